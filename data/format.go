@@ -1,0 +1,90 @@
+package data
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+)
+
+// Count gives a number with its noun, as in "1 project" or "3 projects".
+func Count(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return Thousands(int64(n)) + " " + noun
+}
+
+// Thousands gives a whole number with commas between its thousands.
+func Thousands(n int64) string {
+	text := strconv.FormatInt(n, 10)
+	for at := len(text) - 3; at > strings.Count(text, "-"); at -= 3 {
+		text = text[:at] + "," + text[at:]
+	}
+	return text
+}
+
+// Percent gives a share from 0 to 1 with one decimal. It never rounds some to none, or most to all.
+func Percent(share float64) string {
+	switch {
+	case IsNull(share):
+		return "-"
+	case share == 0:
+		return "0%"
+	case share < 0.0005:
+		return "<0.1%"
+	case share >= 1:
+		return fmt.Sprintf("%.0f%%", 100*share)
+	}
+	return fmt.Sprintf("%.1f%%", min(100*share, 99.9))
+}
+
+// Amount gives a value with about four significant digits, and null as a dash.
+func Amount(v float64) string {
+	size := math.Abs(v)
+	switch {
+	case IsNull(v):
+		return "-"
+	case size < Epsilon:
+		return "0"
+	case size >= 1e12 || size < 1e-5:
+		return strconv.FormatFloat(v, 'g', 3, 64)
+	case size >= 1000:
+		return Thousands(int64(math.Round(v)))
+	}
+	text := strconv.FormatFloat(v, 'f', min(3-int(math.Floor(math.Log10(size))), 6), 64)
+	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
+}
+
+// FormatDuration gives the two largest units of a duration, as in "9d 4h" or "5min".
+func FormatDuration(d time.Duration) string {
+	if d < time.Minute || d < time.Hour && d%time.Minute != 0 {
+		return d.String()
+	}
+	counts := []time.Duration{d / Day, d % Day / time.Hour, d % time.Hour / time.Minute}
+	first := slices.IndexFunc(counts, func(n time.Duration) bool { return n > 0 })
+	var parts []string
+	for i := first; i < min(first+2, len(counts)); i++ {
+		if counts[i] > 0 {
+			parts = append(parts, fmt.Sprintf("%d%s", counts[i], []string{"d", "h", "min"}[i]))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+// Printable makes text from a file safe to show on one line of a terminal, by
+// replacing control characters and those that change the direction of writing.
+func Printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch {
+		case unicode.IsSpace(r):
+			return ' '
+		case unicode.IsControl(r), unicode.Is(unicode.Bidi_Control, r):
+			return '?'
+		}
+		return r
+	}, text)
+}

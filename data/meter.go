@@ -1,0 +1,143 @@
+// Package data is the vocabulary of the Energietransitie Dataset: meters and
+// other variables, time grids, imputation methods and table names.
+//
+// A series is a []float64 on a [Grid]. NaN is null.
+package data
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Meter is one of the thirteen cumulative columns.
+type Meter int
+
+// The meters, in the order of the ETD's files.
+const (
+	ImportHigh Meter = iota
+	ImportLow
+	ExportHigh
+	ExportLow
+	Gas
+	Ventilation
+	HeatPump
+	Booster
+	Boiler
+	Radiator
+	HeatDelivered
+	HotWater
+	Solar
+
+	NumMeters = 13
+)
+
+// KWh is the unit of the electricity meters and of every derived column.
+const KWh = "kWh"
+
+// The limits, per 5 minutes, assume a 3×25 A connection.
+var meters = [NumMeters]struct {
+	name, label, unit string
+	limit             float64
+}{
+	ImportHigh:    {"ElektriciteitNetgebruikHoog", "import, high tariff", KWh, 1.5},
+	ImportLow:     {"ElektriciteitNetgebruikLaag", "import, low tariff", KWh, 1.5},
+	ExportHigh:    {"ElektriciteitTerugleveringHoog", "export, high tariff", KWh, 1.5},
+	ExportLow:     {"ElektriciteitTerugleveringLaag", "export, low tariff", KWh, 1.5},
+	Gas:           {"Gasgebruik", "gas", "m3", 0.8333},
+	Ventilation:   {"ElektriciteitsgebruikWTW", "ventilation", KWh, 0.32},
+	HeatPump:      {"ElektriciteitsgebruikWarmtepomp", "heat pump", KWh, 0.96},
+	Booster:       {"ElektriciteitsgebruikBooster", "booster", KWh, 0.32},
+	Boiler:        {"ElektriciteitsgebruikBoilervat", "boiler", KWh, 0.32},
+	Radiator:      {"ElektriciteitsgebruikRadiator", "radiator", KWh, 0.32},
+	HeatDelivered: {"WarmteproductieWarmtepomp", "heat delivered", "GJ", 0.0576},
+	HotWater:      {"WatergebruikWarmTapwater", "hot water", "l", 100},
+	Solar:         {"Zon-opwekTotaal", "PV", KWh, 0.96},
+}
+
+// Meters returns all meters in file order.
+func Meters() []Meter {
+	all := make([]Meter, NumMeters)
+	for i := range all {
+		all[i] = Meter(i)
+	}
+	return all
+}
+
+// ParseMeter finds a meter by the name of its readings or its Diff, in any letter case.
+func ParseMeter(name string) (Meter, error) {
+	canonical := Canonical(name)
+	names := make([]string, NumMeters)
+	for _, m := range Meters() {
+		if canonical == m.String() || canonical == m.Diff() {
+			return m, nil
+		}
+		names[m] = m.String()
+	}
+	return 0, fmt.Errorf("%q is not a meter; the meters are %s", name, strings.Join(names, ", "))
+}
+
+// String is the name of the meter's cumulative column.
+func (m Meter) String() string { return meters[m].name }
+
+// MarshalText stores a meter by name.
+func (m Meter) MarshalText() ([]byte, error) { return []byte(m.String()), nil }
+
+// UnmarshalText is [ParseMeter].
+func (m *Meter) UnmarshalText(name []byte) (err error) {
+	*m, err = ParseMeter(string(name))
+	return err
+}
+
+// Label says in English what the meter measures.
+func (m Meter) Label() string { return meters[m].label }
+
+// Unit is the unit of the meter's readings and Diffs.
+func (m Meter) Unit() string { return meters[m].unit }
+
+// Diff names the column with the rise since the previous row.
+func (m Meter) Diff() string { return m.String() + "Diff" }
+
+// CalculatedDiff names the Diff column from the calculate stage on, which renames PV.
+func (m Meter) CalculatedDiff() string {
+	if m == Solar {
+		return solarGross
+	}
+	return m.Diff()
+}
+
+// OldDiff names the column with the Diffs before imputation.
+func (m Meter) OldDiff() string { return m.String() + "OldDiff" }
+
+// Original names the column with the readings before imputation.
+func (m Meter) Original() string { return m.String() + "Original" }
+
+// Check names the column with the row-to-row drift of the imputed sum from the readings.
+func (m Meter) Check() string { return m.String() + "Check" }
+
+// Average names the column with the project's mean Diff.
+func (m Meter) Average() string { return m.Diff() + "_avg" }
+
+// ImputeType names the column with each row's [Method].
+func (m Meter) ImputeType() string { return m.Diff() + "_impute_type" }
+
+// IsImputed names the column that marks imputed rows.
+func (m Meter) IsImputed() string { return m.Diff() + "_is_imputed" }
+
+// HouseholdMax names the column with a household's largest original Diff.
+func (m Meter) HouseholdMax() string { return m.Diff() + "_huis_max" }
+
+// UpperBound names the column with the project's bound on those maxima.
+func (m Meter) UpperBound() string { return m.Diff() + "_upper_bound" }
+
+// Limits replaces the default limit, per 5 minutes, of some meters. Nil keeps all defaults.
+type Limits map[Meter]float64
+
+// PerStep returns the most that a meter can plausibly rise in one step.
+func (l Limits) PerStep(m Meter, step time.Duration) float64 {
+	limit, ok := l[m]
+	if !ok {
+		limit = meters[m].limit
+	}
+	return limit * float64(step/BaseStep)
+}

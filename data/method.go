@@ -1,0 +1,43 @@
+package data
+
+import (
+	"math/bits"
+	"strconv"
+	"strings"
+)
+
+// Method says how a Diff was imputed, as a set of bits. Zero means untouched.
+type Method int64
+
+// The bits of etdtransform's impute_type.
+const (
+	NegativeJump  Method = 1 << iota // zeros: the meter fell over the gap
+	ZeroJump                         // zeros: the meter stood still
+	LinearFill                       // the jump, spread evenly
+	ScaledFill                       // the jump, spread like the project average
+	ZeroStart                        // zeros: the first reading is zero
+	AverageStart                     // the project average, before the first reading
+	AverageEnd                       // the scaled project average, after the last reading
+	LimitAdjusted                    // the limit changed the value or the fill
+)
+
+var methodWords = []string{
+	"negative jump", "no jump", "linear fill", "scaled fill",
+	"zero start", "average at start", "average at end", "limit adjusted",
+}
+
+// String names each bit, and gives unknown bits as numbers.
+func (m Method) String() string {
+	if m == 0 {
+		return "measured"
+	}
+	var words []string
+	for rest := uint64(m); rest != 0; rest &= rest - 1 {
+		if bit := bits.TrailingZeros64(rest); bit < len(methodWords) {
+			words = append(words, methodWords[bit])
+		} else {
+			words = append(words, "type "+strconv.FormatUint(1<<bit, 10))
+		}
+	}
+	return strings.Join(words, " + ")
+}

@@ -1,0 +1,94 @@
+package data
+
+import "math"
+
+// Epsilon is the amount below which a difference between meter values is noise.
+const Epsilon = 1e-8
+
+// Null returns the value of a row that has none.
+func Null() float64 { return math.NaN() }
+
+// IsNull reports whether a row has no value.
+func IsNull(v float64) bool { return math.IsNaN(v) }
+
+// Round10 rounds to 10 decimals as NumPy does, which removes the noise of subtracting readings.
+func Round10(v float64) float64 { return math.RoundToEven(v*1e10) / 1e10 }
+
+// Fill sets every element of s to v.
+func Fill[T any](s []T, v T) {
+	// Doubling copies overtake a loop at about this length.
+	const seed = 32
+	for i := range s[:min(len(s), seed)] {
+		s[i] = v
+	}
+	for done := seed; done < len(s); done *= 2 {
+		copy(s[done:], s[:done])
+	}
+}
+
+// Resize returns n elements of unspecified value, in s's memory if they fit.
+func Resize[T any](s []T, n int) []T {
+	if cap(s) < n {
+		return make([]T, n)
+	}
+	return s[:n]
+}
+
+// Nulls returns a series of n nulls.
+func Nulls(n int) []float64 {
+	s := make([]float64, n)
+	Fill(s, Null())
+	return s
+}
+
+// SkipNulls returns s from its first value on.
+func SkipNulls(s []float64) []float64 {
+	for i, v := range s {
+		if !IsNull(v) {
+			return s[i:]
+		}
+	}
+	return nil
+}
+
+// SkipValues returns s from its first null on.
+func SkipValues(s []float64) []float64 {
+	// A sum is null if any of its terms is, which tests four rows with one branch.
+	for len(s) >= 4 && !IsNull((s[0]+s[1])+(s[2]+s[3])) {
+		s = s[4:]
+	}
+	for i, v := range s {
+		if IsNull(v) {
+			return s[i:]
+		}
+	}
+	return nil
+}
+
+// Extremes returns the least and the greatest value of s, or nulls if it has none.
+func Extremes(s []float64) (low, high float64) {
+	if s = SkipNulls(s); len(s) == 0 {
+		return Null(), Null()
+	}
+	low, high = s[0], s[0]
+	for _, v := range s {
+		if v < low {
+			low = v
+		}
+		if v > high {
+			high = v
+		}
+	}
+	return low, high
+}
+
+// Sum returns the sum and the number of the values of s.
+func Sum(s []float64) (sum float64, count int) {
+	for _, v := range s {
+		if !IsNull(v) {
+			sum += v
+			count++
+		}
+	}
+	return sum, count
+}

@@ -1,0 +1,267 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/apache/arrow/go/v17/parquet/metadata"
+	"github.com/apache/arrow/go/v17/parquet/schema"
+	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+const (
+	// MaxColumns is the most columns that a file may have. Real tables have under 200.
+	MaxColumns = 2000
+
+	maxFooterBytes = 1 << 30
+	maxGroupRows   = 1<<31 - 1
+	magic          = "PAR1"
+	createdBy      = "etd version 1.0.0"
+	rowGroupsField = 4 // in Parquet's FileMetaData
+)
+
+// ErrDamaged marks a file that is cut short or contradicts itself.
+var ErrDamaged = errors.New("the file is damaged")
+
+func damaged(format string, args ...any) error {
+	return fmt.Errorf("%w: %s", ErrDamaged, fmt.Sprintf(format, args...))
+}
+
+// File is the index of a Parquet file. It holds no open handle.
+type File struct {
+	Path   string
+	info   fs.FileInfo
+	leaves []leaf
+	byName map[string]int
+	groups []rowGroup
+	ours   bool // written by this package, so pages have checksums and no NaN
+}
+
+type rowGroup struct {
+	rows   int
+	chunks []storedChunk
+}
+
+// storedChunk is the little of a chunk's metadata that reading and copying need.
+type storedChunk struct {
+	offset, size int64
+	chunkMeta
+}
+
+// Open reads a Parquet file's footer.
+func Open(path string) (*File, error) {
+	f := &File{Path: path}
+	if err := f.readFooter(); err != nil {
+		return nil, fileError(path, err)
+	}
+	return f, nil
+}
+
+// fileError names the file once.
+func fileError(path string, err error) error {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		err = pathErr.Err
+	}
+	return fmt.Errorf("%s: %w", path, err)
+}
+
+func (f *File) readFooter() error {
+	handle, err := os.Open(f.Path)
+	if err != nil {
+		return err
+	}
+	defer handle.Close()
+	if f.info, err = handle.Stat(); err != nil {
+		return err
+	}
+	var tail [8]byte
+	end := f.info.Size() - int64(len(tail))
+	if end > 0 {
+		if _, err := handle.ReadAt(tail[:], end); err != nil {
+			return err
+		}
+	}
+	if string(tail[4:]) != magic {
+		return errors.New("not a complete Parquet file: it is cut short, encrypted or of another format")
+	}
+	size := int64(binary.LittleEndian.Uint32(tail[:]))
+	if size > min(end, maxFooterBytes) {
+		return damaged("its footer claims %d bytes", size)
+	}
+	footer := make([]byte, size)
+	if _, err := handle.ReadAt(footer, end-size); err != nil {
+		return err
+	}
+	return f.parseFooter(footer)
+}
+
+func (f *File) parseFooter(footer []byte) (err error) {
+	defer func() {
+		// Arrow reports impossible schemas by panicking.
+		if p := recover(); p != nil {
+			err = damaged("footer: %v", p)
+		}
+	}()
+	var meta metadata.FileMetaData
+	meta.FileMetaData = newLike(meta.FileMetaData)
+	in := &footerReader{TProtocol: compactProtocol(bytes.NewBuffer(footer))}
+	in.readGroup = func(ctx context.Context) error {
+		meta.RowGroups = append(meta.RowGroups[:0], newElement(meta.RowGroups))
+		if err := meta.RowGroups[0].Read(ctx, in.TProtocol); err != nil {
+			return err
+		}
+		f.groups = append(f.groups, compactGroup(&meta))
+		return nil
+	}
+	if err := meta.Read(context.Background(), in); err != nil {
+		return damaged("its footer cannot be read")
+	}
+	f.ours = strings.HasPrefix(meta.GetCreatedBy(), "etd version ")
+	if err := f.readSchema(&meta); err != nil {
+		return err
+	}
+	return f.checkGroups(meta.NumRows)
+}
+
+// compactGroup takes what we need from the one row group in meta.
+func compactGroup(meta *metadata.FileMetaData) rowGroup {
+	full := meta.RowGroups[0]
+	group := rowGroup{rows: int(full.NumRows), chunks: make([]storedChunk, len(full.Columns))}
+	for i, column := range full.Columns {
+		m, c := column.MetaData, &group.chunks[i]
+		if m == nil {
+			continue
+		}
+		c.offset, c.size = m.DataPageOffset, m.TotalCompressedSize
+		if at := m.GetDictionaryPageOffset(); at > 0 && (at < c.offset || c.offset == 0) {
+			c.offset = at
+		}
+		c.chunkMeta = chunkMeta{
+			values: m.NumValues, rawSize: m.TotalUncompressedSize, dictionarySize: m.DataPageOffset - c.offset,
+			nulls: -1, codec: compress.Compression(m.Codec),
+		}
+		for _, encoding := range m.Encodings {
+			c.encodings |= encodingsOf(parquet.Encoding(encoding))
+		}
+		if stats := m.Statistics; stats != nil {
+			if stats.IsSetNullCount() {
+				c.nulls = stats.GetNullCount()
+			}
+			if c.bounded = len(stats.MinValue) == 8 && len(stats.MaxValue) == 8; c.bounded {
+				c.low, c.high = binary.LittleEndian.Uint64(stats.MinValue), binary.LittleEndian.Uint64(stats.MaxValue)
+			}
+		}
+	}
+	return group
+}
+
+func (f *File) readSchema(meta *metadata.FileMetaData) error {
+	elements := meta.FileMetaData.Schema
+	if len(elements) > MaxColumns+1 {
+		return fmt.Errorf("%d columns is over the limit of %d", len(elements)-1, MaxColumns)
+	}
+	for _, element := range elements {
+		if n := element.GetNumChildren(); n < 0 || int(n) >= len(elements) {
+			return damaged("its schema claims %d columns", n)
+		}
+	}
+	root, err := schema.FromParquet(elements)
+	if err != nil {
+		return damaged("its schema cannot be read")
+	}
+	columns := schema.NewSchema(root.(*schema.GroupNode))
+	f.byName = make(map[string]int, columns.NumColumns())
+	for i := range columns.NumColumns() {
+		l := describeLeaf(columns.Column(i))
+		if _, taken := f.byName[l.Name]; taken && l.Kind != List {
+			return fmt.Errorf("two columns are named %s", l.Name)
+		}
+		f.byName[l.Name] = i
+		f.leaves = append(f.leaves, l)
+	}
+	// Another spelling stands for a known column unless the file also has ours.
+	for i := range f.leaves {
+		l := &f.leaves[i]
+		canonical := data.Canonical(l.Name)
+		if _, taken := f.byName[canonical]; !taken {
+			delete(f.byName, l.Name)
+			l.Name, f.byName[canonical] = canonical, i
+		}
+	}
+	return nil
+}
+
+func (f *File) checkGroups(rows int64) error {
+	f.groups = slices.DeleteFunc(f.groups, func(g rowGroup) bool { return g.rows == 0 })
+	for _, group := range f.groups {
+		if len(group.chunks) != len(f.leaves) || group.rows < 0 || group.rows > maxGroupRows {
+			return damaged("a row group claims %d columns and %d rows", len(group.chunks), group.rows)
+		}
+		for i, c := range group.chunks {
+			inside := c.offset >= int64(len(magic)) && c.size > 0 && c.size <= f.info.Size()-c.offset
+			if !inside || f.leaves[i].Kind != List && c.values != int64(group.rows) {
+				return damaged("the footer is wrong about column %s", f.leaves[i].Name)
+			}
+		}
+		rows -= int64(group.rows)
+	}
+	if rows != 0 {
+		return damaged("its row groups do not add up to its number of rows")
+	}
+	return nil
+}
+
+// footerReader hands over row groups one at a time. Arrow would keep them all,
+// which takes over 100 MB for 300 households.
+type footerReader struct {
+	thrift.TProtocol
+	readGroup func(context.Context) error
+	depth     int
+	field     int16
+}
+
+func (r *footerReader) ReadStructBegin(ctx context.Context) (string, error) {
+	r.depth++
+	return r.TProtocol.ReadStructBegin(ctx)
+}
+
+func (r *footerReader) ReadStructEnd(ctx context.Context) error {
+	r.depth--
+	return r.TProtocol.ReadStructEnd(ctx)
+}
+
+func (r *footerReader) ReadFieldBegin(ctx context.Context) (name string, kind thrift.TType, id int16, err error) {
+	name, kind, r.field, err = r.TProtocol.ReadFieldBegin(ctx)
+	return name, kind, r.field, err
+}
+
+func (r *footerReader) ReadListBegin(ctx context.Context) (thrift.TType, int, error) {
+	kind, size, err := r.TProtocol.ReadListBegin(ctx)
+	for ; err == nil && r.depth == 1 && r.field == rowGroupsField && size > 0; size-- {
+		err = r.readGroup(ctx)
+	}
+	return kind, size, err
+}
+
+func compactProtocol(buffer *bytes.Buffer) *thrift.TCompactProtocol {
+	// No length inside a message can be more than the message; zero keeps the default for writing.
+	limits := &thrift.TConfiguration{MaxMessageSize: int32(buffer.Len())}
+	return thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: buffer}, limits)
+}
+
+// newLike and newElement allocate Arrow's footer types, which are in an
+// internal package and cannot be named.
+func newLike[T any](*T) *T { return new(T) }
+
+func newElement[T any]([]*T) *T { return new(T) }

@@ -1,0 +1,141 @@
+package store
+
+import (
+	"fmt"
+	"math"
+	"sync"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// Frame is a table's rows put on their time grid: sorted, without exact
+// duplicates, and with null rows for missing stamps. It is safe for concurrent use.
+type Frame struct {
+	*Reader
+	data.Placement
+}
+
+var spareColumns = sync.Pool{New: func() any { return new(Column) }}
+
+// OpenFrame reads the stamps and places the rows. A zero step means the commonest spacing.
+func (r Rows) OpenFrame(step time.Duration) (*Frame, error) {
+	if !r.Has(data.ReadingDate) {
+		return nil, fmt.Errorf("%s: there is no column %s", r.Path(), data.ReadingDate)
+	}
+	reader, err := r.Open()
+	if err != nil {
+		return nil, err
+	}
+	stamps := spareColumns.Get().(*Column)
+	defer spareColumns.Put(stamps)
+	frame := &Frame{Reader: reader}
+	if err = reader.Read(Field{data.ReadingDate, Time}, stamps); err == nil {
+		if frame.Placement, err = data.Place(stamps.Stamps(), step); err != nil {
+			err = fileError(r.Path(), err)
+		}
+	}
+	if err != nil {
+		reader.Close()
+		return nil, err
+	}
+	return frame, nil
+}
+
+// OpenOnGrid is OpenFrame for rows that are known to be exactly a grid's.
+func (r Rows) OpenOnGrid(grid data.Grid) (*Frame, error) {
+	reader, err := r.Open()
+	if err != nil {
+		return nil, err
+	}
+	return &Frame{Reader: reader, Placement: data.Placement{Grid: grid}}, nil
+}
+
+// Read reads a column as the field's kind, with a value or null for each row of the grid.
+func (f *Frame) Read(field Field, into *Column) error {
+	if f.Source == nil {
+		return f.Reader.Read(field, into)
+	}
+	stored := spareColumns.Get().(*Column)
+	defer spareColumns.Put(stored)
+	if err := f.Reader.Read(field, stored); err != nil {
+		return err
+	}
+	if err := f.checkDropped(stored); err != nil {
+		return columnError(f.Path(), field.Name, err)
+	}
+	into.Reset(field.Kind, f.Grid.Len)
+	into.words, into.nonFinite = append(into.words, stored.words...), stored.nonFinite
+	cells, null := into.cells, field.Kind.null()
+	for row, source := range f.Source {
+		if cells[row] = null; source >= 0 {
+			cells[row] = stored.cells[source]
+		}
+	}
+	return nil
+}
+
+// checkDropped makes sure that no value is lost with the rows that the grid leaves out.
+func (f *Frame) checkDropped(stored *Column) error {
+	for _, row := range f.Unstamped {
+		if !stored.IsNull(int(row)) {
+			return fmt.Errorf("row %d has a value but no %s", row+1, data.ReadingDate)
+		}
+	}
+	for _, repeat := range f.Repeats {
+		a, b := int(f.Source[repeat.GridRow]), int(repeat.TableRow)
+		if stored.cells[a] != stored.cells[b] && stored.Text(a) != stored.Text(b) {
+			return fmt.Errorf("conflicting rows for stamp %v: row %d has %q and row %d has %q",
+				f.Grid.At(int(repeat.GridRow)), a+1, stored.Text(a), b+1, stored.Text(b))
+		}
+	}
+	return nil
+}
+
+// ReadSeries reads a numeric column in which infinity is an error. The series lives in buffer.
+func (f *Frame) ReadSeries(name string, buffer *Column) ([]float64, error) {
+	if err := f.Read(Field{name, Float}, buffer); err != nil {
+		return nil, err
+	}
+	for row := 0; buffer.nonFinite && row < buffer.Len(); row++ {
+		if math.IsInf(buffer.Floats()[row], 0) {
+			return nil, columnError(f.Path(), name, fmt.Errorf("the value at %v is infinite", f.Grid.At(row)))
+		}
+	}
+	return buffer.Floats(), nil
+}
+
+// Carry returns a column, unchanged, as a chunk for another file. It copies
+// the stored bytes where it can. If the caller has already read the column,
+// it passes that as read; otherwise nil.
+func (f *Frame) Carry(field Field, read *Column) (*Chunk, error) {
+	if !f.Has(field.Name) || field.Kind == Empty {
+		return EncodeConstant(field.Kind, NullInt, f.Grid.Len), nil
+	}
+	var stored *storedChunk
+	if f.Source == nil {
+		stored = f.copyable(field)
+	}
+	if stored != nil && (f.parts[0].file.ours || field.Kind == Bool) {
+		return f.copyChunk(field, stored)
+	}
+	// Without checksums, only decoding shows that a chunk is sound and free of NaN.
+	if read == nil {
+		read = spareColumns.Get().(*Column)
+		defer spareColumns.Put(read)
+		if err := f.Read(field, read); err != nil {
+			return nil, err
+		}
+	}
+	if stored == nil || read.nonFinite || stored.nulls < 0 {
+		return encode(read, data.Describe(field.Name).Role != data.RoleReading), nil
+	}
+	chunk, err := f.copyChunk(field, stored)
+	if err != nil {
+		return nil, err
+	}
+	if chunk.bounded = false; !field.Kind.hasWords() {
+		chunk.setBounds(field.Kind, read.cells)
+	}
+	return chunk, nil
+}

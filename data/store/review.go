@@ -1,0 +1,47 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+const (
+	reviewSheet = "Data"
+	// maxWorkbookBytes is for the unzipped workbook. One with 100,000 households has 30 MB.
+	maxWorkbookBytes = 256 << 20
+)
+
+// readWorkbook reads the review workbook's sheet Data, or its only sheet.
+func readWorkbook(path string) (*sheet, error) {
+	book, err := excelize.OpenFile(path, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
+	if _, isPathErr := errors.AsType[*fs.PathError](err); isPathErr {
+		return nil, fileError(path, err)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%s: cannot be read as an .xlsx workbook: %w", path, err)
+	}
+	defer book.Close()
+	names := book.GetSheetList()
+	at := slices.IndexFunc(names, func(name string) bool {
+		return len(names) == 1 || strings.EqualFold(strings.TrimSpace(name), reviewSheet)
+	})
+	if at < 0 {
+		return nil, fmt.Errorf("%s: there is no sheet %s among %s", path, reviewSheet, strings.Join(names, ", "))
+	}
+	rows, err := book.GetRows(names[at])
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	s, ok := sheetUnderHeader(path, rows)
+	if !ok || !slices.Contains(s.header, data.Include) && !slices.Contains(s.header, data.ProjectID) {
+		return nil, fmt.Errorf("%s: sheet %s needs a header row with %s, and %s or %s", path, names[at], data.HouseholdID, data.Include, data.ProjectID)
+	}
+	return s, nil
+}

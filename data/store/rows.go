@@ -1,0 +1,266 @@
+package store
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// maxTableRows is the most rows read at once: the longest grid with every row repeated.
+const maxTableRows = 2 * data.MaxGridRows
+
+// ErrChanged marks a file that was replaced after its footer was read.
+var ErrChanged = errors.New("the file changed while it was being read")
+
+// Rows is a selection of rows, usually one household's, from one or more files.
+type Rows struct {
+	files []*File
+	parts []part
+}
+
+// part is rows of one row group.
+type part struct {
+	file  *File
+	group *rowGroup
+	span
+	picks []int32 // if not nil, only these rows, counted from span.from
+}
+
+func (p *part) len() int {
+	if p.picks != nil {
+		return len(p.picks)
+	}
+	return p.span.len()
+}
+
+// Rows selects the whole file.
+func (f *File) Rows() Rows {
+	rows := Rows{files: []*File{f}}
+	for i := range f.groups {
+		rows.parts = append(rows.parts, part{file: f, group: &f.groups[i], span: span{0, f.groups[i].rows}})
+	}
+	return rows
+}
+
+// Concat selects r's rows and then other's.
+func (r Rows) Concat(other Rows) Rows {
+	return Rows{files: slices.Concat(r.files, other.files), parts: slices.Concat(r.parts, other.parts)}
+}
+
+// Path names the first file, for messages.
+func (r Rows) Path() string { return r.files[0].Path }
+
+// Len is the number of rows.
+func (r Rows) Len() (n int) {
+	for i := range r.parts {
+		n += r.parts[i].len()
+	}
+	return n
+}
+
+// Fields lists the columns of all files, in order of first appearance.
+func (r Rows) Fields() []Field {
+	var fields []Field
+	for i, file := range r.files {
+		for column, l := range file.leaves {
+			earlier := slices.ContainsFunc(r.files[:i], func(f *File) bool { return f.leaf(l.Name) != nil })
+			if !earlier && file.byName[l.Name] == column {
+				field, _ := r.Field(l.Name)
+				fields = append(fields, field)
+			}
+		}
+	}
+	return fields
+}
+
+// Field finds a column by name.
+func (r Rows) Field(name string) (field Field, ok bool) {
+	for _, file := range r.files {
+		if l := file.leaf(name); l != nil {
+			field.Name, ok = name, true
+			field.Kind, _ = field.Kind.Unite(l.Kind)
+		}
+	}
+	return field, ok
+}
+
+// Has reports whether there is a column with this name.
+func (r Rows) Has(name string) bool {
+	_, ok := r.Field(name)
+	return ok
+}
+
+// AllNull reports whether the footers show that a column has no values.
+func (r Rows) AllNull(name string) bool {
+	return !slices.ContainsFunc(r.parts, func(p part) bool { return !p.allNull(name) })
+}
+
+func (p *part) allNull(name string) bool {
+	l := p.file.leaf(name)
+	return l == nil || l.Kind == Empty || l.Kind != List && p.chunk(name).nulls == int64(p.group.rows)
+}
+
+func (f *File) leaf(name string) *leaf {
+	if i, ok := f.byName[name]; ok {
+		return &f.leaves[i]
+	}
+	return nil
+}
+
+func (p *part) chunk(name string) *storedChunk { return &p.group.chunks[p.file.byName[name]] }
+
+// Reader reads columns of some rows. It is safe for concurrent use.
+type Reader struct {
+	Rows
+	handles map[*File]*os.File
+}
+
+// Open opens the files, which must be the ones whose footers were read.
+func (r Rows) Open() (*Reader, error) {
+	if n := r.Len(); n > maxTableRows {
+		return nil, fmt.Errorf("%s: %d rows is over the limit of %d", r.Path(), n, maxTableRows)
+	}
+	reader := &Reader{Rows: r, handles: map[*File]*os.File{}}
+	for _, file := range r.files {
+		handle, err := file.reopen()
+		if err != nil {
+			reader.Close()
+			return nil, fileError(file.Path, err)
+		}
+		reader.handles[file] = handle
+	}
+	return reader, nil
+}
+
+func (f *File) reopen() (*os.File, error) {
+	handle, err := os.Open(f.Path)
+	if err != nil {
+		return nil, err
+	}
+	if info, err := handle.Stat(); err != nil || info.Size() != f.info.Size() || !info.ModTime().Equal(f.info.ModTime()) {
+		_ = handle.Close()
+		return nil, ErrChanged
+	}
+	return handle, nil
+}
+
+// Close releases the files.
+func (r *Reader) Close() {
+	for _, handle := range r.handles {
+		_ = handle.Close()
+	}
+}
+
+// Read reads a column as the field's kind. A column that a file lacks is null.
+func (r *Reader) Read(field Field, into *Column) error {
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	into.Reset(field.Kind, r.Len())
+	out := into.cells
+	for i := range r.parts {
+		p := &r.parts[i]
+		if err := r.readPart(d, p, field, out[:p.len()], into); err != nil {
+			return columnError(p.file.Path, field.Name, err)
+		}
+		out = out[p.len():]
+	}
+	return nil
+}
+
+func columnError(path, name string, err error) error {
+	return fmt.Errorf("%s: column %s: %w", path, name, err)
+}
+
+func (r *Reader) readPart(d *decoder, p *part, field Field, out []uint64, into *Column) error {
+	l := p.file.leaf(field.Name)
+	if l == nil || l.Kind == Empty {
+		data.Fill(out, field.Kind.null())
+		return nil
+	}
+	if united, ok := l.Kind.Unite(field.Kind); !ok || united != field.Kind {
+		if p.allNull(field.Name) {
+			data.Fill(out, field.Kind.null())
+			return nil
+		}
+		return fmt.Errorf("it holds %v where %v are needed", l.Kind, field.Kind)
+	}
+	d.start(r.handles[p.file], p.chunk(field.Name))
+	if p.picks == nil {
+		return d.decode(out, p.span, l, into)
+	}
+	d.picked = data.Resize(d.picked, p.span.len())
+	if err := d.decode(d.picked, p.span, l, into); err != nil {
+		return err
+	}
+	for i, row := range p.picks {
+		out[i] = d.picked[row]
+	}
+	return nil
+}
+
+// portable is what pandas, Polars and DuckDB all read, and so what may be copied undecoded.
+var portable = encodingsOf(parquet.Encodings.Plain, parquet.Encodings.PlainDict, parquet.Encodings.RLEDict, parquet.Encodings.RLE, parquet.Encodings.BitPacked)
+
+// copyable returns the stored chunk of a field if the rows are exactly that
+// chunk, and it has the type that we would write.
+func (r *Reader) copyable(field Field) *storedChunk {
+	if len(r.parts) != 1 || r.parts[0].len() != r.parts[0].group.rows {
+		return nil
+	}
+	p := &r.parts[0]
+	if l := p.file.leaf(field.Name); l == nil || !l.storedAs(field.Kind) {
+		return nil
+	}
+	chunk := p.chunk(field.Name)
+	// An uncompressed chunk is worth encoding again.
+	compact := chunk.codec == compress.Codecs.Snappy || chunk.codec == compress.Codecs.Zstd
+	if !p.file.ours && (!compact || chunk.encodings&^portable != 0) || chunk.size > maxPageBytes {
+		return nil
+	}
+	return chunk
+}
+
+// copyChunk returns a copyable chunk as it is stored, having checked the
+// structure and checksums of its pages.
+func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
+	file := r.parts[0].file
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	d.start(r.handles[file], stored)
+	chunk := &Chunk{kind: field.Kind, rows: int(stored.values), chunkMeta: stored.chunkMeta}
+	chunk.dictionarySize = 0
+	nulls := 0
+	err := d.eachPage(span{0, chunk.rows}, func(h *pageHeader, body []byte, _ span) error {
+		if h.kind == dictionaryPage {
+			// The footer is not trusted here: some writers give no dictionary offset.
+			chunk.dictionarySize = int64(cap(d.raw) - cap(body) + len(body))
+			return nil
+		}
+		if field.Kind != Bool {
+			return nil
+		}
+		page, err := d.openDataPage(h, body, file.leaf(field.Name))
+		if err != nil {
+			return err
+		}
+		trues, err := countTrue(page)
+		nulls += h.values - page.count
+		chunk.falses += page.count - trues
+		return err
+	})
+	if err == nil && field.Kind == Bool {
+		chunk.nulls, err = int64(nulls), d.checkNulls(nulls)
+	}
+	if err != nil {
+		return nil, columnError(file.Path, field.Name, err)
+	}
+	chunk.bytes = bytes.Clone(d.raw)
+	return chunk, nil
+}

@@ -1,0 +1,122 @@
+package store
+
+import (
+	"encoding/json"
+	"math"
+	"time"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/schema"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// leaf is a column as one file stores it.
+type leaf struct {
+	Field
+	physical parquet.Type
+	length   int // bytes in a fixed-length value
+	optional bool
+	unsigned bool
+	tick     time.Duration // the unit of a Time or Date
+	divisor  float64       // 10^scale for a decimal, else 0
+}
+
+func describeLeaf(column *schema.Column) leaf {
+	l := leaf{
+		Field:    Field{Name: column.ColumnPath()[0], Kind: Int},
+		physical: column.PhysicalType(),
+		length:   column.TypeLength(),
+		optional: column.MaxDefinitionLevel() > 0,
+	}
+	switch l.physical {
+	case parquet.Types.Boolean:
+		l.Kind = Bool
+	case parquet.Types.Float, parquet.Types.Double:
+		l.Kind = Float
+	case parquet.Types.Int96:
+		l.Kind = Time
+	case parquet.Types.ByteArray, parquet.Types.FixedLenByteArray:
+		l.Kind = Binary
+	}
+	switch logical := column.LogicalType().(type) {
+	case schema.NullLogicalType:
+		l.Kind = Empty
+	case schema.StringLogicalType, schema.EnumLogicalType, schema.JSONLogicalType:
+		l.Kind = Text
+	case schema.DateLogicalType:
+		l.Kind, l.tick = Date, data.Day
+	case *schema.TimestampLogicalType:
+		l.Kind, l.tick = Time, map[schema.TimeUnitType]time.Duration{
+			schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: 1,
+		}[logical.TimeUnit()]
+	case *schema.DecimalLogicalType:
+		l.Kind, l.divisor = Float, math.Pow10(int(logical.Scale()))
+	case *schema.IntLogicalType:
+		l.unsigned = !logical.IsSigned()
+	}
+	if len(column.ColumnPath()) > 1 || column.MaxRepetitionLevel() > 0 {
+		l.Kind = List
+	}
+	return l
+}
+
+// storedAs reports whether the leaf has exactly the type that we write for a kind.
+func (l *leaf) storedAs(kind Kind) bool {
+	return l.Kind == kind && l.optional && l.physical == written[kind].physical &&
+		!l.unsigned && l.divisor == 0 && l.tick <= 1
+}
+
+// written gives the Parquet type of each kind, and the types that make pandas
+// read it with nulls intact.
+var written = map[Kind]struct {
+	physical      parquet.Type
+	logical       schema.LogicalType
+	pandas, dtype string
+}{
+	Empty:  {parquet.Types.Int32, schema.NullLogicalType{}, "empty", "object"},
+	Bool:   {parquet.Types.Boolean, schema.NoLogicalType{}, "bool", "boolean"},
+	Int:    {parquet.Types.Int64, schema.NoLogicalType{}, "int64", "Int64"},
+	Float:  {parquet.Types.Double, schema.NoLogicalType{}, "float64", "Float64"},
+	Time:   {parquet.Types.Int64, schema.NewTimestampLogicalType(false, schema.TimeUnitNanos), "datetime", "datetime64[ns]"},
+	Date:   {parquet.Types.Int32, schema.DateLogicalType{}, "date", "object"},
+	Text:   {parquet.Types.ByteArray, schema.StringLogicalType{}, "unicode", "string"},
+	Binary: {parquet.Types.ByteArray, schema.NoLogicalType{}, "bytes", "object"},
+	List:   {parquet.Types.Int64, schema.NoLogicalType{}, "list[int64]", "object"},
+}
+
+func buildSchema(fields []Field) (*schema.Schema, error) {
+	nodes := make(schema.FieldList, len(fields))
+	for i, f := range fields {
+		var err error
+		if nodes[i], err = buildNode(f); err != nil {
+			return nil, err
+		}
+	}
+	root, err := schema.NewGroupNode("schema", parquet.Repetitions.Required, nodes, -1)
+	if err != nil {
+		return nil, err
+	}
+	return schema.NewSchema(root), nil
+}
+
+func buildNode(f Field) (schema.Node, error) {
+	t := written[f.Kind]
+	if f.Kind == List {
+		element := schema.NewInt64Node("element", parquet.Repetitions.Required, -1)
+		return schema.ListOfWithName(f.Name, element, parquet.Repetitions.Required, -1)
+	}
+	return schema.NewPrimitiveNodeLogical(f.Name, parquet.Repetitions.Optional, t.logical, t.physical, -1, -1)
+}
+
+// pandasMetadata is the footer entry without which pandas turns integer
+// columns that hold nulls into floats, and boolean ones into objects.
+func pandasMetadata(fields []Field) (string, error) {
+	columns := make([]map[string]any, len(fields))
+	for i, f := range fields {
+		t := written[f.Kind]
+		columns[i] = map[string]any{"name": f.Name, "field_name": f.Name, "pandas_type": t.pandas, "numpy_type": t.dtype, "metadata": nil}
+	}
+	text, err := json.Marshal(map[string]any{"index_columns": []any{}, "column_indexes": []any{}, "columns": columns})
+	return string(text), err
+}

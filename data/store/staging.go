@@ -1,0 +1,159 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"github.com/gofrs/flock"
+	"golang.org/x/sync/errgroup"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// A run writes into .etd/staging, a mirror of the aggregate folder. Renaming
+// that to .etd/ready commits it in one step. Its files are then moved into
+// place, and until they all are, readers prefer those that are still in ready.
+const (
+	sideFolder    = ".etd"
+	stagingFolder = "staging"
+	readyFolder   = "ready"
+	// An empty file with this suffix stands for an output that the run removes.
+	removedSuffix = ".removed"
+)
+
+// ErrLocked is the refusal of a second run on one folder.
+var ErrLocked = errors.New("another run is writing to this folder; wait for it to end")
+
+// SidePath returns where to read one of our own records, such as the manifest.
+func (f Folders) SidePath(name string) string { return f.current(filepath.Join(sideFolder, name)) }
+
+// current returns the path of a file in the last committed set.
+func (f Folders) current(name string) string {
+	waiting := filepath.Join(f.Aggregate, sideFolder, readyFolder, name)
+	if exists(waiting) || exists(waiting+removedSuffix) {
+		return waiting
+	}
+	return filepath.Join(f.Aggregate, name)
+}
+
+// Staging collects a run's files, which replace the earlier ones together or not at all.
+type Staging struct {
+	aggregate, staging, ready string
+	lock                      *flock.Flock
+}
+
+// Stage locks the aggregate folder and clears up after any run that was killed.
+func (f Folders) Stage() (*Staging, error) {
+	side := filepath.Join(f.Aggregate, sideFolder)
+	if err := os.MkdirAll(side, 0o777); err != nil {
+		return nil, fileError(f.Aggregate, err)
+	}
+	s := &Staging{
+		aggregate: f.Aggregate, staging: filepath.Join(side, stagingFolder), ready: filepath.Join(side, readyFolder),
+		lock: flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
+	}
+	if locked, err := s.lock.TryLock(); err != nil {
+		return nil, fileError(f.Aggregate, err)
+	} else if !locked {
+		return nil, fileError(f.Aggregate, ErrLocked)
+	}
+	err := errors.Join(s.moveIntoPlace(), os.RemoveAll(s.staging))
+	if err == nil {
+		err = os.MkdirAll(filepath.Join(s.staging, sideFolder), 0o777)
+	}
+	if err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+// TablePath returns where to write an output.
+func (s *Staging) TablePath(table data.Table) string { return filepath.Join(s.staging, table.File()) }
+
+// SidePath returns where to write one of our own records.
+func (s *Staging) SidePath(name string) string { return filepath.Join(s.staging, sideFolder, name) }
+
+// Remove has the commit delete an output.
+func (s *Staging) Remove(table data.Table) error {
+	return WriteSynced(s.TablePath(table)+removedSuffix, nil)
+}
+
+// Commit replaces the earlier outputs. The staged files must be closed and synced.
+func (s *Staging) Commit() error {
+	if err := errors.Join(syncFolder(filepath.Join(s.staging, sideFolder)), syncFolder(s.staging)); err != nil {
+		return err
+	}
+	if err := os.Rename(s.staging, s.ready); err != nil {
+		return err
+	}
+	if err := syncFolder(filepath.Dir(s.ready)); err != nil {
+		return err
+	}
+	return s.moveIntoPlace()
+}
+
+func (s *Staging) moveIntoPlace() error {
+	if !exists(s.ready) {
+		return nil
+	}
+	// Freeing the blocks of a replaced file takes a while, so files move side by side.
+	var moves errgroup.Group
+	err := fs.WalkDir(os.DirFS(s.ready), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			moves.Go(func() error { return s.move(name) })
+		}
+		return err
+	})
+	if err := errors.Join(err, moves.Wait()); err != nil {
+		return fmt.Errorf("%w; the new outputs are safe in %s, and the next run moves them into place", err, s.ready)
+	}
+	if err := errors.Join(syncFolder(s.aggregate), syncFolder(filepath.Dir(s.ready))); err != nil {
+		return err
+	}
+	return os.RemoveAll(s.ready)
+}
+
+func (s *Staging) move(name string) error {
+	name, removed := strings.CutSuffix(name, removedSuffix)
+	target := filepath.Join(s.aggregate, name)
+	if !removed {
+		return os.Rename(filepath.Join(s.ready, name), target)
+	}
+	if err := os.Remove(target); !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	return nil
+}
+
+// Close discards whatever was not committed and releases the lock.
+func (s *Staging) Close() {
+	_ = os.RemoveAll(s.staging) // the next run tries again
+	_ = s.lock.Close()
+}
+
+// WriteSynced writes a small file and waits until it is on disk.
+func WriteSynced(path string, content []byte) error {
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	return errors.Join(err, file.Sync(), file.Close())
+}
+
+func syncFolder(path string) error {
+	if runtime.GOOS == "windows" {
+		return nil // Windows cannot sync a folder.
+	}
+	folder, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(folder.Sync(), folder.Close())
+}

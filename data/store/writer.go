@@ -1,0 +1,254 @@
+package store
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/metadata"
+	"github.com/apache/thrift/lib/go/thrift"
+)
+
+const (
+	writeBuffer = 64 << 10
+	// spillAbove is how many bytes of row group metadata a Writer keeps in memory.
+	spillAbove = 1 << 20
+)
+
+// Writer makes a Parquet file from encoded chunks, in constant memory.
+type Writer struct {
+	path   string
+	fields []Field
+	file   *os.File
+	out    *bufio.Writer
+	offset int64
+	synced int64 // the offset up to which the system was asked to write back
+
+	// meta has one row group, which is filled in and serialised for each Append.
+	meta    *metadata.FileMetaData
+	groups  int
+	rows    int64
+	pending bytes.Buffer // serialised row groups, after those in spill
+	spill   *os.File
+}
+
+// Create starts a file. End it with Close or Abandon.
+func Create(path string, fields []Field) (*Writer, error) {
+	meta, err := footerTemplate(fields)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	file, err := os.Create(path)
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	w := &Writer{path: path, fields: fields, file: file, out: bufio.NewWriterSize(file, writeBuffer), meta: meta}
+	w.write([]byte(magic))
+	return w, nil
+}
+
+func footerTemplate(fields []Field) (*metadata.FileMetaData, error) {
+	columns, err := buildSchema(fields)
+	if err != nil {
+		return nil, err
+	}
+	pandas, err := pandasMetadata(fields)
+	if err != nil {
+		return nil, err
+	}
+	builder := metadata.NewFileMetadataBuilder(columns, parquet.NewWriterProperties(parquet.WithCreatedBy(createdBy)), nil)
+	if err := builder.AppendKeyValueMetadata("pandas", pandas); err != nil {
+		return nil, err
+	}
+	group := builder.AppendRowGroup()
+	for range fields {
+		group.NextColumnChunk().SetStats(metadata.EncodedStatistics{})
+	}
+	return builder.Finish()
+}
+
+// write leaves errors to the buffered writer, which repeats the first on every later call.
+func (w *Writer) write(b []byte) {
+	_, _ = w.out.Write(b)
+	w.offset += int64(len(b))
+}
+
+// Append adds a row group, with a chunk for each field.
+func (w *Writer) Append(chunks []*Chunk) error {
+	if len(chunks) != len(w.fields) {
+		return fmt.Errorf("%s: %d chunks for %d columns", w.path, len(chunks), len(w.fields))
+	}
+	group := w.meta.RowGroups[0]
+	group.NumRows, group.TotalByteSize, group.FileOffset = int64(chunks[0].rows), 0, new(w.offset)
+	for i, chunk := range chunks {
+		if field := w.fields[i]; chunk == nil || chunk.kind != field.Kind || chunk.rows != chunks[0].rows {
+			return fmt.Errorf("%s: the chunk for %s does not fit its row group", w.path, field.Name)
+		}
+		w.describe(i, chunk)
+		w.write(chunk.bytes)
+		group.TotalByteSize += chunk.rawSize
+	}
+	group.TotalCompressedSize = new(w.offset - *group.FileOffset)
+	w.groups++
+	w.rows += group.NumRows
+	if err := group.Write(context.Background(), compactProtocol(&w.pending)); err != nil {
+		return fileError(w.path, err)
+	}
+	if err := errors.Join(w.out.Flush(), w.spillPending()); err != nil {
+		return fileError(w.path, err)
+	}
+	if w.offset-w.synced > 1<<20 {
+		startWriteback(w.file, w.synced, w.offset-w.synced)
+		w.synced = w.offset
+	}
+	return nil
+}
+
+// describe fills in the metadata of a chunk that is about to be written.
+func (w *Writer) describe(column int, chunk *Chunk) {
+	m := w.meta.RowGroups[0].Columns[column].MetaData
+	assign(&m.Codec, chunk.codec)
+	m.NumValues, m.TotalUncompressedSize, m.TotalCompressedSize = chunk.values, chunk.rawSize, int64(len(chunk.bytes))
+	m.DataPageOffset, m.DictionaryPageOffset = w.offset+chunk.dictionarySize, nil
+	if chunk.dictionarySize > 0 {
+		m.DictionaryPageOffset = new(w.offset)
+	}
+	m.Encodings = m.Encodings[:0]
+	for encoding := range byteStreamSplit + 1 {
+		if chunk.encodings&encodingsOf(encoding) != 0 {
+			m.Encodings = append(m.Encodings, 0)
+			assign(&m.Encodings[len(m.Encodings)-1], encoding)
+		}
+	}
+	stats := m.Statistics
+	stats.NullCount, stats.MinValue, stats.MaxValue = nil, nil, nil
+	if chunk.nulls >= 0 {
+		stats.NullCount = &chunk.nulls
+	}
+	if chunk.bounded {
+		stats.MinValue = binary.LittleEndian.AppendUint64(nil, chunk.low)
+		stats.MaxValue = binary.LittleEndian.AppendUint64(nil, chunk.high)
+	}
+}
+
+// assign sets one of Arrow's internal enumerations from its public twin.
+func assign[To, From ~int64](to *To, from From) { *to = To(from) }
+
+func (w *Writer) spillPending() (err error) {
+	if w.pending.Len() < spillAbove {
+		return nil
+	}
+	if w.spill == nil {
+		if w.spill, err = os.Create(w.path + ".footer"); err != nil {
+			return err
+		}
+	}
+	_, err = w.pending.WriteTo(w.spill)
+	return err
+}
+
+// Close writes the footer and waits until the file is on disk.
+func (w *Writer) Close() error {
+	defer w.Abandon()
+	err := w.writeFooter()
+	if err == nil {
+		err = w.file.Sync()
+	}
+	if err == nil {
+		err = w.file.Close()
+	}
+	if err != nil {
+		return fileError(w.path, err)
+	}
+	return nil
+}
+
+func (w *Writer) writeFooter() error {
+	start := w.offset
+	var buffer bytes.Buffer
+	out := &footerWriter{TProtocol: compactProtocol(&buffer), groups: w.groups}
+	out.writeGroups = func() error {
+		w.write(buffer.Next(buffer.Len()))
+		if w.spill != nil {
+			n, err := io.Copy(w.out, io.NewSectionReader(w.spill, 0, maxFooterBytes))
+			if w.offset += n; err != nil {
+				return err
+			}
+		}
+		w.write(w.pending.Bytes())
+		return nil
+	}
+	w.meta.RowGroups, w.meta.NumRows = nil, w.rows
+	if err := w.meta.Write(context.Background(), out); err != nil {
+		return err
+	}
+	w.write(buffer.Bytes())
+	if w.offset-start > maxFooterBytes {
+		return fmt.Errorf("%d row groups are too many for one file", w.groups)
+	}
+	w.write(binary.LittleEndian.AppendUint32(nil, uint32(w.offset-start)))
+	w.write([]byte(magic))
+	return w.out.Flush()
+}
+
+// Abandon releases the file without finishing it. It does nothing after Close.
+func (w *Writer) Abandon() {
+	_ = w.file.Close()
+	if w.spill != nil {
+		_ = w.spill.Close()
+		_ = os.Remove(w.spill.Name())
+		w.spill = nil
+	}
+}
+
+// footerWriter puts row groups that are already serialised in the place of an empty list.
+type footerWriter struct {
+	thrift.TProtocol
+	groups      int
+	writeGroups func() error
+	field       string
+}
+
+func (w *footerWriter) WriteFieldBegin(ctx context.Context, name string, kind thrift.TType, id int16) error {
+	w.field = name
+	return w.TProtocol.WriteFieldBegin(ctx, name, kind, id)
+}
+
+func (w *footerWriter) WriteListBegin(ctx context.Context, kind thrift.TType, size int) error {
+	if w.field != "row_groups" {
+		return w.TProtocol.WriteListBegin(ctx, kind, size)
+	}
+	if err := w.TProtocol.WriteListBegin(ctx, kind, w.groups); err != nil {
+		return err
+	}
+	return w.writeGroups()
+}
+
+// NamedColumn is a column for [WriteFile].
+type NamedColumn struct {
+	Name string
+	*Column
+}
+
+// WriteFile writes a table as one row group.
+func WriteFile(path string, columns []NamedColumn) error {
+	fields, chunks := make([]Field, len(columns)), make([]*Chunk, len(columns))
+	for i, c := range columns {
+		fields[i], chunks[i] = Field{c.Name, c.Kind}, Encode(c.Column)
+	}
+	w, err := Create(path, fields)
+	if err != nil {
+		return err
+	}
+	defer w.Abandon()
+	if err := w.Append(chunks); err != nil {
+		return err
+	}
+	return w.Close()
+}

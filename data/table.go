@@ -1,0 +1,54 @@
+package data
+
+import (
+	"fmt"
+	"strings"
+	"time"
+)
+
+// Table is the name of a file in the aggregate folder, without ".parquet".
+type Table string
+
+// The tables that do not depend on an [Interval].
+const (
+	Default          Table = "household_default"
+	MaxBounds        Table = "household_diff_max_bounds"
+	Averages         Table = "avg_diffs"
+	Imputed          Table = "household_imputed"
+	AggregatedDiff   Table = "household_aggregated_diff"
+	GapStats         Table = "impute_gap_stats"
+	HouseholdSummary Table = "impute_summary_household"
+	ProjectSummary   Table = "impute_summary_project"
+	Calculated       Table = "household_calculated"
+)
+
+// File is the table's file name.
+func (t Table) File() string { return string(t) + ".parquet" }
+
+// Interval is a length of time that households are resampled to.
+type Interval string
+
+var intervalSteps = map[Interval]time.Duration{
+	"5min": BaseStep, "15min": 15 * time.Minute, "60min": time.Hour, "6h": 6 * time.Hour, "24h": Day,
+}
+
+// Intervals returns all intervals, shortest first.
+func Intervals() []Interval { return []Interval{"5min", "15min", "60min", "6h", "24h"} }
+
+// ParseInterval finds an interval by name, in any letter case.
+func ParseInterval(name string) (Interval, error) {
+	interval := Interval(strings.ToLower(strings.TrimSpace(name)))
+	if interval.Step() == 0 {
+		return "", fmt.Errorf("%q is not an interval; the intervals are 5min, 15min, 60min, 6h and 24h", name)
+	}
+	return interval, nil
+}
+
+// Step is the interval's length.
+func (i Interval) Step() time.Duration { return intervalSteps[i] }
+
+// Households is the table with each household at this interval.
+func (i Interval) Households() Table { return Table("household_" + i) }
+
+// Projects is the table with each project's mean at this interval.
+func (i Interval) Projects() Table { return Table("project_" + i) }

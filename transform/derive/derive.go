@@ -1,0 +1,123 @@
+// Package derive computes the eight columns of the calculate stage from a
+// household's filled Diffs.
+package derive
+
+import (
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// Term is one operand of a formula: a meter's Diff, or an earlier derived column.
+type Term struct {
+	data.Variable
+	Subtract bool
+}
+
+func meter(m data.Meter) Term    { return Term{Variable: data.Describe(m.CalculatedDiff())} }
+func column(d data.Derived) Term { return Term{Variable: data.Describe(d.String())} }
+func minus(t Term) Term          { return Term{Variable: t.Variable, Subtract: true} }
+
+// Formula returns the terms that add up to a derived column.
+func Formula(d data.Derived) []Term {
+	switch d {
+	case data.ExportTotal:
+		return []Term{meter(data.ExportLow), meter(data.ExportHigh)}
+	case data.ImportTotal:
+		return []Term{meter(data.ImportLow), meter(data.ImportHigh)}
+	case data.NetExchange:
+		return []Term{column(data.ImportTotal), minus(column(data.ExportTotal))}
+	case data.HeatPumpTotal:
+		return []Term{meter(data.HeatPump), meter(data.Booster)}
+	case data.BuildingTotal:
+		return []Term{column(data.HeatPumpTotal), meter(data.Boiler), meter(data.Ventilation), meter(data.Radiator)}
+	case data.DomesticTotal:
+		return []Term{column(data.NetExchange), meter(data.Solar), minus(column(data.BuildingTotal))}
+	case data.SelfConsumption:
+		return []Term{meter(data.Solar), minus(column(data.ExportTotal))}
+	default:
+		return []Term{column(data.ImportTotal), column(data.SelfConsumption)}
+	}
+}
+
+// Meters returns the meters that a derived column rests on, in file order.
+func Meters(d data.Derived) []data.Meter {
+	var meters []data.Meter
+	for _, term := range Formula(d) {
+		if term.Role == data.RoleDerived {
+			meters = append(meters, Meters(term.Derived)...)
+		} else {
+			meters = append(meters, term.Meter)
+		}
+	}
+	slices.Sort(meters)
+	return slices.Compact(meters)
+}
+
+// Unknown reports whether an absent meter cannot be taken as zero: import when
+// both its meters are absent, and PV in a home that exports. Absent meters' Diffs are nil.
+func Unknown(m data.Meter, diffs [data.NumMeters][]float64) bool {
+	switch m {
+	case data.ImportLow, data.ImportHigh:
+		return diffs[data.ImportLow] == nil && diffs[data.ImportHigh] == nil
+	case data.Solar:
+		exports := func(d float64) bool { return d > 0 }
+		return diffs[m] == nil && (slices.ContainsFunc(diffs[data.ExportLow], exports) || slices.ContainsFunc(diffs[data.ExportHigh], exports))
+	default:
+		return false
+	}
+}
+
+// Bound is the formulas, bound to one household's columns.
+type Bound [data.NumDerived]struct {
+	out      []float64
+	operands []operand
+	unknown  bool
+}
+
+type operand struct {
+	values []float64
+	sign   float64
+}
+
+// Bind prepares to compute columns from filled Diffs, which are nil for an absent meter.
+func Bind(diffs [data.NumMeters][]float64, columns [data.NumDerived][]float64) *Bound {
+	var bound Bound
+	for d := range bound {
+		formula := &bound[d]
+		formula.out = columns[d]
+		for _, term := range Formula(data.Derived(d)) {
+			in := operand{values: diffs[term.Meter], sign: 1}
+			if term.Role == data.RoleDerived {
+				in.values = columns[term.Derived]
+			}
+			if term.Subtract {
+				in.sign = -1
+			}
+			if in.values != nil {
+				formula.operands = append(formula.operands, in)
+			} else if Unknown(term.Meter, diffs) {
+				formula.unknown = true
+			}
+		}
+	}
+	return &bound
+}
+
+// Compute sets the rows from from up to to of every column. Calls for rows
+// that do not overlap may run at the same time.
+func (b *Bound) Compute(from, to int) {
+	for _, formula := range b {
+		out := formula.out[from:to]
+		if formula.unknown {
+			data.Fill(out, data.Null())
+			continue
+		}
+		clear(out)
+		for _, in := range formula.operands {
+			for i, v := range in.values[from:to][:len(out)] {
+				out[i] += in.sign * v
+			}
+		}
+	}
+}

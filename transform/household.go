@@ -1,0 +1,288 @@
+package transform
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/derive"
+	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/resample"
+)
+
+// scratch is a worker's memory, which holds nothing between tasks.
+type scratch struct {
+	delivered     delivered
+	methods       []data.Method
+	gaps          []impute.Gap
+	column, other store.Column
+	values        []float64
+}
+
+// household is the home that a pass is working on.
+type household struct {
+	*home
+	project *project
+	frame   *store.Frame
+
+	// carried has the columns as they were read, and made those that the stages add or replace.
+	carried, made *chunkSet
+	resampled     map[data.Interval]*chunkSet
+
+	quality *qc.Household
+	notes   [data.NumMeters][]Note
+	absent  [data.NumMeters]bool
+
+	// These keep their memory for the next household.
+	diffs   [data.NumMeters][]float64 // filled
+	derived [data.NumDerived][]float64
+}
+
+// runHousehold takes one home through the pass's stages, except average.
+func (p *pass) runHousehold(ctx context.Context, project *project, home *home) error {
+	frame, err := home.open()
+	if err != nil {
+		return home.blame(err)
+	}
+	defer frame.Close()
+	h := &p.house
+	*h = household{home: home, project: project, frame: frame, carried: &chunkSet{}, diffs: h.diffs, derived: h.derived}
+	h.made = &chunkSet{under: h.carried}
+	h.carried.putKeys(home.Project, home.Household, home.grid)
+	h.quality = qc.NewHousehold(home.Household, home.Project, home.grid, project.grid)
+
+	if p.first <= Calculate {
+		err = p.tasks(ctx, p.columnTasks(h))
+	}
+	if err == nil && p.has(Calculate) {
+		err = p.calculate(ctx, h)
+	}
+	if err == nil && p.last >= Calculate {
+		err = p.tasks(ctx, p.resampleTasks(h))
+	}
+	if err != nil {
+		return home.blame(err)
+	}
+	return p.writeHousehold(h)
+}
+
+// columnTasks covers every column of the source. The meters go first, since they take longest.
+func (p *pass) columnTasks(h *household) []func(*scratch) error {
+	var tasks []func(*scratch) error
+	for _, m := range data.Meters() {
+		if p.first == Calculate {
+			tasks = append(tasks, func(s *scratch) error { return h.readFilled(m, s) })
+		} else {
+			tasks = append(tasks, func(s *scratch) error { return p.runMeter(h, m, s) })
+		}
+	}
+	for _, field := range p.fields {
+		v := data.Describe(field.Name)
+		ofMeter := v.OfMeter() && (field.Name == v.Meter.String() || field.Name == v.Meter.Diff())
+		if !ofMeter && !isKey(field.Name) {
+			tasks = append(tasks, func(*scratch) error { return h.carry(field, nil) })
+		}
+	}
+	return tasks
+}
+
+func (h *household) carry(field store.Field, read *store.Column) error {
+	chunk, err := h.frame.Carry(field, read)
+	h.carried.put(field.Name, chunk)
+	return err
+}
+
+// runMeter is the combine and impute stages for one meter.
+func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
+	d := &s.delivered
+	if err := d.load(h.frame, m, p.Limits); err != nil {
+		return err
+	}
+	readings, diffs, err := d.encode(h.frame, m)
+	if err != nil {
+		return err
+	}
+	h.carried.put(m.String(), readings)
+	h.carried.put(m.Diff(), diffs)
+	h.noteBlanked(m, d.blanked)
+	if !p.has(Impute) {
+		return nil
+	}
+	h.absent[m] = impute.Absent(d.readings.Floats(), d.diffs.Floats())
+	if slices.Contains(p.Meters, m) {
+		h.made.put(m.Original(), readings)
+		h.made.put(m.OldDiff(), diffs)
+		h.made.put(m.Average(), p.averager.chunk(m, h.grid))
+		p.imputeMeter(h, m, s)
+	} else {
+		h.diffs[m] = append(h.diffs[m][:0], d.diffs.Floats()...)
+	}
+	p.totals.diffs[m].Add(h.project.offset(h.home), h.diffs[m])
+	return nil
+}
+
+func (p *pass) imputeMeter(h *household, m data.Meter, s *scratch) {
+	series, tableLimit := impute.Series{Filled: h.diffs[m], Methods: s.methods}, p.Limits.PerStep(m, h.grid.Step)
+	s.delivered.fill(&series, p.averager.on(m, h.grid), tableLimit)
+	h.diffs[m], s.methods, s.gaps = series.Filled, series.Methods, slices.AppendSeq(s.gaps[:0], series.Gaps())
+	h.quality.Assess(m, &series, s.gaps)
+	h.noteImputation(m, s.gaps, tableLimit)
+	if len(s.gaps) > 0 {
+		h.made.put(m.Diff(), store.Encode(store.Floats(series.Filled)))
+	}
+
+	s.column.Reset(store.Float, h.grid.Len)
+	s.other.Reset(store.Float, h.grid.Len)
+	series.Accumulate(s.column.Floats(), s.other.Floats())
+	h.made.put(m.String(), store.EncodeCumulative(s.column.Floats()))
+	h.made.put(m.Check(), store.Encode(&s.other))
+
+	s.column.Reset(store.Int, h.grid.Len)
+	s.other.Reset(store.Bool, h.grid.Len)
+	types, flags := s.column.Ints(), s.other.Ints()
+	data.Fill(types, store.NullInt)
+	clear(flags)
+	for _, gap := range s.gaps {
+		for row := gap.From; row < gap.To; row++ {
+			if types[row] = cmp.Or(int64(series.Methods[row]), store.NullInt); series.IsImputed(row) {
+				flags[row] = 1
+			}
+		}
+	}
+	h.made.put(m.ImputeType(), store.Encode(&s.column))
+	h.made.put(m.IsImputed(), store.Encode(&s.other))
+}
+
+// readFilled takes a meter from the impute stage's file.
+func (h *household) readFilled(m data.Meter, s *scratch) error {
+	filled, err := h.frame.ReadSeries(m.Diff(), &s.column)
+	if err != nil {
+		return err
+	}
+	h.diffs[m] = append(h.diffs[m][:0], filled...)
+	if impute.Absent(nil, filled) {
+		if h.absent[m], err = storedAbsent(h.frame, m, &s.delivered); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(h.carry(store.Field{Name: m.Diff(), Kind: store.Float}, &s.column), h.carry(store.Field{Name: m.String(), Kind: store.Float}, nil))
+}
+
+// storedAbsent tells from an imputed table whether a meter was absent.
+func storedAbsent(frame *store.Frame, m data.Meter, d *delivered) (bool, error) {
+	readingsName := m.Original()
+	if !frame.Has(readingsName) {
+		readingsName = m.String() // the meter was not imputed
+	}
+	readings, err := frame.ReadSeries(readingsName, &d.readings)
+	if err != nil {
+		return false, err
+	}
+	diffs, err := frame.ReadSeries(m.OldDiff(), &d.diffs)
+	return impute.Absent(readings, diffs), err
+}
+
+// calculate computes the derived columns, in blocks of rows that stay in a core's cache.
+func (p *pass) calculate(ctx context.Context, h *household) error {
+	const block = 4096
+	h.made.put(data.Solar.CalculatedDiff(), h.made.get(data.Solar.Diff()))
+	var diffs [data.NumMeters][]float64
+	for m := range diffs {
+		if !h.absent[m] {
+			diffs[m] = h.diffs[m]
+		}
+	}
+	for d := range h.derived {
+		h.derived[d] = data.Resize(h.derived[d], h.grid.Len)
+	}
+	formulas := derive.Bind(diffs, h.derived)
+	return forEach(ctx, p.Workers, (h.grid.Len+block-1)/block, func(_, i int) error {
+		formulas.Compute(i*block, min((i+1)*block, h.grid.Len))
+		return nil
+	})
+}
+
+// resampleTasks finishes each of the 18 columns that the resampled tables have.
+func (p *pass) resampleTasks(h *household) []func(*scratch) error {
+	h.resampled = map[data.Interval]*chunkSet{}
+	for _, t := range p.totals.intervals {
+		h.resampled[t.interval] = &chunkSet{under: h.made}
+		h.resampled[t.interval].putKeys(h.Project, h.Household, p.resampledGrid(h.grid, t.interval))
+		t.attend(p.resampledGrid(h.grid, t.interval), h.frame, p.first == Aggregate)
+	}
+	var tasks []func(*scratch) error
+	// Backwards, because the derived columns take longest.
+	for column, name := range slices.Backward(data.ResampledColumns()) {
+		tasks = append(tasks, func(s *scratch) error {
+			values, err := p.calculatedColumn(h, name, s)
+			if err == nil {
+				p.resampleColumn(h, column, name, values, s)
+			}
+			return err
+		})
+	}
+	return tasks
+}
+
+// calculatedColumn returns one of the 18 columns, and makes its chunk if that is still needed.
+func (p *pass) calculatedColumn(h *household, name string, s *scratch) ([]float64, error) {
+	if v := data.Describe(name); p.has(Calculate) && v.Role == data.RoleDerived {
+		h.made.put(name, store.Encode(store.Floats(h.derived[v.Derived])))
+		return h.derived[v.Derived], nil
+	} else if p.has(Calculate) {
+		return h.diffs[v.Meter], nil
+	}
+	values, err := h.frame.ReadSeries(name, &s.column)
+	if err == nil && p.first == Resample {
+		err = h.carry(store.Field{Name: name, Kind: store.Float}, &s.column)
+	}
+	return values, err
+}
+
+// resampleColumn is the resample and aggregate stages for one column.
+func (p *pass) resampleColumn(h *household, column int, name string, values []float64, s *scratch) {
+	for _, t := range p.totals.intervals {
+		sums := values
+		if t.interval.Step() != h.grid.Step {
+			s.values = resample.Sum(s.values, values, h.grid, t.interval.Step())
+			sums = s.values
+			h.resampled[t.interval].put(name, store.Encode(store.Floats(sums)))
+		}
+		if p.has(Aggregate) {
+			t.means[column].Add(t.grid.Row(p.resampledGrid(h.grid, t.interval).Start), sums)
+		}
+	}
+}
+
+// resampledGrid is resample.Grid, unless the source has been resampled already.
+func (p *pass) resampledGrid(g data.Grid, interval data.Interval) data.Grid {
+	if p.first == Aggregate {
+		return g
+	}
+	return resample.Grid(g, interval.Step())
+}
+
+func (p *pass) writeHousehold(h *household) error {
+	p.note(slices.Concat(h.notes[:]...)...)
+	errs := []error{p.outputs.add(data.Default, h.carried), p.outputs.add(data.Imputed, h.made), p.outputs.add(data.Calculated, h.made)}
+	for interval, set := range h.resampled {
+		errs = append(errs, p.outputs.add(interval.Households(), set))
+	}
+	if p.has(Impute) {
+		for _, field := range p.fields {
+			if isCheck(field) && h.carried.get(field.Name).Falses() > 0 {
+				h.quality.FailedChecks[field.Name] = h.carried.get(field.Name).Falses()
+			}
+		}
+		errs = append(errs, p.addSummaries(h.quality))
+	}
+	return cmp.Or(errs...)
+}
+
+func isCheck(field store.Field) bool {
+	return field.Kind == store.Bool && strings.HasPrefix(field.Name, data.CheckPrefix)
+}

@@ -1,0 +1,146 @@
+package impute
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// Gap is the rows from From up to To that were filled together, or stayed null.
+type Gap struct {
+	From, To int
+	// Jump is the meter's rise over the rows, or null if a reading is lacking.
+	Jump float64
+	// Filled and Expected are the sums of the filled Diffs and of the project's average.
+	Filled, Expected float64
+	// Imputed counts the rows that got a value; the others are null.
+	Imputed int
+	Method  data.Method // all the rows' bits
+	// Stuck says that the rows start with zero Diffs that the meter later made up for.
+	Stuck bool
+}
+
+// Rows is the gap's length.
+func (g Gap) Rows() int { return g.To - g.From }
+
+// Rejected reports a jump that was too large to be true, and was not spread over the gap.
+func (g Gap) Rejected() bool {
+	return g.Jump > 0 && g.Method&(data.ZeroJump|data.LinearFill|data.ScaledFill) == 0
+}
+
+// Suspicious reports a jump that was accepted although it is over 12 times the
+// limit per step and over 10 times what the project's average expects.
+func (g Gap) Suspicious(limit float64) bool {
+	return g.Method&(data.LinearFill|data.ScaledFill) != 0 && g.Jump > 12*limit && g.Jump > 10*g.Expected
+}
+
+// Gaps lists the gaps of a filled series. It goes by the columns alone, so it
+// also serves series that were read from a file.
+func (s *Series) Gaps() iter.Seq[Gap] {
+	return func(yield func(Gap) bool) {
+		if Absent(s.Readings, s.Original) {
+			return
+		}
+		for row := s.nextTouched(0); row < len(s.Original); row = s.nextTouched(row) {
+			gap := s.gapFrom(row)
+			if row = gap.To; !yield(gap) {
+				return
+			}
+		}
+	}
+}
+
+func (s *Series) nextTouched(from int) int {
+	original := s.Original[from:]
+	for i, method := range s.Methods[from:][:len(original)] {
+		if method != 0 || data.IsNull(original[i]) {
+			return from + i
+		}
+	}
+	return len(s.Original)
+}
+
+func (s *Series) gapFrom(from int) Gap {
+	last := from
+	for last+1 < len(s.Original) && s.Original[last] == 0 && s.Methods[last+1] == s.Methods[from] {
+		last++
+	}
+	gap := Gap{From: from, To: last + 1, Jump: s.Original[last], Stuck: last > from}
+	if data.IsNull(gap.Jump) {
+		gap.To = s.endOfNulls(last)
+		gap.Jump = s.Reading(gap.To-1) - s.Reading(last-1)
+	}
+	for row := from; row < gap.To; row++ {
+		if gap.Method |= s.Methods[row]; s.IsImputed(row) {
+			gap.Filled += s.Filled[row]
+			gap.Imputed++
+		}
+	}
+	gap.Expected, _ = data.Sum(s.Average[from:gap.To])
+	return gap
+}
+
+// IsImputed reports whether a row has a method and a value.
+func (s *Series) IsImputed(row int) bool { return s.Methods[row] != 0 && !data.IsNull(s.Filled[row]) }
+
+// Summary counts what imputation did to one meter, of a household or a project.
+type Summary struct {
+	Rows         int
+	Missing      int           // null Diffs before
+	Imputed      int           // rows with a method and a value
+	StillMissing int           // null Diffs after
+	Methods      []data.Method // distinct and sorted
+}
+
+// Summarise counts a filled series, given its gaps.
+func (s *Series) Summarise(gaps []Gap) Summary {
+	summary := Summary{Rows: len(s.Original)}
+	if Absent(s.Readings, s.Original) {
+		_, values := data.Sum(s.Original[:min(summary.Rows, 1)])
+		summary.Missing, summary.StillMissing = summary.Rows-values, summary.Rows-values
+	}
+	var previous data.Method
+	for _, gap := range gaps {
+		summary.Imputed += gap.Imputed
+		summary.StillMissing += gap.Rows() - gap.Imputed
+		for row := gap.From; row < gap.To; row++ {
+			if data.IsNull(s.Original[row]) {
+				summary.Missing++
+			}
+			if method := s.Methods[row]; method != previous && method != 0 {
+				summary.addMethod(method)
+				previous = method
+			}
+		}
+	}
+	return summary
+}
+
+func (s *Summary) addMethod(method data.Method) {
+	if at, found := slices.BinarySearch(s.Methods, method); !found {
+		s.Methods = slices.Insert(s.Methods, at, method)
+	}
+}
+
+// Add counts another household in.
+func (s *Summary) Add(other Summary) {
+	s.Rows += other.Rows
+	s.Missing += other.Missing
+	s.Imputed += other.Imputed
+	s.StillMissing += other.StillMissing
+	for _, method := range other.Methods {
+		s.addMethod(method)
+	}
+}
+
+// Bits returns the OR of the methods.
+func (s Summary) Bits() (bits data.Method) {
+	for _, method := range s.Methods {
+		bits |= method
+	}
+	return bits
+}
+
+// Share returns the share of the rows that is imputed, from 0 to 1.
+func (s Summary) Share() float64 { return float64(s.Imputed) / float64(max(s.Rows, 1)) }

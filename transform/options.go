@@ -1,0 +1,131 @@
+// Package transform runs the ETD pipeline: it turns a mapped folder, with a
+// table of readings per household, into the 19 files of an aggregate folder.
+//
+// [Run] takes one household at a time and spreads its columns over all cores,
+// so memory does not depend on the number of households, nor results on the
+// number of workers. Stages that run together share one pass over the data.
+package transform
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Stage is one step of the pipeline.
+type Stage int
+
+// The stages, in order.
+const (
+	Combine Stage = iota
+	Average
+	Impute
+	Calculate
+	Resample
+	Aggregate
+
+	NumStages = 6
+)
+
+var stageNames = []string{"combine", "average", "impute", "calculate", "resample", "aggregate"}
+
+func (s Stage) String() string { return stageNames[s] }
+
+// Stages returns all stages in order.
+func Stages() []Stage { return []Stage{Combine, Average, Impute, Calculate, Resample, Aggregate} }
+
+// ParseStage finds a stage by name, in any letter case.
+func ParseStage(name string) (Stage, error) {
+	if i := slices.Index(stageNames, strings.ToLower(strings.TrimSpace(name))); i >= 0 {
+		return Stage(i), nil
+	}
+	return 0, fmt.Errorf("%q is not a stage; the stages are %s", name, strings.Join(stageNames, ", "))
+}
+
+// Tables returns what a stage writes for some intervals.
+func (s Stage) Tables(intervals []data.Interval) []data.Table {
+	tables := map[Stage][]data.Table{
+		Combine:   {data.Default},
+		Average:   {data.MaxBounds, data.Averages},
+		Impute:    {data.Imputed, data.AggregatedDiff, data.GapStats, data.HouseholdSummary, data.ProjectSummary},
+		Calculate: {data.Calculated},
+	}
+	for _, interval := range intervals {
+		tables[Resample] = append(tables[Resample], interval.Households())
+		tables[Aggregate] = append(tables[Aggregate], interval.Projects())
+	}
+	return tables[s]
+}
+
+// Settings are the choices that change the numbers in the outputs.
+type Settings struct {
+	// Review is the path of a review workbook, which overrides the index.
+	Review string `json:"review,omitempty"`
+	// Limits replaces the default limits of some meters.
+	Limits data.Limits `json:"limits,omitempty"`
+	// Meters selects the meters to average and impute. The others keep their
+	// original Diffs. Empty means all.
+	Meters []data.Meter `json:"meters,omitempty"`
+}
+
+// Options describes a run. With only Folders set, it makes everything.
+type Options struct {
+	Folders store.Folders
+	Settings
+	// Stages to run. One whose predecessor is not among them reads that stage's files. Empty means all.
+	Stages []Stage
+	// Intervals to resample and aggregate to. Empty means all.
+	Intervals []data.Interval
+	// Force lets a selection of meters replace the outputs of a fuller run.
+	Force bool
+	// Workers is the number of goroutines that compute. Zero means one per core.
+	Workers int
+
+	// OnProgress and OnNote, if set, are called from the goroutine that called Run.
+	OnProgress func(Progress)
+	OnNote     func(Note)
+}
+
+// Validate reports options that no dataset could be run with.
+func (o Options) Validate() error {
+	outOfRange := func(m data.Meter) bool { return m < 0 || m >= data.NumMeters }
+	for m, limit := range o.Limits {
+		if outOfRange(m) {
+			return errors.New("a limit is for an unknown meter")
+		}
+		if limit <= 0 || math.IsNaN(limit) || math.IsInf(limit, 0) {
+			return fmt.Errorf("the limit of %v must be a number above 0", m)
+		}
+	}
+	switch {
+	case o.Folders.Aggregate == "":
+		return errors.New("no aggregate folder is given")
+	case o.Workers < 0:
+		return errors.New("the number of workers cannot be negative")
+	case slices.ContainsFunc(o.Meters, outOfRange):
+		return errors.New("an unknown meter is selected")
+	case slices.ContainsFunc(o.Stages, func(s Stage) bool { return s < 0 || s >= NumStages }):
+		return errors.New("an unknown stage is selected")
+	case slices.ContainsFunc(o.Intervals, func(i data.Interval) bool { return i.Step() == 0 }):
+		return errors.New("an unknown interval is selected")
+	}
+	return o.Folders.CheckSeparate()
+}
+
+// withDefaults spells out what is left empty, and orders the selections.
+func (o Options) withDefaults() Options {
+	o.Stages, o.Intervals, o.Meters = selected(Stages(), o.Stages), selected(data.Intervals(), o.Intervals), selected(data.Meters(), o.Meters)
+	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
+	return o
+}
+
+func selected[T comparable](all, chosen []T) []T {
+	return slices.DeleteFunc(all, func(v T) bool { return len(chosen) > 0 && !slices.Contains(chosen, v) })
+}

@@ -1,0 +1,133 @@
+package transform
+
+import (
+	"slices"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/resample"
+)
+
+// chunkSet is the encoded columns of one row group, by name. It is safe for concurrent use.
+type chunkSet struct {
+	mu     sync.Mutex
+	chunks map[string]*store.Chunk
+	// under supplies the columns that the set lacks.
+	under *chunkSet
+}
+
+func (s *chunkSet) put(name string, chunk *store.Chunk) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.chunks == nil {
+		s.chunks = map[string]*store.Chunk{}
+	}
+	s.chunks[name] = chunk
+}
+
+func (s *chunkSet) get(name string) *store.Chunk {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if chunk, ok := s.chunks[name]; ok {
+		return chunk
+	}
+	return s.under.get(name)
+}
+
+func (s *chunkSet) putKeys(project, household int64, grid data.Grid) {
+	s.put(data.ProjectID, store.EncodeConstant(store.Int, project, grid.Len))
+	s.put(data.HouseholdID, store.EncodeConstant(store.Int, household, grid.Len))
+	s.put(data.ReadingDate, store.EncodeGrid(grid))
+}
+
+// outputs is the files of a pass. Each is written behind the computation, one row group at a time.
+type outputs struct {
+	files   map[data.Table]*output
+	order   []data.Table
+	quality *qualityWriter
+}
+
+type output struct {
+	fields  []store.Field
+	writer  *store.Writer
+	writing errgroup.Group
+}
+
+// add appends a row group, if the pass writes the table.
+func (o *outputs) add(table data.Table, set *chunkSet) error {
+	file := o.files[table]
+	if file == nil {
+		return nil
+	}
+	chunks := make([]*store.Chunk, len(file.fields))
+	for i, field := range file.fields {
+		chunks[i] = set.get(field.Name)
+	}
+	if err := file.writing.Wait(); err != nil {
+		return err
+	}
+	file.writing.Go(func() error { return file.writer.Append(chunks) })
+	return nil
+}
+
+func (o *outputs) close() error {
+	var closing errgroup.Group
+	for _, file := range o.files {
+		closing.Go(func() error {
+			if err := file.writing.Wait(); err != nil {
+				return err
+			}
+			return file.writer.Close()
+		})
+	}
+	if o.quality != nil {
+		closing.Go(o.quality.close)
+	}
+	return closing.Wait()
+}
+
+func (o *outputs) abandon() {
+	for _, file := range o.files {
+		_ = file.writing.Wait()
+		file.writer.Abandon()
+	}
+	if o.quality != nil {
+		_ = o.quality.file.Close()
+	}
+}
+
+func (p *pass) createOutputs() (err error) {
+	p.outputs.files = map[data.Table]*output{}
+	var fitting []data.Interval
+	for _, interval := range p.intervals {
+		if slices.ContainsFunc(p.projects, func(pr *project) bool { return resample.Fits(pr.grid.Step, interval.Step()) }) {
+			fitting = append(fitting, interval)
+		}
+	}
+	schemas := p.schemas()
+	for stage := p.first; stage <= p.last; stage++ {
+		for _, table := range stage.Tables(p.intervals) {
+			if !slices.Contains(stage.Tables(fitting), table) {
+				if err := p.dropTable(table, "no project has a step that fits it"); err != nil {
+					return err
+				}
+				continue
+			}
+			file := &output{fields: schemas[table]}
+			if file.writer, err = store.Create(p.staging.TablePath(table), file.fields); err != nil {
+				return err
+			}
+			p.outputs.files[table], p.outputs.order = file, append(p.outputs.order, table)
+		}
+	}
+	if p.has(Impute) {
+		p.outputs.quality, err = createQuality(p.staging, p.manifest.Run)
+	}
+	return err
+}

@@ -1,0 +1,248 @@
+package transform
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// pass runs an unbroken range of stages, project by project, from the files of the stage before.
+type pass struct {
+	*run
+	*plan
+	first, last Stage
+	intervals   []data.Interval
+	origin      record // of the outputs
+
+	outputs  outputs
+	averager averager
+	stored   map[int64]store.Unit // the averages per project, if they are read and not computed
+	totals   projectTotals
+	house    household
+	scratch  []scratch // per worker
+}
+
+func (p *pass) has(stage Stage) bool { return p.first <= stage && stage <= p.last }
+
+func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.Interval, index *store.Index) error {
+	p := &pass{run: r, first: first, last: last, intervals: intervals, scratch: make([]scratch, r.Workers)}
+	r.advance("reading the tables' footers and stamps")
+	if err := p.prepare(ctx, index); err != nil {
+		return err
+	}
+	if !p.isSound() {
+		return p.diagnose(ctx, p.Workers)
+	}
+	if err := p.countHomes(); err != nil {
+		return err
+	}
+	defer p.outputs.abandon()
+	if err := p.createOutputs(); err != nil {
+		return err
+	}
+	for _, project := range p.projects {
+		if err := p.runProject(ctx, project); err != nil {
+			r.advance("looking for other bad tables")
+			return cmp.Or(p.diagnose(ctx, p.Workers), err)
+		}
+	}
+	r.advance("writing to disk")
+	if err := p.outputs.close(); err != nil {
+		return err
+	}
+	return p.recordOutputs()
+}
+
+// prepare makes the plan, and notes where the outputs will stem from.
+func (p *pass) prepare(ctx context.Context, index *store.Index) (err error) {
+	if p.first == Combine {
+		err = p.planFromIndex(ctx, index)
+	} else {
+		err = p.planFromTable(ctx)
+	}
+	if p.first <= Impute {
+		if p.origin.Limits, p.origin.Meters = p.Limits, nil; len(p.Meters) < data.NumMeters {
+			p.origin.Meters = p.Meters
+		}
+	}
+	if len(p.origin.Meters) > 0 && p.last >= Average {
+		p.note(runNote(NoteOutputs, "only %s averaged and imputed; the other meters keep their original Diffs, gaps included", joinAll(p.origin.Meters)))
+	}
+	if err == nil && p.first == Impute {
+		return p.openStoredAverages()
+	}
+	return err
+}
+
+func (p *pass) planFromIndex(ctx context.Context, index *store.Index) (err error) {
+	var included []data.Household
+	var homeless []int64
+	for _, h := range index.Households {
+		switch {
+		case h.Status == data.LeftOut:
+			p.report.LeftOut++
+		case h.Status == data.Unreviewed:
+			p.report.Unreviewed++
+		case h.Project == data.NoProject:
+			homeless = append(homeless, h.ID)
+		default:
+			included = append(included, h)
+		}
+	}
+	if len(included)+len(homeless) == 0 {
+		return fmt.Errorf("%s: no household is included (%d left out, %d not reviewed); set %s to true in the index or in a review workbook",
+			p.Folders.IndexPath(), p.report.LeftOut, p.report.Unreviewed, data.Include)
+	}
+	if len(index.Strays) > 0 {
+		p.note(runNote(NoteSelection, "the review or the decisions name %s, which the index does not have", nameHouseholds(index.Strays)))
+	}
+	if p.manifest.Review = ""; p.Review != "" {
+		if p.manifest.Review, err = filepath.Abs(p.Review); err != nil {
+			return err
+		}
+	}
+	p.manifest.Households = currentInputs(p.Folders, index)
+	p.origin.Inputs = digest(p.manifest.Households)
+	if p.plan, err = makePlan(ctx, p.Workers, mappedHomes(included), &p.Folders, 0); err != nil {
+		return err
+	}
+	if len(homeless) > 0 {
+		p.problems = append(p.problems, fmt.Errorf("%s: %s included without a %s", p.Folders.IndexPath(), nameHouseholds(homeless), data.ProjectID))
+	}
+	return nil
+}
+
+func (p *pass) planFromTable(ctx context.Context) error {
+	table, madeBy, step := data.Default, Combine, time.Duration(0)
+	var needed []string
+	switch p.first {
+	case Calculate:
+		table, madeBy = data.Imputed, Impute
+	case Resample:
+		table, madeBy, needed = data.Calculated, Calculate, data.ResampledColumns()
+	case Aggregate:
+		table, madeBy, needed, step = p.intervals[0].Households(), Resample, data.ResampledColumns(), p.intervals[0].Step()
+	}
+	units, err := p.openTable(table, madeBy)
+	if err != nil {
+		return err
+	}
+	homes := make([]*home, len(units))
+	for i, unit := range units {
+		homes[i] = &home{Unit: unit}
+		for _, name := range needed {
+			if !unit.Has(name) {
+				return fmt.Errorf("%s: there is no column %s; run stage %v again", unit.Path(), name, madeBy)
+			}
+		}
+		if unit.Project == data.NoProject || unit.Household == 0 && !unit.Has(data.HouseholdID) {
+			return fmt.Errorf("%s: columns %s and %s are needed; run stage %v again", unit.Path(), data.ProjectID, data.HouseholdID, madeBy)
+		}
+	}
+	p.origin = p.manifest.Outputs[table]
+	p.plan, err = makePlan(ctx, p.Workers, homes, nil, step)
+	return err
+}
+
+func (p *pass) openTable(table data.Table, madeBy Stage) ([]store.Unit, error) {
+	path, found := p.tablePath(table)
+	if !found {
+		return nil, p.missingInput(table, madeBy)
+	}
+	return store.OpenTable(path)
+}
+
+func (p *pass) openStoredAverages() error {
+	units, err := p.openTable(data.Averages, Average)
+	if err != nil {
+		return err
+	}
+	if theirs := p.manifest.Outputs[data.Averages].Inputs; theirs != "" && p.origin.Inputs != "" && theirs != p.origin.Inputs {
+		return fmt.Errorf("%s was made from other households than %s; run stage average too", data.Averages.File(), data.Default.File())
+	}
+	p.stored = map[int64]store.Unit{}
+	for _, unit := range units {
+		p.stored[unit.Project] = unit
+	}
+	return nil
+}
+
+func (p *pass) countHomes() error {
+	var homes int
+	var rows int64
+	for _, h := range p.homes {
+		if rows += int64(h.grid.Len); h.grid.Len > 0 {
+			homes++
+		} else {
+			p.note(Note{Kind: NoteSelection, Household: h.Household, At: data.NoStamp, Text: "left out, because its table has no rows"})
+			p.report.LeftOut++
+		}
+	}
+	if homes == 0 {
+		return fmt.Errorf("stage %v has nothing to work on: no table has any rows", p.first)
+	}
+	if homes > p.report.Households {
+		p.report.Households, p.report.Projects, p.report.Rows = homes, len(p.projects), rows
+	}
+	for stage := p.first; stage <= p.last; stage++ {
+		p.progress.Stages[stage].Total = p.progress.Stages[stage].Done + homes
+	}
+	if p.first == Aggregate {
+		// Each interval is a pass of its own.
+		p.progress.Stages[Aggregate].Total += homes * (len(p.Intervals) - 1 - slices.Index(p.Intervals, p.intervals[0]))
+	}
+	return nil
+}
+
+func (p *pass) runProject(ctx context.Context, project *project) error {
+	if p.has(Average) {
+		if err := p.averageProject(ctx, project); err != nil {
+			return err
+		}
+	} else if p.has(Impute) {
+		if err := p.readAverages(ctx, project); err != nil {
+			return err
+		}
+	}
+	stages := slices.DeleteFunc(Stages(), func(s Stage) bool { return s == Average || !p.has(s) })
+	if len(stages) == 0 {
+		return nil
+	}
+	p.startTotals(project)
+	for _, h := range project.homes {
+		if err := p.runHousehold(ctx, project, h); err != nil {
+			return err
+		}
+		p.advance(fmt.Sprintf("project %d, household %d", project.id, h.Household), stages...)
+	}
+	return p.writeTotals(ctx, project)
+}
+
+func (p *pass) recordOutputs() error {
+	for _, table := range p.outputs.order {
+		info, err := os.Stat(p.staging.TablePath(table))
+		if err != nil {
+			return err
+		}
+		r := p.origin
+		r.Run, r.Written, r.Bytes = p.manifest.Run, time.Now().UTC().Truncate(time.Second), info.Size()
+		if table == data.Default {
+			r.Meters = nil
+		}
+		p.manifest.Outputs[table] = r
+		p.report.Tables, p.report.Bytes = append(p.report.Tables, table), p.report.Bytes+info.Size()
+	}
+	return nil
+}
+
+// tasks runs jobs that each get a worker's buffers.
+func (p *pass) tasks(ctx context.Context, jobs []func(*scratch) error) error {
+	return forEach(ctx, p.Workers, len(jobs), func(worker, i int) error { return jobs[i](&p.scratch[worker]) })
+}

@@ -1,0 +1,141 @@
+// Package qc measures how far a household's data can be trusted. It works on
+// slices and does no I/O.
+package qc
+
+import (
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+// HeavyShare is the imputed share of rows above which the ETD advises against using data.
+const HeavyShare = 0.4
+
+// stripCells is enough for the widest pane that shows a whole period at once.
+const stripCells = 96
+
+// Household is the quality of all of a household's meters.
+type Household struct {
+	ID, Project int64
+	Grid        data.Grid
+	// Periods is the time of the meters' strips, the same throughout a project.
+	Periods data.Grid
+	Meters  [data.NumMeters]Meter
+	// FailedChecks counts, per validate_ column, the rows that are false.
+	FailedChecks map[string]int
+}
+
+// NewHousehold starts the assessment of a household in a project that spans a grid.
+func NewHousehold(id, project int64, grid, projectGrid data.Grid) *Household {
+	return &Household{ID: id, Project: project, Grid: grid, Periods: Periods(projectGrid, stripCells), FailedChecks: map[string]int{}}
+}
+
+// Meter is the quality of one meter. Amounts are in the meter's unit.
+type Meter struct {
+	impute.Summary
+	Present bool // the household has the meter, and it was assessed
+
+	Total float64 // of the filled Diffs
+	Range float64 // the highest less the lowest reading, or null
+	// ImputedAmount is the part of Total in imputed rows, leaving out coarser reporting.
+	ImputedAmount float64
+	// Added was filled in where no readings vouch for it, and Removed is in
+	// the readings but was too much to be true.
+	Added, Removed float64
+
+	Limit  float64 // per step
+	Peak   float64 // the largest filled Diff
+	PeakAt data.Stamp
+
+	CoarseRows int           // of the imputed ones
+	Cadence    time.Duration // between readings, if the device reports coarsely
+	// Repeats says that the meter repeats its reading between hourly updates, which makes false peaks.
+	Repeats bool
+
+	LongestGap      time.Duration
+	LongestGapAt    data.Stamp
+	Resets          int // gaps and steps over which the meter fell
+	OverLimit       int // jumps beyond the limit, stuck meters included
+	SuspiciousJumps int
+
+	Strip []Cell // per period of the household
+}
+
+// Assess measures a filled series, given its gaps.
+func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
+	coverage := Cover(s, gaps, h.Grid, false)
+	q := Meter{Summary: s.Summarise(gaps), Present: !coverage.Absent, Limit: s.Limit, Cadence: coverage.Cadence, Range: data.Null()}
+	if !q.Present {
+		q.Total, _ = data.Sum(s.Filled[:min(len(s.Filled), 1)])
+		h.Meters[m] = q
+		return
+	}
+	low, high := data.Extremes(s.Readings)
+	peakRow := 0
+	q.Range = high - low
+	q.Total, q.Peak, peakRow = totalAndPeak(s.Filled)
+	q.PeakAt, q.Repeats = h.Grid.At(peakRow), repeatsHourly(s.Original, h.Grid.Step)
+	q.Strip = coverage.Cells(h.Periods)
+	for _, stretch := range coverage.Stretches {
+		if stretch.State == Coarse {
+			q.CoarseRows += int(stretch.To - stretch.From)
+		} else {
+			amount, _ := data.Sum(s.Filled[stretch.From:stretch.To])
+			q.ImputedAmount += amount
+		}
+	}
+	for _, gap := range gaps {
+		q.countGap(gap, h.Grid)
+	}
+	h.Meters[m] = q
+}
+
+func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
+	if length := time.Duration(gap.Rows()) * grid.Step; length > q.LongestGap {
+		q.LongestGap, q.LongestGapAt = length, grid.At(gap.From)
+	}
+	switch {
+	case data.IsNull(gap.Jump):
+		q.Added += gap.Filled
+	case gap.Jump < 0:
+		q.Resets++
+		q.Added += gap.Filled
+	case gap.Stuck:
+		q.OverLimit++
+	case gap.Rejected():
+		q.OverLimit++
+		q.Removed += gap.Jump - gap.Filled
+	}
+	if gap.Suspicious(q.Limit) {
+		q.SuspiciousJumps++
+	}
+}
+
+func totalAndPeak(diffs []float64) (total, peak float64, peakRow int) {
+	for row, d := range diffs {
+		if d > 0 {
+			if total += d; d > peak {
+				peak, peakRow = d, row
+			}
+		}
+	}
+	return total, peak, peakRow
+}
+
+// repeatsHourly reports whether nine in ten rises come a whole number of hours after the one before.
+func repeatsHourly(diffs []float64, step time.Duration) bool {
+	const fewest, enough = 24, 200 // rises to judge by
+	perHour, previous, rises, onTheHour := int(time.Hour/step), -1, 0, 0
+	for row := 0; row < len(diffs) && perHour > 1; row++ {
+		if diffs[row] > 0 {
+			if rises++; (row-previous)%perHour == 0 {
+				onTheHour++
+			}
+			if previous = row; rises >= enough && 2*onTheHour < rises {
+				return false
+			}
+		}
+	}
+	return rises >= fewest && 10*onTheHour >= 9*rises
+}

@@ -1,0 +1,153 @@
+package transform
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// NoteKind groups a run's warnings.
+type NoteKind int
+
+// The kinds of warnings, most serious first.
+const (
+	NoteOutputs NoteKind = iota
+	NoteSelection
+	NoteProjectImputed
+	NoteHouseholdImputed
+	NoteSuspiciousJump
+	NoteOverLimit
+	NoteReset
+	NoteRaisedLimit
+	NoteOutlier
+	NoteBlanked
+
+	NumNoteKinds = 10
+)
+
+func (k NoteKind) String() string {
+	return [...]string{
+		"outputs", "households", "projects over 40% imputed", "households over 40% imputed", "suspiciously large jumps",
+		"jumps over the limit", "meters that fell", "raised limits", "left out of an average", "blanked readings",
+	}[k]
+}
+
+// NoHousehold is the household of a note about a project or the whole run.
+const NoHousehold = -1
+
+// Note is a warning about something that a run found or changed.
+type Note struct {
+	Kind      NoteKind
+	Household int64
+	Column    string     // a Diff's name, if the note is about one meter
+	At        data.Stamp // or data.NoStamp
+	Text      string
+}
+
+// String says where and what, on one line.
+func (n Note) String() string {
+	where := ""
+	if n.Household != NoHousehold {
+		where = fmt.Sprintf("household %d", n.Household)
+		if n.Column != "" {
+			where += ", " + n.Column
+		}
+		if n.At != data.NoStamp {
+			where += ", " + n.At.String()
+		}
+		where += ": "
+	}
+	return where + n.Text
+}
+
+func runNote(kind NoteKind, format string, args ...any) Note {
+	return Note{Kind: kind, Household: NoHousehold, At: data.NoStamp, Text: fmt.Sprintf(format, args...)}
+}
+
+// notesKept bounds a report's memory. The warnings file has them all.
+const notesKept = 200
+
+// Report is the outcome of a run.
+type Report struct {
+	// Households and Projects count those that were used.
+	Households, Projects int
+	// LeftOut and Unreviewed count the index's other households, if the run read it.
+	LeftOut, Unreviewed int
+	Rows                int64
+
+	// Values counts the Diffs of the meters that households have, if the run imputed.
+	Values, Imputed, StillMissing int64
+
+	Tables []data.Table // those written
+	Bytes  int64
+	Took   time.Duration
+
+	// Notes has the first warnings of each kind, and NoteCounts how many there were.
+	Notes      [NumNoteKinds][]Note
+	NoteCounts [NumNoteKinds]int
+	// WarningsPath is the file that lists all warnings.
+	WarningsPath string
+}
+
+// Warnings counts the notes of all kinds.
+func (r *Report) Warnings() (n int) {
+	for _, count := range r.NoteCounts {
+		n += count
+	}
+	return n
+}
+
+// Summary tells in a few lines what the run used and made.
+func (r *Report) Summary() []string {
+	used := fmt.Sprintf("%s in %s, %s rows", data.Count(r.Households, "household"), data.Count(r.Projects, "project"), data.Thousands(r.Rows))
+	if r.LeftOut+r.Unreviewed > 0 {
+		used += fmt.Sprintf("; %d left out", r.LeftOut+r.Unreviewed)
+	}
+	if r.Unreviewed > 0 {
+		used += fmt.Sprintf(" (%d not reviewed: %s is empty)", r.Unreviewed, data.Include)
+	}
+	lines := []string{used}
+	if values := float64(r.Values); values > 0 {
+		lines = append(lines, fmt.Sprintf("%s of the meters' values imputed, %s still missing",
+			data.Percent(float64(r.Imputed)/values), data.Percent(float64(r.StillMissing)/values)))
+	}
+	return append(lines, fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", data.Count(len(r.Tables), "file"), float64(r.Bytes)/1e6, r.Took.Seconds()))
+}
+
+// StageProgress counts a stage's units of work, which are households. Total is 0 until the stage is planned.
+type StageProgress struct {
+	Done, Total int
+	Selected    bool
+}
+
+// Progress is a snapshot of a run.
+type Progress struct {
+	Stages [NumStages]StageProgress
+	// Fraction is the share of all work that is done, from 0 to 1.
+	Fraction float64
+	// Activity says in a few words what is being done.
+	Activity string
+}
+
+// TimeLeft extrapolates from the time that the run has taken. It is false while that would be a guess.
+func (p Progress) TimeLeft(elapsed time.Duration) (time.Duration, bool) {
+	if p.Fraction < 0.02 {
+		return 0, false
+	}
+	return time.Duration(float64(elapsed) * (1 - p.Fraction) / p.Fraction), true
+}
+
+// stageCosts are the stages' shares of a whole run's time.
+var stageCosts = [NumStages]float64{0.15, 0.1, 0.35, 0.15, 0.15, 0.1}
+
+func (p *Progress) updateFraction() {
+	var done, all float64
+	for stage, s := range p.Stages {
+		if s.Selected {
+			done += stageCosts[stage] * float64(s.Done) / float64(max(s.Total, 1))
+			all += stageCosts[stage]
+		}
+	}
+	p.Fraction = done / all
+}

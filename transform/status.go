@@ -1,0 +1,144 @@
+package transform
+
+import (
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Freshness says whether a stage's outputs follow from today's inputs.
+type Freshness int
+
+// The states of a stage's outputs.
+const (
+	NotRun Freshness = iota
+	UpToDate
+	OutOfDate
+	// Foreign outputs have no record of their inputs, because another program made them.
+	Foreign
+)
+
+func (f Freshness) String() string {
+	return [...]string{"not run", "up to date", "out of date", "made elsewhere"}[f]
+}
+
+// Status compares an aggregate folder with its inputs.
+type Status struct {
+	Stages  [NumStages]Freshness
+	Written [NumStages]time.Time
+	// Reasons says what has changed, if anything is out of date.
+	Reasons []string
+	// ChangedProjects are those in which a household was added, left out or changed.
+	ChangedProjects map[int64]bool
+	// AllChanged says that the settings differ, or that it is not known which projects do.
+	AllChanged bool
+}
+
+// LastSettings returns the settings that made the outputs in a folder.
+func LastSettings(folders store.Folders) (Settings, error) {
+	m, err := readManifest(folders)
+	if err != nil {
+		return Settings{}, err
+	}
+	last := m.Outputs[data.Default]
+	if imputed := m.Outputs[data.Imputed]; imputed.Run >= last.Run {
+		last = imputed
+	}
+	return Settings{Review: m.Review, Limits: last.Limits, Meters: last.Meters}, nil
+}
+
+// CheckStatus tells which stages a run with these options would change. The
+// index is nil if there is no mapped folder.
+func CheckStatus(options Options, index *store.Index) (Status, error) {
+	options = options.withDefaults()
+	m, err := readManifest(options.Folders)
+	if err != nil {
+		return Status{}, err
+	}
+	status, current := Status{ChangedProjects: map[int64]bool{}}, ""
+	if index != nil {
+		inputs := currentInputs(options.Folders, index)
+		if current = digest(inputs); m.Households != nil {
+			status.compareInputs(m.Households, inputs)
+		}
+	}
+	for _, stage := range Stages() {
+		for _, table := range stage.Tables(data.Intervals()) {
+			if _, found := options.Folders.TablePath(table); found {
+				status.judge(stage, table, m, options, current)
+			}
+		}
+	}
+	return status, nil
+}
+
+func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Options, currentDigest string) {
+	r, reason := m.Outputs[table], ""
+	if r.Written.After(s.Written[stage]) {
+		s.Written[stage] = r.Written
+	}
+	freshness := OutOfDate
+	switch {
+	case m.isBehind(table):
+		reason = "an earlier stage ran again on its own"
+	case r.Run == 0:
+		freshness = Foreign
+	case !maps.Equal(r.Limits, options.Limits):
+		reason = "the limits changed"
+	case stage != Combine && !slices.Equal(selected(data.Meters(), r.Meters), options.Meters):
+		reason = "the selection of meters changed"
+	case r.Inputs == "":
+		freshness = Foreign
+	case currentDigest == "" || r.Inputs == currentDigest:
+		freshness = UpToDate
+	}
+	if reason != "" && !slices.Contains(s.Reasons, reason) {
+		s.Reasons = append(s.Reasons, reason)
+	}
+	s.AllChanged = s.AllChanged || reason != "" && stage <= Impute
+	if s.Stages[stage] != OutOfDate {
+		s.Stages[stage] = freshness
+	}
+}
+
+func (s *Status) compareInputs(before, now map[int64]input) {
+	changes := map[string][]int64{}
+	for id, old := range before {
+		if _, included := now[id]; !included {
+			changes["now left out"], s.ChangedProjects[old.Project] = append(changes["now left out"], id), true
+		}
+	}
+	for id, in := range now {
+		old, known := before[id]
+		change := "changed"
+		switch {
+		case !known:
+			change, old = "now included", in
+		case old.Project != in.Project:
+			change = "moved to another project"
+		case old.Bytes == in.Bytes && old.Modified.Equal(in.Modified):
+			continue
+		}
+		changes[change], s.ChangedProjects[old.Project], s.ChangedProjects[in.Project] = append(changes[change], id), true, true
+	}
+	for _, change := range slices.Sorted(maps.Keys(changes)) {
+		s.Reasons = append(s.Reasons, fmt.Sprintf("%s %s", nameHouseholds(changes[change]), change))
+	}
+}
+
+// nameHouseholds lists a few households and counts the rest.
+func nameHouseholds(ids []int64) string {
+	const named = 5
+	ids = slices.Sorted(slices.Values(ids))
+	switch {
+	case len(ids) == 1:
+		return fmt.Sprintf("household %d", ids[0])
+	case len(ids) > named:
+		return fmt.Sprintf("households %s and %d more", joinAll(ids[:named]), len(ids)-named)
+	}
+	return "households " + joinAll(ids)
+}
