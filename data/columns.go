@@ -91,6 +91,9 @@ func ResampledColumns() []string {
 	return names
 }
 
+// IsKey reports whether a column says whose row it is, or when.
+func IsKey(name string) bool { return name == ReadingDate || name == HouseholdID || name == ProjectID }
+
 // IsScratch reports whether a column is a by-product of pandas or etdtransform.
 func IsScratch(name string) bool {
 	return slices.Contains([]string{"index", "level_0", "__index_level_0__", "comparable_to_impute_mask", "diff_avg_sum", "cum_diff_sum"}, name)

@@ -88,3 +88,11 @@ func Printable(text string) string {
 		return r
 	}, text)
 }
+
+// Exact gives a value to six decimals, finer than any meter reads, and null as a dash.
+func Exact(v float64) string {
+	if IsNull(v) || math.Abs(v) >= 1e12 {
+		return Amount(v)
+	}
+	return strconv.FormatFloat(math.Round(v*1e6)/1e6+0, 'f', -1, 64)
+}

@@ -26,10 +26,19 @@ var methodWords = []string{
 	"zero start", "average at start", "average at end", "limit adjusted",
 }
 
+// olderShift moves codes clear of every bit that any etdtransform uses.
+const olderShift = 48
+
+// OlderMethod wraps a code from the numbering before etdtransform used bits.
+func OlderMethod(code int64) Method { return Method(code << olderShift) }
+
 // String names each bit, and gives unknown bits as numbers.
 func (m Method) String() string {
 	if m == 0 {
 		return "measured"
+	}
+	if code := int64(m >> olderShift); code > 0 {
+		return "older code " + strconv.FormatInt(code, 10)
 	}
 	var words []string
 	for rest := uint64(m); rest != 0; rest &= rest - 1 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -53,7 +52,7 @@ func (p *pass) runHousehold(ctx context.Context, project *project, home *home) e
 	*h = household{home: home, project: project, frame: frame, carried: &chunkSet{}, diffs: h.diffs, derived: h.derived}
 	h.made = &chunkSet{under: h.carried}
 	h.carried.putKeys(home.Project, home.Household, home.grid)
-	h.quality = qc.NewHousehold(home.Household, home.Project, home.grid, project.grid)
+	h.quality = qc.NewHousehold(home.Household, home.grid)
 
 	if p.first <= Calculate {
 		err = p.tasks(ctx, p.columnTasks(h))
@@ -83,7 +82,7 @@ func (p *pass) columnTasks(h *household) []func(*scratch) error {
 	for _, field := range p.fields {
 		v := data.Describe(field.Name)
 		ofMeter := v.OfMeter() && (field.Name == v.Meter.String() || field.Name == v.Meter.Diff())
-		if !ofMeter && !isKey(field.Name) {
+		if !ofMeter && !data.IsKey(field.Name) {
 			tasks = append(tasks, func(*scratch) error { return h.carry(field, nil) })
 		}
 	}
@@ -274,15 +273,11 @@ func (p *pass) writeHousehold(h *household) error {
 	}
 	if p.has(Impute) {
 		for _, field := range p.fields {
-			if isCheck(field) && h.carried.get(field.Name).Falses() > 0 {
+			if field.IsCheck() {
 				h.quality.FailedChecks[field.Name] = h.carried.get(field.Name).Falses()
 			}
 		}
-		errs = append(errs, p.addSummaries(h.quality))
+		errs = append(errs, p.addSummaries(h.Project, h.quality))
 	}
 	return cmp.Or(errs...)
-}
-
-func isCheck(field store.Field) bool {
-	return field.Kind == store.Bool && strings.HasPrefix(field.Name, data.CheckPrefix)
 }

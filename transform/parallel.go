@@ -3,6 +3,8 @@ package transform
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"runtime/debug"
 	"sync"
 	"sync/atomic"
 )
@@ -18,7 +20,7 @@ func forEach(ctx context.Context, workers, n int, task func(worker, i int) error
 			if i >= n {
 				return
 			}
-			errs[i] = task(worker, i)
+			errs[i] = guarded(func() error { return task(worker, i) })
 		}
 	}
 	var others sync.WaitGroup
@@ -28,4 +30,15 @@ func forEach(ctx context.Context, workers, n int, task func(worker, i int) error
 	work(0)
 	others.Wait()
 	return cmp.Or(ctx.Err(), cmp.Or(errs...))
+}
+
+// guarded turns a bug in a worker into an error. Nobody else could recover
+// from it, to remove the staged files and restore the terminal.
+func guarded(task func() error) (err error) {
+	defer func() {
+		if p := recover(); p != nil {
+			err = fmt.Errorf("internal error, please report it: %v\n%s", p, debug.Stack())
+		}
+	}()
+	return task()
 }

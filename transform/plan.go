@@ -23,7 +23,7 @@ type home struct {
 
 func (h *home) open() (*store.Frame, error) {
 	if h.onGrid {
-		return h.OpenOnGrid(h.grid)
+		return h.OpenPlaced(data.Placement{Grid: h.grid})
 	}
 	return h.OpenFrame(h.grid.Step)
 }
@@ -32,8 +32,18 @@ func (h *home) blame(err error) error {
 	if err == nil || errors.Is(err, context.Canceled) {
 		return err
 	}
-	return fmt.Errorf("household %d: %w", h.Household, err)
+	return &homeError{home: h, err: err}
 }
+
+// homeError is a fault in one household's table.
+type homeError struct {
+	home *home
+	err  error
+}
+
+func (e *homeError) Error() string { return fmt.Sprintf("household %d: %v", e.home.Household, e.err) }
+
+func (e *homeError) Unwrap() error { return e.err }
 
 type project struct {
 	id    int64
@@ -211,7 +221,7 @@ func (p *plan) readAll(h *home, buffer *store.Column) error {
 	defer frame.Close()
 	for _, field := range p.fields {
 		switch {
-		case isKey(field.Name) || !frame.Has(field.Name):
+		case data.IsKey(field.Name) || !frame.Has(field.Name):
 		case data.Describe(field.Name).OfMeter() && field.Kind == store.Float:
 			_, err = frame.ReadSeries(field.Name, buffer)
 		default:
@@ -222,8 +232,4 @@ func (p *plan) readAll(h *home, buffer *store.Column) error {
 		}
 	}
 	return nil
-}
-
-func isKey(name string) bool {
-	return name == data.ReadingDate || name == data.HouseholdID || name == data.ProjectID
 }

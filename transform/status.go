@@ -3,6 +3,7 @@ package transform
 import (
 	"fmt"
 	"maps"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -36,6 +37,8 @@ type Status struct {
 	ChangedProjects map[int64]bool
 	// AllChanged says that the settings differ, or that it is not known which projects do.
 	AllChanged bool
+	// HasForeign says that a run would replace files that another program wrote.
+	HasForeign bool
 }
 
 // LastSettings returns the settings that made the outputs in a folder.
@@ -73,7 +76,29 @@ func CheckStatus(options Options, index *store.Index) (Status, error) {
 			}
 		}
 	}
+	if index != nil && m.Households == nil && status.Stages[Combine] == Foreign {
+		status.noteDecisions(index, filepath.Base(options.Folders.DecisionsPath()))
+	}
 	return status, nil
+}
+
+// noteDecisions marks another program's outputs as out of date, since it knows nothing of the explorer's decisions.
+func (s *Status) noteDecisions(index *store.Index, file string) {
+	var decided []int64
+	for _, h := range index.Households {
+		if h.DecidedIn == file {
+			decided, s.ChangedProjects[h.Project] = append(decided, h.ID), true
+		}
+	}
+	if len(decided) == 0 {
+		return
+	}
+	s.Reasons = append(s.Reasons, nameHouseholds(decided)+" decided on in "+file)
+	for stage, freshness := range s.Stages {
+		if freshness == Foreign {
+			s.Stages[stage] = OutOfDate
+		}
+	}
 }
 
 func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Options, currentDigest string) {
@@ -81,6 +106,7 @@ func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Optio
 	if r.Written.After(s.Written[stage]) {
 		s.Written[stage] = r.Written
 	}
+	s.HasForeign = s.HasForeign || r.Run == 0
 	freshness := OutOfDate
 	switch {
 	case m.isBehind(table):

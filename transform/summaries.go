@@ -20,10 +20,10 @@ type summaryRow struct {
 // summaryGroupRows bounds the rows that wait to be written.
 const summaryGroupRows = 1 << 14
 
-func (p *pass) addSummaries(h *qc.Household) error {
+func (p *pass) addSummaries(project int64, h *qc.Household) error {
 	for _, m := range p.Meters {
 		q := &h.Meters[m]
-		p.totals.pending = append(p.totals.pending, summaryRow{h.Project, h.ID, m, q.Total, q.Range, q.Summary})
+		p.totals.pending = append(p.totals.pending, summaryRow{project, h.ID, m, q.Total, q.Range, q.Summary})
 		p.totals.summaries[m].Add(q.Summary)
 		if q.Present {
 			p.report.Values += int64(q.Rows)

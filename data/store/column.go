@@ -9,6 +9,7 @@ package store
 import (
 	"math"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
@@ -61,6 +62,9 @@ type Field struct {
 	Kind Kind
 }
 
+// IsCheck reports whether the column holds the outcome of one of etdmap's checks.
+func (f Field) IsCheck() bool { return f.Kind == Bool && strings.HasPrefix(f.Name, data.CheckPrefix) }
+
 // NullInt is null in a column of any kind but Float.
 const NullInt = math.MinInt64
 
@@ -106,6 +110,9 @@ func (c *Column) Ints() []int64 { return view[int64](c.cells) }
 
 // Stamps returns a Time column's values, in the column's own memory.
 func (c *Column) Stamps() []data.Stamp { return view[data.Stamp](c.cells) }
+
+// Bytes estimates the memory that the column holds.
+func (c *Column) Bytes() int { return 8*cap(c.cells) + 32*cap(c.words) }
 
 // Reset makes c a column of n rows of unspecified value.
 func (c *Column) Reset(kind Kind, n int) {

@@ -42,13 +42,13 @@ func (r Rows) OpenFrame(step time.Duration) (*Frame, error) {
 	return frame, nil
 }
 
-// OpenOnGrid is OpenFrame for rows that are known to be exactly a grid's.
-func (r Rows) OpenOnGrid(grid data.Grid) (*Frame, error) {
+// OpenPlaced is OpenFrame for rows that an earlier call has placed.
+func (r Rows) OpenPlaced(placement data.Placement) (*Frame, error) {
 	reader, err := r.Open()
 	if err != nil {
 		return nil, err
 	}
-	return &Frame{Reader: reader, Placement: data.Placement{Grid: grid}}, nil
+	return &Frame{Reader: reader, Placement: placement}, nil
 }
 
 // Read reads a column as the field's kind, with a value or null for each row of the grid.

@@ -97,6 +97,12 @@ func (r Rows) Has(name string) bool {
 	return ok
 }
 
+// IsByteWide reports whether a column is stored as 8-bit integers.
+func (r Rows) IsByteWide(name string) bool {
+	l := r.files[0].leaf(name)
+	return l != nil && l.byteWide
+}
+
 // AllNull reports whether the footers show that a column has no values.
 func (r Rows) AllNull(name string) bool {
 	return !slices.ContainsFunc(r.parts, func(p part) bool { return !p.allNull(name) })

@@ -18,6 +18,7 @@ type leaf struct {
 	length   int // bytes in a fixed-length value
 	optional bool
 	unsigned bool
+	byteWide bool          // an 8-bit integer
 	tick     time.Duration // the unit of a Time or Date
 	divisor  float64       // 10^scale for a decimal, else 0
 }
@@ -53,7 +54,7 @@ func describeLeaf(column *schema.Column) leaf {
 	case *schema.DecimalLogicalType:
 		l.Kind, l.divisor = Float, math.Pow10(int(logical.Scale()))
 	case *schema.IntLogicalType:
-		l.unsigned = !logical.IsSigned()
+		l.unsigned, l.byteWide = !logical.IsSigned(), logical.BitWidth() == 8
 	}
 	if len(column.ColumnPath()) > 1 || column.MaxRepetitionLevel() > 0 {
 		l.Kind = List

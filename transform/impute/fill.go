@@ -18,6 +18,14 @@ type Series struct {
 	Methods []data.Method
 }
 
+// Unfilled returns the series of a meter that is not imputed.
+func Unfilled(readings, diffs []float64, tableLimit float64) Series {
+	return Series{
+		Readings: readings, Original: diffs, Average: data.Nulls(len(diffs)), Limit: OwnLimit(diffs, tableLimit),
+		Filled: diffs, Methods: make([]data.Method, len(diffs)),
+	}
+}
+
 // filler is a Series while it is being filled.
 type filler struct {
 	*Series

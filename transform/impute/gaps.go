@@ -26,7 +26,7 @@ func (g Gap) Rows() int { return g.To - g.From }
 
 // Rejected reports a jump that was too large to be true, and was not spread over the gap.
 func (g Gap) Rejected() bool {
-	return g.Jump > 0 && g.Method&(data.ZeroJump|data.LinearFill|data.ScaledFill) == 0
+	return g.Jump > 0 && g.Method&^data.LimitAdjusted == 0
 }
 
 // Suspicious reports a jump that was accepted although it is over 12 times the

@@ -1,6 +1,7 @@
 package qc
 
 import (
+	"slices"
 	"sort"
 	"time"
 
@@ -11,7 +12,7 @@ import (
 // State is what became of a row.
 type State uint8
 
-// The states of a row.
+// The states of a row, from best to worst.
 const (
 	Measured State = iota
 	Coarse         // filled in between the readings of a device that reports less often than the table's step
@@ -115,15 +116,21 @@ func (c *Cell) Add(other Cell) {
 // Cells counts the rows stamped in each step of periods.
 func (c *Coverage) Cells(periods data.Grid) []Cell {
 	cells := make([]Cell, periods.Len)
+	c.AddCells(cells, periods)
+	return cells
+}
+
+// AddCells is Cells, added to counts that are already there.
+func (c *Coverage) AddCells(cells []Cell, periods data.Grid) {
 	if c.Absent || c.Grid.Len == 0 {
-		return cells
+		return
 	}
 	rowAt := func(period int) int32 { return int32(min(max(c.Grid.Row(periods.At(period)-1)+1, 0), c.Grid.Len)) }
 	from := rowAt(0)
 	rest := c.Stretches[sort.Search(len(c.Stretches), func(i int) bool { return c.Stretches[i].To > from }):]
 	for i := range cells {
 		to := rowAt(i + 1)
-		cells[i][Measured] = to - from
+		cells[i][Measured] += to - from
 		for ; len(rest) > 0 && rest[0].From < to; rest = rest[1:] {
 			n := min(rest[0].To, to) - max(rest[0].From, from)
 			cells[i][rest[0].State] += n
@@ -133,11 +140,66 @@ func (c *Coverage) Cells(periods data.Grid) []Cell {
 		}
 		from = to
 	}
-	return cells
 }
 
 // Periods cuts a grid's time into at most n periods of whole steps.
 func Periods(g data.Grid, n int) data.Grid {
 	steps := max((g.Len+n-1)/n, 1)
 	return data.Grid{Start: g.Start, Step: time.Duration(steps) * g.Step, Len: (g.Len + steps - 1) / steps}
+}
+
+// Merge returns the coverage of a value that rests on several meters of one
+// household: each row has the worst of their states.
+func Merge(parts []*Coverage) *Coverage {
+	parts = slices.DeleteFunc(slices.Clone(parts), func(c *Coverage) bool { return c.Absent })
+	if len(parts) == 0 {
+		return &Coverage{Absent: true}
+	}
+	if len(parts) == 1 {
+		return parts[0]
+	}
+	merged := &Coverage{Grid: parts[0].Grid}
+	states := make([]State, merged.Grid.Len)
+	for _, part := range parts {
+		for _, s := range part.Stretches {
+			for row := s.From; row < s.To; row++ {
+				states[row] = max(states[row], s.State)
+			}
+		}
+	}
+	for row, state := range states {
+		if state != Measured {
+			merged.add(row, row+1, state)
+		}
+	}
+	return merged
+}
+
+// Nulls returns the coverage of a series that was not imputed.
+func Nulls(values []float64, grid data.Grid) *Coverage {
+	c := &Coverage{Grid: grid}
+	for row, v := range values {
+		if data.IsNull(v) {
+			c.add(row, row+1, Missing)
+		}
+	}
+	return c
+}
+
+// Next returns the start of the nearest gap after a stamp or, going backward,
+// before it. Coarser reporting is no gap.
+func (c *Coverage) Next(from data.Stamp, backward bool) (data.Stamp, bool) {
+	best, found := data.Stamp(0), false
+	for i, s := range c.Stretches {
+		continues := i > 0 && c.Stretches[i-1].To == s.From && c.Stretches[i-1].State != Coarse
+		if s.State == Coarse || continues {
+			continue
+		}
+		if start := c.Grid.At(int(s.From)); backward && start < from {
+			best, found = start, true
+		} else if !backward && start > from {
+			return start, true
+		}
+	}
+	return best, found
 }

@@ -3,6 +3,8 @@
 package qc
 
 import (
+	"cmp"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -17,18 +19,30 @@ const stripCells = 96
 
 // Household is the quality of all of a household's meters.
 type Household struct {
-	ID, Project int64
-	Grid        data.Grid
-	// Periods is the time of the meters' strips, the same throughout a project.
-	Periods data.Grid
-	Meters  [data.NumMeters]Meter
+	ID     int64
+	Grid   data.Grid
+	Meters [data.NumMeters]Meter
 	// FailedChecks counts, per validate_ column, the rows that are false.
 	FailedChecks map[string]int
+	// UnstoredRows are rows of the grid that an imputed table lacks, as a sample of one does.
+	UnstoredRows int
 }
 
-// NewHousehold starts the assessment of a household in a project that spans a grid.
-func NewHousehold(id, project int64, grid, projectGrid data.Grid) *Household {
-	return &Household{ID: id, Project: project, Grid: grid, Periods: Periods(projectGrid, stripCells), FailedChecks: map[string]int{}}
+// NewHousehold starts the assessment of a household.
+func NewHousehold(id int64, grid data.Grid) *Household {
+	return &Household{ID: id, Grid: grid, FailedChecks: map[string]int{}}
+}
+
+// AddStrip counts a meter's strip into cells, which are for other periods. A
+// cell of the strip counts in full in each period that it overlaps.
+func (h *Household) AddStrip(cells []Cell, periods data.Grid, m data.Meter) {
+	own := Periods(h.Grid, stripCells)
+	for i, cell := range h.Meters[m].Strip {
+		last := periods.Row(min(own.At(i+1)-1, h.Grid.Last()))
+		for at := max(periods.Row(own.At(i)), 0); at <= last && at < len(cells); at++ {
+			cells[at].Add(cell)
+		}
+	}
 }
 
 // Meter is the quality of one meter. Amounts are in the meter's unit.
@@ -59,7 +73,54 @@ type Meter struct {
 	OverLimit       int // jumps beyond the limit, stuck meters included
 	SuspiciousJumps int
 
-	Strip []Cell // per period of the household
+	ByMethod []Tally // in order of method
+	ByLength [len(GapLengths) + 1]Tally
+
+	Strip []Cell // the household's time in equal periods
+}
+
+// GapLengths are the upper bounds of the classes in ByLength. The last class has none.
+var GapLengths = [...]time.Duration{15 * time.Minute, time.Hour, 6 * time.Hour, data.Day, 7 * data.Day}
+
+// Tally counts some gaps.
+type Tally struct {
+	Method     data.Method // in ByMethod; zero for gaps that stayed null
+	Gaps, Rows int
+	Filled     float64
+}
+
+func (t *Tally) add(other Tally) {
+	t.Gaps, t.Rows, t.Filled = t.Gaps+other.Gaps, t.Rows+other.Rows, t.Filled+other.Filled
+}
+
+func (q *Meter) tallyMethod(t Tally) {
+	at, found := slices.BinarySearchFunc(q.ByMethod, t, func(a, b Tally) int { return cmp.Compare(a.Method, b.Method) })
+	if !found {
+		q.ByMethod = slices.Insert(q.ByMethod, at, Tally{Method: t.Method})
+	}
+	q.ByMethod[at].add(t)
+}
+
+// Add counts in the same meter of another household. The strip and the limit are not summed.
+func (q *Meter) Add(other *Meter) {
+	if !other.Present {
+		return
+	}
+	q.Present = true
+	q.Summary.Add(other.Summary)
+	q.Total, q.Range = q.Total+other.Total, q.Range+other.Range
+	q.ImputedAmount, q.Added, q.Removed = q.ImputedAmount+other.ImputedAmount, q.Added+other.Added, q.Removed+other.Removed
+	q.CoarseRows, q.Resets, q.OverLimit = q.CoarseRows+other.CoarseRows, q.Resets+other.Resets, q.OverLimit+other.OverLimit
+	q.SuspiciousJumps += other.SuspiciousJumps
+	if other.LongestGap > q.LongestGap {
+		q.LongestGap, q.LongestGapAt = other.LongestGap, other.LongestGapAt
+	}
+	for _, t := range other.ByMethod {
+		q.tallyMethod(t)
+	}
+	for i, t := range other.ByLength {
+		q.ByLength[i].add(t)
+	}
 }
 
 // Assess measures a filled series, given its gaps.
@@ -76,7 +137,7 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 	q.Range = high - low
 	q.Total, q.Peak, peakRow = totalAndPeak(s.Filled)
 	q.PeakAt, q.Repeats = h.Grid.At(peakRow), repeatsHourly(s.Original, h.Grid.Step)
-	q.Strip = coverage.Cells(h.Periods)
+	q.Strip = coverage.Cells(Periods(h.Grid, stripCells))
 	for _, stretch := range coverage.Stretches {
 		if stretch.State == Coarse {
 			q.CoarseRows += int(stretch.To - stretch.From)
@@ -92,7 +153,10 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 }
 
 func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
-	if length := time.Duration(gap.Rows()) * grid.Step; length > q.LongestGap {
+	length, tally := time.Duration(gap.Rows())*grid.Step, Tally{Method: gap.Method, Gaps: 1, Rows: gap.Rows(), Filled: gap.Filled}
+	class, _ := slices.BinarySearch(GapLengths[:], length)
+	q.ByLength[class].add(tally)
+	if q.tallyMethod(tally); length > q.LongestGap {
 		q.LongestGap, q.LongestGapAt = length, grid.At(gap.From)
 	}
 	switch {

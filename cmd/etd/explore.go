@@ -1,0 +1,75 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/tui"
+)
+
+// lookFlags are those of every command that opens the explorer.
+type lookFlags struct {
+	theme string
+	ascii bool
+}
+
+func (f *lookFlags) register(command *cobra.Command) {
+	command.Flags().StringVar(&f.theme, "theme", "", "a `THEME`: "+strings.Join(themes.Names(), ", ")+", or a theme file")
+	command.Flags().BoolVar(&f.ascii, "ascii", false, "draw with ASCII characters only")
+}
+
+func (f *lookFlags) config(options transform.Options) (tui.Config, error) {
+	theme, err := themes.Find(cmp.Or(f.theme, os.Getenv("ETD_THEME")))
+	return tui.Config{Options: options, Theme: theme, ASCII: f.ascii}, err
+}
+
+func onTerminal() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
+}
+
+func exploreCommand() *cobra.Command {
+	var dataset datasetFlags
+	var look lookFlags
+	command := &cobra.Command{
+		Use:   "explore [DIR]",
+		Short: "Open the explorer",
+		Long: `Explore browses a dataset in the terminal, and runs the pipeline in the background.
+DIR may also be a mapped or an aggregate folder itself. Press ? for the keys.
+
+The review workbook, limits and columns are the last run's unless given.`,
+		Example: `  etd explore ~/etd
+  etd explore --aggregate /data/from-etdtransform
+  etd explore --theme light --ascii`,
+		RunE: func(command *cobra.Command, args []string) error {
+			options, err := dataset.options(args)
+			if err != nil {
+				return err
+			}
+			if len(args) > 0 && !isFolder(args[0]) {
+				return failed(fmt.Errorf("there is no folder %s", args[0]))
+			}
+			if options, err = withLastSettings(options); err != nil {
+				return err
+			}
+			config, err := look.config(options)
+			if err != nil {
+				return err
+			}
+			if !onTerminal() {
+				return errors.New("the explorer needs a terminal; scripts can use 'etd run' and 'etd summary'")
+			}
+			return failed(tui.Run(command.Context(), config))
+		},
+	}
+	dataset.register(command)
+	look.register(command)
+	return command
+}

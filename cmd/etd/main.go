@@ -1,0 +1,105 @@
+// Command etd runs and explores the Energietransitie Dataset's pipeline.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+const (
+	exitFailure  = 1
+	exitWrongUse = 2
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// After the first signal, a second one kills as usual.
+	context.AfterFunc(ctx, stop)
+	code := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
+	stop()
+	os.Exit(code)
+}
+
+// failure is an error from doing what was asked. Any other is wrong use.
+type failure struct{ error }
+
+func (f failure) Unwrap() error { return f.error }
+
+func failed(err error) error {
+	if err == nil {
+		return nil
+	}
+	return failure{err}
+}
+
+func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := rootCommand()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	command, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
+	}
+	if errors.Is(err, context.Canceled) {
+		fmt.Fprintln(stderr, "etd: cancelled; earlier outputs are as they were")
+		return exitFailure
+	}
+	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
+		fmt.Fprintln(stderr, "etd:", data.Printable(line))
+	}
+	if _, ok := errors.AsType[failure](err); ok {
+		return exitFailure
+	}
+	fmt.Fprintf(stderr, "See '%s --help'.\n", command.CommandPath())
+	return exitWrongUse
+}
+
+func rootCommand() *cobra.Command {
+	root := exploreCommand()
+	root.Use, root.Version = "etd [DIR]", version()
+	root.Long = `etd turns the ETD's mapped household tables into its aggregate files, and shows
+what was imputed and why. Without a command it opens the explorer.
+
+DIR holds the folders mapped/ and aggregate/, and is the current folder by default.`
+	root.Example = `  etd demo              make a synthetic dataset and explore it
+  etd run ~/etd         run the whole pipeline
+  etd ~/etd             open the explorer
+  etd summary ~/etd     print the households, worst first`
+	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
+	root.Args = func(command *cobra.Command, args []string) error {
+		if len(args) > 0 && !isFolder(args[0]) {
+			hint := ""
+			if similar := command.SuggestionsFor(args[0]); len(similar) > 0 {
+				hint = fmt.Sprintf("; did you mean %q?", similar[0])
+			}
+			return fmt.Errorf("%q is neither a command nor a folder%s", args[0], hint)
+		}
+		return cobra.MaximumNArgs(1)(command, args)
+	}
+	root.AddCommand(runCommand(), exploreCommand(), demoCommand(), summaryCommand())
+	return root
+}
+
+func version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}

@@ -1,0 +1,111 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform"
+)
+
+func runCommand() *cobra.Command {
+	var dataset datasetFlags
+	var stages, intervals []string
+	var force bool
+	var workers int
+	command := &cobra.Command{
+		Use:   "run [DIR]",
+		Short: "Run the pipeline",
+		Long: `Run turns DIR/mapped into the 19 files of DIR/aggregate, through the stages
+combine, average, impute, calculate, resample and aggregate. A stage that runs
+without the one before it reads that stage's files.
+
+Earlier outputs are replaced only when the whole run has succeeded.`,
+		Example: `  etd run ~/etd
+  etd run --mapped /data/mapped --aggregate out --review review.xlsx
+  etd run --stages resample,aggregate --intervals 15min,60min
+  etd run --columns Zon-opwekTotaal --aggregate pv-only
+  etd run --limit ElektriciteitsgebruikWarmtepomp=1.5`,
+		RunE: func(command *cobra.Command, args []string) error {
+			options, err := dataset.options(args)
+			if err != nil {
+				return err
+			}
+			options.Force, options.Workers = force, workers
+			if options.Stages, err = parseAll("--stages", stages, transform.ParseStage); err != nil {
+				return err
+			}
+			if options.Intervals, err = parseAll("--intervals", intervals, data.ParseInterval); err != nil {
+				return err
+			}
+			if err := errors.Join(options.Validate(), checkFlagsApply(options)); err != nil {
+				return err
+			}
+			return runPipeline(command, options)
+		},
+	}
+	dataset.register(command)
+	command.Flags().StringSliceVar(&stages, "stages", nil, "run only these `STAGES` (default all six)")
+	command.Flags().StringSliceVar(&intervals, "intervals", nil, "resample and aggregate to these `INTERVALS` (default 5min,15min,60min,6h,24h)")
+	command.Flags().BoolVar(&force, "force", false, "let --columns replace the outputs of a run with more meters")
+	command.Flags().IntVar(&workers, "workers", 0, "compute on `N` cores (default all)")
+	return command
+}
+
+// checkFlagsApply refuses a setting that none of the chosen stages would use.
+func checkFlagsApply(options transform.Options) error {
+	check := func(flag string, given bool, users ...transform.Stage) error {
+		chosen := func(s transform.Stage) bool { return slices.Contains(options.Stages, s) }
+		if given && options.Stages != nil && !slices.ContainsFunc(users, chosen) {
+			return fmt.Errorf("%s has no effect without one of the stages %v", flag, users)
+		}
+		return nil
+	}
+	return errors.Join(
+		check("--review", options.Review != "", transform.Combine),
+		check("--limit", options.Limits != nil, transform.Combine, transform.Average, transform.Impute),
+		check("--columns", options.Meters != nil, transform.Average, transform.Impute),
+		check("--intervals", options.Intervals != nil, transform.Resample, transform.Aggregate),
+	)
+}
+
+func runPipeline(command *cobra.Command, options transform.Options) error {
+	display := newProgressDisplay(command.ErrOrStderr())
+	options.OnProgress = display.update
+	report, err := transform.Run(command.Context(), options)
+	display.finish(err == nil)
+	if err != nil {
+		return failed(err)
+	}
+	printReport(command.OutOrStdout(), report, options.Folders.Aggregate)
+	return nil
+}
+
+func printReport(out io.Writer, report *transform.Report, folder string) {
+	const shownPerKind = 5
+	lines := report.Summary()
+	lines[len(lines)-1] += " to " + data.Printable(folder)
+	for _, line := range lines {
+		fmt.Fprintln(out, line)
+	}
+	if report.Warnings() == 0 {
+		return
+	}
+	for kind, notes := range report.Notes {
+		if len(notes) == 0 {
+			continue
+		}
+		fmt.Fprintf(out, "\n%v (%s)\n", transform.NoteKind(kind), data.Thousands(int64(report.NoteCounts[kind])))
+		for _, note := range notes[:min(len(notes), shownPerKind)] {
+			fmt.Fprintln(out, " ", data.Printable(note.String()))
+		}
+		if more := report.NoteCounts[kind] - shownPerKind; more > 0 {
+			fmt.Fprintf(out, "  and %s more\n", data.Thousands(int64(more)))
+		}
+	}
+	fmt.Fprintf(out, "\n%s, listed in %s\n", data.Count(report.Warnings(), "warning"), data.Printable(report.WarningsPath))
+}

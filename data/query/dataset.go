@@ -1,0 +1,198 @@
+// Package query reads a dataset lazily: only the footers and chunks that are
+// asked for, through a cache of bounded size. It is safe for concurrent use.
+package query
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Mapped stands for the household tables of the mapped folder.
+const Mapped data.Table = "mapped"
+
+// cacheBytes holds about 50 columns of a year each.
+const cacheBytes = 40 << 20
+
+// ErrNoData says that a folder has neither a mapped folder nor any output.
+var ErrNoData = errors.New("there is no index.parquet in the mapped folder, and no table in the aggregate folder")
+
+// HouseholdTables lists the tables with a series per household, in the pipeline's order.
+func HouseholdTables() []data.Table {
+	tables := []data.Table{Mapped, data.Default, data.Imputed, data.Calculated}
+	for _, interval := range data.Intervals() {
+		tables = append(tables, interval.Households())
+	}
+	return tables
+}
+
+// ProjectTables lists the tables with a series per project, in the pipeline's order.
+func ProjectTables() []data.Table {
+	tables := []data.Table{data.Averages, data.AggregatedDiff}
+	for _, interval := range data.Intervals() {
+		tables = append(tables, interval.Projects())
+	}
+	return tables
+}
+
+// IntervalOf returns the interval of a resampled table.
+func IntervalOf(table data.Table) (data.Interval, bool) {
+	for _, interval := range data.Intervals() {
+		if table == interval.Households() || table == interval.Projects() {
+			return interval, true
+		}
+	}
+	return "", false
+}
+
+// Locate returns the folders of the dataset in dir, which holds mapped/ and
+// aggregate/ or is one of the two itself.
+func Locate(dir string) store.Folders {
+	inside := store.Workspace(dir)
+	if inside.HasIndex() || len(findOutputs(inside)) > 0 {
+		return inside
+	}
+	self := store.Folders{Mapped: dir, Aggregate: dir}
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return inside
+	}
+	name, beside := filepath.Base(absolute), store.Workspace(filepath.Join(dir, ".."))
+	switch {
+	case self.HasIndex() && name == "mapped", len(findOutputs(self)) > 0 && name == "aggregate":
+		return beside
+	case self.HasIndex():
+		return store.Folders{Mapped: dir, Aggregate: filepath.Join(dir, "..", name+"-aggregate")}
+	case len(findOutputs(self)) > 0:
+		return store.Folders{Mapped: inside.Mapped, Aggregate: dir}
+	}
+	return inside
+}
+
+// findOutputs returns the path of each series table, which may be a sample of it.
+func findOutputs(folders store.Folders) map[data.Table]string {
+	paths := map[data.Table]string{}
+	for _, table := range slices.Concat(HouseholdTables()[1:], ProjectTables()) {
+		sample := filepath.Join(folders.Aggregate, "sample_"+table.File())
+		if path, found := folders.TablePath(table); found {
+			paths[table] = path
+		} else if _, err := os.Stat(sample); err == nil {
+			paths[table] = sample
+		}
+	}
+	return paths
+}
+
+// Dataset is a mapped folder, an aggregate folder or both, as they were when it was opened.
+type Dataset struct {
+	Folders store.Folders
+	// Index is nil if there is no mapped folder.
+	Index *store.Index
+	// Cache is shared with those who derive values from the dataset.
+	Cache *Cache
+
+	units map[data.Table]func() (map[int64]store.Unit, error)
+}
+
+// Open reads the index, with a review workbook if its path is given, and finds the tables.
+func Open(folders store.Folders, review string) (d *Dataset, err error) {
+	d = &Dataset{Folders: folders, Cache: NewCache(cacheBytes), units: map[data.Table]func() (map[int64]store.Unit, error){}}
+	for table, path := range findOutputs(folders) {
+		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) { return readUnits(table, path) })
+	}
+	if folders.HasIndex() {
+		d.Index, err = folders.ReadIndex(review)
+	} else if len(d.units) == 0 {
+		err = fmt.Errorf("%s: %w", folders.Mapped, ErrNoData)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return d, nil
+}
+
+func readUnits(table data.Table, path string) (map[int64]store.Unit, error) {
+	units, err := store.OpenTable(path)
+	byID := make(map[int64]store.Unit, len(units))
+	for _, unit := range units {
+		if slices.Contains(ProjectTables(), table) {
+			byID[unit.Project] = unit
+		} else {
+			byID[unit.Household] = unit
+		}
+	}
+	return byID, err
+}
+
+// Has reports whether the dataset has a table.
+func (d *Dataset) Has(table data.Table) bool {
+	return d.units[table] != nil || table == Mapped && d.Index != nil
+}
+
+// Households returns the index's households or, without one, those of the outputs.
+func (d *Dataset) Households() ([]data.Household, error) {
+	if d.Index != nil {
+		return d.Index.Households, nil
+	}
+	// The coarser a table, the quicker its ids are read. But a sample has few of them.
+	found := map[int64]data.Household{}
+	for _, table := range slices.Backward(HouseholdTables()) {
+		if !d.Has(table) {
+			continue
+		}
+		units, err := d.units[table]()
+		if err != nil {
+			return nil, err
+		}
+		isSample := false
+		for id, unit := range units {
+			found[id] = data.Household{ID: id, Project: unit.Project, Status: data.Included}
+			isSample = strings.HasPrefix(filepath.Base(unit.Path()), "sample_")
+		}
+		if interval, _ := IntervalOf(table); !isSample && (interval == "" || interval.Step() >= time.Hour) {
+			break
+		}
+	}
+	households := make([]data.Household, 0, len(found))
+	for _, h := range found {
+		households = append(households, h)
+	}
+	slices.SortFunc(households, func(a, b data.Household) int {
+		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.ID, b.ID))
+	})
+	return households, nil
+}
+
+// Holds reports whether an output has rows of a household or, for a project table, of a project.
+func (d *Dataset) Holds(table data.Table, id int64) (bool, error) {
+	if d.units[table] == nil {
+		return false, nil
+	}
+	units, err := d.units[table]()
+	_, found := units[id]
+	return found, err
+}
+
+// Members lists the households that an output has in a project, in order.
+func (d *Dataset) Members(table data.Table, project int64) (ids []int64, err error) {
+	if d.units[table] == nil {
+		return nil, nil
+	}
+	units, err := d.units[table]()
+	for id, unit := range units {
+		if unit.Project == project {
+			ids = append(ids, id)
+		}
+	}
+	slices.Sort(ids)
+	return ids, err
+}

@@ -1,0 +1,186 @@
+package synth
+
+import (
+	"math"
+	"math/rand/v2"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// home is a synthetic household before its readings are made.
+type home struct {
+	size             Size
+	id, project      int
+	floorArea, built int
+	kind             string
+	panels           float64 // kW peak
+	hasCar           bool
+	faults           []fault
+}
+
+// Every third project is delivered per quarter of an hour, as bare readings.
+func (h *home) isBare() bool { return h.project%3 == 0 }
+
+func newHome(size Size, i int) *home {
+	random := size.random(homeStream, i)
+	h := &home{size: size, id: i + 1, project: i*size.Projects/size.Households + 1}
+	h.floorArea, h.built, h.panels = 75+random.IntN(65), 1955+7*(h.project%5)+random.IntN(4), 4+3*random.Float64()
+	h.kind = []string{"EGW", "EGW", "MGW"}[random.IntN(3)]
+	// Faults go round, so that a dataset of any size has each. In a large one, most homes have none.
+	for f := i; f < len(faults); f += size.Households {
+		h.faults = append(h.faults, faults[f])
+	}
+	if i >= len(faults) && random.IntN(3) == 0 {
+		h.faults = append(h.faults, faults[random.IntN(len(faults))])
+	}
+	h.hasCar = i%12 == 4
+	return h
+}
+
+func (h *home) notes() string {
+	var notes []string
+	for _, f := range h.faults {
+		notes = append(notes, f.note)
+	}
+	if h.hasCar {
+		notes = append(notes, "22 kW car charger")
+	}
+	return strings.Join(append([]string{"synthetic"}, notes...), "; ")
+}
+
+// devices lists the meters that a project's homes have besides the grid, heat pump, ventilation and PV.
+var devices = [][]data.Meter{
+	{data.Gas},
+	{data.Booster, data.HeatDelivered, data.HotWater},
+	{data.Boiler, data.Radiator, data.HeatDelivered},
+}
+
+// delivery is a home's columns per 5-minute row, as its supplier would have them.
+type delivery struct {
+	random   *rand.Rand
+	rows     int
+	readings [data.NumMeters][]float64 // nil for a device that the home lacks
+	power    []float64                 // W
+	room     []float64                 // °C
+}
+
+// burst is a device that switches on at random and then stays on for a while.
+type burst struct{ left int }
+
+func (b *burst) on(random *rand.Rand, chance float64, rows int) float64 {
+	if b.left == 0 && random.Float64() < chance {
+		b.left = 1 + rows/2 + random.IntN(rows)
+	}
+	if b.left == 0 {
+		return 0
+	}
+	b.left--
+	return 1
+}
+
+// simulate returns the home's true readings.
+func (h *home) simulate(sky *weather) *delivery {
+	const hoursPerRow, gigajoulesPerKWh = 1.0 / float64(stepsPerHour), 0.0036
+	random, rows := h.size.random(meterStream, h.id), sky.grid.Len
+	d := &delivery{random: random, rows: rows, power: make([]float64, rows), room: make([]float64, rows)}
+	var totals [data.NumMeters]float64
+	always := []data.Meter{data.ImportHigh, data.ImportLow, data.ExportHigh, data.ExportLow, data.HeatPump, data.Ventilation, data.Solar}
+	for _, m := range append(always, devices[h.project%len(devices)]...) {
+		d.readings[m], totals[m] = make([]float64, rows), (500+1500*random.Float64())*data.Limits{}.PerStep(m, data.BaseStep)
+	}
+	scale, comfort := float64(h.floorArea)/105*math.Exp(0.15*random.NormFloat64()), newDrift(6*stepsPerHour)
+	var cooking, shower, heating, booster, boiler, radiator, car burst
+	for row := range rows {
+		busy, cold := sky.activity[row], max(15-sky.temperature[row], 0)/20
+		cooks, showers := cooking.on(random, 0.012*busy, 4), shower.on(random, 0.006*busy, 2)
+		var rise [data.NumMeters]float64
+		rise[data.HeatPump] = (0.02 + heating.on(random, 0.003+0.2*cold*cold+0.03*cold, 12)*scale*(0.55+1.1*cold)) * hoursPerRow
+		rise[data.HeatDelivered] = (rise[data.HeatPump] - 0.02*hoursPerRow) * (4.4 - 1.8*cold) * gigajoulesPerKWh
+		rise[data.Ventilation] = (0.035 + 0.05*showers) * hoursPerRow
+		rise[data.Booster] = 2 * booster.on(random, 0.0005+0.003*cold, 5) * hoursPerRow
+		rise[data.Boiler] = 1.4 * boiler.on(random, 0.002*busy, 8) * hoursPerRow
+		rise[data.Radiator] = 0.7 * radiator.on(random, 0.01*busy*cold, 6) * hoursPerRow
+		rise[data.HotWater], rise[data.Gas] = showers*(15+15*random.Float64()), 0.015*cooks
+		rise[data.Solar] = h.panels * sky.sun[row] * hoursPerRow
+
+		net := (scale*(0.11+0.09*busy+0.04*random.Float64())+1.7*cooks)*hoursPerRow - rise[data.Solar]
+		for _, m := range []data.Meter{data.HeatPump, data.Ventilation, data.Booster, data.Boiler, data.Radiator} {
+			if d.readings[m] != nil {
+				net += rise[m]
+			}
+		}
+		if h.hasCar {
+			net += 22 * car.on(random, 0.0003*busy+float64(1-min(row, 1)), 12) * hoursPerRow
+		}
+		if sky.highTariff[row] {
+			rise[data.ImportHigh], rise[data.ExportHigh] = max(net, 0), max(-net, 0)
+		} else {
+			rise[data.ImportLow], rise[data.ExportLow] = max(net, 0), max(-net, 0)
+		}
+		for m, readings := range d.readings {
+			if readings != nil {
+				totals[m] += rise[m]
+				readings[row] = thousandths(totals[m])
+			}
+		}
+		d.power[row] = math.Round(1000 * max(net, 0) / hoursPerRow)
+		d.room[row] = math.Round(10*(20.4+0.5*comfort.next(random)+0.2*max(sky.temperature[row]-18, 0))) / 10
+	}
+	return d
+}
+
+// thousandths is the resolution of the meters.
+func thousandths(v float64) float64 { return math.Round(v*1000) / 1000 }
+
+// table returns the home's columns as a mapped folder has them.
+func (h *home) table(sky *weather) []store.NamedColumn {
+	d := h.simulate(sky)
+	for _, f := range h.faults {
+		f.apply(d)
+	}
+	d.loseConnection(h.size.random(projectStream, h.project))
+
+	grid, every := sky.grid, 1
+	if h.isBare() {
+		every = int(15 * time.Minute / grid.Step)
+		grid.Step, grid.Len = 15*time.Minute, grid.Len/every
+	}
+	columns := []store.NamedColumn{{Name: data.ReadingDate, Column: store.Ints(store.Time, grid.Stamps())}}
+	add := func(name string, values []float64) {
+		kept := make([]float64, grid.Len)
+		for row := range kept {
+			kept[row] = values[row*every]
+		}
+		columns = append(columns, store.NamedColumn{Name: name, Column: store.Floats(kept)})
+	}
+	for _, m := range data.Meters() {
+		readings := d.readings[m]
+		if readings == nil {
+			continue
+		}
+		if add(m.String(), readings); h.isBare() {
+			continue
+		}
+		diffs, checks, limit := make([]float64, d.rows), make([]int64, d.rows), data.Limits{}.PerStep(m, grid.Step)
+		for row := range diffs {
+			if checks[row] = 1; row > 0 {
+				diffs[row] = data.Round10(readings[row] - readings[row-1])
+			}
+			if data.IsNull(diffs[row]) {
+				checks[row] = store.NullInt
+			} else if diffs[row] < 0 || diffs[row] > limit {
+				checks[row] = 0
+			}
+		}
+		add(m.Diff(), diffs)
+		columns = append(columns, store.NamedColumn{Name: data.CheckPrefix + m.Diff(), Column: store.Ints(store.Bool, checks)})
+	}
+	if !h.isBare() {
+		add(data.Power, d.power)
+		add(data.RoomTemperature, d.room)
+	}
+	return columns
+}

@@ -1,0 +1,18 @@
+# Every colour has a contrast of at least 3:1 with both black and white, because
+# Windows and tmux do not tell a program which of the two the background is.
+text: plain
+muted: "#808080"
+border: "#808080"
+focus: "bold #0087d7"
+heading: bold
+key: "bold #0087d7"
+selected: reverse
+measured: "#0087d7"
+coarse: "#008787"
+imputed: "#d75f00"
+outage: "#af5fd7"
+missing: "bold #ff005f"
+good: "#00875f"
+warning: "#af8700"
+error: "bold #ff005f"
+overlay: "#5f875f"

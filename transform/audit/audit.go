@@ -1,0 +1,133 @@
+// Package audit answers what the pipeline did to a dataset, and why: which
+// households are worst, where values were imputed, and how one value came about.
+//
+// It reads a run's outputs where they are up to date. Otherwise it previews the
+// run in memory. It writes nothing, and is safe for concurrent use.
+package audit
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/qc"
+)
+
+const (
+	previewBytes  = 24 << 20 // the averages of two projects of a year
+	coverageBytes = 16 << 20 // all meters of a few hundred homes
+)
+
+// Audit is a dataset as it was when it was opened.
+type Audit struct {
+	*query.Dataset
+	Options transform.Options
+	Status  transform.Status
+	// Households are in order of project and id, and include those that are left out.
+	Households []data.Household
+
+	byID      map[int64]data.Household
+	included  map[int64][]data.Household // per project
+	coverages *query.Cache
+	previews  *query.Cache
+	// averaging admits one preview's averages at a time, so that two callers do not both compute them.
+	averaging chan struct{}
+
+	mu      sync.Mutex
+	quality map[int64]*qc.Household
+}
+
+// Open reads the index and what the last run recorded, but no series.
+func Open(options transform.Options) (*Audit, error) {
+	dataset, err := query.Open(options.Folders, options.Review)
+	if err != nil {
+		return nil, err
+	}
+	a := &Audit{
+		Dataset: dataset, Options: options, byID: map[int64]data.Household{}, included: map[int64][]data.Household{},
+		coverages: query.NewCache(coverageBytes), previews: query.NewCache(previewBytes), averaging: make(chan struct{}, 1),
+	}
+	if a.Households, err = dataset.Households(); err != nil {
+		return nil, err
+	}
+	if a.Status, err = transform.CheckStatus(options, dataset.Index); err != nil {
+		return nil, err
+	}
+	for _, h := range a.Households {
+		if a.byID[h.ID] = h; h.Status == data.Included {
+			a.included[h.Project] = append(a.included[h.Project], h)
+		}
+	}
+	a.quality = transform.ReadQuality(options.Folders)
+	maps.DeleteFunc(a.quality, func(id int64, _ *qc.Household) bool { return a.Previews(id) })
+	return a, nil
+}
+
+// Household finds a household by id.
+func (a *Audit) Household(id int64) (data.Household, bool) {
+	h, found := a.byID[id]
+	return h, found
+}
+
+// Included returns the households of a project that runs use.
+func (a *Audit) Included(project int64) []data.Household { return a.included[project] }
+
+// Projects lists the projects in order.
+func (a *Audit) Projects() []int64 {
+	var projects []int64
+	for _, h := range a.Households {
+		projects = append(projects, h.Project)
+	}
+	return slices.Compact(projects)
+}
+
+// Previews reports whether a household's imputation is worked out in memory,
+// because the outputs lack it or are out of date for its project.
+func (a *Audit) Previews(id int64) bool {
+	h := a.byID[id]
+	return a.Index != nil && (h.Status != data.Included || !a.Has(data.Imputed) || a.Status.AllChanged || a.Status.ChangedProjects[h.Project])
+}
+
+// KnownQuality returns a household's quality if that takes no work, and else nil.
+func (a *Audit) KnownQuality(id int64) *qc.Household {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.quality[id]
+}
+
+// Quality assesses a household, once.
+func (a *Audit) Quality(ctx context.Context, id int64) (*qc.Household, error) {
+	if known := a.KnownQuality(id); known != nil {
+		return known, nil
+	}
+	h, err := a.openHome(ctx, id, Current)
+	if err != nil {
+		return nil, err
+	}
+	defer h.frame.Close()
+	quality, err := h.assess(ctx)
+	if err != nil {
+		return nil, err
+	}
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.quality[id] = quality
+	return quality, nil
+}
+
+func (a *Audit) preview(ctx context.Context, project int64) (*transform.Preview, error) {
+	select {
+	case a.averaging <- struct{}{}:
+		defer func() { <-a.averaging }()
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	return query.Cached(a.previews, project, func() (*transform.Preview, int, error) {
+		preview, err := transform.NewPreview(ctx, a.Options, a.included[project])
+		return preview, preview.Grid().Len * 8 * data.NumMeters, err
+	})
+}

@@ -1,0 +1,295 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/derive"
+	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/resample"
+)
+
+// Explanation says how one value came about: a rule in words, and the numbers that went in.
+type Explanation struct {
+	Rule  string
+	Facts []Fact
+}
+
+// Fact is one of those numbers.
+type Fact struct{ Name, Value string }
+
+func (e *Explanation) fact(name, format string, args ...any) {
+	e.Facts = append(e.Facts, Fact{name, fmt.Sprintf(format, args...)})
+}
+
+func withUnit(v float64, unit string) string {
+	if data.IsNull(v) {
+		return "none"
+	}
+	return data.Exact(v) + " " + unit
+}
+
+// Explain tells why a row of a column has its value.
+func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation, error) {
+	values, err := v.Series(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	variable, e := data.Describe(name), &Explanation{}
+	e.fact("value", "%s", withUnit(values[row], variable.Unit))
+	_, resampled := query.IntervalOf(v.Table)
+	switch {
+	case v.OfProject:
+		err = v.explainMean(ctx, e, variable, row)
+	case resampled:
+		err = v.explainSum(ctx, e, variable, row)
+	case v.metersBehind(name) == nil:
+		err = v.explainUnimputed(ctx, e, variable, row)
+	case variable.Role == data.RoleDerived:
+		err = v.explainFormula(ctx, e, variable.Derived, row)
+	default:
+		var filled *Filled
+		if filled, err = v.audit.Meter(ctx, v.ID, variable.Meter, v.origin()); err == nil {
+			filled.explain(e, filled.Grid.Row(v.Grid.At(row)))
+		}
+		if variable.Role == data.RoleReading {
+			e.Rule = "The running sum of the filled Diffs, from 0. This step: " + e.Rule
+		}
+	}
+	return e, err
+}
+
+func (v *View) explainUnimputed(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
+	m := variable.Meter
+	switch {
+	case variable.Role == data.RoleDiff:
+		e.Rule = "The rise of the meter since the row before, with nothing imputed. It has no value if either reading is lacking."
+		readings, err := v.Series(ctx, m.String())
+		for at := max(row-1, 0); at <= row && err == nil; at++ {
+			e.fact("reading at "+v.Grid.At(at).String(), "%s", withUnit(readings[at], m.Unit()))
+		}
+		return err
+	case variable.OfMeter() && variable.Name == m.Average():
+		e.Rule = averageRule
+	case variable.OfMeter() && variable.Name == m.Check():
+		e.Rule = "How much further the running sum of the filled Diffs moved than the readings did. Away from 0, energy was added or removed here."
+	case variable.Role == data.RoleMomentary:
+		e.Rule = "As delivered. Momentary variables are never imputed."
+	default:
+		e.Rule = "As it was before imputation."
+	}
+	return nil
+}
+
+const averageRule = "The mean of the project's measured Diffs at this stamp, leaving out those below 0 or over the limit, and homes whose largest Diff is an outlier."
+
+func (f *Filled) explain(e *Explanation, row int) {
+	if row < 0 || row >= f.Grid.Len {
+		e.Rule = "The imputed table has no such row."
+		return
+	}
+	unit := f.Meter.Unit()
+	reading := func(name string, at int) {
+		if at >= 0 {
+			e.fact(name, "%s at %v", withUnit(f.Readings[at], unit), f.Grid.At(at))
+		}
+	}
+	gap, inGap := f.GapAt(row)
+	switch {
+	case impute.Absent(f.Readings, f.Original):
+		e.Rule = "This household has no such meter. Formulas count it as 0."
+		return
+	case !inGap:
+		e.Rule = "Measured: the rise of the meter since the row before."
+		reading("reading before", row-1)
+		reading("reading", row)
+		e.fact("project average", "%s", withUnit(f.Average[row], unit))
+		return
+	}
+	e.Rule = f.rule(gap, row)
+	if method := f.Methods[row]; method != 0 {
+		e.fact("method", "%v", method)
+	}
+	e.fact("as delivered", "%s", withUnit(f.Original[row], unit))
+	e.fact("gap", "%s (%s) from %v", data.FormatDuration(time.Duration(gap.Rows())*f.Grid.Step), data.Count(gap.Rows(), "row"), f.Grid.At(gap.From))
+	reading("reading before", gap.From-1)
+	reading("reading after", gap.To-1)
+	e.fact("meter jump", "%s; filled in %s", withUnit(gap.Jump, unit), withUnit(gap.Filled, unit))
+	e.fact("project average", "%s here, %s over the gap", withUnit(f.Average[row], unit), withUnit(gap.Expected, unit))
+	if scale := Scale(gap); !data.IsNull(scale) {
+		e.fact("scale", "%s × the average", data.Amount(scale))
+	}
+	e.fact("limit", "%s per step", withUnit(f.Limit, unit))
+}
+
+// Scale is how a gap's fill compares with the project's average, or null if it was not shaped by that.
+func Scale(gap impute.Gap) float64 {
+	if gap.Method&(data.ScaledFill|data.AverageEnd) == 0 || gap.Expected < data.Epsilon {
+		return data.Null()
+	}
+	return gap.Filled / gap.Expected
+}
+
+func (f *Filled) rule(gap impute.Gap, row int) string {
+	method := f.Methods[row]
+	rule, known := map[data.Method]string{
+		data.NegativeJump: "The meter reads lower after the gap than before it, as when it is replaced. What was used meanwhile is unknown, and the gap gets zeros.",
+		data.ZeroJump:     "The meter reads the same after the gap as before it, so nothing was used.",
+		data.LinearFill:   "The meter's jump is spread evenly, because the project's average gives no shape for this gap.",
+		data.ScaledFill:   "The meter's jump is spread over the gap in the shape of the project's average.",
+		data.ZeroStart:    "There is no reading before the gap, and the one after it is 0, so nothing was used.",
+		data.AverageStart: "There is no reading before the gap, so it takes the project's average.",
+		data.AverageEnd:   "No reading closes the gap, so it takes the project's average, scaled by how this home compares with its project.",
+	}[method&^data.LimitAdjusted]
+	switch {
+	case data.IsNull(f.Filled[row]) && data.IsNull(f.Original[row]):
+		return "Missing: no readings vouch for this row, and there is no project average to take."
+	case data.IsNull(f.Filled[row]):
+		return "Missing: the delivered Diff cannot be true, and there is no project average to replace it."
+	case method == 0:
+		return "Filled by another program, which recorded no method."
+	case method == data.LimitAdjusted && gap.Jump < 0:
+		return "The meter fell, which cannot be true. The project's average takes the Diff's place."
+	case method == data.LimitAdjusted:
+		return "The meter rose by more than the limit allows. The project's average takes the jump's place."
+	case !known:
+		return fmt.Sprintf("Imputed by another version of etdtransform (%v).", method)
+	case gap.Stuck:
+		return "The meter repeated its reading and then caught up, so those rows count as one gap. " + rule
+	case method&data.LimitAdjusted != 0:
+		return rule + " Rows that would pass the limit are capped."
+	}
+	return rule
+}
+
+func (v *View) explainFormula(ctx context.Context, e *Explanation, d data.Derived, row int) error {
+	e.Rule = d.String() + " ="
+	for i, term := range derive.Formula(d) {
+		if term.Subtract {
+			e.Rule += " -"
+		} else if i > 0 {
+			e.Rule += " +"
+		}
+		e.Rule += " " + term.Name
+		values, err := v.Series(ctx, term.Name)
+		if err != nil {
+			return err
+		}
+		state, err := v.stateOf(ctx, term.Name, row)
+		if err != nil {
+			return err
+		}
+		e.fact(term.Label, "%s, %s", withUnit(values[row], term.Unit), state)
+	}
+	e.Rule += ". An absent meter counts as 0, unless it is both import meters, or PV in a home that exports. A missing value gives none."
+	return nil
+}
+
+// stateOf says in words how much of a row is measured.
+func (v *View) stateOf(ctx context.Context, name string, row int) (string, error) {
+	provenance, err := v.Provenance(ctx, name)
+	if err != nil {
+		return "", err
+	}
+	return DescribeCell(provenance.Cells(data.Grid{Start: v.Grid.At(row), Step: v.Grid.Step, Len: 1})[0]), nil
+}
+
+// DescribeCell puts the states of some rows into words.
+func DescribeCell(cell qc.Cell) string {
+	rows, text := cell.Rows(), ""
+	for state := qc.Missing; state > qc.Measured; state-- {
+		switch n := int(cell[state]); {
+		case n == rows && n > 0:
+			return state.String()
+		case n > 0:
+			text += fmt.Sprintf(", %s %v", data.Percent(float64(n)/float64(rows)), state)
+		}
+	}
+	switch {
+	case rows == 0:
+		return "absent"
+	case text == "":
+		return qc.Measured.String()
+	}
+	return text[len(", "):]
+}
+
+func (v *View) explainSum(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
+	e.Rule = fmt.Sprintf("The sum of the household's steps in the %s from %v. It has no value unless every step has one.", data.FormatDuration(v.Grid.Step), v.Grid.At(row))
+	if held, err := v.audit.Holds(data.Calculated, v.ID); !held || err != nil || !v.audit.Has(data.Imputed) {
+		return err
+	}
+	state, err := v.stateOf(ctx, variable.Name, row)
+	if err != nil {
+		return err
+	}
+	e.fact("steps", "%s", state)
+	steps, err := v.audit.Select(data.Calculated, v.ID)
+	if err != nil {
+		return err
+	}
+	values, err := steps.Series(variable.Name)
+	if err != nil {
+		return err
+	}
+	first := resample.FirstRow(steps.Grid, v.Grid.At(row))
+	from, to := min(max(first, 0), len(values)), min(max(first+int(v.Grid.Step/steps.Grid.Step), 0), len(values))
+	if _, high := data.Extremes(values[from:to]); !data.IsNull(high) {
+		e.fact("largest step", "%s at %v", withUnit(high, variable.Unit), steps.Grid.At(from+slices.Index(values[from:to], high)))
+	}
+	_, count := data.Sum(values[from:to])
+	e.fact("with a value", "%d of %d steps", count, v.Grid.Step/steps.Grid.Step)
+	return nil
+}
+
+// explainMean also names the homes that add most, which is what makes a project's peak.
+func (v *View) explainMean(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
+	const homesShown = 6
+	table, column := data.Imputed, variable.Name
+	e.Rule = "The mean of the households' filled Diffs at this stamp."
+	if interval, ok := query.IntervalOf(v.Table); ok {
+		table, e.Rule = interval.Households(), "The mean of the households that have a value. It has none unless at least 60% of those with a row do."
+	} else if v.Table == data.Averages {
+		table, column, e.Rule = data.Default, variable.Meter.Diff(), averageRule
+	}
+	ids, err := v.audit.Members(table, v.ID)
+	if err != nil || len(ids) == 0 || !variable.PerStep() {
+		return err
+	}
+	type share struct {
+		id    int64
+		value float64
+	}
+	var shares []share
+	for _, id := range ids {
+		selection, err := v.audit.Select(table, id)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		values, err := selection.Series(column)
+		if err != nil {
+			return err
+		}
+		if at := selection.Grid.Row(v.Grid.At(row)); at >= 0 && at < len(values) && !data.IsNull(values[at]) {
+			shares = append(shares, share{id, values[at]})
+		}
+	}
+	e.fact("households", "%d of %d have a value", len(shares), len(ids))
+	if v.metersBehind(variable.Name) != nil {
+		state, err := v.stateOf(ctx, variable.Name, row)
+		if e.fact("their rows", "%s", state); err != nil {
+			return err
+		}
+	}
+	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.value, a.value) })
+	for _, s := range shares[:min(len(shares), homesShown)] {
+		e.fact(fmt.Sprintf("household %d", s.id), "%s", withUnit(s.value, variable.Unit))
+	}
+	return nil
+}

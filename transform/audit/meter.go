@@ -1,0 +1,230 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sort"
+	"unsafe"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/qc"
+)
+
+// Origin chooses between the last run's imputation and today's.
+type Origin bool
+
+const (
+	// Current is the stored imputation if it is up to date, and else a preview.
+	Current Origin = false
+	// Stored is what household_imputed holds, which the later tables rest on.
+	Stored Origin = true
+)
+
+// Filled is one meter of one household, before and after imputation.
+type Filled struct {
+	*impute.Series
+	Meter data.Meter
+	Grid  data.Grid
+	Gaps  []impute.Gap
+}
+
+// GapAt returns the gap that a row lies in.
+func (f *Filled) GapAt(row int) (impute.Gap, bool) {
+	at := sort.Search(len(f.Gaps), func(i int) bool { return f.Gaps[i].To > row })
+	if at == len(f.Gaps) || f.Gaps[at].From > row {
+		return impute.Gap{}, false
+	}
+	return f.Gaps[at], true
+}
+
+// home is an open household, in the mapped folder or in household_imputed.
+type home struct {
+	id      int64
+	frame   *store.Frame
+	limits  data.Limits
+	preview *transform.Preview // nil if the imputation is stored
+}
+
+// usesPreview also covers a household that another program's outputs lack.
+func (a *Audit) usesPreview(id int64, origin Origin) (bool, error) {
+	if origin == Stored || a.Index == nil || a.Previews(id) {
+		return origin == Current && a.Index != nil, nil
+	}
+	held, err := a.Holds(data.Imputed, id)
+	return !held, err
+}
+
+func (a *Audit) openHome(ctx context.Context, id int64, origin Origin) (*home, error) {
+	previews, err := a.usesPreview(id, origin)
+	if err != nil {
+		return nil, err
+	}
+	h, table := &home{id: id, limits: a.Options.Limits}, data.Imputed
+	if previews {
+		table = query.Mapped
+	}
+	selection, err := a.Select(table, id)
+	if err == nil && previews {
+		h.preview, err = a.preview(ctx, a.byID[id].Project)
+	}
+	if err == nil {
+		h.frame, err = selection.Open()
+	}
+	return h, err
+}
+
+func (h *home) meter(m data.Meter) (filled *Filled, err error) {
+	filled = &Filled{Meter: m, Grid: h.frame.Grid}
+	if h.preview != nil {
+		filled.Series, err = h.preview.Meter(h.frame, m)
+	} else {
+		filled.Series, err = h.storedSeries(m)
+	}
+	if err != nil {
+		return nil, err
+	}
+	filled.Gaps = slices.Collect(filled.Series.Gaps())
+	return filled, nil
+}
+
+func (h *home) storedSeries(m data.Meter) (*impute.Series, error) {
+	var errs []error
+	read := func(name string) []float64 {
+		values, err := h.frame.ReadSeries(name, &store.Column{})
+		errs = append(errs, err)
+		return values
+	}
+	tableLimit := h.limits.PerStep(m, h.frame.Grid.Step)
+	if !h.frame.Has(m.OldDiff()) {
+		readings, diffs := read(m.String()), read(m.Diff())
+		if err := cmp.Or(errs...); err != nil {
+			return nil, err
+		}
+		return new(impute.Unfilled(readings, diffs, tableLimit)), nil
+	}
+	s := &impute.Series{Readings: read(m.Original()), Original: read(m.OldDiff()), Average: read(m.Average()), Filled: read(m.Diff())}
+	types := read(m.ImputeType())
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
+	}
+	s.Limit, s.Methods = impute.OwnLimit(s.Original, tableLimit), make([]data.Method, len(types))
+	// Files from before etdtransform used bits store their codes in a byte.
+	older := h.frame.IsByteWide(m.ImputeType())
+	for row, code := range types {
+		if code > 0 && older {
+			s.Methods[row] = data.OlderMethod(int64(code))
+		} else if code > 0 {
+			s.Methods[row] = data.Method(code)
+		}
+	}
+	return s, h.dropUnflagged(m, s)
+}
+
+// dropUnflagged clears the type of a value that is_imputed says was not
+// imputed, as etdtransform's 2026 line writes for values that it only marks.
+func (h *home) dropUnflagged(m data.Meter, s *impute.Series) error {
+	if !h.frame.Has(m.IsImputed()) {
+		return nil
+	}
+	flags, err := h.frame.ReadSeries(m.IsImputed(), &store.Column{})
+	for row, flag := range flags {
+		if s.Methods[row] != 0 && flag == 0 && s.Filled[row] == s.Original[row] {
+			s.Methods[row] = 0
+		}
+	}
+	return err
+}
+
+func (h *home) assess(ctx context.Context) (*qc.Household, error) {
+	quality := qc.NewHousehold(h.id, h.frame.Grid)
+	for _, m := range data.Meters() {
+		if !h.frame.Has(m.String()) && !h.frame.Has(m.Diff()) {
+			continue
+		}
+		filled, err := h.meter(m)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return nil, err
+		}
+		quality.Assess(m, filled.Series, filled.Gaps)
+	}
+	for _, field := range h.frame.Fields() {
+		if field.IsCheck() {
+			chunk, err := h.frame.Carry(field, nil)
+			if err != nil {
+				return nil, err
+			}
+			quality.FailedChecks[field.Name] = chunk.Falses()
+		}
+	}
+	if h.preview == nil {
+		quality.UnstoredRows = max(h.frame.Grid.Len-h.frame.Len(), 0)
+	}
+	return quality, nil
+}
+
+type meterKey struct {
+	household int64
+	meter     data.Meter
+	origin    Origin
+}
+
+func (a *Audit) keyOf(id int64, m data.Meter, origin Origin) meterKey {
+	if a.Index == nil || !a.Previews(id) && !a.Status.HasForeign {
+		origin = Stored // one and the same
+	}
+	return meterKey{id, m, origin}
+}
+
+func (a *Audit) loadMeter(ctx context.Context, key meterKey) (*Filled, error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	h, err := a.openHome(ctx, key.household, key.origin)
+	if err != nil {
+		return nil, err
+	}
+	defer h.frame.Close()
+	return h.meter(key.meter)
+}
+
+// Meter returns one meter of a household. It is shared, and must not be changed.
+func (a *Audit) Meter(ctx context.Context, id int64, m data.Meter, origin Origin) (*Filled, error) {
+	key := a.keyOf(id, m, origin)
+	return query.Cached(a.Cache, key, func() (*Filled, int, error) {
+		filled, err := a.loadMeter(ctx, key)
+		if err != nil {
+			return nil, 0, err
+		}
+		return filled, 5*8*filled.Grid.Len + len(filled.Gaps)*int(unsafe.Sizeof(impute.Gap{})), nil
+	})
+}
+
+// Coverage returns the state of every row of one meter of a household.
+func (a *Audit) Coverage(ctx context.Context, id int64, m data.Meter, origin Origin) (*qc.Coverage, error) {
+	key := a.keyOf(id, m, origin)
+	return query.Cached(a.coverages, key, func() (*qc.Coverage, int, error) {
+		if known := a.KnownQuality(id); known != nil && !known.Meters[m].Present {
+			return &qc.Coverage{Grid: known.Grid, Absent: true}, 0, nil
+		}
+		filled, cached := query.Peek[*Filled](a.Cache, key)
+		if !cached {
+			// A map of many homes would only push everything else out of the cache.
+			var err error
+			if filled, err = a.loadMeter(ctx, key); err != nil {
+				return nil, 0, fmt.Errorf("household %d: %w", id, err)
+			}
+		}
+		coverage := qc.Cover(filled.Series, filled.Gaps, filled.Grid, a.hasNeighbours(id))
+		return &coverage, cap(coverage.Stretches) * int(unsafe.Sizeof(qc.Stretch{})), nil
+	})
+}
+
+func (a *Audit) hasNeighbours(id int64) bool {
+	return slices.ContainsFunc(a.included[a.byID[id].Project], func(h data.Household) bool { return h.ID != id })
+}

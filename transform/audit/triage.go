@@ -1,0 +1,216 @@
+package audit
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/qc"
+)
+
+// Triage is how far a household or a project can be trusted.
+type Triage struct {
+	// Household has only its Project set in a project's triage.
+	data.Household
+	// Quality is nil for a project, and for a household that is not assessed yet or cannot be.
+	Quality *qc.Household
+	// Homes counts a project's included households, and Assessed those that its measures rest on.
+	Homes, Assessed int
+	// Meters is per meter, and All over all of them, so its amounts mix units.
+	Meters [data.NumMeters]qc.Meter
+	All    qc.Meter
+
+	Energy, ImputedEnergy   float64 // kWh, over the electricity meters
+	PeakImport              float64 // kW
+	Repeaters, FailedChecks int
+
+	// Score ranks: the higher, the worse. Reasons says why, worst first.
+	Score   float64
+	Reasons []string
+}
+
+// PoorScore is the score from which a household deserves a look.
+const PoorScore = 10
+
+// Weights of the score, which is about the percentage of the data that is not to be trusted.
+const (
+	unreadableScore = 1000
+	missingWeight   = 2 // against imputed values
+	faultScore      = 3 // per reset, jump over the limit or suspicious jump
+	maxFaults       = 5 // of one kind in one meter that count
+	repeaterScore   = 8
+	coarseScore     = 1
+	checkScore      = 0.25 // per failed check
+	maxChecks       = 8
+	// A single meter over 40% imputed is serious however many good ones the home has.
+	heavyMeterScore = 10
+	// mentionedShare is the imputed share from which it is given as a reason.
+	mentionedShare = 0.01
+)
+
+type finding struct {
+	weight float64
+	text   string
+}
+
+// TriageHousehold judges a household by its quality, or by the error that assessing it gave.
+func TriageHousehold(h data.Household, quality *qc.Household, err error) *Triage {
+	t := &Triage{Household: h, Quality: quality, Homes: 1, PeakImport: data.Null()}
+	if err != nil {
+		t.Score, t.Reasons = unreadableScore, []string{err.Error()}
+	}
+	if quality == nil {
+		return t
+	}
+	t.Assessed, t.Meters = 1, quality.Meters
+	var findings []finding
+	for _, m := range data.Meters() {
+		q := &quality.Meters[m]
+		if !q.Present {
+			continue
+		}
+		if t.All.Add(q); m.Unit() == data.KWh {
+			t.Energy, t.ImputedEnergy = t.Energy+q.Total, t.ImputedEnergy+q.ImputedAmount
+		}
+		if power := q.Peak / quality.Grid.Step.Hours(); (m == data.ImportHigh || m == data.ImportLow) && (data.IsNull(t.PeakImport) || power > t.PeakImport) {
+			t.PeakImport = power
+		}
+		if q.Repeats {
+			t.Repeaters++
+		}
+		findings = append(findings, meterFindings(m, q)...)
+	}
+	findings = slices.Concat(t.gapFindings(), findings, t.checkFindings())
+	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(b.weight, a.weight) })
+	for _, f := range findings {
+		if t.Score += f.weight; f.text != "" {
+			t.Reasons = append(t.Reasons, f.text)
+		}
+	}
+	return t
+}
+
+// gapFindings looks at all meters together, since a lost connection hits them all.
+func (t *Triage) gapFindings() []finding {
+	if !t.All.Present {
+		return []finding{{100, "no meter has any readings"}}
+	}
+	if stored := t.Quality.Grid.Len - t.Quality.UnstoredRows; t.Quality.UnstoredRows > 0 {
+		return []finding{{100, fmt.Sprintf("the file has only %s of %s rows", data.Thousands(int64(stored)), data.Thousands(int64(t.Quality.Grid.Len)))}}
+	}
+	rows := float64(t.All.Rows)
+	imputed, missing := float64(t.All.Imputed-t.All.CoarseRows)/rows, float64(t.All.StillMissing)/rows
+	findings := []finding{{weight: 100 * imputed}, {weight: 100 * missingWeight * missing}}
+	if imputed >= mentionedShare {
+		findings[0].text = fmt.Sprintf("%s imputed in gaps of up to %s", data.Percent(imputed), data.FormatDuration(t.All.LongestGap))
+	}
+	if missing > 0 {
+		findings[1].text = data.Percent(missing) + " still missing"
+	}
+	for _, m := range data.Meters() {
+		q := &t.Meters[m]
+		if share := float64(q.Imputed-q.CoarseRows) / float64(max(q.Rows, 1)); share > qc.HeavyShare && imputed <= qc.HeavyShare {
+			findings = append(findings, finding{heavyMeterScore, fmt.Sprintf("%s: %s imputed", m.Label(), data.Percent(share))})
+		}
+	}
+	return findings
+}
+
+func meterFindings(m data.Meter, q *qc.Meter) (findings []finding) {
+	add := func(applies bool, weight float64, text string) {
+		if applies {
+			findings = append(findings, finding{weight, m.Label() + ": " + text})
+		}
+	}
+	faults := func(n int, noun, more string) {
+		add(n > 0, float64(faultScore*min(n, maxFaults)), data.Count(n, noun)+more)
+	}
+	faults(q.Resets, "reset", "")
+	if q.Removed > data.Epsilon {
+		faults(q.OverLimit, "jump", fmt.Sprintf(" over the limit, %s %s removed", data.Amount(q.Removed), m.Unit()))
+	} else {
+		faults(q.OverLimit, "jump", " over the limit")
+	}
+	faults(q.SuspiciousJumps, "suspiciously large gap jump", "")
+	add(q.Repeats, repeaterScore, "repeats its value between hourly updates")
+	add(2*q.CoarseRows > q.Rows, coarseScore, "reports every "+data.FormatDuration(q.Cadence))
+	return findings
+}
+
+func (t *Triage) checkFindings() []finding {
+	var failed []string
+	for _, name := range slices.Sorted(maps.Keys(t.Metadata)) {
+		if value := t.Metadata[name]; strings.HasPrefix(name, data.CheckPrefix) && (value == "false" || value == "0") {
+			failed = append(failed, name)
+		}
+	}
+	rows := t.Quality.FailedChecks
+	for _, name := range slices.SortedFunc(maps.Keys(rows), func(a, b string) int { return cmp.Or(cmp.Compare(rows[b], rows[a]), cmp.Compare(a, b)) }) {
+		if rows[name] > 0 {
+			failed = append(failed, fmt.Sprintf("%s in %s", name, data.Count(rows[name], "row")))
+		}
+	}
+	if t.FailedChecks = len(failed); len(failed) == 0 {
+		return nil
+	}
+	text := "fails " + failed[0]
+	if len(failed) > 1 {
+		text += " and " + data.Count(len(failed)-1, "other check")
+	}
+	return []finding{{checkScore * float64(min(len(failed), maxChecks)), text}}
+}
+
+// TriageProject sums up the included households among some. Its score is the mean of theirs.
+func TriageProject(project int64, households []*Triage) *Triage {
+	t := &Triage{Household: data.Household{Project: project}, PeakImport: data.Null()}
+	poor := 0
+	for _, h := range households {
+		if h.Status != data.Included {
+			continue
+		}
+		t.Homes, t.Assessed, t.Score = t.Homes+1, t.Assessed+h.Assessed, t.Score+h.Score
+		for m := range h.Meters {
+			t.Meters[m].Add(&h.Meters[m])
+		}
+		t.All.Add(&h.All)
+		t.Energy, t.ImputedEnergy = t.Energy+h.Energy, t.ImputedEnergy+h.ImputedEnergy
+		t.Repeaters, t.FailedChecks = t.Repeaters+h.Repeaters, t.FailedChecks+h.FailedChecks
+		if data.IsNull(t.PeakImport) || h.PeakImport > t.PeakImport {
+			t.PeakImport = h.PeakImport
+		}
+		if h.Score >= PoorScore {
+			poor++
+		}
+	}
+	if t.Score /= float64(max(t.Homes, 1)); poor > 0 {
+		t.Reasons = append(t.Reasons, fmt.Sprintf("%d of %d homes score %d or worse", poor, t.Homes, PoorScore))
+	}
+	for _, m := range data.Meters() {
+		if share := t.Meters[m].Share(); share > qc.HeavyShare {
+			t.Reasons = append(t.Reasons, fmt.Sprintf("%s: %s imputed", m.Label(), data.Percent(share)))
+		}
+	}
+	return t
+}
+
+// TriageProjects sums up each project among some households, worst first.
+func TriageProjects(households []*Triage) []*Triage {
+	members := map[int64][]*Triage{}
+	for _, h := range households {
+		members[h.Project] = append(members[h.Project], h)
+	}
+	var projects []*Triage
+	for id, homes := range members {
+		projects = append(projects, TriageProject(id, homes))
+	}
+	slices.SortFunc(projects, WorstFirst)
+	return projects
+}
+
+// WorstFirst orders by score, and then by project and id.
+func WorstFirst(a, b *Triage) int {
+	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Project, b.Project), cmp.Compare(a.ID, b.ID))
+}

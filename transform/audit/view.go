@@ -1,0 +1,229 @@
+package audit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/derive"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+// View is one household's or project's rows of a table, stored or previewed.
+type View struct {
+	Table data.Table
+	// ID is a project's if OfProject, and else a household's.
+	ID        int64
+	OfProject bool
+	Preview   bool
+	Grid      data.Grid
+	Fields    []store.Field
+
+	audit     *Audit
+	selection *query.Selection
+}
+
+// Tables lists those that can be viewed for a household or a project, in the pipeline's order.
+func (a *Audit) Tables(ofProject bool) []data.Table {
+	tables := query.HouseholdTables()
+	if ofProject {
+		tables = query.ProjectTables()
+	}
+	return slices.DeleteFunc(tables, func(t data.Table) bool { return !a.Has(t) && (a.Index == nil || !canPreview(t)) })
+}
+
+func canPreview(table data.Table) bool { return table == data.Imputed || table == data.Calculated }
+
+// View opens a household's rows or, in a project table, a project's.
+func (a *Audit) View(table data.Table, id int64) (v *View, err error) {
+	v = &View{Table: table, ID: id, OfProject: slices.Contains(query.ProjectTables(), table), audit: a}
+	if canPreview(table) {
+		if v.Preview, err = a.usesPreview(id, Current); err != nil {
+			return nil, err
+		}
+		v.Preview = v.Preview || a.Index != nil && !a.Has(table)
+	}
+	if v.Preview {
+		table = query.Mapped
+	}
+	if v.selection, err = a.Select(table, id); err != nil {
+		return nil, err
+	}
+	v.Grid, v.Fields = v.selection.Grid, slices.Clone(v.selection.Fields)
+	if table == query.Mapped {
+		v.addComputedFields()
+	}
+	return v, nil
+}
+
+// addComputedFields adds the Diffs that a mapped table lacks, and all that a preview has.
+func (v *View) addComputedFields() {
+	add := func(kind store.Kind, names ...string) {
+		for _, name := range names {
+			if !v.Has(name) {
+				v.Fields = append(v.Fields, store.Field{Name: name, Kind: kind})
+			}
+		}
+	}
+	for _, m := range data.Meters() {
+		if !v.Has(m.String()) && !v.Has(m.Diff()) {
+			continue
+		}
+		if add(store.Float, m.Diff()); v.Preview {
+			add(store.Float, m.String(), m.OldDiff(), m.Average(), m.Original(), m.Check())
+			add(store.Bool, m.IsImputed())
+			add(store.Int, m.ImputeType())
+		}
+	}
+	for d := data.Derived(0); d < data.NumDerived && v.Table == data.Calculated; d++ {
+		add(store.Float, d.String())
+	}
+}
+
+// Has reports whether the view has a column.
+func (v *View) Has(name string) bool {
+	return slices.ContainsFunc(v.Fields, func(f store.Field) bool { return f.Name == name })
+}
+
+// Nearest returns the column that best stands for a variable, which may be
+// named as another table has it. It is empty if the view has nothing to plot.
+func (v *View) Nearest(name string) string {
+	candidates := []string{name}
+	ofMeter := func(m data.Meter) []string { return []string{m.Diff(), m.CalculatedDiff(), m.Average()} }
+	if variable := data.Describe(name); variable.OfMeter() {
+		candidates = append(candidates, ofMeter(variable.Meter)...)
+	} else if variable.Role == data.RoleDerived {
+		candidates = append(candidates, ofMeter(derive.Meters(variable.Derived)[0])...)
+	}
+	for _, m := range data.Meters() {
+		candidates = append(candidates, ofMeter(m)...)
+	}
+	for _, field := range v.Fields {
+		if field.Kind.Numeric() {
+			candidates = append(candidates, field.Name)
+		}
+	}
+	for _, candidate := range candidates {
+		if slices.ContainsFunc(v.Fields, func(f store.Field) bool { return f.Name == candidate && f.Kind.Numeric() }) {
+			return candidate
+		}
+	}
+	return ""
+}
+
+func (v *View) isComputed(name string) bool {
+	variable := data.Describe(name)
+	if v.Preview {
+		return variable.OfMeter() || variable.Role == data.RoleDerived
+	}
+	return v.Table == query.Mapped && variable.Role == data.RoleDiff && !v.selection.Has(name)
+}
+
+// Column returns a column as its own kind. It is shared, and must not be changed.
+func (v *View) Column(ctx context.Context, name string) (*store.Column, error) {
+	if !v.isComputed(name) {
+		return v.selection.Column(name)
+	}
+	values, err := v.Series(ctx, name)
+	return store.Floats(values), err
+}
+
+// Series returns a numeric column. It is shared, and must not be changed.
+func (v *View) Series(ctx context.Context, name string) ([]float64, error) {
+	if !v.isComputed(name) {
+		return v.selection.Series(name)
+	}
+	variable := data.Describe(name)
+	if variable.Role == data.RoleDerived {
+		columns, err := v.audit.previewDerived(ctx, v.ID, v.Grid)
+		return columns[variable.Derived], err
+	}
+	if !v.Preview {
+		readings, err := v.selection.Series(variable.Meter.String())
+		diffs := make([]float64, len(readings))
+		impute.Diffs(diffs, readings)
+		return diffs, err
+	}
+	filled, err := v.audit.Meter(ctx, v.ID, variable.Meter, Current)
+	if err != nil {
+		return nil, err
+	}
+	return filled.column(name), nil
+}
+
+// column returns what household_imputed would hold under a name.
+func (f *Filled) column(name string) []float64 {
+	m := f.Meter
+	switch name {
+	case m.Original():
+		return f.Readings
+	case m.OldDiff():
+		return f.Original
+	case m.Average():
+		return f.Average
+	case m.String(), m.Check():
+		total, drift := make([]float64, f.Grid.Len), make([]float64, f.Grid.Len)
+		if f.Accumulate(total, drift); name == m.Check() {
+			return drift
+		}
+		return total
+	case m.ImputeType(), m.IsImputed():
+		values := make([]float64, f.Grid.Len)
+		for row, method := range f.Methods {
+			switch {
+			case name == m.IsImputed() && f.IsImputed(row):
+				values[row] = 1
+			case name == m.ImputeType() && method == 0:
+				values[row] = data.Null()
+			case name == m.ImputeType():
+				values[row] = float64(method)
+			}
+		}
+		return values
+	default:
+		return f.Filled
+	}
+}
+
+// filledDiffs returns the electric meters' filled Diffs as package derive takes them.
+func (a *Audit) filledDiffs(ctx context.Context, id int64, origin Origin) (diffs [data.NumMeters][]float64, err error) {
+	for _, m := range data.ElectricMeters() {
+		filled, err := a.loadMeter(ctx, a.keyOf(id, m, origin))
+		if err != nil {
+			return diffs, err
+		}
+		if !impute.Absent(filled.Readings, filled.Original) {
+			diffs[m] = filled.Filled
+		}
+	}
+	return diffs, nil
+}
+
+func (a *Audit) previewDerived(ctx context.Context, id int64, grid data.Grid) ([data.NumDerived][]float64, error) {
+	type derivedKey struct{ household int64 }
+	return query.Cached(a.Cache, derivedKey{id}, func() (columns [data.NumDerived][]float64, bytes int, err error) {
+		diffs, err := a.filledDiffs(ctx, id, Current)
+		for d := range columns {
+			columns[d] = make([]float64, grid.Len)
+		}
+		if err == nil {
+			derive.Bind(diffs, columns).Compute(0, grid.Len)
+		}
+		return columns, data.NumDerived * 8 * grid.Len, err
+	})
+}
+
+// Methods returns how each of a household's rows was imputed.
+func (v *View) Methods(ctx context.Context, m data.Meter) ([]data.Method, error) {
+	if !v.Preview && !v.audit.Has(data.Imputed) {
+		return nil, fmt.Errorf("methods are read from %s, which is not there", data.Imputed.File())
+	}
+	filled, err := v.audit.Meter(ctx, v.ID, m, v.origin())
+	if err != nil {
+		return nil, err
+	}
+	return filled.Methods, nil
+}

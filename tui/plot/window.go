@@ -1,0 +1,149 @@
+// Package plot draws series and coverage against time. It does no I/O.
+package plot
+
+import (
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// maxStretch is the most columns that one step is drawn over.
+const maxStretch = 8
+
+// zoomLevels are the times per column that zooming steps through.
+var zoomLevels = func() (levels []time.Duration) {
+	for _, minutes := range []float64{0.625, 1.25, 2.5, 5, 10, 15, 30, 60, 120, 180, 360, 720} {
+		levels = append(levels, time.Duration(minutes*float64(time.Minute)))
+	}
+	for _, days := range []time.Duration{1, 2, 4, 7, 14, 28, 56} {
+		levels = append(levels, days*data.Day)
+	}
+	return levels
+}()
+
+// Window is the zoom and the cursor. It is in time, not rows, so it carries over between series.
+// The zero Window shows everything.
+type Window struct {
+	Cursor data.Stamp
+	// OnPoint says that the cursor was put on one row, and not just on its column.
+	OnPoint   bool
+	start     data.Stamp
+	perColumn time.Duration // 0 fits the whole extent
+}
+
+// Scale maps columns to time: each period takes Stretch columns.
+type Scale struct {
+	Periods data.Grid
+	Stretch int
+	// Whole says that the periods cover the entire extent.
+	Whole bool
+}
+
+// Columns is the width that the periods take.
+func (s Scale) Columns() int { return s.Periods.Len * s.Stretch }
+
+// Column returns the middle column of the period that holds a stamp.
+func (s Scale) Column(at data.Stamp) int { return s.Periods.Row(at)*s.Stretch + s.Stretch/2 }
+
+// AsOne returns all that is in view as a single period.
+func (s Scale) AsOne() data.Grid {
+	return data.Grid{Start: s.Periods.Start, Step: s.Periods.Step * time.Duration(s.Periods.Len), Len: 1}
+}
+
+// PeriodAt returns the single period that holds a stamp.
+func (s Scale) PeriodAt(at data.Stamp) data.Grid {
+	return data.Grid{Start: s.Periods.At(s.Periods.Row(at)), Step: s.Periods.Step, Len: 1}
+}
+
+func (s Scale) perColumn() time.Duration { return s.Periods.Step / time.Duration(s.Stretch) }
+
+// Fit returns the scale that shows a whole extent in at most a width. Periods
+// are whole steps, and start on the hour or the day where their length allows.
+func Fit(extent data.Grid, width int) Scale {
+	width = max(width, 2)
+	least := extent.Step * time.Duration((extent.Len+width-1)/width)
+	for period := max(least, extent.Step); ; period += extent.Step {
+		unit := extent.Step
+		if period > 2*data.Day {
+			unit = max(unit, 6*time.Hour)
+		} else if period > 3*time.Hour {
+			unit = max(unit, time.Hour)
+		}
+		period = (period + unit - 1) / unit * unit
+		periods := data.Grid{Start: extent.Start.Floor(unit), Step: period}
+		if periods.Len = periods.Row(extent.Last()) + 1; periods.Len <= width {
+			return Scale{Periods: periods, Stretch: min(width/max(periods.Len, 1), 4*maxStretch), Whole: true}
+		}
+	}
+}
+
+// Scale returns what is in view of an extent. It moves the cursor into the extent, and the view to the cursor.
+func (w *Window) Scale(extent data.Grid, width int) Scale {
+	w.Cursor = extent.At(min(max(extent.Row(w.Cursor), 0), extent.Len-1))
+	if w.perColumn == 0 {
+		return Fit(extent, width)
+	}
+	s := Scale{Stretch: int(min(max(extent.Step/w.perColumn, 1), maxStretch))}
+	all := data.Grid{Start: extent.Start.Floor(data.Day), Step: (w.perColumn + extent.Step - 1) / extent.Step * extent.Step}
+	first, last, count := all.Row(extent.Start), all.Row(extent.Last()), max(width/s.Stretch, 1)
+	if last-first < count {
+		return Fit(extent, width)
+	}
+	cursor := all.Row(w.Cursor)
+	start := min(max(all.Row(w.start), cursor-count+1, first), cursor, last-count+1)
+	w.start = all.At(start)
+	s.Periods = data.Grid{Start: w.start, Step: all.Step, Len: count}
+	return s
+}
+
+// Zoom goes one level in or out, and keeps the cursor in its column.
+func (w *Window) Zoom(in bool, extent data.Grid, width int) {
+	before := w.Scale(extent, width)
+	levels := slices.Clone(zoomLevels)
+	if in {
+		slices.Reverse(levels)
+	}
+	for _, level := range levels {
+		trial := Window{Cursor: w.Cursor, OnPoint: w.OnPoint, perColumn: level, start: w.Cursor.Add(-time.Duration(before.Column(w.Cursor)) * level)}
+		// A level that is barely different from a fitted view is not worth a key press.
+		if after := trial.Scale(extent, width); in && 5*after.perColumn() <= 4*before.perColumn() || !in && after.perColumn() > before.perColumn() {
+			if *w = trial; after.Whole {
+				w.ShowAll()
+			}
+			return
+		}
+	}
+	if !in {
+		w.ShowAll()
+	}
+}
+
+// ShowAll zooms out entirely.
+func (w *Window) ShowAll() { w.perColumn = 0 }
+
+// Step moves the cursor by some periods.
+func (w *Window) Step(periods int, s Scale) {
+	w.Cursor, w.OnPoint = s.Periods.At(s.Periods.Row(w.Cursor)+periods), false
+}
+
+// Pan moves the view and the cursor together by some periods.
+func (w *Window) Pan(periods int, s Scale) {
+	w.Step(periods, s)
+	w.start = s.Periods.At(periods)
+}
+
+// GoTo puts the cursor on a stamp, in the middle of the view if it was out of it.
+func (w *Window) GoTo(at data.Stamp, s Scale) {
+	w.Cursor, w.OnPoint = at, true
+	if row := s.Periods.Row(at); row < 0 || row >= s.Periods.Len {
+		w.start = at.Add(-time.Duration(s.Periods.Len/2) * s.Periods.Step)
+	}
+}
+
+// Focus zooms so that a stretch of time fills about a third of a width, and puts the cursor at its start.
+func (w *Window) Focus(from data.Stamp, length time.Duration, width int) {
+	at, _ := slices.BinarySearch(zoomLevels, max(3*length/time.Duration(max(width, 1)), data.BaseStep))
+	w.Cursor, w.OnPoint, w.perColumn = from, true, zoomLevels[min(at, len(zoomLevels)-1)]
+	w.start = from.Add(length/2 - time.Duration(width/2)*w.perColumn)
+}

@@ -1,0 +1,170 @@
+package tui
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/tui/plot"
+)
+
+// pinMarks tell pinned series apart without colour.
+var pinMarks = []rune{'*', '^', '%'}
+
+// seriesScreen plots one variable.
+type seriesScreen struct {
+	statistic plot.Statistic
+	inPower   bool // kW and not kWh per step
+	delivered overlay
+	average   overlay
+	pins      []*loadedSeries
+}
+
+// overlay is a series that follows the one shown, while it is on.
+type overlay struct {
+	on bool
+	loader[*loadedSeries, audit.Series]
+}
+
+func (o *overlay) request(m *model, of *loadedSeries, load func(*audit.View, context.Context, string) (audit.Series, error)) {
+	if o.on {
+		o.need(m, of, func(ctx context.Context) (audit.Series, error) { return load(of.view, ctx, of.variable.Name) })
+	}
+}
+
+func (*seriesScreen) name() string { return "Series" }
+
+func (s *seriesScreen) request(m *model) {
+	m.shown.request(m)
+	if loaded, ok := m.shown.series.current(); ok {
+		s.delivered.request(m, loaded, (*audit.View).Delivered)
+		s.average.request(m, loaded, (*audit.View).ProjectMean)
+	}
+}
+
+func (m *model) plotWidth() int { return m.width - plot.Gutter - 3 }
+
+func seriesTimeline(m *model) timeline {
+	if loaded, _ := m.shown.get(); loaded != nil {
+		return timeline{loaded.Grid, m.plotWidth()}
+	}
+	return timeline{}
+}
+
+func (s *seriesScreen) bindings() []binding {
+	moves := timeBindings(seriesTimeline)
+	goTo := func(at func(data.Grid) data.Stamp) func(*model) {
+		return onTimeline(seriesTimeline, func(m *model, t timeline, scale plot.Scale) { m.window.GoTo(at(t.extent), scale) })
+	}
+	return slices.Concat(moves[:4], gapBindings(), []binding{
+		{"y", "why this value?", "y why", onTimeline(seriesTimeline, func(m *model, _ timeline, scale plot.Scale) { m.explain(s.rowAtCursor(m, scale)) })},
+		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1) }},
+	}, moves[4:], []binding{
+		{"g home", "go to the start", "", goTo(func(g data.Grid) data.Stamp { return g.Start })},
+		{"G end", "go to the end", "", goTo(data.Grid.Last)},
+		{"P", "go to the peak of what is in view", "", onTimeline(seriesTimeline, s.goToPeak)},
+		{"p", "overlay the project average", "p average", func(*model) { s.average.on = !s.average.on }},
+		{"o", "overlay the values as delivered", "o delivered", func(*model) { s.delivered.on = !s.delivered.on }},
+		{"c", "pin this series, to compare other homes or variables with it", "c compare", s.pin},
+		{"C", "remove the pinned series", "", func(*model) { s.pins = nil }},
+		{"K", "switch between kWh and kW", "K kW", func(*model) { s.inPower = !s.inPower }},
+		{"a", "draw the peak, mean or minimum of each column", "a statistic", func(*model) { s.statistic = (s.statistic + 1) % plot.NumStatistics }},
+		{"enter", "show the rows at the cursor", "enter rows", func(m *model) {
+			onTimeline(seriesTimeline, func(m *model, t timeline, scale plot.Scale) { m.window.Cursor = t.extent.At(s.rowAtCursor(m, scale)) })(m)
+			m.open(&m.rows)
+		}},
+	})
+}
+
+func gapBindings() []binding {
+	next := func(backward bool) func(*model) {
+		return onTimeline(seriesTimeline, func(m *model, t timeline, scale plot.Scale) {
+			_, provenance := m.shown.get()
+			if provenance == nil {
+				return
+			}
+			// The search starts past the cursor's column, or each key would find a gap that looks the same.
+			period := scale.Periods
+			if m.screen == &m.rows {
+				period = t.extent
+			}
+			from := period.At(period.Row(m.window.Cursor))
+			if !backward {
+				from = from.Add(period.Step - 1)
+			}
+			if at, found := provenance.NextGap(from, backward); found {
+				m.window.GoTo(at, scale)
+			} else {
+				m.tell(themes.Muted, "no more gaps in that direction")
+			}
+		})
+	}
+	return []binding{{"n", "go to the next gap", "n/N gap", next(false)}, {"N", "go to the previous gap", "", next(true)}}
+}
+
+// rowAtCursor picks one of the rows in the cursor's column: the one that a jump
+// put the cursor on, or else the one whose value is drawn.
+func (s *seriesScreen) rowAtCursor(m *model, scale plot.Scale) int {
+	loaded, _ := m.shown.get()
+	if m.window.OnPoint {
+		return loaded.Grid.Row(m.window.Cursor)
+	}
+	return rowOfValue(loaded, plot.Buckets(loaded.Values, loaded.Grid, scale.PeriodAt(m.window.Cursor))[0], s.statistic, loaded.Grid.Row(m.window.Cursor))
+}
+
+func rowOfValue(loaded *loadedSeries, bucket plot.Bucket, statistic plot.Statistic, otherwise int) int {
+	if at := slices.Index(loaded.Values[bucket.From:bucket.To], statistic.Of(bucket)); at >= 0 {
+		return bucket.From + at
+	}
+	return otherwise
+}
+
+func (s *seriesScreen) goToPeak(m *model, t timeline, scale plot.Scale) {
+	loaded, _ := m.shown.get()
+	bucket := plot.Buckets(loaded.Values, loaded.Grid, scale.AsOne())[0]
+	m.window.GoTo(t.extent.At(rowOfValue(loaded, bucket, plot.Peak, t.extent.Row(m.window.Cursor))), scale)
+}
+
+func (s *seriesScreen) pin(m *model) {
+	loaded, _ := m.shown.get()
+	if loaded == nil {
+		return
+	}
+	// Only what is drawn is kept: the view would hold on to a dataset that has been reopened since.
+	pinned := *loaded
+	pinned.view = nil
+	s.pins = slices.DeleteFunc(s.pins, func(old *loadedSeries) bool { return old.sameAs(loaded) })
+	s.pins = append(s.pins[max(len(s.pins)-len(pinMarks)+1, 0):], &pinned)
+	m.tell(themes.Good, "pinned; now go to another home or variable to compare, and C removes it")
+}
+
+func (l *loadedSeries) sameAs(other *loadedSeries) bool {
+	return l.subject == other.subject && l.variable == other.variable && l.Grid == other.Grid && l.table == other.table
+}
+
+// explain tells why a row of the series shown has its value.
+func (m *model) explain(row int) {
+	loaded, _ := m.shown.get()
+	column := loaded.variable.Name
+	p := &textPopup{title: fmt.Sprintf("%s · %v UTC", loaded.subject, loaded.Grid.At(row)), lines: []textLine{{text: "tracing…", role: themes.Muted}}}
+	m.popup = p
+	ctx := m.ctx
+	m.background(func() change {
+		explanation, err := loaded.view.Explain(ctx, column, row)
+		return func(m *model) {
+			if m.loadFailed(err); err != nil {
+				p.lines = []textLine{{text: err.Error(), role: themes.Error}}
+				return
+			}
+			heading := strings.TrimSuffix(column+" · "+data.Describe(column).Label, " · ")
+			p.lines = []textLine{{text: heading, role: themes.Heading}, {text: explanation.Rule}, {}}
+			for _, fact := range explanation.Facts {
+				p.lines = append(p.lines, textLine{label: fact.Name, text: fact.Value})
+			}
+		}
+	})
+}

@@ -1,0 +1,213 @@
+package tui
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/tui/canvas"
+	"github.com/etd-explorer/etd/tui/plot"
+)
+
+// drawShownBox draws the frame of the Series and Rows screens. It returns no series if there is none to show.
+func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *loadedSeries, provenance *audit.Provenance) {
+	if loaded, provenance = m.shown.get(); loaded == nil {
+		inside = area.Box(m.subjectName(), true)
+		if err := m.shown.series.err; err != nil && !m.shown.series.pending {
+			drawMessage(inside, themes.Error, err.Error())
+		} else {
+			drawMessage(inside, themes.Muted, "loading…")
+		}
+		return inside, nil, nil
+	}
+	inside = area.Box(loaded.subject+" › "+loaded.variable.Name, true)
+	source, role := tableName(loaded.table), themes.Muted
+	switch {
+	case m.shown.series.pending:
+		source += " · loading…"
+	case loaded.view.Preview:
+		source, role = source+" · preview", themes.Warning
+	case m.isOutOfDate(loaded.table):
+		source, role = source+" · out of date", themes.Warning
+	}
+	area.Caption(role, source+" · "+data.FormatDuration(loaded.Grid.Step)+" steps · UTC")
+	return inside, loaded, provenance
+}
+
+func (m *model) isOutOfDate(table data.Table) bool {
+	return slices.ContainsFunc(transform.Stages(), func(stage transform.Stage) bool {
+		return m.audit.Status.Stages[stage] == transform.OutOfDate && slices.Contains(stage.Tables(data.Intervals()), table)
+	})
+}
+
+// unit returns how a variable's values on a grid are shown, and what to multiply them by.
+func (s *seriesScreen) unit(v data.Variable, grid data.Grid) (string, float64) {
+	switch {
+	case v.PerStep() && v.Unit == data.KWh && s.inPower:
+		return "kW", 1 / grid.Step.Hours()
+	case v.PerStep():
+		return v.Unit + "/" + data.FormatDuration(grid.Step), 1
+	}
+	return v.Unit, 1
+}
+
+// points returns the value to draw for each period.
+func (s *seriesScreen) points(series audit.Series, v data.Variable, periods data.Grid) []float64 {
+	_, factor := s.unit(v, series.Grid)
+	points := make([]float64, periods.Len)
+	for i, bucket := range plot.Buckets(series.Values, series.Grid, periods) {
+		points[i] = s.statistic.Of(bucket) * factor
+	}
+	return points
+}
+
+func (s *seriesScreen) draw(m *model, area canvas.Area) {
+	inside, loaded, provenance := m.drawShownBox(area)
+	if loaded == nil {
+		return
+	}
+	t := seriesTimeline(m)
+	scale := m.window.Scale(t.extent, t.width)
+	chart := plot.Chart{Scale: scale, Values: s.points(loaded.Series, loaded.variable, scale.Periods), FromZero: loaded.variable.PerStep(), Cursor: m.window.Cursor}
+	if provenance != nil {
+		chart.Cells = provenance.Cells(scale.Periods)
+	}
+	legends := s.addOverlays(&chart, loaded)
+
+	heading, rest := inside.SplitAtRow(2)
+	s.drawHeading(heading.Pad(), loaded, provenance, &chart)
+	field, below := rest.SplitAtRow(rest.H - 4 - len(legends))
+	if chart.Draw(field); len(data.SkipNulls(chart.Values)) == 0 || provenance != nil && len(provenance.Homes) == 0 {
+		drawMessage(field.From(plot.Gutter), themes.Warning, emptyReason(loaded, provenance))
+	}
+	m.onTimeMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), t, scale, nil)
+
+	strip := func(y int, label string) canvas.Area {
+		below.Row(y).Sub(0, 0, plot.Gutter-1, 1).PrintRight(themes.Muted, label)
+		return below.Row(y).From(plot.Gutter)
+	}
+	if flags := strip(0, "flags"); provenance != nil {
+		plot.DrawStrip(flags, chart.Cells, scale.Stretch)
+	} else if err := m.shown.provenance.err; err != nil && !m.shown.provenance.pending {
+		flags.Print(themes.Error, err.Error())
+	} else {
+		flags.Print(themes.Muted, "tracing the imputed rows…")
+	}
+	drawReadout(below.Row(1), plot.Gutter+scale.Column(m.window.Cursor), s.readout(m, loaded, &chart))
+	if provenance != nil && !scale.Whole {
+		drawOverview(strip(2, "all"), provenance, t, scale)
+	}
+	legend := below.Row(3).Pad()
+	plot.DrawLegend(legend.Print(themes.Imputed, "━").Print(themes.Muted, " has imputed  "))
+	for i, line := range legends {
+		below.Row(4+i).Pad().Print(themes.Overlay, line.label+" ").Print(line.role, line.text)
+	}
+}
+
+func emptyReason(loaded *loadedSeries, provenance *audit.Provenance) string {
+	if provenance != nil && len(provenance.Homes) == 0 {
+		return fmt.Sprintf("%s has no meter for %s. v chooses another variable.", loaded.subject, loaded.variable.Label)
+	}
+	return "No values in this period."
+}
+
+// addOverlays returns a line of legend for each overlay that is on.
+func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (legends []textLine) {
+	mainUnit, _ := s.unit(loaded.variable, loaded.Grid)
+	add := func(mark rune, label string, series audit.Series, v data.Variable, ownScale bool) {
+		unit, _ := s.unit(v, series.Grid)
+		overlay := plot.Overlay{Values: s.points(series, v, chart.Scale.Periods), Mark: mark, OwnScale: ownScale || unit != mainUnit}
+		label += fmt.Sprintf(": %s %s at the cursor", data.Amount(overlay.Values[chart.Scale.Periods.Row(chart.Cursor)]), unit)
+		if low, high := data.Extremes(overlay.Values); overlay.OwnScale {
+			label += fmt.Sprintf("; own scale, %s to %s", data.Amount(low), data.Amount(high))
+		}
+		chart.Overlays, legends = append(chart.Overlays, overlay), append(legends, textLine{label: string(mark), text: label, role: themes.Muted})
+	}
+	follow := func(o *overlay, mark rune, label string, ownScale bool) {
+		switch series, ok := o.current(); {
+		case ok && o.on && o.key == loaded:
+			add(mark, label, series, loaded.variable, ownScale)
+		case o.on && o.err != nil && !o.pending:
+			legends = append(legends, textLine{label: string(mark), text: o.err.Error(), role: themes.Warning})
+		case o.on:
+			legends = append(legends, textLine{label: string(mark), text: label + "…", role: themes.Muted})
+		}
+	}
+	// The running sum starts at 0, and the readings wherever the meter stood.
+	follow(&s.delivered, '•', "as delivered", loaded.variable.Role == data.RoleReading)
+	follow(&s.average, '=', "project average", false)
+	for i, pinned := range s.pins {
+		if !pinned.sameAs(loaded) {
+			add(pinMarks[i], pinned.subject+" › "+labelOrName(pinned.variable), pinned.Series, pinned.variable, false)
+		}
+	}
+	return legends
+}
+
+func labelOrName(v data.Variable) string {
+	if v.Label == "" {
+		return v.Name
+	}
+	return v.Label
+}
+
+func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, provenance *audit.Provenance, chart *plot.Chart) {
+	v, periods := loaded.variable, chart.Scale.Periods
+	unit, _ := s.unit(v, loaded.Grid)
+	what := []string{"", unit}
+	if steps := int(periods.Step / loaded.Grid.Step); steps > 1 {
+		what = append(what, fmt.Sprintf("%v per %s (%s)", s.statistic, data.FormatDuration(periods.Step), data.Count(steps, "step")))
+	}
+	area.Print(themes.Heading, labelOrName(v)).Print(themes.Text, strings.ReplaceAll(strings.Join(what, " · "), " ·  · ", " · "))
+
+	facts := []string{plot.DescribePeriod(max(periods.Start, loaded.Grid.Start), min(periods.At(periods.Len), loaded.Grid.At(loaded.Grid.Len)))}
+	if all := plot.Buckets(loaded.Values, loaded.Grid, chart.Scale.AsOne())[0]; v.PerStep() && all.Count > 0 {
+		facts = append(facts, data.Amount(all.Sum)+" "+v.Unit)
+	}
+	if provenance != nil {
+		var total qc.Cell
+		for _, cell := range chart.Cells {
+			total.Add(cell)
+		}
+		if loaded.view.OfProject && provenance.Imputes {
+			facts = append(facts, "mean of "+data.Count(len(provenance.Homes), "home"))
+		}
+		if rows := float64(total.Rows()); provenance.Imputes && rows > 0 {
+			facts = append(facts, data.Percent(float64(total.Filled())/rows)+" imputed")
+		}
+		if total[qc.Missing] > 0 {
+			facts = append(facts, data.Percent(float64(total[qc.Missing])/float64(total.Rows()))+" missing")
+		}
+	}
+	area.Row(1).Print(themes.Muted, strings.Join(facts, " · "))
+}
+
+func (s *seriesScreen) readout(m *model, loaded *loadedSeries, chart *plot.Chart) string {
+	period, at := chart.Scale.PeriodAt(m.window.Cursor), chart.Scale.Periods.Row(m.window.Cursor)
+	unit, _ := s.unit(loaded.variable, loaded.Grid)
+	unit, _, _ = strings.Cut(unit, "/"+data.FormatDuration(loaded.Grid.Step))
+	text := period.Start.Time().Format("Mon 2 Jan 2006 15:04") + "  "
+	if period.Step > loaded.Grid.Step {
+		text = plot.DescribePeriod(period.Start, period.At(1)) + "  " + s.statistic.String() + " "
+	}
+	text += strings.TrimSpace(data.Amount(chart.Values[at]) + " " + unit)
+	if chart.Cells != nil && chart.Cells[at].Rows() > 0 {
+		text += "  " + audit.DescribeCell(chart.Cells[at])
+	}
+	return text
+}
+
+// drawOverview shows the whole series' coverage, with brackets around what is in view.
+func drawOverview(line canvas.Area, provenance *audit.Provenance, t timeline, view plot.Scale) {
+	whole := plot.Fit(t.extent, t.width-2)
+	plot.DrawStrip(line.From(1), provenance.Cells(whole.Periods), whole.Stretch)
+	first := max(whole.Periods.Row(view.Periods.Start), 0) * whole.Stretch
+	last := (min(whole.Periods.Row(view.Periods.Last()), whole.Periods.Len-1) + 1) * whole.Stretch
+	line.Set(first, 0, themes.Key, '[')
+	line.Set(last+1, 0, themes.Key, ']')
+}

@@ -1,0 +1,88 @@
+package tui
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/audit"
+)
+
+// viewKey names a view.
+type viewKey struct {
+	audit *audit.Audit
+	table data.Table
+	id    int64
+}
+
+func (m *model) viewKey() viewKey {
+	if m.at.ofProject {
+		return viewKey{m.audit, m.table(), m.household().Project}
+	}
+	return viewKey{m.audit, m.table(), m.at.household}
+}
+
+func (k viewKey) open() (*audit.View, error) {
+	switch {
+	case len(k.audit.Households) == 0:
+		return nil, errors.New("the index lists no households")
+	case k.table == "":
+		return nil, errors.New("there are no project tables yet: r runs the pipeline, and u goes back to the household")
+	}
+	return k.audit.View(k.table, k.id)
+}
+
+// shown is the series that the Series and Rows screens share.
+type shown struct {
+	series     loader[seriesKey, *loadedSeries]
+	provenance loader[*loadedSeries, *audit.Provenance]
+}
+
+type seriesKey struct {
+	viewKey
+	variable string
+}
+
+type loadedSeries struct {
+	audit.Series
+	view     *audit.View
+	variable data.Variable
+	subject  string
+	table    data.Table
+}
+
+// request loads the values first, since tracing a project's takes much longer.
+func (s *shown) request(m *model) {
+	key, subject := seriesKey{m.viewKey(), m.variable()}, m.subjectName()
+	s.series.need(m, key, func(ctx context.Context) (*loadedSeries, error) {
+		view, err := key.open()
+		if err != nil {
+			return nil, err
+		}
+		name := view.Nearest(key.variable)
+		if name == "" {
+			return nil, fmt.Errorf("%s has no numbers to show", key.table)
+		}
+		values, err := view.Series(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		variable := data.Describe(name)
+		variable.Name = name
+		return &loadedSeries{audit.Series{Values: values, Grid: view.Grid}, view, variable, subject, key.table}, nil
+	})
+	if loaded, ok := s.series.current(); ok {
+		s.provenance.need(m, loaded, func(ctx context.Context) (*audit.Provenance, error) {
+			return loaded.view.Provenance(ctx, loaded.variable.Name)
+		})
+	}
+}
+
+// get returns the series on screen, which is the previous one while the next loads. Either result may be nil.
+func (s *shown) get() (*loadedSeries, *audit.Provenance) {
+	if provenance, ok := s.provenance.current(); ok && s.provenance.key == s.series.value {
+		return s.series.value, provenance
+	}
+	return s.series.value, nil
+}

@@ -1,0 +1,197 @@
+// Package tui is the terminal explorer.
+//
+// The model is a pointer that key bindings change in place. After every
+// message the visible screen says what data it needs; loads run as commands,
+// and one that a later key made stale is cancelled. Drawing does no I/O.
+package tui
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/tui/canvas"
+	"github.com/etd-explorer/etd/tui/noprobe"
+	"github.com/etd-explorer/etd/tui/plot"
+)
+
+func init() { noprobe.Restore() }
+
+// Config is what the explorer opens, and how it looks.
+type Config struct {
+	// Options are also those of the runs that it starts.
+	Options transform.Options
+	Theme   themes.Theme
+	ASCII   bool
+}
+
+// Run shows the explorer until the user quits or the context ends.
+func Run(ctx context.Context, config Config) error {
+	ctx, cancel := context.WithCancel(ctx)
+	m := newModel(ctx, config, lipgloss.DefaultRenderer())
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
+	cancel()
+	m.pipeline.waitForCleanUp()
+	if errors.Is(err, context.Canceled) || errors.Is(err, tea.ErrInterrupted) {
+		return nil
+	}
+	return err
+}
+
+// screen is one of the numbered views.
+type screen interface {
+	name() string
+	bindings() []binding
+	// request starts the loads that the screen needs for the current selection.
+	request(m *model)
+	draw(m *model, area canvas.Area)
+}
+
+type model struct {
+	ctx      context.Context
+	config   Config
+	renderer *lipgloss.Renderer
+	palette  *canvas.Palette
+	now      func() time.Time
+
+	width, height int
+	screen        screen
+	trail         []screen // where esc goes back to
+	popup         popup
+	notice        notice
+	hotspots      []hotspot
+	commands      []tea.Cmd // started when Update returns
+
+	// generation rises when the files may have changed.
+	generation int
+	opened     loader[int, *audit.Audit]
+	audit      *audit.Audit // the last one that opened
+	triage     triage
+	at         selection
+	window     plot.Window
+	shown      shown
+	undo       []store.Decision
+
+	welcome    welcomeScreen
+	browse     browseScreen
+	series     seriesScreen
+	rows       rowsScreen
+	imputation imputationScreen
+	pipeline   pipelineScreen
+	coverage   coverageScreen
+}
+
+// change is how a command hands its result to the model.
+type change func(*model)
+
+func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *model {
+	m := &model{ctx: ctx, config: config, renderer: renderer, palette: canvas.NewPalette(config.Theme, renderer), now: time.Now}
+	m.screen, m.browse, m.at = &m.browse, newBrowseScreen(), newSelection()
+	return m
+}
+
+func (m *model) screens() []screen {
+	return []screen{&m.browse, &m.series, &m.rows, &m.imputation, &m.pipeline, &m.coverage}
+}
+
+// visible is the welcome screen until there is a dataset.
+func (m *model) visible() screen {
+	if m.audit == nil {
+		return &m.welcome
+	}
+	return m.screen
+}
+
+// Init implements tea.Model.
+func (m *model) Init() tea.Cmd { return m.requestAll() }
+
+// Update implements tea.Model.
+func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
+	switch message := message.(type) {
+	case tea.WindowSizeMsg:
+		m.width, m.height = message.Width, message.Height
+	case tea.KeyMsg:
+		m.notice = notice{}
+		m.handleKeys(message)
+	case tea.MouseMsg:
+		m.handleMouse(message)
+	case change:
+		message(m)
+	}
+	return m, m.requestAll()
+}
+
+func (m *model) requestAll() tea.Cmd {
+	options := m.config.Options
+	m.opened.need(m, m.generation, func(context.Context) (*audit.Audit, error) { return audit.Open(options) })
+	if a, ok := m.opened.current(); ok && a != m.audit {
+		m.audit = a
+		m.triage.reset(a)
+		m.browse.refresh(m)
+	}
+	if m.audit != nil {
+		m.screen.request(m)
+		m.triage.assessMore(m)
+	}
+	commands := m.commands
+	m.commands = nil
+	return tea.Batch(commands...)
+}
+
+// background runs work off the main loop, and then applies the change that it returns.
+func (m *model) background(work func() change) {
+	m.commands = append(m.commands, func() tea.Msg { return work() })
+}
+
+func (m *model) reload() { m.generation++ }
+
+// loadFailed reopens the dataset if another process has replaced its files.
+func (m *model) loadFailed(err error) {
+	if _, settled := m.opened.current(); settled && errors.Is(err, store.ErrChanged) {
+		m.reload()
+	}
+}
+
+// hasNoData reports that the folder is readable, but holds no dataset.
+func (m *model) hasNoData() bool { return errors.Is(m.opened.err, query.ErrNoData) }
+
+// open goes to a screen from which esc comes back.
+func (m *model) open(s screen) {
+	if s != m.screen {
+		m.trail = append(slices.DeleteFunc(m.trail, func(old screen) bool { return old == m.screen || old == s }), m.screen)
+		m.screen = s
+	}
+}
+
+func (m *model) back() {
+	m.screen = &m.browse
+	if n := len(m.trail); n > 0 {
+		m.screen, m.trail = m.trail[n-1], m.trail[:n-1]
+	}
+}
+
+func (m *model) quit() {
+	leave := func(m *model) { m.commands = append(m.commands, tea.Quit) }
+	if m.pipeline.running() {
+		m.popup = &question{text: "A run is in progress. Cancel it and quit? Earlier outputs stay as they are.", yes: leave, quits: true}
+		return
+	}
+	leave(m)
+}
+
+func (m *model) nextTheme() {
+	all := themes.BuiltIn()
+	at := slices.IndexFunc(all, func(t themes.Theme) bool { return t.Name == m.config.Theme.Name })
+	m.config.Theme = all[(at+1)%len(all)]
+	m.palette = canvas.NewPalette(m.config.Theme, m.renderer)
+	m.tell(themes.Text, "theme: %s", m.config.Theme.Name)
+}

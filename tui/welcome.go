@@ -1,0 +1,67 @@
+package tui
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/synth"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/tui/canvas"
+)
+
+// DemoFolder is where the demo goes unless the user names a folder.
+const DemoFolder = "etd-demo"
+
+// welcomeScreen shows until a dataset is open.
+type welcomeScreen struct{ makingDemo bool }
+
+func (*welcomeScreen) name() string { return "Without data" }
+
+func (*welcomeScreen) request(*model) {}
+
+func (s *welcomeScreen) bindings() []binding {
+	return []binding{{"d", "make the synthetic demo and open it", "d demo", s.makeDemo}}
+}
+
+func (s *welcomeScreen) makeDemo(m *model) {
+	if s.makingDemo || m.opened.pending {
+		return
+	}
+	s.makingDemo = true
+	ctx, options := m.ctx, transform.Options{Folders: store.Workspace(DemoFolder)}
+	m.background(func() change {
+		err := synth.Write(ctx, options.Folders, synth.DefaultSize)
+		return func(m *model) {
+			if s.makingDemo = false; err != nil {
+				m.showError("The demo could not be made", err)
+				return
+			}
+			m.config.Options, m.screen = options, &m.pipeline
+			m.reload()
+			m.startRun(transform.Stages())
+		}
+	})
+}
+
+func (s *welcomeScreen) draw(m *model, area canvas.Area) {
+	inside := area.Box("", false)
+	inside = inside.Sub(2, 1, inside.W-4, inside.H)
+	switch folders := m.config.Options.Folders; {
+	case s.makingDemo:
+		inside.Paragraph(themes.Text, "Making synthetic data in "+DemoFolder+"…")
+	case m.opened.pending:
+		inside.Paragraph(themes.Muted, "Opening…")
+	case !m.hasNoData():
+		inside.Paragraph(themes.Heading, "This dataset cannot be opened\n").Paragraph(themes.Error, fmt.Sprint(m.opened.err)).
+			Paragraph(themes.Text, "\nMend the file, and press ctrl+r to try again.")
+	default:
+		inside.Paragraph(themes.Heading, "There is no ETD data here\n").
+			Paragraph(themes.Text, "etd needs a mapped folder as etdmap writes it, with index.parquet and a household_<id>_table.parquet per home, "+
+				"or an aggregate folder with the pipeline's outputs. It looked in:\n").
+			Paragraph(themes.Muted, "  "+filepath.ToSlash(folders.Mapped)+"\n  "+filepath.ToSlash(folders.Aggregate)+"\n").
+			Paragraph(themes.Text, "To open your data:  etd DIR\n               or:  etd --mapped FOLDER --aggregate FOLDER\n").
+			Print(themes.Text, "Or press ").Print(themes.Key, "d").Print(themes.Text, " to make a synthetic dataset in "+DemoFolder+" and explore that.")
+	}
+}
