@@ -48,9 +48,9 @@ func Amount(v float64) string {
 	switch {
 	case IsNull(v):
 		return "-"
-	case size < Epsilon:
+	case size < 5e-7: // what rounding thousands of fills leaves behind
 		return "0"
-	case size >= 1e12 || size < 1e-5:
+	case size >= 1e12:
 		return strconv.FormatFloat(v, 'g', 3, 64)
 	case size >= 1000:
 		return Thousands(int64(math.Round(v)))

@@ -41,8 +41,8 @@ func (h *household) noteImputation(m data.Meter, gaps []impute.Gap, tableLimit f
 		switch at := h.grid.At(gap.From); {
 		case gap.Jump < 0:
 			h.addNote(NoteReset, m, at, "the meter fell %s in %s; filled in %s", amount(-gap.Jump), h.length(gap.Rows()), amount(gap.Filled))
-		case gap.Suspicious(q.Limit):
-			h.addNote(NoteSuspiciousJump, m, at, "kept a jump of %s in %s, where the project's average gives %s", amount(gap.Jump), h.length(gap.Rows()), amount(gap.Expected))
+		case gap.Suspicious(q.Limit, q.MeanDiff()):
+			h.addNote(NoteSuspiciousJump, m, at, "kept a jump of %s in %s, where %s is usual", amount(gap.Jump), h.length(gap.Rows()), amount(gap.Usual(q.MeanDiff())))
 		case gap.Stuck:
 			h.addNote(NoteOverLimit, m, at, "the meter stuck and then caught up; spread %s over %s", amount(gap.Jump), h.length(gap.Rows()))
 		case gap.Rejected() && gap.Imputed == 0:

@@ -64,21 +64,16 @@ func (s Stage) Tables(intervals []data.Interval) []data.Table {
 	return tables[s]
 }
 
-// Settings are the choices that change the numbers in the outputs.
-type Settings struct {
-	// Review is the path of a review workbook, which overrides the index.
-	Review string `json:"review,omitempty"`
-	// Limits replaces the default limits of some meters.
-	Limits data.Limits `json:"limits,omitempty"`
-	// Meters selects the meters to average and impute. The others keep their
-	// original Diffs. Empty means all.
-	Meters []data.Meter `json:"meters,omitempty"`
-}
-
 // Options describes a run. With only Folders set, it makes everything.
 type Options struct {
 	Folders store.Folders
-	Settings
+	// Review is the path of a review workbook, which overrides the index.
+	Review string
+	// Limits replaces the default limits of some meters.
+	Limits data.Limits
+	// Meters selects the meters to average and impute. The others keep their
+	// original Diffs. Empty means all.
+	Meters []data.Meter
 	// Stages to run. One whose predecessor is not among them reads that stage's files. Empty means all.
 	Stages []Stage
 	// Intervals to resample and aggregate to. Empty means all.

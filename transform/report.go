@@ -65,9 +65,6 @@ func runNote(kind NoteKind, format string, args ...any) Note {
 	return Note{Kind: kind, Household: NoHousehold, At: data.NoStamp, Text: fmt.Sprintf(format, args...)}
 }
 
-// notesKept bounds a report's memory. The warnings file has them all.
-const notesKept = 200
-
 // Report is the outcome of a run.
 type Report struct {
 	// Households and Projects count those that were used.
@@ -83,11 +80,19 @@ type Report struct {
 	Bytes  int64
 	Took   time.Duration
 
-	// Notes has the first warnings of each kind, and NoteCounts how many there were.
+	// Notes has, per kind, each household's first warning. NoteCounts has how many there were in all.
 	Notes      [NumNoteKinds][]Note
 	NoteCounts [NumNoteKinds]int
 	// WarningsPath is the file that lists all warnings.
 	WarningsPath string
+}
+
+// add relies on a household's notes of one kind coming together.
+func (r *Report) add(n Note) {
+	r.NoteCounts[n.Kind]++
+	if kept := r.Notes[n.Kind]; len(kept) == 0 || n.Household == NoHousehold || kept[len(kept)-1].Household != n.Household {
+		r.Notes[n.Kind] = append(kept, n)
+	}
 }
 
 // Warnings counts the notes of all kinds.

@@ -184,9 +184,7 @@ func (r *run) noteLeftBehind() {
 
 func (r *run) note(notes ...Note) {
 	for _, n := range notes {
-		if r.report.NoteCounts[n.Kind]++; len(r.report.Notes[n.Kind]) < notesKept {
-			r.report.Notes[n.Kind] = append(r.report.Notes[n.Kind], n)
-		}
+		r.report.add(n)
 		// Flush reports a failed write.
 		_, _ = r.warnings.WriteString(data.Printable(n.String()) + "\n")
 		if r.OnNote != nil {

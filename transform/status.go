@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -41,17 +42,24 @@ type Status struct {
 	HasForeign bool
 }
 
-// LastSettings returns the settings that made the outputs in a folder.
-func LastSettings(folders store.Folders) (Settings, error) {
-	m, err := readManifest(folders)
+// WithLastSettings takes the review, limits and meters that are not set from
+// the run that made the outputs, so that looking at them needs no flags.
+func (o Options) WithLastSettings() (Options, error) {
+	m, err := readManifest(o.Folders)
 	if err != nil {
-		return Settings{}, err
+		return o, err
 	}
 	last := m.Outputs[data.Default]
 	if imputed := m.Outputs[data.Imputed]; imputed.Run >= last.Run {
 		last = imputed
 	}
-	return Settings{Review: m.Review, Limits: last.Limits, Meters: last.Meters}, nil
+	if o.Review = cmp.Or(o.Review, m.Review); o.Limits == nil {
+		o.Limits = last.Limits
+	}
+	if o.Meters == nil {
+		o.Meters = last.Meters
+	}
+	return o, nil
 }
 
 // CheckStatus tells which stages a run with these options would change. The

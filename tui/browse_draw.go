@@ -16,7 +16,7 @@ import (
 )
 
 func (s *browseScreen) draw(m *model, area canvas.Area) {
-	lowerHeight := min(max(area.H*2/5, 9), data.NumMeters+6)
+	lowerHeight := max(min(area.H*2/5, len(presentMeters(m.triage.whole))+4), min(9, area.H/2))
 	upper, lower := area.SplitAtRow(area.H - lowerHeight)
 	projectsWidth := 23
 	if s.focus == projectsPane || area.W >= 140 {

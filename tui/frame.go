@@ -65,7 +65,7 @@ func (m *model) drawTabs(line canvas.Area) {
 		m.onMouse(tab.Sub(0, 0, tab.W-line.W, 1), hotspot{click: func(int, int) { m.open(s) }})
 	}
 	clock := "UTC "
-	if m.isSynthetic() && line.W > len(" synthetic UTC") {
+	if m.isSynthetic() && line.W >= len("synthetic ")+len(clock) {
 		line.PrintRight(themes.Muted, clock).PrintRight(themes.Warning, "synthetic ")
 	} else if line.W > len(clock) {
 		line.PrintRight(themes.Muted, clock)
@@ -123,7 +123,7 @@ func (m *model) activity() (string, themes.Role) {
 func (m *model) drawFooter(line canvas.Area) {
 	var hints []string
 	for _, b := range m.activeBindings() {
-		if b.hint != "" {
+		if b.hint != "" && !slices.Contains(hints, b.hint) {
 			hints = append(hints, b.hint)
 		}
 	}

@@ -196,7 +196,7 @@ func (m *model) pick(title string, choices []choice, current string) *picker {
 	return p
 }
 
-// search puts entries with every typed word in them first, shortest label first, and then fuzzy matches.
+// search ranks labels with the typed words whole, then in part, then details with them, then fuzzy matches.
 func (p *picker) search() {
 	words := strings.Fields(strings.ToLower(p.field.Value()))
 	texts := make([]string, len(p.choices))
@@ -215,11 +215,9 @@ func (p *picker) search() {
 		return
 	}
 	rank := func(i int) int {
-		c := p.choices[i]
-		if lacks(strings.ToLower(c.label)) {
-			return farAway + len(c.detail)
-		}
-		return len(c.label)
+		label := strings.ToLower(p.choices[i].label)
+		whole := !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(strings.Fields(label), word) })
+		return slices.Index([]bool{whole, !lacks(label), true}, true)
 	}
 	slices.SortStableFunc(p.matches, func(a, b int) int { return rank(a) - rank(b) })
 	for _, match := range fuzzy.Find(strings.Join(words, ""), texts) {

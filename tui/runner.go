@@ -16,8 +16,8 @@ import (
 
 const (
 	progressEvery = 50 * time.Millisecond
-	// notesPerKind keeps one jittery meter from filling the log. The warnings file has them all.
-	notesPerKind = 200
+	// notesAlike keeps one jittery meter from filling the log. The warnings file has them all.
+	notesAlike = 3
 )
 
 // backgroundRun is a run of the pipeline. The run never waits for the screen:
@@ -29,7 +29,6 @@ type backgroundRun struct {
 	mu       sync.Mutex
 	progress transform.Progress
 	notes    []transform.Note // not yet collected
-	counts   [transform.NumNoteKinds]int
 
 	// These are set before done is closed.
 	report *transform.Report
@@ -44,10 +43,12 @@ func startBackgroundRun(ctx context.Context, options transform.Options) *backgro
 		defer r.mu.Unlock()
 		r.progress = p
 	}
+	counts := map[transform.Note]int{}
 	options.OnNote = func(n transform.Note) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
-		if r.counts[n.Kind]++; r.counts[n.Kind] <= notesPerKind {
+		alike := transform.Note{Kind: n.Kind, Household: n.Household, Column: n.Column}
+		if counts[alike]++; counts[alike] <= notesAlike || n.Household == transform.NoHousehold {
 			r.notes = append(r.notes, n)
 		}
 	}

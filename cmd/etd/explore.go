@@ -56,8 +56,8 @@ The review workbook, limits and columns are the last run's unless given.`,
 			if len(args) > 0 && !isFolder(args[0]) {
 				return failed(fmt.Errorf("there is no folder %s", args[0]))
 			}
-			if options, err = withLastSettings(options); err != nil {
-				return err
+			if options, err = options.WithLastSettings(); err != nil {
+				return failed(err)
 			}
 			config, err := look.config(options)
 			if err != nil {

@@ -54,20 +54,6 @@ func (f *datasetFlags) options(args []string) (options transform.Options, err er
 	return options, options.Validate()
 }
 
-// withLastSettings fills in what the flags leave open from the last run, so
-// that looking at its outputs does not need its flags again.
-func withLastSettings(options transform.Options) (transform.Options, error) {
-	last, err := transform.LastSettings(options.Folders)
-	options.Review = cmp.Or(options.Review, last.Review)
-	if options.Limits == nil {
-		options.Limits = last.Limits
-	}
-	if options.Meters == nil {
-		options.Meters = last.Meters
-	}
-	return options, failed(err)
-}
-
 // parseAll refuses a flag that was given with nothing in it, which would otherwise mean everything.
 func parseAll[T any](flag string, texts []string, parse func(string) (T, error)) ([]T, error) {
 	if texts != nil && len(texts) == 0 {

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -86,7 +88,7 @@ func runPipeline(command *cobra.Command, options transform.Options) error {
 }
 
 func printReport(out io.Writer, report *transform.Report, folder string) {
-	const shownPerKind = 5
+	const shownPerKind = 3
 	lines := report.Summary()
 	lines[len(lines)-1] += " to " + data.Printable(folder)
 	for _, line := range lines {
@@ -100,11 +102,20 @@ func printReport(out io.Writer, report *transform.Report, folder string) {
 			continue
 		}
 		fmt.Fprintf(out, "\n%v (%s)\n", transform.NoteKind(kind), data.Thousands(int64(report.NoteCounts[kind])))
-		for _, note := range notes[:min(len(notes), shownPerKind)] {
-			fmt.Fprintln(out, " ", data.Printable(note.String()))
+		var others []string
+		shown := 0
+		for _, note := range notes {
+			if shown < shownPerKind || note.Household == transform.NoHousehold {
+				fmt.Fprintln(out, " ", data.Printable(note.String()))
+				shown++
+			} else {
+				others = append(others, strconv.FormatInt(note.Household, 10))
+			}
 		}
-		if more := report.NoteCounts[kind] - shownPerKind; more > 0 {
-			fmt.Fprintf(out, "  and %s more\n", data.Thousands(int64(more)))
+		if more := data.Thousands(int64(report.NoteCounts[kind] - shown)); len(others) > 0 {
+			fmt.Fprintf(out, "  and %s more, also in households %s\n", more, strings.Join(others, ", "))
+		} else if report.NoteCounts[kind] > shown {
+			fmt.Fprintf(out, "  and %s more in the same households\n", more)
 		}
 	}
 	fmt.Fprintf(out, "\n%s, listed in %s\n", data.Count(report.Warnings(), "warning"), data.Printable(report.WarningsPath))

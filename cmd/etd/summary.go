@@ -40,8 +40,8 @@ The review workbook, limits and columns are the last run's unless given.`,
 			if err != nil {
 				return err
 			}
-			if options, err = withLastSettings(options); err != nil {
-				return err
+			if options, err = options.WithLastSettings(); err != nil {
+				return failed(err)
 			}
 			a, err := audit.Open(options)
 			if err != nil {

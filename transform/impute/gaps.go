@@ -14,9 +14,9 @@ type Gap struct {
 	Jump float64
 	// Filled and Expected are the sums of the filled Diffs and of the project's average.
 	Filled, Expected float64
-	// Imputed counts the rows that got a value; the others are null.
-	Imputed int
-	Method  data.Method // all the rows' bits
+	// Imputed counts the rows that got a value, and Averaged those that have an average.
+	Imputed, Averaged int
+	Method            data.Method // all the rows' bits
 	// Stuck says that the rows start with zero Diffs that the meter later made up for.
 	Stuck bool
 }
@@ -30,9 +30,16 @@ func (g Gap) Rejected() bool {
 }
 
 // Suspicious reports a jump that was accepted although it is over 12 times the
-// limit per step and over 10 times what the project's average expects.
-func (g Gap) Suspicious(limit float64) bool {
-	return g.Method&(data.LinearFill|data.ScaledFill) != 0 && g.Jump > 12*limit && g.Jump > 10*g.Expected
+// limit per step and over 10 times what the project's average expects. For rows
+// without an average it expects the household's own mean, or every outage of a
+// whole project would look suspicious.
+func (g Gap) Suspicious(limit, meanDiff float64) bool {
+	return g.Method&(data.LinearFill|data.ScaledFill) != 0 && g.Jump > 12*limit && g.Jump > 10*g.Usual(meanDiff)
+}
+
+// Usual is Expected, with a mean Diff for the rows that have no average.
+func (g Gap) Usual(meanDiff float64) float64 {
+	return g.Expected + float64(g.Rows()-g.Averaged)*meanDiff
 }
 
 // Gaps lists the gaps of a filled series. It goes by the columns alone, so it
@@ -77,7 +84,7 @@ func (s *Series) gapFrom(from int) Gap {
 			gap.Imputed++
 		}
 	}
-	gap.Expected, _ = data.Sum(s.Average[from:gap.To])
+	gap.Expected, gap.Averaged = data.Sum(s.Average[from:gap.To])
 	return gap
 }
 

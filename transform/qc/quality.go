@@ -101,6 +101,9 @@ func (q *Meter) tallyMethod(t Tally) {
 	q.ByMethod[at].add(t)
 }
 
+// MeanDiff is the mean of the filled Diffs.
+func (q *Meter) MeanDiff() float64 { return q.Total / float64(max(q.Rows-q.StillMissing, 1)) }
+
 // Add counts in the same meter of another household. The strip and the limit are not summed.
 func (q *Meter) Add(other *Meter) {
 	if !other.Present {
@@ -171,7 +174,7 @@ func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
 		q.OverLimit++
 		q.Removed += gap.Jump - gap.Filled
 	}
-	if gap.Suspicious(q.Limit) {
+	if gap.Suspicious(q.Limit, q.MeanDiff()) {
 		q.SuspiciousJumps++
 	}
 }

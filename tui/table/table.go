@@ -82,6 +82,9 @@ func (t *Table) Draw(area canvas.Area, columns []Column, rows int, focused bool)
 	heading, body := area.SplitAtRow(headingLines)
 	t.body = body
 	t.Move(0, rows)
+	if t.Cursor < t.top-body.H || t.Cursor >= t.top+2*body.H {
+		t.top = t.Cursor - body.H/2 // after a jump, show what is around the cursor
+	}
 	t.top = max(min(t.top, t.Cursor, rows-body.H), t.Cursor-body.H+1, 0)
 
 	var shown []int

@@ -1,0 +1,127 @@
+package store_test
+
+import (
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/apache/arrow/go/v17/parquet/file"
+	"github.com/apache/arrow/go/v17/parquet/metadata"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+)
+
+// randomCodes returns runs, noise and nulls (-1) in a mix that differs per call.
+func randomCodes(random *rand.Rand, rows int) []int {
+	distinct, stay, nulls := 1<<random.IntN(15), random.Float64(), []float64{0, 0.02, 0.5, 1}[random.IntN(4)]
+	codes := make([]int, rows)
+	for i := range codes {
+		switch {
+		case i > 0 && random.Float64() < stay*stay*1.1:
+			codes[i] = codes[i-1]
+		case random.Float64() < nulls:
+			codes[i] = -1
+		default:
+			codes[i] = random.IntN(distinct)
+		}
+	}
+	return codes
+}
+
+func TestArrowAndWeReadBackWhatWeWrite(t *testing.T) {
+	random, path := rand.New(rand.NewPCG(3, 3)), filepath.Join(t.TempDir(), "table.parquet")
+	for range 150 {
+		rows := 1 + random.IntN(1<<random.IntN(15))
+		floats, ints, flags, texts := make([]float64, rows), make([]int64, rows), make([]int64, rows), make([]string, rows)
+		want := map[string][]any{"f": make([]any, rows), "i": make([]any, rows), "b": make([]any, rows), "s": make([]any, rows)}
+		for row, code := range randomCodes(random, rows) {
+			floats[row], ints[row], flags[row] = math.NaN(), store.NullInt, store.NullInt
+			if code >= 0 {
+				floats[row], ints[row], flags[row], texts[row] = float64(code-9)/1000, int64(code-9)<<30, int64(code&1), fmt.Sprint("t", code)
+				want["f"][row], want["i"][row], want["b"][row], want["s"][row] = floats[row], ints[row], code&1 == 1, texts[row]
+			}
+		}
+		written := []store.NamedColumn{
+			storetest.Floats("f", floats...), {Name: "i", Column: store.Ints(store.Int, ints)},
+			{Name: "b", Column: store.Ints(store.Bool, flags)}, storetest.Texts("s", texts...),
+		}
+		storetest.Write(t, path, written...)
+		if !reflect.DeepEqual(storetest.Read(t, path).Cells, want) {
+			t.Fatalf("Arrow reads other values from a table of %d rows", rows)
+		}
+		columns, err := readAll(path)
+		storetest.Must(t, err)
+		for _, column := range written {
+			for row := range rows {
+				if got := columns[column.Name].Text(row); got != column.Text(row) {
+					t.Fatalf("column %s, row %d of %d reads back as %q, want %q", column.Name, row, rows, got, column.Text(row))
+				}
+			}
+		}
+	}
+}
+
+// With this many row groups the writer spills their metadata to a second file.
+func TestManyRowGroupsKeepValuesAndStatistics(t *testing.T) {
+	const groups = 6000
+	folder := t.TempDir()
+	path := filepath.Join(folder, "table.parquet")
+	fields := []store.Field{{Name: data.HouseholdID, Kind: store.Int}, {Name: data.ReadingDate, Kind: store.Time}, {Name: "v", Kind: store.Float}, {Name: "l", Kind: store.List}}
+	w, err := store.Create(path, fields)
+	storetest.Must(t, err)
+	for id := range int64(groups) {
+		storetest.Must(t, w.Append([]*store.Chunk{
+			store.EncodeConstant(store.Int, id, 3), store.EncodeGrid(data.Grid{Start: storetest.Start, Step: time.Hour, Len: 3}),
+			store.EncodeCumulative([]float64{float64(id), math.NaN(), -2}), store.EncodeLists([][]int64{{1, id}, {}, {4}}),
+		}))
+	}
+	storetest.Must(t, w.Close())
+	if left := storetest.Checksums(t, folder, "*"); len(left) != 1 {
+		t.Errorf("files left: %v", left)
+	}
+
+	reader, err := file.OpenParquetFile(path, false)
+	storetest.Must(t, err)
+	defer reader.Close()
+	chunk, err := reader.MetaData().RowGroup(groups - 1).ColumnChunk(2)
+	storetest.Must(t, err)
+	stats, err := chunk.Statistics()
+	storetest.Must(t, err)
+	if s := stats.(*metadata.Float64Statistics); s.Min() != -2 || s.Max() != groups-1 || s.NullCount() != 1 {
+		t.Errorf("got min %v, max %v and %d nulls", s.Min(), s.Max(), s.NullCount())
+	}
+	table := storetest.Read(t, path)
+	last := func(name string) []any { return table.Cells[name][table.Rows-3:] }
+	if got := fmt.Sprint(last(data.HouseholdID), last("v"), last("l")); got != "[5999 5999 5999] [5999 <nil> -2] [[1 5999] [] [4]]" {
+		t.Errorf("the last row group is %s", got)
+	}
+	if got := last(data.ReadingDate)[2]; got != int64(storetest.Start.Add(2*time.Hour)) {
+		t.Errorf("the last stamp is %v", got)
+	}
+}
+
+func TestSplitFindsHouseholdsInAnyOrder(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mixed.parquet")
+	storetest.Write(t, path, storetest.Floats(data.ProjectID, 2, 1, 2, 2, 1, 2), storetest.Floats("HuisCode", 7, 9, 7, 8, 9, 7), storetest.Floats("v", 0, 1, 2, 3, 4, 5))
+	units, err := store.OpenTable(path)
+	storetest.Must(t, err)
+	var got []string
+	for _, unit := range units {
+		reader, err := unit.Open()
+		storetest.Must(t, err)
+		var column store.Column
+		storetest.Must(t, reader.Read(store.Field{Name: "v", Kind: store.Float}, &column))
+		reader.Close()
+		got = append(got, fmt.Sprint(unit.Project, unit.Household, column.Floats()))
+	}
+	if want := []string{"1 9 [1 4]", "2 7 [0 2 5]", "2 8 [3]"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

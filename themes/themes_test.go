@@ -1,0 +1,75 @@
+package themes_test
+
+import (
+	"cmp"
+	"math"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/etd-explorer/etd/themes"
+)
+
+// contrast is WCAG 2's ratio of two #rrggbb colours.
+func contrast(a, b string) float64 {
+	luminance := func(colour string) (sum float64) {
+		for i, weight := range []float64{0.2126, 0.7152, 0.0722} {
+			level, _ := strconv.ParseUint(colour[1+2*i:][:2], 16, 8)
+			if v := float64(level) / 255; v <= 0.04045 {
+				sum += weight * v / 12.92
+			} else {
+				sum += weight * math.Pow((v+0.055)/1.055, 2.4)
+			}
+		}
+		return sum + 0.05
+	}
+	return max(luminance(a), luminance(b)) / min(luminance(a), luminance(b))
+}
+
+func TestBuiltInThemesAreReadable(t *testing.T) {
+	both := []string{"#000000", "#ffffff"}
+	backgrounds := map[string][]string{"default": both, "colour-blind": both, "high-contrast": both, "light": both[1:]}
+	least := map[string]float64{"default": 3, "colour-blind": 3, "high-contrast": 7, "light": 4.5}
+	for _, theme := range themes.BuiltIn() {
+		for role, style := range theme.Styles {
+			if theme.Name == "monochrome" && style.Foreground+style.Background != "" {
+				t.Errorf("monochrome has a colour for %v", themes.Role(role))
+			}
+			for _, background := range backgrounds[theme.Name] {
+				if style.Foreground != "" && contrast(style.Foreground, cmp.Or(style.Background, background)) < least[theme.Name] {
+					t.Errorf("%s: %v is too faint on %s", theme.Name, themes.Role(role), background)
+				}
+			}
+		}
+	}
+}
+
+func TestThemeFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "mine.yaml")
+	load := func(content string) (themes.Theme, error) {
+		if err := os.WriteFile(path, []byte(content), 0o666); err != nil {
+			t.Fatal(err)
+		}
+		return themes.Find(path)
+	}
+	theme, err := load("base: light\r\nImputed: \"Bold #FF8800 on 236\" # mine\r\n")
+	if want := (themes.Style{Foreground: "#ff8800", Background: "236", Bold: true}); err != nil || theme.Styles[themes.Imputed] != want {
+		t.Errorf("got %+v (error %v), want %+v", theme.Styles[themes.Imputed], err, want)
+	}
+	if theme.Styles[themes.Good].Foreground != "#005f00" {
+		t.Error("the other roles are not the base's")
+	}
+	for content, want := range map[string]string{
+		"\nimputd: bold":        `line 2: "imputd" is not a role`,
+		"imputed: orange":       `line 1: "orange" is not #rrggbb`,
+		"imputed: #ff8800":      "needs its style in quotes",
+		"imputed: bold #ff8800": "needs its style in quotes",
+		"base: dark":            "the base must be one of",
+	} {
+		if _, err := load(content); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+			t.Errorf("%q: got %v, want %q", content, err, want)
+		}
+	}
+}

@@ -1,0 +1,224 @@
+package transform_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/transform"
+)
+
+var cases = []string{"reference", "corrections", "edges"}
+
+func mustRun(t testing.TB, options transform.Options) *transform.Report {
+	t.Helper()
+	report, err := transform.Run(t.Context(), options)
+	storetest.Must(t, err)
+	return report
+}
+
+func outputs(t testing.TB, folders store.Folders) map[string]string {
+	return storetest.Checksums(t, folders.Aggregate, "*.parquet")
+}
+
+func readOutput(t testing.TB, folders store.Folders, table data.Table) *storetest.Table {
+	return storetest.Read(t, filepath.Join(folders.Aggregate, table.File()))
+}
+
+func wantError(t testing.TB, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Errorf("got error %v, want one with %q", err, part)
+		}
+	}
+}
+
+func TestCases(t *testing.T) {
+	for _, name := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folders := storetest.CopyCase(t, name)
+			mapped := storetest.Checksums(t, folders.Mapped, "*")
+			if report := mustRun(t, transform.Options{Folders: folders}); len(report.Tables) != 19 {
+				t.Errorf("wrote %d tables, want 19", len(report.Tables))
+			}
+			storetest.CompareFolders(t, storetest.TestData(name, "expected"), folders.Aggregate)
+			if !maps.Equal(mapped, storetest.Checksums(t, folders.Mapped, "*")) {
+				t.Error("the mapped folder changed")
+			}
+		})
+	}
+}
+
+func TestStagesOneAtATime(t *testing.T) {
+	for _, name := range cases {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			folders := storetest.CopyCase(t, name)
+			for _, stage := range transform.Stages() {
+				mustRun(t, transform.Options{Folders: folders, Stages: []transform.Stage{stage}})
+			}
+			storetest.CompareFolders(t, storetest.TestData(name, "expected"), folders.Aggregate)
+		})
+	}
+}
+
+// The expected folders have one row group for all households, as etdtransform's do.
+func TestEachStageFromAnotherProgramsFiles(t *testing.T) {
+	for _, name := range []string{"reference", "edges"} {
+		for _, stage := range transform.Stages()[1:] {
+			t.Run(name+"/"+stage.String(), func(t *testing.T) {
+				t.Parallel()
+				folders, expected := store.Workspace(t.TempDir()), storetest.TestData(name, "expected")
+				storetest.Must(t, os.CopyFS(folders.Aggregate, os.DirFS(expected)))
+				for _, table := range stage.Tables(data.Intervals()) {
+					storetest.Must(t, os.Remove(filepath.Join(folders.Aggregate, table.File())))
+				}
+				mustRun(t, transform.Options{Folders: folders, Stages: []transform.Stage{stage}})
+				for _, table := range stage.Tables(data.Intervals()) {
+					storetest.CompareFiles(t, filepath.Join(expected, table.File()), filepath.Join(folders.Aggregate, table.File()))
+				}
+			})
+		}
+	}
+}
+
+func TestFilesDoNotDependOnTheNumberOfWorkers(t *testing.T) {
+	for _, name := range cases[1:] {
+		var first map[string]string
+		for _, workers := range []int{1, 2, 7} {
+			folders := storetest.CopyCase(t, name)
+			mustRun(t, transform.Options{Folders: folders, Workers: workers})
+			if first == nil {
+				first = outputs(t, folders)
+			} else if !maps.Equal(first, outputs(t, folders)) {
+				t.Errorf("%s: %d workers give other bytes than one", name, workers)
+			}
+		}
+	}
+}
+
+func TestReport(t *testing.T) {
+	var last transform.Progress
+	report := mustRun(t, transform.Options{Folders: storetest.CopyCase(t, "edges"), OnProgress: func(p transform.Progress) {
+		if p.Fraction < last.Fraction {
+			t.Errorf("progress fell from %v to %v", last.Fraction, p.Fraction)
+		}
+		last = p
+	}})
+	if got := fmt.Sprint(report.Households, report.Projects, report.LeftOut, report.Unreviewed, report.Rows, last.Fraction); got != "35 4 1 1 27755 1" {
+		t.Errorf("got %s", got)
+	}
+	warnings, err := os.ReadFile(report.WarningsPath)
+	storetest.Must(t, err)
+	if lines := strings.Count(string(warnings), "\n"); lines != report.Warnings() {
+		t.Errorf("the warnings file has %d of %d warnings", lines, report.Warnings())
+	}
+	for kind, want := range map[transform.NoteKind]string{
+		transform.NoteRaisedLimit: "household 7, ElektriciteitNetgebruikLaagDiff: limit raised from 1.5 to 1.849 kWh",
+		transform.NoteOutlier:     "household 6, ElektriciteitNetgebruikLaagDiff: its largest Diff, 700 kWh, is over the project's bound of 3.159",
+		transform.NoteBlanked:     "spiked and came back",
+		transform.NoteOverLimit:   "household 50",
+	} {
+		if got := fmt.Sprint(report.Notes[kind]); !strings.Contains(got, want) {
+			t.Errorf("%v: got %s, want %s", kind, got, want)
+		}
+	}
+}
+
+func TestCancelLeavesEarlierOutputs(t *testing.T) {
+	folders := storetest.CopyCase(t, "corrections")
+	events := 0
+	mustRun(t, transform.Options{Folders: folders, OnProgress: func(transform.Progress) { events++ }})
+	before := storetest.Checksums(t, folders.Aggregate, "*")
+	for stopAt := range events {
+		ctx, cancel := context.WithCancel(t.Context())
+		seen := 0
+		_, err := transform.Run(ctx, transform.Options{Folders: folders, Limits: data.Limits{data.Solar: 0.1}, OnProgress: func(transform.Progress) {
+			if seen++; seen > stopAt {
+				cancel()
+			}
+		}})
+		if cancel(); !errors.Is(err, context.Canceled) || !maps.Equal(before, storetest.Checksums(t, folders.Aggregate, "*")) {
+			t.Fatalf("cancelled at event %d: error %v, or the folder changed", stopAt, err)
+		}
+	}
+}
+
+func TestSelectionOfMeters(t *testing.T) {
+	folders := storetest.CopyCase(t, "reference")
+	mustRun(t, transform.Options{Folders: folders})
+	full, onlySolar := readOutput(t, folders, data.Imputed), transform.Options{Folders: folders, Meters: []data.Meter{data.Solar}}
+	_, err := transform.Run(t.Context(), onlySolar)
+	wantError(t, err, "covers more meters", "--force")
+
+	onlySolar.Force = true
+	if got := fmt.Sprint(mustRun(t, onlySolar).Notes[transform.NoteOutputs]); !strings.Contains(got, "only Zon-opwekTotaal averaged and imputed") {
+		t.Errorf("the report says %s", got)
+	}
+	selected := readOutput(t, folders, data.Imputed)
+	if !slices.Equal(selected.Cells[data.Solar.Diff()], full.Cells[data.Solar.Diff()]) {
+		t.Error("the selected meter is filled differently")
+	}
+	if !slices.Equal(selected.Cells[data.HeatPump.Diff()], full.Cells[data.HeatPump.OldDiff()]) || selected.Cells[data.HeatPump.IsImputed()] != nil {
+		t.Error("another meter did not keep its original Diffs")
+	}
+	if settings, err := (transform.Options{Folders: folders}).WithLastSettings(); err != nil || !slices.Equal(settings.Meters, onlySolar.Meters) {
+		t.Errorf("the manifest has meters %v (error %v)", settings.Meters, err)
+	}
+	mustRun(t, transform.Options{Folders: folders, Stages: []transform.Stage{transform.Calculate}})
+	_, err = transform.Run(t.Context(), transform.Options{Folders: folders, Stages: []transform.Stage{transform.Impute}})
+	wantError(t, err, "avg_diffs.parquet", "run stage average too")
+}
+
+func TestIntervalsThatNoProjectFits(t *testing.T) {
+	gas := func(minutes ...int) []store.NamedColumn {
+		return []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.Gas.String(), 1, 1.1, 1.2)}
+	}
+	folders := storetest.Project(t, gas(0, 5, 10))
+	mustRun(t, transform.Options{Folders: folders})
+	mine := filepath.Join(folders.Aggregate, "household_5min_notes.parquet")
+	storetest.Must(t, os.WriteFile(mine, nil, 0o666))
+
+	storetest.Write(t, folders.HouseholdPath(1), gas(0, 30, 60)...)
+	mustRun(t, transform.Options{Folders: folders})
+	var got []string
+	for name := range outputs(t, folders) {
+		if strings.Contains(name, "min") {
+			got = append(got, name)
+		}
+	}
+	if slices.Sort(got); fmt.Sprint(got) != "[household_5min_notes.parquet household_60min.parquet project_60min.parquet]" {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestRealHomesKeepTheirEnergy(t *testing.T) {
+	for name, households := range map[string]int{"zonnedael": 56, "swiss_heat_pumps": 30} {
+		t.Run(name, func(t *testing.T) {
+			folders := store.Folders{Mapped: storetest.Real(t, name, "mapped"), Aggregate: t.TempDir()}
+			if report := mustRun(t, transform.Options{Folders: folders}); report.Households != households || report.Imputed == 0 {
+				t.Errorf("used %d households and imputed %d values", report.Households, report.Imputed)
+			}
+			stats := readOutput(t, folders, data.GapStats)
+			for row, column := range stats.Cells["column"] {
+				bits, deviation := data.Method(stats.Floats("bitwise_methods")[row]), stats.Floats("deviation")[row]
+				closed := bits&(data.AverageStart|data.AverageEnd|data.LimitAdjusted) == 0
+				if column == data.ImportLow.Diff() && closed && !(math.Abs(deviation) < 1e-6) {
+					t.Errorf("household %v deviates from its meter by %v kWh", stats.Cells[data.HouseholdID][row], deviation)
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,144 @@
+package tui
+
+import (
+	"bufio"
+	"os"
+	"runtime"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/muesli/termenv"
+
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/data/synth"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/tui/canvas"
+)
+
+// benchFolders is the workspace in $ETD_BENCH_DIR, which has been run, or else the demo.
+func benchFolders(b *testing.B) store.Folders {
+	if dir := os.Getenv("ETD_BENCH_DIR"); dir != "" {
+		return store.Workspace(dir)
+	}
+	folders := store.Workspace(b.TempDir())
+	storetest.Must(b, synth.Write(b.Context(), folders, synth.DefaultSize))
+	_, err := transform.Run(b.Context(), transform.Options{Folders: folders})
+	storetest.Must(b, err)
+	return folders
+}
+
+func exploreInColour(b *testing.B, folders store.Folders) *driver {
+	d, renderer := launch(b, folders, 160, 50), lipgloss.NewRenderer(os.Stdout)
+	renderer.SetColorProfile(termenv.TrueColor)
+	d.palette = canvas.NewPalette(d.config.Theme, renderer)
+	d.settle()
+	return d
+}
+
+// latencies reports the median, the 99th percentile and the slowest of some steps.
+type latencies []time.Duration
+
+func (l *latencies) measure(step func()) {
+	start := time.Now()
+	step()
+	*l = append(*l, time.Since(start))
+}
+
+func (l latencies) report(b *testing.B) {
+	slices.Sort(l)
+	for unit, share := range map[string]float64{"ms-median": 0.5, "ms-p99": 0.99, "ms-slowest": 1} {
+		b.ReportMetric(l[int(share*float64(len(l)-1))].Seconds()*1000, unit)
+	}
+	b.ReportMetric(0, "ns/op")
+}
+
+func BenchmarkFirstFrame(b *testing.B) {
+	folders := benchFolders(b)
+	var times latencies
+	for b.Loop() {
+		times.measure(func() {
+			d := launch(b, folders, 160, 50)
+			for d.audit == nil {
+				d.finish(0)
+			}
+			d.sees("households")
+		})
+	}
+	times.report(b)
+}
+
+// BenchmarkEveryHousehold times a key until the next year is plotted with its imputed stretches.
+func BenchmarkEveryHousehold(b *testing.B) {
+	folders := benchFolders(b)
+	var times, first latencies
+	for b.Loop() {
+		d := exploreInColour(b, folders)
+		first.measure(func() { d.press("enter") })
+		for range len(d.audit.Households) - 1 {
+			times.measure(func() { d.press("]") })
+		}
+	}
+	times.report(b)
+	b.ReportMetric(first[0].Seconds()*1000, "ms-first-plot")
+	b.ReportMetric(peakMegabytes(), "MB-peak")
+}
+
+// peakMegabytes is the process's resident memory at its highest on Linux, and elsewhere what Go has reserved.
+func peakMegabytes() float64 {
+	if status, err := os.Open("/proc/self/status"); err == nil {
+		defer status.Close()
+		for lines := bufio.NewScanner(status); lines.Scan(); {
+			if words := strings.Fields(lines.Text()); words[0] == "VmHWM:" {
+				kilobytes, _ := strconv.ParseFloat(words[1], 64)
+				return kilobytes * 1024 / 1e6
+			}
+		}
+	}
+	var stats runtime.MemStats
+	runtime.ReadMemStats(&stats)
+	return float64(stats.Sys) / 1e6
+}
+
+var tour = strings.Fields(`1 j j pgdown l h S S tab j tab j k tab s esc / esc : h 1 esc ? esc i esc g enter
+	l + + + L n p o K a y esc p o 0 v esc u + n - 0 u 3 j pgdown l l h h G i j i 4 j tab j tab u j u 5 j k 6 j pgdown + l n - u j u 0`)
+
+// BenchmarkKeys times each key of a tour of all screens, until the frame that answers it.
+func BenchmarkKeys(b *testing.B) {
+	d := exploreInColour(b, benchFolders(b))
+	var times latencies
+	for b.Loop() {
+		for _, key := range tour {
+			times.measure(func() { d.send(keyNamed(key)) })
+			d.settle()
+		}
+	}
+	times.report(b)
+}
+
+// BenchmarkKeysDuringARun counts from the moment that a key is due, so waiting for a core is included.
+func BenchmarkKeysDuringARun(b *testing.B) {
+	d := exploreInColour(b, benchFolders(b))
+	options := transform.Options{Folders: store.Folders{Mapped: d.audit.Folders.Mapped, Aggregate: b.TempDir()}, Force: true}
+	var times latencies
+	for b.Loop() {
+		run := startBackgroundRun(b.Context(), options)
+		for i, ended := 0, false; !ended; i++ {
+			due := time.Now().Add(20 * time.Millisecond)
+			select {
+			case <-run.done:
+				ended = true
+			case <-time.After(time.Until(due)):
+				d.send(keyNamed(tour[i%len(tour)]))
+				times = append(times, time.Since(due))
+				d.settle()
+			}
+		}
+		storetest.Must(b, run.err)
+	}
+	times.report(b)
+}

@@ -1,0 +1,138 @@
+package tui
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"time"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
+)
+
+// driver plays Bubble Tea's part, one command at a time, so that a test decides when loads finish.
+type driver struct {
+	testing.TB
+	*model
+	queue []tea.Cmd
+	quit  bool
+}
+
+// launch starts the explorer without running any command.
+func launch(t testing.TB, folders store.Folders, width, height int) *driver {
+	config := Config{Options: transform.Options{Folders: folders}, Theme: themes.BuiltIn()[0]}
+	d := &driver{TB: t, model: newModel(t.Context(), config, lipgloss.NewRenderer(io.Discard))}
+	d.now = func() time.Time { return time.Date(2024, time.January, 1, 12, 0, 0, 0, time.UTC) }
+	t.Cleanup(d.pipeline.waitForCleanUp)
+	d.queue = append(d.queue, d.Init())
+	d.send(tea.WindowSizeMsg{Width: width, Height: height})
+	return d
+}
+
+func explore(t testing.TB, folders store.Folders, width, height int) *driver {
+	d := launch(t, folders, width, height)
+	d.settle()
+	return d
+}
+
+// workspace copies a case into a new current folder, so that frames show no temporary paths.
+func workspace(t testing.TB, name string, run bool) store.Folders {
+	copied := storetest.CopyCase(t, name)
+	t.Chdir(copied.Mapped + "/..")
+	folders := store.Workspace(".")
+	if run {
+		_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
+		storetest.Must(t, err)
+	}
+	return folders
+}
+
+func (d *driver) send(message tea.Msg) {
+	switch message := message.(type) {
+	case tea.BatchMsg:
+		d.queue = append(d.queue, message...)
+	case tea.QuitMsg:
+		d.quit = true
+	default:
+		_, command := d.Update(message)
+		d.queue = append(d.queue, command)
+		d.View()
+	}
+}
+
+// finish runs one of the waiting commands.
+func (d *driver) finish(i int) {
+	command := d.queue[i]
+	if d.queue = append(d.queue[:i], d.queue[i+1:]...); command != nil {
+		d.send(command())
+	}
+}
+
+func (d *driver) settle() {
+	for len(d.queue) > 0 {
+		d.finish(0)
+	}
+}
+
+// keyNamed returns the key that Bubble Tea gives a name. Any other name is typed as text.
+func keyNamed(name string) tea.KeyMsg {
+	for kind := tea.KeyType(-100); kind <= tea.KeyBackspace; kind++ {
+		if key := (tea.KeyMsg{Type: kind}); kind != tea.KeyRunes && key.String() == name {
+			return key
+		}
+	}
+	return tea.KeyMsg{Type: tea.KeyRunes, Runes: []rune(name)}
+}
+
+// press sends keys, and lets each one's loads finish.
+func (d *driver) press(keys ...string) *driver {
+	for _, name := range keys {
+		d.send(keyNamed(name))
+		d.settle()
+	}
+	return d
+}
+
+// find returns where a text is on the screen.
+func (d *driver) find(text string) (x, y int) {
+	d.Helper()
+	for y, line := range strings.Split(d.View(), "\n") {
+		if before, _, found := strings.Cut(line, text); found {
+			return len([]rune(before)), y
+		}
+	}
+	d.Fatalf("%q is not on the screen:\n%s", text, d.View())
+	return 0, 0
+}
+
+func (d *driver) mouse(button tea.MouseButton, x, y int) *driver {
+	d.send(tea.MouseMsg{X: x, Y: y, Button: button, Action: tea.MouseActionPress})
+	d.settle()
+	return d
+}
+
+func (d *driver) click(text string) *driver {
+	x, y := d.find(text)
+	return d.mouse(tea.MouseButtonLeft, x, y)
+}
+
+func (d *driver) sees(texts ...string) *driver {
+	d.Helper()
+	for _, text := range texts {
+		d.find(text)
+	}
+	return d
+}
+
+func (d *driver) seesNo(text string) *driver {
+	d.Helper()
+	if strings.Contains(d.View(), text) {
+		d.Fatalf("%q is on the screen:\n%s", text, d.View())
+	}
+	return d
+}
