@@ -14,6 +14,10 @@ func IsNull(v float64) bool { return math.IsNaN(v) }
 // Round10 rounds to 10 decimals as NumPy does, which removes the noise of subtracting readings.
 func Round10(v float64) float64 { return math.RoundToEven(v*1e10) / 1e10 }
 
+// Round12 removes the noise of adding Diffs, as in 0.30000000000000004, and
+// nothing that a meter or a fill can tell. Equal sums then share one value in a file.
+func Round12(v float64) float64 { return math.RoundToEven(v*1e12)/1e12 + 0 }
+
 // Fill sets every element of s to v.
 func Fill[T any](s []T, v T) {
 	// Doubling copies overtake a loop at about this length.

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -20,17 +21,24 @@ import (
 const (
 	manifestFile   = "manifest.json"
 	manifestFormat = 1
+	// rulesVersion rises whenever the same inputs would give other outputs, which makes all earlier ones out of date.
+	rulesVersion = 1
 )
 
 // manifest records what each output was made from.
 type manifest struct {
 	Format int `json:"format"`
+	// Version is that of the etd that wrote the manifest.
+	Version string `json:"version"`
 	// Run counts the runs that have written to the folder.
 	Run int `json:"run"`
 	// Review and Households are those of the last combine stage.
 	Review     string                `json:"review,omitempty"`
 	Households map[int64]input       `json:"households,omitempty"`
 	Outputs    map[data.Table]record `json:"outputs"`
+
+	// foreign has the tables that were there without a record, or unlike it, when the manifest was read.
+	foreign map[data.Table]bool
 }
 
 // input is an included household as a run found it.
@@ -44,7 +52,10 @@ type input struct {
 type record struct {
 	Run     int       `json:"run"`
 	Written time.Time `json:"written"`
-	Bytes   int64     `json:"bytes"`
+	Rules   int       `json:"rules"`
+	// Bytes is 0 for an interval that no project fits, which has no file.
+	Bytes    int64  `json:"bytes"`
+	Checksum uint32 `json:"crc32c"`
 	// Inputs is a digest of the households, or empty if the output stems from another program's files.
 	Inputs string      `json:"inputs,omitempty"`
 	Limits data.Limits `json:"limits,omitempty"`
@@ -52,8 +63,8 @@ type record struct {
 	Meters []data.Meter `json:"meters,omitempty"`
 }
 
-// readManifest leaves out the records of files that are gone or that another program has replaced.
-func readManifest(folders store.Folders) (*manifest, error) {
+// parseManifest returns an empty manifest if there is none.
+func parseManifest(folders store.Folders) (*manifest, error) {
 	m, path := &manifest{}, folders.SidePath(manifestFile)
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -65,16 +76,48 @@ func readManifest(folders store.Folders) (*manifest, error) {
 		// The outputs can do without a manifest, as another program's do.
 		m = &manifest{Outputs: map[data.Table]record{}}
 	}
-	m.Format = manifestFormat
-	maps.DeleteFunc(m.Outputs, func(table data.Table, r record) bool {
-		path, _ := folders.TablePath(table)
-		info, err := os.Stat(path)
-		return err != nil || info.Size() != r.Bytes
-	})
 	return m, nil
 }
 
+// readManifest leaves out the records of files that are gone or that another program has replaced.
+func readManifest(folders store.Folders) (*manifest, error) {
+	m, err := parseManifest(folders)
+	if err != nil {
+		return nil, err
+	}
+	m.foreign = map[data.Table]bool{}
+	for _, stage := range Stages() {
+		for _, table := range stage.Tables(data.Intervals()) {
+			path, _ := folders.TablePath(table)
+			info, err := os.Stat(path)
+			m.foreign[table] = err == nil && info.Size() != m.Outputs[table].Bytes
+			if m.foreign[table] || err != nil && m.Outputs[table].Bytes > 0 {
+				delete(m.Outputs, table)
+			}
+		}
+	}
+	return m, nil
+}
+
+// LastRun returns the number of runs that have been committed to a folder, or 0 if that is not known.
+func LastRun(folders store.Folders) int {
+	m, err := parseManifest(folders)
+	if err != nil {
+		return 0
+	}
+	return m.Run
+}
+
+// Version returns the version of this program's module.
+func Version() string {
+	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return "(devel)"
+}
+
 func (m *manifest) write(staging *store.Staging) error {
+	m.Format, m.Version = manifestFormat, Version()
 	content, err := json.MarshalIndent(m, "", "  ")
 	if err != nil {
 		return err
@@ -109,7 +152,10 @@ func (m *manifest) isBehind(table data.Table) bool {
 	own := m.Outputs[table]
 	return slices.ContainsFunc(sourcesOf(table), func(source data.Table) bool {
 		theirs := m.Outputs[source]
-		same := own.Inputs != "" && own.Inputs == theirs.Inputs && maps.Equal(own.Limits, theirs.Limits) &&
+		if m.foreign[source] && theirs.Run == 0 && own.Inputs != "" {
+			return true
+		}
+		same := own.Inputs != "" && own.Rules == theirs.Rules && own.Inputs == theirs.Inputs && maps.Equal(own.Limits, theirs.Limits) &&
 			(source == data.Default || slices.Equal(own.Meters, theirs.Meters))
 		return theirs.Run > own.Run && !same || m.isBehind(source)
 	})

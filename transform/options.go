@@ -10,6 +10,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -78,7 +79,9 @@ type Options struct {
 	Stages []Stage
 	// Intervals to resample and aggregate to. Empty means all.
 	Intervals []data.Interval
-	// Force lets a selection of meters replace the outputs of a fuller run.
+	// Rerun computes everything again, also what is up to date.
+	Rerun bool
+	// Force is Rerun, and also lets a selection of meters replace the outputs of a fuller run.
 	Force bool
 	// Workers is the number of goroutines that compute. Zero means one per core.
 	Workers int
@@ -114,9 +117,25 @@ func (o Options) Validate() error {
 	return o.Folders.CheckSeparate()
 }
 
+// DescribeSettings names the review, limits and meters that differ from the defaults.
+func (o Options) DescribeSettings() string {
+	var settings []string
+	if o.Review != "" {
+		settings = append(settings, "review "+o.Review)
+	}
+	for _, m := range slices.Sorted(maps.Keys(o.Limits)) {
+		settings = append(settings, fmt.Sprintf("limit %v=%v", m, o.Limits[m]))
+	}
+	if len(o.Meters) > 0 {
+		settings = append(settings, "only "+joinAll(o.Meters))
+	}
+	return strings.Join(settings, "; ")
+}
+
 // withDefaults spells out what is left empty, and orders the selections.
 func (o Options) withDefaults() Options {
 	o.Stages, o.Intervals, o.Meters = selected(Stages(), o.Stages), selected(data.Intervals(), o.Intervals), selected(data.Meters(), o.Meters)
+	o.Rerun = o.Rerun || o.Force
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	return o
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/transform/resample"
 )
 
@@ -50,7 +51,7 @@ func (s *chunkSet) putKeys(project, household int64, grid data.Grid) {
 type outputs struct {
 	files   map[data.Table]*output
 	order   []data.Table
-	quality *qualityWriter
+	quality *sideWriter[*qc.Household]
 }
 
 type output struct {
@@ -69,6 +70,10 @@ func (o *outputs) add(table data.Table, set *chunkSet) error {
 	for i, field := range file.fields {
 		chunks[i] = set.get(field.Name)
 	}
+	return file.append(chunks)
+}
+
+func (file *output) append(chunks []*store.Chunk) error {
 	if err := file.writing.Wait(); err != nil {
 		return err
 	}
@@ -87,7 +92,7 @@ func (o *outputs) close() error {
 		})
 	}
 	if o.quality != nil {
-		closing.Go(o.quality.close)
+		closing.Go(o.quality.Close)
 	}
 	return closing.Wait()
 }
@@ -98,7 +103,7 @@ func (o *outputs) abandon() {
 		file.writer.Abandon()
 	}
 	if o.quality != nil {
-		_ = o.quality.file.Close()
+		o.quality.Abandon()
 	}
 }
 
@@ -114,7 +119,7 @@ func (p *pass) createOutputs() (err error) {
 	for stage := p.first; stage <= p.last; stage++ {
 		for _, table := range stage.Tables(p.intervals) {
 			if !slices.Contains(stage.Tables(fitting), table) {
-				if err := p.dropTable(table, "no project has a step that fits it"); err != nil {
+				if err := p.dropTable(table, p.origin, "no project has a step that fits it"); err != nil {
 					return err
 				}
 				continue
@@ -127,7 +132,7 @@ func (p *pass) createOutputs() (err error) {
 		}
 	}
 	if p.has(Impute) {
-		p.outputs.quality, err = createQuality(p.staging, p.manifest.Run)
+		p.outputs.quality, err = createSide[*qc.Household](p.staging, qualityFile, p.manifest.Run)
 	}
 	return err
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"runtime"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
@@ -21,6 +22,7 @@ func forEach(ctx context.Context, workers, n int, task func(worker, i int) error
 				return
 			}
 			errs[i] = guarded(func() error { return task(worker, i) })
+			runtime.Gosched() // lets the writers and an explorer in without waiting for preemption
 		}
 	}
 	var others sync.WaitGroup

@@ -3,8 +3,8 @@ package transform
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -33,6 +33,7 @@ func (p *pass) has(stage Stage) bool { return p.first <= stage && stage <= p.las
 
 func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.Interval, index *store.Index) error {
 	p := &pass{run: r, first: first, last: last, intervals: intervals, scratch: make([]scratch, r.Workers)}
+	previousInputs := r.manifest.Households
 	r.advance("reading the tables' footers and stamps")
 	if err := p.prepare(ctx, index); err != nil {
 		return err
@@ -43,21 +44,32 @@ func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.I
 	if err := p.countHomes(); err != nil {
 		return err
 	}
+	earlier := p.openEarlier(previousInputs)
+	defer earlier.close()
 	defer p.outputs.abandon()
 	if err := p.createOutputs(); err != nil {
 		return err
 	}
 	for _, project := range p.projects {
-		if err := p.runProject(ctx, project); err != nil {
-			r.advance("looking for other bad tables")
-			return cmp.Or(p.diagnose(ctx, p.Workers), err)
+		work := p.runProject
+		if r.project = project.id; earlier.has(project.id) {
+			work = earlier.copyProject
+		}
+		if err := work(ctx, project); err != nil {
+			if _, badTable := errors.AsType[*homeError](err); badTable {
+				r.advance("looking for other bad tables")
+				return cmp.Or(p.diagnose(ctx, p.Workers), err)
+			}
+			return err
 		}
 	}
+	r.project = noProject
 	r.advance("writing to disk")
 	if err := p.outputs.close(); err != nil {
 		return err
 	}
-	return p.recordOutputs()
+	p.recordOutputs()
+	return nil
 }
 
 // prepare makes the plan, and notes where the outputs will stem from.
@@ -66,6 +78,9 @@ func (p *pass) prepare(ctx context.Context, index *store.Index) (err error) {
 		err = p.planFromIndex(ctx, index)
 	} else {
 		err = p.planFromTable(ctx)
+	}
+	if p.first == Combine || p.origin.Run == 0 {
+		p.origin.Rules = rulesVersion
 	}
 	if p.first <= Impute {
 		if p.origin.Limits, p.origin.Meters = p.Limits, nil; len(p.Meters) < data.NumMeters {
@@ -225,21 +240,12 @@ func (p *pass) runProject(ctx context.Context, project *project) error {
 	return p.writeTotals(ctx, project)
 }
 
-func (p *pass) recordOutputs() error {
+func (p *pass) recordOutputs() {
 	for _, table := range p.outputs.order {
-		info, err := os.Stat(p.staging.TablePath(table))
-		if err != nil {
-			return err
-		}
-		r := p.origin
-		r.Run, r.Written, r.Bytes = p.manifest.Run, time.Now().UTC().Truncate(time.Second), info.Size()
-		if table == data.Default {
-			r.Meters = nil
-		}
-		p.manifest.Outputs[table] = r
-		p.report.Tables, p.report.Bytes = append(p.report.Tables, table), p.report.Bytes+info.Size()
+		bytes, checksum := p.outputs.files[table].writer.Written()
+		p.record(table, p.origin, bytes, checksum)
+		p.report.Tables, p.report.Bytes = append(p.report.Tables, table), p.report.Bytes+bytes
 	}
-	return nil
 }
 
 // tasks runs jobs that each get a worker's buffers.

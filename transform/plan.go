@@ -72,17 +72,7 @@ func mappedHomes(households []data.Household) []*home {
 // not nil, it first opens their tables there. A zero step is found per home.
 func makePlan(ctx context.Context, workers int, homes []*home, mapped *store.Folders, step time.Duration) (*plan, error) {
 	err := forEach(ctx, workers, len(homes), func(_, i int) error {
-		h := homes[i]
-		if mapped != nil {
-			if h.Rows, h.err = mapped.MappedRows(h.Household); h.err != nil {
-				return nil
-			}
-		}
-		var frame *store.Frame
-		if frame, h.err = h.OpenFrame(step); h.err == nil {
-			h.grid, h.onGrid = frame.Grid, frame.Source == nil
-			frame.Close()
-		}
+		homes[i].err = homes[i].place(mapped, step)
 		return nil
 	})
 	if err != nil {
@@ -104,6 +94,21 @@ func makePlan(ctx context.Context, workers int, homes []*home, mapped *store.Fol
 	}
 	p.uniteFields()
 	return p, nil
+}
+
+func (h *home) place(mapped *store.Folders, step time.Duration) (err error) {
+	if mapped != nil {
+		if h.Rows, err = mapped.MappedRows(h.Household); err != nil {
+			return err
+		}
+	}
+	frame, err := h.OpenFrame(step)
+	if err != nil {
+		return err
+	}
+	defer frame.Close()
+	h.grid, h.onGrid = frame.Grid, frame.Source == nil
+	return nil
 }
 
 // findGrid takes the step that most homes have, and marks the others as bad.

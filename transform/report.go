@@ -67,6 +67,10 @@ func runNote(kind NoteKind, format string, args ...any) Note {
 
 // Report is the outcome of a run.
 type Report struct {
+	// UpToDate says that nothing had changed, so nothing was written.
+	UpToDate bool
+	// Copied counts the projects that had not changed, and were taken from the earlier outputs.
+	Copied int
 	// Households and Projects count those that were used.
 	Households, Projects int
 	// LeftOut and Unreviewed count the index's other households, if the run read it.
@@ -105,6 +109,9 @@ func (r *Report) Warnings() (n int) {
 
 // Summary tells in a few lines what the run used and made.
 func (r *Report) Summary() []string {
+	if r.UpToDate {
+		return []string{"up to date: nothing has changed since the last run"}
+	}
 	used := fmt.Sprintf("%s in %s, %s rows", data.Count(r.Households, "household"), data.Count(r.Projects, "project"), data.Thousands(r.Rows))
 	if r.LeftOut+r.Unreviewed > 0 {
 		used += fmt.Sprintf("; %d left out", r.LeftOut+r.Unreviewed)
@@ -116,6 +123,9 @@ func (r *Report) Summary() []string {
 	if values := float64(r.Values); values > 0 {
 		lines = append(lines, fmt.Sprintf("%s of the meters' values imputed, %s still missing",
 			data.Percent(float64(r.Imputed)/values), data.Percent(float64(r.StillMissing)/values)))
+	}
+	if r.Copied > 0 {
+		lines = append(lines, fmt.Sprintf("recomputed %s and copied %d that had not changed", data.Count(r.Projects-r.Copied, "project"), r.Copied))
 	}
 	return append(lines, fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", data.Count(len(r.Tables), "file"), float64(r.Bytes)/1e6, r.Took.Seconds()))
 }

@@ -1,10 +1,11 @@
 package transform
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"time"
@@ -22,46 +23,67 @@ type run struct {
 	manifest *manifest
 	report   Report
 	progress Progress
-	warnings *bufio.Writer
+	warnings *store.Sink
+	notes    *sideWriter[Note]
+	// project is the one that notes are about, or noProject for those about the run.
+	project int64
 }
+
+const noProject = math.MinInt64
 
 // Run runs the pipeline. The earlier outputs are replaced only if it succeeds,
 // so a run that fails or whose context is cancelled leaves them as they were.
 // If household tables are bad, the error names all of them, a line each.
+//
+// With nothing changed it writes nothing. Otherwise it copies the projects
+// that did not change from the earlier outputs, which gives the same files.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	start := time.Now()
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
 	r := &run{Options: options.withDefaults()}
+	err := r.execute(ctx)
+	if errors.Is(err, errCannotReuse) {
+		r = &run{Options: r.Options}
+		r.Rerun = true
+		err = r.execute(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.report.WarningsPath, r.report.Took = r.Folders.SidePath(warningsFile), time.Since(start)
+	return &r.report, nil
+}
+
+func (r *run) execute(ctx context.Context) error {
+	r.project = noProject
 	for _, stage := range r.Stages {
 		r.progress.Stages[stage].Selected = true
 	}
 	index, err := r.readIndex()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	if r.staging, err = r.Folders.Stage(); err != nil {
-		return nil, err
+		return err
 	}
 	defer r.staging.Close()
 	if r.manifest, err = readManifest(r.Folders); err != nil {
-		return nil, err
+		return err
+	}
+	status := r.manifest.status(r.Options, index)
+	if !r.Rerun && !slices.ContainsFunc(r.Stages, func(s Stage) bool { return status.Stages[s] != UpToDate }) {
+		r.report.UpToDate, r.report.Households = true, len(r.manifest.Households)
+		return nil
 	}
 	if err := r.protectFullerOutputs(); err != nil {
-		return nil, err
+		return err
 	}
-	if err := r.writeOutputs(ctx, index); err != nil {
-		return nil, err
+	if err := cmp.Or(r.writeOutputs(ctx, index), ctx.Err()); err != nil {
+		return err
 	}
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
-	if err := r.staging.Commit(); err != nil {
-		return nil, err
-	}
-	r.report.WarningsPath, r.report.Took = r.Folders.SidePath(warningsFile), time.Since(start)
-	return &r.report, nil
+	return r.staging.Commit()
 }
 
 // readIndex comes before the lock, so that a mistyped folder is not created.
@@ -76,13 +98,17 @@ func (r *run) readIndex() (*store.Index, error) {
 }
 
 func (r *run) writeOutputs(ctx context.Context, index *store.Index) error {
-	warnings, err := os.Create(r.staging.SidePath(warningsFile))
-	if err != nil {
+	var err error
+	if r.warnings, err = store.CreateSink(r.staging.SidePath(warningsFile)); err != nil {
 		return err
 	}
-	defer warnings.Close()
-	r.warnings = bufio.NewWriter(warnings)
+	defer r.warnings.Abandon()
+	last := r.manifest.fillSettings(Options{}).DescribeSettings()
 	r.manifest.Run++
+	if r.notes, err = createSide[Note](r.staging, notesFile, r.manifest.Run); err != nil {
+		return err
+	}
+	defer r.notes.Abandon()
 	// Each unbroken range of stages is one pass.
 	for rest := r.Stages; len(rest) > 0; {
 		n := 1
@@ -97,8 +123,11 @@ func (r *run) writeOutputs(ctx context.Context, index *store.Index) error {
 	if len(r.report.Tables) == 0 {
 		return fmt.Errorf("nothing to write: no project's step fits the intervals %v", r.Intervals)
 	}
+	if now := r.manifest.fillSettings(Options{}).DescribeSettings(); last != "" && now != last {
+		r.note(runNote(NoteOutputs, "the run before this one had other settings, and they do not carry over: %s", last))
+	}
 	r.noteLeftBehind()
-	return errors.Join(r.warnings.Flush(), warnings.Close(), r.manifest.write(r.staging))
+	return cmp.Or(r.warnings.Close(), r.notes.Close(), r.manifest.write(r.staging))
 }
 
 func (r *run) runStages(ctx context.Context, first, last Stage, index *store.Index) error {
@@ -115,7 +144,7 @@ func (r *run) runStages(ctx context.Context, first, last Stage, index *store.Ind
 	}
 	for _, interval := range r.Intervals {
 		if !slices.Contains(intervals, interval) {
-			if err := r.dropTable(interval.Projects(), "there is no "+interval.Households().File()); err != nil {
+			if err := r.dropTable(interval.Projects(), r.manifest.Outputs[interval.Households()], "there is no "+interval.Households().File()); err != nil {
 				return err
 			}
 		} else if err := r.runPass(ctx, first, last, []data.Interval{interval}, nil); err != nil {
@@ -130,6 +159,9 @@ func (r *run) tablePath(table data.Table) (string, bool) {
 	if slices.Contains(r.report.Tables, table) {
 		return r.staging.TablePath(table), true
 	}
+	if own := r.manifest.Outputs[table]; own.Run == r.manifest.Run {
+		return "", false // this run drops it
+	}
 	return r.Folders.TablePath(table)
 }
 
@@ -139,16 +171,25 @@ func (r *run) missingInput(table data.Table, from Stage) error {
 
 // dropTable handles an output that this run has no rows for. An earlier one is
 // removed if we wrote it.
-func (r *run) dropTable(table data.Table, reason string) error {
-	if _, ours := r.manifest.Outputs[table]; ours {
-		delete(r.manifest.Outputs, table)
-		r.note(runNote(NoteOutputs, "removed %s: %s", table.File(), reason))
-		return r.staging.Remove(table)
-	}
-	if _, found := r.Folders.TablePath(table); found {
+func (r *run) dropTable(table data.Table, origin record, reason string) error {
+	_, found := r.Folders.TablePath(table)
+	if found && r.manifest.Outputs[table].Bytes == 0 {
 		r.note(runNote(NoteOutputs, "%s is another program's and was left as it is, although %s", table.File(), reason))
+		return nil
 	}
-	return nil
+	if r.record(table, origin, 0, 0); !found {
+		return nil
+	}
+	r.note(runNote(NoteOutputs, "removed %s: %s", table.File(), reason))
+	return r.staging.Remove(table)
+}
+
+func (r *run) record(table data.Table, origin record, bytes int64, checksum uint32) {
+	origin.Run, origin.Written, origin.Bytes, origin.Checksum = r.manifest.Run, time.Now().UTC().Truncate(time.Second), bytes, checksum
+	if table == data.Default {
+		origin.Meters = nil
+	}
+	r.manifest.Outputs[table] = origin
 }
 
 func (r *run) protectFullerOutputs() error {
@@ -185,7 +226,10 @@ func (r *run) noteLeftBehind() {
 func (r *run) note(notes ...Note) {
 	for _, n := range notes {
 		r.report.add(n)
-		// Flush reports a failed write.
+		// Close reports a failed write.
+		if r.project != noProject {
+			_ = r.notes.add(r.project, n)
+		}
 		_, _ = r.warnings.WriteString(data.Printable(n.String()) + "\n")
 		if r.OnNote != nil {
 			r.OnNote(n)

@@ -22,16 +22,19 @@ const (
 	OutOfDate
 	// Foreign outputs have no record of their inputs, because another program made them.
 	Foreign
+	// Partial is for a stage of which only some outputs are there.
+	Partial
 )
 
 func (f Freshness) String() string {
-	return [...]string{"not run", "up to date", "out of date", "made elsewhere"}[f]
+	return [...]string{"not run", "up to date", "out of date", "made elsewhere", "partly made"}[f]
 }
 
 // Status compares an aggregate folder with its inputs.
 type Status struct {
 	Stages  [NumStages]Freshness
 	Written [NumStages]time.Time
+	Tables  map[data.Table]Freshness
 	// Reasons says what has changed, if anything is out of date.
 	Reasons []string
 	// ChangedProjects are those in which a household was added, left out or changed.
@@ -49,6 +52,10 @@ func (o Options) WithLastSettings() (Options, error) {
 	if err != nil {
 		return o, err
 	}
+	return m.fillSettings(o), nil
+}
+
+func (m *manifest) fillSettings(o Options) Options {
 	last := m.Outputs[data.Default]
 	if imputed := m.Outputs[data.Imputed]; imputed.Run >= last.Run {
 		last = imputed
@@ -59,7 +66,7 @@ func (o Options) WithLastSettings() (Options, error) {
 	if o.Meters == nil {
 		o.Meters = last.Meters
 	}
-	return o, nil
+	return o
 }
 
 // CheckStatus tells which stages a run with these options would change. The
@@ -70,7 +77,11 @@ func CheckStatus(options Options, index *store.Index) (Status, error) {
 	if err != nil {
 		return Status{}, err
 	}
-	status, current := Status{ChangedProjects: map[int64]bool{}}, ""
+	return m.status(options, index), nil
+}
+
+func (m *manifest) status(options Options, index *store.Index) Status {
+	status, current := Status{Tables: map[data.Table]Freshness{}, ChangedProjects: map[int64]bool{}}, ""
 	if index != nil {
 		inputs := currentInputs(options.Folders, index)
 		if current = digest(inputs); m.Households != nil {
@@ -78,16 +89,32 @@ func CheckStatus(options Options, index *store.Index) (Status, error) {
 		}
 	}
 	for _, stage := range Stages() {
-		for _, table := range stage.Tables(data.Intervals()) {
-			if _, found := options.Folders.TablePath(table); found {
-				status.judge(stage, table, m, options, current)
+		var states []Freshness
+		for _, table := range stage.Tables(options.Intervals) {
+			if _, found := options.Folders.TablePath(table); found || m.Outputs[table].Run > 0 {
+				status.Tables[table] = status.judge(stage, table, m, options, current)
 			}
+			states = append(states, status.Tables[table])
 		}
+		status.Stages[stage] = sumUp(states)
 	}
 	if index != nil && m.Households == nil && status.Stages[Combine] == Foreign {
 		status.noteDecisions(index, filepath.Base(options.Folders.DecisionsPath()))
 	}
-	return status, nil
+	return status
+}
+
+// sumUp gives the state of a stage from those of its tables.
+func sumUp(tables []Freshness) Freshness {
+	switch has := func(f Freshness) bool { return slices.Contains(tables, f) }; {
+	case has(OutOfDate):
+		return OutOfDate
+	case has(Foreign):
+		return Foreign
+	case has(UpToDate) && has(NotRun):
+		return Partial
+	}
+	return tables[0]
 }
 
 // noteDecisions marks another program's outputs as out of date, since it knows nothing of the explorer's decisions.
@@ -109,7 +136,7 @@ func (s *Status) noteDecisions(index *store.Index, file string) {
 	}
 }
 
-func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Options, currentDigest string) {
+func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Options, currentDigest string) Freshness {
 	r, reason := m.Outputs[table], ""
 	if r.Written.After(s.Written[stage]) {
 		s.Written[stage] = r.Written
@@ -118,9 +145,11 @@ func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Optio
 	freshness := OutOfDate
 	switch {
 	case m.isBehind(table):
-		reason = "an earlier stage ran again on its own"
+		reason = "the files of an earlier stage were replaced"
 	case r.Run == 0:
 		freshness = Foreign
+	case r.Rules != rulesVersion:
+		reason = "this version of etd has other rules"
 	case !maps.Equal(r.Limits, options.Limits):
 		reason = "the limits changed"
 	case stage != Combine && !slices.Equal(selected(data.Meters(), r.Meters), options.Meters):
@@ -134,9 +163,7 @@ func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Optio
 		s.Reasons = append(s.Reasons, reason)
 	}
 	s.AllChanged = s.AllChanged || reason != "" && stage <= Impute
-	if s.Stages[stage] != OutOfDate {
-		s.Stages[stage] = freshness
-	}
+	return freshness
 }
 
 func (s *Status) compareInputs(before, now map[int64]input) {

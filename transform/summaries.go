@@ -25,16 +25,22 @@ func (p *pass) addSummaries(project int64, h *qc.Household) error {
 		q := &h.Meters[m]
 		p.totals.pending = append(p.totals.pending, summaryRow{project, h.ID, m, q.Total, q.Range, q.Summary})
 		p.totals.summaries[m].Add(q.Summary)
-		if q.Present {
+	}
+	if err := p.addQuality(project, h); err != nil || len(p.totals.pending) < summaryGroupRows {
+		return err
+	}
+	return p.flushSummaries()
+}
+
+func (p *pass) addQuality(project int64, h *qc.Household) error {
+	for m := range h.Meters {
+		if q := &h.Meters[m]; q.Present {
 			p.report.Values += int64(q.Rows)
 			p.report.Imputed += int64(q.Imputed)
 			p.report.StillMissing += int64(q.StillMissing)
 		}
 	}
-	if err := p.outputs.quality.add(h); err != nil || len(p.totals.pending) < summaryGroupRows {
-		return err
-	}
-	return p.flushSummaries()
+	return p.outputs.quality.add(project, h)
 }
 
 func (p *pass) flushSummaries() error {

@@ -147,6 +147,8 @@ func (s *browseScreen) drawMeters(m *model, area canvas.Area) {
 	case t.Assessed == 0 && reasons != "":
 		inside.Pad().Paragraph(themes.Error, reasons)
 		return
+	case m.effect.decision > 0 && t.ID == m.effect.home.ID && s.focus != projectsPane:
+		reasons, role = m.effect.headline(), themes.Text
 	case t.Assessed == 0 && len(m.triage.waiting) > 0:
 		reasons, role = "assessing…", themes.Muted
 	case t.Assessed > 0 && reasons == "":

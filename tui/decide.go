@@ -32,6 +32,7 @@ func (m *model) decide() {
 			previous, err := m.record(decision)
 			if err == nil {
 				m.undo = append(m.undo, previous)
+				m.effect.follow(m, h)
 				m.tell(themes.Good, "house %d is %v; U undoes that, and r updates the outputs", h.ID, decision.Status)
 			}
 			return err
@@ -49,7 +50,7 @@ func (m *model) undoDecision() {
 		m.showError("Could not undo", err)
 		return
 	}
-	m.undo = m.undo[:len(m.undo)-1]
+	m.undo, m.effect.decision = m.undo[:len(m.undo)-1], 0
 	m.selectHousehold(last.Household)
 	m.tell(themes.Good, "undid the decision on house %d", last.Household)
 }

@@ -108,8 +108,10 @@ func (m *model) activity() (string, themes.Role) {
 		text, role = "outputs only", themes.Muted
 	case slices.Contains(stages, transform.OutOfDate):
 		text, role = "out of date: r runs", themes.Warning
-	case slices.Contains(stages, transform.NotRun):
+	case !m.audit.Has(data.Imputed):
 		text, role = "preview: r runs the pipeline", themes.Warning
+	case slices.Contains(stages, transform.NotRun), slices.Contains(stages, transform.Partial):
+		text, role = "partly made: r runs the rest", themes.Warning
 	case slices.Contains(stages, transform.Foreign):
 		text, role = "outputs made elsewhere", themes.Muted
 	}

@@ -33,6 +33,7 @@ func (m *model) datasetBindings() []binding {
 		{": ctrl+p", "jump to any household, variable or command", ": jump", (*model).jump},
 		{"m", "leave the household out, or include it", "", (*model).decide},
 		{"U", "undo the last decision", "", (*model).undoDecision},
+		{"b", "show the project before and after the last decision", "", (*model).showEffect},
 		{"x", "cancel the run", "", (*model).cancelRun},
 		{"esc", "go back", "", (*model).back},
 	}

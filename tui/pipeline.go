@@ -3,7 +3,6 @@ package tui
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -59,7 +58,7 @@ func (s *pipelineScreen) bindings() []binding {
 	focused := func() *table.Table { return [...]*table.Table{&s.stages, &s.logTable}[s.focus] }
 	return slices.Concat([]binding{
 		{"r", "run the stages that are out of date", "r run", (*model).runOutdated},
-		{"R", "run again from the selected stage on", "R from here", func(m *model) { m.askToRun(transform.Stages()[s.stages.Cursor:]) }},
+		{"R", "run again from the selected stage on", "R from here", func(m *model) { m.askToRun(transform.Stages()[s.stages.Cursor:], true) }},
 		{"enter", "run only the selected stage; on a warning, plot its moment", "enter open/run", s.enter},
 		{"x", "cancel the run", "x cancel", (*model).cancelRun},
 	}, paneBindings(&s.focus, numPipelinePanes), rowBindings(focused, func(_ *model, by int) {
@@ -69,7 +68,7 @@ func (s *pipelineScreen) bindings() []binding {
 
 func (s *pipelineScreen) enter(m *model) {
 	if s.focus == stagesPane {
-		m.askToRun([]transform.Stage{transform.Stage(s.stages.Cursor)})
+		m.askToRun([]transform.Stage{transform.Stage(s.stages.Cursor)}, true)
 		return
 	}
 	if s.logTable.Cursor >= len(s.entries) {
@@ -127,7 +126,7 @@ func (s *pipelineScreen) describeProgress(m *model) string {
 
 func (s *pipelineScreen) draw(m *model, area canvas.Area) {
 	remarks := canvas.Wrap(s.remarks(m), area.W-6)
-	upper, lower := area.SplitAtRow(transform.NumStages + 3 + min(len(remarks), 4))
+	upper, lower := area.SplitAtRow(transform.NumStages + 3 + min(len(remarks), 5))
 	inside := upper.Box("Stages", s.focus == stagesPane)
 	rows, below := inside.SplitAtRow(transform.NumStages + 1)
 	s.stages.Draw(rows, s.stageColumns(m, inside.W), transform.NumStages, s.focus == stagesPane)
@@ -139,7 +138,7 @@ func (s *pipelineScreen) draw(m *model, area canvas.Area) {
 // remarks says what is going on, or why the outputs are out of date, and then the settings.
 func (s *pipelineScreen) remarks(m *model) string {
 	options := m.config.Options
-	var lines, settings []string
+	var lines []string
 	switch {
 	case s.running():
 		lines = append(lines, cmp.Or(s.progress.Activity, "starting"))
@@ -150,17 +149,11 @@ func (s *pipelineScreen) remarks(m *model) string {
 	default:
 		lines = append(lines, "From "+options.Folders.Mapped+" to "+options.Folders.Aggregate)
 	}
-	if options.Review != "" {
-		settings = append(settings, "review "+options.Review)
+	if effect := m.effect.headline(); effect != "" {
+		lines = append(lines, effect)
 	}
-	for _, meter := range slices.Sorted(maps.Keys(options.Limits)) {
-		settings = append(settings, fmt.Sprintf("limit %v=%v", meter, options.Limits[meter]))
-	}
-	if len(options.Meters) > 0 {
-		settings = append(settings, fmt.Sprintf("only %v", options.Meters))
-	}
-	if len(settings) > 0 {
-		lines = append(lines, "Settings: "+strings.Join(settings, "; "))
+	if settings := options.DescribeSettings(); settings != "" {
+		lines = append(lines, "Settings: "+settings)
 	}
 	return strings.Join(lines, "\n")
 }
@@ -168,7 +161,7 @@ func (s *pipelineScreen) remarks(m *model) string {
 func (s *pipelineScreen) stageState(m *model, stage int) (string, themes.Role) {
 	switch p, freshness := s.progress.Stages[stage], m.audit.Status.Stages[stage]; {
 	case !s.running() || !p.Selected:
-		return freshness.String(), [...]themes.Role{themes.Muted, themes.Good, themes.Warning, themes.Muted}[freshness]
+		return freshness.String(), [...]themes.Role{themes.Muted, themes.Good, themes.Warning, themes.Muted, themes.Warning}[freshness]
 	case p.Done == 0:
 		return "waiting", themes.Muted
 	case p.Done < p.Total:

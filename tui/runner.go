@@ -93,16 +93,16 @@ func (m *model) runOutdated() {
 	case first < 0 && !m.opened.pending:
 		m.tell(themes.Good, "everything is up to date; on the Pipeline screen, R runs again")
 	case m.opened.pending:
-		m.askToRun(transform.Stages()) // the status is about to change
+		m.askToRun(transform.Stages(), false) // the status is about to change
 	default:
-		m.askToRun(transform.Stages()[first:])
+		m.askToRun(transform.Stages()[first:], false)
 	}
 }
 
-func (m *model) askToRun(stages []transform.Stage) {
+func (m *model) askToRun(stages []transform.Stage, again bool) {
 	start := func(m *model) {
 		m.open(&m.pipeline)
-		m.startRun(stages)
+		m.startRun(stages, again)
 	}
 	switch {
 	case m.pipeline.running():
@@ -114,9 +114,10 @@ func (m *model) askToRun(stages []transform.Stage) {
 	}
 }
 
-func (m *model) startRun(stages []transform.Stage) {
+// startRun passes over what is up to date, unless again is set.
+func (m *model) startRun(stages []transform.Stage, again bool) {
 	options, s := m.config.Options, &m.pipeline
-	options.Stages = stages
+	options.Stages, options.Rerun = stages, again
 	s.run, s.started, s.finished, s.progress = startBackgroundRun(m.ctx, options), m.now(), [transform.NumStages]time.Duration{}, transform.Progress{}
 	names := make([]string, len(stages))
 	for i, stage := range stages {

@@ -90,7 +90,8 @@ func TestOverlaysAndRows(t *testing.T) {
 func TestLeaveOutUndoAndRun(t *testing.T) {
 	folders := twoHomes(t)
 	d := explore(t, folders, 120, 30).press("r", "1", "j", "m", "only neighbour", "enter")
-	d.sees("House 2 · project 1 · left out · only neighbour").press("5").sees("household 2 now left out", "out of date")
+	d.sees("House 2 · project 1 · left out · only neighbour").sees("peak 7.2 → 7.2 kW, import 1.1 → 1.5 kWh")
+	d.press("b").sees("Project 1 without house 2", "+36.4%").press("esc", "5").sees("household 2 now left out", "out of date")
 	d.press("1", "k", "4").sees("preview", "linear fill")
 	d.press("U").sees("undid").press("5").sees("aggregate up to date")
 	d.press("1", "m", "enter", "r").sees("1 household in 1 project, 5 rows; 1 left out")

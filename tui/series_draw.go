@@ -2,7 +2,6 @@ package tui
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -32,17 +31,11 @@ func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *load
 		source += " · loading…"
 	case loaded.view.Preview:
 		source, role = source+" · preview", themes.Warning
-	case m.isOutOfDate(loaded.table):
+	case m.audit.Status.Tables[loaded.table] == transform.OutOfDate:
 		source, role = source+" · out of date", themes.Warning
 	}
 	area.Caption(role, source+" · "+data.FormatDuration(loaded.Grid.Step)+" steps · UTC")
 	return inside, loaded, provenance
-}
-
-func (m *model) isOutOfDate(table data.Table) bool {
-	return slices.ContainsFunc(transform.Stages(), func(stage transform.Stage) bool {
-		return m.audit.Status.Stages[stage] == transform.OutOfDate && slices.Contains(stage.Tables(data.Intervals()), table)
-	})
 }
 
 // unit returns how a variable's values on a grid are shown, and what to multiply them by.

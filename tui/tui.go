@@ -14,6 +14,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/themes"
@@ -38,10 +39,12 @@ type Config struct {
 func Run(ctx context.Context, config Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	m := newModel(ctx, config, lipgloss.DefaultRenderer())
-	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
+	// Signals are the caller's, through the context. Bubble Tea's own handler
+	// deadlocks if the same signal has already ended the context.
+	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	cancel()
 	m.pipeline.waitForCleanUp()
-	if errors.Is(err, context.Canceled) || errors.Is(err, tea.ErrInterrupted) {
+	if errors.Is(err, context.Canceled) {
 		return nil
 	}
 	return err
@@ -80,6 +83,7 @@ type model struct {
 	window     plot.Window
 	shown      shown
 	undo       []store.Decision
+	effect     effect
 
 	welcome    welcomeScreen
 	browse     browseScreen
@@ -137,6 +141,12 @@ func (m *model) requestAll() tea.Cmd {
 		m.audit = a
 		m.triage.reset(a)
 		m.browse.refresh(m)
+		m.background(func() change {
+			// Reading the widest footers now makes the first plot as quick as the others. It reports any error.
+			_, _ = a.Holds(data.Calculated, 0)
+			_, _ = a.Holds(data.Imputed, 0)
+			return func(*model) {}
+		})
 	}
 	if m.audit != nil {
 		m.screen.request(m)

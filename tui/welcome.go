@@ -40,7 +40,7 @@ func (s *welcomeScreen) makeDemo(m *model) {
 			}
 			m.config.Options, m.screen = options, &m.pipeline
 			m.reload()
-			m.startRun(transform.Stages())
+			m.startRun(transform.Stages(), true)
 		}
 	})
 }

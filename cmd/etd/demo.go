@@ -43,7 +43,9 @@ the explorer. It replaces an earlier demo there, and refuses any other data.`,
 			if err := synth.Write(command.Context(), config.Options.Folders, size); err != nil {
 				return failed(err)
 			}
-			if err := runPipeline(command, config.Options); err != nil {
+			fresh := config.Options
+			fresh.Rerun = true
+			if err := runPipeline(command, fresh); err != nil {
 				return err
 			}
 			if !noUI && onTerminal() {

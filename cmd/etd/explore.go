@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"fmt"
 	"os"
 	"strings"
 
@@ -49,15 +48,9 @@ The review workbook, limits and columns are the last run's unless given.`,
   etd explore --aggregate /data/from-etdtransform
   etd explore --theme light --ascii`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := dataset.options(args)
+			options, err := dataset.optionsOfLastRun(args)
 			if err != nil {
 				return err
-			}
-			if len(args) > 0 && !isFolder(args[0]) {
-				return failed(fmt.Errorf("there is no folder %s", args[0]))
-			}
-			if options, err = options.WithLastSettings(); err != nil {
-				return failed(err)
 			}
 			config, err := look.config(options)
 			if err != nil {

@@ -54,6 +54,19 @@ func (f *datasetFlags) options(args []string) (options transform.Options, err er
 	return options, options.Validate()
 }
 
+// optionsOfLastRun is for commands that look at outputs, and so need the settings that made them.
+func (f *datasetFlags) optionsOfLastRun(args []string) (transform.Options, error) {
+	options, err := f.options(args)
+	if err != nil {
+		return options, err
+	}
+	if len(args) > 0 && !isFolder(args[0]) {
+		return options, failed(fmt.Errorf("there is no folder %s", args[0]))
+	}
+	options, err = options.WithLastSettings()
+	return options, failed(err)
+}
+
 // parseAll refuses a flag that was given with nothing in it, which would otherwise mean everything.
 func parseAll[T any](flag string, texts []string, parse func(string) (T, error)) ([]T, error) {
 	if texts != nil && len(texts) == 0 {

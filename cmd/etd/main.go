@@ -8,13 +8,13 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform"
 )
 
 const (
@@ -68,7 +68,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 func rootCommand() *cobra.Command {
 	root := exploreCommand()
-	root.Use, root.Version = "etd [DIR]", version()
+	root.Use, root.Version = "etd [DIR]", transform.Version()
 	root.Long = `etd turns the ETD's mapped household tables into its aggregate files, and shows
 what was imputed and why. Without a command it opens the explorer.
 
@@ -88,15 +88,8 @@ DIR holds the folders mapped/ and aggregate/, and is the current folder by defau
 		}
 		return cobra.MaximumNArgs(1)(command, args)
 	}
-	root.AddCommand(runCommand(), exploreCommand(), demoCommand(), summaryCommand())
+	root.AddCommand(runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand())
 	return root
-}
-
-func version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
-		return info.Main.Version
-	}
-	return "(devel)"
 }
 
 func isFolder(path string) bool {

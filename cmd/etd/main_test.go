@@ -8,6 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
@@ -119,4 +121,60 @@ func TestSummary(t *testing.T) {
 		t.Errorf("got %v", summary)
 	}
 	etd(t, exitFailure, "summary", dir, "--household", "99")
+}
+
+func TestStatusAndIncrementalRun(t *testing.T) {
+	t.Chdir(filepath.Dir(storetest.CopyCase(t, "corrections").Mapped))
+	stdout, _ := etd(t, 0, "status")
+	wantText(t, stdout, "combine    not run")
+	etd(t, 0, "run", "--limit", "Gasgebruik=2")
+	stdout, _ = etd(t, 0, "run", "--limit", "Gasgebruik=2")
+	wantText(t, stdout, "up to date", "--force")
+
+	storetest.Must(t, os.WriteFile("decisions.txt", []byte("exclude 4\n"), 0o666))
+	stdout, _ = etd(t, 0, "status")
+	wantText(t, stdout, "impute     out of date", "because: household 4 now left out", "settings: limit Gasgebruik=2")
+	stdout, _ = etd(t, 0, "run", "--limit", "Gasgebruik=2")
+	wantText(t, stdout, "recomputed 1 project and copied 2")
+	stdout, _ = etd(t, 0, "run")
+	wantText(t, stdout, "do not carry over: limit Gasgebruik=2")
+}
+
+func TestVerify(t *testing.T) {
+	for _, name := range []string{"reference", "corrections", "edges"} {
+		stdout, _ := etd(t, 0, "verify", storetest.TestData(name, "expected"))
+		wantText(t, stdout, "no checksums", "0 problems")
+	}
+	t.Chdir(filepath.Dir(storetest.CopyCase(t, "reference").Mapped))
+	etd(t, exitFailure, "verify")
+	etd(t, 0, "run")
+	stdout, _ := etd(t, 0, "verify")
+	wantText(t, stdout, "checksums of 19 files and the invariants of 8 households: 0 problems")
+
+	path := filepath.Join("aggregate", "project_6h.parquet")
+	content, err := os.ReadFile(path)
+	storetest.Must(t, err)
+	content[len(content)/2] ^= 1
+	storetest.Must(t, os.WriteFile(path, content, 0o666))
+	storetest.Must(t, os.Remove(filepath.Join("aggregate", "avg_diffs.parquet")))
+	_, stderr := etd(t, exitFailure, "verify")
+	wantText(t, stderr, "project_6h.parquet: its checksum is not the manifest's", "avg_diffs.parquet is in the manifest but cannot be read")
+}
+
+func TestVerifyFindsBrokenInvariants(t *testing.T) {
+	null, gas := data.Null(), data.Gas
+	keys := []store.NamedColumn{storetest.Minutes(0, 5, 10), storetest.Floats(data.HouseholdID, 1, 1, 1), storetest.Floats(data.ProjectID, 1, 1, 1)}
+	for want, filled := range map[string][]float64{
+		"filled with 0.5, but the meter rose 1": {0, 0.25, 0.25},
+		"is not within 0 and the limit":         {0, 0.9, 0.1},
+		"has no impute type":                    {0.5, 0.5, 0.5},
+		"2 rows from 2023-06-01 00:00, where":   {0, 0.5, 0.5},
+	} {
+		dir := t.TempDir()
+		storetest.Write(t, filepath.Join(dir, data.Imputed.File()), append(keys, storetest.Floats(gas.Original(), 1, null, 2),
+			storetest.Floats(gas.OldDiff(), 0, null, null), storetest.Floats(gas.Diff(), filled...), storetest.Floats(gas.ImputeType(), null, 4, 4))...)
+		storetest.Write(t, filepath.Join(dir, data.Default.File()), storetest.Minutes(0, 5), storetest.Floats(data.HouseholdID, 1, 1))
+		_, stderr := etd(t, exitFailure, "verify", dir)
+		wantText(t, stderr, "household 1: ", want)
+	}
 }

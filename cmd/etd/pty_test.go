@@ -3,12 +3,14 @@
 package main
 
 import (
+	"context"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/term"
@@ -26,7 +28,9 @@ type terminal struct {
 }
 
 func startInTerminal(t *testing.T, env []string, args ...string) *terminal {
-	command := exec.CommandContext(t.Context(), os.Args[0], args...)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute) // only so that a hang fails
+	t.Cleanup(cancel)
+	command := exec.CommandContext(ctx, os.Args[0], args...)
 	command.Env = append([]string{asCommand + "=1", "TERM=xterm-256color", "HOME=" + t.TempDir()}, env...)
 	file, err := pty.StartWithSize(command, &pty.Winsize{Rows: 24, Cols: 80})
 	storetest.Must(t, err)
@@ -41,7 +45,7 @@ func (t *terminal) read() bool {
 	return err == nil
 }
 
-// after types some keys and waits for a text. If it never comes, go test's own timeout ends the wait.
+// after types some keys and waits for a text.
 func (t *terminal) after(keys, text string) {
 	t.Helper()
 	_, err := t.file.WriteString(keys)

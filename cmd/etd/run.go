@@ -26,7 +26,8 @@ func runCommand() *cobra.Command {
 combine, average, impute, calculate, resample and aggregate. A stage that runs
 without the one before it reads that stage's files.
 
-Earlier outputs are replaced only when the whole run has succeeded.`,
+Projects that have not changed are copied from the earlier outputs, which are
+replaced only when the whole run has succeeded.`,
 		Example: `  etd run ~/etd
   etd run --mapped /data/mapped --aggregate out --review review.xlsx
   etd run --stages resample,aggregate --intervals 15min,60min
@@ -53,7 +54,7 @@ Earlier outputs are replaced only when the whole run has succeeded.`,
 	dataset.register(command)
 	command.Flags().StringSliceVar(&stages, "stages", nil, "run only these `STAGES` (default all six)")
 	command.Flags().StringSliceVar(&intervals, "intervals", nil, "resample and aggregate to these `INTERVALS` (default 5min,15min,60min,6h,24h)")
-	command.Flags().BoolVar(&force, "force", false, "let --columns replace the outputs of a run with more meters")
+	command.Flags().BoolVar(&force, "force", false, "recompute what is up to date, and let --columns replace the outputs of a fuller run")
 	command.Flags().IntVar(&workers, "workers", 0, "compute on `N` cores (default all)")
 	return command
 }
@@ -79,7 +80,7 @@ func runPipeline(command *cobra.Command, options transform.Options) error {
 	display := newProgressDisplay(command.ErrOrStderr())
 	options.OnProgress = display.update
 	report, err := transform.Run(command.Context(), options)
-	display.finish(err == nil)
+	display.finish(err == nil && !report.UpToDate)
 	if err != nil {
 		return failed(err)
 	}
@@ -90,7 +91,11 @@ func runPipeline(command *cobra.Command, options transform.Options) error {
 func printReport(out io.Writer, report *transform.Report, folder string) {
 	const shownPerKind = 3
 	lines := report.Summary()
-	lines[len(lines)-1] += " to " + data.Printable(folder)
+	if last := &lines[len(lines)-1]; report.UpToDate {
+		*last += "; --force runs again"
+	} else {
+		*last += " to " + data.Printable(folder)
+	}
 	for _, line := range lines {
 		fmt.Fprintln(out, line)
 	}

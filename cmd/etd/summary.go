@@ -36,12 +36,9 @@ The review workbook, limits and columns are the last run's unless given.`,
   etd summary --household 117
   etd summary --project 2 --json | jq '.households[] | select(.imputed > 40) | .household'`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := dataset.options(args)
+			options, err := dataset.optionsOfLastRun(args)
 			if err != nil {
 				return err
-			}
-			if options, err = options.WithLastSettings(); err != nil {
-				return failed(err)
 			}
 			a, err := audit.Open(options)
 			if err != nil {

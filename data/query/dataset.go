@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -107,7 +108,15 @@ type Dataset struct {
 func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	d = &Dataset{Folders: folders, Cache: NewCache(cacheBytes), units: map[data.Table]func() (map[int64]store.Unit, error){}}
 	for table, path := range findOutputs(folders) {
-		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) { return readUnits(table, path) })
+		found, _ := os.Stat(path)
+		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) {
+			// A run in another process may have replaced the table since, and its rows must not mix with the old ones.
+			units, err := readUnits(table, path)
+			if now, _ := os.Stat(path); found == nil || now == nil || !store.SameVersion(found, now) {
+				return nil, fmt.Errorf("%s: %w", path, store.ErrChanged)
+			}
+			return units, err
+		})
 	}
 	if folders.HasIndex() {
 		d.Index, err = folders.ReadIndex(review)
@@ -182,17 +191,22 @@ func (d *Dataset) Holds(table data.Table, id int64) (bool, error) {
 	return found, err
 }
 
-// Members lists the households that an output has in a project, in order.
-func (d *Dataset) Members(table data.Table, project int64) (ids []int64, err error) {
+// Units lists the households or projects that an output has, in order.
+func (d *Dataset) Units(table data.Table) ([]store.Unit, error) {
 	if d.units[table] == nil {
 		return nil, nil
 	}
 	units, err := d.units[table]()
-	for id, unit := range units {
+	return slices.SortedFunc(maps.Values(units), store.Unit.Compare), err
+}
+
+// Members lists the households that an output has in a project, in order.
+func (d *Dataset) Members(table data.Table, project int64) (ids []int64, err error) {
+	units, err := d.Units(table)
+	for _, unit := range units {
 		if unit.Project == project {
-			ids = append(ids, id)
+			ids = append(ids, unit.Household)
 		}
 	}
-	slices.Sort(ids)
 	return ids, err
 }

@@ -76,6 +76,8 @@ type Column struct {
 	words []string // what the cells of a Text or Binary column index
 	// nonFinite records that the file held a NaN or an infinity as a value.
 	nonFinite bool
+	// These count what reading has found so far.
+	nulls, wordBytes int
 }
 
 // Floats wraps a series without copying it.
@@ -112,7 +114,7 @@ func (c *Column) Ints() []int64 { return view[int64](c.cells) }
 func (c *Column) Stamps() []data.Stamp { return view[data.Stamp](c.cells) }
 
 // Bytes estimates the memory that the column holds.
-func (c *Column) Bytes() int { return 8*cap(c.cells) + 32*cap(c.words) }
+func (c *Column) Bytes() int { return 8*cap(c.cells) + 16*cap(c.words) + c.wordBytes }
 
 // Reset makes c a column of n rows of unspecified value.
 func (c *Column) Reset(kind Kind, n int) {
@@ -155,7 +157,7 @@ func (c *Column) format(kind Kind, cell uint64) string {
 // addWord returns the cell for a text. Runs of one text, the usual case, share a cell.
 func (c *Column) addWord(word []byte) uint64 {
 	if n := len(c.words); n == 0 || c.words[n-1] != string(word) {
-		c.words = append(c.words, string(word))
+		c.words, c.wordBytes = append(c.words, string(word)), c.wordBytes+len(word)
 	}
 	return uint64(len(c.words) - 1)
 }

@@ -114,11 +114,11 @@ func (f Folders) Decide(d Decision) (previous Decision, err error) {
 	}
 	temporary := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
 	if err = WriteSynced(temporary, []byte(strings.Join(lines, "\n")+"\n")); err == nil {
-		err = os.Rename(temporary, path)
+		err = rename(temporary, path)
 	}
 	if err != nil {
 		_ = os.Remove(temporary)
-		return Decision{}, fileError(path, err)
+		return Decision{}, err
 	}
 	return previous, nil
 }

@@ -121,7 +121,7 @@ func (d *decoder) decode(out []uint64, want span, l *leaf, column *Column) error
 		spread(rows, present, take, column.Kind.null())
 		return nil
 	})
-	if err == nil && whole {
+	if column.nulls += nulls; err == nil && whole {
 		return d.checkNulls(nulls)
 	}
 	return err

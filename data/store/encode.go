@@ -204,13 +204,7 @@ func (e *encoder) useDictionary(plain []byte) parquet.Encoding {
 
 func (e *encoder) addPage(kind, values int, encoding parquet.Encoding, raw []byte) {
 	e.compressed = s2.EncodeSnappy(data.Resize(e.compressed, s2.MaxEncodedLen(len(raw))), raw)
-	start := len(e.out)
-	e.out = appendPage(e.out, pageHeader{kind: kind, rawSize: len(raw), values: values, encoding: encoding}, e.compressed)
-	e.meta.rawSize += int64(len(e.out) - start - len(e.compressed) + len(raw))
-	e.meta.encodings |= encodingsOf(encoding)
-	if kind == dictionaryPage {
-		e.meta.dictionarySize = int64(len(e.out))
-	}
+	e.out = e.meta.appendPage(e.out, pageHeader{kind: kind, rawSize: len(raw), values: values, encoding: encoding}, e.compressed)
 }
 
 // setBounds records the least and the greatest of a numeric column's cells, ignoring nulls.

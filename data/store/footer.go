@@ -56,6 +56,7 @@ type rowGroup struct {
 // storedChunk is the little of a chunk's metadata that reading and copying need.
 type storedChunk struct {
 	offset, size int64
+	physical     parquet.Type
 	chunkMeta
 }
 
@@ -72,6 +73,8 @@ func Open(path string) (*File, error) {
 func fileError(path string, err error) error {
 	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
 		err = pathErr.Err
+	} else if linkErr, ok := errors.AsType[*os.LinkError](err); ok {
+		err = linkErr.Err
 	}
 	return fmt.Errorf("%s: %w", path, err)
 }
@@ -143,14 +146,12 @@ func compactGroup(meta *metadata.FileMetaData) rowGroup {
 		if m == nil {
 			continue
 		}
-		c.offset, c.size = m.DataPageOffset, m.TotalCompressedSize
+		c.offset, c.size, c.physical = m.DataPageOffset, m.TotalCompressedSize, parquet.Type(m.Type)
 		if at := m.GetDictionaryPageOffset(); at > 0 && (at < c.offset || c.offset == 0) {
 			c.offset = at
 		}
 		c.chunkMeta = chunkMeta{
-			values: m.NumValues, rawSize: m.TotalUncompressedSize, dictionarySize: m.DataPageOffset - c.offset,
-			nulls: -1, codec: compress.Compression(m.Codec),
-		}
+			values: m.NumValues, nulls: -1, codec: compress.Compression(m.Codec)}
 		for _, encoding := range m.Encodings {
 			c.encodings |= encodingsOf(parquet.Encoding(encoding))
 		}
@@ -210,7 +211,8 @@ func (f *File) checkGroups(rows int64) error {
 		}
 		for i, c := range group.chunks {
 			inside := c.offset >= int64(len(magic)) && c.size > 0 && c.size <= f.info.Size()-c.offset
-			if !inside || f.leaves[i].Kind != List && c.values != int64(group.rows) {
+			typed := c.physical == f.leaves[i].physical && c.physical >= 0 && c.physical <= parquet.Types.FixedLenByteArray
+			if !inside || !typed || f.leaves[i].Kind != List && c.values != int64(group.rows) {
 				return damaged("the footer is wrong about column %s", f.leaves[i].Name)
 			}
 		}

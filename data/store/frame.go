@@ -104,38 +104,3 @@ func (f *Frame) ReadSeries(name string, buffer *Column) ([]float64, error) {
 	}
 	return buffer.Floats(), nil
 }
-
-// Carry returns a column, unchanged, as a chunk for another file. It copies
-// the stored bytes where it can. If the caller has already read the column,
-// it passes that as read; otherwise nil.
-func (f *Frame) Carry(field Field, read *Column) (*Chunk, error) {
-	if !f.Has(field.Name) || field.Kind == Empty {
-		return EncodeConstant(field.Kind, NullInt, f.Grid.Len), nil
-	}
-	var stored *storedChunk
-	if f.Source == nil {
-		stored = f.copyable(field)
-	}
-	if stored != nil && (f.parts[0].file.ours || field.Kind == Bool) {
-		return f.copyChunk(field, stored)
-	}
-	// Without checksums, only decoding shows that a chunk is sound and free of NaN.
-	if read == nil {
-		read = spareColumns.Get().(*Column)
-		defer spareColumns.Put(read)
-		if err := f.Read(field, read); err != nil {
-			return nil, err
-		}
-	}
-	if stored == nil || read.nonFinite || stored.nulls < 0 {
-		return encode(read, data.Describe(field.Name).Role != data.RoleReading), nil
-	}
-	chunk, err := f.copyChunk(field, stored)
-	if err != nil {
-		return nil, err
-	}
-	if chunk.bounded = false; !field.Kind.hasWords() {
-		chunk.setBounds(field.Kind, read.cells)
-	}
-	return chunk, nil
-}

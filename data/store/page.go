@@ -108,8 +108,12 @@ func readFields(in *thrift.TCompactProtocol, fields, nested *thriftFields) error
 	}
 }
 
-// appendPage appends a version 1 data page or a dictionary page, with its checksum.
-func appendPage(dst []byte, h pageHeader, body []byte) []byte {
+// appendPage appends a version 1 data page or a dictionary page to a chunk's
+// bytes, with its checksum, and counts it in.
+func (m *chunkMeta) appendPage(dst []byte, h pageHeader, body []byte) []byte {
+	if !h.hasChecksum {
+		h.checksum = crc32.ChecksumIEEE(body)
+	}
 	ctx, buffer := context.Background(), bytes.NewBuffer(dst)
 	out := compactProtocol(buffer)
 	// Writes to a memory buffer cannot fail.
@@ -120,7 +124,7 @@ func appendPage(dst []byte, h pageHeader, body []byte) []byte {
 			_ = out.WriteI32(ctx, int32(v))
 		}
 	}
-	begin(h.kind, h.rawSize, len(body), int(crc32.ChecksumIEEE(body)))
+	begin(h.kind, h.rawSize, len(body), int(h.checksum))
 	if rle := int(parquet.Encodings.RLE); h.kind == dataPage {
 		_ = out.WriteFieldBegin(ctx, "", thrift.STRUCT, 5)
 		begin(h.values, int(h.encoding), rle, rle)
@@ -131,6 +135,11 @@ func appendPage(dst []byte, h pageHeader, body []byte) []byte {
 	for range 2 {
 		_ = out.WriteFieldStop(ctx)
 		_ = out.WriteStructEnd(ctx)
+	}
+	m.rawSize += int64(buffer.Len() - len(dst) + h.rawSize)
+	m.encodings |= encodingsOf(h.encoding)
+	if h.kind == dictionaryPage {
+		m.dictionarySize = int64(buffer.Len() + len(body))
 	}
 	return append(buffer.Bytes(), body...)
 }

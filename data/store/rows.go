@@ -1,14 +1,11 @@
 package store
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"slices"
-
-	"github.com/apache/arrow/go/v17/parquet"
-	"github.com/apache/arrow/go/v17/parquet/compress"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -145,12 +142,19 @@ func (r Rows) Open() (*Reader, error) {
 	return reader, nil
 }
 
+// SameVersion reports whether two looks at a file found the same contents, going by size and time.
+func SameVersion(a, b fs.FileInfo) bool {
+	return a.Size() == b.Size() && a.ModTime().Equal(b.ModTime())
+}
+
 func (f *File) reopen() (*os.File, error) {
 	handle, err := os.Open(f.Path)
-	if err != nil {
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, ErrChanged
+	} else if err != nil {
 		return nil, err
 	}
-	if info, err := handle.Stat(); err != nil || info.Size() != f.info.Size() || !info.ModTime().Equal(f.info.ModTime()) {
+	if info, err := handle.Stat(); err != nil || !SameVersion(info, f.info) {
 		_ = handle.Close()
 		return nil, ErrChanged
 	}
@@ -209,64 +213,4 @@ func (r *Reader) readPart(d *decoder, p *part, field Field, out []uint64, into *
 		out[i] = d.picked[row]
 	}
 	return nil
-}
-
-// portable is what pandas, Polars and DuckDB all read, and so what may be copied undecoded.
-var portable = encodingsOf(parquet.Encodings.Plain, parquet.Encodings.PlainDict, parquet.Encodings.RLEDict, parquet.Encodings.RLE, parquet.Encodings.BitPacked)
-
-// copyable returns the stored chunk of a field if the rows are exactly that
-// chunk, and it has the type that we would write.
-func (r *Reader) copyable(field Field) *storedChunk {
-	if len(r.parts) != 1 || r.parts[0].len() != r.parts[0].group.rows {
-		return nil
-	}
-	p := &r.parts[0]
-	if l := p.file.leaf(field.Name); l == nil || !l.storedAs(field.Kind) {
-		return nil
-	}
-	chunk := p.chunk(field.Name)
-	// An uncompressed chunk is worth encoding again.
-	compact := chunk.codec == compress.Codecs.Snappy || chunk.codec == compress.Codecs.Zstd
-	if !p.file.ours && (!compact || chunk.encodings&^portable != 0) || chunk.size > maxPageBytes {
-		return nil
-	}
-	return chunk
-}
-
-// copyChunk returns a copyable chunk as it is stored, having checked the
-// structure and checksums of its pages.
-func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
-	file := r.parts[0].file
-	d := decoders.Get().(*decoder)
-	defer decoders.Put(d)
-	d.start(r.handles[file], stored)
-	chunk := &Chunk{kind: field.Kind, rows: int(stored.values), chunkMeta: stored.chunkMeta}
-	chunk.dictionarySize = 0
-	nulls := 0
-	err := d.eachPage(span{0, chunk.rows}, func(h *pageHeader, body []byte, _ span) error {
-		if h.kind == dictionaryPage {
-			// The footer is not trusted here: some writers give no dictionary offset.
-			chunk.dictionarySize = int64(cap(d.raw) - cap(body) + len(body))
-			return nil
-		}
-		if field.Kind != Bool {
-			return nil
-		}
-		page, err := d.openDataPage(h, body, file.leaf(field.Name))
-		if err != nil {
-			return err
-		}
-		trues, err := countTrue(page)
-		nulls += h.values - page.count
-		chunk.falses += page.count - trues
-		return err
-	})
-	if err == nil && field.Kind == Bool {
-		chunk.nulls, err = int64(nulls), d.checkNulls(nulls)
-	}
-	if err != nil {
-		return nil, columnError(file.Path, field.Name, err)
-	}
-	chunk.bytes = bytes.Clone(d.raw)
-	return chunk, nil
 }

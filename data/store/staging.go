@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"syscall"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
@@ -50,8 +51,8 @@ type Staging struct {
 // Stage locks the aggregate folder and clears up after any run that was killed.
 func (f Folders) Stage() (*Staging, error) {
 	side := filepath.Join(f.Aggregate, sideFolder)
-	if err := os.MkdirAll(side, 0o777); err != nil {
-		return nil, fileError(f.Aggregate, err)
+	if err := makeFolder(side); err != nil {
+		return nil, err
 	}
 	s := &Staging{
 		aggregate: f.Aggregate, staging: filepath.Join(side, stagingFolder), ready: filepath.Join(side, readyFolder),
@@ -62,9 +63,9 @@ func (f Folders) Stage() (*Staging, error) {
 	} else if !locked {
 		return nil, fileError(f.Aggregate, ErrLocked)
 	}
-	err := errors.Join(s.moveIntoPlace(), os.RemoveAll(s.staging))
+	err := errors.Join(s.moveIntoPlace(), removeAll(s.staging))
 	if err == nil {
-		err = os.MkdirAll(filepath.Join(s.staging, sideFolder), 0o777)
+		err = makeFolder(filepath.Join(s.staging, sideFolder))
 	}
 	if err != nil {
 		s.Close()
@@ -89,7 +90,7 @@ func (s *Staging) Commit() error {
 	if err := errors.Join(syncFolder(filepath.Join(s.staging, sideFolder)), syncFolder(s.staging)); err != nil {
 		return err
 	}
-	if err := os.Rename(s.staging, s.ready); err != nil {
+	if err := rename(s.staging, s.ready); err != nil {
 		return err
 	}
 	if err := syncFolder(filepath.Dir(s.ready)); err != nil {
@@ -116,16 +117,16 @@ func (s *Staging) moveIntoPlace() error {
 	if err := errors.Join(syncFolder(s.aggregate), syncFolder(filepath.Dir(s.ready))); err != nil {
 		return err
 	}
-	return os.RemoveAll(s.ready)
+	return removeAll(s.ready)
 }
 
 func (s *Staging) move(name string) error {
 	name, removed := strings.CutSuffix(name, removedSuffix)
 	target := filepath.Join(s.aggregate, name)
 	if !removed {
-		return os.Rename(filepath.Join(s.ready, name), target)
+		return rename(filepath.Join(s.ready, name), target)
 	}
-	if err := os.Remove(target); !errors.Is(err, fs.ErrNotExist) {
+	if err := change(target, func() error { return os.Remove(target) }); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -133,27 +134,32 @@ func (s *Staging) move(name string) error {
 
 // Close discards whatever was not committed and releases the lock.
 func (s *Staging) Close() {
-	_ = os.RemoveAll(s.staging) // the next run tries again
+	_ = removeAll(s.staging) // the next run tries again
 	_ = s.lock.Close()
 }
 
-// WriteSynced writes a small file and waits until it is on disk.
-func WriteSynced(path string, content []byte) error {
-	file, err := os.Create(path)
-	if err != nil {
-		return err
-	}
-	_, err = file.Write(content)
-	return errors.Join(err, file.Sync(), file.Close())
+func rename(from, to string) error { return change(to, func() error { return os.Rename(from, to) }) }
+
+func removeAll(path string) error { return change(path, func() error { return os.RemoveAll(path) }) }
+
+func makeFolder(path string) error {
+	return change(path, func() error { return os.MkdirAll(path, 0o777) })
 }
 
 func syncFolder(path string) error {
 	if runtime.GOOS == "windows" {
 		return nil // Windows cannot sync a folder.
 	}
-	folder, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(folder.Sync(), folder.Close())
+	return change(path, func() error {
+		folder, err := os.Open(path)
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		// Some network file systems cannot either, and have no need to.
+		if err := folder.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
+			return err
+		}
+		return nil
+	})
 }

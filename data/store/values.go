@@ -21,6 +21,9 @@ type pageValues struct {
 	count, skip int
 }
 
+// Encodings with prefixes can unfold a few bytes into any amount of text.
+const maxTextBytes, maxDecimalBytes = 256 << 20, 32
+
 var booleans = []uint64{0, 1}
 
 // decodeValues fills out with cells of the column's kind.
@@ -38,10 +41,14 @@ func (d *decoder) decodeValues(out []uint64, page pageValues, l *leaf, column *C
 	case l.physical == parquet.Types.Boolean:
 		err = decodeBooleans(out, page)
 	case l.physical == parquet.Types.ByteArray || l.physical == parquet.Types.FixedLenByteArray || l.physical == parquet.Types.Int96:
-		err = eachByteArray(page, l, func(i int, value []byte) {
+		err = eachByteArray(page, l, func(i int, value []byte) error {
+			if column.wordBytes > maxTextBytes || l.Kind == Float && len(value) > maxDecimalBytes {
+				return errors.New("it is over the limit of 256 MiB of text in a household, or 32 bytes in a decimal")
+			}
 			if i -= page.skip; i >= 0 && i < len(out) {
 				out[i] = l.cellOfBytes(value, column)
 			}
+			return nil
 		})
 	default:
 		if err = d.decodeNumbers(out, page, l); err == nil {
@@ -212,7 +219,7 @@ func (l *leaf) cellOfBytes(value []byte, column *Column) uint64 {
 }
 
 // eachByteArray visits all of a page's values. A value's memory is reused after the visit.
-func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte)) error {
+func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte) error) error {
 	b := page.bytes
 	var prefixes, lengths []uint64
 	var err error
@@ -255,7 +262,9 @@ func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte)) er
 			return errShortPage
 		}
 		value, b = append(value[:prefix], b[:length]...), b[length:]
-		visit(i, value)
+		if err := visit(i, value); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -1,11 +1,10 @@
 package store
 
 import (
-	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -15,27 +14,23 @@ import (
 	"github.com/apache/thrift/lib/go/thrift"
 )
 
-const (
-	writeBuffer = 64 << 10
-	// spillAbove is how many bytes of row group metadata a Writer keeps in memory.
-	spillAbove = 1 << 20
-)
+// spillAbove is how many bytes of row group metadata a Writer keeps in memory.
+const spillAbove = 1 << 20
 
 // Writer makes a Parquet file from encoded chunks, in constant memory.
 type Writer struct {
 	path   string
 	fields []Field
-	file   *os.File
-	out    *bufio.Writer
+	out    *Sink
 	offset int64
-	synced int64 // the offset up to which the system was asked to write back
+	err    error
 
 	// meta has one row group, which is filled in and serialised for each Append.
 	meta    *metadata.FileMetaData
 	groups  int
 	rows    int64
 	pending bytes.Buffer // serialised row groups, after those in spill
-	spill   *os.File
+	spill   *Sink
 }
 
 // Create starts a file. End it with Close or Abandon.
@@ -44,11 +39,11 @@ func Create(path string, fields []Field) (*Writer, error) {
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	file, err := os.Create(path)
+	out, err := CreateSink(path)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, err
 	}
-	w := &Writer{path: path, fields: fields, file: file, out: bufio.NewWriterSize(file, writeBuffer), meta: meta}
+	w := &Writer{path: path, fields: fields, out: out, meta: meta}
 	w.write([]byte(magic))
 	return w, nil
 }
@@ -73,9 +68,9 @@ func footerTemplate(fields []Field) (*metadata.FileMetaData, error) {
 	return builder.Finish()
 }
 
-// write leaves errors to the buffered writer, which repeats the first on every later call.
+// write keeps the first error, which the sink repeats on every later call.
 func (w *Writer) write(b []byte) {
-	_, _ = w.out.Write(b)
+	_, w.err = w.out.Write(b)
 	w.offset += int64(len(b))
 }
 
@@ -100,14 +95,7 @@ func (w *Writer) Append(chunks []*Chunk) error {
 	if err := group.Write(context.Background(), compactProtocol(&w.pending)); err != nil {
 		return fileError(w.path, err)
 	}
-	if err := errors.Join(w.out.Flush(), w.spillPending()); err != nil {
-		return fileError(w.path, err)
-	}
-	if w.offset-w.synced > 1<<20 {
-		startWriteback(w.file, w.synced, w.offset-w.synced)
-		w.synced = w.offset
-	}
-	return nil
+	return cmp.Or(w.err, w.spillPending())
 }
 
 // describe fills in the metadata of a chunk that is about to be written.
@@ -145,7 +133,7 @@ func (w *Writer) spillPending() (err error) {
 		return nil
 	}
 	if w.spill == nil {
-		if w.spill, err = os.Create(w.path + ".footer"); err != nil {
+		if w.spill, err = CreateSink(w.spillPath()); err != nil {
 			return err
 		}
 	}
@@ -153,21 +141,33 @@ func (w *Writer) spillPending() (err error) {
 	return err
 }
 
+func (w *Writer) spillPath() string { return w.path + ".footer" }
+
+// unspill copies the spilled row groups into the footer, and removes their file.
+func (w *Writer) unspill() error {
+	if w.spill == nil {
+		return nil
+	}
+	if err := w.spill.Flush(); err != nil {
+		return err
+	}
+	n, err := io.Copy(w.out, io.NewSectionReader(w.spill.disk.file, 0, w.spill.disk.size))
+	w.offset += n
+	w.spill.Abandon()
+	return cmp.Or(err, change(w.spillPath(), func() error { return os.Remove(w.spillPath()) }))
+}
+
 // Close writes the footer and waits until the file is on disk.
 func (w *Writer) Close() error {
 	defer w.Abandon()
-	err := w.writeFooter()
-	if err == nil {
-		err = w.file.Sync()
+	if err := w.writeFooter(); err != nil {
+		return err
 	}
-	if err == nil {
-		err = w.file.Close()
-	}
-	if err != nil {
-		return fileError(w.path, err)
-	}
-	return nil
+	return w.out.Close()
 }
+
+// Written returns the size and the CRC-32C of a closed file.
+func (w *Writer) Written() (size int64, checksum uint32) { return w.out.Written() }
 
 func (w *Writer) writeFooter() error {
 	start := w.offset
@@ -175,14 +175,9 @@ func (w *Writer) writeFooter() error {
 	out := &footerWriter{TProtocol: compactProtocol(&buffer), groups: w.groups}
 	out.writeGroups = func() error {
 		w.write(buffer.Next(buffer.Len()))
-		if w.spill != nil {
-			n, err := io.Copy(w.out, io.NewSectionReader(w.spill, 0, maxFooterBytes))
-			if w.offset += n; err != nil {
-				return err
-			}
-		}
+		err := w.unspill()
 		w.write(w.pending.Bytes())
-		return nil
+		return err
 	}
 	w.meta.RowGroups, w.meta.NumRows = nil, w.rows
 	if err := w.meta.Write(context.Background(), out); err != nil {
@@ -190,20 +185,17 @@ func (w *Writer) writeFooter() error {
 	}
 	w.write(buffer.Bytes())
 	if w.offset-start > maxFooterBytes {
-		return fmt.Errorf("%d row groups are too many for one file", w.groups)
+		return fmt.Errorf("%s: %d row groups are too many for one file", w.path, w.groups)
 	}
 	w.write(binary.LittleEndian.AppendUint32(nil, uint32(w.offset-start)))
 	w.write([]byte(magic))
-	return w.out.Flush()
+	return w.err
 }
 
 // Abandon releases the file without finishing it. It does nothing after Close.
 func (w *Writer) Abandon() {
-	_ = w.file.Close()
-	if w.spill != nil {
-		_ = w.spill.Close()
-		_ = os.Remove(w.spill.Name())
-		w.spill = nil
+	if w.out.Abandon(); w.spill != nil {
+		w.spill.Abandon()
 	}
 }
 

@@ -33,10 +33,10 @@ func makeWeather(random *rand.Rand, grid data.Grid) *weather {
 		season := func(lowestDay int) float64 { return -math.Cos(2 * math.Pi * float64(t.YearDay()-lowestDay) / 365.25) }
 		declination := tilt * season(-10)
 		height := math.Sin(latitude)*math.Sin(declination) + math.Cos(latitude)*math.Cos(declination)*math.Cos((hour-solarNoon)*math.Pi/12)
-		clear := min(max(0.62+0.27*clouds.next(random)+0.08*flicker.next(random), 0.08), 1)
+		clearness := min(max(0.62+0.27*clouds.next(random)+0.08*flicker.next(random), 0.08), 1)
 		local := hour + 1
-		w.sun = append(w.sun, max(height, 0)*clear)
-		w.temperature = append(w.temperature, 10.5+7.3*season(22)+(2+3*clear)/2*math.Cos((hour-14)*math.Pi/12)+3*spell.next(random))
+		w.sun = append(w.sun, max(height, 0)*clearness)
+		w.temperature = append(w.temperature, 10.5+7.3*season(22)+(2+3*clearness)/2*math.Cos((hour-14)*math.Pi/12)+3*spell.next(random))
 		w.activity = append(w.activity, 0.1+1.4*bump(local, 7.5, 0.9)+0.7*bump(local, 13, 3)+2.4*bump(local, 18.7, 2))
 		w.highTariff = append(w.highTariff, local >= 7 && local < 23 && t.Weekday() != time.Saturday && t.Weekday() != time.Sunday)
 	}

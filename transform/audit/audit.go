@@ -43,6 +43,17 @@ type Audit struct {
 
 // Open reads the index and what the last run recorded, but no series.
 func Open(options transform.Options) (*Audit, error) {
+	for {
+		// If another process commits a run meanwhile, this would be a mix of two.
+		before := transform.LastRun(options.Folders)
+		a, err := open(options)
+		if transform.LastRun(options.Folders) == before {
+			return a, err
+		}
+	}
+}
+
+func open(options transform.Options) (*Audit, error) {
 	dataset, err := query.Open(options.Folders, options.Review)
 	if err != nil {
 		return nil, err

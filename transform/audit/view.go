@@ -138,7 +138,7 @@ func (v *View) Series(ctx context.Context, name string) ([]float64, error) {
 	}
 	variable := data.Describe(name)
 	if variable.Role == data.RoleDerived {
-		columns, err := v.audit.previewDerived(ctx, v.ID, v.Grid)
+		columns, err := v.audit.previewDerived(ctx, v.ID)
 		return columns[variable.Derived], err
 	}
 	if !v.Preview {
@@ -188,31 +188,16 @@ func (f *Filled) column(name string) []float64 {
 	}
 }
 
-// filledDiffs returns the electric meters' filled Diffs as package derive takes them.
-func (a *Audit) filledDiffs(ctx context.Context, id int64, origin Origin) (diffs [data.NumMeters][]float64, err error) {
-	for _, m := range data.ElectricMeters() {
-		filled, err := a.loadMeter(ctx, a.keyOf(id, m, origin))
-		if err != nil {
-			return diffs, err
-		}
-		if !impute.Absent(filled.Readings, filled.Original) {
-			diffs[m] = filled.Filled
-		}
-	}
-	return diffs, nil
-}
-
-func (a *Audit) previewDerived(ctx context.Context, id int64, grid data.Grid) ([data.NumDerived][]float64, error) {
+func (a *Audit) previewDerived(ctx context.Context, id int64) ([data.NumDerived][]float64, error) {
 	type derivedKey struct{ household int64 }
 	return query.Cached(a.Cache, derivedKey{id}, func() (columns [data.NumDerived][]float64, bytes int, err error) {
-		diffs, err := a.filledDiffs(ctx, id, Current)
-		for d := range columns {
-			columns[d] = make([]float64, grid.Len)
+		h, err := a.openHome(ctx, id, Current)
+		if err != nil {
+			return columns, 0, err
 		}
-		if err == nil {
-			derive.Bind(diffs, columns).Compute(0, grid.Len)
-		}
-		return columns, data.NumDerived * 8 * grid.Len, err
+		defer h.frame.Close()
+		columns, err = h.derived()
+		return columns, data.NumDerived * 8 * h.frame.Grid.Len, err
 	})
 }
 

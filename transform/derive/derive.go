@@ -119,5 +119,8 @@ func (b *Bound) Compute(from, to int) {
 				out[i] += in.sign * v
 			}
 		}
+		for i := 0; i < len(out) && len(formula.operands) > 1; i++ {
+			out[i] = data.Round12(out[i])
+		}
 	}
 }

@@ -1,6 +1,7 @@
 package impute
 
 import (
+	"math"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -227,17 +228,25 @@ func (s *Series) Level() (factor, meanDiff float64) {
 }
 
 // Accumulate sets total to the running sum of the filled Diffs, and drift to
-// the row-to-row change of its distance from the readings.
+// the row-to-row change of its distance from the readings. Both have 10
+// decimals, like the Diffs: the noise beyond that would not compress.
 func (s *Series) Accumulate(total, drift []float64) {
-	sum, previous := 0.0, data.Null()
+	const roundsToZero = 5e-11
+	sum, rounded, previous := 0.0, 0.0, data.Null()
 	total, drift, readings := total[:len(s.Filled)], drift[:len(s.Filled)], s.Readings[:len(s.Filled)]
 	for row, d := range s.Filled {
-		v := d
-		if !data.IsNull(d) {
-			sum += d
-			v = sum
+		if data.IsNull(d) {
+			total[row], drift[row], previous = d, d, d
+			continue
 		}
-		distance := v - readings[row]
-		total[row], drift[row], previous = v, distance-previous, distance
+		if d != 0 {
+			sum += d
+			rounded = data.Round10(sum)
+		}
+		distance := sum - readings[row]
+		if total[row], drift[row] = rounded, 0; !(math.Abs(distance-previous) < roundsToZero) {
+			drift[row] = data.Round10(distance - previous)
+		}
+		previous = distance
 	}
 }

@@ -42,7 +42,7 @@ func Sum(out, values []float64, g data.Grid, interval time.Duration) []float64 {
 				sum += v
 			}
 		}
-		out[i], row = sum, row+steps
+		out[i], row = data.Round12(sum), row+steps
 	}
 	return out
 }

@@ -186,7 +186,10 @@ func (a Area) PrintRight(role themes.Role, text string) Area {
 func Wrap(text string, width int) []string {
 	var lines []string
 	for paragraph := range strings.SplitSeq(text, "\n") {
-		lines = append(lines, strings.Split(ansi.Wrap(data.Printable(paragraph), max(width, 1), ""), "\n")...)
+		if paragraph = data.Printable(paragraph); Width(paragraph) > width {
+			paragraph = ansi.Wrap(paragraph, max(width, 1), "")
+		}
+		lines = append(lines, strings.Split(paragraph, "\n")...)
 	}
 	return lines
 }

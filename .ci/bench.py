@@ -1,0 +1,180 @@
+#!/usr/bin/env python3
+"""Time etd beside Polars, in one sitting, and print the tables of docs/performance.md.
+
+    bench.py SCRIPTS WORK [CASE ...]
+
+SCRIPTS holds make_mapped.py, which generates the input, and polars_floor.py.
+WORK keeps the inputs between calls and needs 20 GB. Without cases it runs all.
+Needs Linux, Go, pandas, pyarrow, Polars and DuckDB.
+"""
+import os
+import shutil
+import statistics
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import duckdb
+import numpy as np
+import pandas as pd
+import polars as pl
+
+ROOT = Path(__file__).resolve().parent.parent
+scripts, work = (Path(arg).resolve() for arg in sys.argv[1:3])
+etd = work / "etd"
+STAGES = "combine average impute calculate resample aggregate".split()
+
+
+def once(name, make):
+    """Return the workspace of a name, whose mapped folder make fills the first time."""
+    mapped = work / name / "mapped"
+    if not (mapped / "index.parquet").exists():
+        shutil.rmtree(mapped, ignore_errors=True)
+        mapped.mkdir(parents=True)
+        make(mapped)
+    return mapped.parent
+
+
+def generated(name, *flags):
+    return once(name, lambda mapped: subprocess.run([sys.executable, scripts / "make_mapped.py", mapped, *map(str, flags)], check=True))
+
+
+def base():
+    return generated("30", "--households", 30)
+
+
+def linked(name, source, copies, one_project=False):
+    """The source's tables several times over, under new ids."""
+    def make(mapped):
+        index, parts = pd.read_parquet(source / "mapped/index.parquet"), []
+        for copy in range(copies):
+            ids = index.HuisIdBSV + copy * len(index)
+            parts.append(index.assign(HuisIdBSV=ids, ProjectIdBSV=1 if one_project else index.ProjectIdBSV + copy * index.ProjectIdBSV.max()))
+            for old, new in zip(index.HuisIdBSV, ids):
+                os.link(source / f"mapped/household_{old}_table.parquet", mapped / f"household_{new}_table.parquet")
+        pd.concat(parts).to_parquet(mapped / "index.parquet", index=False)
+    return once(name, make)
+
+
+def rewritten(name, write):
+    """The 30 households, each passed through write(source, target)."""
+    def make(mapped):
+        for path in (base() / "mapped").glob("household_*.parquet"):
+            write(path, mapped / path.name)
+        shutil.copy(base() / "mapped/index.parquet", mapped)
+    return once(name, make)
+
+
+def thinned(keep):
+    """A writer that makes the meters null in some rows, and their Diffs to match."""
+    def write(source, target):
+        frame = pd.read_parquet(source)
+        kept = keep(len(frame), np.random.default_rng(len(source.name) + source.stat().st_size))
+        for diff in [name for name in frame if name.endswith("Diff") and not name.startswith("validate_")]:
+            frame[diff[:-4]] = frame[diff[:-4]].where(kept)
+            frame[diff] = frame[diff[:-4]].diff().round(10)
+            frame.loc[0, diff] = 0
+        frame.to_parquet(target, index=False)
+    return write
+
+
+def timed(*args, cores=None):
+    """Return seconds and peak resident MiB. GNU time forks etd, so that Python's own memory does not count."""
+    pinned = ["taskset", "-c", cores] if cores else []
+    start = time.perf_counter()
+    done = subprocess.run(["/usr/bin/time", "-f", "%M", *pinned, etd, *map(str, args)], capture_output=True, text=True)
+    seconds = time.perf_counter() - start
+    if done.returncode:
+        sys.exit(done.stderr)
+    return seconds, int(done.stderr.split()[-1]) / 1024
+
+
+def report(label, folder, runs):
+    written = sum(path.stat().st_size for path in (folder / "aggregate").glob("*.parquet"))
+    rows = duckdb.sql(f"SELECT count(*) FROM '{folder}/aggregate/household_default.parquet'").fetchone()[0]
+    seconds = statistics.median(run[0] for run in runs)
+    print(f"| {label} | {rows / 1e6:.2f} | {seconds:.2f} | {max(run[1] for run in runs):.0f} | {written / 1e6:.0f} |", flush=True)
+    return seconds
+
+
+def from_nothing(label, folder, repeats=3, keep=False, steps=((),), **options):
+    runs = []
+    for _ in range(repeats):
+        shutil.rmtree(folder / "aggregate", ignore_errors=True)
+        os.sync()
+        parts = [timed("run", folder, *flags, **options) for flags in steps]
+        runs.append((sum(part[0] for part in parts), max(part[1] for part in parts)))
+    seconds = report(label, folder, runs)
+    if not keep:
+        shutil.rmtree(folder / "aggregate")
+    return seconds
+
+
+def floor():
+    ours = from_nothing("30 homes, a year", base(), repeats=5, keep=True)
+    theirs = float(subprocess.check_output([sys.executable, scripts / "polars_floor.py", base() / "mapped", base() / "aggregate"]))
+    print(f"| Polars, only reading and writing those files | | {theirs:.2f} (etd takes {ours / theirs:.2f}×) | | |", flush=True)
+    from_nothing("30 homes on one core", base(), cores="0")
+
+
+def scale():
+    from_nothing("300 homes in 30 projects", linked("300", base(), 10))
+    from_nothing("300 homes in one project", linked("300-one", base(), 10, one_project=True))
+    month = generated("30-month", "--households", 30, "--days", 30)
+    from_nothing("300 homes, 30 days", linked("300-month", month, 10))
+    from_nothing("3,000 homes, 30 days", linked("3000-month", month, 100))
+
+
+def shapes():
+    from_nothing("30 homes, a stage at a time", base(), steps=[("--stages", stage) for stage in STAGES])
+    for label, name, write in (
+        ("written by Polars", "polars", lambda source, target: pl.read_parquet(source).write_parquet(target)),
+        ("written by DuckDB", "duckdb", lambda source, target: duckdb.read_parquet(str(source)).write_parquet(str(target))),
+        ("in 53 row groups each", "groups", lambda source, target: pd.read_parquet(source).to_parquet(target, row_group_size=2000)),
+        ("newest first", "reversed", lambda source, target: pd.read_parquet(source)[::-1].to_parquet(target, index=False)),
+        ("without Diff columns", "bare", lambda source, target: pd.read_parquet(source).filter(regex=r"^validate_|(?<!Diff)$").to_parquet(target)),
+        ("40% of readings missing at random", "gaps", thinned(lambda n, random: random.random(n) >= 0.4)),
+        ("hourly meters", "hourly", thinned(lambda n, _: np.arange(n) % 12 == 0)),
+    ):
+        from_nothing(f"30 homes, {label}", rewritten(name, write))
+    from_nothing("One home, ten years", generated("decade", "--households", 1, "--projects", 1, "--days", 3650))
+
+
+def incremental():
+    folder = linked("300", base(), 10)
+    decisions = folder / "decisions.txt"
+    decisions.unlink(missing_ok=True)
+    timed("run", folder)
+    report("300 homes, nothing changed", folder, [timed("run", folder) for _ in range(5)])
+    runs = []
+    for household in (5, 6, 7):
+        decisions.write_text(f"exclude {household}\n")
+        runs.append(timed("run", folder))
+    report("300 homes, one left out", folder, runs)
+    for command in ("status", "summary", "verify"):
+        report(f"300 homes, `etd {command}`", folder, [timed(command, folder) for _ in range(3)])
+    decisions.unlink()
+    shutil.rmtree(folder / "aggregate")
+
+
+def explorer():
+    folder = linked("300", base(), 10)
+    for state in ("before any run", "after a run"):
+        print(f"\nThe explorer on 300 homes, {state}:", flush=True)
+        # A process each, for a true peak of memory.
+        for name in ("FirstFrame", "EveryHousehold", "Keys", "KeysDuringARun"):
+            output = subprocess.check_output(["go", "test", "./tui", "-run", "^$", "-bench", f"^Benchmark{name}$"],
+                                             cwd=ROOT, env={**os.environ, "ETD_BENCH_DIR": str(folder)}, text=True)
+            print(*(" ".join(line.split()) for line in output.splitlines() if line.startswith("Benchmark")), flush=True)
+        timed("run", folder)
+    shutil.rmtree(folder / "aggregate")
+
+
+if __name__ == "__main__":
+    cases = {case.__name__: case for case in (floor, scale, shapes, incremental, explorer)}
+    work.mkdir(parents=True, exist_ok=True)
+    subprocess.run(["go", "build", "-o", etd, "./cmd/etd"], cwd=ROOT, check=True)
+    print("| Input | Million rows | Seconds | Peak MiB | Output MB |\n|---|--:|--:|--:|--:|")
+    for name in sys.argv[3:] or cases:
+        cases[name]()

@@ -1,0 +1,133 @@
+package store
+
+import (
+	"errors"
+
+	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// Carry returns a column, unchanged, as a chunk for another file. It copies
+// the stored pages where it can. If the caller has already read the column,
+// it passes that as read; otherwise nil.
+func (f *Frame) Carry(field Field, read *Column) (*Chunk, error) {
+	if !f.Has(field.Name) || field.Kind == Empty {
+		return EncodeConstant(field.Kind, NullInt, f.Grid.Len), nil
+	}
+	var chunk *Chunk
+	if stored := f.copyable(field); stored != nil && f.Source == nil {
+		var err error
+		if chunk, err = f.copyChunk(field, stored); err != nil && !errors.Is(err, errVersion2) {
+			return nil, columnError(f.Path(), field.Name, err)
+		}
+	}
+	if chunk != nil && (f.parts[0].file.ours || field.Kind == Bool) {
+		return chunk, nil
+	}
+	// Only decoding shows that another program's values are sound and free of NaN.
+	if read == nil {
+		read = spareColumns.Get().(*Column)
+		defer spareColumns.Put(read)
+		if err := f.Read(field, read); err != nil {
+			return nil, err
+		}
+	}
+	if chunk == nil || read.nonFinite {
+		return encode(read, data.Describe(field.Name).Role != data.RoleReading), nil
+	}
+	if chunk.bounded, chunk.nulls = false, int64(read.nulls); !field.Kind.hasWords() {
+		chunk.setBounds(field.Kind, read.cells)
+	}
+	return chunk, nil
+}
+
+// portable is what pandas, Polars and DuckDB all read, and so what may be copied undecoded.
+var portable = encodingsOf(parquet.Encodings.Plain, parquet.Encodings.PlainDict, parquet.Encodings.RLEDict, parquet.Encodings.RLE, parquet.Encodings.BitPacked)
+
+// copyable returns the stored chunk of a field if the rows are exactly that
+// chunk, and it has the type that we would write.
+func (r *Reader) copyable(field Field) *storedChunk {
+	if len(r.parts) != 1 || r.parts[0].len() != r.parts[0].group.rows {
+		return nil
+	}
+	p := &r.parts[0]
+	if l := p.file.leaf(field.Name); l == nil || !l.storedAs(field.Kind) {
+		return nil
+	}
+	chunk := p.chunk(field.Name)
+	// An uncompressed chunk is worth encoding again.
+	compact := chunk.codec == compress.Codecs.Snappy || chunk.codec == compress.Codecs.Zstd
+	if !p.file.ours && (!compact || chunk.encodings&^portable != 0) || chunk.size > maxPageBytes {
+		return nil
+	}
+	return chunk
+}
+
+var errVersion2 = errors.New("version 2 pages are not copied")
+
+// copyChunk takes over a chunk's pages without decoding their values. It checks
+// the checksums that they have, and gives them one if they have none.
+func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
+	file := r.parts[0].file
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	d.start(r.handles[file], stored)
+	const roomForChecksums = 64
+	chunk := &Chunk{kind: field.Kind, rows: r.Len(), bytes: make([]byte, 0, stored.size+roomForChecksums), chunkMeta: stored.chunkMeta}
+	chunk.rawSize, chunk.dictionarySize = 0, 0
+	nulls := 0
+	err := d.eachPage(span{0, int(stored.values)}, func(h *pageHeader, body []byte, _ span) error {
+		if h.kind == dataPageV2 {
+			return errVersion2
+		}
+		if chunk.bytes = chunk.appendPage(chunk.bytes, *h, body); field.Kind != Bool {
+			return nil
+		}
+		page, err := d.openDataPage(h, body, file.leaf(field.Name))
+		if err != nil {
+			return err
+		}
+		trues, err := countTrue(page)
+		nulls += h.values - page.count
+		chunk.falses += page.count - trues
+		return err
+	})
+	if err == nil && field.Kind == Bool {
+		chunk.nulls, err = int64(nulls), d.checkNulls(nulls)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return chunk, nil
+}
+
+// CarryGroup returns some columns of one row group as chunks. One that the group lacks is null.
+func (r Rows) CarryGroup(fields []Field) ([]*Chunk, error) {
+	frame, err := r.OpenPlaced(data.Placement{Grid: data.Grid{Len: r.Len()}})
+	if err != nil {
+		return nil, err
+	}
+	defer frame.Close()
+	chunks := make([]*Chunk, len(fields))
+	for i, field := range fields {
+		if chunks[i], err = frame.Carry(field, nil); err != nil {
+			return nil, err
+		}
+	}
+	return chunks, nil
+}
+
+// GroupsByProject selects each row group of one of our own files, which never mix projects.
+func (f *File) GroupsByProject() (map[int64][]Rows, error) {
+	groups := map[int64][]Rows{}
+	for _, p := range f.Rows().parts {
+		project, ok := p.constant(data.ProjectID)
+		if !ok || !f.ours {
+			return nil, fileError(f.Path, damaged("a row group is not one project's"))
+		}
+		groups[project] = append(groups[project], Rows{files: []*File{f}, parts: []part{p}})
+	}
+	return groups, nil
+}

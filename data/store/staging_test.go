@@ -1,0 +1,172 @@
+package store_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/transform"
+)
+
+// With these set, the test binary runs the pipeline in a workspace and is killed at a change to the disk.
+const killDir, killStep = "ETD_TEST_KILL_DIR", "ETD_TEST_KILL_STEP"
+
+func TestMain(m *testing.M) {
+	if dir := os.Getenv(killDir); dir != "" {
+		step, _ := strconv.ParseInt(os.Getenv(killStep), 10, 64)
+		var steps atomic.Int64
+		store.BeforeEachChange(func(string) error {
+			if self, err := os.FindProcess(os.Getpid()); err == nil && steps.Add(1) > step {
+				_ = self.Kill()
+				select {}
+			}
+			return nil
+		})
+		if _, err := transform.Run(context.Background(), transform.Options{Folders: store.Workspace(dir)}); err != nil {
+			fmt.Println(err)
+		}
+		return
+	}
+	os.Exit(m.Run())
+}
+
+// replacement is a workspace whose outputs a run has to replace. Project 1
+// changes its step, so that its 5-minute tables go, and project 2 can be copied.
+type replacement struct {
+	folders       store.Folders
+	saved         string
+	before, after map[data.Table]uint32
+	steps         int64
+}
+
+func newReplacement(t *testing.T) *replacement {
+	table := func(step int) []store.NamedColumn {
+		return []store.NamedColumn{storetest.Minutes(0, step, 2*step), storetest.Floats(data.Solar.String(), 1, 1.25, 1.75)}
+	}
+	r := &replacement{folders: storetest.Project(t, table(5), table(60)), saved: t.TempDir()}
+	storetest.Write(t, r.folders.IndexPath(), storetest.Floats(data.HouseholdID, 1, 2), storetest.Floats(data.ProjectID, 1, 2), storetest.Floats(data.Include, 1, 1))
+	storetest.Must(t, r.run(t))
+	storetest.Must(t, os.WriteFile(filepath.Join(r.folders.Aggregate, "notes.txt"), []byte("the user's"), 0o666))
+	storetest.Must(t, os.CopyFS(r.saved, os.DirFS(r.folders.Aggregate)))
+	r.before = r.visible(t)
+
+	storetest.Write(t, r.folders.HouseholdPath(1), append(table(15), storetest.Floats("CO2", 1, 2, 3))...)
+	var steps atomic.Int64
+	defer store.BeforeEachChange(func(string) error { steps.Add(1); return nil })()
+	storetest.Must(t, r.run(t))
+	if r.after, r.steps = r.visible(t), steps.Load(); len(r.before) != 19 || len(r.after) != 17 {
+		t.Fatalf("%d tables before and %d after", len(r.before), len(r.after))
+	}
+	return r
+}
+
+func (r *replacement) run(t *testing.T) error {
+	_, err := transform.Run(t.Context(), transform.Options{Folders: r.folders})
+	return err
+}
+
+func (r *replacement) restore(t *testing.T) {
+	storetest.Must(t, os.RemoveAll(r.folders.Aggregate))
+	storetest.Must(t, os.CopyFS(r.folders.Aggregate, os.DirFS(r.saved)))
+}
+
+// visible returns the checksums of the tables as etd sees them.
+func (r *replacement) visible(t *testing.T) map[data.Table]uint32 {
+	sums := map[data.Table]uint32{}
+	for _, stage := range transform.Stages() {
+		for _, table := range stage.Tables(data.Intervals()) {
+			if path, found := r.folders.TablePath(table); found {
+				var err error
+				sums[table], err = store.Checksum(path)
+				storetest.Must(t, err)
+			}
+		}
+	}
+	return sums
+}
+
+// checkAfterMishap requires the old set or the new one, and that the next run clears up. It reports which it saw.
+func (r *replacement) checkAfterMishap(t *testing.T, step int64) (sawNew bool) {
+	t.Helper()
+	visible := r.visible(t)
+	if sawNew = maps.Equal(visible, r.after); !sawNew && !maps.Equal(visible, r.before) {
+		t.Fatalf("step %d: etd sees a mix of two runs", step)
+	}
+	if _, problems, err := transform.VerifyChecksums(t.Context(), r.folders); err != nil || len(problems) > 0 {
+		t.Fatalf("step %d: the manifest is another run's: %v %v", step, problems, err)
+	}
+	for table, old := range r.before {
+		if sum, err := store.Checksum(filepath.Join(r.folders.Aggregate, table.File())); err == nil && sum != old && sum != r.after[table] {
+			t.Fatalf("step %d: other programs find half of %s", step, table)
+		}
+	}
+	storetest.Must(t, r.run(t))
+	const others = 6 // the user's file, the lock, the manifest, the warnings and two caches
+	if files := storetest.Checksums(t, r.folders.Aggregate, "*"); !maps.Equal(r.visible(t), r.after) || len(files) != len(r.after)+others || files["notes.txt"] == "" {
+		t.Fatalf("step %d: after the next run the folder has %v", step, files)
+	}
+	return sawNew
+}
+
+func TestEveryWriteMayFail(t *testing.T) {
+	r := newReplacement(t)
+	for name, lasts := range map[string]bool{"once": false, "and all after it": true} {
+		outcomes := map[bool]int{}
+		for step := range r.steps {
+			r.restore(t)
+			var steps atomic.Int64
+			restore := store.BeforeEachChange(func(string) error {
+				if n := steps.Add(1) - 1; n == step || lasts && n > step {
+					return syscall.ENOSPC
+				}
+				return nil
+			})
+			err := r.run(t)
+			restore()
+			sawNew := r.checkAfterMishap(t, step)
+			if outcomes[sawNew]++; err == nil && !sawNew || err != nil && !errors.Is(err, syscall.ENOSPC) {
+				t.Fatalf("step %d fails %s: the run returned %v, and the outputs are new: %v", step, name, err, sawNew)
+			}
+		}
+		if outcomes[false] < 50 || outcomes[true] < 20 {
+			t.Errorf("failing %s: only %v steps were tried before and after the commit", name, outcomes)
+		}
+	}
+}
+
+func TestKilledAtEveryStep(t *testing.T) {
+	r := newReplacement(t)
+	for kill := range max(r.steps, 100) {
+		r.restore(t)
+		command := exec.CommandContext(t.Context(), os.Args[0])
+		command.Env = append(os.Environ(), killDir+"="+filepath.Dir(r.folders.Mapped), fmt.Sprint(killStep, "=", kill%r.steps))
+		if output, err := command.CombinedOutput(); err == nil {
+			t.Fatalf("step %d: the run was not killed: %s", kill, output)
+		}
+		// This also shows that the lock died with its process.
+		r.checkAfterMishap(t, kill)
+	}
+}
+
+func TestSecondRunIsRefused(t *testing.T) {
+	folders := storetest.CopyCase(t, "reference")
+	var second error
+	_, err := transform.Run(t.Context(), transform.Options{Folders: folders, OnProgress: func(transform.Progress) {
+		_, second = transform.Run(t.Context(), transform.Options{Folders: folders})
+	}})
+	if storetest.Must(t, err); !errors.Is(second, store.ErrLocked) {
+		t.Errorf("the second run returned %v", second)
+	}
+	storetest.CompareFiles(t, storetest.TestData("reference", "expected", data.Averages.File()), filepath.Join(folders.Aggregate, data.Averages.File()))
+}

@@ -1,0 +1,139 @@
+package audit
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/resample"
+)
+
+// VerifyInvariants checks the stored outputs against what every run keeps true.
+// It returns the number of households checked, and the first problem of each.
+func (a *Audit) VerifyInvariants(ctx context.Context) (households int, problems []error, err error) {
+	if !a.Has(data.Imputed) {
+		return 0, nil, nil
+	}
+	units, err := a.Units(data.Imputed)
+	if err != nil {
+		return 0, nil, err
+	}
+	// An output that is out of date rests on other rows than the imputed table's.
+	tables := slices.DeleteFunc(query.HouseholdTables(), func(t data.Table) bool {
+		return t == query.Mapped || t == data.Imputed || !a.Has(t) || a.Status.Tables[t] != a.Status.Tables[data.Imputed] &&
+			(a.Status.Tables[t] == transform.OutOfDate || a.Status.Tables[data.Imputed] == transform.OutOfDate)
+	})
+	problems = make([]error, len(units))
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, unit := range units {
+		group.Go(func() error {
+			if err := a.verifyHousehold(ctx, unit, tables); err != nil {
+				problems[i] = fmt.Errorf("household %d: %w", unit.Household, err)
+			}
+			return ctx.Err()
+		})
+	}
+	err = group.Wait()
+	return len(units), slices.DeleteFunc(problems, func(err error) bool { return err == nil }), err
+}
+
+func (a *Audit) verifyHousehold(ctx context.Context, unit store.Unit, tables []data.Table) error {
+	h, err := a.openHome(ctx, unit.Household, Stored)
+	if err != nil {
+		return err
+	}
+	defer h.frame.Close()
+	var diffs [data.NumMeters][]float64
+	for _, m := range data.Meters() {
+		filled, err := h.meter(m)
+		if err := cmp.Or(ctx.Err(), err); err != nil {
+			return err
+		}
+		if diffs[m] = filled.Filled; h.frame.Has(m.OldDiff()) {
+			if err := filled.verify(); err != nil {
+				return fmt.Errorf("%s: column %s: %w", data.Imputed.File(), m.Diff(), err)
+			}
+		}
+	}
+	for _, table := range tables {
+		if err := a.verifyTable(table, unit, h.frame.Grid, diffs); err != nil {
+			return fmt.Errorf("%s: %w", table.File(), err)
+		}
+	}
+	return nil
+}
+
+// differs allows for each of some terms being rounded to 10 decimals.
+func differs(a, b float64, terms int) bool {
+	return data.IsNull(a) != data.IsNull(b) || math.Abs(a-b) > data.Epsilon+1e-10*float64(terms)+1e-12*math.Abs(a)
+}
+
+func (f *Filled) verify() error {
+	for row, d := range f.Filled {
+		if d < 0 || d > f.Limit+2*data.Epsilon {
+			return fmt.Errorf("%v at %v is not within 0 and the limit of %v", d, f.Grid.At(row), f.Limit)
+		}
+		if f.Methods[row] == 0 && differs(d, f.Original[row], 1) {
+			return fmt.Errorf("%v at %v was %v, but has no impute type", d, f.Grid.At(row), f.Original[row])
+		}
+	}
+	for _, gap := range f.Gaps {
+		allowed := gap.Jump >= 0 && gap.Jump <= f.Limit*float64(gap.Rows())
+		if (allowed || gap.Stuck) && differs(gap.Filled, gap.Jump, gap.Rows()) {
+			return fmt.Errorf("the gap from %v was filled with %v, but the meter rose %v", f.Grid.At(gap.From), gap.Filled, gap.Jump)
+		}
+	}
+	return nil
+}
+
+// verifyTable checks that a table has the household's rows, and keeps its energy.
+func (a *Audit) verifyTable(table data.Table, unit store.Unit, grid data.Grid, diffs [data.NumMeters][]float64) error {
+	interval, resampled := query.IntervalOf(table)
+	want := grid
+	if resampled {
+		if !resample.Fits(grid.Step, interval.Step()) {
+			return nil
+		}
+		want = resample.Grid(grid, interval.Step())
+	}
+	selection, err := a.Select(table, unit.Household)
+	if err != nil {
+		return err
+	}
+	frame, err := selection.Open()
+	if err != nil {
+		return err
+	}
+	defer frame.Close()
+	if frame.Len() != want.Len || frame.Grid.Start != want.Start {
+		return fmt.Errorf("%d rows from %v, where %s gives %d from %v", frame.Len(), frame.Grid.Start, data.Imputed, want.Len, want.Start)
+	}
+	var column store.Column
+	for i := 0; i < len(data.ElectricMeters()) && table != data.Default; i++ {
+		m := data.ElectricMeters()[i]
+		got, err := frame.ReadSeries(m.CalculatedDiff(), &column)
+		if err != nil {
+			return err
+		}
+		sums := diffs[m]
+		if want.Step != grid.Step {
+			sums = resample.Sum(nil, sums, grid, want.Step)
+		}
+		for row, sum := range sums {
+			if differs(sum, got[row], 1) {
+				return fmt.Errorf("column %s: %v at %v, where %s gives %v", m.CalculatedDiff(), got[row], want.At(row), data.Imputed, sum)
+			}
+		}
+	}
+	return nil
+}
