@@ -122,8 +122,6 @@ func (s *coverageScreen) wanted(m *model) (households []data.Household) {
 			households = append(households, t.Household)
 		}
 	}
-	// A preview averages a project at a time, and only two are kept.
-	slices.SortStableFunc(households, func(a, b data.Household) int { return cmp.Compare(a.Project, b.Project) })
 	for _, project := range projects {
 		households = append(households, m.audit.Included(project)...)
 	}

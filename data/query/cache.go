@@ -27,6 +27,13 @@ func NewCache(bytes int) *Cache {
 	return c
 }
 
+// Reserve raises the cache's size to at least a number of bytes.
+func (c *Cache) Reserve(bytes int) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.budget = max(c.budget, bytes)
+}
+
 // Peek returns the value for a key, if the cache has it.
 func Peek[V any, K comparable](c *Cache, key K) (V, bool) {
 	c.mu.Lock()

@@ -103,13 +103,15 @@ func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
 	return chunk, nil
 }
 
-// CarryGroup returns some columns of one row group as chunks. One that the group lacks is null.
+// CarryGroup returns some columns of one row group as chunks, for a caller that
+// copies a file from start to end. A column that the group lacks is null.
 func (r Rows) CarryGroup(fields []Field) ([]*Chunk, error) {
 	frame, err := r.OpenPlaced(data.Placement{Grid: data.Grid{Len: r.Len()}})
 	if err != nil {
 		return nil, err
 	}
 	defer frame.Close()
+	releaseCache(frame.handles[r.files[0]], r.parts[0].group.chunks[0].offset)
 	chunks := make([]*Chunk, len(fields))
 	for i, field := range fields {
 		if chunks[i], err = frame.Carry(field, nil); err != nil {

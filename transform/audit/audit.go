@@ -13,12 +13,14 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/qc"
 )
 
 const (
-	previewBytes  = 24 << 20 // the averages of two projects of a year
+	previewBytes  = 32 << 20 // about 35 averages of a year, and the projects' footers
 	coverageBytes = 16 << 20 // all meters of a few hundred homes
 )
 
@@ -34,8 +36,6 @@ type Audit struct {
 	included  map[int64][]data.Household // per project
 	coverages *query.Cache
 	previews  *query.Cache
-	// averaging admits one preview's averages at a time, so that two callers do not both compute them.
-	averaging chan struct{}
 
 	mu      sync.Mutex
 	quality map[int64]*qc.Household
@@ -60,7 +60,7 @@ func open(options transform.Options) (*Audit, error) {
 	}
 	a := &Audit{
 		Dataset: dataset, Options: options, byID: map[int64]data.Household{}, included: map[int64][]data.Household{},
-		coverages: query.NewCache(coverageBytes), previews: query.NewCache(previewBytes), averaging: make(chan struct{}, 1),
+		coverages: query.NewCache(coverageBytes), previews: query.NewCache(previewBytes),
 	}
 	if a.Households, err = dataset.Households(); err != nil {
 		return nil, err
@@ -130,15 +130,36 @@ func (a *Audit) Quality(ctx context.Context, id int64) (*qc.Household, error) {
 	return quality, nil
 }
 
-func (a *Audit) preview(ctx context.Context, project int64) (*transform.Preview, error) {
-	select {
-	case a.averaging <- struct{}{}:
-		defer func() { <-a.averaging }()
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-	return query.Cached(a.previews, project, func() (*transform.Preview, int, error) {
-		preview, err := transform.NewPreview(ctx, a.Options, a.included[project])
-		return preview, preview.Grid().Len * 8 * data.NumMeters, err
+// preview is a project that is imputed in memory, with a cache for its averages.
+type preview struct {
+	*transform.Preview
+	averages *query.Cache
+}
+
+func (a *Audit) preview(ctx context.Context, project int64) (preview, error) {
+	const footerBytes = 16 << 10 // of a household's table
+	planned, err := query.Cached(a.previews, project, func() (*transform.Preview, int, error) {
+		planned, err := transform.NewPreview(ctx, a.Options, a.included[project])
+		return planned, len(a.included[project]) * footerBytes, err
 	})
+	if err == nil {
+		// With less than one project's averages, assessing it would read every home once per home.
+		a.previews.Reserve(len(a.included[project])*footerBytes + (data.NumMeters+1)*8*planned.Grid().Len)
+	}
+	return preview{planned, a.previews}, err
+}
+
+func (p preview) meter(ctx context.Context, frame *store.Frame, m data.Meter) (*impute.Series, error) {
+	type averageKey struct {
+		*transform.Preview
+		data.Meter
+	}
+	average, err := query.Cached(p.averages, averageKey{p.Preview, m}, func() ([]float64, int, error) {
+		average, err := p.Average(ctx, m)
+		return average, 8 * len(average), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return p.Meter(frame, m, average)
 }

@@ -1,8 +1,8 @@
 package audit
 
 import (
-	"cmp"
 	"context"
+	"math"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -27,8 +27,8 @@ type Figures struct {
 func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figures, error) {
 	figures := Figures{Homes: len(households), Peak: data.Null()}
 	data.Fill(figures.Totals[:], data.Null())
-	preview, err := transform.NewPreview(ctx, a.Options, households)
-	grid := preview.Grid()
+	planned, err := transform.NewPreview(ctx, a.Options, households)
+	grid := planned.Grid()
 	if err != nil || grid.Len == 0 {
 		return figures, err
 	}
@@ -36,22 +36,23 @@ func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figur
 	for d := range means {
 		means[d].Reset(grid.Len)
 	}
+	averages := query.NewCache(math.MaxInt)
 	present := make([]int64, grid.Len)
 	for _, household := range households {
 		selection, err := a.Select(query.Mapped, household.ID)
 		if err != nil {
 			return figures, err
 		}
-		offset, h := grid.Row(selection.Grid.Start), &home{preview: preview}
+		offset, h := grid.Row(selection.Grid.Start), &home{preview: preview{planned, averages}}
 		if selection.Grid.Step != grid.Step || offset < 0 || offset+selection.Grid.Len > grid.Len {
 			continue // a run would refuse this table
 		}
 		if h.frame, err = selection.Open(); err != nil {
 			return figures, err
 		}
-		columns, err := h.derived()
-		if h.frame.Close(); cmp.Or(ctx.Err(), err) != nil {
-			return figures, cmp.Or(ctx.Err(), err)
+		columns, err := h.derived(ctx)
+		if h.frame.Close(); err != nil {
+			return figures, err
 		}
 		for d, column := range columns {
 			means[d].Add(offset, column)
@@ -73,10 +74,10 @@ func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figur
 }
 
 // derived computes the eight derived columns from the household's meters.
-func (h *home) derived() (columns [data.NumDerived][]float64, err error) {
+func (h *home) derived(ctx context.Context) (columns [data.NumDerived][]float64, err error) {
 	var diffs [data.NumMeters][]float64
 	for _, m := range data.ElectricMeters() {
-		filled, err := h.meter(m)
+		filled, err := h.meter(ctx, m)
 		if err != nil {
 			return columns, err
 		}

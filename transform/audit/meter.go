@@ -11,7 +11,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/qc"
 )
@@ -48,7 +47,7 @@ type home struct {
 	id      int64
 	frame   *store.Frame
 	limits  data.Limits
-	preview *transform.Preview // nil if the imputation is stored
+	preview preview // empty if the imputation is stored
 }
 
 // usesPreview also covers a household that another program's outputs lack.
@@ -79,10 +78,13 @@ func (a *Audit) openHome(ctx context.Context, id int64, origin Origin) (*home, e
 	return h, err
 }
 
-func (h *home) meter(m data.Meter) (filled *Filled, err error) {
+func (h *home) meter(ctx context.Context, m data.Meter) (filled *Filled, err error) {
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
 	filled = &Filled{Meter: m, Grid: h.frame.Grid}
-	if h.preview != nil {
-		filled.Series, err = h.preview.Meter(h.frame, m)
+	if h.preview.Preview != nil {
+		filled.Series, err = h.preview.meter(ctx, h.frame, m)
 	} else {
 		filled.Series, err = h.storedSeries(m)
 	}
@@ -147,8 +149,8 @@ func (h *home) assess(ctx context.Context) (*qc.Household, error) {
 		if !h.frame.Has(m.String()) && !h.frame.Has(m.Diff()) {
 			continue
 		}
-		filled, err := h.meter(m)
-		if err := cmp.Or(ctx.Err(), err); err != nil {
+		filled, err := h.meter(ctx, m)
+		if err != nil {
 			return nil, err
 		}
 		quality.Assess(m, filled.Series, filled.Gaps)
@@ -162,7 +164,7 @@ func (h *home) assess(ctx context.Context) (*qc.Household, error) {
 			quality.FailedChecks[field.Name] = chunk.Falses()
 		}
 	}
-	if h.preview == nil {
+	if h.preview.Preview == nil {
 		quality.UnstoredRows = max(h.frame.Grid.Len-h.frame.Len(), 0)
 	}
 	return quality, nil
@@ -182,15 +184,12 @@ func (a *Audit) keyOf(id int64, m data.Meter, origin Origin) meterKey {
 }
 
 func (a *Audit) loadMeter(ctx context.Context, key meterKey) (*Filled, error) {
-	if err := ctx.Err(); err != nil {
-		return nil, err
-	}
 	h, err := a.openHome(ctx, key.household, key.origin)
 	if err != nil {
 		return nil, err
 	}
 	defer h.frame.Close()
-	return h.meter(key.meter)
+	return h.meter(ctx, key.meter)
 }
 
 // Meter returns one meter of a household. It is shared, and must not be changed.

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -55,8 +54,8 @@ func (a *Audit) verifyHousehold(ctx context.Context, unit store.Unit, tables []d
 	defer h.frame.Close()
 	var diffs [data.NumMeters][]float64
 	for _, m := range data.Meters() {
-		filled, err := h.meter(m)
-		if err := cmp.Or(ctx.Err(), err); err != nil {
+		filled, err := h.meter(ctx, m)
+		if err != nil {
 			return err
 		}
 		if diffs[m] = filled.Filled; h.frame.Has(m.OldDiff()) {

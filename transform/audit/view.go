@@ -196,7 +196,7 @@ func (a *Audit) previewDerived(ctx context.Context, id int64) ([data.NumDerived]
 			return columns, 0, err
 		}
 		defer h.frame.Close()
-		columns, err = h.derived()
+		columns, err = h.derived(ctx)
 		return columns, data.NumDerived * 8 * h.frame.Grid.Len, err
 	})
 }

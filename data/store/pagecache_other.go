@@ -5,3 +5,5 @@ package store
 import "os"
 
 func startWriteback(*os.File, int64, int64) {}
+
+func releaseCache(*os.File, int64) {}
