@@ -57,7 +57,7 @@ func (d *delivered) encode(frame *store.Frame, m data.Meter) (readings, diffs *s
 
 // fill imputes the meter into s, which keeps pointing at d's memory.
 func (d *delivered) fill(s *impute.Series, average []float64, tableLimit float64) {
-	s.Readings, s.Original, s.Average = d.readings.Floats(), d.diffs.Floats(), average
+	s.Readings, s.Original, s.Average, s.Blanked = d.readings.Floats(), d.diffs.Floats(), average, d.blanked
 	s.Limit = impute.OwnLimit(s.Original, tableLimit)
 	s.Fill()
 }

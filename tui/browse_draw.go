@@ -181,7 +181,7 @@ func (s *browseScreen) drawMeters(m *model, area canvas.Area) {
 
 func (s *browseScreen) describeSubject(m *model, t *audit.Triage) string {
 	if s.focus == projectsPane {
-		return s.listName() + " · " + data.Count(t.Homes, "included home")
+		return s.listName() + " · summed over " + data.Count(t.Homes, "included home")
 	}
 	if len(s.households.rows) == 0 {
 		return ""

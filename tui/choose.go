@@ -8,6 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -27,6 +28,10 @@ func (m *model) chooseTable() {
 				m.at.householdTable = table
 			}
 		}})
+	}
+	if len(choices) == 0 {
+		m.tell(themes.Warning, "this folder has no such table; u switches between household and project")
+		return
 	}
 	m.pick("Dataset", choices, string(m.table()))
 }
@@ -81,8 +86,9 @@ func (m *model) withView(use func(*model, *audit.View, error)) {
 	// The popup opens at once, so that the keys typed ahead reach it.
 	waiting := &waitingPopup{}
 	m.popup = waiting
+	ctx := m.ctx
 	m.background(func() change {
-		view, err := key.open()
+		view, err := key.open(ctx)
 		return func(m *model) {
 			if m.popup == waiting {
 				m.popup = nil

@@ -251,7 +251,14 @@ func (c *coverageState) drawHome(line canvas.Area, id int64, scale plot.Scale) {
 	case home.Absent:
 		line.Sub(0, 0, scale.Columns(), 1).Fill(themes.Muted, plot.Absent)
 	default:
-		plot.DrawStrip(line, home.Cells(scale.Periods), scale.Stretch)
+		cells := home.Cells(scale.Periods)
+		// With a step longer than the columns, a row also stands for the time up to its stamp.
+		for i := len(cells) - 2; i >= 0; i-- {
+			if at := scale.Periods.At(i); cells[i].Rows() == 0 && at > home.Grid.Start {
+				cells[i] = cells[i+1]
+			}
+		}
+		plot.DrawStrip(line, cells, scale.Stretch)
 	}
 }
 
@@ -278,15 +285,15 @@ func (s *coverageScreen) draw(m *model, area canvas.Area) {
 	})
 
 	period := scale.PeriodAt(m.window.Cursor)
-	readout := plot.DescribePeriod(period.Start, period.At(1))
+	readout := ""
 	if home := c.homes[m.at.household]; home.Coverage != nil && !m.at.ofProject {
-		readout += "  " + audit.DescribeCell(home.Cells(period)[0])
+		readout = audit.DescribeCell(home.Cells(period)[0])
 	}
 	if !m.at.ofProject {
 		below.Row(0).Sub(0, 0, coverageLabels-1, 1).PrintRight(themes.Heading, projectName(project))
 		c.drawDays(below.Row(0).From(coverageLabels), project, scale)
 	}
-	drawReadout(below.Row(1), cursor, readout)
+	drawReadout(below.Row(1), cursor, plot.DescribePeriod(period.Start, period.At(1)), readout)
 	if day, share := c.worstDay(project, period.Start, period.At(1)); c.isComplete(project) && !data.IsNull(share) {
 		below.Row(2).Pad().Print(themes.Text, fmt.Sprintf("%s: %s imputed on %s; %s over 40%% in all",
 			projectName(project), data.Percent(share), day.Time().Format("2 Jan 2006"), data.Count(len(c.heavyDays(project)), "day")))

@@ -16,7 +16,7 @@ func (m *model) decide() {
 	case m.audit.Index == nil:
 		m.tell(themes.Warning, "leaving a home out needs the mapped folder, to run without it")
 		return
-	case !found || m.at.ofProject && m.screen != &m.browse:
+	case !found, m.screen != &m.browse && m.at.ofProject, m.screen == &m.browse && (m.browse.focus == projectsPane || m.browse.rowOf(h.ID) < 0):
 		m.tell(themes.Warning, "select a household first")
 		return
 	}
@@ -33,7 +33,7 @@ func (m *model) decide() {
 			if err == nil {
 				m.undo = append(m.undo, previous)
 				m.effect.follow(m, h)
-				m.tell(themes.Good, "house %d is %v; U undoes that, and r updates the outputs", h.ID, decision.Status)
+				m.tell(themes.Good, "house %d is %v; b shows the effect, U undoes, r updates the outputs", h.ID, decision.Status)
 			}
 			return err
 		},

@@ -121,7 +121,7 @@ func (m *model) activity() (string, themes.Role) {
 	return text, role
 }
 
-// drawFooter shows the screen's keys that fit, and always help and quit.
+// drawFooter shows the screen's keys that fit, and always jump, help and quit.
 func (m *model) drawFooter(line canvas.Area) {
 	var hints []string
 	for _, b := range m.activeBindings() {
@@ -129,7 +129,11 @@ func (m *model) drawFooter(line canvas.Area) {
 			hints = append(hints, b.hint)
 		}
 	}
-	const always = 2
+	always := 2
+	if at := slices.Index(hints, jumpHint); at >= 0 {
+		hints = slices.Delete(hints, at, at+1)
+		hints, always = slices.Insert(hints, len(hints)-always, jumpHint), always+1
+	}
 	last := hints[len(hints)-always:]
 	room := line.W - canvas.Width(strings.Join(last, "  "))
 	var fitting []string

@@ -116,9 +116,9 @@ func (s *imputationScreen) draw(m *model, area canvas.Area) {
 func (s *imputationScreen) drawSummary(m *model, area canvas.Area, t *audit.Triage) {
 	title := m.subjectName()
 	if m.at.ofProject {
-		title += fmt.Sprintf(" · %d of %s", t.Assessed, data.Count(t.Homes, "included home"))
+		title += fmt.Sprintf(" · summed over %d of %s", t.Assessed, data.Count(t.Homes, "included home"))
 	}
-	if m.audit.Previews(m.at.household) {
+	if m.at.ofProject && m.audit.PreviewsProject(t.Project) || !m.at.ofProject && m.audit.Previews(m.at.household) {
 		title += " · preview"
 	}
 	inside, meters := area.Box(title, s.focus == summaryPane), presentMeters(t)

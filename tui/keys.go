@@ -22,6 +22,8 @@ type binding struct {
 	do   func(*model)
 }
 
+const jumpHint = ": jump"
+
 func (m *model) datasetBindings() []binding {
 	bindings := []binding{
 		{"r", "run the stages that are out of date", "r run", (*model).runOutdated},
@@ -30,7 +32,7 @@ func (m *model) datasetBindings() []binding {
 		{"[", "previous household or project", "", func(m *model) { m.stepUnit(-1) }},
 		{"D", "choose a dataset", "D dataset", (*model).chooseTable},
 		{"u", "switch between the household and its project", "u project", (*model).toggleScope},
-		{": ctrl+p", "jump to any household, variable or command", ": jump", (*model).jump},
+		{": ctrl+p", "jump to any household, variable or command", jumpHint, (*model).jump},
 		{"m", "leave the household out, or include it", "", (*model).decide},
 		{"U", "undo the last decision", "", (*model).undoDecision},
 		{"b", "show the project before and after the last decision", "", (*model).showEffect},

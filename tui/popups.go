@@ -3,6 +3,7 @@ package tui
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/charmbracelet/bubbles/cursor"
@@ -41,6 +42,7 @@ type textPopup struct {
 	title     string
 	lines     []textLine
 	top, page int
+	links     []func(*model) // for the keys from 1 on
 }
 
 func (m *model) showError(title string, err error) {
@@ -51,8 +53,11 @@ func (p *textPopup) handleKey(m *model, key tea.KeyMsg) {
 	moves := map[string]int{"j": 1, "down": 1, "k": -1, "up": -1, "pgdown": p.page, " ": p.page, "pgup": -p.page, "g": -farAway, "G": farAway}
 	if by, scrolls := moves[key.String()]; scrolls {
 		p.top += by
-	} else {
-		m.popup = nil
+		return
+	}
+	m.popup = nil
+	if n, err := strconv.Atoi(key.String()); err == nil && n >= 1 && n <= len(p.links) {
+		p.links[n-1](m)
 	}
 }
 
@@ -85,11 +90,15 @@ func (p *textPopup) draw(m *model, area canvas.Area) []string {
 		row.Print(line.role, line.text)
 	}
 	m.onMouse(area, hotspot{wheel: func(_, by int) { p.top += 3 * by }, click: func(int, int) { m.popup = nil }})
+	hints := []string{"esc close"}
+	if len(p.links) > 0 {
+		hints = append(hints, fmt.Sprintf("1-%d open that home", len(p.links)))
+	}
 	if len(wrapped) <= inside.H {
-		return []string{"esc close"}
+		return hints
 	}
 	box.Caption(themes.Muted, fmt.Sprintf("%d-%d of %d", p.top+1, p.top+inside.H, len(wrapped)))
-	return []string{"j/k scroll", "space page", "esc close"}
+	return append(hints, "j/k scroll", "space page")
 }
 
 // question asks for a yes before something that cannot be undone.

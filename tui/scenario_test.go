@@ -72,9 +72,12 @@ func TestWhyThisValue(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).press("enter", "n", "y")
 	d.sees("shape of the project's average", "0.3 kWh", "10.2 kWh at 2023-06-01 00:05", "11.4 kWh at 2023-06-01 00:15", "3 × the average")
 	d.press("esc", "l", "K").sees("10.8 kW  imputed")
-	d.press("v", "netuitwisseling", "enter", "y").sees("ElektriciteitsgebruikTotaalNetto - TerugleveringTotaalNetto", "0.9 kWh, imputed", "0 kWh, absent")
-	d.press("esc", "r", "2", "u", "y").sees("value", "0.6 kWh", "2 of 2 have a value", "household 1  0.9 kWh", "50.0% imputed")
-	d.press("esc", "u", "D", "15min", "enter", "g", "y").sees("sum of the household's steps", "0.5 kWh", "33.3% imputed")
+	d.press("v", "netuitwisseling", "enter", "y").sees("ElektriciteitsgebruikTotaalNetto - TerugleveringTotaalNetto", "0.9 kWh, imputed", "no such meter")
+	project := []string{"0.6 kWh", "2 of 2 have a value", "1: house 1  0.9 kWh", "50.0% imputed"}
+	d.press("esc", "u").sees("preview").press("y").sees(project...)
+	d.press("esc", "r", "2").seesNo("preview").press("y").sees(project...)
+	d.press("2").sees("House 2 › Netuitwisseling", "00:15  3.6 kW")
+	d.press("[", "D", "15min", "enter", "g", "y").sees("sum of the household's steps", "0.5 kWh", "33.3% imputed")
 }
 
 func TestOverlaysAndRows(t *testing.T) {
@@ -126,7 +129,7 @@ func TestGapListAndCoverageOpenThePlot(t *testing.T) {
 func TestAnotherProgramsFolders(t *testing.T) {
 	expected := storetest.TestData("reference", "expected")
 	before := storetest.Checksums(t, expected, "*")
-	d := explore(t, query.Locate(expected), 100, 30).sees("8 households", "outputs only", "imputed in gaps")
+	d := explore(t, query.Locate(expected), 100, 30).sees("8 households", "outputs only", "gaps of up to")
 	d.press("enter").sees("━").press("u").sees("mean of 4 homes").press("u", "4").sees("no jump").press("m").sees("needs the mapped folder")
 	d.press("5", "G", "enter").sees("Another program wrote files").press("n")
 	if !maps.Equal(before, storetest.Checksums(t, expected, "*")) {
@@ -183,4 +186,21 @@ func TestTextFromFilesStaysText(t *testing.T) {
 	if d.config.ASCII = true; strings.ContainsFunc(d.sees("cafe").View(), func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
 		t.Errorf("not plain ASCII:\n%s", d.View())
 	}
+}
+
+func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
+	for _, run := range []bool{false, true} {
+		d := explore(t, workspace(t, "edges", run), 160, 40)
+		d.press(":", "house 3", "enter").sees("1 spike in the readings, blanked")
+		d.press("enter", "o", "n", "y").sees("spiked and came back, so its readings were blanked", "where it read 99999 kWh")
+		d.press("esc", "1", ":", "house 60", "enter").sees("exports without a PV meter")
+		d.press("enter", "v", "zelfgebruik", "enter").sees("No values", "100% missing")
+	}
+}
+
+func TestSpikesShowBothWaysAndGapsKeepTheirMoment(t *testing.T) {
+	d := explore(t, workspace(t, "corrections", true), 100, 30)
+	d.press("enter", "v", "netuitwisseling", "enter").sees("_ minimum: ")
+	d.press("D", "24h", "enter", "4", "tab", "enter", "y").sees("meter jump")
+	d.press("esc", "1", "/", "imputed > 99", "enter", "m").sees("select a household first")
 }

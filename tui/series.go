@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/plot"
@@ -62,11 +63,12 @@ func (s *seriesScreen) bindings() []binding {
 	}
 	return slices.Concat(moves[:4], gapBindings(), []binding{
 		{"y", "why this value?", "y why", onTimeline(seriesTimeline, func(m *model, _ timeline, scale plot.Scale) { m.explain(s.rowAtCursor(m, scale)) })},
+		{"v", "choose a variable", "v variable", (*model).chooseVariable},
 		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1) }},
 	}, moves[4:], []binding{
 		{"g home", "go to the start", "", goTo(func(g data.Grid) data.Stamp { return g.Start })},
 		{"G end", "go to the end", "", goTo(data.Grid.Last)},
-		{"P", "go to the peak of what is in view", "", onTimeline(seriesTimeline, s.goToPeak)},
+		{"P", "go to the peak of what is in view, or its minimum if that is drawn", "", onTimeline(seriesTimeline, s.goToPeak)},
 		{"p", "overlay the project average", "p average", func(*model) { s.average.on = !s.average.on }},
 		{"o", "overlay the values as delivered", "o delivered", func(*model) { s.delivered.on = !s.delivered.on }},
 		{"c", "pin this series, to compare other homes or variables with it", "c compare", s.pin},
@@ -106,6 +108,14 @@ func gapBindings() []binding {
 	return []binding{{"n", "go to the next gap", "n/N gap", next(false)}, {"N", "go to the previous gap", "", next(true)}}
 }
 
+// statisticOf starts a check's flags at their minimum, since a failure is a 0.
+func (s *seriesScreen) statisticOf(loaded *loadedSeries) plot.Statistic {
+	if strings.HasPrefix(loaded.variable.Name, data.CheckPrefix) {
+		return (s.statistic + plot.Minimum) % plot.NumStatistics
+	}
+	return s.statistic
+}
+
 // rowAtCursor picks one of the rows in the cursor's column: the one that a jump
 // put the cursor on, or else the one whose value is drawn.
 func (s *seriesScreen) rowAtCursor(m *model, scale plot.Scale) int {
@@ -113,7 +123,7 @@ func (s *seriesScreen) rowAtCursor(m *model, scale plot.Scale) int {
 	if m.window.OnPoint {
 		return loaded.Grid.Row(m.window.Cursor)
 	}
-	return rowOfValue(loaded, plot.Buckets(loaded.Values, loaded.Grid, scale.PeriodAt(m.window.Cursor))[0], s.statistic, loaded.Grid.Row(m.window.Cursor))
+	return rowOfValue(loaded, plot.Buckets(loaded.Values, loaded.Grid, scale.PeriodAt(m.window.Cursor))[0], s.statisticOf(loaded), loaded.Grid.Row(m.window.Cursor))
 }
 
 func rowOfValue(loaded *loadedSeries, bucket plot.Bucket, statistic plot.Statistic, otherwise int) int {
@@ -126,7 +136,11 @@ func rowOfValue(loaded *loadedSeries, bucket plot.Bucket, statistic plot.Statist
 func (s *seriesScreen) goToPeak(m *model, t timeline, scale plot.Scale) {
 	loaded, _ := m.shown.get()
 	bucket := plot.Buckets(loaded.Values, loaded.Grid, scale.AsOne())[0]
-	m.window.GoTo(t.extent.At(rowOfValue(loaded, bucket, plot.Peak, t.extent.Row(m.window.Cursor))), scale)
+	extreme := s.statisticOf(loaded)
+	if extreme == plot.Mean {
+		extreme = plot.Peak
+	}
+	m.window.GoTo(t.extent.At(rowOfValue(loaded, bucket, extreme, t.extent.Row(m.window.Cursor))), scale)
 }
 
 func (s *seriesScreen) pin(m *model) {
@@ -164,6 +178,17 @@ func (m *model) explain(row int) {
 			p.lines = []textLine{{text: heading, role: themes.Heading}, {text: explanation.Rule}, {}}
 			for _, fact := range explanation.Facts {
 				p.lines = append(p.lines, textLine{label: fact.Name, text: fact.Value})
+			}
+			for i, home := range explanation.Homes {
+				p.lines = append(p.lines, textLine{label: fmt.Sprintf("%d: house %d", i+1, home.Household), text: data.Exact(home.Value) + " " + loaded.variable.Unit})
+				p.links = append(p.links, func(m *model) {
+					m.at.ofProject = false
+					m.selectHousehold(home.Household)
+					if interval, resampled := query.IntervalOf(loaded.table); resampled {
+						m.at.householdTable = interval.Households()
+					}
+					m.window.Focus(loaded.Grid.At(row), 12*loaded.Grid.Step, m.plotWidth())
+				})
 			}
 		}
 	})

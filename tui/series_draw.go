@@ -50,11 +50,11 @@ func (s *seriesScreen) unit(v data.Variable, grid data.Grid) (string, float64) {
 }
 
 // points returns the value to draw for each period.
-func (s *seriesScreen) points(series audit.Series, v data.Variable, periods data.Grid) []float64 {
+func (s *seriesScreen) points(series audit.Series, v data.Variable, statistic plot.Statistic, periods data.Grid) []float64 {
 	_, factor := s.unit(v, series.Grid)
 	points := make([]float64, periods.Len)
 	for i, bucket := range plot.Buckets(series.Values, series.Grid, periods) {
-		points[i] = s.statistic.Of(bucket) * factor
+		points[i] = statistic.Of(bucket) * factor
 	}
 	return points
 }
@@ -64,9 +64,13 @@ func (s *seriesScreen) draw(m *model, area canvas.Area) {
 	if loaded == nil {
 		return
 	}
+	if m.shown.series.pending {
+		// The series on its way out must not pull the cursor into its own time.
+		defer func(window plot.Window) { m.window = window }(m.window)
+	}
 	t := seriesTimeline(m)
 	scale := m.window.Scale(t.extent, t.width)
-	chart := plot.Chart{Scale: scale, Values: s.points(loaded.Series, loaded.variable, scale.Periods), FromZero: loaded.variable.PerStep(), Cursor: m.window.Cursor}
+	chart := plot.Chart{Scale: scale, Values: s.points(loaded.Series, loaded.variable, s.statisticOf(loaded), scale.Periods), FromZero: loaded.variable.PerStep(), Cursor: m.window.Cursor}
 	if provenance != nil {
 		chart.Cells = provenance.Cells(scale.Periods)
 	}
@@ -91,7 +95,8 @@ func (s *seriesScreen) draw(m *model, area canvas.Area) {
 	} else {
 		flags.Print(themes.Muted, "tracing the imputed rows…")
 	}
-	drawReadout(below.Row(1), plot.Gutter+scale.Column(m.window.Cursor), s.readout(m, loaded, &chart))
+	when, what := s.readout(m, loaded, &chart)
+	drawReadout(below.Row(1), plot.Gutter+scale.Column(m.window.Cursor), when, what)
 	if provenance != nil && !scale.Whole {
 		drawOverview(strip(2, "all"), provenance, t, scale)
 	}
@@ -112,9 +117,10 @@ func emptyReason(loaded *loadedSeries, provenance *audit.Provenance) string {
 // addOverlays returns a line of legend for each overlay that is on.
 func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (legends []textLine) {
 	mainUnit, _ := s.unit(loaded.variable, loaded.Grid)
+	statistic := s.statisticOf(loaded)
 	add := func(mark rune, label string, series audit.Series, v data.Variable, ownScale bool) {
 		unit, _ := s.unit(v, series.Grid)
-		overlay := plot.Overlay{Values: s.points(series, v, chart.Scale.Periods), Mark: mark, OwnScale: ownScale || unit != mainUnit}
+		overlay := plot.Overlay{Values: s.points(series, v, statistic, chart.Scale.Periods), Mark: mark, OwnScale: ownScale || unit != mainUnit}
 		label += fmt.Sprintf(": %s %s at the cursor", data.Amount(overlay.Values[chart.Scale.Periods.Row(chart.Cursor)]), unit)
 		if low, high := data.Extremes(overlay.Values); overlay.OwnScale {
 			label += fmt.Sprintf("; own scale, %s to %s", data.Amount(low), data.Amount(high))
@@ -139,6 +145,11 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 			add(pinMarks[i], pinned.subject+" › "+labelOrName(pinned.variable), pinned.Series, pinned.variable, false)
 		}
 	}
+	// A series that goes below zero has spikes both ways.
+	if low, _ := data.Extremes(loaded.Values); low < -data.Epsilon && statistic == plot.Peak && chart.Scale.Periods.Step > loaded.Grid.Step {
+		statistic = plot.Minimum
+		add('_', "minimum", loaded.Series, loaded.variable, false)
+	}
 	return legends
 }
 
@@ -154,7 +165,7 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 	unit, _ := s.unit(v, loaded.Grid)
 	what := []string{"", unit}
 	if steps := int(periods.Step / loaded.Grid.Step); steps > 1 {
-		what = append(what, fmt.Sprintf("%v per %s (%s)", s.statistic, data.FormatDuration(periods.Step), data.Count(steps, "step")))
+		what = append(what, fmt.Sprintf("%v per %s (%s)", s.statisticOf(loaded), data.FormatDuration(periods.Step), data.Count(steps, "step")))
 	}
 	area.Print(themes.Heading, labelOrName(v)).Print(themes.Text, strings.ReplaceAll(strings.Join(what, " · "), " ·  · ", " · "))
 
@@ -180,19 +191,19 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 	area.Row(1).Print(themes.Muted, strings.Join(facts, " · "))
 }
 
-func (s *seriesScreen) readout(m *model, loaded *loadedSeries, chart *plot.Chart) string {
+func (s *seriesScreen) readout(m *model, loaded *loadedSeries, chart *plot.Chart) (when, text string) {
 	period, at := chart.Scale.PeriodAt(m.window.Cursor), chart.Scale.Periods.Row(m.window.Cursor)
 	unit, _ := s.unit(loaded.variable, loaded.Grid)
 	unit, _, _ = strings.Cut(unit, "/"+data.FormatDuration(loaded.Grid.Step))
-	text := period.Start.Time().Format("Mon 2 Jan 2006 15:04") + "  "
+	when = period.Start.Time().Format("Mon 2 Jan 2006 15:04")
 	if period.Step > loaded.Grid.Step {
-		text = plot.DescribePeriod(period.Start, period.At(1)) + "  " + s.statistic.String() + " "
+		when, text = plot.DescribePeriod(period.Start, period.At(1)), s.statisticOf(loaded).String()+" "
 	}
 	text += strings.TrimSpace(data.Amount(chart.Values[at]) + " " + unit)
 	if chart.Cells != nil && chart.Cells[at].Rows() > 0 {
 		text += "  " + audit.DescribeCell(chart.Cells[at])
 	}
-	return text
+	return when, text
 }
 
 // drawOverview shows the whole series' coverage, with brackets around what is in view.

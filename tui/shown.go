@@ -23,14 +23,14 @@ func (m *model) viewKey() viewKey {
 	return viewKey{m.audit, m.table(), m.at.household}
 }
 
-func (k viewKey) open() (*audit.View, error) {
+func (k viewKey) open(ctx context.Context) (*audit.View, error) {
 	switch {
 	case len(k.audit.Households) == 0:
 		return nil, errors.New("the index lists no households")
 	case k.table == "":
-		return nil, errors.New("there are no project tables yet: r runs the pipeline, and u goes back to the household")
+		return nil, errors.New("this folder has no such table; u switches between household and project")
 	}
-	return k.audit.View(k.table, k.id)
+	return k.audit.View(ctx, k.table, k.id)
 }
 
 // shown is the series that the Series and Rows screens share.
@@ -56,7 +56,7 @@ type loadedSeries struct {
 func (s *shown) request(m *model) {
 	key, subject := seriesKey{m.viewKey(), m.variable()}, m.subjectName()
 	s.series.need(m, key, func(ctx context.Context) (*loadedSeries, error) {
-		view, err := key.open()
+		view, err := key.open(ctx)
 		if err != nil {
 			return nil, err
 		}

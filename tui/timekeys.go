@@ -2,6 +2,7 @@ package tui
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -104,17 +105,18 @@ func parseMoment(text string, near time.Time) (time.Time, error) {
 	return time.Time{}, errors.New("write a date as 2023-07-14, 14-7-2023 or 14 Jul, with or without a time such as 18:30")
 }
 
-// drawReadout points at the cursor's column and writes a text beside the pointer, on the side with room.
-func drawReadout(line canvas.Area, column int, text string) {
+// drawReadout points at the cursor's column, and writes when and what beside the pointer, or on either side of it.
+func drawReadout(line canvas.Area, column int, when, what string) {
+	text := strings.TrimSpace(when + "  " + what)
 	left, right := line.Sub(0, 0, column-1, 1), line.From(column+2)
 	switch width := canvas.Width(text); {
-	case width <= right.W:
+	case width <= right.W || left.W < canvas.Width(when):
 		right.Print(themes.Text, text)
-	case width <= left.W:
+	case width <= left.W || right.W < canvas.Width(what) && left.W-canvas.Width(when) > right.W:
 		left.PrintRight(themes.Text, text)
 	default:
-		line.From(1).Print(themes.Text, text)
-		return
+		left.PrintRight(themes.Text, when)
+		right.Print(themes.Text, what)
 	}
 	line.Set(column, 0, themes.Key, '▲')
 }

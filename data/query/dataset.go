@@ -83,7 +83,7 @@ func Locate(dir string) store.Folders {
 func findOutputs(folders store.Folders) map[data.Table]string {
 	paths := map[data.Table]string{}
 	for _, table := range slices.Concat(HouseholdTables()[1:], ProjectTables()) {
-		sample := filepath.Join(folders.Aggregate, "sample_"+table.File())
+		sample := filepath.Join(folders.Aggregate, samplePrefix+table.File())
 		if path, found := folders.TablePath(table); found {
 			paths[table] = path
 		} else if _, err := os.Stat(sample); err == nil {
@@ -101,13 +101,15 @@ type Dataset struct {
 	// Cache is shared with those who derive values from the dataset.
 	Cache *Cache
 
+	paths map[data.Table]string
 	units map[data.Table]func() (map[int64]store.Unit, error)
 }
 
 // Open reads the index, with a review workbook if its path is given, and finds the tables.
 func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	d = &Dataset{Folders: folders, Cache: NewCache(cacheBytes), units: map[data.Table]func() (map[int64]store.Unit, error){}}
-	for table, path := range findOutputs(folders) {
+	d.paths = findOutputs(folders)
+	for table, path := range d.paths {
 		found, _ := os.Stat(path)
 		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) {
 			// A run in another process may have replaced the table since, and its rows must not mix with the old ones.
@@ -147,6 +149,14 @@ func (d *Dataset) Has(table data.Table) bool {
 	return d.units[table] != nil || table == Mapped && d.Index != nil
 }
 
+// samplePrefix starts the names of the files with a few random rows that etdtransform's repository has.
+const samplePrefix = "sample_"
+
+// IsSample reports whether a table's file has only some of its rows.
+func (d *Dataset) IsSample(table data.Table) bool {
+	return strings.HasPrefix(filepath.Base(d.paths[table]), samplePrefix)
+}
+
 // Households returns the index's households or, without one, those of the outputs.
 func (d *Dataset) Households() ([]data.Household, error) {
 	if d.Index != nil {
@@ -162,12 +172,10 @@ func (d *Dataset) Households() ([]data.Household, error) {
 		if err != nil {
 			return nil, err
 		}
-		isSample := false
 		for id, unit := range units {
 			found[id] = data.Household{ID: id, Project: unit.Project, Status: data.Included}
-			isSample = strings.HasPrefix(filepath.Base(unit.Path()), "sample_")
 		}
-		if interval, _ := IntervalOf(table); !isSample && (interval == "" || interval.Step() >= time.Hour) {
+		if interval, _ := IntervalOf(table); !d.IsSample(table) && (interval == "" || interval.Step() >= time.Hour) {
 			break
 		}
 	}

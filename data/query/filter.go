@@ -51,12 +51,31 @@ func ParseFilter(text string, names []string) (Filter, error) {
 			return Filter{}, unknownName(t.name, names)
 		default:
 			t.name = names[at]
+			if err := t.checkOrdered(token[4]); err != nil {
+				return Filter{}, err
+			}
 		}
 		last := &f.alternatives[len(f.alternatives)-1]
 		*last = append(*last, t)
 	}
 	f.alternatives = slices.DeleteFunc(f.alternatives, func(terms []term) bool { return terms == nil })
 	return f, nil
+}
+
+var hoursValue = regexp.MustCompile(`^([0-9.]+)(d|h|min)$`)
+
+// checkOrdered refuses to order by a value that is no number unless it is
+// quoted, since comparing numbers as text would quietly pick the wrong rows.
+// A length of time, such as 2d, is a number of hours.
+func (t *term) checkOrdered(written string) error {
+	if parts := hoursValue.FindStringSubmatch(written); parts != nil && strings.ContainsAny(t.operator, "<>") {
+		n, _ := strconv.ParseFloat(parts[1], 64)
+		t.value = fmt.Sprint(n * map[string]float64{"d": 24, "h": 1, "min": 1.0 / 60}[parts[2]])
+	}
+	if _, err := strconv.ParseFloat(strings.TrimSuffix(t.value, "%"), 64); err != nil && strings.ContainsAny(t.operator, "<>") && written == t.value {
+		return fmt.Errorf("%s %s needs a number with a decimal point, or text in quotes, and %s is neither", t.name, t.operator, written)
+	}
+	return nil
 }
 
 func unknownName(name string, names []string) error {

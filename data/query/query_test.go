@@ -40,6 +40,8 @@ func TestFilter(t *testing.T) {
 		"hoek imputed > 5":                      "1",
 		"WoningType ~ gw":                       "012",
 		"Opervlakte > 3":                        "did you mean Oppervlakte?",
+		"imputed > 10,5":                        "needs a number with a decimal point",
+		"imputed >= 0.5d":                       "12",
 		"imputed >":                             `cannot read ">"`,
 	} {
 		got := ""

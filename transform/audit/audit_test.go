@@ -33,7 +33,7 @@ func TestPreviewGivesTheExpectedValues(t *testing.T) {
 			if first < 0 {
 				continue
 			}
-			view, err := a.View(data.Calculated, h.ID)
+			view, err := a.View(t.Context(), data.Calculated, h.ID)
 			storetest.Must(t, err)
 			for _, field := range view.Fields {
 				v := data.Describe(field.Name)

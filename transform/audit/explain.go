@@ -19,10 +19,18 @@ import (
 type Explanation struct {
 	Rule  string
 	Facts []Fact
+	// Homes are those that add most to a project's value, largest first.
+	Homes []Share
 }
 
 // Fact is one of those numbers.
 type Fact struct{ Name, Value string }
+
+// Share is one household's value.
+type Share struct {
+	Household int64
+	Value     float64
+}
 
 func (e *Explanation) fact(name, format string, args ...any) {
 	e.Facts = append(e.Facts, Fact{name, fmt.Sprintf(format, args...)})
@@ -57,6 +65,7 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 		var filled *Filled
 		if filled, err = v.audit.Meter(ctx, v.ID, variable.Meter, v.origin()); err == nil {
 			filled.explain(e, filled.Grid.Row(v.Grid.At(row)))
+			v.explainBlanking(e, filled, filled.Grid.Row(v.Grid.At(row)))
 		}
 		if variable.Role == data.RoleReading {
 			e.Rule = "The running sum of the filled Diffs, from 0. This step: " + e.Rule
@@ -85,6 +94,22 @@ func (v *View) explainUnimputed(ctx context.Context, e *Explanation, variable da
 		e.Rule = "As it was before imputation."
 	}
 	return nil
+}
+
+// explainBlanking adds the cause of a gap that blanking made.
+func (v *View) explainBlanking(e *Explanation, f *Filled, row int) {
+	gap, inGap := f.GapAt(row)
+	if !inGap {
+		return
+	}
+	readings, stretches := v.audit.blanked(v.ID, f)
+	for _, s := range stretches {
+		if s.From < gap.To && s.To > gap.From {
+			e.Rule = fmt.Sprintf("The meter %v, so its readings were blanked. %s", s.Fault, e.Rule)
+			e.fact("blanked", "%s from %v, where it read %s", data.FormatDuration(time.Duration(s.To-s.From)*f.Grid.Step), f.Grid.At(s.From), withUnit(readings[s.From], f.Meter.Unit()))
+			return
+		}
+	}
 }
 
 const averageRule = "The mean of the project's measured Diffs at this stamp, leaving out those below 0 or over the limit, and homes whose largest Diff is an outlier."
@@ -116,7 +141,7 @@ func (f *Filled) explain(e *Explanation, row int) {
 	if method := f.Methods[row]; method != 0 {
 		e.fact("method", "%v", method)
 	}
-	e.fact("as delivered", "%s", withUnit(f.Original[row], unit))
+	e.fact("Diff before", "%s", withUnit(f.Original[row], unit))
 	e.fact("gap", "%s (%s) from %v", data.FormatDuration(time.Duration(gap.Rows())*f.Grid.Step), data.Count(gap.Rows(), "row"), f.Grid.At(gap.From))
 	reading("reading before", gap.From-1)
 	reading("reading after", gap.To-1)
@@ -185,7 +210,11 @@ func (v *View) explainFormula(ctx context.Context, e *Explanation, d data.Derive
 		if err != nil {
 			return err
 		}
-		e.fact(term.Label, "%s, %s", withUnit(values[row], term.Unit), state)
+		if state == absent {
+			e.fact(term.Label, "no such meter")
+		} else {
+			e.fact(term.Label, "%s, %s", withUnit(values[row], term.Unit), state)
+		}
 	}
 	e.Rule += ". An absent meter counts as 0, unless it is both import meters, or PV in a home that exports. A missing value gives none."
 	return nil
@@ -200,6 +229,8 @@ func (v *View) stateOf(ctx context.Context, name string, row int) (string, error
 	return DescribeCell(provenance.Cells(data.Grid{Start: v.Grid.At(row), Step: v.Grid.Step, Len: 1})[0]), nil
 }
 
+const absent = "absent"
+
 // DescribeCell puts the states of some rows into words.
 func DescribeCell(cell qc.Cell) string {
 	rows, text := cell.Rows(), ""
@@ -213,7 +244,7 @@ func DescribeCell(cell qc.Cell) string {
 	}
 	switch {
 	case rows == 0:
-		return "absent"
+		return absent
 	case text == "":
 		return qc.Measured.String()
 	}
@@ -259,25 +290,21 @@ func (v *View) explainMean(ctx context.Context, e *Explanation, variable data.Va
 		table, column, e.Rule = data.Default, variable.Meter.Diff(), averageRule
 	}
 	ids, err := v.audit.Members(table, v.ID)
+	if v.Preview {
+		table = data.Calculated
+		ids, err = v.homesBehind()
+	}
 	if err != nil || len(ids) == 0 || !variable.PerStep() {
 		return err
 	}
-	type share struct {
-		id    int64
-		value float64
-	}
-	var shares []share
+	var shares []Share
 	for _, id := range ids {
-		selection, err := v.audit.Select(table, id)
+		series, err := v.memberSeries(ctx, table, id, column)
 		if err := cmp.Or(ctx.Err(), err); err != nil {
 			return err
 		}
-		values, err := selection.Series(column)
-		if err != nil {
-			return err
-		}
-		if at := selection.Grid.Row(v.Grid.At(row)); at >= 0 && at < len(values) && !data.IsNull(values[at]) {
-			shares = append(shares, share{id, values[at]})
+		if at := series.Grid.Row(v.Grid.At(row)); at >= 0 && at < series.Grid.Len && !data.IsNull(series.Values[at]) {
+			shares = append(shares, Share{id, series.Values[at]})
 		}
 	}
 	e.fact("households", "%d of %d have a value", len(shares), len(ids))
@@ -287,9 +314,17 @@ func (v *View) explainMean(ctx context.Context, e *Explanation, variable data.Va
 			return err
 		}
 	}
-	slices.SortStableFunc(shares, func(a, b share) int { return cmp.Compare(b.value, a.value) })
-	for _, s := range shares[:min(len(shares), homesShown)] {
-		e.fact(fmt.Sprintf("household %d", s.id), "%s", withUnit(s.value, variable.Unit))
-	}
+	slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Compare(b.Value, a.Value) })
+	e.Homes = shares[:min(len(shares), homesShown)]
 	return nil
+}
+
+// memberSeries returns a household's column as the project's view rests on it: stored, or previewed.
+func (v *View) memberSeries(ctx context.Context, table data.Table, id int64, column string) (Series, error) {
+	view, err := v.audit.view(table, id, v.Preview)
+	if err != nil {
+		return Series{}, err
+	}
+	values, err := view.Series(ctx, column)
+	return Series{values, view.Grid}, err
 }

@@ -47,12 +47,19 @@ func hours(v float64) string {
 var Measures = []Measure{
 	{"score", "Score", "how bad, in all", func(t *Triage) float64 { return t.Score }, oneDecimal},
 	{"imputed", "Imputed", "% of rows imputed", func(t *Triage) float64 { return 100 * t.All.Share() }, percentage},
+	{"coarse", "Coarser", "% of rows imputed only for coarser reporting", func(t *Triage) float64 { return 100 * float64(t.All.CoarseRows) / float64(t.All.Rows) }, percentage},
 	{"imputed_energy", "By kWh", "% of electricity imputed", func(t *Triage) float64 { return 100 * t.ImputedEnergy / t.Energy }, percentage},
 	{"missing", "Missing", "% of rows still missing", func(t *Triage) float64 { return 100 * float64(t.All.StillMissing) / float64(t.All.Rows) }, percentage},
 	{"longest_gap", "Longest", "longest gap, in hours", func(t *Triage) float64 { return t.All.LongestGap.Hours() }, hours},
 	{"resets", "Resets", "times that a meter fell", func(t *Triage) float64 { return float64(t.All.Resets) }, whole},
 	{"over_limit", "Limit", "jumps over the limit", func(t *Triage) float64 { return float64(t.All.OverLimit) }, whole},
 	{"large_jumps", "Jumps", "suspiciously large gap jumps", func(t *Triage) float64 { return float64(t.All.SuspiciousJumps) }, whole},
+	{"blanked", "Blanked", "stretches of readings that cannot be true", func(t *Triage) (n float64) {
+		for _, stretches := range t.All.Blanked {
+			n += float64(stretches)
+		}
+		return n
+	}, whole},
 	{"repeaters", "Repeat", "meters that only update hourly", func(t *Triage) float64 { return float64(t.Repeaters) }, whole},
 	{"failed_checks", "Checks", "validate_ flags that are false somewhere", func(t *Triage) float64 { return float64(t.FailedChecks) }, whole},
 	{"peak", "Peak kW", "a home's highest import in one step, in kW", func(t *Triage) float64 { return t.PeakImport }, oneDecimal},

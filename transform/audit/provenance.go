@@ -58,6 +58,8 @@ func (v *View) metersBehind(name string) []data.Meter {
 	switch variable := data.Describe(name); {
 	case v.Table == query.Mapped || v.Table == data.Default || !v.Preview && !v.audit.Has(data.Imputed):
 		return nil
+	case v.Table != data.Imputed && !v.Preview && v.audit.IsSample(data.Imputed):
+		return nil // it has other rows
 	case variable.Role == data.RoleDerived:
 		return derive.Meters(variable.Derived)
 	case variable.Role == data.RoleDiff, variable.Role == data.RoleFlag, variable.OfMeter() && name == variable.Meter.String():
@@ -71,7 +73,14 @@ func (v *View) homesBehind() ([]int64, error) {
 	if !v.OfProject {
 		return []int64{v.ID}, nil
 	}
-	return v.audit.Members(data.Imputed, v.ID)
+	if !v.Preview {
+		return v.audit.Members(data.Imputed, v.ID)
+	}
+	var ids []int64
+	for _, h := range v.audit.included[v.ID] {
+		ids = append(ids, h.ID)
+	}
+	return ids, nil
 }
 
 // Provenance traces a column back to its meters. For a project it reads every household.
@@ -92,6 +101,16 @@ func (v *View) Provenance(ctx context.Context, name string) (*Provenance, error)
 		for i, m := range meters {
 			if parts[i], err = v.audit.Coverage(ctx, id, m, v.origin()); err != nil {
 				return nil, err
+			}
+		}
+		if data.Describe(name).Role == data.RoleDerived && !v.OfProject && !p.resampled {
+			// A formula can be unknown where its meters are not, as PV's share is without a PV meter.
+			values, err := v.Series(ctx, name)
+			if err != nil {
+				return nil, err
+			}
+			if nulls := qc.Nulls(values, v.Grid); len(nulls.Stretches) > 0 && nulls.Grid == parts[0].Grid {
+				parts = append(parts, nulls)
 			}
 		}
 		if merged := qc.Merge(parts); !merged.Absent {

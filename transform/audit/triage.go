@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/qc"
 )
 
@@ -105,10 +106,13 @@ func (t *Triage) gapFindings() []finding {
 	imputed, missing := float64(t.All.Imputed-t.All.CoarseRows)/rows, float64(t.All.StillMissing)/rows
 	findings := []finding{{weight: 100 * imputed}, {weight: 100 * missingWeight * missing}}
 	if imputed >= mentionedShare {
-		findings[0].text = fmt.Sprintf("%s imputed in gaps of up to %s", data.Percent(imputed), data.FormatDuration(t.All.LongestGap))
+		findings[0].text = fmt.Sprintf("gaps of up to %s, in %s of the rows", data.FormatDuration(t.All.LongestGap), data.Percent(imputed))
 	}
 	if missing > 0 {
 		findings[1].text = data.Percent(missing) + " still missing"
+	}
+	if !t.Meters[data.Solar].Present && t.Meters[data.ExportHigh].Total+t.Meters[data.ExportLow].Total > 0 {
+		findings = append(findings, finding{faultScore, "exports without a PV meter, so its own use is unknown"})
 	}
 	for _, m := range data.Meters() {
 		q := &t.Meters[m]
@@ -135,6 +139,9 @@ func meterFindings(m data.Meter, q *qc.Meter) (findings []finding) {
 		faults(q.OverLimit, "jump", " over the limit")
 	}
 	faults(q.SuspiciousJumps, "suspiciously large gap jump", "")
+	faults(q.Blanked[impute.Spike], "spike", " in the readings, blanked")
+	faults(q.Blanked[impute.Dip], "dip", " in the readings, blanked")
+	add(q.Blanked[impute.Dead] > 0, faultScore, "the meter died")
 	add(q.Repeats, repeaterScore, "repeats its value between hourly updates")
 	add(2*q.CoarseRows > q.Rows, coarseScore, "reports every "+data.FormatDuration(q.Cadence))
 	return findings

@@ -35,17 +35,36 @@ func (a *Audit) Tables(ofProject bool) []data.Table {
 	return slices.DeleteFunc(tables, func(t data.Table) bool { return !a.Has(t) && (a.Index == nil || !canPreview(t)) })
 }
 
-func canPreview(table data.Table) bool { return table == data.Imputed || table == data.Calculated }
+func canPreview(table data.Table) bool {
+	return table == data.Imputed || table == data.Calculated || table == data.AggregatedDiff
+}
+
+// PreviewsProject reports whether the imputation of a project's included households is worked out in memory.
+func (a *Audit) PreviewsProject(project int64) bool {
+	return slices.ContainsFunc(a.included[project], func(h data.Household) bool { return a.Previews(h.ID) })
+}
 
 // View opens a household's rows or, in a project table, a project's.
-func (a *Audit) View(table data.Table, id int64) (v *View, err error) {
-	v = &View{Table: table, ID: id, OfProject: slices.Contains(query.ProjectTables(), table), audit: a}
-	if canPreview(table) {
-		if v.Preview, err = a.usesPreview(id, Current); err != nil {
+func (a *Audit) View(ctx context.Context, table data.Table, id int64) (*View, error) {
+	previews := a.Index != nil && canPreview(table) && !a.Has(table)
+	if table == data.AggregatedDiff && (previews || a.PreviewsProject(id)) {
+		return a.previewProject(ctx, id)
+	}
+	if canPreview(table) && table != data.AggregatedDiff && !previews {
+		var err error
+		if previews, err = a.usesPreview(id, Current); err != nil {
 			return nil, err
 		}
-		v.Preview = v.Preview || a.Index != nil && !a.Has(table)
 	}
+	v, err := a.view(table, id, previews)
+	if h, found := a.byID[id]; err != nil && found && h.Status != data.Included && !canPreview(table) && !slices.Contains(query.ProjectTables(), table) {
+		err = fmt.Errorf("%w. It is %v; %s previews it", err, h.Status, data.Calculated)
+	}
+	return v, err
+}
+
+func (a *Audit) view(table data.Table, id int64, preview bool) (v *View, err error) {
+	v = &View{Table: table, ID: id, OfProject: slices.Contains(query.ProjectTables(), table), Preview: preview, audit: a}
 	if v.Preview {
 		table = query.Mapped
 	}
@@ -137,6 +156,9 @@ func (v *View) Series(ctx context.Context, name string) ([]float64, error) {
 		return v.selection.Series(name)
 	}
 	variable := data.Describe(name)
+	if v.OfProject {
+		return v.previewMean(ctx, variable)
+	}
 	if variable.Role == data.RoleDerived {
 		columns, err := v.audit.previewDerived(ctx, v.ID)
 		return columns[variable.Derived], err

@@ -19,6 +19,8 @@ const (
 	Spike                 // far above it, and then back
 	Replaced              // below it, and counting on from there
 	Dead                  // below it, and never changing again
+
+	NumFaults = 4
 )
 
 func (f Fault) String() string {

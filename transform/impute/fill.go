@@ -13,6 +13,7 @@ type Series struct {
 	Original []float64 // the Diffs before imputation
 	Average  []float64 // the project's mean Diff
 	Limit    float64   // the household's own, per step
+	Blanked  []Blanked // readings that were made null beforehand, if that is known
 
 	// Fill sets these, reusing their memory.
 	Filled  []float64

@@ -72,6 +72,7 @@ type Meter struct {
 	Resets          int // gaps and steps over which the meter fell
 	OverLimit       int // jumps beyond the limit, stuck meters included
 	SuspiciousJumps int
+	Blanked         [impute.NumFaults]int // stretches of readings
 
 	ByMethod []Tally // in order of method
 	ByLength [len(GapLengths) + 1]Tally
@@ -118,6 +119,9 @@ func (q *Meter) Add(other *Meter) {
 	if other.LongestGap > q.LongestGap {
 		q.LongestGap, q.LongestGapAt = other.LongestGap, other.LongestGapAt
 	}
+	for fault, n := range other.Blanked {
+		q.Blanked[fault] += n
+	}
 	for _, t := range other.ByMethod {
 		q.tallyMethod(t)
 	}
@@ -148,6 +152,9 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 			amount, _ := data.Sum(s.Filled[stretch.From:stretch.To])
 			q.ImputedAmount += amount
 		}
+	}
+	for _, stretch := range s.Blanked {
+		q.Blanked[stretch.Fault]++
 	}
 	for _, gap := range gaps {
 		q.countGap(gap, h.Grid)

@@ -43,7 +43,6 @@ type Statistic int
 
 // The statistics.
 const (
-	// Peak is the value furthest from zero, so that a spike shows whichever way it points.
 	Peak Statistic = iota
 	Mean
 	Minimum
@@ -60,7 +59,7 @@ func (s Statistic) Of(b Bucket) float64 {
 		return data.Null()
 	case s == Mean:
 		return b.Sum / float64(b.Count)
-	case s == Minimum || -b.Low > b.High:
+	case s == Minimum:
 		return b.Low
 	}
 	return b.High

@@ -20,11 +20,11 @@ import (
 
 var year = data.Grid{Start: data.StampOf(time.Date(2023, time.January, 1, 0, 0, 0, 0, time.UTC)), Step: data.BaseStep, Len: 105120}
 
-func draw(values []float64, grid data.Grid) []string {
+func draw(values []float64, grid data.Grid, statistic plot.Statistic) []string {
 	scale := plot.Fit(grid, 70)
 	chart := plot.Chart{Scale: scale, Cursor: grid.Start, FromZero: true}
 	for _, bucket := range plot.Buckets(values, grid, scale.Periods) {
-		chart.Values = append(chart.Values, plot.Peak.Of(bucket))
+		chart.Values = append(chart.Values, statistic.Of(bucket))
 	}
 	frame := canvas.New(80, 13)
 	chart.Draw(frame.Area())
@@ -35,7 +35,7 @@ func TestOneSpikeInAYearShows(t *testing.T) {
 	for spike, line := range map[float64]int{10: 0, -10: 10} {
 		values := make([]float64, year.Len)
 		values[54321] = spike
-		if lines := draw(values, year); !strings.Contains(lines[line], fmt.Sprint(spike, "┤")) || !strings.ContainsAny(lines[line], "╭╰") {
+		if lines := draw(values, year, map[int]plot.Statistic{0: plot.Peak, 10: plot.Minimum}[line]); !strings.Contains(lines[line], fmt.Sprint(spike, "┤")) || !strings.ContainsAny(lines[line], "╭╰") {
 			t.Errorf("no spike of %v in:\n%s", spike, strings.Join(lines, "\n"))
 		}
 	}
@@ -43,7 +43,7 @@ func TestOneSpikeInAYearShows(t *testing.T) {
 
 func TestAwkwardSeriesDraw(t *testing.T) {
 	for _, values := range [][]float64{{5}, {3, 3}, {math.NaN(), math.NaN()}, {math.Inf(1), 1}, {-1e308, 1e308}, {1e-300, 0}} {
-		lines := draw(values, data.Grid{Start: year.Start, Step: time.Hour, Len: len(values)})
+		lines := draw(values, data.Grid{Start: year.Start, Step: time.Hour, Len: len(values)}, plot.Peak)
 		if !strings.Contains(lines[10], "┤") || !strings.Contains(lines[12], "1 Jan") {
 			t.Errorf("%v has no axes:\n%s", values, strings.Join(lines, "\n"))
 		}

@@ -14,11 +14,12 @@ const someShare = 0.1
 
 // Glyph sums up a period's rows. Each state has its own shape, and a single bad row shows.
 func Glyph(cell qc.Cell) (rune, themes.Role) {
-	worst := qc.Missing
-	for _, state := range []qc.State{qc.Outage, qc.Imputed} {
-		if cell[state] > cell[worst] {
-			worst = state
-		}
+	// The rarer, graver states show even when they are outnumbered.
+	worst := qc.Imputed
+	if 10*cell[qc.Missing] > cell[qc.Imputed]+cell[qc.Outage] {
+		worst = qc.Missing
+	} else if 3*cell[qc.Outage] > cell[qc.Imputed] {
+		worst = qc.Outage
 	}
 	switch {
 	case cell.Rows() == 0:

@@ -80,7 +80,9 @@ func Fit(extent data.Grid, width int) Scale {
 
 // Scale returns what is in view of an extent. It moves the cursor into the extent, and the view to the cursor.
 func (w *Window) Scale(extent data.Grid, width int) Scale {
-	w.Cursor = extent.At(min(max(extent.Row(w.Cursor), 0), extent.Len-1))
+	if w.Cursor = max(w.Cursor, extent.Start); extent.Row(w.Cursor) >= extent.Len {
+		w.Cursor = extent.Last()
+	}
 	if w.perColumn == 0 {
 		return Fit(extent, width)
 	}
