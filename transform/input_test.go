@@ -137,6 +137,13 @@ func TestAllBadTablesAreReportedAtOnce(t *testing.T) {
 	}
 }
 
+func TestTheStrayHomeIsBlamed(t *testing.T) {
+	_, err := transform.Run(t.Context(), transform.Options{Folders: storetest.Project(t, table(minutes(-28_000_000)), cleanTable(), cleanTable())})
+	if wantError(t, err, "household 1: ", "over the limit of 20 years"); strings.Contains(fmt.Sprint(err), "\n") {
+		t.Errorf("more homes are blamed: %v", err)
+	}
+}
+
 func TestFaultsFoundLateAreAlsoReportedTogether(t *testing.T) {
 	conflict := table(minutes(0, 5, 5), storetest.Texts("Mode", "a", "b", "c"))
 	_, err := transform.Run(t.Context(), transform.Options{Folders: storetest.Project(t, conflict, cleanTable(), conflict)})

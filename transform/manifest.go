@@ -50,12 +50,16 @@ type input struct {
 
 // record is the origin of one output.
 type record struct {
-	Run     int       `json:"run"`
+	Run int `json:"run"`
+	// Written is the file's modification time. While it holds, the checksum is taken on trust.
 	Written time.Time `json:"written"`
 	Rules   int       `json:"rules"`
 	// Bytes is 0 for an interval that no project fits, which has no file.
 	Bytes    int64  `json:"bytes"`
 	Checksum uint32 `json:"crc32c"`
+	Footer   uint32 `json:"footer_crc32c"`
+	// Sources has the checksums of our own tables that it was made from.
+	Sources map[data.Table]uint32 `json:"sources,omitempty"`
 	// Inputs is a digest of the households, or empty if the output stems from another program's files.
 	Inputs string      `json:"inputs,omitempty"`
 	Limits data.Limits `json:"limits,omitempty"`
@@ -147,18 +151,25 @@ func sourcesOf(table data.Table) []data.Table {
 	}
 }
 
-// isBehind reports whether something that a table rests on has since been made differently.
+// isBehind reports whether something that a table rests on has since been replaced by other contents.
 func (m *manifest) isBehind(table data.Table) bool {
-	own := m.Outputs[table]
 	return slices.ContainsFunc(sourcesOf(table), func(source data.Table) bool {
-		theirs := m.Outputs[source]
-		if m.foreign[source] && theirs.Run == 0 && own.Inputs != "" {
-			return true
-		}
-		same := own.Inputs != "" && own.Rules == theirs.Rules && own.Inputs == theirs.Inputs && maps.Equal(own.Limits, theirs.Limits) &&
-			(source == data.Default || slices.Equal(own.Meters, theirs.Meters))
-		return theirs.Run > own.Run && !same || m.isBehind(source)
+		was, wasOurs := m.Outputs[table].Sources[source]
+		now, isOurs := m.Outputs[source]
+		return isOurs && (!wasOurs || was != now.Checksum) || wasOurs && !isOurs && m.foreign[source] || m.isBehind(source)
 	})
+}
+
+// isIntact reports whether a table's file is the one that its record describes.
+// It reads the file only if that has been touched, as by a copy.
+func (m *manifest) isIntact(folders store.Folders, table data.Table) bool {
+	r := m.Outputs[table]
+	path, _ := folders.TablePath(table)
+	if info, err := os.Stat(path); r.Bytes == 0 || err == nil && info.ModTime().Equal(r.Written) {
+		return true
+	}
+	sum, err := store.Checksum(path)
+	return err == nil && sum == r.Checksum
 }
 
 // currentInputs describes the included households' files as they are now.

@@ -91,6 +91,8 @@ type Options struct {
 	OnNote     func(Note)
 }
 
+const maxWorkers = 1024
+
 // Validate reports options that no dataset could be run with.
 func (o Options) Validate() error {
 	outOfRange := func(m data.Meter) bool { return m < 0 || m >= data.NumMeters }
@@ -105,8 +107,8 @@ func (o Options) Validate() error {
 	switch {
 	case o.Folders.Aggregate == "":
 		return errors.New("no aggregate folder is given")
-	case o.Workers < 0:
-		return errors.New("the number of workers cannot be negative")
+	case o.Workers < 0 || o.Workers > maxWorkers:
+		return fmt.Errorf("the number of workers must be from 1 to %d", maxWorkers)
 	case slices.ContainsFunc(o.Meters, outOfRange):
 		return errors.New("an unknown meter is selected")
 	case slices.ContainsFunc(o.Stages, func(s Stage) bool { return s < 0 || s >= NumStages }):

@@ -117,13 +117,7 @@ func (p *pass) createOutputs() (err error) {
 	}
 	schemas := p.schemas()
 	for stage := p.first; stage <= p.last; stage++ {
-		for _, table := range stage.Tables(p.intervals) {
-			if !slices.Contains(stage.Tables(fitting), table) {
-				if err := p.dropTable(table, p.origin, "no project has a step that fits it"); err != nil {
-					return err
-				}
-				continue
-			}
+		for _, table := range stage.Tables(fitting) {
 			file := &output{fields: schemas[table]}
 			if file.writer, err = store.Create(p.staging.TablePath(table), file.fields); err != nil {
 				return err

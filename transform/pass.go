@@ -5,7 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"os"
 	"slices"
 	"time"
 
@@ -68,8 +68,7 @@ func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.I
 	if err := p.outputs.close(); err != nil {
 		return err
 	}
-	p.recordOutputs()
-	return nil
+	return p.recordOutputs()
 }
 
 // prepare makes the plan, and notes where the outputs will stem from.
@@ -118,11 +117,7 @@ func (p *pass) planFromIndex(ctx context.Context, index *store.Index) (err error
 	if len(index.Strays) > 0 {
 		p.note(runNote(NoteSelection, "the review or the decisions name %s, which the index does not have", nameHouseholds(index.Strays)))
 	}
-	if p.manifest.Review = ""; p.Review != "" {
-		if p.manifest.Review, err = filepath.Abs(p.Review); err != nil {
-			return err
-		}
-	}
+	p.manifest.Review = p.Review
 	p.manifest.Households = currentInputs(p.Folders, index)
 	p.origin.Inputs = digest(p.manifest.Households)
 	if p.plan, err = makePlan(ctx, p.Workers, mappedHomes(included), &p.Folders, 0); err != nil {
@@ -179,7 +174,9 @@ func (p *pass) openStoredAverages() error {
 	if err != nil {
 		return err
 	}
-	if theirs := p.manifest.Outputs[data.Averages].Inputs; theirs != "" && p.origin.Inputs != "" && theirs != p.origin.Inputs {
+	if theirs := p.manifest.Outputs[data.Averages].Inputs; theirs == "" {
+		p.origin.Inputs = ""
+	} else if p.origin.Inputs != "" && theirs != p.origin.Inputs {
 		return fmt.Errorf("%s was made from other households than %s; run stage average too", data.Averages.File(), data.Default.File())
 	}
 	p.stored = map[int64]store.Unit{}
@@ -240,12 +237,35 @@ func (p *pass) runProject(ctx context.Context, project *project) error {
 	return p.writeTotals(ctx, project)
 }
 
-func (p *pass) recordOutputs() {
-	for _, table := range p.outputs.order {
-		bytes, checksum := p.outputs.files[table].writer.Written()
-		p.record(table, p.origin, bytes, checksum)
-		p.report.Tables, p.report.Bytes = append(p.report.Tables, table), p.report.Bytes+bytes
+func (p *pass) recordOutputs() error {
+	for stage := p.first; stage <= p.last; stage++ {
+		for _, table := range stage.Tables(p.intervals) {
+			record := p.recordFile
+			if p.outputs.files[table] == nil {
+				record = func(table data.Table) error {
+					return p.dropTable(table, p.origin, "no project has a step that fits it")
+				}
+			}
+			if err := record(table); err != nil {
+				return err
+			}
+		}
 	}
+	return nil
+}
+
+func (p *pass) recordFile(table data.Table) error {
+	path := p.staging.TablePath(table)
+	info, err := os.Stat(path)
+	if err != nil {
+		return err
+	}
+	file := record{Written: info.ModTime().UTC()}
+	file.Bytes, file.Checksum = p.outputs.files[table].writer.Written()
+	file.Footer, err = store.FooterChecksum(path)
+	p.record(table, p.origin, file)
+	p.report.Tables, p.report.Bytes = append(p.report.Tables, table), p.report.Bytes+file.Bytes
+	return err
 }
 
 // tasks runs jobs that each get a worker's buffers.

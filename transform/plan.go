@@ -124,7 +124,9 @@ func (p *project) findGrid() {
 		}
 	}
 	step := example.grid.Step
-	for _, h := range p.homes {
+	// From the middle out, so that it is the stray home that makes the span too long.
+	middle := slices.SortedFunc(slices.Values(p.homes), func(a, b *home) int { return cmp.Compare(a.grid.Start, b.grid.Start) })[len(p.homes)/2]
+	for _, h := range slices.Concat([]*home{middle}, p.homes) {
 		if h.grid.Len == 1 && h.grid.Start.Floor(step) == h.grid.Start {
 			h.grid.Step = step
 		}
@@ -163,7 +165,7 @@ func (p *plan) uniteFields() {
 		at    int
 		voter *home // nil while the kind stems from a column without values
 	}
-	votes := map[string]*vote{}
+	votes, disputed := map[string]*vote{}, p.disputedFields()
 	for _, h := range p.homes {
 		if h.err != nil || h.grid.Len == 0 {
 			continue
@@ -184,7 +186,7 @@ func (p *plan) uniteFields() {
 				*kind = fixed // reading checks it
 			case field.Kind == store.List:
 				h.err = cmp.Or(h.err, fmt.Errorf("%s: column %s holds lists or structs, which are not supported", h.Path(), field.Name))
-			case h.AllNull(field.Name):
+			case h.AllNull(field.Name) || disputed[field.Name] && h.ReadsAsNull(field):
 				*kind = cmp.Or(*kind, field.Kind)
 			case v.voter == nil:
 				*kind, v.voter = field.Kind, h
@@ -198,6 +200,20 @@ func (p *plan) uniteFields() {
 	if len(p.fields) > store.MaxColumns/2 {
 		p.problems = append(p.problems, fmt.Errorf("the tables have %d different columns, which is over the limit of %d", len(p.fields), store.MaxColumns/2))
 	}
+}
+
+// disputedFields names the columns whose kind is not the same in all homes.
+func (p *plan) disputedFields() map[string]bool {
+	kinds, disputed := map[string]store.Kind{}, map[string]bool{}
+	for _, h := range p.homes {
+		for _, field := range h.Fields() {
+			if kind, seen := kinds[field.Name]; seen && kind != field.Kind {
+				disputed[field.Name] = true
+			}
+			kinds[field.Name] = field.Kind
+		}
+	}
+	return disputed
 }
 
 func (p *plan) isSound() bool {

@@ -55,10 +55,14 @@ func (p *pass) openEarlier(inputs map[int64]input) *earlier {
 	return e
 }
 
-// openTable reports whether the table's chunks fit a schema. Columns may come
+// openTable reports whether the table is sound and its chunks fit a schema. Columns may come
 // and go with the households that changed, but may not change kind.
 func (e *earlier) openTable(table data.Table, fields schema) bool {
 	path, _ := e.pass.Folders.TablePath(table)
+	m := e.pass.manifest
+	if sum, err := store.FooterChecksum(path); err != nil || sum != m.Outputs[table].Footer || !m.isIntact(e.pass.Folders, table) {
+		return false
+	}
 	file, err := store.Open(path)
 	if err != nil {
 		return false

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -63,7 +64,8 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 		{rewrite(60, storetest.Texts("Stand", "a", "b", "c", "d", "e")), "household 60 changed", 0},
 		{rewrite(60, floats("CO2", 1, 2, 3, 4, 5)), "household 60 changed", 2},
 		{func() { options.Limits = data.Limits{data.HeatPump: 0.04} }, "the limits changed", 0},
-		{func() { damageOutput(t, folders, data.Calculated); decide(60, data.LeftOut)() }, "household 60 now left out", 0},
+		{func() { damageOutput(t, folders, data.Imputed, "GasgebruikOriginal"); decide(40, data.LeftOut)() }, "household 40 now left out", 0},
+		{func() { damageOutput(t, folders, data.Calculated, "PAR1"); decide(60, data.LeftOut)() }, "household 60 now left out", 0},
 	} {
 		step.change()
 		if status := describeStatus(t, options); !strings.Contains(status, step.reason) || strings.Contains(status, "up to date") {
@@ -85,13 +87,37 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 	}
 }
 
-// damageOutput flips a bit in the first page.
-func damageOutput(t *testing.T, folders store.Folders, table data.Table) {
+// damageOutput flips a bit just after a text's first appearance, or in the page
+// that follows it, and keeps the file's time as a failing disk would.
+func damageOutput(t *testing.T, folders store.Folders, table data.Table, after string) {
 	path := filepath.Join(folders.Aggregate, table.File())
 	content, err := os.ReadFile(path)
 	storetest.Must(t, err)
-	content[40] ^= 1
+	info, err := os.Stat(path)
+	storetest.Must(t, err)
+	content[max(strings.Index(string(content), after)+1, 40)] ^= 1
 	storetest.Must(t, os.WriteFile(path, content, 0o666))
+	storetest.Must(t, os.Chtimes(path, info.ModTime(), info.ModTime()))
+}
+
+func TestNeverUpToDateOnOtherSources(t *testing.T) {
+	folders, limits := storetest.CopyCase(t, "corrections"), data.Limits{data.HeatPump: 0.01}
+	mustRun(t, transform.Options{Folders: folders})
+	mustRun(t, transform.Options{Folders: folders, Limits: limits, Stages: transform.Stages()[2:]})
+	mustRun(t, transform.Options{Folders: folders, Limits: limits, Stages: transform.Stages()[:2]})
+	if mustRun(t, transform.Options{Folders: folders, Limits: limits}).UpToDate {
+		t.Error("the imputation rests on averages with other limits")
+	}
+
+	path := filepath.Join(folders.Aggregate, data.Averages.File())
+	storetest.Must(t, os.Chtimes(path, time.Unix(1, 0), time.Unix(1, 0)))
+	if !mustRun(t, transform.Options{Folders: folders, Limits: limits}).UpToDate {
+		t.Error("an output that was only touched counts as changed")
+	}
+	damageOutput(t, folders, data.Averages, "PAR1")
+	if mustRun(t, transform.Options{Folders: folders, Limits: limits}).UpToDate {
+		t.Error("an output with other contents of the same size counts as up to date")
+	}
 }
 
 func TestStatusFollowsSingleStagesAndOtherPrograms(t *testing.T) {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"time"
 
@@ -72,8 +73,13 @@ func (r *run) execute(ctx context.Context) error {
 	if r.manifest, err = readManifest(r.Folders); err != nil {
 		return err
 	}
-	status := r.manifest.status(r.Options, index)
-	if !r.Rerun && !slices.ContainsFunc(r.Stages, func(s Stage) bool { return status.Stages[s] != UpToDate }) {
+	if r.Review != "" {
+		// It is recorded for commands that run in other folders.
+		if r.Review, err = filepath.Abs(r.Review); err != nil {
+			return err
+		}
+	}
+	if r.isUpToDate(index) {
 		r.report.UpToDate, r.report.Households = true, len(r.manifest.Households)
 		return nil
 	}
@@ -84,6 +90,15 @@ func (r *run) execute(ctx context.Context) error {
 		return err
 	}
 	return r.staging.Commit()
+}
+
+// isUpToDate is false without the combine stage: later stages are run by name to have them run.
+func (r *run) isUpToDate(index *store.Index) bool {
+	if r.Rerun || index == nil || r.Review != r.manifest.Review {
+		return false
+	}
+	status := r.manifest.status(r.Options, index)
+	return !slices.ContainsFunc(r.Stages, func(s Stage) bool { return status.Stages[s] != UpToDate })
 }
 
 // readIndex comes before the lock, so that a mistyped folder is not created.
@@ -177,15 +192,22 @@ func (r *run) dropTable(table data.Table, origin record, reason string) error {
 		r.note(runNote(NoteOutputs, "%s is another program's and was left as it is, although %s", table.File(), reason))
 		return nil
 	}
-	if r.record(table, origin, 0, 0); !found {
+	if r.record(table, origin, record{}); !found {
 		return nil
 	}
 	r.note(runNote(NoteOutputs, "removed %s: %s", table.File(), reason))
 	return r.staging.Remove(table)
 }
 
-func (r *run) record(table data.Table, origin record, bytes int64, checksum uint32) {
-	origin.Run, origin.Written, origin.Bytes, origin.Checksum = r.manifest.Run, time.Now().UTC().Truncate(time.Second), bytes, checksum
+// record enters a table in the manifest, after the tables that it is made from.
+func (r *run) record(table data.Table, origin, file record) {
+	origin.Run, origin.Sources = r.manifest.Run, map[data.Table]uint32{}
+	origin.Written, origin.Bytes, origin.Checksum, origin.Footer = file.Written, file.Bytes, file.Checksum, file.Footer
+	for _, source := range sourcesOf(table) {
+		if theirs, ours := r.manifest.Outputs[source]; ours {
+			origin.Sources[source] = theirs.Checksum
+		}
+	}
 	if table == data.Default {
 		origin.Meters = nil
 	}

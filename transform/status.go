@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -52,7 +53,11 @@ func (o Options) WithLastSettings() (Options, error) {
 	if err != nil {
 		return o, err
 	}
-	return m.fillSettings(o), nil
+	filled := m.fillSettings(o)
+	if _, err := os.Stat(filled.Review); err != nil && filled.Review != o.Review && o.Folders.HasIndex() {
+		return o, fmt.Errorf("the last run used the review workbook %s, which is not there now; name it with --review", filled.Review)
+	}
+	return filled, nil
 }
 
 func (m *manifest) fillSettings(o Options) Options {
@@ -97,6 +102,9 @@ func (m *manifest) status(options Options, index *store.Index) Status {
 			states = append(states, status.Tables[table])
 		}
 		status.Stages[stage] = sumUp(states)
+	}
+	if len(status.Reasons) == 0 && slices.Contains(status.Stages[:], OutOfDate) {
+		status.Reasons = append(status.Reasons, "the inputs changed after these stages ran")
 	}
 	if index != nil && m.Households == nil && status.Stages[Combine] == Foreign {
 		status.noteDecisions(index, filepath.Base(options.Folders.DecisionsPath()))
@@ -156,6 +164,8 @@ func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Optio
 		reason = "the selection of meters changed"
 	case r.Inputs == "":
 		freshness = Foreign
+	case r.Inputs == currentDigest && !m.isIntact(options.Folders, table):
+		reason = table.File() + " has changed since it was written"
 	case currentDigest == "" || r.Inputs == currentDigest:
 		freshness = UpToDate
 	}

@@ -178,3 +178,12 @@ func TestVerifyFindsBrokenInvariants(t *testing.T) {
 		wantText(t, stderr, "household 1: ", want)
 	}
 }
+
+func TestASingleRowTakesItsProjectsStep(t *testing.T) {
+	gas := data.Gas.String()
+	folders := storetest.Project(t,
+		[]store.NamedColumn{storetest.Minutes(0, 60, 120), storetest.Floats(gas, 1, 2, 3)}, []store.NamedColumn{storetest.Minutes(60), storetest.Floats(gas, 5)})
+	etd(t, 0, "run", folders.Mapped)
+	stdout, _ := etd(t, 0, "verify", folders.Mapped)
+	wantText(t, stdout, "2 households: 0 problems")
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"runtime"
 	"slices"
 	"strconv"
@@ -105,7 +106,7 @@ func countCell[T int | int64](name string, n T) summaryCell {
 }
 
 func numberCell(name string, v float64, text string) summaryCell {
-	if data.IsNull(v) {
+	if data.IsNull(v) || math.IsInf(v, 0) {
 		return summaryCell{name, nil, text}
 	}
 	return summaryCell{name, v, text}

@@ -37,6 +37,9 @@ func (d *Dataset) Select(table data.Table, id int64) (*Selection, error) {
 		if interval, ok := IntervalOf(table); ok {
 			step = interval.Step()
 		}
+		if step == 0 && rows.Len() == 1 {
+			step = d.stepOfNeighbours(table, id)
+		}
 		frame, err := rows.OpenFrame(step)
 		if err != nil && step == 0 && table != Mapped {
 			// The rows of a sample are too far apart to show their step.
@@ -55,6 +58,23 @@ func (d *Dataset) Select(table data.Table, id int64) (*Selection, error) {
 		const bytesPerField = 200 // in the footer that rows keeps
 		return &Selection{Placement: frame.Placement, Fields: fields, key: key, rows: rows, cache: d.Cache}, 4*len(frame.Source) + bytesPerField*len(fields), nil
 	})
+}
+
+// stepOfNeighbours is the step that a run gives a household with a single row, or 0.
+func (d *Dataset) stepOfNeighbours(table data.Table, id int64) time.Duration {
+	households, _ := d.Households()
+	at := slices.IndexFunc(households, func(h data.Household) bool { return h.ID == id })
+	for _, h := range households {
+		if at < 0 || h.Project != households[at].Project || h.Status != data.Included || slices.Contains(ProjectTables(), table) {
+			continue
+		}
+		if rows, err := d.rows(table, h.ID); err == nil && rows.Len() > 1 {
+			if neighbour, err := d.Select(table, h.ID); err == nil {
+				return neighbour.Grid.Step
+			}
+		}
+	}
+	return 0
 }
 
 func (d *Dataset) rows(table data.Table, id int64) (store.Rows, error) {

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"hash/crc32"
 	"io/fs"
 	"os"
 	"slices"
@@ -63,10 +64,23 @@ type storedChunk struct {
 // Open reads a Parquet file's footer.
 func Open(path string) (*File, error) {
 	f := &File{Path: path}
-	if err := f.readFooter(); err != nil {
+	footer, err := f.readFooter()
+	if err == nil {
+		err = f.parseFooter(footer)
+	}
+	if err != nil {
 		return nil, fileError(path, err)
 	}
 	return f, nil
+}
+
+// FooterChecksum returns the CRC-32C of a Parquet file's footer, which no page's checksum covers.
+func FooterChecksum(path string) (uint32, error) {
+	footer, err := (&File{Path: path}).readFooter()
+	if err != nil {
+		return 0, fileError(path, err)
+	}
+	return crc32.Checksum(footer, castagnoli), nil
 }
 
 // fileError names the file once.
@@ -79,34 +93,34 @@ func fileError(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-func (f *File) readFooter() error {
+func (f *File) readFooter() ([]byte, error) {
 	handle, err := os.Open(f.Path)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	defer handle.Close()
 	if f.info, err = handle.Stat(); err != nil {
-		return err
+		return nil, err
 	}
 	var tail [8]byte
 	end := f.info.Size() - int64(len(tail))
 	if end > 0 {
 		if _, err := handle.ReadAt(tail[:], end); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	if string(tail[4:]) != magic {
-		return errors.New("not a complete Parquet file: it is cut short, encrypted or of another format")
+		return nil, errors.New("not a complete Parquet file: it is cut short, encrypted or of another format")
 	}
 	size := int64(binary.LittleEndian.Uint32(tail[:]))
 	if size > min(end, maxFooterBytes) {
-		return damaged("its footer claims %d bytes", size)
+		return nil, damaged("its footer claims %d bytes", size)
 	}
 	footer := make([]byte, size)
 	if _, err := handle.ReadAt(footer, end-size); err != nil {
-		return err
+		return nil, err
 	}
-	return f.parseFooter(footer)
+	return footer, nil
 }
 
 func (f *File) parseFooter(footer []byte) (err error) {

@@ -43,5 +43,23 @@ func readWorkbook(path string) (*sheet, error) {
 	if !ok || !slices.Contains(s.header, data.Include) && !slices.Contains(s.header, data.ProjectID) {
 		return nil, fmt.Errorf("%s: sheet %s needs a header row with %s, and %s or %s", path, names[at], data.HouseholdID, data.Include, data.ProjectID)
 	}
-	return s, nil
+	return s, checkFormulas(book, names[at], s)
+}
+
+// checkFormulas refuses a formula that was saved without its result, which would pass for a blank cell.
+func checkFormulas(book *excelize.File, name string, s *sheet) error {
+	for i, row := range s.rows {
+		for column, heading := range s.header {
+			if !isEntryColumn(heading) || column < len(row) && row[column] != "" {
+				continue
+			}
+			cell, _ := excelize.CoordinatesToCellName(column+1, s.firstRow+i)
+			if formula, _ := book.GetCellFormula(name, cell); formula != "" {
+				if kind, _ := book.GetCellType(name, cell); kind != excelize.CellTypeFormula {
+					return fmt.Errorf("%s: cell %s has a formula without a saved result; open and save the workbook in a spreadsheet program", s.path, cell)
+				}
+			}
+		}
+	}
+	return nil
 }

@@ -105,6 +105,17 @@ func (r Rows) AllNull(name string) bool {
 	return !slices.ContainsFunc(r.parts, func(p part) bool { return !p.allNull(name) })
 }
 
+// ReadsAsNull is AllNull by reading the column, so it also knows NaN and files without statistics.
+func (r Rows) ReadsAsNull(field Field) bool {
+	reader, err := r.Open()
+	if err != nil {
+		return false
+	}
+	defer reader.Close()
+	var column Column
+	return field.Kind != List && reader.Read(field, &column) == nil && column.leading(0, true) == column.Len()
+}
+
 func (p *part) allNull(name string) bool {
 	l := p.file.leaf(name)
 	return l == nil || l.Kind == Empty || l.Kind != List && p.chunk(name).nulls == int64(p.group.rows)
@@ -195,7 +206,7 @@ func (r *Reader) readPart(d *decoder, p *part, field Field, out []uint64, into *
 		return nil
 	}
 	if united, ok := l.Kind.Unite(field.Kind); !ok || united != field.Kind {
-		if p.allNull(field.Name) {
+		if own := (Rows{files: []*File{p.file}, parts: []part{*p}}); p.allNull(field.Name) || own.ReadsAsNull(l.Field) {
 			data.Fill(out, field.Kind.null())
 			return nil
 		}

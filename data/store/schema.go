@@ -53,6 +53,8 @@ func describeLeaf(column *schema.Column) leaf {
 		}[logical.TimeUnit()]
 	case *schema.DecimalLogicalType:
 		l.Kind, l.divisor = Float, math.Pow10(int(logical.Scale()))
+	case schema.Float16LogicalType:
+		l.Kind = Float
 	case *schema.IntLogicalType:
 		l.unsigned, l.byteWide = !logical.IsSigned(), logical.BitWidth() == 8
 	}

@@ -8,6 +8,7 @@ import (
 	"math/big"
 	"math/bits"
 
+	"github.com/apache/arrow/go/v17/arrow/float16"
 	"github.com/apache/arrow/go/v17/parquet"
 
 	"github.com/etd-explorer/etd/data"
@@ -206,6 +207,9 @@ func (l *leaf) cellOfBytes(value []byte, column *Column) uint64 {
 		days := int64(binary.LittleEndian.Uint32(value[8:])) - julianDayOf1970
 		return binary.LittleEndian.Uint64(value) + uint64(days*int64(data.Day))
 	case Float:
+		if l.divisor == 0 && len(value) == 2 {
+			return math.Float64bits(float64(float16.FromLEBytes(value).Float32()))
+		}
 		// A decimal, in big-endian two's complement.
 		n := new(big.Int).SetBytes(value)
 		if len(value) > 0 && value[0] >= 0x80 {
