@@ -18,6 +18,8 @@ const (
 	HouseType   = "WoningType"
 	Station     = "Weerstation"
 	Supplier    = "Dataleverancier"
+	SolarPanels = "PVAantalPanelen"
+	PanelPower  = "PVWattpiekPerPaneel"
 
 	SupplierHouseholdID = "HuisIdLeverancier"
 	SupplierProjectID   = "ProjectIdLeverancier"
@@ -94,6 +96,11 @@ func ResampledColumns() []string {
 // IsKey reports whether a column says whose row it is, or when.
 func IsKey(name string) bool { return name == ReadingDate || name == HouseholdID || name == ProjectID }
 
+// IsSupplierID reports whether a column has a supplier's own ids, which can lead back to an address.
+func IsSupplierID(name string) bool {
+	return strings.HasSuffix(strings.ToLower(name), "idleverancier") || strings.EqualFold(name, "HuisId") || strings.EqualFold(name, "ProjectId")
+}
+
 // IsScratch reports whether a column is a by-product of pandas or etdtransform.
 func IsScratch(name string) bool {
 	return slices.Contains([]string{"index", "level_0", "__index_level_0__", "comparable_to_impute_mask", "diff_avg_sum", "cum_diff_sum"}, name)
@@ -124,6 +131,14 @@ type Variable struct {
 // PerStep reports whether values are amounts per step, which may be summed over time.
 func (v Variable) PerStep() bool {
 	return v.Role == RoleDiff || v.Role == RoleHelper || v.Role == RoleDerived
+}
+
+// Caption is the label with the unit.
+func (v Variable) Caption() string {
+	if v.Unit == "" {
+		return v.Label
+	}
+	return v.Label + " (" + v.Unit + ")"
 }
 
 // OfMeter reports whether v.Meter is set.
@@ -166,11 +181,15 @@ var catalogue = sync.OnceValue(func() map[string]Variable {
 	sensor("CO2", "CO2", "ppm")
 	sensor("Luchtvochtigheid", "humidity", "%")
 	sensor("Ventilatiedebiet", "air flow", "m3/h")
+	for _, v := range WeatherVariables() {
+		add(v)
+	}
 	add(Variable{Name: HouseholdID, Label: "household"}, "HuisCode")
 	add(Variable{Name: FloorArea, Label: "floor area", Unit: "m2"})
 	for name, label := range map[string]string{
 		ReadingDate: "end of the step", ProjectID: "project", Include: "included", Notes: "notes",
-		BuildYear: "year built", HouseType: "type of house", Station: "weather station", Supplier: "data supplier",
+		BuildYear: "year built", HouseType: "type of house", Supplier: "data supplier",
+		StationFileNumber: "KNMI station", Latitude: "degrees north", Longitude: "degrees east", SolarPanels: "PV panels", PanelPower: "Wp per panel",
 	} {
 		add(Variable{Name: name, Label: label})
 	}

@@ -1,6 +1,9 @@
 package data
 
-import "math"
+import (
+	"math"
+	"slices"
+)
 
 // Epsilon is the amount below which a difference between meter values is noise.
 const Epsilon = 1e-8
@@ -95,4 +98,40 @@ func Sum(s []float64) (sum float64, count int) {
 		}
 	}
 	return sum, count
+}
+
+// TrailingMean returns the mean of each row and those before it in a window.
+// It is null where under half the window has a value.
+func TrailingMean(s []float64, window int) []float64 {
+	means := make([]float64, len(s))
+	sum, count := 0.0, 0
+	for row, v := range s {
+		if !IsNull(v) {
+			sum, count = sum+v, count+1
+		}
+		if row >= window && !IsNull(s[row-window]) {
+			sum, count = sum-s[row-window], count-1
+		}
+		if means[row] = Null(); 2*count >= window {
+			means[row] = sum / float64(count)
+		}
+	}
+	return means
+}
+
+// Quantile interpolates linearly in sorted values, as NumPy does. It is null without values.
+func Quantile(sorted []float64, share float64) float64 {
+	if len(sorted) == 0 {
+		return Null()
+	}
+	rank, fraction := math.Modf(share * float64(len(sorted)-1))
+	below, above := sorted[int(rank)], sorted[min(int(rank)+1, len(sorted)-1)]
+	return below + (above-below)*fraction
+}
+
+// Sorted returns the values of s in ascending order, without its nulls.
+func Sorted(s []float64) []float64 {
+	values := slices.DeleteFunc(slices.Clone(s), IsNull)
+	slices.Sort(values)
+	return values
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/resample"
@@ -44,7 +45,7 @@ func (a *averager) compute(ctx context.Context, project *project, options Option
 			if err != nil {
 				return h.blame(err)
 			}
-			err = forEach(ctx, options.Workers, len(meters), func(worker, task int) error {
+			err = parallel.ForEach(ctx, options.Workers, len(meters), func(worker, task int) error {
 				m := meters[task]
 				if !counts(m, i) {
 					return nil
@@ -79,7 +80,7 @@ func (a *averager) compute(ctx context.Context, project *project, options Option
 			return err
 		}
 	}
-	return forEach(ctx, options.Workers, len(options.Meters), func(_, task int) error {
+	return parallel.ForEach(ctx, options.Workers, len(options.Meters), func(_, task int) error {
 		m := options.Meters[task]
 		a.values[m] = a.means[m].Values(a.values[m])
 		return nil
@@ -133,7 +134,7 @@ func (p *pass) averageProject(ctx context.Context, project *project) error {
 	bounds.put(data.ProjectID, store.EncodeConstant(store.Int, project.id, len(ids)))
 	bounds.put(data.HouseholdID, store.Encode(store.Ints(store.Int, ids)))
 	averages := rows.keys()
-	err = forEach(ctx, p.Workers, len(p.Meters), func(_, task int) error {
+	err = parallel.ForEach(ctx, p.Workers, len(p.Meters), func(_, task int) error {
 		m := p.Meters[task]
 		bounds.put(m.HouseholdMax(), store.Encode(store.Floats(a.maxima[m])))
 		bounds.put(m.UpperBound(), store.Encode(store.Floats(slices.Repeat(a.bounds[m:m+1], len(ids)))))
@@ -166,7 +167,7 @@ func (p *pass) readAverages(ctx context.Context, project *project) error {
 	defer frame.Close()
 	a := &p.averager
 	a.grid, a.encoded = frame.Grid, averager{}.encoded
-	return forEach(ctx, p.Workers, len(p.Meters), func(worker, task int) error {
+	return parallel.ForEach(ctx, p.Workers, len(p.Meters), func(worker, task int) error {
 		m := p.Meters[task]
 		if !frame.Has(m.Average()) {
 			return fmt.Errorf("%s: there is no column %s; run stage average too", frame.Path(), m.Average())

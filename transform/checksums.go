@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -21,7 +22,7 @@ func VerifyChecksums(ctx context.Context, folders store.Folders) (checked int, p
 	maps.DeleteFunc(m.Outputs, func(_ data.Table, r record) bool { return r.Bytes == 0 })
 	tables := slices.Sorted(maps.Keys(m.Outputs))
 	problems = make([]error, len(tables))
-	err = forEach(ctx, runtime.GOMAXPROCS(0), len(tables), func(_, i int) error {
+	err = parallel.ForEach(ctx, runtime.GOMAXPROCS(0), len(tables), func(_, i int) error {
 		path, _ := folders.TablePath(tables[i])
 		if sum, err := store.Checksum(path); err != nil {
 			problems[i] = fmt.Errorf("%s is in the manifest but cannot be read: %w", tables[i].File(), err)

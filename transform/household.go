@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/derive"
 	"github.com/etd-explorer/etd/transform/impute"
@@ -199,7 +200,7 @@ func (p *pass) calculate(ctx context.Context, h *household) error {
 		h.derived[d] = data.Resize(h.derived[d], h.grid.Len)
 	}
 	formulas := derive.Bind(diffs, h.derived)
-	return forEach(ctx, p.Workers, (h.grid.Len+block-1)/block, func(_, i int) error {
+	return parallel.ForEach(ctx, p.Workers, (h.grid.Len+block-1)/block, func(_, i int) error {
 		formulas.Compute(i*block, min((i+1)*block, h.grid.Len))
 		return nil
 	})

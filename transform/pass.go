@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -270,5 +271,5 @@ func (p *pass) recordFile(table data.Table) error {
 
 // tasks runs jobs that each get a worker's buffers.
 func (p *pass) tasks(ctx context.Context, jobs []func(*scratch) error) error {
-	return forEach(ctx, p.Workers, len(jobs), func(worker, i int) error { return jobs[i](&p.scratch[worker]) })
+	return parallel.ForEach(ctx, p.Workers, len(jobs), func(worker, i int) error { return jobs[i](&p.scratch[worker]) })
 }

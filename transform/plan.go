@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -71,7 +72,7 @@ func mappedHomes(households []data.Household) []*home {
 // makePlan places the homes, which are in order, on their grids. If mapped is
 // not nil, it first opens their tables there. A zero step is found per home.
 func makePlan(ctx context.Context, workers int, homes []*home, mapped *store.Folders, step time.Duration) (*plan, error) {
-	err := forEach(ctx, workers, len(homes), func(_, i int) error {
+	err := parallel.ForEach(ctx, workers, len(homes), func(_, i int) error {
 		homes[i].err = homes[i].place(mapped, step)
 		return nil
 	})
@@ -224,7 +225,7 @@ func (p *plan) isSound() bool {
 func (p *plan) diagnose(ctx context.Context, workers int) error {
 	buffers := make([]store.Column, workers)
 	errs := make([]error, len(p.homes))
-	err := forEach(ctx, workers, len(p.homes), func(worker, i int) error {
+	err := parallel.ForEach(ctx, workers, len(p.homes), func(worker, i int) error {
 		h := p.homes[i]
 		if errs[i] = h.blame(h.err); h.err == nil {
 			errs[i] = h.blame(p.readAll(h, &buffers[worker]))

@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/qc"
 )
@@ -97,7 +98,7 @@ func (e *earlier) copyProject(ctx context.Context, project *project) error {
 	}
 	// No table has more row groups than the project has homes.
 	for i := range project.homes {
-		err := forEach(ctx, p.Workers, len(p.outputs.order), func(_, task int) error {
+		err := parallel.ForEach(ctx, p.Workers, len(p.outputs.order), func(_, task int) error {
 			table := p.outputs.order[task]
 			groups, file := e.groups[table][project.id], p.outputs.files[table]
 			if i >= len(groups) {

@@ -72,7 +72,7 @@ func (s *browseScreen) list() *triageList {
 
 // refresh rebuilds the lists. The selected household stays so, if it is still listed.
 func (s *browseScreen) refresh(m *model) {
-	s.projects.attributes, s.households.attributes = projectAttributes(), householdAttributes(m.audit)
+	s.projects.attributes, s.households.attributes = audit.ProjectAttributes(), m.audit.HouseholdAttributes()
 	s.projects.fill(m.triage.projects)
 	at := slices.IndexFunc(s.projects.rows, func(t *audit.Triage) bool { return t.Project == s.project })
 	if s.allProjects = s.allProjects || at < 0; s.allProjects {
@@ -91,29 +91,12 @@ func (s *browseScreen) refresh(m *model) {
 		}
 	}
 	s.households.fill(members)
-	s.extent = extentOf(members)
+	s.extent = audit.Extent(members)
 	// Other screens keep their household when the order changes.
 	s.chosen = s.chosen || m.screen != s && m.triage.households[m.at.household] != nil && m.screen != &m.pipeline
 	if rows := s.households.rows; len(rows) > 0 && (!s.chosen || s.rowOf(m.at.household) < 0) {
 		m.at.household = rows[0].ID
 	}
-}
-
-// extentOf returns the time that some households span, at the shortest of their steps.
-func extentOf(households []*audit.Triage) (extent data.Grid) {
-	var last data.Stamp
-	for _, t := range households {
-		if t.Quality == nil {
-			continue
-		}
-		g := t.Quality.Grid
-		if extent.Step == 0 {
-			extent, last = g, g.Last()
-		}
-		extent.Start, extent.Step, last = min(extent.Start, g.Start), min(extent.Step, g.Step), max(last, g.Last())
-		extent.Len = extent.Row(last) + 1
-	}
-	return extent
 }
 
 // rearranged puts the cursor on top, after a new order or filter.

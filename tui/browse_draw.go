@@ -34,8 +34,8 @@ func columnOrder(l *triageList, first ...string) []string {
 		first = slices.Insert(first, 1, l.sortBy)
 	}
 	for _, a := range l.attributes {
-		if !slices.Contains(first, a.name) {
-			first = append(first, a.name)
+		if !slices.Contains(first, a.Name) {
+			first = append(first, a.Name)
 		}
 	}
 	return first
@@ -215,11 +215,11 @@ func (s *browseScreen) showDetails(m *model) {
 		lines = append(lines, textLine{label: "status", text: fmt.Sprintf("%v, by %s", t.Status, t.DecidedIn)})
 	}
 	for _, a := range s.list().attributes {
-		if text := a.text(t); text != "" && a.name != "why" && a.name != "used" {
-			if a.help != "" {
-				text = fmt.Sprintf("%-9s %s", text, "· "+a.help)
+		if text := a.Text(t); text != "" && a.Name != "why" && a.Name != "used" {
+			if a.Help != "" {
+				text = fmt.Sprintf("%-9s %s", text, "· "+a.Help)
 			}
-			lines = append(lines, textLine{label: a.name, text: text})
+			lines = append(lines, textLine{label: a.Name, text: text})
 		}
 	}
 	m.popup = &textPopup{title: s.describeSubject(m, t), lines: lines}

@@ -36,14 +36,6 @@ func (m *model) chooseTable() {
 	m.pick("Dataset", choices, string(m.table()))
 }
 
-func describeVariable(name string) string {
-	v := data.Describe(name)
-	if v.Unit == "" {
-		return v.Label
-	}
-	return v.Label + " (" + v.Unit + ")"
-}
-
 // variableChoices lists a view's numeric columns, the most telling kinds first.
 func variableChoices(view *audit.View, subject *audit.Triage, then func(*model)) []choice {
 	var names []string
@@ -65,7 +57,7 @@ func variableChoices(view *audit.View, subject *audit.Triage, then func(*model))
 	slices.SortStableFunc(names, func(a, b string) int { return rank(a) - rank(b) })
 	choices := make([]choice, len(names))
 	for i, name := range names {
-		choices[i] = choice{label: name, detail: describeVariable(name), do: func(m *model) {
+		choices[i] = choice{label: name, detail: data.Describe(name).Caption(), do: func(m *model) {
 			m.at.variable = name
 			then(m)
 		}}
@@ -105,7 +97,7 @@ func (m *model) chooseVariable() {
 	if m.screen == &m.coverage || m.screen == &m.imputation {
 		var choices []choice
 		for _, meter := range data.Meters() {
-			choices = append(choices, choice{label: meter.String(), detail: describeVariable(meter.Diff()), do: func(m *model) { m.at.variable = meter.Diff() }})
+			choices = append(choices, choice{label: meter.String(), detail: data.Describe(meter.Diff()).Caption(), do: func(m *model) { m.at.variable = meter.Diff() }})
 		}
 		m.pick("Meter", choices, m.meter().String())
 		return

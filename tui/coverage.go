@@ -322,7 +322,7 @@ func (s *coverageScreen) columns(m *model, rows []*audit.Triage, scale plot.Scal
 	}
 	if m.at.ofProject {
 		id.Title, id.Text = "Project", func(row int) (string, themes.Role) {
-			return cmp.Or(projectAttribute.text(rows[row]), "none"), themes.Text
+			return cmp.Or(m.browse.projects.attributes.Find("project").Text(rows[row]), "none"), themes.Text
 		}
 		share.Text = func(row int) (string, themes.Role) {
 			return data.Percent(rows[row].Meters[c.meter].Share()), themes.Text

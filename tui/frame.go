@@ -65,15 +65,11 @@ func (m *model) drawTabs(line canvas.Area) {
 		m.onMouse(tab.Sub(0, 0, tab.W-line.W, 1), hotspot{click: func(int, int) { m.open(s) }})
 	}
 	clock := "UTC "
-	if m.isSynthetic() && line.W >= len("synthetic ")+len(clock) {
+	if m.audit.IsSynthetic() && line.W >= len("synthetic ")+len(clock) {
 		line.PrintRight(themes.Muted, clock).PrintRight(themes.Warning, "synthetic ")
 	} else if line.W > len(clock) {
 		line.PrintRight(themes.Muted, clock)
 	}
-}
-
-func (m *model) isSynthetic() bool {
-	return len(m.audit.Households) > 0 && strings.HasPrefix(m.audit.Households[0].Metadata[data.Supplier], "Synthetic")
 }
 
 func (m *model) drawStatus(line canvas.Area) {

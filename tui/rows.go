@@ -112,7 +112,7 @@ func (s *rowsScreen) pickColumns(m *model) {
 	}
 	var choices []choice
 	for _, name := range (&rowsScreen{}).columnNames(loaded) {
-		choices = append(choices, choice{label: name, detail: describeVariable(name), ticked: slices.Contains(s.picked, name)})
+		choices = append(choices, choice{label: name, detail: data.Describe(name).Caption(), ticked: slices.Contains(s.picked, name)})
 	}
 	m.pick("Columns (none ticked shows all)", choices, "").done = func(_ *model, ticked []string) { s.picked, s.table.Scroll = ticked, 0 }
 }
@@ -127,7 +127,7 @@ func (s *rowsScreen) layout(loaded *loadedSeries) ([]table.Column, []string) {
 	names := s.columnNames(loaded)
 	for _, name := range names {
 		v := data.Describe(name)
-		column := table.Column{Title: name, Subtitle: describeVariable(name), Width: 10, Right: true}
+		column := table.Column{Title: name, Subtitle: data.Describe(name).Caption(), Width: 10, Right: true}
 		// The title of the screen has the meter's name, which is most of each of its columns' names.
 		if suffix, ok := strings.CutPrefix(name, loaded.variable.Meter.String()); ok && loaded.variable.OfMeter() && v.Meter == loaded.variable.Meter {
 			column.Title, column.Subtitle = "…"+strings.TrimPrefix(suffix, "Diff_"), v.Unit

@@ -72,37 +72,19 @@ func askDate(of func(*model) timeline) func(*model) {
 		span := plot.DescribePeriod(t.extent.Start, t.extent.At(t.extent.Len))
 		m.popup = &prompt{title: "Go to", field: newField(""), hint: "As in 2023-07-14, 2023-07-14 18:30, 14 Jul or 18:30, in UTC. The data spans " + span + ".",
 			accept: func(m *model, text string) error {
-				at, err := parseMoment(text, m.window.Cursor.Time())
+				at, _, err := data.ParseMoment(text, m.window.Cursor.Time())
 				if err != nil {
 					return err
 				}
-				if at.Before(t.extent.Start.Floor(data.Day).Time()) || at.After(t.extent.Last().Time()) {
+				if at < t.extent.Start.Floor(data.Day) || at > t.extent.Last() {
 					return errors.New("there is no data then; it spans " + span)
 				}
-				if m.window.GoTo(data.StampOf(at), scale); scale.Periods.Step > 6*time.Hour {
-					m.window.Focus(data.StampOf(at), data.Day, t.width)
+				if m.window.GoTo(at, scale); scale.Periods.Step > 6*time.Hour {
+					m.window.Focus(at, data.Day, t.width)
 				}
 				return nil
 			}}
 	})
-}
-
-// parseMoment takes the year or the day that a text leaves out from another moment.
-// Dates with the day first are read as the Dutch write them.
-func parseMoment(text string, near time.Time) (time.Time, error) {
-	for _, date := range []string{"2006-1-2", "2006/1/2", "2-1-2006", "2 Jan 2006", "2 January 2006", "2006-1", "Jan 2006", "2 Jan", "2 January", "Jan 2", "Jan"} {
-		for _, clock := range []string{"", " 15:04", "T15:04", " 15:04:05", "T15:04:05"} {
-			if t, err := time.Parse(date+clock, text); err == nil && t.Year() == 0 {
-				return t.AddDate(near.Year(), 0, 0), nil
-			} else if err == nil {
-				return t, nil
-			}
-		}
-	}
-	if t, err := time.Parse("15:04", text); err == nil {
-		return time.Date(near.Year(), near.Month(), near.Day(), t.Hour(), t.Minute(), 0, 0, time.UTC), nil
-	}
-	return time.Time{}, errors.New("write a date as 2023-07-14, 14-7-2023 or 14 Jul, with or without a time such as 18:30")
 }
 
 // drawReadout points at the cursor's column, and writes when and what beside the pointer, or on either side of it.

@@ -31,8 +31,11 @@ func init() { noprobe.Restore() }
 type Config struct {
 	// Options are also those of the runs that it starts.
 	Options transform.Options
-	Theme   themes.Theme
-	ASCII   bool
+	// Clock is the stamps' offset from UTC, and Zone is where analyses tell clock times.
+	Clock data.Clock
+	Zone  string
+	Theme themes.Theme
+	ASCII bool
 }
 
 // Run shows the explorer until the user quits or the context ends.

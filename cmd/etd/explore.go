@@ -11,6 +11,7 @@ import (
 
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/tui"
 )
 
@@ -53,7 +54,8 @@ The review workbook, limits and columns are the last run's unless given.`,
 				return err
 			}
 			config, err := look.config(options)
-			if err != nil {
+			config.Clock, config.Zone = dataset.clock.Clock, dataset.zone
+			if err := cmp.Or(err, analysis.CheckZone(config.Zone)); err != nil {
 				return err
 			}
 			if !onTerminal() {
@@ -63,6 +65,8 @@ The review workbook, limits and columns are the last run's unless given.`,
 		},
 	}
 	dataset.register(command)
+	dataset.registerWeather(command)
+	dataset.registerZone(command)
 	look.register(command)
 	return command
 }

@@ -2,22 +2,39 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/audit"
 )
 
 // datasetFlags are those of every command that reads a dataset.
 type datasetFlags struct {
 	mapped, aggregate, review string
 	limits, columns           []string
+	weather, stations, zone   string
+	clock                     clockFlag
+	// hasOwnColumns is for a command in which --columns means something else.
+	hasOwnColumns bool
 }
+
+type clockFlag struct{ data.Clock }
+
+func (f *clockFlag) Set(text string) (err error) {
+	f.Clock, err = data.ParseClock(text)
+	return err
+}
+
+func (*clockFlag) Type() string { return "CLOCK" }
 
 func (f *datasetFlags) register(command *cobra.Command) {
 	flags := command.Flags()
@@ -26,14 +43,100 @@ func (f *datasetFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.aggregate, "aggregate", "", "the `FOLDER` with the pipeline's outputs (default DIR/aggregate)")
 	flags.StringVar(&f.review, "review", "", "a review workbook, `FILE.xlsx`, that overrides Meenemen and ProjectIdBSV")
 	flags.StringArrayVar(&f.limits, "limit", nil, "the most that a meter can rise in 5 minutes, as `METER=VALUE`; may be repeated")
-	flags.StringSliceVar(&f.columns, "columns", nil, "average and impute only these `METERS` (default all 13)")
+	if !f.hasOwnColumns {
+		flags.StringSliceVar(&f.columns, "columns", nil, "average and impute only these `METERS` (default all 13)")
+	}
 	command.Args = cobra.MaximumNArgs(1)
+}
+
+func (f *datasetFlags) registerWeather(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.weather, "weather", "", "the `FOLDER` with KNMI's hourly files (default DIR/weather)")
+	flags.StringVar(&f.stations, "stations", "", "a workbook or CSV `FILE` with each project's weather station")
+	flags.Var(&f.clock, "clock", "the fixed offset that the stamps have, such as UTC+1")
+}
+
+func (f *datasetFlags) registerZone(command *cobra.Command) {
+	command.Flags().StringVar(&f.zone, "zone", analysis.DefaultZone, "the time `ZONE` in which analyses tell clock times")
+}
+
+// open opens the dataset for a command that writes to a path, or to none.
+func (f *datasetFlags) open(args []string, out string) (*audit.Audit, error) {
+	options, err := f.optionsOfLastRun(args)
+	if err == nil && out != "" {
+		err = options.Folders.CheckExport(out, options.Review)
+	}
+	if err != nil {
+		return nil, err
+	}
+	a, err := audit.Open(options)
+	if err != nil {
+		return nil, failed(err)
+	}
+	a.Clock = f.clock.Clock
+	return a, nil
+}
+
+// cohortFlags pick households.
+type cohortFlags struct {
+	project, household int64
+	where              string
+}
+
+func (f *cohortFlags) register(command *cobra.Command, whereHelp string) {
+	command.Flags().Int64Var(&f.project, "project", 0, "only the project with this `ID`")
+	command.Flags().Int64Var(&f.household, "household", 0, "only the household with this `ID`")
+	command.Flags().StringVar(&f.where, "where", "", whereHelp)
+}
+
+// ids is the condition that --project and --household stand for.
+func (f *cohortFlags) ids(command *cobra.Command) (condition string) {
+	if command.Flags().Changed("project") {
+		condition += fmt.Sprintf("%s == %d ", data.ProjectID, f.project)
+	}
+	if command.Flags().Changed("household") {
+		condition += fmt.Sprintf("%s == %d ", data.HouseholdID, f.household)
+	}
+	return condition
+}
+
+func (f *cohortFlags) condition(command *cobra.Command) string {
+	if ids := f.ids(command); ids != "" {
+		return ids + "(" + f.where + ")"
+	}
+	return f.where
+}
+
+// periodFlags bound time.
+type periodFlags struct{ from, to string }
+
+func (f *periodFlags) register(command *cobra.Command) {
+	command.Flags().StringVar(&f.from, "from", "", "the first `DATE` or stamp, on the dataset's own clock")
+	command.Flags().StringVar(&f.to, "to", "", "the last `DATE` or stamp, which is included")
+}
+
+func (f *periodFlags) parse() (period data.Period, err error) {
+	if f.from != "" {
+		if period.First, _, err = data.ParseMoment(f.from, time.Time{}); err != nil {
+			return period, fmt.Errorf("--from: %w", err)
+		}
+	}
+	if f.to != "" {
+		if _, period.Last, err = data.ParseMoment(f.to, time.Time{}); err != nil {
+			return period, fmt.Errorf("--to: %w", err)
+		}
+		if period.Last < period.First {
+			return period, errors.New("--to is before --from")
+		}
+	}
+	return period, nil
 }
 
 func (f *datasetFlags) options(args []string) (options transform.Options, err error) {
 	options.Folders = query.Locate(cmp.Or(append(args, ".")...))
 	options.Folders.Mapped = cmp.Or(f.mapped, options.Folders.Mapped)
 	options.Folders.Aggregate = cmp.Or(f.aggregate, options.Folders.Aggregate)
+	options.Folders.Weather, options.Folders.Stations = cmp.Or(f.weather, options.Folders.Weather), f.stations
 	options.Review = f.review
 	if options.Meters, err = parseAll("--columns", f.columns, data.ParseMeter); err != nil {
 		return options, err

@@ -53,7 +53,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 		return 0
 	}
 	if errors.Is(err, context.Canceled) {
-		fmt.Fprintln(stderr, "etd: cancelled; earlier outputs are as they were")
+		fmt.Fprintln(stderr, "etd: cancelled; earlier files are as they were")
 		return exitFailure
 	}
 	for line := range strings.SplitSeq(strings.TrimSpace(err.Error()), "\n") {
@@ -88,7 +88,8 @@ DIR holds the folders mapped/ and aggregate/, and is the current folder by defau
 		}
 		return cobra.MaximumNArgs(1)(command, args)
 	}
-	root.AddCommand(runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand())
+	root.AddCommand(runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand(),
+		exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
 	return root
 }
 

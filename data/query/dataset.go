@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -45,6 +46,23 @@ func ProjectTables() []data.Table {
 	return tables
 }
 
+// allTables also has those without time.
+func allTables() []data.Table {
+	return slices.Concat(HouseholdTables(), ProjectTables(), []data.Table{data.MaxBounds, data.GapStats, data.HouseholdSummary, data.ProjectSummary})
+}
+
+func isProjectTable(table data.Table) bool {
+	return table == data.ProjectSummary || slices.Contains(ProjectTables(), table)
+}
+
+// idOf is the id by which a table knows a unit.
+func idOf(table data.Table, unit store.Unit) int64 {
+	if isProjectTable(table) {
+		return unit.Project
+	}
+	return unit.Household
+}
+
 // IntervalOf returns the interval of a resampled table.
 func IntervalOf(table data.Table) (data.Interval, bool) {
 	for _, interval := range data.Intervals() {
@@ -72,17 +90,18 @@ func Locate(dir string) store.Folders {
 	case self.HasIndex() && name == "mapped", len(findOutputs(self)) > 0 && name == "aggregate":
 		return beside
 	case self.HasIndex():
-		return store.Folders{Mapped: dir, Aggregate: filepath.Join(dir, "..", name+"-aggregate")}
+		beside.Mapped, beside.Aggregate = dir, filepath.Join(dir, "..", name+"-aggregate")
+		return beside
 	case len(findOutputs(self)) > 0:
-		return store.Folders{Mapped: inside.Mapped, Aggregate: dir}
+		inside.Aggregate = dir
 	}
 	return inside
 }
 
-// findOutputs returns the path of each series table, which may be a sample of it.
+// findOutputs returns the path of each table, which may be a sample of it.
 func findOutputs(folders store.Folders) map[data.Table]string {
 	paths := map[data.Table]string{}
-	for _, table := range slices.Concat(HouseholdTables()[1:], ProjectTables()) {
+	for _, table := range allTables()[1:] {
 		sample := filepath.Join(folders.Aggregate, samplePrefix+table.File())
 		if path, found := folders.TablePath(table); found {
 			paths[table] = path
@@ -101,8 +120,16 @@ type Dataset struct {
 	// Cache is shared with those who derive values from the dataset.
 	Cache *Cache
 
-	paths map[data.Table]string
-	units map[data.Table]func() (map[int64]store.Unit, error)
+	// Clock is the stamps' offset from UTC, for joining the weather. Set it before the first use.
+	Clock data.Clock
+	// MetadataNames are the index's other columns, and then those of the stations file.
+	MetadataNames []string
+
+	projectMetadata map[int64]map[string]string
+	households      func() ([]data.Household, error)
+	observations    func() (map[int]*knmi.Observations, error)
+	paths           map[data.Table]string
+	units           map[data.Table]func() (map[int64]store.Unit, error)
 }
 
 // Open reads the index, with a review workbook if its path is given, and finds the tables.
@@ -125,9 +152,17 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	} else if len(d.units) == 0 {
 		err = fmt.Errorf("%s: %w", folders.Mapped, ErrNoData)
 	}
-	if err != nil {
+	if err := cmp.Or(err, d.joinStations()); err != nil {
 		return nil, err
 	}
+	d.observations = sync.OnceValues(d.readWeather)
+	d.households = sync.OnceValues(func() ([]data.Household, error) {
+		households, err := d.findHouseholds()
+		for i, h := range households {
+			households[i] = d.withProjectMetadata(h)
+		}
+		return households, err
+	})
 	return d, nil
 }
 
@@ -135,11 +170,7 @@ func readUnits(table data.Table, path string) (map[int64]store.Unit, error) {
 	units, err := store.OpenTable(path)
 	byID := make(map[int64]store.Unit, len(units))
 	for _, unit := range units {
-		if slices.Contains(ProjectTables(), table) {
-			byID[unit.Project] = unit
-		} else {
-			byID[unit.Household] = unit
-		}
+		byID[idOf(table, unit)] = unit
 	}
 	return byID, err
 }
@@ -158,9 +189,12 @@ func (d *Dataset) IsSample(table data.Table) bool {
 }
 
 // Households returns the index's households or, without one, those of the outputs.
-func (d *Dataset) Households() ([]data.Household, error) {
+// They are shared, and must not be changed.
+func (d *Dataset) Households() ([]data.Household, error) { return d.households() }
+
+func (d *Dataset) findHouseholds() ([]data.Household, error) {
 	if d.Index != nil {
-		return d.Index.Households, nil
+		return slices.Clone(d.Index.Households), nil
 	}
 	// The coarser a table, the quicker its ids are read. But a sample has few of them.
 	found := map[int64]data.Household{}

@@ -82,7 +82,7 @@ func TestLocate(t *testing.T) {
 		"work": "{work/mapped work/aggregate}", "work/mapped": "{work/mapped work/aggregate}",
 		"delivery": "{delivery delivery-aggregate}", "theirs": "{theirs/mapped theirs}", "new": "{new/mapped new/aggregate}",
 	} {
-		if got := filepath.ToSlash(fmt.Sprint(query.Locate(dir))); got != want {
+		if got := filepath.ToSlash(fmt.Sprintf("{%s %s}", query.Locate(dir).Mapped, query.Locate(dir).Aggregate)); got != want {
 			t.Errorf("%s: got %s, want %s", dir, got, want)
 		}
 	}

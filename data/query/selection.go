@@ -99,6 +99,9 @@ func (d *Dataset) rows(table data.Table, id int64) (store.Rows, error) {
 // Has reports whether the table has a column.
 func (s *Selection) Has(name string) bool { return s.rows.Has(name) }
 
+// AllNull reports whether the footer shows that a column has no values.
+func (s *Selection) AllNull(name string) bool { return s.rows.AllNull(name) }
+
 // Open gives uncached access to the rows. Close the frame after use.
 func (s *Selection) Open() (*store.Frame, error) { return s.rows.OpenPlaced(s.Placement) }
 

@@ -35,7 +35,7 @@ func (f *Frame) Carry(field Field, read *Column) (*Chunk, error) {
 		}
 	}
 	if chunk == nil || read.nonFinite {
-		return encode(read, data.Describe(field.Name).Role != data.RoleReading), nil
+		return EncodeNamed(field.Name, read), nil
 	}
 	if chunk.bounded, chunk.nulls = false, int64(read.nulls); !field.Kind.hasWords() {
 		chunk.setBounds(field.Kind, read.cells)

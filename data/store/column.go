@@ -121,6 +121,57 @@ func (c *Column) Reset(kind Kind, n int) {
 	*c = Column{Kind: kind, cells: data.Resize(c.cells, n), words: c.words[:0]}
 }
 
+// Parse returns the narrowest kind that gives a text back unchanged, and its value if that is a number.
+func Parse(text string) (Kind, float64) {
+	if text == "" {
+		return Empty, data.Null()
+	}
+	if text == "true" || text == "false" {
+		return Bool, map[string]float64{"true": 1}[text]
+	}
+	v, err := strconv.ParseFloat(text, 64)
+	switch {
+	case err != nil || math.IsNaN(v) || math.Abs(v) >= maxID || strconv.FormatFloat(v, 'f', -1, 64) != text:
+		return Text, data.Null()
+	case v == math.Trunc(v):
+		return Int, v
+	}
+	return Float, v
+}
+
+// Repeat makes c a column of n rows that all have one value, given as text. The empty text is null.
+func (c *Column) Repeat(kind Kind, text string, n int) {
+	if c.Reset(kind, n); n == 0 {
+		return
+	}
+	if _, v := Parse(text); kind.hasWords() && text != "" {
+		c.cells[0] = c.addWord([]byte(text))
+	} else {
+		c.SetNumber(0, v)
+	}
+	data.Fill(c.cells, c.cells[0])
+}
+
+// SetNumber sets a row of a Float, Int or Bool column, or makes a row of any kind null.
+func (c *Column) SetNumber(row int, v float64) {
+	switch {
+	case data.IsNull(v):
+		c.cells[row] = c.Kind.null()
+	case c.Kind == Float:
+		c.cells[row] = math.Float64bits(v)
+	default:
+		c.cells[row] = uint64(int64(v))
+	}
+}
+
+// Keep drops all rows but some, which are in ascending order.
+func (c *Column) Keep(rows []int32) {
+	for i, row := range rows {
+		c.cells[i] = c.cells[row]
+	}
+	c.cells = c.cells[:len(rows)]
+}
+
 // IsNull reports whether a row has no value.
 func (c *Column) IsNull(row int) bool {
 	if c.Kind == Float {

@@ -112,13 +112,5 @@ func (f Folders) Decide(d Decision) (previous Decision, err error) {
 		}
 		lines = slices.Insert(lines, at, strings.TrimSpace(fmt.Sprintf("%s %d %s", decisionVerbs[d.Status], d.Household, data.Printable(d.Note))))
 	}
-	temporary := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
-	if err = WriteSynced(temporary, []byte(strings.Join(lines, "\n")+"\n")); err == nil {
-		err = rename(temporary, path)
-	}
-	if err != nil {
-		_ = os.Remove(temporary)
-		return Decision{}, err
-	}
-	return previous, nil
+	return previous, ReplaceWith(path, []byte(strings.Join(lines, "\n")+"\n"))
 }

@@ -23,6 +23,9 @@ type Chunk struct {
 	chunkMeta
 }
 
+// Rows is the number of rows.
+func (c *Chunk) Rows() int { return c.rows }
+
 // Falses counts the rows of a Bool chunk that are false.
 func (c *Chunk) Falses() int { return c.falses }
 
@@ -76,6 +79,11 @@ func Encode(c *Column) *Chunk { return encode(c, true) }
 // EncodeCumulative encodes a series that seldom returns to an earlier value,
 // on which a dictionary would be wasted.
 func EncodeCumulative(values []float64) *Chunk { return encode(Floats(values), false) }
+
+// EncodeNamed is Encode or EncodeCumulative, whichever suits a column's name.
+func EncodeNamed(name string, c *Column) *Chunk {
+	return encode(c, name != data.ReadingDate && data.Describe(name).Role != data.RoleReading)
+}
 
 func encode(c *Column, tryDictionary bool) *Chunk {
 	return encodeWith(c.Kind, c.Len(), func(e *encoder) {

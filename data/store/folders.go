@@ -19,11 +19,15 @@ type Folders struct {
 	Mapped string
 	// Aggregate holds the pipeline's outputs.
 	Aggregate string
+	// Weather holds KNMI's hourly files. It is read only when weather is asked for.
+	Weather string
+	// Stations, if set, is a file with each project's weather station and other metadata.
+	Stations string
 }
 
-// Workspace returns the folders "mapped" and "aggregate" in dir.
+// Workspace returns the folders "mapped", "aggregate" and "weather" in dir.
 func Workspace(dir string) Folders {
-	return Folders{Mapped: filepath.Join(dir, "mapped"), Aggregate: filepath.Join(dir, "aggregate")}
+	return Folders{Mapped: filepath.Join(dir, "mapped"), Aggregate: filepath.Join(dir, "aggregate"), Weather: filepath.Join(dir, "weather")}
 }
 
 // IndexPath is the file that lists the households.
@@ -149,18 +153,35 @@ func exists(path string) bool {
 
 // CheckSeparate refuses an aggregate folder that is the mapped folder or lies in it.
 func (f Folders) CheckSeparate() error {
-	mapped, err := os.Stat(f.Mapped)
-	if err != nil {
-		return nil //nolint:nilerr // Without a mapped folder there is nothing to protect.
+	if within(f.Aggregate, f.Mapped) {
+		return fmt.Errorf("the aggregate folder %s must be outside the mapped folder, which is never written to", f.Aggregate)
 	}
-	dir, err := filepath.Abs(f.Aggregate)
+	return nil
+}
+
+// CheckExport refuses a path that would add to or overwrite the dataset's own files, or some other inputs.
+func (f Folders) CheckExport(path string, inputs ...string) error {
+	replacesOutput := within(path, f.Aggregate) && exists(path) && strings.EqualFold(filepath.Ext(path), ".parquet")
+	if replacesOutput || slices.ContainsFunc(append(inputs, f.Mapped, f.Stations), func(input string) bool { return within(path, input) }) {
+		return fmt.Errorf("%s belongs to the dataset; write the result somewhere else", path)
+	}
+	return nil
+}
+
+// within reports whether a path is an existing file or folder, or lies in it.
+func within(path, other string) bool {
+	target, err := os.Stat(other)
+	if err != nil {
+		return false
+	}
+	dir, err := filepath.Abs(path)
 	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			dir = resolved
 		}
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, mapped) {
-			return fmt.Errorf("the aggregate folder %s must be outside the mapped folder, which is never written to", f.Aggregate)
+		if info, err := os.Stat(dir); err == nil && os.SameFile(info, target) {
+			return true
 		}
 	}
-	return err
+	return false
 }

@@ -49,7 +49,7 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 		index.Households = append(index.Households, e.Household)
 	}
 	if review != "" {
-		workbook, err := readWorkbook(review)
+		workbook, err := readReview(review)
 		if err != nil {
 			return nil, err
 		}
@@ -136,14 +136,14 @@ func readIndexSheet(path string) (*sheet, error) {
 	return s, nil
 }
 
-// sheetUnderHeader makes a sheet from the first row that names the household column, and those below it.
-func sheetUnderHeader(path string, rows [][]string) (*sheet, bool) {
+// sheetUnderHeader makes a sheet from the first row that names a key column, and those below it.
+func sheetUnderHeader(path string, rows [][]string, key string) (*sheet, bool) {
 	for i, row := range rows {
 		header := make([]string, len(row))
 		for column, name := range row {
-			header[column] = data.Canonical(name)
+			header[column] = data.Canonical(strings.TrimSpace(name))
 		}
-		if slices.Contains(header, data.HouseholdID) {
+		if slices.Contains(header, key) {
 			return &sheet{path: path, header: header, rows: rows[i+1:], firstRow: i + 2}, true
 		}
 	}

@@ -18,8 +18,16 @@ const (
 	maxWorkbookBytes = 256 << 20
 )
 
-// readWorkbook reads the review workbook's sheet Data, or its only sheet.
-func readWorkbook(path string) (*sheet, error) {
+func readReview(path string) (*sheet, error) {
+	s, err := readWorkbook(path, reviewSheet, data.HouseholdID)
+	if err == nil && !slices.Contains(s.header, data.Include) && !slices.Contains(s.header, data.ProjectID) {
+		return nil, fmt.Errorf("%s: there is no column %s or %s", path, data.Include, data.ProjectID)
+	}
+	return s, err
+}
+
+// readWorkbook reads a workbook's sheet of a name, or its only sheet, from the row that has a key column.
+func readWorkbook(path, sheetName, key string) (*sheet, error) {
 	book, err := excelize.OpenFile(path, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
 	if _, isPathErr := errors.AsType[*fs.PathError](err); isPathErr {
 		return nil, fileError(path, err)
@@ -30,18 +38,18 @@ func readWorkbook(path string) (*sheet, error) {
 	defer book.Close()
 	names := book.GetSheetList()
 	at := slices.IndexFunc(names, func(name string) bool {
-		return len(names) == 1 || strings.EqualFold(strings.TrimSpace(name), reviewSheet)
+		return len(names) == 1 || strings.EqualFold(strings.TrimSpace(name), sheetName)
 	})
 	if at < 0 {
-		return nil, fmt.Errorf("%s: there is no sheet %s among %s", path, reviewSheet, strings.Join(names, ", "))
+		return nil, fmt.Errorf("%s: there is no sheet %s among %s", path, sheetName, strings.Join(names, ", "))
 	}
 	rows, err := book.GetRows(names[at])
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	s, ok := sheetUnderHeader(path, rows)
-	if !ok || !slices.Contains(s.header, data.Include) && !slices.Contains(s.header, data.ProjectID) {
-		return nil, fmt.Errorf("%s: sheet %s needs a header row with %s, and %s or %s", path, names[at], data.HouseholdID, data.Include, data.ProjectID)
+	s, ok := sheetUnderHeader(path, rows, key)
+	if !ok {
+		return nil, fmt.Errorf("%s: sheet %s needs a header row with %s", path, names[at], key)
 	}
 	return s, checkFormulas(book, names[at], s)
 }

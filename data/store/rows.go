@@ -105,6 +105,24 @@ func (r Rows) AllNull(name string) bool {
 	return !slices.ContainsFunc(r.parts, func(p part) bool { return !p.allNull(name) })
 }
 
+// Bounds returns two rows between which a column's values lie, or nil if the footers do not say.
+func (r Rows) Bounds(name string) *Column {
+	field, _ := r.Field(name)
+	var cells []uint64
+	for i := range r.parts {
+		p := &r.parts[i]
+		if l := p.file.leaf(name); l == nil || !l.storedAs(field.Kind) || field.Kind.hasWords() || !p.chunk(name).bounded {
+			return nil
+		}
+		cells = append(cells, p.chunk(name).low, p.chunk(name).high)
+	}
+	var all chunkMeta
+	if all.setBounds(field.Kind, cells); !all.bounded || field.Kind == Float && anyNonFinite(cells) {
+		return nil
+	}
+	return &Column{Kind: field.Kind, cells: []uint64{all.low, all.high}}
+}
+
 // ReadsAsNull is AllNull by reading the column, so it also knows NaN and files without statistics.
 func (r Rows) ReadsAsNull(field Field) bool {
 	reader, err := r.Open()

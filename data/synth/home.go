@@ -10,13 +10,38 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
+const panelWatts = 400
+
+// waste is something wrong with a home itself, and not with its meters.
+type waste string
+
+const (
+	highStandby waste = "high standby load"
+	busyBooster waste = "booster runs too often"
+	poorCOP     waste = "poor COP"
+	summerHeat  waste = "heats in summer"
+	shadedRoof  waste = "shaded PV"
+)
+
+// wastes are by a home's position.
+var wastes = map[int]waste{1: busyBooster, 2: poorCOP, 4: summerHeat, 8: highStandby, 9: shadedRoof}
+
+// given returns a value for a home with a waste, and another for the others.
+func (h *home) given(w waste, then, otherwise float64) float64 {
+	if h.waste == w {
+		return then
+	}
+	return otherwise
+}
+
 // home is a synthetic household before its readings are made.
 type home struct {
 	size             Size
 	id, project      int
 	floorArea, built int
 	kind             string
-	panels           float64 // kW peak
+	panels           int
+	waste            waste
 	hasCar           bool
 	faults           []fault
 }
@@ -27,7 +52,7 @@ func (h *home) isBare() bool { return h.project%3 == 0 }
 func newHome(size Size, i int) *home {
 	random := size.random(homeStream, i)
 	h := &home{size: size, id: i + 1, project: i*size.Projects/size.Households + 1}
-	h.floorArea, h.built, h.panels = 75+random.IntN(65), 1955+7*(h.project%5)+random.IntN(4), 4+3*random.Float64()
+	h.floorArea, h.built, h.panels = 75+random.IntN(65), 1955+7*(h.project%5)+random.IntN(4), 10+random.IntN(8)
 	h.kind = []string{"EGW", "EGW", "MGW"}[random.IntN(3)]
 	// Faults go round, so that a dataset of any size has each. In a large one, most homes have none.
 	for f := i; f < len(faults); f += size.Households {
@@ -36,7 +61,7 @@ func newHome(size Size, i int) *home {
 	if i >= len(faults) && random.IntN(3) == 0 {
 		h.faults = append(h.faults, faults[random.IntN(len(faults))])
 	}
-	h.hasCar = i%12 == 4
+	h.hasCar, h.waste = i%12 == 4, wastes[i]
 	return h
 }
 
@@ -44,6 +69,9 @@ func (h *home) notes() string {
 	var notes []string
 	for _, f := range h.faults {
 		notes = append(notes, f.note)
+	}
+	if h.waste != "" {
+		notes = append(notes, string(h.waste))
 	}
 	if h.hasCar {
 		notes = append(notes, "22 kW car charger")
@@ -97,16 +125,16 @@ func (h *home) simulate(sky *weather) *delivery {
 		busy, cold := sky.activity[row], max(15-sky.temperature[row], 0)/20
 		cooks, showers := cooking.on(random, 0.012*busy, 4), shower.on(random, 0.006*busy, 2)
 		var rise [data.NumMeters]float64
-		rise[data.HeatPump] = (0.02 + heating.on(random, 0.003+0.2*cold*cold+0.03*cold, 12)*scale*(0.55+1.1*cold)) * hoursPerRow
-		rise[data.HeatDelivered] = (rise[data.HeatPump] - 0.02*hoursPerRow) * (4.4 - 1.8*cold) * gigajoulesPerKWh
+		rise[data.HeatPump] = (0.02 + heating.on(random, h.given(summerHeat, 0.04, 0.003)+0.2*cold*cold+0.03*cold, 12)*scale*(0.55+1.1*cold)) * hoursPerRow
+		rise[data.HeatDelivered] = (rise[data.HeatPump] - 0.02*hoursPerRow) * (4.4 - 1.8*cold) * h.given(poorCOP, 0.55, 1) * gigajoulesPerKWh
 		rise[data.Ventilation] = (0.035 + 0.05*showers) * hoursPerRow
-		rise[data.Booster] = 2 * booster.on(random, 0.0005+0.003*cold, 5) * hoursPerRow
+		rise[data.Booster] = 2 * booster.on(random, h.given(busyBooster, 0.008, 0.0005)+0.003*cold, 5) * hoursPerRow
 		rise[data.Boiler] = 1.4 * boiler.on(random, 0.002*busy, 8) * hoursPerRow
 		rise[data.Radiator] = 0.7 * radiator.on(random, 0.01*busy*cold, 6) * hoursPerRow
 		rise[data.HotWater], rise[data.Gas] = showers*(15+15*random.Float64()), 0.015*cooks
-		rise[data.Solar] = h.panels * sky.sun[row] * hoursPerRow
+		rise[data.Solar] = float64(h.panels*panelWatts) / 1000 * h.given(shadedRoof, 0.55, 1) * sky.sun[row] * hoursPerRow
 
-		net := (scale*(0.11+0.09*busy+0.04*random.Float64())+1.7*cooks)*hoursPerRow - rise[data.Solar]
+		net := (scale*(0.11+0.09*busy+0.04*random.Float64())+1.7*cooks+h.given(highStandby, 0.3, 0))*hoursPerRow - rise[data.Solar]
 		for _, m := range []data.Meter{data.HeatPump, data.Ventilation, data.Booster, data.Boiler, data.Radiator} {
 			if d.readings[m] != nil {
 				net += rise[m]

@@ -80,6 +80,9 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 	if err := writeIndex(folders, homes); err != nil {
 		return err
 	}
+	if err := sky.write(size.random(weatherStream, 1), folders.Weather); err != nil {
+		return err
+	}
 	group, ctx := errgroup.WithContext(ctx)
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, h := range homes {
@@ -96,7 +99,7 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 func clearEarlier(folders store.Folders) error {
 	index, err := folders.ReadIndex("")
 	if errors.Is(err, fs.ErrNotExist) {
-		for _, folder := range []string{folders.Mapped, folders.Aggregate} {
+		for _, folder := range []string{folders.Mapped, folders.Aggregate, folders.Weather} {
 			if entries, _ := os.ReadDir(folder); len(entries) > 0 {
 				return fmt.Errorf("%s is not empty; give the demo a folder of its own", folder)
 			}
@@ -141,6 +144,8 @@ func writeIndex(folders store.Folders, homes []*home) error {
 		texts(data.Notes, (*home).notes),
 		ints(data.FloorArea, store.Int, func(h *home) int { return h.floorArea }),
 		ints(data.BuildYear, store.Int, func(h *home) int { return h.built }),
+		ints(data.SolarPanels, store.Int, func(h *home) int { return h.panels }),
+		ints(data.PanelPower, store.Int, func(*home) int { return panelWatts }),
 		texts(data.HouseType, func(h *home) string { return h.kind }),
 		texts(data.Station, func(*home) string { return "De Bilt" }),
 		texts(data.Supplier, func(*home) string { return Supplier }),

@@ -1,11 +1,15 @@
 package synth
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
 )
 
 const (
@@ -41,6 +45,21 @@ func makeWeather(random *rand.Rand, grid data.Grid) *weather {
 		w.highTariff = append(w.highTariff, local >= 7 && local < 23 && t.Weekday() != time.Saturday && t.Weekday() != time.Sunday)
 	}
 	return w
+}
+
+// write saves the temperature, with wind and humidity to go with it, as KNMI would for De Bilt.
+func (w *weather) write(random *rand.Rand, folder string) error {
+	text := []byte("# SYNTHETIC weather from etd demo. These are not KNMI's observations.\n# STN,YYYYMMDD,   HH,   FH,    T,    U\n")
+	wind := newDrift(18)
+	for row := 0; row < w.grid.Len; row += stepsPerHour {
+		start, end := w.grid.At(row).Time(), row+stepsPerHour-1
+		text = fmt.Appendf(text, "  260,%s,%5d,%5.0f,%5d,%5.0f\n", start.Format("20060102"), start.Hour()+1,
+			35*math.Exp(0.4*wind.next(random)), int(math.Round(10*w.temperature[end])), 90-55*w.sun[end])
+	}
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return err
+	}
+	return store.WriteSynced(filepath.Join(folder, "synthetic_260.txt"), text)
 }
 
 func bump(hour, peak, width float64) float64 {

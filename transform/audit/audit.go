@@ -9,6 +9,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/etd-explorer/etd/data"
@@ -86,6 +87,11 @@ func (a *Audit) Household(id int64) (data.Household, bool) {
 
 // Included returns the households of a project that runs use.
 func (a *Audit) Included(project int64) []data.Household { return a.included[project] }
+
+// IsSynthetic reports whether the index says that the data was made up.
+func (a *Audit) IsSynthetic() bool {
+	return len(a.Households) > 0 && strings.HasPrefix(a.Households[0].Metadata[data.Supplier], "Synthetic")
+}
 
 // Projects lists the projects in order.
 func (a *Audit) Projects() []int64 {

@@ -43,7 +43,7 @@ func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figur
 			figures.Totals[d] = sum
 		}
 		if _, high := data.Extremes(values); data.Derived(d) == data.ImportTotal {
-			figures.Peak, figures.PeakAt = high/grid.Step.Hours(), resample.Label(grid.At(slices.Index(values, high)), grid.Step, grid.Step)
+			figures.Peak, figures.PeakAt = high/grid.Step.Hours(), data.Label(grid.At(slices.Index(values, high)), grid.Step, grid.Step)
 		}
 	}
 	return figures, err

@@ -221,3 +221,20 @@ func TriageProjects(households []*Triage) []*Triage {
 func WorstFirst(a, b *Triage) int {
 	return cmp.Or(cmp.Compare(b.Score, a.Score), cmp.Compare(a.Project, b.Project), cmp.Compare(a.ID, b.ID))
 }
+
+// Extent returns the time that some households span, at the shortest of their steps.
+func Extent(households []*Triage) (extent data.Grid) {
+	var last data.Stamp
+	for _, t := range households {
+		if t.Quality == nil {
+			continue
+		}
+		g := t.Quality.Grid
+		if extent.Step == 0 {
+			extent, last = g, g.Last()
+		}
+		extent.Start, extent.Step, last = min(extent.Start, g.Start), min(extent.Step, g.Step), max(last, g.Last())
+		extent.Len = extent.Row(last) + 1
+	}
+	return extent
+}

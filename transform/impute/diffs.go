@@ -131,11 +131,6 @@ func OwnLimit(diffs []float64, tableLimit float64) float64 {
 // below it count toward the project's average. It is null if no meter moved.
 func UpperBound(maxima []float64) float64 {
 	moved := slices.DeleteFunc(slices.Clone(maxima), func(v float64) bool { return data.IsNull(v) || v <= data.Epsilon })
-	if len(moved) == 0 {
-		return data.Null()
-	}
 	slices.Sort(moved)
-	rank, fraction := math.Modf(0.95 * float64(len(moved)-1))
-	below, above := moved[int(rank)], moved[min(int(rank)+1, len(moved)-1)]
-	return 2 * (below + (above-below)*fraction)
+	return 2 * data.Quantile(moved, 0.95)
 }

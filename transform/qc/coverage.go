@@ -106,6 +106,30 @@ func (c Cell) Rows() int { return c.Filled() + int(c[Measured]) + int(c[Missing]
 // Filled is the number of rows whose value was imputed, for whatever reason.
 func (c Cell) Filled() int { return int(c[Coarse]) + int(c[Imputed]) + int(c[Outage]) }
 
+// Look returns the state that stands for the period. For gaps, the shade is 1
+// from a tenth of the rows, and 2 above [HeavyShare].
+func (c Cell) Look() (state State, shade int) {
+	const someShare = 0.1
+	gaps := c[Missing] + c[Outage] + c[Imputed]
+	// The rarer, graver states show even when they are outnumbered.
+	switch state = Imputed; {
+	case gaps == 0 && c[Coarse] > 0:
+		return Coarse, 0
+	case gaps == 0:
+		return Measured, 0
+	case 10*c[Missing] > c[Imputed]+c[Outage]:
+		state = Missing
+	case 3*c[Outage] > c[Imputed]:
+		state = Outage
+	}
+	if share := float64(gaps) / float64(c.Rows()); share > HeavyShare {
+		shade = 2
+	} else if share >= someShare {
+		shade = 1
+	}
+	return state, shade
+}
+
 // Add counts another period or household in.
 func (c *Cell) Add(other Cell) {
 	for state, n := range other {

@@ -10,16 +10,9 @@ import (
 // Fits reports whether data with a step can be resampled to an interval.
 func Fits(step, interval time.Duration) bool { return interval%step == 0 }
 
-// Label returns the start of the interval that a row belongs to. A stamp marks
-// the end of its step, but the ETD's tables floor 5-minute stamps as they are,
-// and longer steps follow their first five minutes.
-func Label(stamp data.Stamp, step, interval time.Duration) data.Stamp {
-	return stamp.Add(data.BaseStep - step).Floor(interval)
-}
-
 // Grid returns the labels of the intervals that a grid's rows fall in.
 func Grid(g data.Grid, interval time.Duration) data.Grid {
-	first, last := Label(g.Start, g.Step, interval), Label(g.Last(), g.Step, interval)
+	first, last := data.Label(g.Start, g.Step, interval), data.Label(g.Last(), g.Step, interval)
 	return data.Grid{Start: first, Step: interval, Len: int((last-first)/data.Stamp(interval)) + 1}
 }
 

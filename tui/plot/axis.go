@@ -3,49 +3,11 @@ package plot
 import (
 	"math"
 	"strconv"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/tui/canvas"
 )
-
-// tickUnit is a fixed time or a number of months.
-type tickUnit struct {
-	every  time.Duration
-	months int
-}
-
-var tickUnits = []tickUnit{
-	{every: 5 * time.Minute}, {every: 15 * time.Minute}, {every: 30 * time.Minute}, {every: time.Hour}, {every: 2 * time.Hour},
-	{every: 3 * time.Hour}, {every: 6 * time.Hour}, {every: 12 * time.Hour}, {every: data.Day}, {every: 2 * data.Day},
-	{every: 7 * data.Day}, {every: 14 * data.Day},
-	{months: 1}, {months: 2}, {months: 3}, {months: 6}, {months: 12}, {months: 24}, {months: 60}, {months: 120},
-}
-
-// floor returns the last tick at or before a stamp. Weeks start on Monday, as Go's zero time does.
-func (u tickUnit) floor(at data.Stamp) time.Time {
-	t := at.Time()
-	if u.months == 0 {
-		return t.Truncate(u.every)
-	}
-	month := (t.Year()*12 + int(t.Month()) - 1) / u.months * u.months
-	return time.Date(month/12, time.Month(month%12+1), 1, 0, 0, 0, 0, time.UTC)
-}
-
-func (u tickUnit) label(t time.Time) string {
-	switch {
-	case u.months > 0 && t.Month() == time.January:
-		return t.Format("2006")
-	case u.months > 0:
-		return t.Format("Jan")
-	case t.Hour() != 0 || t.Minute() != 0:
-		return t.Format("15:04")
-	case u.every <= data.Day && t.Day() != 1:
-		return t.Format("Mon 2")
-	}
-	return t.Format("2 Jan")
-}
 
 // Tick is a calendar moment's column and name.
 type Tick struct {
@@ -55,28 +17,18 @@ type Tick struct {
 
 // Ticks returns the finest calendar ticks whose labels fit.
 func Ticks(s Scale) (ticks []Tick) {
-	for _, unit := range tickUnits {
-		length, room := unit.every, time.Duration(9)
-		if unit.months > 0 {
-			length, room = time.Duration(unit.months)*30*data.Day, 5
-		}
-		if length < room*s.perColumn() || length < s.Periods.Step {
-			continue
-		}
-		for i := range s.Periods.Len {
-			if tick := unit.floor(s.Periods.At(i+1) - 1); data.StampOf(tick) >= s.Periods.At(i) {
-				ticks = append(ticks, Tick{i * s.Stretch, unit.label(tick)})
-			}
-		}
-		break
+	for _, tick := range data.CalendarTicks(s.Periods.Start, s.Periods.At(s.Periods.Len), s.perColumn(), s.Periods.Step) {
+		ticks = append(ticks, Tick{s.Periods.Row(tick.At) * s.Stretch, tick.Label})
 	}
 	return ticks
 }
 
 // DrawLabels writes the ticks' names on one line.
-func DrawLabels(line canvas.Area, s Scale) {
+func DrawLabels(line canvas.Area, s Scale) { drawLabels(line, Ticks(s)) }
+
+func drawLabels(line canvas.Area, ticks []Tick) {
 	free := 0
-	for _, tick := range Ticks(s) {
+	for _, tick := range ticks {
 		if end := tick.Column + len(tick.Label); tick.Column >= free && end <= line.W {
 			line.From(tick.Column).Print(themes.Muted, tick.Label)
 			free = end + 1
@@ -84,13 +36,13 @@ func DrawLabels(line canvas.Area, s Scale) {
 	}
 }
 
-// DrawTimeAxis draws a ruler on the first line and its labels on the second.
-func DrawTimeAxis(area canvas.Area, s Scale) {
-	area.Sub(0, 0, s.Columns(), 1).Fill(themes.Border, '─')
-	for _, tick := range Ticks(s) {
+// drawRuler draws a ruler on the first line and its labels on the second.
+func drawRuler(area canvas.Area, width int, ticks []Tick) {
+	area.Sub(0, 0, width, 1).Fill(themes.Border, '─')
+	for _, tick := range ticks {
 		area.Set(tick.Column, 0, themes.Border, '┬')
 	}
-	DrawLabels(area.Row(1), s)
+	drawLabels(area.Row(1), ticks)
 }
 
 // DescribePeriod names the time from one stamp up to another as briefly as is clear.

@@ -33,6 +33,8 @@ type Chart struct {
 	Overlays []Overlay
 	FromZero bool
 	Cursor   data.Stamp
+	// ticks, if set, take the place of time and its cursor.
+	ticks []Tick
 }
 
 var heavy = map[rune]rune{'─': '━', '│': '┃', '╭': '┏', '╮': '┓', '╰': '┗', '╯': '┛', '╶': '╺'}
@@ -60,8 +62,11 @@ func (c *Chart) Draw(area canvas.Area) {
 		}
 	}
 	lower.Set(Gutter-1, 0, themes.Border, '└')
-	DrawTimeAxis(lower.From(Gutter), c.Scale)
-	field.Sub(c.Scale.Column(c.Cursor), 0, 1, field.H).Fill(themes.Muted, '┊')
+	if c.ticks == nil {
+		c.ticks = Ticks(c.Scale)
+		field.Sub(c.Scale.Column(c.Cursor), 0, 1, field.H).Fill(themes.Muted, '┊')
+	}
+	drawRuler(lower.From(Gutter), c.Scale.Columns(), c.ticks)
 
 	for _, overlay := range c.Overlays {
 		own := axis

@@ -9,34 +9,13 @@ import (
 // Absent is the glyph of a meter that a household does not have.
 const Absent = '-'
 
-// someShare is where a period's shade goes from light to medium. It is full above qc.HeavyShare.
-const someShare = 0.1
-
 // Glyph sums up a period's rows. Each state has its own shape, and a single bad row shows.
 func Glyph(cell qc.Cell) (rune, themes.Role) {
-	// The rarer, graver states show even when they are outnumbered.
-	worst := qc.Imputed
-	if 10*cell[qc.Missing] > cell[qc.Imputed]+cell[qc.Outage] {
-		worst = qc.Missing
-	} else if 3*cell[qc.Outage] > cell[qc.Imputed] {
-		worst = qc.Outage
-	}
-	switch {
-	case cell.Rows() == 0:
+	if cell.Rows() == 0 {
 		return ' ', themes.Muted
-	case cell[worst] == 0 && cell[qc.Coarse] > 0:
-		return '~', themes.Coarse
-	case cell[worst] == 0:
-		return '·', themes.Muted
 	}
-	shades := map[qc.State]string{qc.Missing: "xxX", qc.Outage: "ooO", qc.Imputed: "░▒█"}[worst]
-	share, shade := float64(cell[qc.Missing]+cell[qc.Outage]+cell[qc.Imputed])/float64(cell.Rows()), 0
-	if share > qc.HeavyShare {
-		shade = 2
-	} else if share >= someShare {
-		shade = 1
-	}
-	return []rune(shades)[shade], StateRole(worst)
+	state, shade := cell.Look()
+	return []rune([...]string{"·", "~", "░▒█", "ooO", "xxX"}[state])[shade], StateRole(state)
 }
 
 // StateRole is the colour of a state.

@@ -1,4 +1,5 @@
-package transform
+// Package parallel spreads numbered tasks over cores.
+package parallel
 
 import (
 	"cmp"
@@ -10,9 +11,9 @@ import (
 	"sync/atomic"
 )
 
-// forEach runs tasks 0 to n-1 on some workers, in order of their start. Its
+// ForEach runs tasks 0 to n-1 on some workers, in order of their start. Its
 // error is the first task's that failed, whatever the number of workers.
-func forEach(ctx context.Context, workers, n int, task func(worker, i int) error) error {
+func ForEach(ctx context.Context, workers, n int, task func(worker, i int) error) error {
 	errs := make([]error, n)
 	var next atomic.Int64
 	work := func(worker int) {
@@ -43,4 +44,9 @@ func guarded(task func() error) (err error) {
 		}
 	}()
 	return task()
+}
+
+// Each is ForEach on all cores, for tasks that need no memory per worker.
+func Each(ctx context.Context, n int, task func(i int) error) error {
+	return ForEach(ctx, runtime.GOMAXPROCS(0), n, func(_, i int) error { return task(i) })
 }

@@ -1,0 +1,250 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"text/tabwriter"
+
+	"github.com/charmbracelet/lipgloss"
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/report"
+	"github.com/etd-explorer/etd/tui"
+	"github.com/etd-explorer/etd/tui/canvas"
+	"github.com/etd-explorer/etd/tui/plot"
+)
+
+func analyseCommand() *cobra.Command {
+	var dataset datasetFlags
+	var homes cohortFlags
+	var period periodFlags
+	var look lookFlags
+	var request analysis.Request
+	var out, part string
+	var asJSON bool
+	list := ""
+	for _, a := range analysis.All() {
+		list += fmt.Sprintf("\n  %-14s %s", a.Name, a.Help)
+	}
+	command := &cobra.Command{
+		Use:     "analyse NAME [DIR]",
+		Aliases: []string{"analyze"},
+		Short:   "Answer a question about a home, a project or a cohort",
+		Long:    "Analyse plots and tabulates the mean of some homes, by default all. NAME is one of:\n" + list,
+		Example: `  etd analyse day-profile --project 2 --season winter --day-type weekday
+  etd analyse load-duration --where 'Oppervlakte >= 100' --threshold 2 --out curve.png
+  etd analyse peaks --project 1 --part homes --out peaks.csv
+  etd analyse signature --household 117 --clock UTC+1 --json`,
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			request.Name, request.Where, request.Zone = args[0], homes.condition(command), dataset.zone
+			request.Period, err = period.parse()
+			if err := cmp.Or(err, request.Validate(), checkAnalysisFlags(command, request.Name)); err != nil {
+				return err
+			}
+			config, err := look.config(transform.Options{})
+			if err == nil && out != "" {
+				err = report.CheckPath(out)
+			}
+			if err != nil {
+				return err
+			}
+			a, err := dataset.open(args[1:], out)
+			if err != nil {
+				return err
+			}
+			result, err := analysis.Run(command.Context(), a, request)
+			if err != nil {
+				return failed(err)
+			}
+			return showResult(command, config, result, part, out, asJSON)
+		},
+	}
+	flags := command.Flags()
+	homes.register(command, "only the homes for whose ids and metadata this `CONDITION` holds")
+	flags.StringVar(&request.Variable, "variable", "", "a Diff or a derived `COLUMN` (default import)")
+	flags.StringVar(&request.Unit, "unit", "", "the `UNIT`, kW or kWh (the default suits the analysis)")
+	flags.BoolVar(&request.PerArea, "per-100m2", false, "scale each home by its floor area")
+	flags.BoolVar(&request.MeasuredOnly, "measured-only", false, "leave imputed values out")
+	period.register(command)
+	flags.StringVar(&request.Season, "season", "", "profiles: only this `SEASON`, summer or winter")
+	flags.StringVar(&request.DayType, "day-type", "", "profiles: only this `TYPE` of day, weekday or weekend")
+	flags.Float64Var(&request.Threshold, "threshold", analysis.DefaultThreshold, "load-duration: the `LEVEL` to count the time above")
+	flags.IntVar(&request.Days, "days", analysis.DefaultDays, "extremes and simultaneity: the `DAYS` of the trailing mean")
+	flags.BoolVar(&asJSON, "json", false, "print JSON, with all tables")
+	flags.StringVar(&out, "out", "", "write the table (.csv, .parquet, .jsonl, .xlsx, -) or the plot (.svg, .png) to a `FILE`")
+	flags.StringVar(&part, "part", "", "the `TABLE` to print or write, where there are several (default the first)")
+	dataset.register(command)
+	dataset.registerWeather(command)
+	dataset.registerZone(command)
+	look.register(command)
+	command.Args = cobra.RangeArgs(1, 2)
+	command.MarkFlagsMutuallyExclusive("json", "out")
+	return command
+}
+
+// checkAnalysisFlags refuses a flag that the analysis would pass over.
+func checkAnalysisFlags(command *cobra.Command, name string) error {
+	a, _ := analysis.Find(name)
+	for flag, setting := range map[string]analysis.Setting{
+		"variable": analysis.UsesVariable, "unit": analysis.UsesUnit, "per-100m2": analysis.UsesArea, "season": analysis.UsesCalendar,
+		"day-type": analysis.UsesCalendar, "threshold": analysis.UsesThreshold, "days": analysis.UsesDays,
+	} {
+		if given := command.Flags().Lookup(flag); given.Changed && a.Uses&setting == 0 {
+			return fmt.Errorf("--%s has no effect on %s", flag, a.Name)
+		} else if given.Value.String() == "0" {
+			return fmt.Errorf("--%s must be above 0", flag)
+		}
+	}
+	return nil
+}
+
+func showResult(command *cobra.Command, config tui.Config, result *analysis.Result, part, out string, asJSON bool) error {
+	var names []string
+	for _, table := range result.Tables {
+		names = append(names, table.Name)
+	}
+	at := slices.IndexFunc(names, func(name string) bool { return part == "" || strings.EqualFold(name, part) })
+	stdout := command.OutOrStdout()
+	switch {
+	case at < 0:
+		return fmt.Errorf("--part: %w", query.Unknown(part, names))
+	case asJSON:
+		return failed(writeJSON(stdout, resultDocument(result)))
+	case out == export.Stdout:
+		printHeading(command.ErrOrStderr(), result)
+	default:
+		printHeading(stdout, result)
+	}
+	if out != "" {
+		return failed(report.Write(command.Context(), out, stdout, result, result.Tables[at]))
+	}
+	printFigures(stdout, config, result)
+	err := printResultTable(stdout, result.Tables[at])
+	if len(names) > 1 {
+		fmt.Fprintf(stdout, "--part chooses among the tables %s\n", strings.Join(names, ", "))
+	}
+	return failed(err)
+}
+
+func resultDocument(r *analysis.Result) map[string]any {
+	facts, tables := map[string]any{}, map[string]any{}
+	for _, fact := range r.Facts {
+		if facts[fact.Name] = nil; math.Abs(fact.Value) <= math.MaxFloat64 {
+			facts[fact.Name] = fact.Value
+		}
+	}
+	for _, table := range r.Tables {
+		tables[table.Name] = table.Columns().Records()
+	}
+	return map[string]any{
+		"analysis": r.Analysis, "subject": r.Subject, "unit": r.Units, "clock": r.Clock, "from": r.From, "to": r.To, "homes": r.Homes,
+		"imputed": 100 * r.Imputed, "imputed_left_out": r.ImputedLeftOut, "facts": facts, "notes": append([]string{}, r.Notes...), "tables": tables,
+	}
+}
+
+func printHeading(out io.Writer, result *analysis.Result) {
+	lines := []string{result.Heading(), result.Basis(), result.From + " to " + result.To, result.Headline()}
+	for _, note := range result.Notes {
+		lines = append(lines, "note: "+note)
+	}
+	for _, line := range lines {
+		fmt.Fprintln(out, data.Printable(line))
+	}
+}
+
+func printFigures(out io.Writer, config tui.Config, result *analysis.Result) {
+	const height, widest = 16, 120
+	width := 100
+	if file, ok := out.(*os.File); ok {
+		if columns, _, err := term.GetSize(int(file.Fd())); err == nil && columns > 0 {
+			width = min(columns-1, widest)
+		}
+	}
+	palette := canvas.NewPalette(config.Theme, lipgloss.NewRenderer(out))
+	for _, figure := range result.Figures {
+		frame := canvas.New(width, height)
+		plot.DrawFigure(frame.Area(), &figure)
+		fmt.Fprintf(out, "\n%s\n", frame.Render(palette, config.ASCII))
+	}
+}
+
+// printResultTable thins a long table out evenly, and says so.
+func printResultTable(out io.Writer, table *analysis.Table) error {
+	const mostRows = 40
+	every := (table.Len() + mostRows - 1) / mostRows
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(w)
+	for row := -1; row < table.Len(); row = max(row+every*min(row+1, 1), row+1) {
+		var cells []string
+		for i, column := range table.Columns() {
+			if row < 0 {
+				cells = append(cells, column.Name)
+			} else {
+				cells = append(cells, data.Printable(table.Text(i, row)))
+			}
+		}
+		fmt.Fprintln(w, strings.Join(cells, "\t"))
+	}
+	if every > 1 {
+		fmt.Fprintf(w, "one in %d of the %s is shown; --out and --json give all\n", every, data.Count(table.Len(), "row"))
+	}
+	return w.Flush()
+}
+
+func reportCommand() *cobra.Command {
+	var dataset datasetFlags
+	var homes cohortFlags
+	var out string
+	command := &cobra.Command{
+		Use:   "report [DIR] --out FILE.html",
+		Short: "Write one page with the quality, the coverage and the main plots",
+		Long: `Report writes a self-contained HTML page about a dataset, a project or a cohort.
+It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
+		Example: `  etd report --out report.html
+  etd report --project 2 --out project-2.html`,
+		RunE: func(command *cobra.Command, args []string) error {
+			request := analysis.Request{Where: homes.condition(command), Zone: dataset.zone}
+			if err := analysis.CheckZone(request.Zone); err != nil {
+				return err
+			}
+			if !strings.HasSuffix(strings.ToLower(out), ".html") {
+				return errors.New("--out must name a file that ends in .html")
+			}
+			a, err := dataset.open(args, out)
+			if err != nil {
+				return err
+			}
+			title := "ETD data report"
+			if command.Flags().Changed("project") {
+				title += fmt.Sprintf(": project %d", homes.project)
+			}
+			page, err := report.Page(command.Context(), a, title, request)
+			if err == nil {
+				err = store.ReplaceWith(out, page)
+			}
+			if err == nil {
+				fmt.Fprintln(command.OutOrStdout(), "wrote", data.Printable(out))
+			}
+			return failed(err)
+		},
+	}
+	command.Flags().StringVar(&out, "out", "", "the `FILE.html` to write")
+	homes.register(command, "only the homes for whose ids and metadata this `CONDITION` holds")
+	dataset.register(command)
+	dataset.registerWeather(command)
+	dataset.registerZone(command)
+	return command
+}

@@ -1,0 +1,98 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform"
+)
+
+func exportCommand() *cobra.Command {
+	dataset := datasetFlags{hasOwnColumns: true}
+	var homes cohortFlags
+	var period periodFlags
+	var q query.Query
+	var table, out string
+	command := &cobra.Command{
+		Use:   "export [DIR] --table TABLE --out FILE",
+		Short: "Write some columns and rows of a table to a file",
+		Long: `Export streams a table to CSV, Parquet, JSON lines or a workbook. The ids and
+ReadingDate always come along. Naming a column of the index or the weather joins
+it. Supplier ids are left out unless --columns names them.`,
+		Example: `  etd export --table household_60min --out hours.csv
+  etd export --table household_15min --columns '*Diff,Oppervlakte,Temperatuur' \
+    --where 'ProjectIdBSV == 1 && Oppervlakte >= 100' --from 2023-01-01 --to 2023-03-31 --out winter.parquet
+  etd export --table project_24h --with-weather --out - | head`,
+		RunE: func(command *cobra.Command, args []string) (err error) {
+			if q.Table, err = query.ParseTable(table); err != nil {
+				return fmt.Errorf("--table: %w", err)
+			}
+			q.Where = homes.condition(command)
+			if q.Period, err = period.parse(); errors.Join(err, export.CheckPath(out)) != nil {
+				return errors.Join(err, export.CheckPath(out))
+			}
+			options, err := dataset.optionsOfLastRun(args)
+			if err != nil {
+				return err
+			}
+			if err := options.Folders.CheckExport(out, options.Review); err != nil {
+				return err
+			}
+			opened, err := query.Open(options.Folders, options.Review)
+			if err != nil {
+				return failed(err)
+			}
+			opened.Clock = dataset.clock.Clock
+			return failed(runExport(command, opened, options, q, out))
+		},
+	}
+	flags := command.Flags()
+	flags.StringVar(&table, "table", "", "the `TABLE` to read, such as household_60min, project_24h or mapped")
+	flags.StringVar(&out, "out", "", "a .csv, .parquet, .jsonl or .xlsx `FILE`, or - for CSV on standard output")
+	flags.StringSliceVar(&q.Columns, "columns", nil, "these `COLUMNS`, by name or by a pattern with * (default all)")
+	homes.register(command, "only the rows for which this `CONDITION` holds")
+	period.register(command)
+	flags.BoolVar(&q.Metadata, "with-metadata", false, "add the index's columns")
+	flags.BoolVar(&q.Weather, "with-weather", false, "add all weather columns")
+	dataset.register(command)
+	dataset.registerWeather(command)
+	cobra.CheckErr(errors.Join(command.MarkFlagRequired("table"), command.MarkFlagRequired("out")))
+	return command
+}
+
+func runExport(command *cobra.Command, opened *query.Dataset, options transform.Options, q query.Query, out string) error {
+	scan, err := opened.Scan(q)
+	if err != nil {
+		return err
+	}
+	status, err := transform.CheckStatus(options, opened.Index)
+	if err != nil {
+		return err
+	}
+	rows, err := export.Write(command.Context(), out, command.OutOrStdout(), scan.Fields, scan)
+	if err != nil {
+		return err
+	}
+	notes := scan.Notes()
+	if status.Tables[q.Table] == transform.OutOfDate {
+		notes = slices.Insert(notes, 0, string(q.Table)+" is out of date; 'etd status' says why")
+	}
+	for _, note := range notes {
+		fmt.Fprintln(command.ErrOrStderr(), "note:", data.Printable(note))
+	}
+	if out != export.Stdout {
+		fmt.Fprintf(command.OutOrStdout(), "wrote %s of %s to %s\n", data.Count(int(rows), "row"), data.Count(len(scan.Fields), "column"), data.Printable(out))
+	}
+	return nil
+}
+
+func writeTable(command *cobra.Command, out string, table export.Table) error {
+	_, err := export.Write(command.Context(), out, command.OutOrStdout(), table.Fields(), table)
+	return err
+}

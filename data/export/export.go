@@ -1,0 +1,122 @@
+// Package export writes tables as CSV, JSON lines, Parquet or a workbook.
+package export
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Stdout is the path that stands for CSV on standard output.
+const Stdout = "-"
+
+// Source is rows in batches, as a query's Scan gives them.
+type Source interface {
+	Each(ctx context.Context, visit func([]*store.Column) error) error
+	EachEncoded(ctx context.Context, visit func([]*store.Chunk) error) error
+}
+
+// Table is a Source that is in memory.
+type Table []store.NamedColumn
+
+// Fields describes the columns.
+func (t Table) Fields() (fields []store.Field) {
+	for _, c := range t {
+		fields = append(fields, store.Field{Name: c.Name, Kind: c.Kind})
+	}
+	return fields
+}
+
+// Each implements Source.
+func (t Table) Each(_ context.Context, visit func([]*store.Column) error) error {
+	var columns []*store.Column
+	for _, c := range t {
+		columns = append(columns, c.Column)
+	}
+	return visit(columns)
+}
+
+// EachEncoded implements Source.
+func (t Table) EachEncoded(_ context.Context, visit func([]*store.Chunk) error) error {
+	var chunks []*store.Chunk
+	for _, c := range t {
+		chunks = append(chunks, store.Encode(c.Column))
+	}
+	return visit(chunks)
+}
+
+// CheckPath reports a path whose extension names no format.
+func CheckPath(path string) error {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv", ".jsonl", ".ndjson", ".parquet", ".xlsx":
+		return nil
+	}
+	if path == Stdout {
+		return nil
+	}
+	return fmt.Errorf("%s must end in .csv, .parquet, .jsonl or .xlsx, or be - for CSV on standard output", path)
+}
+
+// Write writes a source in the format of a path's extension, and returns the
+// number of rows. A file appears only when it is whole.
+func Write(ctx context.Context, path string, stdout io.Writer, fields []store.Field, source Source) (rows int64, err error) {
+	if err := CheckPath(path); err != nil {
+		return 0, err
+	}
+	if path == Stdout {
+		return writeText(ctx, stdout, newCSV(fields), source)
+	}
+	err = store.Replace(path, func(temporary string) error {
+		extension := strings.ToLower(filepath.Ext(path))
+		if extension == ".parquet" {
+			rows, err = writeParquet(ctx, temporary, fields, source)
+			return err
+		}
+		sink, err := store.CreateSink(temporary)
+		if err != nil {
+			return err
+		}
+		defer sink.Abandon()
+		switch extension {
+		case ".csv":
+			rows, err = writeText(ctx, sink, newCSV(fields), source)
+		case ".xlsx":
+			rows, err = writeWorkbook(ctx, sink, fields, source)
+		default:
+			rows, err = writeText(ctx, sink, newJSONLines(fields), source)
+		}
+		if err != nil {
+			return err
+		}
+		return sink.Close()
+	})
+	return rows, err
+}
+
+func writeParquet(ctx context.Context, path string, fields []store.Field, source Source) (rows int64, err error) {
+	w, err := store.Create(path, fields)
+	if err != nil {
+		return 0, err
+	}
+	defer w.Abandon()
+	var writing errgroup.Group
+	err = source.EachEncoded(ctx, func(chunks []*store.Chunk) error {
+		if err := writing.Wait(); err != nil || chunks[0].Rows() == 0 {
+			return err
+		}
+		rows += int64(chunks[0].Rows())
+		writing.Go(func() error { return w.Append(chunks) })
+		return nil
+	})
+	if err := cmp.Or(err, writing.Wait()); err != nil {
+		return 0, err
+	}
+	return rows, w.Close()
+}

@@ -1,0 +1,176 @@
+package export
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"io"
+	"math"
+	"runtime"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// textFormat is a line per row, with some bytes before each cell and at the end.
+type textFormat struct {
+	header    string
+	before    []string
+	end, null string
+	timeQuote string
+	dateTime  byte // between a date and its time
+	quote     func(string) string
+}
+
+func newCSV(fields []store.Field) *textFormat {
+	f := &textFormat{end: "\n", dateTime: ' ', quote: quoteCSV}
+	for i, field := range fields {
+		f.before = append(f.before, ","[:min(i, 1)])
+		f.header += f.before[i] + quoteCSV(field.Name)
+	}
+	f.header += f.end
+	return f
+}
+
+// quoteCSV puts an apostrophe before text that a spreadsheet would run as a formula.
+func quoteCSV(text string) string {
+	if text != "" && strings.ContainsAny(text[:1], "=+-@\t\r") {
+		text = "'" + text
+	}
+	// A Dutch spreadsheet splits on semicolons.
+	if strings.ContainsAny(text, ",;\t\"\r\n") {
+		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
+	}
+	return text
+}
+
+func newJSONLines(fields []store.Field) *textFormat {
+	f := &textFormat{end: "}\n", null: "null", timeQuote: `"`, dateTime: 'T', quote: func(text string) string {
+		quoted, _ := json.Marshal(text) // a string always marshals
+		return string(quoted)
+	}}
+	for i, field := range fields {
+		f.before = append(f.before, "{,"[min(i, 1):][:1]+f.quote(field.Name)+":")
+	}
+	return f
+}
+
+// blockCells is how much one task formats, about 200 kB.
+const blockCells = 1 << 15
+
+// writeText formats blocks of rows on all cores, while the blocks before them are written.
+func writeText(ctx context.Context, out io.Writer, f *textFormat, source Source) (rows int64, err error) {
+	if _, err := io.WriteString(out, f.header); err != nil {
+		return 0, err
+	}
+	var writing errgroup.Group
+	blocks, written := make([][]byte, 8*runtime.GOMAXPROCS(0)), make([][]byte, 8*runtime.GOMAXPROCS(0))
+	err = source.Each(ctx, func(columns []*store.Column) error {
+		length, size := columns[0].Len(), blockCells/len(columns)+1
+		rows += int64(length)
+		for start := 0; start < length; start += size * len(blocks) {
+			count := min((length-start+size-1)/size, len(blocks))
+			err := parallel.Each(ctx, count, func(i int) error {
+				from := start + i*size
+				blocks[i] = f.appendRows(blocks[i][:0], columns, from, min(from+size, length))
+				return nil
+			})
+			if err := cmp.Or(err, writing.Wait()); err != nil {
+				return err
+			}
+			blocks, written = written, blocks
+			ready := written[:count]
+			writing.Go(func() error {
+				for _, block := range ready {
+					if _, err := out.Write(block); err != nil {
+						return err
+					}
+				}
+				return nil
+			})
+		}
+		return nil
+	})
+	return rows, cmp.Or(err, writing.Wait())
+}
+
+// cellMemory is a column's last text or day, since those repeat from row to row.
+type cellMemory struct {
+	key  int64
+	text string
+}
+
+func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int) []byte {
+	cells, memory := make([][]int64, len(columns)), make([]cellMemory, len(columns))
+	for i, column := range columns {
+		cells[i], memory[i].key = column.Ints(), store.NullInt
+	}
+	for row := from; row < to; row++ {
+		for i, column := range columns {
+			b = append(b, f.before[i]...)
+			switch cell, last := cells[i][row], &memory[i]; {
+			case column.Kind == store.Float:
+				b = f.appendFloat(b, math.Float64frombits(uint64(cell)))
+			case cell == store.NullInt:
+				b = append(b, f.null...)
+			case column.Kind == store.Time:
+				b = f.appendStamp(b, data.Stamp(cell), last)
+			case column.Kind == store.Bool:
+				b = strconv.AppendBool(b, cell != 0)
+			default:
+				if cell != last.key {
+					if *last = (cellMemory{cell, column.Text(row)}); column.Kind != store.Int {
+						last.text = f.quote(last.text)
+					}
+				}
+				b = append(b, last.text...)
+			}
+		}
+		b = append(b, f.end...)
+	}
+	return b
+}
+
+// appendFloat gives the fewest digits that read back the same. Meters have three decimals, which is much quicker.
+func (f *textFormat) appendFloat(b []byte, v float64) []byte {
+	size := math.Abs(v)
+	if thousandths := int64(size*1000 + 0.5); size < 1e12 && float64(thousandths)/1000 == size {
+		if v < 0 {
+			b = append(b, '-')
+		}
+		whole, part := thousandths/1000, thousandths%1000
+		b = append(strconv.AppendInt(b, whole, 10), '.', byte('0'+part/100), byte('0'+part/10%10), byte('0'+part%10))
+		// One decimal stays, so that readers see a column of floats.
+		if part%100 == 0 {
+			return b[:len(b)-2]
+		} else if part%10 == 0 {
+			return b[:len(b)-1]
+		}
+		return b
+	}
+	switch {
+	case math.IsNaN(v), math.IsInf(v, 0) && f.null != "":
+		return append(b, f.null...)
+	case size >= 1e-6 && size < 1e21:
+		return strconv.AppendFloat(b, v, 'f', -1, 64)
+	}
+	return strconv.AppendFloat(b, v, 'e', -1, 64)
+}
+
+func (f *textFormat) appendStamp(b []byte, s data.Stamp, last *cellMemory) []byte {
+	if day := s.Floor(data.Day); int64(day) != last.key {
+		*last = cellMemory{int64(day), f.timeQuote + day.Time().Format(time.DateOnly) + string(f.dateTime)}
+	}
+	since := time.Duration(int64(s) - last.key)
+	if b = append(b, last.text...); since%time.Second != 0 {
+		return append(s.Time().AppendFormat(b, "15:04:05.999999999"), f.timeQuote...)
+	}
+	h, m, sec := byte(since/time.Hour), byte(since/time.Minute%60), byte(since/time.Second%60)
+	return append(append(b, '0'+h/10, '0'+h%10, ':', '0'+m/10, '0'+m%10, ':', '0'+sec/10, '0'+sec%10), f.timeQuote...)
+}

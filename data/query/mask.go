@@ -1,0 +1,120 @@
+package query
+
+import (
+	"cmp"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// operand is a comparison's value as a column of some kind has it. A date is the range of its stamps.
+type operand struct {
+	number      float64
+	first, last data.Stamp
+}
+
+func (c *condition) operand(kind store.Kind) (o operand, err error) {
+	switch {
+	case c.asksForNull() || c.operator == "~" || kind >= store.Text:
+	case kind == store.Time || kind == store.Date:
+		o.first, o.last, err = data.ParseMoment(c.value, time.Time{})
+	default:
+		text := cmp.Or(map[string]string{"true": "1", "false": "0"}[strings.ToLower(c.value)], c.value)
+		if o.number, err = strconv.ParseFloat(text, 64); err != nil || math.IsNaN(o.number) {
+			err = fmt.Errorf("it holds %v", kind)
+		}
+	}
+	if err != nil {
+		return o, fmt.Errorf("%s cannot be compared with %q: %w", c.name, c.value, err)
+	}
+	return o, nil
+}
+
+func (o operand) orderOfStamp(s data.Stamp) int {
+	if s < o.first {
+		return -1
+	}
+	return cmp.Compare(max(s, o.last), o.last)
+}
+
+// mayHoldWithin reports whether a comparison can hold in a column whose values lie between those of two rows.
+func (c *condition) mayHoldWithin(bounds *store.Column) bool {
+	o, err := c.operand(bounds.Kind)
+	if err != nil || c.asksForNull() || c.operator == "~" {
+		return true
+	}
+	accepts := c.accepts()
+	for order := o.order(bounds, 0); order <= o.order(bounds, 1); order++ {
+		if accepts[order+1] {
+			return true
+		}
+	}
+	return false
+}
+
+func (o operand) order(column *store.Column, row int) int {
+	switch column.Kind {
+	case store.Float:
+		return cmp.Compare(column.Floats()[row], o.number)
+	case store.Time, store.Date:
+		return o.orderOfStamp(column.Stamps()[row])
+	default:
+		return cmp.Compare(float64(column.Ints()[row]), o.number)
+	}
+}
+
+// mask says for each of some rows whether the condition holds. Compare gives that for a comparison.
+func (c *condition) mask(rows int, compare func(c *condition, mask []bool) error) ([]bool, error) {
+	mask := make([]bool, rows)
+	if c.operator != "" {
+		return mask, compare(c, mask)
+	}
+	data.Fill(mask, !c.any)
+	for i := range c.parts {
+		part, err := c.parts[i].mask(rows, compare)
+		if err != nil || len(c.parts) == 1 {
+			return part, err
+		}
+		for row, holds := range part {
+			if holds == c.any {
+				mask[row] = holds
+			}
+		}
+	}
+	return mask, nil
+}
+
+// compareColumn sets mask for a comparison with a column.
+func (c *condition) compareColumn(column *store.Column, mask []bool) error {
+	o, err := c.operand(column.Kind)
+	switch accepts := c.accepts(); {
+	case err != nil:
+		return err
+	case c.asksForNull():
+		for row := range mask {
+			mask[row] = column.IsNull(row) != (c.operator == "!=")
+		}
+	case c.operator == "~" || column.Kind >= store.Text:
+		previous, holds := "", false
+		for row := range mask {
+			if text := column.Text(row); text != previous {
+				previous, holds = text, c.holds(text)
+			}
+			mask[row] = holds
+		}
+	case column.Kind == store.Float:
+		for row, v := range column.Floats() {
+			mask[row] = v < o.number && accepts[0] || v == o.number && accepts[1] || v > o.number && accepts[2]
+		}
+	default:
+		for row, v := range column.Ints() {
+			mask[row] = v != store.NullInt && accepts[o.order(column, row)+1]
+		}
+	}
+	return nil
+}

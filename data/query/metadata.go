@@ -1,0 +1,85 @@
+package query
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strconv"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// joinStations gives each household its project's cells of the stations file, where it has none of its own.
+func (d *Dataset) joinStations() (err error) {
+	if d.Index != nil {
+		d.MetadataNames = slices.Clone(d.Index.Columns)
+	}
+	if d.Folders.Stations == "" {
+		return nil
+	}
+	var columns []string
+	if columns, d.projectMetadata, err = store.ReadStations(d.Folders.Stations); err != nil {
+		return err
+	}
+	for _, name := range columns {
+		if !slices.Contains(d.MetadataNames, name) {
+			d.MetadataNames = append(d.MetadataNames, name)
+		}
+	}
+	return nil
+}
+
+func (d *Dataset) withProjectMetadata(h data.Household) data.Household {
+	if cells := d.projectMetadata[h.Project]; cells != nil {
+		own := h.Metadata
+		h.Metadata = maps.Clone(cells)
+		maps.Copy(h.Metadata, own)
+	}
+	return h
+}
+
+// attributeNames lists what a household has one value of: its ids, its status and note, and its metadata.
+func (d *Dataset) attributeNames() []string {
+	return slices.Concat([]string{data.ProjectID, data.HouseholdID, data.Include, data.Notes}, d.MetadataNames)
+}
+
+func attribute(h data.Household, name string) string {
+	switch name {
+	case data.HouseholdID:
+		return strconv.FormatInt(h.ID, 10)
+	case data.ProjectID:
+		if h.Project == data.NoProject {
+			return ""
+		}
+		return strconv.FormatInt(h.Project, 10)
+	case data.Include:
+		return [...]string{"", "true", "false"}[h.Status]
+	case data.Notes:
+		return h.Note
+	}
+	return h.Metadata[name]
+}
+
+// attributeKind is the narrowest kind from which every household's text reads back the same.
+func attributeKind(households []data.Household, name string) (kind store.Kind) {
+	for _, h := range households {
+		own, _ := store.Parse(attribute(h, name))
+		if kind, _ = kind.Unite(own); data.IsSupplierID(name) {
+			return store.Text
+		}
+	}
+	return cmp.Or(kind, store.Text)
+}
+
+// Cohort returns the households for which a [Filter] on their ids and metadata holds.
+func (d *Dataset) Cohort(where string) ([]data.Household, error) {
+	filter, err := ParseFilter(where, d.attributeNames())
+	if err != nil {
+		return nil, err
+	}
+	households, err := d.Households()
+	return slices.DeleteFunc(slices.Clone(households), func(h data.Household) bool {
+		return !filter.Matches(func(name string) string { return attribute(h, name) })
+	}), err
+}

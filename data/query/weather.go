@@ -1,0 +1,186 @@
+package query
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/knmi"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Weather is one station's columns. The grid's stamps are the starts of hours on the dataset's clock.
+type Weather struct {
+	knmi.Station
+	Grid    data.Grid
+	Columns map[string][]float64
+	clock   data.Clock
+}
+
+func (d *Dataset) readWeather() (map[int]*knmi.Observations, error) {
+	observations, err := knmi.ReadFolder(d.Folders.Weather)
+	if errors.Is(err, fs.ErrNotExist) {
+		err = fmt.Errorf("there is no weather folder %s; name one with --weather, or run 'etd weather fetch'", d.Folders.Weather)
+	}
+	return observations, err
+}
+
+// Span returns the first and the last stamp of the dataset.
+func (d *Dataset) Span() (span data.Period, err error) {
+	return Cached(d.Cache, "span", func() (span data.Period, _ int, err error) {
+		// The last table is the smallest, and spans the same days.
+		tables := slices.DeleteFunc(slices.Concat(HouseholdTables(), ProjectTables()), func(t data.Table) bool { return !d.Has(t) })
+		table := tables[len(tables)-1]
+		units, err := d.scanUnits(table)
+		for _, unit := range units {
+			s, err := d.Select(table, idOf(table, unit))
+			if err != nil {
+				return span, 0, err
+			}
+			last := s.Grid.Last()
+			if _, resampled := IntervalOf(table); resampled {
+				last = s.Grid.At(s.Grid.Len) - 1
+			}
+			span = data.Period{First: min(cmp.Or(span.First, s.Grid.Start), s.Grid.Start), Last: max(span.Last, last)}
+		}
+		return span, 0, err
+	})
+}
+
+// StationOf chooses a household's station: its project's in the stations file,
+// else the index's, else the nearest candidate to its project's position.
+func (d *Dataset) StationOf(h data.Household, candidates []knmi.Station) (knmi.Station, error) {
+	project := d.projectMetadata[h.Project]
+	if name := cmp.Or(project[data.StationFileNumber], project[data.Station], h.Metadata[data.Station]); name != "" {
+		station, _ := knmi.Find(name, candidates...)
+		if station.Number == 0 {
+			return station, fmt.Errorf("project %d has weather station %q, which KNMI does not; give its %s in a stations file", h.Project, name, data.StationFileNumber)
+		}
+		return station, nil
+	}
+	degrees := func(name string) (float64, error) {
+		return strconv.ParseFloat(strings.ReplaceAll(h.Metadata[name], ",", "."), 64)
+	}
+	latitude, noLatitude := degrees(data.Latitude)
+	longitude, noLongitude := degrees(data.Longitude)
+	if station, found := knmi.Nearest(candidates, latitude, longitude); found && noLatitude == nil && noLongitude == nil {
+		return station, nil
+	}
+	return knmi.Station{}, fmt.Errorf("project %d has no %s, and no %s and %s; give them in a stations file", h.Project, data.Station, data.Latitude, data.Longitude)
+}
+
+// ErrNoStation marks a household for which the weather folder has nothing.
+var ErrNoStation = errors.New("no weather")
+
+// WeatherOf returns the weather at a household's station. It is shared, and must not be changed.
+func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
+	observations, err := d.observations()
+	if err != nil {
+		return nil, err
+	}
+	var candidates []knmi.Station
+	for _, number := range slices.Sorted(maps.Keys(observations)) {
+		if o := observations[number]; len(data.SkipNulls(o.Temperature)) > 0 {
+			candidates = append(candidates, o.Station)
+		}
+	}
+	station, err := d.StationOf(h, candidates)
+	o := observations[station.Number]
+	if err == nil && o == nil {
+		err = fmt.Errorf("%s has no file of station %d %s", d.Folders.Weather, station.Number, station.Name)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoStation, err)
+	}
+	return Cached(d.Cache, o, func() (*Weather, int, error) {
+		span, err := d.Span()
+		days := data.Period{First: d.Clock.UTC(span.First.Floor(data.Day)), Last: d.Clock.UTC(span.Last.Floor(data.Day).Add(data.Day - 1))}
+		// Only the ISO years around the dataset matter, and a folder may have decades.
+		const margin = 380 * data.Day
+		near := o.Within(data.Period{First: days.First.Add(-margin), Last: days.Last.Add(margin)})
+		w := &Weather{Station: o.Station, Grid: near.Grid, Columns: near.Columns(days), clock: d.Clock}
+		w.Grid.Start = w.Grid.Start.Add(time.Duration(d.Clock))
+		return w, 8 * w.Grid.Len * len(w.Columns), err
+	})
+}
+
+func weatherKind(v data.Variable) store.Kind {
+	switch {
+	case v.Name == data.Station:
+		return store.Text
+	case v.Name == data.StationNumber || v.Name == data.WeatherDate || v.Name == data.WeatherHour:
+		return store.Int
+	case v.Unit == "":
+		return store.Bool
+	}
+	return store.Float
+}
+
+// Over returns a column's mean, or for a flag whether any is set, in some hours
+// from the one that holds a stamp. It is null if none of them has a value.
+func (w *Weather) Over(name string, start data.Stamp, hours int, isFlag bool) float64 {
+	series, from := w.Columns[name], w.Grid.Row(start)
+	sum, count := data.Sum(series[min(max(from, 0), len(series)):min(max(from+hours, 0), len(series))])
+	if isFlag && count > 0 {
+		return min(sum, 1)
+	}
+	return sum / float64(count)
+}
+
+// join fills a weather column for rows whose intervals have some starts and a length. A nil Weather gives nulls.
+func (w *Weather) join(field store.Field, starts []data.Stamp, length time.Duration, into *store.Column) {
+	hours := max(int(length/time.Hour), 1)
+	switch {
+	case w == nil, field.Name == data.WeatherHour && hours > 1:
+		into.Repeat(field.Kind, "", len(starts))
+		return
+	case field.Name == data.Station:
+		into.Repeat(field.Kind, w.Name, len(starts))
+		return
+	case field.Name == data.StationNumber:
+		into.Repeat(field.Kind, strconv.Itoa(w.Number), len(starts))
+		return
+	}
+	into.Reset(field.Kind, len(starts))
+	hour, value := data.NoStamp, data.Null()
+	for row, start := range starts {
+		if start == data.NoStamp {
+			hour, value = start, data.Null()
+		} else if start < hour || start >= hour.Add(time.Hour) {
+			hour = start.Floor(time.Hour)
+			switch utc := w.clock.UTC(hour).Time(); field.Name {
+			case data.WeatherDate:
+				value = float64(utc.Year()*10000 + int(utc.Month())*100 + utc.Day())
+			case data.WeatherHour:
+				value = float64(utc.Hour() + 1)
+			default:
+				value = w.Over(field.Name, hour, hours, field.Kind == store.Bool)
+			}
+		}
+		into.SetNumber(row, value)
+	}
+}
+
+// Lacking counts the hours from one stamp to another that have no temperature.
+func (w *Weather) Lacking(first, last data.Stamp) (lacking, of int) {
+	of = w.Grid.Row(last) - w.Grid.Row(first) + 1
+	from, to := data.Period{First: first.Floor(time.Hour), Last: last}.Rows(w.Grid)
+	_, count := data.Sum(w.Columns[data.Temperature][from:to])
+	return of - count, of
+}
+
+// DescribeLacking is empty if every hour has a temperature.
+func (w *Weather) DescribeLacking(first, last data.Stamp) string {
+	lacking, of := w.Lacking(first, last)
+	if lacking == 0 {
+		return ""
+	}
+	return fmt.Sprintf("station %d %s has no temperature for %s of the %s from %v to %v", w.Number, w.Name, data.Thousands(int64(lacking)), data.Count(of, "hour"), first, last.Floor(time.Minute))
+}

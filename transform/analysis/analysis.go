@@ -1,0 +1,168 @@
+// Package analysis answers the usual questions about a household, a project or
+// a cohort, from household_calculated and the weather.
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows has no zone database of its own.
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/audit"
+)
+
+// The defaults of a Request.
+const (
+	DefaultZone      = "Europe/Amsterdam"
+	DefaultThreshold = 1.5 // kW
+	DefaultDays      = 14
+
+	maxDays = 3660
+)
+
+// Request describes an analysis. Only Name is needed.
+type Request struct {
+	Name string
+	// Where picks the homes by their ids and metadata. Empty means all that the outputs have.
+	Where string
+	// Variable is an amount per step. The default is import, or what suits the analysis.
+	Variable string
+	// Unit is "kW" or "kWh". The default suits the analysis.
+	Unit string
+	// PerArea scales each home to 100 m² of floor. MeasuredOnly makes imputed values null.
+	PerArea, MeasuredOnly bool
+	Period                data.Period
+	// Zone is where clock times are told.
+	Zone string
+
+	Threshold float64 // of the load duration curve
+	Days      int     // of a trailing mean
+	// Season is "summer" or "winter", and DayType "weekday" or "weekend". Empty means all.
+	Season, DayType string
+
+	// OnProgress, if set, is called with the share of a pass over the homes that is done.
+	OnProgress func(share float64)
+}
+
+// Setting is a part of a Request that only some analyses use.
+type Setting int
+
+// The settings.
+const (
+	UsesVariable Setting = 1 << iota
+	UsesUnit
+	UsesArea
+	UsesThreshold
+	UsesDays
+	UsesCalendar
+
+	usesSeries = UsesVariable | UsesUnit | UsesArea
+)
+
+// Analysis is one of [All].
+type Analysis struct {
+	Name, Title, Help string
+	Uses              Setting
+	unit              string
+	run               func(*job) error
+}
+
+// All lists the analyses.
+func All() []Analysis {
+	return []Analysis{
+		{"day-profile", "Day profile", "mean and spread per clock time", usesSeries | UsesCalendar, kW, func(j *job) error { return j.profile(1) }},
+		{"week-profile", "Week profile", "the same per day of the week", usesSeries | UsesCalendar, kW, func(j *job) error { return j.profile(7) }},
+		{"load-duration", "Load duration", "import and export sorted downward, and the time above a threshold", usesSeries | UsesThreshold, kW, (*job).loadDuration},
+		{"peaks", "Peaks", "the highest steps, and the homes that made them", usesSeries, kW, (*job).peaks},
+		{"extremes", "Highest and lowest period", "the days with the extreme trailing mean", usesSeries | UsesDays, kW, (*job).extremes},
+		{"simultaneity", "Gelijktijdigheid", "highest rolling mean of the days over that of the steps", UsesVariable | UsesArea | UsesDays, kW, (*job).simultaneity},
+		{"coincidence", "Coincidence factor", "a group's peak over the sum of its homes' peaks", UsesVariable | UsesArea, kW, (*job).coincidence},
+		{"temperature", "Against temperature", "daily use and temperature, with the coldest two weeks", usesSeries, data.KWh, (*job).againstTemperature},
+		{"signature", "Energy signature", "daily use by temperature, and the heating limit", usesSeries, data.KWh, (*job).signature},
+		{"cop", "COP", "heat delivered over heat pump electricity", 0, data.KWh, (*job).cop},
+		{"balance", "Energy balance", "readings against Diffs, self-consumption, negative household use", UsesArea, data.KWh, (*job).balance},
+		{"waste", "Waste check", "homes that stand out from their project", UsesArea, data.KWh, (*job).waste},
+	}
+}
+
+const kW = "kW"
+
+// Find looks an analysis up by name or title.
+func Find(name string) (Analysis, error) {
+	var names []string
+	for _, a := range All() {
+		if names = append(names, a.Name); strings.EqualFold(name, a.Name) || strings.EqualFold(name, a.Title) {
+			return a, nil
+		}
+	}
+	return Analysis{}, query.Unknown(name, names)
+}
+
+// CheckZone reports a name that is no time zone.
+func CheckZone(name string) error {
+	if _, err := time.LoadLocation(name); err != nil {
+		return fmt.Errorf("%q is not a time zone; write one such as %s or UTC", name, DefaultZone)
+	}
+	return nil
+}
+
+// Validate reports a request that no dataset could answer.
+func (r Request) Validate() error {
+	if _, err := Find(r.Name); err != nil {
+		return err
+	}
+	if err := CheckZone(r.Zone); err != nil {
+		return err
+	}
+	switch {
+	case !slices.Contains([]string{"", "kw", "kwh"}, strings.ToLower(r.Unit)):
+		return fmt.Errorf("the unit must be kW or kWh, not %q", r.Unit)
+	case !slices.Contains([]string{"", "summer", "winter"}, r.Season):
+		return fmt.Errorf("the season must be summer or winter, not %q", r.Season)
+	case !slices.Contains([]string{"", "weekday", "weekend"}, r.DayType):
+		return fmt.Errorf("the type of day must be weekday or weekend, not %q", r.DayType)
+	case r.Days < 0 || r.Days > maxDays:
+		return fmt.Errorf("the number of days must be from 1 to %d", maxDays)
+	case r.Threshold < 0 || math.IsNaN(r.Threshold) || math.IsInf(r.Threshold, 0):
+		return errors.New("the threshold must be a number above 0")
+	}
+	return nil
+}
+
+// Run carries out an analysis.
+func Run(ctx context.Context, a *audit.Audit, request Request) (*Result, error) {
+	if err := request.Validate(); err != nil {
+		return nil, err
+	}
+	analysis, _ := Find(request.Name)
+	j := &job{Request: request, ctx: ctx, dataset: a.Dataset, Result: &Result{Analysis: analysis.Name, Title: analysis.Title}}
+	j.Threshold, j.Days = cmp.Or(j.Threshold, DefaultThreshold), cmp.Or(j.Days, DefaultDays)
+	j.zone, _ = time.LoadLocation(cmp.Or(j.Zone, DefaultZone))
+	j.inPower = analysis.unit == kW
+	if analysis.Uses&UsesUnit != 0 && request.Unit != "" {
+		j.inPower = strings.EqualFold(request.Unit, kW)
+	}
+	j.PerArea = j.PerArea && analysis.Uses&UsesArea != 0
+	if a.Status.Tables[data.Calculated] == transform.OutOfDate {
+		j.note("the outputs are out of date: %s", strings.Join(a.Status.Reasons, "; "))
+	}
+	if err := j.findHomes(); err != nil {
+		return nil, err
+	}
+	j.Clock = fmt.Sprintf("%v; stamps are %v", j.zone, a.Clock)
+	j.From, j.To = j.localText(j.grid.Start), j.localText(j.grid.At(j.grid.Len))
+	if err := analysis.run(j); err != nil {
+		return nil, err
+	}
+	j.Homes, j.ImputedLeftOut = len(j.used), j.MeasuredOnly
+	j.Imputed = float64(j.imputedRows) / float64(max(j.rows, 1))
+	return j.Result, j.checkClock()
+}

@@ -1,0 +1,102 @@
+package analysis
+
+import (
+	"math"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// negativeUse is the household use per step, in kWh, below which the meters
+// contradict each other by more than their resolution of 0.001 explains.
+const negativeUse = -0.005
+
+type meterBalance struct {
+	meter     data.Meter
+	rise, sum float64
+}
+
+type homeBalance struct {
+	meters          []meterBalance
+	solar, ownSolar float64 // kWh made, and used at home, in steps that have both
+	negative, steps int
+	worst           int // the row with the lowest household use
+}
+
+// rise is the last reading less the one before the period, or the first in it.
+func (r *reading) rise(m data.Meter) float64 {
+	readings := r.stored(m.Original())
+	if r.err != nil {
+		return data.Null()
+	}
+	from, to := data.Period{First: r.job.stamp(0).Add(-r.job.grid.Step), Last: r.job.stamp(r.job.grid.Len - 1)}.Rows(r.Grid)
+	if readings = data.SkipNulls(readings[from:to]); len(readings) == 0 {
+		return data.Null()
+	}
+	last := len(readings) - 1
+	for data.IsNull(readings[last]) {
+		last--
+	}
+	return (readings[last] - readings[0]) * r.scale
+}
+
+func (r *reading) balance() (b homeBalance) {
+	var solar placed
+	for _, m := range data.Meters() {
+		if s := r.meter(m); len(s.values) > 0 {
+			sum, _ := data.Sum(s.values)
+			if b.meters = append(b.meters, meterBalance{m, r.rise(m), sum}); m == data.Solar {
+				solar = s
+			}
+		}
+	}
+	if len(solar.values) > 0 {
+		for row, own := range r.derived(data.SelfConsumption).values {
+			if !data.IsNull(own) {
+				b.solar, b.ownSolar = b.solar+solar.values[row], b.ownSolar+own
+			}
+		}
+	}
+	domestic, lowest := r.derived(data.DomesticTotal), math.Inf(1)
+	for row, v := range domestic.values {
+		if !data.IsNull(v) {
+			if b.steps++; v < negativeUse*r.scale {
+				b.negative++
+			}
+			if v < lowest {
+				lowest, b.worst = v, domestic.offset+row
+			}
+		}
+	}
+	return b
+}
+
+func (j *job) balance() error {
+	j.Units = "each meter's unit" + map[bool]string{true: " per 100 m²"}[j.PerArea]
+	homes := j.table("homes", data.HouseholdID, "deviation_kwh", "pv_kwh", "self_consumption_percent", "negative_steps", "negative_percent")
+	meters := j.table("meters", data.HouseholdID, "meter", "unit", "rise_of_readings", "sum_of_diffs", "deviation")
+	var all homeBalance
+	points := Line{Name: "homes", Style: Points}
+	err := eachHome(j, j.homes, (*reading).balance, func(h *home, b homeBalance) {
+		deviation := 0.0
+		for _, m := range b.meters {
+			meters.Add(h.ID, m.meter.String(), m.meter.Unit(), m.rise, m.sum, m.sum-m.rise)
+			if meters.Links = append(meters.Links, Link{Household: h.ID, Variable: m.meter.Check()}); m.meter.Unit() == data.KWh && !data.IsNull(m.rise) {
+				deviation += math.Abs(m.sum - m.rise)
+			}
+		}
+		solar := b.solar
+		if solar == 0 {
+			solar = data.Null()
+		}
+		homes.Add(h.ID, deviation, solar, 100*b.ownSolar/solar, b.negative, 100*float64(b.negative)/float64(b.steps))
+		homes.Links = append(homes.Links, Link{h.ID, data.DomesticTotal.String(), j.stamp(b.worst)})
+		all.solar, all.ownSolar, all.negative, all.steps = all.solar+b.solar, all.ownSolar+b.ownSolar, all.negative+b.negative, all.steps+b.steps
+		points.X, points.Y = append(points.X, float64(h.ID)), append(points.Y, deviation)
+	})
+	if all.solar > 0 {
+		j.fact("self_consumption", all.ownSolar/all.solar, "%s of the PV is used at home", data.Percent(all.ownSolar/all.solar))
+	}
+	j.fact("negative_steps", float64(all.negative), "household use is below %v kWh in %s of %s", negativeUse, data.Thousands(int64(all.negative)), data.Count(all.steps, "step"))
+	j.Figures = append(j.Figures, Figure{XLabel: data.HouseholdID, YLabel: "kWh between Diffs and readings", Lines: []Line{points}})
+	return err
+}

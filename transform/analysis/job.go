@@ -1,0 +1,389 @@
+package analysis
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/derive"
+	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/resample"
+)
+
+// job is an analysis under way.
+type job struct {
+	Request
+	*Result
+	ctx     context.Context
+	dataset *query.Dataset
+	zone    *time.Location
+	inPower bool
+
+	homes []*home
+	// grid labels each row by its start, as the resampled tables do, at the longest of the homes' steps.
+	grid data.Grid
+
+	used              map[int64]bool
+	rows, imputedRows int
+}
+
+type home struct {
+	data.Household
+	*query.Selection
+	scale float64 // to 100 m², or 1
+}
+
+func (j *job) findHomes() error {
+	if !j.dataset.Has(data.Calculated) {
+		return fmt.Errorf("analyses read %s, which is not there; run the pipeline first", data.Calculated.File())
+	}
+	cohort, err := j.dataset.Cohort(j.Where)
+	if err != nil {
+		return err
+	}
+	if j.homes, err = j.open(cohort); err != nil {
+		return err
+	}
+	if len(j.homes) == 0 {
+		return fmt.Errorf("no home to analyse: %s match, and none of them is in the outputs%s",
+			data.Count(len(cohort), "household"), map[bool]string{true: " with an " + data.FloorArea}[j.PerArea])
+	}
+	return j.findGrid()
+}
+
+// open returns the households that the outputs have.
+func (j *job) open(households []data.Household) ([]*home, error) {
+	homes, lackArea := make([]*home, len(households)), 0
+	err := parallel.Each(j.ctx, len(homes), func(i int) error {
+		held, err := j.dataset.Holds(data.Calculated, households[i].ID)
+		if held {
+			homes[i] = &home{Household: households[i], scale: 1}
+			homes[i].Selection, err = j.dataset.Select(data.Calculated, households[i].ID)
+		}
+		return err
+	})
+	homes = slices.DeleteFunc(homes, func(h *home) bool {
+		if h == nil || !j.PerArea {
+			return h == nil
+		}
+		if h.scale = 100 / h.number(data.FloorArea); !(h.scale > 0) || math.IsInf(h.scale, 0) {
+			lackArea++
+			return true
+		}
+		return false
+	})
+	if lackArea > 0 {
+		j.note("left out for lack of an %s: %s", data.FloorArea, data.Count(lackArea, "home"))
+	}
+	return homes, err
+}
+
+// number returns a cell of the metadata, or null.
+func (h *home) number(name string) float64 {
+	if v, err := strconv.ParseFloat(h.Metadata[name], 64); err == nil {
+		return v
+	}
+	return data.Null()
+}
+
+func (j *job) findGrid() (err error) {
+	var step time.Duration
+	for _, h := range j.homes {
+		if step != 0 && step != h.Grid.Step {
+			j.note("the homes have different steps, so all are summed to the longest")
+		}
+		step = max(step, h.Grid.Step)
+	}
+	var all data.Grid
+	for _, h := range j.homes {
+		if all, err = all.Union(resample.Grid(h.Grid, step)); err != nil {
+			return err
+		}
+	}
+	from, to := j.Period.Rows(all)
+	if j.grid, j.used = (data.Grid{Start: all.At(from), Step: step, Len: to - from}), map[int64]bool{}; from == to {
+		return fmt.Errorf("there are no rows in that period; the data runs from %v to %v", all.Start, all.Last())
+	}
+	return nil
+}
+
+// reading is one home while its columns are being read.
+type reading struct {
+	*home
+	job   *job
+	frame *store.Frame
+	err   error
+	flags [data.NumMeters][]bool
+	// The rows of the series that were read, and how many of those are imputed.
+	rows, imputedRows int
+}
+
+// placed is a home's series on the job's grid, from a row on.
+type placed struct {
+	values []float64
+	offset int
+}
+
+// eachHome reads some homes on all cores, and gathers what is made of them in order.
+func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*home, T)) error {
+	batch := 4 * runtime.GOMAXPROCS(0)
+	for start := 0; start < len(homes); start += batch {
+		some := homes[start:min(start+batch, len(homes))]
+		readings, made := make([]reading, len(some)), make([]T, len(some))
+		err := parallel.Each(j.ctx, len(some), func(i int) (err error) {
+			r := &readings[i]
+			if *r = (reading{home: some[i], job: j}); r.open() {
+				defer r.frame.Close()
+				made[i] = read(r)
+			}
+			return r.err
+		})
+		if err != nil {
+			return err
+		}
+		for i, r := range readings {
+			if j.rows, j.imputedRows = j.rows+r.rows, j.imputedRows+r.imputedRows; r.rows > 0 {
+				j.used[r.ID] = true
+			}
+			gather(r.home, made[i])
+		}
+		if j.OnProgress != nil {
+			j.OnProgress(float64(start+len(some)) / float64(len(homes)))
+		}
+	}
+	return nil
+}
+
+// uncounted runs a further pass over the same rows, which must not add to the share imputed.
+func (j *job) uncounted(pass func() error) error {
+	used, rows, imputed := j.used, j.rows, j.imputedRows
+	j.used = map[int64]bool{}
+	defer func() { j.used, j.rows, j.imputedRows = used, rows, imputed }()
+	return pass()
+}
+
+func (r *reading) open() bool {
+	r.frame, r.err = r.Open()
+	return r.err == nil
+}
+
+// stored returns a column on the home's own grid, or nil after an error.
+func (r *reading) stored(name string) []float64 {
+	values, err := r.frame.ReadSeries(name, &store.Column{})
+	r.err = cmp.Or(r.err, err)
+	return values
+}
+
+// imputed says for each row whether a meter that a variable rests on is imputed there. It is nil if none ever is.
+func (r *reading) imputed(v data.Variable) (any []bool) {
+	meters := []data.Meter{v.Meter}
+	if v.Role == data.RoleDerived {
+		meters = derive.Meters(v.Derived)
+	}
+	var column store.Column
+	for _, m := range meters {
+		if r.flags[m] == nil && !r.frame.AllNull(m.ImputeType()) {
+			r.err = cmp.Or(r.err, r.frame.Read(store.Field{Name: m.IsImputed(), Kind: store.Bool}, &column))
+			r.flags[m] = make([]bool, r.Grid.Len)
+			for row := 0; row < column.Len() && r.err == nil; row++ {
+				r.flags[m][row] = column.Ints()[row] == 1
+			}
+		}
+		if any == nil {
+			any = slices.Clone(r.flags[m])
+			continue
+		}
+		for row, flag := range r.flags[m] {
+			any[row] = any[row] || flag
+		}
+	}
+	return any
+}
+
+// series returns a variable's amounts per step of the job's grid. It has no values if the home lacks it.
+func (r *reading) series(v data.Variable, measuredOnly bool) placed {
+	values := r.stored(v.Name)
+	if r.err != nil || impute.Absent(nil, values) {
+		return placed{}
+	}
+	own := resample.Grid(r.Grid, r.Grid.Step)
+	from, to := data.Period{First: r.job.grid.Start, Last: r.job.grid.At(r.job.grid.Len) - 1}.Rows(own)
+	r.rows += to - from
+	for row, flag := range r.imputed(v) {
+		if flag && row >= from && row < to {
+			if r.imputedRows++; measuredOnly {
+				values[row] = data.Null()
+			}
+		}
+	}
+	for row := 0; r.scale != 1 && row < len(values); row++ {
+		values[row] *= r.scale
+	}
+	if step := r.job.grid.Step; step != own.Step {
+		values, own = resample.Sum(nil, values, r.Grid, step), resample.Grid(r.Grid, step)
+	}
+	if from, to = (data.Period{First: r.job.grid.Start, Last: r.job.grid.Last()}).Rows(own); from == to {
+		return placed{}
+	}
+	return placed{values[from:to], r.job.grid.Row(own.At(from))}
+}
+
+func (r *reading) meter(m data.Meter) placed {
+	return r.series(data.Describe(m.CalculatedDiff()), r.job.MeasuredOnly)
+}
+
+func (r *reading) derived(d data.Derived) placed {
+	return r.series(data.Describe(d.String()), r.job.MeasuredOnly)
+}
+
+// sum returns a series per interval, null unless every step has a value, on the grid that intervals gives.
+func (j *job) sum(s placed, interval time.Duration) []float64 {
+	if len(s.values) == 0 {
+		return data.Nulls(j.intervals(interval).Len)
+	}
+	own := data.Grid{Start: j.stamp(s.offset), Step: j.grid.Step, Len: len(s.values)}
+	return data.Regrid(resample.Sum(nil, s.values, own, interval), resample.Grid(own, interval), j.intervals(interval))
+}
+
+func (j *job) intervals(interval time.Duration) data.Grid {
+	return resample.Grid(data.Grid{Start: j.stamp(0), Step: j.grid.Step, Len: j.grid.Len}, interval)
+}
+
+// stamp returns a row's stamp as household_calculated has it.
+func (j *job) stamp(row int) data.Stamp { return j.grid.At(row).Add(j.grid.Step - data.BaseStep) }
+
+// variable returns the one that was asked for, or else a default, and makes it the result's subject.
+func (j *job) variable(otherwise data.Derived) (data.Variable, error) {
+	var names []string
+	for _, field := range j.homes[0].Fields {
+		if v := data.Describe(field.Name); v.Role == data.RoleDiff || v.Role == data.RoleDerived {
+			names = append(names, field.Name)
+		}
+	}
+	v := data.Describe(cmp.Or(j.Variable, otherwise.String()))
+	if v.OfMeter() {
+		v = data.Describe(v.Meter.CalculatedDiff())
+	}
+	if !slices.Contains(names, v.Name) {
+		return v, fmt.Errorf("the variable must be an amount per step, and %w", query.Unknown(j.Variable, names))
+	}
+	j.Subject = v.Label + " (" + v.Name + ")"
+	return v, nil
+}
+
+// unit sets the result's unit for amounts of a variable per some time, and returns what to multiply them by.
+func (j *job) unit(v data.Variable, per time.Duration) (factor float64) {
+	if j.Units, factor = v.Unit+"/"+data.FormatDuration(per), 1; j.inPower && v.Unit == data.KWh {
+		j.Units, factor = kW, 1/per.Hours()
+	}
+	if j.PerArea {
+		j.Units += " per 100 m²"
+	}
+	return factor
+}
+
+func scaled(values []float64, factor float64) []float64 {
+	out := make([]float64, len(values))
+	for i, v := range values {
+		out[i] = v * factor
+	}
+	return out
+}
+
+// mean averages a variable over the homes that have it, as the project tables
+// do: a row needs values of 60% of the homes that have the row.
+func (j *job) mean(v data.Variable) ([]float64, error) {
+	var mean resample.Mean
+	mean.Reset(j.grid.Len)
+	present, lacking := make([]int64, j.grid.Len), 0
+	err := eachHome(j, j.homes, func(r *reading) placed { return r.series(v, j.MeasuredOnly) }, func(_ *home, s placed) {
+		if mean.Add(s.offset, s.values); len(s.values) == 0 {
+			lacking++
+		}
+		for row := range s.values {
+			present[s.offset+row]++
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	values := mean.Quorate(nil, present)
+	_, count := data.Sum(values)
+	if count == 0 {
+		return nil, fmt.Errorf("%w of %s for these homes in this period", errNoValues, v.Name)
+	}
+	if lacking > 0 {
+		j.note("left out for lack of %s: %s", v.Label, data.Count(lacking, "home"))
+	}
+	if count < len(values) {
+		j.note("%s of the %s have no value of %s, and do not count", data.Thousands(int64(len(values)-count)), data.Count(len(values), "step"), v.Label)
+	}
+	return values, nil
+}
+
+var errNoValues = errors.New("there are no values")
+
+// meanInUnit returns the variable, by default import, and its mean per step in the result's unit.
+func (j *job) meanInUnit() (data.Variable, []float64, error) {
+	v, err := j.variable(data.ImportTotal)
+	if err != nil {
+		return v, nil, err
+	}
+	values, err := j.mean(v)
+	return v, scaled(values, j.unit(v, j.grid.Step)), err
+}
+
+func (j *job) local(s data.Stamp) time.Time { return j.dataset.Clock.UTC(s).Time().In(j.zone) }
+
+func (j *job) localText(s data.Stamp) string { return j.local(s).Format("2006-01-02 15:04-07:00") }
+
+// wallSeconds is the X value of a moment.
+func (j *job) wallSeconds(s data.Stamp) float64 {
+	t := j.local(s)
+	_, offset := t.Zone()
+	return float64(t.Unix() + int64(offset))
+}
+
+func dayText(s data.Stamp) string { return s.Time().Format(time.DateOnly) }
+
+// daySeconds returns the X values of some days, which run by the dataset's own clock.
+func daySeconds(days data.Grid) []float64 {
+	x := make([]float64, days.Len)
+	for i := range x {
+		x[i] = float64(days.At(i).Time().Unix())
+	}
+	return x
+}
+
+// checkClock compares the middle of the PV curve with noon in the Netherlands.
+func (j *job) checkClock() error {
+	const sampled, solarNoon, tolerance = 6, 11.65, 0.7 // hours; a roof that faces east or west shifts it too
+	var weight, moment float64
+	homes := slices.DeleteFunc(slices.Clone(j.homes), func(h *home) bool { return h.AllNull(data.Solar.Original()) })
+	j.OnProgress = nil
+	err := j.uncounted(func() error {
+		return eachHome(j, homes[:min(len(homes), sampled)], func(r *reading) []float64 { return r.stored(data.Solar.OldDiff()) }, func(h *home, diffs []float64) {
+			for row, d := range diffs {
+				if d > 0 && d <= (data.Limits{}).PerStep(data.Solar, h.Grid.Step)*3 {
+					middle := j.dataset.Clock.UTC(h.Grid.At(row).Add(-h.Grid.Step / 2))
+					weight, moment = weight+d, moment+d*time.Duration(middle-middle.Floor(data.Day)).Hours()
+				}
+			}
+		})
+	})
+	if late := moment/weight - solarNoon; math.Abs(late) > tolerance {
+		j.note("the PV curve's middle is %.1f h from noon, so the stamps look like %v and not %v; --clock sets that",
+			math.Abs(late), j.dataset.Clock+data.Clock(time.Duration(math.Round(late))*time.Hour), j.dataset.Clock)
+	}
+	return err
+}

@@ -1,0 +1,261 @@
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/knmi"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/resample"
+)
+
+const (
+	celsius         = "°C"
+	kWhPerGigajoule = 277.778
+)
+
+// outdoors is the temperature over the job's days, averaged over the homes' stations.
+type outdoors struct {
+	hours         data.Grid
+	hourly, daily []float64
+}
+
+func (j *job) outdoors(homes []*home) (*outdoors, error) {
+	days := j.intervals(data.Day)
+	o := &outdoors{hours: data.Grid{Start: days.Start, Step: time.Hour, Len: 24 * days.Len}, daily: make([]float64, days.Len)}
+	var mean resample.Mean
+	mean.Reset(o.hours.Len)
+	var without error
+	for _, h := range homes {
+		w, err := j.dataset.WeatherOf(h.Household)
+		if errors.Is(err, query.ErrNoStation) {
+			without = err
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		mean.Add(0, data.Regrid(w.Columns[data.Temperature], w.Grid, o.hours))
+		j.note("%s", w.DescribeLacking(j.grid.Start, j.grid.At(j.grid.Len)-1))
+	}
+	if o.hourly = mean.Values(nil); len(data.SkipNulls(o.hourly)) == 0 {
+		return nil, errors.Join(fmt.Errorf("the weather has no temperature from %s to %s", dayText(days.Start), dayText(days.Last())), without)
+	}
+	if without != nil {
+		j.note("%v", without)
+	}
+	for i := range o.daily {
+		sum, count := data.Sum(o.hourly[24*i:][:24])
+		o.daily[i] = sum / float64(count)
+	}
+	return o, nil
+}
+
+// dailyUse returns the mean of a variable per day in the result's unit, and the temperature.
+func (j *job) dailyUse(otherwise data.Derived) ([]float64, *outdoors, error) {
+	v, err := j.variable(otherwise)
+	if err != nil {
+		return nil, nil, err
+	}
+	o, err := j.outdoors(j.homes)
+	if err != nil {
+		return nil, nil, err
+	}
+	values, err := j.mean(v)
+	return scaled(j.sum(placed{values: values}, data.Day), j.unit(v, data.Day)), o, err
+}
+
+func (j *job) againstTemperature() error {
+	use, o, err := j.dailyUse(data.ImportTotal)
+	if err != nil {
+		return err
+	}
+	days, coldest := j.intervals(data.Day), data.Period{First: 1, Last: -1}
+	var marks [][2]float64
+	if first, mean, found := knmi.ColdestFortnight(o.hourly); found {
+		// The days that lie in it for more than half.
+		coldest = data.Period{First: o.hours.At(first + 11).Floor(data.Day), Last: o.hours.At(first + knmi.FortnightHours - 13).Floor(data.Day)}
+		from, to := coldest.Rows(days)
+		sum, count := data.Sum(use[from:to])
+		j.fact("coldest_mean_temperature", mean, "coldest two weeks: %s to %s, %.2f %s", coldest.First.Time().Format("2 Jan"), coldest.Last.Time().Format("2 Jan 2006"), mean, celsius)
+		j.fact("use_in_coldest", sum/float64(count), "%s %s then", data.Amount(sum/float64(count)), j.Units)
+		marks = [][2]float64{{float64(coldest.First.Time().Unix()), float64(coldest.Last.Time().Unix())}}
+	}
+	sum, count := data.Sum(use)
+	j.fact("use", sum/float64(count), "%s %s over all", data.Amount(sum/float64(count)), j.Units)
+	table := j.table("days", "day", "value", data.Temperature, data.ColumnsOfTemperature(data.Temperature).ColdestFortnight)
+	for i, v := range use {
+		table.Add(dayText(days.At(i)), v, o.daily[i], coldest.Holds(days.At(i)))
+	}
+	x := daySeconds(days)
+	j.Figures = append(j.Figures,
+		Figure{Axis: WallTime, YLabel: j.Units, Lines: []Line{{Name: "use", X: x, Y: use}}, Marks: marks, MarkName: "coldest two weeks"},
+		Figure{Axis: WallTime, YLabel: celsius, Lines: []Line{{Name: "outdoor temperature", X: x, Y: o.daily}}, Marks: marks, MarkName: "coldest two weeks"})
+	return nil
+}
+
+// hinge is use = base + slope × the degrees below a limit.
+type hinge struct{ limit, base, slope, explained float64 }
+
+func (h hinge) at(temperature float64) float64 { return h.base + h.slope*max(h.limit-temperature, 0) }
+
+// fitHinge tries each tenth of a degree from 5 to 22 as the limit, and keeps the least squares.
+func fitHinge(temperatures, use []float64) (best hinge) {
+	n := float64(len(use))
+	for tenths := 50; tenths <= 220; tenths++ {
+		limit := float64(tenths) / 10
+		var sx, sy, sxx, sxy, syy float64
+		for i, y := range use {
+			x := max(limit-temperatures[i], 0)
+			sx, sy, sxx, sxy, syy = sx+x, sy+y, sxx+x*x, sxy+x*y, syy+y*y
+		}
+		covariance, spread := sxy-sx*sy/n, sxx-sx*sx/n
+		if explained := covariance * covariance / (spread * (syy - sy*sy/n)); covariance > 0 && explained > best.explained+1e-12 {
+			best = hinge{limit: limit, slope: covariance / spread, base: (sy - sx*covariance/spread) / n, explained: explained}
+		}
+	}
+	return best
+}
+
+func (j *job) signature() error {
+	const fewestDays = 7
+	otherwise := data.ImportTotal
+	if slices.ContainsFunc(j.homes, func(h *home) bool { return !h.AllNull(data.HeatPump.Original()) }) {
+		otherwise = data.HeatPumpTotal
+	}
+	use, o, err := j.dailyUse(otherwise)
+	if err != nil {
+		return err
+	}
+	points, days := Line{Name: "days", Style: Points}, []int{}
+	for i, v := range use {
+		if !data.IsNull(v + o.daily[i]) {
+			points.X, points.Y, days = append(points.X, o.daily[i]), append(points.Y, v), append(days, i)
+		}
+	}
+	if len(days) < fewestDays {
+		return fmt.Errorf("a signature needs %d whole days with use and temperature, and there are %d", fewestDays, len(days))
+	}
+	if len(days) < len(use) {
+		j.note("%s without a whole day of use or a temperature do not count", data.Count(len(use)-len(days), "day"))
+	}
+	fit, figure := fitHinge(points.X, points.Y), Figure{XLabel: "outdoor temperature, " + celsius, YLabel: j.Units, Lines: []Line{points}}
+	coldest, warmest := data.Extremes(points.X)
+	if fit.slope == 0 {
+		fit.base = data.Null()
+		j.note("use does not rise as it gets colder, so there is no line to fit")
+	} else {
+		knee := min(max(fit.limit, coldest), warmest)
+		figure.Lines = append(figure.Lines, Line{Name: "fit", X: []float64{coldest, knee, warmest}, Y: []float64{fit.at(coldest), fit.at(knee), fit.at(warmest)}})
+		j.fact("stookgrens", fit.limit, "heating limit (stookgrens) %.1f %s", fit.limit, celsius)
+		j.fact("slope", fit.slope, "%s %s more per degree below it", data.Amount(fit.slope), j.Units)
+		j.fact("base", fit.base, "base %s", data.Amount(fit.base))
+		j.fact("r_squared", fit.explained, "R² %.2f", fit.explained)
+		if fit.limit >= warmest {
+			j.note("no day is warmer than the heating limit, so it and the base are lower and upper bounds")
+		}
+	}
+	table := j.table("days", "day", data.Temperature, "value", "fitted")
+	for i, day := range days {
+		table.Add(dayText(j.intervals(data.Day).At(day)), points.X[i], points.Y[i], fit.at(points.X[i]))
+	}
+	j.Figures = append(j.Figures, figure)
+	return nil
+}
+
+// heatAndPower is kWh in steps in which both meters have a value.
+type heatAndPower struct{ heat, power float64 }
+
+func (p *heatAndPower) add(other heatAndPower) {
+	p.heat, p.power = p.heat+other.heat, p.power+other.power
+}
+
+func (p heatAndPower) cop() float64 {
+	if p.power < data.Epsilon {
+		return data.Null()
+	}
+	return p.heat / p.power
+}
+
+// heatPerDay is nil for a home that lacks either meter.
+func (r *reading) heatPerDay() []heatAndPower {
+	heat := r.meter(data.HeatDelivered)
+	if len(heat.values) == 0 {
+		return nil
+	}
+	power, days := r.meter(data.HeatPump), r.job.intervals(data.Day)
+	if len(power.values) == 0 {
+		return nil
+	}
+	perDay, steps := make([]heatAndPower, days.Len), int(data.Day/r.job.grid.Step)
+	first := int((r.job.grid.At(heat.offset) - days.Start) / data.Stamp(r.job.grid.Step))
+	for row, h := range heat.values {
+		if p := power.values[row]; !data.IsNull(h + p) {
+			perDay[(first+row)/steps].add(heatAndPower{h * kWhPerGigajoule, p})
+		}
+	}
+	return perDay
+}
+
+func (j *job) cop() error {
+	const binDegrees = 2
+	days := j.intervals(data.Day)
+	perDay, metered := make([]heatAndPower, days.Len), []*home{}
+	err := eachHome(j, j.homes, (*reading).heatPerDay, func(h *home, own []heatAndPower) {
+		if own == nil {
+			delete(j.used, h.ID)
+			return
+		}
+		metered = append(metered, h)
+		for day, p := range own {
+			perDay[day].add(p)
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if len(metered) == 0 {
+		return fmt.Errorf("%w: COP needs a home with both %v and %v", errNoValues, data.HeatDelivered, data.HeatPump)
+	}
+	if len(metered) < len(j.homes) {
+		j.note("left out for lack of a heat or a heat pump meter: %s", data.Count(len(j.homes)-len(metered), "home"))
+	}
+	j.Units = "kWh of heat per kWh"
+	var all heatAndPower
+	// byKey sums the days by a number, and makes a table and a figure of that.
+	byKey := func(name string, figure Figure, key func(day int) float64, label func(key float64) any) {
+		sums := map[float64]heatAndPower{}
+		for day, p := range perDay {
+			if k := key(day); !data.IsNull(k) {
+				p.add(sums[k])
+				sums[k] = p
+			}
+		}
+		table, line := j.table(name+"s", name, "heat_kwh", "electricity_kwh", "cop"), Line{Name: "COP by " + name}
+		for _, k := range slices.Sorted(maps.Keys(sums)) {
+			table.Add(label(k), sums[k].heat, sums[k].power, sums[k].cop())
+			line.X, line.Y = append(line.X, k), append(line.Y, sums[k].cop())
+		}
+		figure.YLabel, figure.Lines = "COP", []Line{line}
+		j.Figures = append(j.Figures, figure)
+	}
+	for _, p := range perDay {
+		all.add(p)
+	}
+	j.fact("cop", all.cop(), "COP %s over all", data.Amount(all.cop()))
+	byKey("month", Figure{Axis: WallTime}, func(day int) float64 {
+		t := days.At(day).Time()
+		return float64(t.AddDate(0, 0, 1-t.Day()).Unix())
+	}, func(seconds float64) any { return time.Unix(int64(seconds), 0).UTC().Format("2006-01") })
+	if o, err := j.outdoors(metered); err != nil {
+		j.note("no COP by temperature: %v", err)
+	} else {
+		byKey("temperature", Figure{XLabel: "the day's mean outdoor temperature, " + celsius},
+			func(day int) float64 { return math.Round(o.daily[day]/binDegrees)*binDegrees + 0 }, func(degrees float64) any { return degrees })
+	}
+	return nil
+}

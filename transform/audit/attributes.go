@@ -1,0 +1,88 @@
+package audit
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+)
+
+// Attribute is something that households or projects can be sorted and filtered on.
+type Attribute struct {
+	Name, Title, Help string
+	// Value is for comparing, with a number in full and empty for none. Text is for showing.
+	Value, Text func(*Triage) string
+	IsMeasure   bool
+}
+
+func plainAttribute(name, title, help string, value func(*Triage) string) Attribute {
+	return Attribute{Name: name, Title: title, Help: help, Value: value, Text: value}
+}
+
+func measureAttributes() (attributes Attributes) {
+	for _, measure := range Measures {
+		attributes = append(attributes, Attribute{measure.Name, measure.Title, measure.Help, func(t *Triage) string {
+			if v := measure.Value(t); !data.IsNull(v) {
+				return strconv.FormatFloat(v, 'f', -1, 64)
+			}
+			return ""
+		}, measure.Text, true})
+	}
+	return append(attributes, plainAttribute("why", "Why", "the reasons for the score", func(t *Triage) string { return strings.Join(t.Reasons, "; ") }))
+}
+
+var projectAttribute = plainAttribute("project", "Proj", "the project's id", func(t *Triage) string {
+	if t.Project == data.NoProject {
+		return ""
+	}
+	return strconv.FormatInt(t.Project, 10)
+})
+
+// ProjectAttributes lists those of a project.
+func ProjectAttributes() Attributes {
+	homes := plainAttribute("homes", "Homes", "included households", func(t *Triage) string { return strconv.Itoa(t.Homes) })
+	homes.IsMeasure = true
+	return append(Attributes{projectAttribute, homes}, measureAttributes()...)
+}
+
+// HouseholdAttributes lists those of a household, its metadata last.
+func (a *Audit) HouseholdAttributes() Attributes {
+	attributes := append(Attributes{
+		plainAttribute("house", "House", "the household's id", func(t *Triage) string { return strconv.FormatInt(t.ID, 10) }),
+		projectAttribute,
+		plainAttribute("used", "Used", "yes, no, or ? if not reviewed", func(t *Triage) string { return [...]string{"?", "yes", "no"}[t.Status] }),
+	}, measureAttributes()...)
+	attributes = append(attributes, plainAttribute("note", "Note", "from the index, the review or a decision", func(t *Triage) string { return t.Note }))
+	for _, name := range a.MetadataNames {
+		attributes = append(attributes, plainAttribute(name, name, data.Describe(name).Caption(), func(t *Triage) string { return t.Metadata[name] }))
+	}
+	return attributes
+}
+
+// Attributes is a list of them.
+type Attributes []Attribute
+
+// Find also knows the ids by their column names. An unknown name has no values.
+func (all Attributes) Find(name string) Attribute {
+	name = cmp.Or(map[string]string{data.HouseholdID: "house", data.ProjectID: "project"}[name], name)
+	if at := slices.IndexFunc(all, func(a Attribute) bool { return a.Name == name }); at >= 0 {
+		return all[at]
+	}
+	return plainAttribute(name, name, "", func(*Triage) string { return "" })
+}
+
+// Names lists what a filter may name.
+func (all Attributes) Names() (names []string) {
+	for _, a := range all {
+		names = append(names, a.Name)
+	}
+	return append(names, data.HouseholdID, data.ProjectID)
+}
+
+// Match applies a filter on those names.
+func (all Attributes) Match(filter query.Filter, t *Triage) bool {
+	return filter.Matches(func(name string) string { return all.Find(name).Value(t) })
+}
