@@ -91,3 +91,16 @@ func (p Period) Rows(g Grid) (from, to int) {
 	}
 	return from, max(to, from)
 }
+
+// ParsePeriod reads the first and the last date or stamp of a period. Either may be empty.
+func ParsePeriod(from, to string) (period Period, err error) {
+	if strings.TrimSpace(from) != "" {
+		period.First, _, err = ParseMoment(from, time.Time{})
+	}
+	if strings.TrimSpace(to) != "" && err == nil {
+		if _, period.Last, err = ParseMoment(to, time.Time{}); err == nil && period.Last < period.First {
+			err = fmt.Errorf("the period ends (%s) before it starts (%s)", to, from)
+		}
+	}
+	return period, err
+}

@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -212,4 +213,12 @@ func nameHouseholds(ids []int64) string {
 		return fmt.Sprintf("households %s and %d more", joinAll(ids[:named]), len(ids)-named)
 	}
 	return "households " + joinAll(ids)
+}
+
+// Caveats tells whoever reads a table that it is out of date, if it is.
+func (s Status) Caveats(table data.Table) []string {
+	if s.Tables[table] != OutOfDate {
+		return nil
+	}
+	return []string{fmt.Sprintf("%s is out of date: %s", table, strings.Join(s.Reasons, "; "))}
 }

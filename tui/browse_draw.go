@@ -209,7 +209,7 @@ func (s *browseScreen) showDetails(m *model) {
 	}
 	if t.Quality != nil {
 		g := t.Quality.Grid
-		lines = append(lines, textLine{label: "time", text: fmt.Sprintf("%v to %v UTC, every %s", g.Start, g.Last(), data.FormatDuration(g.Step))})
+		lines = append(lines, textLine{label: "time", text: fmt.Sprintf("%v to %v, every %s", g.Start, g.Last(), data.FormatDuration(g.Step))})
 	}
 	if t.DecidedIn != "" {
 		lines = append(lines, textLine{label: "status", text: fmt.Sprintf("%v, by %s", t.Status, t.DecidedIn)})

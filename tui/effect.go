@@ -83,7 +83,7 @@ func (m *model) showEffect() {
 		{label: " ", text: fmt.Sprintf(layout, "before", "after", "change"), role: themes.Heading},
 		{label: "homes", text: fmt.Sprintf(layout, fmt.Sprint(before.Homes), fmt.Sprint(after.Homes), "")},
 		row("peak import, kW", before.Peak, after.Peak),
-		{label: "peak at (UTC)", text: fmt.Sprintf(layout, when(before), when(after), "")},
+		{label: "peak at", text: fmt.Sprintf(layout, when(before), when(after), "")},
 	}
 	for d := range data.Derived(data.NumDerived) {
 		lines = append(lines, row(d.Label()+", kWh", before.Totals[d], after.Totals[d]))

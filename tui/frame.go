@@ -64,10 +64,7 @@ func (m *model) drawTabs(line canvas.Area) {
 		}
 		m.onMouse(tab.Sub(0, 0, tab.W-line.W, 1), hotspot{click: func(int, int) { m.open(s) }})
 	}
-	clock := "UTC "
-	if m.audit.IsSynthetic() && line.W >= len("synthetic ")+len(clock) {
-		line.PrintRight(themes.Muted, clock).PrintRight(themes.Warning, "synthetic ")
-	} else if line.W > len(clock) {
+	if clock := m.config.Clock.String() + " "; line.W > len(clock) {
 		line.PrintRight(themes.Muted, clock)
 	}
 }
@@ -83,6 +80,9 @@ func (m *model) drawStatus(line canvas.Area) {
 	case m.opened.err != nil && m.audit != nil:
 		line.Print(themes.Error, m.opened.err.Error())
 	default:
+		if m.audit != nil && m.audit.IsSynthetic() {
+			line = line.Print(themes.Warning, "synthetic ")
+		}
 		folder := filepath.ToSlash(m.config.Options.Folders.Aggregate)
 		if runes := []rune(folder); len(runes) > line.W && line.W > 1 {
 			folder = "…" + string(runes[len(runes)-line.W+1:])

@@ -44,6 +44,7 @@ func TestGoldenFrames(t *testing.T) {
 			{"imputation", []string{"4"}},
 			{"pipeline", []string{"5"}},
 			{"coverage", []string{"6", "0"}},
+			{"analyse", []string{"7", "n", "n", "n"}},
 			{"help", []string{"?"}},
 		} {
 			checkGolden(t, storetest.TestData("frames", fmt.Sprintf("%s_%dx%d.txt", frame.name, size[0], size[1])), d.press(frame.keys...).View()+"\n")

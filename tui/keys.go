@@ -33,6 +33,7 @@ func (m *model) datasetBindings() []binding {
 		{"D", "choose a dataset", "D dataset", (*model).chooseTable},
 		{"u", "switch between the household and its project", "u project", (*model).toggleScope},
 		{": ctrl+p", "jump to any household, variable or command", jumpHint, (*model).jump},
+		{"e", "export what is in view, and show the command that repeats it", "e export", (*model).askExport},
 		{"m", "leave the household out, or include it", "", (*model).decide},
 		{"U", "undo the last decision", "", (*model).undoDecision},
 		{"b", "show the project before and after the last decision", "", (*model).showEffect},

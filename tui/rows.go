@@ -123,7 +123,7 @@ const fixedColumns = 2
 // layout returns the table's columns without their cells.
 func (s *rowsScreen) layout(loaded *loadedSeries) ([]table.Column, []string) {
 	s.table.Frozen = 1
-	columns := []table.Column{{Title: data.ReadingDate, Subtitle: "UTC", Width: 16}, {Title: "State", Width: 12}}
+	columns := []table.Column{{Title: data.ReadingDate, Width: 16}, {Title: "State", Width: 12}}
 	names := s.columnNames(loaded)
 	for _, name := range names {
 		v := data.Describe(name)
@@ -241,6 +241,7 @@ func (s *rowsScreen) draw(m *model, area canvas.Area) {
 		return
 	}
 	columns, names := s.layout(loaded)
+	columns[0].Subtitle = m.config.Clock.String()
 	columns[0].Text = func(i int) (string, themes.Role) { return loaded.Grid.At(rowOf(i)).String(), themes.Text }
 	columns[1].Text = func(i int) (string, themes.Role) {
 		if provenance == nil {

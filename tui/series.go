@@ -22,6 +22,7 @@ type seriesScreen struct {
 	inPower   bool // kW and not kWh per step
 	delivered overlay
 	average   overlay
+	weather   overlay
 	pins      []*loadedSeries
 }
 
@@ -44,6 +45,14 @@ func (s *seriesScreen) request(m *model) {
 	if loaded, ok := m.shown.series.current(); ok {
 		s.delivered.request(m, loaded, (*audit.View).Delivered)
 		s.average.request(m, loaded, (*audit.View).ProjectMean)
+		a, home := m.audit, m.household()
+		s.weather.request(m, loaded, func(*audit.View, context.Context, string) (audit.Series, error) {
+			weather, err := a.WeatherOf(home)
+			if err != nil {
+				return audit.Series{}, err
+			}
+			return audit.Series{Values: weather.Columns[data.Temperature], Grid: weather.Grid}, nil
+		})
 	}
 }
 
@@ -71,6 +80,7 @@ func (s *seriesScreen) bindings() []binding {
 		{"P", "go to the peak of what is in view, or its minimum if that is drawn", "", onTimeline(seriesTimeline, s.goToPeak)},
 		{"p", "overlay the project average", "p average", func(*model) { s.average.on = !s.average.on }},
 		{"o", "overlay the values as delivered", "o delivered", func(*model) { s.delivered.on = !s.delivered.on }},
+		{"w", "overlay the outdoor temperature", "w weather", func(*model) { s.weather.on = !s.weather.on }},
 		{"c", "pin this series, to compare other homes or variables with it", "c compare", s.pin},
 		{"C", "remove the pinned series", "", func(*model) { s.pins = nil }},
 		{"K", "switch between kWh and kW", "K kW", func(*model) { s.inPower = !s.inPower }},
@@ -164,7 +174,7 @@ func (l *loadedSeries) sameAs(other *loadedSeries) bool {
 func (m *model) explain(row int) {
 	loaded, _ := m.shown.get()
 	column := loaded.variable.Name
-	p := &textPopup{title: fmt.Sprintf("%s · %v UTC", loaded.subject, loaded.Grid.At(row)), lines: []textLine{{text: "tracing…", role: themes.Muted}}}
+	p := &textPopup{title: fmt.Sprintf("%s · %v %v", loaded.subject, loaded.Grid.At(row), m.config.Clock), lines: []textLine{{text: "tracing…", role: themes.Muted}}}
 	m.popup = p
 	ctx := m.ctx
 	m.background(func() change {

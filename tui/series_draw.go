@@ -34,7 +34,7 @@ func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *load
 	case m.audit.Status.Tables[loaded.table] == transform.OutOfDate:
 		source, role = source+" · out of date", themes.Warning
 	}
-	area.Caption(role, source+" · "+data.FormatDuration(loaded.Grid.Step)+" steps · UTC")
+	area.Caption(role, source+" · "+data.FormatDuration(loaded.Grid.Step)+" steps · "+m.config.Clock.String())
 	return inside, loaded, provenance
 }
 
@@ -127,10 +127,10 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 		}
 		chart.Overlays, legends = append(chart.Overlays, overlay), append(legends, textLine{label: string(mark), text: label, role: themes.Muted})
 	}
-	follow := func(o *overlay, mark rune, label string, ownScale bool) {
+	follow := func(o *overlay, mark rune, label string, v data.Variable, ownScale bool) {
 		switch series, ok := o.current(); {
 		case ok && o.on && o.key == loaded:
-			add(mark, label, series, loaded.variable, ownScale)
+			add(mark, label, series, v, ownScale)
 		case o.on && o.err != nil && !o.pending:
 			legends = append(legends, textLine{label: string(mark), text: o.err.Error(), role: themes.Warning})
 		case o.on:
@@ -138,8 +138,9 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 		}
 	}
 	// The running sum starts at 0, and the readings wherever the meter stood.
-	follow(&s.delivered, '•', "as delivered", loaded.variable.Role == data.RoleReading)
-	follow(&s.average, '=', "project average", false)
+	follow(&s.delivered, '•', "as delivered", loaded.variable, loaded.variable.Role == data.RoleReading)
+	follow(&s.average, '=', "project average", loaded.variable, false)
+	follow(&s.weather, '+', "outdoors", data.Variable{Unit: "°C"}, true)
 	for i, pinned := range s.pins {
 		if !pinned.sameAs(loaded) {
 			add(pinMarks[i], pinned.subject+" › "+labelOrName(pinned.variable), pinned.Series, pinned.variable, false)

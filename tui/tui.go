@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -47,6 +48,8 @@ func Run(ctx context.Context, config Config) error {
 	_, err := tea.NewProgram(m, tea.WithContext(ctx), tea.WithoutSignalHandler(), tea.WithAltScreen(), tea.WithMouseCellMotion()).Run()
 	cancel()
 	m.pipeline.waitForCleanUp()
+	m.exporting.Lock() // a cancelled export first removes its partial file
+	defer m.exporting.Unlock()
 	if errors.Is(err, context.Canceled) {
 		return nil
 	}
@@ -87,6 +90,7 @@ type model struct {
 	shown      shown
 	undo       []store.Decision
 	effect     effect
+	exporting  sync.RWMutex // held for reading by each export
 
 	welcome    welcomeScreen
 	browse     browseScreen
@@ -95,6 +99,7 @@ type model struct {
 	imputation imputationScreen
 	pipeline   pipelineScreen
 	coverage   coverageScreen
+	analyse    analyseScreen
 }
 
 // change is how a command hands its result to the model.
@@ -107,7 +112,7 @@ func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *
 }
 
 func (m *model) screens() []screen {
-	return []screen{&m.browse, &m.series, &m.rows, &m.imputation, &m.pipeline, &m.coverage}
+	return []screen{&m.browse, &m.series, &m.rows, &m.imputation, &m.pipeline, &m.coverage, &m.analyse}
 }
 
 // visible is the welcome screen until there is a dataset.
@@ -138,8 +143,14 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 }
 
 func (m *model) requestAll() tea.Cmd {
-	options := m.config.Options
-	m.opened.need(m, m.generation, func(context.Context) (*audit.Audit, error) { return audit.Open(options) })
+	config := m.config
+	m.opened.need(m, m.generation, func(context.Context) (*audit.Audit, error) {
+		a, err := audit.Open(config.Options)
+		if err == nil {
+			a.Clock = config.Clock
+		}
+		return a, err
+	})
 	if a, ok := m.opened.current(); ok && a != m.audit {
 		m.audit = a
 		m.triage.reset(a)

@@ -65,7 +65,7 @@ func analyseCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			result, err := analysis.Run(command.Context(), a, request)
+			result, err := analysis.Run(command.Context(), a, request, nil)
 			if err != nil {
 				return failed(err)
 			}

@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"fmt"
-	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -79,11 +78,7 @@ func runExport(command *cobra.Command, opened *query.Dataset, options transform.
 	if err != nil {
 		return err
 	}
-	notes := scan.Notes()
-	if status.Tables[q.Table] == transform.OutOfDate {
-		notes = slices.Insert(notes, 0, string(q.Table)+" is out of date; 'etd status' says why")
-	}
-	for _, note := range notes {
+	for _, note := range append(status.Caveats(q.Table), scan.Notes()...) {
 		fmt.Fprintln(command.ErrOrStderr(), "note:", data.Printable(note))
 	}
 	if out != export.Stdout {

@@ -2,11 +2,9 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -115,19 +113,10 @@ func (f *periodFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.to, "to", "", "the last `DATE` or stamp, which is included")
 }
 
-func (f *periodFlags) parse() (period data.Period, err error) {
-	if f.from != "" {
-		if period.First, _, err = data.ParseMoment(f.from, time.Time{}); err != nil {
-			return period, fmt.Errorf("--from: %w", err)
-		}
-	}
-	if f.to != "" {
-		if _, period.Last, err = data.ParseMoment(f.to, time.Time{}); err != nil {
-			return period, fmt.Errorf("--to: %w", err)
-		}
-		if period.Last < period.First {
-			return period, errors.New("--to is before --from")
-		}
+func (f *periodFlags) parse() (data.Period, error) {
+	period, err := data.ParsePeriod(f.from, f.to)
+	if err != nil {
+		return period, fmt.Errorf("--from and --to: %w", err)
 	}
 	return period, nil
 }

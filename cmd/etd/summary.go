@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -13,7 +12,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -27,7 +25,7 @@ func summaryCommand() *cobra.Command {
 		Short: "Print the triage and imputation tables",
 		Long: `Summary prints the projects and households, worst first, and what was imputed per
 meter, method and gap length. Where the outputs are missing or out of date, it
-previews the run in memory. It writes nothing.
+previews the run in memory. It changes nothing in the dataset.
 
 The review workbook, limits and columns are the last run's unless given.`,
 		Example: `  etd summary ~/etd
@@ -43,21 +41,13 @@ The review workbook, limits and columns are the last run's unless given.`,
 			if err != nil {
 				return err
 			}
-			attributes := a.HouseholdAttributes()
-			filter, err := query.ParseFilter(homes.where, attributes.Names())
-			if err != nil {
-				return fmt.Errorf("--where: %w", err)
-			}
 			chosen, err := a.Cohort(homes.ids(command))
 			if err != nil {
 				return failed(err)
 			}
-			triages, err := a.TriageAll(command.Context(), chosen)
+			triages, err := a.TriageWhere(command.Context(), chosen, homes.where)
 			if err != nil {
-				return err
-			}
-			if triages = slices.DeleteFunc(triages, func(t *audit.Triage) bool { return !attributes.Match(filter, t) }); len(triages) == 0 {
-				return failed(errors.New("the dataset has no household that matches"))
+				return failed(err)
 			}
 			tables := a.SummaryTables(triages, command.Flags().Changed("household"))
 			switch {

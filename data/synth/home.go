@@ -125,7 +125,7 @@ func (h *home) simulate(sky *weather) *delivery {
 		busy, cold := sky.activity[row], max(15-sky.temperature[row], 0)/20
 		cooks, showers := cooking.on(random, 0.012*busy, 4), shower.on(random, 0.006*busy, 2)
 		var rise [data.NumMeters]float64
-		rise[data.HeatPump] = (0.02 + heating.on(random, h.given(summerHeat, 0.04, 0.003)+0.2*cold*cold+0.03*cold, 12)*scale*(0.55+1.1*cold)) * hoursPerRow
+		rise[data.HeatPump] = (0.02 + heating.on(random, h.given(summerHeat, 0.08, 0.003)+0.2*cold*cold+0.03*cold, 12)*scale*(0.55+1.1*cold)) * hoursPerRow
 		rise[data.HeatDelivered] = (rise[data.HeatPump] - 0.02*hoursPerRow) * (4.4 - 1.8*cold) * h.given(poorCOP, 0.55, 1) * gigajoulesPerKWh
 		rise[data.Ventilation] = (0.035 + 0.05*showers) * hoursPerRow
 		rise[data.Booster] = 2 * booster.on(random, h.given(busyBooster, 0.008, 0.0005)+0.003*cold, 5) * hoursPerRow

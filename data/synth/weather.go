@@ -51,8 +51,9 @@ func makeWeather(random *rand.Rand, grid data.Grid) *weather {
 func (w *weather) write(random *rand.Rand, folder string) error {
 	text := []byte("# SYNTHETIC weather from etd demo. These are not KNMI's observations.\n# STN,YYYYMMDD,   HH,   FH,    T,    U\n")
 	wind := newDrift(18)
-	for row := 0; row < w.grid.Len; row += stepsPerHour {
-		start, end := w.grid.At(row).Time(), row+stepsPerHour-1
+	// The first stamp ends a step of the day before.
+	for row := -stepsPerHour; row < w.grid.Len; row += stepsPerHour {
+		start, end := w.grid.At(row).Time(), max(row+stepsPerHour-1, 0)
 		text = fmt.Appendf(text, "  260,%s,%5d,%5.0f,%5d,%5.0f\n", start.Format("20060102"), start.Hour()+1,
 			35*math.Exp(0.4*wind.next(random)), int(math.Round(10*w.temperature[end])), 90-55*w.sun[end])
 	}

@@ -15,7 +15,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -47,9 +46,6 @@ type Request struct {
 	Days      int     // of a trailing mean
 	// Season is "summer" or "winter", and DayType "weekday" or "weekend". Empty means all.
 	Season, DayType string
-
-	// OnProgress, if set, is called with the share of a pass over the homes that is done.
-	OnProgress func(share float64)
 }
 
 // Setting is a part of a Request that only some analyses use.
@@ -71,7 +67,7 @@ const (
 type Analysis struct {
 	Name, Title, Help string
 	Uses              Setting
-	unit              string
+	Unit              string // by default
 	run               func(*job) error
 }
 
@@ -137,23 +133,49 @@ func (r Request) Validate() error {
 	return nil
 }
 
-// Run carries out an analysis.
-func Run(ctx context.Context, a *audit.Audit, request Request) (*Result, error) {
+// Restrict makes a request for this analysis, without the settings that it has no use for.
+func (a Analysis) Restrict(r Request) Request {
+	kept := Request{Name: a.Name, Where: r.Where, MeasuredOnly: r.MeasuredOnly, Period: r.Period, Zone: r.Zone, PerArea: r.PerArea && a.Uses&UsesArea != 0}
+	if a.Uses&UsesVariable != 0 {
+		kept.Variable = r.Variable
+	}
+	if a.Uses&UsesUnit != 0 {
+		kept.Unit = r.Unit
+	}
+	if a.Uses&UsesThreshold != 0 {
+		kept.Threshold = r.Threshold
+	}
+	if a.Uses&UsesDays != 0 {
+		kept.Days = r.Days
+	}
+	if a.Uses&UsesCalendar != 0 {
+		kept.Season, kept.DayType = r.Season, r.DayType
+	}
+	return kept
+}
+
+// Variables lists what a request's Variable can be.
+func Variables() (names []string) {
+	for d := range data.Derived(data.NumDerived) {
+		names = append(names, d.String())
+	}
+	for _, m := range data.Meters() {
+		names = append(names, m.CalculatedDiff())
+	}
+	return names
+}
+
+// Run carries out an analysis. OnProgress, if not nil, gets the share of a pass over the homes that is done.
+func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(share float64)) (*Result, error) {
 	if err := request.Validate(); err != nil {
 		return nil, err
 	}
 	analysis, _ := Find(request.Name)
-	j := &job{Request: request, ctx: ctx, dataset: a.Dataset, Result: &Result{Analysis: analysis.Name, Title: analysis.Title}}
+	j := &job{Request: analysis.Restrict(request), ctx: ctx, onProgress: onProgress, dataset: a.Dataset, Result: &Result{Analysis: analysis.Name, Title: analysis.Title}}
 	j.Threshold, j.Days = cmp.Or(j.Threshold, DefaultThreshold), cmp.Or(j.Days, DefaultDays)
 	j.zone, _ = time.LoadLocation(cmp.Or(j.Zone, DefaultZone))
-	j.inPower = analysis.unit == kW
-	if analysis.Uses&UsesUnit != 0 && request.Unit != "" {
-		j.inPower = strings.EqualFold(request.Unit, kW)
-	}
-	j.PerArea = j.PerArea && analysis.Uses&UsesArea != 0
-	if a.Status.Tables[data.Calculated] == transform.OutOfDate {
-		j.note("the outputs are out of date: %s", strings.Join(a.Status.Reasons, "; "))
-	}
+	j.inPower = strings.EqualFold(cmp.Or(j.Unit, analysis.Unit), kW)
+	j.Notes = a.Status.Caveats(data.Calculated)
 	if err := j.findHomes(); err != nil {
 		return nil, err
 	}

@@ -89,7 +89,7 @@ func (j *job) balance() error {
 			solar = data.Null()
 		}
 		homes.Add(h.ID, deviation, solar, 100*b.ownSolar/solar, b.negative, 100*float64(b.negative)/float64(b.steps))
-		homes.Links = append(homes.Links, Link{h.ID, data.DomesticTotal.String(), j.stamp(b.worst)})
+		homes.Links = append(homes.Links, Link{h.ID, data.DomesticTotal.String(), j.stamp(b.worst), nil})
 		all.solar, all.ownSolar, all.negative, all.steps = all.solar+b.solar, all.ownSolar+b.ownSolar, all.negative+b.negative, all.steps+b.steps
 		points.X, points.Y = append(points.X, float64(h.ID)), append(points.Y, deviation)
 	})

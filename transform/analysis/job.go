@@ -29,6 +29,8 @@ type job struct {
 	zone    *time.Location
 	inPower bool
 
+	onProgress func(share float64)
+
 	homes []*home
 	// grid labels each row by its start, as the resampled tables do, at the longest of the homes' steps.
 	grid data.Grid
@@ -157,8 +159,8 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 			}
 			gather(r.home, made[i])
 		}
-		if j.OnProgress != nil {
-			j.OnProgress(float64(start+len(some)) / float64(len(homes)))
+		if j.onProgress != nil {
+			j.onProgress(float64(start+len(some)) / float64(len(homes)))
 		}
 	}
 	return nil
@@ -264,12 +266,7 @@ func (j *job) stamp(row int) data.Stamp { return j.grid.At(row).Add(j.grid.Step 
 
 // variable returns the one that was asked for, or else a default, and makes it the result's subject.
 func (j *job) variable(otherwise data.Derived) (data.Variable, error) {
-	var names []string
-	for _, field := range j.homes[0].Fields {
-		if v := data.Describe(field.Name); v.Role == data.RoleDiff || v.Role == data.RoleDerived {
-			names = append(names, field.Name)
-		}
-	}
+	names := slices.DeleteFunc(Variables(), func(name string) bool { return !j.homes[0].Has(name) })
 	v := data.Describe(cmp.Or(j.Variable, otherwise.String()))
 	if v.OfMeter() {
 		v = data.Describe(v.Meter.CalculatedDiff())
@@ -370,7 +367,7 @@ func (j *job) checkClock() error {
 	const sampled, solarNoon, tolerance = 6, 11.65, 0.7 // hours; a roof that faces east or west shifts it too
 	var weight, moment float64
 	homes := slices.DeleteFunc(slices.Clone(j.homes), func(h *home) bool { return h.AllNull(data.Solar.Original()) })
-	j.OnProgress = nil
+	j.onProgress = nil
 	err := j.uncounted(func() error {
 		return eachHome(j, homes[:min(len(homes), sampled)], func(r *reading) []float64 { return r.stored(data.Solar.OldDiff()) }, func(h *home, diffs []float64) {
 			for row, d := range diffs {

@@ -120,16 +120,12 @@ func (j *job) peaks() error {
 			rows = rows[:min(len(rows), listed)]
 		}
 	}
-	type part struct {
-		household int64
-		value     float64
-	}
-	parts, factor := make([][]part, len(rows)), j.unit(v, j.grid.Step)
+	parts, factor := make([][]Part, len(rows)), j.unit(v, j.grid.Step)
 	err = j.uncounted(func() error {
 		return eachHome(j, j.homes, func(r *reading) placed { return r.series(v, j.MeasuredOnly) }, func(h *home, s placed) {
 			for i, row := range rows {
 				if row -= s.offset; row >= 0 && row < len(s.values) && !data.IsNull(s.values[row]) {
-					parts[i] = append(parts[i], part{h.ID, s.values[row] * factor})
+					parts[i] = append(parts[i], Part{Household: h.ID, Value: s.values[row] * factor})
 				}
 			}
 		})
@@ -139,14 +135,15 @@ func (j *job) peaks() error {
 	}
 	top, homes := j.table("peaks", "rank", "time", "mean", "homes", "largest_home", "its_percent"), j.table("homes", "rank", "time", data.HouseholdID, "value", "percent")
 	for i, row := range rows {
-		slices.SortStableFunc(parts[i], func(a, b part) int { return cmp.Compare(b.value, a.value) })
-		when, percent := j.localText(j.grid.At(row)), func(p part) float64 { return 100 * p.value / (values[row] * float64(len(parts[i]))) }
-		top.Add(i+1, when, values[row], len(parts[i]), parts[i][0].household, percent(parts[i][0]))
-		top.Links = append(top.Links, Link{parts[i][0].household, v.Name, j.stamp(row)})
-		for _, p := range parts[i] {
-			homes.Add(i+1, when, p.household, p.value, percent(p))
-			homes.Links = append(homes.Links, Link{p.household, v.Name, j.stamp(row)})
+		slices.SortStableFunc(parts[i], func(a, b Part) int { return cmp.Compare(b.Value, a.Value) })
+		when := j.localText(j.grid.At(row))
+		for k, p := range parts[i] {
+			parts[i][k].Share = p.Value / (values[row] * float64(len(parts[i])))
+			homes.Add(i+1, when, p.Household, p.Value, 100*parts[i][k].Share)
+			homes.Links = append(homes.Links, Link{p.Household, v.Name, j.stamp(row), nil})
 		}
+		top.Add(i+1, when, values[row], len(parts[i]), parts[i][0].Household, 100*parts[i][0].Share)
+		top.Links = append(top.Links, Link{parts[i][0].Household, v.Name, j.stamp(row), parts[i]})
 	}
 	highest := j.grid.At(rows[0])
 	j.fact("peak", values[rows[0]], "peak %s %s at %s", data.Amount(values[rows[0]]), j.Units, j.localText(highest))

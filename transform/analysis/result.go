@@ -85,6 +85,14 @@ type Link struct {
 	Household int64
 	Variable  string
 	At        data.Stamp
+	// Homes are all that have a part in a peak, the largest first.
+	Homes []Part
+}
+
+// Part is a home's value at a peak, and its share of the homes' sum.
+type Part struct {
+	Household    int64
+	Value, Share float64
 }
 
 func (r *Result) table(name string, columns ...string) *Table {

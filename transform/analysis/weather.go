@@ -151,13 +151,14 @@ func (j *job) signature() error {
 	} else {
 		knee := min(max(fit.limit, coldest), warmest)
 		figure.Lines = append(figure.Lines, Line{Name: "fit", X: []float64{coldest, knee, warmest}, Y: []float64{fit.at(coldest), fit.at(knee), fit.at(warmest)}})
-		j.fact("stookgrens", fit.limit, "heating limit (stookgrens) %.1f %s", fit.limit, celsius)
-		j.fact("slope", fit.slope, "%s %s more per degree below it", data.Amount(fit.slope), j.Units)
-		j.fact("base", fit.base, "base %s", data.Amount(fit.base))
-		j.fact("r_squared", fit.explained, "R² %.2f", fit.explained)
-		if fit.limit >= warmest {
-			j.note("no day is warmer than the heating limit, so it and the base are lower and upper bounds")
+		if fit.limit < warmest {
+			j.fact("stookgrens", fit.limit, "heating limit (stookgrens) %.1f %s", fit.limit, celsius)
+			j.fact("base", fit.base, "base %s", data.Amount(fit.base))
+		} else {
+			j.fact("stookgrens", data.Null(), "no day is warm enough to show the heating limit (stookgrens)")
 		}
+		j.fact("slope", fit.slope, "%s %s more per degree colder", data.Amount(fit.slope), j.Units)
+		j.fact("r_squared", fit.explained, "R² %.2f", fit.explained)
 	}
 	table := j.table("days", "day", data.Temperature, "value", "fitted")
 	for i, day := range days {
@@ -255,7 +256,7 @@ func (j *job) cop() error {
 		j.note("no COP by temperature: %v", err)
 	} else {
 		byKey("temperature", Figure{XLabel: "the day's mean outdoor temperature, " + celsius},
-			func(day int) float64 { return math.Round(o.daily[day]/binDegrees)*binDegrees + 0 }, func(degrees float64) any { return degrees })
+			func(day int) float64 { return math.Floor(o.daily[day]/binDegrees+0.5+data.Epsilon) * binDegrees }, func(degrees float64) any { return degrees })
 	}
 	return nil
 }

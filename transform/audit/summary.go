@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"strconv"
@@ -10,17 +11,31 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/qc"
 )
 
-// TriageAll assesses some households on all cores. One that cannot be read has that as its reason.
-func (a *Audit) TriageAll(ctx context.Context, households []data.Household) ([]*Triage, error) {
+// TriageWhere assesses some households on all cores, and returns those that pass
+// a filter on their attributes. One that cannot be read has that as its reason.
+func (a *Audit) TriageWhere(ctx context.Context, households []data.Household, where string) ([]*Triage, error) {
+	attributes := a.HouseholdAttributes()
+	filter, err := query.ParseFilter(where, attributes.Names())
+	if err != nil {
+		return nil, err
+	}
 	triages := make([]*Triage, len(households))
-	return triages, parallel.Each(ctx, len(households), func(i int) error {
+	err = parallel.Each(ctx, len(households), func(i int) error {
 		quality, err := a.Quality(ctx, households[i].ID)
 		triages[i] = TriageHousehold(households[i], quality, err)
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	if triages = slices.DeleteFunc(triages, func(t *Triage) bool { return !attributes.Match(filter, t) }); len(triages) == 0 {
+		return nil, errors.New("the dataset has no household that matches")
+	}
+	return triages, nil
 }
 
 // SummaryTable is one of the triage and imputation tables.

@@ -69,7 +69,7 @@ func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Re
 	if len(households) == 0 {
 		return nil, errors.New("no household matches")
 	}
-	triages, err := a.TriageAll(ctx, households)
+	triages, err := a.TriageWhere(ctx, households, "")
 	if err != nil {
 		return nil, err
 	}
@@ -89,7 +89,7 @@ func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Re
 	}
 	p.addCoverage(triages)
 	for _, request.Name = range plotted {
-		result, err := analysis.Run(ctx, a, request)
+		result, err := analysis.Run(ctx, a, request, nil)
 		if err != nil {
 			// The cause may name folders, which are nobody else's business.
 			about, _ := analysis.Find(request.Name)

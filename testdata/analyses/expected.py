@@ -1,0 +1,134 @@
+"""Works the analyses out with pandas, from their definitions in docs/analyses.md.
+
+    etd demo DIR < /dev/null
+    python expected.py DIR > expected.json
+
+Each case has a request, facts, and tables as columns. Of a long table it keeps every nth row.
+"""
+import json
+import sys
+
+import numpy as np
+import pandas as pd
+
+DEMO, ZONE = sys.argv[1], "Europe/Amsterdam"
+IMPORT, EXPORT, PUMP = "ElektriciteitsgebruikTotaalNetto", "TerugleveringTotaalNetto", "ElektriciteitsgebruikWarmtepompDiff"
+HEAT, DOMESTIC, PV = "WarmteproductieWarmtepompDiff", "ElektriciteitsgebruikTotaalHuishoudelijk", "ZonopwekBruto"
+rows = pd.read_parquet(f"{DEMO}/aggregate/household_calculated.parquet")
+index = pd.read_parquet(f"{DEMO}/mapped/index.parquet").set_index("HuisIdBSV")
+knmi = pd.read_csv(f"{DEMO}/weather/synthetic_260.txt", comment="#", names=["STN", "day", "HH", "FH", "T", "U"])
+hourly = pd.Series(knmi["T"].values / 10, pd.to_datetime(knmi.day.astype(str)) + pd.to_timedelta(knmi.HH - 1, unit="h"))["2023"]
+outdoors = hourly.resample("D").mean()
+cases = []
+
+
+def wide(column, project=2):
+    """A column per home."""
+    return rows[rows.ProjectIdBSV == project].pivot(index="ReadingDate", columns="HuisIdBSV", values=column).astype(float)
+
+
+def mean(table):
+    return table.mean(axis=1).where(table.count(axis=1) >= 0.6 * table.shape[1])
+
+
+def daily(series):
+    return series.resample("D").sum(min_count=288)
+
+
+def local(stamps):
+    return stamps.tz_localize("UTC").tz_convert(ZONE)
+
+
+def text(stamp):
+    return local(stamp).isoformat(" ", "minutes")
+
+
+def case(request, facts, imputed=None, **tables):
+    kept = {}
+    for name, table in tables.items():
+        every = len(table) // 25 + 1
+        kept[name] = {"Rows": len(table), "Every": every, "Columns": json.loads(table.iloc[::every].to_json(orient="split", double_precision=9))}
+        kept[name]["Columns"] = dict(zip(kept[name]["Columns"]["columns"], map(list, zip(*kept[name]["Columns"]["data"]))))
+    cases.append({"Request": {"Where": "ProjectIdBSV == 2", **request}, "Facts": {k: float(v) for k, v in facts.items()}, "Imputed": imputed, "Tables": kept})
+
+
+def profile(request, series, week=False, keep=lambda t: t == t, imputed=None):
+    t = local(series.index)
+    series, t = series[keep(t)], t[keep(t)]
+    d = series.groupby(([t.dayofweek] if week else []) + [t.strftime("%H:%M")]).describe()
+    d = d.rename(columns={"count": "n", "25%": "q1", "50%": "median", "75%": "q3"}).drop(columns="std")
+    d["time"] = [f"{'Mon Tue Wed Thu Fri Sat Sun'.split()[k[0]]} {k[1]}" if week else k for k in d.index]
+    case(request, {"highest_mean": d["mean"].max(), "lowest_mean": d["mean"].min()}, imputed, profile=d)
+
+
+homes = wide(IMPORT)
+power = 12 * mean(homes)
+filled = (wide("ElektriciteitNetgebruikHoogDiff_is_imputed") == 1) | (wide("ElektriciteitNetgebruikLaagDiff_is_imputed") == 1)
+profile({"Name": "day-profile"}, power, imputed=filled.values.mean())
+profile({"Name": "day-profile", "Season": "winter", "DayType": "weekend", "Unit": "kWh"}, power / 12, keep=lambda t: t.month.isin([12, 1, 2]) & (t.dayofweek >= 5))
+profile({"Name": "day-profile", "MeasuredOnly": True, "PerArea": True}, 12 * mean(homes.mask(filled) * 100 / index.Oppervlakte[homes.columns].astype(float)))
+profile({"Name": "week-profile", "Variable": PUMP, "Where": "HuisIdBSV == 5", "Season": "summer"}, 12 * wide(PUMP)[5], True, lambda t: t.month.isin([6, 7, 8]))
+
+curves, share = {"import": power.dropna(), "export": 12 * mean(wide(EXPORT)).dropna()}, np.linspace(0, 1, 1001)
+case({"Name": "load-duration", "Threshold": 2.0005},
+     {f"{name}_{fact}": v for name, c in curves.items() for fact, v in {"peak": c.max(), "median": c.median(), "share_above": (c > 2.0005).mean()}.items()},
+     curve=pd.DataFrame({"hours": share * len(curves["import"]) / 12, **{name: c.quantile(1 - share).values for name, c in curves.items()}}))
+
+top = power.nlargest(10)
+at, three_days = homes.loc[top.index], pd.Timedelta(days=3)
+case({"Name": "peaks"}, {"peak": top.iloc[0]},
+     peaks=pd.DataFrame({"time": map(text, top.index), "mean": top.values, "largest_home": at.idxmax(axis=1).values, "its_percent": (100 * at.max(axis=1) / at.sum(axis=1)).values}),
+     HoogstePiekWeek=power[top.index[0] - three_days:top.index[0] + three_days].to_frame("mean"))
+
+rolling = power.rolling(7 * 288, min_periods=7 * 144).mean()
+case({"Name": "extremes", "Days": 7}, {"highest": rolling.max(), "lowest": rolling.min()},
+     periods=pd.DataFrame({"to": [text(end + pd.Timedelta(minutes=5)) for end in (rolling.idxmax(), rolling.idxmin())]}))
+
+days = daily(power) / 288
+case({"Name": "simultaneity"}, {
+    "gelijktijdigheid": days.rolling(14, min_periods=7).mean().max() / power.rolling(14 * 288, min_periods=14 * 144).mean().max(),
+    "day_over_step": days.max() / power.max()})
+
+sizes = pd.DataFrame([{"homes": size, "factor": (g := homes.iloc[:, i:i + size]).sum(axis=1, skipna=False).max() / g.max().sum()}
+                      for size in (1, 2, 4) for i in range(0, 4, size)]).groupby("homes").factor.agg(factor="mean", lowest="min", highest="max").reset_index()
+case({"Name": "coincidence"}, {"factor": sizes.factor.iloc[-1]}, sizes=sizes)
+
+fortnight, use = hourly.rolling(336).mean(), daily(mean(homes))
+coldest = pd.Series(1, pd.date_range(end=fortnight.idxmin(), periods=336, freq="h")).resample("D").sum().reindex(use.index) > 12
+case({"Name": "temperature"}, {"coldest_mean_temperature": fortnight.min(), "use_in_coldest": use[coldest].mean(), "use": use.mean()},
+     days=pd.DataFrame({"value": use, "Temperatuur": outdoors, "Koudste2WkTemperatuur": coldest}))
+
+points = pd.DataFrame({"value": daily(mean(wide("ElektriciteitsgebruikTotaalWarmtepomp"))), "Temperatuur": outdoors}).dropna()
+fits = {limit: np.polyfit((limit - points.Temperatuur).clip(lower=0), points.value, 1, full=True) for limit in np.arange(50, 221) / 10}
+limit = min(fits, key=lambda k: fits[k][1][0])
+(slope, base), residual = fits[limit][0], fits[limit][1][0]
+case({"Name": "signature"}, {"stookgrens": limit, "slope": slope, "base": base, "r_squared": 1 - residual / (points.value.var(ddof=0) * len(points))}, days=points)
+
+heat, pump = wide(HEAT) * 277.778, wide(PUMP)
+heat, pump = heat.where(pump.notna()), pump.where(heat.notna())
+both = pd.DataFrame({"heat_kwh": heat.sum(axis=1), "electricity_kwh": pump.sum(axis=1)}).resample("D").sum()
+cop = lambda key: both.groupby(key).sum().assign(cop=lambda d: d.heat_kwh / d.electricity_kwh)
+case({"Name": "cop"}, {"cop": both.heat_kwh.sum() / both.electricity_kwh.sum()}, months=cop(both.index.month), temperatures=cop(np.floor(outdoors.round(6) / 2 + 0.5)))
+
+METERS = ["ElektriciteitNetgebruikHoog", "ElektriciteitNetgebruikLaag", "ElektriciteitTerugleveringHoog", "ElektriciteitTerugleveringLaag", "Zon-opwekTotaal",
+          *("Elektriciteitsgebruik" + device for device in ("WTW", "Warmtepomp", "Booster", "Boilervat", "Radiator"))]
+deviation = sum((wide(PV if m.startswith("Zon") else m + "Diff").sum() - ((r := wide(m + "Original")).ffill().iloc[-1] - r.bfill().iloc[0])).abs().fillna(0) for m in METERS)
+own = wide("Zelfgebruik")
+solar, negative = wide(PV).where(own.notna()).sum(), (wide(DOMESTIC) < -0.005).sum()
+case({"Name": "balance"}, {"self_consumption": own.sum().sum() / solar.sum(), "negative_steps": negative.sum()},
+     homes=pd.DataFrame({"deviation_kwh": deviation, "pv_kwh": solar, "self_consumption_percent": 100 * own.sum() / solar, "negative_steps": negative}))
+
+any_filled = sum(wide(m + "Diff_is_imputed") == 1 for m in METERS) > 0
+warm = outdoors > 18
+measures = {
+    "standby": 1000 * wide(DOMESTIC).mask(any_filled).resample("h").sum(min_count=12).quantile(0.05),
+    "elements": sum(wide(f"Elektriciteitsgebruik{device}Diff").mean().fillna(0) for device in ("Booster", "Boilervat")) * 12 * 8760,
+    "low COP": heat.sum() / pump.sum(),
+    "warm-weather heating": daily(wide(PUMP))[warm].mean() * warm.sum(),
+    "weak PV": wide(PV).mean() * 12 * 8760 / (index.PVAantalPanelen * index.PVWattpiekPerPaneel / 1000).astype(float)[homes.columns],
+}
+table = pd.concat([pd.DataFrame({"HuisIdBSV": v.index, "check": name, "value": v.values, "project_median": v.median(), "project_spread": 1.4826 * (v - v.median()).abs().median()})
+                   for name, v in measures.items()])
+case({"Name": "waste"}, {"findings": 1, "kwh_per_year": (v := measures["warm-weather heating"])[5] - v.median()}, measures=table)
+
+print("[\n" + ",\n".join(json.dumps(c) for c in cases) + "\n]")

@@ -1,0 +1,243 @@
+package tui
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"al.essio.dev/pkg/shellescape"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/report"
+)
+
+// exportPlan is how the view goes to a file, here and from the command line.
+type exportPlan struct {
+	what, name string // for the prompt: the contents, and a file name without extension
+	command    []string
+	checkPath  func(path string) error
+	write      func(ctx context.Context, path string) (notes []string, err error)
+}
+
+var errNotReady = errors.New("there is nothing to export yet")
+
+func (m *model) askExport() {
+	plan, err := m.planExport()
+	if err != nil {
+		m.tell(themes.Warning, "%v", err)
+		return
+	}
+	options := m.config.Options
+	m.popup = &prompt{
+		title: "Export", field: newField(plan.name + ".csv"), hint: "Writes " + plan.what + ". The extension sets the format: .csv, .parquet, .jsonl or .xlsx.",
+		accept: func(m *model, path string) error {
+			if path == export.Stdout {
+				return errors.New("name a file")
+			}
+			if err := cmp.Or(plan.checkPath(path), options.Folders.CheckExport(path, options.Review)); err != nil {
+				return err
+			}
+			m.background(func() change {
+				if _, err := os.Lstat(path); err != nil {
+					return func(m *model) { m.runExport(plan, path) }
+				}
+				return func(m *model) {
+					m.popup = &question{text: path + " exists. Replace it?", yes: func(m *model) { m.runExport(plan, path) }}
+				}
+			})
+			return nil
+		},
+	}
+}
+
+func (m *model) runExport(plan exportPlan, path string) {
+	m.tell(themes.Focus, "writing %s…", path)
+	ctx := m.ctx
+	m.background(func() change {
+		m.exporting.RLock()
+		defer m.exporting.RUnlock()
+		notes, err := plan.write(ctx, path)
+		return func(m *model) {
+			if m.notice = (notice{}); err != nil {
+				m.loadFailed(err)
+				m.showError("Nothing was written", err)
+				return
+			}
+			lines := []textLine{{text: "Wrote " + path + ". This command repeats it:"}, {}, {text: shellescape.QuoteCommand(append(plan.command, "--out", path)), role: themes.Key}}
+			for _, note := range notes {
+				lines = append(lines, textLine{}, textLine{text: note, role: themes.Warning})
+			}
+			m.popup = &textPopup{title: "Exported", lines: lines}
+		}
+	})
+}
+
+// command starts a command line that opens the same dataset.
+func (m *model) command(words ...string) []string {
+	options := m.config.Options
+	root := filepath.Dir(options.Folders.Aggregate)
+	usual := query.Locate(root)
+	command := slices.Concat([]string{"etd"}, words, []string{root})
+	flag := func(name, value, unless string) {
+		if value != unless {
+			command = append(command, name, value)
+		}
+	}
+	flag("--mapped", options.Folders.Mapped, usual.Mapped)
+	flag("--aggregate", options.Folders.Aggregate, usual.Aggregate)
+	flag("--review", options.Review, "")
+	if flag("--stations", options.Folders.Stations, ""); words[0] != "summary" {
+		flag("--weather", cmp.Or(options.Folders.Weather, usual.Weather), usual.Weather)
+		flag("--clock", m.config.Clock.String(), data.Clock(0).String())
+	}
+	return command
+}
+
+func periodFlags(p data.Period) (flags []string) {
+	if p.First != 0 {
+		flags = append(flags, "--from", p.First.String())
+	}
+	if p.Last != 0 {
+		flags = append(flags, "--to", p.Last.String())
+	}
+	return flags
+}
+
+func (m *model) planExport() (exportPlan, error) {
+	switch m.screen {
+	case &m.series, &m.rows:
+		return m.planShown()
+	case &m.analyse:
+		return m.planAnalysis()
+	case &m.imputation:
+		q := query.Query{Table: data.HouseholdSummary}
+		q.Where, _ = m.unitCondition()
+		return m.planQuery(q, "what was imputed per household and meter", "imputation"), nil
+	case &m.coverage:
+		meter := m.meter()
+		q := query.Query{Table: data.Imputed, Columns: []string{meter.IsImputed(), meter.ImputeType()}, Where: fmt.Sprintf("%s == %d && %s", data.ProjectID, m.household().Project, meter.IsImputed())}
+		return m.planQuery(q, "the project's imputed rows of this meter", "imputed-rows"), nil
+	}
+	return m.planHouseholds(), nil
+}
+
+// unitCondition picks the household or the project in view, and gives it a name for files.
+func (m *model) unitCondition() (where, name string) {
+	if project := m.household().Project; m.at.ofProject {
+		return fmt.Sprintf("%s == %d", data.ProjectID, project), fmt.Sprintf("project-%d", project)
+	}
+	return fmt.Sprintf("%s == %d", data.HouseholdID, m.at.household), fmt.Sprintf("house-%d", m.at.household)
+}
+
+func (m *model) planQuery(q query.Query, what, name string) exportPlan {
+	command, a := append(m.command("export"), "--table", string(q.Table), "--where", q.Where), m.audit
+	if len(q.Columns) > 0 {
+		command = append(command, "--columns", strings.Join(q.Columns, ","))
+	}
+	return exportPlan{what, name, append(command, periodFlags(q.Period)...), export.CheckPath, func(ctx context.Context, path string) ([]string, error) {
+		scan, err := a.Scan(q)
+		if err != nil {
+			return nil, err
+		}
+		_, err = export.Write(ctx, path, nil, scan.Fields, scan)
+		return append(a.Status.Caveats(q.Table), scan.Notes()...), err
+	}}
+}
+
+func (m *model) planShown() (exportPlan, error) {
+	loaded, ok := m.shown.series.current()
+	switch {
+	case !ok:
+		return exportPlan{}, errNotReady
+	case loaded.view.Preview:
+		return exportPlan{}, errors.New("this is a preview; r runs the pipeline, and then it can be exported")
+	}
+	where, name := m.unitCondition()
+	q, v := query.Query{Table: loaded.table, Where: where, Columns: []string{loaded.variable.Name}}, loaded.variable
+	hasFlag := v.OfMeter() && loaded.view.Has(v.Meter.IsImputed())
+	if m.screen == &m.rows {
+		if q.Columns = nil; m.rows.picked != nil {
+			q.Columns = m.rows.columnNames(loaded)
+		}
+		if m.rows.onlyImputed && !hasFlag {
+			return exportPlan{}, errors.New("this table does not flag imputed rows; i shows all rows again")
+		} else if m.rows.onlyImputed {
+			q.Where += fmt.Sprintf(" && (%s || %s == null)", v.Meter.IsImputed(), v.Name)
+		}
+		return m.planQuery(q, "the rows and columns listed", name), nil
+	}
+	if hasFlag && v.Name != v.Meter.IsImputed() {
+		q.Columns = append(q.Columns, v.Meter.IsImputed())
+	}
+	if m.series.weather.on {
+		q.Columns = append(q.Columns, data.Temperature)
+	}
+	if scale := m.window.Scale(loaded.Grid, m.plotWidth()); !scale.Whole {
+		from, to := data.Period{First: scale.Periods.Start, Last: scale.AsOne().At(1) - 1}.Rows(loaded.Grid)
+		q.Period = data.Period{First: loaded.Grid.At(from), Last: loaded.Grid.At(to - 1)}
+	}
+	return m.planQuery(q, "every row of the period in view, as stored", name), nil
+}
+
+func (m *model) planHouseholds() exportPlan {
+	var conditions, projects []string
+	for _, t := range m.browse.projects.rows {
+		if m.browse.allProjects || t.Project == m.browse.project {
+			projects = append(projects, "project == "+cmp.Or(m.browse.projects.attributes.Find("project").Value(t), "null"))
+		}
+	}
+	if len(projects) < m.browse.projects.total {
+		conditions = append(conditions, "("+strings.Join(projects, " || ")+")")
+	}
+	if filter := m.browse.households.filterText; strings.TrimSpace(filter) != "" {
+		conditions = append(conditions, "("+filter+")")
+	}
+	command, where, a := m.command("summary"), strings.Join(conditions, " && "), m.audit
+	if where != "" {
+		command = append(command, "--where", where)
+	}
+	return exportPlan{"the listed households and their measures", "households", command, export.CheckPath, func(ctx context.Context, path string) ([]string, error) {
+		triages, err := a.TriageWhere(ctx, a.Households, where)
+		if err != nil {
+			return nil, err
+		}
+		table := a.SummaryTables(triages, false)[1].Columns()
+		_, err = export.Write(ctx, path, nil, table.Fields(), table)
+		return nil, err
+	}}
+}
+
+func (m *model) planAnalysis() (exportPlan, error) {
+	result, ok := m.analyse.result.current()
+	if !ok {
+		return exportPlan{}, errNotReady
+	}
+	r, table := m.analyse.result.key.Request, m.analyse.shownTable()
+	command := m.command("analyse", r.Name)
+	for _, flag := range [][2]string{
+		{"--where", r.Where}, {"--variable", r.Variable}, {"--unit", r.Unit}, {"--season", r.Season}, {"--day-type", r.DayType},
+		{"--threshold", fmt.Sprint(r.Threshold)}, {"--days", fmt.Sprint(r.Days)}, {"--zone", r.Zone}, {"--part", table.Name},
+	} {
+		if !slices.Contains([]string{"", "0", analysis.DefaultZone, result.Tables[0].Name}, flag[1]) {
+			command = append(command, flag[:]...)
+		}
+	}
+	if r.PerArea {
+		command = append(command, "--per-100m2")
+	}
+	if r.MeasuredOnly {
+		command = append(command, "--measured-only")
+	}
+	return exportPlan{"the table, or with .svg or .png the plot", r.Name, append(command, periodFlags(r.Period)...), report.CheckPath, func(ctx context.Context, path string) ([]string, error) {
+		return result.Notes, report.Write(ctx, path, nil, result, table)
+	}}, nil
+}
