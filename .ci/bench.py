@@ -158,6 +158,50 @@ def incremental():
     shutil.rmtree(folder / "aggregate")
 
 
+def exports():
+    """Each export beside the same COPY in DuckDB, whose start-up is not counted."""
+    folder = linked("300", base(), 10)
+    timed("run", folder)
+    print("\n| Export of 300 homes | Million rows | etd, s | DuckDB, s | Ratio | etd's peak MiB |\n|---|--:|--:|--:|--:|--:|")
+    keys, use = "ProjectIdBSV, HuisIdBSV, ReadingDate", "ElektriciteitsgebruikTotaalNetto"
+    for label, table, columns, where, sql_where in (
+        ("a project's hours, all columns", "household_60min", None, "ProjectIdBSV == 1", None),
+        ("a winter's quarter hours in large homes", "household_15min", f"{use},ZonopwekBruto", "Oppervlakte >= 100 && ReadingDate < 2023-03-01",
+         f"HuisIdBSV IN (SELECT HuisIdBSV FROM '{folder}/mapped/index.parquet' WHERE Oppervlakte >= 100) AND ReadingDate < '2023-03-01'"),
+        ("the steps above a level", "household_calculated", f"{use},Zelfgebruik,ZonopwekBruto", f"{use} > 0.1", None),
+        ("all 5-minute rows, 3 columns", "household_5min", f"{use},Zelfgebruik,ZonopwekBruto", "HuisIdBSV > 0", None),
+    ):
+        for extension in ("csv", "parquet"):
+            out, ours, theirs = work / f"export.{extension}", [], []
+            sql = f"SELECT {f'{keys},{columns}' if columns else '*'} FROM '{folder}/aggregate/{table}.parquet' WHERE {sql_where or where}"
+            for _ in range(3):
+                ours.append(timed("export", folder, "--table", table, "--where", where, *(["--columns", columns] if columns else []), "--out", out))
+                rows = duckdb.sql(f"SELECT count(*) FROM '{out}'").fetchone()[0]
+                out.unlink()
+                with duckdb.connect() as peer:
+                    peer.execute("SET enable_progress_bar = false")
+                    start = time.perf_counter()
+                    assert peer.execute(f"COPY ({sql}) TO '{out}'").fetchone()[0] == rows
+                    theirs.append(time.perf_counter() - start)
+                out.unlink()
+            mine, peers = statistics.median(run[0] for run in ours), statistics.median(theirs)
+            print(f"| {label}, {extension} | {rows / 1e6:.2f} | {mine:.2f} | {peers:.2f} | {mine / peers:.2f} | {max(run[1] for run in ours):.0f} |", flush=True)
+    for table, out in (("household_calculated", work / "all.parquet"), ("household_60min", work / "all.csv")):
+        seconds, memory = timed("export", folder, "--table", table, "--with-metadata", "--out", out)
+        print(f"| all of {table} with metadata, {out.suffix[1:]} | | {seconds:.2f} | | | {memory:.0f} |", flush=True)
+        out.unlink()
+
+
+def analyses():
+    folder = work / "demo-100"
+    timed("demo", folder, "--households", 100, "--projects", 1, "--no-ui")
+    print("\n| Analysis of 100 homes | Seconds | Peak MiB |\n|---|--:|--:|")
+    names = "day-profile week-profile load-duration peaks extremes simultaneity coincidence temperature signature cop balance waste".split()
+    for command in [*(("analyse", name, folder) for name in names), ("report", folder, "--out", work / "report.html")]:
+        runs = [timed(*command) for _ in range(5)]
+        print(f"| {command[command[0] == 'analyse']} | {statistics.median(run[0] for run in runs):.2f} | {max(run[1] for run in runs):.0f} |", flush=True)
+
+
 def explorer():
     folder = linked("300", base(), 10)
     for state in ("before any run", "after a run"):
@@ -172,7 +216,7 @@ def explorer():
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (floor, scale, shapes, incremental, explorer)}
+    cases = {case.__name__: case for case in (floor, scale, shapes, incremental, exports, analyses, explorer)}
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(["go", "build", "-o", etd, "./cmd/etd"], cwd=ROOT, check=True)
     print("| Input | Million rows | Seconds | Peak MiB | Output MB |\n|---|--:|--:|--:|--:|")

@@ -19,9 +19,11 @@ type openUnit struct {
 	*Scan
 	scanUnit
 	frame *store.Frame
-	kept  []int32 // the rows that match; nil for all
+	rows  *store.Reader // from the first row that matches to the last; nil if none does
+	kept  []int32       // those of them that match; nil for all
 
 	station *Weather
+	without error        // why there is no station
 	starts  []data.Stamp // of the rows' intervals, for the weather
 	length  time.Duration
 }
@@ -29,36 +31,24 @@ type openUnit struct {
 // Each visits the rows that match, a household or project at a time and in
 // stored order, with a column per field. The columns' memory is reused for the next visit.
 func (s *Scan) Each(ctx context.Context, visit func(columns []*store.Column) error) error {
-	columns := make([]*store.Column, len(s.Fields))
-	for i := range columns {
-		columns[i] = &store.Column{}
-	}
-	return s.eachUnit(ctx, func(u *openUnit) error {
-		if err := parallel.Each(ctx, len(columns), func(i int) error { return u.readKept(s.Fields[i].Name, columns[i]) }); err != nil {
-			return err
-		}
-		return visit(columns)
+	return eachUnit(ctx, s, visit, func(u *openUnit, field store.Field, _, earlier *store.Column) (*store.Column, error) {
+		column := cmp.Or(earlier, &store.Column{})
+		return column, u.readKept(field.Name, column)
 	})
 }
 
 // EachEncoded is Each for writing Parquet. Where all of a household's rows match, its chunks are copied.
 func (s *Scan) EachEncoded(ctx context.Context, visit func(chunks []*store.Chunk) error) error {
-	scratch := make([]store.Column, runtime.GOMAXPROCS(0))
-	return s.eachUnit(ctx, func(u *openUnit) error {
-		chunks := make([]*store.Chunk, len(s.Fields))
-		err := parallel.ForEach(ctx, len(scratch), len(chunks), func(worker, i int) (err error) {
-			if field := s.Fields[i]; u.kept == nil && s.available[field.Name].origin == fromTable {
-				chunks[i], err = u.frame.Carry(field, nil)
-			} else if err = u.readKept(field.Name, &scratch[worker]); err == nil {
-				chunks[i] = store.EncodeNamed(field.Name, &scratch[worker])
+	return eachUnit(ctx, s, func(chunks []*store.Chunk) error { return visit(slices.Clone(chunks)) },
+		func(u *openUnit, field store.Field, scratch *store.Column, _ *store.Chunk) (*store.Chunk, error) {
+			if u.rows == u.frame.Reader && u.kept == nil && s.available[field.Name].origin == fromTable {
+				return u.frame.Carry(field, nil)
 			}
-			return err
+			if err := u.readKept(field.Name, scratch); err != nil {
+				return nil, err
+			}
+			return store.EncodeNamed(field.Name, scratch), nil
 		})
-		if err != nil {
-			return err
-		}
-		return visit(chunks)
-	})
 }
 
 // Notes says where the weather was lacking, after the scan has run.
@@ -70,26 +60,53 @@ func (s *Scan) Notes() []string {
 	return slices.DeleteFunc(slices.Compact(notes), func(note string) bool { return note == "" })
 }
 
-func (s *Scan) eachUnit(ctx context.Context, visit func(*openUnit) error) error {
-	var scratch store.Column
-	for _, unit := range s.units {
-		frame, err := unit.OpenPlaced(data.Placement{Grid: data.Grid{Len: unit.Len()}})
+// batchCells bounds what is read side by side, unless one household has more: 16 MB.
+const batchCells = 2 << 20
+
+// eachUnit makes something of each field of a few units at a time, on all cores, and visits them in order.
+// Produce gets scratch memory, and what it made for the same place in the batch before.
+func eachUnit[T any](ctx context.Context, s *Scan, visit func([]T) error, produce func(u *openUnit, field store.Field, scratch *store.Column, earlier T) (T, error)) error {
+	scratch, fields := make([]store.Column, runtime.GOMAXPROCS(0)), len(s.Fields)
+	made := make([]T, 4*len(scratch)*fields)
+	for units := s.units; len(units) > 0; {
+		var batch []*openUnit
+		for cells := 0; len(units) > 0 && len(batch) < len(made)/fields && cells < batchCells; units = units[1:] {
+			batch, cells = append(batch, &openUnit{Scan: s, scanUnit: units[0]}), cells+units[0].Len()*fields
+		}
+		err := parallel.ForEach(ctx, len(scratch), len(batch), func(worker, i int) error { return batch[i].open(&scratch[worker]) })
+		if err == nil {
+			err = parallel.ForEach(ctx, len(scratch), len(batch)*fields, func(worker, i int) (err error) {
+				if u := batch[i/fields]; u.rows != nil {
+					made[i], err = produce(u, s.Fields[i%fields], &scratch[worker], made[i])
+				}
+				return err
+			})
+		}
+		for i, u := range batch {
+			if u.frame != nil {
+				u.frame.Close()
+			}
+			if err == nil && u.rows != nil {
+				u.noteJoined()
+				err = visit(made[i*fields:][:fields])
+			}
+		}
 		if err != nil {
-			return err
-		}
-		u := &openUnit{Scan: s, scanUnit: unit, frame: frame}
-		if err = cmp.Or(ctx.Err(), u.prepareWeather()); err == nil {
-			err = u.selectRows(&scratch)
-		}
-		if err == nil && (u.kept == nil || len(u.kept) > 0) {
-			u.noteJoined()
-			err = visit(u)
-		}
-		if frame.Close(); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (u *openUnit) open(scratch *store.Column) (err error) {
+	if u.frame, err = u.OpenPlaced(data.Placement{Grid: data.Grid{Len: u.Len()}}); err != nil {
+		return err
+	}
+	u.rows = u.frame.Reader
+	if err := u.prepareWeather(); err != nil {
+		return err
+	}
+	return u.selectRows(scratch)
 }
 
 func (u *openUnit) prepareWeather() (err error) {
@@ -97,7 +114,7 @@ func (u *openUnit) prepareWeather() (err error) {
 		return nil
 	}
 	if u.station, err = u.dataset.WeatherOf(u.home); errors.Is(err, ErrNoStation) {
-		u.notes = append(u.notes, err.Error())
+		u.without = err
 	} else if err != nil {
 		return err
 	}
@@ -125,6 +142,9 @@ func (u *openUnit) prepareWeather() (err error) {
 
 // noteJoined widens the period for which the unit's station was needed.
 func (u *openUnit) noteJoined() {
+	if u.without != nil && !slices.Contains(u.notes, u.without.Error()) {
+		u.notes = append(u.notes, u.without.Error())
+	}
 	if u.station == nil {
 		return
 	}
@@ -162,25 +182,41 @@ func (u *openUnit) selectRows(scratch *store.Column) error {
 			mask[row] = mask[row] && stamp != data.NoStamp && period.Holds(stamp)
 		}
 	}
+	u.keep(mask)
+	return nil
+}
+
+func (u *openUnit) keep(mask []bool) {
+	from, to := slices.Index(mask, true), len(mask)
+	if from < 0 {
+		u.rows = nil
+		return
+	}
+	for !mask[to-1] {
+		to--
+	}
+	if to-from < len(mask) {
+		if u.rows, mask = u.rows.Slice(from, to), mask[from:to]; u.starts != nil {
+			u.starts = u.starts[from:to]
+		}
+	}
 	if slices.Contains(mask, false) {
-		u.kept = make([]int32, 0, len(mask))
 		for row, holds := range mask {
 			if holds {
 				u.kept = append(u.kept, int32(row))
 			}
 		}
 	}
-	return nil
 }
 
 func (u *openUnit) read(name string, into *store.Column) error {
 	switch column := u.available[name]; column.origin {
 	case fromIndex:
-		into.Repeat(column.Kind, attribute(u.home, name), u.Len())
+		into.Repeat(column.Kind, attribute(u.home, name), u.rows.Len())
 	case fromWeather:
 		u.station.join(column.Field, u.starts, u.length, into)
 	default:
-		return u.frame.Read(column.Field, into)
+		return u.rows.Read(column.Field, into)
 	}
 	return nil
 }

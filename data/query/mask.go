@@ -39,7 +39,10 @@ func (o operand) orderOfStamp(s data.Stamp) int {
 	if s < o.first {
 		return -1
 	}
-	return cmp.Compare(max(s, o.last), o.last)
+	if s > o.last {
+		return 1
+	}
+	return 0
 }
 
 // mayHoldWithin reports whether a comparison can hold in a column whose values lie between those of two rows.
@@ -110,6 +113,10 @@ func (c *condition) compareColumn(column *store.Column, mask []bool) error {
 	case column.Kind == store.Float:
 		for row, v := range column.Floats() {
 			mask[row] = v < o.number && accepts[0] || v == o.number && accepts[1] || v > o.number && accepts[2]
+		}
+	case column.Kind == store.Time:
+		for row, stamp := range column.Stamps() {
+			mask[row] = stamp != data.NoStamp && accepts[o.orderOfStamp(stamp)+1]
 		}
 	default:
 		for row, v := range column.Ints() {

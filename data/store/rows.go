@@ -190,6 +190,25 @@ func (f *File) reopen() (*os.File, error) {
 	return handle, nil
 }
 
+// Slice returns a reader of some of the rows, which is open for as long as r is.
+func (r *Reader) Slice(from, to int) *Reader {
+	sliced := *r
+	sliced.parts = nil
+	for _, p := range r.parts {
+		first, end := max(from, 0), min(to, p.len())
+		if from, to = from-p.len(), to-p.len(); first >= end {
+			continue
+		}
+		if p.picks != nil {
+			p.picks = p.picks[first:end]
+		} else {
+			p.span = span{p.from + first, p.from + end}
+		}
+		sliced.parts = append(sliced.parts, p)
+	}
+	return &sliced
+}
+
 // Close releases the files.
 func (r *Reader) Close() {
 	for _, handle := range r.handles {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -24,38 +25,45 @@ type homeBalance struct {
 
 // rise is the last reading less the one before the period, or the first in it.
 func (r *reading) rise(m data.Meter) float64 {
-	readings := r.stored(m.Original())
-	if r.err != nil {
-		return data.Null()
-	}
 	from, to := data.Period{First: r.job.stamp(0).Add(-r.job.grid.Step), Last: r.job.stamp(r.job.grid.Len - 1)}.Rows(r.Grid)
-	if readings = data.SkipNulls(readings[from:to]); len(readings) == 0 {
-		return data.Null()
+	read := func(from, to int) []float64 {
+		if part, ok := r.frame.Slice(from, to); ok {
+			return r.storedIn(part, m.Original())
+		} else if all := r.stored(m.Original()); all != nil {
+			return all[from:to]
+		}
+		return nil
 	}
-	last := len(readings) - 1
-	for data.IsNull(readings[last]) {
-		last--
+	// Nearly always, the rows at either end have a reading.
+	const near = 256
+	first, last := data.SkipNulls(read(from, min(from+near, to))), read(max(to-near, from), to)
+	if len(first) == 0 || len(data.SkipNulls(last)) == 0 {
+		last = read(from, to)
+		first = data.SkipNulls(last)
 	}
-	return (readings[last] - readings[0]) * r.scale
+	for _, reading := range slices.Backward(last) {
+		if !data.IsNull(reading) {
+			return (reading - first[0]) * r.scale
+		}
+	}
+	return data.Null()
 }
 
 func (r *reading) balance() (b homeBalance) {
-	var solar placed
 	for _, m := range data.Meters() {
 		if s := r.meter(m); len(s.values) > 0 {
 			sum, _ := data.Sum(s.values)
 			if b.meters = append(b.meters, meterBalance{m, r.rise(m), sum}); m == data.Solar {
-				solar = s
+				for row, own := range r.derived(data.SelfConsumption).values {
+					if !data.IsNull(own) {
+						b.solar, b.ownSolar = b.solar+s.values[row], b.ownSolar+own
+					}
+				}
 			}
 		}
+		r.release()
 	}
-	if len(solar.values) > 0 {
-		for row, own := range r.derived(data.SelfConsumption).values {
-			if !data.IsNull(own) {
-				b.solar, b.ownSolar = b.solar+solar.values[row], b.ownSolar+own
-			}
-		}
-	}
+	defer r.release()
 	domestic, lowest := r.derived(data.DomesticTotal), math.Inf(1)
 	for row, v := range domestic.values {
 		if !data.IsNull(v) {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -14,9 +13,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/resample"
 )
 
@@ -117,135 +113,6 @@ func (j *job) findGrid() (err error) {
 		return fmt.Errorf("there are no rows in that period; the data runs from %v to %v", all.Start, all.Last())
 	}
 	return nil
-}
-
-// reading is one home while its columns are being read.
-type reading struct {
-	*home
-	job   *job
-	frame *store.Frame
-	err   error
-	flags [data.NumMeters][]bool
-	// The rows of the series that were read, and how many of those are imputed.
-	rows, imputedRows int
-}
-
-// placed is a home's series on the job's grid, from a row on.
-type placed struct {
-	values []float64
-	offset int
-}
-
-// eachHome reads some homes on all cores, and gathers what is made of them in order.
-func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*home, T)) error {
-	batch := 4 * runtime.GOMAXPROCS(0)
-	for start := 0; start < len(homes); start += batch {
-		some := homes[start:min(start+batch, len(homes))]
-		readings, made := make([]reading, len(some)), make([]T, len(some))
-		err := parallel.Each(j.ctx, len(some), func(i int) (err error) {
-			r := &readings[i]
-			if *r = (reading{home: some[i], job: j}); r.open() {
-				defer r.frame.Close()
-				made[i] = read(r)
-			}
-			return r.err
-		})
-		if err != nil {
-			return err
-		}
-		for i, r := range readings {
-			if j.rows, j.imputedRows = j.rows+r.rows, j.imputedRows+r.imputedRows; r.rows > 0 {
-				j.used[r.ID] = true
-			}
-			gather(r.home, made[i])
-		}
-		if j.onProgress != nil {
-			j.onProgress(float64(start+len(some)) / float64(len(homes)))
-		}
-	}
-	return nil
-}
-
-// uncounted runs a further pass over the same rows, which must not add to the share imputed.
-func (j *job) uncounted(pass func() error) error {
-	used, rows, imputed := j.used, j.rows, j.imputedRows
-	j.used = map[int64]bool{}
-	defer func() { j.used, j.rows, j.imputedRows = used, rows, imputed }()
-	return pass()
-}
-
-func (r *reading) open() bool {
-	r.frame, r.err = r.Open()
-	return r.err == nil
-}
-
-// stored returns a column on the home's own grid, or nil after an error.
-func (r *reading) stored(name string) []float64 {
-	values, err := r.frame.ReadSeries(name, &store.Column{})
-	r.err = cmp.Or(r.err, err)
-	return values
-}
-
-// imputed says for each row whether a meter that a variable rests on is imputed there. It is nil if none ever is.
-func (r *reading) imputed(v data.Variable) (any []bool) {
-	meters := []data.Meter{v.Meter}
-	if v.Role == data.RoleDerived {
-		meters = derive.Meters(v.Derived)
-	}
-	var column store.Column
-	for _, m := range meters {
-		if r.flags[m] == nil && !r.frame.AllNull(m.ImputeType()) {
-			r.err = cmp.Or(r.err, r.frame.Read(store.Field{Name: m.IsImputed(), Kind: store.Bool}, &column))
-			r.flags[m] = make([]bool, r.Grid.Len)
-			for row := 0; row < column.Len() && r.err == nil; row++ {
-				r.flags[m][row] = column.Ints()[row] == 1
-			}
-		}
-		if any == nil {
-			any = slices.Clone(r.flags[m])
-			continue
-		}
-		for row, flag := range r.flags[m] {
-			any[row] = any[row] || flag
-		}
-	}
-	return any
-}
-
-// series returns a variable's amounts per step of the job's grid. It has no values if the home lacks it.
-func (r *reading) series(v data.Variable, measuredOnly bool) placed {
-	values := r.stored(v.Name)
-	if r.err != nil || impute.Absent(nil, values) {
-		return placed{}
-	}
-	own := resample.Grid(r.Grid, r.Grid.Step)
-	from, to := data.Period{First: r.job.grid.Start, Last: r.job.grid.At(r.job.grid.Len) - 1}.Rows(own)
-	r.rows += to - from
-	for row, flag := range r.imputed(v) {
-		if flag && row >= from && row < to {
-			if r.imputedRows++; measuredOnly {
-				values[row] = data.Null()
-			}
-		}
-	}
-	for row := 0; r.scale != 1 && row < len(values); row++ {
-		values[row] *= r.scale
-	}
-	if step := r.job.grid.Step; step != own.Step {
-		values, own = resample.Sum(nil, values, r.Grid, step), resample.Grid(r.Grid, step)
-	}
-	if from, to = (data.Period{First: r.job.grid.Start, Last: r.job.grid.Last()}).Rows(own); from == to {
-		return placed{}
-	}
-	return placed{values[from:to], r.job.grid.Row(own.At(from))}
-}
-
-func (r *reading) meter(m data.Meter) placed {
-	return r.series(data.Describe(m.CalculatedDiff()), r.job.MeasuredOnly)
-}
-
-func (r *reading) derived(d data.Derived) placed {
-	return r.series(data.Describe(d.String()), r.job.MeasuredOnly)
 }
 
 // sum returns a series per interval, null unless every step has a value, on the grid that intervals gives.

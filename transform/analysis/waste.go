@@ -57,6 +57,7 @@ func (j *job) yearly(s placed) float64 {
 }
 
 func (r *reading) wasteMeasures(temperature []float64) (measures [numChecks]measure) {
+	defer r.release()
 	j := r.job
 	data.Fill(measures[:], measure{data.Null(), 1})
 	// Filled meters contradict each other, which would pass for a very low standby.
@@ -68,7 +69,7 @@ func (r *reading) wasteMeasures(temperature []float64) (measures [numChecks]meas
 	}
 	pump := r.meter(data.HeatPump)
 	var both heatAndPower
-	for _, day := range r.heatPerDay() {
+	for _, day := range r.heatPerDay(r.meter(data.HeatDelivered), pump) {
 		both.add(day)
 	}
 	measures[lowCOP] = measure{both.cop(), j.yearly(pump)}

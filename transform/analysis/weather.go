@@ -183,13 +183,9 @@ func (p heatAndPower) cop() float64 {
 }
 
 // heatPerDay is nil for a home that lacks either meter.
-func (r *reading) heatPerDay() []heatAndPower {
-	heat := r.meter(data.HeatDelivered)
-	if len(heat.values) == 0 {
-		return nil
-	}
-	power, days := r.meter(data.HeatPump), r.job.intervals(data.Day)
-	if len(power.values) == 0 {
+func (r *reading) heatPerDay(heat, power placed) []heatAndPower {
+	days := r.job.intervals(data.Day)
+	if len(heat.values) == 0 || len(power.values) == 0 {
 		return nil
 	}
 	perDay, steps := make([]heatAndPower, days.Len), int(data.Day/r.job.grid.Step)
@@ -206,7 +202,9 @@ func (j *job) cop() error {
 	const binDegrees = 2
 	days := j.intervals(data.Day)
 	perDay, metered := make([]heatAndPower, days.Len), []*home{}
-	err := eachHome(j, j.homes, (*reading).heatPerDay, func(h *home, own []heatAndPower) {
+	err := eachHome(j, j.homes, func(r *reading) []heatAndPower {
+		return r.heatPerDay(r.meter(data.HeatDelivered), r.meter(data.HeatPump))
+	}, func(h *home, own []heatAndPower) {
 		if own == nil {
 			delete(j.used, h.ID)
 			return
