@@ -140,7 +140,6 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 	// The running sum starts at 0, and the readings wherever the meter stood.
 	follow(&s.delivered, '•', "as delivered", loaded.variable, loaded.variable.Role == data.RoleReading)
 	follow(&s.average, '=', "project average", loaded.variable, false)
-	follow(&s.weather, '+', "outdoors", data.Variable{Unit: "°C"}, true)
 	for i, pinned := range s.pins {
 		if !pinned.sameAs(loaded) {
 			add(pinMarks[i], pinned.subject+" › "+labelOrName(pinned.variable), pinned.Series, pinned.variable, false)
@@ -151,6 +150,8 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 		statistic = plot.Minimum
 		add('_', "minimum", loaded.Series, loaded.variable, false)
 	}
+	statistic = plot.Mean
+	follow(&s.weather, '+', "mean outdoors", data.Variable{Unit: "°C"}, true)
 	return legends
 }
 

@@ -36,7 +36,7 @@ func Find(name string, others ...Station) (Station, bool) {
 	fold := func(text string) string {
 		return strings.Join(strings.FieldsFunc(strings.ToLower(text), func(r rune) bool { return !unicode.IsLetter(r) }), "")
 	}
-	number, err := strconv.Atoi(strings.TrimSpace(name))
+	number, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSpace(name), ".0"))
 	for _, s := range slices.Concat(others, Stations()) {
 		if err == nil && s.Number == number || err != nil && fold(name) != "" && fold(s.Name) == fold(name) {
 			return s, true

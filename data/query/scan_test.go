@@ -143,6 +143,7 @@ func TestWeatherJoin(t *testing.T) {
 		{deBilt, 0, "household_15min", "Temperatuur > 2", "3.0"},
 		{deBilt, time.Hour, "household_60min", "", " 1.0 2.0; station 260 De Bilt has no temperature for 1 of the 3 hours"},
 		{"Stations\n\nprojectidbsv;weerstation\n1;MAASTRICHT\n", 0, "project_24h", "", "-1.0"},
+		{"ProjectIdBSV,Nummer\r1.0,380.0\r", 0, "project_24h", "", "-1.0"},
 		{"ProjectIdBSV;Latitude;Longitude\n1;51,0;5,8\n", 0, "project_24h", "", "-1.0"},
 		{"ProjectIdBSV,Weerstation\n1,Eelde\n", 0, "project_24h", "", "; no weather: "},
 	} {

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -52,17 +53,25 @@ func ReadStations(path string) (columns []string, projects map[int64]map[string]
 	return slices.DeleteFunc(slices.Delete(s.header, key, key+1), func(name string) bool { return name == "" }), projects, nil
 }
 
-// readCSV takes the separator with which a row names the key column.
+var decimalComma = regexp.MustCompile(`^\s*(-?\d+),(\d+)\s*$`)
+
+// readCSV takes the separator with which a row names the key column. Unless that is a comma, one in a number is its decimal mark.
 func readCSV(path, key string) (*sheet, error) {
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, fileError(path, err)
 	}
+	content = bytes.TrimPrefix(bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), []byte("\ufeff"))
 	for _, separator := range ",;\t|" {
-		reader := csv.NewReader(bytes.NewReader(bytes.TrimPrefix(content, []byte("\ufeff"))))
+		reader := csv.NewReader(bytes.NewReader(content))
 		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
 		rows, _ := reader.ReadAll()
 		if s, found := sheetUnderHeader(path, rows, key); found && len(s.header) > 1 {
+			for _, row := range s.rows {
+				for i := 0; i < len(row) && separator != ','; i++ {
+					row[i] = decimalComma.ReplaceAllString(row[i], "$1.$2")
+				}
+			}
 			return s, nil
 		}
 	}

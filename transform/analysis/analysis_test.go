@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/data/synth"
@@ -49,7 +48,7 @@ func records(t *testing.T, r *analysis.Result, table string) []map[string]any {
 	if at < 0 {
 		t.Fatalf("%s has no table %s", r.Analysis, table)
 	}
-	return export.Table(r.Tables[at].Columns()).Records()
+	return r.Tables[at].Columns().Records()
 }
 
 // agrees leaves room for a processor that rounds a reading of the demo the other way.

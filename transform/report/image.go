@@ -77,6 +77,7 @@ func newPlot(figure *analysis.Figure) (*plot.Plot, error) {
 	for _, style := range []*draw.TextStyle{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
 		style.Font.Variant, style.Font.Size = "Sans", 10
 	}
+	p.Legend.Padding = 3
 	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = figure.XLabel, figure.YLabel, true
 	grid := plotter.NewGrid()
 	grid.Vertical.Color, grid.Horizontal.Color = gridColour, gridColour
