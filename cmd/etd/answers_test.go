@@ -45,7 +45,9 @@ func TestExport(t *testing.T) {
 		_, stderr := etd(t, 2, strings.Fields("export "+line)...)
 		wantText(t, stderr, want)
 	}
-	_, stderr := etd(t, 1, "export", "--table", "household_24h", "--where", "Opervlakte > 3", "--out", "a.csv")
+	_, stderr := etd(t, 1, "export", "--table", "household_24h", "--project", "9", "--out", "a.csv")
+	wantText(t, stderr, "no rows with ProjectIdBSV == 9")
+	_, stderr = etd(t, 1, "export", "--table", "household_24h", "--where", "Opervlakte > 3", "--out", "a.csv")
 	if wantText(t, stderr, "did you mean Oppervlakte?"); fmt.Sprint(storetest.Checksums(t, ".", "*")) != fmt.Sprint(before) {
 		t.Error("a refused export changed a file")
 	}

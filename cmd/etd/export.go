@@ -3,6 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -48,6 +49,11 @@ it. Supplier ids are left out unless --columns names them.`,
 				return failed(err)
 			}
 			opened.Clock = dataset.clock.Clock
+			if ids := homes.ids(command); ids != "" {
+				if scan, err := opened.Scan(query.Query{Table: q.Table, Where: ids}); err == nil && scan.Empty() {
+					return failed(fmt.Errorf("%s has no rows with %s; 'etd summary' lists the homes, and which are left out", q.Table, strings.TrimSpace(ids)))
+				}
+			}
 			return failed(runExport(command, opened, options, q, out))
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -72,20 +73,25 @@ func (o operand) order(column *store.Column, row int) int {
 }
 
 // mask says for each of some rows whether the condition holds. Compare gives that for a comparison.
-func (c *condition) mask(rows int, compare func(c *condition, mask []bool) error) ([]bool, error) {
-	mask := make([]bool, rows)
-	if c.operator != "" {
-		return mask, compare(c, mask)
+func (c *condition) mask(rows int, compare func(c *condition, mask []bool) error) (mask []bool, err error) {
+	if len(c.parts) == 0 {
+		if mask = make([]bool, rows); c.operator != "" {
+			return mask, compare(c, mask)
+		}
+		data.Fill(mask, !c.any)
 	}
-	data.Fill(mask, !c.any)
 	for i := range c.parts {
 		part, err := c.parts[i].mask(rows, compare)
-		if err != nil || len(c.parts) == 1 {
-			return part, err
-		}
-		for row, holds := range part {
-			if holds == c.any {
-				mask[row] = holds
+		switch {
+		case err != nil:
+			return nil, err
+		case i == 0 || !slices.Contains(mask, c.any):
+			mask = part
+		default:
+			for row, holds := range part {
+				if holds == c.any {
+					mask[row] = holds
+				}
 			}
 		}
 	}
@@ -115,8 +121,16 @@ func (c *condition) compareColumn(column *store.Column, mask []bool) error {
 			mask[row] = v < o.number && accepts[0] || v == o.number && accepts[1] || v > o.number && accepts[2]
 		}
 	case column.Kind == store.Time:
-		for row, stamp := range column.Stamps() {
-			mask[row] = stamp != data.NoStamp && accepts[o.orderOfStamp(stamp)+1]
+		// Stamps are mostly in order, so the answer comes in a few long runs.
+		for row, stamps := 0, column.Stamps(); row < len(stamps); {
+			order := o.orderOfStamp(stamps[row]) + 1
+			low, high := [...]data.Stamp{data.NoStamp + 1, o.first, o.last + 1}[order], [...]data.Stamp{o.first - 1, o.last, math.MaxInt64}[order]
+			end := row + 1
+			for end < len(stamps) && stamps[end] >= low && stamps[end] <= high {
+				end++
+			}
+			data.Fill(mask[row:end], accepts[order])
+			mask[row], row = mask[row] && stamps[row] != data.NoStamp, end
 		}
 	default:
 		for row, v := range column.Ints() {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -35,6 +36,11 @@ func (d *Dataset) withProjectMetadata(h data.Household) data.Household {
 		own := h.Metadata
 		h.Metadata = maps.Clone(cells)
 		maps.Copy(h.Metadata, own)
+		// The file's station is the one that is joined, so filters and exports must not show the index's.
+		if name := cmp.Or(cells[data.StationFileNumber], cells[data.Station]); name != "" {
+			station, _ := knmi.Find(name)
+			h.Metadata[data.Station] = cmp.Or(station.Name, cells[data.Station], name)
+		}
 	}
 	return h
 }

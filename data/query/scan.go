@@ -110,6 +110,9 @@ func (d *Dataset) Scan(q Query) (*Scan, error) {
 	return s, err
 }
 
+// Empty reports that ids, metadata and statistics already rule every row out.
+func (s *Scan) Empty() bool { return len(s.units) == 0 }
+
 // scanUnits is Units, also for the mapped folder, of which it takes every household that has a table.
 func (d *Dataset) scanUnits(table data.Table) (units []store.Unit, err error) {
 	if table != Mapped {
@@ -204,6 +207,9 @@ func (s *Scan) pickColumns(own, all []string) error {
 			continue
 		}
 		name, err := resolve(pattern, all)
+		if _, unknown := resolve(pattern, s.dataset.attributeNames()); err != nil && unknown == nil {
+			return fmt.Errorf("%s differs between the homes of a project, so %s cannot have it", pattern, s.query.Table)
+		}
 		if names = append(names, name); err != nil {
 			return err
 		}

@@ -172,3 +172,17 @@ func TestSupplierIDsOnlyComeByName(t *testing.T) {
 		t.Errorf("asked for by name: %q", lines[:2])
 	}
 }
+
+func TestDatesStandForAllTheirStamps(t *testing.T) {
+	dataset, err := query.Open(reference, "")
+	storetest.Must(t, err)
+	all, _ := scanCSV(t, dataset, query.Query{Table: "household_60min", Columns: []string{"Zelfgebruik"}})
+	dayOf := func(line string) string { return strings.Split(line, ",")[2][:10] }
+	day := dayOf(all[30])
+	for operator, orders := range map[string][]int{"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}} {
+		want := slices.DeleteFunc(slices.Clone(all[1:]), func(line string) bool { return !slices.Contains(orders, strings.Compare(dayOf(line), day)) })
+		if got, _ := scanCSV(t, dataset, query.Query{Table: "household_60min", Columns: []string{"Zelfgebruik"}, Where: "ReadingDate " + operator + " " + day}); !slices.Equal(got[1:], want) {
+			t.Errorf("%s %s: %d rows, want %d", operator, day, len(got)-1, len(want))
+		}
+	}
+}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -127,6 +128,25 @@ func TestOnTheDemo(t *testing.T) {
 		want := []string{"10 weak PV", "2 elements", "3 low COP", "5 warm-weather heating", "9 standby"}
 		if got := findings(t, a); !slices.Equal(got, want) {
 			t.Errorf("found %q, want %q", got, want)
+		}
+	})
+	t.Run("leaves out homes whose station has no weather", func(t *testing.T) {
+		folders := a.Folders
+		folders.Stations = filepath.Join(t.TempDir(), "stations.csv")
+		storetest.Must(t, os.WriteFile(folders.Stations, []byte("ProjectIdBSV,Nummer\n2,280\n"), 0o666))
+		moved, err := audit.Open(transform.Options{Folders: folders})
+		storetest.Must(t, err)
+		got, want := analyse(t, moved, analysis.Request{Name: "signature"}), analyse(t, moved, analysis.Request{Name: "signature", Where: "Weerstation != Eelde"})
+		if got.Homes != 8 || got.Headline() != want.Headline() {
+			t.Errorf("%d homes give %s, want %s", got.Homes, got.Headline(), want.Headline())
+		}
+	})
+	t.Run("balances the meters alike without imputed values", func(t *testing.T) {
+		meters := func(measuredOnly bool) string {
+			return fmt.Sprint(records(t, analyse(t, a, analysis.Request{Name: "balance", MeasuredOnly: measuredOnly}), "meters"))
+		}
+		if meters(true) != meters(false) {
+			t.Error("the sums differ")
 		}
 	})
 	t.Run("doubts a clock that the PV curve contradicts", func(t *testing.T) {

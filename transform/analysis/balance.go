@@ -51,7 +51,8 @@ func (r *reading) rise(m data.Meter) float64 {
 
 func (r *reading) balance() (b homeBalance) {
 	for _, m := range data.Meters() {
-		if s := r.meter(m); len(s.values) > 0 {
+		// The readings rise across gaps too, so the sum always has the imputed Diffs.
+		if s := r.series(data.Describe(m.CalculatedDiff()), false); len(s.values) > 0 {
 			sum, _ := data.Sum(s.values)
 			if b.meters = append(b.meters, meterBalance{m, r.rise(m), sum}); m == data.Solar {
 				for row, own := range r.derived(data.SelfConsumption).values {
@@ -82,6 +83,9 @@ func (j *job) balance() error {
 	j.Units = "each meter's unit" + map[bool]string{true: " per 100 m²"}[j.PerArea]
 	homes := j.table("homes", data.HouseholdID, "deviation_kwh", "pv_kwh", "self_consumption_percent", "negative_steps", "negative_percent")
 	meters := j.table("meters", data.HouseholdID, "meter", "unit", "rise_of_readings", "sum_of_diffs", "deviation")
+	if j.MeasuredOnly {
+		j.note("the sums of the Diffs still have the imputed ones, since the readings rise across gaps")
+	}
 	var all homeBalance
 	points := Line{Name: "homes", Style: Points}
 	err := eachHome(j, j.homes, (*reading).balance, func(h *home, b homeBalance) {

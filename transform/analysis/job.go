@@ -52,9 +52,10 @@ func (j *job) findHomes() error {
 	if j.homes, err = j.open(cohort); err != nil {
 		return err
 	}
-	if len(j.homes) == 0 {
-		return fmt.Errorf("no home to analyse: %s match, and none of them is in the outputs%s",
-			data.Count(len(cohort), "household"), map[bool]string{true: " with an " + data.FloorArea}[j.PerArea])
+	if len(j.homes) == 0 && j.PerArea {
+		return fmt.Errorf("no home to analyse per 100 m²: none that matches and is in the outputs has an %s", data.FloorArea)
+	} else if len(j.homes) == 0 {
+		return fmt.Errorf("no home to analyse: the outputs have none of the %s that the selection has", data.Count(len(cohort), "household"))
 	}
 	return j.findGrid()
 }

@@ -194,6 +194,9 @@ func (j *job) extremes() error {
 	for i, mean := range []float64{high, low} {
 		name, end := []string{"highest", "lowest"}[i], slices.Index(means, mean)+1
 		from, to := j.grid.At(max(end-window, 0)), j.grid.At(end)
+		if end < window {
+			j.note("the %s mean is of only the first %s of the period", name, data.FormatDuration(time.Duration(to-from)))
+		}
 		table.Add(name, j.localText(from), j.localText(to), mean)
 		j.fact(name, mean, "%s %s %s, %s to %s", name, data.Amount(mean), j.Units, j.local(from).Format("2 Jan"), j.local(to-1).Format("2 Jan 2006"))
 		figure.Marks = append(figure.Marks, [2]float64{j.wallSeconds(from), j.wallSeconds(to)})

@@ -102,7 +102,7 @@ type finding struct {
 func (j *job) waste() error {
 	j.Units = "kWh a year" + map[bool]string{true: " per 100 m²"}[j.PerArea]
 	if span := time.Duration(j.grid.Len) * j.grid.Step; span < 350*data.Day {
-		j.note("the data spans %s, so amounts per year assume that the rest of the year is alike", data.FormatDuration(span))
+		j.note("the data spans %s, so amounts per year assume that the rest of the year is alike, except that only these warm days count", data.FormatDuration(span))
 	}
 	found, all := j.table("findings", data.HouseholdID, "check", "kwh_per_year", "in_words"), j.table("measures", data.HouseholdID, "check", "unit", "value", "project_median", "project_spread")
 	var findings []finding
@@ -123,7 +123,7 @@ func (j *job) waste() error {
 		found.Links = append(found.Links, Link{Household: f.ID, Variable: check.variable})
 		total, perHome[f.ID] = total+f.excess, perHome[f.ID]+f.excess
 	}
-	j.fact("findings", float64(len(findings)), "%s in %d of %s", data.Count(len(findings), "finding"), len(perHome), data.Count(len(j.homes), "home"))
+	j.fact("findings", float64(len(findings)), "%s in %d of the %s checked", data.Count(len(findings), "finding"), len(perHome), data.Count(len(j.homes), "home"))
 	j.fact("kwh_per_year", total, "%s %s in all", data.Amount(total), j.Units)
 	points := Line{Name: "homes", Style: Points}
 	for _, h := range j.homes {
@@ -146,7 +146,7 @@ func (j *job) checkProject(asked []*home, all *Table) (findings []finding, err e
 	}
 	var temperature []float64
 	if o, err := j.outdoors(peers); err != nil {
-		j.note("heating in warm weather is not checked: %v", err)
+		j.note("project %d is not checked for heating in warm weather: %v", project, err)
 	} else {
 		temperature = o.daily
 	}

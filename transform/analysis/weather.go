@@ -17,6 +17,7 @@ import (
 const (
 	celsius         = "°C"
 	kWhPerGigajoule = 277.778
+	fewestHours     = 20 // that give a day a mean temperature
 )
 
 // outdoors is the temperature over the job's days, averaged over the homes' stations.
@@ -30,35 +31,54 @@ func (j *job) outdoors(homes []*home) (*outdoors, error) {
 	o := &outdoors{hours: data.Grid{Start: days.Start, Step: time.Hour, Len: 24 * days.Len}, daily: make([]float64, days.Len)}
 	var mean resample.Mean
 	mean.Reset(o.hours.Len)
-	var without error
+	stations := map[int]bool{}
 	for _, h := range homes {
 		w, err := j.dataset.WeatherOf(h.Household)
-		if errors.Is(err, query.ErrNoStation) {
-			without = err
-			continue
-		} else if err != nil {
+		if err != nil {
 			return nil, err
 		}
+		stations[w.Number] = true
 		mean.Add(0, data.Regrid(w.Columns[data.Temperature], w.Grid, o.hours))
 		j.note("%s", w.DescribeLacking(j.grid.Start, j.grid.At(j.grid.Len)-1))
 	}
 	if o.hourly = mean.Values(nil); len(data.SkipNulls(o.hourly)) == 0 {
-		return nil, errors.Join(fmt.Errorf("the weather has no temperature from %s to %s", dayText(days.Start), dayText(days.Last())), without)
+		return nil, fmt.Errorf("the weather has no temperature from %s to %s", dayText(days.Start), dayText(days.Last()))
 	}
-	if without != nil {
-		j.note("%v", without)
+	if len(stations) > 1 {
+		j.note("the temperature is the mean over the homes, which have %d stations", len(stations))
 	}
 	for i := range o.daily {
-		sum, count := data.Sum(o.hourly[24*i:][:24])
-		o.daily[i] = sum / float64(count)
+		o.daily[i] = data.Null()
+		if sum, count := data.Sum(o.hourly[24*i:][:24]); count >= fewestHours {
+			o.daily[i] = sum / float64(count)
+		}
 	}
 	return o, nil
+}
+
+func (j *job) keepHomesWithWeather() (cause error) {
+	before := len(j.homes)
+	j.homes = slices.DeleteFunc(j.homes, func(h *home) bool {
+		_, err := j.dataset.WeatherOf(h.Household)
+		if errors.Is(err, query.ErrNoStation) {
+			cause = err
+		}
+		return errors.Is(err, query.ErrNoStation)
+	})
+	if cause == nil || len(j.homes) == 0 {
+		return cause
+	}
+	j.note("%s left out: %v", data.Count(before-len(j.homes), "home"), cause)
+	return nil
 }
 
 // dailyUse returns the mean of a variable per day in the result's unit, and the temperature.
 func (j *job) dailyUse(otherwise data.Derived) ([]float64, *outdoors, error) {
 	v, err := j.variable(otherwise)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := j.keepHomesWithWeather(); err != nil {
 		return nil, nil, err
 	}
 	o, err := j.outdoors(j.homes)
