@@ -174,7 +174,7 @@ def exports():
         for extension in ("csv", "parquet"):
             out, ours, theirs = work / f"export.{extension}", [], []
             sql = f"SELECT {f'{keys},{columns}' if columns else '*'} FROM '{folder}/aggregate/{table}.parquet' WHERE {sql_where or where}"
-            for _ in range(3):
+            for _ in range(5):
                 ours.append(timed("export", folder, "--table", table, "--where", where, *(["--columns", columns] if columns else []), "--out", out))
                 rows = duckdb.sql(f"SELECT count(*) FROM '{out}'").fetchone()[0]
                 out.unlink()
@@ -185,10 +185,10 @@ def exports():
                     theirs.append(time.perf_counter() - start)
                 out.unlink()
             mine, peers = statistics.median(run[0] for run in ours), statistics.median(theirs)
-            print(f"| {label}, {extension} | {rows / 1e6:.2f} | {mine:.2f} | {peers:.2f} | {mine / peers:.2f} | {max(run[1] for run in ours):.0f} |", flush=True)
-    for table, out in (("household_calculated", work / "all.parquet"), ("household_60min", work / "all.csv")):
-        seconds, memory = timed("export", folder, "--table", table, "--with-metadata", "--out", out)
-        print(f"| all of {table} with metadata, {out.suffix[1:]} | | {seconds:.2f} | | | {memory:.0f} |", flush=True)
+            print(f"| {label}, {extension} | {rows / 1e6:.2f} | {mine:.3f} | {peers:.3f} | {mine / peers:.2f} | {max(run[1] for run in ours):.0f} |", flush=True)
+    for out, where in ((work / "all.parquet", ""), (work / "all.csv", "ReadingDate < 2023-02-01")):
+        seconds, memory = timed("export", folder, "--table", "household_calculated", "--with-metadata", "--where", where, "--out", out)
+        print(f"| every column of household_calculated, {where or 'all rows'}, {out.suffix[1:]} | | {seconds:.2f} | | | {memory:.0f} |", flush=True)
         out.unlink()
 
 

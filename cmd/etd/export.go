@@ -1,11 +1,13 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
@@ -72,12 +74,14 @@ it. Supplier ids are left out unless --columns names them.`,
 }
 
 func runExport(command *cobra.Command, opened *query.Dataset, options transform.Options, q query.Query, out string) error {
-	scan, err := opened.Scan(q)
-	if err != nil {
+	var status transform.Status
+	var checking errgroup.Group
+	checking.Go(func() (err error) {
+		status, err = transform.CheckStatus(options, opened.Index)
 		return err
-	}
-	status, err := transform.CheckStatus(options, opened.Index)
-	if err != nil {
+	})
+	scan, err := opened.Scan(q)
+	if err := cmp.Or(err, checking.Wait()); err != nil {
 		return err
 	}
 	rows, err := export.Write(command.Context(), out, command.OutOrStdout(), scan.Fields, scan)

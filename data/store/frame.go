@@ -105,14 +105,6 @@ func (f *Frame) ReadSeries(name string, buffer *Column) ([]float64, error) {
 	return buffer.Floats(), nil
 }
 
-// Slice returns the frame of some of the grid's rows. Only a frame whose rows are stored as on the grid has one.
-func (f *Frame) Slice(from, to int) (*Frame, bool) {
-	if f.Source != nil {
-		return nil, false
-	}
-	return &Frame{f.Reader.Slice(from, to), data.Placement{Grid: data.Grid{Start: f.Grid.At(from), Step: f.Grid.Step, Len: to - from}}}, true
-}
-
 // ReadBits reads a boolean column as a bit per row of the grid, which is set where it is true.
 func (f *Frame) ReadBits(name string) ([]uint64, error) {
 	column := spareColumns.Get().(*Column)

@@ -26,24 +26,14 @@ type homeBalance struct {
 // rise is the last reading less the one before the period, or the first in it.
 func (r *reading) rise(m data.Meter) float64 {
 	from, to := data.Period{First: r.job.stamp(0).Add(-r.job.grid.Step), Last: r.job.stamp(r.job.grid.Len - 1)}.Rows(r.Grid)
-	read := func(from, to int) []float64 {
-		if part, ok := r.frame.Slice(from, to); ok {
-			return r.storedIn(part, m.Original())
-		} else if all := r.stored(m.Original()); all != nil {
-			return all[from:to]
-		}
-		return nil
+	readings := r.stored(m.Original())
+	if r.err != nil {
+		return data.Null()
 	}
-	// Nearly always, the rows at either end have a reading.
-	const near = 256
-	first, last := data.SkipNulls(read(from, min(from+near, to))), read(max(to-near, from), to)
-	if len(first) == 0 || len(data.SkipNulls(last)) == 0 {
-		last = read(from, to)
-		first = data.SkipNulls(last)
-	}
-	for _, reading := range slices.Backward(last) {
-		if !data.IsNull(reading) {
-			return (reading - first[0]) * r.scale
+	readings = data.SkipNulls(readings[from:to])
+	for _, last := range slices.Backward(readings) {
+		if !data.IsNull(last) {
+			return (last - readings[0]) * r.scale
 		}
 	}
 	return data.Null()

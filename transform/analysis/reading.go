@@ -79,11 +79,9 @@ func (r *reading) open() bool {
 var spareColumns = sync.Pool{New: func() any { return new(store.Column) }}
 
 // stored returns a column on the home's own grid, or nil after an error.
-func (r *reading) stored(name string) []float64 { return r.storedIn(r.frame, name) }
-
-func (r *reading) storedIn(frame *store.Frame, name string) []float64 {
+func (r *reading) stored(name string) []float64 {
 	column := spareColumns.Get().(*store.Column)
-	values, err := frame.ReadSeries(name, column)
+	values, err := r.frame.ReadSeries(name, column)
 	r.held, r.err = append(r.held, column), cmp.Or(r.err, err)
 	return values
 }
