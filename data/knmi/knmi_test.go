@@ -28,7 +28,7 @@ func TestEveryFormReadsAlike(t *testing.T) {
 	for _, text := range []string{
 		"BRON: KNMI\n\nT = Temperatuur (in 0.1 graden)\n\n# STN,YYYYMMDD,   HH,   FH,    T,    U\n\n  260,20190101,   24,   50,  -15,   80\n  260,20190102,    1,     ,    7,   81\n",
 		"\"# a comment\r\n# STN,YYYYMMDD,H,U,T,FH\r\n260,20190101,24,80,-15,50\r\n260,20190102,1,81,7,\r\n",
-		"\ufeffstn;yyyymmdd;hh;fh;t;u\n260;20190102;1;;7;81\n;;;;;\n260;20190101;24;50;-15;80\n",
+		"\ufeffstn;yyyymmdd;hh;fh;t;u\n\"260\";\"20190102\";1;;7;81\n;;;;;\n260;20190101;24;50;-15;80\n",
 	} {
 		all, err := readTexts(t, text)
 		storetest.Must(t, err)
@@ -51,6 +51,7 @@ func TestOverlapAndDerivedColumns(t *testing.T) {
 
 func TestBadFilesNameTheCause(t *testing.T) {
 	for text, want := range map[string]string{
+		"STN,YYYYMMDD,HH,T\r260,20190101,1,5":      "bare carriage return",
 		"hello":                                    "0.txt: there is no header line",
 		"# STN,YYYYMMDD,TG\n260,20190101,5":        "daily values",
 		"# STN,YYYYMMDD,HH,T\n260,20190101,0,5":    "line 2: \"260\", \"20190101\" and \"0\" are not",

@@ -130,7 +130,9 @@ func (c *collection) parse(text io.Reader) error {
 	var fields *layout
 	for number := 1; lines.Scan(); number++ {
 		var err error
-		switch line := strings.TrimSpace(lines.Text()); {
+		switch line := strings.TrimSpace(strings.ReplaceAll(lines.Text(), `"`, "")); {
+		case strings.Contains(line, "\r") && fields == nil:
+			err = errors.New("its lines end in a bare carriage return; save it with line feeds")
 		case fields != nil && line != "" && line[0] >= '0' && line[0] <= '9':
 			err = c.parseHour(line, fields)
 		case headerLine.MatchString(line):
@@ -142,7 +144,7 @@ func (c *collection) parse(text io.Reader) error {
 			s.Longitude, _ = strconv.ParseFloat(parts[2], 64)
 			s.Latitude, _ = strconv.ParseFloat(parts[3], 64)
 			c.stations[s.Number] = s
-		case fields != nil && !strings.HasPrefix(strings.TrimLeft(line, `"`), "#") && strings.ContainsAny(line, "0123456789"):
+		case fields != nil && !strings.HasPrefix(line, "#") && strings.ContainsAny(line, "0123456789"):
 			err = errors.New("this is neither an hour nor a comment")
 		}
 		if err != nil {
@@ -162,7 +164,7 @@ func (c *collection) parse(text io.Reader) error {
 
 func parseHeader(line string) (*layout, error) {
 	l := &layout{separator: headerLine.FindStringSubmatch(line)[1]}
-	names := strings.Split(strings.ToUpper(strings.NewReplacer(" ", "", `"`, "").Replace(line)), l.separator)
+	names := strings.Split(strings.ToUpper(strings.ReplaceAll(line, " ", "")), l.separator)
 	if len(names) < 3 || names[2] != "HH" && names[2] != "H" {
 		return nil, errors.New("the third column is not HH; these look like daily values, and hourly ones are needed")
 	}

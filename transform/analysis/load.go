@@ -77,7 +77,12 @@ func (j *job) loadDuration() error {
 	names, curves := []string{"value"}, [][]float64{data.Sorted(values)}
 	if j.Variable == "" {
 		names[0], j.Subject = "import", "import and export"
-		exported, err := j.mean(data.Describe(data.ExportTotal.String()))
+		// The share imputed stays that of import: homes without an export meter would only dilute it.
+		var exported []float64
+		err := j.uncounted(func() (err error) {
+			exported, err = j.mean(data.Describe(data.ExportTotal.String()))
+			return err
+		})
 		if err != nil && !errors.Is(err, errNoValues) {
 			return err
 		}

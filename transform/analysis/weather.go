@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	celsius         = "°C"
-	kWhPerGigajoule = 277.778
-	fewestHours     = 20 // that give a day a mean temperature
+	celsius                   = "°C"
+	kWhPerGigajoule           = 277.778
+	lowestLimit, highestLimit = 5, 22 // °C, of the heating limit
+	fewestHours               = 20    // that give a day a mean temperature
 )
 
 // outdoors is the temperature over the job's days, averaged over the homes' stations.
@@ -123,10 +124,10 @@ type hinge struct{ limit, base, slope, explained float64 }
 
 func (h hinge) at(temperature float64) float64 { return h.base + h.slope*max(h.limit-temperature, 0) }
 
-// fitHinge tries each tenth of a degree from 5 to 22 as the limit, and keeps the least squares.
+// fitHinge tries each tenth of a degree as the limit, and keeps the least squares.
 func fitHinge(temperatures, use []float64) (best hinge) {
 	n := float64(len(use))
-	for tenths := 50; tenths <= 220; tenths++ {
+	for tenths := 10 * lowestLimit; tenths <= 10*highestLimit; tenths++ {
 		limit := float64(tenths) / 10
 		var sx, sy, sxx, sxy, syy float64
 		for i, y := range use {
@@ -171,11 +172,11 @@ func (j *job) signature() error {
 	} else {
 		knee := min(max(fit.limit, coldest), warmest)
 		figure.Lines = append(figure.Lines, Line{Name: "fit", X: []float64{coldest, knee, warmest}, Y: []float64{fit.at(coldest), fit.at(knee), fit.at(warmest)}})
-		if fit.limit < warmest {
+		if fit.limit > lowestLimit && fit.limit < min(warmest, highestLimit) {
 			j.fact("stookgrens", fit.limit, "heating limit (stookgrens) %.1f %s", fit.limit, celsius)
 			j.fact("base", fit.base, "base %s", data.Amount(fit.base))
 		} else {
-			j.fact("stookgrens", data.Null(), "no day is warm enough to show the heating limit (stookgrens)")
+			j.fact("stookgrens", data.Null(), "these days show no heating limit (stookgrens) between %d and %d %s", lowestLimit, highestLimit, celsius)
 		}
 		j.fact("slope", fit.slope, "%s %s more per degree colder", data.Amount(fit.slope), j.Units)
 		j.fact("r_squared", fit.explained, "R² %.2f", fit.explained)
