@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 )
 
 // Key columns and index columns.
@@ -131,6 +132,17 @@ type Variable struct {
 // PerStep reports whether values are amounts per step, which may be summed over time.
 func (v Variable) PerStep() bool {
 	return v.Role == RoleDiff || v.Role == RoleHelper || v.Role == RoleDerived
+}
+
+// UnitAt returns how a variable's values at a step are shown, and what to multiply them by. InPower turns kWh into kW.
+func (v Variable) UnitAt(step time.Duration, inPower bool) (unit string, factor float64) {
+	switch {
+	case !v.PerStep():
+		return v.Unit, 1
+	case inPower && v.Unit == KWh:
+		return "kW", 1 / step.Hours()
+	}
+	return v.Unit + "/" + FormatDuration(step), 1
 }
 
 // Caption is the label with the unit.

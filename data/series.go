@@ -14,6 +14,9 @@ func Null() float64 { return math.NaN() }
 // IsNull reports whether a row has no value.
 func IsNull(v float64) bool { return math.IsNaN(v) }
 
+// IsFinite reports whether a value is neither null nor infinite.
+func IsFinite(v float64) bool { return math.Abs(v) <= math.MaxFloat64 }
+
 // Round10 rounds to 10 decimals as NumPy does, which removes the noise of subtracting readings.
 func Round10(v float64) float64 { return math.RoundToEven(v*1e10) / 1e10 }
 

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"runtime"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -22,7 +21,7 @@ func VerifyChecksums(ctx context.Context, folders store.Folders) (checked int, p
 	maps.DeleteFunc(m.Outputs, func(_ data.Table, r record) bool { return r.Bytes == 0 })
 	tables := slices.Sorted(maps.Keys(m.Outputs))
 	problems = make([]error, len(tables))
-	err = parallel.ForEach(ctx, runtime.GOMAXPROCS(0), len(tables), func(_, i int) error {
+	err = parallel.Each(ctx, len(tables), func(i int) error {
 		path, _ := folders.TablePath(tables[i])
 		if sum, err := store.Checksum(path); err != nil {
 			problems[i] = fmt.Errorf("%s is in the manifest but cannot be read: %w", tables[i].File(), err)

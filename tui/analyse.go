@@ -80,13 +80,7 @@ func (s *analyseScreen) bindings() []binding {
 			do(m)
 		}
 	}
-	step := func(by int) func(*model) {
-		return func(m *model) {
-			defer func(was bool) { m.at.ofProject = was }(m.at.ofProject)
-			m.at.ofProject = s.scope != ofHousehold
-			m.stepUnit(by)
-		}
-	}
+	step := func(by int) func(*model) { return func(m *model) { m.stepUnit(by, s.scope != ofHousehold) } }
 	focused := func() *table.Table { return &s.table }
 	return slices.Concat([]binding{
 		{"a", "choose an analysis", "a analysis", s.chooseAnalysis},
@@ -127,13 +121,11 @@ func (s *analyseScreen) adjust(direction int) {
 
 // homes returns the condition that picks the homes, and what to call them.
 func (s *analyseScreen) homes(m *model) (where, name string) {
-	switch project := m.household().Project; s.scope {
-	case ofHousehold:
-		return fmt.Sprintf("%s == %d", data.HouseholdID, m.at.household), fmt.Sprintf("%s › House %d", projectName(project), m.at.household)
-	case ofProject:
-		return fmt.Sprintf("%s == %d", data.ProjectID, project), projectName(project)
+	if s.scope == ofCohort {
+		return s.cohort, cmp.Or(s.cohort, "All homes")
 	}
-	return s.cohort, cmp.Or(s.cohort, "All homes")
+	where, _ = m.unitCondition(s.scope == ofProject)
+	return where, m.subjectName(s.scope == ofProject)
 }
 
 func (s *analyseScreen) request(m *model) {
@@ -152,12 +144,11 @@ func (s *analyseScreen) request(m *model) {
 }
 
 func (s *analyseScreen) redrawWhileWorking(m *model, progress *analysisProgress) {
-	const between = 50 * time.Millisecond
 	m.background(func() change {
 		select {
 		case <-progress.done:
 			return func(*model) {}
-		case <-time.After(between):
+		case <-time.After(progressEvery):
 			return func(m *model) { s.redrawWhileWorking(m, progress) }
 		}
 	})
@@ -201,7 +192,7 @@ func (s *analyseScreen) askCohort(m *model) {
 		accept: func(m *model, text string) error {
 			_, err := m.audit.Cohort(text)
 			if err == nil {
-				s.scope, s.cohort = ofCohort, strings.TrimSpace(text)
+				s.scope, s.cohort = ofCohort, text
 			}
 			return err
 		},
@@ -259,9 +250,8 @@ func (s *analyseScreen) enter(m *model) {
 
 // follow plots what a row of an analysis is about.
 func (m *model) follow(link analysis.Link) {
-	m.at.ofProject, m.at.householdTable, m.at.variable = false, data.Calculated, link.Variable
-	if m.selectHousehold(link.Household); link.At != 0 {
+	m.showMoment(link.Household, link.Variable)
+	if link.At != 0 {
 		m.window.Focus(link.At, time.Hour, m.plotWidth())
 	}
-	m.open(&m.series)
 }

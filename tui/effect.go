@@ -68,7 +68,7 @@ func (m *model) showEffect() {
 	const layout = "%16s  %16s  %7s"
 	row := func(label string, a, b float64) textLine {
 		difference := ""
-		if share := (b - a) / math.Abs(a); !data.IsNull(share) && !math.IsInf(share, 0) {
+		if share := (b - a) / math.Abs(a); data.IsFinite(share) {
 			difference = fmt.Sprintf("%+.1f%%", 100*share)
 		}
 		return textLine{label: label, text: fmt.Sprintf(layout, data.Amount(a), data.Amount(b), difference)}

@@ -120,7 +120,7 @@ func (m *model) planExport() (exportPlan, error) {
 		return m.planAnalysis()
 	case &m.imputation:
 		q := query.Query{Table: data.HouseholdSummary}
-		q.Where, _ = m.unitCondition()
+		q.Where, _ = m.unitCondition(m.at.ofProject)
 		return m.planQuery(q, "what was imputed per household and meter", "imputation"), nil
 	case &m.coverage:
 		meter := m.meter()
@@ -131,8 +131,8 @@ func (m *model) planExport() (exportPlan, error) {
 }
 
 // unitCondition picks the household or the project in view, and gives it a name for files.
-func (m *model) unitCondition() (where, name string) {
-	if project := m.household().Project; m.at.ofProject {
+func (m *model) unitCondition(ofProject bool) (where, name string) {
+	if project := m.household().Project; ofProject {
 		return fmt.Sprintf("%s == %d", data.ProjectID, project), fmt.Sprintf("project-%d", project)
 	}
 	return fmt.Sprintf("%s == %d", data.HouseholdID, m.at.household), fmt.Sprintf("house-%d", m.at.household)
@@ -161,7 +161,7 @@ func (m *model) planShown() (exportPlan, error) {
 	case loaded.view.Preview:
 		return exportPlan{}, errors.New("this is a preview; r runs the pipeline, and then it can be exported")
 	}
-	where, name := m.unitCondition()
+	where, name := m.unitCondition(m.at.ofProject)
 	q, v := query.Query{Table: loaded.table, Where: where, Columns: []string{loaded.variable.Name}}, loaded.variable
 	hasFlag := v.OfMeter() && loaded.view.Has(v.Meter.IsImputed())
 	if m.screen == &m.rows {
@@ -210,9 +210,7 @@ func (m *model) planHouseholds() exportPlan {
 		if err != nil {
 			return nil, err
 		}
-		table := a.SummaryTables(triages, false)[1].Columns()
-		_, err = export.Write(ctx, path, nil, table.Fields(), table)
-		return nil, err
+		return nil, a.SummaryTables(triages, false)[1].Columns().Write(ctx, path, nil)
 	}}
 }
 

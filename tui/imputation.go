@@ -114,7 +114,7 @@ func (s *imputationScreen) draw(m *model, area canvas.Area) {
 }
 
 func (s *imputationScreen) drawSummary(m *model, area canvas.Area, t *audit.Triage) {
-	title := m.subjectName()
+	title := m.subjectName(m.at.ofProject)
 	if m.at.ofProject {
 		title += fmt.Sprintf(" · summed over %d of %s", t.Assessed, data.Count(t.Homes, "included home"))
 	}

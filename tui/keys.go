@@ -28,8 +28,8 @@ func (m *model) datasetBindings() []binding {
 	bindings := []binding{
 		{"r", "run the stages that are out of date", "r run", (*model).runOutdated},
 		{"v", "choose a variable", "v variable", (*model).chooseVariable},
-		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1) }},
-		{"[", "previous household or project", "", func(m *model) { m.stepUnit(-1) }},
+		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1, m.at.ofProject) }},
+		{"[", "previous household or project", "", func(m *model) { m.stepUnit(-1, m.at.ofProject) }},
 		{"D", "choose a dataset", "D dataset", (*model).chooseTable},
 		{"u", "switch between the household and its project", "u project", (*model).toggleScope},
 		{": ctrl+p", "jump to any household, variable or command", jumpHint, (*model).jump},

@@ -48,8 +48,8 @@ func projectName(id int64) string {
 	return fmt.Sprintf("Project %d", id)
 }
 
-func (m *model) subjectName() string {
-	if m.at.ofProject {
+func (m *model) subjectName(ofProject bool) string {
+	if ofProject {
 		return projectName(m.household().Project)
 	}
 	return fmt.Sprintf("%s › House %d", projectName(m.household().Project), m.at.household)
@@ -119,8 +119,8 @@ func (m *model) selectHousehold(id int64) {
 }
 
 // stepUnit moves through the households in the order of the Browse screen, or through the projects.
-func (m *model) stepUnit(by int) {
-	if m.at.ofProject {
+func (m *model) stepUnit(by int, ofProject bool) {
+	if ofProject {
 		projects := m.audit.Projects()
 		if at := slices.Index(projects, m.household().Project) + by; at >= 0 && at < len(projects) {
 			m.selectProject(projects[at])

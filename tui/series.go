@@ -73,7 +73,7 @@ func (s *seriesScreen) bindings() []binding {
 	return slices.Concat(moves[:4], gapBindings(), []binding{
 		{"y", "why this value?", "y why", onTimeline(seriesTimeline, func(m *model, _ timeline, scale plot.Scale) { m.explain(s.rowAtCursor(m, scale)) })},
 		{"v", "choose a variable", "v variable", (*model).chooseVariable},
-		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1) }},
+		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1, m.at.ofProject) }},
 	}, moves[4:], []binding{
 		{"g home", "go to the start", "", goTo(func(g data.Grid) data.Stamp { return g.Start })},
 		{"G end", "go to the end", "", goTo(data.Grid.Last)},

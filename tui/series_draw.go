@@ -16,7 +16,7 @@ import (
 // drawShownBox draws the frame of the Series and Rows screens. It returns no series if there is none to show.
 func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *loadedSeries, provenance *audit.Provenance) {
 	if loaded, provenance = m.shown.get(); loaded == nil {
-		inside = area.Box(m.subjectName(), true)
+		inside = area.Box(m.subjectName(m.at.ofProject), true)
 		if err := m.shown.series.err; err != nil && !m.shown.series.pending {
 			drawMessage(inside, themes.Error, err.Error())
 		} else {
@@ -38,20 +38,9 @@ func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *load
 	return inside, loaded, provenance
 }
 
-// unit returns how a variable's values on a grid are shown, and what to multiply them by.
-func (s *seriesScreen) unit(v data.Variable, grid data.Grid) (string, float64) {
-	switch {
-	case v.PerStep() && v.Unit == data.KWh && s.inPower:
-		return "kW", 1 / grid.Step.Hours()
-	case v.PerStep():
-		return v.Unit + "/" + data.FormatDuration(grid.Step), 1
-	}
-	return v.Unit, 1
-}
-
 // points returns the value to draw for each period.
 func (s *seriesScreen) points(series audit.Series, v data.Variable, statistic plot.Statistic, periods data.Grid) []float64 {
-	_, factor := s.unit(v, series.Grid)
+	_, factor := v.UnitAt(series.Grid.Step, s.inPower)
 	points := make([]float64, periods.Len)
 	for i, bucket := range plot.Buckets(series.Values, series.Grid, periods) {
 		points[i] = statistic.Of(bucket) * factor
@@ -116,10 +105,10 @@ func emptyReason(loaded *loadedSeries, provenance *audit.Provenance) string {
 
 // addOverlays returns a line of legend for each overlay that is on.
 func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (legends []textLine) {
-	mainUnit, _ := s.unit(loaded.variable, loaded.Grid)
+	mainUnit, _ := loaded.variable.UnitAt(loaded.Grid.Step, s.inPower)
 	statistic := s.statisticOf(loaded)
 	add := func(mark rune, label string, series audit.Series, v data.Variable, ownScale bool) {
-		unit, _ := s.unit(v, series.Grid)
+		unit, _ := v.UnitAt(series.Grid.Step, s.inPower)
 		overlay := plot.Overlay{Values: s.points(series, v, statistic, chart.Scale.Periods), Mark: mark, OwnScale: ownScale || unit != mainUnit}
 		label += fmt.Sprintf(": %s %s at the cursor", data.Amount(overlay.Values[chart.Scale.Periods.Row(chart.Cursor)]), unit)
 		if low, high := data.Extremes(overlay.Values); overlay.OwnScale {
@@ -164,7 +153,7 @@ func labelOrName(v data.Variable) string {
 
 func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, provenance *audit.Provenance, chart *plot.Chart) {
 	v, periods := loaded.variable, chart.Scale.Periods
-	unit, _ := s.unit(v, loaded.Grid)
+	unit, _ := v.UnitAt(loaded.Grid.Step, s.inPower)
 	what := []string{"", unit}
 	if steps := int(periods.Step / loaded.Grid.Step); steps > 1 {
 		what = append(what, fmt.Sprintf("%v per %s (%s)", s.statisticOf(loaded), data.FormatDuration(periods.Step), data.Count(steps, "step")))
@@ -195,7 +184,7 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 
 func (s *seriesScreen) readout(m *model, loaded *loadedSeries, chart *plot.Chart) (when, text string) {
 	period, at := chart.Scale.PeriodAt(m.window.Cursor), chart.Scale.Periods.Row(m.window.Cursor)
-	unit, _ := s.unit(loaded.variable, loaded.Grid)
+	unit, _ := loaded.variable.UnitAt(loaded.Grid.Step, s.inPower)
 	unit, _, _ = strings.Cut(unit, "/"+data.FormatDuration(loaded.Grid.Step))
 	when = period.Start.Time().Format("Mon 2 Jan 2006 15:04")
 	if period.Step > loaded.Grid.Step {

@@ -54,7 +54,7 @@ type loadedSeries struct {
 
 // request loads the values first, since tracing a project's takes much longer.
 func (s *shown) request(m *model) {
-	key, subject := seriesKey{m.viewKey(), m.variable()}, m.subjectName()
+	key, subject := seriesKey{m.viewKey(), m.variable()}, m.subjectName(m.at.ofProject)
 	s.series.need(m, key, func(ctx context.Context) (*loadedSeries, error) {
 		view, err := key.open(ctx)
 		if err != nil {

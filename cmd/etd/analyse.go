@@ -2,10 +2,8 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
-	"math"
 	"os"
 	"slices"
 	"strings"
@@ -18,7 +16,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/report"
@@ -142,7 +139,7 @@ func showResult(command *cobra.Command, config tui.Config, result *analysis.Resu
 func resultDocument(r *analysis.Result) map[string]any {
 	facts, tables := map[string]any{}, map[string]any{}
 	for _, fact := range r.Facts {
-		if facts[fact.Name] = nil; math.Abs(fact.Value) <= math.MaxFloat64 {
+		if facts[fact.Name] = nil; data.IsFinite(fact.Value) {
 			facts[fact.Name] = fact.Value
 		}
 	}
@@ -186,15 +183,14 @@ func printResultTable(out io.Writer, table *analysis.Table) error {
 	const mostRows = 40
 	every := (table.Len() + mostRows - 1) / mostRows
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(w)
-	for row := -1; row < table.Len(); row = max(row+every*min(row+1, 1), row+1) {
-		var cells []string
-		for i, column := range table.Columns() {
-			if row < 0 {
-				cells = append(cells, column.Name)
-			} else {
-				cells = append(cells, data.Printable(table.Text(i, row)))
-			}
+	cells := make([]string, len(table.Columns()))
+	for i, column := range table.Columns() {
+		cells[i] = column.Name
+	}
+	fmt.Fprintf(w, "\n%s\n", strings.Join(cells, "\t"))
+	for row := 0; row < table.Len(); row += every {
+		for i := range cells {
+			cells[i] = data.Printable(table.Text(i, row))
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
@@ -202,49 +198,4 @@ func printResultTable(out io.Writer, table *analysis.Table) error {
 		fmt.Fprintf(w, "one in %d of the %s is shown; --out and --json give all\n", every, data.Count(table.Len(), "row"))
 	}
 	return w.Flush()
-}
-
-func reportCommand() *cobra.Command {
-	var dataset datasetFlags
-	var homes cohortFlags
-	var out string
-	command := &cobra.Command{
-		Use:   "report [DIR] --out FILE.html",
-		Short: "Write one page with the quality, the coverage and the main plots",
-		Long: `Report writes a self-contained HTML page about a dataset, a project or a cohort.
-It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
-		Example: `  etd report --out report.html
-  etd report --project 2 --out project-2.html`,
-		RunE: func(command *cobra.Command, args []string) error {
-			request := analysis.Request{Where: homes.condition(command), Zone: dataset.zone}
-			if err := analysis.CheckZone(request.Zone); err != nil {
-				return err
-			}
-			if !strings.HasSuffix(strings.ToLower(out), ".html") {
-				return errors.New("--out must name a file that ends in .html")
-			}
-			a, err := dataset.open(args, out)
-			if err != nil {
-				return err
-			}
-			title := "ETD data report"
-			if command.Flags().Changed("project") {
-				title += fmt.Sprintf(": project %d", homes.project)
-			}
-			page, err := report.Page(command.Context(), a, title, request)
-			if err == nil {
-				err = store.ReplaceWith(out, page)
-			}
-			if err == nil {
-				fmt.Fprintln(command.OutOrStdout(), "wrote", data.Printable(out))
-			}
-			return failed(err)
-		},
-	}
-	command.Flags().StringVar(&out, "out", "", "the `FILE.html` to write")
-	homes.register(command, "only the homes for whose ids and metadata this `CONDITION` holds")
-	dataset.register(command)
-	dataset.registerWeather(command)
-	dataset.registerZone(command)
-	return command
 }

@@ -36,14 +36,12 @@ it. Supplier ids are left out unless --columns names them.`,
 				return fmt.Errorf("--table: %w", err)
 			}
 			q.Where = homes.condition(command)
-			if q.Period, err = period.parse(); errors.Join(err, export.CheckPath(out)) != nil {
-				return errors.Join(err, export.CheckPath(out))
-			}
-			options, err := dataset.optionsOfLastRun(args)
-			if err != nil {
+			q.Period, err = period.parse()
+			if err := errors.Join(err, export.CheckPath(out)); err != nil {
 				return err
 			}
-			if err := options.Folders.CheckExport(out, options.Review); err != nil {
+			options, err := dataset.optionsForWriting(args, out)
+			if err != nil {
 				return err
 			}
 			opened, err := query.Open(options.Folders, options.Review)
@@ -95,9 +93,4 @@ func runExport(command *cobra.Command, opened *query.Dataset, options transform.
 		fmt.Fprintf(command.OutOrStdout(), "wrote %s of %s to %s\n", data.Count(int(rows), "row"), data.Count(len(scan.Fields), "column"), data.Printable(out))
 	}
 	return nil
-}
-
-func writeTable(command *cobra.Command, out string, table export.Table) error {
-	_, err := export.Write(command.Context(), out, command.OutOrStdout(), table.Fields(), table)
-	return err
 }

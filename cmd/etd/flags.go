@@ -58,12 +58,17 @@ func (f *datasetFlags) registerZone(command *cobra.Command) {
 	command.Flags().StringVar(&f.zone, "zone", analysis.DefaultZone, "the time `ZONE` in which analyses tell clock times")
 }
 
-// open opens the dataset for a command that writes to a path, or to none.
-func (f *datasetFlags) open(args []string, out string) (*audit.Audit, error) {
+// optionsForWriting is optionsOfLastRun for a command that writes to a path, or to none.
+func (f *datasetFlags) optionsForWriting(args []string, out string) (transform.Options, error) {
 	options, err := f.optionsOfLastRun(args)
 	if err == nil && out != "" {
 		err = options.Folders.CheckExport(out, options.Review)
 	}
+	return options, err
+}
+
+func (f *datasetFlags) open(args []string, out string) (*audit.Audit, error) {
+	options, err := f.optionsForWriting(args, out)
 	if err != nil {
 		return nil, err
 	}

@@ -52,7 +52,7 @@ The review workbook, limits and columns are the last run's unless given.`,
 			tables := a.SummaryTables(triages, command.Flags().Changed("household"))
 			switch {
 			case out != "":
-				err = writeTable(command, out, tables[1].Columns())
+				err = tables[1].Columns().Write(command.Context(), out, command.OutOrStdout())
 			case asJSON:
 				err = printSummaryJSON(command.OutOrStdout(), tables)
 			default:

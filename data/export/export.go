@@ -34,6 +34,12 @@ func (t Table) Fields() (fields []store.Field) {
 	return fields
 }
 
+// Write is [Write] for this table.
+func (t Table) Write(ctx context.Context, path string, stdout io.Writer) error {
+	_, err := Write(ctx, path, stdout, t.Fields(), t)
+	return err
+}
+
 // Each implements Source.
 func (t Table) Each(_ context.Context, visit func([]*store.Column) error) error {
 	var columns []*store.Column

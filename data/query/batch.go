@@ -57,7 +57,7 @@ func (s *Scan) Notes() []string {
 	for _, w := range slices.SortedFunc(maps.Keys(s.joined), func(a, b *Weather) int { return a.Number - b.Number }) {
 		notes = append(notes, w.DescribeLacking(s.joined[w].First, s.joined[w].Last))
 	}
-	return slices.DeleteFunc(slices.Compact(notes), func(note string) bool { return note == "" })
+	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }
 
 // batchCells bounds what is read side by side, unless one household has more: 16 MB.

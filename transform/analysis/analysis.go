@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
@@ -127,7 +126,7 @@ func (r Request) Validate() error {
 		return fmt.Errorf("the type of day must be weekday or weekend, not %q", r.DayType)
 	case r.Days < 0 || r.Days > maxDays:
 		return fmt.Errorf("the number of days must be from 1 to %d", maxDays)
-	case r.Threshold < 0 || math.IsNaN(r.Threshold) || math.IsInf(r.Threshold, 0):
+	case r.Threshold < 0 || !data.IsFinite(r.Threshold):
 		return errors.New("the threshold must be a number above 0")
 	}
 	return nil

@@ -148,9 +148,7 @@ func (j *job) variable(otherwise data.Derived) (data.Variable, error) {
 
 // unit sets the result's unit for amounts of a variable per some time, and returns what to multiply them by.
 func (j *job) unit(v data.Variable, per time.Duration) (factor float64) {
-	if j.Units, factor = v.Unit+"/"+data.FormatDuration(per), 1; j.inPower && v.Unit == data.KWh {
-		j.Units, factor = kW, 1/per.Hours()
-	}
+	j.Units, factor = v.UnitAt(per, j.inPower)
 	if j.PerArea {
 		j.Units += " per 100 m²"
 	}

@@ -11,10 +11,11 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
+var seasonOfMonth = [...]string{6: "summer", 7: "summer", 8: "summer", 12: "winter", 1: "winter", 2: "winter"}
+
 func (j *job) inCalendar(t time.Time) bool {
-	season := map[time.Month]string{6: "summer", 7: "summer", 8: "summer", 12: "winter", 1: "winter", 2: "winter"}
 	weekend := t.Weekday() == time.Saturday || t.Weekday() == time.Sunday
-	return (j.Season == "" || season[t.Month()] == j.Season) && (j.DayType == "" || weekend == (j.DayType == "weekend"))
+	return (j.Season == "" || seasonOfMonth[t.Month()] == j.Season) && (j.DayType == "" || weekend == (j.DayType == "weekend"))
 }
 
 // profile groups the mean by the time on the wall, over a day or a week. The
@@ -25,9 +26,9 @@ func (j *job) profile(days int) error {
 		return err
 	}
 	perDay := int(data.Day / j.grid.Step)
-	slots, everyDay := make([][]float64, days*perDay), j.Season+j.DayType == ""
+	slots := make([][]float64, days*perDay)
 	for row, v := range values {
-		if t := j.local(j.grid.At(row)); !data.IsNull(v) && (everyDay || j.inCalendar(t)) {
+		if t := j.local(j.grid.At(row)); !data.IsNull(v) && j.inCalendar(t) {
 			hour, minute, _ := t.Clock()
 			slot := (int(t.Weekday())+6)%7%days*perDay + (hour*60+minute)/int(j.grid.Step/time.Minute)
 			slots[slot] = append(slots[slot], v)

@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -89,7 +88,7 @@ func countCell[T int | int64](name string, n T) SummaryCell {
 }
 
 func numberCell(name string, v float64, text string) SummaryCell {
-	if data.IsNull(v) || math.IsInf(v, 0) {
+	if !data.IsFinite(v) {
 		return SummaryCell{name, nil, text}
 	}
 	return SummaryCell{name, v, text}

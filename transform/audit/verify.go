@@ -4,12 +4,10 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"runtime"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
@@ -32,17 +30,12 @@ func (a *Audit) VerifyInvariants(ctx context.Context) (households int, problems 
 			(a.Status.Tables[t] == transform.OutOfDate || a.Status.Tables[data.Imputed] == transform.OutOfDate)
 	})
 	problems = make([]error, len(units))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, unit := range units {
-		group.Go(func() error {
-			if err := a.verifyHousehold(ctx, unit, tables); err != nil {
-				problems[i] = fmt.Errorf("household %d: %w", unit.Household, err)
-			}
-			return ctx.Err()
-		})
-	}
-	err = group.Wait()
+	err = parallel.Each(ctx, len(units), func(i int) error {
+		if err := a.verifyHousehold(ctx, units[i], tables); err != nil {
+			problems[i] = fmt.Errorf("household %d: %w", units[i].Household, err)
+		}
+		return nil
+	})
 	return len(units), slices.DeleteFunc(problems, func(err error) bool { return err == nil }), err
 }
 

@@ -31,6 +31,5 @@ func Write(ctx context.Context, path string, stdout io.Writer, result *analysis.
 		}
 		return store.ReplaceWith(path, image)
 	}
-	_, err := export.Write(ctx, path, stdout, table.Columns().Fields(), table.Columns())
-	return err
+	return table.Columns().Write(ctx, path, stdout)
 }

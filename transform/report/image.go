@@ -31,8 +31,10 @@ var (
 
 // SVG draws a result's figures below its heading and basis.
 func SVG(result *analysis.Result) ([]byte, error) {
-	return render(result, true, func(w, h vg.Length) vg.CanvasWriterTo { return vgsvg.New(w, h) })
+	return render(result, true, newSVG)
 }
+
+func newSVG(w, h vg.Length) vg.CanvasWriterTo { return vgsvg.New(w, h) }
 
 // PNG is SVG in pixels.
 func PNG(result *analysis.Result) ([]byte, error) {
@@ -117,7 +119,7 @@ func addLine(p *plot.Plot, line analysis.Line, colour color.Color, position int)
 	var legend plot.Thumbnailer
 	var stretch plotter.XYs
 	for i := 0; i <= len(line.Y); i++ {
-		if i < len(line.Y) && math.Abs(line.Y[i]) <= math.MaxFloat64 {
+		if i < len(line.Y) && data.IsFinite(line.Y[i]) {
 			stretch = append(stretch, plotter.XY{X: line.X[i], Y: line.Y[i]})
 			continue
 		}

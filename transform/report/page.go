@@ -12,9 +12,6 @@ import (
 	"slices"
 	"strings"
 
-	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/vgsvg"
-
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
@@ -99,7 +96,7 @@ func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Re
 		for i, note := range result.Notes {
 			result.Notes[i] = strings.ReplaceAll(note, cmp.Or(a.Folders.Weather, "\x00"), "(the weather folder)")
 		}
-		image, err := render(result, false, func(w, h vg.Length) vg.CanvasWriterTo { return vgsvg.New(w, h) })
+		image, err := render(result, false, newSVG)
 		if err != nil {
 			return nil, err
 		}

@@ -23,7 +23,7 @@ func Buckets(values []float64, grid, periods data.Grid) []Bucket {
 			b.From, b.To = row, row+1 // a series coarser than the periods holds its value
 		}
 		for _, v := range values[b.From:b.To] {
-			if math.Abs(v) <= math.MaxFloat64 {
+			if data.IsFinite(v) {
 				if v < b.Low {
 					b.Low = v
 				}
