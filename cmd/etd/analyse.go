@@ -16,6 +16,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/report"
@@ -121,9 +122,9 @@ func showResult(command *cobra.Command, config tui.Config, result *analysis.Resu
 	case asJSON:
 		return failed(writeJSON(stdout, resultDocument(result)))
 	case out == export.Stdout:
-		printHeading(command.ErrOrStderr(), result)
+		printHeading(command.ErrOrStderr(), result, config.ASCII)
 	default:
-		printHeading(stdout, result)
+		printHeading(stdout, result, config.ASCII)
 	}
 	if out != "" {
 		return failed(report.Write(command.Context(), out, stdout, result, result.Tables[at]))
@@ -152,12 +153,15 @@ func resultDocument(r *analysis.Result) map[string]any {
 	}
 }
 
-func printHeading(out io.Writer, result *analysis.Result) {
+func printHeading(out io.Writer, result *analysis.Result, ascii bool) {
 	lines := []string{result.Heading(), result.Basis(), result.From + " to " + result.To, result.Headline()}
 	for _, note := range result.Notes {
 		lines = append(lines, "note: "+note)
 	}
 	for _, line := range lines {
+		if ascii {
+			line = strings.Map(themes.ASCII, line)
+		}
 		fmt.Fprintln(out, data.Printable(line))
 	}
 }
