@@ -158,6 +158,12 @@ def incremental():
     shutil.rmtree(folder / "aggregate")
 
 
+def in_explorer(name, folder):
+    output = subprocess.check_output(["go", "test", "./tui", "-run", "^$", "-bench", f"^Benchmark{name}$"],
+                                     cwd=ROOT, env={**os.environ, "ETD_BENCH_DIR": str(folder)}, text=True)
+    print(*(" ".join(line.split()) for line in output.splitlines() if line.startswith("Benchmark")), flush=True)
+
+
 def exports():
     """Each export beside the same COPY in DuckDB, whose start-up is not counted."""
     folder = linked("300", base(), 10)
@@ -200,6 +206,7 @@ def analyses():
     for command in [*(("analyse", name, folder) for name in names), ("report", folder, "--out", work / "report.html")]:
         runs = [timed(*command) for _ in range(5)]
         print(f"| {command[command[0] == 'analyse']} | {statistics.median(run[0] for run in runs):.2f} | {max(run[1] for run in runs):.0f} |", flush=True)
+    in_explorer("Analyses", folder)
 
 
 def explorer():
@@ -208,9 +215,7 @@ def explorer():
         print(f"\nThe explorer on 300 homes, {state}:", flush=True)
         # A process each, for a true peak of memory.
         for name in ("FirstFrame", "EveryHousehold", "Keys", "KeysDuringARun"):
-            output = subprocess.check_output(["go", "test", "./tui", "-run", "^$", "-bench", f"^Benchmark{name}$"],
-                                             cwd=ROOT, env={**os.environ, "ETD_BENCH_DIR": str(folder)}, text=True)
-            print(*(" ".join(line.split()) for line in output.splitlines() if line.startswith("Benchmark")), flush=True)
+            in_explorer(name, folder)
         timed("run", folder)
     shutil.rmtree(folder / "aggregate")
 

@@ -17,6 +17,7 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/data/synth"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/tui/canvas"
 )
 
@@ -105,7 +106,8 @@ func peakMegabytes() float64 {
 }
 
 var tour = strings.Fields(`1 j j pgdown l h S S tab j tab j k tab s esc / esc : h 1 esc ? esc i esc g enter
-	l + + + L n p o K a y esc p o 0 v esc u + n - 0 u 3 j pgdown l l h h G i j i 4 j tab j tab u j u 5 j k 6 j pgdown + l n - u j u 0`)
+	l + + + L n p o K a y esc p o 0 v esc u + n - 0 u 3 j pgdown l l h h G i j i 4 j tab j tab u j u 5 j k 6 j pgdown + l n - u j u 0
+	7 j n n + n tab j f f f a esc i esc e esc N N N`)
 
 // BenchmarkKeys times each key of a tour of all screens, until the frame that answers it.
 func BenchmarkKeys(b *testing.B) {
@@ -139,6 +141,18 @@ func BenchmarkKeysDuringARun(b *testing.B) {
 			}
 		}
 		storetest.Must(b, run.err)
+	}
+	times.report(b)
+}
+
+// BenchmarkAnalyses times each analysis of a project, from its key to its answer.
+func BenchmarkAnalyses(b *testing.B) {
+	d := exploreInColour(b, benchFolders(b)).press("7")
+	var times latencies
+	for b.Loop() {
+		for range analysis.All() {
+			times.measure(func() { d.press("n") })
+		}
 	}
 	times.report(b)
 }
