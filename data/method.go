@@ -21,6 +21,15 @@ const (
 	LimitAdjusted                    // the limit changed the value or the fill
 )
 
+// The bits that the analog method adds. etdtransform's 2026 line has those up to 2^32.
+const (
+	// Analog says that the values were borrowed from the home's own history, or
+	// moved to agree with its other meters. The other bits still say what kind of gap it was.
+	Analog Method = 1 << (33 + iota)
+	// HourlyUpdate is for a meter that repeats its reading: each rise is spread over the hour before it.
+	HourlyUpdate
+)
+
 var methodWords = []string{
 	"negative jump", "no jump", "linear fill", "scaled fill",
 	"zero start", "average at start", "average at end", "limit adjusted",
@@ -41,10 +50,18 @@ func (m Method) String() string {
 		return "older code " + strconv.FormatInt(code, 10)
 	}
 	var words []string
+	if m&(Analog|HourlyUpdate) != 0 {
+		m &^= LinearFill | ScaledFill // their shape was replaced
+	}
 	for rest := uint64(m); rest != 0; rest &= rest - 1 {
-		if bit := bits.TrailingZeros64(rest); bit < len(methodWords) {
+		switch bit := bits.TrailingZeros64(rest); {
+		case bit < len(methodWords):
 			words = append(words, methodWords[bit])
-		} else {
+		case 1<<bit == Analog:
+			words = append(words, "analog fill")
+		case 1<<bit == HourlyUpdate:
+			words = append(words, "hourly update")
+		default:
 			words = append(words, "type "+strconv.FormatUint(1<<bit, 10))
 		}
 	}

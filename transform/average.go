@@ -52,6 +52,7 @@ func (a *averager) compute(ctx context.Context, project *project, options Option
 				}
 				diffs, err := scratch[worker].delivered.loadDiffs(frame, m, options.Limits)
 				if err == nil {
+					impute.Hide(nil, diffs, project.hiddenRows(h.Household, m))
 					a.maxima[m][i] = a.add(m, project.offset(h), diffs, options.Limits.PerStep(m, a.grid.Step))
 				}
 				return err
@@ -100,6 +101,44 @@ func (a *averager) add(m data.Meter, offset int, diffs []float64, limit float64)
 // on returns a meter's average for each row of a grid with the project's step.
 func (a *averager) on(m data.Meter, grid data.Grid) []float64 {
 	return data.Regrid(a.values[m], a.grid, grid)
+}
+
+// ProjectAverage is a meter's mean Diff over a project, with the homes behind it.
+type ProjectAverage struct {
+	grid    data.Grid
+	values  []float64
+	homes   []int32 // per row
+	counted map[int64]bool
+}
+
+// ProjectAverages has one for each meter, or nil for none.
+type ProjectAverages [data.NumMeters]*ProjectAverage
+
+// Bytes is about the memory that it takes.
+func (a *ProjectAverage) Bytes() int { return 8*len(a.values) + 4*len(a.homes) }
+
+// of returns a meter's average in the averager's memory.
+func (a *averager) of(m data.Meter, project *project) *ProjectAverage {
+	average := &ProjectAverage{a.grid, a.values[m], a.means[m].Counts(), map[int64]bool{}}
+	for i, h := range project.homes {
+		average.counted[h.Household] = a.maxima[m][i] < a.bounds[m]
+	}
+	return average
+}
+
+// countNeighbours finds the homes behind the averages, which avg_diffs does not tell.
+func (p *pass) countNeighbours(ctx context.Context, project *project) error {
+	a := &p.averager
+	if !p.has(Average) {
+		a = &averager{}
+		if err := a.compute(ctx, project, p.Options, p.scratch, func(*home) {}); err != nil {
+			return err
+		}
+	}
+	for _, m := range p.Meters {
+		p.averages[m] = a.of(m, project)
+	}
+	return nil
 }
 
 // chunk encodes a.on(m, grid). Calls for different meters may run at the same time.

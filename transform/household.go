@@ -17,7 +17,7 @@ import (
 // scratch is a worker's memory, which holds nothing between tasks.
 type scratch struct {
 	delivered     delivered
-	methods       []data.Method
+	series        impute.Series
 	gaps          []impute.Gap
 	column, other store.Column
 	values        []float64
@@ -57,6 +57,9 @@ func (p *pass) runHousehold(ctx context.Context, project *project, home *home) e
 
 	if p.first <= Calculate {
 		err = p.tasks(ctx, p.columnTasks(h))
+	}
+	if err == nil && p.borrows() {
+		err = p.borrow(ctx, h)
 	}
 	if err == nil && p.has(Calculate) {
 		err = p.calculate(ctx, h)
@@ -98,7 +101,10 @@ func (h *household) carry(field store.Field, read *store.Column) error {
 
 // runMeter is the combine and impute stages for one meter.
 func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
-	d := &s.delivered
+	d, series := &s.delivered, &s.series
+	if p.borrows() {
+		d, series = &p.filling.delivered[m], &p.filling.Series[m]
+	}
 	if err := d.load(h.frame, m, p.Limits); err != nil {
 		return err
 	}
@@ -113,24 +119,43 @@ func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
 		return nil
 	}
 	h.absent[m] = impute.Absent(d.readings.Floats(), d.diffs.Floats())
-	if slices.Contains(p.Meters, m) {
+	if tableLimit := p.Limits.PerStep(m, h.grid.Step); slices.Contains(p.Meters, m) {
 		h.made.put(m.Original(), readings)
 		h.made.put(m.OldDiff(), diffs)
 		h.made.put(m.Average(), p.averager.chunk(m, h.grid))
-		p.imputeMeter(h, m, s)
+		series.Filled = h.diffs[m]
+		d.fill(series, p.averager.on(m, h.grid), tableLimit)
+		h.diffs[m] = series.Filled
 	} else {
 		h.diffs[m] = append(h.diffs[m][:0], d.diffs.Floats()...)
+		*series = impute.Unfilled(d.readings.Floats(), h.diffs[m], tableLimit)
 	}
-	p.totals.diffs[m].Add(h.project.offset(h.home), h.diffs[m])
+	if !p.borrows() {
+		p.finishMeter(h, m, series, s)
+	}
 	return nil
 }
 
-func (p *pass) imputeMeter(h *household, m data.Meter, s *scratch) {
-	series, tableLimit := impute.Series{Filled: h.diffs[m], Methods: s.methods}, p.Limits.PerStep(m, h.grid.Step)
-	s.delivered.fill(&series, p.averager.on(m, h.grid), tableLimit)
-	h.diffs[m], s.methods, s.gaps = series.Filled, series.Methods, slices.AppendSeq(s.gaps[:0], series.Gaps())
-	h.quality.Assess(m, &series, s.gaps)
-	h.noteImputation(m, s.gaps, tableLimit)
+// borrow is the analog method, which needs all meters filled before it finishes any.
+func (p *pass) borrow(ctx context.Context, h *household) error {
+	p.filling.Household, p.filling.Grid = h.Household, h.grid
+	if err := p.filling.borrow(ctx, p.Options, &p.averages); err != nil {
+		return err
+	}
+	return parallel.ForEach(ctx, p.Workers, data.NumMeters, func(worker, m int) error {
+		p.finishMeter(h, data.Meter(m), &p.filling.Series[m], &p.scratch[worker])
+		return nil
+	})
+}
+
+// finishMeter assesses a filled meter, and encodes the columns that follow from it.
+func (p *pass) finishMeter(h *household, m data.Meter, series *impute.Series, s *scratch) {
+	if p.totals.diffs[m].Add(h.project.offset(h.home), h.diffs[m]); !slices.Contains(p.Meters, m) {
+		return
+	}
+	s.gaps = slices.AppendSeq(s.gaps[:0], series.Gaps())
+	h.quality.Assess(m, series, s.gaps)
+	h.noteImputation(m, s.gaps, p.Limits.PerStep(m, h.grid.Step))
 	if len(s.gaps) > 0 {
 		h.made.put(m.Diff(), store.Encode(store.Floats(series.Filled)))
 	}

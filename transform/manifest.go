@@ -65,6 +65,8 @@ type record struct {
 	Limits data.Limits `json:"limits,omitempty"`
 	// Meters lists those that were imputed, if not all were.
 	Meters []data.Meter `json:"meters,omitempty"`
+	// Method is empty for the ETD's, and before the impute stage.
+	Method Method `json:"method,omitempty"`
 }
 
 // parseManifest returns an empty manifest if there is none.

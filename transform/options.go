@@ -65,6 +65,25 @@ func (s Stage) Tables(intervals []data.Interval) []data.Table {
 	return tables[s]
 }
 
+// Method is how gaps are filled.
+type Method string
+
+const (
+	// ETD is the published method, which shapes a gap like the project's average.
+	ETD Method = "etd"
+	// Analog borrows from the home's own history, and keeps its peaks.
+	Analog Method = "analog"
+)
+
+// ParseMethod finds a method by name, in any letter case.
+func ParseMethod(name string) (Method, error) {
+	method := Method(strings.ToLower(strings.TrimSpace(name)))
+	if method != ETD && method != Analog {
+		return "", fmt.Errorf("%q is not a method; the methods are %s and %s", name, ETD, Analog)
+	}
+	return method, nil
+}
+
 // Options describes a run. With only Folders set, it makes everything.
 type Options struct {
 	Folders store.Folders
@@ -75,6 +94,8 @@ type Options struct {
 	// Meters selects the meters to average and impute. The others keep their
 	// original Diffs. Empty means all.
 	Meters []data.Meter
+	// Method fills the gaps. Empty means [ETD].
+	Method Method
 	// Stages to run. One whose predecessor is not among them reads that stage's files. Empty means all.
 	Stages []Stage
 	// Intervals to resample and aggregate to. Empty means all.
@@ -107,6 +128,8 @@ func (o Options) Validate() error {
 	switch {
 	case o.Folders.Aggregate == "":
 		return errors.New("no aggregate folder is given")
+	case o.Method != "" && o.Method != ETD && o.Method != Analog:
+		return errors.New("an unknown method is selected")
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("the number of workers must be from 1 to %d", maxWorkers)
 	case slices.ContainsFunc(o.Meters, outOfRange):
@@ -119,11 +142,14 @@ func (o Options) Validate() error {
 	return o.Folders.CheckSeparate()
 }
 
-// DescribeSettings names the review, limits and meters that differ from the defaults.
+// DescribeSettings names the review, method, limits and meters that differ from the defaults.
 func (o Options) DescribeSettings() string {
 	var settings []string
 	if o.Review != "" {
 		settings = append(settings, "review "+o.Review)
+	}
+	if o.Method == Analog {
+		settings = append(settings, "method "+string(o.Method))
 	}
 	for _, m := range slices.Sorted(maps.Keys(o.Limits)) {
 		settings = append(settings, fmt.Sprintf("limit %v=%v", m, o.Limits[m]))
@@ -137,7 +163,7 @@ func (o Options) DescribeSettings() string {
 // withDefaults spells out what is left empty, and orders the selections.
 func (o Options) withDefaults() Options {
 	o.Stages, o.Intervals, o.Meters = selected(Stages(), o.Stages), selected(data.Intervals(), o.Intervals), selected(data.Meters(), o.Meters)
-	o.Rerun = o.Rerun || o.Force
+	o.Method, o.Rerun = cmp.Or(o.Method, ETD), o.Rerun || o.Force
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	return o
 }

@@ -27,10 +27,16 @@ type pass struct {
 	stored   map[int64]store.Unit // the averages per project, if they are read and not computed
 	totals   projectTotals
 	house    household
-	scratch  []scratch // per worker
+	// These are for the analog method.
+	filling  Filling
+	averages ProjectAverages
+
+	scratch []scratch // per worker
 }
 
 func (p *pass) has(stage Stage) bool { return p.first <= stage && stage <= p.last }
+
+func (p *pass) borrows() bool { return p.has(Impute) && p.Method == Analog }
 
 func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.Interval, index *store.Index) error {
 	p := &pass{run: r, first: first, last: last, intervals: intervals, scratch: make([]scratch, r.Workers)}
@@ -85,6 +91,9 @@ func (p *pass) prepare(ctx context.Context, index *store.Index) (err error) {
 	if p.first <= Impute {
 		if p.origin.Limits, p.origin.Meters = p.Limits, nil; len(p.Meters) < data.NumMeters {
 			p.origin.Meters = p.Meters
+		}
+		if p.origin.Method = ""; p.Method != ETD {
+			p.origin.Method = p.Method
 		}
 	}
 	if len(p.origin.Meters) > 0 && p.last >= Average {
@@ -221,6 +230,11 @@ func (p *pass) runProject(ctx context.Context, project *project) error {
 		}
 	} else if p.has(Impute) {
 		if err := p.readAverages(ctx, project); err != nil {
+			return err
+		}
+	}
+	if p.borrows() {
+		if err := p.countNeighbours(ctx, project); err != nil {
 			return err
 		}
 	}

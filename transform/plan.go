@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/impute"
 )
 
 // home is a household's place in the table that a pass reads.
@@ -50,6 +51,15 @@ type project struct {
 	id    int64
 	homes []*home
 	grid  data.Grid // spans all homes
+	// hidden, if set, returns the rows that a backtest hides.
+	hidden func(household int64, m data.Meter) []impute.Rows
+}
+
+func (p *project) hiddenRows(household int64, m data.Meter) []impute.Rows {
+	if p.hidden == nil {
+		return nil
+	}
+	return p.hidden(household, m)
 }
 
 // plan is what a pass knows from footers and stamps, before it reads any values.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/impute"
 )
@@ -32,37 +33,66 @@ func NewPreview(ctx context.Context, options Options, included []data.Household)
 // Grid spans the project's included households. It is empty if there are none.
 func (p *Preview) Grid() data.Grid { return p.project.grid }
 
-// Average reads one meter of every household, and returns its mean Diff for each row of the grid.
-func (p *Preview) Average(ctx context.Context, m data.Meter) ([]float64, error) {
+// Hiding returns the preview with gaps in some rows of the households' own
+// grids. Neither the averages nor the fills see what was there.
+func (p *Preview) Hiding(rows func(household int64, m data.Meter) []impute.Rows) *Preview {
+	hiding := *p
+	hiding.project.hidden = rows
+	return &hiding
+}
+
+// Average reads one meter of every household.
+func (p *Preview) Average(ctx context.Context, m data.Meter) (*ProjectAverage, error) {
 	project, options, scratch := p.project, p.options, make([]scratch, 1)
 	options.Meters, options.Workers = []data.Meter{m}, 1
 	for {
 		var a averager
 		err := a.compute(ctx, &project, options, scratch, func(*home) {})
 		bad, ok := errors.AsType[*homeError](err)
-		if !ok || errors.Is(err, store.ErrChanged) {
-			return a.values[m], err
+		if err == nil {
+			return a.of(m, &project), nil
+		} else if !ok || errors.Is(err, store.ErrChanged) {
+			return nil, err
 		}
 		project.homes = slices.DeleteFunc(slices.Clone(project.homes), func(h *home) bool { return h == bad.home })
 	}
 }
 
-// Meter returns one meter of a household's table in the mapped folder, filled
-// from that meter's Average. The household need not be included. A meter that
-// the options leave out keeps its Diffs.
-func (p *Preview) Meter(frame *store.Frame, m data.Meter, average []float64) (*impute.Series, error) {
-	var d delivered
-	if err := d.load(frame, m, p.options.Limits); err != nil {
-		return nil, err
+// Load reads some meters of a household's table in the mapped folder. The household need not be included.
+func (p *Preview) Load(ctx context.Context, f *Filling, household int64, frame *store.Frame, meters []data.Meter) error {
+	f.Household, f.Grid, f.loaded = household, frame.Grid, meters
+	for m := range f.Series {
+		f.Series[m].Readings, f.Series[m].Original = nil, nil
 	}
-	s, limit := &impute.Series{}, p.options.Limits.PerStep(m, frame.Grid.Step)
-	switch {
-	case !slices.Contains(p.options.Meters, m):
-		*s = impute.Unfilled(d.readings.Floats(), d.diffs.Floats(), limit)
-	case frame.Grid.Step == p.Grid().Step:
-		d.fill(s, data.Regrid(average, p.Grid(), frame.Grid), limit)
-	default:
-		d.fill(s, data.Nulls(frame.Grid.Len), limit)
+	return parallel.ForEach(ctx, p.options.Workers, len(meters), func(_, i int) error {
+		d, s := &f.delivered[meters[i]], &f.Series[meters[i]]
+		err := d.load(frame, meters[i], p.options.Limits)
+		s.Readings, s.Original = d.readings.Floats(), d.diffs.Floats()
+		return err
+	})
+}
+
+// Fill imputes the meters that were loaded; [Analog] needs all that the home
+// has. A meter that the options leave out keeps its Diffs.
+func (p *Preview) Fill(ctx context.Context, f *Filling, method Method, averages *ProjectAverages) error {
+	fitting := *averages
+	err := parallel.ForEach(ctx, p.options.Workers, len(f.loaded), func(_, i int) error {
+		m := f.loaded[i]
+		s, limit := &f.Series[m], p.options.Limits.PerStep(m, f.Grid.Step)
+		impute.Hide(s.Readings, s.Original, p.project.hiddenRows(f.Household, m))
+		switch average := averages[m]; {
+		case !slices.Contains(p.options.Meters, m):
+			*s = impute.Unfilled(s.Readings, s.Original, limit)
+		case average != nil && average.grid.Step == f.Grid.Step:
+			f.delivered[m].fill(s, data.Regrid(average.values, average.grid, f.Grid), limit)
+		default:
+			fitting[m] = nil
+			f.delivered[m].fill(s, data.Nulls(f.Grid.Len), limit)
+		}
+		return nil
+	})
+	if err != nil || method != Analog {
+		return err
 	}
-	return s, nil
+	return f.borrow(ctx, p.options, &fitting)
 }

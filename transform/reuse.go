@@ -34,7 +34,8 @@ func (p *pass) openEarlier(inputs map[int64]input) *earlier {
 		return nil
 	}
 	want := p.manifest.Outputs[data.Imputed]
-	if want.Inputs != digest(inputs) || want.Rules != rulesVersion || !maps.Equal(want.Limits, p.origin.Limits) || !slices.Equal(want.Meters, p.origin.Meters) {
+	if want.Inputs != digest(inputs) || want.Rules != rulesVersion || want.Method != p.origin.Method ||
+		!maps.Equal(want.Limits, p.origin.Limits) || !slices.Equal(want.Meters, p.origin.Meters) {
 		return nil
 	}
 	changes := Status{ChangedProjects: map[int64]bool{}}

@@ -211,6 +211,9 @@ func (r *run) record(table data.Table, origin, file record) {
 	if table == data.Default {
 		origin.Meters = nil
 	}
+	if table == data.Default || table == data.MaxBounds || table == data.Averages {
+		origin.Method = ""
+	}
 	r.manifest.Outputs[table] = origin
 }
 

@@ -47,7 +47,7 @@ type Status struct {
 	HasForeign bool
 }
 
-// WithLastSettings takes the review, limits and meters that are not set from
+// WithLastSettings takes the review, method, limits and meters that are not set from
 // the run that made the outputs, so that looking at them needs no flags.
 func (o Options) WithLastSettings() (Options, error) {
 	m, err := readManifest(o.Folders)
@@ -72,6 +72,7 @@ func (m *manifest) fillSettings(o Options) Options {
 	if o.Meters == nil {
 		o.Meters = last.Meters
 	}
+	o.Method = cmp.Or(o.Method, m.Outputs[data.Imputed].Method)
 	return o
 }
 
@@ -163,6 +164,8 @@ func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Optio
 		reason = "the limits changed"
 	case stage != Combine && !slices.Equal(selected(data.Meters(), r.Meters), options.Meters):
 		reason = "the selection of meters changed"
+	case stage >= Impute && cmp.Or(r.Method, ETD) != options.Method:
+		reason = "the method changed"
 	case r.Inputs == "":
 		freshness = Foreign
 	case r.Inputs == currentDigest && !m.isIntact(options.Folders, table):

@@ -44,7 +44,7 @@ func exploreCommand() *cobra.Command {
 		Long: `Explore browses a dataset in the terminal, and runs the pipeline in the background.
 DIR may also be a mapped or an aggregate folder itself. Press ? for the keys.
 
-The review workbook, limits and columns are the last run's unless given.`,
+The review workbook, method, limits and columns are the last run's unless given.`,
 		Example: `  etd explore ~/etd
   etd explore --aggregate /data/from-etdtransform
   etd explore --theme light --ascii`,

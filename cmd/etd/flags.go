@@ -18,11 +18,14 @@ import (
 // datasetFlags are those of every command that reads a dataset.
 type datasetFlags struct {
 	mapped, aggregate, review string
+	method                    string
 	limits, columns           []string
 	weather, stations, zone   string
 	clock                     clockFlag
 	// hasOwnColumns is for a command in which --columns means something else.
 	hasOwnColumns bool
+	// hasOwnMethod is for one that uses every method.
+	hasOwnMethod bool
 }
 
 type clockFlag struct{ data.Clock }
@@ -41,6 +44,9 @@ func (f *datasetFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.aggregate, "aggregate", "", "the `FOLDER` with the pipeline's outputs (default DIR/aggregate)")
 	flags.StringVar(&f.review, "review", "", "a review workbook, `FILE.xlsx`, that overrides Meenemen and ProjectIdBSV")
 	flags.StringArrayVar(&f.limits, "limit", nil, "the most that a meter can rise in 5 minutes, as `METER=VALUE`; may be repeated")
+	if !f.hasOwnMethod {
+		flags.StringVar(&f.method, "method", "", "fill gaps by this `METHOD`: etd, the published one, or analog, which keeps peaks")
+	}
 	if !f.hasOwnColumns {
 		flags.StringSliceVar(&f.columns, "columns", nil, "average and impute only these `METERS` (default all 13)")
 	}
@@ -131,7 +137,11 @@ func (f *datasetFlags) options(args []string) (options transform.Options, err er
 	options.Folders.Mapped = cmp.Or(f.mapped, options.Folders.Mapped)
 	options.Folders.Aggregate = cmp.Or(f.aggregate, options.Folders.Aggregate)
 	options.Folders.Weather, options.Folders.Stations = cmp.Or(f.weather, options.Folders.Weather), f.stations
-	options.Review = f.review
+	if options.Review = f.review; f.method != "" {
+		if options.Method, err = transform.ParseMethod(f.method); err != nil {
+			return options, fmt.Errorf("--method: %w", err)
+		}
+	}
 	if options.Meters, err = parseAll("--columns", f.columns, data.ParseMeter); err != nil {
 		return options, err
 	}

@@ -89,7 +89,7 @@ DIR holds the folders mapped/ and aggregate/, and is the current folder by defau
 		return cobra.MaximumNArgs(1)(command, args)
 	}
 	root.AddCommand(runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand(),
-		exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
+		backtestCommand(), exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
 	return root
 }
 

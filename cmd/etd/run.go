@@ -30,6 +30,7 @@ Projects that have not changed are copied from the earlier outputs, which are
 replaced only when the whole run has succeeded.`,
 		Example: `  etd run ~/etd
   etd run --mapped /data/mapped --aggregate out --review review.xlsx
+  etd run --method analog --aggregate with-peaks
   etd run --stages resample,aggregate --intervals 15min,60min
   etd run --columns Zon-opwekTotaal --aggregate pv-only
   etd run --limit ElektriciteitsgebruikWarmtepomp=1.5`,
@@ -71,6 +72,7 @@ func checkFlagsApply(options transform.Options) error {
 	return errors.Join(
 		check("--review", options.Review != "", transform.Combine),
 		check("--limit", options.Limits != nil, transform.Combine, transform.Average, transform.Impute),
+		check("--method", options.Method != "", transform.Impute),
 		check("--columns", options.Meters != nil, transform.Average, transform.Impute),
 		check("--intervals", options.Intervals != nil, transform.Resample, transform.Aggregate),
 	)

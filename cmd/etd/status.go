@@ -22,7 +22,7 @@ func statusCommand() *cobra.Command {
 		Short: "Say which outputs are out of date, and why",
 		Long: `Status compares the outputs with the inputs and the settings. It writes nothing.
 
-The review workbook, limits and columns are the last run's unless given.`,
+The review workbook, method, limits and columns are the last run's unless given.`,
 		Example: `  etd status ~/etd
   etd status --review new-review.xlsx`,
 		RunE: func(command *cobra.Command, args []string) error {

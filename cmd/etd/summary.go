@@ -27,7 +27,7 @@ func summaryCommand() *cobra.Command {
 meter, method and gap length. Where the outputs are missing or out of date, it
 previews the run in memory. It changes nothing in the dataset.
 
-The review workbook, limits and columns are the last run's unless given.`,
+The review workbook, method, limits and columns are the last run's unless given.`,
 		Example: `  etd summary ~/etd
   etd summary --household 117
   etd summary --project 2 --json | jq '.households[] | select(.imputed > 40) | .household'`,

@@ -13,6 +13,7 @@ import (
 	"sync"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
@@ -139,6 +140,7 @@ func (a *Audit) Quality(ctx context.Context, id int64) (*qc.Household, error) {
 // preview is a project that is imputed in memory, with a cache for its averages.
 type preview struct {
 	*transform.Preview
+	method   transform.Method
 	averages *query.Cache
 }
 
@@ -150,22 +152,66 @@ func (a *Audit) preview(ctx context.Context, project int64) (preview, error) {
 	})
 	if err == nil {
 		// With less than one project's averages, assessing it would read every home once per home.
-		a.previews.Reserve(len(a.included[project])*footerBytes + (data.NumMeters+1)*8*planned.Grid().Len)
+		perRow := (data.NumMeters + 1) * 12
+		if a.Options.Method == transform.Analog {
+			perRow += data.NumMeters * filledBytes
+		}
+		a.previews.Reserve(len(a.included[project])*footerBytes + perRow*planned.Grid().Len)
 	}
-	return preview{planned, a.previews}, err
+	return preview{planned, a.Options.Method, a.previews}, err
 }
 
-func (p preview) meter(ctx context.Context, frame *store.Frame, m data.Meter) (*impute.Series, error) {
+// filledBytes is the memory per row of a filled meter.
+const filledBytes = 4 * 8
+
+// fill imputes some meters of a household together.
+func (p preview) fill(ctx context.Context, id int64, frame *store.Frame, meters []data.Meter) (series [data.NumMeters]impute.Series, err error) {
 	type averageKey struct {
 		*transform.Preview
 		data.Meter
 	}
-	average, err := query.Cached(p.averages, averageKey{p.Preview, m}, func() ([]float64, int, error) {
-		average, err := p.Average(ctx, m)
-		return average, 8 * len(average), err
+	var averages transform.ProjectAverages
+	err = parallel.Each(ctx, len(meters), func(i int) (err error) {
+		averages[meters[i]], err = query.Cached(p.averages, averageKey{p.Preview, meters[i]}, func() (*transform.ProjectAverage, int, error) {
+			average, err := p.Average(ctx, meters[i])
+			if err != nil {
+				return nil, 0, err
+			}
+			return average, average.Bytes(), nil
+		})
+		return err
 	})
-	if err != nil {
-		return nil, err
+	var f transform.Filling
+	if err == nil {
+		err = p.Load(ctx, &f, id, frame, meters)
 	}
-	return p.Meter(frame, m, average)
+	if err == nil {
+		err = p.Fill(ctx, &f, p.method, &averages)
+	}
+	return f.Series, err
+}
+
+// previewMeter fills one meter. The analog method fills all, so they are kept for the next call.
+func (h *home) previewMeter(ctx context.Context, m data.Meter) (*impute.Series, error) {
+	type homeKey struct {
+		*transform.Preview
+		household int64
+	}
+	p := h.preview
+	if p.method != transform.Analog {
+		series, err := p.fill(ctx, h.id, h.frame, []data.Meter{m})
+		return &series[m], err
+	}
+	if h.borrowed == nil {
+		series, err := query.Cached(p.averages, homeKey{p.Preview, h.id}, func() ([data.NumMeters]impute.Series, int, error) {
+			series, err := p.fill(ctx, h.id, h.frame, data.Meters())
+			return series, data.NumMeters * filledBytes * h.frame.Grid.Len, err
+		})
+		if err != nil {
+			return nil, err
+		}
+		h.borrowed = &series
+	}
+	// A copy, so that the caller does not hold on to the other meters.
+	return new(h.borrowed[m]), nil
 }

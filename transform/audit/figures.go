@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -34,7 +33,7 @@ func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figur
 	if err != nil || grid.Len == 0 {
 		return figures, err
 	}
-	means, err := a.projectMeans(preview{planned, query.NewCache(math.MaxInt)}, households, true, func(h *home) ([][]float64, error) {
+	means, err := a.projectMeans(preview{planned, a.Options.Method, query.NewCache(previewBytes + data.NumMeters*(12+filledBytes)*grid.Len)}, households, true, func(h *home) ([][]float64, error) {
 		columns, err := h.derived(ctx)
 		return columns[:], err
 	})
@@ -60,7 +59,7 @@ func (a *Audit) projectMeans(p preview, households []data.Household, quorate boo
 		if err != nil {
 			return nil, err
 		}
-		offset, h := grid.Row(selection.Grid.Start), &home{preview: p}
+		offset, h := grid.Row(selection.Grid.Start), &home{id: household.ID, preview: p}
 		if selection.Grid.Step != grid.Step || offset < 0 || offset+selection.Grid.Len > grid.Len {
 			continue // a run would refuse this table
 		}

@@ -44,10 +44,11 @@ func (f *Filled) GapAt(row int) (impute.Gap, bool) {
 
 // home is an open household, in the mapped folder or in household_imputed.
 type home struct {
-	id      int64
-	frame   *store.Frame
-	limits  data.Limits
-	preview preview // empty if the imputation is stored
+	id       int64
+	frame    *store.Frame
+	limits   data.Limits
+	preview  preview                        // empty if the imputation is stored
+	borrowed *[data.NumMeters]impute.Series // once the analog method has been previewed
 }
 
 // usesPreview also covers a household that another program's outputs lack.
@@ -84,7 +85,7 @@ func (h *home) meter(ctx context.Context, m data.Meter) (filled *Filled, err err
 	}
 	filled = &Filled{Meter: m, Grid: h.frame.Grid}
 	if h.preview.Preview != nil {
-		filled.Series, err = h.preview.meter(ctx, h.frame, m)
+		filled.Series, err = h.previewMeter(ctx, m)
 	} else {
 		filled.Series, err = h.storedSeries(m)
 	}

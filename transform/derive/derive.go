@@ -40,18 +40,29 @@ func Formula(d data.Derived) []Term {
 	}
 }
 
-// Meters returns the meters that a derived column rests on, in file order.
-func Meters(d data.Derived) []data.Meter {
-	var meters []data.Meter
+// Signs returns, per meter, whether a derived column adds it (1), subtracts it (-1) or does neither.
+func Signs(d data.Derived) (signs [data.NumMeters]float64) {
 	for _, term := range Formula(d) {
+		var own [data.NumMeters]float64
 		if term.Role == data.RoleDerived {
-			meters = append(meters, Meters(term.Derived)...)
+			own = Signs(term.Derived)
 		} else {
-			meters = append(meters, term.Meter)
+			own[term.Meter] = 1
+		}
+		for m, sign := range own {
+			if term.Subtract {
+				sign = -sign
+			}
+			signs[m] += sign
 		}
 	}
-	slices.Sort(meters)
-	return slices.Compact(meters)
+	return signs
+}
+
+// Meters returns the meters that a derived column rests on, in file order.
+func Meters(d data.Derived) []data.Meter {
+	signs := Signs(d)
+	return slices.DeleteFunc(data.Meters(), func(m data.Meter) bool { return signs[m] == 0 })
 }
 
 // Unknown reports whether an absent meter cannot be taken as zero: import when

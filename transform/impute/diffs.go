@@ -104,6 +104,15 @@ func ReopenBridges(diffs, readings []float64, inserted func(row int) bool) {
 	}
 }
 
+// Hide makes a gap of each of some rows, as a lost connection would. The readings may be nil.
+func Hide(readings, diffs []float64, hidden []Rows) {
+	for _, rows := range hidden {
+		if data.Fill(diffs[rows.From:rows.To], data.Null()); readings != nil {
+			data.Fill(readings[rows.From:rows.To-1], data.Null())
+		}
+	}
+}
+
 // Absent reports whether a household has no such meter: no reading, and no Diff after the first row.
 func Absent(readings, diffs []float64) bool {
 	return len(data.SkipNulls(readings)) == 0 && (len(diffs) == 0 || len(data.SkipNulls(diffs[1:])) == 0)

@@ -33,7 +33,7 @@ type filler struct {
 	*Series
 	// Few series need these, and each takes a pass over all rows.
 	factor, meanDiff float64
-	measured         bool
+	levelled         bool
 }
 
 // Fill copies the original Diffs to Filled, and replaces those that are null or impossible.
@@ -61,12 +61,12 @@ func (s *Series) Fill() {
 	}
 }
 
-// plausible reports whether an original Diff can stand.
-func (s *Series) plausible(d float64) bool { return d >= 0 && d <= s.Limit+data.Epsilon }
+// Plausible reports whether an original Diff can stand.
+func (s *Series) Plausible(d float64) bool { return d >= 0 && d <= s.Limit+data.Epsilon }
 
 func (s *Series) nextSuspect(from int) int {
 	for i, d := range s.Original[from:] {
-		if !s.plausible(d) {
+		if !s.Plausible(d) {
 			return from + i
 		}
 	}
@@ -109,9 +109,9 @@ func (f *filler) fillGap(from, to int) {
 	}
 }
 
-func (f *filler) set(from, to int, value float64, method data.Method) {
-	data.Fill(f.Filled[from:to], value)
-	data.Fill(f.Methods[from:to], method)
+func (s *Series) set(from, to int, value float64, method data.Method) {
+	data.Fill(s.Filled[from:to], value)
+	data.Fill(s.Methods[from:to], method)
 }
 
 // takeAverage leaves a row without an average null. It has a method only if it lost a Diff.
@@ -169,7 +169,7 @@ func (f *filler) distribute(from, to int, jump float64, extra data.Method) {
 		overLimit = overLimit || fill[i] > f.Limit+data.Epsilon
 	}
 	if overLimit {
-		capAndRescale(fill, jump, f.Limit)
+		CapAndRescale(fill, jump, f.Limit)
 		extra |= data.LimitAdjusted
 	}
 	for i, v := range fill {
@@ -178,8 +178,8 @@ func (f *filler) distribute(from, to int, jump float64, extra data.Method) {
 	data.Fill(f.Methods[from:to], data.ScaledFill|extra)
 }
 
-// capAndRescale caps the highest rows at the limit and scales the others up, keeping the total.
-func capAndRescale(fill []float64, total, limit float64) {
+// CapAndRescale caps the highest rows at the limit and scales the others up, to reach a total that the limit allows.
+func CapAndRescale(fill []float64, total, limit float64) {
 	sorted := slices.Sorted(slices.Values(fill))
 	sums := make([]float64, len(sorted)+1) // of the lowest rows
 	for i, v := range sorted {
@@ -202,9 +202,9 @@ func capAndRescale(fill []float64, total, limit float64) {
 }
 
 func (f *filler) measure() {
-	if !f.measured {
+	if !f.levelled {
 		f.factor, f.meanDiff = f.Level()
-		f.measured = true
+		f.levelled = true
 	}
 }
 
@@ -215,7 +215,7 @@ func (s *Series) Level() (factor, meanDiff float64) {
 	var all, own, project float64
 	var plausible, compared int
 	for row, d := range s.Original {
-		if s.plausible(d) {
+		if s.Plausible(d) {
 			all, plausible = all+d, plausible+1
 			if average := s.Average[row]; !data.IsNull(average) {
 				own, project, compared = own+d, project+average, compared+1

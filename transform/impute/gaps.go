@@ -26,8 +26,11 @@ func (g Gap) Rows() int { return g.To - g.From }
 
 // Rejected reports a jump that was too large to be true, and was not spread over the gap.
 func (g Gap) Rejected() bool {
-	return g.Jump > 0 && g.Method&^data.LimitAdjusted == 0
+	return g.Jump > 0 && g.Method&^(data.LimitAdjusted|data.Analog) == 0
 }
+
+// Closed reports whether the meter's jump vouches for the sum of the fill.
+func (g Gap) Closed() bool { return g.Jump >= 0 && !g.Rejected() && g.Imputed == g.Rows() }
 
 // Suspicious reports a jump that was accepted although it is over 12 times the
 // limit per step and over 10 times what the project's average expects. For rows
@@ -69,6 +72,9 @@ func (s *Series) nextTouched(from int) int {
 }
 
 func (s *Series) gapFrom(from int) Gap {
+	if s.Methods[from]&data.HourlyUpdate != 0 {
+		return s.updatesFrom(from)
+	}
 	last := from
 	for last+1 < len(s.Original) && s.Original[last] == 0 && s.Methods[last+1] == s.Methods[from] {
 		last++
@@ -78,13 +84,18 @@ func (s *Series) gapFrom(from int) Gap {
 		gap.To = s.endOfNulls(last)
 		gap.Jump = s.Reading(gap.To-1) - s.Reading(last-1)
 	}
-	for row := from; row < gap.To; row++ {
+	return s.measured(gap)
+}
+
+// measured adds up the rows of a gap.
+func (s *Series) measured(gap Gap) Gap {
+	for row := gap.From; row < gap.To; row++ {
 		if gap.Method |= s.Methods[row]; s.IsImputed(row) {
 			gap.Filled += s.Filled[row]
 			gap.Imputed++
 		}
 	}
-	gap.Expected, gap.Averaged = data.Sum(s.Average[from:gap.To])
+	gap.Expected, gap.Averaged = data.Sum(s.Average[gap.From:gap.To])
 	return gap
 }
 

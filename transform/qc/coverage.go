@@ -55,6 +55,11 @@ func Cover(s *impute.Series, gaps []impute.Gap, grid data.Grid, hasNeighbours bo
 		hasNeighbours = 2*averages > grid.Len
 	}
 	for len(gaps) > 0 {
+		if gaps[0].IsUpdates() {
+			c.add(gaps[0].From, gaps[0].To, Coarse)
+			c.Cadence, gaps = time.Hour, gaps[1:]
+			continue
+		}
 		if n := inRhythm(gaps, grid.Step); n >= minCadenceGaps {
 			c.add(gaps[0].From, gaps[n-1].To, Coarse)
 			c.Cadence, gaps = time.Duration(gaps[0].Rows())*grid.Step, gaps[n:]

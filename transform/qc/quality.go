@@ -143,7 +143,7 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 	peakRow := 0
 	q.Range = high - low
 	q.Total, q.Peak, peakRow = totalAndPeak(s.Filled)
-	q.PeakAt, q.Repeats = h.Grid.At(peakRow), repeatsHourly(s.Original, h.Grid.Step)
+	q.PeakAt, q.Repeats = h.Grid.At(peakRow), repeatsHourly(s.Original, h.Grid.Step, q.Total)
 	q.Strip = coverage.Cells(Periods(h.Grid, stripCells))
 	for _, stretch := range coverage.Stretches {
 		if stretch.State == Coarse {
@@ -164,6 +164,9 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 
 func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
 	length, tally := time.Duration(gap.Rows())*grid.Step, Tally{Method: gap.Method, Gaps: 1, Rows: gap.Rows(), Filled: gap.Filled}
+	if gap.IsUpdates() {
+		length, tally.Gaps = time.Hour, max(int(length/time.Hour), 1)
+	}
 	class, _ := slices.BinarySearch(GapLengths[:], length)
 	q.ByLength[class].add(tally)
 	if q.tallyMethod(tally); length > q.LongestGap {
@@ -197,19 +200,12 @@ func totalAndPeak(diffs []float64) (total, peak float64, peakRow int) {
 	return total, peak, peakRow
 }
 
-// repeatsHourly reports whether nine in ten rises come a whole number of hours after the one before.
-func repeatsHourly(diffs []float64, step time.Duration) bool {
-	const fewest, enough = 24, 200 // rises to judge by
-	perHour, previous, rises, onTheHour := int(time.Hour/step), -1, 0, 0
-	for row := 0; row < len(diffs) && perHour > 1; row++ {
-		if diffs[row] > 0 {
-			if rises++; (row-previous)%perHour == 0 {
-				onTheHour++
-			}
-			if previous = row; rises >= enough && 2*onTheHour < rises {
-				return false
-			}
-		}
+// repeatsHourly reports whether hourly updates hold over a tenth of a meter's total.
+func repeatsHourly(diffs []float64, step time.Duration, total float64) bool {
+	var updated float64
+	for _, rows := range impute.Repeating(diffs, step) {
+		sum, _ := data.Sum(diffs[rows.From:rows.To])
+		updated += sum
 	}
-	return rises >= fewest && 10*onTheHour >= 9*rises
+	return 10*updated > total
 }

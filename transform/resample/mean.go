@@ -46,6 +46,9 @@ func (m *Mean) Values(out []float64) []float64 {
 	return out
 }
 
+// Counts returns how many households have a value in each row. It holds until the next Reset.
+func (m *Mean) Counts() []int32 { return m.counts }
+
 // Quorate is Values, but null where under 60% of a row's households have a value.
 func (m *Mean) Quorate(out []float64, households []int64) []float64 {
 	out = m.Values(out)

@@ -1,0 +1,147 @@
+// Package analog fills gaps with values that the home itself has had at like
+// times, so that peaks survive. It works on slices and does no I/O.
+//
+// It starts from the ETD's fill, which decides what kind of gap each is, and
+// which stays where the home has no history. For each gap it works out the
+// levels (which values occur) and the order (when each does) apart, since the
+// first can be told far better than the second. Then it makes the meters agree.
+package analog
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+// Meter is one meter of a home. Its Series is nil if the home lacks it.
+type Meter struct {
+	*impute.Series
+	// Impute is false for a meter that only informs the others.
+	Impute bool
+	// Homes counts those behind the Average in each of the project's rows, of
+	// which Offset is this home's first. Counted says that it is among them.
+	Homes   []int32
+	Offset  int
+	Counted bool
+}
+
+func (m *Meter) homes(row int) int {
+	if row += m.Offset; row < 0 || row >= len(m.Homes) {
+		return 0
+	}
+	return int(m.Homes[row])
+}
+
+// meter is a Meter while its home is being filled.
+type meter struct {
+	Meter
+	gaps []impute.Gap
+	// mayRise has the rows of its gaps in which the meter can have moved.
+	mayRise []bool
+}
+
+// Filler fills one home at a time, and reuses its memory for the next.
+type Filler struct {
+	grid      data.Grid
+	hour, day int // in rows
+	meters    [data.NumMeters]meter
+	flows     [numFlows]flow
+	tariffs   tariffs
+	workers   []worker
+	slack     [len(balances)][]float64
+}
+
+// Fill improves the Filled and Methods of a home's meters, which [impute.Series.Fill] has set.
+// The result does not depend on the number of workers.
+func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [data.NumMeters]Meter) error {
+	f.grid, f.hour, f.day = grid, int(time.Hour/grid.Step), int(data.Day/grid.Step)
+	f.workers = data.Resize(f.workers, workers)
+	err := parallel.ForEach(ctx, workers, numFlows, func(_, i int) error {
+		for _, m := range flowMeters[i] {
+			f.meters[m].prepare(meters[m], grid.Step)
+		}
+		f.flows[i].remember(f, i)
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	f.tariffs.learn(f)
+	if err := f.learnRelations(ctx, workers); err != nil {
+		return err
+	}
+	for i := range f.flows {
+		for _, m := range flowMeters[i] {
+			if err := f.fillMeter(ctx, workers, &f.flows[i], m); err != nil {
+				return err
+			}
+		}
+	}
+	return f.balance(ctx, workers)
+}
+
+func (m *meter) prepare(given Meter, step time.Duration) {
+	m.Meter, m.gaps = given, m.gaps[:0]
+	switch {
+	case m.Series == nil || impute.Absent(m.Readings, m.Original):
+		m.Series = nil
+		return
+	case m.Impute:
+		m.gaps = m.SpreadUpdates(step, m.gaps)
+	default:
+		m.gaps = slices.AppendSeq(m.gaps, m.Gaps())
+	}
+	m.mayRise = data.Resize(m.mayRise, len(m.Filled))
+	for _, gap := range m.gaps {
+		for row := gap.From; row < gap.To; row++ {
+			m.mayRise[row] = m.Filled[row] > 0
+		}
+	}
+}
+
+// isMeasured reports whether a row's value is certain: delivered, or in a gap over which the meter stood still.
+func (m *meter) isMeasured(row int) bool {
+	return m.Methods[row] == data.ZeroJump || m.Methods[row] == 0 && m.Plausible(m.Filled[row])
+}
+
+// isAdjustable reports whether a gap leaves anything to choose.
+func isAdjustable(gap impute.Gap) bool {
+	return gap.Imputed > 0 && gap.Method&(data.ZeroJump|data.ZeroStart) == 0 && (gap.Rows() > 1 || !gap.Closed())
+}
+
+func (f *Filler) isShort(gap impute.Gap) bool { return gap.Closed() && gap.Rows() <= f.hour }
+
+// isCoarse reports whether a gap is the time between two reports of a device that has no finer history.
+func (f *Filler) isCoarse(gaps []impute.Gap, i int) bool {
+	gap := gaps[i]
+	return f.isShort(gap) && (gap.IsUpdates() || i > 0 && gaps[i-1].To == gap.From || i+1 < len(gaps) && gaps[i+1].From == gap.To)
+}
+
+// fillMeter does the gaps of a meter at the same time. Each writes only its own
+// rows, and reads the other meters and a history that no longer changes.
+func (f *Filler) fillMeter(ctx context.Context, workers int, flow *flow, id data.Meter) error {
+	const gapsPerTask = 8
+	m := &f.meters[id]
+	if !m.Impute {
+		return nil
+	}
+	var gaps []impute.Gap
+	for i, gap := range m.gaps {
+		if isAdjustable(gap) && !f.isCoarse(m.gaps, i) {
+			gaps = append(gaps, gap)
+		}
+	}
+	tasks := slices.Collect(slices.Chunk(gaps, gapsPerTask))
+	return parallel.ForEach(ctx, workers, len(tasks), func(at, task int) error {
+		w := &f.workers[at]
+		w.Filler, w.flow = f, flow
+		for _, gap := range tasks[task] {
+			w.fillGap(id, gap)
+		}
+		return nil
+	})
+}

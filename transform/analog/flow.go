@@ -1,0 +1,148 @@
+package analog
+
+import (
+	"math"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// A flow is what one meter measures, or a pair for the two tariffs. Flows are
+// filled in this order, each knowing those before it: the sun, the devices, and
+// then the grid, which follows from them.
+var flowMeters = [...][]data.Meter{
+	{data.Solar}, {data.HeatPump}, {data.HeatDelivered}, {data.HotWater}, {data.Booster}, {data.Boiler}, {data.Radiator},
+	{data.Ventilation}, {data.Gas}, {data.ExportHigh, data.ExportLow}, {data.ImportHigh, data.ImportLow},
+}
+
+const (
+	numFlows   = len(flowMeters)
+	solarFlow  = 0
+	exportFlow = numFlows - 2
+	importFlow = numFlows - 1
+)
+
+// The doubt of a row in a flow's history. That of some rows is the sum.
+const (
+	smoothedRow = 1       // in a closed gap of an hour at most, as the ETD's method fills it
+	unknownRow  = 1 << 12 // more than a day of smoothed rows
+)
+
+// flow is the history of a flow, as it was before any gap was borrowed.
+type flow struct {
+	index  int
+	meters []*meter // none if the home lacks it
+	// roots are the square roots of the values, or null. Their mean is a usual value that one spike does not sway.
+	roots []float32
+	// sums and doubts run over the rows before each index.
+	sums          []float64
+	doubts        []uint32
+	mean, highest float64
+	relations     relations
+}
+
+func (l *flow) remember(f *Filler, index int) {
+	l.index, l.meters = index, l.meters[:0]
+	for _, m := range flowMeters[index] {
+		if f.meters[m].Series != nil {
+			l.meters = append(l.meters, &f.meters[m])
+		}
+	}
+	if len(l.meters) == 0 {
+		return
+	}
+	n := f.grid.Len
+	l.roots, l.sums, l.doubts = data.Resize(l.roots, n), data.Resize(l.sums, n+1), data.Resize(l.doubts, n+1)
+	clear(l.doubts)
+	doubts, sums := l.doubts[1:][:n], l.sums[1:][:n]
+	doubts[0] = unknownRow // its Diff is 0 by convention
+	copy(sums, l.meters[0].Filled)
+	limit := data.Epsilon
+	for i, m := range l.meters {
+		limit += m.Limit
+		for row := 0; row < n && i > 0; row++ {
+			sums[row] += m.Filled[row]
+		}
+		for _, gap := range m.gaps {
+			doubt := uint32(unknownRow)
+			if f.isShort(gap) {
+				doubt = smoothedRow
+			}
+			for row := gap.From; row < gap.To && (gap.Method != data.ZeroJump || len(l.meters) == 1 && doubt == smoothedRow); row++ {
+				doubts[row] = max(doubts[row], doubt)
+			}
+		}
+	}
+	sum, doubt, known := 0.0, uint32(0), 0
+	l.sums[0], l.highest = 0, 0
+	for row, v := range sums {
+		if own := doubts[row]; own == unknownRow || !(v >= 0 && v <= limit) {
+			doubt, l.roots[row] = doubt+unknownRow, float32(data.Null())
+		} else {
+			sum, doubt, known, l.roots[row] = sum+v, doubt+own, known+1, float32(math.Sqrt(v))
+			if v > l.highest {
+				l.highest = v
+			}
+		}
+		sums[row], doubts[row] = sum, doubt
+	}
+	l.mean = sum / float64(max(known, 1))
+}
+
+func (l *flow) needsSun() bool { return l.index == solarFlow || l.index == exportFlow }
+
+// doubt is that of some rows, a day at most, which may lie outside the grid.
+func (l *flow) doubt(from, rows int) uint32 {
+	if from < 0 || from+rows >= len(l.doubts) {
+		return unknownRow
+	}
+	return l.doubts[from+rows] - l.doubts[from]
+}
+
+func (l *flow) total(from, rows int) float64 { return l.sums[from+rows] - l.sums[from] }
+
+// root is null for a row that is unknown or outside the grid.
+func (l *flow) root(row int) float64 {
+	if row < 0 || row >= len(l.roots) {
+		return data.Null()
+	}
+	return float64(l.roots[row])
+}
+
+func (l *flow) past(row int) float64 {
+	root := l.root(row)
+	return root * root
+}
+
+// filled is a row's value as it stands now.
+func (l *flow) filled(row int) (v float64) {
+	for _, m := range l.meters {
+		v += m.Filled[row]
+	}
+	return v
+}
+
+// homes counts those behind the project's average in a row.
+func (l *flow) homes(row int) (n int) {
+	for _, m := range l.meters {
+		n = max(n, m.homes(row))
+	}
+	return n
+}
+
+// neighbours is the mean of the project's other homes in a row, or null.
+func (l *flow) neighbours(row int) float64 {
+	sum, found := 0.0, false
+	for _, m := range l.meters {
+		homes, average := float64(m.homes(row)), m.Average[row]
+		if own := m.Original[row]; m.Counted && m.Plausible(own) {
+			homes, average = homes-1, max((average*homes-own)/(homes-1), 0)
+		}
+		if homes > 0 && !data.IsNull(average) {
+			sum, found = sum+average, true
+		}
+	}
+	if !found {
+		return data.Null()
+	}
+	return sum
+}

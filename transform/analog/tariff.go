@@ -1,0 +1,112 @@
+package analog
+
+import "github.com/etd-explorer/etd/data"
+
+// tariff is which of the grid's two pairs of meters runs.
+type tariff int
+
+const (
+	eitherTariff tariff = iota // not known, or the meter has none
+	highTariff
+	lowTariff
+)
+
+var tariffOf = [data.NumMeters]tariff{data.ImportHigh: highTariff, data.ExportHigh: highTariff, data.ImportLow: lowTariff, data.ExportLow: lowTariff}
+
+var gridMeters = [...]data.Meter{data.ImportHigh, data.ImportLow, data.ExportHigh, data.ExportLow}
+
+// tariffs tells the tariff of a row from the data, and not from a calendar:
+// the hours differ by region, move with daylight saving, and yield to holidays.
+type tariffs struct {
+	*Filler
+	// apart is false for a home whose pairs run at the same time.
+	apart, likeNeighbours bool
+}
+
+func (t *tariffs) learn(f *Filler) {
+	t.Filler = f
+	var moved, told, compared, agreed int
+	for row, stride := 0, f.sampleStride(1000); row < f.grid.Len; row += stride {
+		own, theirs := t.seen(row), t.ofNeighbours(row)
+		if imports := &f.flows[importFlow]; len(imports.meters) > 0 && imports.root(row) > 0 {
+			if moved++; own != eitherTariff {
+				told++
+			}
+		}
+		if own != eitherTariff && theirs != eitherTariff {
+			if compared++; own == theirs {
+				agreed++
+			}
+		}
+	}
+	t.apart, t.likeNeighbours = 4*told >= 3*moved, compared > 0 && 100*agreed >= 99*compared
+}
+
+func onlyOne(can [3]bool) tariff {
+	switch {
+	case can[highTariff] == can[lowTariff]:
+		return eitherTariff
+	case can[highTariff]:
+		return highTariff
+	}
+	return lowTariff
+}
+
+// seen goes by the home's own meters in a row: which moved, or else which can have.
+func (t *tariffs) seen(row int) tariff {
+	var moved, can [3]bool
+	for _, id := range gridMeters {
+		if m := &t.meters[id]; m.Series != nil && !m.isMeasured(row) {
+			can[tariffOf[id]] = true
+		} else if m.Series != nil && m.Original[row] > 0 {
+			moved[tariffOf[id]] = true
+		}
+	}
+	if moved[highTariff] || moved[lowTariff] {
+		return onlyOne(moved)
+	}
+	return onlyOne(can)
+}
+
+func (t *tariffs) ofNeighbours(row int) tariff {
+	var moved [3]bool
+	for _, id := range gridMeters {
+		if m := &t.meters[id]; m.Series != nil && m.Average[row] > 0 {
+			moved[tariffOf[id]] = true
+		}
+	}
+	return onlyOne(moved)
+}
+
+// allows reports whether a meter can run in a row.
+func (t *tariffs) allows(m data.Meter, row int) bool {
+	if tariffOf[m] == eitherTariff || !t.apart {
+		return true
+	}
+	at := t.at(row)
+	return at == eitherTariff || at == tariffOf[m]
+}
+
+func (t *tariffs) at(row int) tariff {
+	if t.likeNeighbours {
+		if theirs := t.ofNeighbours(row); theirs != eitherTariff {
+			return theirs
+		}
+	}
+	if own := t.seen(row); own != eitherTariff {
+		return own
+	}
+	// The first to have two of the nearest weeks wins, so that one holiday does not.
+	var votes [3]int
+	for week := 1; week <= farthestDay/7; week++ {
+		for _, other := range [...]int{row - week*7*t.day, row + week*7*t.day} {
+			if other >= 0 && other < t.grid.Len {
+				then := t.seen(other)
+				if votes[then]++; then != eitherTariff && votes[then] == 2 {
+					return then
+				}
+			}
+		}
+	}
+	return onlyOne([3]bool{highTariff: votes[highTariff] > 0, lowTariff: votes[lowTariff] > 0})
+}

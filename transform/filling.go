@@ -1,0 +1,38 @@
+package transform
+
+import (
+	"context"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/analog"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+// Filling is a household's meters, all in memory at once. It reuses its memory for the next household.
+type Filling struct {
+	Household int64
+	Grid      data.Grid
+	// Series has no Original for a meter that is not loaded.
+	Series [data.NumMeters]impute.Series
+
+	delivered [data.NumMeters]delivered
+	loaded    []data.Meter
+	filler    analog.Filler
+}
+
+// borrow applies the analog method to meters that the ETD's has filled.
+func (f *Filling) borrow(ctx context.Context, options Options, averages *ProjectAverages) error {
+	var meters [data.NumMeters]analog.Meter
+	for m, average := range averages {
+		if f.Series[m].Original == nil {
+			continue
+		}
+		meter := analog.Meter{Series: &f.Series[m], Impute: slices.Contains(options.Meters, data.Meter(m))}
+		if average != nil && meter.Impute && average.grid.Len > 0 {
+			meter.Homes, meter.Offset, meter.Counted = average.homes, average.grid.Row(f.Grid.Start), average.counted[f.Household]
+		}
+		meters[m] = meter
+	}
+	return f.filler.Fill(ctx, options.Workers, f.Grid, meters)
+}
