@@ -47,6 +47,8 @@ func (h *household) noteImputation(m data.Meter, gaps []impute.Gap, tableLimit f
 			h.addNote(NoteOverLimit, m, at, "the meter stuck and then caught up; spread %s over %s", amount(gap.Jump), h.length(gap.Rows()))
 		case gap.Rejected() && gap.Imputed == 0:
 			h.addNote(NoteOverLimit, m, at, "dropped a jump of %s in %s; there is no average to replace it", amount(gap.Jump), h.length(gap.Rows()))
+		case gap.Rejected() && gap.Method&data.Analog != 0:
+			h.addNote(NoteOverLimit, m, at, "replaced a jump of %s in %s by an estimate, %s", amount(gap.Jump), h.length(gap.Rows()), amount(gap.Filled))
 		case gap.Rejected():
 			h.addNote(NoteOverLimit, m, at, "replaced a jump of %s in %s by the average, %s", amount(gap.Jump), h.length(gap.Rows()), amount(gap.Filled))
 		}

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"sync/atomic"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -41,13 +40,7 @@ type analyseScreen struct {
 	settings analysis.Request
 	part     int // which table, and which figure if there is room for only one
 	table    table.Table
-	result   loader[analysisKey, *analysis.Result]
-	progress *analysisProgress
-}
-
-type analysisProgress struct {
-	percent atomic.Int64
-	done    chan struct{}
+	result   slowLoader[analysisKey, *analysis.Result]
 }
 
 type analysisKey struct {
@@ -132,25 +125,8 @@ func (s *analyseScreen) request(m *model) {
 	key := analysisKey{m.audit, s.analysis().Restrict(s.settings)}
 	key.Where, _ = s.homes(m)
 	key.Zone = m.config.Zone
-	before, progress := s.result.serial, &analysisProgress{done: make(chan struct{})}
-	s.result.need(m, key, func(ctx context.Context) (*analysis.Result, error) {
-		defer close(progress.done)
-		return analysis.Run(ctx, key.audit, key.Request, func(share float64) { progress.percent.Store(int64(100 * share)) })
-	})
-	if s.result.serial != before {
-		s.progress = progress
-		s.redrawWhileWorking(m, progress)
-	}
-}
-
-func (s *analyseScreen) redrawWhileWorking(m *model, progress *analysisProgress) {
-	m.background(func() change {
-		select {
-		case <-progress.done:
-			return func(*model) {}
-		case <-time.After(progressEvery):
-			return func(m *model) { s.redrawWhileWorking(m, progress) }
-		}
+	s.result.need(m, key, func(ctx context.Context, progress func(float64)) (*analysis.Result, error) {
+		return analysis.Run(ctx, key.audit, key.Request, progress)
 	})
 }
 

@@ -21,7 +21,7 @@ func (s *analyseScreen) draw(m *model, area canvas.Area) {
 	inside, r := area.Box(homes+" › "+s.analysis().Title, true), s.shown()
 	switch {
 	case s.result.pending:
-		area.Caption(themes.Focus, fmt.Sprintf("working %d%%", s.progress.percent.Load()))
+		area.Caption(themes.Focus, fmt.Sprintf("working %d%%", s.result.percent()))
 	case s.result.err != nil:
 		drawMessage(inside, themes.Warning, s.result.err.Error())
 		return

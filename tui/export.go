@@ -95,7 +95,12 @@ func (m *model) command(words ...string) []string {
 	flag("--mapped", options.Folders.Mapped, usual.Mapped)
 	flag("--aggregate", options.Folders.Aggregate, usual.Aggregate)
 	flag("--review", options.Review, "")
-	if flag("--stations", options.Folders.Stations, ""); words[0] != "summary" {
+	if words[0] == "backtest" {
+		return command
+	}
+	if flag("--stations", options.Folders.Stations, ""); words[0] == "summary" {
+		flag("--method", string(options.Method), "")
+	} else {
 		flag("--weather", cmp.Or(options.Folders.Weather, usual.Weather), usual.Weather)
 		flag("--clock", m.config.Clock.String(), data.Clock(0).String())
 	}
@@ -118,6 +123,8 @@ func (m *model) planExport() (exportPlan, error) {
 		return m.planShown()
 	case &m.analyse:
 		return m.planAnalysis()
+	case &m.backtest:
+		return m.planBacktest()
 	case &m.imputation:
 		q := query.Query{Table: data.HouseholdSummary}
 		q.Where, _ = m.unitCondition(m.at.ofProject)

@@ -57,7 +57,7 @@ func (m *model) drawTabs(line canvas.Area) {
 	}
 	for i, s := range m.screens() {
 		tab := line
-		if s == m.screen {
+		if s == m.tab() {
 			line = line.Print(themes.Focus, fmt.Sprintf("[%d %s]", i+1, s.name()))
 		} else {
 			line = line.Print(themes.Muted, fmt.Sprintf(" %d ", i+1)).Print(themes.Text, s.name()+" ")

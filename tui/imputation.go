@@ -42,6 +42,7 @@ func (s *imputationScreen) bindings() []binding {
 	focused := func() *table.Table { return [...]*table.Table{&s.summary, &s.gapTable}[s.focus] }
 	return slices.Concat([]binding{
 		{"enter", "go to the meter's gaps; on a gap, plot it", "enter open", s.enter},
+		{"B", "backtest: score the methods on data that is hidden for it", "B backtest", func(m *model) { m.open(&m.backtest) }},
 		{"u", "switch between the household and its project", "u project/house", (*model).toggleScope},
 	}, paneBindings(&s.focus, numImputationPanes), columnBindings(focused), rowBindings(focused, func(m *model, by int) {
 		s.choose(m, s.focus, focused().Cursor+by)

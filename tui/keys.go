@@ -37,6 +37,7 @@ func (m *model) datasetBindings() []binding {
 		{"m", "leave the household out, or include it", "", (*model).decide},
 		{"U", "undo the last decision", "", (*model).undoDecision},
 		{"b", "show the project before and after the last decision", "", (*model).showEffect},
+		{"M", "switch the method of previews and runs between etd and analog", "", (*model).switchMethod},
 		{"x", "cancel the run", "", (*model).cancelRun},
 		{"esc", "go back", "", (*model).back},
 	}
@@ -134,7 +135,7 @@ type keyGroup struct {
 
 func (m *model) keyGroups() []keyGroup {
 	groups := []keyGroup{{"Everywhere", slices.Concat(m.datasetBindings(), generalBindings())}}
-	for _, s := range append(m.screens(), &m.welcome) {
+	for _, s := range append(m.screens(), &m.backtest, &m.welcome) {
 		groups = append(groups, keyGroup{s.name(), s.bindings()})
 	}
 	return groups

@@ -1,6 +1,10 @@
 package tui
 
-import "context"
+import (
+	"context"
+	"sync/atomic"
+	"time"
+)
 
 // loader holds the result of the latest request of one kind.
 type loader[K comparable, V any] struct {
@@ -44,4 +48,35 @@ func (l *loader[K, V]) current() (V, bool) {
 		return none, false
 	}
 	return l.value, true
+}
+
+// slowLoader is a loader whose work tells how far it is. The screen is redrawn meanwhile.
+type slowLoader[K comparable, V any] struct {
+	loader[K, V]
+	progress *atomic.Int64 // percent
+}
+
+func (l *slowLoader[K, V]) need(m *model, key K, load func(ctx context.Context, progress func(share float64)) (V, error)) {
+	before, progress, done := l.serial, &atomic.Int64{}, make(chan struct{})
+	l.loader.need(m, key, func(ctx context.Context) (V, error) {
+		defer close(done)
+		return load(ctx, func(share float64) { progress.Store(int64(100 * share)) })
+	})
+	if l.serial != before {
+		l.progress = progress
+		m.redrawUntil(done)
+	}
+}
+
+func (l *slowLoader[K, V]) percent() int64 { return l.progress.Load() }
+
+func (m *model) redrawUntil(done <-chan struct{}) {
+	m.background(func() change {
+		select {
+		case <-done:
+			return func(*model) {}
+		case <-time.After(progressEvery):
+			return func(m *model) { m.redrawUntil(done) }
+		}
+	})
 }

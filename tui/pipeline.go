@@ -60,6 +60,7 @@ func (s *pipelineScreen) bindings() []binding {
 		{"r", "run the stages that are out of date", "r run", (*model).runOutdated},
 		{"R", "run again from the selected stage on", "R from here", func(m *model) { m.askToRun(transform.Stages()[s.stages.Cursor:], true) }},
 		{"enter", "run only the selected stage; on a warning, plot its moment", "enter open/run", s.enter},
+		{"M", "switch the method between etd and analog", "M method", (*model).switchMethod},
 		{"x", "cancel the run", "x cancel", (*model).cancelRun},
 	}, paneBindings(&s.focus, numPipelinePanes), rowBindings(focused, func(_ *model, by int) {
 		focused().Move(by, [...]int{transform.NumStages, len(s.entries)}[s.focus])

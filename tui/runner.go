@@ -128,6 +128,18 @@ func (m *model) startRun(stages []transform.Stage, again bool) {
 	m.watch(s.run)
 }
 
+// switchMethod makes the outputs out of date, so every screen previews the other method at once.
+func (m *model) switchMethod() {
+	if m.pipeline.running() {
+		m.tell(themes.Warning, "a run is in progress; x cancels it")
+		return
+	}
+	method := &m.config.Options.Method
+	*method = map[bool]transform.Method{true: transform.ETD, false: transform.Analog}[*method == transform.Analog]
+	m.reload()
+	m.tell(themes.Good, "method: %s; r runs the pipeline with it, and M switches back", *method)
+}
+
 func (m *model) cancelRun() {
 	if !m.pipeline.running() {
 		m.tell(themes.Muted, "no run to cancel")

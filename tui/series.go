@@ -10,6 +10,7 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/plot"
 )
 
@@ -24,6 +25,9 @@ type seriesScreen struct {
 	average   overlay
 	weather   overlay
 	pins      []*loadedSeries
+	// hidden is a backtest's stretch. hiddenStep counts through its methods, from analog to all three.
+	hidden     *backtest.Example
+	hiddenStep int
 }
 
 // overlay is a series that follows the one shown, while it is on.
@@ -82,7 +86,8 @@ func (s *seriesScreen) bindings() []binding {
 		{"o", "overlay the values as delivered", "o delivered", func(*model) { s.delivered.on = !s.delivered.on }},
 		{"w", "overlay the outdoor temperature", "w weather", func(*model) { s.weather.on = !s.weather.on }},
 		{"c", "pin this series, to compare other homes or variables with it", "c compare", s.pin},
-		{"C", "remove the pinned series", "", func(*model) { s.pins = nil }},
+		{"C", "remove the pinned series, and a backtest's fills", "", func(*model) { s.pins, s.hidden = nil, nil }},
+		{"f", "on a backtest's stretch, draw the next method's fill, or all three", "", s.nextFill},
 		{"K", "switch between kWh and kW", "K kW", func(*model) { s.inPower = !s.inPower }},
 		{"a", "draw the peak, mean or minimum of each column", "a statistic", func(*model) { s.statistic = (s.statistic + 1) % plot.NumStatistics }},
 		{"enter", "show the rows at the cursor", "enter rows", func(m *model) {
@@ -90,6 +95,14 @@ func (s *seriesScreen) bindings() []binding {
 			m.open(&m.rows)
 		}},
 	})
+}
+
+func (s *seriesScreen) nextFill(m *model) {
+	if s.hidden == nil {
+		m.tell(themes.Muted, "no stretch is chosen; 4 and then B runs a backtest")
+		return
+	}
+	s.hiddenStep = (s.hiddenStep + 1) % (backtest.NumMethods + 1)
 }
 
 func gapBindings() []binding {

@@ -8,6 +8,7 @@ import (
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/plot"
@@ -134,6 +135,14 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 			add(pinMarks[i], pinned.subject+" › "+labelOrName(pinned.variable), pinned.Series, pinned.variable, false)
 		}
 	}
+	for _, method := range s.fillsFor(loaded) {
+		e, values := s.hidden, make([]float64, s.hidden.Grid.Len)
+		for i, v := range e.Filled[method] {
+			values[i] = float64(v)
+		}
+		add([...]rune{'-', 'o', 'x'}[method], method.String(), audit.Series{Values: values, Grid: e.Grid}, loaded.variable, false)
+		legends[len(legends)-1].text = fmt.Sprintf("%v fill: %s · f next", method, e.Scores.Describe(method))
+	}
 	// A series that goes below zero has spikes both ways.
 	if low, _ := data.Extremes(loaded.Values); low < -data.Epsilon && statistic == plot.Peak && chart.Scale.Periods.Step > loaded.Grid.Step {
 		statistic = plot.Minimum
@@ -142,6 +151,20 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 	statistic = plot.Mean
 	follow(&s.weather, '+', "mean outdoors", data.Variable{Unit: "°C"}, true)
 	return legends
+}
+
+// fillsFor lists the methods to draw, if the backtest's stretch is of the series shown.
+func (s *seriesScreen) fillsFor(loaded *loadedSeries) (methods []backtest.Method) {
+	e, view := s.hidden, loaded.view
+	if e == nil || view.OfProject || view.ID != e.Household || view.Grid.Step != e.Grid.Step || backtest.VariableFor(loaded.variable.Name) != e.Variable || !loaded.variable.PerStep() {
+		return nil
+	}
+	for method := range backtest.Method(backtest.NumMethods) {
+		if step := int(backtest.Analog - method); s.hiddenStep == step || s.hiddenStep == backtest.NumMethods {
+			methods = append(methods, method)
+		}
+	}
+	return methods
 }
 
 func labelOrName(v data.Variable) string {

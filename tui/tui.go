@@ -97,6 +97,7 @@ type model struct {
 	series     seriesScreen
 	rows       rowsScreen
 	imputation imputationScreen
+	backtest   backtestPanel
 	pipeline   pipelineScreen
 	coverage   coverageScreen
 	analyse    analyseScreen
@@ -113,6 +114,14 @@ func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *
 
 func (m *model) screens() []screen {
 	return []screen{&m.browse, &m.series, &m.rows, &m.imputation, &m.pipeline, &m.coverage, &m.analyse}
+}
+
+// tab is the numbered screen that is open, or whose panel is.
+func (m *model) tab() screen {
+	if m.screen == &m.backtest {
+		return &m.imputation
+	}
+	return m.screen
 }
 
 // visible is the welcome screen until there is a dataset.

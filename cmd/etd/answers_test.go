@@ -113,3 +113,29 @@ func TestWeatherFetchGetsWhatIsLackingOnce(t *testing.T) {
 	stdout, _ := etd(t, 0, "export", "--weather", "knmi", "--table", "project_60min", "--columns", "Temperatuur", "--out", "-")
 	wantText(t, stdout, "2023-01-05 00:00:00,12.3\n")
 }
+
+func TestBacktest(t *testing.T) {
+	smallDemo(t)
+	before := storetest.Checksums(t, ".", "*")
+	stdout, _ := etd(t, 0, "backtest", "--rounds", "2")
+	wantText(t, stdout, "home outages hidden in 8 homes, 2 rounds, seed 0", "household use", "Peak kept", "6h", "filling took: linear")
+	stdout, _ = etd(t, 0, "backtest", "--rounds", "2", "--household", "6", "--lengths", "30min,2H", "--variable", "zonopwektotaal", "--by", "household,length", "--out", "-")
+	if wantText(t, stdout, "project,household,variable,length,method,gaps,", "\n2,6,Zon-opwekTotaalDiff,30min,linear,"); strings.Count(stdout, "\n") != 1+3*3 {
+		t.Error(stdout)
+	}
+	stdout, _ = etd(t, 0, "backtest", "--rounds", "1", "--lengths", "own", "--outage", "Project", "--json")
+	wantText(t, stdout, `"outage": "project"`, `"length": "up to 1h"`, `"seconds"`)
+	for line, want := range map[string]string{
+		"backtest --lengths 2x":                  `"2x" is not a length`,
+		"backtest --by street":                   `"street" is not one of`,
+		"backtest --variable CO2":                "--variable",
+		"run --method spline":                    `"spline" is not a method`,
+		"run --method analog --stages calculate": "--method has no effect",
+	} {
+		_, stderr := etd(t, exitWrongUse, strings.Fields(line)...)
+		wantText(t, stderr, want)
+	}
+	if !maps.Equal(before, storetest.Checksums(t, ".", "*")) {
+		t.Error("the dataset changed")
+	}
+}

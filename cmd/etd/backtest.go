@@ -91,14 +91,10 @@ func (f *backtestFlags) parse() (err error) {
 }
 
 func parseScoredVariable(name string) (string, error) {
-	v := data.Describe(name)
-	if v.OfMeter() {
-		v.Name = v.Meter.Diff()
+	if scored := backtest.VariableFor(name); slices.Contains(backtest.Variables(), scored) {
+		return scored, nil
 	}
-	if !slices.Contains(backtest.Variables(), v.Name) {
-		return "", query.Unknown(name, backtest.Variables())
-	}
-	return v.Name, nil
+	return "", query.Unknown(name, backtest.Variables())
 }
 
 func (f *backtestFlags) show(command *cobra.Command, result *backtest.Result) error {

@@ -30,7 +30,7 @@ type bound struct {
 // device and let import and export take turns.
 type round struct{ aboveFloor, gentle bool }
 
-var rounds = []round{{true, true}, {false, true}, {false, true}, {false, false}, {false, false}, {false, false}}
+var rounds = []round{{true, true}, {true, true}, {false, true}, {false, true}, {false, false}, {false, false}, {false, false}}
 
 // balance moves amounts within each gap, from rows where the meters contradict each other to rows with room.
 func (f *Filler) balance(ctx context.Context, workers int) error {
@@ -122,14 +122,15 @@ func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 		return nil
 	}
 	*memory = data.Resize(*memory, f.grid.Len)
-	b.values, b.floor = *memory, max(low/2, 0)
+	b.values, b.floor = *memory, max(low, 0)
 	return b
 }
 
 // adjust shifts a meter within one gap. A closed gap keeps its sum.
 func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round) {
 	// What was not borrowed stays as the ETD's method has it, unless it cannot be true.
-	if !isAdjustable(gap) || r.aboveFloor && f.meters[id].Methods[gap.From]&data.Analog == 0 {
+	// So does PV, which the neighbours tell better than the other meters do.
+	if !isAdjustable(gap) || r.aboveFloor && (f.meters[id].Methods[gap.From]&data.Analog == 0 || id == data.Solar) {
 		return
 	}
 	m, sign := &f.meters[id], 0.0
@@ -138,6 +139,7 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 			sign = b.signs[id]
 		}
 	}
+	_, peak := data.Extremes(m.Filled[gap.From:gap.To])
 	// shift is how far a row should move to mend it if above 0, and else how far it can move the other way.
 	shift := func(row int) float64 {
 		slack := m.Limit
@@ -151,6 +153,10 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 		room := m.Filled[row]
 		if rises := (slack < 0) == (sign > 0); rises {
 			room = f.roomToRise(id, row, r.gentle)
+		}
+		if slack > 0 && r.gentle {
+			// Making up for the others must neither lower the gap's peak nor raise it.
+			room = min(room, peak-m.Filled[row])
 		}
 		return orZero(min(max(-slack, -room), room))
 	}

@@ -141,7 +141,9 @@ func (f *Filled) explain(e *Explanation, row int) {
 	if method := f.Methods[row]; method != 0 {
 		e.fact("method", "%v", method)
 	}
-	e.fact("Diff before", "%s", withUnit(f.Original[row], unit))
+	if e.fact("Diff before", "%s", withUnit(f.Original[row], unit)); gap.IsUpdates() {
+		return
+	}
 	e.fact("gap", "%s (%s) from %v", data.FormatDuration(time.Duration(gap.Rows())*f.Grid.Step), data.Count(gap.Rows(), "row"), f.Grid.At(gap.From))
 	reading("reading before", gap.From-1)
 	reading("reading after", gap.To-1)
@@ -155,7 +157,7 @@ func (f *Filled) explain(e *Explanation, row int) {
 
 // Scale is how a gap's fill compares with the project's average, or null if it was not shaped by that.
 func Scale(gap impute.Gap) float64 {
-	if gap.Method&(data.ScaledFill|data.AverageEnd) == 0 || gap.Expected < data.Epsilon {
+	if gap.Method&(data.ScaledFill|data.AverageEnd) == 0 || gap.Method&data.Analog != 0 || gap.Expected < data.Epsilon {
 		return data.Null()
 	}
 	return gap.Filled / gap.Expected
@@ -179,6 +181,8 @@ func (f *Filled) rule(gap impute.Gap, row int) string {
 		return "Missing: the delivered Diff cannot be true, and there is no project average to replace it."
 	case method == 0:
 		return "Filled by another program, which recorded no method."
+	case method&(data.Analog|data.HourlyUpdate) != 0:
+		return analogRule(gap, method)
 	case method == data.LimitAdjusted && gap.Jump < 0:
 		return "The meter fell, which cannot be true. The project's average takes the Diff's place."
 	case method == data.LimitAdjusted:
@@ -191,6 +195,27 @@ func (f *Filled) rule(gap impute.Gap, row int) string {
 		return rule + " Rows that would pass the limit are capped."
 	}
 	return rule
+}
+
+func analogRule(gap impute.Gap, method data.Method) string {
+	const borrowed = "The values are borrowed from this home's own history at like times, and fitted to its other meters and its neighbours. " +
+		"How high they go is realistic; in which step is a guess."
+	const estimated = " The amount is estimated from the home's nearest days, its other meters and its neighbours. "
+	switch {
+	case gap.IsUpdates():
+		return "The meter repeats its reading between hourly updates, so each rise is spread over the hour before it: evenly, unless the home's other meters rule that out."
+	case method&data.Analog == 0:
+		return "The meter repeats its reading between hourly updates, and some were lost. Their jump is spread evenly over those hours."
+	case gap.Stuck:
+		return "The meter repeated its reading and then caught up, so those rows count as one gap, which keeps that jump. " + borrowed
+	case gap.Closed():
+		return "The gap keeps the meter's jump. " + borrowed
+	case gap.Jump < 0:
+		return "The meter reads lower after the gap than before it, as when it is replaced." + estimated + borrowed
+	case gap.Rejected():
+		return "The meter rose by more than the limit allows, so that jump is dropped." + estimated + borrowed
+	}
+	return "No two readings enclose the gap." + estimated + borrowed
 }
 
 func (v *View) explainFormula(ctx context.Context, e *Explanation, d data.Derived, row int) error {

@@ -32,7 +32,10 @@ func (a *Audit) Gaps(ctx context.Context, households []int64, m data.Meter) ([]G
 			continue
 		}
 		for _, gap := range filled.Gaps {
-			gaps = append(gaps, Gap{gap, id, filled.Grid.At(gap.From), time.Duration(gap.Rows()) * filled.Grid.Step})
+			// Hours of updates that follow each other would pass for the longest gaps.
+			if !gap.IsUpdates() {
+				gaps = append(gaps, Gap{gap, id, filled.Grid.At(gap.From), time.Duration(gap.Rows()) * filled.Grid.Step})
+			}
 		}
 		if len(gaps) > 2*MaxListedGaps {
 			gaps = mostNotable(gaps)

@@ -103,6 +103,14 @@ func Variables() (names []string) {
 	return names
 }
 
+// VariableFor returns the name under which a column is scored: that of a meter's Diff, or its own.
+func VariableFor(name string) string {
+	if v := data.Describe(name); v.OfMeter() {
+		return v.Meter.Diff()
+	}
+	return data.Canonical(name)
+}
+
 func (h *home) variables(f *transform.Filling) (variables []variable) {
 	var diffs [data.NumMeters][]float64
 	for _, m := range h.meters {

@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -14,43 +16,85 @@ import (
 // Measure is one figure of a method's scores.
 type Measure struct {
 	// Name is for files and JSON, and Title for a narrow column.
-	Name, Title string
-	// OfProject says that it needs all households of a project.
-	OfProject bool
-	value     func(own, etd Score) float64
-	format    func(float64) string
+	Name, Title, Unit string
+	// Relative is for a multiple of the ETD method's error. OfProject needs all of a project's homes.
+	Relative, OfProject bool
+
+	value    func(Score) float64
+	ideal    float64
+	decimals int
 }
 
-func percent(v float64) string     { return data.Percent(v / 100) }
-func times(v float64) string       { return fmt.Sprintf("%.2f×", v) }
-func finePercent(v float64) string { return fmt.Sprintf("%.2f%%", v) }
-
-// Measures has errors as a percentage of the true values, and as a multiple of the ETD method's.
-var Measures = []Measure{
-	{"step_error", "Step", false, func(s, _ Score) float64 { return 100 * s.Step / s.True }, percent},
-	{"step_vs_etd", "vs etd", false, func(s, etd Score) float64 { return s.Step / etd.Step }, times},
-	{"duration_error", "Duration", false, func(s, _ Score) float64 { return 100 * s.Duration / s.True }, percent},
-	{"duration_vs_etd", "vs etd", false, func(s, etd Score) float64 { return s.Duration / etd.Duration }, times},
-	{"peak_kept", "Peak kept", false, func(s, _ Score) float64 { return s.PeakKept() }, func(v float64) string { return fmt.Sprintf("%.2f", v) }},
-	{"project_mean_error", "Proj mean", true, func(s, _ Score) float64 { return 100 * s.Mean.Share() }, finePercent},
-	{"project_daily_peak_error", "Day peak", true, func(s, _ Score) float64 { return 100 * s.DailyPeak.Share() }, finePercent},
-	{"project_peak_error", "Top peak", true, func(s, _ Score) float64 { return 100 * s.Peak.Share() }, finePercent},
-}
+// Measures has the errors as a percentage of the true values.
+var Measures = func() []Measure {
+	step, duration := func(s Score) float64 { return 100 * s.Step / s.True }, func(s Score) float64 { return 100 * s.Duration / s.True }
+	relative := func(name string, value func(Score) float64) Measure {
+		return Measure{Name: name, Title: "vs etd", Unit: "×", Relative: true, value: value, decimals: 2}
+	}
+	ofProject := func(name, title string, of func(Score) Deviation) Measure {
+		return Measure{Name: name, Title: title, Unit: "%", OfProject: true, value: func(s Score) float64 { return 100 * of(s).Share() }, decimals: 2}
+	}
+	return []Measure{
+		{Name: "step_error", Title: "Step", Unit: "%", value: step, decimals: 1}, relative("step_vs_etd", step),
+		{Name: "duration_error", Title: "Duration", Unit: "%", value: duration, decimals: 1}, relative("duration_vs_etd", duration),
+		{Name: "peak_kept", Title: "Peak kept", value: Score.PeakKept, ideal: 1, decimals: 2},
+		ofProject("project_mean_error", "Proj mean", func(s Score) Deviation { return s.Mean }),
+		ofProject("project_daily_peak_error", "Day peak", func(s Score) Deviation { return s.DailyPeak }),
+		ofProject("project_peak_error", "Top peak", func(s Score) Deviation { return s.Peak }),
+	}
+}()
 
 // Value is null where there is nothing to compare with.
 func (m Measure) Value(scores Scores, method Method) float64 {
-	if v := m.value(scores[method], scores[ETD]); data.IsFinite(v) {
-		return v
+	v := m.value(scores[method])
+	if m.Relative {
+		v /= m.value(scores[ETD])
 	}
-	return data.Null()
+	if !data.IsFinite(v) {
+		return data.Null()
+	}
+	return v
 }
 
-// Text gives the value with its sign of unit.
+// Text gives the value with its unit.
 func (m Measure) Text(scores Scores, method Method) string {
 	if v := m.Value(scores, method); !data.IsNull(v) {
-		return m.format(v)
+		return strconv.FormatFloat(v, 'f', m.decimals, 64) + m.Unit
 	}
 	return "-"
+}
+
+// Short gives the value without its unit, and with as many decimals as fit in four characters.
+func (m Measure) Short(scores Scores, method Method) string {
+	v, text := m.Value(scores, method), "-"
+	for decimals := m.decimals; decimals >= 0 && !data.IsNull(v); decimals-- {
+		if text = strconv.FormatFloat(v, 'f', decimals, 64); len(text) <= 4 {
+			break
+		}
+	}
+	return text
+}
+
+// IsBest reports whether a method is visibly better than both others.
+func (m Measure) IsBest(scores Scores, method Method) bool {
+	off := func(method Method) float64 { return math.Abs(m.Value(scores, method) - m.ideal) }
+	for other := range Method(NumMethods) {
+		if other != method && (!(off(method) < off(other)) || m.Short(scores, other) == m.Short(scores, method)) {
+			return false
+		}
+	}
+	return true
+}
+
+// Describe gives a method's scores of the gaps themselves in a few words.
+func (all Scores) Describe(method Method) string {
+	var parts []string
+	for _, m := range Measures {
+		if !m.Relative && !m.OfProject {
+			parts = append(parts, strings.ToLower(m.Title)+" "+m.Short(all, method)+m.Unit)
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // Grouping says what the rows of a table tell apart, besides the variable.
@@ -124,8 +168,8 @@ func (r *Result) Table(keys []Key) export.Table {
 
 // Basis says in a line what was hidden.
 func (r *Result) Basis() string {
-	return fmt.Sprintf("%s outages: %s hidden in %s, %s, seed %d",
-		r.Request.Outage, data.Thousands(int64(r.Stretches)), data.Count(r.Homes, "home"), data.Count(r.Rounds, "round"), r.Request.Seed)
+	return fmt.Sprintf("%s hidden in %s, %s, seed %d",
+		data.Count(r.Stretches, string(r.Request.Outage)+" outage"), data.Count(r.Homes, "home"), data.Count(r.Rounds, "round"), r.Request.Seed)
 }
 
 // Timing says in a line how long each method took.

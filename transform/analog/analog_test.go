@@ -1,0 +1,363 @@
+package analog_test
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/analog"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+const hour, day = 12, 288 // rows
+
+// monday is the first stamp of every home.
+var monday = data.StampOf(time.Date(2023, time.January, 2, 0, 0, 0, 0, time.UTC))
+
+// home has true Diffs, and readings that tests damage.
+type home struct {
+	grid            data.Grid
+	truth, readings [data.NumMeters][]float64
+	averages        [data.NumMeters][]float64
+}
+
+func newHome(days int) *home {
+	return &home{grid: data.Grid{Start: monday, Step: data.BaseStep, Len: days * day}}
+}
+
+func (h *home) with(m data.Meter, value func(row int) float64) *home {
+	total := 1000.0
+	h.truth[m], h.readings[m] = make([]float64, h.grid.Len), make([]float64, h.grid.Len)
+	for row := range h.grid.Len {
+		if row > 0 {
+			h.truth[m][row] = math.Round(1000*value(row)) / 1000
+		}
+		total += h.truth[m][row]
+		h.readings[m][row] = math.Round(1000*total) / 1000
+	}
+	return h
+}
+
+// lose makes the Diffs of some rows null, in some meters or else in all.
+func (h *home) lose(from, to int, meters ...data.Meter) *home {
+	for m, readings := range h.readings {
+		if readings != nil && (meters == nil || slices.Contains(meters, data.Meter(m))) {
+			data.Fill(readings[from:to-1], data.Null())
+		}
+	}
+	return h
+}
+
+type filled [data.NumMeters]*impute.Series
+
+func (h *home) fillETD() (all filled) {
+	for m, readings := range h.readings {
+		if readings == nil {
+			continue
+		}
+		s := &impute.Series{Readings: readings, Original: make([]float64, h.grid.Len), Average: h.averages[m]}
+		if impute.Diffs(s.Original, readings); s.Average == nil {
+			s.Average = data.Nulls(h.grid.Len)
+		}
+		s.Limit = impute.OwnLimit(s.Original, data.Limits{}.PerStep(data.Meter(m), h.grid.Step))
+		s.Fill()
+		all[m] = s
+	}
+	return all
+}
+
+func (h *home) fillWith(t *testing.T, filler *analog.Filler, workers int) filled {
+	t.Helper()
+	all := h.fillETD()
+	var meters [data.NumMeters]analog.Meter
+	for m, s := range all {
+		meters[m] = analog.Meter{Series: s, Impute: true}
+		for _, average := range h.averages[m] {
+			meters[m].Homes = append(meters[m].Homes, map[bool]int32{false: 20}[data.IsNull(average)])
+		}
+	}
+	if err := filler.Fill(t.Context(), workers, h.grid, meters); err != nil {
+		t.Fatal(err)
+	}
+	return all
+}
+
+func (h *home) fill(t *testing.T) filled { return h.fillWith(t, &analog.Filler{}, 1) }
+
+func sum(values []float64) float64 {
+	total, _ := data.Sum(values)
+	return total
+}
+
+func wantNear(t *testing.T, what string, got, want, tolerance float64) {
+	t.Helper()
+	if !(math.Abs(got-want) <= tolerance) {
+		t.Errorf("%s is %v, want %v ± %v", what, got, want, tolerance)
+	}
+}
+
+func wantRows(t *testing.T, got, want []float64, from, to int, tolerance float64) {
+	t.Helper()
+	for row := from; row < to; row++ {
+		if !(math.Abs(got[row]-want[row]) <= tolerance) {
+			t.Fatalf("day %d, row %d is %v, want %v", row/day, row%day, got[row], want[row])
+		}
+	}
+}
+
+// dinner is a base load with an hour of cooking from 18:00.
+func dinner(row int) float64 {
+	if row%day/hour == 18 {
+		return 0.25
+	}
+	return 0.01
+}
+
+func sun(row int) float64 { return 0.4 * max(math.Sin(float64(row%day-6*hour)/(12*hour)*math.Pi), 0) }
+
+func TestAHabitComesBack(t *testing.T) {
+	for _, gap := range [][2]int{{17 * hour, 19*hour + 6}, {10 * hour, day}, {3 * hour, day + 3*hour}, {0, 7 * day}, {5 * hour, 20 * day}} {
+		from, to := 20*day+gap[0], 20*day+gap[1]
+		h := newHome(60).with(data.ImportLow, dinner).lose(from, to)
+		s := h.fill(t)[data.ImportLow]
+		wantRows(t, s.Filled, h.truth[data.ImportLow], 0, h.grid.Len, 0.02)
+		if want := data.LinearFill | data.Analog; s.Methods[from] != want || s.Methods[to-1] != want || s.Methods[to] != 0 || want.String() != "analog fill" {
+			t.Errorf("rows %v have the type %d (%v)", gap, s.Methods[from], s.Methods[from])
+		}
+	}
+}
+
+func TestWithoutHistoryItIsTheETDMethod(t *testing.T) {
+	h := newHome(3).with(data.ImportLow, dinner).lose(day+17*hour, day+20*hour)
+	h.averages[data.ImportLow] = newHome(3).with(data.Solar, sun).truth[data.Solar]
+	want, got := h.fillETD()[data.ImportLow], h.fill(t)[data.ImportLow]
+	if !slices.Equal(got.Filled, want.Filled) || !slices.Equal(got.Methods, want.Methods) || got.Methods[day+17*hour] != data.ScaledFill {
+		t.Error("the fill is not the ETD method's")
+	}
+}
+
+func TestAReplacedMeterGetsAnEstimate(t *testing.T) {
+	from, to := 20*day, 30*day
+	h := newHome(50).with(data.HeatPump, dinner).lose(from, to)
+	for row := to - 1; row < h.grid.Len; row++ {
+		h.readings[data.HeatPump][row] -= 1100
+	}
+	if zeros := h.fillETD()[data.HeatPump]; sum(zeros.Filled[from:to]) != 0 {
+		t.Fatal("the ETD's method should fill zeros here")
+	}
+	s, truth := h.fill(t)[data.HeatPump], sum(h.truth[data.HeatPump][from:to])
+	if wantNear(t, "the amount", sum(s.Filled[from:to]), truth, truth/50); s.Methods[from] != data.NegativeJump|data.Analog {
+		t.Errorf("the type is %v", s.Methods[from])
+	}
+
+	// In a cold spell the neighbours use twice as much, and so will this home have.
+	h.averages[data.HeatPump] = slices.Repeat([]float64{0.05}, h.grid.Len)
+	data.Fill(h.averages[data.HeatPump][from:to], 0.1)
+	wantNear(t, "the amount in a cold spell", sum(h.fill(t)[data.HeatPump].Filled[from:to]), 2*truth, truth/10)
+}
+
+func TestNoSunAtNightWithoutNeighbours(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	from, to := 20*day+3*hour, 34*day
+	h := newHome(60).with(data.Solar, func(row int) float64 { return sun(row) * (0.3 + 0.7*random.Float64()) }).lose(from, to)
+	s := h.fill(t)[data.Solar]
+	for row := from; row < to; row++ {
+		if sun(row) < 1e-9 && s.Filled[row] > 0 {
+			t.Fatalf("%v at %v", s.Filled[row], h.grid.At(row))
+		}
+	}
+	wantNear(t, "the sum", sum(s.Filled[from:to]), sum(h.truth[data.Solar][from:to]), 1e-6)
+	wantNear(t, "the peak", slices.Max(s.Filled[from:to]), slices.Max(h.truth[data.Solar][from:to]), 0.02)
+}
+
+func TestHourlyUpdatesAreSpread(t *testing.T) {
+	// The updates come at 20 past, and only in the last 20 days.
+	const phase = 4
+	h := newHome(30).with(data.HeatPump, func(row int) float64 { return 0.01 * float64(1+(row-phase-1+hour)/hour%9) })
+	readings := h.readings[data.HeatPump]
+	for row := 10*day + phase; row < h.grid.Len; row++ {
+		readings[row] = readings[row-(row-phase)%hour]
+	}
+	// Gaps between two updates, over one, and over many.
+	h.lose(15*day+6, 15*day+15).lose(16*day+3, 16*day+7).lose(17*day+3, 17*day+14)
+	end := h.grid.Len - hour + phase + 1
+	if peak := slices.Max(h.fillETD()[data.HeatPump].Filled); peak < 0.9 {
+		t.Fatalf("the ETD's method should leave false peaks, and has %v", peak)
+	}
+	s := h.fill(t)[data.HeatPump]
+	wantRows(t, s.Filled, h.truth[data.HeatPump], 0, end, 1e-9)
+	if s.Methods[5*day] != 0 || s.Methods[12*day] != data.HourlyUpdate {
+		t.Errorf("the types are %v and %v", s.Methods[5*day], s.Methods[12*day])
+	}
+	s = h.lose(20*day+9, 22*day+2).fill(t)[data.HeatPump]
+	wantNear(t, "the sum", sum(s.Filled), sum(h.truth[data.HeatPump][:end]), 1e-6)
+	wantNear(t, "the peak", slices.Max(s.Filled), 0.09, 0.005)
+}
+
+func TestADailyPulseIsNoHourlyUpdate(t *testing.T) {
+	h := newHome(60).with(data.Booster, func(row int) float64 { return map[int]float64{100: 0.2}[row%day] })
+	if s := h.fill(t)[data.Booster]; !slices.Equal(s.Filled, h.truth[data.Booster]) {
+		t.Error("measured values changed")
+	}
+}
+
+func isHighTariff(row int) bool { return row/day%7 < 5 && row%day >= 7*hour && row%day < 23*hour }
+
+// wholeHome has PV, a heat pump that cycles and a grid connection with two tariffs.
+func wholeHome(random *rand.Rand, days int, high func(row int) bool) *home {
+	h, cloud, running := newHome(days), 1.0, false
+	h.with(data.Solar, func(row int) float64 {
+		cloud = min(max(cloud+0.05*random.NormFloat64(), 0.1), 1)
+		return sun(row) * cloud
+	}).with(data.HeatPump, func(int) float64 {
+		running = running != (random.IntN(15) == 0)
+		return map[bool]float64{true: 0.12, false: 0.002}[running]
+	})
+	use := newHome(days).with(data.ImportLow, func(row int) float64 { return dinner(row) * (0.8 + 0.4*random.Float64()) }).truth[data.ImportLow]
+	for _, m := range []data.Meter{data.ImportHigh, data.ImportLow, data.ExportHigh, data.ExportLow} {
+		h.with(m, func(row int) float64 {
+			net := use[row] + h.truth[data.HeatPump][row] - h.truth[data.Solar][row]
+			if m == data.ExportHigh || m == data.ExportLow {
+				net = -net
+			}
+			if high(row) != (m == data.ImportHigh || m == data.ExportHigh) {
+				return 0
+			}
+			return max(net, 0)
+		})
+	}
+	return h
+}
+
+func (f filled) householdUse(row int) float64 {
+	at := func(m data.Meter) float64 { return f[m].Filled[row] }
+	return at(data.ImportHigh) + at(data.ImportLow) - at(data.ExportHigh) - at(data.ExportLow) + at(data.Solar) - at(data.HeatPump)
+}
+
+func TestMetersAgree(t *testing.T) {
+	const holiday = 23 // a Wednesday
+	high := func(row int) bool { return isHighTariff(row) && row/day != holiday }
+	h := wholeHome(rand.New(rand.NewPCG(3, 4)), 70, high)
+	h.lose(10*day+100, 19*day+30).lose(holiday*day+20, holiday*day+280).lose(30*day+80, 30*day+90).lose(40*day, 43*day, data.Solar)
+	h.lose(50*day, 52*day, data.HeatPump).lose(51*day, 54*day, data.ImportHigh, data.ImportLow).lose(60*day, 66*day, data.ExportLow)
+	wrong := func(f filled) (negative, offTariff, overPV int) {
+		for row := range h.grid.Len {
+			off := map[bool][2]data.Meter{true: {data.ImportLow, data.ExportLow}, false: {data.ImportHigh, data.ExportHigh}}[high(row)]
+			for count, is := range map[*int]bool{
+				&negative: f.householdUse(row) < -0.005, &offTariff: f[off[0]].Filled[row]+f[off[1]].Filled[row] > 0,
+				&overPV: f[data.ExportHigh].Filled[row]+f[data.ExportLow].Filled[row] > f[data.Solar].Filled[row]+0.005,
+			} {
+				if is {
+					*count++
+				}
+			}
+		}
+		return negative, offTariff, overPV
+	}
+	if a, b, c := wrong(h.fillETD()); min(a, b, c) < 100 {
+		t.Fatalf("the ETD's method should contradict itself here: %d, %d, %d", a, b, c)
+	}
+	f := h.fill(t)
+	if negative, offTariff, overPV := wrong(f); negative+offTariff+overPV > 0 {
+		t.Errorf("rows with negative use: %d, on the wrong tariff: %d, with more export than PV: %d", negative, offTariff, overPV)
+	}
+	// The meters that still work tell when the sun shone and the heat pump ran.
+	wantRows(t, f[data.Solar].Filled, h.truth[data.Solar], 40*day, 43*day, 0.06)
+	wantRows(t, f[data.HeatPump].Filled, h.truth[data.HeatPump], 50*day, 50*day+18*hour, 0.03)
+}
+
+func TestABalanceThatNeverHeldIsNotForced(t *testing.T) {
+	// The heat pump has a connection of its own, so the home's import does not cover it.
+	h := newHome(30).with(data.ImportLow, dinner).with(data.HeatPump, func(row int) float64 { return sun(row) / 4 })
+	h.lose(10*day, 12*day, data.HeatPump)
+	wantRows(t, h.fill(t)[data.HeatPump].Filled, h.truth[data.HeatPump], 10*day, 12*day, 0.01)
+}
+
+// damage gives a home every kind of gap and fault.
+func damage(random *rand.Rand, h *home) {
+	n := h.grid.Len
+	for m, readings := range h.readings {
+		if readings == nil {
+			continue
+		}
+		for range random.IntN(4) {
+			switch at, rows := 2+random.IntN(n-3), 1+int(math.Pow(900, random.Float64())); random.IntN(7) {
+			case 0, 1:
+				for row, by := at, []float64{-500, 0.3, 40, 900}[random.IntN(4)]; row < n; row++ {
+					readings[row] += by
+				}
+			case 2:
+				data.Fill(readings[at:min(at+rows, n)], readings[at])
+			case 3:
+				data.Fill(readings[:min(rows, n)], data.Null())
+			case 4:
+				data.Fill(readings[max(n-rows, 0):], data.Null())
+			case 5:
+				for row := at; row < n; row++ {
+					if row%3 != 0 {
+						readings[row] = data.Null()
+					}
+				}
+			}
+		}
+		if random.IntN(3) > 0 {
+			h.averages[m] = slices.Clone(h.truth[m])
+			at := random.IntN(n)
+			data.Fill(h.averages[m][at:min(at+day, n)], data.Null())
+		}
+	}
+	for range random.IntN(25) {
+		at := 1 + random.IntN(n-1)
+		h.lose(at, min(at+1+int(math.Pow(3000, random.Float64())), n), [][]data.Meter{nil, {data.Meter(random.IntN(data.NumMeters))}}[random.IntN(2)]...)
+	}
+}
+
+func same(a, b []float64) bool {
+	return slices.EqualFunc(a, b, func(x, y float64) bool { return x == y || data.IsNull(x) && data.IsNull(y) })
+}
+
+func TestInvariants(t *testing.T) {
+	var reused analog.Filler
+	borrowed := 0
+	for seed := range uint64(150) {
+		random := rand.New(rand.NewPCG(seed, 5))
+		h := wholeHome(random, 1+random.IntN(30), isHighTariff)
+		for m := range h.readings {
+			if random.IntN(8) == 0 {
+				h.readings[m] = nil
+			}
+		}
+		damage(random, h)
+		before, after, again := h.fillETD(), h.fill(t), h.fillWith(t, &reused, 3)
+		for m, s := range after {
+			if s == nil {
+				continue
+			}
+			if !same(s.Filled, again[m].Filled) || !slices.Equal(s.Methods, again[m].Methods) {
+				t.Fatalf("seed %d, %v: other workers or an earlier home changed the result", seed, data.Meter(m))
+			}
+			for row, v := range s.Filled {
+				old, method := before[m].Filled[row], s.Methods[row]
+				if method&data.Analog != 0 {
+					borrowed++
+				}
+				if v < 0 || v > s.Limit+data.Epsilon || data.IsNull(v) != data.IsNull(old) || method&data.Analog == 0 && !same([]float64{v}, []float64{old}) ||
+					(method == 0) != (before[m].Methods[row] == 0) {
+					t.Fatalf("seed %d, %v, row %d: %v (%v) was %v", seed, data.Meter(m), row, v, method, old)
+				}
+			}
+			gaps := slices.Collect(s.Gaps())
+			for i, old := range slices.Collect(before[m].Gaps()) {
+				if gap := gaps[i]; gap.From != old.From || gap.To != old.To || gap.Closed() != old.Closed() || gap.Closed() && math.Abs(gap.Filled-gap.Jump) > 1e-6 {
+					t.Fatalf("seed %d, %v: the gap %+v was %+v", seed, data.Meter(m), gap, old)
+				}
+			}
+		}
+	}
+	if borrowed < 100_000 {
+		t.Errorf("only %d rows were borrowed", borrowed)
+	}
+}

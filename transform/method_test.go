@@ -1,0 +1,97 @@
+package transform_test
+
+import (
+	"maps"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/data/synth"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/audit"
+)
+
+func demoOptions(t *testing.T, method transform.Method) transform.Options {
+	folders := store.Workspace(t.TempDir())
+	storetest.Must(t, synth.Write(t.Context(), folders, synth.Size{Households: 12, Projects: 3, Days: 40, Seed: 1}))
+	return transform.Options{Folders: folders, Method: method}
+}
+
+func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
+	options := demoOptions(t, transform.Analog)
+	mustRun(t, options)
+	want := storetest.Checksums(t, options.Folders.Aggregate, "*.parquet")
+	for name, runs := range map[string][]transform.Options{
+		"one worker":        {{Method: transform.Analog, Workers: 1}},
+		"after etd":         {{}, {Method: transform.Analog}},
+		"a stage at a time": {{Stages: transform.Stages()[:2]}, {Method: transform.Analog, Stages: transform.Stages()[2:3]}, {Stages: transform.Stages()[3:]}},
+	} {
+		folders := store.Folders{Mapped: options.Folders.Mapped, Aggregate: t.TempDir()}
+		for _, run := range runs {
+			run.Folders = folders
+			mustRun(t, run)
+		}
+		if !maps.Equal(storetest.Checksums(t, folders.Aggregate, "*.parquet"), want) {
+			t.Errorf("%s: the files differ", name)
+		}
+		last, err := transform.Options{Folders: folders}.WithLastSettings()
+		if storetest.Must(t, err); last.Method != transform.Analog || strings.Contains(describeStatus(t, last), "out of date") {
+			t.Errorf("%s: method %q, %s", name, last.Method, describeStatus(t, last))
+		}
+	}
+	options.Method = ""
+	if got := describeStatus(t, options); got != "[up to date up to date out of date out of date out of date out of date] [the method changed]" {
+		t.Error(got)
+	}
+}
+
+func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
+	for _, meters := range [][]data.Meter{nil, {data.Solar, data.ImportLow}} {
+		options := demoOptions(t, transform.Analog)
+		options.Meters = meters
+		preview, err := audit.Open(options)
+		storetest.Must(t, err)
+		mustRun(t, options)
+		stored, err := audit.Open(options)
+		storetest.Must(t, err)
+		if _, problems, err := stored.VerifyInvariants(t.Context()); err != nil || len(problems) > 0 {
+			t.Error(err, problems)
+		}
+		var bits data.Method
+		for _, h := range stored.Households {
+			for _, m := range data.Meters() {
+				want, err := stored.Meter(t.Context(), h.ID, m, audit.Current)
+				storetest.Must(t, err)
+				got, err := preview.Meter(t.Context(), h.ID, m, audit.Current)
+				storetest.Must(t, err)
+				if !slices.Equal(got.Methods, want.Methods) || !slices.EqualFunc(got.Filled, want.Filled, func(a, b float64) bool { return a == b || data.IsNull(a) && data.IsNull(b) }) {
+					t.Errorf("meters %v: household %d, %v differs", meters, h.ID, m)
+				}
+				bits |= want.Summarise(want.Gaps).Bits()
+			}
+		}
+		if bits&data.Analog != 1<<33 || meters == nil && bits&data.HourlyUpdate != 1<<34 {
+			t.Errorf("the types are %b", bits)
+		}
+	}
+}
+
+func TestAnalogMakesTheMetersAgree(t *testing.T) {
+	negative := func(method transform.Method) (rows int) {
+		options := demoOptions(t, method)
+		mustRun(t, options)
+		path, _ := options.Folders.TablePath(data.Calculated)
+		for _, use := range storetest.Read(t, path).Floats(data.DomesticTotal.String()) {
+			if use < -0.005 {
+				rows++
+			}
+		}
+		return rows
+	}
+	if etd, analog := negative(transform.ETD), negative(transform.Analog); 10*analog > etd {
+		t.Errorf("%d rows have negative household use, against %d with the ETD's method", analog, etd)
+	}
+}
