@@ -118,6 +118,15 @@ def floor():
     from_nothing("30 homes on one core", base(), cores="0")
 
 
+def analog():
+    from_nothing("30 homes, etd", base(), repeats=5)
+    from_nothing("30 homes, analog", base(), repeats=5, steps=[("--method", "analog")])
+    from_nothing("300 homes, analog", linked("300", base(), 10), steps=[("--method", "analog")])
+    for label, folder in (("30", base()), ("300", linked("300", base(), 10))):
+        seconds, peak = timed("backtest", folder)
+        print(f"| {label} homes, backtest | | {seconds:.2f} | {peak:.0f} | |", flush=True)
+
+
 def scale():
     from_nothing("300 homes in 30 projects", linked("300", base(), 10))
     from_nothing("300 homes in one project", linked("300-one", base(), 10, one_project=True))
@@ -221,7 +230,7 @@ def explorer():
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (floor, scale, shapes, incremental, exports, analyses, explorer)}
+    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, exports, analyses, explorer)}
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(["go", "build", "-o", etd, "./cmd/etd"], cwd=ROOT, check=True)
     print("| Input | Million rows | Seconds | Peak MiB | Output MB |\n|---|--:|--:|--:|--:|")

@@ -72,7 +72,7 @@ func (s *backtestPanel) request(m *model) {
 	key := backtestKey{audit: m.audit, outage: backtest.Outages[s.outage], ownLengths: s.ownLengths, seed: s.seed}
 	key.where, _ = m.unitCondition(true)
 	s.result.need(m, key, func(ctx context.Context, progress func(float64)) (*backtest.Result, error) {
-		return backtest.Run(ctx, key.audit, backtest.Request{Where: key.where, Outage: key.outage, OwnLengths: key.ownLengths, Seed: key.seed}, progress)
+		return backtest.Run(ctx, key.audit, backtest.Request{Where: key.where, Outage: key.outage, OwnLengths: key.ownLengths, Seed: key.seed, Examples: true}, progress)
 	})
 }
 

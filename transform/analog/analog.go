@@ -40,8 +40,9 @@ func (m *Meter) homes(row int) int {
 type meter struct {
 	Meter
 	gaps []impute.Gap
-	// mayRise has the rows of its gaps in which the meter can have moved.
-	mayRise []bool
+	// unsure has the rows of its gaps, but for those over which it stood still.
+	// Among them, mayRise has those in which it can have moved.
+	unsure, mayRise []bool
 }
 
 // Filler fills one home at a time, and reuses its memory for the next.
@@ -71,17 +72,17 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 		return err
 	}
 	f.tariffs.learn(f)
-	if err := f.learnRelations(ctx, workers); err != nil {
+	if err := f.learnRelations(ctx); err != nil {
 		return err
 	}
 	for i := range f.flows {
 		for _, m := range flowMeters[i] {
-			if err := f.fillMeter(ctx, workers, &f.flows[i], m); err != nil {
+			if err := f.fillMeter(ctx, &f.flows[i], m); err != nil {
 				return err
 			}
 		}
 	}
-	return f.balance(ctx, workers)
+	return f.balance(ctx)
 }
 
 func (m *meter) prepare(given Meter, step time.Duration) {
@@ -95,17 +96,13 @@ func (m *meter) prepare(given Meter, step time.Duration) {
 	default:
 		m.gaps = slices.AppendSeq(m.gaps, m.Gaps())
 	}
-	m.mayRise = data.Resize(m.mayRise, len(m.Filled))
+	m.unsure, m.mayRise = data.Resize(m.unsure, len(m.Filled)), data.Resize(m.mayRise, len(m.Filled))
+	clear(m.unsure)
 	for _, gap := range m.gaps {
 		for row := gap.From; row < gap.To; row++ {
-			m.mayRise[row] = m.Filled[row] > 0
+			m.unsure[row], m.mayRise[row] = gap.Method != data.ZeroJump, m.Filled[row] > 0
 		}
 	}
-}
-
-// isMeasured reports whether a row's value is certain: delivered, or in a gap over which the meter stood still.
-func (m *meter) isMeasured(row int) bool {
-	return m.Methods[row] == data.ZeroJump || m.Methods[row] == 0 && m.Plausible(m.Filled[row])
 }
 
 // isAdjustable reports whether a gap leaves anything to choose.
@@ -121,26 +118,38 @@ func (f *Filler) isCoarse(gaps []impute.Gap, i int) bool {
 	return f.isShort(gap) && (gap.IsUpdates() || i > 0 && gaps[i-1].To == gap.From || i+1 < len(gaps) && gaps[i+1].From == gap.To)
 }
 
-// fillMeter does the gaps of a meter at the same time. Each writes only its own
-// rows, and reads the other meters and a history that no longer changes.
-func (f *Filler) fillMeter(ctx context.Context, workers int, flow *flow, id data.Meter) error {
-	const gapsPerTask = 8
+// fillMeter reads the other meters, and a history that no longer changes.
+func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error {
 	m := &f.meters[id]
-	if !m.Impute {
-		return nil
-	}
 	var gaps []impute.Gap
-	for i, gap := range m.gaps {
-		if isAdjustable(gap) && !f.isCoarse(m.gaps, i) {
-			gaps = append(gaps, gap)
+	for i := 0; i < len(m.gaps) && m.Impute; i++ {
+		if isAdjustable(m.gaps[i]) && !f.isCoarse(m.gaps, i) {
+			gaps = append(gaps, m.gaps[i])
 		}
 	}
-	tasks := slices.Collect(slices.Chunk(gaps, gapsPerTask))
-	return parallel.ForEach(ctx, workers, len(tasks), func(at, task int) error {
-		w := &f.workers[at]
-		w.Filler, w.flow = f, flow
+	for i := range f.workers {
+		w := &f.workers[i]
+		w.Filler, w.flow, w.clues = f, flow, clues{picked: w.clues.picked[:0]}
+	}
+	return f.eachGap(ctx, gaps, func(w *worker, gap impute.Gap) { w.fillGap(id, gap) })
+}
+
+// eachGap works on some gaps of one meter at the same time, so each may write only its own rows.
+func (f *Filler) eachGap(ctx context.Context, gaps []impute.Gap, work func(*worker, impute.Gap)) error {
+	// The long ones go first, so that the workers finish together.
+	const rowsPerTask = 64
+	var long, short [][]impute.Gap
+	for from, to, rows := 0, 0, 0; to < len(gaps); to++ {
+		if rows += gaps[to].Rows(); gaps[to].Rows() > f.day {
+			long, from, rows = append(long, gaps[from:to+1]), to+1, 0
+		} else if rows >= rowsPerTask || to == len(gaps)-1 {
+			short, from, rows = append(short, gaps[from:to+1]), to+1, 0
+		}
+	}
+	tasks := slices.Concat(long, short)
+	return parallel.ForEach(ctx, len(f.workers), len(tasks), func(at, task int) error {
 		for _, gap := range tasks[task] {
-			w.fillGap(id, gap)
+			work(&f.workers[at], gap)
 		}
 		return nil
 	})

@@ -33,25 +33,18 @@ type round struct{ aboveFloor, gentle bool }
 var rounds = []round{{true, true}, {true, true}, {false, true}, {false, true}, {false, false}, {false, false}, {false, false}}
 
 // balance moves amounts within each gap, from rows where the meters contradict each other to rows with room.
-func (f *Filler) balance(ctx context.Context, workers int) error {
+func (f *Filler) balance(ctx context.Context) error {
 	var bounds []*bound
 	for i, column := range balances {
 		if b := f.bind(column, &f.slack[i]); b != nil {
 			bounds = append(bounds, b)
 		}
 	}
-	short, err := f.shortRows(ctx, workers, bounds)
+	short, err := f.shortRows(ctx, bounds)
 	for _, r := range rounds {
-		for _, id := range giveWay {
-			m := &f.meters[id]
-			gaps := m.gaps
-			for i := 0; i < len(short) && m.Impute; i++ {
-				at, _ := slices.BinarySearchFunc(gaps, short[i], func(g impute.Gap, row int) int { return g.To - 1 - row })
-				if gaps = gaps[at:]; len(gaps) > 0 && gaps[0].From <= short[i] {
-					f.adjust(id, gaps[0], bounds, r)
-					gaps = gaps[1:]
-				}
-			}
+		for i := 0; i < len(giveWay) && err == nil; i++ {
+			id := giveWay[i]
+			err = f.eachGap(ctx, f.meters[id].gapsAt(short), func(_ *worker, gap impute.Gap) { f.adjust(id, gap, bounds, r) })
 		}
 		short = slices.DeleteFunc(short, func(row int) bool {
 			return !slices.ContainsFunc(bounds, func(b *bound) bool { return b.values[row] < -noise })
@@ -60,11 +53,26 @@ func (f *Filler) balance(ctx context.Context, workers int) error {
 	return err
 }
 
+// gapsAt returns the gaps that hold any of some rows, which are in order.
+func (m *meter) gapsAt(rows []int) (found []impute.Gap) {
+	for gaps := m.gaps; m.Impute && len(rows) > 0 && len(gaps) > 0; {
+		at, _ := slices.BinarySearchFunc(gaps, rows[0], func(g impute.Gap, row int) int { return g.To - 1 - row })
+		if gaps = gaps[at:]; len(gaps) > 0 && gaps[0].From <= rows[0] {
+			found, gaps = append(found, gaps[0]), gaps[1:]
+		}
+		if len(gaps) > 0 {
+			at, _ = slices.BinarySearch(rows, gaps[0].From)
+			rows = rows[at:]
+		}
+	}
+	return found
+}
+
 // shortRows computes the balances, and returns the rows in which one is below its floor.
-func (f *Filler) shortRows(ctx context.Context, workers int, bounds []*bound) ([]int, error) {
+func (f *Filler) shortRows(ctx context.Context, bounds []*bound) ([]int, error) {
 	const block = 4096 // rows that stay in a core's cache
 	short := make([][]int, (f.grid.Len+block-1)/block)
-	err := parallel.ForEach(ctx, workers, len(short), func(_, task int) error {
+	err := parallel.ForEach(ctx, len(f.workers), len(short), func(_, task int) error {
 		from := task * block
 		for _, b := range bounds {
 			values := b.values[from:min(from+block, f.grid.Len)]

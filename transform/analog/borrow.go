@@ -54,13 +54,6 @@ type stretch struct {
 	cost          float64 // of being unlike the piece
 }
 
-// piece is rows of a gap, a day at most, with the same hours of other days.
-type piece struct {
-	impute.Rows
-	at   int       // where its rows start in the worker's series
-	days []stretch // nearest first; their weights add up to 1
-}
-
 func (f *Filler) isWeekend(row int) bool {
 	const thursday = 3 // 1 January 1970, counted from Monday
 	return (int(f.grid.At(row).Floor(data.Day)/data.Stamp(data.Day))%7+7+thursday)%7 >= 5
@@ -92,11 +85,12 @@ func (w *worker) findDays(p *piece) bool {
 		}
 		smoothed := float64(doubt) / float64(rows)
 		s := stretch{from, w.flow.total(from, rows), day.weight / (1 + 10*smoothed), dateCost*day.cost + smoothed}
-		if day.offset%7 == 0 {
+		switch {
+		case day.offset%7 == 0:
 			s.weight *= 4
-		} else if w.isWeekend(from+rows/2) == weekend {
+		case w.isWeekend(from+rows/2) == weekend:
 			s.weight *= 2
-		} else {
+		default:
 			s.cost += dayTypeCost
 		}
 		if p.days, sum = append(p.days, s), sum+s.weight; len(p.days) == wanted {
@@ -202,7 +196,7 @@ func tilt(sets [][]stretch, total float64) {
 
 // favourLikeDays weighs each borrowed piece by how far the day around it is as high or low as the gap.
 func (w *worker) favourLikeDays(pieces []piece, total float64) {
-	const halfWeight = 0.15 // this far off, a day weighs half
+	const halfWeight = 0.2 // this far off, a day weighs half
 	var usual float64
 	for _, p := range pieces {
 		for _, day := range p.days {
@@ -211,18 +205,19 @@ func (w *worker) favourLikeDays(pieces []piece, total float64) {
 	}
 	first, end := pieces[0].From, pieces[len(pieces)-1].To
 	rows := min(end-first, w.day)
+	mostlyKnown := uint32(1+rows/3) * unknownRow
 	for _, p := range pieces {
 		start := min(max(p.From+p.Len()/2-rows/2, first), end-rows) - p.From
 		var mean, weights float64
 		for _, day := range p.days {
-			if w.flow.doubt(day.from+start, rows) < unknownRow {
+			if w.flow.doubt(day.from+start, rows) < mostlyKnown {
 				mean, weights = mean+day.weight*w.flow.total(day.from+start, rows), weights+day.weight
 			}
 		}
 		wanted := mean / weights * total / usual
 		for i := 0; i < len(p.days) && wanted > 0 && usual > 0; i++ {
 			day, off := &p.days[i], 1.0
-			if w.flow.doubt(day.from+start, rows) < unknownRow {
+			if w.flow.doubt(day.from+start, rows) < mostlyKnown {
 				off = unlike(w.flow.total(day.from+start, rows), wanted, wanted/10) / halfWeight
 			}
 			day.weight /= 1 + off*off

@@ -33,7 +33,7 @@ type flow struct {
 	meters []*meter // none if the home lacks it
 	// roots are the square roots of the values, or null. Their mean is a usual value that one spike does not sway.
 	roots []float32
-	// sums and doubts run over the rows before each index.
+	// sums and doubts run over the rows before each index. The sums include the ETD's fills.
 	sums          []float64
 	doubts        []uint32
 	mean, highest float64
@@ -48,6 +48,7 @@ func (l *flow) remember(f *Filler, index int) {
 		}
 	}
 	if len(l.meters) == 0 {
+		l.roots, l.doubts = l.roots[:0], l.doubts[:0]
 		return
 	}
 	n := f.grid.Len
@@ -72,28 +73,26 @@ func (l *flow) remember(f *Filler, index int) {
 			}
 		}
 	}
-	sum, doubt, known := 0.0, uint32(0), 0
+	sum, doubt := 0.0, uint32(0)
 	l.sums[0], l.highest = 0, 0
 	for row, v := range sums {
 		if own := doubts[row]; own == unknownRow || !(v >= 0 && v <= limit) {
-			doubt, l.roots[row] = doubt+unknownRow, float32(data.Null())
+			sum, doubt, l.roots[row] = sum+min(max(orZero(v), 0), limit), doubt+unknownRow, float32(data.Null())
 		} else {
-			sum, doubt, known, l.roots[row] = sum+v, doubt+own, known+1, float32(math.Sqrt(v))
+			sum, doubt, l.roots[row] = sum+v, doubt+own, float32(math.Sqrt(v))
 			if v > l.highest {
 				l.highest = v
 			}
 		}
 		sums[row], doubts[row] = sum, doubt
 	}
-	l.mean = sum / float64(max(known, 1))
+	l.mean = sum / float64(n)
 }
-
-func (l *flow) needsSun() bool { return l.index == solarFlow || l.index == exportFlow }
 
 // doubt is that of some rows, a day at most, which may lie outside the grid.
 func (l *flow) doubt(from, rows int) uint32 {
 	if from < 0 || from+rows >= len(l.doubts) {
-		return unknownRow
+		return math.MaxUint32
 	}
 	return l.doubts[from+rows] - l.doubts[from]
 }

@@ -8,9 +8,6 @@ import (
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
-// pieceLength divides a long gap by the clock. Each part of a day then borrows on its own.
-const pieceLength = data.Day / 4
-
 // worker fills one gap at a time.
 type worker struct {
 	*Filler
@@ -20,13 +17,12 @@ type worker struct {
 	fill      []float64 // for the rows of all pieces
 
 	// These are for the week in hand.
-	clues     []clue
-	explained float64 // the share of the variance that the clues tell
-	matches   []stretch
-	sets      [][]stretch
-	order     []int
-	keys      []uint64
-	summed    []float64
+	clues   clues
+	matches []stretch
+	sets    [][]stretch
+	order   []int
+	keys    []uint64
+	summed  []float64
 	// values is the week's part of fill. The others are as long.
 	values, levels, rank, expected, base, surprises []float64
 }
@@ -43,7 +39,8 @@ func (w *worker) fillGap(id data.Meter, gap impute.Gap) {
 	}
 	// Nothing may go above what the home has been seen to do, unless the jump asks for it.
 	ceiling := w.flow.highest
-	if gap.Closed() {
+	// If it does so only within its tariff's hours, those are misjudged.
+	if gap.Closed() && rows == gap.Rows() {
 		ceiling = max(ceiling, 2*gap.Jump/float64(rows))
 	}
 	if ceiling = min(ceiling, m.Limit); w.flow.highest == 0 || gap.Closed() && gap.Jump > ceiling*float64(rows) {
@@ -74,59 +71,14 @@ func (w *worker) fillGap(id data.Meter, gap impute.Gap) {
 	w.write(m, gap)
 }
 
-// cut sets the pieces, and counts their rows: those that the ETD's method gives
-// a value, and in which the meter's tariff holds. Up to half a day in a row is one piece.
-func (w *worker) cut(id data.Meter, gap impute.Gap) (rows int) {
-	w.pieces = w.pieces[:0]
-	takes := func(row int) bool { return !data.IsNull(w.meters[id].Filled[row]) && w.tariffs.allows(id, row) }
-	var runs []impute.Rows
-	for row := gap.From; row < gap.To; row++ {
-		if !takes(row) {
-			continue
-		}
-		if n := len(runs); n == 0 || runs[n-1].To < row {
-			runs = append(runs, impute.Rows{From: row})
-		}
-		runs[len(runs)-1].To = row + 1
-	}
-	for _, run := range runs {
-		for from, to := run.From, run.To; from < run.To; from = to {
-			if len(runs) > 1 || run.Len() > w.day/2 {
-				to = min(w.next(from, pieceLength), run.To)
-			}
-			// Growing the slice keeps the memory of the earlier pieces' days.
-			w.pieces = slices.Grow(w.pieces, 1)[:len(w.pieces)+1]
-			w.pieces[len(w.pieces)-1].Rows, rows = impute.Rows{From: from, To: to}, rows+to-from
-		}
-	}
-	return rows
-}
-
-// week is the pieces that get their levels together, since those change with the season.
-type week struct {
-	pieces []piece
-	values []float64 // its part of the fill
-}
-
-func (w *worker) weeks() (weeks []week) {
-	for rest, fill := w.pieces, w.fill; len(rest) > 0; {
-		n, rows := 0, 0
-		for ; n < len(rest) && rest[n].To-rest[0].From <= 8*w.day; n++ {
-			rest[n].at, rows = rows, rows+rest[n].Len()
-		}
-		weeks, rest, fill = append(weeks, week{rest[:n], fill[:rows]}), rest[n:], fill[rows:]
-	}
-	return weeks
-}
-
 // start takes a week in hand, and finds what its clues tell.
 func (w *worker) start(week week) {
 	w.values = week.values
 	for _, series := range []*[]float64{&w.levels, &w.rank, &w.expected, &w.base, &w.surprises} {
 		*series = data.Resize(*series, len(w.values))
 	}
-	w.findClues(week.pieces)
-	for i := 0; i < len(week.pieces) && len(w.clues) > 0; i++ {
+	for i := range week.pieces {
+		w.findClues(&week.pieces[i])
 		w.predict(&week.pieces[i])
 	}
 }
@@ -135,14 +87,16 @@ func (w *worker) start(week week) {
 // of the nearest days, scaled by how the neighbours have changed since those.
 func (w *worker) estimate(week week) float64 {
 	const goodClues, comparedDays = 0.5, 12
-	var usual, now, then float64
-	if w.start(week); w.explained >= goodClues {
-		for i := range w.values {
-			usual += max(w.base[i]+w.surprises[i], 0)
-		}
-		return usual
-	}
+	var told, usual, now, then, rows float64
+	w.start(week)
 	for _, p := range week.pieces {
+		if p.explained >= goodClues {
+			for i := p.at; i < p.at+p.Len(); i++ {
+				told += max(w.base[i]+w.surprises[i], 0)
+			}
+			continue
+		}
+		rows += float64(p.Len())
 		days, weights, sum := p.days[:min(len(p.days), comparedDays)], 0.0, 0.0
 		for _, day := range days {
 			weights, sum = weights+day.weight, sum+day.weight*day.total
@@ -158,10 +112,10 @@ func (w *worker) estimate(week week) float64 {
 		}
 	}
 	// The margin keeps a neighbour's one use of a rare device from multiplying this home's.
-	if margin := w.flow.mean * float64(len(w.values)) / 20; then > 0 {
-		return usual * (now + margin) / (then + margin)
+	if margin := w.flow.mean * rows / 20; then > 0 {
+		usual *= (now + margin) / (then + margin)
 	}
-	return usual
+	return told + usual
 }
 
 func (w *worker) fillWeek(week week, amount float64) {
@@ -195,24 +149,28 @@ func (w *worker) fillWeek(week week, amount float64) {
 	for i := range pieces {
 		w.varyInOutage(&pieces[i])
 	}
-	w.followClues(amount)
+	w.followClues(pieces, amount)
 	w.arrange(pieces)
 	scaleTo(w.values, amount)
 }
 
 // followClues turns w.rank from roots into values, and moves it and w.expected with the clues.
 // Clues that tell nearly all, as the neighbours' PV does, also give the levels.
-func (w *worker) followClues(amount float64) {
-	for i, root := range w.rank {
-		w.rank[i] = root * math.Abs(root)
-	}
-	if len(w.clues) > 0 {
-		for i, base := range w.base {
-			w.rank[i] += w.explained*(base-w.rank[i]) + w.surprises[i]
-			w.expected[i] = max(w.expected[i]+w.explained*(base-w.expected[i])+w.surprises[i], 0)
+func (w *worker) followClues(pieces []piece, amount float64) {
+	share := 0.0
+	for _, p := range pieces {
+		for i := p.at; i < p.at+p.Len(); i++ {
+			usual := w.rank[i] * math.Abs(w.rank[i])
+			if w.expected[i] == 0 && w.isDark(p.From+i-p.at) {
+				w.rank[i] = math.Inf(-1)
+				continue
+			}
+			w.rank[i] = usual + p.explained*(w.base[i]-usual) + w.surprises[i]
+			w.expected[i] = max(w.expected[i]+p.explained*(w.base[i]-w.expected[i])+w.surprises[i], 0)
 		}
+		share += math.Pow(p.explained, 4) * float64(p.Len()) / float64(len(w.values))
 	}
-	if share := math.Pow(w.explained, 4); scaleTo(w.expected, amount) && share > 0.05 {
+	if scaleTo(w.expected, amount) && share > 0.05 {
 		told := w.base
 		copy(told, w.expected)
 		slices.Sort(told)
@@ -220,44 +178,6 @@ func (w *worker) followClues(amount float64) {
 			w.levels[i] += share * (told[i] - w.levels[i])
 		}
 	}
-}
-
-// arrange sets w.values to the levels, in the order of the rows' rank.
-func (w *worker) arrange(pieces []piece) {
-	w.order = w.order[:0]
-	for _, p := range pieces {
-		for row := p.From; row < p.To; row++ {
-			i := p.at + row - p.From
-			// Import and export take turns, and the sun is down when it has always been.
-			if opposite := w.opposite(row); opposite > 0 {
-				w.rank[i] = -w.flow.highest - opposite
-			} else if w.isDark(i) {
-				w.rank[i] = math.Inf(-1)
-			}
-			w.order = append(w.order, i)
-		}
-	}
-	if w.place(w.rank); w.capAtProjectPeak(pieces) {
-		w.place(w.values)
-	}
-	for i := range w.values {
-		if w.isDark(i) {
-			w.values[i] = 0
-		}
-	}
-}
-
-func (w *worker) isDark(i int) bool { return w.expected[i] == 0 && w.flow.needsSun() }
-
-// opposite is the flow that goes the other way through the grid's meter, as far as it is settled.
-func (w *worker) opposite(row int) float64 {
-	switch {
-	case w.flow.index == importFlow:
-		return w.flows[exportFlow].filled(row)
-	case w.flow.index == exportFlow && len(w.flows[importFlow].meters) > 0:
-		return w.now(importFlow, row)
-	}
-	return 0
 }
 
 func (w *worker) write(m *meter, gap impute.Gap) {
@@ -274,7 +194,7 @@ func (w *worker) write(m *meter, gap impute.Gap) {
 	fill := w.fill
 	for _, p := range w.pieces {
 		for i, v := range fill[:p.Len()] {
-			m.Filled[p.From+i], m.mayRise[p.From+i] = data.Round10(v), v > 0 || !w.flow.needsSun()
+			m.Filled[p.From+i], m.mayRise[p.From+i] = data.Round10(v), v > 0 || !w.isDark(p.From+i)
 		}
 		fill = fill[p.Len():]
 	}

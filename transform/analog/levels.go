@@ -25,12 +25,17 @@ func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
 				continue
 			}
 			scale, highest := float32(math.Sqrt(most/max(s.total, most))), uint8(0)
-			for _, root := range w.flow.roots[s.from:][:pieces[i].Len()] {
-				root *= scale
+			// Equal values in a row are the rule for a device, and are slow to add to one bin singly.
+			for roots := w.flow.roots[s.from:][:pieces[i].Len()]; len(roots) > 0; {
+				n := 1
+				for n < len(roots) && roots[n] == roots[0] {
+					n++
+				}
+				root, weight := roots[0]*scale, s.weight*float64(n)
 				bin := uint8(root * perRoot)
-				bins[bin].rows += s.weight
-				bins[bin].sum += s.weight * float64(root*root)
-				highest = max(highest, bin)
+				bins[bin].rows += weight
+				bins[bin].sum += weight * float64(root*root)
+				highest, roots = max(highest, bin), roots[n:]
 			}
 			peaks[highest] += s.weight
 		}
@@ -58,13 +63,17 @@ func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
 		levels[row] += value * left
 		room -= left
 	}
+	if len(pieces) > 1 {
+		// A long gap can set a new record, which no borrowed stretch shows.
+		peak += max(levels[len(levels)-1]-peak, 0) / 3
+	}
 	narrow(levels, peak)
 }
 
 // narrow trims the ends of some levels, since many stretches together spread
 // wider than any one. The peak is the one to expect from their own peaks.
 func narrow(levels []float64, peak float64) {
-	const lowestShare = 0.03
+	const lowestShare = 0.02
 	n := float64(len(levels))
 	for row := range levels[:len(levels)-1] {
 		above := 1 - (float64(row)+0.5)/n

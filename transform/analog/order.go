@@ -3,7 +3,6 @@ package analog
 import (
 	"math"
 	"slices"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -167,9 +166,49 @@ func (w *worker) averages(from, to int) []float64 {
 	return w.summed
 }
 
-// next returns the first row of the next period on the dataset's clock.
-func (f *Filler) next(row int, period time.Duration) int {
-	return f.grid.Row(f.grid.At(row).Floor(period).Add(period))
+// arrange sets w.values to the levels, in the order of the rows' rank.
+func (w *worker) arrange(pieces []piece) {
+	w.order = w.order[:0]
+	for _, p := range pieces {
+		for row := p.From; row < p.To; row++ {
+			i := p.at + row - p.From
+			// Import and export take turns.
+			if opposite := w.opposite(row); opposite > 0 {
+				w.rank[i] = min(w.rank[i], -w.flow.highest-opposite)
+			}
+			w.order = append(w.order, i)
+		}
+	}
+	if w.place(w.rank); w.capAtProjectPeak(pieces) {
+		w.place(w.values)
+	}
+	for i, rank := range w.rank {
+		if math.IsInf(rank, -1) {
+			w.values[i] = 0
+		}
+	}
+}
+
+// isDark reports whether a flow needs the sun, and nothing shows that it shines in a row.
+func (w *worker) isDark(row int) bool {
+	switch w.flow.index {
+	case solarFlow:
+		return !(w.flow.neighbours(row) > 0 || w.now(exportFlow, row) > 0)
+	case exportFlow:
+		return !(w.flow.neighbours(row) > 0 || w.flows[solarFlow].filled(row) > 0)
+	}
+	return false
+}
+
+// opposite is the flow that goes the other way through the grid's meter, as far as it is settled.
+func (w *worker) opposite(row int) float64 {
+	switch w.flow.index {
+	case importFlow:
+		return w.flows[exportFlow].filled(row)
+	case exportFlow:
+		return w.now(importFlow, row)
+	}
+	return 0
 }
 
 // place gives the levels to the rows in the order of their rank. Equal ones keep the order that they had.

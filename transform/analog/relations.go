@@ -22,7 +22,7 @@ func (f *Filler) sampleStride(samples int) int {
 	return stride
 }
 
-func (f *Filler) learnRelations(ctx context.Context, workers int) error {
+func (f *Filler) learnRelations(ctx context.Context) error {
 	var rows []int
 	var changes [][numFlows + 1]float64
 	for row, stride := f.day, f.sampleStride(2000); row < f.grid.Len; row += stride {
@@ -34,7 +34,7 @@ func (f *Filler) learnRelations(ctx context.Context, workers int) error {
 		}
 		rows, changes = append(rows, row), append(changes, change)
 	}
-	return parallel.ForEach(ctx, workers, numFlows, func(_, i int) error {
+	return parallel.ForEach(ctx, len(f.workers), numFlows, func(_, i int) error {
 		const fewestSamples = 200
 		flow, samples := &f.flows[i], 0
 		flow.relations = relations{}
@@ -70,9 +70,16 @@ type clue struct {
 	factor float64
 }
 
+// clues are those picked from some known sources. The next piece mostly has the same.
+type clues struct {
+	known     [numFlows + 1]bool
+	picked    []clue
+	explained float64
+}
+
 // regress picks, one by one, the known sources that tell most about a target.
 // It returns the share of the target's variance that they explain.
-func (r *relations) regress(target int, known [numFlows + 1]bool, clues []clue) ([]clue, float64) {
+func (r *relations) regress(target int, known [numFlows + 1]bool, picked []clue) ([]clue, float64) {
 	const leastGain = 0.02
 	left, variance := *r, r[target][target]
 	for {
@@ -93,15 +100,15 @@ func (r *relations) regress(target int, known [numFlows + 1]bool, clues []clue) 
 				left[a][b] -= times * pivot[b]
 			}
 		}
-		known[best], clues = false, append(clues, clue{source: best})
+		known[best], picked = false, append(picked, clue{source: best})
 	}
-	if len(clues) == 0 {
-		return clues, 0
+	if len(picked) == 0 {
+		return picked, 0
 	}
-	for i, c := range clues {
-		clues[i].factor = left[c.source][target] / left[c.source][c.source]
+	for i, c := range picked {
+		picked[i].factor = left[c.source][target] / left[c.source][c.source]
 	}
-	return clues, min(1-left[target][target]/variance, 1)
+	return picked, min(1-left[target][target]/variance, 1)
 }
 
 // now is a source's value in a row of the gap, or null. An earlier flow is
@@ -125,8 +132,8 @@ func (w *worker) then(source, row int) float64 {
 	return w.flows[source].past(row)
 }
 
-// findClues takes the sources that are known in most rows of some pieces.
-func (w *worker) findClues(pieces []piece) {
+// findClues takes the sources that are known in most rows of a piece.
+func (w *worker) findClues(p *piece) {
 	var known [numFlows + 1]bool
 	r := &w.flow.relations
 	for source := range known {
@@ -134,16 +141,18 @@ func (w *worker) findClues(pieces []piece) {
 			continue
 		}
 		rows, lacking := 0, 0
-		for _, p := range pieces {
-			for row := p.From; row < p.To; row += 1 + p.Len()/16 {
-				if rows++; data.IsNull(w.now(source, row)) {
-					lacking++
-				}
+		for row := p.From + p.Len()/12; row < p.To; row += 1 + p.Len()/6 {
+			if rows++; data.IsNull(w.now(source, row)) {
+				lacking++
 			}
 		}
-		known[source] = 4*lacking <= rows
+		known[source] = 3*lacking <= rows
 	}
-	w.clues, w.explained = r.regress(w.flow.index, known, w.clues[:0])
+	if last := &w.clues; known != last.known {
+		last.known = known
+		last.picked, last.explained = r.regress(w.flow.index, known, last.picked[:0])
+	}
+	p.explained = w.clues.explained
 }
 
 // predict sets a piece's rows of w.base to the flow's mean on the nearest days,
@@ -152,12 +161,13 @@ func (w *worker) predict(p *piece) {
 	const clueDays = 8
 	base, surprises := w.base[p.at:][:p.Len()], w.surprises[p.at:][:p.Len()]
 	days := p.days[:min(len(p.days), clueDays)]
-	for i := range base {
-		base[i], surprises[i] = 0, 0
+	clear(base)
+	clear(surprises)
+	for i := 0; i < len(base) && len(w.clues.picked) > 0; i++ {
 		for _, day := range days {
 			base[i] += w.flow.past(day.from+i) / float64(len(days))
 		}
-		for _, c := range w.clues {
+		for _, c := range w.clues.picked {
 			var usual, count float64
 			for _, day := range days {
 				if v := w.then(c.source, day.from+i); !data.IsNull(v) {

@@ -28,7 +28,7 @@ func (t *tariffs) learn(f *Filler) {
 	var moved, told, compared, agreed int
 	for row, stride := 0, f.sampleStride(1000); row < f.grid.Len; row += stride {
 		own, theirs := t.seen(row), t.ofNeighbours(row)
-		if imports := &f.flows[importFlow]; len(imports.meters) > 0 && imports.root(row) > 0 {
+		if f.flows[importFlow].root(row) > 0 {
 			if moved++; own != eitherTariff {
 				told++
 			}
@@ -56,7 +56,7 @@ func onlyOne(can [3]bool) tariff {
 func (t *tariffs) seen(row int) tariff {
 	var moved, can [3]bool
 	for _, id := range gridMeters {
-		if m := &t.meters[id]; m.Series != nil && !m.isMeasured(row) {
+		if m := &t.meters[id]; m.Series != nil && m.unsure[row] {
 			can[tariffOf[id]] = true
 		} else if m.Series != nil && m.Original[row] > 0 {
 			moved[tariffOf[id]] = true
@@ -93,7 +93,8 @@ func (t *tariffs) at(row int) tariff {
 			return theirs
 		}
 	}
-	if own := t.seen(row); own != eitherTariff {
+	// One row in which the running pair happens to stand still is no change of tariff.
+	if own := t.seen(row); own != eitherTariff && (t.seen(max(row-1, 0)) == own || t.seen(min(row+1, t.grid.Len-1)) == own) {
 		return own
 	}
 	// The first to have two of the nearest weeks wins, so that one holiday does not.

@@ -67,14 +67,20 @@ func Run(ctx context.Context, a *audit.Audit, request Request, progress func(sha
 	if homes = slices.DeleteFunc(homes, func(h data.Household) bool { return h.Status != data.Included }); err != nil || len(homes) == 0 {
 		return nil, cmp.Or(err, errors.New("no included household matches"))
 	}
-	t := &trial{audit: a, Result: &Result{Request: request.withDefaults(), Homes: len(homes), scores: map[Key]*Scores{}}}
+	chosen, all := map[int64]bool{}, []data.Household(nil)
+	for i, h := range homes {
+		if chosen[h.ID] = true; i == 0 || homes[i-1].Project != h.Project {
+			all = append(all, a.Included(h.Project)...)
+		}
+	}
+	t := &trial{audit: a, chosen: chosen, Result: &Result{Request: request.withDefaults(), Homes: len(homes), scores: map[Key]*Scores{}}}
 	var done float64
 	t.advance = func(share float64) {
-		if done += share / float64(len(homes)); progress != nil {
+		if done += share / float64(len(all)); progress != nil {
 			progress(min(done, 1))
 		}
 	}
-	projects, err := t.survey(ctx, homes)
+	projects, err := t.survey(ctx, all)
 	if err != nil {
 		return nil, err
 	}
@@ -94,7 +100,9 @@ func Run(ctx context.Context, a *audit.Audit, request Request, progress func(sha
 // trial is the state of one call to Run.
 type trial struct {
 	*Result
-	audit   *audit.Audit
+	audit *audit.Audit
+	// chosen are the homes to hide data in. The others of their projects count in its mean.
+	chosen  map[int64]bool
 	advance func(share float64) // of one home's work
 	// ownLengths has that of each real gap.
 	ownLengths []time.Duration
@@ -187,7 +195,10 @@ func (t *trial) runRound(ctx context.Context, p *project, round int) error {
 			return err
 		}
 		cases := h.reveal(&t.filling, hidden[h.id], &totals)
-		for method := range Method(NumMethods) {
+		if !t.chosen[h.id] {
+			cases = nil
+		}
+		for method := Linear; method < NumMethods && len(cases) > 0; method++ {
 			start, with, as := time.Now(), &averages, transform.Method(method.String())
 			if method == Linear {
 				with, as = &transform.ProjectAverages{}, transform.ETD
@@ -200,7 +211,7 @@ func (t *trial) runRound(ctx context.Context, p *project, round int) error {
 				c.filled[method] = c.variable.values(c.Rows, func(m data.Meter) []float64 { return t.filling.Series[m].Filled })
 			}
 		}
-		t.scoreHome(p.id, h, cases, &totals, round == 0)
+		t.scoreHome(p.id, h, cases, &totals, round == 0 && t.Request.Examples)
 		t.advance((1 - surveyShare) / float64(t.Rounds))
 	}
 	t.scoreProject(p.id, &totals)

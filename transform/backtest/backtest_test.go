@@ -97,7 +97,7 @@ func randomHomes(n int) (homes [][]float64) {
 
 func TestNothingHiddenLeaks(t *testing.T) {
 	for _, outage := range backtest.Outages {
-		homes, request := randomHomes(4), backtest.Request{Lengths: []time.Duration{2 * data.Day}, Outage: outage, Rounds: 1}
+		homes, request := randomHomes(4), backtest.Request{Lengths: []time.Duration{2 * data.Day}, Outage: outage, Rounds: 1, Examples: true}
 		before := run(t, project(t, homes...), request)
 		if len(before.Examples) != before.Stretches || before.Stretches < 4 {
 			t.Fatalf("%d examples of %d stretches", len(before.Examples), before.Stretches)

@@ -111,6 +111,9 @@ func (t *trial) draw(p *project, round int) hidden {
 		shared = t.scatter(randomFor(p.id), p.Grid(), p.homes[0].gaps, func(impute.Rows) []data.Meter { return data.Meters() })
 	}
 	for _, h := range p.homes {
+		if !t.chosen[h.id] && outage != ProjectOutage {
+			continue
+		}
 		for _, s := range shared {
 			offset := p.Grid().Row(h.grid.Start)
 			if s.Rows = (impute.Rows{From: s.From - offset, To: s.To - offset}); s.From > 0 && s.To < h.grid.Len {

@@ -38,6 +38,8 @@ type Request struct {
 	Seed       uint64
 	// Rounds repeats it with other stretches. Zero suits the number to the size of the data.
 	Rounds int
+	// Examples keeps some stretches' fills in the result.
+	Examples bool
 }
 
 const (
