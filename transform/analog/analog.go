@@ -53,6 +53,7 @@ type Filler struct {
 	flows     [numFlows]flow
 	tariffs   tariffs
 	workers   []worker
+	bounds    []*bound // of the balances that hold
 	slack     [len(balances)][]float64
 }
 
@@ -72,6 +73,7 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 		return err
 	}
 	f.tariffs.learn(f)
+	f.bindBalances()
 	if err := f.learnRelations(ctx); err != nil {
 		return err
 	}
@@ -107,10 +109,12 @@ func (m *meter) prepare(given Meter, step time.Duration) {
 
 // isAdjustable reports whether a gap leaves anything to choose.
 func isAdjustable(gap impute.Gap) bool {
-	return gap.Imputed > 0 && gap.Method&(data.ZeroJump|data.ZeroStart) == 0 && (gap.Rows() > 1 || !gap.Closed())
+	return (gap.Imputed > 0 || !data.IsNull(gap.Jump)) && gap.Method&(data.ZeroJump|data.ZeroStart) == 0 && (gap.Rows() > 1 || !gap.Closed())
 }
 
-func (f *Filler) isShort(gap impute.Gap) bool { return gap.Closed() && gap.Rows() <= f.hour }
+func (f *Filler) isShort(gap impute.Gap) bool {
+	return gap.Closed() && gap.Rows() <= f.hour || gap.IsUpdates()
+}
 
 // isCoarse reports whether a gap is the time between two reports of a device that has no finer history.
 func (f *Filler) isCoarse(gaps []impute.Gap, i int) bool {

@@ -153,6 +153,13 @@ func TestAReplacedMeterGetsAnEstimate(t *testing.T) {
 		t.Errorf("the type is %v", s.Methods[from])
 	}
 
+	// A new meter that reads far higher leaves the ETD's method without any value.
+	higher := newHome(50).with(data.HeatPump, dinner).lose(from, to)
+	for row := to - 1; row < h.grid.Len; row++ {
+		higher.readings[data.HeatPump][row] += 9000
+	}
+	wantNear(t, "the amount after a rejected jump", sum(higher.fill(t)[data.HeatPump].Filled[from:to]), truth, truth/50)
+
 	// In a cold spell the neighbours use twice as much, and so will this home have.
 	h.averages[data.HeatPump] = slices.Repeat([]float64{0.05}, h.grid.Len)
 	data.Fill(h.averages[data.HeatPump][from:to], 0.1)
@@ -195,6 +202,43 @@ func TestHourlyUpdatesAreSpread(t *testing.T) {
 	s = h.lose(20*day+9, 22*day+2).fill(t)[data.HeatPump]
 	wantNear(t, "the sum", sum(s.Filled), sum(h.truth[data.HeatPump][:end]), 1e-6)
 	wantNear(t, "the peak", slices.Max(s.Filled), 0.09, 0.005)
+}
+
+func TestLateUpdatesAreSpreadToo(t *testing.T) {
+	random := rand.New(rand.NewPCG(7, 8))
+	h := newHome(20).with(data.Solar, sun)
+	readings := h.readings[data.Solar]
+	for row, next, shown := 0, 0, 0.0; row < h.grid.Len; row++ {
+		if row == next {
+			shown, next = readings[row], row+hour+[]int{0, 0, 0, 0, 1, 1, 3}[random.IntN(7)]
+		}
+		readings[row] = shown
+	}
+	s := h.fill(t)[data.Solar]
+	wantNear(t, "the sum", sum(s.Filled), sum(h.truth[data.Solar]), 1e-6)
+	wantNear(t, "the peak", slices.Max(s.Filled), 0.4, 0.01)
+}
+
+func TestASeasonWithoutHistory(t *testing.T) {
+	// The sun grows eightfold, and the grid's meters stop in the dark season.
+	const days, from = 150, 25 * day
+	h := wholeHome(rand.New(rand.NewPCG(9, 9)), days, func(int) bool { return false })
+	was := h.truth
+	h.with(data.Solar, func(row int) float64 { return was[data.Solar][row] * (0.25 + 1.75*math.Pow(float64(row)/days/day, 2)) })
+	for m, sign := range map[data.Meter]float64{data.ImportLow: 1, data.ExportLow: -1} {
+		h.with(m, func(row int) float64 {
+			return max(sign*(was[data.ImportLow][row]-was[data.ExportLow][row]+was[data.Solar][row]-h.truth[data.Solar][row]), 0)
+		})
+		data.Fill(h.readings[m][from:], data.Null())
+		h.averages[m] = slices.Repeat([]float64{0.01}, h.grid.Len)
+	}
+	h.averages[data.Solar] = h.truth[data.Solar]
+	f := h.lose(from+day, 140*day, data.Solar).fill(t)
+	for _, m := range []data.Meter{data.Solar, data.ImportLow, data.ExportLow} {
+		truth := h.truth[m][from : 140*day]
+		wantNear(t, m.Label(), sum(f[m].Filled[from:140*day]), sum(truth), sum(truth)/10)
+		wantNear(t, "the peak of "+m.Label(), slices.Max(f[m].Filled[from:140*day]), slices.Max(truth), slices.Max(truth)/5)
+	}
 }
 
 func TestADailyPulseIsNoHourlyUpdate(t *testing.T) {
@@ -344,8 +388,8 @@ func TestInvariants(t *testing.T) {
 				if method&data.Analog != 0 {
 					borrowed++
 				}
-				if v < 0 || v > s.Limit+data.Epsilon || data.IsNull(v) != data.IsNull(old) || method&data.Analog == 0 && !same([]float64{v}, []float64{old}) ||
-					(method == 0) != (before[m].Methods[row] == 0) {
+				if v < 0 || v > s.Limit+data.Epsilon || data.IsNull(v) && !data.IsNull(old) || method&data.Analog == 0 && !same([]float64{v}, []float64{old}) ||
+					method != 0 && before[m].Methods[row] == 0 && !data.IsNull(old) {
 					t.Fatalf("seed %d, %v, row %d: %v (%v) was %v", seed, data.Meter(m), row, v, method, old)
 				}
 			}

@@ -21,6 +21,7 @@ var giveWay = []data.Meter{
 
 // bound keeps one balance of a home from falling below a floor.
 type bound struct {
+	column data.Derived
 	signs  [data.NumMeters]float64
 	values []float64
 	floor  float64
@@ -32,14 +33,18 @@ type round struct{ aboveFloor, gentle bool }
 
 var rounds = []round{{true, true}, {true, true}, {false, true}, {false, true}, {false, false}, {false, false}, {false, false}}
 
-// balance moves amounts within each gap, from rows where the meters contradict each other to rows with room.
-func (f *Filler) balance(ctx context.Context) error {
-	var bounds []*bound
+func (f *Filler) bindBalances() {
+	f.bounds = nil
 	for i, column := range balances {
 		if b := f.bind(column, &f.slack[i]); b != nil {
-			bounds = append(bounds, b)
+			f.bounds = append(f.bounds, b)
 		}
 	}
+}
+
+// balance moves amounts within each gap, from rows where the meters contradict each other to rows with room.
+func (f *Filler) balance(ctx context.Context) error {
+	bounds := f.bounds
 	short, err := f.shortRows(ctx, bounds)
 	for _, r := range rounds {
 		for i := 0; i < len(giveWay) && err == nil; i++ {
@@ -103,7 +108,7 @@ const noise = 0.001
 // a battery, with PV that has no meter, or with a device that is counted twice.
 func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 	const fewestWindows = 24
-	b := &bound{signs: derive.Signs(column)}
+	b := &bound{column: column, signs: derive.Signs(column)}
 	var terms []*flow
 	for i := range f.flows {
 		if len(f.flows[i].meters) > 0 && b.signs[flowMeters[i][0]] != 0 {

@@ -15,6 +15,8 @@ type worker struct {
 	tolerated uint32 // the doubt that a stretch may have
 	pieces    []piece
 	fill      []float64 // for the rows of all pieces
+	// highestTold is the most that the clues expect in a step, which may be a record in a season without history.
+	highestTold float64
 
 	// These are for the week in hand.
 	clues   clues
@@ -37,16 +39,16 @@ func (w *worker) fillGap(id data.Meter, gap impute.Gap) {
 			return
 		}
 	}
-	// Nothing may go above what the home has been seen to do, unless the jump asks for it.
-	ceiling := w.flow.highest
-	// If it does so only within its tariff's hours, those are misjudged.
-	if gap.Closed() && rows == gap.Rows() {
+	// Nothing may go above what the home has been seen to do, unless the neighbours or the jump ask
+	// for it. If the jump does so only within its tariff's hours, those are misjudged.
+	_, ceiling := data.Extremes(m.Filled[gap.From:gap.To])
+	if ceiling = max(w.flow.highest, orZero(ceiling)); gap.Closed() && rows == gap.Rows() {
 		ceiling = max(ceiling, 2*gap.Jump/float64(rows))
 	}
 	if ceiling = min(ceiling, m.Limit); w.flow.highest == 0 || gap.Closed() && gap.Jump > ceiling*float64(rows) {
 		return
 	}
-	w.fill = data.Resize(w.fill, rows)
+	w.fill, w.highestTold = data.Resize(w.fill, rows), 0
 	weeks := w.weeks()
 	amounts := []float64{gap.Jump}
 	if !gap.Closed() || len(weeks) > 1 {
@@ -64,7 +66,7 @@ func (w *worker) fillGap(id data.Meter, gap impute.Gap) {
 	if gap.Closed() && !scaleTo(w.fill, gap.Jump) {
 		return
 	}
-	if _, highest := data.Extremes(w.fill); highest > ceiling {
+	if ceiling = min(max(ceiling, w.highestTold), m.Limit); slices.ContainsFunc(w.fill, func(v float64) bool { return v > ceiling }) {
 		total, _ := data.Sum(w.fill)
 		impute.CapAndRescale(w.fill, min(total, ceiling*float64(rows)), ceiling)
 	}
@@ -90,7 +92,7 @@ func (w *worker) estimate(week week) float64 {
 	var told, usual, now, then, rows float64
 	w.start(week)
 	for _, p := range week.pieces {
-		if p.explained >= goodClues {
+		if p.implied || p.explained >= goodClues {
 			for i := p.at; i < p.at+p.Len(); i++ {
 				told += max(w.base[i]+w.surprises[i], 0)
 			}
@@ -122,7 +124,7 @@ func (w *worker) fillWeek(week week, amount float64) {
 	if clear(week.values); amount < data.Epsilon {
 		return
 	}
-	pieces := week.pieces
+	pieces, unseen := week.pieces, 0.0
 	w.start(week)
 	if len(pieces) == 1 {
 		matches := w.findMatches(&pieces[0], amount)
@@ -144,19 +146,23 @@ func (w *worker) fillWeek(week week, amount float64) {
 		}
 		tilt(w.sets, amount)
 		w.findLevels(pieces, w.sets, math.MaxFloat64)
+		// If no weighing of the borrowed days comes near the amount, they are of another season.
+		reached, _ := data.Sum(w.levels)
+		unseen = min(max(2*unlike(reached, amount, 0)-0.6, 0), 1)
 		scaleTo(w.levels, amount)
 	}
 	for i := range pieces {
 		w.varyInOutage(&pieces[i])
 	}
-	w.followClues(pieces, amount)
+	w.followClues(pieces, amount, unseen)
 	w.arrange(pieces)
 	scaleTo(w.values, amount)
 }
 
 // followClues turns w.rank from roots into values, and moves it and w.expected with the clues.
-// Clues that tell nearly all, as the neighbours' PV does, also give the levels.
-func (w *worker) followClues(pieces []piece, amount float64) {
+// Clues that tell nearly all, as the neighbours' PV does, also give the levels. So they do for the
+// share of the gap that is unlike anything seen.
+func (w *worker) followClues(pieces []piece, amount, unseen float64) {
 	share := 0.0
 	for _, p := range pieces {
 		for i := p.at; i < p.at+p.Len(); i++ {
@@ -170,10 +176,11 @@ func (w *worker) followClues(pieces []piece, amount float64) {
 		}
 		share += math.Pow(p.explained, 4) * float64(p.Len()) / float64(len(w.values))
 	}
-	if scaleTo(w.expected, amount) && share > 0.05 {
+	if share = max(share, unseen); scaleTo(w.expected, amount) && share > 0.05 {
 		told := w.base
 		copy(told, w.expected)
 		slices.Sort(told)
+		w.highestTold = max(w.highestTold, share*told[len(told)-1])
 		for i := range w.levels {
 			w.levels[i] += share * (told[i] - w.levels[i])
 		}
@@ -182,8 +189,10 @@ func (w *worker) followClues(pieces []piece, amount float64) {
 
 func (w *worker) write(m *meter, gap impute.Gap) {
 	for row := gap.From; row < gap.To; row++ {
-		if m.mayRise[row] = false; data.IsNull(m.Filled[row]) {
+		if m.mayRise[row] = false; data.IsNull(m.Filled[row]) && data.IsNull(gap.Jump) {
 			continue
+		} else if gap.Rejected() {
+			m.Methods[row] = data.LimitAdjusted // the ETD's method gives none to a row that it leaves null
 		}
 		// The limit no longer shapes the fill. It stays as the cause of a stuck meter's gap or a rejected jump's.
 		if m.Filled[row] = 0; !gap.Stuck && m.Methods[row] != data.LimitAdjusted {

@@ -18,13 +18,17 @@ type piece struct {
 	days []stretch // nearest first; their weights add up to 1
 	// explained is the share of the flow's variance that the clues tell.
 	explained float64
+	// implied says that they are the home's balance, which holds in any season.
+	implied bool
 }
 
-// cut sets the pieces, and counts their rows: those that the ETD's method gives
-// a value, and in which the meter's tariff holds. Up to half a day in a row is one piece.
+// cut sets the pieces, and counts their rows: those in which the meter's tariff
+// holds. Without a reading on both sides, a row also needs a neighbour. Up to half a day in a row is one piece.
 func (w *worker) cut(id data.Meter, gap impute.Gap) (rows int) {
 	w.pieces = w.pieces[:0]
-	takes := func(row int) bool { return !data.IsNull(w.meters[id].Filled[row]) && w.tariffs.allows(id, row) }
+	takes := func(row int) bool {
+		return (!data.IsNull(gap.Jump) || !data.IsNull(w.meters[id].Filled[row])) && w.tariffs.allows(id, row)
+	}
 	var runs []impute.Rows
 	for row := gap.From; row < gap.To; row++ {
 		if !takes(row) {

@@ -163,6 +163,9 @@ func (w *worker) predict(p *piece) {
 	days := p.days[:min(len(p.days), clueDays)]
 	clear(base)
 	clear(surprises)
+	if p.implied = w.imply(p, days, base, surprises); p.implied {
+		return
+	}
 	for i := 0; i < len(base) && len(w.clues.picked) > 0; i++ {
 		for _, day := range days {
 			base[i] += w.flow.past(day.from+i) / float64(len(days))
@@ -177,4 +180,41 @@ func (w *worker) predict(p *piece) {
 			surprises[i] += orZero(c.factor * (w.now(c.source, p.From+i) - usual/count))
 		}
 	}
+}
+
+// imply predicts the grid from the home's balance, if that holds: its usual household
+// use, plus its devices, less its PV. It reports whether those are known in every row.
+func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool {
+	if w.flow.index < exportFlow || len(w.bounds) == 0 || w.bounds[0].column != data.DomesticTotal {
+		return false
+	}
+	signs := &w.bounds[0].signs
+	own := signs[flowMeters[w.flow.index][0]]
+	for i := range base {
+		var use, counted, others float64
+		for _, day := range days {
+			then := 0.0
+			for source := range w.flows {
+				if sign := signs[flowMeters[source][0]]; sign != 0 && len(w.flows[source].meters) > 0 {
+					then += sign * w.flows[source].past(day.from+i)
+				}
+			}
+			if base[i] += w.flow.past(day.from+i) / float64(len(days)); !data.IsNull(then) {
+				use, counted = use+then, counted+1
+			}
+		}
+		for source := range w.flows {
+			if sign := signs[flowMeters[source][0]]; source < exportFlow && sign != 0 {
+				others += sign * w.flows[source].filled(p.From+i)
+			} else if source >= exportFlow && source != w.flow.index {
+				others += sign * orZero(w.now(source, p.From+i))
+			}
+		}
+		if surprises[i] = own*(use/counted-others) - base[i]; data.IsNull(surprises[i]) {
+			clear(base)
+			clear(surprises)
+			return false
+		}
+	}
+	return true
 }

@@ -98,13 +98,16 @@ func (t *tariffs) at(row int) tariff {
 		return own
 	}
 	// The first to have two of the nearest weeks wins, so that one holiday does not.
+	// Failing that, other days of the same type vote too.
 	var votes [3]int
-	for week := 1; week <= farthestDay/7; week++ {
-		for _, other := range [...]int{row - week*7*t.day, row + week*7*t.day} {
-			if other >= 0 && other < t.grid.Len {
-				then := t.seen(other)
-				if votes[then]++; then != eitherTariff && votes[then] == 2 {
-					return then
+	for _, days := range [...]int{7, 1} {
+		for away := days * t.day; away <= min(farthestDay/7*days*t.day, t.grid.Len); away += days * t.day {
+			for _, other := range [...]int{row - away, row + away} {
+				if other >= 0 && other < t.grid.Len && (days == 7 || t.isWeekend(other) == t.isWeekend(row)) {
+					then := t.seen(other)
+					if votes[then]++; then != eitherTariff && votes[then] == 2 {
+						return then
+					}
 				}
 			}
 		}

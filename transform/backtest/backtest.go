@@ -92,7 +92,7 @@ func Run(ctx context.Context, a *audit.Audit, request Request, progress func(sha
 		}
 	}
 	if len(t.scores) == 0 {
-		return nil, errors.New("the homes have too little measured data to hide stretches of these lengths; try shorter ones")
+		return nil, errors.New("the homes have too little measured data to hide stretches of these lengths; each needs a meter reading at both its ends")
 	}
 	return t.Result, nil
 }
@@ -126,6 +126,9 @@ func (t *trial) survey(ctx context.Context, households []data.Household) (projec
 			preview, err := transform.NewPreview(ctx, t.audit.Options, t.audit.Included(h.Project))
 			if err != nil {
 				return nil, err
+			}
+			if err := t.Request.checkStep(preview.Grid().Step); err != nil {
+				return nil, fmt.Errorf("project %d: %w", h.Project, err)
 			}
 			projects = append(projects, &project{Preview: preview, id: h.Project})
 		}

@@ -66,6 +66,15 @@ func (r Request) Validate() error {
 	return nil
 }
 
+func (r Request) checkStep(step time.Duration) error {
+	for _, length := range r.Lengths {
+		if step > 0 && (length < 2*step || length%step != 0) {
+			return fmt.Errorf("a length of %s is not two or more of its steps of %s", data.FormatDuration(length), data.FormatDuration(step))
+		}
+	}
+	return nil
+}
+
 func (r Request) withDefaults() Request {
 	if r.Lengths = slices.Compact(slices.Sorted(slices.Values(r.Lengths))); len(r.Lengths) == 0 {
 		r.Lengths = []time.Duration{2 * time.Hour, 6 * time.Hour, data.Day, 7 * data.Day}

@@ -15,33 +15,28 @@ type Rows struct{ From, To int }
 func (r Rows) Len() int { return r.To - r.From }
 
 // Repeating finds where a meter repeats its reading between hourly updates: 24
-// or more rises that each come a whole number of hours after the one before.
-// Each stretch starts and ends with a rise.
+// or more rises at least half an hour apart, of which two in three come about an
+// hour, or a whole number of hours, after the one before. Each stretch starts and ends with a rise.
 func Repeating(diffs []float64, step time.Duration) (stretches []Rows) {
 	// A device on a daily timer has no rises that are one hour apart.
 	const fewestRises, fewestHours = 24, 2
-	hour, slack := int(time.Hour/step), 0
-	if hour < 2 {
-		return nil
-	} else if step == data.BaseStep {
-		slack = 1 // an update may fall on either side of a stamp
-	}
-	for row := nextRise(diffs, 0); row < len(diffs); {
-		first, last, rises, hours := row, row, 1, 0
-		for row = nextRise(diffs, row+1); row < len(diffs); row = nextRise(diffs, row+1) {
-			apart := row - last + slack
-			if apart < hour || apart%hour > 2*slack {
-				break
+	hour := int(time.Hour / step)
+	slack := hour / 12 // at 5 minutes, an update may fall on either side of a stamp
+	for row := nextRise(diffs, 0); row < len(diffs) && hour >= 2; {
+		first, last, rises, hours, regular := row, row, 1, 0, 0
+		for row = nextRise(diffs, row+1); row < len(diffs) && row-last >= max(hour/2, 2); row = nextRise(diffs, row+1) {
+			if apart := row - last; max(apart-hour, hour-apart) <= hour/4 {
+				hours, regular = hours+1, regular+1
+			} else if (apart+slack)%hour <= 2*slack {
+				regular++
 			}
-			if last, rises = row, rises+1; apart < 2*hour {
-				hours++
-			}
+			last, rises = row, rises+1
 		}
-		if rises >= fewestRises && hours >= fewestHours {
+		if rises >= fewestRises && hours >= fewestHours && 3*regular >= 2*rises {
 			stretches = append(stretches, Rows{first, last + 1})
 		}
-		// No stretch can start under a day before two rises in a row.
-		for skip := (fewestRises - 3) * (hour - slack); row+skip+1 < len(diffs) && diffs[row+skip] > 0 && diffs[row+skip+1] > 0; {
+		// No stretch can start within half a day before two rises in a row.
+		for skip := 12 * hour; row+skip+1 < len(diffs) && diffs[row+skip] > 0 && diffs[row+skip+1] > 0; {
 			row += skip
 		}
 	}
@@ -90,10 +85,13 @@ func (s *Series) spreadUpdates(hours []Gap, rows Rows, hour int) []Gap {
 			update = from
 		}
 		gap, method := Gap{From: max(first+1-hour, free), To: last + 1, Jump: jump}, data.HourlyUpdate
+		if gap.From-free <= hour/2 {
+			gap.From = free // the update was late
+		}
 		switch {
 		case jump >= 0 && jump < data.Epsilon:
 		case jump > 0 && jump <= s.Limit*float64(gap.Rows()):
-			if gap.Rows() > hour {
+			if last > first {
 				method |= data.LinearFill
 			}
 			s.set(free, to, 0, data.HourlyUpdate)
