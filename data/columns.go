@@ -40,7 +40,18 @@ const (
 	RoomTemperature     = "TemperatuurWoonkamer"
 	RoomSetpoint        = "TemperatuurSetpointWoonkamer"
 	HotWaterTemperature = "TemperatuurWarmTapwater"
+	CO2                 = "CO2"
+	IndoorHumidity      = "Luchtvochtigheid"
+	AirFlow             = "Ventilatiedebiet"
 )
+
+// DeliveredColumns lists the ETD's variables: the meters' readings, and then the momentary ones.
+func DeliveredColumns() (names []string) {
+	for _, m := range Meters() {
+		names = append(names, m.String())
+	}
+	return append(names, Power, SolarPower, RoomTemperature, RoomSetpoint, HotWaterTemperature, CO2, IndoorHumidity, AirFlow)
+}
 
 // Derived is one of the eight columns that the calculate stage adds.
 type Derived int
@@ -190,9 +201,9 @@ var catalogue = sync.OnceValue(func() map[string]Variable {
 	sensor(RoomTemperature, "living room temperature", "°C")
 	sensor(RoomSetpoint, "living room setpoint", "°C", "TemperatuurWoonkamerSetpoint")
 	sensor(HotWaterTemperature, "hot water temperature", "°C")
-	sensor("CO2", "CO2", "ppm")
-	sensor("Luchtvochtigheid", "humidity", "%")
-	sensor("Ventilatiedebiet", "air flow", "m3/h")
+	sensor(CO2, "CO2", "ppm")
+	sensor(IndoorHumidity, "humidity", "%")
+	sensor(AirFlow, "air flow", "m3/h")
 	for _, v := range WeatherVariables() {
 		add(v)
 	}
@@ -218,3 +229,19 @@ func Describe(name string) Variable {
 
 // Canonical returns the spelling of a column's name that our files use.
 func Canonical(name string) string { return Describe(name).Name }
+
+// The columns that an import's quality control adds start with these.
+const (
+	// FlagsPrefix is for the masks of the tests that each value failed.
+	FlagsPrefix = "qc_"
+	// RawPrefix is for the values as they were delivered, if any was changed.
+	RawPrefix = "raw_"
+)
+
+// Test is what one bit of a column of flags stands for.
+type Test struct {
+	Mask       int64  `json:"mask"`
+	Rule       string `json:"rule"`
+	Meaning    string `json:"meaning"`
+	Assessment string `json:"assessment"`
+}

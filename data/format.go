@@ -96,3 +96,16 @@ func Exact(v float64) string {
 	}
 	return strconv.FormatFloat(math.Round(v*1e6)/1e6+0, 'f', -1, 64)
 }
+
+// Some lists the first few of some values, and counts the rest.
+func Some[T any](values []T) string {
+	const named = 5
+	var texts []string
+	for _, v := range values[:min(len(values), named)] {
+		texts = append(texts, fmt.Sprint(v))
+	}
+	if len(values) > named {
+		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(values)-named)
+	}
+	return strings.Join(texts, ", ")
+}

@@ -21,6 +21,11 @@ const (
 	maxSpan = MaxSpanYears * 366 * Day
 )
 
+// Steps lists those that a table can have, shortest first.
+func Steps() []time.Duration {
+	return []time.Duration{BaseStep, 15 * time.Minute, 30 * time.Minute, time.Hour}
+}
+
 // Stamp is a moment in nanoseconds since 1970, UTC.
 type Stamp int64
 
@@ -112,7 +117,7 @@ func Place(stamps []Stamp, step time.Duration) (Placement, error) {
 		if step = spacing; step == 0 {
 			step = BaseStep
 		}
-		if !slices.Contains([]time.Duration{BaseStep, 15 * time.Minute, 30 * time.Minute, time.Hour}, step) {
+		if !slices.Contains(Steps(), step) {
 			return Placement{}, fmt.Errorf("most rows from %v on are %s apart; the step must be 5, 15, 30 or 60 minutes", sorted[0], FormatDuration(step))
 		}
 	}

@@ -6,6 +6,7 @@ package data
 
 import (
 	"fmt"
+	"maps"
 	"strings"
 	"time"
 )
@@ -132,6 +133,17 @@ func (m Meter) UpperBound() string { return m.Diff() + "_upper_bound" }
 
 // Limits replaces the default limit, per 5 minutes, of some meters. Nil keeps all defaults.
 type Limits map[Meter]float64
+
+// With returns these limits with others laid over them, and changes neither.
+func (l Limits) With(others Limits) Limits {
+	if len(others) == 0 {
+		return l
+	}
+	both := Limits{}
+	maps.Copy(both, l)
+	maps.Copy(both, others)
+	return both
+}
 
 // PerStep returns the most that a meter can plausibly rise in one step.
 func (l Limits) PerStep(m Meter, step time.Duration) float64 {

@@ -44,6 +44,12 @@ func ParseInterval(name string) (Interval, error) {
 	return interval, nil
 }
 
+// UnmarshalText is [ParseInterval].
+func (i *Interval) UnmarshalText(name []byte) (err error) {
+	*i, err = ParseInterval(string(name))
+	return err
+}
+
 // Step is the interval's length.
 func (i Interval) Step() time.Duration { return intervalSteps[i] }
 

@@ -8,6 +8,7 @@ package transform
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -50,6 +51,15 @@ func ParseStage(name string) (Stage, error) {
 	return 0, fmt.Errorf("%q is not a stage; the stages are %s", name, strings.Join(stageNames, ", "))
 }
 
+// MarshalText stores a stage by name.
+func (s Stage) MarshalText() ([]byte, error) { return []byte(s.String()), nil }
+
+// UnmarshalText is [ParseStage].
+func (s *Stage) UnmarshalText(name []byte) (err error) {
+	*s, err = ParseStage(string(name))
+	return err
+}
+
 // Tables returns what a stage writes for some intervals.
 func (s Stage) Tables(intervals []data.Interval) []data.Table {
 	tables := map[Stage][]data.Table{
@@ -84,6 +94,12 @@ func ParseMethod(name string) (Method, error) {
 	return method, nil
 }
 
+// UnmarshalText is [ParseMethod].
+func (m *Method) UnmarshalText(name []byte) (err error) {
+	*m, err = ParseMethod(string(name))
+	return err
+}
+
 // Options describes a run. With only Folders set, it makes everything.
 type Options struct {
 	Folders store.Folders
@@ -106,6 +122,13 @@ type Options struct {
 	Force bool
 	// Workers is the number of goroutines that compute. Zero means one per core.
 	Workers int
+
+	// Environment is a name for the run's record.
+	Environment string
+	// Assertions must hold, or the run replaces nothing.
+	Assertions []Assertion
+	// Backtest, if set, adds the [BacktestMetrics] to the record. Package backtest has one, Metrics.
+	Backtest func(context.Context, Options) (map[string]float64, error)
 
 	// OnProgress and OnNote, if set, are called from the goroutine that called Run.
 	OnProgress func(Progress)

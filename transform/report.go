@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/runs"
 )
 
 // NoteKind groups a run's warnings.
@@ -77,8 +78,13 @@ type Report struct {
 	LeftOut, Unreviewed int
 	Rows                int64
 
-	// Values counts the Diffs of the meters that households have, if the run imputed.
+	// Values counts the Diffs of the meters that households have, if the run is or follows the impute stage.
 	Values, Imputed, StillMissing int64
+
+	// Record is nil if the outputs were up to date and nothing new was measured.
+	Record *runs.Record
+	// BacktestError says why the backtest gave no scores. That alone does not fail a run.
+	BacktestError error
 
 	Tables []data.Table // those written
 	Bytes  int64
@@ -110,7 +116,7 @@ func (r *Report) Warnings() (n int) {
 // Summary tells in a few lines what the run used and made.
 func (r *Report) Summary() []string {
 	if r.UpToDate {
-		return []string{"up to date: nothing has changed since the last run"}
+		return append(r.judgement(), "up to date: nothing has changed since the last run")
 	}
 	used := fmt.Sprintf("%s in %s, %s rows", data.Count(r.Households, "household"), data.Count(r.Projects, "project"), data.Thousands(r.Rows))
 	if r.LeftOut+r.Unreviewed > 0 {
@@ -127,7 +133,24 @@ func (r *Report) Summary() []string {
 	if r.Copied > 0 {
 		lines = append(lines, fmt.Sprintf("recomputed %s and copied %d that had not changed", data.Count(r.Projects-r.Copied, "project"), r.Copied))
 	}
-	return append(lines, fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", data.Count(len(r.Tables), "file"), float64(r.Bytes)/1e6, r.Took.Seconds()))
+	return append(append(lines, r.judgement()...), fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", data.Count(len(r.Tables), "file"), float64(r.Bytes)/1e6, r.Took.Seconds()))
+}
+
+func (r *Report) judgement() (lines []string) {
+	if r.BacktestError != nil {
+		lines = append(lines, "no backtest: "+r.BacktestError.Error())
+	}
+	if r.Record == nil {
+		return lines
+	}
+	if names := BacktestMetrics(); r.Record.Metric(names[0]) != "" {
+		lines = append(lines, fmt.Sprintf("backtest: step error %s%%, duration error %s%%, peak kept %s", r.Record.Metric(names[0]), r.Record.Metric(names[1]), r.Record.Metric(names[2])))
+	}
+	text := "recorded as run " + r.Record.ID()
+	if n := len(r.Record.Checks); n > 0 {
+		text += "; " + data.Count(n, "assertion") + " held"
+	}
+	return append(lines, text)
 }
 
 // StageProgress counts a stage's units of work, which are households. Total is 0 until the stage is planned.

@@ -13,9 +13,13 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/runs"
 )
 
-const warningsFile = "warnings.txt"
+const (
+	warningsFile = "warnings.txt"
+	runCommand   = "run"
+)
 
 // run is the state of one call to Run.
 type run struct {
@@ -24,6 +28,8 @@ type run struct {
 	manifest *manifest
 	report   Report
 	progress Progress
+	entry    *runs.Record
+	tally    tally
 	warnings *store.Sink
 	notes    *sideWriter[Note]
 	// project is the one that notes are about, or noProject for those about the run.
@@ -36,17 +42,18 @@ const noProject = math.MinInt64
 // so a run that fails or whose context is cancelled leaves them as they were.
 // If household tables are bad, the error names all of them, a line each.
 //
-// With nothing changed it writes nothing. Otherwise it copies the projects
+// With nothing changed it writes no output. Otherwise it copies the projects
 // that did not change from the earlier outputs, which gives the same files.
+// Package runs reads what it notes of each run.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	start := time.Now()
 	if err := options.Validate(); err != nil {
 		return nil, err
 	}
-	r := &run{Options: options.withDefaults()}
+	r := &run{Options: options.withDefaults(), entry: runs.New(runCommand, options.Environment, Version())}
 	err := r.execute(ctx)
 	if errors.Is(err, errCannotReuse) {
-		r = &run{Options: r.Options}
+		r = &run{Options: r.Options, entry: r.entry}
 		r.Rerun = true
 		err = r.execute(ctx)
 	}
@@ -79,17 +86,31 @@ func (r *run) execute(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.isUpToDate(index) {
-		r.report.UpToDate, r.report.Households = true, len(r.manifest.Households)
-		return nil
+	r.startRecord(index)
+	if r.report.UpToDate = r.isUpToDate(index); r.report.UpToDate {
+		r.report.Households, err = len(r.manifest.Households), r.judgeUnchanged(ctx)
+	} else if err = r.stageOutputs(ctx, index); err == nil {
+		return r.staging.Commit()
 	}
+	if err != nil && !errors.Is(err, errCannotReuse) {
+		Conclude(r.entry, err)
+		_ = r.entry.Write(r.Folders) // the run's own error matters more, and is often the cause of this one
+	}
+	return err
+}
+
+func (r *run) stageOutputs(ctx context.Context, index *store.Index) error {
 	if err := r.protectFullerOutputs(); err != nil {
 		return err
 	}
 	if err := cmp.Or(r.writeOutputs(ctx, index), ctx.Err()); err != nil {
 		return err
 	}
-	return r.staging.Commit()
+	if err := r.judge(ctx); err != nil {
+		return err
+	}
+	r.report.Values, r.report.Imputed, r.report.StillMissing, r.report.Record = r.tally.values, r.tally.imputed, r.tally.missing, r.entry
+	return r.entry.Stage(r.Folders, r.staging)
 }
 
 // isUpToDate is false without the combine stage: later stages are run by name to have them run.
@@ -265,7 +286,10 @@ func (r *run) note(notes ...Note) {
 // advance counts one household as done in some stages.
 func (r *run) advance(activity string, stages ...Stage) {
 	for _, stage := range stages {
-		r.progress.Stages[stage].Done++
+		p := &r.progress.Stages[stage]
+		if p.Done++; p.Done == p.Total {
+			r.entry.Stamp(stage.String())
+		}
 	}
 	r.progress.Activity = activity
 	r.progress.updateFraction()

@@ -207,15 +207,10 @@ func (s *Status) compareInputs(before, now map[int64]input) {
 
 // nameHouseholds lists a few households and counts the rest.
 func nameHouseholds(ids []int64) string {
-	const named = 5
-	ids = slices.Sorted(slices.Values(ids))
-	switch {
-	case len(ids) == 1:
+	if len(ids) == 1 {
 		return fmt.Sprintf("household %d", ids[0])
-	case len(ids) > named:
-		return fmt.Sprintf("households %s and %d more", joinAll(ids[:named]), len(ids)-named)
 	}
-	return "households " + joinAll(ids)
+	return "households " + data.Some(slices.Sorted(slices.Values(ids)))
 }
 
 // Caveats tells whoever reads a table that it is out of date, if it is.

@@ -33,13 +33,7 @@ func (p *pass) addSummaries(project int64, h *qc.Household) error {
 }
 
 func (p *pass) addQuality(project int64, h *qc.Household) error {
-	for m := range h.Meters {
-		if q := &h.Meters[m]; q.Present {
-			p.report.Values += int64(q.Rows)
-			p.report.Imputed += int64(q.Imputed)
-			p.report.StillMissing += int64(q.StillMissing)
-		}
-	}
+	p.tally.add(h)
 	return p.outputs.quality.add(project, h)
 }
 

@@ -128,11 +128,16 @@ func BenchmarkKeysDuringARun(b *testing.B) {
 	options := transform.Options{Folders: store.Folders{Mapped: d.audit.Folders.Mapped, Aggregate: b.TempDir()}, Force: true}
 	var times latencies
 	for b.Loop() {
-		run := startBackgroundRun(b.Context(), options)
+		done := make(chan error)
+		go func() {
+			_, err := transform.Run(b.Context(), options)
+			done <- err
+		}()
 		for i, ended := 0, false; !ended; i++ {
 			due := time.Now().Add(20 * time.Millisecond)
 			select {
-			case <-run.done:
+			case err := <-done:
+				storetest.Must(b, err)
 				ended = true
 			case <-time.After(time.Until(due)):
 				d.send(keyNamed(tour[i%len(tour)]))
@@ -140,7 +145,6 @@ func BenchmarkKeysDuringARun(b *testing.B) {
 				d.settle()
 			}
 		}
-		storetest.Must(b, run.err)
 	}
 	times.report(b)
 }

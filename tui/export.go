@@ -85,13 +85,17 @@ func (m *model) runExport(plan exportPlan, path string) {
 func (m *model) command(words ...string) []string {
 	options := m.config.Options
 	root := filepath.Dir(options.Folders.Aggregate)
-	usual := query.Locate(root)
-	command := slices.Concat([]string{"etd"}, words, []string{root})
+	command, usual, clock := slices.Concat([]string{"etd"}, words, []string{root}), query.Locate(root), data.Clock(0)
+	if file := m.config.Pipeline; file != nil && file.Exists {
+		own, _ := file.Options(options.Environment) // the explorer was opened with them
+		command, usual, clock = append(command[:len(command)-1], "--pipeline", file.Path), own.Folders, file.Clock
+	}
 	flag := func(name, value, unless string) {
 		if value != unless {
 			command = append(command, name, value)
 		}
 	}
+	flag("--env", options.Environment, "")
 	flag("--mapped", options.Folders.Mapped, usual.Mapped)
 	flag("--aggregate", options.Folders.Aggregate, usual.Aggregate)
 	flag("--review", options.Review, "")
@@ -102,7 +106,7 @@ func (m *model) command(words ...string) []string {
 		flag("--method", string(options.Method), "")
 	} else {
 		flag("--weather", cmp.Or(options.Folders.Weather, usual.Weather), usual.Weather)
-		flag("--clock", m.config.Clock.String(), data.Clock(0).String())
+		flag("--clock", m.config.Clock.String(), clock.String())
 	}
 	return command
 }

@@ -38,7 +38,9 @@ func (m *model) datasetBindings() []binding {
 		{"U", "undo the last decision", "", (*model).undoDecision},
 		{"b", "show the project before and after the last decision", "", (*model).showEffect},
 		{"M", "switch the method of previews and runs between etd and analog", "", (*model).switchMethod},
-		{"x", "cancel the run", "", (*model).cancelRun},
+		{"I", "import files", "", (*model).askImport},
+		{"H", "list and compare the recorded runs", "", func(m *model) { m.open(&m.runs) }},
+		{"x", "cancel the run or the import", "", (*model).cancelTask},
 		{"esc", "go back", "", (*model).back},
 	}
 	for i, s := range m.screens() {
@@ -135,7 +137,7 @@ type keyGroup struct {
 
 func (m *model) keyGroups() []keyGroup {
 	groups := []keyGroup{{"Everywhere", slices.Concat(m.datasetBindings(), generalBindings())}}
-	for _, s := range append(m.screens(), &m.backtest, &m.welcome) {
+	for _, s := range append(m.screens(), &m.backtest, &m.runs, &m.welcome) {
 		groups = append(groups, keyGroup{s.name(), s.bindings()})
 	}
 	return groups

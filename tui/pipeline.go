@@ -28,7 +28,7 @@ type pipelineScreen struct {
 	stages, logTable table.Table
 	entries          []logEntry
 
-	run      *backgroundRun // nil between runs
+	task     *task // nil between tasks
 	started  time.Time
 	progress transform.Progress
 	finished [transform.NumStages]time.Duration // since the start, for the stages that are done
@@ -45,12 +45,12 @@ func (*pipelineScreen) name() string { return "Pipeline" }
 
 func (*pipelineScreen) request(*model) {}
 
-func (s *pipelineScreen) running() bool { return s.run != nil }
+func (s *pipelineScreen) running() bool { return s.task != nil }
 
 // waitForCleanUp lets a cancelled run remove its staged files before the program ends.
 func (s *pipelineScreen) waitForCleanUp() {
 	if s.running() {
-		<-s.run.done
+		<-s.task.done
 	}
 }
 
@@ -61,7 +61,9 @@ func (s *pipelineScreen) bindings() []binding {
 		{"R", "run again from the selected stage on", "R from here", func(m *model) { m.askToRun(transform.Stages()[s.stages.Cursor:], true) }},
 		{"enter", "run only the selected stage; on a warning, plot its moment", "enter open/run", s.enter},
 		{"M", "switch the method between etd and analog", "M method", (*model).switchMethod},
-		{"x", "cancel the run", "x cancel", (*model).cancelRun},
+		{"H", "list and compare the recorded runs", "H runs", func(m *model) { m.open(&m.runs) }},
+		{"I", "import files", "I import", (*model).askImport},
+		{"x", "cancel the run or the import", "x cancel", (*model).cancelTask},
 	}, paneBindings(&s.focus, numPipelinePanes), rowBindings(focused, func(_ *model, by int) {
 		focused().Move(by, [...]int{transform.NumStages, len(s.entries)}[s.focus])
 	}))
@@ -87,12 +89,14 @@ func (s *pipelineScreen) enter(m *model) {
 	m.tell(entry.role, "%s", entry.note.Text)
 }
 
-// log adds a line. The cursor follows the end unless the user has moved it away.
-func (s *pipelineScreen) log(m *model, role themes.Role, text string) {
-	if s.logTable.Cursor >= len(s.entries)-1 {
-		s.logTable.Cursor = len(s.entries)
+// log adds lines. The cursor follows the end unless the user has moved it away.
+func (s *pipelineScreen) log(m *model, role themes.Role, lines ...string) {
+	for _, text := range lines {
+		if s.logTable.Cursor >= len(s.entries)-1 {
+			s.logTable.Cursor = len(s.entries)
+		}
+		s.entries = append(s.entries, logEntry{at: m.now(), role: role, text: text})
 	}
-	s.entries = append(s.entries, logEntry{at: m.now(), role: role, text: text})
 }
 
 func (s *pipelineScreen) record(m *model, progress transform.Progress, notes []transform.Note) {

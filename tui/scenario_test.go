@@ -46,7 +46,7 @@ func TestCancelAndQuitDuringARun(t *testing.T) {
 	d := explore(t, folders, 100, 30)
 	d.send(keyNamed("r"))
 	d.send(keyNamed("q"))
-	d.sees("A run is in progress")
+	d.sees("The run is in progress")
 	d.send(keyNamed("n"))
 	d.send(keyNamed("x"))
 	d.settle()

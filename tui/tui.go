@@ -21,6 +21,7 @@ import (
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/noprobe"
 	"github.com/etd-explorer/etd/tui/plot"
@@ -32,6 +33,8 @@ func init() { noprobe.Restore() }
 type Config struct {
 	// Options are also those of the runs that it starts.
 	Options transform.Options
+	// Pipeline has the imports and the environments. Nil stands for the one beside the mapped folder.
+	Pipeline *pipeline.File
 	// Clock is the stamps' offset from UTC, and Zone is where analyses tell clock times.
 	Clock data.Clock
 	Zone  string
@@ -90,6 +93,7 @@ type model struct {
 	shown      shown
 	undo       []store.Decision
 	effect     effect
+	lastImport string
 	exporting  sync.RWMutex // held for reading by each export
 
 	welcome    welcomeScreen
@@ -99,6 +103,7 @@ type model struct {
 	imputation imputationScreen
 	backtest   backtestPanel
 	pipeline   pipelineScreen
+	runs       runsPanel
 	coverage   coverageScreen
 	analyse    analyseScreen
 }
@@ -118,8 +123,11 @@ func (m *model) screens() []screen {
 
 // tab is the numbered screen that is open, or whose panel is.
 func (m *model) tab() screen {
-	if m.screen == &m.backtest {
+	switch m.screen {
+	case &m.backtest:
 		return &m.imputation
+	case &m.runs:
+		return &m.pipeline
 	}
 	return m.screen
 }
@@ -215,7 +223,7 @@ func (m *model) back() {
 func (m *model) quit() {
 	leave := func(m *model) { m.commands = append(m.commands, tea.Quit) }
 	if m.pipeline.running() {
-		m.popup = &question{text: "A run is in progress. Cancel it and quit? Earlier outputs stay as they are.", yes: leave, quits: true}
+		m.popup = &question{text: "The " + m.pipeline.task.noun + " is in progress. Cancel it and quit? Earlier files stay as they are.", yes: leave, quits: true}
 		return
 	}
 	leave(m)

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 
@@ -22,11 +23,15 @@ func (*welcomeScreen) name() string { return "Without data" }
 func (*welcomeScreen) request(*model) {}
 
 func (s *welcomeScreen) bindings() []binding {
-	return []binding{{"d", "make the synthetic demo and open it", "d demo", s.makeDemo}}
+	return []binding{
+		{"I", "import files", "I import", (*model).askImport},
+		{"d", "make the synthetic demo and open it", "d demo", s.makeDemo},
+		{"x", "cancel the import", "", (*model).cancelTask},
+	}
 }
 
 func (s *welcomeScreen) makeDemo(m *model) {
-	if s.makingDemo || m.opened.pending {
+	if s.makingDemo || m.opened.pending || m.isBusy() {
 		return
 	}
 	s.makingDemo = true
@@ -38,7 +43,7 @@ func (s *welcomeScreen) makeDemo(m *model) {
 				m.showError("The demo could not be made", err)
 				return
 			}
-			m.config.Options, m.screen = options, &m.pipeline
+			m.config.Options, m.config.Pipeline, m.config.Clock, m.screen = options, nil, 0, &m.pipeline
 			m.reload()
 			m.startRun(transform.Stages(), true)
 		}
@@ -51,6 +56,8 @@ func (s *welcomeScreen) draw(m *model, area canvas.Area) {
 	switch folders := m.config.Options.Folders; {
 	case s.makingDemo:
 		inside.Paragraph(themes.Text, "Making synthetic data in "+DemoFolder+"…")
+	case m.pipeline.running():
+		inside.Paragraph(themes.Text, "Importing: "+cmp.Or(m.pipeline.progress.Activity, "starting")+"…")
 	case m.opened.pending:
 		inside.Paragraph(themes.Muted, "Opening…")
 	case !m.hasNoData():
@@ -62,6 +69,6 @@ func (s *welcomeScreen) draw(m *model, area canvas.Area) {
 				"or an aggregate folder with the pipeline's outputs. It looked in:\n").
 			Paragraph(themes.Muted, "  "+filepath.ToSlash(folders.Mapped)+"\n  "+filepath.ToSlash(folders.Aggregate)+"\n").
 			Paragraph(themes.Text, "To open your data:  etd DIR\n               or:  etd --mapped FOLDER --aggregate FOLDER\n").
-			Print(themes.Text, "Or press ").Print(themes.Key, "d").Print(themes.Text, " to make a synthetic dataset in "+DemoFolder+" and explore that.")
+			Paragraph(themes.Text, "Or press I to import a meter's export, or d to make a synthetic dataset in "+DemoFolder+" and explore that.")
 	}
 }

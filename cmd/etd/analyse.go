@@ -15,7 +15,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
@@ -60,7 +59,7 @@ func analyseCommand() *cobra.Command {
 				return err
 			}
 			a, err := dataset.open(args[1:], out)
-			if err != nil {
+			if request.Zone = dataset.zone; err != nil {
 				return err
 			}
 			result, err := analysis.Run(command.Context(), a, request, nil)
@@ -118,7 +117,7 @@ func showResult(command *cobra.Command, config tui.Config, result *analysis.Resu
 	stdout := command.OutOrStdout()
 	switch {
 	case at < 0:
-		return fmt.Errorf("--part: %w", query.Unknown(part, names))
+		return fmt.Errorf("--part: %w", data.Unknown(part, names))
 	case asJSON:
 		return failed(writeJSON(stdout, resultDocument(result)))
 	case out == export.Stdout:

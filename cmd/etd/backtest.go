@@ -12,7 +12,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/backtest"
 )
 
@@ -74,7 +73,7 @@ to the dataset, and needs no earlier run.`,
 func (f *backtestFlags) parse() (err error) {
 	f.request.Outage = backtest.Outage(strings.ToLower(f.outage))
 	if f.request.OwnLengths = len(f.lengths) == 1 && strings.EqualFold(f.lengths[0], "own"); !f.request.OwnLengths {
-		if f.request.Lengths, err = parseAll("--lengths", f.lengths, backtest.ParseLength); err != nil {
+		if f.request.Lengths, err = parseAll("--lengths", f.lengths, data.ParseDuration); err != nil {
 			return err
 		}
 	}
@@ -94,7 +93,7 @@ func parseScoredVariable(name string) (string, error) {
 	if scored := backtest.VariableFor(name); slices.Contains(backtest.Variables(), scored) {
 		return scored, nil
 	}
-	return "", query.Unknown(name, backtest.Variables())
+	return "", data.Unknown(name, backtest.Variables())
 }
 
 func (f *backtestFlags) show(command *cobra.Command, result *backtest.Result) error {

@@ -11,7 +11,6 @@ import (
 
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/tui"
 )
 
@@ -54,8 +53,7 @@ The review workbook, method, limits and columns are the last run's unless given.
 				return err
 			}
 			config, err := look.config(options)
-			config.Clock, config.Zone = dataset.clock.Clock, dataset.zone
-			if err := cmp.Or(err, analysis.CheckZone(config.Zone)); err != nil {
+			if config.Clock, config.Zone, config.Pipeline = dataset.clock.Clock, dataset.zone, dataset.file; err != nil {
 				return err
 			}
 			if !onTerminal() {

@@ -9,7 +9,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
@@ -17,6 +16,7 @@ import (
 
 // datasetFlags are those of every command that reads a dataset.
 type datasetFlags struct {
+	workspaceFlags
 	mapped, aggregate, review string
 	method                    string
 	limits, columns           []string
@@ -28,10 +28,21 @@ type datasetFlags struct {
 	hasOwnMethod bool
 }
 
-type clockFlag struct{ data.Clock }
+type clockFlag struct {
+	data.Clock
+	given bool
+}
+
+func (f *clockFlag) or(otherwise data.Clock) data.Clock {
+	if f.given {
+		return f.Clock
+	}
+	return otherwise
+}
 
 func (f *clockFlag) Set(text string) (err error) {
 	f.Clock, err = data.ParseClock(text)
+	f.given = true
 	return err
 }
 
@@ -50,6 +61,7 @@ func (f *datasetFlags) register(command *cobra.Command) {
 	if !f.hasOwnColumns {
 		flags.StringSliceVar(&f.columns, "columns", nil, "average and impute only these `METERS` (default all 13)")
 	}
+	f.workspaceFlags.register(command)
 	command.Args = cobra.MaximumNArgs(1)
 }
 
@@ -61,7 +73,7 @@ func (f *datasetFlags) registerWeather(command *cobra.Command) {
 }
 
 func (f *datasetFlags) registerZone(command *cobra.Command) {
-	command.Flags().StringVar(&f.zone, "zone", analysis.DefaultZone, "the time `ZONE` in which analyses tell clock times")
+	command.Flags().StringVar(&f.zone, "zone", "", "the time `ZONE` in which analyses tell clock times (default "+analysis.DefaultZone+")")
 }
 
 // optionsForWriting is optionsOfLastRun for a command that writes to a path, or to none.
@@ -132,17 +144,28 @@ func (f *periodFlags) parse() (data.Period, error) {
 	return period, nil
 }
 
+// options lays the flags over the pipeline file. It also settles the clock and the zone.
 func (f *datasetFlags) options(args []string) (options transform.Options, err error) {
-	options.Folders = query.Locate(cmp.Or(append(args, ".")...))
-	options.Folders.Mapped = cmp.Or(f.mapped, options.Folders.Mapped)
-	options.Folders.Aggregate = cmp.Or(f.aggregate, options.Folders.Aggregate)
-	options.Folders.Weather, options.Folders.Stations = cmp.Or(f.weather, options.Folders.Weather), f.stations
-	if options.Review = f.review; f.method != "" {
+	file, err := f.load(args)
+	if err != nil {
+		return options, err
+	}
+	if options, err = file.Options(f.environment); err != nil {
+		return options, err
+	}
+	if f.clock.Clock = f.clock.or(file.Clock); !file.Timezone.IsZero() {
+		f.zone = cmp.Or(f.zone, file.Timezone.String())
+	}
+	f.zone = cmp.Or(f.zone, analysis.DefaultZone)
+	folders := &options.Folders
+	folders.Mapped, folders.Aggregate = cmp.Or(f.mapped, folders.Mapped), cmp.Or(f.aggregate, folders.Aggregate)
+	folders.Weather, folders.Stations = cmp.Or(f.weather, folders.Weather), cmp.Or(f.stations, folders.Stations)
+	if options.Review = cmp.Or(f.review, options.Review); f.method != "" {
 		if options.Method, err = transform.ParseMethod(f.method); err != nil {
 			return options, fmt.Errorf("--method: %w", err)
 		}
 	}
-	if options.Meters, err = parseAll("--columns", f.columns, data.ParseMeter); err != nil {
+	if err := cmp.Or(analysis.CheckZone(f.zone), override(&options.Meters, "--columns", f.columns, data.ParseMeter)); err != nil {
 		return options, err
 	}
 	for _, text := range f.limits {
@@ -151,10 +174,8 @@ func (f *datasetFlags) options(args []string) (options transform.Options, err er
 		if err != nil {
 			return options, fmt.Errorf("--limit: %w", err)
 		}
-		if options.Limits == nil {
-			options.Limits = data.Limits{}
-		}
-		if options.Limits[meter], err = strconv.ParseFloat(strings.TrimSpace(number), 64); err != nil {
+		limit, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
+		if options.Limits = options.Limits.With(data.Limits{meter: limit}); err != nil {
 			return options, fmt.Errorf("--limit: %q needs a number with a decimal point, as in %v=2.5", text, meter)
 		}
 	}
@@ -172,6 +193,14 @@ func (f *datasetFlags) optionsOfLastRun(args []string) (transform.Options, error
 	}
 	options, err = options.WithLastSettings()
 	return options, failed(err)
+}
+
+// override replaces a list if its flag was given.
+func override[T any](list *[]T, flag string, texts []string, parse func(string) (T, error)) (err error) {
+	if texts != nil {
+		*list, err = parseAll(flag, texts, parse)
+	}
+	return err
 }
 
 // parseAll refuses a flag that was given with nothing in it, which would otherwise mean everything.

@@ -8,6 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -72,8 +73,10 @@ func rootCommand() *cobra.Command {
 	root.Long = `etd turns the ETD's mapped household tables into its aggregate files, and shows
 what was imputed and why. Without a command it opens the explorer.
 
-DIR holds the folders mapped/ and aggregate/, and is the current folder by default.`
+DIR is a workspace, by default the current folder. It holds the folders mapped/ and
+aggregate/, and may have settings in pipeline.yaml.`
 	root.Example = `  etd demo              make a synthetic dataset and explore it
+  etd import P1e.csv    bring a meter's export into mapped/
   etd run ~/etd         run the whole pipeline
   etd ~/etd             open the explorer
   etd summary ~/etd     print the households, worst first`
@@ -82,13 +85,13 @@ DIR holds the folders mapped/ and aggregate/, and is the current folder by defau
 		if len(args) > 0 && !isFolder(args[0]) {
 			hint := ""
 			if similar := command.SuggestionsFor(args[0]); len(similar) > 0 {
-				hint = fmt.Sprintf("; did you mean %q?", similar[0])
+				hint = fmt.Sprintf("; did you mean %q?", slices.Min(similar))
 			}
 			return fmt.Errorf("%q is neither a command nor a folder%s", args[0], hint)
 		}
 		return cobra.MaximumNArgs(1)(command, args)
 	}
-	root.AddCommand(runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand(),
+	root.AddCommand(initCommand(), checkCommand(), importCommand(), runsCommand(), runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand(),
 		backtestCommand(), exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
 	return root
 }

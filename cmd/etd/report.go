@@ -25,10 +25,6 @@ It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
 		Example: `  etd report --out report.html
   etd report --project 2 --out project-2.html`,
 		RunE: func(command *cobra.Command, args []string) error {
-			request := analysis.Request{Where: homes.condition(command), Zone: dataset.zone}
-			if err := analysis.CheckZone(request.Zone); err != nil {
-				return err
-			}
 			if !strings.HasSuffix(strings.ToLower(out), ".html") {
 				return errors.New("--out must name a file that ends in .html")
 			}
@@ -36,7 +32,7 @@ It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
 			if err != nil {
 				return err
 			}
-			title := "ETD data report"
+			request, title := analysis.Request{Where: homes.condition(command), Zone: dataset.zone}, "ETD data report"
 			if command.Flags().Changed("project") {
 				title += fmt.Sprintf(": project %d", homes.project)
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -12,12 +13,13 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/backtest"
 )
 
 func runCommand() *cobra.Command {
 	var dataset datasetFlags
 	var stages, intervals []string
-	var force bool
+	var force, scored bool
 	var workers int
 	command := &cobra.Command{
 		Use:   "run [DIR]",
@@ -27,7 +29,8 @@ combine, average, impute, calculate, resample and aggregate. A stage that runs
 without the one before it reads that stage's files.
 
 Projects that have not changed are copied from the earlier outputs, which are
-replaced only when the whole run has succeeded.`,
+replaced only when the whole run has succeeded and its assertions hold.
+Flags win over the settings in DIR/pipeline.yaml.`,
 		Example: `  etd run ~/etd
   etd run --mapped /data/mapped --aggregate out --review review.xlsx
   etd run --method analog --aggregate with-peaks
@@ -39,14 +42,11 @@ replaced only when the whole run has succeeded.`,
 			if err != nil {
 				return err
 			}
-			options.Force, options.Workers = force, workers
-			if options.Stages, err = parseAll("--stages", stages, transform.ParseStage); err != nil {
-				return err
+			if options.Force, options.Workers = force, cmp.Or(workers, options.Workers); scored {
+				options.Backtest = backtest.Metrics
 			}
-			if options.Intervals, err = parseAll("--intervals", intervals, data.ParseInterval); err != nil {
-				return err
-			}
-			if err := errors.Join(options.Validate(), checkFlagsApply(options)); err != nil {
+			err = cmp.Or(override(&options.Stages, "--stages", stages, transform.ParseStage), override(&options.Intervals, "--intervals", intervals, data.ParseInterval))
+			if err := cmp.Or(err, errors.Join(options.Validate(), checkFlagsApply(command, options))); err != nil {
 				return err
 			}
 			return runPipeline(command, options)
@@ -56,25 +56,27 @@ replaced only when the whole run has succeeded.`,
 	command.Flags().StringSliceVar(&stages, "stages", nil, "run only these `STAGES` (default all six)")
 	command.Flags().StringSliceVar(&intervals, "intervals", nil, "resample and aggregate to these `INTERVALS` (default 5min,15min,60min,6h,24h)")
 	command.Flags().BoolVar(&force, "force", false, "recompute what is up to date, and let --columns replace the outputs of a fuller run")
+	command.Flags().BoolVar(&scored, "backtest", false, "add the backtest's scores to the run's record")
 	command.Flags().IntVar(&workers, "workers", 0, "compute on `N` cores (default all)")
 	return command
 }
 
 // checkFlagsApply refuses a setting that none of the chosen stages would use.
-func checkFlagsApply(options transform.Options) error {
-	check := func(flag string, given bool, users ...transform.Stage) error {
+func checkFlagsApply(command *cobra.Command, options transform.Options) error {
+	check := func(flag string, users ...transform.Stage) error {
 		chosen := func(s transform.Stage) bool { return slices.Contains(options.Stages, s) }
-		if given && options.Stages != nil && !slices.ContainsFunc(users, chosen) {
-			return fmt.Errorf("%s has no effect without one of the stages %v", flag, users)
+		if command.Flags().Changed(flag) && options.Stages != nil && !slices.ContainsFunc(users, chosen) {
+			return fmt.Errorf("--%s has no effect without one of the stages %v", flag, users)
 		}
 		return nil
 	}
 	return errors.Join(
-		check("--review", options.Review != "", transform.Combine),
-		check("--limit", options.Limits != nil, transform.Combine, transform.Average, transform.Impute),
-		check("--method", options.Method != "", transform.Impute),
-		check("--columns", options.Meters != nil, transform.Average, transform.Impute),
-		check("--intervals", options.Intervals != nil, transform.Resample, transform.Aggregate),
+		check("review", transform.Combine),
+		check("limit", transform.Combine, transform.Average, transform.Impute),
+		check("method", transform.Impute),
+		check("columns", transform.Average, transform.Impute),
+		check("intervals", transform.Resample, transform.Aggregate),
+		check("backtest", transform.Stages()[transform.Impute:]...),
 	)
 }
 
@@ -83,6 +85,9 @@ func runPipeline(command *cobra.Command, options transform.Options) error {
 	options.OnProgress = display.update
 	report, err := transform.Run(command.Context(), options)
 	display.finish(err == nil && !report.UpToDate)
+	if errors.Is(err, transform.ErrRejected) {
+		err = fmt.Errorf("%w\nthe outputs are as they were; 'etd summary' shows which homes are worst", err)
+	}
 	if err != nil {
 		return failed(err)
 	}

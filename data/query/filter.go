@@ -127,6 +127,12 @@ func (p *filterParser) comparison(name, operator, value string) (c condition, er
 	return c, nil
 }
 
+// Names lists those that the filter compares, in its order. A word by itself gives an empty one.
+func (f Filter) Names() (names []string) {
+	f.root.eachComparison(func(c *condition) { names = append(names, c.name) })
+	return names
+}
+
 // Matches applies the filter to a row, given as the text of each name's value.
 func (f Filter) Matches(value func(name string) string) bool {
 	return f.root.may(func(c *condition) bool {

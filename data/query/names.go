@@ -1,12 +1,9 @@
 package query
 
 import (
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/agnivade/levenshtein"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -25,32 +22,7 @@ func resolve(name string, names []string) (string, error) {
 			return names[at], nil
 		}
 	}
-	return "", Unknown(name, names)
-}
-
-// Unknown returns the error for a name that is not among some, with the most similar one.
-func Unknown(name string, names []string) error {
-	const maxCompared = 100 // bytes
-	typed := strings.ToLower(name[:min(len(name), maxCompared)])
-	best, least := "", len(typed)/3+1
-	for _, other := range names {
-		lower := strings.ToLower(other[:min(len(other), maxCompared)])
-		distance := levenshtein.ComputeDistance(typed, lower)
-		if strings.Contains(lower, typed) && typed != "" {
-			distance = min(distance, 1)
-		}
-		if distance < least || distance == least && best != "" && len(other) < len(best) {
-			best, least = other, distance
-		}
-	}
-	if best != "" {
-		return fmt.Errorf("nothing is called %q; did you mean %s?", name, best)
-	}
-	const listed = 30
-	if len(names) > listed {
-		names = append(names[:listed:listed], fmt.Sprintf("and %d more", len(names)-listed))
-	}
-	return fmt.Errorf("nothing is called %q; the names are %s", name, strings.Join(names, ", "))
+	return "", data.Unknown(name, names)
 }
 
 // matchNames returns the names that a pattern with * and ? stands for. Brackets are plain, since real names have them.

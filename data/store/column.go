@@ -8,6 +8,7 @@ package store
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -170,6 +171,49 @@ func (c *Column) Keep(rows []int32) {
 		c.cells[i] = c.cells[row]
 	}
 	c.cells = c.cells[:len(rows)]
+}
+
+// Take returns a column of some rows, in which -1 stands for a null.
+func (c *Column) Take(rows []int32) *Column {
+	taken := &Column{Kind: c.Kind, cells: make([]uint64, len(rows)), words: c.words[:len(c.words):len(c.words)], wordBytes: c.wordBytes}
+	for i, row := range rows {
+		if taken.cells[i] = c.Kind.null(); row >= 0 {
+			taken.cells[i] = c.cells[row]
+		}
+	}
+	return taken
+}
+
+// Equal reports whether two columns have the same kind and values.
+func (c *Column) Equal(other *Column) bool {
+	same := c.Kind == other.Kind && c.Len() == other.Len()
+	for row := 0; same && row < c.Len(); row++ {
+		if c.Kind.hasWords() {
+			same = c.Text(row) == other.Text(row)
+		} else {
+			same = c.cells[row] == other.cells[row] || c.IsNull(row) && other.IsNull(row)
+		}
+	}
+	return same
+}
+
+// SetText sets a row from text. The column becomes one of a wider kind if it must.
+func (c *Column) SetText(row int, text string) {
+	kind, v := Parse(text)
+	if kind, _ = c.Kind.Unite(kind); !kind.Numeric() && text != "" && !kind.hasWords() {
+		kind = Text
+	}
+	if old := *c; kind != c.Kind {
+		*c = Column{Kind: kind, cells: slices.Repeat([]uint64{kind.null()}, old.Len())}
+		for other := range old.cells {
+			c.SetText(other, old.Text(other))
+		}
+	}
+	if kind.hasWords() && text != "" {
+		c.cells[row] = c.addWord([]byte(text))
+	} else {
+		c.SetNumber(row, v)
+	}
 }
 
 // IsNull reports whether a row has no value.

@@ -59,19 +59,19 @@ func parseDecision(line string) (Decision, error) {
 	}
 	for status, verb := range decisionVerbs {
 		if strings.EqualFold(words[0], verb) && len(words) > 1 {
-			id, err := parseID(words[1])
+			id, err := ParseID(words[1])
 			return Decision{Household: id, Status: status, Note: strings.Join(words[2:], " ")}, err
 		}
 	}
 	return Decision{}, errors.New(`expected "include" or "exclude", a household's id and an optional note`)
 }
 
-func readDecisionSheet(path string) (*sheet, error) {
+func readDecisionRegister(path string) (*register, error) {
 	lines, err := decisionLines(path)
 	if err != nil {
 		return nil, err
 	}
-	s := &sheet{path: path, header: []string{data.HouseholdID, data.Include, data.Notes}, rows: make([][]string, len(lines)), firstRow: 1}
+	s := &register{path: path, header: []string{data.HouseholdID, data.Include, data.Notes}, rows: make([][]string, len(lines)), firstRow: 1}
 	for i, line := range lines {
 		d, err := parseDecision(line)
 		if err != nil {

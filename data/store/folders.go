@@ -15,7 +15,7 @@ import (
 
 // Folders says where a dataset lives.
 type Folders struct {
-	// Mapped holds the index and a table per household. It is never written to.
+	// Mapped holds the index and a table per household. Only an import writes to it.
 	Mapped string
 	// Aggregate holds the pipeline's outputs.
 	Aggregate string
@@ -31,14 +31,14 @@ func Workspace(dir string) Folders {
 }
 
 // IndexPath is the file that lists the households.
-func (f Folders) IndexPath() string { return filepath.Join(f.Mapped, "index.parquet") }
+func (f Folders) IndexPath() string { return current(f.Mapped, "index.parquet") }
 
 // HasIndex reports whether there is a mapped folder to run on.
 func (f Folders) HasIndex() bool { return exists(f.IndexPath()) }
 
 // HouseholdPath is a household's table in the mapped folder.
 func (f Folders) HouseholdPath(id int64) string {
-	return filepath.Join(f.Mapped, fmt.Sprintf("household_%d_table.parquet", id))
+	return current(f.Mapped, fmt.Sprintf("household_%d_table.parquet", id))
 }
 
 // HouseholdFiles returns a household's table, or its shards if it has only those.
@@ -70,7 +70,7 @@ func (f Folders) MappedRows(id int64) (Rows, error) {
 
 // TablePath returns the file or the folder of shards that holds an output, if there is one.
 func (f Folders) TablePath(table data.Table) (string, bool) {
-	if path := f.current(table.File()); exists(path) {
+	if path := current(f.Aggregate, table.File()); exists(path) {
 		return path, true
 	}
 	shards := filepath.Join(f.Aggregate, string(table))
@@ -154,10 +154,13 @@ func exists(path string) bool {
 // CheckSeparate refuses an aggregate folder that is the mapped folder or lies in it.
 func (f Folders) CheckSeparate() error {
 	if within(f.Aggregate, f.Mapped) {
-		return fmt.Errorf("the aggregate folder %s must be outside the mapped folder, which is never written to", f.Aggregate)
+		return fmt.Errorf("the aggregate folder %s must be outside the mapped folder, which a run never writes to", f.Aggregate)
 	}
 	return nil
 }
+
+// InMapped reports whether a path is the mapped folder or lies in it.
+func (f Folders) InMapped(path string) bool { return within(path, f.Mapped) }
 
 // CheckExport refuses a path that would add to or overwrite the dataset's own files, or some other inputs.
 func (f Folders) CheckExport(path string, inputs ...string) error {

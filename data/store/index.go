@@ -33,7 +33,7 @@ type Index struct {
 // ReadIndex reads the index, and lays over it the review workbook, if a path
 // is given, and then the decisions made in the explorer.
 func (f Folders) ReadIndex(review string) (*Index, error) {
-	listed, err := readIndexSheet(f.IndexPath())
+	listed, err := readIndexRegister(f.IndexPath())
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, fmt.Errorf("%w; a mapped folder holds index.parquet and a household_<id>_table.parquet for each home", err)
 	}
@@ -59,7 +59,7 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 	} else if !slices.Contains(listed.header, data.Include) {
 		return nil, fmt.Errorf("%s: there is no column %s to say which households to use", listed.path, data.Include)
 	}
-	decisions, err := readDecisionSheet(f.DecisionsPath())
+	decisions, err := readDecisionRegister(f.DecisionsPath())
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 	return index, nil
 }
 
-func (index *Index) override(s *sheet) error {
+func (index *Index) override(s *register) error {
 	entries, err := s.entries()
 	if err != nil {
 		return err
@@ -97,15 +97,15 @@ func (index *Index) override(s *sheet) error {
 	return nil
 }
 
-// sheet is a small table about households, as text: the index, a review or the decisions.
-type sheet struct {
+// register is a small table about households, as text: the index, a review or the decisions.
+type register struct {
 	path     string
 	header   []string // canonical names
 	rows     [][]string
 	firstRow int // the number that the user sees beside rows[0]
 }
 
-func readIndexSheet(path string) (*sheet, error) {
+func readIndexRegister(path string) (*register, error) {
 	file, err := Open(path)
 	if err != nil {
 		return nil, err
@@ -119,7 +119,7 @@ func readIndexSheet(path string) (*sheet, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	s := &sheet{path: path, rows: make([][]string, rows.Len()), firstRow: 1}
+	s := &register{path: path, rows: make([][]string, rows.Len()), firstRow: 1}
 	var column Column
 	for _, field := range rows.Fields() {
 		if field.Kind == List || data.IsScratch(field.Name) {
@@ -136,15 +136,15 @@ func readIndexSheet(path string) (*sheet, error) {
 	return s, nil
 }
 
-// sheetUnderHeader makes a sheet from the first row that names a key column, and those below it.
-func sheetUnderHeader(path string, rows [][]string, key string) (*sheet, bool) {
+// registerUnderHeader makes a register from the first row that names a key column, and those below it.
+func registerUnderHeader(path string, rows [][]string, key string) (*register, bool) {
 	for i, row := range rows {
 		header := make([]string, len(row))
 		for column, name := range row {
 			header[column] = data.Canonical(strings.TrimSpace(name))
 		}
 		if slices.Contains(header, key) {
-			return &sheet{path: path, header: header, rows: rows[i+1:], firstRow: i + 2}, true
+			return &register{path: path, header: header, rows: rows[i+1:], firstRow: i + 2}, true
 		}
 	}
 	return nil, false
@@ -160,7 +160,7 @@ type entry struct {
 }
 
 // entries parses the rows. Empty ones and repeats are skipped.
-func (s *sheet) entries() ([]entry, error) {
+func (s *register) entries() ([]entry, error) {
 	if len(s.rows) > 0 && !slices.Contains(s.header, data.HouseholdID) {
 		return nil, fmt.Errorf("%s: there is no column %s", s.path, data.HouseholdID)
 	}
@@ -189,7 +189,7 @@ func (s *sheet) entries() ([]entry, error) {
 	return entries, errors.Join(problems...)
 }
 
-func (s *sheet) parseRow(cells []string, h *data.Household) (hasID bool, err error) {
+func (s *register) parseRow(cells []string, h *data.Household) (hasID bool, err error) {
 	*h = data.Household{Project: data.NoProject, DecidedIn: filepath.Base(s.path), Metadata: map[string]string{}}
 	for i, cell := range cells[:min(len(cells), len(s.header))] {
 		if cell = strings.TrimSpace(cell); cell == "" {
@@ -197,12 +197,12 @@ func (s *sheet) parseRow(cells []string, h *data.Household) (hasID bool, err err
 		}
 		switch s.header[i] {
 		case data.HouseholdID:
-			h.ID, err = parseID(cell)
+			h.ID, err = ParseID(cell)
 			hasID = true
 		case data.ProjectID:
-			h.Project, err = parseID(cell)
+			h.Project, err = ParseID(cell)
 		case data.Include:
-			h.Status, err = parseStatus(cell)
+			h.Status, err = ParseStatus(cell)
 		case data.Notes:
 			h.Note = cell
 		default:
@@ -218,7 +218,8 @@ func (s *sheet) parseRow(cells []string, h *data.Household) (hasID bool, err err
 	return hasID, nil
 }
 
-func parseID(text string) (int64, error) {
+// ParseID reads the id of a household or a project.
+func ParseID(text string) (int64, error) {
 	v, err := strconv.ParseFloat(text, 64)
 	if err != nil || v != math.Trunc(v) || v < 0 || v >= maxID {
 		return 0, fmt.Errorf("%q is not an id, which is a whole number from 0 on", text)
@@ -226,7 +227,8 @@ func parseID(text string) (int64, error) {
 	return int64(v), nil
 }
 
-func parseStatus(text string) (data.Status, error) {
+// ParseStatus reads a cell of Meenemen.
+func ParseStatus(text string) (data.Status, error) {
 	switch strings.ToLower(text) {
 	case "1", "1.0", "true", "waar", "yes", "ja":
 		return data.Included, nil

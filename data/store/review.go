@@ -1,15 +1,14 @@
 package store
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/sheet"
 )
 
 const (
@@ -18,7 +17,7 @@ const (
 	maxWorkbookBytes = 256 << 20
 )
 
-func readReview(path string) (*sheet, error) {
+func readReview(path string) (*register, error) {
 	s, err := readWorkbook(path, reviewSheet, data.HouseholdID)
 	if err == nil && !slices.Contains(s.header, data.Include) && !slices.Contains(s.header, data.ProjectID) {
 		return nil, fmt.Errorf("%s: there is no column %s or %s", path, data.Include, data.ProjectID)
@@ -27,13 +26,10 @@ func readReview(path string) (*sheet, error) {
 }
 
 // readWorkbook reads a workbook's sheet of a name, or its only sheet, from the row that has a key column.
-func readWorkbook(path, sheetName, key string) (*sheet, error) {
-	book, err := excelize.OpenFile(path, excelize.Options{RawCellValue: true, UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes})
-	if _, isPathErr := errors.AsType[*fs.PathError](err); isPathErr {
-		return nil, fileError(path, err)
-	}
+func readWorkbook(path, sheetName, key string) (*register, error) {
+	book, err := sheet.OpenWorkbook(path, "", maxWorkbookBytes)
 	if err != nil {
-		return nil, fmt.Errorf("%s: cannot be read as an .xlsx workbook: %w", path, err)
+		return nil, fileError(path, err)
 	}
 	defer book.Close()
 	names := book.GetSheetList()
@@ -47,7 +43,7 @@ func readWorkbook(path, sheetName, key string) (*sheet, error) {
 	if err != nil {
 		return nil, fileError(path, err)
 	}
-	s, ok := sheetUnderHeader(path, rows, key)
+	s, ok := registerUnderHeader(path, rows, key)
 	if !ok {
 		return nil, fmt.Errorf("%s: sheet %s needs a header row with %s", path, names[at], key)
 	}
@@ -55,7 +51,7 @@ func readWorkbook(path, sheetName, key string) (*sheet, error) {
 }
 
 // checkFormulas refuses a formula that was saved without its result, which would pass for a blank cell.
-func checkFormulas(book *excelize.File, name string, s *sheet) error {
+func checkFormulas(book *excelize.File, name string, s *register) error {
 	for i, row := range s.rows {
 		for column, heading := range s.header {
 			if !isEntryColumn(heading) || column < len(row) && row[column] != "" {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -10,8 +11,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-// maxTableRows is the most rows read at once: the longest grid with every row repeated.
-const maxTableRows = 2 * data.MaxGridRows
+// MaxTableRows is the most rows read at once: the longest grid with every row repeated.
+const MaxTableRows = 2 * data.MaxGridRows
 
 // ErrChanged marks a file that was replaced after its footer was read.
 var ErrChanged = errors.New("the file changed while it was being read")
@@ -44,6 +45,23 @@ func (f *File) Rows() Rows {
 		rows.parts = append(rows.parts, part{file: f, group: &f.groups[i], span: span{0, f.groups[i].rows}})
 	}
 	return rows
+}
+
+// Batches divides the whole file into selections of about a number of rows. There is at least one.
+func (f *File) Batches(rows int) []Rows {
+	var batches []Rows
+	for _, whole := range f.Rows().parts {
+		// Each batch has to skip the pages before it, so a large group gets few.
+		for size := min(max(rows, whole.to/16), MaxTableRows); whole.from < whole.to; whole.from += size {
+			p := whole
+			p.to = min(p.from+size, p.to)
+			batches = append(batches, Rows{files: []*File{f}, parts: []part{p}})
+		}
+	}
+	if batches == nil {
+		return []Rows{{files: []*File{f}}}
+	}
+	return batches
 }
 
 // Concat selects r's rows and then other's.
@@ -98,6 +116,18 @@ func (r Rows) Has(name string) bool {
 func (r Rows) IsByteWide(name string) bool {
 	l := r.files[0].leaf(name)
 	return l != nil && l.byteWide
+}
+
+// IsZoned reports whether a column's timestamps are stored as being in UTC.
+func (r Rows) IsZoned(name string) bool {
+	l := r.files[0].leaf(name)
+	return l != nil && l.zoned
+}
+
+// Tests returns what the bits of each column of flags stand for, if an import made the table.
+func (r Rows) Tests() (tests map[string][]data.Test) {
+	_ = json.Unmarshal([]byte(r.files[0].tests), &tests) // the flags can do without
+	return tests
 }
 
 // AllNull reports whether the footers show that a column has no values.
@@ -156,8 +186,8 @@ type Reader struct {
 
 // Open opens the files, which must be the ones whose footers were read.
 func (r Rows) Open() (*Reader, error) {
-	if n := r.Len(); n > maxTableRows {
-		return nil, fmt.Errorf("%s: %d rows is over the limit of %d", r.Path(), n, maxTableRows)
+	if n := r.Len(); n > MaxTableRows {
+		return nil, fmt.Errorf("%s: %d rows is over the limit of %d", r.Path(), n, MaxTableRows)
 	}
 	reader := &Reader{Rows: r, handles: map[*File]*os.File{}}
 	for _, file := range r.files {
@@ -169,6 +199,32 @@ func (r Rows) Open() (*Reader, error) {
 		reader.handles[file] = handle
 	}
 	return reader, nil
+}
+
+// ReadFile reads all columns of a table that fits in memory.
+func ReadFile(path string) (columns []NamedColumn, err error) {
+	file, err := Open(path)
+	if err != nil {
+		return nil, err
+	}
+	reader, err := file.Rows().Open()
+	if err != nil {
+		return nil, err
+	}
+	defer reader.Close()
+	for _, field := range reader.Fields() {
+		if data.IsScratch(field.Name) {
+			continue
+		}
+		columns = append(columns, NamedColumn{field.Name, &Column{}})
+		if err := reader.Read(field, columns[len(columns)-1].Column); err != nil {
+			return nil, err
+		}
+	}
+	if columns == nil {
+		return nil, fmt.Errorf("%s: it has no columns", path)
+	}
+	return columns, nil
 }
 
 // SameVersion reports whether two looks at a file found the same contents, going by size and time.

@@ -19,6 +19,7 @@ type leaf struct {
 	optional bool
 	unsigned bool
 	byteWide bool          // an 8-bit integer
+	zoned    bool          // a Time in UTC, and not on an unnamed clock
 	tick     time.Duration // the unit of a Time or Date
 	divisor  float64       // 10^scale for a decimal, else 0
 }
@@ -51,6 +52,7 @@ func describeLeaf(column *schema.Column) leaf {
 		l.Kind, l.tick = Time, map[schema.TimeUnitType]time.Duration{
 			schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: 1,
 		}[logical.TimeUnit()]
+		l.zoned = logical.IsAdjustedToUTC()
 	case *schema.DecimalLogicalType:
 		l.Kind, l.divisor = Float, math.Pow10(int(logical.Scale()))
 	case schema.Float16LogicalType:

@@ -111,7 +111,7 @@ func (r *Reader) readIDs(name string) ([]int64, error) {
 // so that a table in which households alternate is not decoded once per row.
 func (r *Rows) add(stretch part) {
 	n := len(r.parts)
-	if n == 0 || r.parts[n-1].group != stretch.group || stretch.to-r.parts[n-1].from > maxTableRows {
+	if n == 0 || r.parts[n-1].group != stretch.group || stretch.to-r.parts[n-1].from > MaxTableRows {
 		r.parts = append(r.parts, stretch)
 		return
 	}

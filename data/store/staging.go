@@ -28,40 +28,50 @@ const (
 )
 
 // ErrLocked is the refusal of a second run on one folder.
-var ErrLocked = errors.New("another run is writing to this folder; wait for it to end")
+var ErrLocked = errors.New("another run or import is writing to this folder; wait for it to end")
 
 // SidePath returns where to read one of our own records, such as the manifest.
-func (f Folders) SidePath(name string) string { return f.current(filepath.Join(sideFolder, name)) }
+func (f Folders) SidePath(name string) string {
+	return current(f.Aggregate, filepath.Join(sideFolder, name))
+}
 
-// current returns the path of a file in the last committed set.
-func (f Folders) current(name string) string {
-	waiting := filepath.Join(f.Aggregate, sideFolder, readyFolder, name)
+// SideFolder returns a folder for records that outlive a run.
+func (f Folders) SideFolder(name string) string { return filepath.Join(f.Aggregate, sideFolder, name) }
+
+// current returns the path of a file in a folder's last committed set.
+func current(folder, name string) string {
+	waiting := filepath.Join(folder, sideFolder, readyFolder, name)
 	if exists(waiting) || exists(waiting+removedSuffix) {
 		return waiting
 	}
-	return filepath.Join(f.Aggregate, name)
+	return filepath.Join(folder, name)
 }
 
 // Staging collects a run's files, which replace the earlier ones together or not at all.
 type Staging struct {
-	aggregate, staging, ready string
-	lock                      *flock.Flock
+	folder, staging, ready string
+	lock                   *flock.Flock
 }
 
 // Stage locks the aggregate folder and clears up after any run that was killed.
-func (f Folders) Stage() (*Staging, error) {
-	side := filepath.Join(f.Aggregate, sideFolder)
+func (f Folders) Stage() (*Staging, error) { return stage(f.Aggregate) }
+
+// StageMapped is Stage for an import, which alone writes to the mapped folder.
+func (f Folders) StageMapped() (*Staging, error) { return stage(f.Mapped) }
+
+func stage(folder string) (*Staging, error) {
+	side := filepath.Join(folder, sideFolder)
 	if err := makeFolder(side); err != nil {
 		return nil, err
 	}
 	s := &Staging{
-		aggregate: f.Aggregate, staging: filepath.Join(side, stagingFolder), ready: filepath.Join(side, readyFolder),
+		folder: folder, staging: filepath.Join(side, stagingFolder), ready: filepath.Join(side, readyFolder),
 		lock: flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
 	}
 	if locked, err := s.lock.TryLock(); err != nil {
-		return nil, fileError(f.Aggregate, err)
+		return nil, fileError(folder, err)
 	} else if !locked {
-		return nil, fileError(f.Aggregate, ErrLocked)
+		return nil, fileError(folder, ErrLocked)
 	}
 	err := errors.Join(s.moveIntoPlace(), removeAll(s.staging))
 	if err == nil {
@@ -79,6 +89,9 @@ func (s *Staging) TablePath(table data.Table) string { return filepath.Join(s.st
 
 // SidePath returns where to write one of our own records.
 func (s *Staging) SidePath(name string) string { return filepath.Join(s.staging, sideFolder, name) }
+
+// Mapped returns where an import writes.
+func (s *Staging) Mapped() Folders { return Folders{Mapped: s.staging} }
 
 // Remove has the commit delete an output.
 func (s *Staging) Remove(table data.Table) error {
@@ -114,7 +127,7 @@ func (s *Staging) moveIntoPlace() error {
 	if err := errors.Join(err, moves.Wait()); err != nil {
 		return fmt.Errorf("%w; the new outputs are safe in %s, and the next run moves them into place", err, s.ready)
 	}
-	if err := errors.Join(syncFolder(s.aggregate), syncFolder(filepath.Dir(s.ready))); err != nil {
+	if err := errors.Join(syncFolder(s.folder), syncFolder(filepath.Dir(s.ready))); err != nil {
 		return err
 	}
 	return removeAll(s.ready)
@@ -122,7 +135,12 @@ func (s *Staging) moveIntoPlace() error {
 
 func (s *Staging) move(name string) error {
 	name, removed := strings.CutSuffix(name, removedSuffix)
-	target := filepath.Join(s.aggregate, name)
+	target := filepath.Join(s.folder, name)
+	if folder := filepath.Dir(target); !exists(folder) {
+		if err := makeFolder(folder); err != nil {
+			return err
+		}
+	}
 	if !removed {
 		return rename(filepath.Join(s.ready, name), target)
 	}

@@ -1,17 +1,17 @@
 package store
 
 import (
-	"bytes"
-	"encoding/csv"
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/sheet"
 )
 
 const stationsSheet = "ProjectWeatherStation"
@@ -19,7 +19,7 @@ const stationsSheet = "ProjectWeatherStation"
 // ReadStations reads a workbook's sheet ProjectWeatherStation or a CSV file. It
 // returns the columns other than ProjectIdBSV, and each project's cells that are not blank.
 func ReadStations(path string) (columns []string, projects map[int64]map[string]string, err error) {
-	var s *sheet
+	var s *register
 	if strings.EqualFold(filepath.Ext(path), ".xlsx") {
 		s, err = readWorkbook(path, stationsSheet, data.ProjectID)
 	} else {
@@ -40,7 +40,7 @@ func ReadStations(path string) (columns []string, projects map[int64]map[string]
 		if len(cells) == 0 {
 			continue
 		}
-		id, err := parseID(cells[data.ProjectID])
+		id, err := ParseID(cells[data.ProjectID])
 		delete(cells, data.ProjectID)
 		if earlier, repeated := projects[id]; err == nil && repeated && fmt.Sprint(earlier) != fmt.Sprint(cells) {
 			err = fmt.Errorf("project %d is listed twice", id)
@@ -55,25 +55,20 @@ func ReadStations(path string) (columns []string, projects map[int64]map[string]
 
 var decimalComma = regexp.MustCompile(`^\s*(-?\d+),(\d+)\s*$`)
 
-// readCSV takes the separator with which a row names the key column. Unless that is a comma, one in a number is its decimal mark.
-func readCSV(path, key string) (*sheet, error) {
-	content, err := os.ReadFile(path)
-	if err != nil {
-		return nil, fileError(path, err)
-	}
-	content = bytes.TrimPrefix(bytes.ReplaceAll(bytes.ReplaceAll(content, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n")), []byte("\ufeff"))
-	for _, separator := range ",;\t|" {
-		reader := csv.NewReader(bytes.NewReader(content))
-		reader.Comma, reader.FieldsPerRecord, reader.LazyQuotes = separator, -1, true
-		rows, _ := reader.ReadAll()
-		if s, found := sheetUnderHeader(path, rows, key); found && len(s.header) > 1 {
-			for _, row := range s.rows {
-				for i := 0; i < len(row) && separator != ','; i++ {
-					row[i] = decimalComma.ReplaceAllString(row[i], "$1.$2")
-				}
-			}
-			return s, nil
+// readCSV reads from the row that names the key column. Unless the separator is a comma, one in a number is its decimal mark.
+func readCSV(path, key string) (s *register, err error) {
+	err = (&sheet.CSV{}).Read(context.Background(), sheet.File{Path: path}, func(text *sheet.Sheet) error {
+		rows, err := text.All()
+		found := false
+		if s, found = registerUnderHeader(path, rows, key); err != nil || !found || len(s.header) < 2 {
+			return cmp.Or(err, errors.New("no header row has "+key+" and another column; the file must be UTF-8 text or .xlsx"))
 		}
-	}
-	return nil, fileError(path, errors.New("no header row has "+key+" and another column; the file must be UTF-8 text or .xlsx"))
+		for _, row := range s.rows {
+			for i := 0; i < len(row) && text.DecimalComma; i++ {
+				row[i] = decimalComma.ReplaceAllString(row[i], "$1.$2")
+			}
+		}
+		return nil
+	})
+	return s, sheet.Blame(path, err)
 }

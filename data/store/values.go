@@ -229,7 +229,7 @@ func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte) err
 	var err error
 	switch {
 	case page.encoding == parquet.Encodings.Plain:
-	case l.physical == parquet.Types.Int96 || page.count > maxTableRows:
+	case l.physical == parquet.Types.Int96 || page.count > MaxTableRows:
 		return unsupported(page.encoding)
 	case page.encoding == parquet.Encodings.DeltaByteArray:
 		prefixes = make([]uint64, page.count)

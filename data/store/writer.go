@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +13,8 @@ import (
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/etd-explorer/etd/data"
 )
 
 // spillAbove is how many bytes of row group metadata a Writer keeps in memory.
@@ -66,6 +69,18 @@ func footerTemplate(fields []Field) (*metadata.FileMetaData, error) {
 		group.NextColumnChunk().SetStats(metadata.EncodedStatistics{})
 	}
 	return builder.Finish()
+}
+
+// setTests stores what the bits of each column of flags stand for.
+func (w *Writer) setTests(tests map[string][]data.Test) error {
+	text, err := json.Marshal(tests)
+	if err != nil || len(tests) == 0 {
+		return err
+	}
+	entry := newElement(w.meta.FileMetaData.KeyValueMetadata)
+	entry.Key, entry.Value = testsKey, new(string(text))
+	w.meta.FileMetaData.KeyValueMetadata = append(w.meta.FileMetaData.KeyValueMetadata, entry)
+	return nil
 }
 
 // write keeps the first error, which the sink repeats on every later call.
@@ -230,16 +245,25 @@ type NamedColumn struct {
 
 // WriteFile writes a table as one row group.
 func WriteFile(path string, columns []NamedColumn) error {
-	fields, chunks := make([]Field, len(columns)), make([]*Chunk, len(columns))
+	names, chunks := make([]string, len(columns)), make([]*Chunk, len(columns))
 	for i, c := range columns {
-		fields[i], chunks[i] = Field{c.Name, c.Kind}, Encode(c.Column)
+		names[i], chunks[i] = c.Name, Encode(c.Column)
+	}
+	return WriteChunks(path, names, chunks, nil)
+}
+
+// WriteChunks is WriteFile for columns that are encoded, and whose flags stand for some tests.
+func WriteChunks(path string, names []string, chunks []*Chunk, tests map[string][]data.Test) error {
+	fields := make([]Field, len(names))
+	for i, name := range names {
+		fields[i] = Field{name, chunks[i].kind}
 	}
 	w, err := Create(path, fields)
 	if err != nil {
 		return err
 	}
 	defer w.Abandon()
-	if err := w.Append(chunks); err != nil {
+	if err := cmp.Or(w.setTests(tests), w.Append(chunks)); err != nil {
 		return err
 	}
 	return w.Close()

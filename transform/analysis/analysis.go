@@ -9,11 +9,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
-	_ "time/tzdata" // Windows has no zone database of its own.
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -98,15 +95,13 @@ func Find(name string) (Analysis, error) {
 			return a, nil
 		}
 	}
-	return Analysis{}, query.Unknown(name, names)
+	return Analysis{}, data.Unknown(name, names)
 }
 
 // CheckZone reports a name that is no time zone.
 func CheckZone(name string) error {
-	if _, err := time.LoadLocation(name); err != nil {
-		return fmt.Errorf("%q is not a time zone; write one such as %s or UTC", name, DefaultZone)
-	}
-	return nil
+	_, err := data.ParseZone(name)
+	return err
 }
 
 // Validate reports a request that no dataset could answer.
@@ -172,7 +167,8 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(s
 	analysis, _ := Find(request.Name)
 	j := &job{Request: analysis.Restrict(request), ctx: ctx, onProgress: onProgress, dataset: a.Dataset, Result: &Result{Analysis: analysis.Name, Title: analysis.Title}}
 	j.Threshold, j.Days = cmp.Or(j.Threshold, DefaultThreshold), cmp.Or(j.Days, DefaultDays)
-	j.zone, _ = time.LoadLocation(cmp.Or(j.Zone, DefaultZone))
+	zone, _ := data.ParseZone(cmp.Or(j.Zone, DefaultZone))
+	j.zone = zone.Location
 	j.inPower = strings.EqualFold(cmp.Or(j.Unit, analysis.Unit), kW)
 	j.Notes = a.Status.Caveats(data.Calculated)
 	if err := j.findHomes(); err != nil {

@@ -140,7 +140,7 @@ func (j *job) variable(otherwise data.Derived) (data.Variable, error) {
 		v = data.Describe(v.Meter.CalculatedDiff())
 	}
 	if !slices.Contains(names, v.Name) {
-		return v, fmt.Errorf("the variable must be an amount per step, and %w", query.Unknown(j.Variable, names))
+		return v, fmt.Errorf("the variable must be an amount per step, and %w", data.Unknown(j.Variable, names))
 	}
 	j.Subject = v.Label + " (" + v.Name + ")"
 	return v, nil

@@ -71,7 +71,7 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 			e.Rule = "The running sum of the filled Diffs, from 0. This step: " + e.Rule
 		}
 	}
-	return e, err
+	return e, cmp.Or(err, v.explainFlags(ctx, e, name, row))
 }
 
 func (v *View) explainUnimputed(ctx context.Context, e *Explanation, variable data.Variable, row int) error {

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -91,16 +89,4 @@ func (r Request) lengthNames() (names []string) {
 		names = append(names, data.FormatDuration(r.Lengths[i]))
 	}
 	return names
-}
-
-// ParseLength reads a number of minutes, hours, days or weeks, as in 30min, 2h, 1d or 1w.
-func ParseLength(text string) (time.Duration, error) {
-	text = strings.ToLower(strings.TrimSpace(text))
-	for suffix, unit := range map[string]time.Duration{"min": time.Minute, "h": time.Hour, "d": data.Day, "w": 7 * data.Day} {
-		number, found := strings.CutSuffix(text, suffix)
-		if n, err := strconv.ParseUint(strings.TrimSpace(number), 10, 13); found && err == nil {
-			return time.Duration(n) * unit, nil
-		}
-	}
-	return 0, fmt.Errorf("%q is not a length; write it as 30min, 2h, 1d or 1w", text)
 }

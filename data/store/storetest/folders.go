@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 	"time"
 
@@ -56,6 +57,7 @@ func CopyCase(t testing.TB, name string) store.Folders {
 }
 
 // Checksums returns a digest of each file below a folder whose name matches a pattern.
+// It leaves out the records of runs, to which a failed run adds too.
 func Checksums(t testing.TB, folder, pattern string) map[string]string {
 	t.Helper()
 	sums := map[string]string{}
@@ -63,7 +65,7 @@ func Checksums(t testing.TB, folder, pattern string) map[string]string {
 		if err != nil || entry.IsDir() {
 			return err
 		}
-		if matches, _ := filepath.Match(pattern, entry.Name()); !matches {
+		if matches, _ := filepath.Match(pattern, entry.Name()); !matches || strings.Contains(name, ".etd/runs/") {
 			return nil
 		}
 		content, err := os.ReadFile(filepath.Join(folder, name))

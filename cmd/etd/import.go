@@ -1,0 +1,82 @@
+package main
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/importer"
+)
+
+func importCommand() *cobra.Command {
+	var workspace workspaceFlags
+	var given importer.Options
+	var clock clockFlag
+	var onConflict string
+	var suggest, asJSON bool
+	command := &cobra.Command{
+		Use:   "import FILE...",
+		Short: "Make or extend the mapped folder from suppliers' files",
+		Long: `Import reads CSV, .xlsx, Parquet and NetCDF files, and folders and archives of
+those, into the mapped folder. Exports of HomeWizard, DSMR-reader and Fluvius, and
+the ETD's supplier and review workbooks, need no configuration. Any other file
+needs an entry under imports in pipeline.yaml, which --suggest drafts.
+
+It changes nothing unless every file can be imported, and never changes the files.`,
+		Example: `  etd import P1e-2024-1-01-2024-2-01.csv --home anna
+  etd import deliveries/ metadata.xlsx --mapped /data/mapped
+  etd import --suggest delivery.csv >> pipeline.yaml
+  etd import corrected.zip --on-conflict replace --dry-run`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, files []string) error {
+			if suggest {
+				draft, err := importer.Suggest(command.Context(), files...)
+				if err == nil {
+					_, err = fmt.Fprint(command.OutOrStdout(), draft)
+				}
+				return failed(err)
+			}
+			file, err := workspace.load(nil)
+			if err != nil {
+				return err
+			}
+			options := file.ImportOptions(files...)
+			if err := options.OnConflict.UnmarshalText([]byte(onConflict)); err != nil {
+				return fmt.Errorf("--on-conflict: %w", err)
+			}
+			options.Folders.Mapped, options.Clock = cmp.Or(given.Folders.Mapped, options.Folders.Mapped), clock.or(options.Clock)
+			options.Supplier, options.Project, options.Home, options.DryRun = given.Supplier, given.Project, given.Home, given.DryRun
+			return failed(runImport(command, options, asJSON))
+		},
+	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&given.Folders.Mapped, "mapped", "", "the `FOLDER` to make or extend (default mapped)")
+	flags.StringVar(&given.Home, "home", "", "the supplier's `ID` of the home that all rows are of")
+	flags.StringVar(&given.Project, "project", "", "the supplier's `ID` of the project that new homes join")
+	flags.StringVar(&given.Supplier, "supplier", "", "the `NAME` of the supplier (default the import's)")
+	flags.StringVar(&onConflict, "on-conflict", string(importer.Refuse), "`WHAT` to do if two values for one moment differ: refuse, keep the earlier, or replace it")
+	flags.Var(&clock, "clock", "the fixed offset that the mapped folder's stamps have, such as UTC+1")
+	flags.BoolVar(&given.DryRun, "dry-run", false, "report what would happen, and change nothing")
+	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
+	flags.BoolVar(&suggest, "suggest", false, "print a draft of the imports for these files, and import nothing")
+	workspace.registerFile(command)
+	return command
+}
+
+func runImport(command *cobra.Command, options importer.Options, asJSON bool) error {
+	display := newProgressDisplay(command.ErrOrStderr())
+	options.OnProgress = display.show
+	report, err := importer.Run(command.Context(), options)
+	if display.finish(false); err != nil {
+		return err
+	} else if asJSON {
+		return writeJSON(command.OutOrStdout(), report)
+	}
+	for _, line := range report.Summary() {
+		fmt.Fprintln(command.OutOrStdout(), data.Printable(line))
+	}
+	return nil
+}

@@ -1,0 +1,203 @@
+package component
+
+import (
+	"encoding"
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// place is a node with the type that it decodes to.
+type place struct {
+	*yaml.Node
+	of reflect.Type
+	// key is the nearest above it, and class that of the component that it is in.
+	key, class string
+}
+
+// walker goes through a document along a Go type. It gives keys their own spelling, and gathers what does not fit.
+type walker struct {
+	// scalar is called before a scalar is looked at, and done after a mapping's entries have been.
+	scalar, done func(place) error
+	problems     []error
+}
+
+func (w *walker) fail(node *yaml.Node, key string, err error) {
+	if err != nil && key != "" {
+		err = fmt.Errorf("%s: %w", key, err)
+	}
+	if err != nil {
+		w.problems = append(w.problems, fmt.Errorf("line %d: %w", node.Line, err))
+	}
+}
+
+func implements[I any](t reflect.Type) bool {
+	return reflect.PointerTo(t).Implements(reflect.TypeFor[I]())
+}
+
+func (w *walker) walk(p place) {
+	for p.of.Kind() == reflect.Pointer {
+		p.of = p.of.Elem()
+	}
+	kind := p.of.Kind()
+	switch isText := implements[encoding.TextUnmarshaler](p.of); {
+	case p.Kind == yaml.AliasNode || p.Tag == "!!null" || p.of == reflect.TypeFor[yaml.Node]():
+	case implements[classed](p.of):
+		w.walkSpec(p)
+	case kind == reflect.Interface || p.Kind != yaml.ScalarNode && kind == reflect.Struct && implements[yaml.Unmarshaler](p.of):
+		w.walkUntyped(p)
+	case p.Kind == yaml.SequenceNode && kind == reflect.Slice:
+		for _, item := range p.Content {
+			w.walk(place{item, p.of.Elem(), p.key, p.class})
+		}
+	case implements[interface{ isList() }](p.of):
+		w.walk(place{p.Node, p.of.Elem(), p.key, p.class})
+	case p.Kind == yaml.MappingNode && !isText && (kind == reflect.Map || kind == reflect.Struct):
+		w.walkMapping(p)
+	case p.Kind == yaml.ScalarNode && (isText || implements[yaml.Unmarshaler](p.of) || kind != reflect.Slice && kind != reflect.Map && kind != reflect.Struct):
+		w.fail(p.Node, p.key, w.scalar(p))
+	case kind == reflect.Slice && !isText:
+		w.fail(p.Node, p.key, errors.New("a list is needed here, as in [a, b]"))
+	case (kind == reflect.Map || kind == reflect.Struct) && !isText:
+		w.fail(p.Node, p.key, errors.New("keys are needed here, each as 'key: value' on an indented line"))
+	default:
+		w.fail(p.Node, p.key, errors.New("one value is needed here"))
+	}
+}
+
+func (w *walker) walkUntyped(p place) {
+	if p.Kind == yaml.ScalarNode {
+		w.fail(p.Node, p.key, w.scalar(p))
+	}
+	for _, child := range p.Content {
+		w.walkUntyped(place{child, reflect.TypeFor[any](), p.key, p.class})
+	}
+}
+
+func (w *walker) walkMapping(p place) {
+	before, seen := len(w.problems), map[string]int{}
+	for i := 0; i < len(p.Content); i += 2 {
+		key, value := p.Content[i], p.Content[i+1]
+		if key.Tag == "!!merge" {
+			w.walk(place{value, p.of, p.key, p.class})
+			continue
+		}
+		var of reflect.Type
+		var err error
+		if p.of.Kind() == reflect.Map {
+			of, err = p.of.Elem(), respell(key, p.of.Key())
+		} else {
+			key.Value, of, err = findField(p.of, key.Value)
+		}
+		if line, twice := seen[key.Value]; twice {
+			err = fmt.Errorf("%s is also on line %d", key.Value, line)
+		}
+		if seen[key.Value] = key.Line; err != nil {
+			w.fail(key, p.key, err)
+			continue
+		}
+		w.walk(place{value, of, key.Value, p.class})
+	}
+	if len(w.problems) == before && w.done != nil {
+		w.fail(p.Node, p.key, w.done(p))
+	}
+}
+
+func (w *walker) walkSpec(p place) {
+	class, params, before := p.Node, &yaml.Node{Kind: yaml.MappingNode, Line: p.Line}, len(w.problems)
+	if p.Kind != yaml.ScalarNode {
+		w.walk(place{p.Node, reflect.TypeFor[specKeys](), p.key, p.class})
+		class = valueOf(p.Node, "class")
+		if given := valueOf(p.Node, "params"); given != nil && given.Tag != "!!null" {
+			params = given
+		}
+	}
+	if len(w.problems) > before {
+		return
+	} else if class == nil {
+		w.fail(p.Node, p.key, errors.New("a class is needed"))
+		return
+	}
+	spec, _ := reflect.Zero(p.of).Interface().(classed)
+	of, err := spec.paramsType(class.Value)
+	if w.fail(class, p.key, err); err == nil {
+		// A component is checked with its defaults, so it is decoded as the Spec that it is in.
+		done := w.done
+		if done != nil {
+			w.done = func(inner place) error {
+				if inner.Node == params {
+					inner.Node, inner.of = p.Node, p.of
+				}
+				return done(inner)
+			}
+		}
+		w.walk(place{params, of, class.Value, class.Value})
+		w.done = done
+	}
+}
+
+func valueOf(mapping *yaml.Node, key string) *yaml.Node {
+	for i := 0; mapping != nil && mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return mapping.Content[i+1]
+		}
+	}
+	return nil
+}
+
+// findField takes a key in any letter case, with hyphens for underscores, or by its alias.
+func findField(of reflect.Type, key string) (string, reflect.Type, error) {
+	var names []string
+	typed := strings.ReplaceAll(strings.ToLower(strings.TrimSpace(key)), "-", "_")
+	for _, field := range reflect.VisibleFields(of) {
+		name, _, _ := strings.Cut(field.Tag.Get("yaml"), ",")
+		if name == "" {
+			name = strings.ToLower(field.Name)
+		}
+		if !field.IsExported() || field.Anonymous || name == "-" {
+			continue
+		}
+		if name == typed || slices.Contains(strings.Fields(field.Tag.Get("alias")), typed) {
+			return name, field.Type, nil
+		}
+		names = append(names, name)
+	}
+	if len(names) == 0 {
+		return key, nil, fmt.Errorf("unknown key %q; there are none here", key)
+	}
+	return key, nil, fmt.Errorf("unknown key: %w", data.Unknown(key, names))
+}
+
+// respell gives a map's key the text that its type writes for it.
+func respell(key *yaml.Node, of reflect.Type) error {
+	value := reflect.New(of).Interface()
+	err := key.Decode(value)
+	if marshaler, has := value.(encoding.TextMarshaler); has && err == nil {
+		text, _ := marshaler.MarshalText()
+		key.Value = string(text)
+	}
+	return err
+}
+
+// decodeScalar tries a scalar, so that a fault has its line and is told in a user's words.
+func decodeScalar(p place) error {
+	err := p.Decode(reflect.New(p.of).Interface())
+	if _, mismatch := errors.AsType[*yaml.TypeError](err); !mismatch {
+		return err
+	}
+	switch zero := reflect.Zero(p.of); {
+	case zero.CanInt() || zero.CanUint():
+		return fmt.Errorf("%q is not a whole number", p.Value)
+	case zero.CanFloat():
+		return fmt.Errorf("%q is not a number with a decimal point", p.Value)
+	case zero.Kind() == reflect.Bool:
+		return fmt.Errorf("%q is neither true nor false", p.Value)
+	}
+	return fmt.Errorf("%q does not fit here", p.Value)
+}

@@ -1,0 +1,120 @@
+package ingest
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// change is a moment at which a zone's offset changes.
+type change struct {
+	at            data.Stamp
+	before, after time.Duration
+}
+
+// walls are the times on the wall, from and up to, that the change skips or repeats.
+func (c change) walls() (from, to data.Stamp) {
+	return c.at.Add(min(c.before, c.after)), c.at.Add(max(c.before, c.after))
+}
+
+func changeAt(t time.Time) change {
+	_, before := t.Add(-time.Second).Zone()
+	_, after := t.Zone()
+	return change{data.StampOf(t), time.Duration(before) * time.Second, time.Duration(after) * time.Second}
+}
+
+// ToUTC converts the stamps of one series from a zone's wall clock, in place.
+// Their order tells the two passes through autumn's repeated hour apart; guessed
+// has the rows for which it cannot, which count as the first. A stamp in the
+// hour that spring skips becomes data.NoStamp. With ends set, a stamp closes its step.
+func ToUTC(stamps []data.Stamp, zone data.Zone, ends bool) (guessed []int) {
+	var from, to data.Stamp // the wall times that have the offset in hand, and no doubt
+	var offset time.Duration
+	doubtful := map[change][]int{}
+	newestFirst := len(stamps) > 1 && stamps[0] > stamps[len(stamps)-1]
+	for row, wall := range stamps {
+		if wall == data.NoStamp {
+			continue
+		}
+		if wall < from || wall >= to {
+			var near change
+			if from, to, offset, near = periodOf(wall, zone, ends); wall < from || wall >= to {
+				doubtful[near] = append(doubtful[near], row)
+				continue
+			}
+		}
+		stamps[row] = wall.Add(-offset)
+	}
+	for c, rows := range doubtful {
+		if newestFirst {
+			slices.Reverse(rows)
+		}
+		if c.after > c.before {
+			c.skip(stamps, rows, ends)
+		} else {
+			guessed = append(guessed, c.repeat(stamps, rows)...)
+		}
+	}
+	slices.Sort(guessed)
+	return guessed
+}
+
+// periodOf returns the nearest period in which wall times are plain, and the change that a time outside it lies in.
+func periodOf(wall data.Stamp, zone data.Zone, ends bool) (from, to data.Stamp, offset time.Duration, near change) {
+	w := wall.Time()
+	t := time.Date(w.Year(), w.Month(), w.Day(), w.Hour(), w.Minute(), w.Second(), 0, zone.Location)
+	_, seconds := t.Zone()
+	start, end := t.ZoneBounds()
+	from, to, offset = math.MinInt64, math.MaxInt64, time.Duration(seconds)*time.Second
+	if !start.IsZero() {
+		near = changeAt(start)
+		if _, from = near.walls(); ends && near.after < near.before {
+			from++ // the first pass may end at 03:00 too
+		}
+	}
+	if !end.IsZero() {
+		next := changeAt(end)
+		if to, _ = next.walls(); wall >= to {
+			near = next
+		}
+	}
+	return from, to, offset, near
+}
+
+// skip keeps only a step that ends as the clock jumps, which some write as 02:00 and others as 03:00.
+func (c change) skip(stamps []data.Stamp, rows []int, ends bool) {
+	jump, _ := c.walls()
+	endsThere := ends && stamps[rows[0]] == jump && !slices.Contains(stamps[max(rows[0]-1, 0):min(rows[0]+2, len(stamps))], c.at)
+	for _, row := range rows {
+		if stamps[row] = data.NoStamp; endsThere && len(rows) == 1 {
+			stamps[row] = c.at
+		}
+	}
+}
+
+func (c change) repeat(stamps []data.Stamp, rows []int) (guessed []int) {
+	_, end := c.walls()
+	var turns []int // where the clock does not go forward
+	for i := 1; i < len(rows); i++ {
+		if stamps[rows[i]] <= stamps[rows[i-1]] {
+			turns = append(turns, i)
+		}
+	}
+	seen := map[data.Stamp]bool{}
+	for i, row := range rows {
+		wall := stamps[row]
+		// Rows that are sorted by the wall clock turn often, and have each time twice running.
+		second := wall == end || seen[wall]
+		if seen[wall] = true; len(turns) == 1 {
+			second = i >= turns[0]
+		} else if len(turns) == 0 && !second {
+			guessed = append(guessed, row)
+		}
+		if stamps[row] = wall.Add(-c.before); second {
+			stamps[row] = wall.Add(-c.after)
+		}
+	}
+	return guessed
+}

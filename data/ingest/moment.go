@@ -1,0 +1,273 @@
+package ingest
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/itchyny/timefmt-go"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// timeStyle is how a column writes its moments.
+type timeStyle struct {
+	format     string // as for strptime, or empty for any usual way
+	monthFirst bool
+	from1904   bool
+}
+
+// moment is a cell's time: in UTC if the cell names its offset, and else as the clock on the wall showed it.
+type moment struct {
+	data.Stamp
+	zoned bool
+	// yearLast says that the day and the month were two numbers, which may be in either order.
+	yearLast bool
+}
+
+// Stamps in nanoseconds end in 2262.
+const firstYear, lastYear = 1700, 2200
+
+func (style timeStyle) parse(text string) (moment, error) {
+	if style.format == "" {
+		if m, ok := style.parseUsual(text); ok {
+			return m, nil
+		}
+		order := map[bool]string{false: "day", true: "month"}[style.monthFirst]
+		return moment{}, fmt.Errorf("%q is not a date and time with the year or the %s first; the key format takes any other, as in \"%%m/%%d/%%Y %%H:%%M\"", text, order)
+	}
+	t, err := timefmt.Parse(text, style.format)
+	if err != nil || t.Year() < firstYear || t.Year() > lastYear {
+		return moment{}, fmt.Errorf("%q does not have the format %q", text, style.format)
+	}
+	return moment{Stamp: data.StampOf(t), zoned: strings.Contains(style.format, "z") || strings.Contains(style.format, "%s")}, nil
+}
+
+// IsMoment reports whether a cell is a date, written in any usual way.
+func IsMoment(text string) bool {
+	_, dayFirst := timeStyle{}.parseUsual(text)
+	_, monthFirst := timeStyle{monthFirst: true}.parseUsual(text)
+	return dayFirst || monthFirst
+}
+
+// scanner takes a cell apart from the left.
+type scanner struct{ rest string }
+
+func (s *scanner) number() (n, digits int) {
+	for ; digits < len(s.rest) && digits < 18 && s.rest[digits]-'0' <= 9; digits++ {
+		n = 10*n + int(s.rest[digits]-'0')
+	}
+	s.rest = s.rest[digits:]
+	return n, digits
+}
+
+func (s *scanner) skip(c byte) bool {
+	found := s.rest != "" && s.rest[0] == c
+	if found {
+		s.rest = s.rest[1:]
+	}
+	return found
+}
+
+func (s *scanner) skipMarks() {
+	for s.rest != "" && (s.rest[0]-',' <= '/'-',' || s.rest[0] == ' ') { // one of , - . /
+		s.rest = s.rest[1:]
+	}
+}
+
+func (s *scanner) word() string {
+	n := 0
+	for n < len(s.rest) && s.rest[n]|0x20-'a' < 26 {
+		n++
+	}
+	word := strings.ToLower(s.rest[:n])
+	s.rest = s.rest[n:]
+	return word
+}
+
+// monthOf knows the English and the Dutch names by their first three letters. It is 0 for another word.
+func monthOf(word string) int {
+	word = word[:min(len(word), 3)]
+	if month, dutch := map[string]int{"maa": 3, "mrt": 3, "mei": 5, "okt": 10}[word]; dutch {
+		return month
+	}
+	return slices.Index(strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec"), word) + 1
+}
+
+func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
+	s := scanner{text}
+	first, digits := s.number()
+	var year, month, day int
+	var clock time.Duration
+	switch {
+	case digits == 5:
+		return style.parseSerial(text)
+	case s.rest == "" && (digits == 13 || digits == 9 || digits == 10 && first < 1.9e9):
+		// Seconds or milliseconds since 1970. From 1.9e9 on, ten digits are a date and an hour.
+		return moment{Stamp: data.Stamp(first) * map[bool]data.Stamp{false: 1e9, true: 1e6}[digits == 13], zoned: true}, digits < 13 || first < 7e12
+	case digits == 8 || digits == 10 || digits == 12 || digits == 14:
+		for unit := [...]time.Duration{10: time.Hour, 12: time.Minute, 14: time.Second}; digits > 8; digits, first = digits-2, first/100 {
+			clock += time.Duration(first%100) * unit[digits]
+		}
+		year, month, day = first/10000, first/100%100, first%100
+	case digits == 4:
+		s.skipMarks()
+		month, _ = s.number()
+		s.skipMarks()
+		day, _ = s.number()
+		year = first
+	default:
+		year, month, day, m.yearLast = s.yearLast(first, digits, style.monthFirst)
+	}
+	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
+	if year < firstYear || year > lastYear || month < 1 || month > 12 || day < 1 || day > 28 && date.Day() != day {
+		return m, false
+	}
+	if s.rest != "" {
+		if clock, m.zoned, ok = s.clock(); !ok {
+			return m, false
+		}
+	}
+	m.Stamp = data.StampOf(date).Add(clock)
+	return m, true
+}
+
+// yearLast reads the rest of 14-7-2023, 7/14/23, 14 Jul 2023 or Jul 14, 2023.
+func (s *scanner) yearLast(first, digits int, monthFirst bool) (year, month, day int, numeric bool) {
+	s.skipMarks()
+	month, day = monthOf(s.word()), first
+	if numeric = month == 0; numeric || digits == 0 {
+		s.skipMarks()
+		second, _ := s.number()
+		switch {
+		case !numeric:
+			day = second
+		case monthFirst:
+			month, day = first, second
+		default:
+			month = second
+		}
+	}
+	s.skipMarks()
+	if year, digits = s.number(); digits == 2 {
+		year += 2000 - 100*(year/69) // as strptime does
+	}
+	return year, month, day, numeric
+}
+
+// clock reads a time of day, and takes off the offset from UTC if one follows.
+func (s *scanner) clock() (since time.Duration, zoned, ok bool) {
+	for s.rest != "" && (s.rest[0] == ' ' || s.rest[0] == ',' || s.rest[0]|0x20 == 't') {
+		s.rest = s.rest[1:]
+	}
+	hour, digits := s.number()
+	minute, second, nanos := 0, 0, 0
+	if digits == 0 || digits > 2 {
+		return 0, false, false
+	}
+	if s.skip(':') {
+		if minute, digits = s.number(); digits != 2 {
+			return 0, false, false
+		}
+	}
+	if s.skip(':') {
+		if second, _ = s.number(); s.skip('.') || s.skip(',') {
+			nanos, digits = s.number()
+			nanos = int(float64(nanos) * math.Pow10(9-digits))
+		}
+	}
+	if s.rest != "" {
+		s.skip(' ')
+		switch word := s.word(); {
+		case (word == "am" || word == "pm") && hour <= 12:
+			hour = hour%12 + 12*strings.Count(word, "p")
+		case word == "z" || word == "utc" || word == "gmt":
+			zoned = true
+		case word != "":
+			return 0, false, false
+		}
+	}
+	since = time.Duration(hour)*time.Hour + time.Duration(minute)*time.Minute + time.Duration(second)*time.Second + time.Duration(nanos)
+	ok = hour <= 24 && minute < 60 && second <= 60 && since <= data.Day
+	if behind := s.skip('-'); behind || s.skip('+') {
+		offset, digits := s.number()
+		if digits <= 2 {
+			s.skip(':')
+			minutes, _ := s.number()
+			offset = 100*offset + minutes
+		}
+		if zoned, ok = true, ok && digits > 0 && offset <= 1400; behind {
+			offset = -offset
+		}
+		since -= time.Duration(offset/100*60+offset%100) * time.Minute
+	}
+	return since, zoned, ok && s.rest == ""
+}
+
+// parseSerial reads a spreadsheet's number of days, which a time of day may follow as a fraction or on the clock.
+func (style timeStyle) parseSerial(text string) (m moment, ok bool) {
+	number, rest, hasClock := strings.Cut(text, " ")
+	days, err := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64)
+	var clock time.Duration
+	if fraction, err := strconv.ParseFloat(rest, 64); err == nil && fraction >= 0 && fraction <= 1 {
+		days += fraction
+	} else if hasClock {
+		if clock, m.zoned, ok = (&scanner{rest}).clock(); !ok {
+			return m, false
+		}
+	}
+	const daysTo1970, daysTo1904 = 25569, 1462
+	if days -= daysTo1970; style.from1904 {
+		days += daysTo1904
+	}
+	m.Stamp = (data.Stamp(math.Round(days*86400)) * 1e9).Add(clock)
+	return m, err == nil && days < 80000
+}
+
+// orderEvidence holds some cells against both orders of day and month.
+type orderEvidence struct {
+	cells  int
+	failed [2]int // the number of the first cell that cannot be read, or 0
+	// Rows follow each other, so the right order has the shorter jumps between them.
+	last      [2]data.Stamp
+	travelled [2]float64
+	doubtful  string
+}
+
+// add reports whether more cells could tell anything.
+func (e *orderEvidence) add(text string) bool {
+	e.cells++
+	var stamps [2]data.Stamp
+	for i := range stamps {
+		m, ok := timeStyle{monthFirst: i == 1}.parseUsual(text)
+		switch {
+		case !ok:
+			e.failed[i] = e.cells
+		case !m.yearLast:
+			return false
+		case e.cells > 1:
+			e.travelled[i] += math.Abs(float64(m.Stamp - e.last[i]))
+		}
+		stamps[i] = m.Stamp
+	}
+	if e.last = stamps; stamps[0] != stamps[1] && e.doubtful == "" {
+		e.doubtful = text
+	}
+	return e.failed == [2]int{}
+}
+
+func (e *orderEvidence) monthFirst() (bool, error) {
+	steps := float64(e.cells) * float64(data.Day)
+	switch {
+	case e.failed != [2]int{}:
+		return e.failed[1] == 0, nil
+	case 3*e.travelled[1] < e.travelled[0] && 2*e.travelled[1] < steps:
+		return true, nil
+	case 3*e.travelled[0] < e.travelled[1] && 2*e.travelled[0] < steps, !strings.Contains(e.doubtful, "/"):
+		return false, nil // the month comes first only with slashes
+	}
+	return false, fmt.Errorf(`%q may have its day or its month first; say which with format: "%%d/%%m/%%Y %%H:%%M" or "%%m/%%d/%%Y %%H:%%M"`, e.doubtful)
+}

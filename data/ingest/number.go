@@ -1,0 +1,145 @@
+package ingest
+
+import (
+	"fmt"
+	"math"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// eitherMark is for a file whose first rows have whole numbers only, and in which a comma is no separator.
+const eitherMark = 0
+
+// numberStyle is how a file writes its numbers.
+type numberStyle struct {
+	mark byte // before the decimals
+	// grouped says that the file is known to mark its thousands.
+	grouped bool
+}
+
+var (
+	groupedNumber = map[byte]*regexp.Regexp{
+		'.': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([,' \x{a0}\x{202f}]\d{3})+(\.\d*)?$`),
+		',': regexp.MustCompile(`^[-+]?[1-9]\d{0,2}([.' \x{a0}\x{202f}]\d{3})+(,\d*)?$`),
+	}
+	// either has a mark that may be for decimals or for thousands.
+	either = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
+)
+
+// IsNullWord reports whether a cell is one of the usual ways to write that there is no value.
+func IsNullWord(text string) bool {
+	switch strings.ToLower(text) {
+	case "", "nan", "null", "none", "na", "n/a", "#n/a", "-", "<na>":
+		return true
+	}
+	return false
+}
+
+// parse reads a cell without spaces around it.
+func (s numberStyle) parse(text string) (float64, error) {
+	// Up to 15 digits and a power of ten are exact, so their quotient is rounded correctly.
+	var whole int64
+	digits, point := 0, -1
+	for i := 0; i < len(text) && digits >= 0; i++ {
+		switch c := text[i]; {
+		case c-'0' <= 9:
+			whole, digits = 10*whole+int64(c-'0'), digits+1
+		case c == s.mark && point < 0 && c != eitherMark:
+			point = digits
+		default:
+			digits = -1
+		}
+	}
+	switch {
+	case digits > 0 && digits <= 15 && point < 0:
+		return float64(whole), nil
+	case digits > 0 && digits <= 15:
+		return float64(whole) / math.Pow10(digits-point), nil
+	case text == "":
+		return data.Null(), nil
+	}
+	return s.parseRare(text)
+}
+
+func (s numberStyle) parseRare(text string) (float64, error) {
+	if s.mark == eitherMark {
+		if s.mark = '.'; strings.Contains(text, ",") {
+			s.mark = ','
+		}
+		if either.MatchString(text) {
+			return 0, doubt(text)
+		}
+	}
+	plain := text
+	if strings.ContainsAny(text, string('.'+','-s.mark)+"' \u00a0\u202f") {
+		if !groupedNumber[s.mark].MatchString(text) || either.MatchString(text) && !s.grouped {
+			return 0, fmt.Errorf("%q is not a number with %q before its decimals; the key decimal sets that mark", text, s.mark)
+		}
+		plain = strings.Map(func(r rune) rune {
+			if r == rune(s.mark) || r == '-' || r >= '0' && r <= '9' {
+				return r
+			}
+			return -1
+		}, text)
+	}
+	v, err := strconv.ParseFloat(strings.Replace(plain, ",", ".", 1), 64)
+	switch {
+	case err == nil && data.IsFinite(v) && !strings.ContainsAny(plain, "xX_"):
+		return v, nil
+	case IsNullWord(text):
+		return data.Null(), nil
+	case text == "true" || text == "false":
+		return map[string]float64{"true": 1}[text], nil
+	}
+	return 0, fmt.Errorf("%q is not a number", text)
+}
+
+// numberEvidence gathers what some cells show of their style.
+type numberEvidence struct {
+	style numberStyle
+	// doubtful is a cell that can be read either way. hundreds says that others have three digits and no mark.
+	doubtful string
+	hundreds bool
+}
+
+func (e *numberEvidence) add(text string) {
+	last := strings.LastIndexAny(text, ".,")
+	if last < 0 {
+		e.hundreds = e.hundreds || len(text) == 3 && !IsNullWord(text)
+		return
+	}
+	mark, first := text[last], strings.IndexAny(text, ".,")
+	if first == last && e.style.mark != 0 {
+		return
+	} else if either.MatchString(text) {
+		e.doubtful = text
+		return
+	}
+	if first != last && text[first] == mark {
+		mark = '.' + ',' - mark
+	}
+	if _, err := (numberStyle{mark: mark}).parse(text); err == nil && (e.style.mark == 0 || e.style.mark == mark) {
+		e.style = numberStyle{mark, e.style.grouped || first != last}
+	}
+}
+
+// conclude takes a doubtful mark for a decimal one, unless the file gives reason to think otherwise.
+func (e *numberEvidence) conclude(decimalComma bool) (numberStyle, error) {
+	hasComma := strings.Contains(e.doubtful, ",")
+	switch {
+	case e.style.mark != 0:
+		return e.style, nil
+	case e.doubtful != "" && (decimalComma && e.hundreds || !decimalComma && hasComma):
+		return e.style, doubt(e.doubtful)
+	case hasComma:
+		return numberStyle{mark: ','}, nil
+	}
+	return numberStyle{mark: '.'}, nil
+}
+
+func doubt(text string) error {
+	return fmt.Errorf(`%q may have decimals or thousands; say which with decimal: "." or decimal: ","`, text)
+}

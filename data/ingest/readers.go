@@ -1,0 +1,119 @@
+// Package ingest makes numbers and moments of the text in other people's files.
+// It finds the header, the decimal mark and the order of day and month, and refuses to guess where a file does not show them.
+package ingest
+
+import (
+	"context"
+	"path"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/sheet"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+func init() {
+	component.Register("CSVReader", func() sheet.Reader { return &sheet.CSV{} })
+	component.Register("ExcelReader", func() sheet.Reader { return &sheet.Workbook{} })
+	component.Register("NetCDFReader", func() sheet.Reader { return &sheet.NetCDF{} })
+	component.Register("ParquetReader", func() sheet.Reader { return &Parquet{} })
+}
+
+// Extensions lists those that [ReaderFor] knows.
+const Extensions = ".csv, .tsv, .txt, .xlsx, .parquet, .nc or .cdf"
+
+// ReaderFor goes by a file's extension. It returns nil for an unknown one.
+func ReaderFor(name string) sheet.Reader {
+	switch strings.ToLower(path.Ext(name)) {
+	case ".csv", ".tsv", ".txt":
+		return &sheet.CSV{}
+	case ".xlsx", ".xlsm":
+		return &sheet.Workbook{}
+	case ".parquet":
+		return &Parquet{}
+	case ".nc", ".nc4", ".cdf":
+		return &sheet.NetCDF{}
+	}
+	return nil
+}
+
+// Parquet reads a Parquet file's columns, other than lists and structs.
+type Parquet struct{}
+
+// Read implements sheet.Reader.
+func (*Parquet) Read(_ context.Context, file sheet.File, visit func(*sheet.Sheet) error) error {
+	opened, err := store.Open(file.Path)
+	if err != nil {
+		return withoutPath(err, file.Path)
+	}
+	var fields []store.Field
+	var header []string
+	for _, field := range opened.Rows().Fields() {
+		if field.Kind != store.List {
+			fields, header = append(fields, field), append(header, field.Name)
+		}
+	}
+	return visit(&sheet.Sheet{Typed: true, Batches: func(yield func(sheet.Batch, error) bool) {
+		line := 1
+		for _, rows := range opened.Batches(max(1<<18/max(len(fields), 1), 1<<14)) {
+			first := line
+			line += rows.Len()
+			if !yield(func(visit func(int, []string) error) error {
+				if first == 1 {
+					if err := visit(0, header); err != nil {
+						return err
+					}
+				}
+				return withoutPath(visitRows(rows, fields, first, visit), file.Path)
+			}, nil) {
+				return
+			}
+		}
+	}})
+}
+
+// pathless is an error of package store without the path, which the caller gives in the user's terms.
+type pathless struct {
+	error
+	path string
+}
+
+func (e pathless) Error() string { return strings.TrimPrefix(e.error.Error(), e.path+": ") }
+
+func (e pathless) Unwrap() error { return e.error }
+
+func withoutPath(err error, path string) error {
+	if err == nil {
+		return nil
+	}
+	return pathless{err, path}
+}
+
+func visitRows(rows store.Rows, fields []store.Field, line int, visit func(int, []string) error) error {
+	reader, err := rows.Open()
+	if err != nil {
+		return err
+	}
+	defer reader.Close()
+	columns, cells, zoned := make([]store.Column, len(fields)), make([]string, len(fields)), make([]bool, len(fields))
+	for i, field := range fields {
+		if err := reader.Read(field, &columns[i]); err != nil {
+			return err
+		}
+		zoned[i] = rows.IsZoned(field.Name)
+	}
+	for row := range rows.Len() {
+		for i := range columns {
+			if c := &columns[i]; zoned[i] && !c.IsNull(row) {
+				cells[i] = c.Stamps()[row].Time().Format(time.RFC3339Nano)
+			} else {
+				cells[i] = c.Text(row)
+			}
+		}
+		if err := visit(line+row, cells); err != nil {
+			return err
+		}
+	}
+	return nil
+}

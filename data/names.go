@@ -1,0 +1,33 @@
+package data
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+// Unknown returns the error for a name that is not among some, with the most similar one.
+func Unknown(name string, names []string) error {
+	const maxCompared = 100 // bytes
+	typed := strings.ToLower(name[:min(len(name), maxCompared)])
+	best, least := "", len(typed)/3+1
+	for _, other := range names {
+		lower := strings.ToLower(other[:min(len(other), maxCompared)])
+		distance := levenshtein.ComputeDistance(typed, lower)
+		if strings.Contains(lower, typed) && typed != "" {
+			distance = min(distance, 1)
+		}
+		if distance < least || distance == least && best != "" && len(other) < len(best) {
+			best, least = other, distance
+		}
+	}
+	if best != "" {
+		return fmt.Errorf("nothing is called %q; did you mean %s?", name, best)
+	}
+	const listed = 30
+	if len(names) > listed {
+		names = append(names[:listed:listed], fmt.Sprintf("and %d more", len(names)-listed))
+	}
+	return fmt.Errorf("nothing is called %q; the names are %s", name, strings.Join(names, ", "))
+}

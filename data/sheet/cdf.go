@@ -1,0 +1,194 @@
+package sheet
+
+import (
+	"bufio"
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// This file reads the header of NetCDF's classic formats, CDF-1, CDF-2 and CDF-5, which are big-endian throughout.
+
+var errDamagedCDF = errors.New("the NetCDF file is damaged or cut short")
+
+// The tags of a header's three lists.
+const (
+	dimensionsTag = 10
+	variablesTag  = 11
+	attributesTag = 12
+)
+
+// cdfType is a number from 1 to 11: byte, char, short, int, float, double, and then the unsigned and the 64-bit ones.
+type cdfType uint64
+
+const (
+	cdfChar   cdfType = 2
+	cdfFloat  cdfType = 5
+	cdfDouble cdfType = 6
+)
+
+func (t cdfType) size() int64 { return [...]int64{0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8}[t] }
+
+// defaultFill is what the library writes where no value was given. Bytes have none.
+func (t cdfType) defaultFill() float64 {
+	return [...]float64{0, math.NaN(), 0, -32767, -2147483647, 9.96921e36, 9.9692099683868690e+36, math.NaN(), 65535, 4294967295, -9223372036854775806, 18446744073709551614}[t]
+}
+
+func (t cdfType) number(b []byte) float64 {
+	var bits uint64
+	for _, part := range b[:t.size()] {
+		bits = bits<<8 | uint64(part)
+	}
+	switch unused := 64 - 8*t.size(); t {
+	case cdfFloat:
+		// By way of its shortest text, so that 0.1 does not become 0.10000000149.
+		v, _ := strconv.ParseFloat(strconv.FormatFloat(float64(math.Float32frombits(uint32(bits))), 'g', -1, 32), 64)
+		return v
+	case cdfDouble:
+		return math.Float64frombits(bits)
+	case 7, 8, 9, 11:
+		return float64(bits)
+	default:
+		return float64(int64(bits<<unused) >> unused)
+	}
+}
+
+type cdfVariable struct {
+	name       string
+	dimensions []int
+	texts      map[string]string
+	numbers    map[string][]float64
+	kind       cdfType
+	begin      int64
+	// slab is the bytes at one index of its first dimension, and stride those from one index to the next.
+	slab, stride int64
+}
+
+type cdfHeader struct {
+	names     []string
+	lengths   []int64
+	variables []*cdfVariable
+
+	in      *bufio.Reader
+	version byte
+	size    int64 // of the file, which no count can exceed
+	err     error
+}
+
+func (h *cdfHeader) bytes(n int64) []byte {
+	const longest = 16 << 20
+	if h.err == nil && (n > min(h.size, longest) || n < 0) {
+		h.err = errDamagedCDF
+	}
+	if h.err != nil {
+		return make([]byte, 8)
+	}
+	b := make([]byte, (n+3)/4*4)
+	if _, err := io.ReadFull(h.in, b); err != nil {
+		h.err = errDamagedCDF
+	}
+	return b[:n]
+}
+
+func (h *cdfHeader) word(wide bool) int64 {
+	if wide {
+		return int64(binary.BigEndian.Uint64(h.bytes(8)))
+	}
+	return int64(binary.BigEndian.Uint32(h.bytes(4)))
+}
+
+func (h *cdfHeader) count() int64 {
+	n := h.word(h.version == 5)
+	if n < 0 || n > h.size {
+		h.err = errDamagedCDF
+	}
+	if h.err != nil {
+		return 0
+	}
+	return n
+}
+
+func (h *cdfHeader) list(tag int64, item func()) {
+	if found := h.word(false); found != tag && found != 0 {
+		h.err = errDamagedCDF
+	}
+	for n := h.count(); n > 0 && h.err == nil; n-- {
+		item()
+	}
+}
+
+func (h *cdfHeader) kind() cdfType {
+	kind := h.word(false)
+	if kind < 1 || kind > 11 {
+		h.err, kind = errDamagedCDF, 1
+	}
+	return cdfType(kind)
+}
+
+func (h *cdfHeader) attributes(v *cdfVariable) {
+	v.texts, v.numbers = map[string]string{}, map[string][]float64{}
+	h.list(attributesTag, func() {
+		name, kind := string(h.bytes(h.count())), h.kind()
+		values := h.bytes(h.count() * kind.size())
+		if kind == cdfChar {
+			v.texts[name] = strings.TrimRight(string(values), "\x00")
+		}
+		for ; len(values) > 0 && kind != cdfChar && h.err == nil; values = values[kind.size():] {
+			v.numbers[name] = append(v.numbers[name], kind.number(values))
+		}
+	})
+}
+
+func readCDFHeader(in io.Reader, size int64) (*cdfHeader, error) {
+	h := &cdfHeader{in: bufio.NewReader(in), size: size}
+	magic := h.bytes(4)
+	if h.version = magic[3]; string(magic[:3]) != "CDF" || h.version != 1 && h.version != 2 && h.version != 5 {
+		return nil, errors.New("it is not a NetCDF file")
+	}
+	records, unlimited := h.count(), -1
+	h.list(dimensionsTag, func() {
+		name, length := string(h.bytes(h.count())), h.word(h.version == 5)
+		if length == 0 {
+			length, unlimited = records, len(h.names)
+		}
+		h.names, h.lengths = append(h.names, name), append(h.lengths, length)
+	})
+	h.attributes(&cdfVariable{})
+	var recorded []*cdfVariable
+	var recordSize int64
+	h.list(variablesTag, func() {
+		v := &cdfVariable{name: string(h.bytes(h.count())), slab: 1}
+		for n := h.count(); n > 0 && h.err == nil; n-- {
+			dimension := h.count()
+			if dimension >= int64(len(h.lengths)) || h.lengths[dimension] < 0 || len(v.dimensions) > 0 && h.lengths[dimension] > size/max(v.slab, 1) {
+				h.err = errDamagedCDF
+			} else if v.dimensions = append(v.dimensions, int(dimension)); len(v.dimensions) > 1 {
+				v.slab *= h.lengths[dimension]
+			}
+		}
+		h.attributes(v)
+		v.kind = h.kind()
+		h.word(h.version == 5) // its size, which is wrong for a large one
+		v.slab *= v.kind.size()
+		v.begin, v.stride, h.variables = h.word(h.version != 1), v.slab, append(h.variables, v)
+		if len(v.dimensions) > 0 && v.dimensions[0] == unlimited {
+			recorded, recordSize = append(recorded, v), recordSize+(v.slab+3)/4*4
+		}
+	})
+	// The records of a single variable are not padded.
+	for i := 0; i < len(recorded) && len(recorded) > 1; i++ {
+		recorded[i].stride = recordSize
+	}
+	for _, v := range h.variables {
+		if h.err == nil && len(v.dimensions) > 0 && h.lengths[v.dimensions[0]] > 0 {
+			if room := size - v.begin - v.slab; v.begin < 0 || room < 0 || h.lengths[v.dimensions[0]]-1 > room/max(v.stride, 1) {
+				return nil, fmt.Errorf("%w, in variable %s", errDamagedCDF, v.name)
+			}
+		}
+	}
+	return h, h.err
+}

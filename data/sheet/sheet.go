@@ -1,0 +1,87 @@
+// Package sheet reads files of rows and columns as text: CSV, workbooks and
+// NetCDF, also from folders and archives. What the cells mean is for its callers.
+package sheet
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"iter"
+)
+
+// File is a file to read. In an archive it is a temporary copy.
+type File struct {
+	// Name is its path as the user knows it, which goes on into archives: "delivery.zip/2023/a.csv".
+	Name string
+	Path string
+	// Scratch is a folder for temporary files.
+	Scratch string
+}
+
+// A Reader finds the tables in a file, and calls visit for each.
+type Reader interface {
+	Read(ctx context.Context, file File, visit func(*Sheet) error) error
+}
+
+// Sheet is one table: titles, a header and rows, all as text.
+type Sheet struct {
+	// Name tells it from the others in its file, if there can be any.
+	Name string
+	// Batches has the rows in order. They hold until visit returns, and several may be read at the same time.
+	Batches iter.Seq2[Batch, error]
+
+	// DecimalComma says that a comma in a number can be its decimal mark, and Typed that no number has any but a point.
+	DecimalComma, Typed bool
+	// From1904 says that a date which is a number of days counts from 1904, and not from 1900.
+	From1904 bool
+	// Units and Bounds are what the file itself says of its columns, by their name.
+	Units  map[string]string
+	Bounds map[string]map[string][]float64
+}
+
+// Batch calls visit for each of some rows, with its number in the file. The cells hold until visit returns.
+type Batch func(visit func(line int, cells []string) error) error
+
+// Of makes a sheet of rows that are in memory, which is the simplest way to write a [Reader].
+func Of(rows [][]string) *Sheet {
+	return &Sheet{Batches: func(yield func(Batch, error) bool) { yield(batchOf(1, rows), nil) }}
+}
+
+func batchOf(firstLine int, rows [][]string) Batch {
+	return func(visit func(int, []string) error) error {
+		for i, cells := range rows {
+			if err := visit(firstLine+i, cells); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+}
+
+// All returns the rows of a small sheet, each at its line's place.
+func (s *Sheet) All() (rows [][]string, err error) {
+	for batch, err := range s.Batches {
+		if err == nil {
+			err = batch(func(line int, cells []string) error {
+				rows = append(append(rows, make([][]string, line-1-len(rows))...), append([]string{}, cells...))
+				return nil
+			})
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
+}
+
+// Blame names a file once before an error.
+func Blame(name string, err error) error {
+	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // A wrapped one has said more than the path.
+		err = pathErr.Err
+	}
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}

@@ -1,0 +1,152 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/check"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+// counter is the checker of readings that cannot be true: those that the combine stage blanks in a table without Diffs.
+type counter struct {
+	limit float64
+	step  time.Duration
+}
+
+func (c counter) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
+	failed := make([]bool, len(v.Values))
+	for _, stretch := range impute.Blank(slices.Clone(v.Values), c.limit, c.step) {
+		for row := stretch.From; row < stretch.To; row++ {
+			failed[row] = !data.IsNull(v.Values[row])
+		}
+	}
+	return failed, nil
+}
+
+// withinLimit is the checker of the ETD's limits.
+type withinLimit float64
+
+func (limit withinLimit) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
+	return check.Where(v.Values, func(d float64) bool { return d < 0 || d > float64(limit)+data.Epsilon }), nil
+}
+
+// managersOf puts the ETD's rules before the import's own. A Diff over the limit is only
+// flagged: the impute stage can tell a car charger or a stuck meter from a fault.
+func (j *job) managersOf(c *column, step time.Duration) []check.Manager {
+	if c.kind == sensor || c.from.Quality.NoDefaults {
+		return c.from.Quality.Managers
+	}
+	rule := func(name, variable string, checker check.Checker, handlers ...check.Handler) check.Manager {
+		m := check.Manager{Name: name, ApplyTo: Names{variable}, Checker: component.Spec[check.Checker]{Value: checker}}
+		for _, handler := range handlers {
+			m.Handlers = append(m.Handlers, component.Spec[check.Handler]{Value: handler})
+		}
+		return m
+	}
+	limit := j.Limits.PerStep(c.meter, step)
+	return append([]check.Manager{
+		rule("ETD counter", c.meter.String(), counter{limit, step}, &check.Remove{},
+			&check.Record{Assessment: "bad", Meaning: "the reading dipped, spiked or fell, and was removed"}),
+		rule("ETD limit", c.meter.Diff(), withinLimit(limit),
+			&check.Record{Assessment: "indeterminate", Meaning: fmt.Sprintf("the rise is below 0 or over %s %s", data.Amount(limit), c.meter.Unit())}),
+	}, c.from.Quality.Managers...)
+}
+
+// control runs the managers on the delivered columns, and then on the Diffs of those that are readings.
+func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) {
+	table := &check.Table{Stamps: t.grid.Stamps()}
+	for _, c := range columns {
+		if err := c.checkKind(j.Limits.PerStep(c.meter, t.grid.Step)); err != nil {
+			return nil, err
+		}
+		table.Variables = append(table.Variables, &check.Variable{Name: c.name, Values: slices.Clone(c.values), Attributes: c.attributes})
+	}
+	for i, c := range columns {
+		v, managers := table.Variables[i], j.managersOf(c, t.grid.Step)
+		if table.Counted = c.fresh; c.isAmounts() {
+			v.Alias = c.meter.String()
+			managers = slices.DeleteFunc(slices.Clone(managers), func(m check.Manager) bool { _, is := m.Checker.Value.(counter); return is })
+		}
+		if err := table.Run(managers, v); err != nil {
+			return nil, err
+		}
+		if t.made[data.RawPrefix+c.name] = store.Floats(c.values); store.Floats(v.Values).Equal(store.Floats(c.values)) {
+			t.made[data.RawPrefix+c.name] = nil
+		}
+		switch c.kind {
+		case Energy, Power:
+			t.made[c.meter.String()], v.Values[0] = store.Floats(runningSum(v.Values)), 0
+		case Readings:
+			diffs := &check.Variable{Name: c.meter.Diff(), Values: make([]float64, t.grid.Len), Derived: true}
+			impute.Diffs(diffs.Values, v.Values)
+			table.Variables = append(table.Variables, diffs)
+			if err := cmp.Or(t.keepForeignDiffs(diffs), table.Run(managers, diffs)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	for _, v := range table.Variables {
+		t.made[v.Name], t.made[data.FlagsPrefix+v.Name] = store.Floats(v.Values), nil
+		if delete(t.tests, data.FlagsPrefix+v.Name); v.Flags != nil {
+			t.made[data.FlagsPrefix+v.Name], t.tests[data.FlagsPrefix+v.Name] = store.Ints(store.Int, v.Flags), v.Tests
+		}
+	}
+	for i, c := range columns {
+		c.values = table.Variables[i].Values
+	}
+	return table.Findings, nil
+}
+
+// keepForeignDiffs leaves a stored Diff as it is if its readings do not explain it: another program has corrected it.
+func (t *homeTable) keepForeignDiffs(diffs *check.Variable) error {
+	if t.stored == nil {
+		return nil
+	}
+	old, errDiffs := t.series(diffs.Name)
+	readings, errReadings := t.series(data.Describe(diffs.Name).Meter.String())
+	for row := 1; row < len(old) && errReadings == nil; row++ {
+		if rise := readings[row] - readings[row-1]; !data.IsNull(old[row]) && (data.IsNull(rise) || max(rise-old[row], old[row]-rise) > 1e-6) {
+			diffs.Values[row] = old[row]
+		}
+	}
+	return cmp.Or(errDiffs, errReadings)
+}
+
+// checkKind refuses values that are plainly of another kind or unit than the import says.
+func (c *column) checkKind(limit float64) error {
+	var moves, falls, huge int
+	last := data.Null()
+	for _, v := range c.cells {
+		if data.IsNull(v) || c.kind == sensor {
+			continue
+		}
+		rise := v
+		if c.kind == Readings {
+			rise, last = v-last, v
+		}
+		switch {
+		case rise > 3*limit && (c.kind != Readings || len(c.stamps) > len(c.cells)/2):
+			huge, moves = huge+1, moves+1
+		case rise < 0:
+			falls, moves = falls+1, moves+1
+		case rise > 0:
+			moves++
+		}
+	}
+	switch {
+	case moves < 20:
+	case 4*falls > moves && c.kind == Readings:
+		return fmt.Errorf("%s falls in %d of %d steps, as no meter's reading does; if these are amounts per step, set values: energy", c.name, falls, moves)
+	case 2*falls > moves:
+		return fmt.Errorf("%s is negative in %d of %d steps; a converter with the expression max(-x, 0) takes that side", c.name, falls, moves)
+	case 2*huge > moves:
+		return fmt.Errorf("%s rises by over %s %s in %d of %d steps; check its input_units, and whether its values are readings", c.name, data.Amount(3*limit), c.meter.Unit(), huge, moves)
+	}
+	return nil
+}

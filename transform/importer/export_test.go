@@ -1,0 +1,9 @@
+package importer
+
+import "testing"
+
+func SetSpoolBytes(t *testing.T, budget int) {
+	usual := spoolBytes
+	spoolBytes = budget
+	t.Cleanup(func() { spoolBytes = usual })
+}

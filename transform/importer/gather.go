@@ -1,0 +1,244 @@
+package importer
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/ingest"
+	"github.com/etd-explorer/etd/data/sheet"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// maxHomeValues is a year of three meters at one value a second, or of thirty at ten seconds.
+const maxHomeValues = 100_000_000
+
+// delivery is one sheet of one file.
+type delivery struct {
+	*Import
+	*layout
+	file   sheet.File
+	name   string
+	report *FileReport
+}
+
+// series is one feed's rows for one home, as they were in the file.
+type series struct {
+	from  *delivery
+	feed  *feed
+	zoned bool
+	rows  int
+	buffer
+	spilled []extent
+}
+
+// homeKey is who a home is to its supplier. Both are in lower case.
+type homeKey struct{ supplier, name string }
+
+func keyOf(supplier, name string) homeKey {
+	return homeKey{strings.ToLower(supplier), strings.ToLower(name)}
+}
+
+// home is a household that the files have rows for.
+type home struct {
+	supplier, name, project string
+	series                  []*series
+	values                  int
+
+	// The index gives these.
+	id    int64
+	isNew bool
+	// Writing it gives these.
+	grid    data.Grid
+	changed bool
+}
+
+func (h *home) String() string {
+	if h.isNew {
+		return fmt.Sprintf("home %q", h.name)
+	}
+	return fmt.Sprintf("household %d", h.id)
+}
+
+func (j *job) homeOf(d *delivery, name, project string) (*home, error) {
+	supplier := cmp.Or(j.Supplier, d.Supplier, d.Name)
+	name = cmp.Or(j.Home, name)
+	h := j.byKey[keyOf(supplier, name)]
+	if h == nil {
+		if len(j.homes) == store.MaxHouseholds {
+			return nil, fmt.Errorf("the files have over %d homes; is the home's column the right one?", store.MaxHouseholds)
+		}
+		h = &home{supplier: supplier, name: strings.Clone(name), project: strings.Clone(cmp.Or(j.Project, project, supplier))}
+		j.homes, j.byKey[keyOf(h.supplier, h.name)] = append(j.homes, h), h
+	}
+	return h, nil
+}
+
+// gatherer sorts the rows of one sheet by home.
+type gatherer struct {
+	*job
+	*delivery
+	// series has, per home's name in the file, one for each feed, or nil.
+	series map[string][]*series
+	homes  map[*series]*home
+}
+
+func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table) error {
+	if err := j.stage(); err != nil {
+		return err
+	}
+	if j.Home != "" && !d.Home.Columns.IsZero() {
+		return fmt.Errorf("it has a column per home, and %q names only one", j.Home)
+	}
+	g := &gatherer{j, d, map[string][]*series{}, map[*series]*home{}}
+	err := table.Parse(ctx, d.Columns, func(rows *ingest.Rows) error {
+		j.countRows(d, rows)
+		return cmp.Or(g.addBatch(rows), j.spool.spill())
+	})
+	if err == nil && len(g.series) == 0 {
+		err = fmt.Errorf("it has no rows for import %s", d.Name)
+	}
+	return err
+}
+
+func (j *job) countRows(d *delivery, rows *ingest.Rows) {
+	d.report.Rows += len(rows.Lines) + len(rows.Untimed)
+	for _, line := range rows.Untimed {
+		j.report.adjustRow(untimed, d, line, nil, data.Null())
+	}
+	j.advance(j.share, fmt.Sprintf("reading %s, %s rows", d.name, data.Thousands(int64(d.report.Rows))))
+}
+
+// rowsByHome returns the names in a batch in order, and each one's rows. Nil stands for all rows.
+func (g *gatherer) rowsByHome(rows *ingest.Rows) (names []string, byName map[string][]int32, err error) {
+	if g.homeText < 0 {
+		return []string{g.home}, nil, nil
+	}
+	texts := rows.Texts[g.homeText]
+	byName = map[string][]int32{}
+	for from, to := 0, 0; from < len(texts); from = to {
+		list, seen := byName[texts[from]]
+		if texts[from] == "" && g.job.Home == "" {
+			return nil, nil, fmt.Errorf("line %d: the home's id is empty", rows.Lines[from])
+		} else if !seen {
+			names = append(names, texts[from])
+		}
+		for to = from; to < len(texts) && texts[to] == texts[from]; to++ {
+			list = append(list, int32(to))
+		}
+		byName[texts[from]] = list
+	}
+	if len(names) == 1 {
+		byName = nil
+	}
+	return names, byName, nil
+}
+
+func (g *gatherer) addBatch(rows *ingest.Rows) error {
+	names, byName, err := g.rowsByHome(rows)
+	if err != nil || len(rows.Lines) == 0 {
+		return err
+	}
+	taken, zero := make([]bool, len(rows.Lines)), []bool(nil)
+	if len(g.zeroWhen) > 0 {
+		zero = g.zeroWhen.matches(rows)
+	}
+	all := make([]int32, len(rows.Lines))
+	for row := range all {
+		all[row] = int32(row)
+	}
+	var scratch picker
+	for i := range g.feeds {
+		f := &g.feeds[i]
+		values, err := f.convert(rows.Numbers[f.column])
+		if err != nil {
+			return err
+		}
+		var wanted []bool
+		if len(f.when) > 0 {
+			wanted = f.when.matches(rows)
+		}
+		for row := 0; row < len(values) && (wanted != nil || zero != nil); row++ {
+			if taken[row] = taken[row] || wanted == nil || wanted[row]; zero != nil && zero[row] && (wanted == nil || wanted[row]) && data.IsNull(values[row]) {
+				values[row] = 0
+				g.job.report.adjustRow(madeZero, g.delivery, rows.Lines[row], f, 0)
+			}
+		}
+		if wanted == nil {
+			data.Fill(taken, true)
+		}
+		for _, name := range names {
+			own := byName[name]
+			if own == nil {
+				own = all
+			}
+			stamps, lines, values := scratch.pick(own, wanted, rows.Stamps[f.time], rows.Lines, values)
+			if len(values) == 0 {
+				continue
+			}
+			s, err := g.seriesOf(cmp.Or(f.home, name), i, rows, own[0])
+			if err != nil {
+				return err
+			}
+			g.spool.add(s, stamps, lines, values)
+			if h := g.homes[s]; h.values+len(values) > maxHomeValues {
+				return fmt.Errorf("home %q is over the limit of %s values", h.name, data.Thousands(maxHomeValues))
+			}
+			g.homes[s].values += len(values)
+		}
+	}
+	for row := slices.Index(taken, false); row >= 0 && row < len(taken); row++ {
+		if !taken[row] {
+			g.job.report.adjustRow(unselected, g.delivery, rows.Lines[row], nil, data.Null())
+		}
+	}
+	return nil
+}
+
+// picker copies some rows of a batch, in memory that it reuses.
+type picker struct {
+	stamps []data.Stamp
+	lines  []int32
+	values []float64
+}
+
+func (p *picker) pick(rows []int32, wanted []bool, stamps []data.Stamp, lines []int32, values []float64) ([]data.Stamp, []int32, []float64) {
+	if len(rows) == len(values) && wanted == nil {
+		return stamps, lines, values
+	}
+	p.stamps, p.lines, p.values = p.stamps[:0], p.lines[:0], p.values[:0]
+	for _, row := range rows {
+		if wanted == nil || wanted[row] {
+			p.stamps, p.lines, p.values = append(p.stamps, stamps[row]), append(p.lines, lines[row]), append(p.values, values[row])
+		}
+	}
+	return p.stamps, p.lines, p.values
+}
+
+func (g *gatherer) seriesOf(name string, feed int, rows *ingest.Rows, row int32) (*series, error) {
+	// With a column per home, each feed has one home, and all share a list.
+	f, key := &g.feeds[feed], name
+	if f.home != "" {
+		key = ""
+	}
+	if g.series[key] == nil {
+		g.series[strings.Clone(key)] = make([]*series, len(g.feeds))
+	}
+	if s := g.series[key][feed]; s != nil {
+		return s, nil
+	}
+	project := g.project
+	if g.projectText >= 0 {
+		project = rows.Texts[g.projectText][row]
+	}
+	h, err := g.homeOf(g.delivery, name, project)
+	if err != nil {
+		return nil, err
+	}
+	s := &series{from: g.delivery, feed: f, zoned: rows.Zoned[f.time]}
+	h.series, g.series[key][feed], g.homes[s] = append(h.series, s), s, h
+	return s, nil
+}

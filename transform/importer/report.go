@@ -1,0 +1,286 @@
+package importer
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math"
+	"math/bits"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/check"
+)
+
+// Report is the outcome of an import.
+type Report struct {
+	Files []*FileReport `json:"files"`
+	// PassedOver names the files and sheets that hold no data.
+	PassedOver []string `json:"passed_over"`
+	// Added, Changed and Unchanged are households, by HuisIdBSV.
+	Added     []int64 `json:"added"`
+	Changed   []int64 `json:"changed"`
+	Unchanged []int64 `json:"unchanged"`
+	// Totals has what the homes gained. Known counts the values that they had already.
+	Totals []Total `json:"totals"`
+	Known  int     `json:"known"`
+	// Adjustments count every row and value that was dropped, changed or flagged.
+	Adjustments []*Adjustment `json:"adjustments"`
+	// Written lists the mapped folder and the plain tables, if they changed.
+	Written []string      `json:"written"`
+	DryRun  bool          `json:"dry_run"`
+	Took    time.Duration `json:"-"`
+
+	mu     sync.Mutex
+	totals map[string]map[int64]Total
+}
+
+// newReport has empty lists, so that its JSON has no null.
+func newReport(dryRun bool) *Report {
+	return &Report{
+		PassedOver: []string{}, Added: []int64{}, Changed: []int64{}, Unchanged: []int64{}, Totals: []Total{}, Adjustments: []*Adjustment{}, Written: []string{},
+		DryRun: dryRun, totals: map[string]map[int64]Total{},
+	}
+}
+
+// FileReport is about one file, or one sheet of it.
+type FileReport struct {
+	Name   string   `json:"name"`
+	Import string   `json:"import"`
+	Rows   int      `json:"rows"`
+	Notes  []string `json:"notes,omitempty"`
+}
+
+// Total is what was imported of one variable. The amount of readings is their rise.
+type Total struct {
+	Variable string  `json:"variable"`
+	Values   int     `json:"values"`
+	Amount   float64 `json:"amount"`
+	Unit     string  `json:"unit,omitempty"`
+}
+
+// Effect is what an adjustment did.
+type Effect string
+
+// The effects.
+const (
+	Dropped Effect = "dropped"
+	Changed Effect = "changed"
+	Flagged Effect = "flagged"
+)
+
+type reason struct {
+	Effect Effect `json:"effect"`
+	Why    string `json:"why"`
+}
+
+var (
+	untimed     = reason{Dropped, "without a time"}
+	unselected  = reason{Dropped, "of no variable of the import"}
+	skippedHour = reason{Dropped, "in the hour that the clock skips in spring"}
+	stray       = reason{Dropped, "stamped months away from the rest"}
+	repeated    = reason{Dropped, "repeated"}
+	outvoted    = reason{Dropped, "in conflict with another row"}
+	incomplete  = reason{Dropped, "in a step that the rows do not cover"}
+	kept        = reason{Dropped, "in conflict with an earlier import"}
+	replaced    = reason{Changed, "in the place of an earlier import's"}
+	madeZero    = reason{Changed, "empty, and 0 by the row's status"}
+	guessedHour = reason{Changed, "in the hour that autumn repeats, and taken as its first pass"}
+	moved       = reason{Changed, "moved to the nearest stamp"}
+	regridded   = reason{Changed, "put on the grid"}
+)
+
+// Adjustment counts what was dropped, changed or flagged for one reason.
+type Adjustment struct {
+	reason
+	// Rows counts the files' rows. It is 0 for what was done on the grid.
+	Rows   int `json:"rows"`
+	Values int `json:"values"`
+	// Amounts has the energy or volume that was dropped, by meter.
+	Amounts map[string]float64 `json:"amounts,omitempty"`
+	// First says where it happened first.
+	First string `json:"first"`
+
+	lines map[*delivery][]uint64 // a bit each
+}
+
+func (r *Report) adjustment(why reason, f *feed, values int, amount float64) *Adjustment {
+	at := slices.IndexFunc(r.Adjustments, func(a *Adjustment) bool { return a.reason == why })
+	if at < 0 {
+		at, r.Adjustments = len(r.Adjustments), append(r.Adjustments, &Adjustment{reason: why, Amounts: map[string]float64{}, lines: map[*delivery][]uint64{}})
+	}
+	a := r.Adjustments[at]
+	if a.Values += values; why.Effect == Dropped && f != nil && f.kind == Energy {
+		a.Amounts[f.name] += amount
+	}
+	return a
+}
+
+// adjustRow counts a line of a file, and the value of a feed in it if one is given.
+func (r *Report) adjustRow(why reason, d *delivery, line int32, f *feed, value float64) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	values := 1
+	if f == nil {
+		values = 0
+	}
+	a := r.adjustment(why, f, values, value)
+	set := a.lines[d]
+	if words := int(line/64) + 1; len(set) < words {
+		set = append(set, make([]uint64, words-len(set))...)
+		a.lines[d] = set
+	}
+	set[line/64] |= 1 << (line % 64)
+}
+
+// adjustCells counts values on the grid. The homes take turns, so the least of their examples is kept.
+func (r *Report) adjustCells(why reason, f *feed, values int, amount float64, example func() string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if a, text := r.adjustment(why, f, values, amount), example(); a.First == "" || text < a.First {
+		a.First = text
+	}
+}
+
+func (r *Report) countKnown(values int) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.Known += values
+}
+
+func (r *Report) addFinding(f check.Finding, where string) {
+	example := func() string { return fmt.Sprintf("%s, %s, %s", where, f.Variable, f.First) }
+	if f.Changed > 0 {
+		r.adjustCells(reason{Changed, "removed or replaced by " + f.Manager}, nil, f.Changed, 0, example)
+	}
+	if flagged := f.Failed - f.Changed - len(f.Dropped); flagged > 0 {
+		r.adjustCells(reason{Flagged, "by " + f.Manager}, nil, flagged, 0, example)
+	}
+}
+
+func (r *Report) addFindings(h *home, findings []check.Finding, columns []*column) {
+	for _, finding := range findings {
+		r.addFinding(finding, fmt.Sprintf("household %d", h.id))
+	}
+	for _, c := range columns {
+		total, last := Total{Variable: c.placed.name}, data.Null()
+		for row, v := range c.values {
+			if data.IsNull(v) {
+				continue
+			}
+			if c.fresh[row] {
+				if total.Values++; c.isAmounts() {
+					total.Amount += v
+				} else if c.kind == Readings && v > last {
+					total.Amount += v - last
+				}
+			}
+			last = v
+		}
+		if c.kind != sensor {
+			total.Unit = c.meter.Unit()
+		}
+		r.mu.Lock()
+		if r.totals[total.Variable] == nil {
+			r.totals[total.Variable] = map[int64]Total{}
+		}
+		r.totals[total.Variable][h.id] = total
+		r.mu.Unlock()
+	}
+}
+
+// finish puts in a fixed order what the homes added in any.
+func (r *Report) finish() {
+	for _, name := range slices.Sorted(maps.Keys(r.totals)) {
+		sum := Total{Variable: name}
+		for _, id := range slices.Sorted(maps.Keys(r.totals[name])) {
+			own := r.totals[name][id]
+			sum.Values, sum.Amount, sum.Unit = sum.Values+own.Values, sum.Amount+own.Amount, own.Unit
+		}
+		if sum.Amount = round6(sum.Amount); sum.Values > 0 {
+			r.Totals = append(r.Totals, sum)
+		}
+	}
+	for _, a := range r.Adjustments {
+		for name, amount := range a.Amounts {
+			a.Amounts[name] = round6(amount)
+		}
+		for _, d := range slices.Backward(slices.SortedFunc(maps.Keys(a.lines), func(a, b *delivery) int { return cmp.Compare(a.name, b.name) })) {
+			for i, word := range slices.Backward(a.lines[d]) {
+				if a.Rows += bits.OnesCount64(word); word != 0 {
+					a.First = d.name + ", line " + strconv.Itoa(64*i+bits.TrailingZeros64(word))
+				}
+			}
+		}
+	}
+	order := []Effect{Dropped, Changed, Flagged}
+	slices.SortFunc(r.Adjustments, func(a, b *Adjustment) int {
+		return cmp.Or(slices.Index(order, a.Effect)-slices.Index(order, b.Effect), cmp.Compare(a.Why, b.Why))
+	})
+}
+
+func round6(v float64) float64 { return math.Round(v*1e6) / 1e6 }
+
+func (a *Adjustment) String() string {
+	var counts []string
+	if a.Rows > 0 {
+		counts = append(counts, data.Count(a.Rows, "row"))
+	}
+	if a.Values > 0 && a.Values != a.Rows {
+		counts = append(counts, data.Count(a.Values, "value"))
+	}
+	text := fmt.Sprintf("%s %s %s", a.Effect, strings.Join(counts, " with "), a.Why)
+	for _, name := range slices.Sorted(maps.Keys(a.Amounts)) {
+		text += fmt.Sprintf("; %s %s of %s", data.Exact(a.Amounts[name]), data.Describe(name).Unit, name)
+	}
+	return text + "; first at " + a.First
+}
+
+// Summary tells in some lines what was read and written.
+func (r *Report) Summary() (lines []string) {
+	const shown = 10
+	rows := 0
+	for i, file := range r.Files {
+		if rows += file.Rows; i < shown {
+			lines = append(lines, fmt.Sprintf("read %s as %s: %s", file.Name, file.Import, data.Count(file.Rows, "row")))
+			for _, note := range file.Notes {
+				lines = append(lines, "  "+note)
+			}
+		}
+	}
+	if len(r.Files) > shown {
+		lines = append(lines, fmt.Sprintf("and %d more files: %s in all", len(r.Files)-shown, data.Count(rows, "row")))
+	}
+	if len(r.PassedOver) > 0 {
+		lines = append(lines, "passed over "+data.Some(r.PassedOver))
+	}
+	for _, a := range r.Adjustments {
+		lines = append(lines, a.String())
+	}
+	if r.Known > 0 {
+		lines = append(lines, data.Count(r.Known, "value")+" had been imported before")
+	}
+	for _, total := range r.Totals {
+		text := fmt.Sprintf("imported %s of %s", data.Count(total.Values, "value"), total.Variable)
+		if total.Unit != "" {
+			text += fmt.Sprintf(": %s %s", data.Exact(total.Amount), total.Unit)
+		}
+		lines = append(lines, text)
+	}
+	for i, ids := range [][]int64{r.Added, r.Changed, r.Unchanged} {
+		if len(ids) > 0 {
+			lines = append(lines, fmt.Sprintf("%s %s: %s", []string{"added", "extended", "no change in"}[i], data.Count(len(ids), "household"), data.Some(ids)))
+		}
+	}
+	switch {
+	case len(r.Written) == 0:
+		return append(lines, "nothing has changed")
+	case r.DryRun:
+		return append(lines, "would write "+data.Some(r.Written))
+	}
+	return append(lines, fmt.Sprintf("wrote %s in %.2f s", data.Some(r.Written), r.Took.Seconds()))
+}

@@ -1,0 +1,118 @@
+package transform
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/runs"
+)
+
+// MetricNames lists what a run measures, and assertions can name. Shares and errors are percentages.
+func MetricNames() []string {
+	return append([]string{"homes", "homes_with_values", "imputed", "missing", "worst_imputed", "heavy_homes", "resets", "over_limit", "added_kwh", "removed_kwh"}, BacktestMetrics()...)
+}
+
+// BacktestMetrics are those that need [Options.Backtest].
+func BacktestMetrics() []string {
+	return []string{"backtest_step_error", "backtest_duration_error", "backtest_peak_kept", "backtest_project_peak_error"}
+}
+
+// tally sums the households' quality.
+type tally struct {
+	homes, withValues, heavy, resets, overLimit int
+	values, imputed, missing                    int64
+	worst, added, removed                       float64
+}
+
+func (t *tally) add(h *qc.Household) {
+	values, imputed, hasValues := 0, 0, false
+	for m := range h.Meters {
+		q := &h.Meters[m]
+		if !q.Present {
+			continue
+		}
+		// The first row's Diff is 0 by convention.
+		values, imputed, hasValues = values+q.Rows, imputed+q.Imputed, hasValues || q.Rows-q.Missing > 1
+		t.missing, t.resets, t.overLimit = t.missing+int64(q.StillMissing), t.resets+q.Resets, t.overLimit+q.OverLimit
+		if data.Meter(m).Unit() == data.KWh {
+			t.added, t.removed = t.added+q.Added, t.removed+q.Removed
+		}
+	}
+	share := float64(imputed) / float64(max(values, 1))
+	t.homes, t.values, t.imputed, t.worst = t.homes+1, t.values+int64(values), t.imputed+int64(imputed), max(t.worst, share)
+	if hasValues {
+		t.withValues++
+	}
+	if share > qc.HeavyShare {
+		t.heavy++
+	}
+}
+
+// metrics counts the included homes whose table is empty as homes without values.
+func (t *tally) metrics(included int) map[string]float64 {
+	homes := max(t.homes, included)
+	percent := func(part, whole int64) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+	metrics := map[string]float64{}
+	for i, v := range []float64{
+		float64(homes), percent(int64(t.withValues), int64(homes)), percent(t.imputed, t.values), percent(t.missing, t.values), 100 * t.worst,
+		percent(int64(t.heavy), int64(homes)), float64(t.resets), float64(t.overLimit), t.added, t.removed,
+	} {
+		metrics[MetricNames()[i]] = data.Round10(v)
+	}
+	return metrics
+}
+
+// Assertion is a condition on a run's metrics, as in "homes_with_values >= 90".
+type Assertion struct {
+	text   string
+	filter query.Filter
+}
+
+// ErrRejected marks a run whose results were not good enough to keep.
+var ErrRejected = errors.New("rejected")
+
+// ParseAssertion reads one. It may join comparisons with && and ||.
+func ParseAssertion(text string) (Assertion, error) {
+	filter, err := query.ParseFilter(text, MetricNames())
+	if names := filter.Names(); err == nil && (len(names) == 0 || slices.Contains(names, "")) {
+		err = fmt.Errorf(`%q compares nothing; write a metric and a bound, as in "homes_with_values >= 90"`, text)
+	}
+	return Assertion{strings.TrimSpace(text), filter}, err
+}
+
+// MarshalText implements encoding.TextMarshaler.
+func (a Assertion) MarshalText() ([]byte, error) { return []byte(a.text), nil }
+
+// UnmarshalText is [ParseAssertion].
+func (a *Assertion) UnmarshalText(text []byte) (err error) {
+	*a, err = ParseAssertion(string(text))
+	return err
+}
+
+// NeedsBacktest reports whether it names one of the [BacktestMetrics].
+func (a Assertion) NeedsBacktest() bool {
+	return slices.ContainsFunc(a.filter.Names(), func(name string) bool { return slices.Contains(BacktestMetrics(), name) })
+}
+
+func (a Assertion) check(metrics map[string]float64) runs.Check {
+	c := runs.Check{Name: a.text, Passed: a.filter.Matches(func(name string) string {
+		if v, measured := metrics[name]; measured {
+			return strconv.FormatFloat(v, 'f', -1, 64)
+		}
+		return ""
+	})}
+	for _, name := range slices.Compact(a.filter.Names()) {
+		if v, measured := metrics[name]; measured {
+			c.Details = append(c.Details, name+" is "+data.Exact(v))
+		} else {
+			c.Details = append(c.Details, name+" could not be measured")
+		}
+	}
+	return c
+}

@@ -1,0 +1,119 @@
+package pipeline
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/runs"
+)
+
+// Environment is other settings for the same input, with outputs and records of its own.
+type Environment struct {
+	// Aggregate is by default the file's aggregate folder, with a hyphen and the name after it.
+	Aggregate component.Path `yaml:"aggregate,omitempty"`
+	Settings  `yaml:",inline"`
+	// Promotions are the runs whose settings were pinned here. The last is in force, under the environment's own.
+	Promotions []Promotion `yaml:"promotions,omitempty"`
+}
+
+// Promotion is the settings that decided a run's outputs. One that is left out was at its default.
+type Promotion struct {
+	Run     string `yaml:"run"`
+	At      string `yaml:"at,omitempty"`
+	Version string `yaml:"version,omitempty"`
+
+	Method    transform.Method              `yaml:"method,omitempty"`
+	Columns   component.List[data.Meter]    `yaml:"columns,omitempty,flow"`
+	Intervals component.List[data.Interval] `yaml:"intervals,omitempty,flow"`
+	Limits    data.Limits                   `yaml:"limits,omitempty"`
+	Review    component.Path                `yaml:"review,omitempty"`
+}
+
+var environmentName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
+
+// CheckName reports a name that cannot be part of a folder's on every system.
+func CheckName(environment string) error {
+	if !environmentName.MatchString(environment) {
+		return fmt.Errorf("%q cannot name an environment; use up to 40 small letters, digits, - and _, starting with a letter", environment)
+	}
+	return nil
+}
+
+// Validate implements the loader's check.
+func (e *Environment) Validate() error { return cmp.Or(e.check(), e.pin(Settings{}).check()) }
+
+// pin puts the last promotion in the place of the settings that it covers.
+func (e *Environment) pin(s Settings) Settings {
+	if n := len(e.Promotions); n > 0 {
+		p := e.Promotions[n-1]
+		s.Run.Method, s.Run.Columns, s.Run.Intervals, s.Limits, s.Review = p.Method, p.Columns, p.Intervals, p.Limits, p.Review
+	}
+	return s
+}
+
+// EnvironmentNames lists them in order.
+func (f *File) EnvironmentNames() []string { return slices.Sorted(maps.Keys(f.Environments)) }
+
+func (f *File) environment(name string) (*Environment, error) {
+	if e, found := f.Environments[name]; found {
+		return cmp.Or(e, &Environment{}), nil
+	} else if len(f.Environments) == 0 {
+		return nil, fmt.Errorf("there is no environment %s; add it under environments in %s", name, f.Path)
+	}
+	return nil, fmt.Errorf("%s: no such environment: %w", f.Path, data.Unknown(name, f.EnvironmentNames()))
+}
+
+func (f *File) aggregateOf(name string) string {
+	base := filepath.Clean(f.folders().Aggregate)
+	if e := f.Environments[name]; e != nil && e.Aggregate != "" {
+		return string(e.Aggregate)
+	} else if name == "" {
+		return base
+	} else if absolute, err := filepath.Abs(base); err == nil && strings.Trim(filepath.Base(base), ".") == "" {
+		base = absolute
+	}
+	return base + "-" + name
+}
+
+func (f *File) sharesOutputs(name string) bool {
+	own, _ := filepath.Abs(f.aggregateOf(name))
+	return slices.ContainsFunc(append(f.EnvironmentNames(), ""), func(other string) bool {
+		theirs, _ := filepath.Abs(f.aggregateOf(other))
+		return other != name && theirs == own
+	})
+}
+
+// Promote pins a run's settings to an environment, which it adds if need be, and saves the file.
+// Settings of the environment's own that would overrule them go into its history first.
+func (f *File) Promote(r *runs.Record, environment string, now time.Time) error {
+	options, err := transform.RecordedOptions(r)
+	switch {
+	case cmp.Or(err, CheckName(environment)) != nil:
+		return cmp.Or(err, CheckName(environment))
+	case r.Outcome != runs.Done && r.Outcome != runs.Measured:
+		return fmt.Errorf("the outcome of run %s is %s, so it cannot be promoted", r.ID(), r.Outcome)
+	case options.Method == "" || options.Stages != nil && !slices.Contains(options.Stages, transform.Impute):
+		return fmt.Errorf("run %s did not impute, so its settings did not decide its outputs", r.ID())
+	}
+	if f.Environments == nil {
+		f.Environments = map[string]*Environment{}
+	}
+	e, at := cmp.Or(f.Environments[environment], &Environment{}), now.UTC().Format(time.DateTime)+" UTC"
+	if own := e.Run; own.Method != "" || len(own.Columns)+len(own.Intervals)+len(e.Limits) > 0 || e.Review != "" {
+		s := e.over(e.pin(f.Settings))
+		e.Promotions = append(e.Promotions, Promotion{"by hand", at, "", s.Run.Method, s.Run.Columns, s.Run.Intervals, s.Limits, s.Review})
+	}
+	e.Run.Method, e.Run.Columns, e.Run.Intervals, e.Limits, e.Review = "", nil, nil, nil, ""
+	e.Promotions = append(e.Promotions, Promotion{r.ID(), at, r.Version, options.Method, options.Meters, options.Intervals, options.Limits, component.Path(options.Review)})
+	f.Environments[environment] = e
+	return f.Save(f.Path, false)
+}

@@ -1,0 +1,229 @@
+// Package pipeline is the file pipeline.yaml: a workspace's folders, settings,
+// imports and environments. It turns them into the options of the packages that do the work.
+package pipeline
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/backtest"
+	"github.com/etd-explorer/etd/transform/importer"
+)
+
+// FileName is what a workspace's pipeline file is called.
+const FileName = "pipeline.yaml"
+
+// File is a pipeline file. Every section is optional.
+type File struct {
+	Folders  Folders        `yaml:"folders,omitempty"`
+	Stations component.Path `yaml:"stations,omitempty"`
+	// Clock is that of the dataset's stamps. Timezone is where days begin and clock times are told.
+	Clock    data.Clock `yaml:"clock,omitempty"`
+	Timezone data.Zone  `yaml:"timezone,omitempty"`
+	Settings `yaml:",inline"`
+
+	Imports      []importer.Import       `yaml:"imports,omitempty"`
+	Environments map[string]*Environment `yaml:"environments,omitempty"`
+
+	// Path is where the file is, or would be if Exists is false.
+	Path   string `yaml:"-"`
+	Exists bool   `yaml:"-"`
+
+	usual    store.Folders
+	document component.Document
+}
+
+// Folders are by default mapped, aggregate and weather beside the file.
+type Folders struct {
+	Mapped    component.Path `yaml:"mapped,omitempty"`
+	Aggregate component.Path `yaml:"aggregate,omitempty"`
+	Weather   component.Path `yaml:"weather,omitempty"`
+}
+
+// Settings are what an environment can lay over the file's.
+type Settings struct {
+	Review     component.Path                      `yaml:"review,omitempty"`
+	Run        Run                                 `yaml:"run,omitempty"`
+	Limits     data.Limits                         `yaml:"limits,omitempty"`
+	Assertions component.List[transform.Assertion] `yaml:"assertions,omitempty"`
+}
+
+// Run has the settings of the stages, as the flags of etd run have them.
+type Run struct {
+	Method    transform.Method                `yaml:"method,omitempty"`
+	Columns   component.List[data.Meter]      `yaml:"columns,omitempty"`
+	Stages    component.List[transform.Stage] `yaml:"stages,omitempty"`
+	Intervals component.List[data.Interval]   `yaml:"intervals,omitempty"`
+	Workers   int                             `yaml:"workers,omitempty"`
+	// Backtest adds its scores to each run's record.
+	Backtest *bool `yaml:"backtest,omitempty"`
+}
+
+// Open returns the pipeline of a workspace, which is empty if there is no file. Dir may also be its mapped or aggregate folder.
+func Open(dir string) (*File, error) {
+	folders := query.Locate(dir)
+	for _, folder := range []string{dir, filepath.Dir(folders.Weather)} {
+		if f, err := Load(filepath.Join(folder, FileName)); !errors.Is(err, fs.ErrNotExist) {
+			if err == nil {
+				f.usual = folders
+			}
+			return f, err
+		}
+	}
+	return &File{Path: filepath.Join(filepath.Dir(folders.Weather), FileName), usual: folders}, nil
+}
+
+// Load reads a pipeline file. Its error has a line for each fault.
+func Load(path string) (*File, error) {
+	handle, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer handle.Close()
+	content, err := io.ReadAll(io.LimitReader(handle, component.MaxBytes+1))
+	if err != nil {
+		return nil, err
+	}
+	f := &File{Path: path, Exists: true, usual: store.Workspace(filepath.Dir(path))}
+	if f.document, err = component.Load(content, filepath.Dir(path), f); err != nil {
+		return nil, errors.New(path + ": " + strings.ReplaceAll(err.Error(), "\n", "\n"+path+": "))
+	}
+	return f, nil
+}
+
+// Reopen reads the file again, for the same workspace.
+func (f *File) Reopen() (*File, error) {
+	again, err := Load(f.Path)
+	if errors.Is(err, fs.ErrNotExist) {
+		again, err = &File{Path: f.Path}, nil
+	}
+	if err == nil {
+		again.usual = f.usual
+	}
+	return again, err
+}
+
+// Save writes the pipeline to a path. Comments and ${VAR} references stay, and
+// a secret becomes a reference unless withSecrets is set.
+func (f *File) Save(path string, withSecrets bool) error {
+	content, err := f.document.Save(f, filepath.Dir(path), withSecrets)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	return store.Replace(path, func(temporary string) error {
+		mode := fs.FileMode(0o666)
+		if info, err := os.Stat(path); withSecrets {
+			mode = 0o600
+		} else if err == nil {
+			mode = info.Mode().Perm()
+		}
+		return cmp.Or(os.WriteFile(temporary, nil, mode), store.WriteSynced(temporary, content))
+	})
+}
+
+// Validate implements the loader's check.
+func (f *File) Validate() error {
+	var names []string
+	for _, i := range f.Imports {
+		if slices.Contains(names, strings.ToLower(i.Name)) {
+			return fmt.Errorf("two imports are called %s", i.Name)
+		}
+		names = append(names, strings.ToLower(i.Name))
+	}
+	for name := range f.Environments {
+		if err := CheckName(name); err != nil {
+			return err
+		}
+	}
+	return f.check()
+}
+
+func (s Settings) check() error {
+	return transform.Options{Folders: store.Folders{Aggregate: "any"}, Limits: s.Limits, Workers: s.Run.Workers}.Validate()
+}
+
+// over lays the settings over others. Limits go by meter, and assertions add up.
+func (s Settings) over(base Settings) Settings {
+	s.Review, s.Limits, s.Assertions = cmp.Or(s.Review, base.Review), base.Limits.With(s.Limits), slices.Concat(base.Assertions, s.Assertions)
+	r, b := &s.Run, base.Run
+	r.Method, r.Workers, r.Backtest = cmp.Or(r.Method, b.Method), cmp.Or(r.Workers, b.Workers), cmp.Or(r.Backtest, b.Backtest)
+	r.Columns, r.Stages, r.Intervals = or(r.Columns, b.Columns), or(r.Stages, b.Stages), or(r.Intervals, b.Intervals)
+	return s
+}
+
+func or[S ~[]T, T any](own, otherwise S) S {
+	if len(own) == 0 {
+		return otherwise
+	}
+	return own
+}
+
+// Options returns those of a run in an environment, or with an empty name in none.
+func (f *File) Options(environment string) (transform.Options, error) {
+	s, folders := f.Settings, f.folders()
+	if environment != "" {
+		e, err := f.environment(environment)
+		if err != nil {
+			return transform.Options{}, err
+		}
+		if s, folders.Aggregate = e.over(e.pin(s)), f.aggregateOf(environment); f.sharesOutputs(environment) {
+			return transform.Options{}, fmt.Errorf("%s: environment %s needs an aggregate folder of its own, and %s is another's too", f.Path, environment, folders.Aggregate)
+		}
+	}
+	options := transform.Options{
+		Folders: folders, Review: string(s.Review), Limits: data.Limits(nil).With(s.Limits), Method: s.Run.Method, Meters: or(s.Run.Columns, nil),
+		Stages: or(s.Run.Stages, nil), Intervals: or(s.Run.Intervals, nil), Workers: s.Run.Workers, Environment: environment, Assertions: s.Assertions,
+	}
+	if s.Run.Backtest != nil && *s.Run.Backtest || slices.ContainsFunc(s.Assertions, transform.Assertion.NeedsBacktest) {
+		options.Backtest = backtest.Metrics
+	}
+	return options, nil
+}
+
+func (f *File) folders() store.Folders {
+	usual := cmp.Or(f.usual, store.Workspace(filepath.Dir(f.Path)))
+	return store.Folders{
+		Mapped: cmp.Or(string(f.Folders.Mapped), usual.Mapped), Aggregate: cmp.Or(string(f.Folders.Aggregate), usual.Aggregate),
+		Weather: cmp.Or(string(f.Folders.Weather), usual.Weather), Stations: string(f.Stations),
+	}
+}
+
+// ImportOptions returns those of an import of some files. The environments share the mapped folder, so theirs do not count.
+func (f *File) ImportOptions(files ...string) importer.Options {
+	return importer.Options{Files: files, Folders: f.folders(), Imports: f.Imports, Clock: f.Clock, Limits: f.Limits}
+}
+
+// Check reports what loading cannot: files that are not there, and folders that clash.
+func (f *File) Check() (err error) {
+	var problems []string
+	for _, name := range append([]string{""}, f.EnvironmentNames()...) {
+		options, problem := f.Options(name)
+		if problem == nil {
+			problem = options.Validate()
+		}
+		for _, path := range []string{options.Review, options.Folders.Stations} {
+			if _, missing := os.Stat(path); path != "" && missing != nil {
+				problem = cmp.Or(problem, fmt.Errorf("%s: there is no file %s", f.Path, path))
+			}
+		}
+		if problem != nil && !slices.Contains(problems, problem.Error()) {
+			problems, err = append(problems, problem.Error()), errors.Join(err, problem)
+		}
+	}
+	return err
+}

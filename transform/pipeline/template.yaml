@@ -1,0 +1,52 @@
+# How this workspace is imported and run. Every section is optional, and flags win over it.
+# Relative paths start at this file, and ${NAME} stands for an environment variable.
+# To use an example, take the "# " off its lines. 'etd check' validates the file.
+
+# The offset from UTC that the stamps in the mapped folder have, all year.
+clock: UTC
+
+# Where days begin, and clock times are told.
+timezone: Europe/Amsterdam
+
+# Where the data is.
+# folders:
+#   mapped: mapped
+#   aggregate: aggregate
+#   weather: weather
+
+# The settings of 'etd run'. The backtest adds its scores to each run's record.
+# run:
+#   method: analog
+#   intervals: [15min, 60min, 24h]
+#   backtest: true
+
+# The most that a meter can rise in 5 minutes.
+# limits:
+#   ElektriciteitsgebruikWarmtepomp: 1.5
+
+# A run for which one of these does not hold replaces nothing.
+assertions:
+  - homes_with_values >= 90
+
+# How 'etd import' reads other files than HomeWizard's, DSMR-reader's and Fluvius's.
+# 'etd import --suggest FILE' drafts an entry.
+# imports:
+#   - name: my-supplier
+#     triggers: deliveries/.*\.csv
+#     time: {column: Timestamp, zone: Europe/Amsterdam, marks: end}
+#     home: {column: Meter}
+#     values: readings
+#     variables:
+#       - {name: ElektriciteitNetgebruikHoog, column: Import}
+#       - {name: Zon-opwekTotaal, column: PV, values: power, input_units: W}
+#     quality:
+#       managers:
+#         - name: Frozen PV
+#           checker: {class: CheckStuck, params: {rows: 24, ignore: 0}}
+#           handlers: [RemoveFailedValues, RecordQualityResults]
+#           apply_to: Zon-opwekTotaal
+
+# Other settings for the same input. 'etd run --env trial' writes to aggregate-trial.
+# environments:
+#   trial:
+#     run: {method: analog}

@@ -1,0 +1,157 @@
+package transform
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/runs"
+)
+
+const limitPrefix = "limit "
+
+// startRecord leaves a selection out if it is everything.
+func (r *run) startRecord(index *store.Index) {
+	// A run without the combine stage rests on what the last one read.
+	settings, review, inputs := r.entry.Settings, r.manifest.Review, r.manifest.Households
+	if index != nil {
+		review, inputs = r.Review, currentInputs(r.Folders, index)
+	}
+	settings["method"], settings["workers"] = string(r.Method), strconv.Itoa(r.Workers)
+	for m, limit := range r.Limits {
+		settings[limitPrefix+m.String()] = strconv.FormatFloat(limit, 'f', -1, 64)
+	}
+	for name, text := range map[string]string{
+		"review": review, "stages": unlessAll(r.Stages, NumStages), "columns": unlessAll(r.Meters, data.NumMeters), "intervals": unlessAll(r.Intervals, len(data.Intervals())),
+	} {
+		if text != "" {
+			settings[name] = text
+		}
+	}
+	if inputs == nil {
+		return
+	}
+	r.entry.Inputs["tables"], r.entry.Households = digest(inputs)[:8], map[int64]string{}
+	for id, in := range inputs {
+		r.entry.Households[id] = digest(map[int64]input{id: in})[:8]
+	}
+	r.entry.AddInput("index", r.Folders.IndexPath())
+	r.entry.AddInput("decisions", r.Folders.DecisionsPath())
+	r.entry.AddInput("review", review)
+}
+
+func unlessAll[T any](chosen []T, all int) string {
+	if len(chosen) == all {
+		return ""
+	}
+	return joinAll(chosen)
+}
+
+// RecordedOptions returns the settings of a run, without its folders.
+func RecordedOptions(r *runs.Record) (o Options, err error) {
+	for name, text := range r.Settings {
+		var problem error
+		switch meter, isLimit := strings.CutPrefix(name, limitPrefix); {
+		case name == "method":
+			o.Method, problem = ParseMethod(text)
+		case name == "review":
+			o.Review = text
+		case name == "stages":
+			o.Stages, problem = parseList(text, ParseStage)
+		case name == "columns":
+			o.Meters, problem = parseList(text, data.ParseMeter)
+		case name == "intervals":
+			o.Intervals, problem = parseList(text, data.ParseInterval)
+		case isLimit:
+			m, errMeter := data.ParseMeter(meter)
+			limit, errLimit := strconv.ParseFloat(text, 64)
+			o.Limits, problem = o.Limits.With(data.Limits{m: limit}), cmp.Or(errMeter, errLimit)
+		}
+		err = errors.Join(err, problem)
+	}
+	return o, err
+}
+
+func parseList[T any](text string, parse func(string) (T, error)) (values []T, err error) {
+	for word := range strings.SplitSeq(text, ", ") {
+		value, problem := parse(word)
+		values, err = append(values, value), cmp.Or(err, problem)
+	}
+	return values, err
+}
+
+// judge measures the imputed data that the run leaves behind, and holds it to the assertions.
+// A run that stops before the impute stage has none to judge.
+func (r *run) judge(ctx context.Context) (err error) {
+	if r.Stages[len(r.Stages)-1] < Impute {
+		return nil
+	}
+	if r.tally.homes == 0 {
+		quality := ReadQuality(r.Folders)
+		for _, id := range slices.Sorted(maps.Keys(quality)) {
+			r.tally.add(quality[id])
+		}
+	}
+	if r.tally.homes > 0 {
+		maps.Copy(r.entry.Metrics, r.tally.metrics(len(r.manifest.Households)))
+	}
+	if _, known := r.entry.Metrics[BacktestMetrics()[0]]; r.Backtest != nil && !known {
+		r.advance("backtest")
+		scores, err := r.Backtest(ctx, r.Options)
+		if r.report.BacktestError = err; ctx.Err() != nil {
+			return ctx.Err()
+		}
+		maps.Copy(r.entry.Metrics, scores)
+		r.entry.Stamp("backtest")
+	}
+	for _, assertion := range r.Assertions {
+		c := assertion.check(r.entry.Metrics)
+		if r.entry.Checks = append(r.entry.Checks, c); !c.Passed {
+			err = errors.Join(err, fmt.Errorf("%w by the assertion %s: %s", ErrRejected, c.Name, strings.Join(c.Details, ", ")))
+		}
+	}
+	if err != nil {
+		err = errors.Join(err, r.report.BacktestError)
+	}
+	return err
+}
+
+// judgeUnchanged is judge for outputs that are up to date. It records only what is news.
+func (r *run) judgeUnchanged(ctx context.Context) error {
+	if r.Backtest == nil && len(r.Assertions) == 0 {
+		return nil
+	}
+	// Without earlier scores the backtest runs again.
+	_ = runs.Newest(r.Folders, func(last *runs.Record) bool {
+		made := last.Command == runCommand && (last.Outcome == runs.Done || last.Outcome == runs.Measured)
+		if made {
+			maps.Copy(r.entry.Metrics, last.Metrics)
+		}
+		return !made
+	})
+	known := len(r.entry.Metrics)
+	if err := r.judge(ctx); err != nil || len(r.entry.Metrics) == known {
+		return err
+	}
+	r.entry.Outcome, r.report.Record = runs.Measured, r.entry
+	return r.entry.Write(r.Folders)
+}
+
+// Conclude gives a record the outcome of a run that ended in an error.
+func Conclude(r *runs.Record, err error) {
+	switch r.Error = err.Error(); {
+	case errors.Is(err, context.Canceled):
+		r.Outcome, r.Error = runs.Cancelled, ""
+	case errors.Is(err, ErrRejected):
+		r.Outcome = runs.Rejected
+	default:
+		r.Outcome = runs.Failed
+	}
+}

@@ -1,0 +1,161 @@
+// Package runs keeps what each run was given and what came of it, as a JSON
+// file per run in the aggregate folder.
+package runs
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data/store"
+)
+
+const (
+	format = 1
+	folder = "runs"
+)
+
+// Outcome is how a run ended.
+type Outcome string
+
+// The outcomes. Only a run that is done has replaced anything.
+const (
+	Done Outcome = "done"
+	// Measured is for a run that found the outputs up to date, and added metrics.
+	Measured  Outcome = "measured"
+	Rejected  Outcome = "rejected" // by an assertion or a validator
+	Failed    Outcome = "failed"
+	Cancelled Outcome = "cancelled"
+)
+
+// Record is one run.
+type Record struct {
+	Format int `json:"format"`
+	// Number counts the runs in its folder.
+	Number      int       `json:"number"`
+	Environment string    `json:"environment,omitempty"`
+	Command     string    `json:"command"`
+	Started     time.Time `json:"started"`
+	Version     string    `json:"version"`
+	Outcome     Outcome   `json:"outcome"`
+	Error       string    `json:"error,omitempty"`
+
+	Settings map[string]string `json:"settings"`
+	// Inputs has a fingerprint of each file, and Households of each included home's table and project.
+	Inputs     map[string]string `json:"inputs"`
+	Households map[int64]string  `json:"households,omitempty"`
+	// Seconds has the total, and how long after the start each step was done.
+	Seconds map[string]float64 `json:"seconds"`
+	Metrics map[string]float64 `json:"metrics"`
+	Checks  []Check            `json:"checks,omitempty"`
+}
+
+// Check is the result of an assertion or a validator.
+type Check struct {
+	Name   string `json:"name"`
+	Passed bool   `json:"passed"`
+	// Details has the values that decided it, and any warnings.
+	Details []string `json:"details,omitempty"`
+}
+
+// Total is the key of a run's whole time in Seconds.
+const Total = "total"
+
+// ID is the number, after the environment's name if there is one: 7, or production-2.
+func (r *Record) ID() string {
+	return strings.TrimPrefix(r.Environment+"-"+strconv.Itoa(r.Number), "-")
+}
+
+// Stamp notes that a step is done.
+func (r *Record) Stamp(step string) {
+	r.Seconds[step] = time.Since(r.Started).Round(time.Millisecond).Seconds()
+}
+
+// New starts a record.
+func New(command, environment, version string) *Record {
+	return &Record{
+		Format: format, Command: command, Environment: environment, Version: version, Started: time.Now(), Outcome: Done,
+		Settings: map[string]string{}, Inputs: map[string]string{}, Seconds: map[string]float64{}, Metrics: map[string]float64{},
+	}
+}
+
+// AddInput takes a small file's fingerprint, if it is there.
+func (r *Record) AddInput(name, path string) {
+	if sum, err := store.Checksum(path); err == nil {
+		r.Inputs[name] = fmt.Sprintf("%08x", sum)
+	}
+}
+
+func fileOf(number int) string { return filepath.Join(folder, strconv.Itoa(number)+".json") }
+
+func numbers(folders store.Folders) (found []int, err error) {
+	entries, err := os.ReadDir(folders.SideFolder(folder))
+	for _, entry := range entries {
+		if number, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json")); err == nil && fileOf(number) == filepath.Join(folder, entry.Name()) {
+			found = append(found, number)
+		}
+	}
+	if slices.Sort(found); errors.Is(err, fs.ErrNotExist) {
+		err = nil
+	}
+	return found, err
+}
+
+// Stage gives the record the next number in a locked folder, and has it committed with the outputs.
+func (r *Record) Stage(folders store.Folders, staging *store.Staging) error {
+	return r.write(folders, staging.SidePath(folder))
+}
+
+// Write is Stage for a run that commits nothing.
+func (r *Record) Write(folders store.Folders) error {
+	return r.write(folders, folders.SideFolder(folder))
+}
+
+func (r *Record) write(folders store.Folders, into string) error {
+	taken, err := numbers(folders)
+	r.Number = slices.Max(append(taken, 0)) + 1
+	r.Stamp(Total)
+	written := *r
+	written.Started = r.Started.UTC().Truncate(time.Millisecond)
+	content, errJSON := json.MarshalIndent(written, "", " ")
+	if err := cmp.Or(err, errJSON, os.MkdirAll(into, 0o777)); err != nil {
+		return err
+	}
+	return store.ReplaceWith(filepath.Join(into, filepath.Base(fileOf(r.Number))), append(content, '\n'))
+}
+
+// Read returns one record of a folder.
+func Read(folders store.Folders, number int) (*Record, error) {
+	r, path := &Record{}, folders.SidePath(fileOf(number))
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(content, r); r.Format > format {
+		return nil, fmt.Errorf("%s has format %d, from a newer etd than this one; please upgrade", path, r.Format)
+	} else if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	r.Number = number
+	return r, nil
+}
+
+// Newest visits a folder's records from the last back, for as long as visit returns true. The error names those that cannot be read.
+func Newest(folders store.Folders, visit func(*Record) bool) error {
+	found, err := numbers(folders)
+	for _, number := range slices.Backward(found) {
+		r, problem := Read(folders, number)
+		if err = errors.Join(err, problem); r != nil && !visit(r) {
+			break
+		}
+	}
+	return err
+}

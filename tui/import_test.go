@@ -1,0 +1,32 @@
+package tui
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+)
+
+func TestImportRunAndSeeTheFlags(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const export = "time,Import T1 kWh\n2023-07-01 12:00,50\n2023-07-01 12:15,50.5\n2023-07-01 12:30,0\n2023-07-01 12:45,51\n2023-07-01 13:00,51.25\n"
+	storetest.Must(t, os.WriteFile("P1e.csv", []byte(export), 0o666))
+	d := explore(t, store.Workspace("."), 100, 30).sees("press I to import")
+	d.press("I", "none.csv", "enter").sees("there is no file").press("ctrl+u", "*.csv", "enter").sees("as HomeWizard: 5 rows", "the import is done: 1 added")
+	d.press("r").sees("the run is done")
+	d.press("3", "v", "NetgebruikLaagDiff", "enter", "g", "j", "j", "y").sees("flagged by", "ETD counter (bad)", "as delivered")
+
+	storetest.Must(t, os.WriteFile("P1e.csv", []byte(strings.Replace(export, "51.25", "51.5", 1)), 0o666))
+	d.press("esc", "I", "enter").sees("is 51.5, and was 51.25", "Nothing was imported").press("y").sees("1 extended", "out of date")
+}
+
+func TestRunsPanel(t *testing.T) {
+	d := explore(t, workspace(t, "reference", false), 100, 30).press("H").sees("No run has been recorded")
+	d.press("r", "M", "r", "H").sees("What differs from run 1", "method", "analog").seesNo("workers")
+	d.press("a").sees("workers").press("p", "enter").sees("pinned run 2", "Pinned to", "production")
+	if saved, _ := os.ReadFile("pipeline.yaml"); !strings.Contains(string(saved), "method: analog") {
+		t.Errorf("the pipeline file is:\n%s", saved)
+	}
+}
