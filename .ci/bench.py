@@ -127,6 +127,49 @@ def analog():
         print(f"| {label} homes, backtest | | {seconds:.2f} | {peak:.0f} | |", flush=True)
 
 
+def imports():
+    """CSV to a mapped folder, beside DuckDB loading the same text into a table in memory."""
+    meters = ["ElektriciteitNetgebruikHoog", "ElektriciteitNetgebruikLaag", "ElektriciteitTerugleveringHoog", "ElektriciteitTerugleveringLaag",
+              "ElektriciteitsgebruikWarmtepomp", "Zon-opwekTotaal"]
+    values = ", ".join(f'round("{name}", 3) AS "{name}"' for name in meters)
+    variables = "variables: [" + ", ".join(f"{{name: {name}}}" for name in meters) + "]"
+
+    def homes(folder):
+        return f"(SELECT regexp_extract(filename, 'household_(\\d+)', 1) AS home, ReadingDate AS t, {values} FROM read_parquet('{folder}/mapped/household_*', filename = true))"
+    large, small = homes(linked("300", base(), 10)), homes(base())
+    cases = {
+        "30 homes, one file": (f"FROM {small}", "", "home: {column: home}, " + variables),
+        "30 homes, by time, day first and decimal commas": (
+            f"SELECT home, strftime(t, '%d-%m-%Y %H:%M') AS t, replace(COLUMNS(* EXCLUDE (home, t))::VARCHAR, '.', ',') FROM {small} AS s ORDER BY s.t, home",
+            "DELIMITER ';'", "home: {column: home}, " + variables),
+        "30 homes, a row per register, quoted": (
+            f"UNPIVOT {small} ON COLUMNS(* EXCLUDE (home, t))", "FORCE_QUOTE *",
+            "home: {column: home}, variables: [" + ", ".join(f"{{name: {name}, column: value, when: {{name: {name}}}}}" for name in meters) + "]"),
+        "300 homes, a column each": (f"PIVOT {large} ON home USING first({meters[0]}) GROUP BY t ORDER BY t", "", f"home: {{columns: '\\d'}}, variables: [{{name: {meters[0]}}}]"),
+        "300 homes, one file": (f"FROM {large}", "", "home: {column: home}, " + variables),
+    }
+    print("\n| Input | MB | Seconds | MB/s | Peak MiB | DuckDB, seconds |\n|---|--:|--:|--:|--:|--:|")
+    for number, (label, (query, flags, keys)) in enumerate(cases.items()):
+        folder = work / f"import-{number}"
+        folder.mkdir(exist_ok=True)
+        text = folder / "delivery.csv"
+        if not text.exists():
+            duckdb.sql(f"COPY ({query}) TO '{text}' (FORMAT csv, {flags or 'HEADER'})")
+        (folder / "pipeline.yaml").write_text(f"imports: [{{name: bench, time: {{column: t}}, {keys}}}]")
+        runs, theirs = [], []
+        for _ in range(3):
+            shutil.rmtree(folder / "mapped", ignore_errors=True)
+            os.sync()
+            runs.append(timed("import", text, "--pipeline", folder))
+            with duckdb.connect() as db:
+                db.execute("SET enable_progress_bar = false")
+                start = time.perf_counter()
+                db.sql(f"CREATE TABLE t AS FROM read_csv('{text}', decimal_separator = '{',' if ';' in flags else '.'}')")
+                theirs.append(time.perf_counter() - start)
+        seconds, size = statistics.median(run[0] for run in runs), text.stat().st_size / 1e6
+        print(f"| {label} | {size:.0f} | {seconds:.2f} | {size / seconds:.0f} | {max(run[1] for run in runs):.0f} | {statistics.median(theirs):.2f} |", flush=True)
+
+
 def scale():
     from_nothing("300 homes in 30 projects", linked("300", base(), 10))
     from_nothing("300 homes in one project", linked("300-one", base(), 10, one_project=True))
@@ -230,7 +273,7 @@ def explorer():
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, exports, analyses, explorer)}
+    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, imports, exports, analyses, explorer)}
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(["go", "build", "-o", etd, "./cmd/etd"], cwd=ROOT, check=True)
     print("| Input | Million rows | Seconds | Peak MiB | Output MB |\n|---|--:|--:|--:|--:|")

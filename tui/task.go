@@ -122,7 +122,7 @@ func (m *model) taskEnded(t *task) {
 		s.log(m, themes.Warning, m.notice.text)
 	} else if t.err != nil {
 		s.log(m, themes.Error, strings.Split(t.err.Error(), "\n")...)
-		if m.tell(themes.Error, "the %s failed; the Pipeline screen says why", t.noun); m.popup == nil {
+		if m.tell(themes.Error, "the %s failed%s", t.noun, map[bool]string{true: "; the Pipeline screen says why"}[m.audit != nil]); m.popup == nil {
 			m.showError("The "+t.noun+" failed; earlier files are as they were", t.err)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"unicode"
 
 	"golang.org/x/sync/errgroup"
@@ -185,6 +186,8 @@ type parser struct {
 	numbers numberStyle
 	times   []timeStyle
 	zoned   []bool
+	// batchRows is the length of an earlier batch, which spares the next ones from growing.
+	batchRows atomic.Int64
 }
 
 func hasDigit(text string) bool {
@@ -281,8 +284,21 @@ func (t *Table) Parse(ctx context.Context, columns Columns, visit func(*Rows) er
 	return group.Wait()
 }
 
+func withRoom[T any](columns, rows int) [][]T {
+	all, cells := make([][]T, columns), make([]T, columns*rows)
+	for i := range all {
+		all[i] = cells[i*rows : i*rows : (i+1)*rows]
+	}
+	return all
+}
+
 func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
-	r := &Rows{Stamps: make([][]data.Stamp, len(p.Times)), Zoned: p.zoned, Numbers: make([][]float64, len(p.Numbers)), Texts: make([][]string, len(p.Texts))}
+	room := int(p.batchRows.Load())
+	r := &Rows{
+		Lines: make([]int32, 0, room), Stamps: withRoom[data.Stamp](len(p.Times), room), Zoned: p.zoned,
+		Numbers: withRoom[float64](len(p.Numbers), room), Texts: withRoom[string](len(p.Texts), room),
+	}
+	defer func() { p.batchRows.Store(int64(len(r.Lines) + len(r.Lines)/32)) }()
 	header := p.table.Header
 	fail := func(line, column int, err error) error {
 		return fmt.Errorf("line %d, column %q: %w", line, header[column], err)

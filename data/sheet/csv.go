@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -73,7 +74,7 @@ type blockReader struct {
 func (r *blockReader) next() (string, error) {
 	for {
 		have := len(r.pending)
-		r.pending = append(r.pending, make([]byte, blockBytes)...)
+		r.pending = slices.Grow(r.pending, blockBytes)[:have+blockBytes]
 		n, err := io.ReadFull(r.in, r.pending[have:])
 		r.pending = r.pending[:have+n]
 		end := len(r.pending)

@@ -118,6 +118,14 @@ func (p Pattern) find(text string) string {
 	return found[min(p.NumSubexp(), 1, len(found)-1)]
 }
 
+// homeIn is find for a column's name, all of which is the id if the pattern has no group.
+func (p Pattern) homeIn(column string) string {
+	if p.NumSubexp() == 0 && p.MatchString(column) {
+		return column
+	}
+	return p.find(column)
+}
+
 // Source says where the supplier's id of a home or a project is. At most one field is set.
 type Source struct {
 	Name   string `yaml:"name,omitempty"`

@@ -39,7 +39,7 @@ type series struct {
 type homeKey struct{ supplier, name string }
 
 func keyOf(supplier, name string) homeKey {
-	return homeKey{strings.ToLower(supplier), strings.ToLower(name)}
+	return homeKey{strings.ToLower(supplier), strings.ToLower(strings.Join(strings.Fields(name), " "))}
 }
 
 // home is a household that the files have rows for.
@@ -84,6 +84,18 @@ type gatherer struct {
 	// series has, per home's name in the file, one for each feed, or nil.
 	series map[string][]*series
 	homes  map[*series]*home
+	// spellings has the first way in which the sheet writes a home's name, for each other way and for its key.
+	spellings map[string]string
+}
+
+func (g *gatherer) spelled(name string) string {
+	first, seen := g.spellings[name]
+	if !seen {
+		key := keyOf("", name).name
+		first = cmp.Or(g.spellings[key], strings.Clone(name))
+		g.spellings[key], g.spellings[strings.Clone(name)] = first, first
+	}
+	return first
 }
 
 func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table) error {
@@ -93,7 +105,7 @@ func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table)
 	if j.Home != "" && !d.Home.Columns.IsZero() {
 		return fmt.Errorf("it has a column per home, and %q names only one", j.Home)
 	}
-	g := &gatherer{j, d, map[string][]*series{}, map[*series]*home{}}
+	g := &gatherer{j, d, map[string][]*series{}, map[*series]*home{}, map[string]string{}}
 	err := table.Parse(ctx, d.Columns, func(rows *ingest.Rows) error {
 		j.countRows(d, rows)
 		return cmp.Or(g.addBatch(rows), j.spool.spill())
@@ -120,16 +132,17 @@ func (g *gatherer) rowsByHome(rows *ingest.Rows) (names []string, byName map[str
 	texts := rows.Texts[g.homeText]
 	byName = map[string][]int32{}
 	for from, to := 0, 0; from < len(texts); from = to {
-		list, seen := byName[texts[from]]
-		if texts[from] == "" && g.job.Home == "" {
+		name := g.spelled(texts[from])
+		list, seen := byName[name]
+		if name == "" && g.job.Home == "" {
 			return nil, nil, fmt.Errorf("line %d: the home's id is empty", rows.Lines[from])
 		} else if !seen {
-			names = append(names, texts[from])
+			names = append(names, name)
 		}
 		for to = from; to < len(texts) && texts[to] == texts[from]; to++ {
 			list = append(list, int32(to))
 		}
-		byName[texts[from]] = list
+		byName[name] = list
 	}
 	if len(names) == 1 {
 		byName = nil

@@ -147,11 +147,7 @@ func (i *Import) bind(table *ingest.Table, file string) (*layout, error) {
 func (b *binder) homesInHeader(pattern Pattern) (homes []string) {
 	seen := map[string]bool{"": true}
 	for column, name := range b.Header {
-		home := pattern.find(name)
-		if pattern.NumSubexp() == 0 && home != "" {
-			home = name
-		}
-		if !b.used[column] && !seen[home] {
+		if home := pattern.homeIn(name); !b.used[column] && !seen[home] {
 			homes, seen[home] = append(homes, home), true
 		}
 	}
@@ -169,7 +165,7 @@ func (b *binder) addFeed(i *Import, v *Variable, home string) error {
 		names[n] = strings.ReplaceAll(names[n], "{home}", home)
 	}
 	if names == nil && home != "" {
-		names = slices.DeleteFunc(slices.Clone(b.Header), func(name string) bool { return name != home && i.Home.Columns.find(name) != home })
+		names = slices.DeleteFunc(slices.Clone(b.Header), func(name string) bool { return i.Home.Columns.homeIn(name) != home })
 		if len(names) > 1 || len(i.Variables) > 1 {
 			b.err = cmp.Or(b.err, fmt.Errorf("variable %s needs a column with {home} in it, since a home has several", v.Name))
 		}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"bufio"
 	"errors"
 	"os"
 	"unsafe"
@@ -44,7 +45,8 @@ func expand[T ~int32 | ~int64](values []T, r ramps) []T {
 // buffer is some rows of a series.
 type buffer struct {
 	stamps, lines ramps
-	values        []float64
+	values        [][]float64
+	count         int
 }
 
 // extent is a buffer on disk.
@@ -69,10 +71,16 @@ func bytesOf[T ramp | float64](values []T) []byte {
 }
 
 func (p *spool) add(s *series, stamps []data.Stamp, lines []int32, values []float64) {
-	if len(s.values) == 0 && len(values) > 0 {
+	if s.count == 0 && len(values) > 0 {
 		p.held = append(p.held, s)
 	}
-	s.values, s.rows = append(s.values, values...), s.rows+len(values)
+	// Pieces of a few pages each are never copied to grow.
+	const pieceValues = 2048
+	if n := len(s.values); n == 0 || len(s.values[n-1])+len(values) > pieceValues {
+		s.values = append(s.values, nil)
+	}
+	last := &s.values[len(s.values)-1]
+	*last, s.count, s.rows = append(*last, values...), s.count+len(values), s.rows+len(values)
 	p.inUse += 8*len(values) + int(unsafe.Sizeof(ramp{}))*(extend(&s.stamps, stamps)+extend(&s.lines, lines))
 }
 
@@ -86,18 +94,22 @@ func (p *spool) spill() (err error) {
 			return err
 		}
 	}
+	out := bufio.NewWriterSize(p.file, 1<<18)
+	write := func(part []byte) {
+		n, _ := out.Write(part) // Flush reports it
+		p.size += int64(n)
+	}
 	for _, s := range p.held {
-		s.spilled = append(s.spilled, extent{p.size, len(s.stamps), len(s.lines), len(s.values)})
-		for _, part := range [][]byte{bytesOf(s.stamps), bytesOf(s.lines), bytesOf(s.values)} {
-			if _, err := p.file.Write(part); err != nil {
-				return err
-			}
-			p.size += int64(len(part))
+		s.spilled = append(s.spilled, extent{p.size, len(s.stamps), len(s.lines), s.count})
+		write(bytesOf(s.stamps))
+		write(bytesOf(s.lines))
+		for _, piece := range s.values {
+			write(bytesOf(piece))
 		}
 		s.buffer = buffer{}
 	}
 	p.held, p.inUse = nil, 0
-	return nil
+	return out.Flush()
 }
 
 // take returns all of a series' rows, once. Calls for different series may run at the same time.
@@ -113,7 +125,10 @@ func (p *spool) take(s *series) (stamps []data.Stamp, lines []int32, values []fl
 		}
 		stamps, lines = expand(stamps, both[:e.stamps]), expand(lines, both[e.stamps:])
 	}
-	stamps, lines, values = expand(stamps, s.stamps), expand(lines, s.lines), append(values, s.values...)
+	stamps, lines = expand(stamps, s.stamps), expand(lines, s.lines)
+	for _, piece := range s.values {
+		values = append(values, piece...)
+	}
 	s.buffer = buffer{}
 	return stamps, lines, values, nil
 }

@@ -19,9 +19,11 @@ type Line struct {
 	Change string
 }
 
-// Differs reports whether the runs disagree.
+const started = "started (UTC)"
+
+// Differs reports whether the runs disagree on something that need not differ.
 func (l Line) Differs() bool {
-	return slices.ContainsFunc(l.Values, func(v string) bool { return v != l.Values[0] })
+	return l.Name != started && (l.Section != "seconds" || l.Name == Total) && slices.ContainsFunc(l.Values, func(v string) bool { return v != l.Values[0] })
 }
 
 // Compare lists all that is known of one run or of several. Order puts the metrics that it names first.
@@ -50,7 +52,7 @@ func Compare(order []string, records ...*Record) (lines []Line) {
 		}
 	}
 	add("run", "command", func(r *Record) string { return r.Command })
-	add("run", "started (UTC)", func(r *Record) string { return r.Started.UTC().Format(time.DateTime) })
+	add("run", started, func(r *Record) string { return r.Started.UTC().Format(time.DateTime) })
 	add("run", "outcome", func(r *Record) string { return string(r.Outcome) })
 	add("run", "version", func(r *Record) string { return r.Version })
 	add("run", "error", func(r *Record) string { return r.Error })
