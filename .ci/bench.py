@@ -19,6 +19,7 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import polars.testing
 
 ROOT = Path(__file__).resolve().parent.parent
 scripts, work = (Path(arg).resolve() for arg in sys.argv[1:3])
@@ -170,6 +171,55 @@ def imports():
         print(f"| {label} | {size:.0f} | {seconds:.2f} | {size / seconds:.0f} | {max(run[1] for run in runs):.0f} | {statistics.median(theirs):.2f} |", flush=True)
 
 
+def features_in_polars(folder, out):
+    """docs/examples/hourly.yaml, from the same files."""
+    columns = {"Netuitwisseling": "net_kw", "ElektriciteitsgebruikTotaalWarmtepomp": "heat_pump_kw", "ZonopwekBruto": "pv_kw"}
+    keys, time_utc = ["ProjectIdBSV", "HuisIdBSV"], pl.col("time_utc")
+    hours = pl.datetime_range(pl.datetime(2022, 12, 31, 23), pl.datetime(2023, 12, 31, 22), "1h", time_unit="ns", eager=True).alias("time_utc").to_frame()
+    local = time_utc.dt.replace_time_zone("UTC").dt.convert_time_zone("Europe/Amsterdam")
+    holidays = pl.Series(["01-01", "04-07", "04-09", "04-10", "04-27", "05-05", "05-18", "05-28", "05-29", "12-25", "12-26"])
+    weather = pl.read_csv(next((folder / "weather").glob("*.txt")), comment_prefix="#", has_header=False, new_columns=["STN", "day", "hour", "T", "FH", "U"]).select(
+        time_utc=pl.col("day").cast(str).str.to_datetime("%Y%m%d", time_unit="ns") + pl.duration(hours=pl.col("hour") - 1, time_unit="ns"),
+        Temperatuur=pl.col("T") / 10, Windsnelheid=pl.col("FH") / 10)
+    shared = hours.join(weather, on="time_utc", how="left").with_columns(
+        is_holiday=local.dt.strftime("%m-%d").is_in(holidays.implode()).cast(pl.Int64), weekday=local.dt.weekday().cast(pl.Int64) - 1, hour=local.dt.hour().cast(pl.Int64),
+        **{f"before{n}": (local.dt.replace_time_zone(None) - pl.duration(days=n, time_unit="ns")).dt.replace_time_zone("Europe/Amsterdam", ambiguous="earliest", non_existent="null")
+           .dt.convert_time_zone("UTC").dt.replace_time_zone(None) for n in (1, 7)}).lazy()
+    homes = (pl.scan_parquet(folder / "aggregate/household_calculated.parquet")
+             .select(*keys, (pl.col("ReadingDate") - pl.duration(minutes=5, time_unit="ns")).dt.truncate("1h").alias("time_utc"), *(pl.col(old).alias(new) * 12 for old, new in columns.items()))
+             .group_by(*keys, "time_utc")
+             .agg(*(getattr(pl.col(name), stat)().alias(f"{name}_{stat}") for name in columns.values() for stat in ("min", "max", "mean")),
+                  *(pl.col(name).count().alias(f"{name}_n") for name in columns.values()))
+             .select(*keys, "time_utc", *(pl.when(pl.col(f"{name}_n") == 12).then(f"{name}_{stat}") for name in columns.values() for stat in ("min", "max", "mean")))
+             .collect(engine="streaming").lazy())
+    table = homes.select(keys).unique().join(shared, how="cross").join(homes, on=[*keys, "time_utc"], how="left").collect().lazy()
+    for n in (1, 7):
+        earlier = table.select("HuisIdBSV", time_utc.alias(f"before{n}"), *(pl.col(name).alias(f"{name}_d-{n}") for name in ("net_kw_mean", "Temperatuur")))
+        table = table.join(earlier, on=["HuisIdBSV", f"before{n}"], how="left")
+    table.drop("before1", "before7").sort(*keys, "time_utc").collect().write_parquet(out, compression="snappy")
+
+
+def features():
+    """The manual's hourly example, beside the same job in Polars, whose start-up is not counted. The two tables must agree."""
+    print("\n| Hourly features | Million rows | etd, s | Peak MiB | Polars, s |\n|---|--:|--:|--:|--:|")
+    for label, folder in (("30 homes", base()), ("300 homes", linked("300", base(), 10))):
+        timed("run", folder)
+        (folder / "weather").mkdir(exist_ok=True)
+        hours = pd.date_range("2022-12-01", "2024-01-31", freq="h")
+        (folder / "weather/made-up.txt").write_text("# STN,YYYYMMDD,HH,T,FH,U\n" + "".join(f"260,{t:%Y%m%d},{t.hour + 1},{i % 251},{i % 97},80\n" for i, t in enumerate(hours)))
+        config = (ROOT / "docs/examples/hourly.yaml").read_text().replace("params: {columns: [Temperatuur", "params: {station: 260, columns: [Temperatuur")
+        (folder / "hourly.yaml").write_text(config)
+        mine, peers, runs, theirs = work / "ours.parquet", work / "theirs.parquet", [], []
+        for _ in range(5):
+            runs.append(timed("features", folder / "hourly.yaml", "--start", "2023-01-01", "--end", "2023-12-31", "--out", mine))
+            start = time.perf_counter()
+            features_in_polars(folder, peers)
+            theirs.append(time.perf_counter() - start)
+        ours = pl.read_parquet(mine)
+        polars.testing.assert_frame_equal(ours, pl.read_parquet(peers), check_column_order=False, check_dtypes=False, abs_tol=1e-9)
+        print(f"| {label} | {len(ours) / 1e6:.2f} | {statistics.median(run[0] for run in runs):.2f} | {max(run[1] for run in runs):.0f} | {statistics.median(theirs):.2f} |", flush=True)
+
+
 def scale():
     from_nothing("300 homes in 30 projects", linked("300", base(), 10))
     from_nothing("300 homes in one project", linked("300-one", base(), 10, one_project=True))
@@ -273,7 +323,7 @@ def explorer():
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, imports, exports, analyses, explorer)}
+    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, imports, features, exports, analyses, explorer)}
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(["go", "build", "-o", etd, "./cmd/etd"], cwd=ROOT, check=True)
     print("| Input | Million rows | Seconds | Peak MiB | Output MB |\n|---|--:|--:|--:|--:|")

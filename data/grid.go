@@ -111,7 +111,7 @@ func Place(stamps []Stamp, step time.Duration) (Placement, error) {
 	if !regular {
 		sorted = slices.DeleteFunc(slices.Clone(stamps), func(s Stamp) bool { return s == NoStamp })
 		slices.Sort(sorted)
-		spacing = commonestSpacing(sorted)
+		spacing = CommonestSpacing(sorted)
 	}
 	if step == 0 {
 		if step = spacing; step == 0 {
@@ -164,8 +164,8 @@ func evenSpacing(stamps []Stamp) (time.Duration, bool) {
 	return time.Duration(step), true
 }
 
-// commonestSpacing gives a tie to the shorter spacing, and 0 for fewer than two distinct stamps.
-func commonestSpacing(sorted []Stamp) time.Duration {
+// CommonestSpacing gives a tie to the shorter spacing, and 0 for fewer than two distinct stamps.
+func CommonestSpacing(sorted []Stamp) time.Duration {
 	counts := map[Stamp]int{}
 	for i := 1; i < len(sorted); {
 		spacing, from := sorted[i]-sorted[i-1], i

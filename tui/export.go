@@ -46,17 +46,20 @@ func (m *model) askExport() {
 			if err := cmp.Or(plan.checkPath(path), options.Folders.CheckExport(path, options.Review)); err != nil {
 				return err
 			}
-			m.background(func() change {
-				if _, err := os.Lstat(path); err != nil {
-					return func(m *model) { m.runExport(plan, path) }
-				}
-				return func(m *model) {
-					m.popup = &question{text: path + " exists. Replace it?", yes: func(m *model) { m.runExport(plan, path) }}
-				}
-			})
+			m.unlessTaken(path, func(m *model) { m.runExport(plan, path) })
 			return nil
 		},
 	}
+}
+
+// unlessTaken asks before it lets something write to a path that exists.
+func (m *model) unlessTaken(path string, write change) {
+	m.background(func() change {
+		if _, err := os.Lstat(path); err != nil {
+			return write
+		}
+		return func(m *model) { m.popup = &question{text: path + " exists. Replace it?", yes: write} }
+	})
 }
 
 func (m *model) runExport(plan exportPlan, path string) {

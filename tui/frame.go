@@ -119,11 +119,13 @@ func (m *model) activity() (string, themes.Role) {
 
 // drawFooter shows the screen's keys that fit, and always jump, help and quit.
 func (m *model) drawFooter(line canvas.Area) {
-	var hints []string
+	var hints, taken []string
 	for _, b := range m.activeBindings() {
-		if b.hint != "" && !slices.Contains(hints, b.hint) {
+		keys := strings.Fields(b.keys)
+		if b.hint != "" && !slices.Contains(hints, b.hint) && !slices.Contains(taken, keys[0]) {
 			hints = append(hints, b.hint)
 		}
+		taken = append(taken, keys...)
 	}
 	always := 2
 	if at := slices.Index(hints, jumpHint); at >= 0 {

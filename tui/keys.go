@@ -40,7 +40,8 @@ func (m *model) datasetBindings() []binding {
 		{"M", "switch the method of previews and runs between etd and analog", "", (*model).switchMethod},
 		{"I", "import files", "", (*model).askImport},
 		{"H", "list and compare the recorded runs", "", func(m *model) { m.open(&m.runs) }},
-		{"x", "cancel the run or the import", "", (*model).cancelTask},
+		{"F", "build the feature table, and browse it", "", (*model).openFeatures},
+		{"x", "cancel the run, import or build", "", (*model).cancelTask},
 		{"esc", "go back", "", (*model).back},
 	}
 	for i, s := range m.screens() {
@@ -61,7 +62,7 @@ func generalBindings() []binding {
 // activeBindings are in order of precedence.
 func (m *model) activeBindings() []binding {
 	if m.audit == nil {
-		return slices.Concat(m.welcome.bindings(), generalBindings())
+		return slices.Concat(m.visible().bindings(), generalBindings())
 	}
 	return slices.Concat(m.screen.bindings(), m.datasetBindings(), generalBindings())
 }
@@ -137,7 +138,7 @@ type keyGroup struct {
 
 func (m *model) keyGroups() []keyGroup {
 	groups := []keyGroup{{"Everywhere", slices.Concat(m.datasetBindings(), generalBindings())}}
-	for _, s := range append(m.screens(), &m.backtest, &m.runs, &m.welcome) {
+	for _, s := range append(m.screens(), &m.backtest, &m.runs, &m.features, &m.welcome) {
 		groups = append(groups, keyGroup{s.name(), s.bindings()})
 	}
 	return groups

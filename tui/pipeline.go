@@ -63,7 +63,8 @@ func (s *pipelineScreen) bindings() []binding {
 		{"M", "switch the method between etd and analog", "M method", (*model).switchMethod},
 		{"H", "list and compare the recorded runs", "H runs", func(m *model) { m.open(&m.runs) }},
 		{"I", "import files", "I import", (*model).askImport},
-		{"x", "cancel the run or the import", "x cancel", (*model).cancelTask},
+		{"F", "build the feature table, and browse it", "F features", (*model).openFeatures},
+		{"x", "cancel the run, import or build", "x cancel", (*model).cancelTask},
 	}, paneBindings(&s.focus, numPipelinePanes), rowBindings(focused, func(_ *model, by int) {
 		focused().Move(by, [...]int{transform.NumStages, len(s.entries)}[s.focus])
 	}))

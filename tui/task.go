@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 )
@@ -70,7 +71,10 @@ func (m *model) startTask(noun, announcement string, work func(context.Context, 
 	go func() {
 		defer close(t.done)
 		defer cancel()
-		t.then, t.err = work(ctx, t)
+		t.err = parallel.Guarded(func() (err error) {
+			t.then, err = work(ctx, t)
+			return err
+		})
 	}()
 	s.task, s.started, s.finished, s.progress, s.entries = t, m.now(), [transform.NumStages]time.Duration{}, transform.Progress{}, nil
 	s.log(m, themes.Text, announcement)

@@ -104,6 +104,7 @@ type model struct {
 	backtest   backtestPanel
 	pipeline   pipelineScreen
 	runs       runsPanel
+	features   featuresPanel
 	coverage   coverageScreen
 	analyse    analyseScreen
 }
@@ -126,15 +127,15 @@ func (m *model) tab() screen {
 	switch m.screen {
 	case &m.backtest:
 		return &m.imputation
-	case &m.runs:
+	case &m.runs, &m.features:
 		return &m.pipeline
 	}
 	return m.screen
 }
 
-// visible is the welcome screen until there is a dataset.
+// visible is the welcome screen until there is a dataset, or a feature table.
 func (m *model) visible() screen {
-	if m.audit == nil {
+	if m.audit == nil && m.screen != &m.features {
 		return &m.welcome
 	}
 	return m.screen
@@ -179,8 +180,7 @@ func (m *model) requestAll() tea.Cmd {
 			return func(*model) {}
 		})
 	}
-	if m.audit != nil {
-		m.screen.request(m)
+	if m.visible().request(m); m.audit != nil {
 		m.triage.assessMore(m)
 	}
 	commands := m.commands

@@ -26,7 +26,8 @@ func (s *welcomeScreen) bindings() []binding {
 	return []binding{
 		{"I", "import files", "I import", (*model).askImport},
 		{"d", "make the synthetic demo and open it", "d demo", s.makeDemo},
-		{"x", "cancel the import", "", (*model).cancelTask},
+		{"F", "build the feature table, and browse it", "F features", (*model).openFeatures},
+		{"x", "cancel the import or the build", "", (*model).cancelTask},
 	}
 }
 
@@ -57,7 +58,7 @@ func (s *welcomeScreen) draw(m *model, area canvas.Area) {
 	case s.makingDemo:
 		inside.Paragraph(themes.Text, "Making synthetic data in "+DemoFolder+"…")
 	case m.pipeline.running():
-		inside.Paragraph(themes.Text, "Importing: "+cmp.Or(m.pipeline.progress.Activity, "starting")+"…")
+		inside.Paragraph(themes.Text, "Working: "+cmp.Or(m.pipeline.progress.Activity, "starting")+"…")
 	case m.opened.pending:
 		inside.Paragraph(themes.Muted, "Opening…")
 	case !m.hasNoData():

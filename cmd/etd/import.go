@@ -8,6 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/importer"
+	"github.com/etd-explorer/etd/transform/pipeline"
 )
 
 func importCommand() *cobra.Command {
@@ -31,16 +32,11 @@ It changes nothing unless every file can be imported, and never changes the file
   etd import corrected.zip --on-conflict replace --dry-run`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, files []string) error {
-			if suggest {
-				draft, err := importer.Suggest(command.Context(), files...)
-				if err == nil {
-					_, err = fmt.Fprint(command.OutOrStdout(), draft)
-				}
-				return failed(err)
-			}
 			file, err := workspace.load(nil)
 			if err != nil {
 				return err
+			} else if suggest {
+				return failed(printSuggestion(command, file, files))
 			}
 			options := file.ImportOptions(files...)
 			if err := options.OnConflict.UnmarshalText([]byte(onConflict)); err != nil {
@@ -79,4 +75,15 @@ func runImport(command *cobra.Command, options importer.Options, asJSON bool) er
 		fmt.Fprintln(command.OutOrStdout(), data.Printable(line))
 	}
 	return nil
+}
+
+func printSuggestion(command *cobra.Command, file *pipeline.File, files []string) error {
+	draft, err := importer.Suggest(command.Context(), file.Imports, files...)
+	if err != nil {
+		return err
+	} else if len(file.Imports) > 0 {
+		fmt.Fprintf(command.ErrOrStderr(), "note: this belongs at the end of the imports that %s has\n", data.Printable(file.Path))
+	}
+	_, err = fmt.Fprint(command.OutOrStdout(), draft)
+	return err
 }

@@ -92,7 +92,7 @@ aggregate/, and may have settings in pipeline.yaml.`
 		return cobra.MaximumNArgs(1)(command, args)
 	}
 	root.AddCommand(initCommand(), checkCommand(), importCommand(), runsCommand(), runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand(),
-		backtestCommand(), exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
+		backtestCommand(), featuresCommand(), exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
 	return root
 }
 

@@ -49,6 +49,9 @@ Flags win over the settings in DIR/pipeline.yaml.`,
 			if err := cmp.Or(err, errors.Join(options.Validate(), checkFlagsApply(command, options))); err != nil {
 				return err
 			}
+			if pinned := dataset.file.Pinned(options.Environment); pinned != "" {
+				fmt.Fprintf(command.OutOrStdout(), "%s has the settings of run %s pinned to it\n", options.Environment, data.Printable(pinned))
+			}
 			return runPipeline(command, options)
 		},
 	}

@@ -73,7 +73,7 @@ its line. FILE may also be a folder that has one. It reads no data.`,
 			} else if err := file.Check(); err != nil {
 				return failed(err)
 			}
-			parts := []string{data.Count(len(file.Imports), "import"), data.Count(len(file.Assertions), "assertion"), data.Count(len(file.Environments), "environment")}
+			parts := []string{data.Count(len(file.Imports), "import"), data.Count(len(file.Assertions), "assertion"), data.Count(len(file.Environments), "environment"), data.Count(len(file.Sources), "source")}
 			fmt.Fprintf(command.OutOrStdout(), "%s is valid: %s\n", data.Printable(file.Path), strings.Join(parts, ", "))
 			return nil
 		},

@@ -106,6 +106,9 @@ func (s Spec[K]) IsZero() bool { return s.Class == "" }
 // Path is a file or a folder. In a file, a relative one starts from that file's folder.
 type Path string
 
+// Word is a choice among words of which one is "null", which YAML would take for no value.
+type Word string
+
 // Secret is a key or a password. It is saved as a reference to an environment
 // variable, and prints as stars. Convert it to a string where it is used.
 type Secret string

@@ -198,6 +198,17 @@ func (d Document) Save(value any, dir string, withSecrets bool) ([]byte, error) 
 	return content.Bytes(), err
 }
 
+// OneLine gives a node without its comments and its layout.
+func OneLine(node *yaml.Node) string {
+	parts := make([]string, len(node.Content))
+	for i, child := range node.Content {
+		if parts[i] = OneLine(child); i > 0 {
+			parts[i] = map[bool]string{true: ": ", false: ", "}[node.Kind == yaml.MappingNode && i%2 == 1] + parts[i]
+		}
+	}
+	return fmt.Sprintf(map[yaml.Kind]string{yaml.MappingNode: "{%s%s}", yaml.SequenceNode: "[%s%s]", yaml.ScalarNode: "%s%s", yaml.AliasNode: "*%s%s"}[node.Kind], node.Value, strings.Join(parts, ""))
+}
+
 func same(a, b *yaml.Node) bool {
 	return a != nil && b != nil && a.Kind == b.Kind && a.Value == b.Value && slices.EqualFunc(a.Content, b.Content, same)
 }

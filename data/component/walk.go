@@ -47,7 +47,7 @@ func (w *walker) walk(p place) {
 	}
 	kind := p.of.Kind()
 	switch isText := implements[encoding.TextUnmarshaler](p.of); {
-	case p.Kind == yaml.AliasNode || p.Tag == "!!null" || p.of == reflect.TypeFor[yaml.Node]():
+	case p.Kind == yaml.AliasNode || p.Tag == "!!null" && (p.of != reflect.TypeFor[Word]() || p.Value != "null") || p.of == reflect.TypeFor[yaml.Node]():
 	case implements[classed](p.of):
 		w.walkSpec(p)
 	case kind == reflect.Interface || p.Kind != yaml.ScalarNode && kind == reflect.Struct && implements[yaml.Unmarshaler](p.of):
@@ -85,7 +85,10 @@ func (w *walker) walkMapping(p place) {
 	for i := 0; i < len(p.Content); i += 2 {
 		key, value := p.Content[i], p.Content[i+1]
 		if key.Tag == "!!merge" {
-			w.walk(place{value, p.of, p.key, p.class})
+			// What is merged in need not be whole by itself.
+			part := walker{scalar: w.scalar}
+			part.walk(place{value, p.of, p.key, p.class})
+			w.problems = append(w.problems, part.problems...)
 			continue
 		}
 		var of reflect.Type

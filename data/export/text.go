@@ -38,13 +38,17 @@ func newCSV(fields []store.Field) *textFormat {
 	return f
 }
 
-// quoteCSV puts an apostrophe before text that a spreadsheet would run as a formula.
-func quoteCSV(text string) string {
+// AsCSVText puts an apostrophe before text that a spreadsheet would run as a formula.
+func AsCSVText(text string) string {
 	if text != "" && strings.ContainsAny(text[:1], "=+-@\t\r") {
-		text = "'" + text
+		return "'" + text
 	}
+	return text
+}
+
+func quoteCSV(text string) string {
 	// A Dutch spreadsheet splits on semicolons.
-	if strings.ContainsAny(text, ",;\t\"\r\n") {
+	if text = AsCSVText(text); strings.ContainsAny(text, ",;\t\"\r\n") {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text

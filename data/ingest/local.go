@@ -33,7 +33,6 @@ func ToUTC(stamps []data.Stamp, zone data.Zone, ends bool) (guessed []int) {
 	var from, to data.Stamp // the wall times that have the offset in hand, and no doubt
 	var offset time.Duration
 	doubtful := map[change][]int{}
-	newestFirst := len(stamps) > 1 && stamps[0] > stamps[len(stamps)-1]
 	for row, wall := range stamps {
 		if wall == data.NoStamp {
 			continue
@@ -47,18 +46,37 @@ func ToUTC(stamps []data.Stamp, zone data.Zone, ends bool) (guessed []int) {
 		}
 		stamps[row] = wall.Add(-offset)
 	}
-	for c, rows := range doubtful {
-		if newestFirst {
-			slices.Reverse(rows)
-		}
-		if c.after > c.before {
-			c.skip(stamps, rows, ends)
-		} else {
-			guessed = append(guessed, c.repeat(stamps, rows)...)
+	for c, all := range doubtful {
+		// A night that is in the file twice counts twice.
+		for from, to := 0, 1; from < len(all); from, to = to, to+1 {
+			for to < len(all) && all[to] == all[to-1]+1 {
+				to++
+			}
+			rows := all[from:to]
+			if c.isNewestFirst(stamps, rows) {
+				slices.Reverse(rows)
+			}
+			if c.after > c.before {
+				c.skip(stamps, rows, ends)
+			} else {
+				guessed = append(guessed, c.repeat(stamps, rows)...)
+			}
 		}
 	}
 	slices.Sort(guessed)
 	return guessed
+}
+
+// isNewestFirst goes by the row before some, or else by the one after them.
+func (c change) isNewestFirst(stamps []data.Stamp, rows []int) bool {
+	isNear := func(row int) bool {
+		return row >= 0 && row < len(stamps) && stamps[row] != data.NoStamp && time.Duration(stamps[row]-c.at).Abs() < data.Day
+	}
+	if before := rows[0] - 1; isNear(before) {
+		return stamps[before] > c.at
+	}
+	after := rows[len(rows)-1] + 1
+	return isNear(after) && stamps[after] < c.at
 }
 
 // periodOf returns the nearest period in which wall times are plain, and the change that a time outside it lies in.
@@ -96,20 +114,20 @@ func (c change) skip(stamps []data.Stamp, rows []int, ends bool) {
 
 func (c change) repeat(stamps []data.Stamp, rows []int) (guessed []int) {
 	_, end := c.walls()
-	var turns []int // where the clock does not go forward
-	for i := 1; i < len(rows); i++ {
-		if stamps[rows[i]] <= stamps[rows[i-1]] {
+	var turns []int // where the clock goes back
+	counts, seen := map[data.Stamp]int{}, map[data.Stamp]int{}
+	for i, row := range rows {
+		if counts[stamps[row]]++; i > 0 && stamps[row] < stamps[rows[i-1]] {
 			turns = append(turns, i)
 		}
 	}
-	seen := map[data.Stamp]bool{}
 	for i, row := range rows {
 		wall := stamps[row]
-		// Rows that are sorted by the wall clock turn often, and have each time twice running.
-		second := wall == end || seen[wall]
-		if seen[wall] = true; len(turns) == 1 {
+		// Hourly rows, and rows that are sorted by the wall clock, have each time twice running.
+		second := 2*seen[wall] >= counts[wall] || wall == end && counts[wall] == 1
+		if seen[wall]++; len(turns) == 1 {
 			second = i >= turns[0]
-		} else if len(turns) == 0 && !second {
+		} else if counts[wall] == 1 && !second {
 			guessed = append(guessed, row)
 		}
 		if stamps[row] = wall.Add(-c.before); second {

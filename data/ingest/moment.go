@@ -18,6 +18,8 @@ type timeStyle struct {
 	format     string // as for strptime, or empty for any usual way
 	monthFirst bool
 	from1904   bool
+	// typed says that a cell may be a stored date, whatever the format, and fractions that the time of day is a part of one.
+	typed, fractions bool
 }
 
 // moment is a cell's time: in UTC if the cell names its offset, and else as the clock on the wall showed it.
@@ -40,7 +42,9 @@ func (style timeStyle) parse(text string) (moment, error) {
 		return moment{}, fmt.Errorf("%q is not a date and time with the year or the %s first; the key format takes any other, as in \"%%m/%%d/%%Y %%H:%%M\"", text, order)
 	}
 	t, err := timefmt.Parse(text, style.format)
-	if err != nil || t.Year() < firstYear || t.Year() > lastYear {
+	if m, ok := style.parseUsual(text); err != nil && style.typed && ok && !m.yearLast {
+		return m, nil
+	} else if err != nil || t.Year() < firstYear || t.Year() > lastYear {
 		return moment{}, fmt.Errorf("%q does not have the format %q", text, style.format)
 	}
 	return moment{Stamp: data.StampOf(t), zoned: strings.Contains(style.format, "z") || strings.Contains(style.format, "%s")}, nil
@@ -212,7 +216,7 @@ func (style timeStyle) parseSerial(text string) (m moment, ok bool) {
 	number, rest, hasClock := strings.Cut(text, " ")
 	days, err := strconv.ParseFloat(strings.Replace(number, ",", ".", 1), 64)
 	var clock time.Duration
-	if fraction, err := strconv.ParseFloat(rest, 64); err == nil && fraction >= 0 && fraction <= 1 {
+	if fraction, err := strconv.ParseFloat(rest, 64); err == nil && fraction >= 0 && (fraction < 1 || fraction == 1 && style.fractions) {
 		days += fraction
 	} else if hasClock {
 		if clock, m.zoned, ok = (&scanner{rest}).clock(); !ok {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/sheet"
 )
 
 // eitherMark is for a file whose first rows have whole numbers only, and in which a comma is no separator.
@@ -18,6 +19,8 @@ type numberStyle struct {
 	mark byte // before the decimals
 	// grouped says that the file is known to mark its thousands.
 	grouped bool
+	// typed says that the file also has numbers that were stored as such, which have a point whatever its text has.
+	typed bool
 }
 
 var (
@@ -37,6 +40,11 @@ func IsNullWord(text string) bool {
 	}
 	return false
 }
+
+var numberLike = regexp.MustCompile(`^[-+]?[\d.,' \x{a0}\x{202f}]*\d\.?([eE][-+]?\d+)?$`)
+
+// IsNumber reports whether a cell looks like one, in any style.
+func IsNumber(text string) bool { return numberLike.MatchString(text) }
 
 // parse reads a cell without spaces around it.
 func (s numberStyle) parse(text string) (float64, error) {
@@ -64,7 +72,16 @@ func (s numberStyle) parse(text string) (float64, error) {
 	return s.parseRare(text)
 }
 
+// isStored reports whether a cell can be what sheet.Number made of a number.
+func isStored(text string) bool {
+	_, err := strconv.ParseFloat(text, 64)
+	return err == nil && sheet.Number(text) == text
+}
+
 func (s numberStyle) parseRare(text string) (float64, error) {
+	if s.typed && isStored(text) {
+		s.mark = '.'
+	}
 	if s.mark == eitherMark {
 		if s.mark = '.'; strings.Contains(text, ",") {
 			s.mark = ','
@@ -100,7 +117,7 @@ func (s numberStyle) parseRare(text string) (float64, error) {
 // numberEvidence gathers what some cells show of their style.
 type numberEvidence struct {
 	style numberStyle
-	// doubtful is a cell that can be read either way. hundreds says that others have three digits and no mark.
+	// doubtful is a cell that can be read either way. hundreds says that others are from 1 to 999.
 	doubtful string
 	hundreds bool
 }
@@ -108,7 +125,7 @@ type numberEvidence struct {
 func (e *numberEvidence) add(text string) {
 	last := strings.LastIndexAny(text, ".,")
 	if last < 0 {
-		e.hundreds = e.hundreds || len(text) == 3 && !IsNullWord(text)
+		e.hundreds = e.hundreds || len(text) <= 3 && text != "0" && !IsNullWord(text)
 		return
 	}
 	mark, first := text[last], strings.IndexAny(text, ".,")
@@ -122,7 +139,7 @@ func (e *numberEvidence) add(text string) {
 		mark = '.' + ',' - mark
 	}
 	if _, err := (numberStyle{mark: mark}).parse(text); err == nil && (e.style.mark == 0 || e.style.mark == mark) {
-		e.style = numberStyle{mark, e.style.grouped || first != last}
+		e.style = numberStyle{mark: mark, grouped: e.style.grouped || first != last}
 	}
 }
 
@@ -132,7 +149,7 @@ func (e *numberEvidence) conclude(decimalComma bool) (numberStyle, error) {
 	switch {
 	case e.style.mark != 0:
 		return e.style, nil
-	case e.doubtful != "" && (decimalComma && e.hundreds || !decimalComma && hasComma):
+	case e.doubtful != "" && (decimalComma && e.hundreds || decimalComma != hasComma):
 		return e.style, doubt(e.doubtful)
 	case hasComma:
 		return numberStyle{mark: ','}, nil

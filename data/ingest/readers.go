@@ -4,9 +4,11 @@ package ingest
 
 import (
 	"context"
+	"encoding/hex"
 	"path"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/sheet"
@@ -105,9 +107,14 @@ func visitRows(rows store.Rows, fields []store.Field, line int, visit func(int, 
 	}
 	for row := range rows.Len() {
 		for i := range columns {
-			if c := &columns[i]; zoned[i] && !c.IsNull(row) {
+			switch c := &columns[i]; {
+			case zoned[i] && !c.IsNull(row):
 				cells[i] = c.Stamps()[row].Time().Format(time.RFC3339Nano)
-			} else {
+			case c.Kind == store.Float:
+				cells[i] = sheet.Number(c.Text(row))
+			case c.Kind == store.Binary && !utf8.ValidString(c.Text(row)):
+				cells[i] = hex.EncodeToString([]byte(c.Text(row)))
+			default:
 				cells[i] = c.Text(row)
 			}
 		}

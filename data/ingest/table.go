@@ -12,6 +12,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"unicode"
+	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
 
@@ -85,7 +86,7 @@ func Plain(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r == '³' {
 			return '3'
-		} else if unicode.IsLetter(r) || unicode.IsDigit(r) {
+		} else if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '+' { // A+ is import, and A- export
 			return unicode.ToLower(r)
 		}
 		return -1
@@ -95,6 +96,30 @@ func Plain(name string) string {
 // HeaderWith returns which of the top rows is the first to have one of some names, or -1.
 func (t *Table) HeaderWith(names []string) int {
 	return slices.IndexFunc(t.Top, func(row []string) bool { return len(row) > 1 && len(Find(row, names)) > 0 })
+}
+
+// FindHeader uses the first of the top rows that has one of some names. Its error is an ErrNoColumn.
+func (t *Table) FindHeader(names []string) error {
+	at := t.HeaderWith(names)
+	if at < 0 {
+		widest := slices.MaxFunc(append([][]string{nil}, t.Top...), func(a, b []string) int { return len(a) - len(b) })
+		return fmt.Errorf("%w: %w", ErrNoColumn, data.Unknown(names[0], widest))
+	}
+	t.UseHeader(at)
+	return nil
+}
+
+// HasNumbers reports whether at least half of a column's first values are numbers.
+func (t *Table) HasNumbers(column int) bool {
+	votes := 0
+	for _, row := range t.Top {
+		if text := cell(row, column); IsNumber(text) || text == "true" || text == "false" {
+			votes++
+		} else if !IsNullWord(text) {
+			votes--
+		}
+	}
+	return votes >= 0
 }
 
 // UseHeader takes one of the top rows as the header.
@@ -194,6 +219,16 @@ func hasDigit(text string) bool {
 	return strings.ContainsFunc(text, func(r rune) bool { return r >= '0' && r <= '9' })
 }
 
+// isTimed tells a row's date from a label, such as "kWh" or "Total 2024".
+func (c TimeColumn) isTimed(cells []string) bool {
+	text := cell(cells, c.Date)
+	if text != "" && text[0]-'0' <= 9 {
+		return true
+	}
+	word := (&scanner{text}).word()
+	return hasDigit(text) && (word == "" || monthOf(word) != 0 || strings.Contains(text, ":") || strings.HasPrefix(c.Format, "%a") || strings.HasPrefix(c.Format, "%A"))
+}
+
 func (t *Table) newParser(columns Columns) (*parser, error) {
 	const enoughRows = 2000
 	p := &parser{Columns: columns, table: t, zoned: make([]bool, len(columns.Times)), numbers: numberStyle{mark: '.'}}
@@ -201,7 +236,7 @@ func (t *Table) newParser(columns Columns) (*parser, error) {
 	orders, examples := make([]orderEvidence, len(columns.Times)), make([]string, len(columns.Times))
 	settled, rows := make([]bool, len(columns.Times)), 0
 	err := t.first(func(line int, cells []string) error {
-		if line <= t.headerLine || len(columns.Times) > 0 && !hasDigit(columns.Times[0].text(cells)) {
+		if line <= t.headerLine || len(columns.Times) > 0 && !columns.Times[0].isTimed(cells) {
 			return nil
 		}
 		for i, c := range columns.Times {
@@ -209,10 +244,12 @@ func (t *Table) newParser(columns Columns) (*parser, error) {
 				examples[i], settled[i] = cmp.Or(examples[i], text), c.Format != "" || !orders[i].add(text)
 			}
 		}
-		for i := 0; i < len(columns.Numbers) && !t.Typed; i++ {
-			numbers.add(cell(cells, columns.Numbers[i]))
+		for _, column := range columns.Numbers {
+			if text := cell(cells, column); !t.Typed || !isStored(text) {
+				numbers.add(text)
+			}
 		}
-		if rows += 1 + len(columns.Numbers)/8; rows >= enoughRows && (t.Typed || numbers.style.mark != 0 || numbers.doubtful == "" && !t.DecimalComma) && !slices.Contains(settled, false) {
+		if rows += 1 + len(columns.Numbers)/8; rows >= enoughRows && (numbers.style.mark != 0 || numbers.doubtful == "" && !t.DecimalComma) && !slices.Contains(settled, false) {
 			return io.EOF
 		}
 		return nil
@@ -221,18 +258,20 @@ func (t *Table) newParser(columns Columns) (*parser, error) {
 		err = nil
 	}
 	for i := 0; i < len(columns.Times) && err == nil; i++ {
-		style := timeStyle{format: columns.Times[i].Format, from1904: t.From1904}
+		style := timeStyle{format: columns.Times[i].Format, from1904: t.From1904, typed: t.Typed}
+		style.fractions = slices.ContainsFunc(t.Top, func(row []string) bool { return strings.HasPrefix(cell(row, columns.Times[i].Clock), "0.") })
 		style.monthFirst, err = orders[i].monthFirst()
 		example, _ := style.parse(examples[i])
 		p.times, p.zoned[i] = append(p.times, style), example.zoned
 	}
-	if columns.Decimal != "" && !t.Typed {
+	if columns.Decimal != "" {
 		p.numbers = numberStyle{mark: columns.Decimal[0], grouped: true}
 	} else if err == nil {
 		if p.numbers, err = numbers.conclude(t.DecimalComma); numbers.style.mark == 0 && numbers.doubtful == "" && t.DecimalComma {
 			p.numbers.mark = eitherMark
 		}
 	}
+	p.numbers.typed = t.Typed
 	return p, err
 }
 
@@ -311,7 +350,7 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 		} else if line > 1<<31-1 {
 			return errors.New("the file is over the limit of 2 billion lines")
 		}
-		if len(p.Times) > 0 && !hasDigit(cell(cells, p.Times[0].Date)) || len(p.Times) == 0 && len(trimmed(cells)) == 0 {
+		if len(p.Times) > 0 && !p.Times[0].isTimed(cells) || len(p.Times) == 0 && len(trimmed(cells)) == 0 {
 			if len(trimmed(cells)) > 0 {
 				r.Untimed = append(r.Untimed, int32(line))
 			}
@@ -341,7 +380,10 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 			}
 		}
 		for i, column := range p.Texts {
-			r.Texts[i] = append(r.Texts[i], cell(cells, column))
+			text := cell(cells, column)
+			if r.Texts[i] = append(r.Texts[i], text); !utf8.ValidString(text) {
+				return fail(line, column, fmt.Errorf("%q is not UTF-8; save the file as CSV UTF-8", text))
+			}
 		}
 		return nil
 	})

@@ -5,60 +5,65 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
 	"strconv"
 	"strings"
 	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/etd-explorer/etd/data/web"
 )
 
 // Service is KNMI's address for hourly data. It needs no key.
 const Service = "https://www.daggegevens.knmi.nl/klimatologie/uurgegevens"
 
-const (
-	requestTimeout = 2 * time.Minute
-	maxReplyBytes  = 16 << 20 // a year has 0.3 MB
-)
+// MostDays of one station are well under the size at which the service answers with a web page.
+const MostDays = 366
+
+// KNMI states no limit, so this one is only polite.
+var service = web.Service{Name: "KNMI", Limits: []*rate.Limiter{web.Limit(120, time.Minute)}}
 
 // ErrNoHours is the error of a sound answer without data.
-var ErrNoHours = errors.New("KNMI has no hours of this station in that year")
+var ErrNoHours = errors.New("KNMI has no hours of this station in that period")
 
-// FetchYear returns one station's hours in a year, as a file that ReadFolder reads.
-// A year at a time is well under the size at which the service answers with a web page.
-func FetchYear(ctx context.Context, service string, station, year int) ([]byte, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
+// Fetch asks for one station's hours from a first day to a last. [Parse] tells whether the answer has any.
+func Fetch(ctx context.Context, address string, station int, first, last time.Time) ([]byte, error) {
 	// The hours of start and end filter every day, so they must be the first and the last.
-	form := url.Values{
-		"start": {fmt.Sprintf("%d010101", year)}, "end": {fmt.Sprintf("%d123124", year)},
+	reply, err := service.Ask(ctx, web.Request{Address: address, Post: true, Values: url.Values{
+		"start": {first.Format("20060102") + "01"}, "end": {last.Format("20060102") + "24"},
 		"stns": {strconv.Itoa(station)}, "vars": {strings.Join(variables[:], ":")}, "fmt": {"csv"},
+	}})
+	if err == nil && reply.Status != http.StatusOK {
+		err = service.Refusal(reply)
 	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, service, strings.NewReader(form.Encode()))
-	if err != nil {
-		return nil, err
-	}
-	request.Header.Set("Content-Type", "application/x-www-form-urlencoded")
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return nil, err
-	}
-	defer response.Body.Close()
-	if response.StatusCode != http.StatusOK {
-		return nil, fmt.Errorf("KNMI answered %s; try again later", response.Status)
-	}
-	reply, err := io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
-	if err != nil {
-		return nil, err
-	}
+	return reply.Body, err
+}
+
+// Parse reads one station's hours in some of the service's answers.
+func Parse(station int, answers ...[]byte) (*Observations, error) {
 	c := newCollection()
-	switch err := c.parse(bytes.NewReader(reply)); {
-	case errors.Is(err, errNoHeader):
-		return nil, errors.New("KNMI answered with a page and no data, as it does when it is busy or down; try again later")
-	case err != nil:
-		return nil, fmt.Errorf("KNMI's answer cannot be read: %w", err)
-	case len(c.hours[station]) == 0:
+	for _, answer := range answers {
+		if err := c.parse(bytes.NewReader(answer)); errors.Is(err, errNoHeader) {
+			return nil, errors.New("KNMI answered with a page and no data, as it does when it is busy or down; try again later")
+		} else if err != nil {
+			return nil, fmt.Errorf("KNMI's answer cannot be read: %w", err)
+		}
+	}
+	if len(c.hours[station]) == 0 {
 		return nil, ErrNoHours
 	}
-	return reply, nil
+	all, err := c.onGrids("KNMI's answer")
+	return all[station], err
+}
+
+// FetchYear returns one station's hours in a year, as a file that ReadFolder reads.
+func FetchYear(ctx context.Context, address string, station, year int) ([]byte, error) {
+	first := time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)
+	answer, err := Fetch(ctx, address, station, first, first.AddDate(1, 0, -1))
+	if err == nil {
+		_, err = Parse(station, answer)
+	}
+	return answer, err
 }

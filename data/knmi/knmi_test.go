@@ -14,6 +14,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/data/web"
 )
 
 func readTexts(t *testing.T, texts ...string) (map[int]*knmi.Observations, error) {
@@ -119,6 +120,7 @@ func TestColdestWeeksOfDeBilt(t *testing.T) {
 }
 
 func TestFetchYear(t *testing.T) {
+	web.FirstWait = 0
 	for _, c := range []struct {
 		status      int
 		reply, want string

@@ -22,7 +22,7 @@ func ForEach(ctx context.Context, workers, n int, task func(worker, i int) error
 			if i >= n {
 				return
 			}
-			errs[i] = guarded(func() error { return task(worker, i) })
+			errs[i] = Guarded(func() error { return task(worker, i) })
 			runtime.Gosched() // lets the writers and an explorer in without waiting for preemption
 		}
 	}
@@ -35,9 +35,9 @@ func ForEach(ctx context.Context, workers, n int, task func(worker, i int) error
 	return cmp.Or(ctx.Err(), cmp.Or(errs...))
 }
 
-// guarded turns a bug in a worker into an error. Nobody else could recover
+// Guarded turns a bug in a worker into an error. Nobody else could recover
 // from it, to remove the staged files and restore the terminal.
-func guarded(task func() error) (err error) {
+func Guarded(task func() error) (err error) {
 	defer func() {
 		if p := recover(); p != nil {
 			err = fmt.Errorf("internal error, please report it: %v\n%s", p, debug.Stack())

@@ -51,6 +51,28 @@ func (s *Scan) EachEncoded(ctx context.Context, visit func(chunks []*store.Chunk
 		})
 }
 
+// Homes returns the households that the scan may have rows of or, in a project table, one for each project.
+func (s *Scan) Homes() (homes []data.Household) {
+	for _, u := range s.units {
+		homes = append(homes, u.home)
+	}
+	return homes
+}
+
+// Read returns some fields of the rows that match for one of the Homes, in new memory. It is safe for concurrent use.
+func (s *Scan) Read(home int, fields []store.Field) (columns []*store.Column, err error) {
+	u := &openUnit{Scan: s, scanUnit: s.units[home]}
+	if err = u.open(&store.Column{}); u.frame != nil {
+		defer u.frame.Close()
+	}
+	for i := 0; i < len(fields) && err == nil; i++ {
+		if columns = append(columns, &store.Column{Kind: fields[i].Kind}); u.rows != nil {
+			err = u.readKept(fields[i].Name, columns[i])
+		}
+	}
+	return columns, err
+}
+
 // Notes says where the weather was lacking, after the scan has run.
 func (s *Scan) Notes() []string {
 	notes := slices.Clone(s.notes)

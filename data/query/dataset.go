@@ -51,13 +51,14 @@ func allTables() []data.Table {
 	return slices.Concat(HouseholdTables(), ProjectTables(), []data.Table{data.MaxBounds, data.GapStats, data.HouseholdSummary, data.ProjectSummary})
 }
 
-func isProjectTable(table data.Table) bool {
+// IsProjectTable reports whether a table has projects, and not households.
+func IsProjectTable(table data.Table) bool {
 	return table == data.ProjectSummary || slices.Contains(ProjectTables(), table)
 }
 
 // idOf is the id by which a table knows a unit.
 func idOf(table data.Table, unit store.Unit) int64 {
-	if isProjectTable(table) {
+	if IsProjectTable(table) {
 		return unit.Project
 	}
 	return unit.Household

@@ -112,7 +112,7 @@ func (p *filterParser) comparison(name, operator, value string) (c condition, er
 		return condition{operator: "~", value: unquote(name)}, nil
 	}
 	c = condition{operator: operator, value: unquote(value)}
-	if c.name, err = resolve(unquote(name), p.names); err != nil || !strings.ContainsAny(operator, "<>") || value != c.value {
+	if c.name, err = Resolve(unquote(name), p.names); err != nil || !strings.ContainsAny(operator, "<>") || value != c.value {
 		return c, err
 	}
 	if parts := hoursValue.FindStringSubmatch(value); parts != nil {

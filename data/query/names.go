@@ -8,8 +8,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-// resolve finds a name among some, in any letter case or known spelling. If it is not there, the error suggests one.
-func resolve(name string, names []string) (string, error) {
+// Resolve finds a name among some, in any letter case or known spelling. If it is not there, the error suggests one.
+func Resolve(name string, names []string) (string, error) {
 	spellings := []string{name, data.Canonical(name)}
 	if v := data.Describe(name); v.Role == data.RoleDiff {
 		spellings = append(spellings, v.Meter.Diff(), v.Meter.CalculatedDiff())
@@ -25,8 +25,8 @@ func resolve(name string, names []string) (string, error) {
 	return "", data.Unknown(name, names)
 }
 
-// matchNames returns the names that a pattern with * and ? stands for. Brackets are plain, since real names have them.
-func matchNames(pattern string, names []string) []string {
+// MatchNames returns the names that a pattern with * and ? stands for. Brackets are plain, since real names have them.
+func MatchNames(pattern string, names []string) []string {
 	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".").Replace(regexp.QuoteMeta(strings.ToValidUTF8(pattern, "?")))
 	matcher := regexp.MustCompile("(?i)^" + wildcards + "$")
 	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !matcher.MatchString(name) })

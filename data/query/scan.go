@@ -66,7 +66,7 @@ func ParseTable(name string) (data.Table, error) {
 	for _, table := range allTables() {
 		names = append(names, string(table))
 	}
-	found, err := resolve(strings.TrimSuffix(name, ".parquet"), names)
+	found, err := Resolve(strings.TrimSuffix(name, ".parquet"), names)
 	return data.Table(found), err
 }
 
@@ -138,7 +138,7 @@ func (s *Scan) findColumns(units []store.Unit, households []data.Household) (own
 			s.available[field.Name], all = scanColumn{field, from}, append(all, field.Name)
 		}
 	}
-	ofProjects := isProjectTable(s.query.Table)
+	ofProjects := IsProjectTable(s.query.Table)
 	if add(store.Field{Name: data.ProjectID, Kind: store.Int}, fromIndex); !ofProjects {
 		add(store.Field{Name: data.HouseholdID, Kind: store.Int}, fromIndex)
 	}
@@ -200,14 +200,14 @@ func (s *Scan) pickColumns(own, all []string) error {
 	}
 	for _, pattern := range s.query.Columns {
 		if pattern = strings.TrimSpace(pattern); strings.ContainsAny(pattern, "*?") {
-			matches := matchNames(pattern, own)
+			matches := MatchNames(pattern, own)
 			if names = append(names, matches...); len(matches) == 0 {
 				return fmt.Errorf("no column of %s matches %s", s.query.Table, pattern)
 			}
 			continue
 		}
-		name, err := resolve(pattern, all)
-		if _, unknown := resolve(pattern, s.dataset.attributeNames()); err != nil && unknown == nil {
+		name, err := Resolve(pattern, all)
+		if _, unknown := Resolve(pattern, s.dataset.attributeNames()); err != nil && unknown == nil {
 			return fmt.Errorf("%s differs between the homes of a project, so %s cannot have it", pattern, s.query.Table)
 		}
 		if names = append(names, name); err != nil {
@@ -215,9 +215,7 @@ func (s *Scan) pickColumns(own, all []string) error {
 		}
 	}
 	for _, name := range all {
-		// Notes are free text, which can name anyone.
-		private := data.IsSupplierID(name) || name == data.Notes
-		if from := s.available[name].origin; from == fromIndex && s.query.Metadata && !private || from == fromWeather && s.query.Weather {
+		if from := s.available[name].origin; from == fromIndex && s.query.Metadata && !data.IsPrivate(name) || from == fromWeather && s.query.Weather {
 			names = append(names, name)
 		}
 	}
@@ -236,7 +234,7 @@ func (s *Scan) parseFilter(names []string) (err error) {
 	var errs []error
 	s.filter.root.eachComparison(func(c *condition) {
 		if c.name == "" {
-			name, err := resolve(c.value, names)
+			name, err := Resolve(c.value, names)
 			if err == nil && s.available[name].Kind != store.Bool {
 				err = fmt.Errorf("%s needs a comparison, as in %s > 0", name, name)
 			}

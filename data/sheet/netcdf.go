@@ -140,7 +140,7 @@ func (v *cdfVariable) appendTo(rows [][]string, file io.ReaderAt, from int64) er
 			seconds, part := math.Modf((n*scale + offset) * tick.Seconds())
 			text = time.Unix(epoch.Unix()+int64(seconds), int64(part*1e9)).UTC().Round(time.Millisecond).Format(time.RFC3339Nano)
 		default:
-			text = strconv.FormatFloat(n*scale+offset, 'g', -1, 64)
+			text = Number(strconv.FormatFloat(n*scale+offset, 'g', -1, 64))
 		}
 		rows[row] = append(rows[row], text)
 	}

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"strings"
 )
 
 // File is a file to read. In an archive it is a temporary copy.
@@ -31,7 +32,7 @@ type Sheet struct {
 	// Batches has the rows in order. They hold until visit returns, and several may be read at the same time.
 	Batches iter.Seq2[Batch, error]
 
-	// DecimalComma says that a comma in a number can be its decimal mark, and Typed that no number has any but a point.
+	// DecimalComma says that a comma in a number can be its decimal mark, and Typed that the file stores numbers as such, which are then written as by [Number].
 	DecimalComma, Typed bool
 	// From1904 says that a date which is a number of days counts from 1904, and not from 1900.
 	From1904 bool
@@ -42,6 +43,15 @@ type Sheet struct {
 
 // Batch calls visit for each of some rows, with its number in the file. The cells hold until visit returns.
 type Batch func(visit func(line int, cells []string) error) error
+
+// Number keeps a stored number such as 1.234 from passing for thousands, with a fourth decimal.
+func Number(text string) string {
+	digits := strings.TrimPrefix(text, "-")
+	if n := len(digits); n >= 5 && n <= 7 && digits[n-4] == '.' && digits[0] != '0' && strings.Trim(digits[:n-4]+digits[n-3:], "0123456789") == "" {
+		return text + "0"
+	}
+	return text
+}
 
 // Of makes a sheet of rows that are in memory, which is the simplest way to write a [Reader].
 func Of(rows [][]string) *Sheet {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,7 +48,7 @@ func (w *Workbook) Read(_ context.Context, file File, visit func(*Sheet) error) 
 	properties, err := book.GetWorkbookProps()
 	for i := 0; i < len(names) && err == nil; i++ {
 		err = visit(&Sheet{
-			Name: "sheet " + names[i], DecimalComma: true, From1904: properties.Date1904 != nil && *properties.Date1904,
+			Name: "sheet " + names[i], DecimalComma: true, Typed: true, From1904: properties.Date1904 != nil && *properties.Date1904,
 			Batches: func(yield func(Batch, error) bool) {
 				if err := readRows(book, names[i], yield); err != nil {
 					yield(nil, err)
@@ -65,6 +66,7 @@ func readRows(book *excelize.File, name string, yield func(Batch, error) bool) e
 		return err
 	}
 	defer rows.Close()
+	isText := map[int]bool{}
 	for line, more := 1, true; more; line += batchRows {
 		var batch [][]string
 		for len(batch) < batchRows && rows.Next() {
@@ -76,7 +78,29 @@ func readRows(book *excelize.File, name string, yield func(Batch, error) bool) e
 		if err := rows.Error(); err != nil {
 			return err
 		}
+		markNumbers(book, name, line, batch, isText)
 		more = yield(batchOf(line, batch), nil) && len(batch) == batchRows
 	}
 	return nil
+}
+
+// textNumber is what no stored number looks like: it has a comma, or ends its decimals with a zero.
+var textNumber = regexp.MustCompile(`^-?[\d.]*\d(,\d+|\.\d*0)$`)
+
+// markNumbers applies Number to the cells that hold one. Asking for a cell's type loads its
+// whole sheet, so that is done only once a column, and only if some cell is a number as text.
+func markNumbers(book *excelize.File, sheet string, line int, rows [][]string, isText map[int]bool) {
+	suspect := slices.ContainsFunc(rows, func(cells []string) bool { return slices.ContainsFunc(cells, textNumber.MatchString) })
+	for i, cells := range rows {
+		for column, cell := range cells {
+			if _, known := isText[column]; !known && suspect && Number(cell) != cell {
+				name, _ := excelize.CoordinatesToCellName(column+1, line+i)
+				kind, _ := book.GetCellType(sheet, name) // on an error it counts as a number
+				isText[column] = kind == excelize.CellTypeSharedString || kind == excelize.CellTypeInlineString
+			}
+			if !isText[column] {
+				cells[column] = Number(cell)
+			}
+		}
+	}
 }

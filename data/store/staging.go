@@ -54,12 +54,10 @@ type Staging struct {
 }
 
 // Stage locks the aggregate folder and clears up after any run that was killed.
-func (f Folders) Stage() (*Staging, error) { return stage(f.Aggregate) }
+func (f Folders) Stage() (*Staging, error) { return StageFolder(f.Aggregate) }
 
-// StageMapped is Stage for an import, which alone writes to the mapped folder.
-func (f Folders) StageMapped() (*Staging, error) { return stage(f.Mapped) }
-
-func stage(folder string) (*Staging, error) {
+// StageFolder is Stage for any folder, such as the mapped one.
+func StageFolder(folder string) (*Staging, error) {
 	side := filepath.Join(folder, sideFolder)
 	if err := makeFolder(side); err != nil {
 		return nil, err
@@ -89,6 +87,9 @@ func (s *Staging) TablePath(table data.Table) string { return filepath.Join(s.st
 
 // SidePath returns where to write one of our own records.
 func (s *Staging) SidePath(name string) string { return filepath.Join(s.staging, sideFolder, name) }
+
+// Path returns where to write any other file, or a folder of them.
+func (s *Staging) Path(name string) string { return filepath.Join(s.staging, name) }
 
 // Mapped returns where an import writes.
 func (s *Staging) Mapped() Folders { return Folders{Mapped: s.staging} }

@@ -95,6 +95,8 @@ type Table struct {
 	// If Counted is set, it has only those rows.
 	Findings []Finding
 	Counted  []bool
+	// Padding is the number of rows at the start that were not delivered, and so cannot fail.
+	Padding int
 
 	time *Variable
 }
@@ -107,6 +109,8 @@ type Finding struct {
 	// Changed counts values that were removed or replaced. Dropped has the Rows of those that left the table.
 	Changed int
 	Dropped []int32
+	// Lost is how much less the changed values add up to.
+	Lost float64
 }
 
 // Time returns the stamps as a variable.
@@ -191,6 +195,7 @@ func (t *Table) apply(m Manager, name string, v *Variable) error {
 	} else if len(rows) != len(v.Values) {
 		return fmt.Errorf("its checker judged %d of %d rows", len(rows), len(v.Values))
 	}
+	clear(rows[:min(t.Padding, len(rows))])
 	failure, finding := Failure{Manager: name, Rows: rows}, Finding{Manager: name, Variable: v.Name}
 	counted := func(row int) bool { return t.Counted == nil || t.Counted[row] }
 	for row, failed := range rows {
@@ -217,7 +222,9 @@ func (t *Table) apply(m Manager, name string, v *Variable) error {
 	}
 	for row := range min(len(before), len(v.Values)) {
 		if now := v.Values[row]; counted(row) && now != before[row] && !(data.IsNull(now) && data.IsNull(before[row])) {
-			finding.Changed++
+			was, _ := data.Sum(before[row : row+1])
+			is, _ := data.Sum(v.Values[row : row+1])
+			finding.Changed, finding.Lost = finding.Changed+1, finding.Lost+was-is
 		}
 	}
 	if finding.Dropped = missing(sources, t.Rows); finding.Failed > 0 {

@@ -114,6 +114,11 @@ type Threshold struct {
 	kind, attribute string
 }
 
+// Between returns the checker of a range that includes its ends.
+func Between(low, high float64) *Threshold {
+	return &Threshold{Bound: []float64{low, high}, AllowEqual: true, kind: "Range"}
+}
+
 // Validate implements the loader's check.
 func (c *Threshold) Validate() error {
 	if c.Bound == nil {

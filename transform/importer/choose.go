@@ -6,7 +6,9 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/etd-explorer/etd/data"
@@ -96,7 +98,8 @@ func (j *job) readFile(ctx context.Context, file sheet.File, asked bool) error {
 		}
 		return err
 	})
-	if err == nil && used == 0 {
+	// Text that comes along with the data is rather a note about it.
+	if isNote := !asked && candidates[0].Triggers == nil && strings.EqualFold(path.Ext(file.Name), ".txt"); err == nil && used == 0 && !isNote {
 		err = cmp.Or(misfit, errors.New("it is empty"))
 	}
 	j.report.PassedOver = append(j.report.PassedOver, unused...)

@@ -169,3 +169,29 @@ func TestDeliveriesAddUp(t *testing.T) {
 		d.has(highDiff, start.Format("2006-01-02 15:04"), want...)
 	}
 }
+
+// A file has a day of hours, a day of quarters and a day of hours, at a steady 1 kW.
+func TestAStepThatChangesWithinAFile(t *testing.T) {
+	for _, keys := range [][2]string{{"", "values: energy"}, {"marks: start", "values: energy"}, {"", "values: power, input_units: kW"}, {"marks: start", "values: power, input_units: kW"}} {
+		d, text, at := newDesk(t, oneMeter(keys[0], keys[1])), "t,v\n", storetest.Start
+		for _, step := range slices.Concat(slices.Repeat([]time.Duration{time.Hour}, 24), slices.Repeat([]time.Duration{time.Hour / 4}, 96), slices.Repeat([]time.Duration{time.Hour}, 24)) {
+			text += fmt.Sprintf("%v,%v\n", at.Add(map[bool]time.Duration{true: step}[keys[0] == ""]), map[bool]float64{true: step.Hours(), false: 1}[keys[1] == "values: energy"])
+			at = at.Add(step)
+		}
+		d.imports(d.write("a.csv", text), "72 kWh")
+		d.has(highDiff, "2023-06-01 00:00", append([]float64{0}, slices.Repeat([]float64{0.25}, 3*96)...)...)
+	}
+}
+
+func TestAutumnInAnUntidyFile(t *testing.T) {
+	const night = "01:30=1 02:00=2 02:30=3 02:00=4 02:30=5 03:00=6"
+	d := newDesk(t, oneMeter(amsterdam, ""))
+	d.imports(d.rows("a.csv", "2023-10-29", "03:30=7 04:00=8 "+night+" "+night), "6 rows repeated")
+	d.imports(d.rows("b.csv", "2023-10-29", "01:30=1 01:30=1 02:00=2 02:00=2 02:30=3 02:30=3 02:00=4 02:00=4 02:30=5 02:30=5 03:00=6 03:00=6"), "nothing has changed")
+	d.has(high, "28 23:30", 1, 2, 3, 4, 5, 6, 7, 8)
+}
+
+func TestADailyCounterIsRefused(t *testing.T) {
+	d := newDesk(t, oneMeter("", ""))
+	d.refuses(steady(d, 2000, func(row int, _ float64) float64 { return float64(row%288) / 100 }), "starts again every day")
+}

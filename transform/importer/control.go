@@ -51,7 +51,7 @@ func (j *job) managersOf(c *column, step time.Duration) []check.Manager {
 	}
 	limit := j.Limits.PerStep(c.meter, step)
 	return append([]check.Manager{
-		rule("ETD counter", c.meter.String(), counter{limit, step}, &check.Remove{},
+		rule(counterRule, c.meter.String(), counter{limit, step}, &check.Remove{},
 			&check.Record{Assessment: "bad", Meaning: "the reading dipped, spiked or fell, and was removed"}),
 		rule("ETD limit", c.meter.Diff(), withinLimit(limit),
 			&check.Record{Assessment: "indeterminate", Meaning: fmt.Sprintf("the rise is below 0 or over %s %s", data.Amount(limit), c.meter.Unit())}),
@@ -65,6 +65,9 @@ func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) 
 		if err := c.checkKind(j.Limits.PerStep(c.meter, t.grid.Step)); err != nil {
 			return nil, err
 		}
+		if c.isAmounts() && !slices.ContainsFunc(columns, func(other *column) bool { return !data.IsNull(other.values[0]) }) {
+			table.Padding = 1
+		}
 		table.Variables = append(table.Variables, &check.Variable{Name: c.name, Values: slices.Clone(c.values), Attributes: c.attributes})
 	}
 	for i, c := range columns {
@@ -74,6 +77,9 @@ func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) 
 			managers = slices.DeleteFunc(slices.Clone(managers), func(m check.Manager) bool { _, is := m.Checker.Value.(counter); return is })
 		}
 		if err := table.Run(managers, v); err != nil {
+			return nil, err
+		}
+		if err := c.checkRemoved(table.Findings); err != nil {
 			return nil, err
 		}
 		if t.made[data.RawPrefix+c.name] = store.Floats(c.values); store.Floats(v.Values).Equal(store.Floats(c.values)) {
@@ -116,6 +122,18 @@ func (t *homeTable) keepForeignDiffs(diffs *check.Variable) error {
 		}
 	}
 	return cmp.Or(errDiffs, errReadings)
+}
+
+const counterRule = "ETD counter"
+
+// checkRemoved refuses readings of which the default rule leaves little, such as those of a counter that starts again each day.
+func (c *column) checkRemoved(findings []check.Finding) error {
+	for _, f := range findings {
+		if _, all := data.Sum(c.cells); f.Manager == counterRule && f.Variable == c.name && f.Changed >= 100 && 2*f.Changed > all {
+			return fmt.Errorf("%s falls back in %d of its %d readings, first at %s; a counter that starts again every day is no meter reading", c.name, f.Changed, all, f.First)
+		}
+	}
+	return nil
 }
 
 // checkKind refuses values that are plainly of another kind or unit than the import says.

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -54,6 +56,8 @@ type home struct {
 	// Writing it gives these.
 	grid    data.Grid
 	changed bool
+	// wasEmpty says that it had no rows before, and so no step to choose its project by.
+	wasEmpty bool
 }
 
 func (h *home) String() string {
@@ -65,13 +69,13 @@ func (h *home) String() string {
 
 func (j *job) homeOf(d *delivery, name, project string) (*home, error) {
 	supplier := cmp.Or(j.Supplier, d.Supplier, d.Name)
-	name = cmp.Or(j.Home, name)
+	name, project = strings.ToValidUTF8(cmp.Or(j.Home, name), "?"), strings.ToValidUTF8(project, "?")
 	h := j.byKey[keyOf(supplier, name)]
 	if h == nil {
 		if len(j.homes) == store.MaxHouseholds {
 			return nil, fmt.Errorf("the files have over %d homes; is the home's column the right one?", store.MaxHouseholds)
 		}
-		h = &home{supplier: supplier, name: strings.Clone(name), project: strings.Clone(cmp.Or(j.Project, project, supplier))}
+		h = &home{supplier: supplier, name: strings.Clone(name), project: strings.Clone(cmp.Or(j.Project, project))}
 		j.homes, j.byKey[keyOf(h.supplier, h.name)] = append(j.homes, h), h
 	}
 	return h, nil
@@ -105,6 +109,11 @@ func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table)
 	if j.Home != "" && !d.Home.Columns.IsZero() {
 		return fmt.Errorf("it has a column per home, and %q names only one", j.Home)
 	}
+	if d.byFileName && j.Home == "" {
+		if err := j.claimName(d); err != nil {
+			return err
+		}
+	}
 	g := &gatherer{j, d, map[string][]*series{}, map[*series]*home{}, map[string]string{}}
 	err := table.Parse(ctx, d.Columns, func(rows *ingest.Rows) error {
 		j.countRows(d, rows)
@@ -114,6 +123,20 @@ func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table)
 		err = fmt.Errorf("it has no rows for import %s", d.Name)
 	}
 	return err
+}
+
+// periodsInPath are what sorts one home's files into folders, such as 2023/07.
+var periodsInPath = regexp.MustCompile(`(?i)(^|/)(?:19|20)\d\d(?:[-_/ ]?q?\d\d?){0,2}$`)
+
+// claimName refuses files of one name in two folders, which may well be two homes.
+func (j *job) claimName(d *delivery) error {
+	key, folder := keyOf(d.Name, d.home), path.Clean(periodsInPath.ReplaceAllString(path.Dir(d.file.Name), "$1"))
+	folder = path.Join(path.Dir(folder), undated(stem(folder)))
+	if other, taken := j.folders[key]; taken && other != folder {
+		return fmt.Errorf("its name makes it home %q, as does that of a file in %s; import each with its own --home, or give the import a home with a path", d.home, other)
+	}
+	j.folders[key], d.report.Notes = folder, append(d.report.Notes, fmt.Sprintf("as home %q, by the file's name", d.home))
+	return nil
 }
 
 func (j *job) countRows(d *delivery, rows *ingest.Rows) {

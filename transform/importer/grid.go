@@ -10,16 +10,19 @@ import (
 	"github.com/etd-explorer/etd/data/ingest"
 )
 
-// stepFor returns the longest of the ETD's steps that divides the spacing of a home's busiest variable.
+// stepFor returns the longest of the ETD's steps that divides each spacing of a home's busiest variable.
 func stepFor(all []*points) time.Duration {
 	busiest := slices.MaxFunc(all, func(a, b *points) int { return len(a.stamps) - len(b.stamps) })
-	spacing := busiest.parts[busiest.origins[len(busiest.origins)/2].part].spacing
-	if spacing == 0 {
-		spacing, _ = spacingOf(busiest.stamps)
+	spacings := make([]time.Duration, len(busiest.parts))
+	for _, o := range busiest.origins {
+		spacings[o.part] = busiest.parts[o.part].spacing
+	}
+	if slices.Max(spacings) == 0 {
+		spacings[0], _ = spacingOf(busiest.stamps)
 	}
 	step := data.BaseStep
 	for _, longer := range data.Steps() {
-		if spacing > 0 && spacing%longer == 0 {
+		if slices.Max(spacings) > 0 && !slices.ContainsFunc(spacings, func(spacing time.Duration) bool { return spacing%longer != 0 }) {
 			step = longer
 		}
 	}

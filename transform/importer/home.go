@@ -24,8 +24,11 @@ type homeTable struct {
 // writeHome stages a home's table, unless the delivery changes nothing in it.
 func (j *job) writeHome(h *home) error {
 	all, err := j.loadPoints(h)
-	if err != nil || len(all) == 0 {
+	if err != nil || len(all) == 0 && !h.isNew {
 		return err
+	} else if len(all) == 0 {
+		// It has a place in the index, so that a run counts it as a home without values.
+		return store.WriteFile(j.staging.Mapped().HouseholdPath(h.id), []store.NamedColumn{{Name: data.ReadingDate, Column: store.Ints(store.Time, []data.Stamp{})}})
 	}
 	t, step := &homeTable{home: h, made: map[string]*store.Column{}, tests: map[string][]data.Test{}}, stepFor(all)
 	if !h.isNew {
@@ -36,7 +39,7 @@ func (j *job) writeHome(h *home) error {
 		if maps.Copy(t.tests, t.stored.Tests()); t.stored.Grid.Len > 1 {
 			step = t.stored.Grid.Step
 		}
-		h.grid, h.grid.Step = t.stored.Grid, step
+		h.grid, h.grid.Step, h.wasEmpty = t.stored.Grid, step, t.stored.Grid.Len == 0
 	}
 	var variables []*placed
 	for _, p := range all {
@@ -184,7 +187,7 @@ type column struct {
 	// name is that of the readings, or for amounts that of the Diffs.
 	name   string
 	values []float64
-	// fresh has the rows that this delivery added or replaced.
+	// fresh has the rows that this delivery added, also as gaps, or replaced.
 	fresh []bool
 }
 
@@ -262,6 +265,7 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 		row, old := offset+i, before[i]
 		switch {
 		case data.IsNull(v):
+			c.fresh[row] = c.fresh[row] || i > 0 && data.IsNull(old) && (t.stored == nil || !(data.Period{First: t.stored.Grid.Start, Last: t.stored.Grid.Last()}).Holds(t.grid.At(row)))
 		case data.IsNull(old):
 			c.values[row], c.fresh[row] = v, true
 		case !differ(v, old) || g.rough && (atEnd(g.cells, i) || atEnd(before, i)):

@@ -90,6 +90,8 @@ type job struct {
 	spool   spool
 	homes   []*home
 	byKey   map[homeKey]*home
+	// folders has where the files are that gave a home its name.
+	folders map[homeKey]string
 	books   []*workbook
 	tables  []*plainTable
 }
@@ -97,7 +99,7 @@ type job struct {
 // Run imports the files. It changes nothing unless all of them can be imported, and never changes the files themselves.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	start := time.Now()
-	j := &job{Options: options, byKey: map[homeKey]*home{}, report: newReport(options.DryRun)}
+	j := &job{Options: options, byKey: map[homeKey]*home{}, folders: map[homeKey]string{}, report: newReport(options.DryRun)}
 	defer j.close()
 	for i := range j.Imports {
 		if err := j.Imports[i].Validate(); err != nil {
@@ -167,7 +169,7 @@ func (j *job) stage() (err error) {
 	}
 	_, err = os.Stat(j.Folders.Mapped)
 	j.made = err != nil
-	if j.staging, err = j.Folders.StageMapped(); err == nil {
+	if j.staging, err = store.StageFolder(j.Folders.Mapped); err == nil {
 		j.spool = spool{path: j.staging.SidePath("spool"), budget: spoolBytes}
 	}
 	return err
@@ -232,21 +234,24 @@ func (j *job) writeMapped(ctx context.Context) error {
 	if err := cmp.Or(err, errors.Join(problems...), j.spool.close()); err != nil {
 		return err
 	}
-	index.addHomes(j.homes)
+	index.addHomes(j.homes, j.books)
 	if err := index.mergeBooks(j.books); err != nil {
 		return err
 	}
 	for _, h := range j.homes {
+		if h.grid.Len == 0 {
+			j.report.WithoutValues = append(j.report.WithoutValues, h.id)
+		}
 		switch {
-		case h.isNew && h.changed:
+		case h.isNew:
 			j.report.Added = append(j.report.Added, h.id)
 		case h.changed:
 			j.report.Changed = append(j.report.Changed, h.id)
-		case !h.isNew:
+		default:
 			j.report.Unchanged = append(j.report.Unchanged, h.id)
 		}
 	}
-	if index.rows == 0 {
+	if index.rows == 0 || len(j.homes) > 0 && len(j.report.WithoutValues) == len(j.homes) {
 		return errors.New("the files have no values of any home")
 	} else if !index.changed && len(j.report.Changed) == 0 {
 		return nil

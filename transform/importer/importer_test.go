@@ -18,7 +18,9 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/importer"
+	"github.com/etd-explorer/etd/transform/pipeline"
 )
 
 func TestAgainLaterAndInConflict(t *testing.T) {
@@ -278,4 +280,64 @@ func TestQualityControlOfAHome(t *testing.T) {
 	d.has("raw_CO2", "12:00", 400, 9999, 600, 900)
 	// The file is compared with what was delivered, and not with what the rules made of it.
 	d.imports("a.csv", "nothing has changed")
+}
+
+func TestInterpolationIsCountedAndPaddingIsNotMissing(t *testing.T) {
+	d := newDesk(t, oneMeter("", "values: energy", "quality: {managers: [{name: Holes, checker: CheckMissing, handlers: [LinearInterp]}, {checker: CheckMissing, handlers: [FailPipeline]}]}"))
+	d.imports(d.rows("a.csv", "2023-07-01", "12:15=1 12:30= 12:45=2"), "changed 1 value removed or replaced by Holes; 1.5 kWh more", "3 values of "+high+": 4.5 kWh")
+}
+
+func TestSignsTellRegistersApart(t *testing.T) {
+	d := newDesk(t, "imports: [{name: s, time: {column: t}, variables: [{name: "+high+", column: v, when: {r: A+}}, {name: ElektriciteitTerugleveringHoog, column: v, when: {r: A-}}]}]")
+	d.imports(d.write("a.csv", "t,r,v\n2023-07-01 12:00,A+,1\n2023-07-01 12:00,A-,5\n2023-07-01 12:05,A+,2\n2023-07-01 12:05,A-,5\nTotal 2023,,13\n"), "1 row without a time")
+	d.has(high, "12:00", 1, 2)
+}
+
+func TestAWorkbooksCellsKeepTheirType(t *testing.T) {
+	day := storetest.Start.Time()
+	d := newDesk(t, oneMeter(`time_of_day: h, format: "%d|%m|%Y %H"`, "values: energy", `decimal: ","`))
+	d.imports(d.workbook("a.xlsx", []any{"t", "h", "v"}, []any{day, 1, 1.234}, []any{day, 2, "0,5"}, []any{"01|06|2023", 3, 2}))
+	d.has(highDiff, "2023-06-01 00:00", 0, 1.234, 0.5, 2)
+
+	d = newDesk(t, oneMeter("", "values: energy, input_units: Wh"))
+	d.refuses(d.workbook("a.xlsx", []any{"t", "v"}, []any{"2023-06-01 01:00", "1.200"}, []any{"2023-06-01 02:00", "40"}), "decimals or thousands")
+	d.refuses(d.write("a.csv", "t;v\n2023-06-01 01:00;1.200\n2023-06-01 02:00;2.000\n"), "decimals or thousands")
+}
+
+const byColumn = "imports: [{name: s, time: {column: t}, home: {column: id}, variables: [{name: Gasgebruik, column: v}]}]\n"
+
+func TestHomesWithoutValuesCount(t *testing.T) {
+	d := newDesk(t, byColumn+"assertions: homes_with_values >= 90")
+	d.imports(d.write("a.csv", "id,t,v\na,2023-07-01 12:00,\nb,2023-07-01 12:00,1\nb,2023-07-01 12:05,1.1\nb,2023-07-01 12:10,1.2\n"), "added 2 households", "found no values of 1 household: 1")
+	file, _ := pipeline.Open(".")
+	options, _ := file.Options("")
+	if _, err := transform.Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), "homes_with_values is 50") {
+		t.Errorf("the run gave %v", err)
+	}
+	d.imports(d.write("b.csv", "id,t,v\na,2023-07-01 12:00,1\na,2023-07-01 13:00,2\n"), "extended 1 household")
+	d.wantIndex("a 2; b 1", data.SupplierHouseholdID, data.ProjectID)
+	d.refuses(d.write("c.csv", "id,t,v\nZo\xeb,2023-07-01 12:00,1\n"), "line 2", "not UTF-8")
+}
+
+func TestAWorkbookPlacesItsOwnHomes(t *testing.T) {
+	d := newDesk(t, byColumn)
+	d.write("in/a.csv", "id,t,v\na,2023-07-01 12:00,1\nb,2023-07-01 12:00,1\nc,2023-07-01 12:00,1\n")
+	d.write("in/read me.txt", "Dear reader, here are three homes.")
+	d.workbook("in/meta.xlsx", []any{"HuisId", "ProjectId"}, []any{"a", "north"}, []any{"b", "south"})
+	d.imports("in", "passed over in/read me.txt")
+	d.wantIndex("north 1; south 2; s 3", data.SupplierProjectID, data.ProjectID)
+	d.imports(d.workbook("later.xlsx", []any{"HuisId", "ProjectId"}, []any{"c", "north"}))
+	d.refuses(d.workbook("later.xlsx", []any{"HuisId", "ProjectId"}, []any{"c", "south"}), `is "south", and was "north"`)
+	d.imports(d.workbook("other.xlsx", []any{"HuisId", "Dataleverancier", "Meenemen"}, []any{"a", "another", 0}), "nothing has changed")
+	d.wantIndex("1 true; 2 true; 1 true", data.ProjectID, data.Include)
+}
+
+func TestFileNamesAsHomes(t *testing.T) {
+	d := newDesk(t, strings.Replace(oneMeter("", ""), "home: {name: h}", "", 1))
+	for _, name := range []string{"two/anna/P1e.csv", "two/bob/P1e.csv", "one/2023/P1e-2023-7-01-2023-8-01.csv", "one/2024/P1e (1).csv", "one/meter_1019990105.csv", "one/meter_1020010203.csv"} {
+		d.rows(name, "2023-07-01", "12:00=5 12:05=6")
+	}
+	d.refuses("two", `home "P1e", as does that of a file in two/anna`)
+	d.imports("one")
+	d.wantIndex("P1e; meter_1019990105; meter_1020010203", data.SupplierHouseholdID)
 }

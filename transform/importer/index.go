@@ -20,6 +20,9 @@ type index struct {
 	changed bool
 	byID    map[int64]int
 	byKey   map[homeKey]int
+	// projects is made when the first home needs one.
+	projects    map[projectKey]int64
+	lastProject int64
 }
 
 func (j *job) readIndex() (*index, error) {
@@ -132,34 +135,63 @@ type projectKey struct {
 	step time.Duration
 }
 
-// projectsOf finds the ids that the projects of some homes have already.
-func (x *index) projectsOf(homes []*home) (ids map[projectKey]int64, next int64) {
-	ids, next = map[projectKey]int64{}, 1
-	wanted, seen := map[homeKey]bool{}, map[int64]bool{}
-	for _, h := range homes {
-		wanted[keyOf(h.supplier, h.project)] = true
+// stepOf is 0 for a home without rows.
+func (x *index) stepOf(row int) time.Duration {
+	if h := x.job.byKey[keyOf(x.get(data.Supplier, row), x.get(data.SupplierHouseholdID, row))]; h != nil && h.grid.Len > 0 {
+		return h.grid.Step
 	}
-	for row := range x.rows {
-		project, has := x.id(data.ProjectID, row)
-		key := keyOf(x.get(data.Supplier, row), x.get(data.SupplierProjectID, row))
-		if next = max(next, project+1); !has || !wanted[key] || seen[project] {
-			continue
-		}
-		id, _ := x.id(data.HouseholdID, row)
-		if frame, err := x.openStored(id); err == nil {
-			frame.Close()
-			seen[project], ids[projectKey{key, frame.Grid.Step}] = true, cmp.Or(ids[projectKey{key, frame.Grid.Step}], project)
-		}
+	id, _ := x.id(data.HouseholdID, row)
+	frame, err := x.openStored(id)
+	if err != nil {
+		return 0 // a run reports it
 	}
-	return ids, next
+	defer frame.Close()
+	return frame.Grid.Step * time.Duration(min(frame.Grid.Len, 1))
 }
 
-func (x *index) addHomes(homes []*home) {
-	homes = slices.DeleteFunc(slices.Clone(homes), func(h *home) bool { return !h.isNew || !h.changed })
-	if len(homes) == 0 {
+func (x *index) projectKeyOf(row int, step time.Duration) projectKey {
+	return projectKey{keyOf(x.get(data.Supplier, row), x.get(data.SupplierProjectID, row)), step}
+}
+
+// findProjects notes each project under its step, and under 0 for the homes that have none yet.
+func (x *index) findProjects() {
+	if x.projects != nil {
 		return
 	}
-	projects, next := x.projectsOf(homes)
+	x.projects = map[projectKey]int64{}
+	seen := map[int64]bool{}
+	for row := range x.rows {
+		if project, has := x.id(data.ProjectID, row); has && !seen[project] {
+			step := x.stepOf(row)
+			seen[project], x.lastProject = step > 0, max(x.lastProject, project)
+			for _, key := range []projectKey{x.projectKeyOf(row, step), x.projectKeyOf(row, 0)} {
+				x.projects[key] = cmp.Or(x.projects[key], project)
+			}
+		}
+	}
+}
+
+// join puts a home in the project that its supplier's project id and its step stand for.
+func (x *index) join(row int) {
+	key, anyStep := x.projectKeyOf(row, x.stepOf(row)), x.projectKeyOf(row, 0)
+	if _, known := x.projects[key]; !known {
+		x.lastProject++
+		x.projects[key], x.projects[anyStep] = x.lastProject, cmp.Or(x.projects[anyStep], x.lastProject)
+	}
+	x.set(data.ProjectID, row, strconv.FormatInt(x.projects[key], 10))
+}
+
+func (x *index) addHomes(homes []*home, books []*workbook) {
+	if !slices.ContainsFunc(homes, func(h *home) bool { return h.isNew || h.wasEmpty }) {
+		return
+	}
+	// Those that had no rows must not vouch for the step of the project that they waited in.
+	for _, h := range homes {
+		if h.wasEmpty {
+			x.set(data.ProjectID, x.byID[h.id], "")
+		}
+	}
+	x.findProjects()
 	// The columns and kinds are those of etdmap's index.
 	for _, field := range []store.Field{
 		{Name: data.SupplierHouseholdID, Kind: store.Text}, {Name: data.HouseholdID, Kind: store.Int}, {Name: data.SupplierProjectID, Kind: store.Text},
@@ -167,23 +199,33 @@ func (x *index) addHomes(homes []*home) {
 	} {
 		x.need(field.Name, field.Kind)
 	}
-	rows := append(count(x.rows), slices.Repeat([]int32{-1}, len(homes))...)
+	added := slices.DeleteFunc(slices.Clone(homes), func(h *home) bool { return !h.isNew })
+	rows, first, listed := append(count(x.rows), slices.Repeat([]int32{-1}, len(added))...), x.rows, map[homeKey]string{}
 	for i := range x.columns {
 		x.columns[i].Column = x.columns[i].Take(rows)
 	}
-	first := x.rows
+	for _, b := range books {
+		for _, cells := range b.rows {
+			key := keyOf(cmp.Or(x.Supplier, cells[data.Supplier]), cells[data.SupplierHouseholdID])
+			listed[key] = cmp.Or(listed[key], cells[data.SupplierProjectID])
+		}
+	}
 	x.rows = len(rows)
-	for i, h := range homes {
-		key, row := projectKey{keyOf(h.supplier, h.project), h.grid.Step}, first+i
-		if _, known := projects[key]; !known {
-			projects[key], next = next, next+1
-		}
+	for i, h := range added {
+		project, _ := lookUp(listed, h)
 		for name, text := range map[string]string{
-			data.SupplierHouseholdID: h.name, data.HouseholdID: strconv.FormatInt(h.id, 10), data.SupplierProjectID: h.project,
-			data.ProjectID: strconv.FormatInt(projects[key], 10), data.Supplier: h.supplier, data.Include: "true",
+			data.SupplierHouseholdID: h.name, data.HouseholdID: strconv.FormatInt(h.id, 10), data.SupplierProjectID: cmp.Or(h.project, project, h.supplier),
+			data.Supplier: h.supplier, data.Include: "true",
 		} {
-			x.set(name, row, text)
+			x.set(name, first+i, text)
 		}
-		x.byID[h.id], x.byKey[keyOf(h.supplier, h.name)] = row, row
+		x.byID[h.id], x.byKey[keyOf(h.supplier, h.name)] = first+i, first+i
+	}
+	for _, hasRows := range []bool{true, false} {
+		for _, h := range homes {
+			if (h.isNew || h.wasEmpty) && hasRows == (h.grid.Len > 0) {
+				x.join(x.byID[h.id])
+			}
+		}
 	}
 }

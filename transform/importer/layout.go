@@ -22,6 +22,7 @@ type layout struct {
 	// home and project are fixed, unless homeText or projectText index Texts.
 	home, project         string
 	homeText, projectText int
+	byFileName            bool
 	zeroWhen              selection
 	notes                 []string
 }
@@ -79,10 +80,11 @@ func (b *binder) selection(selector Selector) selection {
 func (b *binder) has(names Names) bool { return ingest.Find(b.Header, names) != nil }
 
 // datesInName are what makes this month's export differ from the last.
-var datesInName = regexp.MustCompile(`[-_ ]*(?:19|20)\d\d(?:(?:[-_.]\d\d?){1,2}|[01]\d[0-3]\d)([-_ .]|$)| ?\(\d+\)$`)
+var datesInName = regexp.MustCompile(`(?:^|[-_ ]+|(\pL))(?:19|20)\d\d(?:(?:[-_.]\d\d?){1,2}|[01]\d[0-3]\d)([-_ .]|$)| ?\(\d+\)$`)
 
-func undated(file string) string {
-	return strings.Trim(datesInName.ReplaceAllString(stem(file), "$1"), "-_ ")
+// undated takes out two dates that follow each other in two goes.
+func undated(name string) string {
+	return strings.Trim(datesInName.ReplaceAllString(datesInName.ReplaceAllString(name, "$1$2"), "$1$2"), "-_ ")
 }
 
 func stem(name string) string { return strings.TrimSuffix(path.Base(name), path.Ext(name)) }
@@ -101,15 +103,13 @@ func (b *binder) source(s Source, file, otherwise string, optional bool) (id str
 
 // bind finds the header. Its error is an ingest.ErrNoColumn if the sheet is of another kind.
 func (i *Import) bind(table *ingest.Table, file string) (*layout, error) {
-	at := table.HeaderWith(i.Time.Column)
-	if at < 0 {
-		widest := slices.MaxFunc(append([][]string{nil}, table.Top...), func(a, b []string) int { return len(a) - len(b) })
-		return nil, fmt.Errorf("%w: %w", ingest.ErrNoColumn, data.Unknown(i.Time.Column[0], widest))
+	if err := table.FindHeader(i.Time.Column); err != nil {
+		return nil, err
 	}
-	table.UseHeader(at)
 	b := &binder{Table: table, layout: &layout{}, used: map[int]bool{}}
 	b.Decimal, b.Times = i.Decimal, []ingest.TimeColumn{{Date: b.column(i.Time.Column), Clock: b.column(i.Time.OfDay), Format: i.Time.Format}}
-	b.home, b.homeText = b.source(i.Home, file, cmp.Or(undated(file), i.Name), i.builtIn)
+	b.home, b.homeText = b.source(i.Home, file, cmp.Or(undated(stem(file)), i.Name), i.builtIn)
+	b.byFileName = b.homeText < 0 && i.Home.Name == "" && i.Home.Path.IsZero() && i.Home.Columns.IsZero()
 	b.project, b.projectText = b.source(i.Project, file, "", i.builtIn)
 	if !i.builtIn || !slices.ContainsFunc(slices.Collect(maps.Keys(i.ZeroWhen)), func(name string) bool { return !b.has(Names{name}) }) {
 		b.zeroWhen = b.selection(i.ZeroWhen)

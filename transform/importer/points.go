@@ -104,9 +104,10 @@ func (j *job) appendSeries(all *points, s *series) error {
 	if own.spacing == 0 && len(p.stamps) > 0 && (opens || p.kind == Energy || p.kind == Power) {
 		return fmt.Errorf("%s: one row does not show how long a step of %s is; give the import a step", s.from.name, p.Name)
 	}
-	for i := 0; i < len(p.stamps) && opens; i++ {
-		p.stamps[i] = p.stamps[i].Add(own.spacing)
+	if p.splitByPace(opens); opens {
+		p.closeSteps()
 	}
+	all.parts = p.parts
 	if p.keep(func(i int) bool { return !data.IsNull(p.values[i]) }); all.stamps == nil {
 		all.stamps, all.values, all.origins = p.stamps, p.values, p.origins
 	} else {
@@ -172,40 +173,6 @@ func count(n int) []int32 {
 		numbers[i] = int32(i)
 	}
 	return numbers
-}
-
-// spacingOf returns the usual time between some stamps, as a round figure if it is near one.
-func spacingOf(stamps []data.Stamp) (spacing time.Duration, ordered bool) {
-	const sample = 2000
-	up, down := 0, 0
-	for i := 1; i < len(stamps); i++ {
-		if stamps[i] > stamps[i-1] {
-			up++
-		} else if stamps[i] < stamps[i-1] {
-			down++
-		}
-	}
-	if ordered = 10*min(up, down) <= up+down; !ordered {
-		stamps = slices.Sorted(slices.Values(stamps))
-	}
-	var gaps []time.Duration
-	for i := 1; i < len(stamps); i += 1 + len(stamps)/sample/2*2 {
-		if gap := time.Duration(stamps[i] - stamps[i-1]).Abs(); gap > 0 {
-			gaps = append(gaps, gap)
-		}
-	}
-	if len(gaps) == 0 {
-		return 0, ordered
-	}
-	// Below the median, since missing rows only make gaps longer.
-	slices.Sort(gaps)
-	spacing = gaps[len(gaps)/3]
-	for _, unit := range []time.Duration{time.Hour, data.BaseStep, time.Minute, time.Second} {
-		if round := spacing.Round(unit); (spacing - round).Abs() <= spacing/10 {
-			return round, ordered
-		}
-	}
-	return spacing, ordered
 }
 
 func (p *points) sort() {

@@ -55,7 +55,7 @@ func TestRealExportsKeepTheirTotals(t *testing.T) {
 			path, config := storetest.Real(t, "exports", name), ""
 			if c.perKWh > 1 {
 				var err error
-				config, err = importer.Suggest(t.Context(), path)
+				config, err = importer.Suggest(t.Context(), nil, path)
 				storetest.Must(t, err)
 			}
 			d, want := newDesk(t, config), ownTotal(t, path, c.separator, c.readings, c.picks)/c.perKWh
@@ -80,7 +80,7 @@ func TestRealExportsKeepTheirTotals(t *testing.T) {
 func TestSuggestionsAgreeWithTheBuiltInImports(t *testing.T) {
 	for _, name := range []string{"dsmrreader-data-export-hour.csv", "homewizard_2022-09_15min_elec.csv"} {
 		path := storetest.Real(t, "exports", name)
-		draft, err := importer.Suggest(t.Context(), path)
+		draft, err := importer.Suggest(t.Context(), nil, path)
 		storetest.Must(t, err)
 		if want, got := newDesk(t, "").imports(path).Totals, newDesk(t, draft).imports(path).Totals; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v, from\n%s", name, got, want, draft)
@@ -91,7 +91,7 @@ func TestSuggestionsAgreeWithTheBuiltInImports(t *testing.T) {
 func TestSuggestALongFile(t *testing.T) {
 	d := newDesk(t, "")
 	file := d.write("levering.csv", "Meetdata\n\nWoning;Datum;Tijd;Levering: \"dal\" (Wh);PV [W];Opmerking\na;1-7-2023;12:15;1000;400;\nb;1-7-2023;12:15;10;0;x\na;1-7-2023;12:30;1250;800;\nb;1-7-2023;12:30;20;0;\n")
-	draft, err := importer.Suggest(t.Context(), file)
+	draft, err := importer.Suggest(t.Context(), nil, file)
 	storetest.Must(t, err)
 	d.write("pipeline.yaml", draft)
 	d.imports(file, "added 2 households")

@@ -25,6 +25,8 @@ type Report struct {
 	Added     []int64 `json:"added"`
 	Changed   []int64 `json:"changed"`
 	Unchanged []int64 `json:"unchanged"`
+	// WithoutValues are those of them for which the files have only empty cells.
+	WithoutValues []int64 `json:"without_values"`
 	// Totals has what the homes gained. Known counts the values that they had already.
 	Totals []Total `json:"totals"`
 	Known  int     `json:"known"`
@@ -42,7 +44,7 @@ type Report struct {
 // newReport has empty lists, so that its JSON has no null.
 func newReport(dryRun bool) *Report {
 	return &Report{
-		PassedOver: []string{}, Added: []int64{}, Changed: []int64{}, Unchanged: []int64{}, Totals: []Total{}, Adjustments: []*Adjustment{}, Written: []string{},
+		PassedOver: []string{}, Added: []int64{}, Changed: []int64{}, Unchanged: []int64{}, WithoutValues: []int64{}, Totals: []Total{}, Adjustments: []*Adjustment{}, Written: []string{},
 		DryRun: dryRun, totals: map[string]map[int64]Total{},
 	}
 }
@@ -100,7 +102,7 @@ type Adjustment struct {
 	// Rows counts the files' rows. It is 0 for what was done on the grid.
 	Rows   int `json:"rows"`
 	Values int `json:"values"`
-	// Amounts has the energy or volume that was dropped, by meter.
+	// Amounts has the energy or volume that was lost, by meter. It is below 0 for what interpolation added.
 	Amounts map[string]float64 `json:"amounts,omitempty"`
 	// First says where it happened first.
 	First string `json:"first"`
@@ -114,7 +116,7 @@ func (r *Report) adjustment(why reason, f *feed, values int, amount float64) *Ad
 		at, r.Adjustments = len(r.Adjustments), append(r.Adjustments, &Adjustment{reason: why, Amounts: map[string]float64{}, lines: map[*delivery][]uint64{}})
 	}
 	a := r.Adjustments[at]
-	if a.Values += values; why.Effect == Dropped && f != nil && f.kind == Energy {
+	if a.Values += values; f != nil && f.kind == Energy && (why.Effect == Dropped || strings.HasPrefix(why.Why, byRule)) {
 		a.Amounts[f.name] += amount
 	}
 	return a
@@ -152,10 +154,16 @@ func (r *Report) countKnown(values int) {
 	r.Known += values
 }
 
+const byRule = "removed or replaced by "
+
 func (r *Report) addFinding(f check.Finding, where string) {
 	example := func() string { return fmt.Sprintf("%s, %s, %s", where, f.Variable, f.First) }
 	if f.Changed > 0 {
-		r.adjustCells(reason{Changed, "removed or replaced by " + f.Manager}, nil, f.Changed, 0, example)
+		var of *feed
+		if v := data.Describe(f.Variable); v.Role == data.RoleDiff {
+			of = &feed{target: target{name: v.Meter.String(), kind: Energy}}
+		}
+		r.adjustCells(reason{Changed, byRule + f.Manager}, of, f.Changed, f.Lost, example)
 	}
 	if flagged := f.Failed - f.Changed - len(f.Dropped); flagged > 0 {
 		r.adjustCells(reason{Flagged, "by " + f.Manager}, nil, flagged, 0, example)
@@ -235,7 +243,7 @@ func (a *Adjustment) String() string {
 	}
 	text := fmt.Sprintf("%s %s %s", a.Effect, strings.Join(counts, " with "), a.Why)
 	for _, name := range slices.Sorted(maps.Keys(a.Amounts)) {
-		text += fmt.Sprintf("; %s %s of %s", data.Exact(a.Amounts[name]), data.Describe(name).Unit, name)
+		text += fmt.Sprintf("; %s %s %s of %s", data.Exact(math.Abs(a.Amounts[name])), data.Describe(name).Unit, map[bool]string{true: "more", false: "less"}[a.Amounts[name] < 0], name)
 	}
 	return text + "; first at " + a.First
 }
@@ -271,9 +279,9 @@ func (r *Report) Summary() (lines []string) {
 		}
 		lines = append(lines, text)
 	}
-	for i, ids := range [][]int64{r.Added, r.Changed, r.Unchanged} {
+	for i, ids := range [][]int64{r.Added, r.Changed, r.Unchanged, r.WithoutValues} {
 		if len(ids) > 0 {
-			lines = append(lines, fmt.Sprintf("%s %s: %s", []string{"added", "extended", "no change in"}[i], data.Count(len(ids), "household"), data.Some(ids)))
+			lines = append(lines, fmt.Sprintf("%s %s: %s", []string{"added", "extended", "no change in", "found no values of"}[i], data.Count(len(ids), "household"), data.Some(ids)))
 		}
 	}
 	switch {

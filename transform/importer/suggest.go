@@ -18,8 +18,8 @@ import (
 )
 
 // Suggest drafts a pipeline file's imports from the first rows of some files, with an entry for each different header.
-// Comments mark what the rows cannot show.
-func Suggest(ctx context.Context, paths ...string) (string, error) {
+// Comments mark what the rows cannot show. If the file has imports already, it gives only entries to add to those.
+func Suggest(ctx context.Context, existing []Import, paths ...string) (string, error) {
 	scratch, err := os.MkdirTemp("", "etd-import")
 	if err != nil {
 		return "", err
@@ -33,7 +33,7 @@ func Suggest(ctx context.Context, paths ...string) (string, error) {
 				return nil
 			}
 			return sheet.Blame(file.Name, reader.Read(ctx, file, func(s *sheet.Sheet) error {
-				d, err := newDraft(ctx, file.Name, s)
+				d, err := newDraft(ctx, s)
 				if d != nil && !slices.ContainsFunc(drafts, func(other *draft) bool { return slices.Equal(other.Header, d.Header) }) {
 					drafts = append(drafts, d)
 				}
@@ -44,10 +44,12 @@ func Suggest(ctx context.Context, paths ...string) (string, error) {
 	if err == nil && drafts == nil {
 		err = fmt.Errorf("found no table with a column of dates in %s; etd reads %s", strings.Join(paths, ", "), ingest.Extensions)
 	}
-	text, taken := "imports:\n", map[string]int{}
+	text, number := map[bool]string{true: "imports:\n"}[len(existing) == 0], 0
 	for _, d := range drafts {
-		if taken[d.name]++; taken[d.name] > 1 {
-			d.name += "-" + strconv.Itoa(taken[d.name])
+		// The name becomes the supplier's, which exports can have, and a file's name may be a home's id.
+		for d.name == "" || slices.ContainsFunc(existing, func(i Import) bool { return strings.EqualFold(i.Name, d.name) }) {
+			number++
+			d.name = "supplier-" + strconv.Itoa(number)
 		}
 		text += d.write()
 	}
@@ -70,15 +72,14 @@ type draft struct {
 }
 
 var (
-	timeOfDay  = regexp.MustCompile(`^\d\d?:\d\d(:\d\d)?$`)
-	numberLike = regexp.MustCompile(`^[-+]?[\d.,' ]*\d([eE][-+]?\d+)?$`)
-	timeWord   = regexp.MustCompile(`(?i)time|date|datum|tijd|stamp|epoch`)
-	homeWord   = regexp.MustCompile(`(?i)^(ean|huis|home|house|woning|klant|customer|meter|device|site|serial|id)[ _-]?(id|code|nr|no|number|nummer|name|naam|leverancier|bsv)?$`)
-	numbered   = regexp.MustCompile(`^(\D*)\d+$`)
-	notInName  = regexp.MustCompile(`[^a-z0-9]+`)
+	timeOfDay = regexp.MustCompile(`^\d\d?:\d\d(:\d\d)?$`)
+	timeWord  = regexp.MustCompile(`(?i)time|date|datum|tijd|stamp|epoch`)
+	homeWord  = regexp.MustCompile(`(?i)^(ean|huis|home|house|woning|klant|customer|meter|device|site|serial|id)[ _-]?(id|code|nr|no|number|nummer|name|naam|leverancier|bsv)?$`)
+	numbered  = regexp.MustCompile(`^(\D*)\d+$`)
+	notInName = regexp.MustCompile(`[^a-z0-9]+`)
 )
 
-func newDraft(ctx context.Context, file string, s *sheet.Sheet) (*draft, error) {
+func newDraft(ctx context.Context, s *sheet.Sheet) (*draft, error) {
 	table, err := ingest.Open(s)
 	if err != nil {
 		return nil, err
@@ -88,7 +89,6 @@ func newDraft(ctx context.Context, file string, s *sheet.Sheet) (*draft, error) 
 	if !d.findHeader() {
 		return nil, nil //nolint:nilnil // A workbook may have other sheets.
 	}
-	d.name = cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(undated(file)), "-"), "-"), "supplier")
 	columns := ingest.Columns{}
 	for column, name := range d.Header {
 		switch cells := d.cells(column); {
@@ -98,7 +98,7 @@ func newDraft(ctx context.Context, file string, s *sheet.Sheet) (*draft, error) 
 		case d.home < 0 && homeWord.MatchString(name):
 			d.home = column
 		case timeWord.MatchString(name) && all(cells, ingest.IsMoment):
-		case all(cells, numberLike.MatchString):
+		case all(cells, ingest.IsNumber):
 			d.numbers = append(d.numbers, column)
 		case d.register < 0 && len(distinct(cells)) > 1 && len(distinct(cells)) <= data.NumMeters && slices.ContainsFunc(cells, func(c string) bool { return guessVariable(c) != "" }):
 			d.register = column
@@ -134,7 +134,7 @@ func (d *draft) findHeader() bool {
 			d.date = -1
 			for column := 0; column < min(len(header), len(d.Top[at])) && len(header) > 1; column++ {
 				// A number can pass for a date, so it needs a header that says so.
-				if cell := d.Top[at][column]; d.date < 0 && header[column] != "" && ingest.IsMoment(cell) && (timeWord.MatchString(header[column]) || !numberLike.MatchString(cell)) {
+				if cell := d.Top[at][column]; d.date < 0 && header[column] != "" && ingest.IsMoment(cell) && (timeWord.MatchString(header[column]) || !ingest.IsNumber(cell)) {
 					d.date = column
 				}
 			}
@@ -169,7 +169,7 @@ func quote(text string) string { return strconv.QuoteToGraphic(strings.ToValidUT
 func (d *draft) line(format string, args ...any) { fmt.Fprintf(d, "    "+format+"\n", args...) }
 
 func (d *draft) write() string {
-	fmt.Fprintf(d, "  - name: %s\n", quote(d.name))
+	fmt.Fprintf(d, "  - name: %s # name the supplier before the first import, since homes are known by it\n", d.name)
 	d.line("time:")
 	d.line("  column: %s", quote(d.Header[d.date]))
 	if d.clock >= 0 {

@@ -120,7 +120,10 @@ func (x *index) find(cells map[string]string, byName map[string][]int) (int, err
 		}
 		return -1, nil
 	}
-	rows := byName[strings.ToLower(name)]
+	rows := slices.DeleteFunc(slices.Clone(byName[keyOf("", name).name]), func(row int) bool {
+		theirs := x.get(data.Supplier, row)
+		return supplier != "" && theirs != "" && !strings.EqualFold(theirs, supplier)
+	})
 	// Each of these narrows the homes of that name, as long as one is left.
 	for _, other := range [][2]string{{data.Supplier, supplier}, {data.HouseholdID, cells[data.HouseholdID]}, {data.SupplierProjectID, cells[data.SupplierProjectID]}} {
 		fitting := slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return !strings.EqualFold(x.get(other[0], row), other[1]) })
@@ -143,7 +146,7 @@ func (x *index) find(cells map[string]string, byName map[string][]int) (int, err
 func (x *index) mergeBooks(books []*workbook) error {
 	byName := map[string][]int{}
 	for row := 0; row < x.rows && len(books) > 0; row++ {
-		name := strings.ToLower(x.get(data.SupplierHouseholdID, row))
+		name := keyOf("", x.get(data.SupplierHouseholdID, row)).name
 		byName[name] = append(byName[name], row)
 	}
 	var problems []error
@@ -158,7 +161,7 @@ func (x *index) mergeBooks(books []*workbook) error {
 			if seen[row] = b.lines[i]; err != nil {
 				problems = append(problems, fmt.Errorf("%s, line %d: %w", b.name, b.lines[i], err))
 			} else if row < 0 {
-				x.report.adjustRow(reason{Dropped, "about a home that has no data yet"}, b.delivery, b.lines[i], nil, 0)
+				x.report.adjustRow(reason{Dropped, "about a home that has no data yet, or is another supplier's"}, b.delivery, b.lines[i], nil, 0)
 			} else {
 				merged += x.mergeRow(b, i, row, &clash)
 			}
@@ -176,16 +179,23 @@ func (x *index) mergeRow(b *workbook, i, row int, clash *conflicts) (changed int
 			old, _ = indexText(name, old)
 		}
 		// Who a home is to its supplier stays, so that its next delivery finds it.
-		if text == "" || text == old || old != "" && (name == data.Supplier || data.IsSupplierID(name)) {
+		isProject := name == data.SupplierProjectID
+		if text == "" || text == old || isProject && strings.EqualFold(text, old) || old != "" && !isProject && (name == data.Supplier || data.IsSupplierID(name)) {
 			continue
 		}
-		if old != "" && !b.isReview {
+		// An import that knew no project gave it the supplier's name.
+		if old != "" && !b.isReview && (!isProject || old != x.get(data.Supplier, row)) {
 			clash.add(func() string { return fmt.Sprintf("line %d: %s is %q, and was %q", b.lines[i], name, text, old) })
 			if x.OnConflict != Replace {
 				x.report.adjustRow(kept, b.delivery, b.lines[i], nil, 0)
 				continue
 			}
 			x.report.adjustRow(replaced, b.delivery, b.lines[i], nil, 0)
+		}
+		if isProject && old != "" && b.rows[i][data.ProjectID] == "" {
+			x.findProjects()
+			x.set(name, row, text)
+			x.join(row)
 		}
 		x.set(name, row, text)
 		changed++

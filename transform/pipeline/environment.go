@@ -21,7 +21,7 @@ type Environment struct {
 	// Aggregate is by default the file's aggregate folder, with a hyphen and the name after it.
 	Aggregate component.Path `yaml:"aggregate,omitempty"`
 	Settings  `yaml:",inline"`
-	// Promotions are the runs whose settings were pinned here. The last is in force, under the environment's own.
+	// Promotions are the runs whose settings were pinned here. The last is in force, over the environment's own.
 	Promotions []Promotion `yaml:"promotions,omitempty"`
 }
 
@@ -60,6 +60,14 @@ func (e *Environment) pin(s Settings) Settings {
 	return s
 }
 
+// Pinned returns the id of the run whose settings are in force in an environment, if any.
+func (f *File) Pinned(environment string) string {
+	if e := f.Environments[environment]; e != nil && len(e.Promotions) > 0 {
+		return e.Promotions[len(e.Promotions)-1].Run
+	}
+	return ""
+}
+
 // EnvironmentNames lists them in order.
 func (f *File) EnvironmentNames() []string { return slices.Sorted(maps.Keys(f.Environments)) }
 
@@ -93,7 +101,6 @@ func (f *File) sharesOutputs(name string) bool {
 }
 
 // Promote pins a run's settings to an environment, which it adds if need be, and saves the file.
-// Settings of the environment's own that would overrule them go into its history first.
 func (f *File) Promote(r *runs.Record, environment string, now time.Time) error {
 	options, err := transform.RecordedOptions(r)
 	switch {
@@ -108,11 +115,6 @@ func (f *File) Promote(r *runs.Record, environment string, now time.Time) error 
 		f.Environments = map[string]*Environment{}
 	}
 	e, at := cmp.Or(f.Environments[environment], &Environment{}), now.UTC().Format(time.DateTime)+" UTC"
-	if own := e.Run; own.Method != "" || len(own.Columns)+len(own.Intervals)+len(e.Limits) > 0 || e.Review != "" {
-		s := e.over(e.pin(f.Settings))
-		e.Promotions = append(e.Promotions, Promotion{"by hand", at, "", s.Run.Method, s.Run.Columns, s.Run.Intervals, s.Limits, s.Review})
-	}
-	e.Run.Method, e.Run.Columns, e.Run.Intervals, e.Limits, e.Review = "", nil, nil, nil, ""
 	e.Promotions = append(e.Promotions, Promotion{r.ID(), at, r.Version, options.Method, options.Meters, options.Intervals, options.Limits, component.Path(options.Review)})
 	f.Environments[environment] = e
 	return f.Save(f.Path, false)

@@ -71,7 +71,7 @@ func (h History) Find(id string) (*runs.Record, error) {
 // pinnedTo lists the environments in which a run's settings are in force.
 func (h History) pinnedTo(r *runs.Record) (names []string) {
 	for _, name := range h.file.EnvironmentNames() {
-		if e := h.file.Environments[name]; e != nil && len(e.Promotions) > 0 && e.Promotions[len(e.Promotions)-1].Run == r.ID() {
+		if h.file.Pinned(name) == r.ID() {
 			names = append(names, name)
 		}
 	}

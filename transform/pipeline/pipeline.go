@@ -13,12 +13,15 @@ import (
 	"slices"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/backtest"
+	"github.com/etd-explorer/etd/transform/features"
 	"github.com/etd-explorer/etd/transform/importer"
 )
 
@@ -34,8 +37,9 @@ type File struct {
 	Timezone data.Zone  `yaml:"timezone,omitempty"`
 	Settings `yaml:",inline"`
 
-	Imports      []importer.Import       `yaml:"imports,omitempty"`
-	Environments map[string]*Environment `yaml:"environments,omitempty"`
+	Imports        []importer.Import       `yaml:"imports,omitempty"`
+	Environments   map[string]*Environment `yaml:"environments,omitempty"`
+	features.Steps `yaml:",inline"`
 
 	// Path is where the file is, or would be if Exists is false.
 	Path   string `yaml:"-"`
@@ -181,7 +185,7 @@ func (f *File) Options(environment string) (transform.Options, error) {
 		if err != nil {
 			return transform.Options{}, err
 		}
-		if s, folders.Aggregate = e.over(e.pin(s)), f.aggregateOf(environment); f.sharesOutputs(environment) {
+		if s, folders.Aggregate = e.pin(e.over(s)), f.aggregateOf(environment); f.sharesOutputs(environment) {
 			return transform.Options{}, fmt.Errorf("%s: environment %s needs an aggregate folder of its own, and %s is another's too", f.Path, environment, folders.Aggregate)
 		}
 	}
@@ -206,6 +210,26 @@ func (f *File) folders() store.Folders {
 // ImportOptions returns those of an import of some files. The environments share the mapped folder, so theirs do not count.
 func (f *File) ImportOptions(files ...string) importer.Options {
 	return importer.Options{Files: files, Folders: f.folders(), Imports: f.Imports, Clock: f.Clock, Limits: f.Limits}
+}
+
+// FeatureOptions returns those of a feature table, but for its dates and its output.
+func (f *File) FeatureOptions(dataset transform.Options) (features.Options, error) {
+	options := features.Options{
+		Steps: f.Steps, Timezone: f.Timezone, Dataset: dataset, Clock: f.Clock,
+		CacheFolder: filepath.Join(filepath.Dir(f.Path), ".cache", "sources"), Settings: map[string]string{"on_invalid": string(cmp.Or(f.OnInvalid, features.Warn))},
+	}
+	// As it would be saved, the file has references where a secret could be.
+	content, err := f.document.Save(f, filepath.Dir(f.Path), false)
+	var lists map[string]yaml.Node
+	if err := cmp.Or(err, yaml.Unmarshal(content, &lists)); err != nil {
+		return options, fmt.Errorf("%s: %w", f.Path, err)
+	}
+	for _, name := range []string{"sources", "source_validators", "transformers", "validators"} {
+		for i, entry := range lists[name].Content {
+			options.Settings[fmt.Sprintf("%s %02d", name, i+1)] = component.OneLine(entry)
+		}
+	}
+	return options, nil
 }
 
 // Check reports what loading cannot: files that are not there, and folders that clash.

@@ -111,7 +111,7 @@ func examples(t testing.TB) (contents []string) {
 
 // plain is what a pipeline is, without how its file was written.
 func plain(t *testing.T, f *pipeline.File) string {
-	bare := &pipeline.File{Folders: f.Folders, Stations: f.Stations, Clock: f.Clock, Timezone: f.Timezone, Settings: f.Settings, Imports: f.Imports, Environments: f.Environments}
+	bare := &pipeline.File{Folders: f.Folders, Stations: f.Stations, Clock: f.Clock, Timezone: f.Timezone, Settings: f.Settings, Imports: f.Imports, Environments: f.Environments, Steps: f.Steps}
 	path := filepath.Join(filepath.Dir(f.Path), "plain.yaml")
 	storetest.Must(t, bare.Save(path, false))
 	return readFile(t, path)

@@ -50,3 +50,15 @@ assertions:
 # environments:
 #   trial:
 #     run: {method: analog}
+
+# The table that 'etd features' builds.
+# sources:
+#   - class: EtdSource
+#     params: {columns: [Netuitwisseling, ZonopwekBruto]}
+#   - class: CalendarSource
+#     params: {country: NL, holidays: binary, weekday: number}
+# transformers:
+#   - {class: ResampleTransformer, params: {freq: 1h}}
+#   - {class: LagTransformer, params: {columns: Netuitwisseling, lags: [1, 7], freq: day}}
+# validators:
+#   - {class: CoverageValidator, params: {columns: Netuitwisseling, min_coverage: 0.9}}

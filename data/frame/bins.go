@@ -1,0 +1,193 @@
+package frame
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Stat is a way to sum up the values in a period.
+type Stat string
+
+// The stats. Direction is the mean of angles, as vectors.
+const (
+	Mean      Stat = "mean"
+	Sum       Stat = "sum"
+	Min       Stat = "min"
+	Max       Stat = "max"
+	First     Stat = "first"
+	Last      Stat = "last"
+	Median    Stat = "median"
+	Direction Stat = "direction"
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (s *Stat) UnmarshalText(text []byte) error {
+	known := []Stat{Mean, Sum, Min, Max, First, Last, Median, Direction}
+	if *s = Stat(strings.ToLower(strings.TrimSpace(string(text)))); !slices.Contains(known, *s) {
+		return fmt.Errorf("%q is not one of %v", text, known)
+	}
+	return nil
+}
+
+// Fitting returns a stat if it makes sense of the column's values, and else First.
+func (c *Column) Fitting(stat Stat) Stat {
+	if c.IsNumber() || stat == Last || c.Kind == store.Time && (stat == Min || stat == Max) {
+		return stat
+	}
+	return First
+}
+
+// periods returns when each value starts and ends. Ends is nil if all last the column's Step. Without a step, a value lasts
+// the larger of the shortest of the four steps before it and of the four after, so that a gap stays a gap.
+func (c *Column) periods() (starts, ends []data.Stamp, values []float64) {
+	if c.Step > 0 {
+		return c.Stamps, c.Ends, c.Values
+	}
+	const around = 4
+	starts, values = c.Present()
+	shortest := func(from, to int) (step data.Stamp) {
+		for i := max(from, 0); i < min(to, len(starts)-1); i++ {
+			if next := starts[i+1] - starts[i]; step == 0 || next < step {
+				step = next
+			}
+		}
+		return step
+	}
+	ends = make([]data.Stamp, len(starts))
+	for i, start := range starts {
+		if ends[i] = start + max(shortest(i-around, i), shortest(i, i+around), 1); i+1 < len(starts) {
+			ends[i] = min(ends[i], starts[i+1])
+		}
+	}
+	return starts, ends, values
+}
+
+// End returns when the last value's period ends, or data.NoStamp if there is none.
+func (c *Column) End() data.Stamp {
+	starts, ends, _ := c.periods()
+	if len(starts) == 0 {
+		return data.NoStamp
+	} else if ends == nil {
+		return starts[len(starts)-1].Add(c.Step)
+	}
+	return ends[len(ends)-1]
+}
+
+// Binning says how values go into periods.
+type Binning struct {
+	// Edges has the periods' starts, and then the end of the last.
+	Edges []data.Stamp
+	// Coverage is the share of a period that its values must cover, or it is null.
+	Coverage float64
+	// OnlyStarts gives a value that is longer than the periods only to the first of them.
+	OnlyStarts bool
+}
+
+// bin is what the values in one period add up to. Times are in nanoseconds.
+type bin struct {
+	covered                     data.Stamp
+	from, to                    int
+	weighted, amount, low, high float64
+}
+
+// Bin returns a series for each stat. A mean is weighted by time, and an amount is shared among the periods that it overlaps.
+func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
+	starts, ends, values := c.periods()
+	step, results := data.Stamp(c.Step), make([][]float64, len(stats))
+	for i := range results {
+		results[i] = data.Nulls(len(b.Edges) - 1)
+	}
+	if len(starts) == 1 && step == 0 {
+		// A value by itself fills the period that it is in.
+		at, _ := slices.BinarySearch(b.Edges, starts[0]+1)
+		starts, ends = b.Edges[max(at-1, 0):][:1], b.Edges[min(at, len(b.Edges)-1):][:1]
+	}
+	endOf := func(i int) data.Stamp {
+		if ends == nil {
+			return starts[i] + step
+		}
+		return ends[i]
+	}
+	for row, first := 0, 0; row+1 < len(b.Edges); row++ {
+		from, to := b.Edges[row], b.Edges[row+1]
+		for first < len(starts) && (endOf(first) <= from || b.OnlyStarts && starts[first] < from) {
+			first++
+		}
+		sum := bin{from: first, low: math.Inf(1), high: math.Inf(-1)}
+		for sum.to = first; sum.to < len(starts) && starts[sum.to] < to; sum.to++ {
+			v, start, end := values[sum.to], starts[sum.to], endOf(sum.to)
+			if data.IsNull(v) {
+				continue
+			}
+			part, overlap := v, end-start
+			if start < from || end > to {
+				if overlap = min(end, to) - max(start, from); !b.OnlyStarts {
+					part *= float64(overlap) / float64(end-start)
+				}
+			}
+			sum.covered, sum.weighted, sum.amount = sum.covered+overlap, sum.weighted+v*float64(overlap), sum.amount+part
+			if v < sum.low {
+				sum.low = v
+			}
+			if v > sum.high {
+				sum.high = v
+			}
+		}
+		first = max(first, sum.to-1)
+		for i := 0; i < len(stats) && sum.covered > 0 && float64(sum.covered) >= b.Coverage*float64(to-from); i++ {
+			results[i][row] = sum.stat(stats[i], c.Nature, values[sum.from:sum.to])
+		}
+	}
+	return results
+}
+
+func (b *bin) stat(stat Stat, nature Nature, values []float64) float64 {
+	switch {
+	case stat == Sum:
+		return tidy(b.amount)
+	case stat == Min || b.low == b.high:
+		return b.low
+	case stat == Max:
+		return b.high
+	case stat == Direction || stat == Mean && nature == Angle:
+		return MeanAngle(values)
+	case stat == Mean:
+		return tidy(b.weighted / float64(b.covered))
+	case stat == Median:
+		return data.Quantile(data.Sorted(values), 0.5)
+	case stat == First:
+		return data.SkipNulls(values)[0]
+	}
+	for data.IsNull(values[len(values)-1]) {
+		values = values[:len(values)-1]
+	}
+	return values[len(values)-1]
+}
+
+// tidy takes off what adding decimals in binary leaves behind, where a float has the digits to spare.
+func tidy(v float64) float64 {
+	if size := math.Abs(v); size < 1e4 && size > 1e-4 {
+		return data.Round12(v)
+	}
+	return v
+}
+
+// MeanAngle averages degrees as vectors of one length, so 350 and 10 give 0. It is null if they cancel out.
+func MeanAngle(degrees []float64) float64 {
+	var east, north float64
+	for _, v := range degrees {
+		if !data.IsNull(v) {
+			sin, cos := math.Sincos(v * math.Pi / 180)
+			east, north = east+sin, north+cos
+		}
+	}
+	if math.Hypot(east, north) < 1e-9 {
+		return data.Null()
+	}
+	return data.Round10(math.Mod(data.Round10(math.Atan2(east, north)*180/math.Pi)+360, 360))
+}

@@ -1,0 +1,173 @@
+package source
+
+import (
+	"cmp"
+	"encoding/xml"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/web"
+)
+
+type document struct {
+	XMLName xml.Name
+	Reasons []string     `xml:"Reason>text"`
+	Series  []timeSeries `xml:"TimeSeries"`
+}
+
+type timeSeries struct {
+	BusinessType string   `xml:"businessType"`
+	Contract     string   `xml:"contract_MarketAgreement.type"`
+	Auction      int      `xml:"classificationSequence_AttributeInstanceComponent.position"`
+	Currency     string   `xml:"currency_Unit.name"`
+	Consumer     string   `xml:"outBiddingZone_Domain.mRID"`
+	Fuel         string   `xml:"MktPSRType>psrType"`
+	Curve        string   `xml:"curveType"`
+	Periods      []period `xml:"Period"`
+}
+
+type period struct {
+	Start      string `xml:"timeInterval>start"`
+	End        string `xml:"timeInterval>end"`
+	Resolution string `xml:"resolution"`
+	Points     []struct {
+		Position int      `xml:"position"`
+		Price    *float64 `xml:"price.amount"`
+		Quantity *float64 `xml:"quantity"`
+	} `xml:"Point"`
+}
+
+// priceColumn takes the main day-ahead auction alone.
+func (t *timeSeries) priceColumn() string {
+	if cmp.Or(t.Contract, "A01") != "A01" || t.Auction > 1 || cmp.Or(t.Currency, "EUR") != "EUR" {
+		return ""
+	}
+	return "price"
+}
+
+var fuels = map[string]string{
+	"B01": "biomass", "B02": "lignite", "B03": "coal_gas", "B04": "gas", "B05": "hard_coal", "B06": "oil", "B07": "oil_shale", "B08": "peat", "B09": "geothermal",
+	"B10": "pumped_storage", "B11": "run_of_river", "B12": "reservoir", "B13": "marine", "B14": "nuclear", "B15": "other_renewable", "B16": "solar", "B17": "waste",
+	"B18": "wind_offshore", "B19": "wind_onshore", "B20": "other", "B25": "storage",
+}
+
+// generationColumn leaves out what a plant consumes.
+func (t *timeSeries) generationColumn(suffix string) string {
+	if t.Consumer != "" {
+		return ""
+	}
+	return "generation_" + cmp.Or(fuels[t.Fuel], notInName.ReplaceAllString(strings.ToLower(t.Fuel), "")) + suffix
+}
+
+// readDocument returns an acknowledgement with its reason as the error, unless that says only that there is no data.
+func readDocument(answer []byte) (*document, error) {
+	d := &document{}
+	if err := xml.Unmarshal(answer, d); err != nil || !strings.HasSuffix(d.XMLName.Local, "_MarketDocument") {
+		return nil, errors.New("ENTSO-E answered with something other than its documents, as it does when it is down; try again later")
+	}
+	if reason := strings.Join(d.Reasons, "; "); strings.HasPrefix(d.XMLName.Local, "Acknowledgement") && !strings.Contains(reason, "No matching data found") {
+		return d, fmt.Errorf("ENTSO-E refused the request: %.300s", reason)
+	}
+	return d, nil
+}
+
+// stretch is a value that holds from one moment up to another, in a series of some resolution.
+type stretch struct {
+	from, to   data.Stamp
+	resolution time.Duration
+	value      float64
+}
+
+var resolutions = map[string]frame.Freq{"PT15M": {Count: 15, Unit: "min"}, "PT30M": {Count: 30, Unit: "min"}, "PT60M": frame.Hourly, "PT1H": frame.Hourly, "P1D": {Count: 1, Unit: "d"}, "P7D": {Count: 7, Unit: "d"}}
+
+// readStretches returns those in a range by column. Prices come as whole local days, so a reply may have more.
+func readStretches(answer []byte, within web.Range, zone *time.Location, column func(*timeSeries) string) (map[string][]stretch, error) {
+	d, err := readDocument(answer)
+	if err != nil {
+		return nil, err
+	}
+	found := map[string][]stretch{}
+	for i := range d.Series {
+		t, name := &d.Series[i], column(&d.Series[i])
+		for j := 0; j < len(t.Periods) && name != ""; j++ {
+			stretches, err := t.Periods[j].stretches(t.Curve == "A03", zone)
+			if err != nil {
+				return nil, fmt.Errorf("ENTSO-E's answer cannot be read: %w", err)
+			}
+			for _, s := range stretches {
+				if s.from, s.to = max(s.from, within.From), min(s.to, within.To); s.from < s.to {
+					found[name] = append(found[name], s)
+				}
+			}
+		}
+	}
+	return found, nil
+}
+
+// stretches has a point last one step or, if the curve omits repeats, up to the next point or the period's end.
+func (p *period) stretches(omitsRepeats bool, zone *time.Location) (all []stretch, err error) {
+	const layout, mostPoints = "2006-01-02T15:04Z07:00", 40_000
+	start, errStart := time.Parse(layout, p.Start)
+	end, errEnd := time.Parse(layout, p.End)
+	step, known := resolutions[p.Resolution]
+	if errStart != nil || errEnd != nil || !known {
+		return nil, fmt.Errorf("it has a period from %.20q to %.20q in steps of %.20q", p.Start, p.End, p.Resolution)
+	}
+	for _, point := range p.Points {
+		value := cmp.Or(point.Price, point.Quantity)
+		if value == nil || !data.IsFinite(*value) || point.Position < 1 || point.Position > mostPoints {
+			return nil, fmt.Errorf("the period from %s has a point without a value or a position", p.Start)
+		}
+		all = append(all, stretch{step.Move(data.StampOf(start), point.Position-1, zone), step.Move(data.StampOf(start), point.Position, zone), step.Length(), *value})
+	}
+	slices.SortFunc(all, func(a, b stretch) int { return cmp.Compare(a.from, b.from) })
+	for i := range all {
+		next := data.StampOf(end)
+		if i+1 < len(all) {
+			next = min(next, all[i+1].from)
+		}
+		if all[i].to = min(all[i].to, next); omitsRepeats {
+			all[i].to = next
+		}
+	}
+	return slices.DeleteFunc(all, func(s stretch) bool { return s.from == data.NoStamp }), nil
+}
+
+// columnOf has the finest resolution that is in use, up to an hour, and repeats the coarser values in it.
+func columnOf(name string, stretches []stretch, preferFine bool) *frame.Column {
+	const finest = 15 * time.Minute
+	c := frame.Numbers(name, nil, nil, time.Hour)
+	if len(stretches) == 0 {
+		return c
+	}
+	first, last := stretches[0].from, stretches[0].to
+	for _, s := range stretches {
+		first, last = min(first, s.from), max(last, s.to)
+	}
+	grid := data.Grid{Start: first.Floor(time.Hour), Step: finest}
+	chosen := make([]*stretch, grid.Row(last-1)+1)
+	for i := range stretches {
+		s := &stretches[i]
+		for row := grid.Row(s.from); row <= grid.Row(s.to-1); row++ {
+			if other := chosen[row]; other == nil || other.resolution != s.resolution && (s.resolution < other.resolution) == preferFine {
+				chosen[row] = s
+			}
+		}
+	}
+	for _, s := range chosen {
+		if s != nil {
+			c.Step = min(c.Step, s.resolution)
+		}
+	}
+	for row := 0; row < len(chosen); row += int(c.Step / finest) {
+		if chosen[row] != nil {
+			c.Stamps, c.Values = append(c.Stamps, grid.At(row)), append(c.Values, chosen[row].value)
+		}
+	}
+	return c
+}

@@ -1,0 +1,220 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"net/http"
+	"net/url"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"golang.org/x/time/rate"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/ingest"
+	"github.com/etd-explorer/etd/data/web"
+)
+
+// OpenMeteo is hourly weather from Open-Meteo: as it was forecast, as it is forecast now, or as it turned out.
+type OpenMeteo struct {
+	Latitude  *float64               `yaml:"latitude"`
+	Longitude *float64               `yaml:"longitude"`
+	Columns   component.List[string] `yaml:"columns,omitempty,flow"`
+	// API is previous_runs, forecast or archive. With the first, a row has the forecasts for 1 to Horizon days later.
+	API      string    `yaml:"api"`
+	Horizon  int       `yaml:"horizon"`
+	Model    string    `yaml:"model,omitempty"`
+	Timezone data.Zone `yaml:"timezone,omitempty"`
+	Prefix   string    `yaml:"prefix,omitempty"`
+	BaseURL  string    `yaml:"base_url,omitempty"`
+}
+
+const previousRuns = "previous_runs"
+
+var (
+	meteoAddresses = map[string]string{
+		previousRuns: "https://previous-runs-api.open-meteo.com/v1/forecast", "forecast": "https://api.open-meteo.com/v1/forecast", "archive": "https://archive-api.open-meteo.com/v1/archive",
+	}
+	meteoColumns = strings.Fields("temperature_2m rain showers snowfall relative_humidity_2m dew_point_2m apparent_temperature precipitation " +
+		"weather_code surface_pressure pressure_msl cloud_cover wind_speed_10m wind_direction_10m")
+	meteoVariable = regexp.MustCompile(`^[a-z][a-zA-Z0-9_]{1,60}$`)
+	// The service stamps these at the end of the hour that they are the sum, the mean or the highest of.
+	meteoSums     = regexp.MustCompile(`^(precipitation|rain|showers|snowfall|sunshine_duration|(et0_fao_)?evapotranspiration)$`)
+	meteoPastHour = regexp.MustCompile(`(_radiation|_irradiance|^precipitation_probability|^wind_gusts_10m)$`)
+
+	openMeteo = web.Service{
+		Name: "Open-Meteo", Limits: []*rate.Limiter{web.Limit(600, time.Minute), web.Limit(5000, time.Hour), web.Limit(10_000, data.Day)},
+		Wait: func(r web.Reply) time.Duration {
+			window, _, _ := strings.Cut(meteoReason(r.Body), " ")
+			return map[string]time.Duration{"Minutely": 60 * web.FirstWait, "Hourly": time.Hour, "Daily": data.Day}[window]
+		},
+	}
+)
+
+// Validate implements the loader's check.
+func (s *OpenMeteo) Validate() error {
+	const longestLead = 7 // days
+	for _, name := range s.Columns {
+		if !meteoVariable.MatchString(name) {
+			return fmt.Errorf("%q is not the name of a variable, such as temperature_2m", name)
+		}
+	}
+	switch {
+	case s.Latitude == nil || s.Longitude == nil || !onEarth(*s.Latitude, *s.Longitude):
+		return errors.New("it needs a latitude and a longitude, in degrees")
+	case meteoAddresses[s.API] == "":
+		return fmt.Errorf("the api is previous_runs, forecast or archive, and not %q", s.API)
+	case s.Horizon < 1 || s.Horizon >= longestLead:
+		return fmt.Errorf("the horizon is from 1 to %d days; the service has no older forecast that a row could have known", longestLead-1)
+	}
+	return nil
+}
+
+// wanted is a column, and the variable that it has the values of, from some time later.
+type wanted struct {
+	*frame.Column
+	variable string
+	later    time.Duration
+}
+
+// wanted takes, for k days later, the forecast made k+1 days before that. One made k days before would
+// stem from the row's own hour, and so from a model run that had not been published by then.
+func (s *OpenMeteo) wanted() (all []wanted) {
+	names := s.Columns
+	if names == nil {
+		names = meteoColumns
+	}
+	for _, name := range names {
+		w := wanted{Column: frame.Numbers(prefixed(s.Prefix, name), nil, nil, time.Hour), variable: name}
+		switch {
+		case meteoSums.MatchString(name):
+			w.later, w.Nature = time.Hour, frame.Amount
+		case meteoPastHour.MatchString(name):
+			w.later = time.Hour
+		case strings.HasPrefix(name, "wind_direction"):
+			w.Nature = frame.Angle
+		}
+		for days := 1; days <= s.Horizon && s.API == previousRuns; days++ {
+			all = append(all, wanted{w.Named(fmt.Sprintf("%s_d+%d", w.Name, days)), fmt.Sprintf("%s_previous_day%d", name, days+1), w.later + time.Duration(days)*data.Day})
+		}
+		if s.API != previousRuns {
+			all = append(all, w)
+		}
+	}
+	return all
+}
+
+// Fetch implements Source.
+func (s *OpenMeteo) Fetch(ctx context.Context, r *Request) (Series, error) {
+	if _, err := Inherit(s.Timezone, r.Timezone, time.UTC); cmp.Or(s.Validate(), err) != nil {
+		return Series{}, cmp.Or(s.Validate(), err)
+	}
+	all, variables, nearest, furthest := s.wanted(), []string(nil), time.Duration(math.MaxInt64), time.Duration(0)
+	for _, w := range all {
+		variables, nearest, furthest = append(variables, w.variable), min(nearest, w.later), max(furthest, w.later)
+	}
+	// In any other zone, the service gives all hours today's offset.
+	values := url.Values{
+		"latitude": {strconv.FormatFloat(*s.Latitude, 'f', -1, 64)}, "longitude": {strconv.FormatFloat(*s.Longitude, 'f', -1, 64)},
+		"hourly": {strings.Join(variables, ",")}, "timezone": {"GMT"}, "wind_speed_unit": {"ms"},
+	}
+	if model := cmp.Or(s.Model, map[string]string{previousRuns: "jma_seamless"}[s.API]); model != "" {
+		values.Set("models", model)
+	}
+	service, end := address(s.BaseURL, "ETD_OPENMETEO_URL", meteoAddresses[s.API]), r.End.Add(furthest)
+	if s.API == "archive" {
+		end = min(end, data.StampOf(r.Cache.Now)) // it refuses days to come
+	}
+	err := r.Cache.Each(ctx, web.Query{
+		Name: "openmeteo", Settings: s.API + " " + service + "?" + values.Encode(), MostDays: 92,
+		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
+			return askMeteo(ctx, service, values, days, len(variables))
+		},
+		Use: func(answer []byte, within web.Range) (bool, error) { return useMeteo(answer, within, all) },
+	}, r.Start.Add(nearest), end)
+	var columns []*frame.Column
+	var lacking []string
+	for _, w := range all {
+		if columns = append(columns, w.Column); len(data.SkipNulls(w.Within(r.Start, r.End).Values)) == 0 {
+			lacking = append(lacking, w.Name)
+		}
+	}
+	if lacking != nil && err == nil {
+		r.Note("Open-Meteo has no values in this period of " + data.Some(lacking))
+	}
+	return Of(columns...), err
+}
+
+func askMeteo(ctx context.Context, service string, values url.Values, days web.Range, variables int) ([]byte, error) {
+	values = maps.Clone(values)
+	values["start_date"], values["end_date"] = []string{days.From.Time().Format(time.DateOnly)}, []string{(days.To - 1).Time().Format(time.DateOnly)}
+	// Each 10 variables over two weeks count as one call.
+	weight := max(float64(variables)/10, 1) * max(time.Duration(days.To-days.From).Hours()/(14*24), 1)
+	reply, err := openMeteo.Ask(ctx, web.Request{Address: service, Values: values, Weight: int(math.Ceil(weight))})
+	if err != nil || reply.Status == http.StatusOK {
+		return reply.Body, err
+	} else if reason := meteoReason(reply.Body); reason != "" {
+		return nil, fmt.Errorf("Open-Meteo refused the request: %.300s", reason)
+	}
+	return nil, openMeteo.Refusal(reply)
+}
+
+func meteoReason(body []byte) string {
+	const longest = 4096 // of a refusal
+	var refusal struct{ Reason string }
+	_ = json.Unmarshal(body[:min(len(body), longest)], &refusal) // any other reply has no reason
+	return refusal.Reason
+}
+
+// useMeteo adds an answer's hours to the columns, or on an error to none. An answer that ends in nulls counts as empty, since more may come.
+func useMeteo(answer []byte, within web.Range, all []wanted) (empty bool, err error) {
+	var reply struct {
+		Offset int                        `json:"utc_offset_seconds"`
+		Units  map[string]string          `json:"hourly_units"`
+		Hourly map[string]json.RawMessage `json:"hourly"`
+	}
+	var times []string
+	if json.Unmarshal(answer, &reply) != nil || json.Unmarshal(reply.Hourly["time"], &times) != nil {
+		return false, errors.New("the answer of Open-Meteo has no hours")
+	}
+	stamps := make([]data.Stamp, len(times))
+	for row, text := range times {
+		t, err := time.Parse("2006-01-02T15:04", text)
+		if stamps[row] = data.StampOf(t).Add(-time.Duration(reply.Offset) * time.Second); err != nil || row > 0 && stamps[row] <= stamps[row-1] {
+			return false, fmt.Errorf("the answer of Open-Meteo has the hour %.20q out of place", text)
+		}
+	}
+	parts := make([]*frame.Column, len(all))
+	for i, w := range all {
+		var cells []*float64
+		if json.Unmarshal(reply.Hourly[w.variable], &cells) != nil || len(cells) != len(stamps) {
+			return false, fmt.Errorf("the answer of Open-Meteo lacks %s", w.variable)
+		}
+		values, null := make([]float64, len(cells)), data.Null()
+		for row, cell := range cells {
+			values[row] = *cmp.Or(cell, &null)
+		}
+		if unit := reply.Units[w.variable]; ingest.Quantity(unit) == "speed" {
+			_ = (&ingest.Units{Input: unit}).Convert(values, "m/s") // both are speeds
+		}
+		parts[i] = frame.Numbers("", stamps, values, 0).Within(within.From, within.To)
+	}
+	empty = true
+	for i, w := range all {
+		for _, stamp := range parts[i].Stamps {
+			w.Stamps = append(w.Stamps, stamp.Add(-w.later))
+		}
+		n := len(parts[i].Values)
+		w.Values, empty = append(w.Values, parts[i].Values...), empty && (n == 0 || data.IsNull(parts[i].Values[n-1]))
+	}
+	return empty, nil
+}

@@ -1,0 +1,341 @@
+package source
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/ingest"
+	"github.com/etd-explorer/etd/data/sheet"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// maxCells is 2 GiB of values in the files that are read together.
+const maxCells = 1 << 28
+
+var usualTimeColumns = []string{"datetime", frame.TimeName, "time", "timestamp", "utcTimeStamp", "date"}
+
+// rowReader reads the rows of a source's files.
+type rowReader struct {
+	*Files
+	issueColumn string
+	by          []string
+	note        func(string)
+	// own are the columns as the files call them, and fields as the table does.
+	own    []store.Field
+	fields []*frame.Column
+}
+
+func (r *rowReader) keyOf(value func(name string) string) (key frame.Key) {
+	for _, name := range r.by {
+		key = append(key, frame.KeyPart{Name: name, Value: value(name)})
+	}
+	return key
+}
+
+func (r *rowReader) timeNames() []string {
+	if r.TimeColumn == "" {
+		return usualTimeColumns
+	}
+	return []string{r.TimeColumn}
+}
+
+// eachTable visits the sheets of a file that have the time column. A file without an extension is CSV.
+func (r *rowReader) eachTable(ctx context.Context, f file, visit func(name string, t *ingest.Table) error) error {
+	scratch, err := os.MkdirTemp("", "etd-source")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(scratch)
+	return sheet.Walk(ctx, f.path, scratch, func(in sheet.File, _ bool) error {
+		reader := cmp.Or[sheet.Reader](ingest.ReaderFor(in.Name), &sheet.CSV{})
+		if text, is := reader.(*sheet.CSV); is {
+			text.Separator = r.Separator
+		}
+		used, misfit := false, errors.New("it is empty")
+		err := reader.Read(ctx, in, func(s *sheet.Sheet) error {
+			t, err := ingest.Open(s)
+			if err != nil {
+				return err
+			}
+			defer t.Close()
+			if err := t.FindHeader(r.timeNames()); err != nil {
+				misfit = fmt.Errorf("datetime_column: %w", err)
+				return nil
+			}
+			used = true
+			return visit(in.Name, t)
+		})
+		if err == nil && !used {
+			err = misfit
+		}
+		return sheet.Blame(in.Name, err)
+	})
+}
+
+// findFields goes by a file's header, and takes a column for text if most of its first cells are no numbers.
+func (r *rowReader) findFields(ctx context.Context, f file) (err error) {
+	err = r.eachTable(ctx, f, func(_ string, t *ingest.Table) error {
+		names := slices.Clone(r.Columns)
+		if names == nil {
+			skipped := ingest.Find(t.Header, r.timeNames())
+			for _, name := range slices.AppendSeq(append([]string{r.issueColumn}, r.by...), maps.Keys(r.Where)) {
+				skipped = append(skipped, ingest.Find(t.Header, []string{name})...)
+			}
+			for column, name := range t.Header {
+				if name != "" && !slices.Contains(skipped, column) && !data.IsScratch(name) && !data.IsPrivate(name) {
+					names = append(names, name)
+				}
+			}
+		}
+		for _, name := range names {
+			column, err := t.Column(name)
+			if err != nil {
+				return err
+			}
+			r.own = append(r.own, store.Field{Name: name, Kind: map[bool]store.Kind{true: store.Float, false: store.Text}[t.HasNumbers(column)]})
+		}
+		return io.EOF
+	})
+	if !errors.Is(err, io.EOF) {
+		return err
+	}
+	r.fields, err = r.nameFields(r.own)
+	return err
+}
+
+// binding is where a sheet has the columns. Texts has those of the fields first.
+type binding struct {
+	ingest.Columns
+	// texts has, by name, the index in Texts of a column that is in By or Where and not in the path.
+	texts map[string]int
+}
+
+func (r *rowReader) bind(t *ingest.Table, f file) (b binding, err error) {
+	find := func(names ...string) int {
+		column, problem := t.Column(names...)
+		err = cmp.Or(err, problem)
+		return column
+	}
+	b.Decimal, b.texts, b.Times = r.Decimal, map[string]int{}, []ingest.TimeColumn{{Date: find(r.timeNames()...), Clock: -1, Format: r.TimeFormat}}
+	if r.issueColumn != "" {
+		b.Times = append(b.Times, ingest.TimeColumn{Date: find(r.issueColumn), Clock: -1, Format: r.TimeFormat})
+	}
+	for _, field := range r.own {
+		if field.Kind == store.Text {
+			b.Texts = append(b.Texts, find(field.Name))
+		} else {
+			b.Numbers = append(b.Numbers, find(field.Name))
+		}
+	}
+	for _, name := range slices.AppendSeq(slices.Clone(r.by), maps.Keys(r.Where)) {
+		if f.key.Get(name) == "" {
+			b.texts[name], b.Texts = len(b.Texts), append(b.Texts, find(name))
+		}
+	}
+	return b, err
+}
+
+// read returns the rows of each key, in the order in which the keys first come.
+func (r *rowReader) read(ctx context.Context, files []file) (sets []*rowSet, err error) {
+	byKey, cells := map[string]*rowSet{}, 0
+	for _, f := range files {
+		err := r.eachTable(ctx, f, func(name string, t *ingest.Table) error {
+			b, err := r.bind(t, f)
+			if err != nil {
+				return err
+			}
+			var set *rowSet
+			var zoned []bool
+			firstRows, untimed := map[*rowSet]int{}, 0
+			err = t.Parse(ctx, b.Columns, func(rows *ingest.Rows) error {
+				if zoned, untimed, cells = rows.Zoned, untimed+len(rows.Untimed), cells+len(rows.Lines)*(len(r.own)+2); cells > maxCells {
+					return fmt.Errorf("the source is over the limit of %s values at once; put each key in a folder of its own", data.Thousands(maxCells))
+				}
+				for row := range rows.Lines {
+					text := func(name string) string {
+						if at, inFile := b.texts[name]; inFile {
+							return rows.Texts[at][row]
+						}
+						return f.key.Get(name)
+					}
+					if len(b.texts) > 0 && !r.wants(text) {
+						continue
+					}
+					if set == nil || len(b.texts) > 0 && slices.ContainsFunc(set.key, func(k frame.KeyPart) bool { return text(k.Name) != k.Value }) {
+						key := r.keyOf(func(name string) string { return strings.Clone(text(name)) })
+						if at := slices.IndexFunc(key, func(k frame.KeyPart) bool { return k.Value == "" }); at >= 0 {
+							return fmt.Errorf("line %d: %s is empty", rows.Lines[row], key[at].Name)
+						}
+						if set = byKey[key.String()]; set == nil {
+							set = r.newSet(key)
+							byKey[key.String()], sets = set, append(sets, set)
+						}
+						if _, seen := firstRows[set]; !seen {
+							firstRows[set], set.files = len(set.stamps), append(set.files, name)
+						}
+					}
+					set.add(rows, row)
+				}
+				return nil
+			})
+			if untimed > 0 {
+				r.note(fmt.Sprintf("%s: left out %s without a time", name, data.Count(untimed, "row")))
+			}
+			for set, first := range firstRows {
+				r.toUTC(name, set, first, zoned)
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return sets, nil
+}
+
+func (r *rowReader) wants(text func(name string) string) bool {
+	for name, texts := range r.Where {
+		if !hasText(texts, text(name)) {
+			return false
+		}
+	}
+	return true
+}
+
+// toUTC converts what one file added to a set. An issue in autumn's repeated hour counts as the later one, which can leak nothing.
+func (r *rowReader) toUTC(file string, set *rowSet, first int, zoned []bool) {
+	if r.Timezone.IsZero() {
+		return
+	}
+	for from, to := first, first+1; from < len(set.stamps) && !zoned[0]; from, to = to, to+1 {
+		// Each issue's hours follow each other.
+		for to < len(set.stamps) && (set.issues == nil || set.issues[to] == set.issues[from]) {
+			to++
+		}
+		if guessed := ingest.ToUTC(set.stamps[from:to], r.Timezone, r.Marks == "end"); guessed != nil {
+			r.note(file + ": the hour that autumn repeats is there once, and counts as its first pass")
+		}
+	}
+	for row := first; row < len(set.issues) && !zoned[1]; row++ {
+		if wall := set.issues[row]; wall != data.NoStamp {
+			set.issues[row] = frame.LastAtWall(wall, r.Timezone.Location)
+		}
+	}
+}
+
+// rowSet is the rows of one key.
+type rowSet struct {
+	*rowReader
+	key frame.Key
+	// issues is nil unless the rows are forecasts.
+	stamps, issues []data.Stamp
+	values         [][]float64
+	texts          []words
+	files          []string
+	origins        [][2]int32 // an index of files, and a line
+}
+
+func (r *rowReader) newSet(key frame.Key) *rowSet {
+	return &rowSet{rowReader: r, key: key, values: make([][]float64, len(r.own)), texts: make([]words, len(r.own))}
+}
+
+func (s *rowSet) add(rows *ingest.Rows, row int) {
+	s.stamps, s.origins = append(s.stamps, rows.Stamps[0][row]), append(s.origins, [2]int32{int32(len(s.files) - 1), rows.Lines[row]})
+	if len(rows.Stamps) > 1 {
+		s.issues = append(s.issues, rows.Stamps[1][row])
+	}
+	numbers, texts := rows.Numbers, rows.Texts
+	for i, field := range s.own {
+		if field.Kind == store.Text {
+			s.values[i], texts = append(s.values[i], s.texts[i].number(texts[0][row])), texts[1:]
+		} else {
+			s.values[i], numbers = append(s.values[i], numbers[0][row]), numbers[1:]
+		}
+	}
+}
+
+func (s *rowSet) where(row int) string {
+	return fmt.Sprintf("%s, line %d", s.files[s.origins[row][0]], s.origins[row][1])
+}
+
+func (s *rowSet) compare(a, b int) int {
+	if s.issues != nil && s.issues[a] != s.issues[b] {
+		return cmp.Compare(s.issues[a], s.issues[b])
+	}
+	return cmp.Compare(s.stamps[a], s.stamps[b])
+}
+
+// settle sorts the rows by issue and time, and makes one of those that have both in common.
+func (s *rowSet) settle(how frame.Stat, note func(string)) error {
+	order, tidy := make([]int, 0, len(s.stamps)), true
+	for row, stamp := range s.stamps {
+		if stamp != data.NoStamp && (s.issues == nil || s.issues[row] != data.NoStamp) {
+			order, tidy = append(order, row), tidy && (row == 0 || s.compare(row-1, row) < 0)
+		}
+	}
+	if left := len(s.stamps) - len(order); left > 0 {
+		note(fmt.Sprintf("%s: left out %s in the hour that spring skips, or without an issue time", s.files[0], data.Count(left, "row")))
+	} else if tidy {
+		return nil
+	}
+	slices.SortStableFunc(order, s.compare)
+	var stamps, issues []data.Stamp
+	values := make([][]float64, len(s.values))
+	for from, to := 0, 0; from < len(order); from = to {
+		for to = from + 1; to < len(order) && s.compare(order[from], order[to]) == 0; {
+			to++
+		}
+		if stamps = append(stamps, s.stamps[order[from]]); s.issues != nil {
+			issues = append(issues, s.issues[order[from]])
+		}
+		for i := range values {
+			v, err := s.unite(i, order[from:to], how)
+			if values[i] = append(values[i], v); err != nil {
+				return err
+			}
+		}
+	}
+	s.stamps, s.issues, s.values = stamps, issues, values
+	return nil
+}
+
+func (s *rowSet) unite(field int, rows []int, how frame.Stat) (float64, error) {
+	first, values := s.values[field][rows[0]], s.values[field]
+	if len(rows) == 1 {
+		return first, nil
+	}
+	rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return data.IsNull(values[row]) })
+	other := slices.IndexFunc(rows, func(row int) bool { return values[row] != values[rows[0]] })
+	switch {
+	case len(rows) == 0:
+		return first, nil
+	case other < 0:
+		return values[rows[0]], nil
+	case how == "":
+		return 0, fmt.Errorf("%s has two values at %v UTC, in %s and %s; by tells series apart, timezone names a local clock, and duplicates: mean, first or last settles it",
+			s.own[field].Name, s.stamps[rows[0]], s.where(rows[0]), s.where(rows[other]))
+	}
+	c := *s.fields[field]
+	for i, row := range rows {
+		c.Stamps, c.Values, c.Step = append(c.Stamps, data.Stamp(i)), append(c.Values, values[row]), 1
+	}
+	return frame.Binning{Edges: []data.Stamp{0, data.Stamp(len(rows))}}.Bin(&c, c.Fitting(how))[0][0], nil
+}
+
+func (s *rowSet) columns() (columns []*frame.Column) {
+	for i, field := range s.fields {
+		c := *field
+		c.Stamps, c.Values, c.Words = s.stamps, s.values[i], s.texts[i].list
+		columns = append(columns, &c)
+	}
+	return columns
+}

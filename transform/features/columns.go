@@ -1,0 +1,145 @@
+package features
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/formula"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// This file has the transformers that take each row by itself.
+
+// Lambda adds or replaces columns by formulas, in order.
+type Lambda struct {
+	Columns Formulas `yaml:"columns"`
+}
+
+// Formulas is a mapping from names to formulas that keeps its order.
+type Formulas struct {
+	Names    []string
+	Formulas []formula.Formula
+}
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (f *Formulas) UnmarshalYAML(node *yaml.Node) error {
+	*f = Formulas{}
+	for i := 0; i+1 < len(node.Content) && node.Kind == yaml.MappingNode; i += 2 {
+		parsed, err := formula.Parse(node.Content[i+1].Value)
+		if f.Names, f.Formulas = append(f.Names, node.Content[i].Value), append(f.Formulas, parsed); err != nil {
+			return fmt.Errorf("%s: %w", node.Content[i].Value, err)
+		}
+	}
+	return nil
+}
+
+// MarshalYAML implements yaml.Marshaler.
+func (f Formulas) MarshalYAML() (any, error) {
+	node := &yaml.Node{Kind: yaml.MappingNode}
+	for i, name := range f.Names {
+		for _, text := range []string{name, f.Formulas[i].String()} {
+			node.Content = append(node.Content, &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Value: text})
+		}
+	}
+	return node, nil
+}
+
+// Validate implements the loader's check.
+func (t *Lambda) Validate() error {
+	if len(t.Columns.Names) == 0 || slices.Contains(t.Columns.Names, "") {
+		return errors.New("columns needs names with formulas, as in {cost: price * use / 1000}")
+	}
+	return nil
+}
+
+// Transform implements Transformer.
+func (t *Lambda) Transform(f *frame.Frame) error {
+	for i, name := range t.Columns.Names {
+		var like *frame.Column
+		values, err := t.Columns.Formulas[i].Eval(len(f.Rows), func(name string) ([]float64, error) {
+			c, err := f.Column(name)
+			if err != nil {
+				return nil, err
+			} else if c.Kind == store.Text {
+				return nil, fmt.Errorf("%s holds text", c.Name)
+			}
+			// An hour's price would meet only the first of its twelve steps.
+			if own := c.UsualStep(); like == nil || like.UsualStep() == 0 {
+				like = c
+			} else if other := like.UsualStep(); own != 0 && own != other {
+				return nil, fmt.Errorf("%s has steps of %s and %s of %s; resample first", like.Name, data.FormatDuration(other), c.Name, data.FormatDuration(own))
+			}
+			return c.At(f.Rows), nil
+		})
+		if err != nil {
+			return fmt.Errorf("%s: %w", name, err)
+		}
+		made := atRows(f, cmp.Or(like, &frame.Column{}), name, values)
+		made.Kind, made.Nature = store.Float, frame.Level
+		if at := slices.Index(f.Names(), name); at >= 0 {
+			made.Nature, f.Columns = f.Columns[at].Nature, slices.Clone(f.Columns)
+			f.Columns[at] = made
+		} else if err := f.Add(made); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// LocalTime is the column that Timezone adds.
+const LocalTime = "time_local"
+
+// Timezone adds the time on a zone's clock. From there on, days are that zone's.
+type Timezone struct {
+	// Target is by default the pipeline's timezone.
+	Target data.Zone `yaml:"target_tz,omitempty"`
+}
+
+// Transform implements Transformer.
+func (t *Timezone) Transform(f *frame.Frame) error {
+	f.Zone = cmp.Or(t.Target.Location, f.Zone)
+	return f.Add(frame.Once(f, t, f.Rows, func() (*frame.Column, int) {
+		c := &frame.Column{Name: LocalTime, Kind: store.Time, Stamps: f.Rows, Values: make([]float64, len(f.Rows)), Shared: true}
+		for row, stamp := range f.Rows {
+			c.Values[row] = frame.Seconds(frame.Wall(stamp, f.Zone))
+		}
+		return c, 8 * len(f.Rows)
+	}))
+}
+
+// Select keeps some columns, in the order given, and then renames some, or the time.
+type Select struct {
+	Columns component.List[string] `yaml:"columns,omitempty,flow"`
+	Rename  map[string]string      `yaml:"rename,omitempty"`
+}
+
+// Transform implements Transformer.
+func (t *Select) Transform(f *frame.Frame) (err error) {
+	isTime := func(name string) bool { return strings.EqualFold(name, f.Time) }
+	if f.Columns, err = f.Pick(slices.DeleteFunc(slices.Clone(t.Columns), func(name string) bool { return isTime(name) || f.Key.Get(name) != "" })); err != nil {
+		return err
+	}
+	columns, time := slices.Clone(f.Columns), f.Time
+	for _, from := range slices.Sorted(maps.Keys(t.Rename)) {
+		if to := t.Rename[from]; to == "" {
+			return fmt.Errorf("rename: %s has no new name", from)
+		} else if isTime(from) {
+			time = to
+		} else if c, err := f.Column(from); err != nil {
+			return fmt.Errorf("rename: %w", err)
+		} else {
+			columns[slices.Index(f.Columns, c)] = f.Derive(t, c, nil, func() []*frame.Column { return []*frame.Column{c.Named(to)} })[0]
+		}
+	}
+	f.Columns, f.Time = nil, time
+	return f.Add(columns...)
+}

@@ -1,0 +1,199 @@
+// Package features builds tables to analyse or to train on. It joins sources on
+// time, and takes each household, project or other key through transformers and validators.
+//
+// The keys are built side by side and written in order, so memory does not depend on their number.
+package features
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/source"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/runs"
+)
+
+// A Transformer changes a frame's rows, or its list of columns. It never changes a column, which other
+// frames may share, and gives each frame the same names. It is called for several frames at the same time.
+type Transformer interface {
+	Transform(f *frame.Frame) error
+}
+
+// A Validator judges a frame. It is called for several at the same time.
+type Validator interface {
+	Inspect(f *frame.Frame) Verdict
+}
+
+// Verdict has a sentence for each thing that is wrong, and for each that is only odd.
+type Verdict struct{ Failures, Warnings []string }
+
+// Steps is the part of a pipeline file that describes a table.
+type Steps struct {
+	OnInvalid Policy                          `yaml:"on_invalid,omitempty"`
+	Sources   []component.Spec[source.Source] `yaml:"sources,omitempty"`
+	// SourceValidators see the joined sources, and Validators what the Transformers made of them.
+	SourceValidators []component.Spec[Validator]   `yaml:"source_validators,omitempty"`
+	Transformers     []component.Spec[Transformer] `yaml:"transformers,omitempty"`
+	Validators       []component.Spec[Validator]   `yaml:"validators,omitempty"`
+}
+
+// Policy says what a validator's failure does. Empty means Warn.
+type Policy string
+
+// The policies. With Raise nothing is written.
+const (
+	Warn  Policy = "warn"
+	Raise Policy = "raise"
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Policy) UnmarshalText(text []byte) error {
+	if *p = Policy(strings.ToLower(string(text))); *p != Warn && *p != Raise {
+		return fmt.Errorf("%q is neither warn nor raise", text)
+	}
+	return nil
+}
+
+// Options describes a build.
+type Options struct {
+	Steps
+	// Start and End are as for source.ParseSpan, in Timezone or else in UTC. Now, if set, is when today is.
+	Start, End string
+	Timezone   data.Zone
+	Now        time.Time
+	// Dataset says where the homes and the weather are, and whose records the build joins. Clock is that of its stamps.
+	Dataset transform.Options
+	Clock   data.Clock
+	// CacheFolder keeps the services' answers. Empty means that none are kept.
+	CacheFolder string
+
+	// Out is a file as for package export, whose "-" goes to Stdout, or with PartitionBy a folder. Empty writes nothing, and leaves no record.
+	Out         string
+	Stdout      io.Writer
+	PartitionBy string
+	// Settings describes the steps in the record.
+	Settings map[string]string
+	// OnProgress, if set, is called from one goroutine at a time, with a share from 0 to 1.
+	OnProgress func(share float64, activity string)
+}
+
+// Validate reports options that no data could be built with.
+func (o Options) Validate() error {
+	_, err := o.parseSpan()
+	if o.Out != "" && o.PartitionBy == "" {
+		err = cmp.Or(err, export.CheckPath(o.Out))
+	} else if o.PartitionBy != "" && (o.Out == "" || export.CheckPath(o.Out) == nil) {
+		err = cmp.Or(err, errors.New("partitions go in a folder, and the output names none"))
+	}
+	return err
+}
+
+func (o Options) parseSpan() (frame.Span, error) {
+	return source.ParseSpan(o.Start, o.End, cmp.Or(o.Timezone.Location, time.UTC), cmp.Or(o.Now, time.Now()))
+}
+
+// Report is the outcome of a build.
+type Report struct {
+	// Table can build any of its frames again.
+	*Table
+	Frames  int
+	Rows    int64
+	Columns []string
+	// Partitions names those that were replaced.
+	Partitions []string
+	Notes      []string
+	// Record has the validators' results, also if it was not saved.
+	Record *runs.Record
+	out    string
+}
+
+// Run builds the table. An earlier output is replaced only if it succeeds.
+func Run(ctx context.Context, options Options) (*Report, error) {
+	options.Now = cmp.Or(options.Now, time.Now())
+	if err := options.Validate(); err != nil {
+		return nil, err
+	} else if len(options.Sources) == 0 {
+		return nil, errors.New("the pipeline file has no sources; 'etd init' writes one with an example")
+	}
+	span, _ := options.parseSpan()
+	b := &build{Options: options, Report: &Report{out: options.Out, Record: runs.New("features", options.Dataset.Environment, transform.Version())}}
+	record := b.Record
+	for name, text := range options.Settings {
+		record.Settings[name] = text
+	}
+	record.Settings["start"], record.Settings["end"], record.Settings["timezone"] = span.Start.String()+" UTC", span.End.String()+" UTC", span.Zone.String()
+	if record.Settings["out"] = filepath.ToSlash(options.Out); options.PartitionBy != "" {
+		record.Settings["partition_by"] = options.PartitionBy
+	}
+	err := b.run(ctx, span)
+	if err != nil {
+		transform.Conclude(record, err)
+	}
+	if record.Stamp(runs.Total); options.Out != "" && options.Dataset.Folders.Aggregate != "" {
+		if problem := record.Write(options.Dataset.Folders); problem != nil {
+			record.Number, b.Notes = 0, append(b.Notes, "the run could not be recorded: "+problem.Error())
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	return b.Report, nil
+}
+
+// Summary tells in some lines what was made, and what the validators said.
+func (r *Report) Summary() (lines []string) {
+	for _, note := range r.Notes {
+		lines = append(lines, "note: "+note)
+	}
+	for _, check := range r.Record.Checks {
+		lines = append(lines, check.Name+" "+map[bool]string{true: "passed", false: "FAILED"}[check.Passed])
+		for _, detail := range check.Details {
+			lines = append(lines, "  "+detail)
+		}
+	}
+	if r.Record.Number > 0 {
+		lines = append(lines, "recorded as run "+r.Record.ID())
+	}
+	text := fmt.Sprintf("%s of %s", data.Count(int(r.Rows), "row"), data.Count(len(r.Columns), "column"))
+	if key := r.Key(0); len(key) > 0 {
+		text += fmt.Sprintf(", for %s of %s", data.Count(r.Frames, "value"), key[len(key)-1].Name)
+	}
+	switch {
+	case r.Partitions != nil:
+		text = fmt.Sprintf("wrote %s, to %s in %s", text, data.Count(len(r.Partitions), "partition"), r.out)
+	case r.out == "" || r.out == export.Stdout:
+		text = "built " + text
+	default:
+		text = fmt.Sprintf("wrote %s, to %s", text, r.out)
+	}
+	return append(lines, fmt.Sprintf("%s in %.2f s", text, r.Record.Seconds[runs.Total]))
+}
+
+// Failed reports whether any validator did.
+func (r *Report) Failed() bool {
+	return slices.ContainsFunc(r.Record.Checks, func(c runs.Check) bool { return !c.Passed })
+}
+
+// labels names components by their list and class, and numbers the second of a class.
+func labels[K any](list string, specs []component.Spec[K]) (names []string) {
+	counts := map[string]int{}
+	for _, spec := range specs {
+		name := list + "." + cmp.Or(spec.Class, fmt.Sprintf("%T", spec.Value))
+		if counts[name]++; counts[name] > 1 {
+			name += fmt.Sprint("#", counts[name])
+		}
+		names = append(names, name)
+	}
+	return names
+}

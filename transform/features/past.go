@@ -1,0 +1,309 @@
+package features
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"gonum.org/v1/gonum/stat"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// This file has the transformers that look at other rows than their own.
+
+var oneDay = frame.Freq{Count: 1, Unit: "d"}
+
+// atRows makes a column like another, with a value for each of a frame's rows.
+func atRows(f *frame.Frame, like *frame.Column, name string, values []float64) *frame.Column {
+	c := *like
+	if c.Name, c.Stamps, c.Values, c.Ends, c.Shared = name, f.Rows, values, nil, false; len(like.Stamps) == len(f.Rows) && like.Stamps[0] == f.Rows[0] {
+		c.Ends = like.Ends
+	} else {
+		c.Step = 0 // the rows may be closer together than its values
+	}
+	return &c
+}
+
+// earlier returns the moment some steps before each row.
+func earlier(f *frame.Frame, freq frame.Freq, steps int) []data.Stamp {
+	return frame.Once(f, [3]any{freq, steps, f.Zone}, f.Rows, func() ([]data.Stamp, int) {
+		stamps := make([]data.Stamp, len(f.Rows))
+		for row, stamp := range f.Rows {
+			stamps[row] = freq.Move(stamp, -steps, f.Zone)
+		}
+		return stamps, 8 * len(stamps)
+	})
+}
+
+// Lag adds what columns were some steps before each row, as in price_d-1. A negative lag looks ahead, as a target does.
+type Lag struct {
+	Columns component.List[string] `yaml:"columns,omitempty,flow"`
+	Lags    component.List[int]    `yaml:"lags,flow"`
+	Freq    frame.Freq             `yaml:"freq"`
+}
+
+// Validate implements the loader's check.
+func (t *Lag) Validate() error {
+	if slices.ContainsFunc(t.Lags, func(lag int) bool { return float64(max(lag, -lag))*t.Freq.Length().Hours() > 24*366*data.MaxSpanYears }) || len(t.Lags) > frame.MaxColumns {
+		return fmt.Errorf("a lag may be %d years at most", data.MaxSpanYears)
+	}
+	return nil
+}
+
+// Transform implements Transformer.
+func (t *Lag) Transform(f *frame.Frame) error {
+	columns, err := f.Pick(t.Columns)
+	unit, count := t.Freq.Unit, t.Freq.Count
+	if unit == "w" {
+		unit, count = "d", 7*count
+	}
+	for i := 0; i < len(columns) && err == nil; i++ {
+		c := columns[i]
+		err = f.Add(f.Derive(t, c, f.Rows, func() (lagged []*frame.Column) {
+			for _, lag := range t.Lags {
+				if lag != 0 {
+					lagged = append(lagged, atRows(f, c, fmt.Sprintf("%s_%s%+d", c.Name, unit, -lag*count), c.At(earlier(f, t.Freq, lag))))
+				}
+			}
+			return lagged
+		})...)
+	}
+	return err
+}
+
+// days are the local days that a frame's rows are in.
+type days struct {
+	*frame.Frame
+	edges []data.Stamp
+}
+
+func daysOf(f *frame.Frame) (days, error) {
+	edges, err := edgesAround(f, oneDay, f.Rows[0], f.Rows[len(f.Rows)-1])
+	return days{f, edges}, err
+}
+
+// stats has a value for each day that a column covers in full.
+func (d days) stats(c *frame.Column, stats ...frame.Stat) [][]float64 {
+	return frame.Binning{Edges: d.edges, Coverage: 1}.Bin(c, stats...)
+}
+
+// column gives each row the value of its day.
+func (d days) column(like *frame.Column, name string, byDay []float64) *frame.Column {
+	values, day := data.Nulls(len(d.Rows)), 0
+	for row, stamp := range d.Rows {
+		for day < len(byDay) && stamp >= d.edges[day+1] {
+			day++
+		}
+		if day < len(byDay) && stamp >= d.edges[0] {
+			values[row] = byDay[day]
+		}
+	}
+	c := atRows(d.Frame, like, name, values)
+	if c.Kind = store.Float; c.Nature == frame.Amount {
+		c.Nature = frame.Level
+	}
+	return c
+}
+
+func numbers(f *frame.Frame, patterns []string) ([]*frame.Column, error) {
+	columns, err := f.Pick(patterns)
+	if at := slices.IndexFunc(columns, func(c *frame.Column) bool { return !c.IsNumber() }); at >= 0 && len(patterns) > 0 {
+		return nil, fmt.Errorf("%s holds %v, and no numbers", columns[at].Name, columns[at].Kind)
+	}
+	return slices.DeleteFunc(slices.Clone(columns), func(c *frame.Column) bool { return !c.IsNumber() }), err
+}
+
+// DailyStats gives each row figures of its whole local day, as in price_day_max. Lag them before training on them.
+type DailyStats struct {
+	Columns component.List[string] `yaml:"columns,omitempty,flow"`
+	// Stats are those of Resample, and peak and offpeak: the means within and outside PeakHours.
+	Stats     component.List[string] `yaml:"stats,flow"`
+	PeakHours []int                  `yaml:"peak_hours,flow"`
+	// Freq is accepted and not needed, since a column knows its step.
+	Freq frame.Freq `yaml:"freq,omitempty"`
+}
+
+// Validate implements the loader's check.
+func (t *DailyStats) Validate() error {
+	for _, name := range t.Stats {
+		if err := new(frame.Stat).UnmarshalText([]byte(name)); err != nil && name != "peak" && name != "offpeak" {
+			return fmt.Errorf("%w, peak or offpeak", err)
+		}
+	}
+	if h := t.PeakHours; len(h) != 2 || h[0] < 0 || h[0] >= h[1] || h[1] > 24 || h[1]-h[0] == 24 {
+		return errors.New("peak_hours has the first hour and the one after the last, as in [8, 20]")
+	}
+	return nil
+}
+
+// Transform implements Transformer.
+func (t *DailyStats) Transform(f *frame.Frame) error {
+	columns, errColumns := numbers(f, t.Columns)
+	d, err := daysOf(f)
+	if err = cmp.Or(errColumns, err); err != nil {
+		return err
+	}
+	for _, c := range columns {
+		err = cmp.Or(err, f.Add(f.Derive(t, c, f.Rows, func() (made []*frame.Column) {
+			for _, name := range t.Stats {
+				made = append(made, d.column(c, c.Name+"_day_"+strings.ToLower(name), t.byDay(d, c, strings.ToLower(name))))
+			}
+			return made
+		})...))
+	}
+	return err
+}
+
+func (t *DailyStats) byDay(d days, c *frame.Column, name string) []float64 {
+	if name != "peak" && name != "offpeak" {
+		return d.stats(c, frame.Stat(name))[0]
+	}
+	var edges []data.Stamp
+	for _, start := range d.edges[:len(d.edges)-1] {
+		for _, hour := range t.PeakHours {
+			edges = append(edges, frame.AtWall(frame.Wall(start, d.Zone).Floor(data.Day).Add(time.Duration(hour)*time.Hour), d.Zone))
+		}
+	}
+	means, peaks := d.stats(c, frame.Mean)[0], frame.Binning{Edges: edges}.Bin(c, frame.Mean)[0]
+	for day, mean := range means {
+		peak, share := peaks[2*day]+0*mean, float64(edges[2*day+1]-edges[2*day])/float64(d.edges[day+1]-d.edges[day])
+		if means[day] = peak; name == "offpeak" {
+			means[day] = data.Round10((mean - share*peak) / (1 - share))
+		}
+	}
+	return means
+}
+
+// RollingStats gives each row a figure of the WindowDays that ended LagDays before its own, as in load_roll365max_d-1.
+type RollingStats struct {
+	Column     component.List[string] `yaml:"column,flow" alias:"columns"`
+	WindowDays int                    `yaml:"window_days"`
+	Stat       frame.Stat             `yaml:"stat"`
+	LagDays    int                    `yaml:"lag_days"`
+	// MinDays must be whole. By default that is all of the window.
+	MinDays int `yaml:"min_days,omitempty"`
+	// Freq is accepted and not needed, since a column knows its step.
+	Freq frame.Freq `yaml:"freq,omitempty"`
+}
+
+// Validate implements the loader's check.
+func (t *RollingStats) Validate() error {
+	const longest = 366 * data.MaxSpanYears
+	switch {
+	case len(t.Column) == 0 || !slices.Contains([]frame.Stat{frame.Min, frame.Max, frame.Mean, frame.Sum}, t.Stat):
+		return errors.New("it needs a column, and the stat min, max, mean or sum")
+	case t.WindowDays < 1 || t.WindowDays > longest || t.LagDays < 0 || t.LagDays > longest || t.MinDays < 0 || t.MinDays > t.WindowDays:
+		return fmt.Errorf("window_days is from 1 to %d, lag_days from 0, and min_days at most the window", longest)
+	}
+	return nil
+}
+
+// Transform implements Transformer.
+func (t *RollingStats) Transform(f *frame.Frame) error {
+	columns, errColumns := numbers(f, t.Column)
+	d, err := daysOf(f)
+	if err = cmp.Or(errColumns, err); err != nil {
+		return err
+	}
+	for _, c := range columns {
+		err = cmp.Or(err, f.Add(f.Derive(t, c, f.Rows, func() []*frame.Column {
+			return []*frame.Column{d.column(c, fmt.Sprintf("%s_roll%d%s_d-%d", c.Name, t.WindowDays, t.Stat, t.LagDays), t.roll(d, d.stats(c, t.Stat)[0]))}
+		})...))
+	}
+	return err
+}
+
+func (t *RollingStats) roll(d days, daily []float64) []float64 {
+	rolled := data.Nulls(len(daily))
+	var values, hours []float64
+	for day := t.LagDays; day < len(daily); day++ {
+		values, hours = values[:0], hours[:0]
+		for past := max(day-t.LagDays-t.WindowDays+1, 0); past <= day-t.LagDays; past++ {
+			if !data.IsNull(daily[past]) {
+				values, hours = append(values, daily[past]), append(hours, time.Duration(d.edges[past+1]-d.edges[past]).Hours())
+			}
+		}
+		if len(values) >= cmp.Or(t.MinDays, t.WindowDays) {
+			sum, _ := data.Sum(values)
+			rolled[day] = map[frame.Stat]float64{frame.Min: slices.Min(values), frame.Max: slices.Max(values), frame.Sum: data.Round10(sum), frame.Mean: data.Round10(stat.Mean(values, hours))}[t.Stat]
+		}
+	}
+	return rolled
+}
+
+// Impute fills nulls between values, from earlier values alone.
+type Impute struct {
+	Columns component.List[string] `yaml:"columns,omitempty,flow"`
+	// Method is ffill, previous_day or previous_week.
+	Method string `yaml:"method"`
+	// Limit is the most rows of a gap to fill, or 0 for all.
+	Limit int `yaml:"limit,omitempty"`
+	// Flag adds a column such as price_imputed. Suffix keeps the column as it is, and fills a copy with that after its name.
+	Flag   bool   `yaml:"flag"`
+	Suffix string `yaml:"suffix,omitempty"`
+}
+
+const forwardFill = "ffill"
+
+var daysBack = map[string]int{forwardFill: 0, "previous_day": 1, "previous_week": 7}
+
+// Validate implements the loader's check.
+func (t *Impute) Validate() error {
+	if _, known := daysBack[t.Method]; !known || t.Limit < 0 {
+		return errors.New("the method is ffill, previous_day or previous_week, and the limit a number of rows")
+	}
+	return nil
+}
+
+// Transform implements Transformer.
+func (t *Impute) Transform(f *frame.Frame) error {
+	columns, err := numbers(f, t.Columns)
+	for i := 0; i < len(columns) && err == nil; i++ {
+		c := columns[i]
+		if c.Nature == frame.Amount && c.Step > 0 && len(f.Rows) > 1 && data.CommonestSpacing(f.Rows) < c.Step*9/10 {
+			return fmt.Errorf("%s has longer steps than the rows, so filling would repeat its amounts; resample first", c.Name)
+		}
+		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return t.fill(f, c) })
+		if t.Suffix == "" {
+			f.Columns = slices.Clone(f.Columns)
+			f.Columns[slices.Index(f.Columns, c)], made = made[0], made[1:]
+		}
+		err = f.Add(made...)
+	}
+	return err
+}
+
+func (t *Impute) fill(f *frame.Frame, c *frame.Column) []*frame.Column {
+	given := c.At(f.Rows)
+	values, flags, sources := slices.Clone(given), make([]float64, len(given)), earlier(f, oneDay, daysBack[t.Method])
+	end := len(given)
+	for end > 0 && data.IsNull(given[end-1]) {
+		end--
+	}
+	for row, inGap := len(given)-len(data.SkipNulls(given)), 0; row < end; row++ {
+		if inGap++; !data.IsNull(given[row]) {
+			inGap = 0
+			continue
+		}
+		from, found := row-1, true
+		if t.Method != forwardFill {
+			from, found = slices.BinarySearch(f.Rows[:row], sources[row])
+		}
+		if found && (t.Limit == 0 || inGap <= t.Limit) && !data.IsNull(values[from]) {
+			values[row], flags[row] = values[from], 1
+		}
+	}
+	made := []*frame.Column{atRows(f, c, c.Name+t.Suffix, values)}
+	if t.Flag {
+		made = append(made, atRows(f, c, c.Name+"_imputed", flags))
+		made[1].Kind, made[1].Nature = store.Int, frame.Level
+	}
+	return made
+}

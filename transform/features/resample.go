@@ -1,0 +1,165 @@
+package features
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+func init() {
+	formulas := func() Transformer { return &Lambda{} }
+	for class, create := range map[string]func() Transformer{
+		"ResampleTransformer":     func() Transformer { return &Resample{Freq: frame.Hourly, MinCoverage: 1} },
+		"LagTransformer":          func() Transformer { return &Lag{Lags: component.List[int]{1}, Freq: frame.Hourly} },
+		"RollingStatsTransformer": func() Transformer { return &RollingStats{WindowDays: 365, Stat: frame.Max, LagDays: 1} },
+		"DailyStatsTransformer": func() Transformer {
+			return &DailyStats{Stats: []string{"min", "max", "mean", "last"}, PeakHours: []int{8, 20}}
+		},
+		"ImputeTransformer":   func() Transformer { return &Impute{Method: forwardFill, Flag: true} },
+		"TimezoneTransformer": func() Transformer { return &Timezone{} },
+		"SelectTransformer":   func() Transformer { return &Select{} },
+		"LambdaTransformer":   formulas, "ExpressionTransformer": formulas,
+	} {
+		component.Register(class, create)
+	}
+}
+
+// Resample puts every column on one step, longer or shorter than its own.
+type Resample struct {
+	Freq frame.Freq `yaml:"freq"`
+	Agg  Agg        `yaml:"agg,omitempty"`
+	// Fill is "null" to give a longer value only to its first step. By default it is repeated, or as a sum shared.
+	Fill component.Word `yaml:"fill,omitempty"`
+	// MinCoverage is the share of a step that its values must cover.
+	MinCoverage float64 `yaml:"min_coverage"`
+}
+
+// Agg has the stats by a column's name or pattern, and under "default" those of the other columns. In a file, that entry may stand alone.
+// Without any, energy and rain are summed and all else is averaged. Several stats make a column each, as in price_min.
+type Agg struct {
+	ByColumn map[string]component.List[frame.Stat]
+}
+
+const otherColumns = "default"
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (a *Agg) UnmarshalYAML(node *yaml.Node) error {
+	if node.Kind == yaml.MappingNode {
+		return node.Decode(&a.ByColumn)
+	}
+	var stats component.List[frame.Stat]
+	err := node.Decode(&stats)
+	a.ByColumn = map[string]component.List[frame.Stat]{otherColumns: stats}
+	return err
+}
+
+// MarshalYAML implements yaml.Marshaler.
+func (a Agg) MarshalYAML() (any, error) { return a.ByColumn, nil }
+
+// Validate implements the loader's check.
+func (t *Resample) Validate() error {
+	switch {
+	case !slices.Contains([]component.Word{"", "ffill", "null"}, t.Fill):
+		return errors.New("fill is ffill or null")
+	case !(t.MinCoverage >= 0 && t.MinCoverage <= 1):
+		return errors.New("min_coverage is a share from 0 to 1")
+	}
+	return nil
+}
+
+// statsOf has the longest name or pattern that fits a column decide.
+func (t *Resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, error) {
+	stats := map[*frame.Column][]frame.Stat{}
+	for _, c := range f.Columns {
+		if stats[c] = t.Agg.ByColumn[otherColumns]; len(stats[c]) == 0 || !c.IsNumber() {
+			stats[c] = []frame.Stat{map[bool]frame.Stat{true: frame.Sum, false: frame.Mean}[c.Nature == frame.Amount]}
+		}
+	}
+	for _, pattern := range slices.SortedFunc(maps.Keys(t.Agg.ByColumn), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
+		if pattern == otherColumns {
+			continue
+		}
+		columns, err := f.Pick([]string{pattern})
+		if err != nil || len(t.Agg.ByColumn[pattern]) == 0 {
+			return nil, fmt.Errorf("agg: %w", cmp.Or(err, fmt.Errorf("%s has no stat", pattern)))
+		}
+		for _, c := range columns {
+			stats[c] = t.Agg.ByColumn[pattern]
+		}
+	}
+	return stats, nil
+}
+
+// edgesAround returns those of the steps that cover some time, as a part of those of the whole span, which frames share.
+func edgesAround(f *frame.Frame, freq frame.Freq, first, last data.Stamp) ([]data.Stamp, error) {
+	edges, err := query.Cached(f.Cache, [2]any{freq, f.Span}, func() ([]data.Stamp, int, error) {
+		edges, err := freq.Edges(f.Span)
+		return edges, 8 * len(edges), err
+	})
+	if err != nil {
+		return nil, err
+	}
+	from, _ := slices.BinarySearch(edges, first+1)
+	to, _ := slices.BinarySearch(edges, last+1)
+	return edges[max(from-1, 0):min(to+1, len(edges))], nil
+}
+
+// Transform implements Transformer.
+func (t *Resample) Transform(f *frame.Frame) error {
+	after := f.Rows[len(f.Rows)-1] + 1
+	end := after
+	for _, c := range f.Columns {
+		end = max(end, c.Within(f.Rows[0], after).End())
+	}
+	stats, errStats := t.statsOf(f)
+	edges, err := edgesAround(f, t.Freq, f.Rows[0], end-1)
+	if err := cmp.Or(errStats, err); err != nil {
+		return err
+	}
+	old, binning := f.Columns, frame.Binning{Edges: edges, Coverage: t.MinCoverage, OnlyStarts: t.Fill == "null"}
+	f.Rows, f.Columns = edges[:len(edges)-1], nil
+	var made []*frame.Column
+	for _, c := range old {
+		made = append(made, f.Derive(t, c, edges, func() []*frame.Column { return t.resample(c, binning, stats[c]) })...)
+	}
+	return f.Add(made...)
+}
+
+func (t *Resample) resample(c *frame.Column, binning frame.Binning, stats []frame.Stat) (columns []*frame.Column) {
+	fitting := make([]frame.Stat, len(stats))
+	for i, stat := range stats {
+		fitting[i] = c.Fitting(stat)
+	}
+	for i, values := range binning.Bin(c, fitting...) {
+		made := *c
+		made.Stamps, made.Ends, made.Step, made.Values = binning.Edges[:len(values)], binning.Edges[1:], t.Freq.Length(), values
+		if len(stats) > 1 {
+			made.Name += "_" + string(stats[i])
+		}
+		// Whole numbers stay so where each step lies within one value of a calendar or a forecast.
+		picks := slices.Contains([]frame.Stat{frame.Min, frame.Max, frame.First, frame.Last}, fitting[i])
+		if c.Kind == store.Int && !picks && (fitting[i] == frame.Sum || c.Ends == nil || c.Step%made.Step != 0) {
+			made.Kind = store.Float
+		}
+		switch {
+		case fitting[i] == frame.Sum:
+			made.Nature = frame.Amount
+		case fitting[i] == frame.Direction:
+			made.Nature = frame.Angle
+		case c.Nature == frame.Amount:
+			made.Nature = frame.Level
+		}
+		columns = append(columns, &made)
+	}
+	return columns
+}

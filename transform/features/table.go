@@ -1,0 +1,153 @@
+package features
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"sync"
+
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/source"
+)
+
+// sharedBytes holds what the frames have in common: some hundreds of hourly columns of a year.
+const sharedBytes = 96 << 20
+
+// Table is sources that have been found, and are joined one key at a time. It is safe for concurrent use.
+type Table struct {
+	Steps
+	span   frame.Span
+	inputs []*input
+	keys   []frame.Key
+	cache  *query.Cache
+}
+
+// input is a source's series.
+type input struct {
+	source.Series
+	label string
+	// names are those of its keys. Its parts are by key, with the values in that order.
+	names []string
+	parts map[string]func(context.Context) ([]*frame.Column, error)
+	// leads says that it has all of the table's keys, and so decides which frames there are.
+	leads bool
+}
+
+func keyNames(key frame.Key) (names []string) {
+	for _, part := range key {
+		names = append(names, part.Name)
+	}
+	return names
+}
+
+func narrow(key frame.Key, names []string) (part frame.Key) {
+	for _, name := range names {
+		part = append(part, frame.KeyPart{Name: name, Value: key.Get(name)})
+	}
+	return part
+}
+
+// newTable orders the keys by their values, and before that by those of one name if it is given.
+func newTable(steps Steps, span frame.Span, inputs []*input, firstBy string) (*Table, error) {
+	t := &Table{Steps: steps, span: span, inputs: inputs, cache: query.NewCache(sharedBytes)}
+	for _, in := range inputs {
+		if len(in.Parts) == 0 {
+			return nil, fmt.Errorf("%s has no rows that fit", in.label)
+		}
+		in.names = keyNames(in.Parts[0].Key)
+	}
+	finest, seen := slices.MaxFunc(inputs, func(a, b *input) int { return len(a.names) - len(b.names) }), map[string]bool{}
+	for _, in := range inputs {
+		if slices.ContainsFunc(in.names, func(name string) bool { return !slices.Contains(finest.names, name) }) {
+			return nil, fmt.Errorf("%s goes by %v and %s by %v, so they cannot be joined", in.label, in.names, finest.label, finest.names)
+		}
+		in.leads, in.parts = len(in.names) == len(finest.names), map[string]func(context.Context) ([]*frame.Column, error){}
+		for _, part := range in.Parts {
+			in.parts[part.Key.String()] = t.loader(part.Load, !in.leads)
+			if key := narrow(part.Key, finest.names); in.leads && !seen[key.String()] {
+				t.keys, seen[key.String()] = append(t.keys, key), true
+			}
+		}
+	}
+	slices.SortFunc(t.keys, func(a, b frame.Key) int {
+		return cmp.Or(query.Compare(a.Get(firstBy), b.Get(firstBy)), cmp.Compare(a.Get(firstBy), b.Get(firstBy)),
+			slices.CompareFunc(a, b, func(x, y frame.KeyPart) int { return query.Compare(x.Value, y.Value) }))
+	})
+	return t, nil
+}
+
+// loader cuts a part to the span. One that frames share is loaded once.
+func (t *Table) loader(load func(context.Context) ([]*frame.Column, error), shared bool) func(context.Context) ([]*frame.Column, error) {
+	var mu sync.Mutex
+	var kept []*frame.Column
+	return func(ctx context.Context) (columns []*frame.Column, err error) {
+		if shared {
+			mu.Lock()
+			defer mu.Unlock()
+			if kept != nil {
+				return kept, nil
+			}
+		}
+		loaded, err := load(ctx)
+		for _, c := range loaded {
+			c = c.Within(t.span.Start, t.span.End)
+			c.Shared, columns = shared, append(columns, c)
+		}
+		if shared && err == nil {
+			kept = columns
+		}
+		return columns, err
+	}
+}
+
+// Len is the number of keys. Some may have no rows in the span.
+func (t *Table) Len() int { return len(t.keys) }
+
+// Key returns one of them.
+func (t *Table) Key(i int) frame.Key { return t.keys[i] }
+
+// Frame builds a key's rows. It is nil if there are none.
+func (t *Table) Frame(ctx context.Context, i int) (*frame.Frame, error) {
+	f, err := t.join(ctx, i)
+	if f != nil && err == nil {
+		err = t.transform(f)
+	}
+	return f, t.blame(i, err)
+}
+
+func (t *Table) blame(i int, err error) error {
+	if err != nil && len(t.keys[i]) > 0 {
+		return fmt.Errorf("%v: %w", t.keys[i], err)
+	}
+	return err
+}
+
+func (t *Table) join(ctx context.Context, i int) (*frame.Frame, error) {
+	var all []*frame.Column
+	hasRows := false
+	for _, in := range t.inputs {
+		columns := in.Fields
+		if load := in.parts[narrow(t.keys[i], in.names).String()]; load != nil {
+			var err error
+			if columns, err = load(ctx); err != nil {
+				return nil, fmt.Errorf("%s: %w", in.label, err)
+			}
+		}
+		all, hasRows = append(all, columns...), hasRows || in.leads && slices.ContainsFunc(columns, func(c *frame.Column) bool { return len(c.Stamps) > 0 })
+	}
+	if !hasRows {
+		return nil, nil //nolint:nilnil // A home may have no rows in the span.
+	}
+	return frame.Join(t.span, t.keys[i], t.cache, all...)
+}
+
+func (t *Table) transform(f *frame.Frame) error {
+	for i, spec := range t.Transformers {
+		if err := spec.Value.Transform(f); err != nil {
+			return fmt.Errorf("%s: %w", labels("transformers", t.Transformers)[i], err)
+		}
+	}
+	return nil
+}
