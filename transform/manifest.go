@@ -114,9 +114,14 @@ func LastRun(folders store.Folders) int {
 	return m.Run
 }
 
-// Version returns the version of this program's module.
+// version is set by the linker for a release.
+var version string
+
+// Version returns that of the release, or else of this program's module.
 func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
+	if version != "" {
+		return version
+	} else if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" {
 		return info.Main.Version
 	}
 	return "(devel)"

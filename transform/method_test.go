@@ -80,6 +80,7 @@ func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
 }
 
 func TestAnalogMakesTheMetersAgree(t *testing.T) {
+	storetest.Long(t)
 	negative := func(method transform.Method) (rows int) {
 		options := demoOptions(t, method)
 		mustRun(t, options)

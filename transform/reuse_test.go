@@ -150,6 +150,7 @@ func TestStatusFollowsSingleStagesAndOtherPrograms(t *testing.T) {
 }
 
 func TestDamagedInputNeverCrashesARun(t *testing.T) {
+	storetest.Long(t)
 	sound, err := os.ReadFile(storetest.TestData("edges", "mapped", "household_50_table.parquet"))
 	storetest.Must(t, err)
 	folders, random, refused := storetest.Project(t, cleanTable()), rand.New(rand.NewPCG(7, 7)), 0

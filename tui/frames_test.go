@@ -73,6 +73,7 @@ func TestManualListsEveryKey(t *testing.T) {
 
 // Loads finish late and out of order here, as they can in a real terminal.
 func TestRandomKeysNeverPanicOrOverflow(t *testing.T) {
+	storetest.Long(t)
 	for seed, name := range []string{"corrections", "edges"} {
 		random := rand.New(rand.NewPCG(uint64(seed), 5))
 		d := launch(t, workspace(t, name, seed == 0), 80, 24)

@@ -58,10 +58,10 @@ the explorer. It replaces an earlier demo there, and refuses any other data.`,
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&noUI, "no-ui", false, "stop before the explorer")
-	flags.IntVar(&size.Households, "households", size.Households, "the number of households")
-	flags.IntVar(&size.Projects, "projects", size.Projects, "the number of projects")
-	flags.IntVar(&size.Days, "days", size.Days, "the number of days, from 1 January 2023")
-	flags.Uint64Var(&size.Seed, "seed", size.Seed, "the same seed gives the same data")
+	flags.IntVar(&size.Households, "households", size.Households, "make `N` households")
+	flags.IntVar(&size.Projects, "projects", size.Projects, "put them in `N` projects")
+	flags.IntVar(&size.Days, "days", size.Days, "make `N` days, from 1 January 2023")
+	flags.Uint64Var(&size.Seed, "seed", size.Seed, "the same `SEED` gives the same data")
 	look.register(command)
 	return command
 }

@@ -32,6 +32,7 @@ type term struct {
 	column    string
 	operation func(args []float64) float64
 	args      []term
+	name      string // of the operation
 }
 
 func truth(holds bool) float64 {
@@ -142,7 +143,7 @@ func apply(name string, known map[string]operation, args ...ast.Node) (term, err
 	} else if op.args != len(args) {
 		return term{}, fmt.Errorf("%s takes %s", name, data.Count(op.args, "value"))
 	}
-	t := term{operation: op.apply, args: make([]term, len(args))}
+	t := term{operation: op.apply, name: name, args: make([]term, len(args))}
 	var errs []error
 	for i, arg := range args {
 		var err error
@@ -164,6 +165,31 @@ func (f Formula) MarshalText() ([]byte, error) { return []byte(f.text), nil }
 func (f *Formula) UnmarshalText(text []byte) (err error) {
 	*f, err = Parse(string(text))
 	return err
+}
+
+// IsAmount reports whether the result adds up over time, given which columns do: a sum of amounts does, as does one times a price, and their ratio does not.
+func (f Formula) IsAmount(isAmount func(column string) bool) bool {
+	return f.root.degree(isAmount) == 1
+}
+
+// degree is how often the amounts are a factor of the term.
+func (t term) degree(isAmount func(string) bool) int {
+	of := func(arg int) int { return t.args[arg].degree(isAmount) }
+	switch t.name {
+	case "":
+		return int(truth(t.column != "" && isAmount(t.column)))
+	case "*":
+		return of(0) + of(1)
+	case "/":
+		return of(0) - of(1)
+	case "+", "-", "??", "min", "max":
+		return max(of(0), of(1))
+	case "?":
+		return max(of(1), of(2))
+	case "abs", "round", "floor", "ceil":
+		return of(0)
+	}
+	return 0
 }
 
 // Eval returns a new value for each of some rows. Column gives a column's values by its name.

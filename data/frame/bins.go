@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -42,42 +43,6 @@ func (c *Column) Fitting(stat Stat) Stat {
 	return First
 }
 
-// periods returns when each value starts and ends. Ends is nil if all last the column's Step. Without a step, a value lasts
-// the larger of the shortest of the four steps before it and of the four after, so that a gap stays a gap.
-func (c *Column) periods() (starts, ends []data.Stamp, values []float64) {
-	if c.Step > 0 {
-		return c.Stamps, c.Ends, c.Values
-	}
-	const around = 4
-	starts, values = c.Present()
-	shortest := func(from, to int) (step data.Stamp) {
-		for i := max(from, 0); i < min(to, len(starts)-1); i++ {
-			if next := starts[i+1] - starts[i]; step == 0 || next < step {
-				step = next
-			}
-		}
-		return step
-	}
-	ends = make([]data.Stamp, len(starts))
-	for i, start := range starts {
-		if ends[i] = start + max(shortest(i-around, i), shortest(i, i+around), 1); i+1 < len(starts) {
-			ends[i] = min(ends[i], starts[i+1])
-		}
-	}
-	return starts, ends, values
-}
-
-// End returns when the last value's period ends, or data.NoStamp if there is none.
-func (c *Column) End() data.Stamp {
-	starts, ends, _ := c.periods()
-	if len(starts) == 0 {
-		return data.NoStamp
-	} else if ends == nil {
-		return starts[len(starts)-1].Add(c.Step)
-	}
-	return ends[len(ends)-1]
-}
-
 // Binning says how values go into periods.
 type Binning struct {
 	// Edges has the periods' starts, and then the end of the last.
@@ -88,6 +53,9 @@ type Binning struct {
 	OnlyStarts bool
 }
 
+// jitter is what a period may lack, and still count as covered.
+const jitter = data.Stamp(5 * time.Second)
+
 // bin is what the values in one period add up to. Times are in nanoseconds.
 type bin struct {
 	covered                     data.Stamp
@@ -97,15 +65,11 @@ type bin struct {
 
 // Bin returns a series for each stat. A mean is weighted by time, and an amount is shared among the periods that it overlaps.
 func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
-	starts, ends, values := c.periods()
+	starts, ends := c.periods()
+	values := c.Values
 	step, results := data.Stamp(c.Step), make([][]float64, len(stats))
 	for i := range results {
 		results[i] = data.Nulls(len(b.Edges) - 1)
-	}
-	if len(starts) == 1 && step == 0 {
-		// A value by itself fills the period that it is in.
-		at, _ := slices.BinarySearch(b.Edges, starts[0]+1)
-		starts, ends = b.Edges[max(at-1, 0):][:1], b.Edges[min(at, len(b.Edges)-1):][:1]
 	}
 	endOf := func(i int) data.Stamp {
 		if ends == nil {
@@ -139,7 +103,7 @@ func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
 			}
 		}
 		first = max(first, sum.to-1)
-		for i := 0; i < len(stats) && sum.covered > 0 && float64(sum.covered) >= b.Coverage*float64(to-from); i++ {
+		for i := 0; i < len(stats) && sum.covered > 0 && float64(sum.covered+min(jitter, (to-from)/100)) >= b.Coverage*float64(to-from); i++ {
 			results[i][row] = sum.stat(stats[i], c.Nature, values[sum.from:sum.to])
 		}
 	}
@@ -155,7 +119,7 @@ func (b *bin) stat(stat Stat, nature Nature, values []float64) float64 {
 	case stat == Max:
 		return b.high
 	case stat == Direction || stat == Mean && nature == Angle:
-		return MeanAngle(values)
+		return meanAngle(values)
 	case stat == Mean:
 		return tidy(b.weighted / float64(b.covered))
 	case stat == Median:
@@ -177,8 +141,8 @@ func tidy(v float64) float64 {
 	return v
 }
 
-// MeanAngle averages degrees as vectors of one length, so 350 and 10 give 0. It is null if they cancel out.
-func MeanAngle(degrees []float64) float64 {
+// meanAngle averages degrees as vectors of one length, so 350 and 10 give 0. It is null if they cancel out.
+func meanAngle(degrees []float64) float64 {
 	var east, north float64
 	for _, v := range degrees {
 		if !data.IsNull(v) {

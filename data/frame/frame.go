@@ -18,8 +18,20 @@ import (
 // TimeName is what a frame's rows are called in a file, unless they are renamed.
 const TimeName = "time_utc"
 
-// MaxColumns is far beyond any table to train on.
-const MaxColumns = 4000
+// A frame's limits are far beyond any one home's table to train on. Its cells take 800 MB.
+const (
+	MaxColumns = 4000
+	MaxCells   = 100_000_000
+)
+
+// CheckSize refuses a frame that is over those.
+func CheckSize(rows, columns int) error {
+	if columns > MaxColumns || rows*columns > MaxCells {
+		return fmt.Errorf("%s of %s is over the limit of %s columns and %s cells for one key",
+			data.Count(rows, "row"), data.Count(columns, "column"), data.Thousands(MaxColumns), data.Thousands(MaxCells))
+	}
+	return nil
+}
 
 // Nature says how a column's values combine over time.
 type Nature int
@@ -44,6 +56,8 @@ type Column struct {
 	// Step is the length of those periods, or 0 if only the stamps tell. Ends, if set, has their exact ends.
 	Step time.Duration
 	Ends []data.Stamp
+	// Grain, if set, is a longer time that each value stems from, as when hours were spread over quarters.
+	Grain time.Duration
 	// Shared says that other frames have the column too.
 	Shared bool
 }
@@ -164,13 +178,16 @@ type Frame struct {
 	Cache *query.Cache
 }
 
-// Join makes a frame with a row for each stamp of any column.
+// Join makes a frame with a row for each stamp of any column in a span. Without any, it has one for the start.
 func Join(span Span, key Key, cache *query.Cache, columns ...*Column) (*Frame, error) {
 	f := &Frame{Span: span, Key: key, Time: TimeName, Cache: cache}
 	for i, c := range columns {
 		if i == 0 || !same(c.Stamps, columns[i-1].Stamps) {
-			f.Rows = union(f.Rows, c.Stamps)
+			f.Rows = union(f.Rows, c.Within(span.Start, span.End).Stamps)
 		}
+	}
+	if len(f.Rows) == 0 {
+		f.Rows = []data.Stamp{span.Start}
 	}
 	return f, f.Add(columns...)
 }
@@ -203,8 +220,8 @@ func union(a, b []data.Stamp) []data.Stamp {
 
 // Add appends columns, whose names must be new.
 func (f *Frame) Add(columns ...*Column) error {
-	if len(f.Columns)+len(columns) > MaxColumns {
-		return fmt.Errorf("the table would have over %d columns", MaxColumns)
+	if err := CheckSize(len(f.Rows), len(f.Columns)+len(columns)); err != nil {
+		return err
 	}
 	taken := map[string]bool{f.Time: true}
 	for _, part := range f.Key {
@@ -258,39 +275,6 @@ func (f *Frame) Pick(patterns []string) (columns []*Column, err error) {
 		}
 	}
 	return columns, nil
-}
-
-// rowsID stands for some stamps by where they are in memory.
-type rowsID struct {
-	first *data.Stamp
-	count int
-}
-
-// Once computes something that depends only on a key and on some stamps, which other frames may have too.
-func Once[V any](f *Frame, key any, stamps []data.Stamp, compute func() (value V, bytes int)) V {
-	id := rowsID{count: len(stamps)}
-	if len(stamps) > 0 {
-		id.first = &stamps[0]
-	}
-	value, _ := query.Cached(f.Cache, [2]any{key, id}, func() (V, int, error) {
-		value, bytes := compute()
-		return value, bytes + 8*len(stamps), nil // the entry keeps the stamps alive
-	})
-	return value
-}
-
-// Derive makes columns of one column and some stamps. For a shared column that is done once per key.
-func (f *Frame) Derive(key any, c *Column, stamps []data.Stamp, compute func() []*Column) []*Column {
-	if !c.Shared {
-		return compute()
-	}
-	return Once(f, [2]any{key, c}, stamps, func() (columns []*Column, bytes int) {
-		columns = compute()
-		for _, made := range columns {
-			made.Shared, bytes = true, bytes+8*len(made.Values)
-		}
-		return columns, bytes + 8*len(c.Values)
-	})
 }
 
 // Stored returns a column at the frame's rows, as a file has it.

@@ -58,14 +58,19 @@ func (f Freq) Length() time.Duration {
 	return time.Duration(f.Count) * unitLengths[f.Unit]
 }
 
-// Move returns the moment some steps later. On the wall clock that is data.NoStamp
-// in the hour that spring skips, and the first pass of the hour that autumn repeats.
+// Move returns the moment some steps later. On the wall clock that is data.NoStamp on a day
+// that a month lacks or in the hour that spring skips, and the first pass of the hour that autumn repeats.
 func (f Freq) Move(s data.Stamp, steps int, zone *time.Location) data.Stamp {
 	if f.IsFixed() {
 		return s.Add(time.Duration(steps) * f.Length())
 	}
 	months, days := f.calendar(steps)
-	return FromWall(data.StampOf(Wall(s, zone).Time().AddDate(0, months, days)), zone)
+	from := Wall(s, zone).Time()
+	to := from.AddDate(0, months, days)
+	if days == 0 && to.Day() != from.Day() {
+		return data.NoStamp
+	}
+	return fromWall(data.StampOf(to), zone)
 }
 
 func (f Freq) calendar(steps int) (months, days int) {
@@ -81,8 +86,8 @@ func Wall(s data.Stamp, zone *time.Location) data.Stamp {
 	return s.Add(time.Duration(offset) * time.Second)
 }
 
-// FromWall returns the first moment at which the clock in a zone shows a time, or data.NoStamp if it never does.
-func FromWall(wall data.Stamp, zone *time.Location) data.Stamp {
+// fromWall returns the first moment at which the clock in a zone shows a time, or data.NoStamp if it never does.
+func fromWall(wall data.Stamp, zone *time.Location) data.Stamp {
 	for _, near := range []data.Stamp{wall.Add(-data.Day), wall.Add(data.Day)} {
 		if moment := wall - (Wall(near, zone) - near); Wall(moment, zone) == wall {
 			return moment
@@ -91,12 +96,12 @@ func FromWall(wall data.Stamp, zone *time.Location) data.Stamp {
 	return data.NoStamp
 }
 
-// AtWall is FromWall, and takes a time that the clock skips as an hour later.
+// AtWall is fromWall, and takes a time that the clock skips as an hour later.
 func AtWall(wall data.Stamp, zone *time.Location) data.Stamp {
-	if moment := FromWall(wall, zone); moment != data.NoStamp {
+	if moment := fromWall(wall, zone); moment != data.NoStamp {
 		return moment
 	}
-	return FromWall(wall.Add(time.Hour), zone)
+	return fromWall(wall.Add(time.Hour), zone)
 }
 
 // LastAtWall is AtWall, and takes the second pass of the hour that autumn repeats.

@@ -143,3 +143,12 @@ func TestFetchYear(t *testing.T) {
 		}
 	}
 }
+
+func FuzzParse(f *testing.F) {
+	f.Add([]byte("# 260 5.18 52.1 1.9 De Bilt\n# STN,YYYYMMDD,HH,T,FH,U\n260,20190101,24,-15,50,80\n260,20190102,1,7,,81\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		if o, err := knmi.Parse(260, text); err == nil && len(o.Temperature) != o.Grid.Len {
+			t.Errorf("%d values on a grid of %d", len(o.Temperature), o.Grid.Len)
+		}
+	})
+}

@@ -19,8 +19,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-// MaxHours bounds a folder, counted from each station's first hour to its last. All of KNMI's since 1951 are 15 million.
-const MaxHours = 30_000_000
+// maxHours bounds a folder, counted from each station's first hour to its last. All of KNMI's since 1951 are 15 million.
+const maxHours = 30_000_000
 
 // maxFileBytes is for one text, also inside an archive. A station's decade has 13 MB.
 const maxFileBytes = 2 << 30
@@ -199,14 +199,14 @@ func (c *collection) parseHour(line string, l *layout) error {
 			h.values[i] = float64(v) / divisors[i]
 		}
 	}
-	if c.total++; c.total > MaxHours {
+	if c.total++; c.total > maxHours {
 		return errTooMany
 	}
 	c.hours[station] = append(c.hours[station], h)
 	return nil
 }
 
-var errTooMany = fmt.Errorf("the weather is over the limit of %s hours", data.Thousands(MaxHours))
+var errTooMany = fmt.Errorf("the weather is over the limit of %s hours", data.Thousands(maxHours))
 
 func (c *collection) onGrids(folder string) (map[int]*Observations, error) {
 	all, total := map[int]*Observations{}, 0
@@ -220,7 +220,7 @@ func (c *collection) onGrids(folder string) (map[int]*Observations, error) {
 			o.Grid.Start, last = min(o.Grid.Start, h.start), max(last, h.start)
 		}
 		o.Number, o.Grid.Len = number, int((last/data.Stamp(time.Hour))-(o.Grid.Start/data.Stamp(time.Hour)))+1
-		if total += o.Grid.Len; total > MaxHours {
+		if total += o.Grid.Len; total > maxHours {
 			return nil, fmt.Errorf("%s: %w", folder, errTooMany)
 		}
 		o.Temperature, o.WindSpeed, o.Humidity = data.Nulls(o.Grid.Len), data.Nulls(o.Grid.Len), data.Nulls(o.Grid.Len)

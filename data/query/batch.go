@@ -185,7 +185,7 @@ func (u *openUnit) noteJoined() {
 func (u *openUnit) selectRows(scratch *store.Column) error {
 	mask, err := u.filter.root.mask(u.Len(), func(c *condition, mask []bool) error {
 		if u.available[c.name].origin == fromIndex {
-			data.Fill(mask, c.holds(attribute(u.home, c.name)))
+			data.Fill(mask, c.holds(Attribute(u.home, c.name)))
 			return nil
 		}
 		if err := u.read(c.name, scratch); err != nil {
@@ -234,7 +234,7 @@ func (u *openUnit) keep(mask []bool) {
 func (u *openUnit) read(name string, into *store.Column) error {
 	switch column := u.available[name]; column.origin {
 	case fromIndex:
-		into.Repeat(column.Kind, attribute(u.home, name), u.rows.Len())
+		into.Repeat(column.Kind, Attribute(u.home, name), u.rows.Len())
 	case fromWeather:
 		u.station.join(column.Field, u.starts, u.length, into)
 	default:

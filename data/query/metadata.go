@@ -50,7 +50,8 @@ func (d *Dataset) attributeNames() []string {
 	return slices.Concat([]string{data.ProjectID, data.HouseholdID, data.Include, data.Notes}, d.MetadataNames)
 }
 
-func attribute(h data.Household, name string) string {
+// Attribute returns a household's id, status, note or metadata by its column's name, and nothing for any other.
+func Attribute(h data.Household, name string) string {
 	switch name {
 	case data.HouseholdID:
 		return strconv.FormatInt(h.ID, 10)
@@ -70,7 +71,7 @@ func attribute(h data.Household, name string) string {
 // attributeKind is the narrowest kind from which every household's text reads back the same.
 func attributeKind(households []data.Household, name string) (kind store.Kind) {
 	for _, h := range households {
-		own, _ := store.Parse(attribute(h, name))
+		own, _ := store.Parse(Attribute(h, name))
 		if kind, _ = kind.Unite(own); data.IsSupplierID(name) {
 			return store.Text
 		}
@@ -86,6 +87,6 @@ func (d *Dataset) Cohort(where string) ([]data.Household, error) {
 	}
 	households, err := d.Households()
 	return slices.DeleteFunc(slices.Clone(households), func(h data.Household) bool {
-		return !filter.Matches(func(name string) string { return attribute(h, name) })
+		return !filter.Matches(func(name string) string { return Attribute(h, name) })
 	}), err
 }

@@ -1,6 +1,7 @@
 package query
 
 import (
+	"cmp"
 	"regexp"
 	"slices"
 	"strings"
@@ -8,9 +9,12 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
+// shortNames are what the explorer's lists call some columns.
+var shortNames = map[string]string{"house": data.HouseholdID, "household": data.HouseholdID, "project": data.ProjectID, "note": data.Notes}
+
 // Resolve finds a name among some, in any letter case or known spelling. If it is not there, the error suggests one.
 func Resolve(name string, names []string) (string, error) {
-	spellings := []string{name, data.Canonical(name)}
+	spellings := []string{name, cmp.Or(shortNames[strings.ToLower(name)], data.Canonical(name))}
 	if v := data.Describe(name); v.Role == data.RoleDiff {
 		spellings = append(spellings, v.Meter.Diff(), v.Meter.CalculatedDiff())
 	}

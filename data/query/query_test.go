@@ -87,3 +87,18 @@ func TestLocate(t *testing.T) {
 		}
 	}
 }
+
+func FuzzFilter(f *testing.F) {
+	f.Add(`a >= 1h && (b == "x y" || c != null) or word`)
+	f.Fuzz(func(t *testing.T, text string) {
+		filter, err := query.ParseFilter(text, []string{"a", "b", "c"})
+		if err != nil {
+			return
+		}
+		// Brackets around all of it change nothing.
+		value := func(name string) string { return map[string]string{"a": "2", "b": "x y"}[name] }
+		if wrapped, err := query.ParseFilter("("+strings.TrimSpace(text)+")", []string{"a", "b", "c"}); err == nil && wrapped.Matches(value) != filter.Matches(value) {
+			t.Errorf("%q means something else in brackets", text)
+		}
+	})
+}

@@ -185,7 +185,7 @@ func (s *Scan) findColumns(units []store.Unit, households []data.Household) (own
 // isProjectAttribute reports whether all households of each project agree on an attribute.
 func (d *Dataset) isProjectAttribute(households []data.Household, name string) bool {
 	for i := 1; i < len(households); i++ {
-		if a, b := households[i-1], households[i]; a.Project == b.Project && attribute(a, name) != attribute(b, name) {
+		if a, b := households[i-1], households[i]; a.Project == b.Project && Attribute(a, name) != Attribute(b, name) {
 			return false
 		}
 	}
@@ -259,7 +259,7 @@ func (s *Scan) mayMatch(u scanUnit) bool {
 	return s.filter.root.may(func(c *condition) bool {
 		switch s.available[c.name].origin {
 		case fromIndex:
-			return c.holds(attribute(u.home, c.name))
+			return c.holds(Attribute(u.home, c.name))
 		case fromTable:
 			bounds := u.Bounds(c.name)
 			return bounds == nil || c.mayHoldWithin(bounds)

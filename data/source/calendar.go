@@ -66,6 +66,13 @@ func (s *Calendar) Validate() error {
 	return err
 }
 
+func (s *Calendar) mostColumns() int {
+	const others = 10
+	periods := int(data.Day / max(s.Freq.Length(), time.Minute))
+	flags := map[Form]int{asFlags: 1}
+	return others + 16*flags[s.Holidays] + 7*flags[s.Weekday] + 12*flags[s.Month] + (24+periods)*flags[s.Hour]
+}
+
 func onEarth(latitude, longitude float64) bool {
 	return math.Abs(latitude) <= 90 && math.Abs(longitude) <= 180
 }
@@ -89,7 +96,7 @@ func (s *Calendar) Fetch(_ context.Context, r *Request) (Series, error) {
 	if err == nil {
 		a.edges, err = s.Freq.Edges(r.Span)
 	}
-	if err != nil {
+	if err := cmp.Or(err, frame.CheckSize(len(a.edges), s.mostColumns())); err != nil {
 		return Series{}, err
 	}
 	for _, stamp := range a.edges[:len(a.edges)-1] {

@@ -16,6 +16,7 @@ import (
 
 	"golang.org/x/time/rate"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/web"
@@ -120,10 +121,11 @@ func (s *Entsoe) Fetch(ctx context.Context, r *Request) (Series, error) {
 			Fetch: func(ctx context.Context, days web.Range) ([]byte, error) { return s.ask(ctx, service, it.values, days) },
 			Use: func(answer []byte, within web.Range) (bool, error) {
 				more, err := readStretches(answer, within, land.location(), it.column)
+				var all []stretch
 				for name, stretches := range more {
-					found[name] = append(found[name], stretches...)
+					found[name], all = append(found[name], stretches...), append(all, stretches...)
 				}
-				return len(more) == 0, err
+				return !covers(columnOf("", all, false), within.From, within.To), err
 			},
 		}, r.Start, r.End)
 		if err != nil {
@@ -135,12 +137,16 @@ func (s *Entsoe) Fetch(ctx context.Context, r *Request) (Series, error) {
 		}
 		for _, name := range names {
 			c := columnOf(prefixed(s.Prefix, name), found[name], s.Prefer15Min).Within(r.Start, r.End)
-			if columns = append(columns, c); len(c.Values) == 0 {
-				r.Note(fmt.Sprintf("ENTSO-E has no %s for %s in this period", name, s.CountryCode))
+			if columns = append(columns, c); !covers(c, r.Start, r.End) {
+				r.Note(fmt.Sprintf("ENTSO-E has no %s for %s in %s period", name, s.CountryCode, map[bool]string{true: "this", false: "part of this"}[len(c.Values) == 0]))
 			}
 		}
 	}
 	return Of(columns...), nil
+}
+
+func covers(c *frame.Column, from, to data.Stamp) bool {
+	return time.Duration(len(c.Stamps)+1)*c.Step > time.Duration(to-from)
 }
 
 // ask needs the key only now, so a run from the cache can do without.

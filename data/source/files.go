@@ -107,11 +107,7 @@ func (s *Files) Fetch(ctx context.Context, r *Request) (Series, error) {
 			return nil, err
 		}
 		columns := rows.columns()
-		if s.Marks == "end" {
-			for row, step := 0, cmp.Or(data.CommonestSpacing(rows.stamps), time.Hour); row < len(rows.stamps); row++ {
-				rows.stamps[row] = rows.stamps[row].Add(-step)
-			}
-		}
+		frame.Place(columns, s.Marks == "end", cmp.Or(s.Timezone.Location, time.UTC), r.Zone)
 		return columns, nil
 	})
 }

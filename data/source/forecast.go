@@ -48,8 +48,8 @@ func (d *Density) Validate() error {
 
 // Validate implements the loader's check.
 func (s *Forecast) Validate() error {
-	if s.IssueColumn == "" || !s.Freq.IsFixed() || s.Every.Unit == "all" || s.Marks == "end" {
-		return errors.New("it needs an issue_column and a freq of hours or minutes, and its stamps must open their steps")
+	if s.IssueColumn == "" || !s.Freq.IsFixed() || s.Every.Length() > 4*7*data.Day || s.Marks == "end" {
+		return errors.New("it needs an issue_column, a freq of hours or minutes, an origin at least every 4 weeks, and stamps that open their steps")
 	}
 	_, err := s.origins(frame.Span{End: 1, Zone: time.UTC})
 	return cmp.Or(s.Files.Validate(), err)
@@ -93,13 +93,15 @@ func (s *Forecast) Fetch(ctx context.Context, r *Request) (Series, error) {
 		return Series{}, err
 	}
 	return s.fetch(ctx, r, s.IssueColumn, func(rows *rowSet) ([]*frame.Column, error) {
-		// Several values of one issue and time are those of neighbouring points, or of an ensemble.
-		if err := rows.settle(cmp.Or(s.Duplicates, frame.Mean), r.Note); err != nil {
+		if err := rows.settle(s.Duplicates, r.Note); err != nil {
 			return nil, err
 		}
 		return s.choose(rows, origins, edges)
 	})
 }
+
+// longestHold is the coarsest step of a weather model. Values that are further apart are for their own step alone.
+const longestHold = 6 * time.Hour
 
 func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.Column, error) {
 	steps := edges[:len(edges)-1]
@@ -131,14 +133,20 @@ func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.C
 		to, _ = slices.BinarySearch(rows.issues, issue+1)
 		first, _ := slices.BinarySearch(known, issue)
 		begins, _ := slices.BinarySearch(edges[1:], rows.stamps[from]+1)
-		last, _ := slices.BinarySearch(steps, 2*rows.stamps[to-1]-rows.stamps[max(to-2, from)]+1)
+		last, _ := slices.BinarySearch(steps, rows.stamps[to-1].Add(longestHold))
 		if first = max(first, begins); first >= last {
 			continue
 		}
 		binned := make([][]float64, len(given))
+		starts, ends := frame.Periods(rows.stamps[from:to], false)
+		for i, start := range starts {
+			if ends[i] > start.Add(longestHold) {
+				ends[i] = start + 1
+			}
+		}
 		for i, c := range given {
 			part := *c
-			part.Stamps, part.Values = c.Stamps[from:to], c.Values[from:to]
+			part.Stamps, part.Ends, part.Values = starts, ends, c.Values[from:to]
 			binned[i] = frame.Binning{Edges: edges[first : last+1]}.Bin(&part, c.Fitting(frame.Mean))[0]
 		}
 		for row := first; row < last; row++ {

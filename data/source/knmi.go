@@ -106,8 +106,10 @@ func (s *KNMI) stations(r *Request, local []knmi.Station) (keys []frame.Key, sta
 
 func (s *KNMI) fetchStation(ctx context.Context, r *Request, station knmi.Station, o *knmi.Observations) (Series, error) {
 	names, err := s.columns()
+	advice := ""
 	if o != nil {
 		r.Input(r.Weather)
+		advice = "; 'etd weather fetch' adds years to the weather folder"
 	} else if err == nil {
 		o, err = s.download(ctx, r, station.Number)
 	}
@@ -118,7 +120,7 @@ func (s *KNMI) fetchStation(ctx context.Context, r *Request, station knmi.Statio
 	const margin = 380 * data.Day
 	period := data.Period{First: r.Start, Last: r.End - 1}
 	if o = o.Within(data.Period{First: r.Start.Add(-margin), Last: r.End.Add(margin)}); !o.Covers(period) {
-		r.Note(fmt.Sprintf("station %d %s lacks some hours, which are null; 'etd weather fetch' adds years to the weather folder", station.Number, station.Name))
+		r.Note(fmt.Sprintf("station %d %s lacks some hours, which are null%s", station.Number, station.Name, advice))
 	}
 	all, stamps := o.Columns(period), o.Grid.Stamps()
 	var columns []*frame.Column
@@ -136,14 +138,14 @@ func (s *KNMI) download(ctx context.Context, r *Request, station int) (*knmi.Obs
 		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
 			return knmi.Fetch(ctx, service, station, days.From.Time(), (days.To - 1).Time())
 		},
-		Use: func(answer []byte, _ web.Range) (bool, error) {
-			_, err := knmi.Parse(station, answer)
+		Use: func(answer []byte, days web.Range) (bool, error) {
+			o, err := knmi.Parse(station, answer)
 			if errors.Is(err, knmi.ErrNoHours) {
 				return true, nil
 			} else if err == nil {
 				answers = append(answers, answer)
 			}
-			return false, err
+			return !o.Covers(data.Period{First: days.From, Last: days.To - 1}), err
 		},
 	}, r.Start.Add(-knmi.FortnightHours*time.Hour), r.End) // the rolling means need the weeks before
 	if err != nil {

@@ -175,8 +175,8 @@ func meteoReason(body []byte) string {
 	return refusal.Reason
 }
 
-// useMeteo adds an answer's hours to the columns, or on an error to none. An answer that ends in nulls counts as empty, since more may come.
-func useMeteo(answer []byte, within web.Range, all []wanted) (empty bool, err error) {
+// useMeteo adds an answer's hours to the columns, or on an error to none. One that ends in nulls has gaps, since more may come.
+func useMeteo(answer []byte, within web.Range, all []wanted) (gaps bool, err error) {
 	var reply struct {
 		Offset int                        `json:"utc_offset_seconds"`
 		Units  map[string]string          `json:"hourly_units"`
@@ -208,13 +208,13 @@ func useMeteo(answer []byte, within web.Range, all []wanted) (empty bool, err er
 		}
 		parts[i] = frame.Numbers("", stamps, values, 0).Within(within.From, within.To)
 	}
-	empty = true
+	gaps = true
 	for i, w := range all {
 		for _, stamp := range parts[i].Stamps {
 			w.Stamps = append(w.Stamps, stamp.Add(-w.later))
 		}
 		n := len(parts[i].Values)
-		w.Values, empty = append(w.Values, parts[i].Values...), empty && (n == 0 || data.IsNull(parts[i].Values[n-1]))
+		w.Values, gaps = append(w.Values, parts[i].Values...), gaps && (n == 0 || data.IsNull(parts[i].Values[n-1]))
 	}
-	return empty, nil
+	return gaps, nil
 }

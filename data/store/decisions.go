@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -23,7 +24,11 @@ type Decision struct {
 
 const decisionsHeader = `# Households included or left out in etd's explorer. These lines override the
 # index and the review workbook: "include" or "exclude", HuisIdBSV, then a note.
+# format 1
 `
+
+// A file without this comment has format 1.
+var decisionsFormat = regexp.MustCompile(`(?m)^# format (\d+)\s*$`)
 
 var decisionVerbs = map[data.Status]string{data.Included: "include", data.LeftOut: "exclude"}
 
@@ -48,6 +53,9 @@ func decisionLines(path string) ([]string, error) {
 		return nil, fileError(path, err)
 	}
 	content = bytes.TrimPrefix(content, []byte("\ufeff"))
+	if found := decisionsFormat.FindSubmatch(content); found != nil && string(found[1]) != "1" {
+		return nil, fmt.Errorf("%s has format %s, from a newer etd than this one; please upgrade", path, found[1])
+	}
 	return strings.Split(strings.TrimRight(string(content), "\r\n"), "\n"), nil
 }
 

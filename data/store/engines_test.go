@@ -100,6 +100,7 @@ func checkDamaged(t *testing.T, path string, content []byte) (map[string]*store.
 }
 
 func TestDamagedFilesNeverPanic(t *testing.T) {
+	storetest.Long(t)
 	random, path := rand.New(rand.NewPCG(1, 1)), filepath.Join(t.TempDir(), "damaged.parquet")
 	for _, source := range engineFiles(t) {
 		sound, err := os.ReadFile(source)

@@ -112,3 +112,18 @@ func TestDecisionsOverrideBothAndUndo(t *testing.T) {
 		t.Errorf("got %q, want the file and line", got)
 	}
 }
+
+func FuzzDecisions(f *testing.F) {
+	f.Add("# format 1\nexclude 1 a note\r\nInclude 2.0\n")
+	folders := storetest.Project(f, []store.NamedColumn{storetest.Minutes(0)})
+	f.Fuzz(func(t *testing.T, text string) {
+		storetest.Must(t, os.WriteFile(folders.DecisionsPath(), []byte(text), 0o666))
+		if _, err := folders.ReadIndex(""); err != nil {
+			return
+		}
+		_, errDecide := folders.Decide(store.Decision{Household: 1, Status: data.LeftOut})
+		if index, err := folders.ReadIndex(""); errDecide != nil || err != nil || index.Households[0].Status != data.LeftOut {
+			t.Errorf("a decision did not hold: %v, %v", errDecide, err)
+		}
+	})
+}

@@ -120,6 +120,7 @@ func (r *replacement) checkAfterMishap(t *testing.T, step int64) (sawNew bool) {
 }
 
 func TestEveryWriteMayFail(t *testing.T) {
+	storetest.Long(t)
 	r := newReplacement(t)
 	for name, lasts := range map[string]bool{"once": false, "and all after it": true} {
 		outcomes := map[bool]int{}
@@ -146,6 +147,7 @@ func TestEveryWriteMayFail(t *testing.T) {
 }
 
 func TestKilledAtEveryStep(t *testing.T) {
+	storetest.Long(t)
 	r := newReplacement(t)
 	for kill := range max(r.steps, 100) {
 		r.restore(t)

@@ -22,8 +22,8 @@ import (
 // Supplier is what the index gives as the source of every synthetic household.
 const Supplier = "Synthetic (etd demo)"
 
-// MaxDays is ten years.
-const MaxDays = 3660
+// maxDays is ten years.
+const maxDays = 3660
 
 // Size describes a dataset. The same Size always gives the same values.
 type Size struct {
@@ -41,8 +41,8 @@ func (s Size) Validate() error {
 		return fmt.Errorf("the number of households must be from 1 to %d", store.MaxHouseholds)
 	case s.Projects < 1 || s.Projects > s.Households:
 		return errors.New("the number of projects must be from 1 to the number of households")
-	case s.Days < 1 || s.Days > MaxDays:
-		return fmt.Errorf("the number of days must be from 1 to %d", MaxDays)
+	case s.Days < 1 || s.Days > maxDays:
+		return fmt.Errorf("the number of days must be from 1 to %d", maxDays)
 	}
 	return nil
 }

@@ -36,8 +36,8 @@ type Query struct {
 	Name, Settings string
 	MostDays       int
 	Fetch          func(context.Context, Range) ([]byte, error)
-	// Use takes what an answer has in a range. An answer that it fails on, or finds empty, is not kept.
-	Use func(answer []byte, within Range) (empty bool, err error)
+	// Use takes what an answer has in a range. An answer that it fails on, or that has gaps, is not kept.
+	Use func(answer []byte, within Range) (gaps bool, err error)
 }
 
 // Each has a query use answers for all days from a start up to an end, in order. It fetches only those that it lacks.
@@ -77,16 +77,16 @@ func (c Cache) Each(ctx context.Context, q Query, start, end data.Stamp) error {
 
 func (c Cache) fetch(ctx context.Context, q Query, r Range, folder string, keep bool) error {
 	answer, err := q.Fetch(ctx, r)
-	empty := false
+	gaps := false
 	if err == nil {
-		empty, err = q.Use(answer, r)
+		gaps, err = q.Use(answer, r)
 	}
 	switch {
 	case errors.Is(err, context.Canceled):
 		return err
 	case err != nil:
 		return fmt.Errorf("%s to %s: %w", r.From.Time().Format(time.DateOnly), (r.To - 1).Time().Format(time.DateOnly), err)
-	case empty || !keep || c.Folder == "":
+	case gaps || !keep || c.Folder == "":
 		return nil
 	}
 	return cmp.Or(os.MkdirAll(folder, 0o777), store.ReplaceWith(r.path(folder), answer))

@@ -19,4 +19,4 @@ transformers:
         known: not isnull(cost_eur)
   # A month is summed over the quarters that are known, and "known" gives their share.
   - class: ResampleTransformer
-    params: {freq: month, agg: {cost_eur: sum}, min_coverage: 0}
+    params: {freq: month, min_coverage: 0}

@@ -16,6 +16,7 @@ sources:
       origin: "00:00"
       origin_every: 2d
       directions: wd
+      duplicates: mean
       density: {pressure: pres, pressure_units: Pa, temperature: tmp, temperature_units: degC}
   - class: ForecastSource
     params: {<<: *model, where: {type: GFS}, prefix: gfs}

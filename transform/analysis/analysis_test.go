@@ -109,6 +109,7 @@ func findings(t *testing.T, a *audit.Audit) (found []string) {
 }
 
 func TestOnTheDemo(t *testing.T) {
+	storetest.Long(t)
 	a := demo(t, synth.DefaultSize)
 	t.Run("agrees with pandas", func(t *testing.T) {
 		content, err := os.ReadFile(storetest.TestData("analyses", "expected.json"))

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -34,12 +33,12 @@ func measureAttributes() (attributes Attributes) {
 	return append(attributes, plainAttribute("why", "Why", "the reasons for the score", func(t *Triage) string { return strings.Join(t.Reasons, "; ") }))
 }
 
-var projectAttribute = plainAttribute("project", "Proj", "the project's id", func(t *Triage) string {
-	if t.Project == data.NoProject {
-		return ""
-	}
-	return strconv.FormatInt(t.Project, 10)
-})
+// indexAttribute is a column of the index under a name.
+func indexAttribute(name, title, help, column string) Attribute {
+	return plainAttribute(name, title, help, func(t *Triage) string { return query.Attribute(t.Household, column) })
+}
+
+var projectAttribute = indexAttribute("project", "Proj", "the project's id", data.ProjectID)
 
 // ProjectAttributes lists those of a project.
 func ProjectAttributes() Attributes {
@@ -51,13 +50,13 @@ func ProjectAttributes() Attributes {
 // HouseholdAttributes lists those of a household, its metadata last.
 func (a *Audit) HouseholdAttributes() Attributes {
 	attributes := append(Attributes{
-		plainAttribute("house", "House", "the household's id", func(t *Triage) string { return strconv.FormatInt(t.ID, 10) }),
+		indexAttribute("house", "House", "the household's id", data.HouseholdID),
 		projectAttribute,
 		plainAttribute("used", "Used", "yes, no, or ? if not reviewed", func(t *Triage) string { return [...]string{"?", "yes", "no"}[t.Status] }),
 	}, measureAttributes()...)
-	attributes = append(attributes, plainAttribute("note", "Note", "from the index, the review or a decision", func(t *Triage) string { return t.Note }))
+	attributes = append(attributes, indexAttribute("note", "Note", "from the index, the review or a decision", data.Notes))
 	for _, name := range a.MetadataNames {
-		attributes = append(attributes, plainAttribute(name, name, data.Describe(name).Caption(), func(t *Triage) string { return t.Metadata[name] }))
+		attributes = append(attributes, indexAttribute(name, name, data.Describe(name).Caption(), name))
 	}
 	return attributes
 }
@@ -65,13 +64,12 @@ func (a *Audit) HouseholdAttributes() Attributes {
 // Attributes is a list of them.
 type Attributes []Attribute
 
-// Find also knows the ids by their column names. An unknown name has no values.
+// Find also knows the index's own columns by their names. An unknown name has no values.
 func (all Attributes) Find(name string) Attribute {
-	name = cmp.Or(map[string]string{data.HouseholdID: "house", data.ProjectID: "project"}[name], name)
 	if at := slices.IndexFunc(all, func(a Attribute) bool { return a.Name == name }); at >= 0 {
 		return all[at]
 	}
-	return plainAttribute(name, name, "", func(*Triage) string { return "" })
+	return indexAttribute(name, name, "", name)
 }
 
 // Names lists what a filter may name.
@@ -79,7 +77,7 @@ func (all Attributes) Names() (names []string) {
 	for _, a := range all {
 		names = append(names, a.Name)
 	}
-	return append(names, data.HouseholdID, data.ProjectID)
+	return append(names, data.HouseholdID, data.ProjectID, data.Include, data.Notes)
 }
 
 // Match applies a filter on those names.

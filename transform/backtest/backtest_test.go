@@ -146,6 +146,7 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestTargetsOnRealHomes(t *testing.T) {
+	storetest.Long(t)
 	for _, name := range []string{"zonnedael", "swiss_heat_pumps"} {
 		folders := store.Folders{Mapped: storetest.Real(t, name, "mapped"), Aggregate: t.TempDir()}
 		for _, own := range []bool{false, true} {

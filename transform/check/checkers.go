@@ -19,8 +19,8 @@ var (
 	boundKinds      = []string{"Min", "Max", "Range", "Delta", "Std"}
 )
 
-// AttributeNames lists those that a variable can have.
-func AttributeNames() (names []string) {
+// attributeNames lists those that a variable can have.
+func attributeNames() (names []string) {
 	for _, level := range attributeLevels {
 		for _, kind := range boundKinds {
 			names = append(names, strings.ToLower(level+"_"+kind))
@@ -130,8 +130,8 @@ func (c *Threshold) Validate() error {
 // ValidateBound reports an attribute that no checker knows, or whose value does not suit it.
 func ValidateBound(attribute string, bound []float64) error {
 	switch isRange := strings.HasSuffix(attribute, "_range"); {
-	case !slices.Contains(AttributeNames(), attribute):
-		return data.Unknown(attribute, AttributeNames())
+	case !slices.Contains(attributeNames(), attribute):
+		return data.Unknown(attribute, attributeNames())
 	case isRange && (len(bound) != 2 || !(bound[0] <= bound[1])):
 		return errors.New(attribute + " needs a lowest and a highest value, as in [0, 10]")
 	case !isRange && len(bound) != 1:

@@ -67,6 +67,7 @@ func (b *build) run(ctx context.Context, span frame.Span) error {
 	if b.Table, err = newTable(b.Steps, span, inputs, b.PartitionBy); err != nil {
 		return err
 	}
+	b.Notes = append(b.Notes, b.unmatched()...)
 	for _, name := range append(labels("source_validators", b.SourceValidators), labels("validators", b.Validators)...) {
 		b.Record.Checks, b.findings = append(b.Record.Checks, runs.Check{Name: name, Passed: true}), append(b.findings, 0)
 	}
@@ -158,7 +159,8 @@ func (b *build) buildOne(ctx context.Context, i int, finish func(*built)) (r bui
 // each builds the frames on all cores, and visits them in order until one is rejected.
 // The validators still see the rest, so that one try names all that is wrong.
 func (b *build) each(ctx context.Context, finish func(*built), visit func(*built) error) error {
-	for from, size := 0, 1; from < b.Len(); from, size = from+size, 4*runtime.GOMAXPROCS(0) {
+	const batchCells = 8 << 20
+	for from, size, cells := 0, 1, 1; from < b.Len(); from, size = from+size, min(batchCells/cells+2, 4*runtime.GOMAXPROCS(0)) {
 		// The first goes alone, and leaves in the cache what the others share.
 		batch := make([]built, min(size, b.Len()-from))
 		err := parallel.Each(ctx, len(batch), func(i int) (err error) {
@@ -167,6 +169,7 @@ func (b *build) each(ctx context.Context, finish func(*built), visit func(*built
 		})
 		for i := 0; i < len(batch) && err == nil; i++ {
 			if r := &batch[i]; r.Frame != nil {
+				cells = max(cells, len(r.Rows)*len(r.Columns))
 				if b.tally(r); b.OnInvalid != Raise || !b.Failed() {
 					b.Frames, b.Rows = b.Frames+1, b.Rows+int64(len(r.Rows))
 					err = b.blame(from+i, cmp.Or(b.checkFields(r), visit(r)))

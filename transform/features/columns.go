@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 
@@ -64,29 +65,14 @@ func (t *Lambda) Validate() error {
 // Transform implements Transformer.
 func (t *Lambda) Transform(f *frame.Frame) error {
 	for i, name := range t.Columns.Names {
-		var like *frame.Column
-		values, err := t.Columns.Formulas[i].Eval(len(f.Rows), func(name string) ([]float64, error) {
-			c, err := f.Column(name)
-			if err != nil {
-				return nil, err
-			} else if c.Kind == store.Text {
-				return nil, fmt.Errorf("%s holds text", c.Name)
-			}
-			// An hour's price would meet only the first of its twelve steps.
-			if own := c.UsualStep(); like == nil || like.UsualStep() == 0 {
-				like = c
-			} else if other := like.UsualStep(); own != 0 && own != other {
-				return nil, fmt.Errorf("%s has steps of %s and %s of %s; resample first", like.Name, data.FormatDuration(other), c.Name, data.FormatDuration(own))
-			}
-			return c.At(f.Rows), nil
-		})
+		made, err := evaluate(f, name, t.Columns.Formulas[i])
 		if err != nil {
 			return fmt.Errorf("%s: %w", name, err)
 		}
-		made := atRows(f, cmp.Or(like, &frame.Column{}), name, values)
-		made.Kind, made.Nature = store.Float, frame.Level
 		if at := slices.Index(f.Names(), name); at >= 0 {
-			made.Nature, f.Columns = f.Columns[at].Nature, slices.Clone(f.Columns)
+			if f.Columns = slices.Clone(f.Columns); f.Columns[at].Nature == frame.Angle {
+				made.Nature = frame.Angle
+			}
 			f.Columns[at] = made
 		} else if err := f.Add(made); err != nil {
 			return err
@@ -95,8 +81,37 @@ func (t *Lambda) Transform(f *frame.Frame) error {
 	return nil
 }
 
-// LocalTime is the column that Timezone adds.
-const LocalTime = "time_local"
+// evaluate goes by the steps of the columns in a formula, which must agree: an hour's price would meet only the first of twelve steps.
+func evaluate(f *frame.Frame, name string, expression formula.Formula) (*frame.Column, error) {
+	like, grain := &frame.Column{Stamps: f.Rows}, time.Duration(0)
+	used := map[string]*frame.Column{}
+	_, err := expression.Eval(0, func(name string) ([]float64, error) {
+		c, err := f.Column(name)
+		if err != nil {
+			return nil, err
+		}
+		own, other := c.UsualStep(), like.UsualStep()
+		switch {
+		case c.Kind == store.Text:
+			return nil, fmt.Errorf("%s holds text", c.Name)
+		case len(used) == 0 || other == 0:
+			like = c
+		case own != 0 && !frame.Alike(own, other):
+			return nil, fmt.Errorf("%s has steps of %s and %s of %s; resample first", like.Name, data.FormatDuration(other), c.Name, data.FormatDuration(own))
+		}
+		used[name], grain = c, max(grain, c.Grain)
+		return nil, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	made := f.Like(like, name)
+	made.Values, err = expression.Eval(len(made.Stamps), func(name string) ([]float64, error) { return used[name].At(made.Stamps), nil })
+	if made.Kind, made.Nature, made.Grain = store.Float, frame.Level, grain; expression.IsAmount(func(name string) bool { return used[name].Nature == frame.Amount }) {
+		made.Nature = frame.Amount
+	}
+	return made, err
+}
 
 // Timezone adds the time on a zone's clock. From there on, days are that zone's.
 type Timezone struct {
@@ -108,7 +123,7 @@ type Timezone struct {
 func (t *Timezone) Transform(f *frame.Frame) error {
 	f.Zone = cmp.Or(t.Target.Location, f.Zone)
 	return f.Add(frame.Once(f, t, f.Rows, func() (*frame.Column, int) {
-		c := &frame.Column{Name: LocalTime, Kind: store.Time, Stamps: f.Rows, Values: make([]float64, len(f.Rows)), Shared: true}
+		c := &frame.Column{Name: "time_local", Kind: store.Time, Stamps: f.Rows, Values: make([]float64, len(f.Rows)), Shared: true}
 		for row, stamp := range f.Rows {
 			c.Values[row] = frame.Seconds(frame.Wall(stamp, f.Zone))
 		}
@@ -128,18 +143,18 @@ func (t *Select) Transform(f *frame.Frame) (err error) {
 	if f.Columns, err = f.Pick(slices.DeleteFunc(slices.Clone(t.Columns), func(name string) bool { return isTime(name) || f.Key.Get(name) != "" })); err != nil {
 		return err
 	}
-	columns, time := slices.Clone(f.Columns), f.Time
+	columns, timeName := slices.Clone(f.Columns), f.Time
 	for _, from := range slices.Sorted(maps.Keys(t.Rename)) {
 		if to := t.Rename[from]; to == "" {
 			return fmt.Errorf("rename: %s has no new name", from)
 		} else if isTime(from) {
-			time = to
+			timeName = to
 		} else if c, err := f.Column(from); err != nil {
 			return fmt.Errorf("rename: %w", err)
 		} else {
 			columns[slices.Index(f.Columns, c)] = f.Derive(t, c, nil, func() []*frame.Column { return []*frame.Column{c.Named(to)} })[0]
 		}
 	}
-	f.Columns, f.Time = nil, time
+	f.Columns, f.Time = nil, timeName
 	return f.Add(columns...)
 }

@@ -45,6 +45,7 @@ func TestPartitions(t *testing.T) {
 		t.Errorf("the files were %v, and are %v", first, second)
 	}
 	parseSheet(t, b.read("out-status.csv")).at("2026-06-01 12:00", "site=../a", "flag=1", "rows=1").at("2026-06-01 13:00", "site=b", "rows=2")
+	b.refuses(csvSource("by: site, prefix: p"), "has other columns")
 	b.write("out/site=b/000000_0", "time,v\n")
 	b.refuses(csvSource("by: site"), "is another program's")
 	b.write("out/site=b/000000_0", "time_utc,v\n2023-07-01 14:00,5\n")
@@ -76,7 +77,7 @@ func TestForecasts(t *testing.T) {
 2023-07-02 01:00,2023-07-01 12:00,20,1013.25,15
 2023-07-02 01:00,2023-07-02 00:01,180,1000,30
 `)
-	const params = "directions: wd, density: {pressure: p, temperature: t, pressure_units: hPa, temperature_units: degC}, "
+	const params = "duplicates: mean, directions: wd, density: {pressure: p, temperature: t, pressure_units: hPa, temperature_units: degC}, "
 	b.build(forecastSource(params+`origin: "00:00"`)).has("wd", "0 20 90 90").has("lead", "12 13 26 27").has("horizon", "0 1 2 3").
 		at("2023-07-02 01:00", "rho=1.225012", "issue_time=2023-07-01 12:00:00", "origin=2023-07-02 00:00:00")
 	b.build(forecastSource(params+`origin: "12:00", delay: 1h`)).has("wd", "90 90 90 90").has("horizon", "12 13 14 15")

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/sheet"
 	"github.com/etd-explorer/etd/data/store"
@@ -22,8 +23,8 @@ import (
 
 const partitionFile = "part.parquet"
 
-// StatusPath is the table of what was updated when. It lies beside the folder, since readers take all that is in one for data.
-func StatusPath(folder string) string {
+// statusPath is the table of what was updated when. It lies beside the folder, since readers take all that is in one for data.
+func statusPath(folder string) string {
 	absolute, _ := filepath.Abs(folder) // "." has no name of its own
 	return cmp.Or(absolute, folder) + "-status.csv"
 }
@@ -67,7 +68,7 @@ func (s stream) writePartitions(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
-	} else if err := cmp.Or(file.Close(), ctx.Err()); err != nil {
+	} else if err := cmp.Or(file.Close(), s.checkOthers(), ctx.Err()); err != nil {
 		return err
 	} else if err := staging.Commit(); err != nil {
 		return err
@@ -83,7 +84,7 @@ func (s stream) writePartitions(ctx context.Context) error {
 		}
 		table.Add(cells...)
 	}
-	return table.Columns().Write(context.WithoutCancel(ctx), StatusPath(s.Out), nil)
+	return table.Columns().Write(context.WithoutCancel(ctx), statusPath(s.Out), nil)
 }
 
 func (s stream) startPartition(staging *store.Staging, name string) (*store.Writer, error) {
@@ -100,13 +101,25 @@ func (s stream) startPartition(staging *store.Staging, name string) (*store.Writ
 	return store.Create(filepath.Join(staging.Path(name), partitionFile), s.fields)
 }
 
+// checkOthers refuses to leave a folder whose partitions have different columns.
+func (s stream) checkOthers() error {
+	entries, _ := os.ReadDir(s.Out) // staging has made it
+	for _, entry := range entries {
+		other, err := store.Open(filepath.Join(s.Out, entry.Name(), partitionFile))
+		if err == nil && !slices.Contains(s.Partitions, entry.Name()) && !slices.EqualFunc(other.Rows().Fields(), s.fields, func(a, b store.Field) bool { return a.Name == data.Canonical(b.Name) }) {
+			return fmt.Errorf("%s has other columns than this table; build all partitions, or write to another folder", filepath.Join(s.Out, entry.Name()))
+		}
+	}
+	return nil
+}
+
 func (s stream) statusHeader() []string {
 	return []string{s.PartitionBy, "updatetime", "flag", "rows", "start", "end"}
 }
 
 // readStatus returns its rows by their first cell.
 func (s stream) readStatus(ctx context.Context) (map[string][]string, error) {
-	status, path := map[string][]string{}, StatusPath(s.Out)
+	status, path := map[string][]string{}, statusPath(s.Out)
 	err := (&sheet.CSV{}).Read(ctx, sheet.File{Path: path}, func(table *sheet.Sheet) error {
 		rows, err := table.All()
 		for i, row := range rows {

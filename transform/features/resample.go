@@ -116,14 +116,15 @@ func edgesAround(f *frame.Frame, freq frame.Freq, first, last data.Stamp) ([]dat
 
 // Transform implements Transformer.
 func (t *Resample) Transform(f *frame.Frame) error {
-	after := f.Rows[len(f.Rows)-1] + 1
-	end := after
+	first, end := f.Rows[0], f.Rows[len(f.Rows)-1]+1
 	for _, c := range f.Columns {
-		end = max(end, c.Within(f.Rows[0], after).End())
+		if len(c.Stamps) > 0 {
+			first, end = min(first, max(c.Stamps[0], f.Start)), max(end, c.End())
+		}
 	}
 	stats, errStats := t.statsOf(f)
-	edges, err := edgesAround(f, t.Freq, f.Rows[0], end-1)
-	if err := cmp.Or(errStats, err); err != nil {
+	edges, err := edgesAround(f, t.Freq, first, end-1)
+	if err := cmp.Or(errStats, err, frame.CheckSize(len(edges), len(f.Columns))); err != nil {
 		return err
 	}
 	old, binning := f.Columns, frame.Binning{Edges: edges, Coverage: t.MinCoverage, OnlyStarts: t.Fill == "null"}
@@ -143,6 +144,9 @@ func (t *Resample) resample(c *frame.Column, binning frame.Binning, stats []fram
 	for i, values := range binning.Bin(c, fitting...) {
 		made := *c
 		made.Stamps, made.Ends, made.Step, made.Values = binning.Edges[:len(values)], binning.Edges[1:], t.Freq.Length(), values
+		if own := c.UsualStep(); own > made.Step {
+			made.Grain = max(c.Grain, own)
+		}
 		if len(stats) > 1 {
 			made.Name += "_" + string(stats[i])
 		}

@@ -32,9 +32,9 @@ func (b *bench) serve(service string, answer func(asked url.Values) (int, string
 		asked = append(asked, r.Form)
 		status, body := answer(r.Form)
 		if status == 0 {
-			panic(http.ErrAbortHandler)
+			w.Header().Set("Content-Length", "100") // and then the connection breaks
 		}
-		w.WriteHeader(status)
+		w.WriteHeader(cmp.Or(status, http.StatusOK))
 		fmt.Fprint(w, body)
 	}))
 	b.Cleanup(server.Close)
@@ -193,6 +193,14 @@ func TestTheCacheFetchesOnlyWhatItLacks(t *testing.T) {
 	b.wantAsked(asked, "periodStart", "202604010000")
 	t.Setenv("ENTSOE_API_KEY", "")
 	b.build(config).rows(31 * 24)
+
+	t.Setenv("ENTSOE_API_KEY", secret)
+	b.start, b.end = "2024-07-01", "2024-07-01"
+	asked = b.always("ENTSOE", http.StatusOK, document(curve("", noon, noon.Add(time.Hour), "PT60M", "price.amount", "1=5")))
+	b.build(config)
+	b.build(config)
+	b.reports("no price for NL in part of this period")
+	b.wantAsked(asked, "periodStart", "202407010000", "202407010000")
 }
 
 func TestRetriesAndRefusalsKeepTheKey(t *testing.T) {

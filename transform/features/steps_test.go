@@ -190,3 +190,39 @@ func TestNoLagSeesTheFuture(t *testing.T) {
 		}
 	}
 }
+
+func TestHowLongAFilesValuesLast(t *testing.T) {
+	b := newBench(t, "2023-07-01", "2023-07-01")
+	b.series("2023-07-01 00:00", time.Hour, "1 - - 2 - - - - 3 -")
+	b.build(fromFile+step("Resample", "")).has("v", "1 - - 2 - - - - 3 -")
+	b.series("2023-07-01 00:00", 30*time.Minute, "1 - 2 - 3 - 4 - 5 -")
+	b.build(fromFile+step("Resample", "")).has("v", "1 2 3 4 5")
+	b.write("a.csv", "time,v\n2023-07-01 00:00:02,1\n2023-07-01 00:20:00,1\n2023-07-01 00:40:01,1\n2023-07-01 01:00:00,2\n")
+	b.build(fromFile+step("Resample", "")).has("v", "1 -")
+	b.write("a.csv", "time,v\n2023-07-01 01:00,1\n2023-07-01 02:00,2\n2023-07-01 03:00,3\n2023-07-01 04:00,4\n2023-07-01 05:00,5\n2023-07-01 05:30,6\n2023-07-01 06:00,8\n")
+	b.build(csvSource("marks: end")+step("Resample", "")).has("v", "1 2 3 4 5 7").at("2023-07-01 00:00", "v=1")
+
+	b.write("a.csv", "time,v\n2023-01-01,1\n2023-02-01,2\n2023-03-01,3\n2023-04-01,4\n2023-05-01,5\n")
+	b.start, b.end = "2023-01-01", "2023-12-31"
+	monthly := dutch + csvSource("timezone: Europe/Amsterdam")
+	b.build(monthly+step("Resample", "freq: month")+"validators: [CoverageValidator]").has("v", "1 2 3 4 5")
+	b.reports("CoverageValidator passed")
+	b.start, b.end = "2023-03-30", "2023-04-01"
+	b.build(monthly+step("Resample", "freq: day")).has("v", "3 3 4")
+	b.start = "2023-02-01"
+	b.build(monthly+"transformers: [{class: ResampleTransformer, params: {freq: day}}, {class: LagTransformer, params: {freq: month}}]").
+		at("2023-03-27 22:00", "v_month-1=2").at("2023-03-28 22:00", "v_month-1=")
+}
+
+func TestAColumnKeepsItsOwnStep(t *testing.T) {
+	b := newBench(t, "2023-07-01", "2023-07-01 06:00")
+	b.series("2023-07-01 00:00", time.Hour, "1 1 - 1 1 1")
+	const quarters = "sources: [{class: CsvSource, params: {file_path: a.csv}}, {class: CalendarSource, params: {country: NL, freq: 15min, holidays: true}}]\ntransformers:\n"
+	b.build(quarters+"- ImputeTransformer\n- {class: LambdaTransformer, params: {columns: {w: 2 * v}}}\n- {class: ResampleTransformer, params: {freq: all, agg: sum}}").
+		has("v", "6").has("w", "12").has("v_imputed", "1")
+	b.refuses(quarters+"- {class: ResampleTransformer, params: {freq: 15min}}\n- {class: LagTransformer, params: {columns: v, freq: 15min}}", "would see its own row")
+	b.build(quarters+"- {class: ResampleTransformer, params: {agg: {v: sum}}}\n- {class: LambdaTransformer, params: {columns: {cost: v * 3 / 2, share: v / (v + v)}}}\n"+
+		"- {class: ResampleTransformer, params: {freq: all, min_coverage: 0}}").has("cost", "7.5").has("share", "0.5")
+	b.start, b.end = "2023-01-01", "2023-12-31"
+	b.refuses("sources: [{class: CalendarSource, params: {country: NL, freq: 1min, hour: onehot}}]", "over the limit")
+}

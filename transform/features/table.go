@@ -7,6 +7,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/source"
@@ -78,6 +79,22 @@ func newTable(steps Steps, span frame.Span, inputs []*input, firstBy string) (*T
 	return t, nil
 }
 
+// unmatched tells which keys each source lacks.
+func (t *Table) unmatched() (notes []string) {
+	for _, in := range t.inputs {
+		var lacking []string
+		for _, key := range t.keys {
+			if name := narrow(key, in.names).String(); in.parts[name] == nil && (lacking == nil || lacking[len(lacking)-1] != name) {
+				lacking = append(lacking, name)
+			}
+		}
+		if lacking != nil {
+			notes = append(notes, fmt.Sprintf("%s has nothing for %s", in.label, data.Some(lacking)))
+		}
+	}
+	return notes
+}
+
 // loader cuts a part to the span. One that frames share is loaded once.
 func (t *Table) loader(load func(context.Context) ([]*frame.Column, error), shared bool) func(context.Context) ([]*frame.Column, error) {
 	var mu sync.Mutex
@@ -92,7 +109,7 @@ func (t *Table) loader(load func(context.Context) ([]*frame.Column, error), shar
 		}
 		loaded, err := load(ctx)
 		for _, c := range loaded {
-			c = c.Within(t.span.Start, t.span.End)
+			c = c.During(t.span.Start, t.span.End)
 			c.Shared, columns = shared, append(columns, c)
 		}
 		if shared && err == nil {

@@ -198,9 +198,13 @@ func (c *Coverage) expected(column *frame.Column, first data.Stamp, span frame.S
 	if freq.IsZero() && step%data.Day == 0 && frame.Wall(first, span.Zone)%data.Stamp(data.Day) == 0 {
 		freq = frame.Freq{Count: int(step / data.Day), Unit: "d"}
 	}
+	if month := (frame.Freq{Count: 1, Unit: "month"}); c.Freq.IsZero() && frame.Alike(step, month.Length()) {
+		freq = month
+	}
+	inside := column.Within(span.Start, span.End)
 	switch {
-	case c.Freq.IsZero() && column.Ends != nil && c.Start+c.End == "":
-		return column.Within(span.Start, span.End).Stamps, nil
+	case c.Freq.IsZero() && c.Start+c.End == "" && column.Ends != nil && slices.Equal(inside.Stamps[1:], inside.Ends[:len(inside.Ends)-1]):
+		return inside.Stamps, nil // it lacks no row, however long each is
 	case !freq.IsZero():
 		edges, err := freq.Edges(span)
 		return slices.DeleteFunc(edges, func(s data.Stamp) bool { return s < span.Start || s >= span.End }), err

@@ -61,9 +61,6 @@ func (j *job) candidates(name string) (imports []*Import) {
 	return imports
 }
 
-// ErrNoImport marks a file that nothing says how to read.
-var ErrNoImport = errors.New("no import fits")
-
 func (j *job) readFile(ctx context.Context, file sheet.File, asked bool) error {
 	candidates, reader := j.candidates(file.Name), ingest.ReaderFor(file.Name)
 	if own := candidates[0].Reader; !own.IsZero() && (candidates[0].Triggers != nil || reader == nil && asked) {
@@ -138,7 +135,7 @@ func (j *job) readSheet(ctx context.Context, d *delivery, table *ingest.Table, c
 		return err
 	}
 	if candidates[0].Triggers == nil {
-		why = errors.Join(fmt.Errorf("%w its columns; 'etd import --suggest' drafts one for pipeline.yaml", ErrNoImport), why)
+		why = errors.Join(errors.New("no import fits its columns; 'etd import --suggest' drafts one for pipeline.yaml"), why)
 	}
 	return misfitError{why}
 }

@@ -195,3 +195,11 @@ func TestADailyCounterIsRefused(t *testing.T) {
 	d := newDesk(t, oneMeter("", ""))
 	d.refuses(steady(d, 2000, func(row int, _ float64) float64 { return float64(row%288) / 100 }), "starts again every day")
 }
+
+func TestStepsOverAnHourAreRefused(t *testing.T) {
+	d, text := newDesk(t, oneMeter("", "values: energy")), "t,v\n"
+	for row := range 60 {
+		text += fmt.Sprintf("%v,0.1\n", storetest.Start.Add(time.Duration(min(row, 45)+8*max(row-45, 0))*15*time.Minute))
+	}
+	d.refuses(d.write("a.csv", text), "a.csv, line 48: the rows are 2h apart")
+}

@@ -120,7 +120,7 @@ func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table)
 		return cmp.Or(g.addBatch(rows), j.spool.spill())
 	})
 	if err == nil && len(g.series) == 0 {
-		err = fmt.Errorf("it has no rows for import %s", d.Name)
+		d.report.Notes = append(d.report.Notes, "it has no rows for this import")
 	}
 	return err
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/ingest"
 )
 
@@ -116,66 +117,52 @@ func (j *job) placeReadings(g *placed) {
 	}
 }
 
+// placeMeans gives a step the mean of the values up to and including its stamp.
 func (j *job) placeMeans(g *placed) {
-	for from, to := 0, 0; from < len(g.stamps); from = to {
-		end := ceil(g.stamps[from], g.grid.Step)
-		for to = from; to < len(g.stamps) && g.stamps[to] <= end; to++ {
-			if to > from || g.stamps[to] != end {
-				g.rough = true
-				j.adjustPoint(regridded, g.points, to)
-			}
-		}
-		sum, n := data.Sum(g.values[from:to])
-		if g.cells[g.grid.Row(end)] = sum; n > 1 {
-			g.cells[g.grid.Row(end)] = data.Round10(sum / float64(n))
+	for i, stamp := range g.stamps {
+		if stamp%data.Stamp(g.grid.Step) != 0 || i > 0 && time.Duration(stamp-g.stamps[i-1]) < g.grid.Step {
+			g.rough = true
+			j.adjustPoint(regridded, g.points, i)
 		}
 	}
+	edges := data.Grid{Start: g.grid.At(-1) + 1, Step: g.grid.Step, Len: g.grid.Len + 1}
+	g.cells = frame.Binning{Edges: edges.Stamps()}.Bin(frame.Numbers("", g.stamps, g.values, 1), frame.Mean)[0]
 }
 
 // placeAmounts shares each amount among the steps that its time overlaps. A step
 // of energy needs all its time covered, and one of power half.
 func (j *job) placeAmounts(g *placed) error {
-	step, covered := data.Stamp(g.grid.Step), make([]data.Stamp, g.grid.Len)
-	clear(g.cells)
+	step, c := data.Stamp(g.grid.Step), &frame.Column{Stamps: make([]data.Stamp, len(g.stamps)), Ends: g.stamps, Values: g.values}
+	onGrid := true
 	for i, end := range g.stamps {
 		spacing := g.parts[g.origins[i].part].spacing
 		if spacing > time.Hour {
-			return fmt.Errorf("%s: the rows of %s are %s apart, and an amount may be for an hour at most", g.parts[g.origins[i].part].name, g.name, data.FormatDuration(spacing))
+			return fmt.Errorf("%s: the rows are %s apart from there on, and an amount of %s may be for an hour at most", g.where(g.origins[i]), data.FormatDuration(spacing), g.name)
 		}
-		start, amount := max(end.Add(-spacing), g.grid.Start), g.values[i]
-		if i > 0 && time.Duration(end-g.stamps[i-1]) < spacing*3/2 {
-			start = g.stamps[i-1]
+		if c.Stamps[i] = max(end.Add(-spacing), g.grid.Start); i > 0 && time.Duration(end-g.stamps[i-1]) < spacing*3/2 {
+			c.Stamps[i] = g.stamps[i-1]
 		}
-		if g.kind == Power {
-			amount *= time.Duration(end - start).Hours()
-		}
-		row := int((start-g.grid.Start)/step) + 1
-		if end-start == step && end == g.grid.At(row) {
-			g.cells[row], covered[row] = amount, step
-			continue
-		}
-		j.adjustPoint(regridded, g.points, i)
-		for from := start; from < end; row++ {
-			to := min(g.grid.At(row), end)
-			g.cells[row] += amount * float64(to-from) / float64(end-start)
-			covered[row], from = covered[row]+to-from, to
+		if end-c.Stamps[i] != step || end%step != 0 {
+			onGrid = false
+			j.adjustPoint(regridded, g.points, i)
 		}
 	}
-	toMeter := 1.0
-	if g.kind == Power && g.unit == "kW" {
-		factor := []float64{1}
-		_ = (&ingest.Units{Input: data.KWh}).Convert(factor, g.meter.Unit()) // both are energy
-		toMeter = factor[0]
+	edges, stat, coverage, toMeter := g.grid.Stamps(), frame.Sum, 1.0, []float64{1}
+	if g.kind == Power {
+		if stat, coverage = frame.Mean, 0.5; g.unit == "kW" {
+			_ = (&ingest.Units{Input: data.KWh}).Convert(toMeter, g.meter.Unit()) // both are energy
+		}
+		toMeter[0] *= g.grid.Step.Hours()
 	}
-	for row, time := range covered {
-		switch {
-		case time == step || g.kind == Power && 2*time >= step:
-			g.cells[row] = data.Round10(g.cells[row] * toMeter * (float64(step) / float64(time)))
-		case time > 0:
-			j.report.adjustCells(incomplete, g.feed, 1, g.cells[row]*toMeter, func() string { return fmt.Sprintf("%s, %v", g.name, g.grid.At(row)) })
-			fallthrough
-		default:
-			g.cells[row] = data.Null()
+	for row, v := range (frame.Binning{Edges: edges, Coverage: coverage}).Bin(c, stat)[0] {
+		g.cells[row+1] = data.Round10(v * toMeter[0])
+	}
+	if onGrid {
+		return nil
+	}
+	for row, v := range (frame.Binning{Edges: edges}).Bin(c, stat)[0] {
+		if !data.IsNull(v) && data.IsNull(g.cells[row+1]) {
+			j.report.adjustCells(incomplete, g.feed, 1, v, func() string { return fmt.Sprintf("%s, %v", g.name, edges[row+1]) })
 		}
 	}
 	return nil

@@ -281,6 +281,6 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 			j.report.adjustCells(why, g.feed, 1, v, func() string { return fmt.Sprintf("%v, %s: %s", t.home, c.name, example()) })
 		}
 	}
-	j.report.countKnown(known)
+	j.report.count(&j.report.Known, known)
 	return j.settle(c.name+" differs from what was imported before", clash)
 }

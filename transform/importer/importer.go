@@ -251,8 +251,8 @@ func (j *job) writeMapped(ctx context.Context) error {
 			j.report.Unchanged = append(j.report.Unchanged, h.id)
 		}
 	}
-	if index.rows == 0 || len(j.homes) > 0 && len(j.report.WithoutValues) == len(j.homes) {
-		return errors.New("the files have no values of any home")
+	if index.rows == 0 || len(j.books) == 0 && len(j.report.WithoutValues) == len(j.homes) {
+		return errors.New("the files have no rows with a value of any home")
 	} else if !index.changed && len(j.report.Changed) == 0 {
 		return nil
 	}

@@ -334,10 +334,10 @@ func TestAWorkbookPlacesItsOwnHomes(t *testing.T) {
 
 func TestFileNamesAsHomes(t *testing.T) {
 	d := newDesk(t, strings.Replace(oneMeter("", ""), "home: {name: h}", "", 1))
-	for _, name := range []string{"two/anna/P1e.csv", "two/bob/P1e.csv", "one/2023/P1e-2023-7-01-2023-8-01.csv", "one/2024/P1e (1).csv", "one/meter_1019990105.csv", "one/meter_1020010203.csv"} {
+	for _, name := range []string{"two/anna/P1e.csv", "two/bob/P1e.csv", "one/2023/P1e-2023-7-01-2023-8-01.csv", "one/2024/P1e (1).csv", "one/meter_1019990105.csv", "one/meter_20231935.csv"} {
 		d.rows(name, "2023-07-01", "12:00=5 12:05=6")
 	}
 	d.refuses("two", `home "P1e", as does that of a file in two/anna`)
 	d.imports("one")
-	d.wantIndex("P1e; meter_1019990105; meter_1020010203", data.SupplierHouseholdID)
+	d.wantIndex("P1e; meter_1019990105; meter_20231935", data.SupplierHouseholdID)
 }

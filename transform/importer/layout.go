@@ -80,7 +80,8 @@ func (b *binder) selection(selector Selector) selection {
 func (b *binder) has(names Names) bool { return ingest.Find(b.Header, names) != nil }
 
 // datesInName are what makes this month's export differ from the last.
-var datesInName = regexp.MustCompile(`(?:^|[-_ ]+|(\pL))(?:19|20)\d\d(?:(?:[-_.]\d\d?){1,2}|[01]\d[0-3]\d)([-_ .]|$)| ?\(\d+\)$`)
+var datesInName = regexp.MustCompile(`(?:^|[-_ ]+|(\pL))(?:19|20)\d\d` +
+	`(?:[-_.](?:0?[1-9]|1[0-2])[-_.](?:0?[1-9]|[12]\d|3[01])|[-_.](?:0[1-9]|1[0-2])|(?:0[1-9]|1[0-2])(?:0[1-9]|[12]\d|3[01]))([-_ .]|$)| ?\(\d+\)$`)
 
 // undated takes out two dates that follow each other in two goes.
 func undated(name string) string {

@@ -108,7 +108,9 @@ func (j *job) appendSeries(all *points, s *series) error {
 		p.closeSteps()
 	}
 	all.parts = p.parts
-	if p.keep(func(i int) bool { return !data.IsNull(p.values[i]) }); all.stamps == nil {
+	cells := len(p.stamps)
+	p.keep(func(i int) bool { return !data.IsNull(p.values[i]) })
+	if j.report.count(&j.report.Empty, cells-len(p.stamps)); all.stamps == nil {
 		all.stamps, all.values, all.origins = p.stamps, p.values, p.origins
 	} else {
 		all.stamps, all.values, all.origins = append(all.stamps, p.stamps...), append(all.values, p.values...), append(all.origins, p.origins...)

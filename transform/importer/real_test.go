@@ -39,6 +39,7 @@ func ownTotal(t *testing.T, path string, separator rune, readings bool, picks fu
 }
 
 func TestRealExportsKeepTheirTotals(t *testing.T) {
+	storetest.Long(t)
 	others := func(column int) bool { return column > 0 }
 	for name, c := range map[string]struct {
 		separator rune

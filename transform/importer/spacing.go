@@ -56,9 +56,6 @@ type pace struct {
 // that are further apart are rather the ones that are left of a finer step.
 func pacesOf(stamps []data.Stamp) (paces []pace) {
 	const enoughSteps = 8
-	if !slices.IsSorted(stamps) {
-		stamps = slices.Sorted(slices.Values(stamps))
-	}
 	for from, to := 0, 1; to < len(stamps); from = to - 1 {
 		spacing, steps := roundSpacing(time.Duration(stamps[to]-stamps[from])), 0
 		for first := to; to < len(stamps); to++ {
@@ -68,7 +65,7 @@ func pacesOf(stamps []data.Stamp) (paces []pace) {
 				break
 			}
 		}
-		if n := len(paces); steps < enoughSteps || spacing > time.Hour {
+		if n := len(paces); steps < enoughSteps {
 			continue
 		} else if n > 0 && paces[n-1].spacing == spacing {
 			paces[n-1].last = stamps[to-1]
@@ -79,9 +76,17 @@ func pacesOf(stamps []data.Stamp) (paces []pace) {
 	return paces
 }
 
+func (p *points) sortedStamps() []data.Stamp {
+	if slices.IsSorted(p.stamps) {
+		return p.stamps
+	}
+	return slices.Sorted(slices.Values(p.stamps))
+}
+
 // splitByPace gives the rows of each pace a part of their own. Opens says that a stamp starts its step.
 func (p *points) splitByPace(opens bool) {
-	paces, own := pacesOf(p.stamps), len(p.parts)-1
+	sorted := p.sortedStamps()
+	paces, own := pacesOf(sorted), len(p.parts)-1
 	if len(paces) == 0 || len(paces) == 1 && paces[0].spacing == p.parts[own].spacing {
 		return
 	}
@@ -99,7 +104,11 @@ func (p *points) splitByPace(opens bool) {
 		case at > 0 && p.stamps[i] == paces[at-1].last:
 			spacing = paces[at-1].spacing
 		case at > 0 && at < len(paces):
-			spacing = min(paces[at-1].spacing, paces[at].spacing)
+			// Between two paces, a row has the longer one unless another row is closer than that.
+			row, _ := slices.BinarySearch(sorted, p.stamps[i])
+			if spacing = max(paces[at-1].spacing, paces[at].spacing); time.Duration(min(sorted[row]-sorted[row-1], sorted[row+1]-sorted[row])) <= spacing/2 {
+				spacing = min(paces[at-1].spacing, paces[at].spacing)
+			}
 		}
 		if _, known := partOf[spacing]; !known {
 			partOf[spacing], p.parts = int32(len(p.parts)), append(p.parts, part{p.parts[own].delivery, spacing, p.parts[own].ordered})
@@ -110,7 +119,7 @@ func (p *points) splitByPace(opens bool) {
 
 // closeSteps moves stamps from the start of their step to its end, which is no later than the next one's start.
 func (p *points) closeSteps() {
-	starts := slices.Sorted(slices.Values(p.stamps))
+	starts := slices.Clone(p.sortedStamps())
 	for i, next := 0, 0; i < len(p.stamps); i++ {
 		if next >= len(starts) || next == 0 || starts[next-1] != p.stamps[i] || starts[next] == p.stamps[i] {
 			next, _ = slices.BinarySearch(starts, p.stamps[i]+1)

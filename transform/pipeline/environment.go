@@ -68,8 +68,8 @@ func (f *File) Pinned(environment string) string {
 	return ""
 }
 
-// EnvironmentNames lists them in order.
-func (f *File) EnvironmentNames() []string { return slices.Sorted(maps.Keys(f.Environments)) }
+// environmentNames lists them in order.
+func (f *File) environmentNames() []string { return slices.Sorted(maps.Keys(f.Environments)) }
 
 func (f *File) environment(name string) (*Environment, error) {
 	if e, found := f.Environments[name]; found {
@@ -77,7 +77,7 @@ func (f *File) environment(name string) (*Environment, error) {
 	} else if len(f.Environments) == 0 {
 		return nil, fmt.Errorf("there is no environment %s; add it under environments in %s", name, f.Path)
 	}
-	return nil, fmt.Errorf("%s: no such environment: %w", f.Path, data.Unknown(name, f.EnvironmentNames()))
+	return nil, fmt.Errorf("%s: no such environment: %w", f.Path, data.Unknown(name, f.environmentNames()))
 }
 
 func (f *File) aggregateOf(name string) string {
@@ -94,7 +94,7 @@ func (f *File) aggregateOf(name string) string {
 
 func (f *File) sharesOutputs(name string) bool {
 	own, _ := filepath.Abs(f.aggregateOf(name))
-	return slices.ContainsFunc(append(f.EnvironmentNames(), ""), func(other string) bool {
+	return slices.ContainsFunc(append(f.environmentNames(), ""), func(other string) bool {
 		theirs, _ := filepath.Abs(f.aggregateOf(other))
 		return other != name && theirs == own
 	})

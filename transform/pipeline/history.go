@@ -24,7 +24,7 @@ type History struct {
 // History takes the records of one environment from the folders that some options have, which flags may have changed.
 func (f *File) History(current transform.Options) History {
 	h := History{f, map[string]store.Folders{}}
-	for _, name := range append(f.EnvironmentNames(), "") {
+	for _, name := range append(f.environmentNames(), "") {
 		h.folders[name] = store.Folders{Aggregate: f.aggregateOf(name)}
 	}
 	h.folders[current.Environment] = current.Folders
@@ -70,7 +70,7 @@ func (h History) Find(id string) (*runs.Record, error) {
 
 // pinnedTo lists the environments in which a run's settings are in force.
 func (h History) pinnedTo(r *runs.Record) (names []string) {
-	for _, name := range h.file.EnvironmentNames() {
+	for _, name := range h.file.environmentNames() {
 		if h.file.Pinned(name) == r.ID() {
 			names = append(names, name)
 		}

@@ -235,7 +235,7 @@ func (f *File) FeatureOptions(dataset transform.Options) (features.Options, erro
 // Check reports what loading cannot: files that are not there, and folders that clash.
 func (f *File) Check() (err error) {
 	var problems []string
-	for _, name := range append([]string{""}, f.EnvironmentNames()...) {
+	for _, name := range append([]string{""}, f.environmentNames()...) {
 		options, problem := f.Options(name)
 		if problem == nil {
 			problem = options.Validate()

@@ -15,11 +15,11 @@ func Glyph(cell qc.Cell) (rune, themes.Role) {
 		return ' ', themes.Muted
 	}
 	state, shade := cell.Look()
-	return []rune([...]string{"·", "~", "░▒█", "ooO", "xxX"}[state])[shade], StateRole(state)
+	return []rune([...]string{"·", "~", "░▒█", "ooO", "xxX"}[state])[shade], stateRole(state)
 }
 
-// StateRole is the colour of a state.
-func StateRole(state qc.State) themes.Role {
+// stateRole is the colour of a state.
+func stateRole(state qc.State) themes.Role {
 	return [...]themes.Role{themes.Muted, themes.Coarse, themes.Imputed, themes.Outage, themes.Missing}[state]
 }
 
@@ -47,7 +47,7 @@ func DrawLegend(line canvas.Area) canvas.Area {
 		{"·", "measured", qc.Measured}, {"░▒█", "imputed", qc.Imputed}, {"~", "coarser", qc.Coarse},
 		{"oO", "outage", qc.Outage}, {"xX", "missing", qc.Missing},
 	} {
-		line = line.Print(StateRole(entry.state), entry.glyphs).Print(themes.Muted, " "+entry.meaning+"  ")
+		line = line.Print(stateRole(entry.state), entry.glyphs).Print(themes.Muted, " "+entry.meaning+"  ")
 	}
 	return line
 }

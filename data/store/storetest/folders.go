@@ -23,6 +23,13 @@ func Must(t testing.TB, err error) {
 	}
 }
 
+// Long marks a test that -short skips, since it would take minutes under the race detector.
+func Long(t testing.TB) {
+	if testing.Short() {
+		t.Skip("it is long")
+	}
+}
+
 func moduleRoot() string {
 	_, here, _, _ := runtime.Caller(0)
 	return filepath.Join(filepath.Dir(here), "..", "..", "..")

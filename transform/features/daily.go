@@ -16,68 +16,6 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// This file has the transformers that look at other rows than their own.
-
-var oneDay = frame.Freq{Count: 1, Unit: "d"}
-
-// atRows makes a column like another, with a value for each of a frame's rows.
-func atRows(f *frame.Frame, like *frame.Column, name string, values []float64) *frame.Column {
-	c := *like
-	if c.Name, c.Stamps, c.Values, c.Ends, c.Shared = name, f.Rows, values, nil, false; len(like.Stamps) == len(f.Rows) && like.Stamps[0] == f.Rows[0] {
-		c.Ends = like.Ends
-	} else {
-		c.Step = 0 // the rows may be closer together than its values
-	}
-	return &c
-}
-
-// earlier returns the moment some steps before each row.
-func earlier(f *frame.Frame, freq frame.Freq, steps int) []data.Stamp {
-	return frame.Once(f, [3]any{freq, steps, f.Zone}, f.Rows, func() ([]data.Stamp, int) {
-		stamps := make([]data.Stamp, len(f.Rows))
-		for row, stamp := range f.Rows {
-			stamps[row] = freq.Move(stamp, -steps, f.Zone)
-		}
-		return stamps, 8 * len(stamps)
-	})
-}
-
-// Lag adds what columns were some steps before each row, as in price_d-1. A negative lag looks ahead, as a target does.
-type Lag struct {
-	Columns component.List[string] `yaml:"columns,omitempty,flow"`
-	Lags    component.List[int]    `yaml:"lags,flow"`
-	Freq    frame.Freq             `yaml:"freq"`
-}
-
-// Validate implements the loader's check.
-func (t *Lag) Validate() error {
-	if slices.ContainsFunc(t.Lags, func(lag int) bool { return float64(max(lag, -lag))*t.Freq.Length().Hours() > 24*366*data.MaxSpanYears }) || len(t.Lags) > frame.MaxColumns {
-		return fmt.Errorf("a lag may be %d years at most", data.MaxSpanYears)
-	}
-	return nil
-}
-
-// Transform implements Transformer.
-func (t *Lag) Transform(f *frame.Frame) error {
-	columns, err := f.Pick(t.Columns)
-	unit, count := t.Freq.Unit, t.Freq.Count
-	if unit == "w" {
-		unit, count = "d", 7*count
-	}
-	for i := 0; i < len(columns) && err == nil; i++ {
-		c := columns[i]
-		err = f.Add(f.Derive(t, c, f.Rows, func() (lagged []*frame.Column) {
-			for _, lag := range t.Lags {
-				if lag != 0 {
-					lagged = append(lagged, atRows(f, c, fmt.Sprintf("%s_%s%+d", c.Name, unit, -lag*count), c.At(earlier(f, t.Freq, lag))))
-				}
-			}
-			return lagged
-		})...)
-	}
-	return err
-}
-
 // days are the local days that a frame's rows are in.
 type days struct {
 	*frame.Frame
@@ -96,8 +34,9 @@ func (d days) stats(c *frame.Column, stats ...frame.Stat) [][]float64 {
 
 // column gives each row the value of its day.
 func (d days) column(like *frame.Column, name string, byDay []float64) *frame.Column {
-	values, day := data.Nulls(len(d.Rows)), 0
-	for row, stamp := range d.Rows {
+	c := d.Like(like, name)
+	values, day := data.Nulls(len(c.Stamps)), 0
+	for row, stamp := range c.Stamps {
 		for day < len(byDay) && stamp >= d.edges[day+1] {
 			day++
 		}
@@ -105,8 +44,7 @@ func (d days) column(like *frame.Column, name string, byDay []float64) *frame.Co
 			values[row] = byDay[day]
 		}
 	}
-	c := atRows(d.Frame, like, name, values)
-	if c.Kind = store.Float; c.Nature == frame.Amount {
+	if c.Values, c.Kind, c.Grain = values, store.Float, 0; c.Nature == frame.Amount {
 		c.Nature = frame.Level
 	}
 	return c
@@ -154,6 +92,7 @@ func (t *DailyStats) Transform(f *frame.Frame) error {
 		err = cmp.Or(err, f.Add(f.Derive(t, c, f.Rows, func() (made []*frame.Column) {
 			for _, name := range t.Stats {
 				made = append(made, d.column(c, c.Name+"_day_"+strings.ToLower(name), t.byDay(d, c, strings.ToLower(name))))
+				made[len(made)-1].Grain = data.Day
 			}
 			return made
 		})...))
@@ -236,74 +175,4 @@ func (t *RollingStats) roll(d days, daily []float64) []float64 {
 		}
 	}
 	return rolled
-}
-
-// Impute fills nulls between values, from earlier values alone.
-type Impute struct {
-	Columns component.List[string] `yaml:"columns,omitempty,flow"`
-	// Method is ffill, previous_day or previous_week.
-	Method string `yaml:"method"`
-	// Limit is the most rows of a gap to fill, or 0 for all.
-	Limit int `yaml:"limit,omitempty"`
-	// Flag adds a column such as price_imputed. Suffix keeps the column as it is, and fills a copy with that after its name.
-	Flag   bool   `yaml:"flag"`
-	Suffix string `yaml:"suffix,omitempty"`
-}
-
-const forwardFill = "ffill"
-
-var daysBack = map[string]int{forwardFill: 0, "previous_day": 1, "previous_week": 7}
-
-// Validate implements the loader's check.
-func (t *Impute) Validate() error {
-	if _, known := daysBack[t.Method]; !known || t.Limit < 0 {
-		return errors.New("the method is ffill, previous_day or previous_week, and the limit a number of rows")
-	}
-	return nil
-}
-
-// Transform implements Transformer.
-func (t *Impute) Transform(f *frame.Frame) error {
-	columns, err := numbers(f, t.Columns)
-	for i := 0; i < len(columns) && err == nil; i++ {
-		c := columns[i]
-		if c.Nature == frame.Amount && c.Step > 0 && len(f.Rows) > 1 && data.CommonestSpacing(f.Rows) < c.Step*9/10 {
-			return fmt.Errorf("%s has longer steps than the rows, so filling would repeat its amounts; resample first", c.Name)
-		}
-		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return t.fill(f, c) })
-		if t.Suffix == "" {
-			f.Columns = slices.Clone(f.Columns)
-			f.Columns[slices.Index(f.Columns, c)], made = made[0], made[1:]
-		}
-		err = f.Add(made...)
-	}
-	return err
-}
-
-func (t *Impute) fill(f *frame.Frame, c *frame.Column) []*frame.Column {
-	given := c.At(f.Rows)
-	values, flags, sources := slices.Clone(given), make([]float64, len(given)), earlier(f, oneDay, daysBack[t.Method])
-	end := len(given)
-	for end > 0 && data.IsNull(given[end-1]) {
-		end--
-	}
-	for row, inGap := len(given)-len(data.SkipNulls(given)), 0; row < end; row++ {
-		if inGap++; !data.IsNull(given[row]) {
-			inGap = 0
-			continue
-		}
-		from, found := row-1, true
-		if t.Method != forwardFill {
-			from, found = slices.BinarySearch(f.Rows[:row], sources[row])
-		}
-		if found && (t.Limit == 0 || inGap <= t.Limit) && !data.IsNull(values[from]) {
-			values[row], flags[row] = values[from], 1
-		}
-	}
-	made := []*frame.Column{atRows(f, c, c.Name+t.Suffix, values)}
-	if t.Flag {
-		made = append(made, atRows(f, c, c.Name+"_imputed", flags))
-		made[1].Kind, made[1].Nature = store.Int, frame.Level
-	}
-	return made
 }

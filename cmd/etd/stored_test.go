@@ -1,0 +1,68 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+)
+
+// openStored enters a copy of a workspace that a release made. Git keeps no times, so the tables get back those in the manifest.
+func openStored(t *testing.T, name string) {
+	dir := t.TempDir()
+	storetest.Must(t, os.CopyFS(dir, os.DirFS(storetest.TestData("workspaces", name))))
+	t.Chdir(dir)
+	var manifest struct {
+		Households map[int64]struct{ Modified time.Time }
+	}
+	content, err := os.ReadFile(filepath.Join("aggregate", ".etd", "manifest.json"))
+	storetest.Must(t, err)
+	storetest.Must(t, json.Unmarshal(content, &manifest))
+	for id, h := range manifest.Households {
+		storetest.Must(t, os.Chtimes(store.Workspace(".").HouseholdPath(id), h.Modified, h.Modified))
+	}
+}
+
+func TestEveryReleasesWorkspaceOpens(t *testing.T) {
+	entries, err := os.ReadDir(storetest.TestData("workspaces"))
+	storetest.Must(t, err)
+	for _, entry := range entries {
+		t.Run(entry.Name(), func(t *testing.T) {
+			openStored(t, entry.Name())
+			want, err := os.ReadFile("exported.csv") // by that release
+			storetest.Must(t, err)
+			says(t, 0, "verify", "the checksums of 15 files", "0 problems")
+			says(t, 0, "status", "limit Gasgebruik=2")
+			says(t, 0, "summary --household 3", "left out")
+			const export = "export --table household_60min --with-metadata --out -"
+			if got := says(t, 0, export); got != string(want) {
+				t.Errorf("the export is now:\n%s", got)
+			}
+			says(t, 0, "run --force --limit Gasgebruik=2 --intervals 60min,6h,24h", "2 households", "1 left out")
+		})
+	}
+}
+
+func TestStoredRecordsSettingsAndFlags(t *testing.T) {
+	openStored(t, "2")
+	says(t, 0, "run", "up to date")
+	says(t, 0, "runs", "features", "production")
+	says(t, 0, "runs show 1", "homes_with_values >= 90 passed", "limit Gasgebruik 2")
+	says(t, 0, "run --env production", "the settings of run 1 pinned")
+	says(t, 0, "import delivery.csv", "nothing has changed")
+	says(t, 0, "features --start 2023-06-01 --end 2023-06-01 --out features --partition-by HuisIdBSV", "2 partitions")
+
+	for path, command := range map[string]string{"decisions.txt": "status", "aggregate/.etd/manifest.json": "status", "aggregate/.etd/runs/1.json": "runs"} {
+		content, err := os.ReadFile(path)
+		storetest.Must(t, err)
+		writeFile(t, path, strings.NewReplacer("format 1", "format 99", `"format": 1`, `"format": 99`).Replace(string(content)))
+		says(t, 1, command, fmt.Sprintf("%s has format 99, from a newer etd", filepath.FromSlash(path)))
+		writeFile(t, path, string(content))
+	}
+}

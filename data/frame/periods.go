@@ -1,0 +1,167 @@
+package frame
+
+import (
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// around is how many steps on either side of a stamp tell how long it lasts.
+const around = 4
+
+// Alike reports whether two steps are the same but for a clock's jitter, or the lengths of days and months.
+func Alike(a, b time.Duration) bool { return (a - b).Abs() <= min(a, b)/8 }
+
+// Periods returns when each of some stamps' values begins and ends. A value lasts the larger of the shortest of the four steps before
+// it and of the four after, so that a gap stays a gap. With closing set, a stamp is the end. Days and months are those of one of some zones.
+func Periods(stamps []data.Stamp, closing bool, zones ...*time.Location) (starts, ends []data.Stamp) {
+	shortest := func(from, to int) (step time.Duration) {
+		for i := max(from, 0); i < min(to, len(stamps)-1); i++ {
+			if next := time.Duration(stamps[i+1] - stamps[i]); step == 0 || next < step {
+				step = next
+			}
+		}
+		return step
+	}
+	others, way := make([]data.Stamp, len(stamps)), 1
+	if closing {
+		way = -1
+	}
+	for i, stamp := range stamps {
+		length := max(shortest(i-around, i), shortest(i, i+around), 1)
+		if next := i + way; next >= 0 && next < len(stamps) && time.Duration(stamps[next]-stamp).Abs() <= length+length/8 {
+			others[i] = stamps[next]
+		} else {
+			others[i] = stepFrom(stamp, length, way, zones)
+		}
+	}
+	if closing {
+		return others, stamps
+	}
+	return stamps, others
+}
+
+func stepFrom(stamp data.Stamp, length time.Duration, way int, zones []*time.Location) data.Stamp {
+	for _, freq := range []Freq{{1, "d"}, {1, "w"}, {1, "month"}} {
+		for _, zone := range zones {
+			if Alike(length, freq.Length()) && Wall(stamp, zone)%data.Stamp(data.Day) == 0 && freq.Move(stamp, way, zone) != data.NoStamp {
+				return freq.Move(stamp, way, zone)
+			}
+		}
+	}
+	return stamp.Add(time.Duration(way) * length)
+}
+
+// Place gives the columns of one file's rows their periods. An empty cell is a gap, unless
+// the column's values keep a longer step of their own, as hours do among quarters.
+func Place(columns []*Column, closing bool, zones ...*time.Location) {
+	if len(columns) == 0 {
+		return
+	}
+	rows := columns[0].Stamps
+	starts, ends := Periods(rows, closing, zones...)
+	usual := usualLength(starts, ends)
+	for _, c := range columns {
+		present, values := c.Present()
+		if c.Stamps, c.Ends, c.Step = starts, ends, usual; len(present) == len(rows) || !hasOwnStep(present, rows) {
+			continue
+		}
+		c.Stamps, c.Ends = Periods(present, closing, zones...)
+		c.Values, c.Step = values, usualLength(c.Stamps, c.Ends)
+	}
+}
+
+// hasOwnStep reports whether most of some values lie in runs of even steps, of which some skip rows.
+func hasOwnStep(present, rows []data.Stamp) bool {
+	even, skipping := 0, 0
+	for from, to := 0, 1; to < len(present); from = to - 1 {
+		step := time.Duration(present[to] - present[from])
+		for to++; to < len(present) && Alike(time.Duration(present[to]-present[to-1]), step); {
+			to++
+		}
+		if at, _ := slices.BinarySearch(rows, present[from]); to-from > around {
+			if even += to - from - 1; rows[at+1] != present[from+1] {
+				skipping++
+			}
+		}
+	}
+	return skipping > 0 && 10*even >= 8*(len(present)-1)
+}
+
+func usualLength(starts, ends []data.Stamp) time.Duration {
+	const sample = 101
+	var lengths []time.Duration
+	for i := 0; i < len(starts); i += 1 + len(starts)/sample {
+		lengths = append(lengths, time.Duration(ends[i]-starts[i]))
+	}
+	if slices.Sort(lengths); len(starts) < 2 {
+		return 0
+	}
+	return lengths[len(lengths)/2]
+}
+
+// periods returns when each value starts and ends. Ends is nil if all last the column's Step.
+func (c *Column) periods() (starts, ends []data.Stamp) {
+	if c.Step > 0 || c.Ends != nil {
+		return c.Stamps, c.Ends
+	}
+	return Periods(c.Stamps, false)
+}
+
+// End returns when the last value's period ends, or data.NoStamp if there is none.
+func (c *Column) End() data.Stamp {
+	starts, ends := c.periods()
+	if len(starts) == 0 {
+		return data.NoStamp
+	} else if ends == nil {
+		return starts[len(starts)-1].Add(c.Step)
+	}
+	return ends[len(ends)-1]
+}
+
+// During is Within, and also has a value that began before the start and still lasts.
+func (c *Column) During(start, end data.Stamp) *Column {
+	placed := *c
+	_, placed.Ends = c.periods()
+	if before := placed.Within(data.NoStamp, start); before.End() > start {
+		start = before.Stamps[len(before.Stamps)-1]
+	}
+	return placed.Within(start, end)
+}
+
+// Like returns a column without values that is like another, on those of the frame's rows that its own steps leave room for.
+// Among rows of five minutes, an hourly column thus keeps one an hour, also in its gaps.
+func (f *Frame) Like(c *Column, name string) *Column {
+	like := *c
+	if like.Name, like.Values, like.Shared = name, nil, false; same(c.Stamps, f.Rows) {
+		like.Stamps = f.Rows
+		return &like
+	}
+	starts, ends := c.periods()
+	like.Stamps, like.Ends = nil, nil
+	step, own, free := max(c.UsualStep(), 1), 0, data.NoStamp
+	for _, row := range f.Rows {
+		for own < len(starts) && starts[own] < row {
+			own++
+		}
+		end := row.Add(step)
+		switch {
+		case own < len(starts) && starts[own] == row && ends != nil:
+			end = ends[own]
+		case own < len(starts) && starts[own] == row:
+		case row < free.Add(-step/8) && free != data.NoStamp:
+			continue
+		case own < len(starts):
+			end = min(end, starts[own])
+		}
+		if n := len(like.Ends); n > 0 {
+			like.Ends[n-1] = min(like.Ends[n-1], row)
+		}
+		like.Stamps, like.Ends, free = append(like.Stamps, row), append(like.Ends, end), end
+	}
+	if len(like.Stamps) == len(f.Rows) {
+		like.Stamps = f.Rows
+	}
+	return &like
+}

@@ -1,0 +1,54 @@
+package source
+
+import (
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/web"
+)
+
+var (
+	july      = data.StampOf(time.Date(2024, 7, 1, 0, 0, 0, 0, time.UTC))
+	firstDays = web.Range{From: july, To: july.Add(2 * data.Day)}
+)
+
+func wantSound(t *testing.T, c *frame.Column) {
+	if len(c.Stamps) != len(c.Values) || !slices.IsSorted(c.Stamps) || len(slices.Compact(slices.Clone(c.Stamps))) != len(c.Stamps) {
+		t.Errorf("the stamps are %v, for %d values", c.Stamps, len(c.Values))
+	}
+}
+
+func FuzzEntsoe(f *testing.F) {
+	f.Add([]byte("<GL_MarketDocument><TimeSeries><curveType>A03</curveType><Period><timeInterval><start>2024-07-01T00:00Z</start><end>2024-07-02T00:00Z</end></timeInterval>" +
+		"<resolution>PT15M</resolution><Point><position>1</position><quantity>5</quantity></Point><Point><position>9</position><quantity>6</quantity></Point></Period></TimeSeries></GL_MarketDocument>"))
+	f.Fuzz(func(t *testing.T, answer []byte) {
+		found, _ := readStretches(answer, firstDays, countries["NL"].location(), (*timeSeries).priceColumn)
+		wantSound(t, columnOf("price", found["price"], true))
+	})
+}
+
+func FuzzOpenMeteo(f *testing.F) {
+	f.Add([]byte(`{"utc_offset_seconds": 3600, "hourly_units": {"rain": "km/h"}, "hourly": {"time": ["2024-07-01T05:00", "2024-07-01T06:00"], "rain": [1, null]}}`))
+	f.Fuzz(func(t *testing.T, answer []byte) {
+		all := (&OpenMeteo{Columns: []string{"rain"}}).wanted()
+		_, _ = useMeteo(answer, firstDays, all)
+		wantSound(t, all[0].Column)
+	})
+}
+
+func FuzzSpanAndFreq(f *testing.F) {
+	f.Add("today_d-3", "2024-10-27 02:30", "2w")
+	f.Fuzz(func(t *testing.T, start, end, step string) {
+		var freq frame.Freq
+		span, err := ParseSpan(start, end, countries["NL"].location(), july.Time())
+		if err != nil || freq.UnmarshalText([]byte(step)) != nil || freq.Length() < time.Hour {
+			return
+		}
+		if edges, err := freq.Edges(span); err != nil || !slices.IsSorted(edges) || edges[0] > span.Start || edges[len(edges)-1] < span.End {
+			t.Errorf("the steps do not cover the span: %v", err)
+		}
+	})
+}

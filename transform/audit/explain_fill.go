@@ -1,0 +1,113 @@
+package audit
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+func (f *Filled) explain(e *Explanation, row int) {
+	if row < 0 || row >= f.Grid.Len {
+		e.Rule = "The imputed table has no such row."
+		return
+	}
+	unit := f.Meter.Unit()
+	reading := func(name string, at int) {
+		if at >= 0 {
+			e.fact(name, "%s at %v", withUnit(f.Readings[at], unit), f.Grid.At(at))
+		}
+	}
+	gap, inGap := f.GapAt(row)
+	switch {
+	case impute.Absent(f.Readings, f.Original):
+		e.Rule = "This household has no such meter. Formulas count it as 0."
+		return
+	case !inGap:
+		e.Rule = "Measured: the rise of the meter since the row before."
+		reading("reading before", row-1)
+		reading("reading", row)
+		e.fact("project average", "%s", withUnit(f.Average[row], unit))
+		return
+	}
+	e.Rule = f.rule(gap, row)
+	if method := f.Methods[row]; method != 0 {
+		e.fact("method", "%v", method)
+	}
+	if e.fact("Diff before", "%s", withUnit(f.Original[row], unit)); gap.IsUpdates() {
+		return
+	}
+	e.fact("gap", "%s (%s) from %v", data.FormatDuration(time.Duration(gap.Rows())*f.Grid.Step), data.Count(gap.Rows(), "row"), f.Grid.At(gap.From))
+	reading("reading before", gap.From-1)
+	reading("reading after", gap.To-1)
+	e.fact("meter jump", "%s; filled in %s", withUnit(gap.Jump, unit), withUnit(gap.Filled, unit))
+	e.fact("project average", "%s here, %s over the gap", withUnit(f.Average[row], unit), withUnit(gap.Expected, unit))
+	if scale := Scale(gap); !data.IsNull(scale) {
+		e.fact("scale", "%s × the average", data.Amount(scale))
+	}
+	e.fact("limit", "%s per step", withUnit(f.Limit, unit))
+}
+
+// Scale is how a gap's fill compares with the project's average, or null if it was not shaped by that.
+func Scale(gap impute.Gap) float64 {
+	if gap.Method&(data.ScaledFill|data.AverageEnd) == 0 || gap.Method&data.Analog != 0 || gap.Expected < data.Epsilon {
+		return data.Null()
+	}
+	return gap.Filled / gap.Expected
+}
+
+func (f *Filled) rule(gap impute.Gap, row int) string {
+	method := f.Methods[row]
+	rule, known := map[data.Method]string{
+		data.NegativeJump: "The meter reads lower after the gap than before it, as when it is replaced. What was used meanwhile is unknown, and the gap gets zeros.",
+		data.ZeroJump:     "The meter reads the same after the gap as before it, so nothing was used.",
+		data.LinearFill:   "The meter's jump is spread evenly, because the project's average gives no shape for this gap.",
+		data.ScaledFill:   "The meter's jump is spread over the gap in the shape of the project's average.",
+		data.ZeroStart:    "There is no reading before the gap, and the one after it is 0, so nothing was used.",
+		data.AverageStart: "There is no reading before the gap, so it takes the project's average.",
+		data.AverageEnd:   "No reading closes the gap, so it takes the project's average, scaled by how this home compares with its project.",
+	}[method&^data.LimitAdjusted]
+	switch {
+	case data.IsNull(f.Filled[row]) && data.IsNull(f.Original[row]):
+		return "Missing: no readings vouch for this row, and there is no project average to take."
+	case data.IsNull(f.Filled[row]):
+		return "Missing: the delivered Diff cannot be true, and there is no project average to replace it."
+	case method == 0:
+		return "Filled by another program, which recorded no method."
+	case method&(data.Analog|data.HourlyUpdate) != 0:
+		return analogRule(gap, method)
+	case method == data.LimitAdjusted && gap.Jump < 0:
+		return "The meter fell, which cannot be true. The project's average takes the Diff's place."
+	case method == data.LimitAdjusted:
+		return "The meter rose by more than the limit allows. The project's average takes the jump's place."
+	case !known:
+		return fmt.Sprintf("Imputed by another version of etdtransform (%v).", method)
+	case gap.Stuck:
+		return "The meter repeated its reading and then caught up, so those rows count as one gap. " + rule
+	case method&data.LimitAdjusted != 0:
+		return rule + " Rows that would pass the limit are capped."
+	}
+	return rule
+}
+
+func analogRule(gap impute.Gap, method data.Method) string {
+	const borrowed = "The values are borrowed from this home's own history at like times, and fitted to its other meters and its neighbours. " +
+		"How high they go is realistic; in which step is a guess."
+	const estimated = " The amount is estimated from the home's nearest days, its other meters and its neighbours. "
+	switch {
+	case gap.IsUpdates():
+		return "The meter repeats its reading between hourly updates, so each rise is spread over the hour before it: evenly, unless the home's other meters rule that out."
+	case method&data.Analog == 0:
+		return "The meter repeats its reading between hourly updates, and some were lost. Their jump is spread evenly over those hours."
+	case gap.Stuck:
+		return "The meter repeated its reading and then caught up, so those rows count as one gap, which keeps that jump. " + borrowed
+	case gap.Closed():
+		return "The gap keeps the meter's jump. " + borrowed
+	case gap.Jump < 0:
+		return "The meter reads lower after the gap than before it, as when it is replaced." + estimated + borrowed
+	case gap.Rejected():
+		return "The meter rose by more than the limit allows, so that jump is dropped." + estimated + borrowed
+	}
+	return "No two readings enclose the gap." + estimated + borrowed
+}

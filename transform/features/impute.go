@@ -1,0 +1,79 @@
+package features
+
+import (
+	"errors"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Impute fills nulls between values, from earlier values alone.
+type Impute struct {
+	Columns component.List[string] `yaml:"columns,omitempty,flow"`
+	// Method is ffill, previous_day or previous_week.
+	Method string `yaml:"method"`
+	// Limit is the most rows of a gap to fill, or 0 for all.
+	Limit int `yaml:"limit,omitempty"`
+	// Flag adds a column such as price_imputed. Suffix keeps the column as it is, and fills a copy with that after its name.
+	Flag   bool   `yaml:"flag"`
+	Suffix string `yaml:"suffix,omitempty"`
+}
+
+const forwardFill = "ffill"
+
+var daysBack = map[string]int{forwardFill: 0, "previous_day": 1, "previous_week": 7}
+
+// Validate implements the loader's check.
+func (t *Impute) Validate() error {
+	if _, known := daysBack[t.Method]; !known || t.Limit < 0 {
+		return errors.New("the method is ffill, previous_day or previous_week, and the limit a number of rows")
+	}
+	return nil
+}
+
+// Transform implements Transformer.
+func (t *Impute) Transform(f *frame.Frame) error {
+	columns, err := numbers(f, t.Columns)
+	for i := 0; i < len(columns) && err == nil; i++ {
+		c := columns[i]
+		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return t.fill(f, c) })
+		if t.Suffix == "" {
+			f.Columns = slices.Clone(f.Columns)
+			f.Columns[slices.Index(f.Columns, c)], made = made[0], made[1:]
+		}
+		err = f.Add(made...)
+	}
+	return err
+}
+
+func (t *Impute) fill(f *frame.Frame, c *frame.Column) []*frame.Column {
+	filled := f.Like(c, c.Name+t.Suffix)
+	given := c.At(filled.Stamps)
+	values, flags, sources := slices.Clone(given), make([]float64, len(given)), earlier(f, filled.Stamps, oneDay, daysBack[t.Method])
+	end := len(given)
+	for end > 0 && data.IsNull(given[end-1]) {
+		end--
+	}
+	for row, inGap := len(given)-len(data.SkipNulls(given)), 0; row < end; row++ {
+		if inGap++; !data.IsNull(given[row]) {
+			inGap = 0
+			continue
+		}
+		from, found := row-1, true
+		if t.Method != forwardFill {
+			from, found = slices.BinarySearch(filled.Stamps[:row], sources[row])
+		}
+		if found && (t.Limit == 0 || inGap <= t.Limit) && !data.IsNull(values[from]) {
+			values[row], flags[row] = values[from], 1
+		}
+	}
+	if filled.Values = values; !t.Flag {
+		return []*frame.Column{filled}
+	}
+	flag := filled.Named(c.Name + "_imputed")
+	flag.Values, flag.Kind, flag.Nature = flags, store.Int, frame.Level
+	return []*frame.Column{filled, flag}
+}
