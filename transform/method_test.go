@@ -49,6 +49,7 @@ func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
 }
 
 func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
+	storetest.Long(t)
 	for _, meters := range [][]data.Meter{nil, {data.Solar, data.ImportLow}} {
 		options := demoOptions(t, transform.Analog)
 		options.Meters = meters

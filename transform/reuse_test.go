@@ -40,6 +40,7 @@ func TestNothingChangedWritesNothing(t *testing.T) {
 
 // Each change comes on top of the ones before, so that copies of copies are tried too.
 func TestIncrementalRunEqualsAFullOne(t *testing.T) {
+	storetest.Long(t)
 	folders := storetest.CopyCase(t, "edges")
 	options := transform.Options{Folders: folders}
 	mustRun(t, options)

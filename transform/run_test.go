@@ -205,6 +205,7 @@ func TestIntervalsThatNoProjectFits(t *testing.T) {
 }
 
 func TestRealHomesKeepTheirEnergy(t *testing.T) {
+	storetest.Long(t)
 	for name, households := range map[string]int{"zonnedael": 56, "swiss_heat_pumps": 30} {
 		t.Run(name, func(t *testing.T) {
 			folders := store.Folders{Mapped: storetest.Real(t, name, "mapped"), Aggregate: t.TempDir()}

@@ -9,6 +9,7 @@ import (
 )
 
 func TestBacktestPanel(t *testing.T) {
+	storetest.Long(t)
 	d := exploreDemo(t).press(":", "House 6", "enter", "4", "B")
 	d.sees("[4 Imputation]", "Backtest · Project 2 › House 6", "Peak kept", "analog", "home outages hidden in 4 homes", "2h", "filling took")
 	d.press("j").sees("By gap length · export").press("k", "u", "l", "l", "l").sees("Top peak")

@@ -145,6 +145,7 @@ func TestShardedOutput(t *testing.T) {
 }
 
 func TestRealData(t *testing.T) {
+	storetest.Long(t)
 	t.Run("homes", func(t *testing.T) {
 		folders := store.Folders{Mapped: storetest.Real(t, "swiss_heat_pumps", "mapped"), Aggregate: t.TempDir()}
 		explore(t, folders, 100, 30).press("r", "1", "enter").sees("ElektriciteitNetgebruikLaagDiff", "15min steps", "━").press("u").sees("mean of")
