@@ -8,6 +8,7 @@ WORK keeps the inputs between calls and needs 20 GB. Without cases it runs all.
 Needs Linux, Go, pandas, pyarrow, Polars and DuckDB.
 """
 import os
+import re
 import shutil
 import statistics
 import subprocess
@@ -25,6 +26,7 @@ ROOT = Path(__file__).resolve().parent.parent
 scripts, work = (Path(arg).resolve() for arg in sys.argv[1:3])
 etd = work / "etd"
 STAGES = "combine average impute calculate resample aggregate".split()
+ANALYSES = "day-profile week-profile load-duration peaks extremes simultaneity coincidence temperature signature cop balance waste".split()
 
 
 def once(name, make):
@@ -304,11 +306,50 @@ def analyses():
     folder = work / "demo-100"
     timed("demo", folder, "--households", 100, "--projects", 1, "--no-ui")
     print("\n| Analysis of 100 homes | Seconds | Peak MiB |\n|---|--:|--:|")
-    names = "day-profile week-profile load-duration peaks extremes simultaneity coincidence temperature signature cop balance waste".split()
-    for command in [*(("analyse", name, folder) for name in names), ("report", folder, "--out", work / "report.html")]:
+    for command in [*(("analyse", name, folder) for name in ANALYSES), ("report", folder, "--out", work / "report.html")]:
         runs = [timed(*command) for _ in range(5)]
         print(f"| {command[command[0] == 'analyse']} | {statistics.median(run[0] for run in runs):.2f} | {max(run[1] for run in runs):.0f} |", flush=True)
     in_explorer("Analyses", folder)
+
+
+def interfaces():
+    """Every job from the command line, from Go and in the explorer, on three sizes of one project. SEED picks other homes."""
+    flag, cells = "ElektriciteitNetgebruikHoogDiff_is_imputed", {}
+    for homes, days in ((4, 21), (25, 365), (250, 365)):
+        folder, last_day = work / "interfaces", str((pd.Timestamp("2022-12-31") + pd.Timedelta(days=days)).date())
+        shutil.rmtree(folder, ignore_errors=True)
+        timed("demo", folder, "--households", homes, "--projects", 1, "--days", days, "--seed", os.environ.get("SEED", 2027), "--no-ui")
+        meters = ["ElektriciteitNetgebruikHoog", "ElektriciteitNetgebruikLaag", "ElektriciteitsgebruikWarmtepomp", "Zon-opwekTotaal"]
+        timed("export", folder, "--table", "mapped", "--columns", ",".join(meters), "--out", folder / "delivery.csv")
+        (folder / "pipeline.yaml").write_text((ROOT / "docs/examples/hourly.yaml").read_text() + "imports: [{name: bench, time: {column: ReadingDate}, home: {column: HuisIdBSV}, variables: ["
+                                              + ", ".join(f"{{name: {name}}}" for name in meters) + "]}]")
+        os.chdir(folder)
+        for job, clear, commands in (
+            ("import", "imported", ["import delivery.csv --mapped imported/mapped"]),
+            ("preview", "aggregate", ["summary"]),
+            ("analog", "aggregate", ["run --method analog"]),
+            ("run", "aggregate", ["run"]),
+            ("summary", "none", ["summary"]),
+            ("verify", "none", ["verify"]),
+            ("backtest", "none", ["backtest"]),
+            ("analyses", "none", [f"analyse {name}" for name in ANALYSES]),
+            ("export", "none", [f"export --table household_imputed --where {flag} --columns {flag},ElektriciteitNetgebruikHoogDiff_impute_type --out out.csv"]),
+            ("features", "none", [f"features --start 2023-01-01 --end {last_day} --out out.parquet"]),
+            ("report", "none", ["report --out out.html"]),
+        ):
+            runs = []
+            for _ in range(3):
+                shutil.rmtree(clear, ignore_errors=True)
+                parts = [timed(*command.split()) for command in commands]
+                runs.append((sum(part[0] for part in parts), max(part[1] for part in parts)))
+            output = subprocess.check_output(["go", "test", "./tui", "-run", "^$", "-bench", f"^BenchmarkJobs$/^{job}$", "-benchtime", "3x"], cwd=ROOT, text=True,
+                                             env={**os.environ, "ETD_BENCH_DIR": str(folder), "ETD_BENCH_LAST_DAY": last_day})
+            seconds = [statistics.median(run[0] for run in runs), *(float(ms) / 1000 for ms in re.findall(r"([\d.]+) ms-median", output))]
+            cells.setdefault(job, []).append(" / ".join(f"{value:.2f}" if value >= 0.1 else f"{value:.3f}" for value in seconds))
+            if homes == 250:
+                print(f"| {job} | {' | '.join(cells[job])} | {max(run[1] for run in runs):.0f} |", flush=True)
+        os.chdir(work)
+    shutil.rmtree(folder)
 
 
 def explorer():
@@ -323,7 +364,7 @@ def explorer():
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, imports, features, exports, analyses, explorer)}
+    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, imports, features, exports, analyses, interfaces, explorer)}
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(["go", "build", "-o", etd, "./cmd/etd"], cwd=ROOT, check=True)
     print("| Input | Million rows | Seconds | Peak MiB | Output MB |\n|---|--:|--:|--:|--:|")
