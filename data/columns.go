@@ -253,3 +253,18 @@ type Test struct {
 	Meaning    string `json:"meaning"`
 	Assessment string `json:"assessment"`
 }
+
+// NameOfLabel returns the meter or derived column that has an English label, and any other text as it is.
+func NameOfLabel(label string) string {
+	for _, m := range Meters() {
+		if strings.EqualFold(m.Label(), label) {
+			return m.String()
+		}
+	}
+	for d := range Derived(NumDerived) {
+		if strings.EqualFold(d.Label(), label) {
+			return d.String()
+		}
+	}
+	return label
+}

@@ -124,8 +124,8 @@ func (p *pass) planFromIndex(ctx context.Context, index *store.Index) (err error
 		return fmt.Errorf("%s: no household is included (%d left out, %d not reviewed); set %s to true in the index or in a review workbook",
 			p.Folders.IndexPath(), p.report.LeftOut, p.report.Unreviewed, data.Include)
 	}
-	if len(index.Strays) > 0 {
-		p.note(runNote(NoteSelection, "the review or the decisions name %s, which the index does not have", nameHouseholds(index.Strays)))
+	for _, warning := range index.Warnings() {
+		p.note(runNote(NoteSelection, "%s", warning))
 	}
 	p.manifest.Review = p.Review
 	p.manifest.Households = currentInputs(p.Folders, index)

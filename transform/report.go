@@ -29,7 +29,7 @@ const (
 
 func (k NoteKind) String() string {
 	return [...]string{
-		"outputs", "households", "projects over 40% imputed", "households over 40% imputed", "suspiciously large jumps",
+		"outputs", "households", "projects' meters over 40% imputed", "households' meters over 40% imputed", "suspiciously large jumps",
 		"jumps over the limit", "meters that fell", "raised limits", "left out of an average", "blanked readings",
 	}[k]
 }
@@ -68,6 +68,8 @@ func runNote(kind NoteKind, format string, args ...any) Note {
 
 // Report is the outcome of a run.
 type Report struct {
+	strays []string
+
 	// UpToDate says that nothing had changed, so nothing was written.
 	UpToDate bool
 	// Copied counts the projects that had not changed, and were taken from the earlier outputs.
@@ -116,7 +118,7 @@ func (r *Report) Warnings() (n int) {
 // Summary tells in a few lines what the run used and made.
 func (r *Report) Summary() []string {
 	if r.UpToDate {
-		return append(r.judgement(), "up to date: nothing has changed since the last run")
+		return append(append(r.strays, r.judgement()...), "up to date: nothing has changed since the last run")
 	}
 	used := fmt.Sprintf("%s in %s, %s rows", data.Count(r.Households, "household"), data.Count(r.Projects, "project"), data.Thousands(r.Rows))
 	if r.LeftOut+r.Unreviewed > 0 {

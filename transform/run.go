@@ -88,7 +88,7 @@ func (r *run) execute(ctx context.Context) error {
 	}
 	r.startRecord(index)
 	if r.report.UpToDate = r.isUpToDate(index); r.report.UpToDate {
-		r.report.Households, err = len(r.manifest.Households), r.judgeUnchanged(ctx)
+		r.report.Households, r.report.strays, err = len(r.manifest.Households), index.Warnings(), r.judgeUnchanged(ctx)
 	} else if err = r.stageOutputs(ctx, index); err == nil {
 		return r.staging.Commit()
 	}

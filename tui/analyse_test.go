@@ -28,7 +28,7 @@ func TestAnalyseScreen(t *testing.T) {
 	for _, a := range analysis.All() {
 		d.sees("Project 2 › "+a.Title, "4 homes", "imputed", "Europe/Amsterdam", "┤").press("n")
 	}
-	d.press("a", "load dur", "enter", "+").sees("above 1.6").press("I").sees("imputed and left out").press("I", "A").sees("per 100 m²").press("A")
+	d.press("a", "load dur", "enter", "+").sees("above 1.6").press("I").sees("imputed and not counted").press("I", "A").sees("per 100 m²").press("A")
 	d.press("/", "Opervlakte > 1", "enter").sees("did you mean Oppervlakte?").press("ctrl+u", "HuisIdBSV > 5", "enter").sees("3 homes")
 	d.press("t", "2023-01-05 to 2023-01-06", "enter").sees("2023-01-05 to 2023-01-07")
 

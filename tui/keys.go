@@ -137,7 +137,7 @@ type keyGroup struct {
 }
 
 func (m *model) keyGroups() []keyGroup {
-	groups := []keyGroup{{"Everywhere", slices.Concat(m.datasetBindings(), generalBindings())}}
+	groups := []keyGroup{{"Everywhere, unless the screen has the key", slices.Concat(m.datasetBindings(), generalBindings())}}
 	for _, s := range append(m.screens(), &m.backtest, &m.runs, &m.features, &m.welcome) {
 		groups = append(groups, keyGroup{s.name(), s.bindings()})
 	}

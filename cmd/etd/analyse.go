@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -87,7 +88,12 @@ func analyseCommand() *cobra.Command {
 	dataset.registerWeather(command)
 	dataset.registerZone(command)
 	look.register(command)
-	command.Args = cobra.RangeArgs(1, 2)
+	command.Args = func(command *cobra.Command, args []string) error {
+		if len(args) == 0 {
+			return errors.New("name an analysis:" + list)
+		}
+		return cobra.MaximumNArgs(2)(command, args)
+	}
 	command.MarkFlagsMutuallyExclusive("json", "out")
 	return command
 }

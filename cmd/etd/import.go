@@ -3,6 +3,8 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -35,6 +37,8 @@ It changes nothing unless every file can be imported, and never changes the file
 			file, err := workspace.load(nil)
 			if err != nil {
 				return err
+			} else if first := files[0]; len(files) > 1 && isOtherWorkspace(first) {
+				return fmt.Errorf("%s is a workspace, and not a delivery; to import into it, give --pipeline %[1]s", first)
 			} else if suggest {
 				return failed(printSuggestion(command, file, files))
 			}
@@ -62,9 +66,15 @@ It changes nothing unless every file can be imported, and never changes the file
 	return command
 }
 
+func isOtherWorkspace(path string) bool {
+	_, noFile := os.Stat(filepath.Join(path, pipeline.FileName))
+	return filepath.Clean(path) != "." && isFolder(path) && (noFile == nil || isFolder(filepath.Join(path, "mapped")))
+}
+
 func runImport(command *cobra.Command, options importer.Options, asJSON bool) error {
 	display := newProgressDisplay(command.ErrOrStderr())
 	options.OnProgress = display.show
+	existed := options.Folders.HasIndex()
 	report, err := importer.Run(command.Context(), options)
 	if display.finish(false); err != nil {
 		return err
@@ -73,6 +83,9 @@ func runImport(command *cobra.Command, options importer.Options, asJSON bool) er
 	}
 	for _, line := range report.Summary() {
 		fmt.Fprintln(command.OutOrStdout(), data.Printable(line))
+	}
+	if path, err := filepath.Abs(options.Folders.Mapped); err == nil && !existed && options.Folders.HasIndex() {
+		fmt.Fprintln(command.OutOrStdout(), "this starts a new dataset in", data.Printable(path))
 	}
 	return nil
 }

@@ -13,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform"
@@ -93,10 +94,26 @@ aggregate/, and may have settings in pipeline.yaml.`
 	}
 	root.AddCommand(initCommand(), checkCommand(), importCommand(), runsCommand(), runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand(),
 		backtestCommand(), featuresCommand(), exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
+	root.SetFlagErrorFunc(explainFlag)
+	addCompletions(root)
 	return root
 }
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
+}
+
+// explainFlag adds the way on for the slips that one command's flags invite in another.
+func explainFlag(command *cobra.Command, err error) error {
+	if bad, is := errors.AsType[*pflag.InvalidValueError](err); is && bad.GetFlag().Value.Type() == "int64" {
+		return fmt.Errorf("--%s takes a number that 'etd summary' lists; for a supplier's id, use --where '%s == \"…\"'", bad.GetFlag().Name, data.SupplierHouseholdID)
+	}
+	if unknown, is := errors.AsType[*pflag.NotExistError](err); is {
+		akin := map[string]string{"from": "start", "start": "from", "to": "end", "end": "to", "home": "household", "house": "household", "household": "home"}
+		if other := akin[unknown.GetSpecifiedName()]; command.Flags().Lookup(other) != nil {
+			return fmt.Errorf("%w; this command has --%s", err, other)
+		}
+	}
+	return err
 }

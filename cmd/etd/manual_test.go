@@ -58,7 +58,14 @@ func TestManualListsEveryFlag(t *testing.T) {
 		page += fmt.Sprintf("\n## %s\n\n`%s`: %s.", command.CommandPath(), strings.TrimSuffix(command.UseLine(), " [flags]"), strings.ToLower(command.Short[:1])+command.Short[1:])
 		skip := &pflag.FlagSet{}
 		if command.Flags().Lookup("review") != nil {
-			page, skip = page+" It takes the flags that [choose a dataset](#choosing-a-dataset).", shared.Flags()
+			page, skip = page+" It takes the flags that [choose a dataset](#choosing-a-dataset)", shared.Flags()
+			joint := ", but not"
+			skip.VisitAll(func(f *pflag.Flag) {
+				if own := command.Flags().Lookup(f.Name); own == nil || own.Hidden {
+					page, joint = page+joint+" `--"+f.Name+"`", " or"
+				}
+			})
+			page += "."
 		}
 		page += "\n" + table(command.Flags(), skip)
 		if !strings.Contains(readManual(t, "docs/commands.md")+readManual(t, "docs/runs.md"), "`"+command.CommandPath()) {

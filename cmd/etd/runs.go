@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 	"text/tabwriter"
@@ -36,8 +37,26 @@ func (f *historyFlags) open(args []string, environment string) (pipeline.History
 	return file.History(options), failed(err)
 }
 
-func (f *historyFlags) find(ids []string) (records []*runs.Record, err error) {
-	history, err := f.open(nil, "")
+var runID = regexp.MustCompile(`^([^/\\]+-)?\d+$`)
+
+// splitFolder takes the DIR, if there is one, off the end of some ids.
+func splitFolder(args []string) (ids, folder []string) {
+	if last := len(args) - 1; last > 0 && isFolder(args[last]) && !runID.MatchString(args[last]) {
+		return args[:last], args[last:]
+	}
+	return args, nil
+}
+
+// idsThenFolder holds the ids among the arguments to a rule.
+func idsThenFolder(rule cobra.PositionalArgs) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		ids, _ := splitFolder(args)
+		return rule(command, ids)
+	}
+}
+
+func (f *historyFlags) find(ids, folder []string) (records []*runs.Record, err error) {
+	history, err := f.open(folder, "")
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var r *runs.Record
 		r, err = history.Find(ids[i])
@@ -86,8 +105,8 @@ A record has a run's settings, the fingerprints of its inputs, its timings and i
 	command.Flags().BoolVar(&f.asJSON, "json", false, "print the whole records as JSON")
 	command.Flags().StringVar(&f.environment, "env", "", "only the runs in the environment with this `NAME`")
 	f.registerWhere(command)
-	command.AddCommand(compareCommand("show ID", "Print a run's record", "show 3", cobra.ExactArgs(1)),
-		compareCommand("compare ID ID...", "Print runs side by side, and mark what differs", "compare 3 trial-1", cobra.MinimumNArgs(2)), promoteCommand())
+	command.AddCommand(compareCommand("show ID [DIR]", "Print a run's record", "show 3", cobra.ExactArgs(1)),
+		compareCommand("compare ID ID... [DIR]", "Print runs side by side, and mark what differs", "compare 3 trial-1", cobra.MinimumNArgs(2)), promoteCommand())
 	return command
 }
 
@@ -110,12 +129,13 @@ func printRuns(out io.Writer, history pipeline.History, records []*runs.Record) 
 	return w.Flush()
 }
 
-func compareCommand(use, short, example string, args cobra.PositionalArgs) *cobra.Command {
+func compareCommand(use, short, example string, count cobra.PositionalArgs) *cobra.Command {
 	var f historyFlags
 	command := &cobra.Command{
-		Use: use, Short: short, Example: "  etd runs " + example, Args: args,
-		RunE: func(command *cobra.Command, ids []string) error {
-			records, err := f.find(ids)
+		Use: use, Short: short, Example: "  etd runs " + example, Args: idsThenFolder(count),
+		RunE: func(command *cobra.Command, args []string) error {
+			ids, folder := splitFolder(args)
+			records, err := f.find(ids, folder)
 			if err != nil {
 				return err
 			} else if f.asJSON {
@@ -145,23 +165,26 @@ func compareCommand(use, short, example string, args cobra.PositionalArgs) *cobr
 func promoteCommand() *cobra.Command {
 	var f historyFlags
 	command := &cobra.Command{
-		Use:   "promote ID --env NAME",
+		Use:   "promote ID [DIR] --env NAME",
 		Short: "Pin a run's settings to an environment",
 		Long: `Promote writes a run's method, limits, columns, intervals and review under the
 environment's promotions in the pipeline file. The earlier ones stay as its
 history; promoting an earlier run again goes back to it.`,
 		Example: "  etd runs promote trial-1 --env production",
-		Args:    cobra.ExactArgs(1),
-		RunE: func(command *cobra.Command, ids []string) error {
+		Args:    idsThenFolder(cobra.ExactArgs(1)),
+		RunE: func(command *cobra.Command, args []string) error {
 			if err := pipeline.CheckName(f.environment); err != nil {
 				return fmt.Errorf("--env: %w", err)
 			}
-			records, err := f.find(ids)
+			records, err := f.find(splitFolder(args))
 			if err != nil {
 				return err
 			}
+			_, known := f.file.Environments[f.environment]
 			if err := f.file.Promote(records[0], f.environment, time.Now()); err != nil {
 				return failed(err)
+			} else if !known {
+				fmt.Fprintln(command.OutOrStdout(), "added the new environment", f.environment)
 			}
 			fmt.Fprintf(command.OutOrStdout(), "pinned the settings of run %s to %s in %s; 'etd run --env %[2]s' uses them\n", records[0].ID(), f.environment, data.Printable(f.file.Path))
 			return nil

@@ -45,6 +45,9 @@ The review workbook, method, limits and columns are the last run's unless given.
 			for _, reason := range status.Reasons {
 				fmt.Fprintln(w, "because:", data.Printable(reason))
 			}
+			for _, warning := range opened.Index.Warnings() {
+				fmt.Fprintln(w, "warning:", warning)
+			}
 			if settings := options.DescribeSettings(); settings != "" {
 				fmt.Fprintln(w, "settings:", data.Printable(settings))
 			}

@@ -47,7 +47,8 @@ func ProjectTables() []data.Table {
 }
 
 // allTables also has those without time.
-func allTables() []data.Table {
+// AllTables lists the mapped folder and every output.
+func AllTables() []data.Table {
 	return slices.Concat(HouseholdTables(), ProjectTables(), []data.Table{data.MaxBounds, data.GapStats, data.HouseholdSummary, data.ProjectSummary})
 }
 
@@ -102,7 +103,7 @@ func Locate(dir string) store.Folders {
 // findOutputs returns the path of each table, which may be a sample of it.
 func findOutputs(folders store.Folders) map[data.Table]string {
 	paths := map[data.Table]string{}
-	for _, table := range allTables()[1:] {
+	for _, table := range AllTables()[1:] {
 		sample := filepath.Join(folders.Aggregate, samplePrefix+table.File())
 		if path, found := folders.TablePath(table); found {
 			paths[table] = path
@@ -151,7 +152,7 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	if folders.HasIndex() {
 		d.Index, err = folders.ReadIndex(review)
 	} else if len(d.units) == 0 {
-		err = fmt.Errorf("%s: %w", folders.Mapped, ErrNoData)
+		err = fmt.Errorf("%s: %w; 'etd import FILE' brings data in", folders.Mapped, ErrNoData)
 	}
 	if err := cmp.Or(err, d.joinStations()); err != nil {
 		return nil, err

@@ -63,7 +63,7 @@ type scanUnit struct {
 // ParseTable finds a table by name, with or without ".parquet".
 func ParseTable(name string) (data.Table, error) {
 	var names []string
-	for _, table := range allTables() {
+	for _, table := range AllTables() {
 		names = append(names, string(table))
 	}
 	found, err := Resolve(strings.TrimSuffix(name, ".parquet"), names)
@@ -72,7 +72,9 @@ func ParseTable(name string) (data.Table, error) {
 
 // Scan checks a query, and leaves out the households that footers and metadata rule out.
 func (d *Dataset) Scan(q Query) (*Scan, error) {
-	if !d.Has(q.Table) {
+	if !d.Has(q.Table) && q.Table != Mapped && d.Has(data.Calculated) {
+		return nil, fmt.Errorf("%s has no %s: either all homes have longer steps, or no run has had that stage and interval", d.Folders.Aggregate, q.Table)
+	} else if !d.Has(q.Table) {
 		return nil, fmt.Errorf("%s has no %s; run the pipeline first", d.Folders.Aggregate, q.Table)
 	}
 	units, err := d.scanUnits(q.Table)
@@ -209,6 +211,9 @@ func (s *Scan) pickColumns(own, all []string) error {
 		name, err := Resolve(pattern, all)
 		if _, unknown := Resolve(pattern, s.dataset.attributeNames()); err != nil && unknown == nil {
 			return fmt.Errorf("%s differs between the homes of a project, so %s cannot have it", pattern, s.query.Table)
+		}
+		if v := data.Describe(pattern); err != nil && v.OfMeter() && s.query.Table != Mapped {
+			return fmt.Errorf("%s has no %s; %s has every meter, and 'etd features' can resample it", s.query.Table, v.Name, data.Calculated)
 		}
 		if names = append(names, name); err != nil {
 			return err

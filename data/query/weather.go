@@ -73,7 +73,7 @@ func (d *Dataset) StationOf(h data.Household, candidates []knmi.Station) (knmi.S
 	if station, found := knmi.Nearest(candidates, latitude, longitude); found && noLatitude == nil && noLongitude == nil {
 		return station, nil
 	}
-	return knmi.Station{}, fmt.Errorf("project %d has no %s, and no %s and %s; give them in a stations file", h.Project, data.Station, data.Latitude, data.Longitude)
+	return knmi.Station{}, fmt.Errorf("project %d has no %s, and no %s and %s; give --stations a CSV file with the columns %s and %[2]s", h.Project, data.Station, data.Latitude, data.Longitude, data.ProjectID)
 }
 
 // ErrNoStation marks a household for which the weather folder has nothing.

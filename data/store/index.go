@@ -35,7 +35,7 @@ type Index struct {
 func (f Folders) ReadIndex(review string) (*Index, error) {
 	listed, err := readIndexRegister(f.IndexPath())
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("%w; a mapped folder holds index.parquet and a household_<id>_table.parquet for each home", err)
+		return nil, fmt.Errorf("%w; a mapped folder holds index.parquet and a household_<id>_table.parquet for each home, and 'etd import FILE' makes one", err)
 	}
 	if err != nil {
 		return nil, err
@@ -236,4 +236,12 @@ func ParseStatus(text string) (data.Status, error) {
 		return data.LeftOut, nil
 	}
 	return 0, fmt.Errorf("%q is neither true (1) nor false (0)", text)
+}
+
+// Warnings names the strays, if there are any. The index may be nil.
+func (index *Index) Warnings() []string {
+	if index == nil || len(index.Strays) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the review or the decisions name %s that the index does not have: %s", data.Count(len(index.Strays), "household"), data.Some(index.Strays))}
 }

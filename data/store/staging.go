@@ -35,6 +35,11 @@ func (f Folders) SidePath(name string) string {
 	return current(f.Aggregate, filepath.Join(sideFolder, name))
 }
 
+// MappedSidePath returns where to read one of the imports' own records.
+func (f Folders) MappedSidePath(name string) string {
+	return current(f.Mapped, filepath.Join(sideFolder, name))
+}
+
 // SideFolder returns a folder for records that outlive a run.
 func (f Folders) SideFolder(name string) string { return filepath.Join(f.Aggregate, sideFolder, name) }
 

@@ -180,6 +180,10 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(s
 		return nil, err
 	}
 	j.Homes, j.ImputedLeftOut = len(j.used), j.MeasuredOnly
-	j.Imputed = float64(j.imputedRows) / float64(max(j.rows, 1))
+	var all tally
+	for _, own := range j.used {
+		all.rows, all.imputedRows = all.rows+own.rows, all.imputedRows+own.imputedRows
+	}
+	j.Imputed = float64(all.imputedRows) / float64(max(all.rows, 1))
 	return j.Result, j.checkClock()
 }

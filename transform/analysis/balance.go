@@ -25,12 +25,12 @@ type homeBalance struct {
 
 // rise is the last reading less the one before the period, or the first in it.
 func (r *reading) rise(m data.Meter) float64 {
-	from, to := data.Period{First: r.job.stamp(0).Add(-r.job.grid.Step), Last: r.job.stamp(r.job.grid.Len - 1)}.Rows(r.Grid)
+	from, to := r.inPeriod()
 	readings := r.stored(m.Original())
 	if r.err != nil {
 		return data.Null()
 	}
-	readings = data.SkipNulls(readings[from:to])
+	readings = data.SkipNulls(readings[max(from-1, 0):to])
 	for _, last := range slices.Backward(readings) {
 		if !data.IsNull(last) {
 			return (last - readings[0]) * r.scale
@@ -40,14 +40,15 @@ func (r *reading) rise(m data.Meter) float64 {
 }
 
 func (r *reading) balance() (b homeBalance) {
+	from, to := r.inPeriod()
 	for _, m := range data.Meters() {
 		// The readings rise across gaps too, so the sum always has the imputed Diffs.
-		if s := r.series(data.Describe(m.CalculatedDiff()), false); len(s.values) > 0 {
-			sum, _ := data.Sum(s.values)
+		if diffs := r.amounts(data.Describe(m.CalculatedDiff()), false); diffs != nil && from < to {
+			sum, _ := data.Sum(diffs[from:to])
 			if b.meters = append(b.meters, meterBalance{m, r.rise(m), sum}); m == data.Solar {
-				for row, own := range r.derived(data.SelfConsumption).values {
-					if !data.IsNull(own) {
-						b.solar, b.ownSolar = b.solar+s.values[row], b.ownSolar+own
+				for row, own := range r.amounts(data.Describe(data.SelfConsumption.String()), r.job.MeasuredOnly) {
+					if row >= from && row < to && !data.IsNull(own) {
+						b.solar, b.ownSolar = b.solar+diffs[row], b.ownSolar+own
 					}
 				}
 			}
@@ -91,7 +92,7 @@ func (j *job) balance() error {
 			solar = data.Null()
 		}
 		homes.Add(h.ID, deviation, solar, 100*b.ownSolar/solar, b.negative, 100*float64(b.negative)/float64(b.steps))
-		homes.Links = append(homes.Links, Link{h.ID, data.DomesticTotal.String(), j.stamp(b.worst), nil})
+		homes.Links = append(homes.Links, j.link(h, data.DomesticTotal.String(), b.worst, nil))
 		all.solar, all.ownSolar, all.negative, all.steps = all.solar+b.solar, all.ownSolar+b.ownSolar, all.negative+b.negative, all.steps+b.steps
 		points.X, points.Y = append(points.X, float64(h.ID)), append(points.Y, deviation)
 	})
@@ -99,6 +100,9 @@ func (j *job) balance() error {
 		j.fact("self_consumption", all.ownSolar/all.solar, "%s of the PV is used at home", data.Percent(all.ownSolar/all.solar))
 	}
 	j.fact("negative_steps", float64(all.negative), "household use is below %v kWh in %s of %s", negativeUse, data.Thousands(int64(all.negative)), data.Count(all.steps, "step"))
+	if all.steps == 0 {
+		j.note("household use is unknown, since it needs meters that these homes lack")
+	}
 	j.Figures = append(j.Figures, Figure{XLabel: data.HouseholdID, YLabel: "kWh between Diffs and readings", Lines: []Line{points}})
 	return err
 }

@@ -31,8 +31,8 @@ type job struct {
 	// grid labels each row by its start, as the resampled tables do, at the longest of the homes' steps.
 	grid data.Grid
 
-	used              map[int64]bool
-	rows, imputedRows int
+	// used has the homes that count in the result.
+	used map[int64]tally
 }
 
 type home struct {
@@ -55,7 +55,7 @@ func (j *job) findHomes() error {
 	if len(j.homes) == 0 && j.PerArea {
 		return fmt.Errorf("no home to analyse per 100 m²: none that matches and is in the outputs has an %s", data.FloorArea)
 	} else if len(j.homes) == 0 {
-		return fmt.Errorf("no home to analyse: the outputs have none of the %s that the selection has", data.Count(len(cohort), "household"))
+		return fmt.Errorf("no home to analyse: the selection has %s, and the outputs none of them; 'etd summary' says which are left out", data.Count(len(cohort), "household"))
 	}
 	return j.findGrid()
 }
@@ -110,7 +110,7 @@ func (j *job) findGrid() (err error) {
 		}
 	}
 	from, to := j.Period.Rows(all)
-	if j.grid, j.used = (data.Grid{Start: all.At(from), Step: step, Len: to - from}), map[int64]bool{}; from == to {
+	if j.grid, j.used = (data.Grid{Start: all.At(from), Step: step, Len: to - from}), map[int64]tally{}; from == to {
 		return fmt.Errorf("there are no rows in that period; the data runs from %v to %v", all.Start, all.Last())
 	}
 	return nil
@@ -129,13 +129,18 @@ func (j *job) intervals(interval time.Duration) data.Grid {
 	return resample.Grid(data.Grid{Start: j.stamp(0), Step: j.grid.Step, Len: j.grid.Len}, interval)
 }
 
-// stamp returns a row's stamp as household_calculated has it.
+// stamp returns the earliest stamp that a row can have before it is resampled.
 func (j *job) stamp(row int) data.Stamp { return j.grid.At(row).Add(j.grid.Step - data.BaseStep) }
+
+// link leads to a home's last own row within a row of the job's grid.
+func (j *job) link(h *home, variable string, row int, parts []Part) Link {
+	return Link{h.ID, variable, h.Grid.At(resample.FirstRow(h.Grid, j.grid.At(row+1)) - 1), parts}
+}
 
 // variable returns the one that was asked for, or else a default, and makes it the result's subject.
 func (j *job) variable(otherwise data.Derived) (data.Variable, error) {
 	names := slices.DeleteFunc(Variables(), func(name string) bool { return !j.homes[0].Has(name) })
-	v := data.Describe(cmp.Or(j.Variable, otherwise.String()))
+	v := data.Describe(data.NameOfLabel(cmp.Or(j.Variable, otherwise.String())))
 	if v.OfMeter() {
 		v = data.Describe(v.Meter.CalculatedDiff())
 	}
@@ -163,15 +168,17 @@ func scaled(values []float64, factor float64) []float64 {
 	return out
 }
 
-// mean averages a variable over the homes that have it, as the project tables
-// do: a row needs values of 60% of the homes that have the row.
+// mean averages a variable over the homes that have it. A row needs values of 60% of
+// the most homes that run at one time, or a home that starts early would make the peak alone.
 func (j *job) mean(v data.Variable) ([]float64, error) {
 	var mean resample.Mean
 	mean.Reset(j.grid.Len)
-	present, lacking := make([]int64, j.grid.Len), 0
-	err := eachHome(j, j.homes, func(r *reading) placed { return r.series(v, j.MeasuredOnly) }, func(_ *home, s placed) {
+	present, spans, lacking := make([]int64, j.grid.Len), map[int64][2]int{}, 0
+	err := eachHome(j, j.homes, func(r *reading) placed { return r.series(v, j.MeasuredOnly) }, func(h *home, s placed) {
 		if mean.Add(s.offset, s.values); len(s.values) == 0 {
 			lacking++
+		} else {
+			spans[h.ID] = [2]int{s.offset, s.offset + len(s.values)}
 		}
 		for row := range s.values {
 			present[s.offset+row]++
@@ -180,13 +187,23 @@ func (j *job) mean(v data.Variable) ([]float64, error) {
 	if err != nil {
 		return nil, err
 	}
-	values := mean.Quorate(nil, present)
+	data.Fill(present, slices.Max(present))
+	values, apart := mean.Quorate(nil, present), 0
+	for id, span := range spans {
+		if !slices.ContainsFunc(values[span[0]:span[1]], data.IsFinite) {
+			delete(j.used, id)
+			apart++
+		}
+	}
 	_, count := data.Sum(values)
 	if count == 0 {
 		return nil, fmt.Errorf("%w of %s for these homes in this period", errNoValues, v.Name)
 	}
 	if lacking > 0 {
 		j.note("left out for lack of %s: %s", v.Label, data.Count(lacking, "home"))
+	}
+	if apart > 0 {
+		j.note("left out for having other dates than most: %s; choose a project or a period to see them", data.Count(apart, "home"))
 	}
 	if count < len(values) {
 		j.note("%s of the %s have no value of %s, and do not count", data.Thousands(int64(len(values)-count)), data.Count(len(values), "step"), v.Label)

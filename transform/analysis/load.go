@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"sort"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -93,7 +94,7 @@ func (j *job) loadDuration() error {
 	for i, curve := range curves {
 		above := len(curve) - sort.Search(len(curve), func(row int) bool { return curve[row] > j.Threshold })
 		share, hours := float64(above)/float64(len(curve)), float64(above)*j.grid.Step.Hours()
-		j.fact(names[i]+"_peak", data.Quantile(curve, 1), "%s: peak %s %s", names[i], data.Amount(data.Quantile(curve, 1)), j.Units)
+		j.fact(names[i]+"_peak", data.Quantile(curve, 1), "%s: peak %s %s", strings.Replace(names[i], "value", v.Label, 1), data.Amount(data.Quantile(curve, 1)), j.Units)
 		j.fact(names[i]+"_median", data.Quantile(curve, 0.5), "median %s", data.Amount(data.Quantile(curve, 0.5)))
 		j.fact(names[i]+"_share_above", share, "above %s for %s of the time (%s h)", data.Amount(j.Threshold), data.Percent(share), data.Amount(hours))
 		figure.Lines = append(figure.Lines, Line{Name: names[i], Style: Style(min(i, int(Light)))})
@@ -126,9 +127,10 @@ func (j *job) peaks() error {
 			rows = rows[:min(len(rows), listed)]
 		}
 	}
-	parts, factor := make([][]Part, len(rows)), j.unit(v, j.grid.Step)
+	parts, factor, byID := make([][]Part, len(rows)), j.unit(v, j.grid.Step), map[int64]*home{}
 	err = j.uncounted(func() error {
 		return eachHome(j, j.homes, func(r *reading) placed { return r.series(v, j.MeasuredOnly) }, func(h *home, s placed) {
+			byID[h.ID] = h
 			for i, row := range rows {
 				if row -= s.offset; row >= 0 && row < len(s.values) && !data.IsNull(s.values[row]) {
 					parts[i] = append(parts[i], Part{Household: h.ID, Value: s.values[row] * factor})
@@ -146,10 +148,10 @@ func (j *job) peaks() error {
 		for k, p := range parts[i] {
 			parts[i][k].Share = p.Value / (values[row] * float64(len(parts[i])))
 			homes.Add(i+1, when, p.Household, p.Value, 100*parts[i][k].Share)
-			homes.Links = append(homes.Links, Link{p.Household, v.Name, j.stamp(row), nil})
+			homes.Links = append(homes.Links, j.link(byID[p.Household], v.Name, row, nil))
 		}
 		top.Add(i+1, when, values[row], len(parts[i]), parts[i][0].Household, 100*parts[i][0].Share)
-		top.Links = append(top.Links, Link{parts[i][0].Household, v.Name, j.stamp(row), parts[i]})
+		top.Links = append(top.Links, j.link(byID[parts[i][0].Household], v.Name, row, parts[i]))
 	}
 	highest := j.grid.At(rows[0])
 	j.fact("peak", values[rows[0]], "peak %s %s at %s", data.Amount(values[rows[0]]), j.Units, j.localText(highest))
@@ -167,6 +169,10 @@ func (j *job) peaks() error {
 func (j *job) trailing(values []float64, step time.Duration) ([]float64, int, error) {
 	window := j.Days * int(data.Day/step)
 	means := data.TrailingMean(values, window)
+	// No period ends after the last value.
+	for row := len(values) - 1; row >= 0 && data.IsNull(values[row]); row-- {
+		means[row] = data.Null()
+	}
 	if len(data.SkipNulls(means)) == 0 {
 		return nil, 0, fmt.Errorf("a mean over %s needs values for half of them; choose fewer days", data.Count(j.Days, "day"))
 	}

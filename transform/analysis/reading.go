@@ -22,9 +22,11 @@ type reading struct {
 	err   error
 	flags [data.NumMeters][]uint64 // a bit per row
 	held  []*store.Column          // the memory of the series that were read
-	// The rows of the series that were read, and how many of those are imputed.
-	rows, imputedRows int
+	tally
 }
+
+// tally counts the rows of the series that were read, and those of them that are imputed.
+type tally struct{ rows, imputedRows int }
 
 // placed is a home's series on the job's grid, from a row on.
 type placed struct {
@@ -50,8 +52,8 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 			return err
 		}
 		for i, r := range readings {
-			if j.rows, j.imputedRows = j.rows+r.rows, j.imputedRows+r.imputedRows; r.rows > 0 {
-				j.used[r.ID] = true
+			if before := j.used[r.ID]; r.rows > 0 {
+				j.used[r.ID] = tally{before.rows + r.rows, before.imputedRows + r.imputedRows}
 			}
 			gather(r.home, made[i])
 			r.release()
@@ -65,9 +67,9 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 
 // uncounted runs a further pass over the same rows, which must not add to the share imputed.
 func (j *job) uncounted(pass func() error) error {
-	used, rows, imputed := j.used, j.rows, j.imputedRows
-	j.used = map[int64]bool{}
-	defer func() { j.used, j.rows, j.imputedRows = used, rows, imputed }()
+	used := j.used
+	j.used = map[int64]tally{}
+	defer func() { j.used = used }()
 	return pass()
 }
 
@@ -114,17 +116,21 @@ func (r *reading) imputed(v data.Variable) []uint64 {
 	return rows
 }
 
-// series returns a variable's amounts per step of the job's grid. It has no values if the home lacks it.
-func (r *reading) series(v data.Variable, measuredOnly bool) placed {
+// inPeriod returns the home's own rows that the job's grid covers.
+func (r *reading) inPeriod() (from, to int) {
+	return data.Period{First: r.job.grid.Start, Last: r.job.grid.At(r.job.grid.Len) - 1}.Rows(resample.Grid(r.Grid, r.Grid.Step))
+}
+
+// amounts returns a variable on the home's own grid, or nil if the home lacks it.
+func (r *reading) amounts(v data.Variable, measuredOnly bool) []float64 {
 	if r.frame.AllNull(v.Name) {
-		return placed{}
+		return nil
 	}
 	values := r.stored(v.Name)
 	if r.err != nil || impute.Absent(nil, values) {
-		return placed{}
+		return nil
 	}
-	own := resample.Grid(r.Grid, r.Grid.Step)
-	from, to := data.Period{First: r.job.grid.Start, Last: r.job.grid.At(r.job.grid.Len) - 1}.Rows(own)
+	from, to := r.inPeriod()
 	r.rows += to - from
 	for i, word := range r.imputed(v) {
 		for ; word != 0; word &= word - 1 {
@@ -138,10 +144,20 @@ func (r *reading) series(v data.Variable, measuredOnly bool) placed {
 	for row := 0; r.scale != 1 && row < len(values); row++ {
 		values[row] *= r.scale
 	}
+	return values
+}
+
+// series returns a variable's amounts per step of the job's grid. It has no values if the home lacks it.
+func (r *reading) series(v data.Variable, measuredOnly bool) placed {
+	values, own := r.amounts(v, measuredOnly), resample.Grid(r.Grid, r.Grid.Step)
+	if values == nil {
+		return placed{}
+	}
 	if step := r.job.grid.Step; step != own.Step {
 		values, own = resample.Sum(nil, values, r.Grid, step), resample.Grid(r.Grid, step)
 	}
-	if from, to = (data.Period{First: r.job.grid.Start, Last: r.job.grid.Last()}).Rows(own); from == to {
+	from, to := data.Period{First: r.job.grid.Start, Last: r.job.grid.Last()}.Rows(own)
+	if from == to {
 		return placed{}
 	}
 	return placed{values[from:to], r.job.grid.Row(own.At(from))}

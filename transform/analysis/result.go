@@ -33,7 +33,7 @@ type Result struct {
 func (r *Result) Basis() string {
 	imputed := data.Percent(r.Imputed) + " imputed"
 	if r.ImputedLeftOut {
-		imputed += " and left out"
+		imputed += " and not counted"
 	}
 	return fmt.Sprintf("%s · %s · %s · %s", r.Units, data.Count(r.Homes, "home"), imputed, r.Clock)
 }

@@ -105,6 +105,7 @@ func Variables() (names []string) {
 
 // VariableFor returns the name under which a column is scored: that of a meter's Diff, or its own.
 func VariableFor(name string) string {
+	name = data.NameOfLabel(name)
 	if v := data.Describe(name); v.OfMeter() {
 		return v.Meter.Diff()
 	}

@@ -124,7 +124,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err := options.Validate(); err != nil {
 		return nil, err
 	} else if len(options.Sources) == 0 {
-		return nil, errors.New("the pipeline file has no sources; 'etd init' writes one with an example")
+		return nil, errors.New("the pipeline file has no sources; to start with, add the line 'sources: [EtdSource]', or see examples/hourly.yaml in the manual")
 	}
 	span, _ := options.parseSpan()
 	b := &build{Options: options, Report: &Report{out: options.Out, Record: runs.New("features", options.Dataset.Environment, transform.Version())}}

@@ -23,6 +23,7 @@
   home: {column: [EAN, EAN-code]}
   values: energy
   zero_when: {Validatiestatus: Geen verbruik}
+  estimated_when: {Validatiestatus: Geschat}
   variables:
     - {name: ElektriciteitNetgebruikHoog, column: Volume, when: {Register: Afname Dag, Eenheid: kWh}}
     - {name: ElektriciteitNetgebruikLaag, column: Volume, when: {Register: Afname Nacht, Eenheid: kWh}}
@@ -35,6 +36,7 @@
   home: {column: EAN code}
   values: energy
   zero_when: {Validation status: No consumption}
+  estimated_when: {Validation status: Estimated}
   variables:
     - {name: ElektriciteitNetgebruikHoog, column: Volume, when: {Register: Offtake Day, Unit: kWh}}
     - {name: ElektriciteitNetgebruikLaag, column: Volume, when: {Register: Offtake Night, Unit: kWh}}

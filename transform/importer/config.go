@@ -43,7 +43,9 @@ type Import struct {
 	Variables  []Variable `yaml:"variables"`
 	// ZeroWhen makes an empty value 0 in the rows that it selects.
 	ZeroWhen Selector `yaml:"zero_when,omitempty"`
-	Quality  Quality  `yaml:"quality,omitempty"`
+	// EstimatedWhen selects the rows that the report counts as the supplier's estimates.
+	EstimatedWhen Selector `yaml:"estimated_when,omitempty"`
+	Quality       Quality  `yaml:"quality,omitempty"`
 
 	// Table, if set, is a plain Parquet file to write in the place of homes. {name} in it stands for the input's name.
 	Table component.Path `yaml:"table,omitempty"`

@@ -182,6 +182,13 @@ func (g *gatherer) addBatch(rows *ingest.Rows) error {
 	if len(g.zeroWhen) > 0 {
 		zero = g.zeroWhen.matches(rows)
 	}
+	if len(g.estimatedWhen) > 0 {
+		for row, is := range g.estimatedWhen.matches(rows) {
+			if is {
+				g.job.report.adjustRow(estimated, g.delivery, rows.Lines[row], nil, data.Null())
+			}
+		}
+	}
 	all := make([]int32, len(rows.Lines))
 	for row := range all {
 		all[row] = int32(row)

@@ -211,6 +211,9 @@ func (j *job) writeMapped(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := j.keepClock(); err != nil {
+		return err
+	}
 	if err := index.identify(j.homes, j.books); err != nil {
 		return err
 	}

@@ -20,11 +20,11 @@ type layout struct {
 	ingest.Columns
 	feeds []feed
 	// home and project are fixed, unless homeText or projectText index Texts.
-	home, project         string
-	homeText, projectText int
-	byFileName            bool
-	zeroWhen              selection
-	notes                 []string
+	home, project           string
+	homeText, projectText   int
+	byFileName              bool
+	zeroWhen, estimatedWhen selection
+	notes                   []string
 }
 
 // feed is one variable from one column.
@@ -77,6 +77,16 @@ func (b *binder) selection(selector Selector) selection {
 	return bound
 }
 
+// status is a selection whose columns the file may lack, if they are optional.
+func (b *binder) status(selector Selector, optional bool) selection {
+	for name := range selector {
+		if optional && !b.has(Names{name}) {
+			return nil
+		}
+	}
+	return b.selection(selector)
+}
+
 func (b *binder) has(names Names) bool { return ingest.Find(b.Header, names) != nil }
 
 // datesInName are what makes this month's export differ from the last.
@@ -112,9 +122,7 @@ func (i *Import) bind(table *ingest.Table, file string) (*layout, error) {
 	b.home, b.homeText = b.source(i.Home, file, cmp.Or(undated(stem(file)), i.Name), i.builtIn)
 	b.byFileName = b.homeText < 0 && i.Home.Name == "" && i.Home.Path.IsZero() && i.Home.Columns.IsZero()
 	b.project, b.projectText = b.source(i.Project, file, "", i.builtIn)
-	if !i.builtIn || !slices.ContainsFunc(slices.Collect(maps.Keys(i.ZeroWhen)), func(name string) bool { return !b.has(Names{name}) }) {
-		b.zeroWhen = b.selection(i.ZeroWhen)
-	}
+	b.zeroWhen, b.estimatedWhen = b.status(i.ZeroWhen, i.builtIn), b.status(i.EstimatedWhen, i.builtIn)
 	homes := []string{""}
 	if !i.Home.Columns.IsZero() {
 		homes = b.homesInHeader(i.Home.Columns)

@@ -92,7 +92,8 @@ var (
 	incomplete  = reason{Dropped, "in a step that the rows do not cover"}
 	kept        = reason{Dropped, "in conflict with an earlier import"}
 	replaced    = reason{Changed, "in the place of an earlier import's"}
-	madeZero    = reason{Changed, "empty, and 0 by the row's status"}
+	madeZero    = reason{Changed, "from empty to 0, as their status says"}
+	estimated   = reason{Flagged, "that the supplier estimated, and that count as measured"}
 	guessedHour = reason{Changed, "in the hour that autumn repeats, and taken as its first pass"}
 	moved       = reason{Changed, "moved to the nearest stamp"}
 	regridded   = reason{Changed, "put on the grid"}

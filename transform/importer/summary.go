@@ -28,6 +28,9 @@ func (a *Adjustment) String() string {
 // Summary tells in some lines what was read and written.
 func (r *Report) Summary() (lines []string) {
 	const shown = 10
+	if r.DryRun {
+		lines = append(lines, "a dry run: none of this is stored")
+	}
 	rows := 0
 	for i, file := range r.Files {
 		if rows += file.Rows; i < shown {

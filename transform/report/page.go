@@ -90,7 +90,7 @@ func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Re
 		if err != nil {
 			// The cause may name folders, which are nobody else's business.
 			about, _ := analysis.Find(request.Name)
-			p.Warnings = append(p.Warnings, fmt.Sprintf("%s is left out, for lack of data; 'etd analyse %s' says what it needs.", about.Title, about.Name))
+			p.Warnings = append(p.Warnings, fmt.Sprintf("%s could not be made; 'etd analyse %s' says what it needs.", about.Title, about.Name))
 			continue
 		}
 		for i, note := range result.Notes {
