@@ -46,8 +46,7 @@ func ProjectTables() []data.Table {
 	return tables
 }
 
-// allTables also has those without time.
-// AllTables lists the mapped folder and every output.
+// AllTables lists the tables with a series, and those without time.
 func AllTables() []data.Table {
 	return slices.Concat(HouseholdTables(), ProjectTables(), []data.Table{data.MaxBounds, data.GapStats, data.HouseholdSummary, data.ProjectSummary})
 }
