@@ -354,6 +354,7 @@ def interfaces():
 
 def explorer():
     folder = linked("300", base(), 10)
+    shutil.rmtree(folder / "aggregate", ignore_errors=True)
     for state in ("before any run", "after a run"):
         print(f"\nThe explorer on 300 homes, {state}:", flush=True)
         # A process each, for a true peak of memory.
