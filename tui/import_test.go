@@ -30,3 +30,11 @@ func TestRunsPanel(t *testing.T) {
 		t.Errorf("the pipeline file is:\n%s", saved)
 	}
 }
+
+func TestAPeakOpensItsOwnRowOnQuarterHours(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const export = "time,Import T1 kWh,Import T2 kWh\n2023-07-01 12:00,50,1\n2023-07-01 12:15,50.25,1\n2023-07-01 12:30,51.5,1\n2023-07-01 12:45,52,1\n"
+	storetest.Must(t, os.WriteFile("P1e.csv", []byte(export), 0o666))
+	d := explore(t, store.Workspace("."), 100, 30).press("I", "P1e.csv", "enter", "r", "7", "n", "n", "n").sees("peak 5 kW")
+	d.press("enter", "3").sees("> 2023-07-01 10:30")
+}

@@ -29,6 +29,7 @@ func TestAHomeWithOtherDatesDoesNotMakeThePeak(t *testing.T) {
 	says(t, 0, "run")
 	says(t, 0, "analyse peaks --variable import", "2 homes", "peak 2 kW", "other dates than most: 1 home")
 	says(t, 0, "analyse peaks --to 2022-12", "1 home", "peak 8 kW")
+	says(t, 0, "analyse peaks --where house!=1", "the mean of at most 1 home")
 	says(t, 0, "analyse balance --part meters --out -", "1,ElektriciteitNetgebruikLaag,kWh,48.0,48.0,0.0", "3,ElektriciteitNetgebruikLaag,kWh,384.0,384.0,0.0")
 }
 

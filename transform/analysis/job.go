@@ -205,6 +205,9 @@ func (j *job) mean(v data.Variable) ([]float64, error) {
 	if apart > 0 {
 		j.note("left out for having other dates than most: %s; choose a project or a period to see them", data.Count(apart, "home"))
 	}
+	if together := int(present[0]); together < len(spans)-apart {
+		j.note("the homes have different dates, so each step is the mean of at most %s", data.Count(together, "home"))
+	}
 	if count < len(values) {
 		j.note("%s of the %s have no value of %s, and do not count", data.Thousands(int64(len(values)-count)), data.Count(len(values), "step"), v.Label)
 	}
