@@ -100,6 +100,14 @@ func (m *model) askFeatures() {
 	if m.isBusy() {
 		return
 	}
+	file, err := m.config.pipelineFile()
+	if err == nil && len(file.Sources) == 0 {
+		err = features.ErrNoSources
+	}
+	if err != nil {
+		m.showError("Cannot build a feature table", err)
+		return
+	}
 	usual := "today_d-7 today"
 	if m.audit != nil {
 		if q := m.audit.KnownQuality(m.at.household); q != nil {

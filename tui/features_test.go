@@ -10,7 +10,7 @@ import (
 
 func TestFeaturesWithoutADataset(t *testing.T) {
 	t.Chdir(t.TempDir())
-	d := explore(t, store.Workspace("."), 100, 30).press("F", "enter").sees("no sources")
+	d := explore(t, store.Workspace("."), 100, 30).press("F").sees("no sources")
 	storetest.Must(t, os.WriteFile("a.csv", []byte("time,site,v\n2023-07-01 00:00,a,11\n2023-07-01 01:00,a,22\n2023-07-01 02:00,a,\n2023-07-01 00:00,b,33\n"), 0o666))
 	storetest.Must(t, os.WriteFile("pipeline.yaml", []byte("sources: [{class: CsvSource, params: {file_path: a.csv, by: site}}]\ntransformers: [LagTransformer]\nvalidators: [NullCheckValidator]"), 0o666))
 	d.press("esc", "F", "ctrl+u", "2023-07-01", "enter").sees("the end").press(" 2023-07-01 out.csv", "enter").sees("site=a › v", "a validator failed", "wrote 4 rows")

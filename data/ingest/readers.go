@@ -5,6 +5,7 @@ package ingest
 import (
 	"context"
 	"encoding/hex"
+	"fmt"
 	"path"
 	"strings"
 	"time"
@@ -98,18 +99,21 @@ func visitRows(rows store.Rows, fields []store.Field, line int, visit func(int, 
 		return err
 	}
 	defer reader.Close()
-	columns, cells, zoned := make([]store.Column, len(fields)), make([]string, len(fields)), make([]bool, len(fields))
+	columns, cells := make([]store.Column, len(fields)), make([]string, len(fields))
+	zoned, dayUnits := make([]bool, len(fields)), make([]time.Duration, len(fields))
 	for i, field := range fields {
 		if err := reader.Read(field, &columns[i]); err != nil {
 			return err
 		}
-		zoned[i] = rows.IsZoned(field.Name)
+		zoned[i], dayUnits[i] = rows.IsZoned(field.Name), rows.TimeOfDayUnit(field.Name)
 	}
 	for row := range rows.Len() {
 		for i := range columns {
 			switch c := &columns[i]; {
 			case zoned[i] && !c.IsNull(row):
 				cells[i] = c.Stamps()[row].Time().Format(time.RFC3339Nano)
+			case dayUnits[i] > 0 && !c.IsNull(row):
+				cells[i] = timeOfDay(time.Duration(c.Ints()[row]) * dayUnits[i])
 			case c.Kind == store.Float:
 				cells[i] = sheet.Number(c.Text(row))
 			case c.Kind == store.Binary && !utf8.ValidString(c.Text(row)):
@@ -123,4 +127,9 @@ func visitRows(rows store.Rows, fields []store.Field, line int, visit func(int, 
 		}
 	}
 	return nil
+}
+
+// timeOfDay keeps 24:00, which closes a day, from becoming the start of that day.
+func timeOfDay(sinceMidnight time.Duration) string {
+	return fmt.Sprintf("%02d", int64(sinceMidnight/time.Hour)) + time.Time{}.Add(sinceMidnight).Format(":04:05.999999999")
 }

@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -122,6 +123,14 @@ func (r Rows) IsByteWide(name string) bool {
 func (r Rows) IsZoned(name string) bool {
 	l := r.files[0].leaf(name)
 	return l != nil && l.zoned
+}
+
+// TimeOfDayUnit returns what a column's whole numbers count since midnight, or 0 if they are no times of day.
+func (r Rows) TimeOfDayUnit(name string) time.Duration {
+	if l := r.files[0].leaf(name); l != nil {
+		return l.dayTick
+	}
+	return 0
 }
 
 // Tests returns what the bits of each column of flags stand for, if an import made the table.

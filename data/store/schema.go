@@ -21,7 +21,12 @@ type leaf struct {
 	byteWide bool          // an 8-bit integer
 	zoned    bool          // a Time in UTC, and not on an unnamed clock
 	tick     time.Duration // the unit of a Time or Date
+	dayTick  time.Duration // the unit of an Int that is a time of day, else 0
 	divisor  float64       // 10^scale for a decimal, else 0
+}
+
+var timeUnits = map[schema.TimeUnitType]time.Duration{
+	schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: time.Nanosecond,
 }
 
 func describeLeaf(column *schema.Column) leaf {
@@ -49,10 +54,9 @@ func describeLeaf(column *schema.Column) leaf {
 	case schema.DateLogicalType:
 		l.Kind, l.tick = Date, data.Day
 	case *schema.TimestampLogicalType:
-		l.Kind, l.tick = Time, map[schema.TimeUnitType]time.Duration{
-			schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: 1,
-		}[logical.TimeUnit()]
-		l.zoned = logical.IsAdjustedToUTC()
+		l.Kind, l.tick, l.zoned = Time, timeUnits[logical.TimeUnit()], logical.IsAdjustedToUTC()
+	case *schema.TimeLogicalType:
+		l.dayTick = timeUnits[logical.TimeUnit()]
 	case *schema.DecimalLogicalType:
 		l.Kind, l.divisor = Float, math.Pow10(int(logical.Scale()))
 	case schema.Float16LogicalType:

@@ -118,13 +118,16 @@ type Report struct {
 	out    string
 }
 
+// ErrNoSources is what [Run] returns for options without any.
+var ErrNoSources = errors.New("the pipeline file has no sources; to start with, add the line 'sources: [EtdSource]', or see examples/hourly.yaml in the manual")
+
 // Run builds the table. An earlier output is replaced only if it succeeds.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	options.Now = cmp.Or(options.Now, time.Now())
 	if err := options.Validate(); err != nil {
 		return nil, err
 	} else if len(options.Sources) == 0 {
-		return nil, errors.New("the pipeline file has no sources; to start with, add the line 'sources: [EtdSource]', or see examples/hourly.yaml in the manual")
+		return nil, ErrNoSources
 	}
 	span, _ := options.parseSpan()
 	b := &build{Options: options, Report: &Report{out: options.Out, Record: runs.New("features", options.Dataset.Environment, transform.Version())}}

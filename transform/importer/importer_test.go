@@ -192,6 +192,13 @@ func TestEveryReaderGivesTheSame(t *testing.T) {
 	}
 }
 
+func TestParquetWithATimeOfDay(t *testing.T) {
+	file := storetest.TestData("timeofday", "duckdb.parquet")
+	d := newDesk(t, oneMeter("time_of_day: clock", ""))
+	d.imports(file)
+	d.has(high, "2023-06-01 23:50", 5, 6.5, 7)
+}
+
 func TestBadFiles(t *testing.T) {
 	d := newDesk(t, oneMeter("", ""))
 	const good = "t,v\n2023-06-01 00:00,5\n2023-06-01 00:05,6\n"
