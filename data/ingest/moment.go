@@ -3,7 +3,6 @@ package ingest
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -92,14 +91,13 @@ func (s *scanner) word() string {
 	return word
 }
 
-// monthOf knows the English and the Dutch names by their first three letters. It is 0 for another word.
-func monthOf(word string) int {
-	word = word[:min(len(word), 3)]
-	if month, dutch := map[string]int{"maa": 3, "mrt": 3, "mei": 5, "okt": 10}[word]; dutch {
-		return month
-	}
-	return slices.Index(strings.Fields("jan feb mar apr may jun jul aug sep oct nov dec"), word) + 1
+var months = map[string]int{
+	"jan": 1, "feb": 2, "mar": 3, "maa": 3, "mrt": 3, "apr": 4, "may": 5, "mei": 5, "jun": 6,
+	"jul": 7, "aug": 8, "sep": 9, "oct": 10, "okt": 10, "nov": 11, "dec": 12,
 }
+
+// monthOf knows the English and the Dutch names by their first three letters. It is 0 for another word.
+func monthOf(word string) int { return months[word[:min(len(word), 3)]] }
 
 func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
 	s := scanner{text}
@@ -109,9 +107,11 @@ func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
 	switch {
 	case digits == 5:
 		return style.parseSerial(text)
-	case s.rest == "" && (digits == 13 || digits == 9 || digits == 10 && first < 1.9e9):
-		// Seconds or milliseconds since 1970. From 1.9e9 on, ten digits are a date and an hour.
-		return moment{Stamp: data.Stamp(first) * map[bool]data.Stamp{false: 1e9, true: 1e6}[digits == 13], zoned: true}, digits < 13 || first < 7e12
+	case s.rest == "" && digits == 13: // milliseconds since 1970
+		return moment{Stamp: data.Stamp(first) * 1e6, zoned: true}, first < 7e12
+	case s.rest == "" && (digits == 9 || digits == 10 && first < 1.9e9):
+		// Seconds since 1970. From 1.9e9 on, ten digits are a date and an hour.
+		return moment{Stamp: data.Stamp(first) * 1e9, zoned: true}, true
 	case digits == 8 || digits == 10 || digits == 12 || digits == 14:
 		for unit := [...]time.Duration{10: time.Hour, 12: time.Minute, 14: time.Second}; digits > 8; digits, first = digits-2, first/100 {
 			clock += time.Duration(first%100) * unit[digits]

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -162,11 +163,11 @@ func (s *Entsoe) ask(ctx context.Context, service string, values url.Values, day
 	if err != nil {
 		return nil, err
 	}
-	// A reply may quote the request.
-	body := []byte(strings.NewReplacer(key, "***", url.QueryEscape(key), "***").Replace(string(reply.Body)))
-	if reply.Status == http.StatusOK && !strings.Contains(string(reply.Body), "Acknowledgement_MarketDocument") {
+	if reply.Status == http.StatusOK && !bytes.Contains(reply.Body, []byte("Acknowledgement_MarketDocument")) {
 		return reply.Body, nil
 	}
+	// A reply may quote the request.
+	body := []byte(strings.NewReplacer(key, "***", url.QueryEscape(key), "***").Replace(string(reply.Body)))
 	switch document, err := readDocument(body); {
 	case reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden:
 		return nil, errors.New("ENTSO-E does not accept the api_key")

@@ -115,8 +115,9 @@ func (s *OpenMeteo) wanted() (all []wanted) {
 
 // Fetch implements Source.
 func (s *OpenMeteo) Fetch(ctx context.Context, r *Request) (Series, error) {
-	if _, err := Inherit(s.Timezone, r.Timezone, time.UTC); cmp.Or(s.Validate(), err) != nil {
-		return Series{}, cmp.Or(s.Validate(), err)
+	_, errZone := Inherit(s.Timezone, r.Timezone, time.UTC)
+	if err := cmp.Or(s.Validate(), errZone); err != nil {
+		return Series{}, err
 	}
 	all, variables, nearest, furthest := s.wanted(), []string(nil), time.Duration(math.MaxInt64), time.Duration(0)
 	for _, w := range all {

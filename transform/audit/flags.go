@@ -15,8 +15,12 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 		return nil
 	}
 	stored, err := v.audit.Folders.MappedRows(v.ID)
-	if err != nil || len(stored.Tests()) == 0 {
+	if err != nil {
 		return nil //nolint:nilerr // The outputs can be explained without their inputs.
+	}
+	tests := stored.Tests()
+	if len(tests) == 0 {
+		return nil
 	}
 	mapped, err := v.audit.view(query.Mapped, v.ID, false)
 	if err != nil {
@@ -30,7 +34,7 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 	}
 	for _, source := range v.deliveredBehind(name) {
 		flagsName, first := data.FlagsPrefix+source, from
-		if stored.Tests()[flagsName] == nil {
+		if tests[flagsName] == nil {
 			continue
 		}
 		flags, err := mapped.Series(ctx, flagsName)
@@ -40,7 +44,7 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 		if data.Describe(source).Role == data.RoleReading && data.Describe(name).Role != data.RoleReading {
 			first-- // a rise also rests on the reading before it
 		}
-		for _, test := range stored.Tests()[flagsName] {
+		for _, test := range tests[flagsName] {
 			at := slices.IndexFunc(flags[min(max(first, 0), len(flags)):min(max(to, 0), len(flags))], func(f float64) bool { return !data.IsNull(f) && int64(f)&test.Mask != 0 })
 			if at < 0 {
 				continue

@@ -169,9 +169,17 @@ func (t *RollingStats) roll(d days, daily []float64) []float64 {
 				values, hours = append(values, daily[past]), append(hours, time.Duration(d.edges[past+1]-d.edges[past]).Hours())
 			}
 		}
-		if len(values) >= cmp.Or(t.MinDays, t.WindowDays) {
+		switch {
+		case len(values) < cmp.Or(t.MinDays, t.WindowDays):
+		case t.Stat == frame.Min:
+			rolled[day] = slices.Min(values)
+		case t.Stat == frame.Max:
+			rolled[day] = slices.Max(values)
+		case t.Stat == frame.Sum:
 			sum, _ := data.Sum(values)
-			rolled[day] = map[frame.Stat]float64{frame.Min: slices.Min(values), frame.Max: slices.Max(values), frame.Sum: data.Round10(sum), frame.Mean: data.Round10(stat.Mean(values, hours))}[t.Stat]
+			rolled[day] = data.Round10(sum)
+		case t.Stat == frame.Mean:
+			rolled[day] = data.Round10(stat.Mean(values, hours))
 		}
 	}
 	return rolled

@@ -128,8 +128,9 @@ const counterRule = "ETD counter"
 
 // checkRemoved refuses readings of which the default rule leaves little, such as those of a counter that starts again each day.
 func (c *column) checkRemoved(findings []check.Finding) error {
+	_, all := data.Sum(c.cells)
 	for _, f := range findings {
-		if _, all := data.Sum(c.cells); f.Manager == counterRule && f.Variable == c.name && f.Changed >= 100 && 2*f.Changed > all {
+		if f.Manager == counterRule && f.Variable == c.name && f.Changed >= 100 && 2*f.Changed > all {
 			return fmt.Errorf("%s falls back in %d of its %d readings, first at %s; a counter that starts again every day is no meter reading", c.name, f.Changed, all, f.First)
 		}
 	}

@@ -103,9 +103,9 @@ func (f *File) sharesOutputs(name string) bool {
 // Promote pins a run's settings to an environment, which it adds if need be, and saves the file.
 func (f *File) Promote(r *runs.Record, environment string, now time.Time) error {
 	options, err := transform.RecordedOptions(r)
-	switch {
-	case cmp.Or(err, CheckName(environment)) != nil:
-		return cmp.Or(err, CheckName(environment))
+	switch err := cmp.Or(err, CheckName(environment)); {
+	case err != nil:
+		return err
 	case r.Outcome != runs.Done && r.Outcome != runs.Measured:
 		return fmt.Errorf("the outcome of run %s is %s, so it cannot be promoted", r.ID(), r.Outcome)
 	case options.Method == "" || options.Stages != nil && !slices.Contains(options.Stages, transform.Impute):
