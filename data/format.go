@@ -97,15 +97,22 @@ func Exact(v float64) string {
 	return strconv.FormatFloat(math.Round(v*1e6)/1e6+0, 'f', -1, 64)
 }
 
+// Texts gives each of some values as it prints.
+func Texts[T any](values []T) (texts []string) {
+	for _, v := range values {
+		texts = append(texts, fmt.Sprint(v))
+	}
+	return texts
+}
+
+// List gives values with commas between them.
+func List[T any](values []T) string { return strings.Join(Texts(values), ", ") }
+
 // Some lists the first few of some values, and counts the rest.
 func Some[T any](values []T) string {
 	const named = 5
-	var texts []string
-	for _, v := range values[:min(len(values), named)] {
-		texts = append(texts, fmt.Sprint(v))
-	}
 	if len(values) > named {
-		return fmt.Sprintf("%s and %d more", strings.Join(texts, ", "), len(values)-named)
+		return fmt.Sprintf("%s and %d more", List(values[:named]), len(values)-named)
 	}
-	return strings.Join(texts, ", ")
+	return List(values)
 }

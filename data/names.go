@@ -2,6 +2,7 @@ package data
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -30,4 +31,12 @@ func Unknown(name string, names []string) error {
 		names = append(names[:listed:listed], fmt.Sprintf("and %d more", len(names)-listed))
 	}
 	return fmt.Errorf("nothing is called %q; the names are %s", name, strings.Join(names, ", "))
+}
+
+// OneOf sets a word from text in any letter case, and refuses one that is not among the choices.
+func OneOf[T ~string](into *T, text []byte, choices ...T) error {
+	if *into = T(strings.ToLower(strings.TrimSpace(string(text)))); !slices.Contains(choices, *into) {
+		return fmt.Errorf("%q is not one of %v", text, choices)
+	}
+	return nil
 }

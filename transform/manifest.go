@@ -11,7 +11,6 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -206,13 +205,4 @@ func digest(inputs map[int64]input) string {
 		fmt.Fprintln(hash, id, in.Project, in.Bytes, in.Modified.UnixNano())
 	}
 	return hex.EncodeToString(hash.Sum(nil)[:16])
-}
-
-// joinAll lists values with commas.
-func joinAll[T any](values []T) string {
-	texts := make([]string, len(values))
-	for i, v := range values {
-		texts[i] = fmt.Sprint(v)
-	}
-	return strings.Join(texts, ", ")
 }

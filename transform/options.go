@@ -178,7 +178,7 @@ func (o Options) DescribeSettings() string {
 		settings = append(settings, fmt.Sprintf("limit %v=%v", m, o.Limits[m]))
 	}
 	if len(o.Meters) > 0 {
-		settings = append(settings, "only "+joinAll(o.Meters))
+		settings = append(settings, "only "+data.List(o.Meters))
 	}
 	return strings.Join(settings, "; ")
 }

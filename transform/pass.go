@@ -97,7 +97,7 @@ func (p *pass) prepare(ctx context.Context, index *store.Index) (err error) {
 		}
 	}
 	if len(p.origin.Meters) > 0 && p.last >= Average {
-		p.note(runNote(NoteOutputs, "only %s averaged and imputed; the other meters keep their original Diffs, gaps included", joinAll(p.origin.Meters)))
+		p.note(runNote(NoteOutputs, "only %s averaged and imputed; the other meters keep their original Diffs, gaps included", data.List(p.origin.Meters)))
 	}
 	if err == nil && p.first == Impute {
 		return p.openStoredAverages()

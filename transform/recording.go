@@ -51,7 +51,7 @@ func unlessAll[T any](chosen []T, all int) string {
 	if len(chosen) == all {
 		return ""
 	}
-	return joinAll(chosen)
+	return data.List(chosen)
 }
 
 // RecordedOptions returns the settings of a run, without its folders.

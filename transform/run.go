@@ -264,7 +264,7 @@ func (r *run) noteLeftBehind() {
 			}
 		}
 		if len(behind) > 0 {
-			r.note(runNote(NoteOutputs, "out of date until stage %v runs on the new files: %s", stage, joinAll(behind)))
+			r.note(runNote(NoteOutputs, "out of date until stage %v runs on the new files: %s", stage, data.List(behind)))
 		}
 	}
 }

@@ -218,5 +218,3 @@ func (s *coverageScreen) nextHeavyDay(direction int) func(*model) {
 		}
 	})
 }
-
-// drawDays draws a project's share imputed per day: a period of several days shows its worst.

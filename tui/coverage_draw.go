@@ -14,6 +14,7 @@ import (
 	"github.com/etd-explorer/etd/tui/table"
 )
 
+// drawDays draws a project's share imputed per day: a period of several days shows its worst.
 func (c *coverageState) drawDays(line canvas.Area, project int64, scale plot.Scale) {
 	if !c.isComplete(project) {
 		line.Print(themes.Muted, "…")

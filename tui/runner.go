@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -42,12 +41,9 @@ func (m *model) askToRun(stages []transform.Stage, again bool) {
 
 // startRun passes over what is up to date, unless again is set.
 func (m *model) startRun(stages []transform.Stage, again bool) {
-	options, names := m.config.Options, make([]string, len(stages))
+	options := m.config.Options
 	options.Stages, options.Rerun = stages, again
-	for i, stage := range stages {
-		names[i] = stage.String()
-	}
-	m.startTask("run", "running "+strings.Join(names, ", "), func(ctx context.Context, t *task) (change, error) {
+	m.startTask("run", "running "+data.List(stages), func(ctx context.Context, t *task) (change, error) {
 		options.OnProgress, options.OnNote = t.advance, t.note
 		report, err := transform.Run(ctx, options)
 		if err != nil {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -13,15 +12,9 @@ import (
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
-
-func texts[T any](values []T) (all []string) {
-	for _, value := range values {
-		all = append(all, fmt.Sprint(value))
-	}
-	return all
-}
 
 // flagValues is called only while a shell completes, so that other starts do not pay for it.
 func flagValues(flag string, args []string) []string {
@@ -35,13 +28,13 @@ func flagValues(flag string, args []string) []string {
 			return slices.Sorted(maps.Keys(file.Environments))
 		}
 	case "table":
-		return texts(query.AllTables())
+		return data.Texts(query.AllTables())
 	case "variable":
 		return analysis.Variables()
 	}
 	return map[string][]string{
-		"method": texts([]transform.Method{transform.ETD, transform.Analog}), "stages": texts(transform.Stages()), "intervals": texts(data.Intervals()), "theme": themes.Names(),
-		"unit": {"kW", "kWh"}, "season": {"summer", "winter"}, "day-type": {"weekday", "weekend"}, "outage": {"meter", "home", "project"},
+		"method": data.Texts([]transform.Method{transform.ETD, transform.Analog}), "stages": data.Texts(transform.Stages()), "intervals": data.Texts(data.Intervals()), "theme": themes.Names(),
+		"unit": {"kW", "kWh"}, "season": {"summer", "winter"}, "day-type": {"weekday", "weekend"}, "outage": data.Texts(backtest.Outages),
 		"by": {"length", "project", "household"}, "on-conflict": {"refuse", "keep", "replace"},
 	}[flag]
 }

@@ -1,10 +1,7 @@
 package frame
 
 import (
-	"fmt"
 	"math"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -28,11 +25,7 @@ const (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (s *Stat) UnmarshalText(text []byte) error {
-	known := []Stat{Mean, Sum, Min, Max, First, Last, Median, Direction}
-	if *s = Stat(strings.ToLower(strings.TrimSpace(string(text)))); !slices.Contains(known, *s) {
-		return fmt.Errorf("%q is not one of %v", text, known)
-	}
-	return nil
+	return data.OneOf(s, text, Mean, Sum, Min, Max, First, Last, Median, Direction)
 }
 
 // Fitting returns a stat if it makes sense of the column's values, and else First.

@@ -132,7 +132,7 @@ func (s *Files) fetch(ctx context.Context, r *Request, issueColumn string, finis
 	}
 	byKey, inside := map[string][]file{}, false
 	for _, f := range files {
-		key := reader.keyOf(func(name string) string { return f.key.Get(name) })
+		key := reader.keyOf(f.key.Get)
 		byKey[key.String()], inside = append(byKey[key.String()], f), inside || slices.ContainsFunc(key, func(k frame.KeyPart) bool { return k.Value == "" })
 		r.Input(f.path)
 	}

@@ -85,9 +85,9 @@ func (s *KNMI) stations(r *Request, local []knmi.Station) (keys []frame.Key, sta
 	}
 	households, err := d.Households()
 	var lacking []error
-	for i, h := range slices.DeleteFunc(slices.Clone(households), func(h data.Household) bool { return h.Status != data.Included }) {
+	for _, h := range slices.DeleteFunc(slices.Clone(households), func(h data.Household) bool { return h.Status != data.Included }) {
 		key := frame.Key{{Name: data.ProjectID, Value: strconv.FormatInt(h.Project, 10)}}
-		if i > 0 && len(keys) > 0 && slices.Equal(key, keys[len(keys)-1]) {
+		if len(keys) > 0 && slices.Equal(key, keys[len(keys)-1]) {
 			continue
 		}
 		station, problem := d.StationOf(h, local)

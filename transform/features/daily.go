@@ -22,9 +22,17 @@ type days struct {
 	edges []data.Stamp
 }
 
-func daysOf(f *frame.Frame) (days, error) {
+// addDaily adds what a transformer makes of each of some columns, by the day.
+func addDaily(f *frame.Frame, t Transformer, patterns []string, derive func(days, *frame.Column) []*frame.Column) error {
+	columns, errColumns := numbers(f, patterns)
 	edges, err := edgesAround(f, oneDay, f.Rows[0], f.Rows[len(f.Rows)-1])
-	return days{f, edges}, err
+	if err = cmp.Or(errColumns, err); err != nil {
+		return err
+	}
+	for _, c := range columns {
+		err = cmp.Or(err, f.Add(f.Derive(t, c, f.Rows, func() []*frame.Column { return derive(days{f, edges}, c) })...))
+	}
+	return err
 }
 
 // stats has a value for each day that a column covers in full.
@@ -83,21 +91,13 @@ func (t *DailyStats) Validate() error {
 
 // Transform implements Transformer.
 func (t *DailyStats) Transform(f *frame.Frame) error {
-	columns, errColumns := numbers(f, t.Columns)
-	d, err := daysOf(f)
-	if err = cmp.Or(errColumns, err); err != nil {
-		return err
-	}
-	for _, c := range columns {
-		err = cmp.Or(err, f.Add(f.Derive(t, c, f.Rows, func() (made []*frame.Column) {
-			for _, name := range t.Stats {
-				made = append(made, d.column(c, c.Name+"_day_"+strings.ToLower(name), t.byDay(d, c, strings.ToLower(name))))
-				made[len(made)-1].Grain = data.Day
-			}
-			return made
-		})...))
-	}
-	return err
+	return addDaily(f, t, t.Columns, func(d days, c *frame.Column) (made []*frame.Column) {
+		for _, name := range t.Stats {
+			made = append(made, d.column(c, c.Name+"_day_"+strings.ToLower(name), t.byDay(d, c, strings.ToLower(name))))
+			made[len(made)-1].Grain = data.Day
+		}
+		return made
+	})
 }
 
 func (t *DailyStats) byDay(d days, c *frame.Column, name string) []float64 {
@@ -146,17 +146,9 @@ func (t *RollingStats) Validate() error {
 
 // Transform implements Transformer.
 func (t *RollingStats) Transform(f *frame.Frame) error {
-	columns, errColumns := numbers(f, t.Column)
-	d, err := daysOf(f)
-	if err = cmp.Or(errColumns, err); err != nil {
-		return err
-	}
-	for _, c := range columns {
-		err = cmp.Or(err, f.Add(f.Derive(t, c, f.Rows, func() []*frame.Column {
-			return []*frame.Column{d.column(c, fmt.Sprintf("%s_roll%d%s_d-%d", c.Name, t.WindowDays, t.Stat, t.LagDays), t.roll(d, d.stats(c, t.Stat)[0]))}
-		})...))
-	}
-	return err
+	return addDaily(f, t, t.Column, func(d days, c *frame.Column) []*frame.Column {
+		return []*frame.Column{d.column(c, fmt.Sprintf("%s_roll%d%s_d-%d", c.Name, t.WindowDays, t.Stat, t.LagDays), t.roll(d, d.stats(c, t.Stat)[0]))}
+	})
 }
 
 func (t *RollingStats) roll(d days, daily []float64) []float64 {

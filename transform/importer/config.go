@@ -72,7 +72,7 @@ type Mark string
 const Start Mark = "start"
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (m *Mark) UnmarshalText(text []byte) error { return oneOf(m, text, Start, "end") }
+func (m *Mark) UnmarshalText(text []byte) error { return data.OneOf(m, text, Start, "end") }
 
 // Kind says what a meter's values are.
 type Kind string
@@ -86,14 +86,7 @@ const (
 )
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (k *Kind) UnmarshalText(text []byte) error { return oneOf(k, text, Readings, Energy, Power) }
-
-func oneOf[T ~string](into *T, text []byte, choices ...T) error {
-	if *into = T(strings.ToLower(strings.TrimSpace(string(text)))); !slices.Contains(choices, *into) {
-		return fmt.Errorf("%q is not one of %v", text, choices)
-	}
-	return nil
-}
+func (k *Kind) UnmarshalText(text []byte) error { return data.OneOf(k, text, Readings, Energy, Power) }
 
 // Pattern is a regular expression, which matches in any letter case.
 type Pattern struct{ *regexp.Regexp }
@@ -107,9 +100,9 @@ func (p *Pattern) UnmarshalText(text []byte) (err error) {
 }
 
 // MarshalText implements encoding.TextMarshaler.
-func (p Pattern) MarshalText() ([]byte, error) {
-	return []byte(strings.TrimPrefix(p.String(), "(?i)")), nil
-}
+func (p Pattern) MarshalText() ([]byte, error) { return []byte(p.asWritten()), nil }
+
+func (p Pattern) asWritten() string { return strings.TrimPrefix(p.String(), "(?i)") }
 
 // IsZero reports whether there is no pattern.
 func (p Pattern) IsZero() bool { return p.Regexp == nil }
@@ -266,6 +259,8 @@ type target struct {
 	// unit is that of the values once they are converted: for power, kW or a volume per hour.
 	unit, inputUnits string
 }
+
+func (t target) isAmounts() bool { return t.kind == Energy || t.kind == Power }
 
 func (i *Import) target(v *Variable) target {
 	described := data.Describe(strings.TrimSpace(v.Name))

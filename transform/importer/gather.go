@@ -189,10 +189,7 @@ func (g *gatherer) addBatch(rows *ingest.Rows) error {
 			}
 		}
 	}
-	all := make([]int32, len(rows.Lines))
-	for row := range all {
-		all[row] = int32(row)
-	}
+	all := count(len(rows.Lines))
 	var scratch picker
 	for i := range g.feeds {
 		f := &g.feeds[i]

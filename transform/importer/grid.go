@@ -175,7 +175,7 @@ func restTariffs(all []*placed) (added []*placed) {
 	for _, g := range all {
 		other, paired := otherTariff[g.meter]
 		at := slices.IndexFunc(g.from.Variables, func(v Variable) bool { return g.from.target(&v).name == other.String() && v.When != nil })
-		if !paired || g.When == nil || g.kind != Energy && g.kind != Power || at < 0 {
+		if !paired || g.When == nil || !g.isAmounts() || at < 0 {
 			continue
 		}
 		v := &g.from.Variables[at]

@@ -191,8 +191,6 @@ type column struct {
 	fresh []bool
 }
 
-func (c *column) isAmounts() bool { return c.kind == Energy || c.kind == Power }
-
 // merge lays the variables over what the table has of them.
 func (j *job) merge(t *homeTable, variables []*placed) (columns []*column, err error) {
 	for _, g := range variables {

@@ -52,7 +52,7 @@ const (
 )
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (p *Policy) UnmarshalText(text []byte) error { return oneOf(p, text, Refuse, Keep, Replace) }
+func (p *Policy) UnmarshalText(text []byte) error { return data.OneOf(p, text, Refuse, Keep, Replace) }
 
 // ErrConflict marks values that disagree, which Refuse lets stop an import.
 var ErrConflict = errors.New("conflict")

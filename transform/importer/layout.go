@@ -106,7 +106,7 @@ func (b *binder) source(s Source, file, otherwise string, optional bool) (id str
 		return "", b.text(s.Column)
 	case !s.Path.IsZero():
 		if id = s.Path.find(file); id == "" {
-			b.err = cmp.Or(b.err, fmt.Errorf("the pattern %q finds no id in its path", strings.TrimPrefix(s.Path.String(), "(?i)")))
+			b.err = cmp.Or(b.err, fmt.Errorf("the pattern %q finds no id in its path", s.Path.asWritten()))
 		}
 	}
 	return cmp.Or(id, s.Name, otherwise), -1
@@ -161,7 +161,7 @@ func (b *binder) homesInHeader(pattern Pattern) (homes []string) {
 		}
 	}
 	if homes == nil {
-		b.err = cmp.Or(b.err, fmt.Errorf("%w: none matches %q", ingest.ErrNoColumn, strings.TrimPrefix(pattern.String(), "(?i)")))
+		b.err = cmp.Or(b.err, fmt.Errorf("%w: none matches %q", ingest.ErrNoColumn, pattern.asWritten()))
 	}
 	return homes
 }

@@ -101,7 +101,7 @@ func (j *job) appendSeries(all *points, s *series) error {
 	if own.spacing, own.ordered = spacingOf(p.stamps); own.spacing == 0 {
 		own.spacing = time.Duration(s.from.Step)
 	}
-	if own.spacing == 0 && len(p.stamps) > 0 && (opens || p.kind == Energy || p.kind == Power) {
+	if own.spacing == 0 && len(p.stamps) > 0 && (opens || p.isAmounts()) {
 		return fmt.Errorf("%s: one row does not show how long a step of %s is; give the import a step", s.from.name, p.Name)
 	}
 	if p.splitByPace(opens); opens {
