@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"testing"
 	"time"
@@ -30,14 +29,20 @@ func Long(t testing.TB) {
 	}
 }
 
-func moduleRoot() string {
-	_, here, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(here), "..", "..", "..")
-}
+// moduleRoot is found before any test changes the working folder.
+var moduleRoot = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 // TestData returns a path in the module's testdata folder.
 func TestData(parts ...string) string {
-	return filepath.Join(append([]string{moduleRoot(), "testdata"}, parts...)...)
+	return filepath.Join(append([]string{moduleRoot, "testdata"}, parts...)...)
 }
 
 // Real returns a path among the public datasets that may not be committed, and
@@ -46,7 +51,7 @@ func Real(t testing.TB, parts ...string) string {
 	t.Helper()
 	root := os.Getenv("ETD_REAL_DATA")
 	if root == "" {
-		root = filepath.Join(moduleRoot(), "..", "shared", "real")
+		root = filepath.Join(moduleRoot, "..", "shared", "real")
 	}
 	path := filepath.Join(append([]string{root}, parts...)...)
 	if _, err := os.Stat(path); err != nil {
