@@ -24,18 +24,38 @@ var Hourly = Freq{1, "h"}
 
 var (
 	freqPattern = regexp.MustCompile(`^(\d{0,5}) ?([a-z]+)$`)
-	freqUnits   = map[string]string{"second": "s", "minute": "min", "t": "min", "hour": "h", "day": "d", "week": "w", "ms": "month"}
+	// freqUnits has every spelling, in lower case. T is pandas' minute.
+	freqUnits = map[string]string{
+		"s": "s", "sec": "s", "second": "s", "seconds": "s",
+		"min": "min", "mins": "min", "minute": "min", "minutes": "min", "t": "min",
+		"h": "h", "hour": "h", "hours": "h",
+		"d": "d", "day": "d", "days": "d",
+		"w": "w", "week": "w", "weeks": "w",
+		"month": "month", "months": "month",
+		"all": "all",
+	}
 	unitLengths = map[string]time.Duration{"s": time.Second, "min": time.Minute, "h": time.Hour, "d": data.Day, "w": 7 * data.Day, "month": 30 * data.Day, "all": 0}
 )
 
 // UnmarshalText reads 15min, 1h, day, 7d, week, month or all.
 func (f *Freq) UnmarshalText(text []byte) error {
-	parts := append(freqPattern.FindStringSubmatch(strings.ToLower(strings.TrimSpace(string(text)))), "", "", "")
-	f.Count, _ = strconv.Atoi(cmp.Or(parts[1], "1"))
-	f.Unit = cmp.Or(freqUnits[parts[2]], freqUnits[strings.TrimSuffix(parts[2], "s")], parts[2])
-	if unit, known := unitLengths[f.Unit]; !known || f.Count < 1 || unit.Hours()*float64(f.Count) > 24*366*data.MaxSpanYears {
-		return fmt.Errorf("%q is not a step such as 15min, 1h, day, week, month or all", text)
+	refusal := fmt.Errorf("%q is not a step such as 30s, 15min, 1h, day, week, month or all", text)
+	written := strings.TrimSpace(string(text))
+	parts := freqPattern.FindStringSubmatch(strings.ToLower(written))
+	if parts == nil {
+		return refusal
 	}
+	count, _ := strconv.Atoi(cmp.Or(parts[1], "1")) // the pattern allows only a few digits
+	unit := freqUnits[parts[2]]
+	// To pandas, MS is the start of a month and ms a millisecond. Whoever writes 500MS means the second.
+	if strings.HasSuffix(written, "MS") && parts[2] == "ms" && count <= 12 {
+		unit = "month"
+	}
+	isTooLong := unitLengths[unit].Hours()*float64(count) > 24*366*data.MaxSpanYears
+	if unit == "" || count < 1 || isTooLong || unit == "all" && count > 1 {
+		return refusal
+	}
+	*f = Freq{count, unit}
 	return nil
 }
 
