@@ -27,7 +27,7 @@ type Files struct {
 	// TimeColumn is by default one with a usual name.
 	TimeColumn string    `yaml:"datetime_column,omitempty"`
 	TimeFormat string    `yaml:"datetime_format,omitempty"`
-	Timezone   data.Zone `yaml:"timezone,omitempty"` // of stamps that name no offset; UTC by default
+	Timezone   data.Zone `yaml:"timezone,omitempty"` // of stamps that name no offset
 	// Marks is "end" if a stamp closes the period that its values are for.
 	Marks     string `yaml:"marks,omitempty"`
 	Separator string `yaml:"separator,omitempty"`
@@ -118,7 +118,7 @@ func (s *Files) fetch(ctx context.Context, r *Request, issueColumn string, finis
 	if err := cmp.Or(s.Validate(), err); err != nil {
 		return series, err
 	}
-	reader := &rowReader{Files: s, issueColumn: issueColumn, by: s.By, note: r.Note}
+	reader := &rowReader{Files: s, issueColumn: issueColumn, by: s.By, note: r.Note, pipelineZone: r.Timezone}
 	for _, part := range files[0].key {
 		if s.By == nil && s.Where[part.Name] == nil {
 			reader.by = append(reader.by, part.Name)

@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,12 +24,17 @@ const maxCells = 1 << 28
 
 var usualTimeColumns = []string{"datetime", frame.TimeName, "time", "timestamp", "utcTimeStamp", "date"}
 
+// namesUTC fits time_utc, utcTimeStamp and "Time (GMT)", and not "Time (UTC+1)" or outcome_time.
+var namesUTC = regexp.MustCompile(`(^|[^a-zA-Z])(?i:utc|gmt)($|[A-Z_)\]]| [a-zA-Z])|[a-z](UTC|Utc)$`)
+
 // rowReader reads the rows of a source's files.
 type rowReader struct {
 	*Files
 	issueColumn string
 	by          []string
 	note        func(string)
+	// pipelineZone is the pipeline's timezone, if it has one.
+	pipelineZone data.Zone
 	// own are the columns as the files call them, and fields as the table does.
 	own    []store.Field
 	fields []*frame.Column
@@ -81,27 +87,18 @@ func (r *rowReader) eachTable(ctx context.Context, f file, visit func(name strin
 	})
 }
 
-// columnsOf names those that are asked for, or else all that have no other use.
-func (r *rowReader) columnsOf(t *ingest.Table) (names []string) {
-	if r.Columns != nil {
-		return r.Columns
-	}
-	skipped := ingest.Find(t.Header, r.timeNames())
-	for _, name := range slices.AppendSeq(append([]string{r.issueColumn}, r.by...), maps.Keys(r.Where)) {
-		skipped = append(skipped, ingest.Find(t.Header, []string{name})...)
-	}
-	for column, name := range t.Header {
-		if name != "" && !slices.Contains(skipped, column) && !data.IsScratch(name) && !data.IsPrivate(name) {
-			names = append(names, name)
-		}
-	}
-	return names
-}
-
 // findFields goes by a file's header, and takes a column for text if most of its first cells are no numbers.
 func (r *rowReader) findFields(ctx context.Context, f file) (err error) {
 	err = r.eachTable(ctx, f, func(_ string, t *ingest.Table) error {
-		for _, name := range r.columnsOf(t) {
+		names, leftOut := r.columnsOf(t)
+		if leftOut != nil {
+			text := "left out " + strings.Join(leftOut, ", ") + "; name what you want in columns"
+			if names == nil {
+				return errors.New("no column holds measurements: " + text)
+			}
+			r.note(text)
+		}
+		for _, name := range names {
 			column, err := t.Column(name)
 			if err != nil {
 				return err
@@ -146,7 +143,8 @@ func (r *rowReader) bind(t *ingest.Table, f file) (b binding, err error) {
 			b.texts[name], b.Texts = len(b.Texts), append(b.Texts, find(name))
 		}
 	}
-	for _, name := range r.columnsOf(t) {
+	names, _ := r.columnsOf(t)
+	for _, name := range names {
 		if _, lacking := findField(r.own, name); lacking != nil {
 			r.note(fmt.Sprintf("left out the column %s, which the first file lacks", name))
 		}
@@ -197,13 +195,19 @@ func (r *rowReader) read(ctx context.Context, files []file) (sets []*rowSet, err
 				}
 				return nil
 			})
+			if err != nil {
+				return err
+			}
+			if err := r.checkZones(t, b, zoned); err != nil {
+				return err
+			}
 			if untimed > 0 {
 				r.note(fmt.Sprintf("%s: left out %s without a time", name, data.Count(untimed, "row")))
 			}
 			for set, first := range firstRows {
 				r.toUTC(name, set, first, zoned)
 			}
-			return err
+			return nil
 		})
 		if err != nil {
 			return nil, err
@@ -219,6 +223,23 @@ func (r *rowReader) wants(text func(name string) string) bool {
 		}
 	}
 	return true
+}
+
+// checkZones asks which clock a file's times are on, if neither they, their column's name nor the source tells.
+// They are UTC only in a pipeline that knows of no other zone.
+func (r *rowReader) checkZones(t *ingest.Table, b binding, zoned []bool) error {
+	for i, hasOffset := range zoned {
+		name := t.Header[b.Times[i].Date]
+		switch {
+		case hasOffset || !r.Timezone.IsZero() || namesUTC.MatchString(name):
+		case r.pipelineZone.IsZero():
+			r.note(fmt.Sprintf("the times in %s name no zone, and are taken as UTC; the source's timezone changes that", name))
+		case r.pipelineZone.String() != "UTC":
+			return fmt.Errorf("the times in %s name no zone; add 'timezone: %v' or 'timezone: UTC' to the source's params",
+				name, r.pipelineZone)
+		}
+	}
+	return nil
 }
 
 // toUTC converts what one file added to a set. An issue in autumn's repeated hour counts as the later one, which can leak nothing.

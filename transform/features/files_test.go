@@ -18,11 +18,11 @@ func csvSource(params string) string {
 func TestFiles(t *testing.T) {
 	b := newBench(t, "2023-07-01", "2023-07-01")
 	b.write("a.csv", "Readings\n\nWhen;Site;V;Note;EAN\n1-7-2023 13:00;b;2,5;=x;1\n1-7-2023 12:00;b;1;;1\n1-7-2023 12:00;a;7;ok;2\n1-7-2023 12:00;a;7;ok;2\n2-7-2023 12:00;c;7;;3\n")
-	s := b.build(csvSource("datetime_column: when, by: Site, timezone: Europe/Amsterdam, prefix: p")).has("p_V", "7 1 2.5")
+	s := b.build(csvSource("datetime_column: when, by: Site, timezone: Europe/Amsterdam, prefix: p, columns: [V, Note]")).has("p_V", "7 1 2.5")
 	if got := fmt.Sprint(s.names, s.cells["Site"], s.cells["p_Note"], s.cells["time_utc"][0]); got != "[Site time_utc p_V p_Note] [a b b] [ok  '=x]2023-07-01 10:00:00" {
 		t.Error(got)
 	}
-	b.refuses(csvSource("datetime_column: when"), "Site has two values at 2023-07-01 12:00 UTC, in a.csv, line 5 and a.csv, line 6")
+	b.refuses(csvSource("datetime_column: when, columns: Site"), "Site has two values at 2023-07-01 12:00 UTC, in a.csv, line 5 and a.csv, line 6")
 	b.build(csvSource("datetime_column: when, columns: V, duplicates: max, where: {Site: [a, B]}, marks: end")).has("V", "7 2.5").at("2023-07-01 11:00", "V=7")
 	b.refuses(csvSource("columns: V"), "a.csv: datetime_column: no such column")
 	b.refuses(csvSource("datetime_column: when, columns: W"), `nothing is called "W"`)
@@ -100,7 +100,7 @@ func TestNoForecastSeesTheFuture(t *testing.T) {
 			}
 		}
 		b.write("a.csv", string(text))
-		s := b.build(dutch + forecastSource(fmt.Sprintf(`origin: "%02d:00", delay: %dh, min_horizon: %dh`, hour, delay/time.Hour, ahead/time.Hour))).rows(121)
+		s := b.build(dutch + forecastSource(fmt.Sprintf(`timezone: UTC, columns: v, origin: "%02d:00", delay: %dh, min_horizon: %dh`, hour, delay/time.Hour, ahead/time.Hour))).rows(121)
 		for row, got := range s.numbers("v") {
 			at, _ := time.Parse(time.DateTime, s.cells["time_utc"][row])
 			var origin time.Time

@@ -56,7 +56,7 @@ func (b *bench) read(path string) string {
 func (b *bench) series(from string, step time.Duration, values string) {
 	at, err := time.Parse("2006-01-02 15:04", from)
 	storetest.Must(b, err)
-	text := []byte("datetime,v\n")
+	text := []byte("time_utc,v\n")
 	for value := range strings.FieldsSeq(values) {
 		text, at = fmt.Appendf(text, "%s,%s\n", at.Format(time.DateTime), value), at.Add(step)
 	}
