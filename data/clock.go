@@ -35,13 +35,6 @@ func (c Clock) String() string {
 // UTC converts a stored stamp.
 func (c Clock) UTC(s Stamp) Stamp { return s.Add(-time.Duration(c)) }
 
-// Label returns the start of the interval that a row belongs to. A stamp marks
-// the end of its step, but the ETD's tables floor 5-minute stamps as they are,
-// and longer steps follow their first five minutes.
-func Label(stamp Stamp, step, interval time.Duration) Stamp {
-	return stamp.Add(BaseStep - step).Floor(interval)
-}
-
 // ParseMoment reads a date with or without a time, and returns its first and
 // last moment: a date alone lasts a day, and a month a month. Dates with the day
 // first are read as the Dutch write them. If near is not zero, it supplies a year or a date that is left out.

@@ -1,7 +1,6 @@
 package data
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -88,17 +87,19 @@ func (d Derived) String() string { return derived[d].name }
 // Label says in English what the column holds.
 func (d Derived) Label() string { return derived[d].label }
 
-// ElectricMeters returns the ten meters that the resampled tables keep.
+// ElectricMeters returns the meters that the resampled tables keep.
 func ElectricMeters() []Meter {
 	return slices.DeleteFunc(Meters(), func(m Meter) bool { return m.Unit() != KWh })
 }
 
-// ResampledColumns returns the 18 value columns of the resampled and project
-// tables: the Diffs of [ElectricMeters], then the derived columns.
+// ResampledColumns returns the 18 value columns that every resampled and project table has:
+// the Diffs of [ElectricMeters] but for the single-tariff ones, then the derived columns.
 func ResampledColumns() []string {
 	var names []string
 	for _, m := range ElectricMeters() {
-		names = append(names, m.CalculatedDiff())
+		if !m.IsSingleTariff() {
+			names = append(names, m.CalculatedDiff())
+		}
 	}
 	for d := range Derived(NumDerived) {
 		names = append(names, d.String())
@@ -108,18 +109,6 @@ func ResampledColumns() []string {
 
 // IsKey reports whether a column says whose row it is, or when.
 func IsKey(name string) bool { return name == ReadingDate || name == HouseholdID || name == ProjectID }
-
-// IsSupplierID reports whether a column has a supplier's own ids, which can lead back to an address.
-func IsSupplierID(name string) bool {
-	return strings.HasSuffix(strings.ToLower(name), "idleverancier") || strings.EqualFold(name, "HuisId") || strings.EqualFold(name, "ProjectId")
-}
-
-var identifying = regexp.MustCompile(`(?i)^(ean|adres|address|straat|street|huisn|postc|zip|e-?mail|tel(efoon|ephone)?$|phone|(klant|voor|achter)?naam|(first|last|customer)?[ _]?name$|seri[ae]|meter[ _]?(id|n[ru])|klant[ _]?(id|n[ru]))`)
-
-// IsPrivate reports whether a column can say who lives in a home: by an id, an address or free text. It is exported only by name.
-func IsPrivate(name string) bool {
-	return IsSupplierID(name) || name == Notes || identifying.MatchString(name)
-}
 
 // IsScratch reports whether a column is a by-product of pandas or etdtransform.
 func IsScratch(name string) bool {

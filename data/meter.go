@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// Meter is one of the thirteen cumulative columns.
+// Meter is one of the cumulative columns.
 type Meter int
 
 // The meters, in the order of the ETD's files.
@@ -29,8 +29,11 @@ const (
 	HeatDelivered
 	HotWater
 	Solar
+	// The ETD's 2026 model adds these two, which count in both tariffs.
+	ImportSingle
+	ExportSingle
 
-	NumMeters = 13
+	NumMeters = 15
 )
 
 // KWh is the unit of the electricity meters and of every derived column.
@@ -54,6 +57,8 @@ var meters = [NumMeters]struct {
 	HeatDelivered: {"WarmteproductieWarmtepomp", "heat delivered", "GJ", 0.0576},
 	HotWater:      {"WatergebruikWarmTapwater", "hot water", "l", 100},
 	Solar:         {"Zon-opwekTotaal", "PV", KWh, 0.96},
+	ImportSingle:  {"ElektriciteitNetgebruik", "import, one register", KWh, 1.5},
+	ExportSingle:  {"ElektriciteitTeruglevering", "export, one register", KWh, 1.5},
 }
 
 // Meters returns all meters in file order.
@@ -64,6 +69,16 @@ func Meters() []Meter {
 	}
 	return all
 }
+
+// IsSingleTariff reports a meter that counts in both tariffs. The outputs have
+// its columns only if some home has it, and those of the other meters always.
+func (m Meter) IsSingleTariff() bool { return m == ImportSingle || m == ExportSingle }
+
+// IsImport reports whether the meter counts what the home takes from the grid.
+func (m Meter) IsImport() bool { return m == ImportHigh || m == ImportLow || m == ImportSingle }
+
+// IsExport reports whether the meter counts what the home gives to the grid.
+func (m Meter) IsExport() bool { return m == ExportHigh || m == ExportLow || m == ExportSingle }
 
 // ParseMeter finds a meter by the name of its readings or its Diff, in any letter case.
 func ParseMeter(name string) (Meter, error) {

@@ -41,6 +41,11 @@ const olderShift = 48
 // OlderMethod wraps a code from the numbering before etdtransform used bits.
 func OlderMethod(code int64) Method { return Method(code << olderShift) }
 
+// IsEstimate reports a fill whose sum no readings vouch for.
+func (m Method) IsEstimate() bool {
+	return m&(NegativeJump|AverageStart|AverageEnd) != 0 || m&^Analog == LimitAdjusted
+}
+
 // String names each bit, and gives unknown bits as numbers.
 func (m Method) String() string {
 	if m == 0 {

@@ -126,16 +126,23 @@ func (a *averager) of(m data.Meter, project *project) *ProjectAverage {
 	return average
 }
 
+// averaging returns the options with only the meters that the pass averages.
+func (p *pass) averaging() Options {
+	options := p.Options
+	options.Meters = p.imputed
+	return options
+}
+
 // countNeighbours finds the homes behind the averages, which avg_diffs does not tell.
 func (p *pass) countNeighbours(ctx context.Context, project *project) error {
 	a := &p.averager
 	if !p.has(Average) {
 		a = &averager{}
-		if err := a.compute(ctx, project, p.Options, p.scratch, func(*home) {}); err != nil {
+		if err := a.compute(ctx, project, p.averaging(), p.scratch, func(*home) {}); err != nil {
 			return err
 		}
 	}
-	for _, m := range p.Meters {
+	for _, m := range p.imputed {
 		p.averages[m] = a.of(m, project)
 	}
 	return nil
@@ -153,7 +160,7 @@ func (a *averager) chunk(m data.Meter, grid data.Grid) *store.Chunk {
 // averageProject is the average stage for one project.
 func (p *pass) averageProject(ctx context.Context, project *project) error {
 	a := &p.averager
-	err := a.compute(ctx, project, p.Options, p.scratch, func(h *home) {
+	err := a.compute(ctx, project, p.averaging(), p.scratch, func(h *home) {
 		p.advance(fmt.Sprintf("averaging project %d, household %d", project.id, h.Household), Average)
 	})
 	if err != nil {
@@ -162,7 +169,7 @@ func (p *pass) averageProject(ctx context.Context, project *project) error {
 	ids := make([]int64, len(project.homes))
 	for i, h := range project.homes {
 		ids[i] = h.Household
-		for _, m := range p.Meters {
+		for _, m := range p.imputed {
 			if largest := a.maxima[m][i]; largest >= a.bounds[m] {
 				p.note(Note{NoteOutlier, h.Household, m.Diff(), data.NoStamp, fmt.Sprintf(
 					"its largest Diff, %s %s, is over the project's bound of %s", data.Amount(largest), m.Unit(), data.Amount(a.bounds[m]))})
@@ -173,8 +180,8 @@ func (p *pass) averageProject(ctx context.Context, project *project) error {
 	bounds.put(data.ProjectID, store.EncodeConstant(store.Int, project.id, len(ids)))
 	bounds.put(data.HouseholdID, store.Encode(store.Ints(store.Int, ids)))
 	averages := rows.keys()
-	err = parallel.ForEach(ctx, p.Workers, len(p.Meters), func(_, task int) error {
-		m := p.Meters[task]
+	err = parallel.ForEach(ctx, p.Workers, len(p.imputed), func(_, task int) error {
+		m := p.imputed[task]
 		bounds.put(m.HouseholdMax(), store.Encode(store.Floats(a.maxima[m])))
 		bounds.put(m.UpperBound(), store.Encode(store.Floats(slices.Repeat(a.bounds[m:m+1], len(ids)))))
 		if rows.complete {
@@ -206,8 +213,8 @@ func (p *pass) readAverages(ctx context.Context, project *project) error {
 	defer frame.Close()
 	a := &p.averager
 	a.grid, a.encoded = frame.Grid, averager{}.encoded
-	return parallel.ForEach(ctx, p.Workers, len(p.Meters), func(worker, task int) error {
-		m := p.Meters[task]
+	return parallel.ForEach(ctx, p.Workers, len(p.imputed), func(worker, task int) error {
+		m := p.imputed[task]
 		if !frame.Has(m.Average()) {
 			return fmt.Errorf("%s: there is no column %s; run stage average too", frame.Path(), m.Average())
 		}

@@ -35,7 +35,9 @@ type household struct {
 
 	quality *qc.Household
 	notes   [data.NumMeters][]Note
-	absent  [data.NumMeters]bool
+	present [data.NumMeters]bool
+	// methods is kept for the grid's meters, if the dataset has single-tariff ones.
+	methods [data.NumMeters][]data.Method
 
 	// These keep their memory for the next household.
 	diffs   [data.NumMeters][]float64 // filled
@@ -76,7 +78,7 @@ func (p *pass) runHousehold(ctx context.Context, project *project, home *home) e
 // columnTasks covers every column of the source. The meters go first, since they take longest.
 func (p *pass) columnTasks(h *household) []func(*scratch) error {
 	var tasks []func(*scratch) error
-	for _, m := range data.Meters() {
+	for _, m := range p.meters {
 		if p.first == Calculate {
 			tasks = append(tasks, func(s *scratch) error { return h.readFilled(m, s) })
 		} else {
@@ -118,7 +120,7 @@ func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
 	if !p.has(Impute) {
 		return nil
 	}
-	h.absent[m] = impute.Absent(d.readings.Floats(), d.diffs.Floats())
+	h.present[m] = !impute.Absent(d.readings.Floats(), d.diffs.Floats())
 	if tableLimit := p.Limits.PerStep(m, h.grid.Step); slices.Contains(p.Meters, m) {
 		h.made.put(m.Original(), readings)
 		h.made.put(m.OldDiff(), diffs)
@@ -142,16 +144,21 @@ func (p *pass) borrow(ctx context.Context, h *household) error {
 	if err := p.filling.borrow(ctx, p.Options, &p.averages); err != nil {
 		return err
 	}
-	return parallel.ForEach(ctx, p.Workers, data.NumMeters, func(worker, m int) error {
-		p.finishMeter(h, data.Meter(m), &p.filling.Series[m], &p.scratch[worker])
+	return parallel.ForEach(ctx, p.Workers, len(p.meters), func(worker, i int) error {
+		m := p.meters[i]
+		p.finishMeter(h, m, &p.filling.Series[m], &p.scratch[worker])
 		return nil
 	})
 }
 
 // finishMeter assesses a filled meter, and encodes the columns that follow from it.
 func (p *pass) finishMeter(h *household, m data.Meter, series *impute.Series, s *scratch) {
-	if p.totals.diffs[m].Add(h.project.offset(h.home), h.diffs[m]); !slices.Contains(p.Meters, m) {
+	p.totals.diffs[m].Add(h.project.offset(h.home), h.diffs[m])
+	if !slices.Contains(p.Meters, m) {
 		return
+	}
+	if h.mayCountTwice(m) {
+		h.methods[m] = slices.Clone(series.Methods)
 	}
 	s.gaps = slices.AppendSeq(s.gaps[:0], series.Gaps())
 	h.quality.Assess(m, series, s.gaps)
@@ -189,12 +196,36 @@ func (h *household) readFilled(m data.Meter, s *scratch) error {
 		return err
 	}
 	h.diffs[m] = append(h.diffs[m][:0], filled...)
+	h.present[m] = true
 	if impute.Absent(nil, filled) {
-		if h.absent[m], err = storedAbsent(h.frame, m, &s.delivered); err != nil {
+		absent, err := storedAbsent(h.frame, m, &s.delivered)
+		if err != nil {
 			return err
 		}
+		h.present[m] = !absent
 	}
-	return cmp.Or(h.carry(store.Field{Name: m.Diff(), Kind: store.Float}, &s.column), h.carry(store.Field{Name: m.String(), Kind: store.Float}, nil))
+	if h.mayCountTwice(m) {
+		types, err := h.frame.ReadSeries(m.ImputeType(), &s.other)
+		if err != nil {
+			return err
+		}
+		h.methods[m] = make([]data.Method, len(types))
+		for row, code := range types {
+			if code > 0 {
+				h.methods[m][row] = data.Method(code)
+			}
+		}
+	}
+	if err := h.carry(store.Field{Name: m.Diff(), Kind: store.Float}, &s.column); err != nil {
+		return err
+	}
+	return h.carry(store.Field{Name: m.String(), Kind: store.Float}, nil)
+}
+
+// mayCountTwice reports a meter of the grid in a table that has a single-tariff register.
+func (h *household) mayCountTwice(m data.Meter) bool {
+	has := func(single data.Meter) bool { return h.frame.Has(single.String()) || h.frame.Has(single.Diff()) }
+	return m.IsImport() && has(data.ImportSingle) || m.IsExport() && has(data.ExportSingle)
 }
 
 // storedAbsent tells from an imputed table whether a meter was absent.
@@ -217,31 +248,35 @@ func (p *pass) calculate(ctx context.Context, h *household) error {
 	h.made.put(data.Solar.CalculatedDiff(), h.made.get(data.Solar.Diff()))
 	var diffs [data.NumMeters][]float64
 	for m := range diffs {
-		if !h.absent[m] {
+		if h.present[m] {
 			diffs[m] = h.diffs[m]
 		}
 	}
 	for d := range h.derived {
 		h.derived[d] = data.Resize(h.derived[d], h.grid.Len)
 	}
-	formulas := derive.Bind(diffs, h.derived)
+	formulas := derive.Bind(derive.CountOnce(diffs, h.methods), h.derived)
 	return parallel.ForEach(ctx, p.Workers, (h.grid.Len+block-1)/block, func(_, i int) error {
 		formulas.Compute(i*block, min((i+1)*block, h.grid.Len))
 		return nil
 	})
 }
 
-// resampleTasks finishes each of the 18 columns that the resampled tables have.
+// resampleTasks finishes each of the columns that the resampled tables have.
 func (p *pass) resampleTasks(h *household) []func(*scratch) error {
 	h.resampled = map[data.Interval]*chunkSet{}
 	for _, t := range p.totals.intervals {
+		labels := p.resampledGrid(h.grid, t.interval)
+		if labels.Len == 0 {
+			continue // the home's only row measures nothing
+		}
 		h.resampled[t.interval] = &chunkSet{under: h.made}
-		h.resampled[t.interval].putKeys(h.Project, h.Household, p.resampledGrid(h.grid, t.interval))
-		t.attend(p.resampledGrid(h.grid, t.interval), h.frame, p.first == Aggregate)
+		h.resampled[t.interval].putKeys(h.Project, h.Household, labels)
+		t.attend(labels, h.frame, p.first == Aggregate)
 	}
 	var tasks []func(*scratch) error
 	// Backwards, because the derived columns take longest.
-	for column, name := range slices.Backward(data.ResampledColumns()) {
+	for column, name := range slices.Backward(p.resampled) {
 		tasks = append(tasks, func(s *scratch) error {
 			values, err := p.calculatedColumn(h, name, s)
 			if err == nil {
@@ -253,7 +288,7 @@ func (p *pass) resampleTasks(h *household) []func(*scratch) error {
 	return tasks
 }
 
-// calculatedColumn returns one of the 18 columns, and makes its chunk if that is still needed.
+// calculatedColumn returns one of those columns, and makes its chunk if that is still needed.
 func (p *pass) calculatedColumn(h *household, name string, s *scratch) ([]float64, error) {
 	if v := data.Describe(name); p.has(Calculate) && v.Role == data.RoleDerived {
 		h.made.put(name, store.Encode(store.Floats(h.derived[v.Derived])))
@@ -271,14 +306,23 @@ func (p *pass) calculatedColumn(h *household, name string, s *scratch) ([]float6
 // resampleColumn is the resample and aggregate stages for one column.
 func (p *pass) resampleColumn(h *household, column int, name string, values []float64, s *scratch) {
 	for _, t := range p.totals.intervals {
-		sums := values
-		if t.interval.Step() != h.grid.Step {
-			s.values = resample.Sum(s.values, values, h.grid, t.interval.Step())
+		labels := p.resampledGrid(h.grid, t.interval)
+		if labels.Len == 0 {
+			continue
+		}
+		var sums []float64
+		if labels.Step == h.grid.Step {
+			sums = values[len(values)-labels.Len:]
+		} else {
+			s.values, _ = resample.Stamped(s.values, values, h.grid, p.Bins, labels.Step)
 			sums = s.values
+		}
+		// With all the rows, the calculated table's chunk serves.
+		if labels.Step != h.grid.Step || labels.Len != h.grid.Len {
 			h.resampled[t.interval].put(name, store.Encode(store.Floats(sums)))
 		}
 		if p.has(Aggregate) {
-			t.means[column].Add(t.grid.Row(p.resampledGrid(h.grid, t.interval).Start), sums)
+			t.means[column].Add(t.grid.Row(labels.Start), sums)
 		}
 	}
 }
@@ -288,7 +332,8 @@ func (p *pass) resampledGrid(g data.Grid, interval data.Interval) data.Grid {
 	if p.first == Aggregate {
 		return g
 	}
-	return resample.Grid(g, interval.Step())
+	starts, _ := p.Bins.Starts(g)
+	return resample.Grid(starts, interval.Step())
 }
 
 func (p *pass) writeHousehold(h *household) error {

@@ -85,7 +85,7 @@ func TestProjectTablesHaveOnlyStampsThatAHomeHas(t *testing.T) {
 		t.Errorf("used %d households, with notes %v", report.Households, report.Notes)
 	}
 	got := fmt.Sprint(readOutput(t, folders, data.Interval("5min").Projects()).Cells["n"], readOutput(t, folders, data.Averages).Cells[data.Gas.Average()])
-	if want := "[1 1 1 2 1] [0 0.5 0 0.25 0.5]"; got != want {
+	if want := "[1 1 1] [0 0.5 0 0.25 0.5]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -19,9 +20,9 @@ import (
 
 const (
 	manifestFile   = "manifest.json"
-	manifestFormat = 1
+	manifestFormat = 2
 	// rulesVersion rises whenever the same inputs would give other outputs, which makes all earlier ones out of date.
-	rulesVersion = 1
+	rulesVersion = 2
 )
 
 // manifest records what each output was made from.
@@ -35,6 +36,10 @@ type manifest struct {
 	Review     string                `json:"review,omitempty"`
 	Households map[int64]input       `json:"households,omitempty"`
 	Outputs    map[data.Table]record `json:"outputs"`
+	// Choices are the settings that runs were given, by name.
+	Choices map[string]choice `json:"choices,omitempty"`
+	// Clock is the mapped folder's own, for when the outputs are read without that folder.
+	Clock *data.Clock `json:"clock,omitempty"`
 
 	// foreign has the tables that were there without a record, or unlike it, when the manifest was read.
 	foreign map[data.Table]bool
@@ -64,8 +69,10 @@ type record struct {
 	Limits data.Limits `json:"limits,omitempty"`
 	// Meters lists those that were imputed, if not all were.
 	Meters []data.Meter `json:"meters,omitempty"`
-	// Method is empty for the ETD's, and before the impute stage.
+	// Method is empty if another program filled the gaps.
 	Method Method `json:"method,omitempty"`
+	// Bins is empty before the resample stage.
+	Bins data.Bins `json:"bins,omitempty"`
 }
 
 // parseManifest returns an empty manifest if there is none.
@@ -81,7 +88,37 @@ func parseManifest(folders store.Folders) (*manifest, error) {
 		// The outputs can do without a manifest, as another program's do.
 		m = &manifest{Outputs: map[data.Table]record{}}
 	}
+	if m.Format == 1 {
+		m.migrate()
+	}
 	return m, nil
+}
+
+// migrate brings a manifest of format 1 up to date. That left out the method
+// and the bins of its time, and did not tell a flag from the pipeline file.
+func (m *manifest) migrate() {
+	last := m.Outputs[data.Default]
+	if imputed := m.Outputs[data.Imputed]; imputed.Run >= last.Run {
+		last = imputed
+	}
+	chosen := Options{Review: m.Review, Limits: last.Limits, Meters: last.Meters, Method: m.Outputs[data.Imputed].Method}
+	m.Choices = map[string]choice{}
+	for name, value := range chosen.settings() {
+		m.Choices[name] = choice{Value: value}
+	}
+	for _, stage := range Stages() {
+		for _, table := range stage.Tables(data.Intervals()) {
+			r, found := m.Outputs[table]
+			if !found {
+				continue
+			}
+			r.Method = cmp.Or(r.Method, ETD)
+			if stage >= Resample {
+				r.Bins = data.FloorBins
+			}
+			m.Outputs[table] = r
+		}
+	}
 }
 
 // readManifest leaves out the records of files that are gone or that another program has replaced.

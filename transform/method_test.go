@@ -26,7 +26,7 @@ func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
 	want := storetest.Checksums(t, options.Folders.Aggregate, "*.parquet")
 	for name, runs := range map[string][]transform.Options{
 		"one worker":        {{Method: transform.Analog, Workers: 1}},
-		"after etd":         {{}, {Method: transform.Analog}},
+		"after etd":         {{Method: transform.ETD}, {Method: transform.Analog}},
 		"a stage at a time": {{Stages: transform.Stages()[:2]}, {Method: transform.Analog, Stages: transform.Stages()[2:3]}, {Stages: transform.Stages()[3:]}},
 	} {
 		folders := store.Folders{Mapped: options.Folders.Mapped, Aggregate: t.TempDir()}
@@ -37,13 +37,13 @@ func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
 		if !maps.Equal(storetest.Checksums(t, folders.Aggregate, "*.parquet"), want) {
 			t.Errorf("%s: the files differ", name)
 		}
-		last, err := transform.Options{Folders: folders}.WithLastSettings()
+		last, err := transform.Options{Folders: folders}.Resolve()
 		if storetest.Must(t, err); last.Method != transform.Analog || strings.Contains(describeStatus(t, last), "out of date") {
 			t.Errorf("%s: method %q, %s", name, last.Method, describeStatus(t, last))
 		}
 	}
-	options.Method = ""
-	if got := describeStatus(t, options); got != "[up to date up to date out of date out of date out of date out of date] [the method changed]" {
+	options.Method = transform.ETD
+	if got := describeStatus(t, options); got != "[out of date out of date out of date out of date out of date out of date] [the method changed]" {
 		t.Error(got)
 	}
 }
@@ -63,7 +63,7 @@ func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
 		}
 		var bits data.Method
 		for _, h := range stored.Households {
-			for _, m := range data.Meters() {
+			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsSingleTariff) {
 				want, err := stored.Meter(t.Context(), h.ID, m, audit.Current)
 				storetest.Must(t, err)
 				got, err := preview.Meter(t.Context(), h.ID, m, audit.Current)

@@ -11,7 +11,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"math"
 	"runtime"
 	"slices"
@@ -101,6 +100,9 @@ func (m *Method) UnmarshalText(name []byte) (err error) {
 }
 
 // Options describes a run. With only Folders set, it makes everything.
+//
+// The settings are Review, Limits, Meters, Method and Bins. One that is given
+// holds for the aggregate folder from then on; see [Options.Resolve].
 type Options struct {
 	Folders store.Folders
 	// Review is the path of a review workbook, which overrides the index.
@@ -108,10 +110,18 @@ type Options struct {
 	// Limits replaces the default limits of some meters.
 	Limits data.Limits
 	// Meters selects the meters to average and impute. The others keep their
-	// original Diffs. Empty means all.
+	// original Diffs. The default is all.
 	Meters []data.Meter
-	// Method fills the gaps. Empty means [ETD].
+	// Method fills the gaps. The default is [Analog].
 	Method Method
+	// Bins are those of the resampled tables. The default is [data.ExactBins].
+	Bins data.Bins
+	// Defaults forgets the settings that earlier runs were given.
+	Defaults bool
+	// Clock is that of the stamps, for a mapped folder that does not know its own.
+	Clock *data.Clock
+	// Zone is where answers tell clock times.
+	Zone data.Zone
 	// Stages to run. One whose predecessor is not among them reads that stage's files. Empty means all.
 	Stages []Stage
 	// Intervals to resample and aggregate to. Empty means all.
@@ -133,6 +143,8 @@ type Options struct {
 	// OnProgress and OnNote, if set, are called from the goroutine that called Run.
 	OnProgress func(Progress)
 	OnNote     func(Note)
+
+	layers layers
 }
 
 const maxWorkers = 1024
@@ -153,6 +165,8 @@ func (o Options) Validate() error {
 		return errors.New("no aggregate folder is given")
 	case o.Method != "" && o.Method != ETD && o.Method != Analog:
 		return errors.New("an unknown method is selected")
+	case o.Bins != "" && o.Bins != data.ExactBins && o.Bins != data.FloorBins:
+		return errors.New("unknown bins are selected")
 	case o.Workers < 0 || o.Workers > maxWorkers:
 		return fmt.Errorf("the number of workers must be from 1 to %d", maxWorkers)
 	case slices.ContainsFunc(o.Meters, outOfRange):
@@ -165,28 +179,10 @@ func (o Options) Validate() error {
 	return o.Folders.CheckSeparate()
 }
 
-// DescribeSettings names the review, method, limits and meters that differ from the defaults.
-func (o Options) DescribeSettings() string {
-	var settings []string
-	if o.Review != "" {
-		settings = append(settings, "review "+o.Review)
-	}
-	if o.Method == Analog {
-		settings = append(settings, "method "+string(o.Method))
-	}
-	for _, m := range slices.Sorted(maps.Keys(o.Limits)) {
-		settings = append(settings, fmt.Sprintf("limit %v=%v", m, o.Limits[m]))
-	}
-	if len(o.Meters) > 0 {
-		settings = append(settings, "only "+data.List(o.Meters))
-	}
-	return strings.Join(settings, "; ")
-}
-
-// withDefaults spells out what is left empty, and orders the selections.
+// withDefaults spells out what resolved options leave empty, and orders the selections.
 func (o Options) withDefaults() Options {
 	o.Stages, o.Intervals, o.Meters = selected(Stages(), o.Stages), selected(data.Intervals(), o.Intervals), selected(data.Meters(), o.Meters)
-	o.Method, o.Rerun = cmp.Or(o.Method, ETD), o.Rerun || o.Force
+	o.Rerun = o.Rerun || o.Force
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	return o
 }

@@ -9,7 +9,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/qc"
-	"github.com/etd-explorer/etd/transform/resample"
 )
 
 // chunkSet is the encoded columns of one row group, by name. It is safe for concurrent use.
@@ -111,7 +110,7 @@ func (p *pass) createOutputs() (err error) {
 	p.outputs.files = map[data.Table]*output{}
 	var fitting []data.Interval
 	for _, interval := range p.intervals {
-		if slices.ContainsFunc(p.projects, func(pr *project) bool { return resample.Fits(pr.grid.Step, interval.Step()) }) {
+		if slices.ContainsFunc(p.projects, func(pr *project) bool { return p.fits(pr, interval) }) {
 			fitting = append(fitting, interval)
 		}
 	}
@@ -123,6 +122,9 @@ func (p *pass) createOutputs() (err error) {
 				return err
 			}
 			p.outputs.files[table], p.outputs.order = file, append(p.outputs.order, table)
+			if err := file.writer.SetNotes(p.notesFor(stage)); err != nil {
+				return err
+			}
 		}
 	}
 	if p.has(Impute) {

@@ -21,6 +21,9 @@ type pass struct {
 	first, last Stage
 	intervals   []data.Interval
 	origin      record // of the outputs
+	// meters are those that the outputs have, and imputed those of them that are selected.
+	meters, imputed []data.Meter
+	resampled       []string // the value columns of the resampled tables
 
 	outputs  outputs
 	averager averager
@@ -92,17 +95,53 @@ func (p *pass) prepare(ctx context.Context, index *store.Index) (err error) {
 		if p.origin.Limits, p.origin.Meters = p.Limits, nil; len(p.Meters) < data.NumMeters {
 			p.origin.Meters = p.Meters
 		}
-		if p.origin.Method = ""; p.Method != ETD {
-			p.origin.Method = p.Method
-		}
+		p.origin.Method = p.Method
 	}
+	if p.first <= Resample {
+		p.origin.Bins = p.Bins
+	}
+	if err != nil {
+		return err
+	}
+	p.chooseColumns()
 	if len(p.origin.Meters) > 0 && p.last >= Average {
 		p.note(runNote(NoteOutputs, "only %s averaged and imputed; the other meters keep their original Diffs, gaps included", data.List(p.origin.Meters)))
 	}
-	if err == nil && p.first == Impute {
+	if p.first == Impute {
 		return p.openStoredAverages()
 	}
-	return err
+	return nil
+}
+
+func (p *pass) chooseColumns() {
+	p.meters = p.plan.meters()
+	p.imputed = selected(slices.Clone(p.meters), p.Meters)
+	p.resampled = data.ResampledColumns()
+	for _, m := range p.meters {
+		if m.IsSingleTariff() {
+			p.resampled = append(p.resampled, m.Diff())
+		}
+	}
+}
+
+// notesFor returns what an output's footer says of it. What the pass does not decide comes from its source.
+func (p *pass) notesFor(stage Stage) (notes store.Notes) {
+	source := p.projects[0].homes[0].Rows
+	switch {
+	case stage < Impute:
+	case p.has(Impute):
+		notes.Method = string(p.Method)
+	default:
+		notes.Method = source.Method()
+	}
+	switch {
+	case stage < Resample:
+	case p.has(Resample):
+		notes.Bins = p.Bins
+	default:
+		notes.Bins = source.Bins()
+	}
+	return notes
 }
 
 func (p *pass) planFromIndex(ctx context.Context, index *store.Index) (err error) {
@@ -167,6 +206,9 @@ func (p *pass) planFromTable(ctx context.Context) error {
 		}
 	}
 	p.origin = p.manifest.Outputs[table]
+	if p.first == Aggregate && len(units) > 0 {
+		p.origin.Bins = units[0].Bins()
+	}
 	p.plan, err = makePlan(ctx, p.Workers, homes, nil, step)
 	return err
 }

@@ -152,6 +152,14 @@ func (p *project) findGrid() {
 	}
 }
 
+// meters returns those that the outputs have: the published thirteen, and a single-tariff one if some home has it.
+func (p *plan) meters() []data.Meter {
+	return slices.DeleteFunc(data.Meters(), func(m data.Meter) bool {
+		isOfMeter := func(f store.Field) bool { return f.Name == m.String() || f.Name == m.Diff() }
+		return m.IsSingleTariff() && !slices.ContainsFunc(p.fields, isOfMeter)
+	})
+}
+
 // offset returns the project's row for a home's first row.
 func (p *project) offset(h *home) int { return p.grid.Row(h.grid.Start) }
 

@@ -16,14 +16,20 @@ import (
 type Preview struct {
 	options Options
 	project project
+	meters  []data.Meter
 }
 
 // NewPreview plans one project from its included households. Those with a bad
 // table are passed over here, and give their error when they are opened.
 func NewPreview(ctx context.Context, options Options, included []data.Household) (*Preview, error) {
+	options, err := options.Resolve()
 	p := &Preview{options: options.withDefaults()}
+	if err != nil {
+		return p, err
+	}
 	plan, err := makePlan(ctx, p.options.Workers, mappedHomes(included), &p.options.Folders, 0)
 	if err == nil && len(plan.projects) > 0 {
+		p.meters = plan.meters()
 		p.project = *plan.projects[0]
 		p.project.homes = slices.DeleteFunc(p.project.homes, func(h *home) bool { return h.err != nil })
 	}
@@ -32,6 +38,9 @@ func NewPreview(ctx context.Context, options Options, included []data.Household)
 
 // Grid spans the project's included households. It is empty if there are none.
 func (p *Preview) Grid() data.Grid { return p.project.grid }
+
+// Meters returns those that the project's outputs would have.
+func (p *Preview) Meters() []data.Meter { return p.meters }
 
 // Hiding returns the preview with gaps in some rows of the households' own
 // grids. Neither the averages nor the fills see what was there.

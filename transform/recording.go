@@ -15,8 +15,6 @@ import (
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
-const limitPrefix = "limit "
-
 // startRecord leaves a selection out if it is everything.
 func (r *run) startRecord(index *store.Index) {
 	// A run without the combine stage rests on what the last one read.
@@ -24,17 +22,13 @@ func (r *run) startRecord(index *store.Index) {
 	if index != nil {
 		review, inputs = r.Review, currentInputs(r.Folders, index)
 	}
-	settings["method"], settings["workers"] = string(r.Method), strconv.Itoa(r.Workers)
-	for m, limit := range r.Limits {
-		settings[limitPrefix+m.String()] = strconv.FormatFloat(limit, 'f', -1, 64)
-	}
-	for name, text := range map[string]string{
-		"review": review, "stages": unlessAll(r.Stages, NumStages), "columns": unlessAll(r.Meters, data.NumMeters), "intervals": unlessAll(r.Intervals, len(data.Intervals())),
-	} {
-		if text != "" {
-			settings[name] = text
-		}
-	}
+	maps.Copy(settings, r.settings())
+	settings[reviewSetting] = review
+	settings[columnsSetting] = unlessAll(r.Meters, data.NumMeters)
+	settings["workers"] = strconv.Itoa(r.Workers)
+	settings["stages"] = unlessAll(r.Stages, NumStages)
+	settings["intervals"] = unlessAll(r.Intervals, len(data.Intervals()))
+	maps.DeleteFunc(settings, func(_, text string) bool { return text == "" })
 	if inputs == nil {
 		return
 	}
@@ -56,25 +50,16 @@ func unlessAll[T any](chosen []T, all int) string {
 
 // RecordedOptions returns the settings of a run, without its folders.
 func RecordedOptions(r *runs.Record) (o Options, err error) {
-	for name, text := range r.Settings {
-		var problem error
-		switch meter, isLimit := strings.CutPrefix(name, limitPrefix); {
-		case name == "method":
-			o.Method, problem = ParseMethod(text)
-		case name == "review":
-			o.Review = text
-		case name == "stages":
-			o.Stages, problem = parseList(text, ParseStage)
-		case name == "columns":
-			o.Meters, problem = parseList(text, data.ParseMeter)
-		case name == "intervals":
-			o.Intervals, problem = parseList(text, data.ParseInterval)
-		case isLimit:
-			m, errMeter := data.ParseMeter(meter)
-			limit, errLimit := strconv.ParseFloat(text, 64)
-			o.Limits, problem = o.Limits.With(data.Limits{m: limit}), cmp.Or(errMeter, errLimit)
+	if err := o.set(r.Settings); err != nil {
+		return o, err
+	}
+	if text := r.Settings["stages"]; text != "" {
+		if o.Stages, err = parseList(text, ParseStage); err != nil {
+			return o, err
 		}
-		err = errors.Join(err, problem)
+	}
+	if text := r.Settings["intervals"]; text != "" {
+		o.Intervals, err = parseList(text, data.ParseInterval)
 	}
 	return o, err
 }

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -72,6 +73,9 @@ type Report struct {
 
 	// UpToDate says that nothing had changed, so nothing was written.
 	UpToDate bool
+	// Settings describes those of the run, and Remembered names the ones that an earlier run was given.
+	Settings   string
+	Remembered []string
 	// Copied counts the projects that had not changed, and were taken from the earlier outputs.
 	Copied int
 	// Households and Projects count those that were used.
@@ -118,7 +122,8 @@ func (r *Report) Warnings() (n int) {
 // Summary tells in a few lines what the run used and made.
 func (r *Report) Summary() []string {
 	if r.UpToDate {
-		return append(append(r.strays, r.judgement()...), "up to date: nothing has changed since the last run")
+		return slices.Concat(r.strays, []string{r.describeSettings()}, r.judgement(),
+			[]string{"up to date: nothing has changed since the last run"})
 	}
 	used := fmt.Sprintf("%s in %s, %s rows", data.Count(r.Households, "household"), data.Count(r.Projects, "project"), data.Thousands(r.Rows))
 	if r.LeftOut+r.Unreviewed > 0 {
@@ -127,7 +132,7 @@ func (r *Report) Summary() []string {
 	if r.Unreviewed > 0 {
 		used += fmt.Sprintf(" (%d not reviewed: %s is empty)", r.Unreviewed, data.Include)
 	}
-	lines := []string{used}
+	lines := []string{used, r.describeSettings()}
 	if values := float64(r.Values); values > 0 {
 		lines = append(lines, fmt.Sprintf("%s of the meters' values imputed, %s still missing",
 			data.Percent(float64(r.Imputed)/values), data.Percent(float64(r.StillMissing)/values)))
@@ -136,6 +141,13 @@ func (r *Report) Summary() []string {
 		lines = append(lines, fmt.Sprintf("recomputed %s and copied %d that had not changed", data.Count(r.Projects-r.Copied, "project"), r.Copied))
 	}
 	return append(append(lines, r.judgement()...), fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", data.Count(len(r.Tables), "file"), float64(r.Bytes)/1e6, r.Took.Seconds()))
+}
+
+func (r *Report) describeSettings() string {
+	if len(r.Remembered) == 0 {
+		return r.Settings
+	}
+	return fmt.Sprintf("%s (from an earlier run: %s; --defaults undoes that)", r.Settings, data.List(r.Remembered))
 }
 
 func (r *Report) judgement() (lines []string) {

@@ -44,7 +44,11 @@ func (p *pass) openEarlier(inputs map[int64]input) *earlier {
 	schemas := p.schemas()
 	for stage := p.first; stage <= p.last; stage++ {
 		for _, table := range stage.Tables(p.intervals) {
-			if r := p.manifest.Outputs[table]; r.Run != want.Run || r.Bytes > 0 && !e.openTable(table, schemas[table]) {
+			r := p.manifest.Outputs[table]
+			if r.Run != want.Run || stage >= Resample && r.Bins != p.Bins {
+				return nil
+			}
+			if r.Bytes > 0 && !e.openTable(table, schemas[table]) {
 				return nil
 			}
 		}
@@ -70,6 +74,12 @@ func (e *earlier) openTable(table data.Table, fields schema) bool {
 		return false
 	}
 	rows := file.Rows()
+	for _, m := range data.Meters() {
+		// A meter's columns are not all null in a home that lacks it, so they cannot simply be added.
+		if table == data.Default && rows.Has(m.Diff()) != slices.Contains(e.pass.meters, m) {
+			return false
+		}
+	}
 	for _, field := range fields {
 		if old, found := rows.Field(field.Name); found && old != field {
 			return false

@@ -5,13 +5,14 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"math"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/runs"
 )
@@ -47,11 +48,12 @@ const noProject = math.MinInt64
 // Package runs reads what it notes of each run.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	start := time.Now()
-	if err := options.Validate(); err != nil {
+	options, err := options.Resolve()
+	if err != nil {
 		return nil, err
 	}
 	r := &run{Options: options.withDefaults(), entry: runs.New(runCommand, options.Environment, Version())}
-	err := r.execute(ctx)
+	err = r.execute(ctx)
 	if errors.Is(err, errCannotReuse) {
 		r = &run{Options: r.Options, entry: r.entry}
 		r.Rerun = true
@@ -61,6 +63,8 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		return nil, err
 	}
 	r.report.WarningsPath, r.report.Took = r.Folders.SidePath(warningsFile), time.Since(start)
+	r.report.Settings = options.DescribeSettings()
+	r.report.Remembered = options.Remembered()
 	return &r.report, nil
 }
 
@@ -80,15 +84,13 @@ func (r *run) execute(ctx context.Context) error {
 	if r.manifest, err = readManifest(r.Folders); err != nil {
 		return err
 	}
-	if r.Review != "" {
-		// It is recorded for commands that run in other folders.
-		if r.Review, err = filepath.Abs(r.Review); err != nil {
-			return err
-		}
-	}
 	r.startRecord(index)
 	if r.report.UpToDate = r.isUpToDate(index); r.report.UpToDate {
-		r.report.Households, r.report.strays, err = len(r.manifest.Households), index.Warnings(), r.judgeUnchanged(ctx)
+		r.report.Households = len(r.manifest.Households)
+		r.report.strays = index.Warnings()
+		if err = r.judgeUnchanged(ctx); err == nil {
+			return r.keepChoices()
+		}
 	} else if err = r.stageOutputs(ctx, index); err == nil {
 		return r.staging.Commit()
 	}
@@ -97,6 +99,18 @@ func (r *run) execute(ctx context.Context) error {
 		_ = r.entry.Write(r.Folders) // the run's own error matters more, and is often the cause of this one
 	}
 	return err
+}
+
+// keepChoices stores those of a run that had nothing else to write.
+func (r *run) keepChoices() error {
+	if maps.Equal(r.manifest.Choices, r.layers.choices) {
+		return nil
+	}
+	r.manifest.Choices = r.layers.choices
+	if err := r.manifest.write(r.staging); err != nil {
+		return err
+	}
+	return r.staging.Commit()
 }
 
 func (r *run) stageOutputs(ctx context.Context, index *store.Index) error {
@@ -139,8 +153,13 @@ func (r *run) writeOutputs(ctx context.Context, index *store.Index) error {
 		return err
 	}
 	defer r.warnings.Abandon()
-	last := r.manifest.fillSettings(Options{}).DescribeSettings()
 	r.manifest.Run++
+	r.manifest.Choices = r.layers.choices
+	if index != nil {
+		if r.manifest.Clock, err = r.Folders.Clock(); err != nil {
+			return err
+		}
+	}
 	if r.notes, err = createSide[Note](r.staging, notesFile, r.manifest.Run); err != nil {
 		return err
 	}
@@ -159,11 +178,11 @@ func (r *run) writeOutputs(ctx context.Context, index *store.Index) error {
 	if len(r.report.Tables) == 0 {
 		return fmt.Errorf("nothing to write: no project's step fits the intervals %v", r.Intervals)
 	}
-	if now := r.manifest.fillSettings(Options{}).DescribeSettings(); last != "" && now != last {
-		r.note(runNote(NoteOutputs, "the run before this one had other settings, and they do not carry over: %s", last))
-	}
 	r.noteLeftBehind()
-	return cmp.Or(r.warnings.Close(), r.notes.Close(), r.manifest.write(r.staging))
+	if err := errors.Join(r.warnings.Close(), r.notes.Close()); err != nil {
+		return err
+	}
+	return r.manifest.write(r.staging)
 }
 
 func (r *run) runStages(ctx context.Context, first, last Stage, index *store.Index) error {
@@ -232,8 +251,8 @@ func (r *run) record(table data.Table, origin, file record) {
 	if table == data.Default {
 		origin.Meters = nil
 	}
-	if table == data.Default || table == data.MaxBounds || table == data.Averages {
-		origin.Method = ""
+	if _, resampled := query.IntervalOf(table); !resampled {
+		origin.Bins = ""
 	}
 	r.manifest.Outputs[table] = origin
 }

@@ -27,6 +27,11 @@ func mustRun(t testing.TB, options transform.Options) *transform.Report {
 	return report
 }
 
+// published returns the options that give etdtransform's tables, for some stages or all.
+func published(folders store.Folders, stages ...transform.Stage) transform.Options {
+	return transform.Options{Folders: folders, Method: transform.ETD, Bins: data.FloorBins, Stages: stages}
+}
+
 func outputs(t testing.TB, folders store.Folders) map[string]string {
 	return storetest.Checksums(t, folders.Aggregate, "*.parquet")
 }
@@ -50,7 +55,7 @@ func TestCases(t *testing.T) {
 			t.Parallel()
 			folders := storetest.CopyCase(t, name)
 			mapped := storetest.Checksums(t, folders.Mapped, "*")
-			if report := mustRun(t, transform.Options{Folders: folders}); len(report.Tables) != 19 {
+			if report := mustRun(t, published(folders)); len(report.Tables) != 19 {
 				t.Errorf("wrote %d tables, want 19", len(report.Tables))
 			}
 			storetest.CompareFolders(t, storetest.TestData(name, "expected"), folders.Aggregate)
@@ -67,7 +72,7 @@ func TestStagesOneAtATime(t *testing.T) {
 			t.Parallel()
 			folders := storetest.CopyCase(t, name)
 			for _, stage := range transform.Stages() {
-				mustRun(t, transform.Options{Folders: folders, Stages: []transform.Stage{stage}})
+				mustRun(t, published(folders, stage))
 			}
 			storetest.CompareFolders(t, storetest.TestData(name, "expected"), folders.Aggregate)
 		})
@@ -85,7 +90,7 @@ func TestEachStageFromAnotherProgramsFiles(t *testing.T) {
 				for _, table := range stage.Tables(data.Intervals()) {
 					storetest.Must(t, os.Remove(filepath.Join(folders.Aggregate, table.File())))
 				}
-				mustRun(t, transform.Options{Folders: folders, Stages: []transform.Stage{stage}})
+				mustRun(t, published(folders, stage))
 				for _, table := range stage.Tables(data.Intervals()) {
 					storetest.CompareFiles(t, filepath.Join(expected, table.File()), filepath.Join(folders.Aggregate, table.File()))
 				}
@@ -111,7 +116,7 @@ func TestFilesDoNotDependOnTheNumberOfWorkers(t *testing.T) {
 
 func TestReport(t *testing.T) {
 	var last transform.Progress
-	report := mustRun(t, transform.Options{Folders: storetest.CopyCase(t, "edges"), OnProgress: func(p transform.Progress) {
+	report := mustRun(t, transform.Options{Folders: storetest.CopyCase(t, "edges"), Method: transform.ETD, OnProgress: func(p transform.Progress) {
 		if p.Fraction < last.Fraction {
 			t.Errorf("progress fell from %v to %v", last.Fraction, p.Fraction)
 		}
@@ -158,7 +163,7 @@ func TestCancelLeavesEarlierOutputs(t *testing.T) {
 
 func TestSelectionOfMeters(t *testing.T) {
 	folders := storetest.CopyCase(t, "reference")
-	mustRun(t, transform.Options{Folders: folders})
+	mustRun(t, published(folders))
 	full, onlySolar := readOutput(t, folders, data.Imputed), transform.Options{Folders: folders, Meters: []data.Meter{data.Solar}}
 	_, err := transform.Run(t.Context(), onlySolar)
 	wantError(t, err, "covers more meters", "--force")
@@ -174,11 +179,11 @@ func TestSelectionOfMeters(t *testing.T) {
 	if !slices.Equal(selected.Cells[data.HeatPump.Diff()], full.Cells[data.HeatPump.OldDiff()]) || selected.Cells[data.HeatPump.IsImputed()] != nil {
 		t.Error("another meter did not keep its original Diffs")
 	}
-	if settings, err := (transform.Options{Folders: folders}).WithLastSettings(); err != nil || !slices.Equal(settings.Meters, onlySolar.Meters) {
+	if settings, err := (transform.Options{Folders: folders}).Resolve(); err != nil || !slices.Equal(settings.Meters, onlySolar.Meters) {
 		t.Errorf("the manifest has meters %v (error %v)", settings.Meters, err)
 	}
 	mustRun(t, transform.Options{Folders: folders, Stages: []transform.Stage{transform.Calculate}})
-	_, err = transform.Run(t.Context(), transform.Options{Folders: folders, Stages: []transform.Stage{transform.Impute}})
+	_, err = transform.Run(t.Context(), transform.Options{Folders: folders, Defaults: true, Stages: []transform.Stage{transform.Impute}})
 	wantError(t, err, "avg_diffs.parquet", "run stage average too")
 }
 

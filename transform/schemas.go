@@ -51,13 +51,13 @@ func perMeter(meters []data.Meter, columns ...func(data.Meter) string) (names []
 // schemas returns the columns of every table, as this pass would write it.
 func (p *pass) schemas() map[data.Table]schema {
 	combined := schema(p.fields).
-		with(store.Float, perMeter(data.Meters(), data.Meter.String, data.Meter.Diff)...).
+		with(store.Float, perMeter(p.meters, data.Meter.String, data.Meter.Diff)...).
 		with(store.Int, data.ProjectID, data.HouseholdID)
 
 	imputed := combined
 	if p.has(Impute) {
-		imputed = imputed.with(store.Float, perMeter(p.Meters, data.Meter.Average)...)
-		for _, m := range p.Meters {
+		imputed = imputed.with(store.Float, perMeter(p.imputed, data.Meter.Average)...)
+		for _, m := range p.imputed {
 			imputed = imputed.with(store.Float, m.OldDiff()).with(store.Bool, m.IsImputed()).
 				with(store.Int, m.ImputeType()).with(store.Float, m.Original(), m.Check())
 		}
@@ -79,18 +79,18 @@ func (p *pass) schemas() map[data.Table]schema {
 
 	schemas := map[data.Table]schema{
 		data.Default:          combined,
-		data.MaxBounds:        perHousehold.with(store.Float, perMeter(p.Meters, data.Meter.HouseholdMax, data.Meter.UpperBound)...),
-		data.Averages:         series.with(store.Float, perMeter(p.Meters, data.Meter.Average)...),
+		data.MaxBounds:        perHousehold.with(store.Float, perMeter(p.imputed, data.Meter.HouseholdMax, data.Meter.UpperBound)...),
+		data.Averages:         series.with(store.Float, perMeter(p.imputed, data.Meter.Average)...),
 		data.Imputed:          imputed,
-		data.AggregatedDiff:   series.with(store.Float, perMeter(data.Meters(), data.Meter.Diff)...),
+		data.AggregatedDiff:   series.with(store.Float, perMeter(p.meters, data.Meter.Diff)...),
 		data.GapStats:         counts(amounts.with(store.Float, summaryDeviation)),
 		data.HouseholdSummary: shares(amounts),
 		data.ProjectSummary:   shares(perProject.with(store.Text, summaryColumn)),
-		data.Calculated:       calculated.with(store.Float, data.ResampledColumns()...),
+		data.Calculated:       calculated.with(store.Float, p.resampled...),
 	}
 	for _, interval := range p.intervals {
-		schemas[interval.Households()] = perHousehold.with(store.Time, data.ReadingDate).with(store.Float, data.ResampledColumns()...)
-		schemas[interval.Projects()] = series.with(store.Float, data.ResampledColumns()...).with(store.Int, data.HouseholdCount)
+		schemas[interval.Households()] = perHousehold.with(store.Time, data.ReadingDate).with(store.Float, p.resampled...)
+		schemas[interval.Projects()] = series.with(store.Float, p.resampled...).with(store.Int, data.HouseholdCount)
 	}
 	return schemas
 }

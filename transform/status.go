@@ -1,10 +1,8 @@
 package transform
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +35,8 @@ type Status struct {
 	Stages  [NumStages]Freshness
 	Written [NumStages]time.Time
 	Tables  map[data.Table]Freshness
+	// Methods has the one behind each output, unless another program filled its gaps.
+	Methods map[data.Table]Method
 	// Reasons says what has changed, if anything is out of date.
 	Reasons []string
 	// ChangedProjects are those in which a household was added, left out or changed.
@@ -47,48 +47,26 @@ type Status struct {
 	HasForeign bool
 }
 
-// WithLastSettings takes the review, method, limits and meters that are not set from
-// the run that made the outputs, so that looking at them needs no flags.
-func (o Options) WithLastSettings() (Options, error) {
-	m, err := readManifest(o.Folders)
-	if err != nil {
-		return o, err
-	}
-	filled := m.fillSettings(o)
-	if _, err := os.Stat(filled.Review); err != nil && filled.Review != o.Review && o.Folders.HasIndex() {
-		return o, fmt.Errorf("the last run used the review workbook %s, which is not there now; name it with --review", filled.Review)
-	}
-	return filled, nil
-}
-
-func (m *manifest) fillSettings(o Options) Options {
-	last := m.Outputs[data.Default]
-	if imputed := m.Outputs[data.Imputed]; imputed.Run >= last.Run {
-		last = imputed
-	}
-	if o.Review = cmp.Or(o.Review, m.Review); o.Limits == nil {
-		o.Limits = last.Limits
-	}
-	if o.Meters == nil {
-		o.Meters = last.Meters
-	}
-	o.Method = cmp.Or(o.Method, m.Outputs[data.Imputed].Method)
-	return o
-}
-
 // CheckStatus tells which stages a run with these options would change. The
 // index is nil if there is no mapped folder.
 func CheckStatus(options Options, index *store.Index) (Status, error) {
-	options = options.withDefaults()
+	options, err := options.Resolve()
+	if err != nil {
+		return Status{}, err
+	}
 	m, err := readManifest(options.Folders)
 	if err != nil {
 		return Status{}, err
 	}
-	return m.status(options, index), nil
+	return m.status(options.withDefaults(), index), nil
 }
 
 func (m *manifest) status(options Options, index *store.Index) Status {
 	status, current := Status{Tables: map[data.Table]Freshness{}, ChangedProjects: map[int64]bool{}}, ""
+	status.Methods = map[data.Table]Method{}
+	for table, r := range m.Outputs {
+		status.Methods[table] = r.Method
+	}
 	if index != nil {
 		inputs := currentInputs(options.Folders, index)
 		if current = digest(inputs); m.Households != nil {
@@ -164,8 +142,10 @@ func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Optio
 		reason = "the limits changed"
 	case stage != Combine && !slices.Equal(selected(data.Meters(), r.Meters), options.Meters):
 		reason = "the selection of meters changed"
-	case stage >= Impute && cmp.Or(r.Method, ETD) != options.Method:
+	case r.Method != "" && r.Method != options.Method:
 		reason = "the method changed"
+	case stage >= Resample && r.Bins != options.Bins:
+		reason = "the bins changed"
 	case r.Inputs == "":
 		freshness = Foreign
 	case r.Inputs == currentDigest && !m.isIntact(options.Folders, table):

@@ -21,7 +21,7 @@ type summaryRow struct {
 const summaryGroupRows = 1 << 14
 
 func (p *pass) addSummaries(project int64, h *qc.Household) error {
-	for _, m := range p.Meters {
+	for _, m := range p.imputed {
 		q := &h.Meters[m]
 		p.totals.pending = append(p.totals.pending, summaryRow{project, h.ID, m, q.Total, q.Range, q.Summary})
 		p.totals.summaries[m].Add(q.Summary)
@@ -48,7 +48,7 @@ func (p *pass) flushSummaries() error {
 
 func (p *pass) writeProjectSummary(project *project) error {
 	var rows []summaryRow
-	for _, m := range p.Meters {
+	for _, m := range p.imputed {
 		summary := p.totals.summaries[m]
 		rows = append(rows, summaryRow{project: project.id, meter: m, Summary: summary})
 		if summary.Share() > qc.HeavyShare {

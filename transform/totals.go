@@ -86,6 +86,12 @@ type intervalTotals struct {
 	means    []resample.Mean // per resampled column
 }
 
+// fits reports whether a project has any rows at an interval.
+func (p *pass) fits(project *project, interval data.Interval) bool {
+	hasRows := func(h *home) bool { return p.resampledGrid(h.grid, interval).Len > 0 }
+	return resample.Fits(project.grid.Step, interval.Step()) && slices.ContainsFunc(project.homes, hasRows)
+}
+
 func (p *pass) startTotals(project *project) {
 	t := &p.totals
 	t.summaries, t.intervals = [data.NumMeters]impute.Summary{}, nil
@@ -96,11 +102,11 @@ func (p *pass) startTotals(project *project) {
 		t.memory = map[data.Interval]*intervalTotals{}
 	}
 	for _, interval := range p.intervals {
-		if p.last < Resample || !resample.Fits(project.grid.Step, interval.Step()) {
+		if p.last < Resample || !p.fits(project, interval) {
 			continue
 		}
 		if t.memory[interval] == nil {
-			t.memory[interval] = &intervalTotals{interval: interval, means: make([]resample.Mean, len(data.ResampledColumns()))}
+			t.memory[interval] = &intervalTotals{interval: interval, means: make([]resample.Mean, len(p.resampled))}
 		}
 		totals, grid := t.memory[interval], p.resampledGrid(project.grid, interval)
 		totals.projectRows = projectRows{project: project.id, grid: grid, households: make([]int64, grid.Len)}
@@ -119,7 +125,7 @@ func (p *pass) writeTotals(ctx context.Context, project *project) error {
 		rows := project.rows()
 		set := rows.keys()
 		sets[data.AggregatedDiff] = set
-		for _, m := range data.Meters() {
+		for _, m := range p.meters {
 			tasks = append(tasks, func(s *scratch) error {
 				s.values = p.totals.diffs[m].Values(s.values)
 				set.put(m.Diff(), rows.encode(s.values))
@@ -131,7 +137,7 @@ func (p *pass) writeTotals(ctx context.Context, project *project) error {
 		t := p.totals.intervals[i]
 		set := t.keys()
 		sets[t.interval.Projects()] = set
-		for column, name := range data.ResampledColumns() {
+		for column, name := range p.resampled {
 			tasks = append(tasks, func(s *scratch) error {
 				s.values = t.means[column].Quorate(s.values, t.households)
 				set.put(name, t.encode(s.values))

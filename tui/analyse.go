@@ -124,7 +124,9 @@ func (s *analyseScreen) homes(m *model) (where, name string) {
 func (s *analyseScreen) request(m *model) {
 	key := analysisKey{m.audit, s.analysis().Restrict(s.settings)}
 	key.Where, _ = s.homes(m)
-	key.Zone = m.config.Zone
+	if !m.options.Zone.IsZero() {
+		key.Zone = m.options.Zone.String()
+	}
 	s.result.need(m, key, func(ctx context.Context, progress func(float64)) (*analysis.Result, error) {
 		return analysis.Run(ctx, key.audit, key.Request, progress)
 	})

@@ -25,14 +25,14 @@ func TestBacktestPanel(t *testing.T) {
 }
 
 func TestSwitchingTheMethod(t *testing.T) {
-	d := exploreDemo(t).press(":", "House 1", "enter", "4").seesNo("analog fill")
-	d.press("M").sees("preview", "analog fill").press("enter", "enter", "y")
+	d := exploreDemo(t).press(":", "House 1", "enter", "4").sees("analog fill").press("enter", "enter", "y")
 	if text := strings.Join(strings.Fields(strings.ReplaceAll(d.View(), "│", "")), " "); !strings.Contains(text, "borrowed from this home's own history") {
 		t.Error(d.View())
 	}
-	d.press("esc", "5").sees("the method changed", "method analog").press("r").sees("the run is done")
-	last, err := transform.Options{Folders: d.config.Options.Folders}.WithLastSettings()
-	if storetest.Must(t, err); last.Method != transform.Analog {
+	d.press("esc", "4", "M").sees("preview").seesNo("analog fill")
+	d.press("5").sees("the method changed", "method etd").press("r").sees("the run is done")
+	last, err := transform.Options{Folders: d.options.Folders}.Resolve()
+	if storetest.Must(t, err); last.Method != transform.ETD {
 		t.Errorf("the run had method %q", last.Method)
 	}
 }

@@ -62,7 +62,7 @@ func (s *coverageScreen) draw(m *model, area canvas.Area) {
 		return
 	}
 	scale := m.window.Scale(t.extent, t.width)
-	area.Caption(themes.Muted, fmt.Sprintf("%s · %s per column · %v", plot.DescribePeriod(scale.Periods.Start, scale.AsOne().At(1)), data.FormatDuration(scale.Periods.Step), m.config.Clock))
+	area.Caption(themes.Muted, fmt.Sprintf("%s · %s per column · %v", plot.DescribePeriod(scale.Periods.Start, scale.AsOne().At(1)), data.FormatDuration(scale.Periods.Step), m.audit.Clock))
 	const linesBelow = 5
 	upper, below := inside.SplitAtRow(min(inside.H-linesBelow, len(rows)+1))
 	s.table.Cursor = s.cursorRow(m)

@@ -9,6 +9,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/themes"
@@ -46,7 +47,7 @@ func workspace(t testing.TB, name string, run bool) store.Folders {
 	t.Chdir(copied.Mapped + "/..")
 	folders := store.Workspace(".")
 	if run {
-		_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
+		_, err := transform.Run(t.Context(), transform.Options{Folders: folders, Method: transform.ETD, Bins: data.FloorBins})
 		storetest.Must(t, err)
 	}
 	return folders

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,7 +37,7 @@ func (m *model) askExport() {
 		m.tell(themes.Warning, "%v", err)
 		return
 	}
-	options := m.config.Options
+	options := m.options
 	m.popup = &prompt{
 		title: "Export", field: newField(plan.name + ".csv"), hint: "Writes " + plan.what + ". The extension sets the format: .csv, .parquet, .jsonl or .xlsx.",
 		accept: func(m *model, path string) error {
@@ -84,32 +85,48 @@ func (m *model) runExport(plan exportPlan, path string) {
 	})
 }
 
-// command starts a command line that opens the same dataset.
+// command starts a command line that opens the same dataset with the same settings.
 func (m *model) command(words ...string) []string {
-	options := m.config.Options
-	root := filepath.Dir(options.Folders.Aggregate)
-	command, usual, clock := slices.Concat([]string{"etd"}, words, []string{root}), query.Locate(root), data.Clock(0)
+	given, folders := m.config.Options, m.options.Folders
+	root := filepath.Dir(folders.Aggregate)
+	command := slices.Concat([]string{"etd"}, words, []string{root})
+	usual := query.Locate(root)
 	if file := m.config.Pipeline; file != nil && file.Exists {
-		own, _ := file.Options(options.Environment) // the explorer was opened with them
-		command, usual, clock = append(command[:len(command)-1], "--pipeline", file.Path), own.Folders, file.Clock
+		own, _ := file.Options(given.Environment) // the explorer was opened with them
+		command = append(command[:len(command)-1], "--pipeline", file.Path)
+		usual = own.Folders
 	}
 	flag := func(name, value, unless string) {
 		if value != unless {
 			command = append(command, name, value)
 		}
 	}
-	flag("--env", options.Environment, "")
-	flag("--mapped", options.Folders.Mapped, usual.Mapped)
-	flag("--aggregate", options.Folders.Aggregate, usual.Aggregate)
-	flag("--review", options.Review, "")
+	flag("--env", given.Environment, "")
+	flag("--mapped", folders.Mapped, usual.Mapped)
+	flag("--aggregate", folders.Aggregate, usual.Aggregate)
+	// The other settings are in the pipeline file or with the outputs, where the command finds them too.
+	if given.Defaults {
+		command = append(command, "--defaults")
+	}
+	flag("--review", given.Review, "")
+	for _, meter := range slices.Sorted(maps.Keys(given.Limits)) {
+		flag("--limit", fmt.Sprintf("%v=%v", meter, given.Limits[meter]), "")
+	}
+	if words[0] != "export" { // whose --columns picks what to write
+		flag("--columns", strings.Join(data.Texts(given.Meters), ","), "")
+	}
 	if words[0] == "backtest" {
 		return command
 	}
-	if flag("--stations", options.Folders.Stations, ""); words[0] == "summary" {
-		flag("--method", string(options.Method), "")
-	} else {
-		flag("--weather", cmp.Or(options.Folders.Weather, usual.Weather), usual.Weather)
-		flag("--clock", m.config.Clock.String(), clock.String())
+	flag("--method", string(given.Method), "")
+	flag("--bins", string(given.Bins), "")
+	flag("--stations", folders.Stations, usual.Stations)
+	if words[0] == "summary" {
+		return command
+	}
+	flag("--weather", folders.Weather, usual.Weather)
+	if given.Clock != nil {
+		flag("--clock", given.Clock.String(), "")
 	}
 	return command
 }

@@ -141,11 +141,15 @@ func (m *model) startFeatures(given features.Options) {
 		if err != nil {
 			return nil, err
 		}
-		options, err := file.FeatureOptions(config.Options)
+		dataset, err := file.Resolve(config.Options)
 		if err != nil {
 			return nil, err
 		}
-		options.Start, options.End, options.Out, options.Clock, options.OnProgress = given.Start, given.End, given.Out, config.Clock, t.show
+		options, err := file.FeatureOptions(dataset)
+		if err != nil {
+			return nil, err
+		}
+		options.Start, options.End, options.Out, options.OnProgress = given.Start, given.End, given.Out, t.show
 		report, err := features.Run(ctx, options)
 		if err != nil {
 			return nil, err

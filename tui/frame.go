@@ -64,7 +64,7 @@ func (m *model) drawTabs(line canvas.Area) {
 		}
 		m.onMouse(tab.Sub(0, 0, tab.W-line.W, 1), hotspot{click: func(int, int) { m.open(s) }})
 	}
-	if clock := m.config.Clock.String() + " "; line.W > len(clock) {
+	if clock := m.audit.Clock.String() + " "; line.W > len(clock) {
 		line.PrintRight(themes.Muted, clock)
 	}
 }
@@ -83,7 +83,7 @@ func (m *model) drawStatus(line canvas.Area) {
 		if m.audit != nil && m.audit.IsSynthetic() {
 			line = line.Print(themes.Warning, "synthetic ")
 		}
-		folder := filepath.ToSlash(m.config.Options.Folders.Aggregate)
+		folder := filepath.ToSlash(m.options.Folders.Aggregate)
 		if runes := []rune(folder); len(runes) > line.W && line.W > 1 {
 			folder = "…" + string(runes[len(runes)-line.W+1:])
 		}

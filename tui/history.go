@@ -59,13 +59,13 @@ func (s *runsPanel) bindings() []binding {
 }
 
 func (s *runsPanel) request(m *model) {
-	config := m.config
+	config, options := m.config, m.options
 	s.loaded.need(m, m.generation, func(context.Context) (list runList, err error) {
 		file, err := config.pipelineFile()
 		if err != nil {
 			return list, err
 		}
-		history := file.History(config.Options)
+		history := file.History(options)
 		list.records, err = history.List(mostRunsListed)
 		list.columns = history.Columns(list.records)
 		return list, err

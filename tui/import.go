@@ -11,16 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/importer"
-	"github.com/etd-explorer/etd/transform/pipeline"
 )
-
-// pipelineFile reads the file anew, so that the user can mend it and try again.
-func (c Config) pipelineFile() (*pipeline.File, error) {
-	if c.Pipeline == nil {
-		return pipeline.Open(filepath.Dir(c.Options.Folders.Mapped))
-	}
-	return c.Pipeline.Reopen()
-}
 
 func (m *model) askImport() {
 	if m.isBusy() {
@@ -28,7 +19,7 @@ func (m *model) askImport() {
 	}
 	m.popup = &prompt{
 		title: "Import", field: newField(m.lastImport),
-		hint: "A file, a folder, an archive, or a pattern such as exports/*.csv. It goes into " + m.config.Options.Folders.Mapped + ".",
+		hint: "A file, a folder, an archive, or a pattern such as exports/*.csv. It goes into " + m.options.Folders.Mapped + ".",
 		accept: func(m *model, text string) error {
 			files, err := findFiles(text)
 			if m.lastImport = text; err == nil {
@@ -62,8 +53,15 @@ func (m *model) startImport(files []string, onConflict importer.Policy) {
 		if err != nil {
 			return nil, err
 		}
+		dataset, err := file.Resolve(config.Options)
+		if err != nil {
+			return nil, err
+		}
 		options := file.ImportOptions(files...)
-		options.Folders, options.Clock, options.OnConflict, options.OnProgress = config.Options.Folders, config.Clock, onConflict, t.show
+		options.Folders = dataset.Folders
+		options.Clock = *dataset.Clock
+		options.OnConflict = onConflict
+		options.OnProgress = t.show
 		report, err := importer.Run(ctx, options)
 		if errors.Is(err, importer.ErrConflict) && onConflict == importer.Refuse {
 			return func(m *model) {

@@ -201,7 +201,7 @@ func (s *imputationScreen) drawGaps(m *model, area canvas.Area, meter data.Meter
 		return table.Column{Title: title, Width: width, Right: true, Text: func(row int) (string, themes.Role) { return text(gaps[row]), themes.Text }}
 	}
 	columns := []table.Column{
-		column("Start ("+m.config.Clock.String()+")", 16, func(g audit.Gap) string { return g.Start.String() }),
+		column("Start ("+m.audit.Clock.String()+")", 16, func(g audit.Gap) string { return g.Start.String() }),
 		column("Length", 9, func(g audit.Gap) string { return data.FormatDuration(g.Length) }),
 		column("Jump "+meter.Unit(), 8, func(g audit.Gap) string { return data.Amount(g.Jump) }),
 		column("Filled", 7, func(g audit.Gap) string { return data.Amount(g.Filled) }),

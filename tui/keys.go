@@ -52,7 +52,7 @@ func (m *model) datasetBindings() []binding {
 
 func generalBindings() []binding {
 	return []binding{
-		{"ctrl+r", "read the folders again", "", (*model).reload},
+		{"ctrl+r", "read the folders and the pipeline file again", "", (*model).reload},
 		{"T", "next theme", "", (*model).nextTheme},
 		{"?", "show the keys", "? help", (*model).showHelp},
 		{"q ctrl+c", "quit", "q quit", (*model).quit},

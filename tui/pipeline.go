@@ -60,7 +60,9 @@ func (s *pipelineScreen) bindings() []binding {
 		{"r", "run the stages that are out of date", "r run", (*model).runOutdated},
 		{"R", "run again from the selected stage on", "R from here", func(m *model) { m.askToRun(transform.Stages()[s.stages.Cursor:], true) }},
 		{"enter", "run only the selected stage; on a warning, plot its moment", "enter open/run", s.enter},
-		{"M", "switch the method between etd and analog", "M method", (*model).switchMethod},
+		{"M", "switch the method between analog and etd", "M method", (*model).switchMethod},
+		{"N", "switch the bins between exact and floor", "", (*model).switchBins},
+		{"Z", "forget the settings that earlier runs were given", "", (*model).restoreDefaults},
 		{"H", "list and compare the recorded runs", "H runs", func(m *model) { m.open(&m.runs) }},
 		{"I", "import files", "I import", (*model).askImport},
 		{"F", "build the feature table, and browse it", "F features", (*model).openFeatures},
@@ -143,7 +145,7 @@ func (s *pipelineScreen) draw(m *model, area canvas.Area) {
 
 // remarks says what is going on, or why the outputs are out of date, and then the settings.
 func (s *pipelineScreen) remarks(m *model) string {
-	options := m.config.Options
+	options := m.options
 	var lines []string
 	switch {
 	case s.running():
@@ -158,9 +160,7 @@ func (s *pipelineScreen) remarks(m *model) string {
 	if effect := m.effect.headline(); effect != "" {
 		lines = append(lines, effect)
 	}
-	if settings := options.DescribeSettings(); settings != "" {
-		lines = append(lines, "Settings: "+settings)
-	}
+	lines = append(lines, "Settings: "+options.DescribeSettings())
 	return strings.Join(lines, "\n")
 }
 

@@ -241,7 +241,7 @@ func (s *rowsScreen) draw(m *model, area canvas.Area) {
 		return
 	}
 	columns, names := s.layout(loaded)
-	columns[0].Subtitle = m.config.Clock.String()
+	columns[0].Subtitle = m.audit.Clock.String()
 	columns[0].Text = func(i int) (string, themes.Role) { return loaded.Grid.At(rowOf(i)).String(), themes.Text }
 	columns[1].Text = func(i int) (string, themes.Role) {
 		if provenance == nil {

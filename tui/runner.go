@@ -33,7 +33,7 @@ func (m *model) askToRun(stages []transform.Stage, again bool) {
 	switch {
 	case m.isBusy():
 	case m.audit.Status.HasForeign:
-		m.popup = &question{text: "Another program wrote files in " + m.config.Options.Folders.Aggregate + ". Replace them with this run's?", yes: start}
+		m.popup = &question{text: "Another program wrote files in " + m.options.Folders.Aggregate + ". Replace them with this run's?", yes: start}
 	default:
 		start(m)
 	}
@@ -41,15 +41,22 @@ func (m *model) askToRun(stages []transform.Stage, again bool) {
 
 // startRun passes over what is up to date, unless again is set.
 func (m *model) startRun(stages []transform.Stage, again bool) {
-	options := m.config.Options
-	options.Stages, options.Rerun = stages, again
+	config := m.config
 	m.startTask("run", "running "+data.List(stages), func(ctx context.Context, t *task) (change, error) {
-		options.OnProgress, options.OnNote = t.advance, t.note
+		options, err := config.resolve()
+		if err != nil {
+			return nil, err
+		}
+		options.Stages = stages
+		options.Rerun = again
+		options.OnProgress = t.advance
+		options.OnNote = t.note
 		report, err := transform.Run(ctx, options)
 		if err != nil {
 			return nil, err
 		}
 		return func(m *model) {
+			forgetSettings(&m.config.Options)
 			if m.pipeline.log(m, themes.Good, report.Summary()...); report.Warnings() > 0 {
 				m.pipeline.log(m, themes.Text, fmt.Sprintf("%s, listed in %s", data.Count(report.Warnings(), "warning"), report.WarningsPath))
 			}
@@ -59,15 +66,4 @@ func (m *model) startRun(stages []transform.Stage, again bool) {
 	for _, stage := range stages {
 		m.pipeline.progress.Stages[stage].Selected = true
 	}
-}
-
-// switchMethod makes the outputs out of date, so every screen previews the other method at once.
-func (m *model) switchMethod() {
-	if m.isBusy() {
-		return
-	}
-	method := &m.config.Options.Method
-	*method = map[bool]transform.Method{true: transform.ETD, false: transform.Analog}[*method == transform.Analog]
-	m.reload()
-	m.tell(themes.Good, "method: %s; r runs the pipeline with it, and M switches back", *method)
 }

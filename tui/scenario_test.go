@@ -27,7 +27,7 @@ func twoHomes(t *testing.T) store.Folders {
 
 func TestOneKeyRunsThePipelineWhileBrowsingGoesOn(t *testing.T) {
 	folders := workspace(t, "corrections", false)
-	d := explore(t, folders, 100, 30).sees("preview: r runs the pipeline", "9 households")
+	d := explore(t, folders, 100, 30).sees("preview: r runs the pipeline", "9 households").press("5", "M", "N", "1")
 	if _, err := os.Stat(folders.Aggregate); err == nil {
 		t.Error("the preview wrote an aggregate folder")
 	}
@@ -69,7 +69,7 @@ func TestOneStageAndAFailedRun(t *testing.T) {
 }
 
 func TestWhyThisValue(t *testing.T) {
-	d := explore(t, twoHomes(t), 100, 30).press("enter", "n", "y")
+	d := explore(t, twoHomes(t), 100, 30).press("5", "M", "N", "1", "enter", "n", "y")
 	d.sees("shape of the project's average", "0.3 kWh", "10.2 kWh at 2023-06-01 00:05", "11.4 kWh at 2023-06-01 00:15", "3 × the average")
 	d.press("esc", "l", "K").sees("10.8 kW  imputed")
 	d.press("v", "netuitwisseling", "enter", "y").sees("ElektriciteitsgebruikTotaalNetto - TerugleveringTotaalNetto", "0.9 kWh, imputed", "no such meter")

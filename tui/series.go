@@ -187,7 +187,7 @@ func (l *loadedSeries) sameAs(other *loadedSeries) bool {
 func (m *model) explain(row int) {
 	loaded, _ := m.shown.get()
 	column := loaded.variable.Name
-	p := &textPopup{title: fmt.Sprintf("%s · %v %v", loaded.subject, loaded.Grid.At(row), m.config.Clock), lines: []textLine{{text: "tracing…", role: themes.Muted}}}
+	p := &textPopup{title: fmt.Sprintf("%s · %v %v", loaded.subject, loaded.Grid.At(row), m.audit.Clock), lines: []textLine{{text: "tracing…", role: themes.Muted}}}
 	m.popup = p
 	ctx := m.ctx
 	m.background(func() change {

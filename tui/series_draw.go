@@ -35,7 +35,7 @@ func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *load
 	case m.audit.Status.Tables[loaded.table] == transform.OutOfDate:
 		source, role = source+" · out of date", themes.Warning
 	}
-	area.Caption(role, source+" · "+data.FormatDuration(loaded.Grid.Step)+" steps · "+m.config.Clock.String())
+	area.Caption(role, source+" · "+data.FormatDuration(loaded.Grid.Step)+" steps · "+m.audit.Clock.String())
 	return inside, loaded, provenance
 }
 

@@ -70,7 +70,7 @@ func (m *model) onTimeMouse(area canvas.Area, t timeline, scale plot.Scale, clic
 func askDate(of func(*model) timeline) func(*model) {
 	return onTimeline(of, func(m *model, t timeline, scale plot.Scale) {
 		span := plot.DescribePeriod(t.extent.Start, t.extent.At(t.extent.Len))
-		m.popup = &prompt{title: "Go to", field: newField(""), hint: "As in 2023-07-14, 2023-07-14 18:30, 14 Jul or 18:30, in " + m.config.Clock.String() + ". The data spans " + span + ".",
+		m.popup = &prompt{title: "Go to", field: newField(""), hint: "As in 2023-07-14, 2023-07-14 18:30, 14 Jul or 18:30, in " + m.audit.Clock.String() + ". The data spans " + span + ".",
 			accept: func(m *model, text string) error {
 				at, _, err := data.ParseMoment(text, m.window.Cursor.Time())
 				if err != nil {

@@ -31,15 +31,12 @@ func init() { noprobe.Restore() }
 
 // Config is what the explorer opens, and how it looks.
 type Config struct {
-	// Options are also those of the runs that it starts.
+	// Options are what the user has given. They lie over the pipeline file, as flags do.
 	Options transform.Options
-	// Pipeline has the imports and the environments. Nil stands for the one beside the mapped folder.
+	// Pipeline is the workspace's file. Nil stands for the one beside the mapped folder.
 	Pipeline *pipeline.File
-	// Clock is the stamps' offset from UTC, and Zone is where analyses tell clock times.
-	Clock data.Clock
-	Zone  string
-	Theme themes.Theme
-	ASCII bool
+	Theme    themes.Theme
+	ASCII    bool
 }
 
 // Run shows the explorer until the user quits or the context ends.
@@ -71,6 +68,7 @@ type screen interface {
 type model struct {
 	ctx      context.Context
 	config   Config
+	options  transform.Options // as the config last resolved
 	renderer *lipgloss.Renderer
 	palette  *canvas.Palette
 	now      func() time.Time
@@ -114,6 +112,7 @@ type change func(*model)
 
 func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *model {
 	m := &model{ctx: ctx, config: config, renderer: renderer, palette: canvas.NewPalette(config.Theme, renderer), now: time.Now}
+	m.options, _ = config.resolve() // opening the dataset reports the error
 	m.screen, m.browse, m.at = &m.browse, newBrowseScreen(), newSelection()
 	return m
 }
@@ -163,14 +162,15 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 func (m *model) requestAll() tea.Cmd {
 	config := m.config
 	m.opened.need(m, m.generation, func(context.Context) (*audit.Audit, error) {
-		a, err := audit.Open(config.Options)
-		if err == nil {
-			a.Clock = config.Clock
+		options, err := config.resolve()
+		if err != nil {
+			return nil, err
 		}
-		return a, err
+		return audit.Open(options)
 	})
 	if a, ok := m.opened.current(); ok && a != m.audit {
 		m.audit = a
+		m.options = a.Options
 		m.triage.reset(a)
 		m.browse.refresh(m)
 		m.background(func() change {

@@ -44,7 +44,10 @@ func (s *welcomeScreen) makeDemo(m *model) {
 				m.showError("The demo could not be made", err)
 				return
 			}
-			m.config.Options, m.config.Pipeline, m.config.Clock, m.screen = options, nil, 0, &m.pipeline
+			m.config.Options = options
+			m.config.Pipeline = nil
+			m.options = options
+			m.screen = &m.pipeline
 			m.reload()
 			m.startRun(transform.Stages(), true)
 		}
@@ -54,7 +57,7 @@ func (s *welcomeScreen) makeDemo(m *model) {
 func (s *welcomeScreen) draw(m *model, area canvas.Area) {
 	inside := area.Box("", false)
 	inside = inside.Sub(2, 1, inside.W-4, inside.H)
-	switch folders := m.config.Options.Folders; {
+	switch folders := m.options.Folders; {
 	case s.makingDemo:
 		inside.Paragraph(themes.Text, "Making synthetic data in "+DemoFolder+"…")
 	case m.pipeline.running():

@@ -47,7 +47,7 @@ func analyseCommand() *cobra.Command {
   etd analyse peaks --project 1 --part homes --out peaks.csv
   etd analyse signature --household 117 --clock UTC+1 --json`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			request.Name, request.Where, request.Zone = args[0], homes.condition(command), dataset.zone
+			request.Name, request.Where = args[0], homes.condition(command)
 			request.Period, err = period.parse()
 			if err := cmp.Or(err, request.Validate(), checkAnalysisFlags(command, request.Name)); err != nil {
 				return err
@@ -60,7 +60,7 @@ func analyseCommand() *cobra.Command {
 				return err
 			}
 			a, err := dataset.open(args[1:], out)
-			if request.Zone = dataset.zone; err != nil {
+			if err != nil {
 				return err
 			}
 			result, err := analysis.Run(command.Context(), a, request, nil)

@@ -45,6 +45,7 @@ the explorer. It replaces an earlier demo there, and refuses any other data.`,
 			}
 			fresh := config.Options
 			fresh.Rerun = true
+			fresh.Defaults = true
 			if err := runPipeline(command, fresh); err != nil {
 				return err
 			}

@@ -41,21 +41,23 @@ func exploreCommand() *cobra.Command {
 		Use:   "explore [DIR]",
 		Short: "Open the explorer",
 		Long: `Explore browses a dataset in the terminal, and runs the pipeline in the background.
-DIR may also be a mapped or an aggregate folder itself. Press ? for the keys.
-
-The review workbook, method, limits and columns are the last run's unless given.`,
+DIR may also be a mapped or an aggregate folder itself. Press ? for the keys.`,
 		Example: `  etd explore ~/etd
   etd explore --aggregate /data/from-etdtransform
   etd explore --theme light --ascii`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := dataset.optionsOfLastRun(args)
+			if _, err := dataset.optionsForReading(args); err != nil {
+				return err
+			}
+			given, err := dataset.given()
 			if err != nil {
 				return err
 			}
-			config, err := look.config(options)
-			if config.Clock, config.Zone, config.Pipeline = dataset.clock.Clock, dataset.zone, dataset.file; err != nil {
+			config, err := look.config(given)
+			if err != nil {
 				return err
 			}
+			config.Pipeline = dataset.file
 			if !onTerminal() {
 				return errors.New("the explorer needs a terminal; scripts can use 'etd run' and 'etd summary'")
 			}

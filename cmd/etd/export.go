@@ -48,7 +48,7 @@ it. Supplier ids are left out unless --columns names them.`,
 			if err != nil {
 				return failed(err)
 			}
-			opened.Clock = dataset.clock.Clock
+			opened.Clock = *options.Clock
 			if ids := homes.ids(command); ids != "" {
 				if scan, err := opened.Scan(query.Query{Table: q.Table, Where: ids}); err == nil && scan.Empty() {
 					return failed(fmt.Errorf("%s has no rows with %s; 'etd summary' lists the homes, and which are left out", q.Table, strings.TrimSpace(ids)))

@@ -36,7 +36,7 @@ today_d-7 and today_d+1 are dates too. An end with a time of day is not included
 				return err
 			}
 			options, err := dataset.file.FeatureOptions(homes)
-			options.Start, options.End, options.Out, options.PartitionBy, options.Clock = given.Start, given.End, given.Out, given.PartitionBy, dataset.clock.Clock
+			options.Start, options.End, options.Out, options.PartitionBy = given.Start, given.End, given.Out, given.PartitionBy
 			if err := cmp.Or(failed(err), options.Validate()); err != nil {
 				return err
 			} else if noCache {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"strconv"
 	"strings"
@@ -9,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
@@ -18,7 +18,8 @@ import (
 type datasetFlags struct {
 	workspaceFlags
 	mapped, aggregate, review string
-	method                    string
+	method, bins              string
+	defaults                  bool
 	limits, columns           []string
 	weather, stations, zone   string
 	clock                     clockFlag
@@ -56,11 +57,13 @@ func (f *datasetFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.review, "review", "", "a review workbook, `FILE.xlsx`, that overrides Meenemen and ProjectIdBSV")
 	flags.StringArrayVar(&f.limits, "limit", nil, "the most that a meter can rise in 5 minutes, as `METER=VALUE`; may be repeated")
 	if !f.hasOwnMethod {
-		flags.StringVar(&f.method, "method", "", "fill gaps by this `METHOD`: etd, the published one, or analog, which keeps peaks")
+		flags.StringVar(&f.method, "method", "", "fill gaps by this `METHOD`: analog (the default), or etd, the published one")
+		flags.StringVar(&f.bins, "bins", "", "resample into these `BINS`: exact (the default), or floor, as the published tables")
 	}
 	if !f.hasOwnColumns {
-		flags.StringSliceVar(&f.columns, "columns", nil, "average and impute only these `METERS` (default all 13)")
+		flags.StringSliceVar(&f.columns, "columns", nil, "average and impute only these `METERS` (default all)")
 	}
+	flags.BoolVar(&f.defaults, "defaults", false, "forget the settings that earlier runs were given")
 	f.workspaceFlags.register(command)
 	command.Args = cobra.MaximumNArgs(1)
 }
@@ -69,16 +72,16 @@ func (f *datasetFlags) registerWeather(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.weather, "weather", "", "the `FOLDER` with KNMI's hourly files (default DIR/weather)")
 	flags.StringVar(&f.stations, "stations", "", "a workbook or CSV `FILE` with each project's weather station")
-	flags.Var(&f.clock, "clock", "the fixed offset that the stamps have, such as UTC+1")
+	flags.Var(&f.clock, "clock", "the fixed offset of the stamps, such as UTC+1, for a mapped folder that no import made")
 }
 
 func (f *datasetFlags) registerZone(command *cobra.Command) {
 	command.Flags().StringVar(&f.zone, "zone", "", "the time `ZONE` in which analyses tell clock times (default "+analysis.DefaultZone+")")
 }
 
-// optionsForWriting is optionsOfLastRun for a command that writes to a path, or to none.
+// optionsForWriting is optionsForReading for a command that writes to a path, or to none.
 func (f *datasetFlags) optionsForWriting(args []string, out string) (transform.Options, error) {
-	options, err := f.optionsOfLastRun(args)
+	options, err := f.optionsForReading(args)
 	if err == nil && out != "" {
 		err = options.Folders.CheckExport(out, options.Review)
 	}
@@ -94,105 +97,82 @@ func (f *datasetFlags) open(args []string, out string) (*audit.Audit, error) {
 	if err != nil {
 		return nil, failed(err)
 	}
-	a.Clock = f.clock.Clock
 	return a, nil
 }
 
-// cohortFlags pick households.
-type cohortFlags struct {
-	project, household int64
-	where              string
-}
-
-func (f *cohortFlags) register(command *cobra.Command, whereHelp string) {
-	command.Flags().Int64Var(&f.project, "project", 0, "only the project with this `ID`")
-	command.Flags().Int64Var(&f.household, "household", 0, "only the household with this `ID`")
-	command.Flags().StringVar(&f.where, "where", "", whereHelp)
-}
-
-// ids is the condition that --project and --household stand for.
-func (f *cohortFlags) ids(command *cobra.Command) (condition string) {
-	if command.Flags().Changed("project") {
-		condition += fmt.Sprintf("%s == %d ", data.ProjectID, f.project)
+// given returns what the flags say, and nothing else.
+func (f *datasetFlags) given() (given transform.Options, err error) {
+	given = transform.Options{
+		Folders:     store.Folders{Mapped: f.mapped, Aggregate: f.aggregate, Weather: f.weather, Stations: f.stations},
+		Environment: f.environment, Review: f.review, Defaults: f.defaults,
 	}
-	if command.Flags().Changed("household") {
-		condition += fmt.Sprintf("%s == %d ", data.HouseholdID, f.household)
+	if f.clock.given {
+		given.Clock = new(f.clock.Clock)
 	}
-	return condition
-}
-
-func (f *cohortFlags) condition(command *cobra.Command) string {
-	if ids := f.ids(command); ids != "" {
-		return ids + "(" + f.where + ")"
-	}
-	return f.where
-}
-
-// periodFlags bound time.
-type periodFlags struct{ from, to string }
-
-func (f *periodFlags) register(command *cobra.Command) {
-	command.Flags().StringVar(&f.from, "from", "", "the first `DATE` or stamp, on the dataset's own clock")
-	command.Flags().StringVar(&f.to, "to", "", "the last `DATE` or stamp, which is included")
-}
-
-func (f *periodFlags) parse() (data.Period, error) {
-	period, err := data.ParsePeriod(f.from, f.to)
-	if err != nil {
-		return period, fmt.Errorf("--from and --to: %w", err)
-	}
-	return period, nil
-}
-
-// options lays the flags over the pipeline file. It also settles the clock and the zone.
-func (f *datasetFlags) options(args []string) (options transform.Options, err error) {
-	file, err := f.load(args)
-	if err != nil {
-		return options, err
-	}
-	if options, err = file.Options(f.environment); err != nil {
-		return options, err
-	}
-	if f.clock.Clock = f.clock.or(file.Clock); !file.Timezone.IsZero() {
-		f.zone = cmp.Or(f.zone, file.Timezone.String())
-	}
-	f.zone = cmp.Or(f.zone, analysis.DefaultZone)
-	folders := &options.Folders
-	folders.Mapped, folders.Aggregate = cmp.Or(f.mapped, folders.Mapped), cmp.Or(f.aggregate, folders.Aggregate)
-	folders.Weather, folders.Stations = cmp.Or(f.weather, folders.Weather), cmp.Or(f.stations, folders.Stations)
-	if options.Review = cmp.Or(f.review, options.Review); f.method != "" {
-		if options.Method, err = transform.ParseMethod(f.method); err != nil {
-			return options, fmt.Errorf("--method: %w", err)
+	if f.zone != "" {
+		if given.Zone, err = data.ParseZone(f.zone); err != nil {
+			return given, fmt.Errorf("--zone: %w", err)
 		}
 	}
-	if err := cmp.Or(analysis.CheckZone(f.zone), override(&options.Meters, "--columns", f.columns, data.ParseMeter)); err != nil {
-		return options, err
+	if f.method != "" {
+		if given.Method, err = transform.ParseMethod(f.method); err != nil {
+			return given, fmt.Errorf("--method: %w", err)
+		}
 	}
-	for _, text := range f.limits {
+	if f.bins != "" {
+		if err := given.Bins.UnmarshalText([]byte(f.bins)); err != nil {
+			return given, fmt.Errorf("--bins: %w", err)
+		}
+	}
+	if given.Meters, err = parseAll("--columns", f.columns, data.ParseMeter); err != nil {
+		return given, err
+	}
+	if given.Limits, err = parseLimits(f.limits); err != nil {
+		return given, err
+	}
+	return given, transform.Options{Folders: store.Workspace(""), Limits: given.Limits}.Validate()
+}
+
+func parseLimits(texts []string) (limits data.Limits, err error) {
+	for _, text := range texts {
 		name, number, _ := strings.Cut(text, "=")
 		meter, err := data.ParseMeter(name)
 		if err != nil {
-			return options, fmt.Errorf("--limit: %w", err)
+			return nil, fmt.Errorf("--limit: %w", err)
 		}
 		limit, err := strconv.ParseFloat(strings.TrimSpace(number), 64)
-		if options.Limits = options.Limits.With(data.Limits{meter: limit}); err != nil {
-			return options, fmt.Errorf("--limit: %q needs a number with a decimal point, as in %v=2.5", text, meter)
+		if err != nil {
+			return nil, fmt.Errorf("--limit: %q needs a number with a decimal point, as in %v=2.5", text, meter)
 		}
+		limits = limits.With(data.Limits{meter: limit})
 	}
-	return options, options.Validate()
+	return limits, nil
 }
 
-// optionsOfLastRun is for commands that look at outputs, and so need the settings that made them.
-func (f *datasetFlags) optionsOfLastRun(args []string) (transform.Options, error) {
-	options, err := f.options(args)
+// options resolves the flags with the workspace's pipeline file and its earlier runs.
+func (f *datasetFlags) options(args []string) (transform.Options, error) {
+	given, err := f.given()
 	if err != nil {
-		return options, err
+		return given, err
 	}
-	if len(args) > 0 && !isFolder(args[0]) {
+	file, err := f.load(args)
+	if err != nil {
+		return given, err
+	}
+	options, err := file.Resolve(given)
+	if err != nil && options.Validate() != nil {
+		return options, err // the environment or the folders were named wrongly
+	}
+	return options, failed(err)
+}
+
+// optionsForReading is options for a command that needs the workspace to be there.
+func (f *datasetFlags) optionsForReading(args []string) (transform.Options, error) {
+	options, err := f.options(args)
+	if err == nil && len(args) > 0 && !isFolder(args[0]) {
 		return options, failed(fmt.Errorf("there is no folder %s", args[0]))
 	}
-	options, err = options.WithLastSettings()
-	return options, failed(err)
+	return options, err
 }
 
 // override replaces a list if its flag was given.

@@ -47,6 +47,11 @@ It changes nothing unless every file can be imported, and never changes the file
 				return fmt.Errorf("--on-conflict: %w", err)
 			}
 			options.Folders.Mapped, options.Clock = cmp.Or(given.Folders.Mapped, options.Folders.Mapped), clock.or(options.Clock)
+			if clock.given {
+				if err := options.Folders.CheckClock(clock.Clock); err != nil {
+					return failed(err)
+				}
+			}
 			options.Supplier, options.Project, options.Home, options.DryRun = given.Supplier, given.Project, given.Home, given.DryRun
 			return failed(runImport(command, options, asJSON))
 		},

@@ -133,11 +133,11 @@ func TestStatusAndIncrementalRun(t *testing.T) {
 
 	storetest.Must(t, os.WriteFile("decisions.txt", []byte("exclude 4\n"), 0o666))
 	stdout, _ = etd(t, 0, "status")
-	wantText(t, stdout, "impute     out of date", "because: household 4 now left out", "settings: limit Gasgebruik=2")
+	wantText(t, stdout, "impute     out of date", "because: household 4 now left out", "settings: method analog; limit Gasgebruik=2")
 	stdout, _ = etd(t, 0, "run", "--limit", "Gasgebruik=2")
 	wantText(t, stdout, "recomputed 1 project and copied 2")
 	stdout, _ = etd(t, 0, "run")
-	wantText(t, stdout, "do not carry over: limit Gasgebruik=2")
+	wantText(t, stdout, "from an earlier run: limit Gasgebruik", "up to date")
 }
 
 func TestVerify(t *testing.T) {

@@ -37,7 +37,7 @@ func TestAFolderKeepsItsClock(t *testing.T) {
 	t.Chdir(t.TempDir())
 	importMeter(t, "a", 2023, 0.25)
 	before := storetest.Checksums(t, "mapped", "*")
-	says(t, 1, "import a.csv --clock UTC+1 --on-conflict replace", "are on UTC, and this import's would be on UTC+1")
+	says(t, 1, "import a.csv --clock UTC+1 --on-conflict replace", "are on UTC and not on UTC+1")
 	says(t, 0, "import a.csv --clock UTC", "nothing has changed")
 	if fmt.Sprint(storetest.Checksums(t, "mapped", "*")) != fmt.Sprint(before) {
 		t.Error("the folder changed")

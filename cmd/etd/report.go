@@ -32,7 +32,7 @@ It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
 			if err != nil {
 				return err
 			}
-			request, title := analysis.Request{Where: homes.condition(command), Zone: dataset.zone}, "ETD data report"
+			request, title := analysis.Request{Where: homes.condition(command)}, "ETD data report"
 			if command.Flags().Changed("project") {
 				title += fmt.Sprintf(": project %d", homes.project)
 			}

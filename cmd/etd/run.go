@@ -30,10 +30,12 @@ without the one before it reads that stage's files.
 
 Projects that have not changed are copied from the earlier outputs, which are
 replaced only when the whole run has succeeded and its assertions hold.
-Flags win over the settings in DIR/pipeline.yaml.`,
+
+Flags win over the settings in DIR/pipeline.yaml. The review, method, bins, limits
+and columns that a run is given hold for later commands too, until --defaults.`,
 		Example: `  etd run ~/etd
   etd run --mapped /data/mapped --aggregate out --review review.xlsx
-  etd run --method analog --aggregate with-peaks
+  etd run --method etd --bins floor --aggregate as-published
   etd run --stages resample,aggregate --intervals 15min,60min
   etd run --columns Zon-opwekTotaal --aggregate pv-only
   etd run --limit ElektriciteitsgebruikWarmtepomp=1.5`,
@@ -76,7 +78,8 @@ func checkFlagsApply(command *cobra.Command, options transform.Options) error {
 	return errors.Join(
 		check("review", transform.Combine),
 		check("limit", transform.Combine, transform.Average, transform.Impute),
-		check("method", transform.Impute),
+		check("method", transform.Combine, transform.Average, transform.Impute),
+		check("bins", transform.Resample),
 		check("columns", transform.Average, transform.Impute),
 		check("intervals", transform.Resample, transform.Aggregate),
 		check("backtest", transform.Stages()[transform.Impute:]...),

@@ -20,13 +20,11 @@ func statusCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "status [DIR]",
 		Short: "Say which outputs are out of date, and why",
-		Long: `Status compares the outputs with the inputs and the settings. It writes nothing.
-
-The review workbook, method, limits and columns are the last run's unless given.`,
+		Long:  `Status compares the outputs with the inputs and the settings. It writes nothing.`,
 		Example: `  etd status ~/etd
   etd status --review new-review.xlsx`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := dataset.optionsOfLastRun(args)
+			options, err := dataset.optionsForReading(args)
 			if err != nil {
 				return err
 			}
@@ -48,8 +46,9 @@ The review workbook, method, limits and columns are the last run's unless given.
 			for _, warning := range opened.Index.Warnings() {
 				fmt.Fprintln(w, "warning:", warning)
 			}
-			if settings := options.DescribeSettings(); settings != "" {
-				fmt.Fprintln(w, "settings:", data.Printable(settings))
+			fmt.Fprintln(w, "settings:", data.Printable(options.DescribeSettings()))
+			if names := options.Remembered(); len(names) > 0 {
+				fmt.Fprintf(w, "from an earlier run: %s; 'etd run --defaults' undoes that\n", data.List(names))
 			}
 			return failed(w.Flush())
 		},
@@ -85,7 +84,7 @@ and that the household tables agree on rows and energy. It writes nothing.`,
 		Example: `  etd verify ~/etd
   etd verify --aggregate /data/from-etdtransform`,
 		RunE: func(command *cobra.Command, args []string) error {
-			options, err := dataset.optionsOfLastRun(args)
+			options, err := dataset.optionsForReading(args)
 			if err != nil {
 				return err
 			}

@@ -51,7 +51,7 @@ func TestEveryReleasesWorkspaceOpens(t *testing.T) {
 
 func TestStoredRecordsSettingsAndFlags(t *testing.T) {
 	openStored(t, "2")
-	says(t, 0, "run", "up to date")
+	says(t, 0, "status", "this version of etd has other rules")
 	says(t, 0, "runs", "features", "production")
 	says(t, 0, "runs show 1", "homes_with_values >= 90 passed", "limit Gasgebruik 2")
 	says(t, 0, "run --env production", "the settings of run 1 pinned")
@@ -61,7 +61,7 @@ func TestStoredRecordsSettingsAndFlags(t *testing.T) {
 	for path, command := range map[string]string{"decisions.txt": "status", "aggregate/.etd/manifest.json": "status", "aggregate/.etd/runs/1.json": "runs"} {
 		content, err := os.ReadFile(path)
 		storetest.Must(t, err)
-		writeFile(t, path, strings.NewReplacer("format 1", "format 99", `"format": 1`, `"format": 99`).Replace(string(content)))
+		writeFile(t, path, strings.NewReplacer("format 1", "format 99", `"format": 1`, `"format": 99`, `"format": 2`, `"format": 99`).Replace(string(content)))
 		says(t, 1, command, fmt.Sprintf("%s has format 99, from a newer etd", filepath.FromSlash(path)))
 		writeFile(t, path, string(content))
 	}

@@ -46,19 +46,19 @@ func TestFromAnEmptyFolderToARun(t *testing.T) {
 func TestAssertionsEnvironmentsAndPromotion(t *testing.T) {
 	t.Chdir(filepath.Dir(storetest.CopyCase(t, "corrections").Mapped))
 	says(t, 0, "runs", "no run has been recorded")
-	writeFile(t, "pipeline.yaml", "# mine\nrun: {intervals: 60min}\nlimits: {Gasgebruik: 2}\nenvironments:\n  trial: {run: {method: analog}}\n  strict: {assertions: imputed < 0.01}\n")
+	writeFile(t, "pipeline.yaml", "# mine\nrun: {intervals: 60min}\nlimits: {Gasgebruik: 2}\nenvironments:\n  trial: {run: {method: etd}}\n  strict: {assertions: imputed < 0.01}\n")
 	says(t, 0, "run", "wrote 11 files", "to aggregate")
 	says(t, 0, "status", "aggregate up to date")
 	before := storetest.Checksums(t, "aggregate", "*")
 	says(t, 0, "run --env trial --limit Zon-opwekTotaal=3 --intervals 24h", "recorded as run trial-1", "to aggregate-trial")
 	says(t, 2, "run --env trail", "the names are strict, trial")
-	says(t, 1, "run --env strict --aggregate aggregate --method analog", "rejected by the assertion imputed < 0.01: imputed is")
+	says(t, 1, "run --env strict --aggregate aggregate --method etd", "rejected by the assertion imputed < 0.01: imputed is")
 	says(t, 1, "run --env strict --aggregate aggregate", "rejected") // also if there is nothing to do
 	if !maps.Equal(before, storetest.Checksums(t, "aggregate", "*")) {
 		t.Error("the outputs were replaced")
 	}
-	says(t, 0, "runs", "rejected analog", "trial-1")
-	says(t, 0, "runs compare 1 trial-1", "* method etd analog", "* limit Zon-opwekTotaal 3", " limit Gasgebruik 2 2")
+	says(t, 0, "runs", "rejected etd", "trial-1")
+	says(t, 0, "runs compare 1 trial-1", "* method analog etd", "* limit Zon-opwekTotaal 3", " limit Gasgebruik 2 2")
 	says(t, 1, "runs show 9", "there is no run 9")
 	says(t, 1, "runs promote 2 --env production", "outcome of run 2 is rejected")
 

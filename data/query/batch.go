@@ -147,6 +147,7 @@ func (u *openUnit) prepareWeather() (err error) {
 	u.starts = stamps.Stamps()
 	if interval, resampled := IntervalOf(u.query.Table); resampled {
 		u.length = interval.Step()
+		u.moveStarts(IntervalOffset(u.length, u.frame.Bins()))
 		return nil
 	}
 	selection, err := u.dataset.Select(u.query.Table, idOf(u.query.Table, store.Unit{Project: u.home.Project, Household: u.home.ID}))
@@ -154,12 +155,16 @@ func (u *openUnit) prepareWeather() (err error) {
 		return err
 	}
 	u.length = selection.Grid.Step
+	u.moveStarts(-u.length)
+	return nil
+}
+
+func (u *openUnit) moveStarts(by time.Duration) {
 	for row, stamp := range u.starts {
 		if stamp != data.NoStamp {
-			u.starts[row] = data.Label(stamp, u.length, u.length)
+			u.starts[row] = stamp.Add(by)
 		}
 	}
-	return nil
 }
 
 // noteJoined widens the period for which the unit's station was needed.

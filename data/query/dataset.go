@@ -74,6 +74,12 @@ func IntervalOf(table data.Table) (data.Interval, bool) {
 	return "", false
 }
 
+// IntervalOffset is the time from the label of a resampled row to its start. Only
+// etdtransform's 5-minute tables have one to speak of: their labels are the ends of the steps.
+func IntervalOffset(length time.Duration, bins data.Bins) time.Duration {
+	return bins.Lag(length) - length
+}
+
 // Locate returns the folders of the dataset in dir, which holds mapped/ and
 // aggregate/ or is one of the two itself.
 func Locate(dir string) store.Folders {
@@ -121,7 +127,8 @@ type Dataset struct {
 	// Cache is shared with those who derive values from the dataset.
 	Cache *Cache
 
-	// Clock is the stamps' offset from UTC, for joining the weather. Set it before the first use.
+	// Clock is the stamps' offset from UTC, for joining the weather. It is the mapped folder's own,
+	// or else UTC; for a folder that has none, set it before the first use.
 	Clock data.Clock
 	// MetadataNames are the index's other columns, and then those of the stations file.
 	MetadataNames []string
@@ -155,6 +162,13 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	}
 	if err := cmp.Or(err, d.joinStations()); err != nil {
 		return nil, err
+	}
+	clock, err := folders.Clock()
+	if err != nil {
+		return nil, err
+	}
+	if clock != nil {
+		d.Clock = *clock
 	}
 	d.observations = sync.OnceValues(d.readWeather)
 	d.households = sync.OnceValues(func() ([]data.Household, error) {

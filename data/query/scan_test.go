@@ -110,7 +110,7 @@ func TestScanMatchesAPlainLoop(t *testing.T) {
 func weatherWorkspace(t *testing.T, stations string, clock data.Clock) *query.Dataset {
 	var minutes []int
 	var readings []float64
-	for row := range 25 {
+	for row := range 26 {
 		minutes, readings = append(minutes, 5*row), append(readings, float64(row)/10)
 	}
 	folders := storetest.Project(t, []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportHigh.String(), readings...)})

@@ -99,6 +99,9 @@ func (d *Dataset) rows(table data.Table, id int64) (store.Rows, error) {
 // Has reports whether the table has a column.
 func (s *Selection) Has(name string) bool { return s.rows.Has(name) }
 
+// Bins are those of a resampled table.
+func (s *Selection) Bins() data.Bins { return s.rows.Bins() }
+
 // AllNull reports whether the footer shows that a column has no values.
 func (s *Selection) AllNull(name string) bool { return s.rows.AllNull(name) }
 

@@ -87,9 +87,13 @@ func (s *ETD) Fetch(_ context.Context, r *Request) (series Series, err error) {
 			}
 			stamps, step := columns[0].Stamps(), selection.Grid.Step
 			// The resampled tables have the starts of their periods, and the others the ends.
-			_, resampled := query.IntervalOf(q.Table)
-			for row, shift := 0, -clock-map[bool]time.Duration{false: step}[resampled]; row < len(stamps); row++ {
-				if stamps[row] = stamps[row].Add(shift); row > 0 && stamps[row] <= stamps[row-1] {
+			toStart := -step
+			if _, resampled := query.IntervalOf(q.Table); resampled {
+				toStart = query.IntervalOffset(step, selection.Bins())
+			}
+			for row := range stamps {
+				stamps[row] = stamps[row].Add(toStart - clock)
+				if row > 0 && stamps[row] <= stamps[row-1] {
 					return nil, fmt.Errorf("%s is not in order of time at row %d; the combine stage makes a table that is", q.Table, row+1)
 				}
 			}

@@ -74,6 +74,15 @@ func parseDecision(line string) (Decision, error) {
 	return Decision{}, errors.New(`expected "include" or "exclude", a household's id and an optional note`)
 }
 
+// applyDecisions lays them over the index.
+func (f Folders) applyDecisions(index *Index) error {
+	decisions, err := readDecisionRegister(f.DecisionsPath())
+	if err != nil {
+		return err
+	}
+	return index.override(decisions)
+}
+
 func readDecisionRegister(path string) (*register, error) {
 	lines, err := decisionLines(path)
 	if err != nil {

@@ -29,7 +29,6 @@ const (
 	maxGroupRows   = 1<<31 - 1
 	magic          = "PAR1"
 	createdBy      = "etd version 1.0.0"
-	testsKey       = "etd.qc"
 	rowGroupsField = 4 // in Parquet's FileMetaData
 )
 
@@ -47,8 +46,8 @@ type File struct {
 	leaves []leaf
 	byName map[string]int
 	groups []rowGroup
-	tests  string // as JSON
-	ours   bool   // written by this package, so pages have checksums and no NaN
+	notes  storedNotes
+	ours   bool // written by this package, so pages have checksums and no NaN
 }
 
 type rowGroup struct {
@@ -147,9 +146,7 @@ func (f *File) parseFooter(footer []byte) (err error) {
 		return damaged("its footer cannot be read")
 	}
 	f.ours = strings.HasPrefix(meta.GetCreatedBy(), "etd version ")
-	if tests := meta.KeyValueMetadata().FindValue(testsKey); tests != nil {
-		f.tests = *tests
-	}
+	f.notes = findNotes(meta.KeyValueMetadata())
 	if err := f.readSchema(&meta); err != nil {
 		return err
 	}

@@ -59,11 +59,7 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 	} else if !slices.Contains(listed.header, data.Include) {
 		return nil, fmt.Errorf("%s: there is no column %s to say which households to use", listed.path, data.Include)
 	}
-	decisions, err := readDecisionRegister(f.DecisionsPath())
-	if err != nil {
-		return nil, err
-	}
-	if err := index.override(decisions); err != nil {
+	if err := f.applyDecisions(index); err != nil {
 		return nil, err
 	}
 	slices.SortFunc(index.Households, func(a, b data.Household) int {

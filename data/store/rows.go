@@ -1,7 +1,6 @@
 package store
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -131,12 +130,6 @@ func (r Rows) TimeOfDayUnit(name string) time.Duration {
 		return l.dayTick
 	}
 	return 0
-}
-
-// Tests returns what the bits of each column of flags stand for, if an import made the table.
-func (r Rows) Tests() (tests map[string][]data.Test) {
-	_ = json.Unmarshal([]byte(r.files[0].tests), &tests) // the flags can do without
-	return tests
 }
 
 // AllNull reports whether the footers show that a column has no values.

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os"
@@ -13,8 +12,6 @@ import (
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/thrift/lib/go/thrift"
-
-	"github.com/etd-explorer/etd/data"
 )
 
 // spillAbove is how many bytes of row group metadata a Writer keeps in memory.
@@ -69,18 +66,6 @@ func footerTemplate(fields []Field) (*metadata.FileMetaData, error) {
 		group.NextColumnChunk().SetStats(metadata.EncodedStatistics{})
 	}
 	return builder.Finish()
-}
-
-// setTests stores what the bits of each column of flags stand for.
-func (w *Writer) setTests(tests map[string][]data.Test) error {
-	text, err := json.Marshal(tests)
-	if err != nil || len(tests) == 0 {
-		return err
-	}
-	entry := newElement(w.meta.FileMetaData.KeyValueMetadata)
-	entry.Key, entry.Value = testsKey, new(string(text))
-	w.meta.FileMetaData.KeyValueMetadata = append(w.meta.FileMetaData.KeyValueMetadata, entry)
-	return nil
 }
 
 // write keeps the first error, which the sink repeats on every later call.
@@ -249,11 +234,11 @@ func WriteFile(path string, columns []NamedColumn) error {
 	for i, c := range columns {
 		names[i], chunks[i] = c.Name, Encode(c.Column)
 	}
-	return WriteChunks(path, names, chunks, nil)
+	return WriteChunks(path, names, chunks, Notes{})
 }
 
-// WriteChunks is WriteFile for columns that are encoded, and whose flags stand for some tests.
-func WriteChunks(path string, names []string, chunks []*Chunk, tests map[string][]data.Test) error {
+// WriteChunks is WriteFile for columns that are encoded, with notes for the footer.
+func WriteChunks(path string, names []string, chunks []*Chunk, notes Notes) error {
 	fields := make([]Field, len(names))
 	for i, name := range names {
 		fields[i] = Field{name, chunks[i].kind}
@@ -263,7 +248,10 @@ func WriteChunks(path string, names []string, chunks []*Chunk, tests map[string]
 		return err
 	}
 	defer w.Abandon()
-	if err := cmp.Or(w.setTests(tests), w.Append(chunks)); err != nil {
+	if err := w.SetNotes(notes); err != nil {
+		return err
+	}
+	if err := w.Append(chunks); err != nil {
 		return err
 	}
 	return w.Close()

@@ -1,6 +1,6 @@
 """Works the analyses out with pandas, from their definitions in docs/analyses.md.
 
-    etd demo DIR < /dev/null
+    etd demo DIR --no-ui && etd run DIR --method etd
     python expected.py DIR > expected.json
 
 Each case has a request, facts, and tables as columns. Of a long table it keeps every nth row.
@@ -15,6 +15,8 @@ DEMO, ZONE = sys.argv[1], "Europe/Amsterdam"
 IMPORT, EXPORT, PUMP = "ElektriciteitsgebruikTotaalNetto", "TerugleveringTotaalNetto", "ElektriciteitsgebruikWarmtepompDiff"
 HEAT, DOMESTIC, PV = "WarmteproductieWarmtepompDiff", "ElektriciteitsgebruikTotaalHuishoudelijk", "ZonopwekBruto"
 rows = pd.read_parquet(f"{DEMO}/aggregate/household_calculated.parquet")
+stamped = rows
+rows = rows[rows.duplicated("HuisIdBSV")].assign(ReadingDate=lambda r: r.ReadingDate - pd.Timedelta(minutes=5))  # by their start
 index = pd.read_parquet(f"{DEMO}/mapped/index.parquet").set_index("HuisIdBSV")
 knmi = pd.read_csv(f"{DEMO}/weather/synthetic_260.txt", comment="#", names=["STN", "day", "HH", "FH", "T", "U"])
 hourly = pd.Series(knmi["T"].values / 10, pd.to_datetime(knmi.day.astype(str)) + pd.to_timedelta(knmi.HH - 1, unit="h"))["2023"]
@@ -22,7 +24,7 @@ outdoors = hourly.resample("D").mean()
 cases = []
 
 
-def wide(column, project=2):
+def wide(column, project=2, rows=rows):
     """A column per home."""
     return rows[rows.ProjectIdBSV == project].pivot(index="ReadingDate", columns="HuisIdBSV", values=column).astype(float)
 
@@ -112,7 +114,7 @@ case({"Name": "cop"}, {"cop": both.heat_kwh.sum() / both.electricity_kwh.sum()},
 
 METERS = ["ElektriciteitNetgebruikHoog", "ElektriciteitNetgebruikLaag", "ElektriciteitTerugleveringHoog", "ElektriciteitTerugleveringLaag", "Zon-opwekTotaal",
           *("Elektriciteitsgebruik" + device for device in ("WTW", "Warmtepomp", "Booster", "Boilervat", "Radiator"))]
-deviation = sum((wide(PV if m.startswith("Zon") else m + "Diff").sum() - ((r := wide(m + "Original")).ffill().iloc[-1] - r.bfill().iloc[0])).abs().fillna(0) for m in METERS)
+deviation = sum((wide(PV if m.startswith("Zon") else m + "Diff").sum() - ((r := wide(m + "Original", rows=stamped)).ffill().iloc[-1] - r.bfill().iloc[0])).abs().fillna(0) for m in METERS)
 own = wide("Zelfgebruik")
 solar, negative = wide(PV).where(own.notna()).sum(), (wide(DOMESTIC) < -0.005).sum()
 case({"Name": "balance"}, {"self_consumption": own.sum().sum() / solar.sum(), "negative_steps": negative.sum()},

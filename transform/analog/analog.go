@@ -14,6 +14,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/transform/derive"
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
@@ -60,6 +61,45 @@ type Filler struct {
 // Fill improves the Filled and Methods of a home's meters, which [impute.Series.Fill] has set.
 // The result does not depend on the number of workers.
 func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [data.NumMeters]Meter) error {
+	once := meters
+	for _, m := range derive.Doubles(func(m data.Meter) bool { return meters[m].isPresent() }) {
+		once[m] = Meter{}
+	}
+	if err := f.fill(ctx, workers, grid, once); err != nil {
+		return err
+	}
+	for _, r := range derive.Directions {
+		if single := meters[r.Single]; single.Impute && once[r.Single].Series == nil && single.isPresent() {
+			followTariffs(single.Series, meters[r.High].Filled, meters[r.Low].Filled)
+		}
+	}
+	return nil
+}
+
+func (m Meter) isPresent() bool { return m.Series != nil && !impute.Absent(m.Readings, m.Original) }
+
+// followTariffs gives the gaps of a register for both tariffs the course of the two that count each.
+func followTariffs(single *impute.Series, high, low []float64) {
+	var fill []float64
+	for _, gap := range slices.Collect(single.Gaps()) {
+		fill = fill[:0]
+		for row := gap.From; row < gap.To; row++ {
+			fill = append(fill, high[row]+low[row])
+		}
+		if !isAdjustable(gap) || slices.ContainsFunc(fill, data.IsNull) || gap.Closed() && !scaleTo(fill, gap.Jump) {
+			continue
+		}
+		if slices.Max(fill) > single.Limit {
+			continue
+		}
+		for i, v := range fill {
+			single.Filled[gap.From+i] = data.Round10(v)
+			single.Methods[gap.From+i] |= gap.Method | data.Analog
+		}
+	}
+}
+
+func (f *Filler) fill(ctx context.Context, workers int, grid data.Grid, meters [data.NumMeters]Meter) error {
 	f.grid, f.hour, f.day = grid, int(time.Hour/grid.Step), int(data.Day/grid.Step)
 	f.workers = data.Resize(f.workers, workers)
 	err := parallel.ForEach(ctx, workers, numFlows, func(_, i int) error {
@@ -90,7 +130,7 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 func (m *meter) prepare(given Meter, step time.Duration) {
 	m.Meter, m.gaps = given, m.gaps[:0]
 	switch {
-	case m.Series == nil || impute.Absent(m.Readings, m.Original):
+	case !m.isPresent():
 		m.Series = nil
 		return
 	case m.Impute:

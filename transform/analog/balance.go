@@ -15,7 +15,7 @@ var balances = [...]data.Derived{data.DomesticTotal, data.SelfConsumption}
 
 // giveWay is the order in which meters are adjusted: the grid follows the devices, and those the sun.
 var giveWay = []data.Meter{
-	data.ExportHigh, data.ExportLow, data.ImportHigh, data.ImportLow,
+	data.ExportHigh, data.ExportLow, data.ExportSingle, data.ImportHigh, data.ImportLow, data.ImportSingle,
 	data.Radiator, data.Boiler, data.Booster, data.HeatPump, data.Ventilation, data.Solar,
 }
 
@@ -201,7 +201,7 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 
 func (f *Filler) roomToRise(id data.Meter, row int, gentle bool) float64 {
 	m := &f.meters[id]
-	room, imports := max(m.Limit-m.Filled[row], 0), id == data.ImportHigh || id == data.ImportLow
+	room, imports := max(m.Limit-m.Filled[row], 0), id.IsImport()
 	switch {
 	case !m.mayRise[row] || gentle && imports && f.flows[exportFlow].filled(row) > 0:
 		return 0

@@ -11,7 +11,9 @@ import (
 // then the grid, which follows from them.
 var flowMeters = [...][]data.Meter{
 	{data.Solar}, {data.HeatPump}, {data.HeatDelivered}, {data.HotWater}, {data.Booster}, {data.Boiler}, {data.Radiator},
-	{data.Ventilation}, {data.Gas}, {data.ExportHigh, data.ExportLow}, {data.ImportHigh, data.ImportLow},
+	{data.Ventilation}, {data.Gas},
+	{data.ExportHigh, data.ExportLow, data.ExportSingle},
+	{data.ImportHigh, data.ImportLow, data.ImportSingle},
 }
 
 const (

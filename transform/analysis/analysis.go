@@ -168,6 +168,9 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(s
 	j := &job{Request: analysis.Restrict(request), ctx: ctx, onProgress: onProgress, dataset: a.Dataset, Result: &Result{Analysis: analysis.Name, Title: analysis.Title}}
 	j.Threshold, j.Days = cmp.Or(j.Threshold, DefaultThreshold), cmp.Or(j.Days, DefaultDays)
 	zone, _ := data.ParseZone(cmp.Or(j.Zone, DefaultZone))
+	if j.Zone == "" && !a.Options.Zone.IsZero() {
+		zone = a.Options.Zone
+	}
 	j.zone = zone.Location
 	j.inPower = strings.EqualFold(cmp.Or(j.Unit, analysis.Unit), kW)
 	j.Notes = a.Status.Caveats(data.Calculated)

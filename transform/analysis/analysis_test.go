@@ -22,7 +22,7 @@ import (
 
 func runAndOpen(t *testing.T, folders store.Folders) *audit.Audit {
 	t.Helper()
-	options := transform.Options{Folders: folders}
+	options := transform.Options{Folders: folders, Method: transform.ETD}
 	_, err := transform.Run(t.Context(), options)
 	storetest.Must(t, err)
 	a, err := audit.Open(options)
@@ -171,14 +171,14 @@ func TestProfilesAcrossDaylightSaving(t *testing.T) {
 			var minutes []int
 			var readings []float64
 			total := 100.0
-			for at := day.AddDate(0, 0, -1).Add(-data.BaseStep); at.Before(day.AddDate(0, 0, 2)); at = at.Add(data.BaseStep) {
-				total += map[bool]float64{true: 5, false: 1}[at.Hour() == 7] / 12
+			for at := day.AddDate(0, 0, -1); !at.After(day.AddDate(0, 0, 2)); at = at.Add(data.BaseStep) {
+				total += map[bool]float64{true: 5, false: 1}[at.Add(-data.BaseStep).Hour() == 7] / 12
 				minutes = append(minutes, int(time.Duration(data.StampOf(at.UTC())-storetest.Start+data.Stamp(clock))/time.Minute))
 				readings = append(readings, total)
 			}
 			a := runAndOpen(t, storetest.Project(t, []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportHigh.String(), readings...)}))
 			a.Clock = clock
-			for _, row := range records(t, analyse(t, a, analysis.Request{Name: "day-profile", MeasuredOnly: true}), "profile")[:287] {
+			for _, row := range records(t, analyse(t, a, analysis.Request{Name: "day-profile", MeasuredOnly: true}), "profile") {
 				hour := row["time"].(string)[:2]
 				power, times := map[bool]float64{true: 5, false: 1}[hour == "07"], map[bool]int64{true: timesAtTwo, false: 3}[hour == "02"]
 				if !agrees(row["min"], power) || !agrees(row["max"], power) || row["n"] != times {

@@ -41,6 +41,12 @@ type home struct {
 	scale float64 // to 100 m², or 1
 }
 
+// starts labels the home's rows by their start. It leaves out the first, which measures nothing.
+func (h *home) starts() data.Grid {
+	starts, _ := data.ExactBins.Starts(h.Grid)
+	return starts
+}
+
 func (j *job) findHomes() error {
 	if !j.dataset.Has(data.Calculated) {
 		return fmt.Errorf("analyses read %s, which is not there; run the pipeline first", data.Calculated.File())
@@ -105,7 +111,7 @@ func (j *job) findGrid() (err error) {
 	}
 	var all data.Grid
 	for _, h := range j.homes {
-		if all, err = all.Union(resample.Grid(h.Grid, step)); err != nil {
+		if all, err = all.Union(resample.Grid(h.starts(), step)); err != nil {
 			return err
 		}
 	}
@@ -121,20 +127,17 @@ func (j *job) sum(s placed, interval time.Duration) []float64 {
 	if len(s.values) == 0 {
 		return data.Nulls(j.intervals(interval).Len)
 	}
-	own := data.Grid{Start: j.stamp(s.offset), Step: j.grid.Step, Len: len(s.values)}
+	own := data.Grid{Start: j.grid.At(s.offset), Step: j.grid.Step, Len: len(s.values)}
 	return data.Regrid(resample.Sum(nil, s.values, own, interval), resample.Grid(own, interval), j.intervals(interval))
 }
 
 func (j *job) intervals(interval time.Duration) data.Grid {
-	return resample.Grid(data.Grid{Start: j.stamp(0), Step: j.grid.Step, Len: j.grid.Len}, interval)
+	return resample.Grid(j.grid, interval)
 }
-
-// stamp returns the earliest stamp that a row can have before it is resampled.
-func (j *job) stamp(row int) data.Stamp { return j.grid.At(row).Add(j.grid.Step - data.BaseStep) }
 
 // link leads to a home's last own row within a row of the job's grid.
 func (j *job) link(h *home, variable string, row int, parts []Part) Link {
-	return Link{h.ID, variable, h.Grid.At(resample.FirstRow(h.Grid, j.grid.At(row+1)) - 1), parts}
+	return Link{h.ID, variable, j.grid.At(row + 1), parts}
 }
 
 // variable returns the one that was asked for, or else a default, and makes it the result's subject.

@@ -118,7 +118,8 @@ func (r *reading) imputed(v data.Variable) []uint64 {
 
 // inPeriod returns the home's own rows that the job's grid covers.
 func (r *reading) inPeriod() (from, to int) {
-	return data.Period{First: r.job.grid.Start, Last: r.job.grid.At(r.job.grid.Len) - 1}.Rows(resample.Grid(r.Grid, r.Grid.Step))
+	from, to = data.Period{First: r.job.grid.Start, Last: r.job.grid.At(r.job.grid.Len) - 1}.Rows(r.starts())
+	return from + 1, to + 1
 }
 
 // amounts returns a variable on the home's own grid, or nil if the home lacks it.
@@ -149,12 +150,15 @@ func (r *reading) amounts(v data.Variable, measuredOnly bool) []float64 {
 
 // series returns a variable's amounts per step of the job's grid. It has no values if the home lacks it.
 func (r *reading) series(v data.Variable, measuredOnly bool) placed {
-	values, own := r.amounts(v, measuredOnly), resample.Grid(r.Grid, r.Grid.Step)
+	values := r.amounts(v, measuredOnly)
 	if values == nil {
 		return placed{}
 	}
-	if step := r.job.grid.Step; step != own.Step {
-		values, own = resample.Sum(nil, values, r.Grid, step), resample.Grid(r.Grid, step)
+	own := r.starts()
+	if step := r.job.grid.Step; step == own.Step {
+		values = values[1:]
+	} else {
+		values, own = resample.Stamped(nil, values, r.Grid, data.ExactBins, step)
 	}
 	from, to := data.Period{First: r.job.grid.Start, Last: r.job.grid.Last()}.Rows(own)
 	if from == to {

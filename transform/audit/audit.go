@@ -29,6 +29,7 @@ const (
 // Audit is a dataset as it was when it was opened.
 type Audit struct {
 	*query.Dataset
+	// Options are resolved: they say what a run would do now.
 	Options transform.Options
 	Status  transform.Status
 	// Households are in order of project and id, and include those that are left out.
@@ -56,10 +57,15 @@ func Open(options transform.Options) (*Audit, error) {
 }
 
 func open(options transform.Options) (*Audit, error) {
+	options, err := options.Resolve()
+	if err != nil {
+		return nil, err
+	}
 	dataset, err := query.Open(options.Folders, options.Review)
 	if err != nil {
 		return nil, err
 	}
+	dataset.Clock = *options.Clock
 	a := &Audit{
 		Dataset: dataset, Options: options, byID: map[int64]data.Household{}, included: map[int64][]data.Household{},
 		coverages: query.NewCache(coverageBytes), previews: query.NewCache(previewBytes),

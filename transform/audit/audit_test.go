@@ -18,7 +18,7 @@ import (
 
 func open(t *testing.T, folders store.Folders) *audit.Audit {
 	t.Helper()
-	a, err := audit.Open(transform.Options{Folders: folders})
+	a, err := audit.Open(transform.Options{Folders: folders, Method: transform.ETD})
 	storetest.Must(t, err)
 	return a
 }
@@ -56,7 +56,7 @@ func TestPreviewGivesTheExpectedValues(t *testing.T) {
 
 func TestQualityMatchesTheExpectedSummaryFromEverySource(t *testing.T) {
 	ran := storetest.CopyCase(t, "corrections")
-	_, err := transform.Run(t.Context(), transform.Options{Folders: ran})
+	_, err := transform.Run(t.Context(), transform.Options{Folders: ran, Method: transform.ETD})
 	storetest.Must(t, err)
 	expectedFolder := storetest.TestData("corrections", "expected")
 	expected := storetest.Read(t, filepath.Join(expectedFolder, data.HouseholdSummary.File()))

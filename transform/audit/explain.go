@@ -5,13 +5,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/derive"
 	"github.com/etd-explorer/etd/transform/qc"
-	"github.com/etd-explorer/etd/transform/resample"
 )
 
 // Explanation says how one value came about: a rule in words, and the numbers that went in.
@@ -95,27 +93,14 @@ func (v *View) explainUnimputed(ctx context.Context, e *Explanation, variable da
 	return nil
 }
 
-// explainBlanking adds the cause of a gap that blanking made.
-func (v *View) explainBlanking(e *Explanation, f *Filled, row int) {
-	gap, inGap := f.GapAt(row)
-	if !inGap {
-		return
-	}
-	readings, stretches := v.audit.blanked(v.ID, f)
-	for _, s := range stretches {
-		if s.From < gap.To && s.To > gap.From {
-			e.Rule = fmt.Sprintf("The meter %v, so its readings were blanked. %s", s.Fault, e.Rule)
-			e.fact("blanked", "%s from %v, where it read %s", data.FormatDuration(time.Duration(s.To-s.From)*f.Grid.Step), f.Grid.At(s.From), withUnit(readings[s.From], f.Meter.Unit()))
-			return
-		}
-	}
-}
-
 const averageRule = "The mean of the project's measured Diffs at this stamp, leaving out those below 0 or over the limit, and homes whose largest Diff is an outlier."
 
 func (v *View) explainFormula(ctx context.Context, e *Explanation, d data.Derived, row int) error {
 	e.Rule = d.String() + " ="
 	for i, term := range derive.Formula(d) {
+		if term.OfMeter() && term.Meter.IsSingleTariff() && !v.Has(term.Name) {
+			continue
+		}
 		if term.Subtract {
 			e.Rule += " -"
 		} else if i > 0 {
@@ -136,7 +121,10 @@ func (v *View) explainFormula(ctx context.Context, e *Explanation, d data.Derive
 			e.fact(term.Label, "%s, %s", withUnit(values[row], term.Unit), state)
 		}
 	}
-	e.Rule += ". An absent meter counts as 0, unless it is both import meters, or PV in a home that exports. A missing value gives none."
+	e.Rule += ". An absent meter counts as 0, unless it is all import meters, or PV in a home that exports. A missing value gives none."
+	if v.Has(data.ImportSingle.Diff()) || v.Has(data.ExportSingle.Diff()) {
+		e.Rule += " A home that has a register for both tariffs beside those for each counts only one of the two."
+	}
 	return nil
 }
 
@@ -189,7 +177,7 @@ func (v *View) explainSum(ctx context.Context, e *Explanation, variable data.Var
 	if err != nil {
 		return err
 	}
-	first := resample.FirstRow(steps.Grid, v.Grid.At(row))
+	first := steps.Grid.Row(v.Grid.At(row).Add(v.bins().Lag(steps.Grid.Step)))
 	from, to := min(max(first, 0), len(values)), min(max(first+int(v.Grid.Step/steps.Grid.Step), 0), len(values))
 	if _, high := data.Extremes(values[from:to]); !data.IsNull(high) {
 		e.fact("largest step", "%s at %v", withUnit(high, variable.Unit), steps.Grid.At(from+slices.Index(values[from:to], high)))

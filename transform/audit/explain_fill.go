@@ -2,9 +2,11 @@ package audit
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
@@ -110,4 +112,33 @@ func analogRule(gap impute.Gap, method data.Method) string {
 		return "The meter rose by more than the limit allows, so that jump is dropped." + estimated + borrowed
 	}
 	return "No two readings enclose the gap." + estimated + borrowed
+}
+
+// explainBlanking adds the cause of a gap that blanking made.
+func (v *View) explainBlanking(e *Explanation, f *Filled, row int) {
+	gap, inGap := f.GapAt(row)
+	if !inGap {
+		return
+	}
+	readings, stretches := v.audit.blanked(v.ID, f)
+	for _, s := range stretches {
+		if s.From < gap.To && s.To > gap.From {
+			e.Rule = fmt.Sprintf("The meter %v, so its readings were blanked. %s", s.Fault, e.Rule)
+			e.fact("blanked", "%s from %v, where it read %s", data.FormatDuration(time.Duration(s.To-s.From)*f.Grid.Step), f.Grid.At(s.From), withUnit(readings[s.From], f.Meter.Unit()))
+			return
+		}
+	}
+}
+
+// blanked returns a meter's readings as the mapped folder has them, and those
+// that combine blanks. The outputs keep no trace of them, so without that folder there are none.
+func (a *Audit) blanked(id int64, f *Filled) (readings []float64, stretches []impute.Blanked) {
+	mapped, err := a.Select(query.Mapped, id)
+	if err != nil || mapped.Has(f.Meter.Diff()) || mapped.Grid != f.Grid {
+		return nil, nil
+	}
+	if readings, err = mapped.Series(f.Meter.String()); err != nil {
+		return nil, nil
+	}
+	return readings, impute.Blank(slices.Clone(readings), a.Options.Limits.PerStep(f.Meter, f.Grid.Step), f.Grid.Step)
 }

@@ -9,8 +9,6 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/resample"
 )
 
@@ -42,7 +40,7 @@ func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figur
 			figures.Totals[d] = sum
 		}
 		if _, high := data.Extremes(values); data.Derived(d) == data.ImportTotal {
-			figures.Peak, figures.PeakAt = high/grid.Step.Hours(), data.Label(grid.At(slices.Index(values, high)), grid.Step, grid.Step)
+			figures.Peak, figures.PeakAt = high/grid.Step.Hours(), grid.At(slices.Index(values, high)-1)
 		}
 	}
 	return figures, err
@@ -98,7 +96,7 @@ func (a *Audit) previewProject(ctx context.Context, project int64) (*View, error
 		return nil, fmt.Errorf("project %d has no included household that can be read", project)
 	}
 	v := &View{Table: data.AggregatedDiff, ID: project, OfProject: true, Preview: true, Grid: p.Grid(), audit: a}
-	for _, m := range data.Meters() {
+	for _, m := range p.Meters() {
 		v.Fields = append(v.Fields, store.Field{Name: m.Diff(), Kind: store.Float})
 	}
 	for d := range data.Derived(data.NumDerived) {
@@ -136,23 +134,4 @@ func (v *View) previewMean(ctx context.Context, variable data.Variable) ([]float
 		return data.Nulls(v.Grid.Len), err
 	}
 	return means[variable.Derived], nil
-}
-
-// derived computes the eight derived columns from the household's meters.
-func (h *home) derived(ctx context.Context) (columns [data.NumDerived][]float64, err error) {
-	var diffs [data.NumMeters][]float64
-	for _, m := range data.ElectricMeters() {
-		filled, err := h.meter(ctx, m)
-		if err != nil {
-			return columns, err
-		}
-		if !impute.Absent(filled.Readings, filled.Original) {
-			diffs[m] = filled.Filled
-		}
-	}
-	for d := range columns {
-		columns[d] = make([]float64, h.frame.Grid.Len)
-	}
-	derive.Bind(diffs, columns).Compute(0, h.frame.Grid.Len)
-	return columns, nil
 }

@@ -29,7 +29,7 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 	to := mapped.Grid.Row(v.Grid.At(row)) + 1
 	from := to - 1
 	if interval, resampled := query.IntervalOf(v.Table); resampled {
-		start := v.Grid.At(row).Add(mapped.Grid.Step - data.BaseStep)
+		start := v.Grid.At(row).Add(v.bins().Lag(mapped.Grid.Step))
 		from, to = data.Period{First: start, Last: start.Add(interval.Step() - 1)}.Rows(mapped.Grid)
 	}
 	for _, source := range v.deliveredBehind(name) {

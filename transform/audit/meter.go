@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/derive"
 	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/qc"
 )
@@ -227,4 +228,28 @@ func (a *Audit) Coverage(ctx context.Context, id int64, m data.Meter, origin Ori
 
 func (a *Audit) hasNeighbours(id int64) bool {
 	return slices.ContainsFunc(a.included[a.byID[id].Project], func(h data.Household) bool { return h.ID != id })
+}
+
+// derived computes the eight derived columns from the household's meters.
+func (h *home) derived(ctx context.Context) (columns [data.NumDerived][]float64, err error) {
+	var diffs [data.NumMeters][]float64
+	var methods [data.NumMeters][]data.Method
+	for _, m := range data.ElectricMeters() {
+		if !h.frame.Has(m.String()) && !h.frame.Has(m.Diff()) {
+			continue
+		}
+		filled, err := h.meter(ctx, m)
+		if err != nil {
+			return columns, err
+		}
+		if !impute.Absent(filled.Readings, filled.Original) {
+			diffs[m] = filled.Filled
+			methods[m] = filled.Methods
+		}
+	}
+	for d := range columns {
+		columns[d] = make([]float64, h.frame.Grid.Len)
+	}
+	derive.Bind(derive.CountOnce(diffs, methods), columns).Compute(0, h.frame.Grid.Len)
+	return columns, nil
 }

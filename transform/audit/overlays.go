@@ -3,7 +3,6 @@ package audit
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
@@ -36,22 +35,10 @@ func (v *View) Delivered(ctx context.Context, name string) (Series, error) {
 		return Series{readings, filled.Grid}, nil
 	}
 	if _, resampled := query.IntervalOf(v.Table); resampled {
-		return Series{resample.Sum(nil, diffs, filled.Grid, v.Grid.Step), resample.Grid(filled.Grid, v.Grid.Step)}, nil
+		sums, labels := resample.Stamped(nil, diffs, filled.Grid, v.bins(), v.Grid.Step)
+		return Series{sums, labels}, nil
 	}
 	return Series{diffs, filled.Grid}, nil
-}
-
-// blanked returns a meter's readings as the mapped folder has them, and those
-// that combine blanks. The outputs keep no trace of them, so without that folder there are none.
-func (a *Audit) blanked(id int64, f *Filled) (readings []float64, stretches []impute.Blanked) {
-	mapped, err := a.Select(query.Mapped, id)
-	if err != nil || mapped.Has(f.Meter.Diff()) || mapped.Grid != f.Grid {
-		return nil, nil
-	}
-	if readings, err = mapped.Series(f.Meter.String()); err != nil {
-		return nil, nil
-	}
-	return readings, impute.Blank(slices.Clone(readings), a.Options.Limits.PerStep(f.Meter, f.Grid.Step), f.Grid.Step)
 }
 
 // ProjectMean returns a column's mean over the household's project: the

@@ -16,16 +16,16 @@ type Provenance struct {
 	Homes []*qc.Coverage
 	// Imputes is false for a series that is as it was delivered, whose rows can only be missing.
 	Imputes bool
-	// resampled says that the series' stamps label the start of an interval.
-	resampled bool
+	// bins is empty unless the series' stamps label intervals.
+	bins data.Bins
 }
 
 // lag is how much later a home's rows are stamped than the intervals that they fall in.
 func (p *Provenance) lag(home *qc.Coverage) time.Duration {
-	if !p.resampled {
+	if p.bins == "" {
 		return 0
 	}
-	return home.Grid.Step - data.BaseStep
+	return p.bins.Lag(home.Grid.Step)
 }
 
 // Cells counts the households' rows by state, for periods in the series' own time.
@@ -48,6 +48,14 @@ func (p *Provenance) NextGap(from data.Stamp, backward bool) (best data.Stamp, f
 		}
 	}
 	return best, found
+}
+
+// bins is empty unless the view is of a resampled table.
+func (v *View) bins() data.Bins {
+	if _, resampled := query.IntervalOf(v.Table); resampled {
+		return v.selection.Bins()
+	}
+	return ""
 }
 
 // origin is where the imputation behind the view's values is to be found.
@@ -94,8 +102,7 @@ func (v *View) Provenance(ctx context.Context, name string) (*Provenance, error)
 	if err != nil {
 		return nil, err
 	}
-	p := &Provenance{Imputes: true}
-	_, p.resampled = query.IntervalOf(v.Table)
+	p := &Provenance{Imputes: true, bins: v.bins()}
 	for _, id := range homes {
 		parts := make([]*qc.Coverage, len(meters))
 		for i, m := range meters {
@@ -103,7 +110,7 @@ func (v *View) Provenance(ctx context.Context, name string) (*Provenance, error)
 				return nil, err
 			}
 		}
-		if data.Describe(name).Role == data.RoleDerived && !v.OfProject && !p.resampled {
+		if data.Describe(name).Role == data.RoleDerived && !v.OfProject && p.bins == "" {
 			// A formula can be unknown where its meters are not, as PV's share is without a PV meter.
 			values, err := v.Series(ctx, name)
 			if err != nil {

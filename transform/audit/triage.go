@@ -76,7 +76,7 @@ func TriageHousehold(h data.Household, quality *qc.Household, err error) *Triage
 		if t.All.Add(q); m.Unit() == data.KWh {
 			t.Energy, t.ImputedEnergy = t.Energy+q.Total, t.ImputedEnergy+q.ImputedAmount
 		}
-		if power := q.Peak / quality.Grid.Step.Hours(); (m == data.ImportHigh || m == data.ImportLow) && (data.IsNull(t.PeakImport) || power > t.PeakImport) {
+		if power := q.Peak / quality.Grid.Step.Hours(); m.IsImport() && (data.IsNull(t.PeakImport) || power > t.PeakImport) {
 			t.PeakImport = power
 		}
 		if q.Repeats {
@@ -111,7 +111,7 @@ func (t *Triage) gapFindings() []finding {
 	if missing > 0 {
 		findings[1].text = data.Percent(missing) + " still missing"
 	}
-	if !t.Meters[data.Solar].Present && t.Meters[data.ExportHigh].Total+t.Meters[data.ExportLow].Total > 0 {
+	if !t.Meters[data.Solar].Present && t.Meters[data.ExportHigh].Total+t.Meters[data.ExportLow].Total+t.Meters[data.ExportSingle].Total > 0 {
 		findings = append(findings, finding{faultScore, "exports without a PV meter, so its own use is unknown"})
 	}
 	for _, m := range data.Meters() {

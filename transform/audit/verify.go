@@ -91,16 +91,20 @@ func (f *Filled) verify() error {
 // verifyTable checks that a table has the household's rows, and keeps its energy.
 func (a *Audit) verifyTable(table data.Table, unit store.Unit, grid data.Grid, diffs [data.NumMeters][]float64) error {
 	interval, resampled := query.IntervalOf(table)
-	want := grid
-	if resampled {
-		if !resample.Fits(grid.Step, interval.Step()) {
-			return nil
-		}
-		want = resample.Grid(grid, interval.Step())
+	if resampled && !resample.Fits(grid.Step, interval.Step()) {
+		return nil
+	}
+	if held, err := a.Holds(table, unit.Household); resampled && grid.Len == 1 && !held {
+		return err // its only row measures nothing
 	}
 	selection, err := a.Select(table, unit.Household)
 	if err != nil {
 		return err
+	}
+	want := grid
+	if resampled {
+		starts, _ := selection.Bins().Starts(grid)
+		want = resample.Grid(starts, interval.Step())
 	}
 	frame, err := selection.Open()
 	if err != nil {
@@ -113,13 +117,16 @@ func (a *Audit) verifyTable(table data.Table, unit store.Unit, grid data.Grid, d
 	var column store.Column
 	for i := 0; i < len(data.ElectricMeters()) && table != data.Default; i++ {
 		m := data.ElectricMeters()[i]
+		if m.IsSingleTariff() && !frame.Has(m.Diff()) {
+			continue
+		}
 		got, err := frame.ReadSeries(m.CalculatedDiff(), &column)
 		if err != nil {
 			return err
 		}
 		sums := diffs[m]
-		if want.Step != grid.Step {
-			sums = resample.Sum(nil, sums, grid, want.Step)
+		if resampled {
+			sums, _ = resample.Stamped(nil, sums, grid, selection.Bins(), want.Step)
 		}
 		for row, sum := range sums {
 			if differs(sum, got[row], 1) {

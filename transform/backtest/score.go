@@ -119,6 +119,9 @@ func (h *home) variables(f *transform.Filling) (variables []variable) {
 		v.signs[m], diffs[m] = 1, f.Series[m].Original
 		variables = append(variables, v)
 	}
+	for _, m := range derive.Doubles(func(m data.Meter) bool { return diffs[m] != nil }) {
+		diffs[m] = nil
+	}
 	for _, d := range sums {
 		all := derive.Meters(d)
 		present := slices.DeleteFunc(slices.Clone(all), func(m data.Meter) bool { return diffs[m] == nil })

@@ -18,13 +18,13 @@ func meter(m data.Meter) Term    { return Term{Variable: data.Describe(m.Calcula
 func column(d data.Derived) Term { return Term{Variable: data.Describe(d.String())} }
 func minus(t Term) Term          { return Term{Variable: t.Variable, Subtract: true} }
 
-// Formula returns the terms that add up to a derived column.
+// Formula returns the terms that add up to a derived column. See [CountOnce] for the grid's meters.
 func Formula(d data.Derived) []Term {
 	switch d {
 	case data.ExportTotal:
-		return []Term{meter(data.ExportLow), meter(data.ExportHigh)}
+		return []Term{meter(data.ExportLow), meter(data.ExportHigh), meter(data.ExportSingle)}
 	case data.ImportTotal:
-		return []Term{meter(data.ImportLow), meter(data.ImportHigh)}
+		return []Term{meter(data.ImportLow), meter(data.ImportHigh), meter(data.ImportSingle)}
 	case data.NetExchange:
 		return []Term{column(data.ImportTotal), minus(column(data.ExportTotal))}
 	case data.HeatPumpTotal:
@@ -66,17 +66,17 @@ func Meters(d data.Derived) []data.Meter {
 }
 
 // Unknown reports whether an absent meter cannot be taken as zero: import when
-// both its meters are absent, and PV in a home that exports. Absent meters' Diffs are nil.
+// all its meters are absent, and PV in a home that exports. Absent meters' Diffs are nil.
 func Unknown(m data.Meter, diffs [data.NumMeters][]float64) bool {
-	switch m {
-	case data.ImportLow, data.ImportHigh:
-		return diffs[data.ImportLow] == nil && diffs[data.ImportHigh] == nil
-	case data.Solar:
-		exports := func(d float64) bool { return d > 0 }
-		return diffs[m] == nil && (slices.ContainsFunc(diffs[data.ExportLow], exports) || slices.ContainsFunc(diffs[data.ExportHigh], exports))
-	default:
-		return false
+	switch {
+	case m.IsImport():
+		return diffs[data.ImportLow] == nil && diffs[data.ImportHigh] == nil && diffs[data.ImportSingle] == nil
+	case m == data.Solar && diffs[m] == nil:
+		return slices.ContainsFunc(data.Meters(), func(other data.Meter) bool {
+			return other.IsExport() && slices.ContainsFunc(diffs[other], func(d float64) bool { return d > 0 })
+		})
 	}
+	return false
 }
 
 // Bound is the formulas, bound to one household's columns.

@@ -81,7 +81,7 @@ func (b *build) run(ctx context.Context, span frame.Span) error {
 
 func (b *build) fetch(ctx context.Context, span frame.Span) (inputs []*input, err error) {
 	dataset := sync.OnceValues(func() (*query.Dataset, error) {
-		options, err := b.Dataset.WithLastSettings()
+		options, err := b.Dataset.Resolve()
 		if err != nil {
 			return nil, err
 		}

@@ -4,59 +4,11 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/check"
-	"github.com/etd-explorer/etd/transform/impute"
 )
-
-// counter is the checker of readings that cannot be true: those that the combine stage blanks in a table without Diffs.
-type counter struct {
-	limit float64
-	step  time.Duration
-}
-
-func (c counter) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
-	failed := make([]bool, len(v.Values))
-	for _, stretch := range impute.Blank(slices.Clone(v.Values), c.limit, c.step) {
-		for row := stretch.From; row < stretch.To; row++ {
-			failed[row] = !data.IsNull(v.Values[row])
-		}
-	}
-	return failed, nil
-}
-
-// withinLimit is the checker of the ETD's limits.
-type withinLimit float64
-
-func (limit withinLimit) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
-	return check.Where(v.Values, func(d float64) bool { return d < 0 || d > float64(limit)+data.Epsilon }), nil
-}
-
-// managersOf puts the ETD's rules before the import's own. A Diff over the limit is only
-// flagged: the impute stage can tell a car charger or a stuck meter from a fault.
-func (j *job) managersOf(c *column, step time.Duration) []check.Manager {
-	if c.kind == sensor || c.from.Quality.NoDefaults {
-		return c.from.Quality.Managers
-	}
-	rule := func(name, variable string, checker check.Checker, handlers ...check.Handler) check.Manager {
-		m := check.Manager{Name: name, ApplyTo: Names{variable}, Checker: component.Spec[check.Checker]{Value: checker}}
-		for _, handler := range handlers {
-			m.Handlers = append(m.Handlers, component.Spec[check.Handler]{Value: handler})
-		}
-		return m
-	}
-	limit := j.Limits.PerStep(c.meter, step)
-	return append([]check.Manager{
-		rule(counterRule, c.meter.String(), counter{limit, step}, &check.Remove{},
-			&check.Record{Assessment: "bad", Meaning: "the reading dipped, spiked or fell, and was removed"}),
-		rule("ETD limit", c.meter.Diff(), withinLimit(limit),
-			&check.Record{Assessment: "indeterminate", Meaning: fmt.Sprintf("the rise is below 0 or over %s %s", data.Amount(limit), c.meter.Unit())}),
-	}, c.from.Quality.Managers...)
-}
 
 // control runs the managers on the delivered columns, and then on the Diffs of those that are readings.
 func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) {
@@ -74,7 +26,6 @@ func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) 
 		v, managers := table.Variables[i], j.managersOf(c, t.grid.Step)
 		if table.Counted = c.fresh; c.isAmounts() {
 			v.Alias = c.meter.String()
-			managers = slices.DeleteFunc(slices.Clone(managers), func(m check.Manager) bool { _, is := m.Checker.Value.(counter); return is })
 		}
 		if err := table.Run(managers, v); err != nil {
 			return nil, err
@@ -90,7 +41,7 @@ func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) 
 			t.made[c.meter.String()], v.Values[0] = store.Floats(runningSum(v.Values)), 0
 		case Readings:
 			diffs := &check.Variable{Name: c.meter.Diff(), Values: make([]float64, t.grid.Len), Derived: true}
-			impute.Diffs(diffs.Values, v.Values)
+			c.countedDiffs(diffs.Values, v.Values)
 			table.Variables = append(table.Variables, diffs)
 			if err := cmp.Or(t.keepForeignDiffs(diffs), table.Run(managers, diffs)); err != nil {
 				return nil, err
@@ -123,8 +74,6 @@ func (t *homeTable) keepForeignDiffs(diffs *check.Variable) error {
 	}
 	return cmp.Or(errDiffs, errReadings)
 }
-
-const counterRule = "ETD counter"
 
 // checkRemoved refuses readings of which the default rule leaves little, such as those of a counter that starts again each day.
 func (c *column) checkRemoved(findings []check.Finding) error {

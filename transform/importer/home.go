@@ -134,7 +134,10 @@ func (t *homeTable) write(path string) error {
 		fields = t.stored.Fields()
 	}
 	for _, name := range slices.Concat(data.DeliveredColumns(), perMeter(data.Meter.Diff), slices.Sorted(maps.Keys(t.made))) {
-		fields = append(fields, store.Field{Name: name, Kind: store.Float})
+		v := data.Describe(name)
+		if isOptional := v.OfMeter() && v.Meter.IsSingleTariff(); !isOptional || t.made[name] != nil {
+			fields = append(fields, store.Field{Name: name, Kind: store.Float})
+		}
 	}
 	var noDiffs *store.Chunk
 	for _, field := range fields {
@@ -171,7 +174,7 @@ func (t *homeTable) write(path string) error {
 		}
 		names, chunks = append(names, field.Name), append(chunks, chunk)
 	}
-	return store.WriteChunks(path, names, chunks, t.tests)
+	return store.WriteChunks(path, names, chunks, store.Notes{Tests: t.tests})
 }
 
 func perMeter(name func(data.Meter) string) (names []string) {

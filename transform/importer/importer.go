@@ -29,7 +29,8 @@ type Options struct {
 	Files   []string
 	Folders store.Folders
 	Imports []Import
-	// Clock is that of the mapped folder's stamps, and Limits are those of the default rules.
+	// Clock is that of the mapped folder's stamps; zero stands for the one that it has, or else UTC.
+	// Limits are those of the default rules.
 	Clock  data.Clock
 	Limits data.Limits
 	// Supplier, Project and Home, if set, take the place of what the imports say.
@@ -105,6 +106,9 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		if err := j.Imports[i].Validate(); err != nil {
 			return nil, fmt.Errorf("import %s: %w", j.Imports[i].Name, err)
 		}
+	}
+	if err := j.settleClock(); err != nil {
+		return nil, err
 	}
 	if err := j.readAll(ctx); err != nil {
 		return nil, err

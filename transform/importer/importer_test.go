@@ -89,7 +89,7 @@ func TestShapesGiveTheSameHomes(t *testing.T) {
 			if got := d.table(2).Floats(highDiff); !slices.Equal(got, []float64{0, 0.5}) {
 				t.Errorf("household 2 has %v", got)
 			}
-			for _, m := range data.Meters() {
+			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsSingleTariff) {
 				if columns := d.table(1).Columns; !slices.Contains(columns, m.String()) || !slices.Contains(columns, m.Diff()) {
 					t.Errorf("etdtransform needs %v and its Diff", m)
 				}

@@ -2,13 +2,10 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -233,20 +230,28 @@ func (x *index) addHomes(homes []*home, books []*workbook) {
 	}
 }
 
-// keepClock records the clock that stamps were first converted to, and refuses another:
+// settleClock takes the mapped folder's clock, and refuses another:
 // the homes in one folder would otherwise be an hour apart without a trace.
-func (j *job) keepClock() error {
-	const name = "clock"
-	converted := func(s *series) bool { return s.zoned || !s.from.Time.Zone.IsZero() }
-	if !slices.ContainsFunc(j.homes, func(h *home) bool { return slices.ContainsFunc(h.series, converted) }) {
-		return nil
+func (j *job) settleClock() error {
+	if j.Clock != 0 {
+		return j.Folders.CheckClock(j.Clock)
 	}
-	path := j.Folders.MappedSidePath(name)
-	content, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) || !j.Folders.HasIndex() {
-		return store.WriteSynced(j.staging.SidePath(name), []byte(j.Clock.String()+"\n"))
-	} else if earlier := strings.TrimSpace(string(content)); err == nil && earlier != j.Clock.String() {
-		return fmt.Errorf("the stamps in %s are on %s, and this import's would be on %v; give it the clock %[2]s, or another mapped folder", j.Folders.Mapped, earlier, j.Clock)
+	own, err := j.Folders.Clock()
+	if own != nil {
+		j.Clock = *own
 	}
 	return err
+}
+
+// keepClock records the clock once it is known: the user named it, or stamps were converted to it.
+func (j *job) keepClock() error {
+	converted := func(s *series) bool { return s.zoned || !s.from.Time.Zone.IsZero() }
+	hasConverted := func(h *home) bool { return slices.ContainsFunc(h.series, converted) }
+	if j.Clock == 0 && !slices.ContainsFunc(j.homes, hasConverted) {
+		return nil
+	}
+	if own, err := j.Folders.Clock(); err != nil || own != nil {
+		return err
+	}
+	return j.staging.SetClock(j.Clock)
 }

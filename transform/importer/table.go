@@ -178,5 +178,7 @@ func (j *job) writeTable(t *plainTable) error {
 	for i, c := range t.columns {
 		names[i], chunks[i] = c.Name, store.Encode(c.Column)
 	}
-	return cmp.Or(os.MkdirAll(filepath.Dir(t.path), 0o777), store.Replace(t.path, func(temporary string) error { return store.WriteChunks(temporary, names, chunks, t.tests) }))
+	return cmp.Or(os.MkdirAll(filepath.Dir(t.path), 0o777), store.Replace(t.path, func(temporary string) error {
+		return store.WriteChunks(temporary, names, chunks, store.Notes{Tests: t.tests})
+	}))
 }

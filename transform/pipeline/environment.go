@@ -32,6 +32,7 @@ type Promotion struct {
 	Version string `yaml:"version,omitempty"`
 
 	Method    transform.Method              `yaml:"method,omitempty"`
+	Bins      data.Bins                     `yaml:"bins,omitempty"`
 	Columns   component.List[data.Meter]    `yaml:"columns,omitempty,flow"`
 	Intervals component.List[data.Interval] `yaml:"intervals,omitempty,flow"`
 	Limits    data.Limits                   `yaml:"limits,omitempty"`
@@ -56,6 +57,7 @@ func (e *Environment) pin(s Settings) Settings {
 	if n := len(e.Promotions); n > 0 {
 		p := e.Promotions[n-1]
 		s.Run.Method, s.Run.Columns, s.Run.Intervals, s.Limits, s.Review = p.Method, p.Columns, p.Intervals, p.Limits, p.Review
+		s.Run.Bins = p.Bins
 	}
 	return s
 }
@@ -115,7 +117,7 @@ func (f *File) Promote(r *runs.Record, environment string, now time.Time) error 
 		f.Environments = map[string]*Environment{}
 	}
 	e, at := cmp.Or(f.Environments[environment], &Environment{}), now.UTC().Format(time.DateTime)+" UTC"
-	e.Promotions = append(e.Promotions, Promotion{r.ID(), at, r.Version, options.Method, options.Meters, options.Intervals, options.Limits, component.Path(options.Review)})
+	e.Promotions = append(e.Promotions, Promotion{r.ID(), at, r.Version, options.Method, options.Bins, options.Meters, options.Intervals, options.Limits, component.Path(options.Review)})
 	f.Environments[environment] = e
 	return f.Save(f.Path, false)
 }

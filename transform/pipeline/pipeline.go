@@ -67,6 +67,7 @@ type Settings struct {
 // Run has the settings of the stages, as the flags of etd run have them.
 type Run struct {
 	Method    transform.Method                `yaml:"method,omitempty"`
+	Bins      data.Bins                       `yaml:"bins,omitempty"`
 	Columns   component.List[data.Meter]      `yaml:"columns,omitempty"`
 	Stages    component.List[transform.Stage] `yaml:"stages,omitempty"`
 	Intervals component.List[data.Interval]   `yaml:"intervals,omitempty"`
@@ -158,7 +159,7 @@ func (f *File) Validate() error {
 }
 
 func (s Settings) check() error {
-	return transform.Options{Folders: store.Folders{Aggregate: "any"}, Limits: s.Limits, Workers: s.Run.Workers}.Validate()
+	return validate(transform.Options{Limits: s.Limits, Workers: s.Run.Workers})
 }
 
 // over lays the settings over others. Limits go by meter, and assertions add up.
@@ -166,6 +167,7 @@ func (s Settings) over(base Settings) Settings {
 	s.Review, s.Limits, s.Assertions = cmp.Or(s.Review, base.Review), base.Limits.With(s.Limits), slices.Concat(base.Assertions, s.Assertions)
 	r, b := &s.Run, base.Run
 	r.Method, r.Workers, r.Backtest = cmp.Or(r.Method, b.Method), cmp.Or(r.Workers, b.Workers), cmp.Or(r.Backtest, b.Backtest)
+	r.Bins = cmp.Or(r.Bins, b.Bins)
 	r.Columns, r.Stages, r.Intervals = or(r.Columns, b.Columns), or(r.Stages, b.Stages), or(r.Intervals, b.Intervals)
 	return s
 }
@@ -180,11 +182,13 @@ func or[S ~[]T, T any](own, otherwise S) S {
 // Options returns those of a run in an environment, or with an empty name in none.
 func (f *File) Options(environment string) (transform.Options, error) {
 	s, folders := f.Settings, f.folders()
+	promotions := 0
 	if environment != "" {
 		e, err := f.environment(environment)
 		if err != nil {
 			return transform.Options{}, err
 		}
+		promotions = len(e.Promotions)
 		if s, folders.Aggregate = e.pin(e.over(s)), f.aggregateOf(environment); f.sharesOutputs(environment) {
 			return transform.Options{}, fmt.Errorf("%s: environment %s needs an aggregate folder of its own, and %s is another's too", f.Path, environment, folders.Aggregate)
 		}
@@ -196,7 +200,40 @@ func (f *File) Options(environment string) (transform.Options, error) {
 	if s.Run.Backtest != nil && *s.Run.Backtest || slices.ContainsFunc(s.Assertions, transform.Assertion.NeedsBacktest) {
 		options.Backtest = backtest.Metrics
 	}
-	return options, nil
+	options.Bins = s.Run.Bins
+	options.Zone = f.Timezone
+	if f.Clock != 0 {
+		options.Clock = new(f.Clock)
+	}
+	return options.AsFile(promotions), nil
+}
+
+// Resolve lays what a user has given, as flags do, over the options of its environment.
+// The result is [transform.Options.Resolve]d.
+func (f *File) Resolve(given transform.Options) (transform.Options, error) {
+	options, err := f.Options(given.Environment)
+	if err != nil {
+		return options, err
+	}
+	if err := validate(given); err != nil {
+		return options, err
+	}
+	folders := &options.Folders
+	folders.Mapped = cmp.Or(given.Folders.Mapped, folders.Mapped)
+	folders.Aggregate = cmp.Or(given.Folders.Aggregate, folders.Aggregate)
+	folders.Weather = cmp.Or(given.Folders.Weather, folders.Weather)
+	folders.Stations = cmp.Or(given.Folders.Stations, folders.Stations)
+	options.Stages = or(given.Stages, options.Stages)
+	options.Intervals = or(given.Intervals, options.Intervals)
+	options.Workers = cmp.Or(given.Workers, options.Workers)
+	options.Zone = cmp.Or(given.Zone, options.Zone)
+	return options.With(given).Resolve()
+}
+
+// validate checks options whose folders are not known yet.
+func validate(options transform.Options) error {
+	options.Folders = store.Folders{Aggregate: "any"}
+	return options.Validate()
 }
 
 func (f *File) folders() store.Folders {
@@ -214,8 +251,12 @@ func (f *File) ImportOptions(files ...string) importer.Options {
 
 // FeatureOptions returns those of a feature table, but for its dates and its output.
 func (f *File) FeatureOptions(dataset transform.Options) (features.Options, error) {
+	dataset, err := dataset.Resolve()
+	if err != nil {
+		return features.Options{}, err
+	}
 	options := features.Options{
-		Steps: f.Steps, Timezone: f.Timezone, Dataset: dataset, Clock: f.Clock,
+		Steps: f.Steps, Timezone: f.Timezone, Dataset: dataset, Clock: *dataset.Clock,
 		CacheFolder: filepath.Join(filepath.Dir(f.Path), ".cache", "sources"), Settings: map[string]string{"on_invalid": string(cmp.Or(f.OnInvalid, features.Warn))},
 	}
 	// As it would be saved, the file has references where a secret could be.
@@ -235,6 +276,11 @@ func (f *File) FeatureOptions(dataset transform.Options) (features.Options, erro
 // Check reports what loading cannot: files that are not there, and folders that clash.
 func (f *File) Check() (err error) {
 	var problems []string
+	if f.Clock != 0 {
+		if clash := f.folders().CheckClock(f.Clock); clash != nil {
+			err = fmt.Errorf("%s: %w", f.Path, clash)
+		}
+	}
 	for _, name := range append([]string{""}, f.environmentNames()...) {
 		options, problem := f.Options(name)
 		if problem == nil {

@@ -3,7 +3,8 @@
 # To use an example, take the "# " off its lines. 'etd check' validates the file.
 
 # The offset from UTC that the stamps in the mapped folder have, all year.
-clock: UTC
+# A folder that 'etd import' has filled knows its own.
+# clock: UTC+1
 
 # Where days begin, and clock times are told.
 timezone: Europe/Amsterdam
@@ -17,6 +18,7 @@ timezone: Europe/Amsterdam
 # The settings of 'etd run'. The backtest adds its scores to each run's record.
 # run:
 #   method: analog
+#   bins: exact
 #   intervals: [15min, 60min, 24h]
 #   backtest: true
 
@@ -49,7 +51,7 @@ assertions:
 # Other settings for the same input. 'etd run --env trial' writes to aggregate-trial.
 # environments:
 #   trial:
-#     run: {method: analog}
+#     run: {method: etd}
 
 # The table that 'etd features' builds.
 # sources:

@@ -14,16 +14,21 @@ func TestSum(t *testing.T) {
 	for name, c := range map[string]struct {
 		start, step, interval int
 		values                []float64
-		want                  string
+		exact, floor          string
 	}{
-		"5-minute stamps are floored":       {5, 5, 15, []float64{1, 2, 3, 4, 5, 6}, "00:00 [NaN 12 NaN]"},
-		"an hourly 11:00 goes to 10:00":     {660, 60, 60, []float64{1, 2}, "10:00 [1 2]"},
-		"quarters end the hour they are in": {15, 15, 60, []float64{1, 2, 3, 4, 5, null, 7, 8}, "00:00 [10 NaN]"},
+		"5-minute stamps":      {0, 5, 15, []float64{0, 2, 3, 4, 5, 6, 7}, "00:00 [9 18]", "00:00 [5 15 NaN]"},
+		"the step itself":      {600, 5, 5, []float64{0, 2, 3}, "10:00 [2 3]", "10:00 [0 2 3]"},
+		"an hourly 11:00":      {660, 60, 60, []float64{1, 2}, "11:00 [2]", "10:00 [1 2]"},
+		"quarters in an hour":  {15, 15, 60, []float64{1, 2, 3, 4, 5, 6, 7, 8}, "00:00 [NaN 26]", "00:00 [10 26]"},
+		"a null in an hour":    {60, 30, 60, []float64{0, 2, 3, null, 5}, "01:00 [5 NaN]", "00:00 [NaN 5 NaN]"},
+		"only the first stamp": {60, 5, 60, []float64{0}, "01:00 []", "01:00 [NaN]"},
 	} {
-		grid, interval := data.Grid{Start: at(c.start), Step: time.Duration(at(c.step)), Len: len(c.values)}, time.Duration(at(c.interval))
-		got := fmt.Sprint(resample.Grid(grid, interval).Start.Time().Format("15:04 "), resample.Sum(nil, c.values, grid, interval))
-		if got != c.want {
-			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		grid := data.Grid{Start: at(c.start), Step: time.Duration(at(c.step)), Len: len(c.values)}
+		for bins, want := range map[data.Bins]string{data.ExactBins: c.exact, data.FloorBins: c.floor} {
+			sums, labels := resample.Stamped(nil, c.values, grid, bins, time.Duration(at(c.interval)))
+			if got := fmt.Sprint(labels.Start.Time().Format("15:04 "), sums); got != want {
+				t.Errorf("%s, %s: got %s, want %s", name, bins, got, want)
+			}
 		}
 	}
 }

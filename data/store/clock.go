@@ -1,0 +1,44 @@
+package store
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+const clockFile = "clock"
+
+// Clock returns that of the mapped folder's stamps, or nil if no import has recorded one.
+func (f Folders) Clock() (*data.Clock, error) {
+	path := f.MappedSidePath(clockFile)
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) || !f.HasIndex() {
+		return nil, nil //nolint:nilnil // A folder from etdmap has none.
+	}
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	clock, err := data.ParseClock(string(content))
+	if err != nil {
+		return nil, fileError(path, err)
+	}
+	return &clock, nil
+}
+
+// CheckClock refuses another clock than the one that the mapped folder has.
+func (f Folders) CheckClock(given data.Clock) error {
+	own, err := f.Clock()
+	if err != nil || own == nil || *own == given {
+		return err
+	}
+	return fmt.Errorf("the stamps in %s are on %v and not on %v; leave the clock out, or import into another mapped folder",
+		f.Mapped, *own, given)
+}
+
+// SetClock records the clock of the mapped folder that is being staged.
+func (s *Staging) SetClock(clock data.Clock) error {
+	return WriteSynced(s.SidePath(clockFile), []byte(clock.String()+"\n"))
+}

@@ -1,0 +1,65 @@
+package importer
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/transform/check"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+const counterRule = "ETD counter"
+
+// counter is the checker of readings that cannot be true: those that the combine stage blanks in a table without Diffs.
+type counter struct {
+	limit float64
+	step  time.Duration
+}
+
+func (c counter) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
+	failed := make([]bool, len(v.Values))
+	for _, stretch := range impute.Blank(slices.Clone(v.Values), c.limit, c.step) {
+		for row := stretch.From; row < stretch.To; row++ {
+			failed[row] = !data.IsNull(v.Values[row])
+		}
+	}
+	return failed, nil
+}
+
+// withinLimit is the checker of the ETD's limits.
+type withinLimit float64
+
+func (limit withinLimit) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
+	return check.Where(v.Values, func(d float64) bool { return d < 0 || d > float64(limit)+data.Epsilon }), nil
+}
+
+// managersOf puts the ETD's rules before the import's own. A Diff over the limit is only
+// flagged: the impute stage can tell a car charger or a stuck meter from a fault.
+func (j *job) managersOf(c *column, step time.Duration) []check.Manager {
+	if c.kind == sensor || c.from.Quality.NoDefaults {
+		return c.from.Quality.Managers
+	}
+	rule := func(name, variable string, checker check.Checker, handlers ...check.Handler) check.Manager {
+		m := check.Manager{Name: name, ApplyTo: Names{variable}, Checker: component.Spec[check.Checker]{Value: checker}}
+		for _, handler := range handlers {
+			m.Handlers = append(m.Handlers, component.Spec[check.Handler]{Value: handler})
+		}
+		return m
+	}
+	limit := j.Limits.PerStep(c.meter, step)
+	var managers []check.Manager
+	if !c.isAmounts() {
+		managers = append(managers, rule(counterRule, c.meter.String(), counter{limit, step}, &check.Remove{},
+			&check.Record{Assessment: "bad", Meaning: "the reading dipped, spiked or fell, and was removed"}))
+	}
+	return slices.Concat(managers, []check.Manager{
+		rule("ETD limit", c.meter.Diff(), withinLimit(limit),
+			&check.Record{Assessment: "indeterminate", Meaning: fmt.Sprintf("the rise is below 0 or over %s %s", data.Amount(limit), c.meter.Unit())}),
+	}, c.from.Quality.Managers)
+}
+
+// countedDiffs sets the Diffs of readings that have been checked.
+func (*column) countedDiffs(diffs, readings []float64) { impute.Diffs(diffs, readings) }
