@@ -25,7 +25,7 @@ func weatherCommand() *cobra.Command {
 		Use:   "fetch [DIR]",
 		Short: "Download the hours that the projects need from KNMI",
 		Long: `Fetch downloads a file per station and year into the weather folder, unless that
-already has a temperature for every hour. It sends KNMI only stations and years.`,
+already has KNMI's values for every hour. It sends KNMI only stations and years.`,
 		Example: `  etd weather fetch ~/etd
   etd weather fetch --stations stations.xlsx --weather /data/knmi`,
 		RunE: func(command *cobra.Command, args []string) error {
@@ -57,9 +57,10 @@ func fetchWeather(command *cobra.Command, dataset *query.Dataset, service string
 		return err
 	}
 	households, _ := dataset.Households()
+	open := knmi.Stations(span)
 	stations, problems := map[int]knmi.Station{}, map[string]error{}
 	for _, h := range households {
-		if station, err := dataset.StationOf(h, knmi.Stations()); err == nil && h.Status == data.Included {
+		if station, err := dataset.StationOf(h, open); err == nil && h.Status == data.Included {
 			stations[station.Number] = station
 		} else if h.Status == data.Included {
 			problems[err.Error()] = err
@@ -76,7 +77,7 @@ func fetchWeather(command *cobra.Command, dataset *query.Dataset, service string
 			start := time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)
 			needed := data.Period{First: max(first, data.StampOf(start)).Floor(time.Hour), Last: min(last, data.StampOf(start.AddDate(1, 0, 0))-1)}
 			what := fmt.Sprintf("station %d %s, %d", number, stations[number].Name, year)
-			if have[number].Covers(needed) {
+			if have[number].Covers(needed) && !have[number].Synthetic {
 				fmt.Fprintln(command.OutOrStdout(), what+": already there")
 				continue
 			}
@@ -87,7 +88,10 @@ func fetchWeather(command *cobra.Command, dataset *query.Dataset, service string
 			}
 			path := filepath.Join(folder, fmt.Sprintf("knmi_%d_%d.txt", number, year))
 			if err == nil {
-				err = cmp.Or(os.MkdirAll(folder, 0o777), store.ReplaceWith(path, content))
+				err = os.MkdirAll(folder, 0o777)
+			}
+			if err == nil {
+				err = store.ReplaceWith(path, content)
 			}
 			if err != nil {
 				return fmt.Errorf("%s: %w", what, err)

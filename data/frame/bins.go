@@ -28,6 +28,18 @@ func (s *Stat) UnmarshalText(text []byte) error {
 	return data.OneOf(s, text, Mean, Sum, Min, Max, First, Last, Median, Direction)
 }
 
+// UsualStat is the one that a column's nature calls for.
+func (c *Column) UsualStat() Stat {
+	switch c.Nature {
+	case Amount:
+		return Sum
+	case Grade:
+		return Max
+	default:
+		return Mean
+	}
+}
+
 // Fitting returns a stat if it makes sense of the column's values, and else First.
 func (c *Column) Fitting(stat Stat) Stat {
 	if c.IsNumber() || stat == Last || c.Kind == store.Time && (stat == Min || stat == Max) {

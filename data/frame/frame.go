@@ -41,6 +41,7 @@ const (
 	Level  Nature = iota // a mean
 	Amount               // a sum
 	Angle                // degrees, which average as vectors
+	Grade                // a code that rises with severity, of which the highest counts
 )
 
 // Column is a series that never changes once it is in a frame.

@@ -19,6 +19,10 @@ import (
 // Service is KNMI's address for hourly data. It needs no key.
 const Service = "https://www.daggegevens.knmi.nl/klimatologie/uurgegevens"
 
+// byHand is the way round the service, which KNMI has said that it will replace.
+const byHand = "if the service has ended, put the station's hourly .zip files from " +
+	"https://www.knmi.nl/nederland-nu/klimatologie/uurgegevens in the weather folder"
+
 // MostDays of one station are well under the size at which the service answers with a web page.
 const MostDays = 366
 
@@ -36,7 +40,7 @@ func Fetch(ctx context.Context, address string, station int, first, last time.Ti
 		"stns": {strconv.Itoa(station)}, "vars": {strings.Join(variables[:], ":")}, "fmt": {"csv"},
 	}})
 	if err == nil && reply.Status != http.StatusOK {
-		err = service.Refusal(reply)
+		err = fmt.Errorf("%w; %s", service.Refusal(reply), byHand)
 	}
 	return reply.Body, err
 }
@@ -46,7 +50,7 @@ func Parse(station int, answers ...[]byte) (*Observations, error) {
 	c := newCollection()
 	for _, answer := range answers {
 		if err := c.parse(bytes.NewReader(answer)); errors.Is(err, errNoHeader) {
-			return nil, errors.New("KNMI answered with a page and no data, as it does when it is busy or down; try again later")
+			return nil, errors.New("KNMI answered with a page and no data, as it does when it is busy or down; try again later; " + byHand)
 		} else if err != nil {
 			return nil, fmt.Errorf("KNMI's answer cannot be read: %w", err)
 		}

@@ -31,7 +31,12 @@ type Observations struct {
 	Grid data.Grid
 	// Temperature is in °C at the end of the hour, WindSpeed in m/s and Humidity in %.
 	Temperature, WindSpeed, Humidity []float64
+	// Synthetic says that the demo made them up.
+	Synthetic bool
 }
+
+// SyntheticMark is in a comment above the header of the demo's weather.
+const SyntheticMark = "SYNTHETIC weather from etd demo"
 
 // variables are KNMI's names for what Observations keeps, and what to divide them by.
 var (
@@ -46,13 +51,14 @@ type hour struct {
 
 // collection is what some files hold, before it is put on grids.
 type collection struct {
-	hours    map[int][]hour
-	stations map[int]Station
-	total    int
+	// hours are measured, and madeUp are the demo's.
+	hours, madeUp map[int][]hour
+	stations      map[int]Station
+	total         int
 }
 
 func newCollection() *collection {
-	return &collection{hours: map[int][]hour{}, stations: map[int]Station{}}
+	return &collection{hours: map[int][]hour{}, madeUp: map[int][]hour{}, stations: map[int]Station{}}
 }
 
 // ErrNoFiles is the error of a folder without weather.
@@ -60,6 +66,7 @@ var ErrNoFiles = errors.New("there is no KNMI hourly data in .txt or .zip files"
 
 // ReadFolder reads the .txt and .zip files in a folder, by station number. Where
 // files overlap, the one whose name comes last wins, but never with a blank.
+// The demo's weather counts only in a folder without any other.
 func ReadFolder(folder string) (map[int]*Observations, error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil {
@@ -78,7 +85,7 @@ func ReadFolder(folder string) (map[int]*Observations, error) {
 	if err := errors.Join(errs...); err != nil {
 		return nil, err
 	}
-	if len(c.hours) == 0 {
+	if len(c.hours)+len(c.madeUp) == 0 {
 		return nil, fmt.Errorf("%s: %w", folder, ErrNoFiles)
 	}
 	return c.onGrids(folder)
@@ -122,12 +129,14 @@ var (
 type layout struct {
 	separator string
 	values    [3]int
+	synthetic bool
 }
 
 func (c *collection) parse(text io.Reader) error {
 	limited := &io.LimitedReader{R: text, N: maxFileBytes}
 	lines := bufio.NewScanner(limited)
 	var fields *layout
+	marked := false // since the last header, as files may have been joined into one
 	for number := 1; lines.Scan(); number++ {
 		var err error
 		switch line := strings.TrimSpace(strings.ReplaceAll(lines.Text(), `"`, "")); {
@@ -136,7 +145,10 @@ func (c *collection) parse(text io.Reader) error {
 		case fields != nil && line != "" && line[0] >= '0' && line[0] <= '9':
 			err = c.parseHour(line, fields)
 		case headerLine.MatchString(line):
-			fields, err = parseHeader(line)
+			fields, err = parseHeader(line, marked)
+			marked = false
+		case strings.Contains(line, SyntheticMark):
+			marked = true
 		case stationLine.MatchString(line):
 			parts := stationLine.FindStringSubmatch(line)
 			s := Station{Name: parts[4]}
@@ -162,8 +174,8 @@ func (c *collection) parse(text io.Reader) error {
 	return nil
 }
 
-func parseHeader(line string) (*layout, error) {
-	l := &layout{separator: headerLine.FindStringSubmatch(line)[1]}
+func parseHeader(line string, synthetic bool) (*layout, error) {
+	l := &layout{separator: headerLine.FindStringSubmatch(line)[1], synthetic: synthetic}
 	names := strings.Split(strings.ToUpper(strings.ReplaceAll(line, " ", "")), l.separator)
 	if len(names) < 3 || names[2] != "HH" && names[2] != "H" {
 		return nil, errors.New("the third column is not HH; these look like daily values, and hourly ones are needed")
@@ -202,7 +214,11 @@ func (c *collection) parseHour(line string, l *layout) error {
 	if c.total++; c.total > maxHours {
 		return errTooMany
 	}
-	c.hours[station] = append(c.hours[station], h)
+	if l.synthetic {
+		c.madeUp[station] = append(c.madeUp[station], h)
+	} else {
+		c.hours[station] = append(c.hours[station], h)
+	}
 	return nil
 }
 
@@ -210,8 +226,14 @@ var errTooMany = fmt.Errorf("the weather is over the limit of %s hours", data.Th
 
 func (c *collection) onGrids(folder string) (map[int]*Observations, error) {
 	all, total := map[int]*Observations{}, 0
-	for number, hours := range c.hours {
+	byStation := c.hours
+	synthetic := len(c.hours) == 0
+	if synthetic {
+		byStation = c.madeUp
+	}
+	for number, hours := range byStation {
 		o := &Observations{Station: c.stations[number], Grid: data.Grid{Start: hours[0].start, Step: time.Hour}}
+		o.Synthetic = synthetic
 		if known, found := Find(strconv.Itoa(number)); found || o.Name == "" {
 			o.Station = known
 		}
@@ -240,14 +262,24 @@ func (c *collection) onGrids(folder string) (map[int]*Observations, error) {
 // Within returns the observations in a period, in the same memory.
 func (o *Observations) Within(period data.Period) *Observations {
 	from, to := period.Rows(o.Grid)
-	return &Observations{o.Station, data.Grid{Start: o.Grid.At(from), Step: time.Hour, Len: to - from}, o.Temperature[from:to], o.WindSpeed[from:to], o.Humidity[from:to]}
+	part := *o
+	part.Grid = data.Grid{Start: o.Grid.At(from), Step: time.Hour, Len: to - from}
+	part.Temperature = o.Temperature[from:to]
+	part.WindSpeed = o.WindSpeed[from:to]
+	part.Humidity = o.Humidity[from:to]
+	return &part
 }
 
-// Covers reports whether every hour that starts in a period has a temperature. Nil observations have none.
+// Covers reports whether every hour that starts in a period has a temperature, and also the wind and the
+// humidity if the station has any then. Nil observations have none.
 func (o *Observations) Covers(period data.Period) bool {
 	if o == nil {
 		return false
 	}
-	_, count := data.Sum(o.Within(period).Temperature)
-	return count > int(time.Duration(period.Last-period.First)/time.Hour)
+	part := o.Within(period)
+	needed := int(time.Duration(period.Last-period.First)/time.Hour) + 1
+	_, temperatures := data.Sum(part.Temperature)
+	_, winds := data.Sum(part.WindSpeed)
+	_, humidities := data.Sum(part.Humidity)
+	return temperatures >= needed && (winds == 0 || winds >= needed) && (humidities == 0 || humidities >= needed)
 }

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -85,12 +84,17 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 	if err != nil {
 		return nil, err
 	}
-	var candidates []knmi.Station
-	for _, number := range slices.Sorted(maps.Keys(observations)) {
-		if o := observations[number]; len(data.SkipNulls(o.Temperature)) > 0 {
-			candidates = append(candidates, o.Station)
-		}
+	span, err := d.Span()
+	if err != nil {
+		return nil, err
 	}
+	days := data.Period{
+		First: d.Clock.UTC(span.First.Floor(data.Day)),
+		Last:  d.Clock.UTC(span.Last.Floor(data.Day).Add(data.Day - 1)),
+	}
+	candidates, _ := Cached(d.Cache, "stations", func() ([]knmi.Station, int, error) {
+		return knmi.Covering(observations, days), 0, nil
+	})
 	station, err := d.StationOf(h, candidates)
 	o := observations[station.Number]
 	if err == nil && o == nil {
@@ -100,14 +104,12 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 		return nil, fmt.Errorf("%w: %w", ErrNoStation, err)
 	}
 	return Cached(d.Cache, o, func() (*Weather, int, error) {
-		span, err := d.Span()
-		days := data.Period{First: d.Clock.UTC(span.First.Floor(data.Day)), Last: d.Clock.UTC(span.Last.Floor(data.Day).Add(data.Day - 1))}
 		// Only the ISO years around the dataset matter, and a folder may have decades.
 		const margin = 380 * data.Day
 		near := o.Within(data.Period{First: days.First.Add(-margin), Last: days.Last.Add(margin)})
 		w := &Weather{Station: o.Station, Grid: near.Grid, Columns: near.Columns(days), clock: d.Clock}
 		w.Grid.Start = w.Grid.Start.Add(time.Duration(d.Clock))
-		return w, 8 * w.Grid.Len * len(w.Columns), err
+		return w, 8 * w.Grid.Len * len(w.Columns), nil
 	})
 }
 

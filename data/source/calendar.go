@@ -59,6 +59,8 @@ func (s *Calendar) Validate() error {
 		return errors.New("turn on at least one of holidays, weekday, hour, month and daylight")
 	case (s.Latitude == nil) != (s.Longitude == nil) || s.Latitude != nil && !onEarth(*s.Latitude, *s.Longitude):
 		return errors.New("lat and lon go together, in degrees")
+	case s.Holidays != "" && s.Freq.Length() > data.Day:
+		return errors.New("holidays needs a freq of a day at most; resample it to get their share of a longer step")
 	case s.Hour == asName:
 		return errors.New("an hour has no name")
 	}
@@ -67,10 +69,10 @@ func (s *Calendar) Validate() error {
 }
 
 func (s *Calendar) mostColumns() int {
-	const others = 10
+	const others, mostHolidays = 10, 24
 	periods := int(data.Day / max(s.Freq.Length(), time.Minute))
 	flags := map[Form]int{asFlags: 1}
-	return others + 16*flags[s.Holidays] + 7*flags[s.Weekday] + 12*flags[s.Month] + (24+periods)*flags[s.Hour]
+	return others + mostHolidays*flags[s.Holidays] + 7*flags[s.Weekday] + 12*flags[s.Month] + (24+periods)*flags[s.Hour]
 }
 
 func onEarth(latitude, longitude float64) bool {

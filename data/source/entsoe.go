@@ -10,7 +10,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -25,7 +24,7 @@ import (
 
 // Entsoe is prices in EUR/MWh, and load and generation in MW, from ENTSO-E's Transparency Platform.
 type Entsoe struct {
-	// CountryCode is a country's two letters, DE_LU, or any area's code of 16 characters.
+	// CountryCode is a country's two letters, an area's name such as DK_1, or any area's code of 16 characters.
 	CountryCode string `yaml:"country_code"`
 	// APIKey is by default $ENTSOE_API_KEY.
 	APIKey component.Secret       `yaml:"api_key,omitempty"`
@@ -36,59 +35,44 @@ type Entsoe struct {
 	BaseURL     string `yaml:"base_url,omitempty"`
 }
 
-const germanZone = "10Y1001A1001A82H"
+// entsoeDays is what a request may span. The service allows a month, counted from the first day,
+// so it refuses 31 days from 30 April and 29 from 31 January.
+const entsoeDays = 28
 
 var (
 	entsoe = web.Service{Name: "ENTSO-E", Limits: []*rate.Limiter{web.Limit(400, time.Minute)}, Wait: func(r web.Reply) time.Duration {
 		return map[int]time.Duration{http.StatusTooManyRequests: 10 * time.Minute}[r.Status] // it has banned the key or the address
 	}}
-	areaCode = regexp.MustCompile(`^\d\dY[0-9A-Z-]{13}$`)
 )
 
 // item is one kind of document.
 type item struct {
 	values url.Values
-	// days in a request. A reply has at most 100 series, and prices can have two or three a day.
-	days int
 	// always are the columns that it gives also if the service has nothing.
 	always []string
 	// column names the one that a series is for, or none.
 	column func(*timeSeries) string
+	// isPrice says that the columns are one series, in the currency of each day.
+	isPrice bool
 }
 
-func (s *Entsoe) country() (country, error) {
-	switch code := strings.ToUpper(strings.TrimSpace(s.CountryCode)); {
-	case code == "DE_LU":
-		return country{zone: countries["DE"].zone, area: germanZone}, nil
-	case areaCode.MatchString(code):
-		return country{zone: countries["DE"].zone, area: code}, nil // the markets' days are Central European
+func (s *Entsoe) items() (items []item, err error) {
+	area, err := findArea(s.CountryCode)
+	if err != nil {
+		return nil, err
 	}
-	return findCountry(s.CountryCode)
-}
-
-func (s *Entsoe) items(area string) (items []item, err error) {
-	add := func(query string, days int, column func(*timeSeries) string, always ...string) {
-		values, _ := url.ParseQuery(query)
-		items = append(items, item{values, days, always, column})
-	}
-	only := func(name string) func(*timeSeries) string { return func(*timeSeries) string { return name } }
 	for _, kind := range s.Type {
 		switch strings.ToLower(kind) {
 		case "price":
-			zone, auction := cmp.Or(map[string]string{countries["DE"].area: germanZone}[area], area), ""
-			if zone == germanZone || zone == countries["AT"].area {
-				auction = "&classificationSequence_AttributeInstanceComponent.position=1"
+			zone, err := biddingZone(area)
+			if err != nil {
+				return nil, err
 			}
-			add("documentType=A44&contract_MarketAgreement.type=A01&offset=0&in_Domain="+zone+"&out_Domain="+zone+auction, 31, (*timeSeries).priceColumn, "price")
+			items = append(items, priceItem(zone))
 		case "load":
-			load := "documentType=A65&outBiddingZone_Domain=" + area + "&processType="
-			add(load+"A16", 92, only("load_actual"), "load_actual")
-			add(load+"A01", 92, only("load_forecast"), "load_forecast")
-			daily := map[string]string{"A60": "load_forecast_daily_min", "A61": "load_forecast_daily_max"}
-			add(load+"A31", 92, func(t *timeSeries) string { return daily[t.BusinessType] }, daily["A60"], daily["A61"])
+			items = append(items, loadItems(area)...)
 		case "generation":
-			add("documentType=A75&processType=A16&in_Domain="+area, 31, func(t *timeSeries) string { return t.generationColumn("") })
-			add("documentType=A69&processType=A01&in_Domain="+area, 31, func(t *timeSeries) string { return t.generationColumn("_forecast") })
+			items = append(items, generationItem(area, "A75", "A16", ""), generationItem(area, "A69", "A01", "_forecast"))
 		default:
 			return nil, fmt.Errorf("the type %q is not price, load or generation", kind)
 		}
@@ -99,51 +83,126 @@ func (s *Entsoe) items(area string) (items []item, err error) {
 	return items, nil
 }
 
+func priceItem(zone string) item {
+	values := url.Values{
+		"documentType": {"A44"}, "contract_MarketAgreement.type": {"A01"}, "offset": {"0"},
+		"in_Domain": {zone}, "out_Domain": {zone},
+	}
+	// These two have a second auction.
+	if zone == areas["DE_LU"] || zone == areas["AT"] {
+		values.Set("classificationSequence_AttributeInstanceComponent.position", "1")
+	}
+	return item{values: values, always: []string{"price"}, column: (*timeSeries).priceColumn, isPrice: true}
+}
+
+func loadItems(area string) []item {
+	values := func(process string) url.Values {
+		return url.Values{"documentType": {"A65"}, "processType": {process}, "outBiddingZone_Domain": {area}}
+	}
+	single := func(process, name string) item {
+		return item{values: values(process), always: []string{name}, column: func(*timeSeries) string { return name }}
+	}
+	daily := map[string]string{"A60": "load_forecast_daily_min", "A61": "load_forecast_daily_max"}
+	weekAhead := item{
+		values: values("A31"),
+		always: []string{daily["A60"], daily["A61"]},
+		column: func(t *timeSeries) string { return daily[t.BusinessType] },
+	}
+	return []item{single("A16", "load_actual"), single("A01", "load_forecast"), weekAhead}
+}
+
+func generationItem(area, document, process, suffix string) item {
+	return item{
+		values: url.Values{"documentType": {document}, "processType": {process}, "in_Domain": {area}},
+		column: func(t *timeSeries) string { return t.generationColumn(suffix) },
+	}
+}
+
 // Validate implements the loader's check.
 func (s *Entsoe) Validate() error {
-	land, errCountry := s.country()
-	_, err := s.items(land.area)
-	return cmp.Or(errCountry, err)
+	_, err := s.items()
+	return err
 }
 
 // Fetch implements Source.
 func (s *Entsoe) Fetch(ctx context.Context, r *Request) (Series, error) {
-	land, errCountry := s.country()
-	items, err := s.items(land.area)
-	if err := cmp.Or(errCountry, err); err != nil {
+	items, err := s.items()
+	if err != nil {
 		return Series{}, err
 	}
 	var columns []*frame.Column
-	service := address(s.BaseURL, "ETD_ENTSOE_URL", "https://web-api.tp.entsoe.eu/api")
 	for _, it := range items {
-		found := map[string][]stretch{}
-		err := r.Cache.Each(ctx, web.Query{
-			Name: "entsoe", Settings: service + "?" + it.values.Encode(), MostDays: it.days,
-			Fetch: func(ctx context.Context, days web.Range) ([]byte, error) { return s.ask(ctx, service, it.values, days) },
-			Use: func(answer []byte, within web.Range) (bool, error) {
-				more, err := readStretches(answer, within, land.location(), it.column)
-				var all []stretch
-				for name, stretches := range more {
-					found[name], all = append(found[name], stretches...), append(all, stretches...)
-				}
-				return !covers(columnOf("", all, false), within.From, within.To), err
-			},
-		}, r.Start, r.End)
+		found, err := s.fetchItem(ctx, r, it)
 		if err != nil {
 			return Series{}, err
 		}
 		names := it.always
-		if names == nil {
+		if names == nil || it.isPrice && len(found) > 0 {
 			names = slices.Sorted(maps.Keys(found))
+		}
+		if names == nil {
+			r.Note(fmt.Sprintf("ENTSO-E has no generation, or no forecast of it, for %s in this period", s.CountryCode))
 		}
 		for _, name := range names {
 			c := columnOf(prefixed(s.Prefix, name), found[name], s.Prefer15Min).Within(r.Start, r.End)
-			if columns = append(columns, c); !covers(c, r.Start, r.End) {
-				r.Note(fmt.Sprintf("ENTSO-E has no %s for %s in %s period", name, s.CountryCode, map[bool]string{true: "this", false: "part of this"}[len(c.Values) == 0]))
-			}
+			s.noteLacking(r, name, c)
+			columns = append(columns, c)
 		}
 	}
 	return Of(columns...), nil
+}
+
+func (s *Entsoe) noteLacking(r *Request, name string, c *frame.Column) {
+	if currency, isOther := strings.CutPrefix(name, "price_"); isOther {
+		r.Note(fmt.Sprintf("%s has the prices that ENTSO-E gives in %s/MWh", c.Name, strings.ToUpper(currency)))
+	}
+	switch {
+	case len(c.Values) == 0:
+		r.Note(fmt.Sprintf("ENTSO-E has no %s for %s in this period", name, s.CountryCode))
+	case !covers(c, r.Start, r.End):
+		r.Note(fmt.Sprintf("ENTSO-E has no %s for %s in part of this period", name, s.CountryCode))
+	}
+}
+
+// fetchItem returns the stretches by column.
+func (s *Entsoe) fetchItem(ctx context.Context, r *Request, it item) (map[string][]stretch, error) {
+	service := address(s.BaseURL, "ETD_ENTSOE_URL", "https://web-api.tp.entsoe.eu/api")
+	// A fuel that is cut short is absent from the answers after it, so each answer must have those of the earlier ones.
+	expected := map[string]bool{}
+	for _, name := range it.always {
+		expected[name] = true
+	}
+	answers, err := web.Answers(ctx, r.Cache, web.Query[map[string][]stretch]{
+		Name: "entsoe", Settings: service + "?" + it.values.Encode(), MostDays: entsoeDays,
+		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
+			return s.ask(ctx, service, it.values, days)
+		},
+		Read: func(answer []byte, within web.Range) (map[string][]stretch, bool, error) {
+			found, err := readStretches(answer, within, it.column)
+			if it.isPrice {
+				return found, spans(slices.Concat(slices.Collect(maps.Values(found))...), within), err
+			}
+			for name := range found {
+				expected[name] = true
+			}
+			complete := len(found) > 0
+			for name := range expected {
+				complete = complete && spans(found[name], within)
+			}
+			return found, complete, err
+		},
+	}, r.Start, r.End)
+	all := map[string][]stretch{}
+	for _, found := range answers {
+		for name, stretches := range found {
+			all[name] = append(all[name], stretches...)
+		}
+	}
+	return all, err
+}
+
+func spans(stretches []stretch, days web.Range) bool {
+	return covers(columnOf("", stretches, true), days.From, days.To)
 }
 
 func covers(c *frame.Column, from, to data.Stamp) bool {

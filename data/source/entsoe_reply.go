@@ -5,8 +5,12 @@ import (
 	"encoding/xml"
 	"errors"
 	"fmt"
+	"math"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -36,19 +40,36 @@ type period struct {
 	End        string `xml:"timeInterval>end"`
 	Resolution string `xml:"resolution"`
 	Points     []struct {
-		Position int      `xml:"position"`
-		Price    *float64 `xml:"price.amount"`
-		Quantity *float64 `xml:"quantity"`
+		Position string `xml:"position"`
+		Price    string `xml:"price.amount"`
+		Quantity string `xml:"quantity"`
 	} `xml:"Point"`
 }
 
-// priceColumn takes the main day-ahead auction alone.
+var inThousands = regexp.MustCompile(`^-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?$`)
+
+// readNumber also takes 1,001 for 1001, as the service sometimes writes it.
+func readNumber(text string) (float64, bool) {
+	text = strings.TrimSpace(text)
+	if strings.Contains(text, ",") && inThousands.MatchString(text) {
+		text = strings.ReplaceAll(text, ",", "")
+	}
+	number, err := strconv.ParseFloat(text, 64)
+	return number, err == nil && data.IsFinite(number)
+}
+
+// priceColumn takes the main day-ahead auction alone. Each currency has a column, so that no series mixes two.
 func (t *timeSeries) priceColumn() string {
-	if cmp.Or(t.Contract, "A01") != "A01" || t.Auction > 1 || cmp.Or(t.Currency, "EUR") != "EUR" {
+	if cmp.Or(t.Contract, "A01") != "A01" || t.Auction > 1 {
 		return ""
+	}
+	if currency := plainName(t.Currency); currency != "" && currency != "eur" {
+		return "price_" + currency
 	}
 	return "price"
 }
+
+func plainName(text string) string { return notInName.ReplaceAllString(strings.ToLower(text), "") }
 
 var fuels = map[string]string{
 	"B01": "biomass", "B02": "lignite", "B03": "coal_gas", "B04": "gas", "B05": "hard_coal", "B06": "oil", "B07": "oil_shale", "B08": "peat", "B09": "geothermal",
@@ -61,7 +82,7 @@ func (t *timeSeries) generationColumn(suffix string) string {
 	if t.Consumer != "" {
 		return ""
 	}
-	return "generation_" + cmp.Or(fuels[t.Fuel], notInName.ReplaceAllString(strings.ToLower(t.Fuel), "")) + suffix
+	return "generation_" + cmp.Or(fuels[t.Fuel], plainName(t.Fuel)) + suffix
 }
 
 // readDocument returns an acknowledgement with its reason as the error, unless that says only that there is no data.
@@ -85,12 +106,16 @@ type stretch struct {
 
 var resolutions = map[string]frame.Freq{"PT15M": {Count: 15, Unit: "min"}, "PT30M": {Count: 30, Unit: "min"}, "PT60M": frame.Hourly, "PT1H": frame.Hourly, "P1D": {Count: 1, Unit: "d"}, "P7D": {Count: 7, Unit: "d"}}
 
+var marketZone = sync.OnceValue(country{zone: "Europe/Brussels"}.location)
+
 // readStretches returns those in a range by column. Prices come as whole local days, so a reply may have more.
-func readStretches(answer []byte, within web.Range, zone *time.Location, column func(*timeSeries) string) (map[string][]stretch, error) {
+func readStretches(answer []byte, within web.Range, column func(*timeSeries) string) (map[string][]stretch, error) {
 	d, err := readDocument(answer)
 	if err != nil {
 		return nil, err
 	}
+	// The zone matters only to the length of a day, and all of the market changes its clocks on the same night.
+	zone := marketZone()
 	found := map[string][]stretch{}
 	for i := range d.Series {
 		t, name := &d.Series[i], column(&d.Series[i])
@@ -119,11 +144,18 @@ func (p *period) stretches(omitsRepeats bool, zone *time.Location) (all []stretc
 		return nil, fmt.Errorf("it has a period from %.20q to %.20q in steps of %.20q", p.Start, p.End, p.Resolution)
 	}
 	for _, point := range p.Points {
-		value := cmp.Or(point.Price, point.Quantity)
-		if value == nil || !data.IsFinite(*value) || point.Position < 1 || point.Position > mostPoints {
-			return nil, fmt.Errorf("the period from %s has a point without a value or a position", p.Start)
+		amount := cmp.Or(point.Price, point.Quantity)
+		value, hasValue := readNumber(amount)
+		position, hasPosition := readNumber(point.Position)
+		if !hasValue || !hasPosition || position < 1 || position > mostPoints || position != math.Trunc(position) {
+			return nil, fmt.Errorf("the period from %s has the value %.20q at the position %.20q", p.Start, amount, point.Position)
 		}
-		all = append(all, stretch{step.Move(data.StampOf(start), point.Position-1, zone), step.Move(data.StampOf(start), point.Position, zone), step.Length(), *value})
+		all = append(all, stretch{
+			from:       step.Move(data.StampOf(start), int(position)-1, zone),
+			to:         step.Move(data.StampOf(start), int(position), zone),
+			resolution: step.Length(),
+			value:      value,
+		})
 	}
 	slices.SortFunc(all, func(a, b stretch) int { return cmp.Compare(a.from, b.from) })
 	for i := range all {

@@ -25,7 +25,7 @@ func FuzzEntsoe(f *testing.F) {
 	f.Add([]byte("<GL_MarketDocument><TimeSeries><curveType>A03</curveType><Period><timeInterval><start>2024-07-01T00:00Z</start><end>2024-07-02T00:00Z</end></timeInterval>" +
 		"<resolution>PT15M</resolution><Point><position>1</position><quantity>5</quantity></Point><Point><position>9</position><quantity>6</quantity></Point></Period></TimeSeries></GL_MarketDocument>"))
 	f.Fuzz(func(t *testing.T, answer []byte) {
-		found, _ := readStretches(answer, firstDays, countries["NL"].location(), (*timeSeries).priceColumn)
+		found, _ := readStretches(answer, firstDays, (*timeSeries).priceColumn)
 		wantSound(t, columnOf("price", found["price"], true))
 	})
 }
@@ -33,9 +33,10 @@ func FuzzEntsoe(f *testing.F) {
 func FuzzOpenMeteo(f *testing.F) {
 	f.Add([]byte(`{"utc_offset_seconds": 3600, "hourly_units": {"rain": "km/h"}, "hourly": {"time": ["2024-07-01T05:00", "2024-07-01T06:00"], "rain": [1, null]}}`))
 	f.Fuzz(func(t *testing.T, answer []byte) {
-		all := (&OpenMeteo{Columns: []string{"rain"}}).wanted()
-		_, _ = useMeteo(answer, firstDays, all)
-		wantSound(t, all[0].Column)
+		parts, _, _ := readMeteo(answer, firstDays, []string{"rain"})
+		for _, part := range parts {
+			wantSound(t, part)
+		}
 	})
 }
 

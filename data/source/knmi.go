@@ -52,10 +52,7 @@ func (s *KNMI) Fetch(ctx context.Context, r *Request) (series Series, err error)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, knmi.ErrNoFiles) {
 		return series, err
 	}
-	var local []knmi.Station
-	for _, number := range slices.Sorted(maps.Keys(have)) {
-		local = append(local, have[number].Station)
-	}
+	local := knmi.Covering(have, data.Period{First: r.Start, Last: r.End - 1})
 	keys, stations, err := s.stations(r, local)
 	byStation := map[int]Series{}
 	for i := 0; i < len(stations) && err == nil; i++ {
@@ -81,7 +78,7 @@ func (s *KNMI) stations(r *Request, local []knmi.Station) (keys []frame.Key, sta
 	if err != nil {
 		return nil, nil, fmt.Errorf("it needs a station, or a dataset whose projects have one: %w", err)
 	} else if local == nil {
-		local = knmi.Stations()
+		local = knmi.Stations(data.Period{First: r.Start, Last: r.End - 1})
 	}
 	households, err := d.Households()
 	var lacking []error
@@ -106,19 +103,25 @@ func (s *KNMI) stations(r *Request, local []knmi.Station) (keys []frame.Key, sta
 
 func (s *KNMI) fetchStation(ctx context.Context, r *Request, station knmi.Station, o *knmi.Observations) (Series, error) {
 	names, err := s.columns()
-	advice := ""
-	if o != nil {
-		r.Input(r.Weather)
-		advice = "; 'etd weather fetch' adds years to the weather folder"
-	} else if err == nil {
-		o, err = s.download(ctx, r, station.Number)
-	}
 	if err != nil {
 		return Series{}, err
 	}
+	period := data.Period{First: r.Start, Last: r.End - 1}
+	advice := ""
+	// The demo's weather stands in for KNMI's only on the demo's dates.
+	if o == nil || o.Synthetic && o.Within(period).Grid.Len == 0 {
+		if o, err = s.download(ctx, r, station.Number); err != nil {
+			return Series{}, err
+		}
+	} else {
+		r.Input(r.Weather)
+		advice = "; 'etd weather fetch' adds years to the weather folder"
+	}
+	if o.Synthetic {
+		r.Note("this is the demo's synthetic weather; 'etd weather fetch' gets KNMI's")
+	}
 	// Only the ISO years around the span matter, and a folder may have decades.
 	const margin = 380 * data.Day
-	period := data.Period{First: r.Start, Last: r.End - 1}
 	if o = o.Within(data.Period{First: r.Start.Add(-margin), Last: r.End.Add(margin)}); !o.Covers(period) {
 		r.Note(fmt.Sprintf("station %d %s lacks some hours, which are null%s", station.Number, station.Name, advice))
 	}
@@ -131,21 +134,18 @@ func (s *KNMI) fetchStation(ctx context.Context, r *Request, station knmi.Statio
 }
 
 func (s *KNMI) download(ctx context.Context, r *Request, station int) (*knmi.Observations, error) {
-	var answers [][]byte
 	service := address(s.BaseURL, "ETD_KNMI_URL", knmi.Service)
-	err := r.Cache.Each(ctx, web.Query{
+	answers, err := web.Answers(ctx, r.Cache, web.Query[[]byte]{
 		Name: "knmi", Settings: fmt.Sprint(service, " ", station), MostDays: knmi.MostDays,
 		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
 			return knmi.Fetch(ctx, service, station, days.From.Time(), (days.To - 1).Time())
 		},
-		Use: func(answer []byte, days web.Range) (bool, error) {
+		Read: func(answer []byte, days web.Range) ([]byte, bool, error) {
 			o, err := knmi.Parse(station, answer)
 			if errors.Is(err, knmi.ErrNoHours) {
-				return true, nil
-			} else if err == nil {
-				answers = append(answers, answer)
+				return answer, false, nil
 			}
-			return !o.Covers(data.Period{First: days.From, Last: days.To - 1}), err
+			return answer, o.Covers(data.Period{First: days.From, Last: days.To - 1}), err
 		},
 	}, r.Start.Add(-knmi.FortnightHours*time.Hour), r.End) // the rolling means need the weeks before
 	if err != nil {

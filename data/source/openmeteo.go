@@ -38,7 +38,11 @@ type OpenMeteo struct {
 	BaseURL  string    `yaml:"base_url,omitempty"`
 }
 
-const previousRuns = "previous_runs"
+const (
+	previousRuns = "previous_runs"
+	// meteoDaysAhead is the last day that the service forecasts, counted from today in UTC. It refuses to be asked for later ones.
+	meteoDaysAhead = 15
+)
 
 var (
 	meteoAddresses = map[string]string{
@@ -47,9 +51,13 @@ var (
 	meteoColumns = strings.Fields("temperature_2m rain showers snowfall relative_humidity_2m dew_point_2m apparent_temperature precipitation " +
 		"weather_code surface_pressure pressure_msl cloud_cover wind_speed_10m wind_direction_10m")
 	meteoVariable = regexp.MustCompile(`^[a-z][a-zA-Z0-9_]{1,60}$`)
-	// The service stamps these at the end of the hour that they are the sum, the mean or the highest of.
-	meteoSums     = regexp.MustCompile(`^(precipitation|rain|showers|snowfall|sunshine_duration|(et0_fao_)?evapotranspiration)$`)
-	meteoPastHour = regexp.MustCompile(`(_radiation|_irradiance|^precipitation_probability|^wind_gusts_10m)$`)
+	// These go by a name without its underscores, since the service knows both wind_gusts_10m and windgusts_10m.
+	// It stamps the first two at the end of the hour that they are the sum, the mean or the highest of.
+	meteoSums = regexp.MustCompile(
+		`^(precipitation|rain|showers|snowfall(waterequivalent)?|runoff|sunshineduration|(et0fao)?evapotranspiration)$`)
+	meteoPastHour = regexp.MustCompile(`(radiation|irradiance|probability|^windgusts\d+m|^temperature2m(max|min))$`)
+	meteoAngles   = regexp.MustCompile(`^winddirection|direction$`)
+	meteoLead     = regexp.MustCompile(`_previous_day\d$`)
 
 	openMeteo = web.Service{
 		Name: "Open-Meteo", Limits: []*rate.Limiter{web.Limit(600, time.Minute), web.Limit(5000, time.Hour), web.Limit(10_000, data.Day)},
@@ -95,13 +103,16 @@ func (s *OpenMeteo) wanted() (all []wanted) {
 	}
 	for _, name := range names {
 		w := wanted{Column: frame.Numbers(prefixed(s.Prefix, name), nil, nil, time.Hour), variable: name}
-		switch {
-		case meteoSums.MatchString(name):
-			w.later, w.Nature = time.Hour, frame.Amount
-		case meteoPastHour.MatchString(name):
+		switch plain := plainName(meteoLead.ReplaceAllString(name, "")); {
+		case meteoSums.MatchString(plain):
 			w.later = time.Hour
-		case strings.HasPrefix(name, "wind_direction"):
+			w.Nature = frame.Amount
+		case meteoPastHour.MatchString(plain):
+			w.later = time.Hour
+		case meteoAngles.MatchString(plain):
 			w.Nature = frame.Angle
+		case plain == "weathercode":
+			w.Nature = frame.Grade
 		}
 		for days := 1; days <= s.Horizon && s.API == previousRuns; days++ {
 			all = append(all, wanted{w.Named(fmt.Sprintf("%s_d+%d", w.Name, days)), fmt.Sprintf("%s_previous_day%d", name, days+1), w.later + time.Duration(days)*data.Day})
@@ -128,31 +139,64 @@ func (s *OpenMeteo) Fetch(ctx context.Context, r *Request) (Series, error) {
 		"latitude": {strconv.FormatFloat(*s.Latitude, 'f', -1, 64)}, "longitude": {strconv.FormatFloat(*s.Longitude, 'f', -1, 64)},
 		"hourly": {strings.Join(variables, ",")}, "timezone": {"GMT"}, "wind_speed_unit": {"ms"},
 	}
-	if model := cmp.Or(s.Model, map[string]string{previousRuns: "jma_seamless"}[s.API]); model != "" {
-		values.Set("models", model)
+	if s.Model != "" {
+		values.Set("models", s.Model)
 	}
-	service, end := address(s.BaseURL, "ETD_OPENMETEO_URL", meteoAddresses[s.API]), r.End.Add(furthest)
-	if s.API == "archive" {
-		end = min(end, data.StampOf(r.Cache.Now)) // it refuses days to come
-	}
-	err := r.Cache.Each(ctx, web.Query{
+	service := address(s.BaseURL, "ETD_OPENMETEO_URL", meteoAddresses[s.API])
+	answers, err := web.Answers(ctx, r.Cache, web.Query[[]*frame.Column]{
 		Name: "openmeteo", Settings: s.API + " " + service + "?" + values.Encode(), MostDays: 92,
 		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
 			return askMeteo(ctx, service, values, days, len(variables))
 		},
-		Use: func(answer []byte, within web.Range) (bool, error) { return useMeteo(answer, within, all) },
-	}, r.Start.Add(nearest), end)
+		Read: func(answer []byte, within web.Range) ([]*frame.Column, bool, error) {
+			return readMeteo(answer, within, variables)
+		},
+	}, r.Start.Add(nearest), min(r.End.Add(furthest), s.reach(r.Cache.Now)))
+	if err != nil {
+		return Series{}, err
+	}
 	var columns []*frame.Column
-	var lacking []string
-	for _, w := range all {
-		if columns = append(columns, w.Column); len(data.SkipNulls(w.Within(r.Start, r.End).Values)) == 0 {
-			lacking = append(lacking, w.Name)
+	for i, w := range all {
+		for _, parts := range answers {
+			for _, stamp := range parts[i].Stamps {
+				w.Stamps = append(w.Stamps, stamp.Add(-w.later))
+			}
+			w.Values = append(w.Values, parts[i].Values...)
+		}
+		columns = append(columns, w.Column)
+	}
+	s.noteLacking(r, columns)
+	return Of(columns...), nil
+}
+
+// reach is the end of what the service may be asked for.
+func (s *OpenMeteo) reach(now time.Time) data.Stamp {
+	if s.API == "archive" {
+		return data.StampOf(now)
+	}
+	return data.StampOf(now).Floor(data.Day).Add((meteoDaysAhead + 1) * data.Day)
+}
+
+func (s *OpenMeteo) noteLacking(r *Request, columns []*frame.Column) {
+	var empty, partial []string
+	for _, c := range columns {
+		_, hours := data.Sum(c.Within(r.Start, r.End).Values)
+		switch {
+		case hours == 0:
+			empty = append(empty, c.Name)
+		case hours < int(time.Duration(r.End-r.Start)/time.Hour):
+			partial = append(partial, c.Name)
 		}
 	}
-	if lacking != nil && err == nil {
-		r.Note("Open-Meteo has no values in this period of " + data.Some(lacking))
+	if empty != nil {
+		r.Note("Open-Meteo has no values in this period of " + data.Some(empty))
 	}
-	return Of(columns...), err
+	if partial != nil {
+		r.Note("Open-Meteo has no values in part of this period of " + data.Some(partial))
+	}
+	if len(empty)+len(partial) > 0 && s.API == previousRuns && s.Model == "" && r.Start.Time().Year() < 2024 {
+		r.Note("most models' previous runs start in January 2024; 'model: jma_seamless' has coarser ones from 2018")
+	}
 }
 
 func askMeteo(ctx context.Context, service string, values url.Values, days web.Range, variables int) ([]byte, error) {
@@ -176,8 +220,8 @@ func meteoReason(body []byte) string {
 	return refusal.Reason
 }
 
-// useMeteo adds an answer's hours to the columns, or on an error to none. One that ends in nulls has gaps, since more may come.
-func useMeteo(answer []byte, within web.Range, all []wanted) (gaps bool, err error) {
+// readMeteo returns a column for each variable, as the service stamps it. An answer is complete if none lacks an hour.
+func readMeteo(answer []byte, within web.Range, variables []string) (parts []*frame.Column, complete bool, err error) {
 	var reply struct {
 		Offset int                        `json:"utc_offset_seconds"`
 		Units  map[string]string          `json:"hourly_units"`
@@ -185,37 +229,32 @@ func useMeteo(answer []byte, within web.Range, all []wanted) (gaps bool, err err
 	}
 	var times []string
 	if json.Unmarshal(answer, &reply) != nil || json.Unmarshal(reply.Hourly["time"], &times) != nil {
-		return false, errors.New("the answer of Open-Meteo has no hours")
+		return nil, false, errors.New("the answer of Open-Meteo has no hours")
 	}
 	stamps := make([]data.Stamp, len(times))
 	for row, text := range times {
 		t, err := time.Parse("2006-01-02T15:04", text)
 		if stamps[row] = data.StampOf(t).Add(-time.Duration(reply.Offset) * time.Second); err != nil || row > 0 && stamps[row] <= stamps[row-1] {
-			return false, fmt.Errorf("the answer of Open-Meteo has the hour %.20q out of place", text)
+			return nil, false, fmt.Errorf("the answer of Open-Meteo has the hour %.20q out of place", text)
 		}
 	}
-	parts := make([]*frame.Column, len(all))
-	for i, w := range all {
+	complete = true
+	for _, variable := range variables {
 		var cells []*float64
-		if json.Unmarshal(reply.Hourly[w.variable], &cells) != nil || len(cells) != len(stamps) {
-			return false, fmt.Errorf("the answer of Open-Meteo lacks %s", w.variable)
+		if json.Unmarshal(reply.Hourly[variable], &cells) != nil || len(cells) != len(stamps) {
+			return nil, false, fmt.Errorf("the answer of Open-Meteo lacks %s", variable)
 		}
 		values, null := make([]float64, len(cells)), data.Null()
 		for row, cell := range cells {
 			values[row] = *cmp.Or(cell, &null)
 		}
-		if unit := reply.Units[w.variable]; ingest.Quantity(unit) == "speed" {
+		if unit := reply.Units[variable]; ingest.Quantity(unit) == "speed" {
 			_ = (&ingest.Units{Input: unit}).Convert(values, "m/s") // both are speeds
 		}
-		parts[i] = frame.Numbers("", stamps, values, 0).Within(within.From, within.To)
+		part := frame.Numbers("", stamps, values, 0).Within(within.From, within.To)
+		_, hours := data.Sum(part.Values)
+		complete = complete && hours >= int(time.Duration(within.To-within.From)/time.Hour)
+		parts = append(parts, part)
 	}
-	gaps = true
-	for i, w := range all {
-		for _, stamp := range parts[i].Stamps {
-			w.Stamps = append(w.Stamps, stamp.Add(-w.later))
-		}
-		n := len(parts[i].Values)
-		w.Values, gaps = append(w.Values, parts[i].Values...), gaps && (n == 0 || data.IsNull(parts[i].Values[n-1]))
-	}
-	return gaps, nil
+	return parts, complete, nil
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -49,7 +50,8 @@ func makeWeather(random *rand.Rand, grid data.Grid) *weather {
 
 // write saves the temperature, with wind and humidity to go with it, as KNMI would for De Bilt.
 func (w *weather) write(random *rand.Rand, folder string) error {
-	text := []byte("# SYNTHETIC weather from etd demo. These are not KNMI's observations.\n# STN,YYYYMMDD,   HH,   FH,    T,    U\n")
+	text := []byte("# " + knmi.SyntheticMark + ". These are not KNMI's observations.\n")
+	text = append(text, "# STN,YYYYMMDD,   HH,   FH,    T,    U\n"...)
 	wind := newDrift(18)
 	// The first stamp ends a step of the day before.
 	for row := -stepsPerHour; row < w.grid.Len; row += stepsPerHour {

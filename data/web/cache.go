@@ -1,7 +1,6 @@
 package web
 
 import (
-	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -30,66 +29,84 @@ type Cache struct {
 // Range is the days from one up to another.
 type Range struct{ From, To data.Stamp }
 
-// Query is a question that can be asked for any range.
-type Query struct {
+// Query is a question that can be asked for any range. T is what an answer is read into.
+type Query[T any] struct {
 	// Name and Settings tell it from others, and have no secrets.
 	Name, Settings string
 	MostDays       int
 	Fetch          func(context.Context, Range) ([]byte, error)
-	// Use takes what an answer has in a range. An answer that it fails on, or that has gaps, is not kept.
-	Use func(answer []byte, within Range) (gaps bool, err error)
+	// Read returns what an answer has in a range. An answer is kept only if it is complete:
+	// a service may lack the end of one column, and add it later.
+	Read func(answer []byte, within Range) (content T, complete bool, err error)
 }
 
-// Each has a query use answers for all days from a start up to an end, in order. It fetches only those that it lacks.
-func (c Cache) Each(ctx context.Context, q Query, start, end data.Stamp) error {
+// Answers returns a query's for all days from a start up to an end, in order. It fetches only those that a cache lacks.
+func Answers[T any](ctx context.Context, c Cache, q Query[T], start, end data.Stamp) (answers []T, err error) {
 	folder := filepath.Join(c.Folder, fmt.Sprintf("%s-%.8x", q.Name, sha256.Sum256([]byte(q.Settings))))
-	kept, settled := c.ranges(folder), data.StampOf(c.Now.Add(-unsettled)).Floor(data.Day)
-	for at, end := start.Floor(data.Day), (end - 1).Floor(data.Day).Add(data.Day); at < end; {
+	kept := c.ranges(folder)
+	settled := data.StampOf(c.Now.Add(-unsettled)).Floor(data.Day)
+	end = (end - 1).Floor(data.Day).Add(data.Day)
+	for at := start.Floor(data.Day); at < end; {
 		for len(kept) > 0 && kept[0].To <= at {
 			kept = kept[1:]
 		}
-		r := Range{at, min(end, at.Add(time.Duration(q.MostDays)*data.Day))}
 		if len(kept) > 0 && kept[0].From <= at {
-			answer, err := os.ReadFile(kept[0].path(folder))
-			if r.To = min(end, kept[0].To); err == nil {
-				_, err = q.Use(answer, r)
-			}
-			if err == nil {
+			r := Range{at, min(end, kept[0].To)}
+			if content, usable := q.readKept(kept[0].path(folder), r); usable {
+				answers = append(answers, content)
 				at = r.To
-			} else {
-				_ = os.Remove(kept[0].path(folder)) // it is damaged, and is fetched again
 			}
 			kept = kept[1:]
 			continue
-		} else if len(kept) > 0 {
+		}
+		r := Range{at, min(end, at.Add(time.Duration(q.MostDays)*data.Day))}
+		if len(kept) > 0 {
 			r.To = min(r.To, kept[0].From)
 		}
 		if r.From < settled {
 			r.To = min(r.To, settled)
 		}
-		if err := c.fetch(ctx, q, r, folder, r.To <= settled); err != nil {
-			return err
+		content, err := q.fetch(ctx, r, folder, c.Folder != "" && r.To <= settled)
+		if errors.Is(err, context.Canceled) {
+			return nil, err
 		}
+		if err != nil {
+			first, last := r.From.Time(), (r.To - 1).Time()
+			return nil, fmt.Errorf("%s to %s: %w", first.Format(time.DateOnly), last.Format(time.DateOnly), err)
+		}
+		answers = append(answers, content)
 		at = r.To
 	}
-	return nil
+	return answers, nil
 }
 
-func (c Cache) fetch(ctx context.Context, q Query, r Range, folder string, keep bool) error {
+// readKept removes an answer that turns out to be damaged or incomplete, so that it is fetched again.
+func (q Query[T]) readKept(path string, r Range) (content T, usable bool) {
+	answer, err := os.ReadFile(path)
+	if err != nil {
+		return content, false
+	}
+	content, complete, err := q.Read(answer, r)
+	if err != nil || !complete {
+		_ = os.Remove(path) // if it stays, it is passed over again
+		return content, false
+	}
+	return content, true
+}
+
+func (q Query[T]) fetch(ctx context.Context, r Range, folder string, keep bool) (content T, err error) {
 	answer, err := q.Fetch(ctx, r)
-	gaps := false
-	if err == nil {
-		gaps, err = q.Use(answer, r)
+	if err != nil {
+		return content, err
 	}
-	switch {
-	case errors.Is(err, context.Canceled):
-		return err
-	case err != nil:
-		return fmt.Errorf("%s to %s: %w", r.From.Time().Format(time.DateOnly), (r.To - 1).Time().Format(time.DateOnly), err)
-	case gaps || !keep || c.Folder == "":
-		return nil
+	content, complete, err := q.Read(answer, r)
+	if err != nil || !complete || !keep {
+		return content, err
 	}
-	return cmp.Or(os.MkdirAll(folder, 0o777), store.ReplaceWith(r.path(folder), answer))
+	if err := os.MkdirAll(folder, 0o777); err != nil {
+		return content, err
+	}
+	return content, store.ReplaceWith(r.path(folder), answer)
 }
 
 func (r Range) path(folder string) string {

@@ -82,7 +82,7 @@ func (t *Resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, erro
 	stats := map[*frame.Column][]frame.Stat{}
 	for _, c := range f.Columns {
 		if stats[c] = t.Agg.ByColumn[otherColumns]; len(stats[c]) == 0 || !c.IsNumber() {
-			stats[c] = []frame.Stat{map[bool]frame.Stat{true: frame.Sum, false: frame.Mean}[c.Nature == frame.Amount]}
+			stats[c] = []frame.Stat{c.UsualStat()}
 		}
 	}
 	for _, pattern := range slices.SortedFunc(maps.Keys(t.Agg.ByColumn), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {

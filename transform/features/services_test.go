@@ -181,7 +181,7 @@ func TestTheCacheFetchesOnlyWhatItLacks(t *testing.T) {
 	b.wantAsked(asked, "periodStart", "202604100000")
 	b.start, b.end = "2026-04-01", "today"
 	whole := b.build(config).rows(62 * 24)
-	b.wantAsked(asked, "periodStart", "202604010000", "202604200000", "202605210000", "202605300000")
+	b.wantAsked(asked, "periodStart", "202604010000", "202604200000", "202605180000", "202605300000")
 	if again := b.build(config); !slices.Equal(again.cells["price"], whole.cells["price"]) {
 		t.Error("the cache gave other prices")
 	}
