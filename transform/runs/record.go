@@ -3,7 +3,6 @@
 package runs
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -21,6 +20,8 @@ import (
 const (
 	format = 1
 	folder = "runs"
+	// claimsFolder has an empty file for each number that was given out, since a record may still be in a run's staging.
+	claimsFolder = "run-numbers"
 )
 
 // Outcome is how a run ended.
@@ -109,24 +110,52 @@ func numbers(folders store.Folders) (found []int, err error) {
 	return found, err
 }
 
-// Stage gives the record the next number in a locked folder, and has it committed with the outputs.
+// claimNumber returns one that no other process gets. It needs no lock, as only one can create a file.
+func claimNumber(folders store.Folders) (int, error) {
+	recorded, err := numbers(folders)
+	if err != nil {
+		return 0, err
+	}
+	claims := folders.SideFolder(claimsFolder)
+	if err := os.MkdirAll(claims, 0o777); err != nil {
+		return 0, err
+	}
+	for number := slices.Max(append(recorded, 0)) + 1; ; number++ {
+		claim, err := os.OpenFile(filepath.Join(claims, strconv.Itoa(number)), os.O_CREATE|os.O_EXCL, 0o666)
+		if err == nil {
+			return number, claim.Close()
+		}
+		if !errors.Is(err, fs.ErrExist) {
+			return 0, err
+		}
+	}
+}
+
+// Stage gives the record the next number, and has it committed with the outputs.
 func (r *Record) Stage(folders store.Folders, staging *store.Staging) error {
 	return r.write(folders, staging.SidePath(folder))
 }
 
-// Write is Stage for a run that commits nothing.
+// Write is Stage for a run that commits nothing. Several processes may write at the same time.
 func (r *Record) Write(folders store.Folders) error {
 	return r.write(folders, folders.SideFolder(folder))
 }
 
-func (r *Record) write(folders store.Folders, into string) error {
-	taken, err := numbers(folders)
-	r.Number = slices.Max(append(taken, 0)) + 1
+func (r *Record) write(folders store.Folders, into string) (err error) {
+	// A run that fails after it has staged its record keeps its number.
+	if r.Number == 0 {
+		if r.Number, err = claimNumber(folders); err != nil {
+			return err
+		}
+	}
 	r.Stamp(Total)
 	written := *r
 	written.Started = r.Started.UTC().Truncate(time.Millisecond)
-	content, errJSON := json.MarshalIndent(written, "", " ")
-	if err := cmp.Or(err, errJSON, os.MkdirAll(into, 0o777)); err != nil {
+	content, err := json.MarshalIndent(written, "", " ")
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(into, 0o777); err != nil {
 		return err
 	}
 	return store.ReplaceWith(filepath.Join(into, filepath.Base(fileOf(r.Number))), append(content, '\n'))

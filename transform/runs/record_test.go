@@ -1,0 +1,35 @@
+package runs_test
+
+import (
+	"fmt"
+	"testing"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/transform/runs"
+)
+
+func TestRecordsWrittenAtOnceAreAllKept(t *testing.T) {
+	folders := store.Workspace(t.TempDir())
+	staging, err := folders.Stage()
+	storetest.Must(t, err)
+	defer staging.Close()
+	storetest.Must(t, runs.New("run", "", "test").Stage(folders, staging))
+	var builds errgroup.Group
+	for i := range 12 {
+		builds.Go(func() error { return runs.New(fmt.Sprint("features ", i), "", "test").Write(folders) })
+	}
+	storetest.Must(t, builds.Wait())
+	storetest.Must(t, staging.Commit())
+
+	numbers := map[string]int{}
+	storetest.Must(t, runs.Newest(folders, func(r *runs.Record) bool {
+		numbers[r.Command] = r.Number
+		return true
+	}))
+	if len(numbers) != 13 || numbers["run"] != 1 {
+		t.Errorf("the records are %v", numbers)
+	}
+}
