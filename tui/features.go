@@ -150,6 +150,7 @@ func (m *model) startFeatures(given features.Options) {
 			return nil, err
 		}
 		options.Start, options.End, options.Out, options.OnProgress = given.Start, given.End, given.Out, t.show
+		options.File = file.Path
 		report, err := features.Run(ctx, options)
 		if err != nil {
 			return nil, err

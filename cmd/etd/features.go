@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 
@@ -36,11 +35,19 @@ today_d-7 and today_d+1 are dates too. An end with a time of day is not included
 				return err
 			}
 			options, err := dataset.file.FeatureOptions(homes)
-			options.Start, options.End, options.Out, options.PartitionBy = given.Start, given.End, given.Out, given.PartitionBy
-			if err := cmp.Or(failed(err), options.Validate()); err != nil {
-				return err
-			} else if noCache {
+			if err != nil {
+				return failed(err)
+			}
+			options.Start = given.Start
+			options.End = given.End
+			options.Out = given.Out
+			options.PartitionBy = given.PartitionBy
+			options.File = dataset.file.Path
+			if noCache {
 				options.CacheFolder = ""
+			}
+			if err := options.Validate(); err != nil {
+				return err
 			}
 			return failed(buildFeatures(command, options))
 		},

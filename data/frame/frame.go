@@ -5,6 +5,7 @@
 package frame
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -247,11 +248,14 @@ func (f *Frame) Names() (names []string) {
 	return names
 }
 
+// ErrNoColumn is the error of a name that a frame lacks.
+var ErrNoColumn = errors.New("no such column")
+
 // Column finds one by its name, in any letter case.
 func (f *Frame) Column(name string) (*Column, error) {
 	name, err := query.Resolve(name, f.Names())
 	if err != nil {
-		return nil, fmt.Errorf("no such column: %w", err)
+		return nil, fmt.Errorf("%w: %w", ErrNoColumn, err)
 	}
 	return f.Columns[slices.Index(f.Names(), name)], nil
 }

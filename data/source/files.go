@@ -112,11 +112,17 @@ func (s *Files) Fetch(ctx context.Context, r *Request) (Series, error) {
 	})
 }
 
-// fetch has finish make the columns of each key's rows. It reads a key's files when they are needed, unless the keys are inside them.
-func (s *Files) fetch(ctx context.Context, r *Request, issueColumn string, finish func(*rowSet) ([]*frame.Column, error)) (series Series, err error) {
+// Location returns the file or the folder that the source reads.
+func (s *Files) Location() string { return string(s.Path) }
+
+// open lists the files, and finds the columns in the first.
+func (s *Files) open(ctx context.Context, r *Request, issueColumn string) (*rowReader, []file, error) {
+	if err := s.Validate(); err != nil {
+		return nil, nil, err
+	}
 	files, err := s.list()
-	if err := cmp.Or(s.Validate(), err); err != nil {
-		return series, err
+	if err != nil {
+		return nil, nil, err
 	}
 	reader := &rowReader{Files: s, issueColumn: issueColumn, by: s.By, note: r.Note, pipelineZone: r.Timezone}
 	for _, part := range files[0].key {
@@ -124,7 +130,13 @@ func (s *Files) fetch(ctx context.Context, r *Request, issueColumn string, finis
 			reader.by = append(reader.by, part.Name)
 		}
 	}
-	if err := reader.findFields(ctx, files[0]); err != nil {
+	return reader, files, reader.findFields(ctx, files[0])
+}
+
+// fetch has finish make the columns of each key's rows. It reads a key's files when they are needed, unless the keys are inside them.
+func (s *Files) fetch(ctx context.Context, r *Request, issueColumn string, finish func(*rowSet) ([]*frame.Column, error)) (series Series, err error) {
+	reader, files, err := s.open(ctx, r, issueColumn)
+	if err != nil {
 		return series, err
 	}
 	if series.Fields, err = finish(reader.newSet(nil)); err != nil {

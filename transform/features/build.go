@@ -23,8 +23,11 @@ import (
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
-// mostDetails are kept of a validator's findings, and of the sources' notes.
-const mostDetails = 8
+// mostDetails are kept of a validator's findings, and mostNotes of what the sources say.
+const (
+	mostDetails = 8
+	mostNotes   = 24
+)
 
 // build is the state of one call to Run.
 type build struct {
@@ -34,7 +37,8 @@ type build struct {
 	files  []string // that the sources read
 	fields []store.Field
 	// findings counts those of each of the record's checks.
-	findings []int
+	findings     []int
+	hasMoreNotes bool
 }
 
 func (b *build) advance(share float64, activity string) {
@@ -46,8 +50,12 @@ func (b *build) advance(share float64, activity string) {
 func (b *build) note(text string) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	if !slices.Contains(b.Notes, text) && len(b.Notes) < 3*mostDetails {
+	switch {
+	case slices.Contains(b.Notes, text):
+	case len(b.Notes) < mostNotes:
 		b.Notes = append(b.Notes, text)
+	default:
+		b.hasMoreNotes = true
 	}
 }
 
@@ -75,6 +83,9 @@ func (b *build) run(ctx context.Context, span frame.Span) error {
 		return err
 	}
 	slices.Sort(b.Notes)
+	if b.hasMoreNotes {
+		b.Notes = append(b.Notes, "the sources have more notes than these")
+	}
 	b.Record.Metrics["rows"], b.Record.Metrics["columns"], b.Record.Metrics["keys"] = float64(b.Rows), float64(len(b.Columns)), float64(b.Frames)
 	return nil
 }
@@ -172,7 +183,10 @@ func (b *build) each(ctx context.Context, finish func(*built), visit func(*built
 				cells = max(cells, len(r.Rows)*len(r.Columns))
 				if b.tally(r); b.OnInvalid != Raise || !b.Failed() {
 					b.Frames, b.Rows = b.Frames+1, b.Rows+int64(len(r.Rows))
-					err = b.blame(from+i, cmp.Or(b.checkFields(r), visit(r)))
+					if err = b.checkFields(r); err == nil {
+						err = visit(r)
+					}
+					err = b.blame(from+i, err)
 				}
 			}
 		}
@@ -180,6 +194,9 @@ func (b *build) each(ctx context.Context, finish func(*built), visit func(*built
 			return err
 		}
 		b.advance(float64(from+len(batch))/float64(b.Len()), "building "+cmp.Or(b.Key(from).String(), "the table"))
+	}
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	return b.conclude()
 }

@@ -30,9 +30,12 @@ func addDaily(f *frame.Frame, t Transformer, patterns []string, derive func(days
 		return err
 	}
 	for _, c := range columns {
-		err = cmp.Or(err, f.Add(f.Derive(t, c, f.Rows, func() []*frame.Column { return derive(days{f, edges}, c) })...))
+		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return derive(days{f, edges}, c) })
+		if err := f.Add(made...); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // stats has a value for each day that a column covers in full.

@@ -77,6 +77,8 @@ type Options struct {
 	Clock   data.Clock
 	// CacheFolder keeps the services' answers. Empty means that none are kept.
 	CacheFolder string
+	// File is the pipeline file, if there is one. Like all else that the build reads, Out must not touch it.
+	File string
 
 	// Out is a file as for package export, whose "-" goes to Stdout, or with PartitionBy a folder. Empty writes nothing, and leaves no record.
 	Out         string

@@ -1,7 +1,6 @@
 package features
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -31,7 +30,10 @@ func (b *build) findFields(ctx context.Context) (keys int, err error) {
 	}
 	if f == nil || err != nil {
 		// Going through all frames tells why, and lets the sources' validators speak first.
-		return 0, cmp.Or(b.check(ctx), err)
+		if reason := b.check(ctx); reason != nil {
+			return 0, reason
+		}
+		return 0, err
 	}
 	for _, part := range f.Key {
 		if part.Name != b.PartitionBy {
@@ -130,13 +132,4 @@ func (b *build) write(ctx context.Context) error {
 		_, err = export.Write(ctx, b.Out, b.Stdout, b.fields, s)
 		return err
 	}
-}
-
-func (b *build) checkOut() error {
-	for _, file := range b.files {
-		if store.Within(file, b.Out) || store.Within(b.Out, file) {
-			return fmt.Errorf("%s would replace or mix with %s, which a source reads; write the table somewhere else", b.Out, file)
-		}
-	}
-	return b.Dataset.Folders.CheckExport(b.Out, b.Dataset.Review)
 }

@@ -18,30 +18,35 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/sheet"
+	"github.com/etd-explorer/etd/data/source"
 	"github.com/etd-explorer/etd/data/store"
 )
 
-const partitionFile = "part.parquet"
+const (
+	partitionFile = "part.parquet"
+	statusSuffix  = "-status.csv"
+)
 
 // statusPath is the table of what was updated when. It lies beside the folder, since readers take all that is in one for data.
 func statusPath(folder string) string {
 	absolute, _ := filepath.Abs(folder) // "." has no name of its own
-	return cmp.Or(absolute, folder) + "-status.csv"
+	return cmp.Or(absolute, folder) + statusSuffix
 }
 
 func escape(text string) string { return strings.ReplaceAll(url.QueryEscape(text), "+", "%20") }
 
 // writePartitions replaces those that it has rows for, together or not at all.
 func (s stream) writePartitions(ctx context.Context) error {
-	status, err := s.readStatus(ctx)
-	if err != nil {
-		return err
-	}
 	staging, err := store.StageFolder(s.Out)
 	if err != nil {
 		return err
 	}
 	defer staging.Close()
+	// Only under the lock is the status sure to be the last.
+	status, err := s.readStatus(ctx)
+	if err != nil {
+		return err
+	}
 	var file *store.Writer
 	defer func() {
 		if file != nil {
@@ -57,9 +62,14 @@ func (s stream) writePartitions(ctx context.Context) error {
 			} else if taken[strings.ToLower(value)] = value; file != nil {
 				err = file.Close()
 			}
-			if err == nil {
-				file, err = s.startPartition(staging, escape(s.PartitionBy)+"="+escape(value))
+			if err != nil {
+				return err
 			}
+			name := escape(s.PartitionBy) + "=" + escape(value)
+			if err := s.checkHistory(name, status[export.AsCSVText(value)]); err != nil {
+				return err
+			}
+			file, err = s.startPartition(staging, name)
 		}
 		if rows[value] += len(r.Rows); err != nil {
 			return err
@@ -68,9 +78,17 @@ func (s stream) writePartitions(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
-	} else if err := cmp.Or(file.Close(), s.checkOthers(), ctx.Err()); err != nil {
+	}
+	if err := file.Close(); err != nil {
 		return err
-	} else if err := staging.Commit(); err != nil {
+	}
+	if err := s.checkOthers(); err != nil {
+		return err
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	if err := staging.Commit(); err != nil {
 		return err
 	}
 	for value, count := range rows {
@@ -99,6 +117,43 @@ func (s stream) startPartition(staging *store.Staging, name string) (*store.Writ
 		return nil, err
 	}
 	return store.Create(filepath.Join(staging.Path(name), partitionFile), s.fields)
+}
+
+// checkHistory refuses to replace a partition that has time which this build does not. Keeping those rows beside
+// the new ones would not do: a build's first lags are null, and its first and last week or month are partial.
+func (s stream) checkHistory(name string, status []string) error {
+	path := filepath.Join(s.Out, name, partitionFile)
+	start, end, found := periodOf(path, status)
+	if !found || s.span.Start <= start && end <= s.span.End {
+		return nil
+	}
+	const layout = "2006-01-02T15:04Z07:00"
+	start = min(start, s.span.Start).Floor(time.Minute)
+	end = (max(end, s.span.End) - 1).Floor(time.Minute).Add(time.Minute)
+	return fmt.Errorf("%s has rows of other dates, which this build would drop; "+
+		"build them all with --start %s --end %s, write to another folder, or delete that partition",
+		path, start.Time().In(s.span.Zone).Format(layout), end.Time().In(s.span.Zone).Format(layout))
+}
+
+// periodOf returns what a partition was built for by its row in the status table, and without that what its rows span.
+func periodOf(path string, status []string) (start, end data.Stamp, found bool) {
+	file, err := store.Open(path)
+	if err != nil {
+		return 0, 0, false
+	}
+	if len(status) > 0 {
+		start, _, errStart := source.ParseDate(status[len(status)-2], time.UTC, time.Time{})
+		end, _, errEnd := source.ParseDate(status[len(status)-1], time.UTC, time.Time{})
+		if errStart == nil && errEnd == nil {
+			return start, end, true
+		}
+	}
+	for _, field := range file.Rows().Fields() {
+		if bounds := file.Rows().Bounds(field.Name); field.Kind == store.Time && bounds != nil {
+			return bounds.Stamps()[0], bounds.Stamps()[1] + 1, true
+		}
+	}
+	return 0, 0, false
 }
 
 // checkOthers refuses to leave a folder whose partitions have different columns.
