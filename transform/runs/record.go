@@ -20,8 +20,6 @@ import (
 const (
 	format = 1
 	folder = "runs"
-	// claimsFolder has an empty file for each number that was given out, since a record may still be in a run's staging.
-	claimsFolder = "run-numbers"
 )
 
 // Outcome is how a run ended.
@@ -110,18 +108,18 @@ func numbers(folders store.Folders) (found []int, err error) {
 	return found, err
 }
 
-// claimNumber returns one that no other process gets. It needs no lock, as only one can create a file.
+// claimNumber returns one that no other process gets, by creating its file, which only one can do.
+// The file is empty until the record replaces it, and so holds the place of one that is still staged.
 func claimNumber(folders store.Folders) (int, error) {
 	recorded, err := numbers(folders)
 	if err != nil {
 		return 0, err
 	}
-	claims := folders.SideFolder(claimsFolder)
-	if err := os.MkdirAll(claims, 0o777); err != nil {
+	if err := os.MkdirAll(folders.SideFolder(folder), 0o777); err != nil {
 		return 0, err
 	}
 	for number := slices.Max(append(recorded, 0)) + 1; ; number++ {
-		claim, err := os.OpenFile(filepath.Join(claims, strconv.Itoa(number)), os.O_CREATE|os.O_EXCL, 0o666)
+		claim, err := os.OpenFile(folders.SideFolder(fileOf(number)), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err == nil {
 			return number, claim.Close()
 		}
@@ -168,6 +166,9 @@ func Read(folders store.Folders, number int) (*Record, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(content) == 0 { // the number is only claimed
+		return nil, fmt.Errorf("%s: %w", path, fs.ErrNotExist)
+	}
 	if err := json.Unmarshal(content, r); r.Format > format {
 		return nil, fmt.Errorf("%s has format %d, from a newer etd than this one; please upgrade", path, r.Format)
 	} else if err != nil {
@@ -182,6 +183,9 @@ func Newest(folders store.Folders, visit func(*Record) bool) error {
 	found, err := numbers(folders)
 	for _, number := range slices.Backward(found) {
 		r, problem := Read(folders, number)
+		if errors.Is(problem, fs.ErrNotExist) {
+			continue
+		}
 		if err = errors.Join(err, problem); r != nil && !visit(r) {
 			break
 		}

@@ -17,6 +17,10 @@ func TestRecordsWrittenAtOnceAreAllKept(t *testing.T) {
 	storetest.Must(t, err)
 	defer staging.Close()
 	storetest.Must(t, runs.New("run", "", "test").Stage(folders, staging))
+	storetest.Must(t, runs.Newest(folders, func(r *runs.Record) bool {
+		t.Errorf("run %d shows before its commit", r.Number)
+		return true
+	}))
 	var builds errgroup.Group
 	for i := range 12 {
 		builds.Go(func() error { return runs.New(fmt.Sprint("features ", i), "", "test").Write(folders) })
