@@ -50,7 +50,8 @@ func Parse(station int, answers ...[]byte) (*Observations, error) {
 	c := newCollection()
 	for _, answer := range answers {
 		if err := c.parse(bytes.NewReader(answer)); errors.Is(err, errNoHeader) {
-			return nil, errors.New("KNMI answered with a page and no data, as it does when it is busy or down; try again later; " + byHand)
+			return nil, errors.New("KNMI answered with a page and no data, as it does when it is busy or down; " +
+				"try again later; " + byHand)
 		} else if err != nil {
 			return nil, fmt.Errorf("KNMI's answer cannot be read: %w", err)
 		}

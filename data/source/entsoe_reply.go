@@ -148,7 +148,8 @@ func (p *period) stretches(omitsRepeats bool, zone *time.Location) (all []stretc
 		value, hasValue := readNumber(amount)
 		position, hasPosition := readNumber(point.Position)
 		if !hasValue || !hasPosition || position < 1 || position > mostPoints || position != math.Trunc(position) {
-			return nil, fmt.Errorf("the period from %s has the value %.20q at the position %.20q", p.Start, amount, point.Position)
+			return nil, fmt.Errorf("the period from %s has the value %.20q at the position %.20q",
+				p.Start, amount, point.Position)
 		}
 		all = append(all, stretch{
 			from:       step.Move(data.StampOf(start), int(position)-1, zone),

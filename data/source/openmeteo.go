@@ -40,7 +40,8 @@ type OpenMeteo struct {
 
 const (
 	previousRuns = "previous_runs"
-	// meteoDaysAhead is the last day that the service forecasts, counted from today in UTC. It refuses to be asked for later ones.
+	// meteoDaysAhead is the last day that the service forecasts, counted from today in UTC.
+	// It refuses to be asked for later ones.
 	meteoDaysAhead = 15
 )
 

@@ -23,7 +23,8 @@ func (b *build) checkOut() error {
 	for _, target := range targets {
 		for _, path := range sources {
 			if store.Within(path, target) || store.Within(target, path) {
-				return fmt.Errorf("%s would replace or mix with %s, which a source reads; write the table somewhere else", target, path)
+				return fmt.Errorf("%s would replace or mix with %s, which a source reads; write the table somewhere else",
+					target, path)
 			}
 		}
 		if err := b.Dataset.Folders.CheckExport(target, slices.Concat(others, sources)...); err != nil {
@@ -42,7 +43,8 @@ func (b *build) checkOut() error {
 	return nil
 }
 
-// sourcePaths has the files that were read and the folders that they were found in, where a new file would be read next time.
+// sourcePaths has the files that were read and the folders that they were found in,
+// where a new file would be read next time.
 func (b *build) sourcePaths() []string {
 	paths := slices.Clone(b.files)
 	for _, spec := range b.Sources {
