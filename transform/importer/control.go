@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -14,7 +13,8 @@ import (
 func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) {
 	table := &check.Table{Stamps: t.grid.Stamps()}
 	for _, c := range columns {
-		if err := c.checkKind(j.Limits.PerStep(c.meter, t.grid.Step)); err != nil {
+		c.input = c.values
+		if err := c.checkKind(t.grid, j.Limits.PerStep(c.meter, t.grid.Step)); err != nil {
 			return nil, err
 		}
 		if c.isAmounts() && !slices.ContainsFunc(columns, func(other *column) bool { return !data.IsNull(other.values[0]) }) {
@@ -30,9 +30,6 @@ func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) 
 		if err := table.Run(managers, v); err != nil {
 			return nil, err
 		}
-		if err := c.checkRemoved(table.Findings); err != nil {
-			return nil, err
-		}
 		if t.made[data.RawPrefix+c.name] = store.Floats(c.values); store.Floats(v.Values).Equal(store.Floats(c.values)) {
 			t.made[data.RawPrefix+c.name] = nil
 		}
@@ -42,6 +39,7 @@ func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) 
 		case Readings:
 			diffs := &check.Variable{Name: c.meter.Diff(), Values: make([]float64, t.grid.Len), Derived: true}
 			c.countedDiffs(diffs.Values, v.Values)
+			c.diffs = diffs.Values
 			table.Variables = append(table.Variables, diffs)
 			if err := cmp.Or(t.keepForeignDiffs(diffs), table.Run(managers, diffs)); err != nil {
 				return nil, err
@@ -73,48 +71,4 @@ func (t *homeTable) keepForeignDiffs(diffs *check.Variable) error {
 		}
 	}
 	return cmp.Or(errDiffs, errReadings)
-}
-
-// checkRemoved refuses readings of which the default rule leaves little, such as those of a counter that starts again each day.
-func (c *column) checkRemoved(findings []check.Finding) error {
-	_, all := data.Sum(c.cells)
-	for _, f := range findings {
-		if f.Manager == counterRule && f.Variable == c.name && f.Changed >= 100 && 2*f.Changed > all {
-			return fmt.Errorf("%s falls back in %d of its %d readings, first at %s; a counter that starts again every day is no meter reading", c.name, f.Changed, all, f.First)
-		}
-	}
-	return nil
-}
-
-// checkKind refuses values that are plainly of another kind or unit than the import says.
-func (c *column) checkKind(limit float64) error {
-	var moves, falls, huge int
-	last := data.Null()
-	for _, v := range c.cells {
-		if data.IsNull(v) || c.kind == sensor {
-			continue
-		}
-		rise := v
-		if c.kind == Readings {
-			rise, last = v-last, v
-		}
-		switch {
-		case rise > 3*limit && (c.kind != Readings || len(c.stamps) > len(c.cells)/2):
-			huge, moves = huge+1, moves+1
-		case rise < 0:
-			falls, moves = falls+1, moves+1
-		case rise > 0:
-			moves++
-		}
-	}
-	switch {
-	case moves < 20:
-	case 4*falls > moves && c.kind == Readings:
-		return fmt.Errorf("%s falls in %d of %d steps, as no meter's reading does; if these are amounts per step, set values: energy", c.name, falls, moves)
-	case 2*falls > moves:
-		return fmt.Errorf("%s is negative in %d of %d steps; a converter with the expression max(-x, 0) takes that side", c.name, falls, moves)
-	case 2*huge > moves:
-		return fmt.Errorf("%s rises by over %s %s in %d of %d steps; check its input_units, and whether its values are readings", c.name, data.Amount(3*limit), c.meter.Unit(), huge, moves)
-	}
-	return nil
 }

@@ -62,7 +62,7 @@ func (j *job) writeHome(h *home) error {
 	if h.changed, err = t.differs(); err != nil || !h.changed {
 		return err
 	}
-	j.report.addFindings(h, findings, columns)
+	j.report.addFindings(h, findings, columns, j.Limits)
 	return t.write(j.staging.Mapped().HouseholdPath(h.id))
 }
 
@@ -190,6 +190,8 @@ type column struct {
 	// name is that of the readings, or for amounts that of the Diffs.
 	name   string
 	values []float64
+	// input is what the rules get, and diffs are those of the readings that they leave.
+	input, diffs []float64
 	// fresh has the rows that this delivery added, also as gaps, or replaced.
 	fresh []bool
 }

@@ -59,7 +59,7 @@ type FileReport struct {
 	Notes  []string `json:"notes,omitempty"`
 }
 
-// Total is what was imported of one variable. The amount of readings is their rise.
+// Total is what was imported of one variable. The amount of readings is the sum of their plausible rises.
 type Total struct {
 	Variable string  `json:"variable"`
 	Values   int     `json:"values"`
@@ -173,24 +173,23 @@ func (r *Report) addFinding(f check.Finding, where string) {
 	}
 }
 
-func (r *Report) addFindings(h *home, findings []check.Finding, columns []*column) {
+func (r *Report) addFindings(h *home, findings []check.Finding, columns []*column, limits data.Limits) {
 	for _, finding := range findings {
 		r.addFinding(finding, fmt.Sprintf("household %d", h.id))
 	}
 	for _, c := range columns {
-		total, last := Total{Variable: c.placed.name}, data.Null()
+		total := Total{Variable: c.placed.name}
 		for row, v := range c.values {
-			if data.IsNull(v) {
+			if data.IsNull(v) || !c.fresh[row] {
 				continue
 			}
-			if c.fresh[row] {
-				if total.Values++; c.isAmounts() {
-					total.Amount += v
-				} else if c.kind == Readings && v > last {
-					total.Amount += v - last
-				}
+			total.Values++
+			if c.isAmounts() {
+				total.Amount += v
 			}
-			last = v
+		}
+		if c.kind == Readings {
+			total.Amount = plausibleRise(c.values, c.diffs, c.fresh, limits.PerStep(c.meter, h.grid.Step))
 		}
 		if c.kind != sensor {
 			total.Unit = c.meter.Unit()
