@@ -21,18 +21,35 @@ const (
 	LimitAdjusted                    // the limit changed the value or the fill
 )
 
-// The bits that the analog method adds. etdtransform's 2026 line has those up to 2^32.
+// The bits that the analog method adds. They leave room for etdtransform's 2026 line, which is at 2^34.
 const (
 	// Analog says that the values were borrowed from the home's own history, or
 	// moved to agree with its other meters. The other bits still say what kind of gap it was.
-	Analog Method = 1 << (33 + iota)
-	// HourlyUpdate is for a meter that repeats its reading: each rise is spread over the hour before it.
-	HourlyUpdate
+	Analog Method = 1 << (40 + iota)
+	// Spread is for a meter that counts in large units or updates seldom: each rise is spread over its time.
+	Spread
+	// CaughtUp is for a rise that came late, after blanks or a reading that stood still.
+	CaughtUp
+	// Untrue is for rows whose readings cannot be true, such as an error value.
+	Untrue
+	// Converted is for a measured rise in another unit, or one over the counter's highest value.
+	Converted
+	// Standby is for a measured amount just below zero, which counts as 0.
+	Standby
 )
 
-var methodWords = []string{
-	"negative jump", "no jump", "linear fill", "scaled fill",
-	"zero start", "average at start", "average at end", "limit adjusted",
+const (
+	// Mended has the bits of rows whose delivered values were read otherwise than as they stand.
+	Mended = Spread | CaughtUp | Untrue | Converted | Standby
+	// Reread has those of them that leave a row measured.
+	Reread = Converted | Standby
+)
+
+var methodWords = map[Method]string{
+	NegativeJump: "negative jump", ZeroJump: "no jump", LinearFill: "linear fill", ScaledFill: "scaled fill",
+	ZeroStart: "zero start", AverageStart: "average at start", AverageEnd: "average at end", LimitAdjusted: "limit adjusted",
+	Analog: "analog fill", Spread: "coarse rise", CaughtUp: "caught up", Untrue: "untrue readings",
+	Converted: "converted", Standby: "standby",
 }
 
 // olderShift moves codes clear of every bit that any etdtransform uses.
@@ -41,9 +58,15 @@ const olderShift = 48
 // OlderMethod wraps a code from the numbering before etdtransform used bits.
 func OlderMethod(code int64) Method { return Method(code << olderShift) }
 
+// FirstReleaseMethod reads a type as etd's first release stored it, with Analog at 2^33 and Spread at 2^34.
+func FirstReleaseMethod(code int64) Method {
+	const ownBits, movedBy = 1<<33 | 1<<34, 7
+	return Method(code&^ownBits | code&ownBits<<movedBy)
+}
+
 // IsEstimate reports a fill whose sum no readings vouch for.
 func (m Method) IsEstimate() bool {
-	return m&(NegativeJump|AverageStart|AverageEnd) != 0 || m&^Analog == LimitAdjusted
+	return m&(NegativeJump|AverageStart|AverageEnd) != 0 || m&^(Analog|Mended) == LimitAdjusted
 }
 
 // String names each bit, and gives unknown bits as numbers.
@@ -54,21 +77,17 @@ func (m Method) String() string {
 	if code := int64(m >> olderShift); code > 0 {
 		return "older code " + strconv.FormatInt(code, 10)
 	}
-	var words []string
-	if m&(Analog|HourlyUpdate) != 0 {
+	if m&(Analog|Spread) != 0 {
 		m &^= LinearFill | ScaledFill // their shape was replaced
 	}
+	var words []string
 	for rest := uint64(m); rest != 0; rest &= rest - 1 {
-		switch bit := bits.TrailingZeros64(rest); {
-		case bit < len(methodWords):
-			words = append(words, methodWords[bit])
-		case 1<<bit == Analog:
-			words = append(words, "analog fill")
-		case 1<<bit == HourlyUpdate:
-			words = append(words, "hourly update")
-		default:
-			words = append(words, "type "+strconv.FormatUint(1<<bit, 10))
+		bit := Method(1) << bits.TrailingZeros64(rest)
+		word, known := methodWords[bit]
+		if !known {
+			word = "type " + strconv.FormatInt(int64(bit), 10)
 		}
+		words = append(words, word)
 	}
 	return strings.Join(words, " + ")
 }

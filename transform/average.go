@@ -50,12 +50,17 @@ func (a *averager) compute(ctx context.Context, project *project, options Option
 				if !counts(m, i) {
 					return nil
 				}
-				diffs, err := scratch[worker].delivered.loadDiffs(frame, m, options.Limits)
-				if err == nil {
-					impute.Hide(nil, diffs, project.hiddenRows(h.Household, m))
-					a.maxima[m][i] = a.add(m, project.offset(h), diffs, options.Limits.PerStep(m, a.grid.Step))
+				diffs, highest, err := scratch[worker].delivered.loadForAverage(frame, m, &options, project.hiddenRows(h.Household, m))
+				if err != nil {
+					return err
 				}
-				return err
+				a.maxima[m][i] = highest
+				limit := options.Limits.PerStep(m, a.grid.Step)
+				if highest > limit {
+					limit = impute.OwnLimit(diffs, limit)
+				}
+				a.means[m].AddWithin(project.offset(h), diffs, limit+data.Epsilon)
+				return nil
 			})
 			if frame.Close(); err != nil {
 				return h.blame(err)
@@ -86,16 +91,6 @@ func (a *averager) compute(ctx context.Context, project *project, options Option
 		a.values[m] = a.means[m].Values(a.values[m])
 		return nil
 	})
-}
-
-// add counts a home's plausible Diffs in, and returns the largest of all its Diffs.
-func (a *averager) add(m data.Meter, offset int, diffs []float64, limit float64) float64 {
-	_, largest := data.Extremes(diffs)
-	if largest > limit {
-		limit = impute.OwnLimit(diffs, limit)
-	}
-	a.means[m].AddWithin(offset, diffs, limit+data.Epsilon)
-	return largest
 }
 
 // on returns a meter's average for each row of a grid with the project's step.

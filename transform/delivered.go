@@ -1,28 +1,38 @@
 package transform
 
 import (
+	"slices"
+
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/counter"
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
 // delivered is one meter as the combine stage leaves it. It reuses its memory for the next.
 type delivered struct {
+	meter           counter.Meter
 	readings, diffs store.Column
 	derived         bool // the table has no Diff column
 	blanked         []impute.Blanked
+
+	// count is what the meter counted, and counted is that as it is filled. Only the analog method has them.
+	count   counter.Count
+	counted impute.Series
 }
 
 // load reads a meter's readings and Diffs, or makes the Diffs if the table has none.
-func (d *delivered) load(frame *store.Frame, m data.Meter, limits data.Limits) error {
+func (d *delivered) load(frame *store.Frame, m data.Meter, options *Options) error {
+	d.meter = counter.Meter{Meter: m, Grid: frame.Grid, Limit: options.Limits.PerStep(m, frame.Grid.Step)}
+	d.derived = !frame.Has(m.Diff())
+	d.blanked = nil
 	readings, err := frame.ReadSeries(m.String(), &d.readings)
 	if err != nil {
 		return err
 	}
-	if d.derived, d.blanked = !frame.Has(m.Diff()), nil; d.derived {
-		d.blanked = impute.Blank(readings, limits.PerStep(m, frame.Grid.Step), frame.Grid.Step)
+	if d.derived {
 		d.diffs.Reset(store.Float, len(readings))
-		impute.Diffs(d.diffs.Floats(), readings)
+		d.blanked = options.Method.Blank(d.meter, readings, d.diffs.Floats())
 		return nil
 	}
 	diffs, err := frame.ReadSeries(m.Diff(), &d.diffs)
@@ -32,13 +42,44 @@ func (d *delivered) load(frame *store.Frame, m data.Meter, limits data.Limits) e
 	return err
 }
 
-// loadDiffs is load for callers that need only the Diffs.
-func (d *delivered) loadDiffs(frame *store.Frame, m data.Meter, limits data.Limits) (diffs []float64, err error) {
-	if frame.Has(m.Diff()) && frame.Source == nil {
-		return frame.ReadSeries(m.Diff(), &d.diffs)
+// Blank makes the readings null that cannot be true by the method's rules, and sets diffs to the rises of the others.
+func (method Method) Blank(m counter.Meter, readings, diffs []float64) []impute.Blanked {
+	if method == Analog {
+		return counter.Blank(m, readings, diffs)
 	}
-	err = d.load(frame, m, limits)
-	return d.diffs.Floats(), err
+	blanked := impute.Blank(readings, m.Limit, m.Grid.Step)
+	impute.Diffs(diffs, readings)
+	return blanked
+}
+
+// loadForAverage returns the Diffs that a meter brings to its project's average, without some rows, and the highest.
+// It reads the readings only if they are needed.
+func (d *delivered) loadForAverage(frame *store.Frame, m data.Meter, options *Options, hidden []impute.Rows) (diffs []float64, highest float64, err error) {
+	if frame.Has(m.Diff()) && frame.Source == nil {
+		if diffs, err = frame.ReadSeries(m.Diff(), &d.diffs); err != nil {
+			return nil, 0, err
+		}
+		impute.Hide(nil, diffs, hidden)
+		if options.Method == ETD {
+			_, highest = data.Extremes(diffs)
+			return diffs, highest, nil
+		}
+		meter := counter.Meter{Meter: m, Grid: frame.Grid, Limit: options.Limits.PerStep(m, frame.Grid.Step)}
+		if plain, highest := counter.IsPlain(meter, diffs); plain {
+			return diffs, highest, nil
+		}
+	}
+	if err := d.load(frame, m, options); err != nil {
+		return nil, 0, err
+	}
+	diffs = d.diffs.Floats()
+	impute.Hide(d.readings.Floats(), diffs, hidden)
+	if options.Method == Analog {
+		d.count.Read(d.meter, d.readings.Floats(), diffs)
+		diffs = d.count.Diffs
+	}
+	_, highest = data.Extremes(diffs)
+	return diffs, highest, nil
 }
 
 // encode returns the readings and the Diffs as chunks.
@@ -55,9 +96,29 @@ func (d *delivered) encode(frame *store.Frame, m data.Meter) (readings, diffs *s
 	return readings, diffs, err
 }
 
-// fill imputes the meter into s, which keeps pointing at d's memory.
-func (d *delivered) fill(s *impute.Series, average []float64, tableLimit float64) {
-	s.Readings, s.Original, s.Average, s.Blanked = d.readings.Floats(), d.diffs.Floats(), average, d.blanked
-	s.Limit = impute.OwnLimit(s.Original, tableLimit)
-	s.Fill()
+// fill imputes the meter into s by the ETD's rules, and s keeps pointing at d's memory.
+// For the analog method it fills what the meter counted, and [Filling.borrow] must follow.
+func (d *delivered) fill(s *impute.Series, average []float64, method Method) {
+	*s = impute.Series{
+		Readings: d.readings.Floats(), Original: d.diffs.Floats(), Average: average, Blanked: d.blanked,
+		Filled: s.Filled, Methods: s.Methods,
+	}
+	if method == ETD {
+		s.Limit = impute.OwnLimit(s.Original, d.meter.Limit)
+		s.Fill()
+		return
+	}
+	d.count.Read(d.meter, s.Readings, s.Original)
+	d.counted = impute.Series{
+		Readings: d.count.Readings, Original: d.count.Diffs, Average: average, Limit: d.count.OwnLimit,
+		// The ETD's rule would take the night for a stuck meter.
+		NeverStuck: d.meter.Meter == data.Solar,
+		Filled:     s.Filled, Methods: s.Methods,
+	}
+	d.counted.Fill()
+	s.IsCounted = true
+	s.Limit = d.counted.Limit
+	s.Filled = d.counted.Filled
+	s.Methods = d.counted.Methods
+	s.Blanked = slices.Concat(d.blanked, d.count.Untrue)
 }

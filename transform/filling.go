@@ -29,10 +29,30 @@ func (f *Filling) borrow(ctx context.Context, options Options, averages *Project
 			continue
 		}
 		meter := analog.Meter{Series: &f.Series[m], Impute: slices.Contains(options.Meters, data.Meter(m))}
+		if d := &f.delivered[m]; meter.Impute {
+			meter.Series = &d.counted
+			meter.Spread = d.count.Spread
+		}
 		if average != nil && meter.Impute && average.grid.Len > 0 {
 			meter.Homes, meter.Offset, meter.Counted = average.homes, average.grid.Row(f.Grid.Start), average.counted[f.Household]
 		}
 		meters[m] = meter
 	}
-	return f.filler.Fill(ctx, options.Workers, f.Grid, meters)
+	if err := f.filler.Fill(ctx, options.Workers, f.Grid, meters); err != nil {
+		return err
+	}
+	for m, meter := range meters {
+		if meter.Impute {
+			f.Series[m].Reread = f.delivered[m].count.Flag(meter.Series)
+		}
+	}
+	return nil
+}
+
+// Doubt says why a meter that the analog method has filled cannot be understood without the user, or is nil.
+func (f *Filling) Doubt(m data.Meter) error {
+	if f.Series[m].Original == nil {
+		return nil
+	}
+	return f.delivered[m].count.Doubt
 }

@@ -3,6 +3,7 @@ package transform
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -107,7 +108,7 @@ func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
 	if p.borrows() {
 		d, series = &p.filling.delivered[m], &p.filling.Series[m]
 	}
-	if err := d.load(h.frame, m, p.Limits); err != nil {
+	if err := d.load(h.frame, m, &p.Options); err != nil {
 		return err
 	}
 	readings, diffs, err := d.encode(h.frame, m)
@@ -126,7 +127,7 @@ func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
 		h.made.put(m.OldDiff(), diffs)
 		h.made.put(m.Average(), p.averager.chunk(m, h.grid))
 		series.Filled = h.diffs[m]
-		d.fill(series, p.averager.on(m, h.grid), tableLimit)
+		d.fill(series, p.averager.on(m, h.grid), p.Method)
 		h.diffs[m] = series.Filled
 	} else {
 		h.diffs[m] = append(h.diffs[m][:0], d.diffs.Floats()...)
@@ -134,6 +135,8 @@ func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
 	}
 	if !p.borrows() {
 		p.finishMeter(h, m, series, s)
+	} else if doubt := d.count.Doubt; doubt != nil && slices.Contains(p.Meters, m) {
+		return fmt.Errorf("%w, or leave the home out with the line \"exclude %d\" in %s", doubt, h.Household, p.Folders.DecisionsPath())
 	}
 	return nil
 }
@@ -160,10 +163,13 @@ func (p *pass) finishMeter(h *household, m data.Meter, series *impute.Series, s 
 	if h.mayCountTwice(m) {
 		h.methods[m] = slices.Clone(series.Methods)
 	}
+	if p.borrows() {
+		h.noteBlanked(m, p.filling.delivered[m].count.Untrue)
+	}
 	s.gaps = slices.AppendSeq(s.gaps[:0], series.Gaps())
 	h.quality.Assess(m, series, s.gaps)
 	h.noteImputation(m, s.gaps, p.Limits.PerStep(m, h.grid.Step))
-	if len(s.gaps) > 0 {
+	if len(s.gaps) > 0 || series.Reread != 0 {
 		h.made.put(m.Diff(), store.Encode(store.Floats(series.Filled)))
 	}
 
@@ -178,7 +184,11 @@ func (p *pass) finishMeter(h *household, m data.Meter, series *impute.Series, s 
 	types, flags := s.column.Ints(), s.other.Ints()
 	data.Fill(types, store.NullInt)
 	clear(flags)
-	for _, gap := range s.gaps {
+	touched := s.gaps
+	if series.Reread != 0 {
+		touched = []impute.Gap{{To: h.grid.Len}}
+	}
+	for _, gap := range touched {
 		for row := gap.From; row < gap.To; row++ {
 			if types[row] = cmp.Or(int64(series.Methods[row]), store.NullInt); series.IsImputed(row) {
 				flags[row] = 1
@@ -336,6 +346,17 @@ func (p *pass) resampledGrid(g data.Grid, interval data.Interval) data.Grid {
 	return resample.Grid(starts, interval.Step())
 }
 
+// removedAtImport is nil for a home whose table is not in the mapped folder any more.
+func (p *pass) removedAtImport(h *household) map[data.Meter]float64 {
+	if p.first == Combine {
+		return h.Removed()
+	}
+	if rows, err := p.Folders.MappedRows(h.Household); err == nil {
+		return rows.Removed()
+	}
+	return nil
+}
+
 func (p *pass) writeHousehold(h *household) error {
 	p.note(slices.Concat(h.notes[:]...)...)
 	errs := []error{p.outputs.add(data.Default, h.carried), p.outputs.add(data.Imputed, h.made), p.outputs.add(data.Calculated, h.made)}
@@ -343,6 +364,7 @@ func (p *pass) writeHousehold(h *household) error {
 		errs = append(errs, p.outputs.add(interval.Households(), set))
 	}
 	if p.has(Impute) {
+		h.quality.AddRemovedAtImport(p.removedAtImport(h))
 		for _, field := range p.fields {
 			if field.IsCheck() {
 				h.quality.FailedChecks[field.Name] = h.carried.get(field.Name).Falses()

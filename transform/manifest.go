@@ -58,7 +58,7 @@ type record struct {
 	// Written is the file's modification time. While it holds, the checksum is taken on trust.
 	Written time.Time `json:"written"`
 	Rules   int       `json:"rules"`
-	// Bytes is 0 for an interval that no project fits, which has no file.
+	// Bytes is 0 for an output that has no file.
 	Bytes    int64  `json:"bytes"`
 	Checksum uint32 `json:"crc32c"`
 	Footer   uint32 `json:"footer_crc32c"`

@@ -74,7 +74,7 @@ func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
 				bits |= want.Summarise(want.Gaps).Bits()
 			}
 		}
-		if bits&data.Analog != 1<<33 || meters == nil && bits&data.HourlyUpdate != 1<<34 {
+		if bits&data.Analog != 1<<40 || meters == nil && bits&data.Spread != 1<<41 {
 			t.Errorf("the types are %b", bits)
 		}
 	}

@@ -19,7 +19,8 @@ func BacktestMetrics() []string {
 type tally struct {
 	homes, withValues, heavy, resets, overLimit int
 	values, imputed, missing                    int64
-	worst, added, removed                       float64
+	worst                                       float64
+	added, removed, removedAtImport             Amounts
 }
 
 func (t *tally) add(h *qc.Household) {
@@ -32,9 +33,9 @@ func (t *tally) add(h *qc.Household) {
 		// The first row's Diff is 0 by convention.
 		values, imputed, hasValues = values+q.Rows, imputed+q.Imputed, hasValues || q.Rows-q.Missing > 1
 		t.missing, t.resets, t.overLimit = t.missing+int64(q.StillMissing), t.resets+q.Resets, t.overLimit+q.OverLimit
-		if data.Meter(m).Unit() == data.KWh {
-			t.added, t.removed = t.added+q.Added, t.removed+q.Removed
-		}
+		t.added.add(data.Meter(m), q.Added)
+		t.removed.add(data.Meter(m), q.Removed-q.RemovedAtImport)
+		t.removedAtImport.add(data.Meter(m), q.RemovedAtImport)
 	}
 	share := float64(imputed) / float64(max(values, 1))
 	t.homes, t.values, t.imputed, t.worst = t.homes+1, t.values+int64(values), t.imputed+int64(imputed), max(t.worst, share)
@@ -53,7 +54,8 @@ func (t *tally) metrics(included int) map[string]float64 {
 	metrics := map[string]float64{}
 	for i, v := range []float64{
 		float64(homes), percent(int64(t.withValues), int64(homes)), percent(t.imputed, t.values), percent(t.missing, t.values), 100 * t.worst,
-		percent(int64(t.heavy), int64(homes)), float64(t.resets), float64(t.overLimit), t.added, t.removed,
+		percent(int64(t.heavy), int64(homes)), float64(t.resets), float64(t.overLimit), t.added[data.KWh],
+		t.removed[data.KWh] + t.removedAtImport[data.KWh],
 	} {
 		metrics[MetricNames()[i]] = data.Round10(v)
 	}

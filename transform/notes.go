@@ -37,6 +37,13 @@ func (h *household) noteImputation(m data.Meter, gaps []impute.Gap, tableLimit f
 		}
 		h.addNote(NoteHouseholdImputed, m, data.NoStamp, "%s imputed%s", data.Percent(q.Share()), why)
 	}
+	if q.Converted > 0 {
+		h.addNote(NoteCounting, m, data.NoStamp, "its readings change their unit or pass the counter's highest value; converted %s", h.length(q.Converted))
+	}
+	if q.Spread > 0 {
+		h.addNote(NoteCounting, m, data.NoStamp, "it rises only about every %s; spread %s over their time",
+			data.FormatDuration(q.Cadence), amount(q.Spread))
+	}
 	for _, gap := range gaps {
 		switch at := h.grid.At(gap.From); {
 		case gap.Jump < 0:

@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"slices"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -108,15 +107,10 @@ func (o *outputs) abandon() {
 
 func (p *pass) createOutputs() (err error) {
 	p.outputs.files = map[data.Table]*output{}
-	var fitting []data.Interval
-	for _, interval := range p.intervals {
-		if slices.ContainsFunc(p.projects, func(pr *project) bool { return p.fits(pr, interval) }) {
-			fitting = append(fitting, interval)
-		}
-	}
 	schemas := p.schemas()
 	for stage := p.first; stage <= p.last; stage++ {
-		for _, table := range stage.Tables(fitting) {
+		// An interval that no project fits gets tables without rows: etdtransform's loaders need all five.
+		for _, table := range stage.Tables(p.intervals) {
 			file := &output{fields: schemas[table]}
 			if file.writer, err = store.Create(p.staging.TablePath(table), file.fields); err != nil {
 				return err

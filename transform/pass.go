@@ -126,6 +126,9 @@ func (p *pass) chooseColumns() {
 
 // notesFor returns what an output's footer says of it. What the pass does not decide comes from its source.
 func (p *pass) notesFor(stage Stage) (notes store.Notes) {
+	if len(p.projects) == 0 {
+		return store.Notes{Method: string(p.origin.Method), Bins: p.origin.Bins}
+	}
 	source := p.projects[0].homes[0].Rows
 	switch {
 	case stage < Impute:
@@ -249,7 +252,7 @@ func (p *pass) countHomes() error {
 			p.report.LeftOut++
 		}
 	}
-	if homes == 0 {
+	if homes == 0 && p.first != Aggregate {
 		return fmt.Errorf("stage %v has nothing to work on: no table has any rows", p.first)
 	}
 	if homes > p.report.Households {
@@ -297,15 +300,16 @@ func (p *pass) runProject(ctx context.Context, project *project) error {
 func (p *pass) recordOutputs() error {
 	for stage := p.first; stage <= p.last; stage++ {
 		for _, table := range stage.Tables(p.intervals) {
-			record := p.recordFile
-			if p.outputs.files[table] == nil {
-				record = func(table data.Table) error {
-					return p.dropTable(table, p.origin, "no project has a step that fits it")
-				}
-			}
-			if err := record(table); err != nil {
+			if err := p.recordFile(table); err != nil {
 				return err
 			}
+		}
+	}
+	for _, interval := range p.intervals {
+		fits := func(pr *project) bool { return p.fits(pr, interval) }
+		wasAskedFor := len(p.Intervals) < len(data.Intervals())
+		if p.has(Resample) && wasAskedFor && !slices.ContainsFunc(p.projects, fits) {
+			p.note(runNote(NoteOutputs, "the tables of %s have no rows: no project has a step that fits it", interval))
 		}
 	}
 	return nil

@@ -75,7 +75,7 @@ func (p *Preview) Load(ctx context.Context, f *Filling, household int64, frame *
 	}
 	return parallel.ForEach(ctx, p.options.Workers, len(meters), func(_, i int) error {
 		d, s := &f.delivered[meters[i]], &f.Series[meters[i]]
-		err := d.load(frame, meters[i], p.options.Limits)
+		err := d.load(frame, meters[i], &p.options)
 		s.Readings, s.Original = d.readings.Floats(), d.diffs.Floats()
 		return err
 	})
@@ -93,10 +93,10 @@ func (p *Preview) Fill(ctx context.Context, f *Filling, method Method, averages 
 		case !slices.Contains(p.options.Meters, m):
 			*s = impute.Unfilled(s.Readings, s.Original, limit)
 		case average != nil && average.grid.Step == f.Grid.Step:
-			f.delivered[m].fill(s, data.Regrid(average.values, average.grid, f.Grid), limit)
+			f.delivered[m].fill(s, data.Regrid(average.values, average.grid, f.Grid), method)
 		default:
 			fitting[m] = nil
-			f.delivered[m].fill(s, data.Nulls(f.Grid.Len), limit)
+			f.delivered[m].fill(s, data.Nulls(f.Grid.Len), method)
 		}
 		return nil
 	})

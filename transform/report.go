@@ -3,6 +3,7 @@ package transform
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -24,14 +25,16 @@ const (
 	NoteRaisedLimit
 	NoteOutlier
 	NoteBlanked
+	NoteCounting
 
-	NumNoteKinds = 10
+	NumNoteKinds = 11
 )
 
 func (k NoteKind) String() string {
 	return [...]string{
 		"outputs", "households", "projects' meters over 40% imputed", "households' meters over 40% imputed", "suspiciously large jumps",
 		"jumps over the limit", "meters that fell", "raised limits", "left out of an average", "blanked readings",
+		"meters that count coarsely or in another unit",
 	}[k]
 }
 
@@ -86,6 +89,9 @@ type Report struct {
 
 	// Values counts the Diffs of the meters that households have, if the run is or follows the impute stage.
 	Values, Imputed, StillMissing int64
+	// Added was filled in where no readings vouch for it. Removed was left out by the run
+	// as too much to be true, and RemovedAtImport before it. Each is by unit.
+	Added, Removed, RemovedAtImport Amounts
 
 	// Record is nil if the outputs were up to date and nothing new was measured.
 	Record *runs.Record
@@ -137,10 +143,49 @@ func (r *Report) Summary() []string {
 		lines = append(lines, fmt.Sprintf("%s of the meters' values imputed, %s still missing",
 			data.Percent(float64(r.Imputed)/values), data.Percent(float64(r.StillMissing)/values)))
 	}
+	if line := r.describeAmounts(); line != "" {
+		lines = append(lines, line)
+	}
 	if r.Copied > 0 {
 		lines = append(lines, fmt.Sprintf("recomputed %s and copied %d that had not changed", data.Count(r.Projects-r.Copied, "project"), r.Copied))
 	}
 	return append(append(lines, r.judgement()...), fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", data.Count(len(r.Tables), "file"), float64(r.Bytes)/1e6, r.Took.Seconds()))
+}
+
+// Amounts are sums over meters, by their unit.
+type Amounts map[string]float64
+
+func (a *Amounts) add(m data.Meter, amount float64) {
+	if *a == nil {
+		*a = Amounts{}
+	}
+	(*a)[m.Unit()] += amount
+}
+
+// String is empty if there is nothing.
+func (a Amounts) String() string {
+	var parts []string
+	for _, m := range [...]data.Meter{data.ImportHigh, data.Gas, data.HeatDelivered, data.HotWater} {
+		if amount := a[m.Unit()]; amount > data.Epsilon {
+			parts = append(parts, data.Amount(amount)+" "+m.Unit())
+		}
+	}
+	return strings.Join(parts, " and ")
+}
+
+func (r *Report) describeAmounts() string {
+	var parts []string
+	for format, amounts := range map[string]Amounts{
+		"added %v where no readings vouch for it": r.Added,
+		"removed %v that cannot be true":          r.Removed,
+		"the import left out %v":                  r.RemovedAtImport,
+	} {
+		if amounts.String() != "" {
+			parts = append(parts, fmt.Sprintf(format, amounts))
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, "; ")
 }
 
 func (r *Report) describeSettings() string {

@@ -124,6 +124,9 @@ func (r *run) stageOutputs(ctx context.Context, index *store.Index) error {
 		return err
 	}
 	r.report.Values, r.report.Imputed, r.report.StillMissing, r.report.Record = r.tally.values, r.tally.imputed, r.tally.missing, r.entry
+	r.report.Added = r.tally.added
+	r.report.Removed = r.tally.removed
+	r.report.RemovedAtImport = r.tally.removedAtImport
 	return r.entry.Stage(r.Folders, r.staging)
 }
 
@@ -174,9 +177,6 @@ func (r *run) writeOutputs(ctx context.Context, index *store.Index) error {
 			return err
 		}
 		rest = rest[n:]
-	}
-	if len(r.report.Tables) == 0 {
-		return fmt.Errorf("nothing to write: no project's step fits the intervals %v", r.Intervals)
 	}
 	r.noteLeftBehind()
 	if err := errors.Join(r.warnings.Close(), r.notes.Close()); err != nil {

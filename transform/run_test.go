@@ -187,25 +187,24 @@ func TestSelectionOfMeters(t *testing.T) {
 	wantError(t, err, "avg_diffs.parquet", "run stage average too")
 }
 
-func TestIntervalsThatNoProjectFits(t *testing.T) {
+func TestIntervalsThatNoProjectFitsHaveEmptyTables(t *testing.T) {
 	gas := func(minutes ...int) []store.NamedColumn {
 		return []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.Gas.String(), 1, 1.1, 1.2)}
 	}
 	folders := storetest.Project(t, gas(0, 5, 10))
 	mustRun(t, transform.Options{Folders: folders})
-	mine := filepath.Join(folders.Aggregate, "household_5min_notes.parquet")
-	storetest.Must(t, os.WriteFile(mine, nil, 0o666))
-
 	storetest.Write(t, folders.HouseholdPath(1), gas(0, 30, 60)...)
-	mustRun(t, transform.Options{Folders: folders})
-	var got []string
-	for name := range outputs(t, folders) {
-		if strings.Contains(name, "min") {
-			got = append(got, name)
+	for _, stages := range [][]transform.Stage{nil, {transform.Aggregate}} {
+		mustRun(t, transform.Options{Folders: folders, Stages: stages})
+		for table, want := range map[data.Table]int{"household_5min": 0, "project_15min": 0, "household_60min": 1} {
+			got := readOutput(t, folders, table)
+			if rows := len(got.Cells[data.ReadingDate]); rows != want || !slices.Contains(got.Columns, data.ImportTotal.String()) {
+				t.Errorf("stages %v: %s has %d rows of %v", stages, table, rows, got.Columns)
+			}
 		}
 	}
-	if slices.Sort(got); fmt.Sprint(got) != "[household_5min_notes.parquet household_60min.parquet project_60min.parquet]" {
-		t.Errorf("got %v", got)
+	if !mustRun(t, transform.Options{Folders: folders}).UpToDate {
+		t.Error("the outputs are not up to date")
 	}
 }
 

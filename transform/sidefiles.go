@@ -20,7 +20,7 @@ const (
 	// notesFile lets a run repeat the warnings of the projects that it copies.
 	notesFile = "notes.gob"
 	// sideVersion rises whenever a record's type or meaning changes.
-	sideVersion = 2
+	sideVersion = 3
 )
 
 type sideHeader struct{ Version, Run int }

@@ -23,6 +23,8 @@ type Meter struct {
 	*impute.Series
 	// Impute is false for a meter that only informs the others.
 	Impute bool
+	// Spread has the time of each rise of a meter that counts coarsely, in order.
+	Spread []impute.Rows
 	// Homes counts those behind the Average in each of the project's rows, of
 	// which Offset is this home's first. Counted says that it is among them.
 	Homes   []int32
@@ -104,7 +106,7 @@ func (f *Filler) fill(ctx context.Context, workers int, grid data.Grid, meters [
 	f.workers = data.Resize(f.workers, workers)
 	err := parallel.ForEach(ctx, workers, numFlows, func(_, i int) error {
 		for _, m := range flowMeters[i] {
-			f.meters[m].prepare(meters[m], grid.Step)
+			f.prepare(m, meters[m])
 		}
 		f.flows[i].remember(f, i)
 		return nil
@@ -127,16 +129,18 @@ func (f *Filler) fill(ctx context.Context, workers int, grid data.Grid, meters [
 	return f.balance(ctx)
 }
 
-func (m *meter) prepare(given Meter, step time.Duration) {
-	m.Meter, m.gaps = given, m.gaps[:0]
-	switch {
-	case !m.isPresent():
+func (f *Filler) prepare(id data.Meter, given Meter) {
+	m := &f.meters[id]
+	m.Meter = given
+	m.gaps = m.gaps[:0]
+	if !m.isPresent() {
 		m.Series = nil
 		return
-	case m.Impute:
-		m.gaps = m.SpreadUpdates(step, m.gaps)
-	default:
-		m.gaps = slices.AppendSeq(m.gaps, m.Gaps())
+	}
+	m.gaps = slices.AppendSeq(m.gaps, m.Gaps())
+	m.addSpreadRises()
+	if m.Impute {
+		f.evenOutReports(m, needsSun(id))
 	}
 	m.unsure, m.mayRise = data.Resize(m.unsure, len(m.Filled)), data.Resize(m.mayRise, len(m.Filled))
 	clear(m.unsure)
@@ -147,19 +151,53 @@ func (m *meter) prepare(given Meter, step time.Duration) {
 	}
 }
 
+// evenOutReports spreads each report of a device that reports seldom evenly.
+// In the neighbours' shape it would have their peaks, which is right only if it has their sun.
+func (f *Filler) evenOutReports(m *meter, sharesSun bool) {
+	for i := range m.gaps {
+		gap := &m.gaps[i]
+		if gap.Method&^data.LimitAdjusted != data.ScaledFill || gap.Stuck || !f.isCoarse(m.gaps, i) {
+			continue
+		}
+		if sharesSun && len(m.Spread) == 0 {
+			continue
+		}
+		gap.Method = data.LinearFill
+		data.Fill(m.Filled[gap.From:gap.To], data.Round10(gap.Jump/float64(gap.Rows())))
+		data.Fill(m.Methods[gap.From:gap.To], gap.Method)
+	}
+}
+
+// addSpreadRises makes each coarse rise a gap of its own, within which the balance may move it.
+func (m *meter) addSpreadRises() {
+	for _, rows := range m.Spread {
+		methods := m.Methods[rows.From:rows.To]
+		if slices.ContainsFunc(methods, func(method data.Method) bool { return method != 0 }) {
+			continue
+		}
+		data.Fill(methods, data.Spread)
+		gap := m.Measured(impute.Gap{From: rows.From, To: rows.To})
+		gap.Jump = gap.Filled
+		m.gaps = append(m.gaps, gap)
+	}
+	if len(m.Spread) > 0 {
+		slices.SortFunc(m.gaps, func(a, b impute.Gap) int { return a.From - b.From })
+	}
+}
+
 // isAdjustable reports whether a gap leaves anything to choose.
 func isAdjustable(gap impute.Gap) bool {
 	return (gap.Imputed > 0 || !data.IsNull(gap.Jump)) && gap.Method&(data.ZeroJump|data.ZeroStart) == 0 && (gap.Rows() > 1 || !gap.Closed())
 }
 
 func (f *Filler) isShort(gap impute.Gap) bool {
-	return gap.Closed() && gap.Rows() <= f.hour || gap.IsUpdates()
+	return gap.Closed() && gap.Rows() <= f.hour || gap.IsSpread()
 }
 
 // isCoarse reports whether a gap is the time between two reports of a device that has no finer history.
 func (f *Filler) isCoarse(gaps []impute.Gap, i int) bool {
 	gap := gaps[i]
-	return f.isShort(gap) && (gap.IsUpdates() || i > 0 && gaps[i-1].To == gap.From || i+1 < len(gaps) && gaps[i+1].From == gap.To)
+	return f.isShort(gap) && (gap.IsSpread() || i > 0 && gaps[i-1].To == gap.From || i+1 < len(gaps) && gaps[i+1].From == gap.To)
 }
 
 // fillMeter reads the other meters, and a history that no longer changes.
@@ -175,7 +213,17 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 		w := &f.workers[i]
 		w.Filler, w.flow, w.clues = f, flow, clues{picked: w.clues.picked[:0]}
 	}
-	return f.eachGap(ctx, gaps, func(w *worker, gap impute.Gap) { w.fillGap(id, gap) })
+	if len(gaps) > 0 && needsSun(id) && flow.daylight == nil {
+		flow.daylight = impute.NewDaylight(f.grid, flow.past)
+	}
+	return f.eachGap(ctx, gaps, func(w *worker, gap impute.Gap) {
+		if !w.borrow(id, gap) {
+			w.fallBack(id, gap)
+		}
+		if needsSun(id) {
+			w.keepToDaylight(id, gap)
+		}
+	})
 }
 
 // eachGap works on some gaps of one meter at the same time, so each may write only its own rows.

@@ -130,13 +130,19 @@ func TestAHabitComesBack(t *testing.T) {
 	}
 }
 
-func TestWithoutHistoryItIsTheETDMethod(t *testing.T) {
-	h := newHome(3).with(data.ImportLow, dinner).lose(day+17*hour, day+20*hour)
-	h.averages[data.ImportLow] = newHome(3).with(data.Solar, sun).truth[data.Solar]
+func TestWithLittleHistoryItIsTheETDMethodUpToTheHomesRecord(t *testing.T) {
+	const from, to = day + 17*hour, day + 20*hour
+	h := newHome(3).with(data.ImportLow, dinner).lose(from, to)
+	h.averages[data.ImportLow] = newHome(3).with(data.Solar, func(row int) float64 { return 1 + sun(row) }).truth[data.Solar]
 	want, got := h.fillETD()[data.ImportLow], h.fill(t)[data.ImportLow]
-	if !slices.Equal(got.Filled, want.Filled) || !slices.Equal(got.Methods, want.Methods) || got.Methods[day+17*hour] != data.ScaledFill {
+	if !slices.Equal(got.Filled, want.Filled) || !slices.Equal(got.Methods, want.Methods) || got.Methods[from] != data.ScaledFill {
 		t.Error("the fill is not the ETD method's")
 	}
+	// The neighbours use all of theirs in the first hour.
+	h.averages[data.ImportLow] = newHome(3).with(data.Solar, sun).truth[data.Solar]
+	got = h.fill(t)[data.ImportLow]
+	wantNear(t, "the peak", slices.Max(got.Filled), 0.25, 1e-9)
+	wantNear(t, "the sum", sum(got.Filled), sum(h.truth[data.ImportLow]), 1e-6)
 }
 
 func TestAReplacedMeterGetsAnEstimate(t *testing.T) {
@@ -180,45 +186,6 @@ func TestNoSunAtNightWithoutNeighbours(t *testing.T) {
 	wantNear(t, "the peak", slices.Max(s.Filled[from:to]), slices.Max(h.truth[data.Solar][from:to]), 0.02)
 }
 
-func TestHourlyUpdatesAreSpread(t *testing.T) {
-	// The updates come at 20 past, and only in the last 20 days.
-	const phase = 4
-	h := newHome(30).with(data.HeatPump, func(row int) float64 { return 0.01 * float64(1+(row-phase-1+hour)/hour%9) })
-	readings := h.readings[data.HeatPump]
-	for row := 10*day + phase; row < h.grid.Len; row++ {
-		readings[row] = readings[row-(row-phase)%hour]
-	}
-	// Gaps between two updates, over one, and over many.
-	h.lose(15*day+6, 15*day+15).lose(16*day+3, 16*day+7).lose(17*day+3, 17*day+14)
-	end := h.grid.Len - hour + phase + 1
-	if peak := slices.Max(h.fillETD()[data.HeatPump].Filled); peak < 0.9 {
-		t.Fatalf("the ETD's method should leave false peaks, and has %v", peak)
-	}
-	s := h.fill(t)[data.HeatPump]
-	wantRows(t, s.Filled, h.truth[data.HeatPump], 0, end, 1e-9)
-	if s.Methods[5*day] != 0 || s.Methods[12*day] != data.HourlyUpdate {
-		t.Errorf("the types are %v and %v", s.Methods[5*day], s.Methods[12*day])
-	}
-	s = h.lose(20*day+9, 22*day+2).fill(t)[data.HeatPump]
-	wantNear(t, "the sum", sum(s.Filled), sum(h.truth[data.HeatPump][:end]), 1e-6)
-	wantNear(t, "the peak", slices.Max(s.Filled), 0.09, 0.005)
-}
-
-func TestLateUpdatesAreSpreadToo(t *testing.T) {
-	random := rand.New(rand.NewPCG(7, 8))
-	h := newHome(20).with(data.Solar, sun)
-	readings := h.readings[data.Solar]
-	for row, next, shown := 0, 0, 0.0; row < h.grid.Len; row++ {
-		if row == next {
-			shown, next = readings[row], row+hour+[]int{0, 0, 0, 0, 1, 1, 3}[random.IntN(7)]
-		}
-		readings[row] = shown
-	}
-	s := h.fill(t)[data.Solar]
-	wantNear(t, "the sum", sum(s.Filled), sum(h.truth[data.Solar]), 1e-6)
-	wantNear(t, "the peak", slices.Max(s.Filled), 0.4, 0.01)
-}
-
 func TestASeasonWithoutHistory(t *testing.T) {
 	// The sun grows eightfold, and the grid's meters stop in the dark season.
 	const days, from = 150, 25 * day
@@ -238,13 +205,6 @@ func TestASeasonWithoutHistory(t *testing.T) {
 		truth := h.truth[m][from : 140*day]
 		wantNear(t, m.Label(), sum(f[m].Filled[from:140*day]), sum(truth), sum(truth)/10)
 		wantNear(t, "the peak of "+m.Label(), slices.Max(f[m].Filled[from:140*day]), slices.Max(truth), slices.Max(truth)/5)
-	}
-}
-
-func TestADailyPulseIsNoHourlyUpdate(t *testing.T) {
-	h := newHome(60).with(data.Booster, func(row int) float64 { return map[int]float64{100: 0.2}[row%day] })
-	if s := h.fill(t)[data.Booster]; !slices.Equal(s.Filled, h.truth[data.Booster]) {
-		t.Error("measured values changed")
 	}
 }
 
@@ -388,7 +348,7 @@ func TestInvariants(t *testing.T) {
 				if method&data.Analog != 0 {
 					borrowed++
 				}
-				if v < 0 || v > s.Limit+data.Epsilon || data.IsNull(v) && !data.IsNull(old) || method&data.Analog == 0 && !same([]float64{v}, []float64{old}) ||
+				if v < 0 || v > s.Limit+data.Epsilon || data.IsNull(v) && !data.IsNull(old) || method&data.Analog == 0 && method == before[m].Methods[row] && !same([]float64{v}, []float64{old}) ||
 					method != 0 && before[m].Methods[row] == 0 && !data.IsNull(old) {
 					t.Fatalf("seed %d, %v, row %d: %v (%v) was %v", seed, data.Meter(m), row, v, method, old)
 				}

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/impute"
 )
 
 // A flow is what one meter measures, or a pair for the two tariffs. Flows are
@@ -39,11 +40,15 @@ type flow struct {
 	sums          []float64
 	doubts        []uint32
 	mean, highest float64
-	relations     relations
+	// record is highest without the shapes that the neighbours gave to short gaps.
+	record    float64
+	relations relations
+	daylight  *impute.Daylight // once a flow that needs the sun has a gap
 }
 
 func (l *flow) remember(f *Filler, index int) {
 	l.index, l.meters = index, l.meters[:0]
+	l.daylight = nil
 	for _, m := range flowMeters[index] {
 		if f.meters[m].Series != nil {
 			l.meters = append(l.meters, &f.meters[m])
@@ -60,6 +65,7 @@ func (l *flow) remember(f *Filler, index int) {
 	doubts[0] = unknownRow // its Diff is 0 by convention
 	copy(sums, l.meters[0].Filled)
 	limit := data.Epsilon
+	l.record = 0
 	for i, m := range l.meters {
 		limit += m.Limit
 		for row := 0; row < n && i > 0; row++ {
@@ -69,6 +75,7 @@ func (l *flow) remember(f *Filler, index int) {
 			doubt := uint32(unknownRow)
 			if f.isShort(gap) {
 				doubt = smoothedRow
+				l.record = max(l.record, gap.Filled/float64(gap.Rows()))
 			}
 			for row := gap.From; row < gap.To && (gap.Method != data.ZeroJump || len(l.meters) == 1 && doubt == smoothedRow); row++ {
 				doubts[row] = max(doubts[row], doubt)
@@ -85,10 +92,23 @@ func (l *flow) remember(f *Filler, index int) {
 			if v > l.highest {
 				l.highest = v
 			}
+			if v > l.record && own == 0 {
+				l.record = v
+			}
 		}
 		sums[row], doubts[row] = sum, doubt
 	}
 	l.mean = sum / float64(n)
+}
+
+// busiest is the highest mean that the flow has had over a number of rows.
+func (l *flow) busiest(rows int) (mean float64) {
+	for from := 0; from+rows < len(l.sums); from += 1 + rows/4 {
+		if l.doubt(from, rows) < unknownRow {
+			mean = max(mean, l.total(from, rows)/float64(rows))
+		}
+	}
+	return mean
 }
 
 // doubt is that of some rows, a day at most, which may lie outside the grid.

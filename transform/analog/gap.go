@@ -29,14 +29,14 @@ type worker struct {
 	values, levels, rank, expected, base, surprises []float64
 }
 
-// fillGap leaves the gap as it is if the home's history does not serve.
-func (w *worker) fillGap(id data.Meter, gap impute.Gap) {
+// borrow fills a gap from the home's history, and reports whether that served.
+func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 	m := &w.meters[id]
 	w.tolerated = w.tolerance(gap)
 	rows := w.cut(id, gap)
 	for i := range w.pieces {
 		if !w.findDays(&w.pieces[i]) {
-			return
+			return false
 		}
 	}
 	// Nothing may go above what the home has been seen to do, unless the neighbours or the jump ask
@@ -46,7 +46,7 @@ func (w *worker) fillGap(id data.Meter, gap impute.Gap) {
 		ceiling = max(ceiling, 2*gap.Jump/float64(rows))
 	}
 	if ceiling = min(ceiling, m.Limit); w.flow.highest == 0 || gap.Closed() && gap.Jump > ceiling*float64(rows) {
-		return
+		return false
 	}
 	w.fill, w.highestTold = data.Resize(w.fill, rows), 0
 	weeks := w.weeks()
@@ -58,19 +58,49 @@ func (w *worker) fillGap(id data.Meter, gap impute.Gap) {
 		}
 	}
 	if gap.Closed() && !scaleTo(amounts, gap.Jump) {
-		return
+		return false
 	}
 	for i, week := range weeks {
 		w.fillWeek(week, amounts[i])
 	}
 	if gap.Closed() && !scaleTo(w.fill, gap.Jump) {
+		return false
+	}
+	w.capFill(gap, min(max(ceiling, w.highestTold), m.Limit))
+	w.write(m, gap)
+	return true
+}
+
+// capFill keeps w.fill under a ceiling, and under the home's record
+// unless the gap is days long and holds more than any day that the home has had.
+func (w *worker) capFill(gap impute.Gap, ceiling float64) {
+	const newSeason = 1.1 // times the busiest day
+	fill := w.fill
+	total, _ := data.Sum(fill)
+	_, peak := data.Extremes(fill)
+	if !(peak > min(ceiling, w.flow.record)) {
 		return
 	}
-	if ceiling = min(max(ceiling, w.highestTold), m.Limit); slices.ContainsFunc(w.fill, func(v float64) bool { return v > ceiling }) {
-		total, _ := data.Sum(w.fill)
-		impute.CapAndRescale(w.fill, min(total, ceiling*float64(rows)), ceiling)
+	if len(fill) < fewestDays*w.day || w.highestMean(fill) <= newSeason*w.flow.busiest(w.day) {
+		needed := 0.0
+		if gap.Closed() {
+			needed = total / float64(len(fill))
+		}
+		ceiling = min(ceiling, max(w.flow.record, needed))
 	}
-	w.write(m, gap)
+	if peak > ceiling {
+		impute.CapAndRescale(fill, min(total, ceiling*float64(len(fill))), ceiling)
+	}
+}
+
+// highestMean is that of a fill's busiest week.
+func (w *worker) highestMean(fill []float64) (mean float64) {
+	weeks := max(len(fill)/(7*w.day), 1)
+	for week := range weeks {
+		total, rows := data.Sum(fill[week*len(fill)/weeks : (week+1)*len(fill)/weeks])
+		mean = max(mean, total/float64(rows))
+	}
+	return mean
 }
 
 // start takes a week in hand, and finds what its clues tell.

@@ -137,6 +137,9 @@ func (a *Audit) Quality(ctx context.Context, id int64) (*qc.Household, error) {
 	if err != nil {
 		return nil, err
 	}
+	if mapped, err := a.Folders.MappedRows(id); err == nil {
+		quality.AddRemovedAtImport(mapped.Removed())
+	}
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.quality[id] = quality

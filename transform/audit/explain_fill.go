@@ -7,6 +7,8 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/counter"
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
@@ -27,17 +29,20 @@ func (f *Filled) explain(e *Explanation, row int) {
 		e.Rule = "This household has no such meter. Formulas count it as 0."
 		return
 	case !inGap:
-		e.Rule = "Measured: the rise of the meter since the row before."
+		e.Rule = measuredRule(f.Methods[row], f.Filled[row])
 		reading("reading before", row-1)
 		reading("reading", row)
 		e.fact("project average", "%s", withUnit(f.Average[row], unit))
 		return
 	}
 	e.Rule = f.rule(gap, row)
+	if f.Methods[row]&data.Untrue != 0 && f.IsImputed(row) {
+		e.Rule = "The readings here cannot be true, so these rows count as a gap. " + e.Rule
+	}
 	if method := f.Methods[row]; method != 0 {
 		e.fact("method", "%v", method)
 	}
-	if e.fact("Diff before", "%s", withUnit(f.Original[row], unit)); gap.IsUpdates() {
+	if e.fact("Diff before", "%s", withUnit(f.Original[row], unit)); gap.IsSpread() {
 		return
 	}
 	e.fact("gap", "%s (%s) from %v", data.FormatDuration(time.Duration(gap.Rows())*f.Grid.Step), data.Count(gap.Rows(), "row"), f.Grid.At(gap.From))
@@ -49,6 +54,18 @@ func (f *Filled) explain(e *Explanation, row int) {
 		e.fact("scale", "%s × the average", data.Amount(scale))
 	}
 	e.fact("limit", "%s per step", withUnit(f.Limit, unit))
+}
+
+func measuredRule(method data.Method, diff float64) string {
+	switch {
+	case method&data.Standby != 0:
+		return "Measured just below zero, as a device on standby can be, which counts as 0."
+	case method&data.Converted != 0:
+		return "Measured, and converted: the readings are in another unit here, or the counter passed its highest value."
+	case diff < 0:
+		return "Measured: the meter ran back, as it does when a heat pump takes heat to defrost."
+	}
+	return "Measured: the rise of the meter since the row before."
 }
 
 // Scale is how a gap's fill compares with the project's average, or null if it was not shaped by that.
@@ -69,19 +86,23 @@ func (f *Filled) rule(gap impute.Gap, row int) string {
 		data.ZeroStart:    "There is no reading before the gap, and the one after it is 0, so nothing was used.",
 		data.AverageStart: "There is no reading before the gap, so it takes the project's average.",
 		data.AverageEnd:   "No reading closes the gap, so it takes the project's average, scaled by how this home compares with its project.",
-	}[method&^data.LimitAdjusted]
+	}[method&^(data.LimitAdjusted|data.Mended)]
 	switch {
+	case data.IsNull(f.Filled[row]) && method&data.Untrue != 0:
+		return "Missing: the readings cannot be true, and there is no project average to take."
 	case data.IsNull(f.Filled[row]) && data.IsNull(f.Original[row]):
 		return "Missing: no readings vouch for this row, and there is no project average to take."
 	case data.IsNull(f.Filled[row]):
 		return "Missing: the delivered Diff cannot be true, and there is no project average to replace it."
 	case method == 0:
 		return "Filled by another program, which recorded no method."
-	case method&(data.Analog|data.HourlyUpdate) != 0:
+	case method&^data.Reread == data.CaughtUp:
+		return "One rise held more than its own step could, so it is shared evenly with the steps before it."
+	case method&(data.Analog|data.Spread) != 0:
 		return analogRule(gap, method)
-	case method == data.LimitAdjusted && gap.Jump < 0:
+	case method&^data.Mended == data.LimitAdjusted && gap.Jump < 0:
 		return "The meter fell, which cannot be true. The project's average takes the Diff's place."
-	case method == data.LimitAdjusted:
+	case method&^data.Mended == data.LimitAdjusted:
 		return "The meter rose by more than the limit allows. The project's average takes the jump's place."
 	case !known:
 		return fmt.Sprintf("Imputed by another version of etdtransform (%v).", method)
@@ -98,12 +119,13 @@ func analogRule(gap impute.Gap, method data.Method) string {
 		"How high they go is realistic; in which step is a guess."
 	const estimated = " The amount is estimated from the home's nearest days, its other meters and its neighbours. "
 	switch {
-	case gap.IsUpdates():
-		return "The meter repeats its reading between hourly updates, so each rise is spread over the hour before it: evenly, unless the home's other meters rule that out."
+	case gap.IsSpread():
+		return "The meter updates seldom or counts in large units, so each rise is spread over the time that it is for: " +
+			"evenly, unless the dark or the home's other meters rule that out."
 	case method&data.Analog == 0:
-		return "The meter repeats its reading between hourly updates, and some were lost. Their jump is spread evenly over those hours."
+		return "The meter repeats its reading between updates, and some were lost. Their jump is spread over that time."
 	case gap.Stuck:
-		return "The meter repeated its reading and then caught up, so those rows count as one gap, which keeps that jump. " + borrowed
+		return "The meter showed no rise and then caught up, so those rows count as one gap, which keeps that jump. " + borrowed
 	case gap.Closed():
 		return "The gap keeps the meter's jump. " + borrowed
 	case gap.Jump < 0:
@@ -140,5 +162,10 @@ func (a *Audit) blanked(id int64, f *Filled) (readings []float64, stretches []im
 	if readings, err = mapped.Series(f.Meter.String()); err != nil {
 		return nil, nil
 	}
-	return readings, impute.Blank(slices.Clone(readings), a.Options.Limits.PerStep(f.Meter, f.Grid.Step), f.Grid.Step)
+	method := transform.ETD
+	if f.IsCounted {
+		method = transform.Analog
+	}
+	meter := counter.Meter{Meter: f.Meter, Grid: f.Grid, Limit: a.Options.Limits.PerStep(f.Meter, f.Grid.Step)}
+	return readings, method.Blank(meter, slices.Clone(readings), make([]float64, len(readings)))
 }

@@ -32,8 +32,8 @@ func (a *Audit) Gaps(ctx context.Context, households []int64, m data.Meter) ([]G
 			continue
 		}
 		for _, gap := range filled.Gaps {
-			// Hours of updates that follow each other would pass for the longest gaps.
-			if !gap.IsUpdates() {
+			// Coarse rises that follow each other would pass for the longest gaps.
+			if !gap.IsSpread() {
 				gaps = append(gaps, Gap{gap, id, filled.Grid.At(gap.From), time.Duration(gap.Rows()) * filled.Grid.Step})
 			}
 		}

@@ -60,8 +60,9 @@ var Measures = []Measure{
 		}
 		return n
 	}, whole},
-	{"repeaters", "Repeat", "meters that only update hourly", func(t *Triage) float64 { return float64(t.Repeaters) }, whole},
+	{"repeaters", "Repeat", "meters that repeat their reading between updates", func(t *Triage) float64 { return float64(t.Repeaters) }, whole},
 	{"failed_checks", "Checks", "validate_ flags that are false somewhere", func(t *Triage) float64 { return float64(t.FailedChecks) }, whole},
+	{"removed", "Removed", "kWh that the import or the run left out", func(t *Triage) float64 { return t.RemovedEnergy }, data.Amount},
 	{"peak", "Peak kW", "a home's highest import in one step, in kW", func(t *Triage) float64 { return t.PeakImport }, oneDecimal},
 }
 

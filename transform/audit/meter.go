@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/derive"
 	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/qc"
@@ -120,12 +121,27 @@ func (h *home) storedSeries(m data.Meter) (*impute.Series, error) {
 	s.Limit, s.Methods = impute.OwnLimit(s.Original, tableLimit), make([]data.Method, len(types))
 	// Files from before etdtransform used bits store their codes in a byte.
 	older := h.frame.IsByteWide(m.ImputeType())
+	firstRelease := h.frame.IsOurs() && h.frame.Method() == ""
+	var all data.Method
 	for row, code := range types {
-		if code > 0 && older {
+		switch {
+		case !(code > 0):
+			continue
+		case older:
 			s.Methods[row] = data.OlderMethod(int64(code))
-		} else if code > 0 {
+		case firstRelease:
+			s.Methods[row] = data.FirstReleaseMethod(int64(code))
+		default:
 			s.Methods[row] = data.Method(code)
 		}
+		all |= s.Methods[row]
+	}
+	s.IsCounted = h.frame.Method() == string(transform.Analog)
+	s.Reread = all & data.Reread
+	if all&data.Mended != 0 {
+		// The limit was that of the Diffs as they were mended, which are not stored.
+		_, highest := data.Extremes(s.Filled)
+		s.Limit = max(tableLimit, highest)
 	}
 	return s, h.dropUnflagged(m, s)
 }
@@ -133,7 +149,7 @@ func (h *home) storedSeries(m data.Meter) (*impute.Series, error) {
 // dropUnflagged clears the type of a value that is_imputed says was not
 // imputed, as etdtransform's 2026 line writes for values that it only marks.
 func (h *home) dropUnflagged(m data.Meter, s *impute.Series) error {
-	if !h.frame.Has(m.IsImputed()) {
+	if !h.frame.Has(m.IsImputed()) || h.frame.IsOurs() {
 		return nil
 	}
 	flags, err := h.frame.ReadSeries(m.IsImputed(), &store.Column{})

@@ -24,9 +24,10 @@ type Triage struct {
 	Meters [data.NumMeters]qc.Meter
 	All    qc.Meter
 
-	Energy, ImputedEnergy   float64 // kWh, over the electricity meters
-	PeakImport              float64 // kW
-	Repeaters, FailedChecks int
+	// These are in kWh, over the electricity meters.
+	Energy, ImputedEnergy, RemovedEnergy float64
+	PeakImport                           float64 // kW
+	Repeaters, FailedChecks              int
 
 	// Score ranks: the higher, the worse. Reasons says why, worst first.
 	Score   float64
@@ -75,11 +76,12 @@ func TriageHousehold(h data.Household, quality *qc.Household, err error) *Triage
 		}
 		if t.All.Add(q); m.Unit() == data.KWh {
 			t.Energy, t.ImputedEnergy = t.Energy+q.Total, t.ImputedEnergy+q.ImputedAmount
+			t.RemovedEnergy += q.Removed
 		}
 		if power := q.Peak / quality.Grid.Step.Hours(); m.IsImport() && (data.IsNull(t.PeakImport) || power > t.PeakImport) {
 			t.PeakImport = power
 		}
-		if q.Repeats {
+		if q.Repeats > 0 {
 			t.Repeaters++
 		}
 		findings = append(findings, meterFindings(m, q)...)
@@ -133,8 +135,8 @@ func meterFindings(m data.Meter, q *qc.Meter) (findings []finding) {
 		add(n > 0, float64(faultScore*min(n, maxFaults)), data.Count(n, noun)+more)
 	}
 	faults(q.Resets, "reset", "")
-	if q.Removed > data.Epsilon {
-		faults(q.OverLimit, "jump", fmt.Sprintf(" over the limit, %s %s removed", data.Amount(q.Removed), m.Unit()))
+	if byRun := q.Removed - q.RemovedAtImport; byRun > data.Epsilon {
+		faults(q.OverLimit, "jump", fmt.Sprintf(" over the limit, %s %s removed", data.Amount(byRun), m.Unit()))
 	} else {
 		faults(q.OverLimit, "jump", " over the limit")
 	}
@@ -142,8 +144,20 @@ func meterFindings(m data.Meter, q *qc.Meter) (findings []finding) {
 	faults(q.Blanked[impute.Spike], "spike", " in the readings, blanked")
 	faults(q.Blanked[impute.Dip], "dip", " in the readings, blanked")
 	add(q.Blanked[impute.Dead] > 0, faultScore, "the meter died")
-	add(q.Repeats, repeaterScore, "repeats its value between hourly updates")
-	add(2*q.CoarseRows > q.Rows, coarseScore, "reports every "+data.FormatDuration(q.Cadence))
+	faults(q.Blanked[impute.ErrorValue], "error value", " in the readings, blanked")
+	add(q.RemovedAtImport > data.Epsilon, min(100*q.RemovedAtImport/(max(q.Total, 0)+q.RemovedAtImport), heavyMeterScore),
+		fmt.Sprintf("the import left out %s %s", data.Amount(q.RemovedAtImport), m.Unit()))
+	add(q.Converted > 1, coarseScore, "its readings change their unit, converted")
+	switch repeats := "repeats its value between updates every " + data.FormatDuration(q.Repeats); {
+	case q.Repeats > 0 && q.Spread == 0:
+		add(true, repeaterScore, repeats+", which makes false peaks")
+	case q.Repeats > 0:
+		add(true, coarseScore, repeats+", spread")
+	case 10*q.Spread > q.Total:
+		add(true, coarseScore, "counts in large units, spread")
+	default:
+		add(2*q.CoarseRows > q.Rows, coarseScore, "reports every "+data.FormatDuration(q.Cadence))
+	}
 	return findings
 }
 
@@ -184,6 +198,7 @@ func TriageProject(project int64, households []*Triage) *Triage {
 		}
 		t.All.Add(&h.All)
 		t.Energy, t.ImputedEnergy = t.Energy+h.Energy, t.ImputedEnergy+h.ImputedEnergy
+		t.RemovedEnergy += h.RemovedEnergy
 		t.Repeaters, t.FailedChecks = t.Repeaters+h.Repeaters, t.FailedChecks+h.FailedChecks
 		if data.IsNull(t.PeakImport) || h.PeakImport > t.PeakImport {
 			t.PeakImport = h.PeakImport

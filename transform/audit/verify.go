@@ -72,7 +72,8 @@ func differs(a, b float64, terms int) bool {
 
 func (f *Filled) verify() error {
 	for row, d := range f.Filled {
-		if d < 0 || d > f.Limit+2*data.Epsilon {
+		isDefrost := f.Meter == data.HeatDelivered && f.IsCounted && f.Methods[row]&^data.Converted == 0
+		if d < 0 && !isDefrost || d > f.Limit+2*data.Epsilon {
 			return fmt.Errorf("%v at %v is not within 0 and the limit of %v", d, f.Grid.At(row), f.Limit)
 		}
 		if f.Methods[row] == 0 && differs(d, f.Original[row], 1) {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/counter"
 	"github.com/etd-explorer/etd/transform/impute"
 	"github.com/etd-explorer/etd/transform/qc"
 )
@@ -41,10 +42,15 @@ func (t *trial) surveyHome(id int64) *home {
 			h.flaws[m][0].To = h.grid.Len
 			continue
 		}
-		s.SpreadUpdates(h.grid.Step, nil)
+		// What the default method would mend is no truth to score against.
+		var count counter.Count
+		count.Read(counter.Meter{Meter: m, Grid: h.grid, Limit: t.audit.Options.Limits.PerStep(m, h.grid.Step)}, s.Readings, s.Original)
+		for _, repair := range count.Repairs {
+			data.Fill(s.Methods[repair.From:repair.To], data.Untrue)
+		}
 		var lengths []time.Duration
 		for gap := range s.Gaps() {
-			sound := gap.Closed() && !gap.Stuck && gap.Method&data.HourlyUpdate == 0
+			sound := gap.Closed() && !gap.Stuck && gap.Method&data.Mended == 0
 			if last := &h.flaws[m][len(h.flaws[m])-1]; gap.From <= last.To {
 				last.To, last.sound = gap.To, last.sound && sound
 				continue

@@ -8,23 +8,26 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/transform/check"
+	"github.com/etd-explorer/etd/transform/counter"
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
 const counterRule = "ETD counter"
 
-// counter is the checker of readings that cannot be true: those that the combine stage blanks in a table without Diffs.
-type counter struct {
+// untrue is the checker of readings that cannot be true: those that the combine stage blanks in a table without Diffs.
+type untrue struct {
+	meter data.Meter
 	limit float64
 	step  time.Duration
 }
 
-func (c counter) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
-	failed := make([]bool, len(v.Values))
-	for _, stretch := range impute.Blank(slices.Clone(v.Values), c.limit, c.step) {
-		for row := stretch.From; row < stretch.To; row++ {
-			failed[row] = !data.IsNull(v.Values[row])
-		}
+func (u untrue) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
+	kept := slices.Clone(v.Values)
+	meter := counter.Meter{Meter: u.meter, Grid: data.Grid{Step: u.step, Len: len(kept)}, Limit: u.limit}
+	counter.Blank(meter, kept, make([]float64, len(kept)))
+	failed := make([]bool, len(kept))
+	for row, reading := range kept {
+		failed[row] = data.IsNull(reading) && !data.IsNull(v.Values[row])
 	}
 	return failed, nil
 }
@@ -52,8 +55,8 @@ func (j *job) managersOf(c *column, step time.Duration) []check.Manager {
 	limit := j.Limits.PerStep(c.meter, step)
 	var managers []check.Manager
 	if !c.isAmounts() {
-		managers = append(managers, rule(counterRule, c.meter.String(), counter{limit, step}, &check.Remove{},
-			&check.Record{Assessment: "bad", Meaning: "the reading dipped, spiked or fell, and was removed"}))
+		managers = append(managers, rule(counterRule, c.meter.String(), untrue{c.meter, limit, step}, &check.Remove{},
+			&check.Record{Assessment: "bad", Meaning: "the reading cannot be true, and was removed"}))
 	}
 	return slices.Concat(managers, []check.Manager{
 		rule("ETD limit", c.meter.Diff(), withinLimit(limit),
@@ -61,5 +64,14 @@ func (j *job) managersOf(c *column, step time.Duration) []check.Manager {
 	}, c.from.Quality.Managers)
 }
 
-// countedDiffs sets the Diffs of readings that have been checked.
-func (*column) countedDiffs(diffs, readings []float64) { impute.Diffs(diffs, readings) }
+// countedDiffs sets the Diffs of readings that have been checked. Where the meter
+// starts anew the Diff is null, since etdtransform stops at a negative one.
+func (c *column) countedDiffs(diffs, readings []float64) {
+	impute.Diffs(diffs, readings)
+	limit := data.Limits{}.PerStep(c.meter, c.grid.Step)
+	for row, d := range diffs {
+		if -d > limit && !c.from.Quality.NoDefaults {
+			diffs[row] = data.Null()
+		}
+	}
+}

@@ -13,18 +13,19 @@ import (
 // Fault is why readings cannot be true.
 type Fault int
 
-// The faults that [Blank] finds.
+// The faults of readings. [Blank] finds the first four.
 const (
-	Dip      Fault = iota // below the last good reading, and then back
-	Spike                 // far above it, and then back
-	Replaced              // below it, and counting on from there
-	Dead                  // below it, and never changing again
+	Dip        Fault = iota // below the last good reading, and then back
+	Spike                   // far above it, and then back
+	Replaced                // below it, and counting on from there
+	Dead                    // below it, and never changing again
+	ErrorValue              // one number that stands for no reading, and is not followed by the old count
 
-	NumFaults = 4
+	NumFaults = 5
 )
 
 func (f Fault) String() string {
-	return [...]string{"dipped and came back", "spiked and came back", "fell and counted on, as a new meter does", "fell and never moved again"}[f]
+	return [...]string{"dipped and came back", "spiked and came back", "fell and counted on, as a new meter does", "fell and never moved again", "showed an error value"}[f]
 }
 
 // Blanked is the rows from From up to To, whose readings were made null.
@@ -33,7 +34,7 @@ type Blanked struct {
 	Fault    Fault
 }
 
-// Blank makes readings that cannot be true null. The limit is per step.
+// Blank makes readings null that cannot be true by the published rules. The limit is per step.
 func Blank(readings []float64, limit float64, step time.Duration) []Blanked {
 	var stretches []Blanked
 	day := int(data.Day / step)

@@ -15,6 +15,13 @@ type Series struct {
 	Limit    float64   // the household's own, per step
 	Blanked  []Blanked // readings that were made null beforehand, if that is known
 
+	// IsCounted says that coarse rises, if the meter has any, have been spread.
+	IsCounted bool
+	// NeverStuck keeps Fill from taking a jump over the limit for a stuck meter's.
+	NeverStuck bool
+	// Reread has the bits of [data.Reread] that any row has. Those rows are in no gap.
+	Reread data.Method
+
 	// Fill sets these, reusing their memory.
 	Filled  []float64
 	Methods []data.Method
@@ -41,6 +48,7 @@ func (s *Series) Fill() {
 	n := len(s.Original)
 	s.Filled, s.Methods = append(s.Filled[:0], s.Original...), data.Resize(s.Methods, n)
 	clear(s.Methods)
+	s.Reread = 0
 	if Absent(s.Readings, s.Original) {
 		return
 	}
@@ -139,7 +147,7 @@ func (f *filler) extrapolate(from, to int) {
 // Diffs it can be a stuck meter catching up, whose energy is real.
 func (f *filler) fillOverLimit(from, to int, jump float64) {
 	start := from
-	for start > 1 && f.Original[start-1] == 0 {
+	for start > 1 && f.Original[start-1] == 0 && !f.NeverStuck {
 		start--
 	}
 	if rows := float64(to - start); jump <= f.Limit*rows+data.Epsilon {

@@ -26,6 +26,9 @@ func (g Gap) Rows() int { return g.To - g.From }
 
 // Rejected reports a jump that was too large to be true, and was not spread over the gap.
 func (g Gap) Rejected() bool {
+	if g.Method&data.Mended != 0 {
+		return g.Jump > 0 && g.Method&^(data.Analog|data.Mended) == data.LimitAdjusted
+	}
 	return g.Jump > 0 && g.Method&^(data.LimitAdjusted|data.Analog) == 0
 }
 
@@ -64,16 +67,27 @@ func (s *Series) Gaps() iter.Seq[Gap] {
 func (s *Series) nextTouched(from int) int {
 	original := s.Original[from:]
 	for i, method := range s.Methods[from:][:len(original)] {
-		if method != 0 || data.IsNull(original[i]) {
+		if (method != 0 || data.IsNull(original[i])) && s.isTouched(from+i) {
 			return from + i
 		}
 	}
 	return len(s.Original)
 }
 
+// isTouched reports a row that is in a gap.
+func (s *Series) isTouched(row int) bool {
+	switch method := s.Methods[row]; {
+	case method == 0:
+		return data.IsNull(s.Original[row])
+	case method&^data.Reread == 0:
+		return data.IsNull(s.Filled[row])
+	}
+	return true
+}
+
 func (s *Series) gapFrom(from int) Gap {
-	if s.Methods[from]&data.HourlyUpdate != 0 {
-		return s.updatesFrom(from)
+	if s.Methods[from]&data.Mended != 0 {
+		return s.mendedFrom(from)
 	}
 	last := from
 	for last+1 < len(s.Original) && s.Original[last] == 0 && s.Methods[last+1] == s.Methods[from] {
@@ -82,13 +96,16 @@ func (s *Series) gapFrom(from int) Gap {
 	gap := Gap{From: from, To: last + 1, Jump: s.Original[last], Stuck: last > from}
 	if data.IsNull(gap.Jump) {
 		gap.To = s.endOfNulls(last)
+		if mended := slices.IndexFunc(s.Methods[last:gap.To], func(m data.Method) bool { return m&data.Mended != 0 }); mended > 0 {
+			gap.To = last + mended
+		}
 		gap.Jump = s.Reading(gap.To-1) - s.Reading(last-1)
 	}
-	return s.measured(gap)
+	return s.Measured(gap)
 }
 
-// measured adds up the rows of a gap.
-func (s *Series) measured(gap Gap) Gap {
+// Measured adds up the rows of a gap.
+func (s *Series) Measured(gap Gap) Gap {
 	for row := gap.From; row < gap.To; row++ {
 		if gap.Method |= s.Methods[row]; s.IsImputed(row) {
 			gap.Filled += s.Filled[row]
@@ -99,8 +116,10 @@ func (s *Series) measured(gap Gap) Gap {
 	return gap
 }
 
-// IsImputed reports whether a row has a method and a value.
-func (s *Series) IsImputed(row int) bool { return s.Methods[row] != 0 && !data.IsNull(s.Filled[row]) }
+// IsImputed reports whether a row has a value that was not measured.
+func (s *Series) IsImputed(row int) bool {
+	return s.Methods[row]&^data.Reread != 0 && !data.IsNull(s.Filled[row])
+}
 
 // Summary counts what imputation did to one meter, of a household or a project.
 type Summary struct {
@@ -130,6 +149,11 @@ func (s *Series) Summarise(gaps []Gap) Summary {
 				summary.addMethod(method)
 				previous = method
 			}
+		}
+	}
+	for _, method := range []data.Method{data.Converted, data.Standby} {
+		if s.Reread&method != 0 {
+			summary.addMethod(method)
 		}
 	}
 	return summary

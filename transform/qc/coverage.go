@@ -1,6 +1,7 @@
 package qc
 
 import (
+	"math"
 	"slices"
 	"sort"
 	"time"
@@ -54,10 +55,11 @@ func Cover(s *impute.Series, gaps []impute.Gap, grid data.Grid, hasNeighbours bo
 		_, averages := data.Sum(s.Average)
 		hasNeighbours = 2*averages > grid.Len
 	}
+	spread := spreadCadence(s, gaps, grid.Step)
 	for len(gaps) > 0 {
-		if gaps[0].IsUpdates() {
+		if gaps[0].IsSpread() {
 			c.add(gaps[0].From, gaps[0].To, Coarse)
-			c.Cadence, gaps = time.Hour, gaps[1:]
+			c.Cadence, gaps = spread, gaps[1:]
 			continue
 		}
 		if n := inRhythm(gaps, grid.Step); n >= minCadenceGaps {
@@ -78,6 +80,23 @@ func Cover(s *impute.Series, gaps []impute.Gap, grid data.Grid, hasNeighbours bo
 		gaps = gaps[1:]
 	}
 	return c
+}
+
+// spreadCadence is the mean time per rise in the rows that coarse rises were spread over.
+func spreadCadence(s *impute.Series, gaps []impute.Gap, step time.Duration) time.Duration {
+	var rows, rises int
+	for _, gap := range gaps {
+		if !gap.IsSpread() {
+			continue
+		}
+		rows += gap.Rows()
+		for _, d := range s.Original[gap.From:gap.To] {
+			if d > 0 {
+				rises++
+			}
+		}
+	}
+	return time.Duration(math.Round(float64(rows)/float64(max(rises, 1)))) * step
 }
 
 // inRhythm counts the closed gaps of one length, an hour at most, that follow each other at the start.

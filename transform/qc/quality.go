@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/counter"
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
@@ -55,8 +56,12 @@ type Meter struct {
 	// ImputedAmount is the part of Total in imputed rows, leaving out coarser reporting.
 	ImputedAmount float64
 	// Added was filled in where no readings vouch for it, and Removed is in
-	// the readings but was too much to be true.
-	Added, Removed float64
+	// the delivery but not in Total. RemovedAtImport is the part of that which the run never saw.
+	Added, Removed, RemovedAtImport float64
+	// Spread is the part of Total that came in coarse rises.
+	Spread float64
+	// Converted counts the rows that were delivered in another unit.
+	Converted int
 
 	Limit  float64 // per step
 	Peak   float64 // the largest filled Diff
@@ -64,8 +69,9 @@ type Meter struct {
 
 	CoarseRows int           // of the imputed ones
 	Cadence    time.Duration // between readings, if the device reports coarsely
-	// Repeats says that the meter repeats its reading between hourly updates, which makes false peaks.
-	Repeats bool
+	// Repeats is the time between the updates of a meter that repeats its reading, or 0.
+	// That makes false peaks, unless the rises were spread.
+	Repeats time.Duration
 
 	LongestGap      time.Duration
 	LongestGapAt    data.Stamp
@@ -116,6 +122,9 @@ func (q *Meter) Add(other *Meter) {
 	q.ImputedAmount, q.Added, q.Removed = q.ImputedAmount+other.ImputedAmount, q.Added+other.Added, q.Removed+other.Removed
 	q.CoarseRows, q.Resets, q.OverLimit = q.CoarseRows+other.CoarseRows, q.Resets+other.Resets, q.OverLimit+other.OverLimit
 	q.SuspiciousJumps += other.SuspiciousJumps
+	q.RemovedAtImport += other.RemovedAtImport
+	q.Spread += other.Spread
+	q.Converted += other.Converted
 	if other.LongestGap > q.LongestGap {
 		q.LongestGap, q.LongestGapAt = other.LongestGap, other.LongestGapAt
 	}
@@ -143,7 +152,7 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 	peakRow := 0
 	q.Range = high - low
 	q.Total, q.Peak, peakRow = totalAndPeak(s.Filled)
-	q.PeakAt, q.Repeats = h.Grid.At(peakRow), repeatsHourly(s.Original, h.Grid.Step, q.Total)
+	q.PeakAt = h.Grid.At(peakRow)
 	q.Strip = coverage.Cells(Periods(h.Grid, stripCells))
 	for _, stretch := range coverage.Stretches {
 		if stretch.State == Coarse {
@@ -159,13 +168,31 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 	for _, gap := range gaps {
 		q.countGap(gap, h.Grid)
 	}
+	for row := 0; row < len(s.Methods) && s.Reread&data.Converted != 0; row++ {
+		if s.Methods[row]&data.Converted != 0 {
+			q.Converted++
+		}
+	}
+	if q.Spread > 0 || !s.IsCounted {
+		q.Repeats = repeats(counter.Meter{Meter: m, Grid: h.Grid, Limit: data.Limits{}.PerStep(m, h.Grid.Step)}, s.Original, q.Total)
+	}
 	h.Meters[m] = q
+}
+
+// AddRemovedAtImport counts in what an import left out of each meter.
+func (h *Household) AddRemovedAtImport(removed map[data.Meter]float64) {
+	for m, amount := range removed {
+		h.Meters[m].Removed += amount
+		h.Meters[m].RemovedAtImport += amount
+	}
 }
 
 func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
 	length, tally := time.Duration(gap.Rows())*grid.Step, Tally{Method: gap.Method, Gaps: 1, Rows: gap.Rows(), Filled: gap.Filled}
-	if gap.IsUpdates() {
-		length, tally.Gaps = time.Hour, max(int(length/time.Hour), 1)
+	if gap.IsSpread() {
+		length = min(length, q.Cadence)
+		tally.Gaps = max(int(time.Duration(gap.Rows())*grid.Step/length), 1)
+		q.Spread += gap.Filled
 	}
 	class, _ := slices.BinarySearch(GapLengths[:], length)
 	q.ByLength[class].add(tally)
@@ -191,7 +218,7 @@ func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
 
 func totalAndPeak(diffs []float64) (total, peak float64, peakRow int) {
 	for row, d := range diffs {
-		if d > 0 {
+		if d > 0 || d < 0 {
 			if total += d; d > peak {
 				peak, peakRow = d, row
 			}
@@ -200,12 +227,10 @@ func totalAndPeak(diffs []float64) (total, peak float64, peakRow int) {
 	return total, peak, peakRow
 }
 
-// repeatsHourly reports whether hourly updates hold over a tenth of a meter's total.
-func repeatsHourly(diffs []float64, step time.Duration, total float64) bool {
-	var updated float64
-	for _, rows := range impute.Repeating(diffs, step) {
-		sum, _ := data.Sum(diffs[rows.From:rows.To])
-		updated += sum
+// repeats returns the time between a meter's updates, if those hold over a tenth of its total.
+func repeats(m counter.Meter, diffs []float64, total float64) time.Duration {
+	if updated, period := counter.Repeats(m, diffs); 10*updated > total {
+		return period
 	}
-	return 10*updated > total
+	return 0
 }

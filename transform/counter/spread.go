@@ -1,0 +1,255 @@
+package counter
+
+import (
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+// rise is one of a coarse meter, with the time that it is for.
+type rise struct {
+	// Rows ends with the row that shows it.
+	impute.Rows
+	amount float64
+	// unit is the part of it that has been building up since the row `since`.
+	unit  float64
+	since int
+	// cut says that its time began before a gap did, or the counting in units.
+	cut bool
+}
+
+// spreadCoarseRises gives each rise of a meter that updates seldom, or counts in large units, to its time.
+func (c *Count) spreadCoarseRises() {
+	beats, units := c.findBeats(), c.findUnits()
+	if len(beats)+len(units) == 0 {
+		return
+	}
+	c.edit()
+	for _, b := range beats {
+		c.alignGaps(b)
+	}
+	for _, u := range units {
+		c.closeShortGaps(u)
+	}
+	rises := c.timeRises(beats, units)
+	c.learnCoarseDaylight(rises)
+	for _, r := range rises {
+		c.spread(r)
+	}
+	c.daylight = nil
+}
+
+// alignGaps moves the ends of each gap to the meter's updates, since the readings around it are stale.
+// A gap that hides at most one update hides nothing.
+func (c *Count) alignGaps(b beat) {
+	update := b.From // the last one that brought a rise
+	for row := b.From; row < b.To; row++ {
+		if c.Diffs[row] > 0 {
+			update = row
+		}
+		if !data.IsNull(c.Diffs[row]) {
+			continue
+		}
+		from, to := row, c.endOfGap(row)
+		row = to - 1
+		jump, after := c.jump(from, to), c.Readings[to-1]
+		if data.IsNull(jump) {
+			continue
+		}
+		first := from + (b.period-(from-update)%b.period)%b.period
+		if jump < 0 && first >= to && first < len(c.Diffs) && !data.IsNull(c.Readings[first]) {
+			// Nothing tells how much of the next update is from before the fall.
+			to = first + 1
+			row = first
+			after = c.Readings[first]
+		}
+		first = min(first, to-1)
+		last := first + (to-1-first)/b.period*b.period
+		data.Fill(c.Diffs[last+1:to], 0)
+		data.Fill(c.Readings[last:to], after)
+		c.mark(last+1, to, data.Spread)
+		if jump == 0 || first == last && jump > 0 {
+			c.settle(from, last+1, jump)
+			continue
+		}
+		for from > first+1-b.period && c.Diffs[from-1] == 0 {
+			from--
+		}
+		c.reopen(from, last+1, data.Spread)
+	}
+}
+
+// settle turns a closed gap into rows that stand still, and one that rises.
+func (c *Count) settle(from, to int, jump float64) {
+	data.Fill(c.Diffs[from:to], 0)
+	data.Fill(c.Readings[from:to-1], c.Readings[from-1])
+	c.Diffs[to-1] = data.Round10(jump)
+	c.mark(from, to, data.Spread)
+}
+
+// closeShortGaps does away with the gaps that hide less than the meter's unit does.
+func (c *Count) closeShortGaps(u unit) {
+	for row := u.From; row < u.To; row++ {
+		if !data.IsNull(c.Diffs[row]) {
+			continue
+		}
+		from, to := row, c.endOfGap(row)
+		row = to - 1
+		if jump := c.jump(from, to); jump >= 0 && jump < u.amount+sameAmount {
+			c.settle(from, to, jump)
+		}
+	}
+}
+
+// timeRises lists the rises in the stretches, in order.
+func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
+	for row := c.nextRise(1); row < len(c.Diffs); row = c.nextRise(row + 1) {
+		for len(beats) > 0 && beats[0].To <= row {
+			beats = beats[1:]
+		}
+		for len(units) > 0 && units[0].To <= row {
+			units = units[1:]
+		}
+		onBeat, inUnits := len(beats) > 0 && beats[0].From <= row, len(units) > 0 && units[0].From <= row
+		if !onBeat && !inUnits {
+			continue
+		}
+		r := rise{Rows: impute.Rows{From: row, To: row + 1}, amount: c.Diffs[row], since: row}
+		for r.since > 1 && c.Diffs[r.since-1] == 0 {
+			r.since--
+		}
+		if inUnits {
+			r.unit = min(units[0].amount, r.amount)
+			r.cut = r.since <= units[0].From || data.IsNull(c.Diffs[r.since-1])
+		}
+		if onBeat {
+			c.timeUpdate(&r, beats[0])
+		}
+		if !inUnits {
+			r.since = r.From
+		}
+		// Any other is for findLateRises to judge.
+		if (r.amount-r.unit)/float64(r.Len()) <= c.meter.Limit*c.meter.allowance(r.Len()) {
+			rises = append(rises, r)
+		}
+	}
+	return joinCutRises(rises)
+}
+
+// allowance is the multiple of the limit that a mean over some rows may have: a level must last to count.
+func (m Meter) allowance(rows int) float64 {
+	if rows > 1 {
+		return ceiling
+	}
+	return 1
+}
+
+// timeUpdate sets the start of an update's rise, which is a period back unless updates were late or lost.
+func (c *Count) timeUpdate(r *rise, b beat) {
+	row := r.To - 1
+	periods := 1
+	if still := r.To - r.since; still > b.period && r.amount > c.meter.Limit*float64(b.period) {
+		periods = still/b.period + 1
+	} else if next := c.nextRise(r.To); b.steady && r.since > 1 && next < b.To && still < c.meter.rows(data.Day/4) {
+		if usual := max(c.Diffs[r.since-1], c.Diffs[next]); usual > 0 {
+			periods = max(int(r.amount/usual+0.5), 1)
+		}
+	}
+	r.From = max(r.To-periods*b.period, r.since)
+	if r.From-r.since <= b.period/2 {
+		r.From = r.since
+	}
+	// If the first reading was stale too, part of the rise is from before the series.
+	if next := c.nextRise(r.To); r.From == 1 && row < b.period && r.unit == 0 && next < b.To {
+		whole := r.amount / float64(b.period)
+		usual := c.Diffs[next] / float64(b.period)
+		if asGiven := r.amount / float64(row); asGiven*whole > usual*usual {
+			r.amount = whole * float64(row)
+		}
+	}
+}
+
+// joinCutRises spreads a unit that began to build up out of sight together with the next, or it would make a peak.
+func joinCutRises(rises []rise) []rise {
+	joined := rises[:0]
+	for i := 0; i < len(rises); i++ {
+		r := rises[i]
+		if r.cut && i+1 < len(rises) && rises[i+1].since == r.To && rises[i+1].To-r.To > r.To-r.since {
+			i++
+			r.To = rises[i].To
+			r.amount += rises[i].amount
+			r.unit = r.amount
+		}
+		joined = append(joined, r)
+	}
+	return joined
+}
+
+// learnCoarseDaylight takes the hours before each rise as light, as far as the rises are frequent enough to tell.
+func (c *Count) learnCoarseDaylight(rises []rise) {
+	const longestCloud = 4 * time.Hour
+	if c.meter.Meter != data.Solar && !c.meter.IsExport() {
+		return
+	}
+	hour := c.meter.rows(time.Hour)
+	produced := slices.Clone(c.Diffs)
+	sun := impute.NewDaylight(c.meter.Grid, func(int) float64 { return data.Null() })
+	for _, r := range rises {
+		switch {
+		case r.Len() > hour:
+			for row := r.From; row < r.To; row++ {
+				produced[row] = 0
+				if sun.Shines(row) {
+					produced[row] = 1
+				}
+			}
+		case r.To-r.since <= c.meter.rows(longestCloud) && !r.cut:
+			data.Fill(produced[r.since:r.To], 1)
+		default:
+			data.Fill(produced[max(r.To-hour, r.since):r.To], 1)
+		}
+	}
+	c.daylight = impute.NewDaylight(c.meter.Grid, func(row int) float64 { return produced[row] })
+}
+
+func (c *Count) spread(r rise) {
+	from := min(r.since, r.From)
+	clear(c.Diffs[from:r.To])
+	c.add(impute.Rows{From: from, To: r.To}, r.unit)
+	c.add(r.Rows, r.amount-r.unit)
+	for _, d := range c.Diffs[from:r.To] {
+		c.OwnLimit = max(c.OwnLimit, d)
+	}
+	c.Spread = append(c.Spread, impute.Rows{From: from, To: r.To})
+	c.mark(from, r.To, data.Spread)
+}
+
+// add shares an amount evenly among some rows: for PV, those in daylight if there are any.
+func (c *Count) add(rows impute.Rows, amount float64) {
+	if amount == 0 {
+		return
+	}
+	lit := c.litRows(rows)
+	for row := rows.From; row < rows.To; row++ {
+		if lit == 0 {
+			c.Diffs[row] = data.Round10(c.Diffs[row] + amount/float64(rows.Len()))
+		} else if lit == rows.Len() || c.daylight.Shines(row) {
+			c.Diffs[row] = data.Round10(c.Diffs[row] + amount/float64(lit))
+		}
+	}
+}
+
+// litRows counts those in which the meter can rise.
+func (c *Count) litRows(rows impute.Rows) (lit int) {
+	if c.daylight == nil {
+		return rows.Len()
+	}
+	for row := rows.From; row < rows.To; row++ {
+		if c.daylight.Shines(row) {
+			lit++
+		}
+	}
+	return lit
+}
