@@ -108,7 +108,7 @@ func TestDemoReplacesOnlyItself(t *testing.T) {
 
 func TestSummary(t *testing.T) {
 	dir := storetest.TestData("corrections")
-	stdout, _ := etd(t, 0, "summary", dir, "--project", "1")
+	stdout, _ := etd(t, 0, "summary", dir, "--project", "1", "--method", "etd")
 	if wantText(t, stdout, "Households, worst first", "preview", "scaled fill"); strings.Contains(stdout, "H0001") {
 		t.Error("the summary shows a supplier's id")
 	}

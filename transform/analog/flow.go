@@ -41,7 +41,9 @@ type flow struct {
 	doubts        []uint32
 	mean, highest float64
 	// record is highest without the shapes that the neighbours gave to short gaps.
-	record    float64
+	record float64
+	// hasRecord says that enough is known for that to mean something.
+	hasRecord bool
 	relations relations
 	daylight  *impute.Daylight // once a flow that needs the sun has a gap
 }
@@ -82,13 +84,14 @@ func (l *flow) remember(f *Filler, index int) {
 			}
 		}
 	}
-	sum, doubt := 0.0, uint32(0)
+	sum, doubt, known := 0.0, uint32(0), 0
 	l.sums[0], l.highest = 0, 0
 	for row, v := range sums {
 		if own := doubts[row]; own == unknownRow || !(v >= 0 && v <= limit) {
 			sum, doubt, l.roots[row] = sum+min(max(orZero(v), 0), limit), doubt+unknownRow, float32(data.Null())
 		} else {
 			sum, doubt, l.roots[row] = sum+v, doubt+own, float32(math.Sqrt(v))
+			known++
 			if v > l.highest {
 				l.highest = v
 			}
@@ -99,6 +102,7 @@ func (l *flow) remember(f *Filler, index int) {
 		sums[row], doubts[row] = sum, doubt
 	}
 	l.mean = sum / float64(n)
+	l.hasRecord = 2*known >= f.day
 }
 
 // busiest is the highest mean that the flow has had over a number of rows.

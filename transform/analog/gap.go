@@ -81,7 +81,8 @@ func (w *worker) capFill(gap impute.Gap, ceiling float64) {
 	if !(peak > min(ceiling, w.flow.record)) {
 		return
 	}
-	if len(fill) < fewestDays*w.day || w.highestMean(fill) <= newSeason*w.flow.busiest(w.day) {
+	isKnownSeason := len(fill) < fewestDays*w.day || w.highestMean(fill) <= newSeason*w.flow.busiest(w.day)
+	if isKnownSeason && w.flow.hasRecord {
 		needed := 0.0
 		if gap.Closed() {
 			needed = total / float64(len(fill))

@@ -107,7 +107,8 @@ func TestNothingHiddenLeaks(t *testing.T) {
 			hidden := homes[e.Household-1][(e.Grid.Start-storetest.Start)/data.Stamp(data.BaseStep):][:e.Grid.Len]
 			slices.Sort(hidden)
 			for row := len(hidden) - 5; row < len(hidden)-1; row++ {
-				hidden[len(hidden)-1], hidden[row] = hidden[len(hidden)-1]+hidden[row], 0
+				hidden[row] /= 2
+				hidden[len(hidden)-1] += hidden[row]
 			}
 		}
 		after := run(t, project(t, homes...), request)

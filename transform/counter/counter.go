@@ -90,6 +90,9 @@ func (c *Count) Read(m Meter, readings, diffs []float64) {
 	if c.survey.highest > m.Limit {
 		c.OwnLimit = max(c.OwnLimit, impute.OwnLimit(c.Diffs, m.Limit))
 	}
+	if c.OwnLimit > m.Limit {
+		c.survey.highestRunning = c.OwnLimit
+	}
 	c.findLateRises()
 }
 

@@ -35,8 +35,18 @@ func (u untrue) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
 // withinLimit is the checker of the ETD's limits.
 type withinLimit float64
 
-func (limit withinLimit) Check(_ *check.Table, v *check.Variable) ([]bool, error) {
-	return check.Where(v.Values, func(d float64) bool { return d < 0 || d > float64(limit)+data.Epsilon }), nil
+// Check also fails a fall of the readings for which countedDiffs has left no Diff.
+func (limit withinLimit) Check(table *check.Table, v *check.Variable) ([]bool, error) {
+	failed := check.Where(v.Values, func(d float64) bool { return d < 0 || d > float64(limit)+data.Epsilon })
+	for _, readings := range table.Variables {
+		if readings.Name != data.Describe(v.Name).Meter.String() {
+			continue
+		}
+		for row := 1; row < len(failed); row++ {
+			failed[row] = failed[row] || readings.Values[row] < readings.Values[row-1]
+		}
+	}
+	return failed, nil
 }
 
 // managersOf puts the ETD's rules before the import's own. A Diff over the limit is only
@@ -56,7 +66,7 @@ func (j *job) managersOf(c *column, step time.Duration) []check.Manager {
 	var managers []check.Manager
 	if !c.isAmounts() {
 		managers = append(managers, rule(counterRule, c.meter.String(), untrue{c.meter, limit, step}, &check.Remove{},
-			&check.Record{Assessment: "bad", Meaning: "the reading cannot be true, and was removed"}))
+			&check.Record{Assessment: "bad", Meaning: "the reading dipped, spiked or fell, and was removed"}))
 	}
 	return slices.Concat(managers, []check.Manager{
 		rule("ETD limit", c.meter.Diff(), withinLimit(limit),
