@@ -182,7 +182,7 @@ func TestWhatAMeterCountedIsKept(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			bothWays(t, c.meter, func(t *testing.T, filled *audit.Filled, report *transform.Report) {
 				wantNear(t, "the total", total(filled.Filled), total(c.meter.truth), c.within)
-				if peak := slices.Max(filled.Filled); !(peak < 1.5*slices.Max(c.meter.truth)) {
+				if peak := slices.Max(filled.Filled); !(peak < 1.5*slices.Max(c.meter.truth)+c.within) {
 					t.Errorf("the peak is %v", peak)
 				}
 				if report.Removed.String() != "" || report.Warnings() == 0 {

@@ -102,8 +102,8 @@ func damageOutput(t *testing.T, folders store.Folders, table data.Table, after s
 }
 
 func TestNeverUpToDateOnOtherSources(t *testing.T) {
-	folders, limits := storetest.CopyCase(t, "corrections"), data.Limits{data.HeatPump: 0.1}
-	mustRun(t, transform.Options{Folders: folders})
+	folders, limits := storetest.CopyCase(t, "corrections"), data.Limits{data.HeatPump: 0.01}
+	mustRun(t, published(folders))
 	mustRun(t, transform.Options{Folders: folders, Limits: limits, Stages: transform.Stages()[2:]})
 	mustRun(t, transform.Options{Folders: folders, Limits: limits, Stages: transform.Stages()[:2]})
 	if mustRun(t, transform.Options{Folders: folders, Limits: limits}).UpToDate {

@@ -122,7 +122,7 @@ func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
 		}
 		if inUnits {
 			r.unit = min(units[0].amount, r.amount)
-			r.cut = r.since <= units[0].From+1 || data.IsNull(c.Diffs[r.since-1])
+			r.cut = r.since <= units[0].From || data.IsNull(c.Diffs[r.since-1])
 		}
 		if onBeat {
 			c.timeUpdate(&r, beats[0])
