@@ -79,7 +79,7 @@ func Write(ctx context.Context, path string, stdout io.Writer, fields []store.Fi
 	if path == Stdout {
 		return writeText(ctx, stdout, newCSV(fields), source)
 	}
-	err = store.Replace(path, func(temporary string) error {
+	err = store.ReplaceExport(path, func(temporary string) error {
 		extension := strings.ToLower(filepath.Ext(path))
 		if extension == ".parquet" {
 			rows, err = writeParquet(ctx, temporary, fields, source)
@@ -121,7 +121,8 @@ func writeParquet(ctx context.Context, path string, fields []store.Field, source
 		writing.Go(func() error { return w.Append(chunks) })
 		return nil
 	})
-	if err := cmp.Or(err, writing.Wait()); err != nil {
+	written := writing.Wait() // also after an error, before the file is abandoned
+	if err := cmp.Or(err, written); err != nil {
 		return 0, err
 	}
 	return rows, w.Close()

@@ -85,7 +85,10 @@ func writeText(ctx context.Context, out io.Writer, f *textFormat, source Source)
 				blocks[i] = f.appendRows(blocks[i][:0], columns, from, min(from+size, length))
 				return nil
 			})
-			if err := cmp.Or(err, writing.Wait()); err != nil {
+			if err != nil {
+				return err
+			}
+			if err := writing.Wait(); err != nil {
 				return err
 			}
 			blocks, written = written, blocks
@@ -101,7 +104,8 @@ func writeText(ctx context.Context, out io.Writer, f *textFormat, source Source)
 		}
 		return nil
 	})
-	return rows, cmp.Or(err, writing.Wait())
+	lastWrite := writing.Wait() // also after an error, before the file is abandoned
+	return rows, cmp.Or(err, lastWrite)
 }
 
 // cellMemory is a column's last text or day, since those repeat from row to row.

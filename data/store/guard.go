@@ -2,10 +2,14 @@ package store
 
 import (
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/etd-explorer/etd/data"
 )
 
 // CheckSeparate refuses an aggregate folder that is the mapped folder or lies in it.
@@ -19,29 +23,163 @@ func (f Folders) CheckSeparate() error {
 // InMapped reports whether a path is the mapped folder or lies in it.
 func (f Folders) InMapped(path string) bool { return Within(path, f.Mapped) }
 
-// CheckExport refuses a path that would add to or overwrite the dataset's own files, or some other inputs.
+// CheckExport refuses a path that would add to or overwrite the files of this dataset or of any other, or some other inputs.
 func (f Folders) CheckExport(path string, inputs ...string) error {
-	replacesOutput := Within(path, f.Aggregate) && exists(path) && strings.EqualFold(filepath.Ext(path), ".parquet")
-	if replacesOutput || slices.ContainsFunc(append(inputs, f.Mapped, f.Stations), func(input string) bool { return Within(path, input) }) {
-		return fmt.Errorf("%s belongs to the dataset; write the result somewhere else", path)
+	inputs = append(slices.Clone(inputs), f.Mapped, f.Stations)
+	if f.Mapped != "" {
+		inputs = append(inputs, f.DecisionsPath(), f.decidedHomesPath())
+	}
+	isInput := slices.ContainsFunc(inputs, func(input string) bool { return Within(path, input) })
+	if isInput {
+		return belongsToDataset(path)
+	}
+	if err := f.CheckOutputs(path); err != nil {
+		return err
+	}
+	if folder := datasetOf(path); folder != "" {
+		return fmt.Errorf("%s belongs to the dataset in %s; write the result somewhere else", path, folder)
 	}
 	return nil
 }
 
-// Within reports whether a path is an existing file or folder, or lies in it.
-func Within(path, other string) bool {
-	target, err := os.Stat(other)
-	if err != nil {
+// CheckOutputs is the part of CheckExport that is about the aggregate folder, and about links to the folders' files.
+func (f Folders) CheckOutputs(path string) error {
+	if isOutputIn(path, f.Aggregate) || f.linksTo(path) {
+		return belongsToDataset(path)
+	}
+	return nil
+}
+
+func belongsToDataset(path string) error {
+	return fmt.Errorf("%s belongs to the dataset; write the result somewhere else", path)
+}
+
+// datasetOf returns the mapped or aggregate folder, of whichever workspace, that a path is a part of.
+func datasetOf(path string) string {
+	for _, folder := range foldersAround(path) {
+		if isMapped(folder) || IsAggregate(folder) && isOutputIn(path, folder) {
+			return folder
+		}
+	}
+	return ""
+}
+
+// foldersAround lists where a path really is, and the folders above that.
+func foldersAround(path string) []string {
+	folders := []string{RealPath(path)}
+	for last := folders[0]; filepath.Dir(last) != last; last = filepath.Dir(last) {
+		folders = append(folders, filepath.Dir(last))
+	}
+	return folders
+}
+
+var householdFile = regexp.MustCompile(`^(household_\d+_table\.parquet|sharded)$`)
+
+func isMapped(folder string) bool {
+	if !(Folders{Mapped: folder}).HasIndex() {
 		return false
 	}
-	dir, err := filepath.Abs(path)
-	for ; err == nil && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
-			dir = resolved
-		}
-		if info, err := os.Stat(dir); err == nil && os.SameFile(info, target) {
-			return true
+	entries, _ := os.ReadDir(folder)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return householdFile.MatchString(entry.Name()) })
+}
+
+// IsAggregate reports whether a folder has the outputs of a run, ours or etdtransform's.
+func IsAggregate(folder string) bool {
+	has := func(name string) bool { return exists(current(folder, name)) }
+	return has(filepath.Join(sideFolder, "manifest.json")) || has(data.Averages.File()) && has(data.Default.File())
+}
+
+// isOutputIn reports whether a run in an aggregate folder writes or reads a path, be it there or not.
+func isOutputIn(path, aggregate string) bool {
+	if aggregate == "" {
+		return false
+	}
+	inside, err := filepath.Rel(strings.ToLower(RealPath(aggregate)), strings.ToLower(RealPath(path)))
+	first, _, _ := strings.Cut(filepath.ToSlash(inside), "/")
+	return err == nil && isOutputName(first)
+}
+
+// isOutputName takes the name of a file or a folder in an aggregate folder.
+func isOutputName(name string) bool {
+	tables := []data.Table{
+		data.Default, data.MaxBounds, data.Averages, data.Imputed, data.AggregatedDiff,
+		data.GapStats, data.HouseholdSummary, data.ProjectSummary, data.Calculated,
+	}
+	for _, interval := range data.Intervals() {
+		tables = append(tables, interval.Households(), interval.Projects())
+	}
+	table := data.Table(strings.TrimPrefix(strings.TrimSuffix(name, ".parquet"), "sample_"))
+	return name == sideFolder || name == "sharded" || slices.Contains(tables, table)
+}
+
+// linksTo reports whether a file is one of the dataset's tables or weather files under any name, as a link gives it.
+func (f Folders) linksTo(path string) bool {
+	file, err := os.Stat(path)
+	if err != nil || file.IsDir() {
+		return false
+	}
+	own := parquetFilesIn(f.Mapped)
+	outputs, _ := os.ReadDir(f.Aggregate)
+	for _, entry := range outputs {
+		if isOutputName(entry.Name()) {
+			own = append(own, parquetFilesIn(filepath.Join(f.Aggregate, entry.Name()))...)
 		}
 	}
-	return false
+	weather, _ := os.ReadDir(f.Weather)
+	for _, entry := range weather {
+		if extension := strings.ToLower(filepath.Ext(entry.Name())); extension == ".txt" || extension == ".zip" {
+			own = append(own, filepath.Join(f.Weather, entry.Name()))
+		}
+	}
+	return slices.ContainsFunc(own, func(other string) bool {
+		info, err := os.Stat(other)
+		return err == nil && os.SameFile(info, file)
+	})
+}
+
+// Within reports whether a path is another file or folder, or lies in it. Links count as what they lead to.
+func Within(path, other string) bool {
+	if other == "" {
+		return false
+	}
+	target, err := os.Stat(other)
+	if err != nil {
+		return path != "" && RealPath(path) == RealPath(other)
+	}
+	return slices.ContainsFunc(foldersAround(path), func(folder string) bool {
+		info, err := os.Stat(folder)
+		return err == nil && os.SameFile(info, target)
+	})
+}
+
+// RealPath returns the absolute path, free of symbolic links, at which writing to a path would end up.
+// That need not exist.
+func RealPath(path string) string {
+	if filepath.VolumeName(path) == "" && (path == "" || !os.IsPathSeparator(path[0])) {
+		// Joining would take "link/.." out before the link is followed.
+		working, _ := os.Getwd()
+		path = working + string(filepath.Separator) + path
+	}
+	linksLeft := 40 // as Linux has it; more are a loop
+	return followLinks(path, &linksLeft)
+}
+
+func followLinks(path string, linksLeft *int) string {
+	if resolved, err := filepath.EvalSymlinks(path); err == nil {
+		return resolved
+	}
+	folder, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
+	if name == "" || folder == "" {
+		return filepath.Clean(path)
+	}
+	folder = followLinks(folder, linksLeft)
+	target, err := os.Readlink(filepath.Join(folder, name))
+	if err != nil || *linksLeft == 0 {
+		return filepath.Join(folder, name)
+	}
+	if !filepath.IsAbs(target) {
+		target = filepath.Join(folder, target)
+	}
+	*linksLeft--
+	return followLinks(target, linksLeft)
 }

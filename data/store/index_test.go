@@ -100,7 +100,7 @@ func TestDecisionsOverrideBothAndUndo(t *testing.T) {
 	if got := describeIndex(t, folders, review); !strings.HasSuffix(got, "2/3 included") {
 		t.Errorf("after undo: %q", got)
 	}
-	if content, _ := os.ReadFile(folders.DecisionsPath()); !strings.HasPrefix(string(content), "# ours") {
+	if content, _ := os.ReadFile(folders.DecisionsPath()); !strings.HasPrefix(string(content), "\ufeff# ours") {
 		t.Errorf("the comment is gone from %q", content)
 	}
 	if fmt.Sprint(storetest.Checksums(t, folders.Mapped, "*")) != fmt.Sprint(mapped) {

@@ -2,12 +2,9 @@ package store
 
 import (
 	"bufio"
-	"cmp"
-	"fmt"
 	"hash/crc32"
 	"io"
 	"os"
-	"path/filepath"
 )
 
 const (
@@ -75,7 +72,12 @@ func (s *Sink) Close() error {
 	if err := s.Flush(); err != nil {
 		return err
 	}
-	return change(s.disk.file.Name(), func() error { return cmp.Or(s.disk.file.Sync(), s.disk.file.Close()) })
+	return change(s.disk.file.Name(), func() error {
+		if err := s.disk.file.Sync(); err != nil {
+			return err
+		}
+		return s.disk.file.Close()
+	})
 }
 
 // Abandon releases the file without finishing it. It does nothing after Close.
@@ -106,25 +108,4 @@ func WriteSynced(path string, content []byte) error {
 	}
 	_, _ = sink.Write(content) // Close reports it
 	return sink.Close()
-}
-
-// Replace has write make a file under a temporary name, and then puts that in a path's place.
-func Replace(path string, write func(temporary string) error) error {
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-		return fmt.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
-	}
-	temporary := fmt.Sprintf("%s.%d.tmp", path, os.Getpid())
-	err := write(temporary)
-	if err == nil {
-		err = rename(temporary, path)
-	}
-	if err != nil {
-		_ = os.Remove(temporary)
-	}
-	return err
-}
-
-// ReplaceWith is Replace for a small file.
-func ReplaceWith(path string, content []byte) error {
-	return Replace(path, func(temporary string) error { return WriteSynced(temporary, content) })
 }

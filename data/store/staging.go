@@ -3,10 +3,12 @@ package store
 import (
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"syscall"
 
@@ -59,7 +61,13 @@ type Staging struct {
 }
 
 // Stage locks the aggregate folder and clears up after any run that was killed.
-func (f Folders) Stage() (*Staging, error) { return StageFolder(f.Aggregate) }
+func (f Folders) Stage() (*Staging, error) {
+	around := foldersAround(f.Aggregate)
+	if at := slices.IndexFunc(around, isMapped); at >= 0 {
+		return nil, fmt.Errorf("the aggregate folder %s must be outside %s, which is a mapped folder", f.Aggregate, around[at])
+	}
+	return StageFolder(f.Aggregate)
+}
 
 // StageFolder is Stage for any folder, such as the mapped one.
 func StageFolder(folder string) (*Staging, error) {
@@ -148,12 +156,51 @@ func (s *Staging) move(name string) error {
 		}
 	}
 	if !removed {
-		return rename(filepath.Join(s.ready, name), target)
+		return moveOver(filepath.Join(s.ready, name), target)
 	}
 	if err := change(target, func() error { return os.Remove(target) }); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
+}
+
+// moveOver keeps the mode of the file that it replaces. It writes through a symbolic
+// link, unless that leads into another dataset, whose files are not ours to replace.
+func moveOver(from, target string) error {
+	_, notLink := os.Readlink(target)
+	if notLink == nil && datasetOf(target) == "" {
+		return moveThroughLink(from, target)
+	}
+	if old, err := os.Stat(target); err == nil && old.Mode().IsRegular() {
+		if err := setMode(from, old.Mode().Perm()); err != nil {
+			return err
+		}
+	}
+	return rename(from, target)
+}
+
+// moveThroughLink copies, since a link often leads to another disk.
+func moveThroughLink(from, link string) error {
+	err := Replace(link, func(temporary string) error {
+		source, err := os.Open(from)
+		if err != nil {
+			return fileError(from, err)
+		}
+		defer source.Close()
+		sink, err := CreateSink(temporary)
+		if err != nil {
+			return err
+		}
+		defer sink.Abandon()
+		if _, err := io.Copy(sink, source); err != nil {
+			return err
+		}
+		return sink.Close()
+	})
+	if err != nil {
+		return err
+	}
+	return removeAll(from)
 }
 
 // Close discards whatever was not committed and releases the lock.

@@ -42,7 +42,7 @@ func TestMain(m *testing.M) {
 }
 
 // replacement is a workspace whose outputs a run has to replace. Project 1
-// changes its step, so that its 5-minute tables go, and project 2 can be copied.
+// changes its step, and project 2 can be copied.
 type replacement struct {
 	folders       store.Folders
 	saved         string
@@ -65,7 +65,7 @@ func newReplacement(t *testing.T) *replacement {
 	var steps atomic.Int64
 	defer store.BeforeEachChange(func(string) error { steps.Add(1); return nil })()
 	storetest.Must(t, r.run(t))
-	if r.after, r.steps = r.visible(t), steps.Load(); len(r.before) != 19 || len(r.after) != 17 {
+	if r.after, r.steps = r.visible(t), steps.Load(); len(r.before) != 19 || len(r.after) != 19 {
 		t.Fatalf("%d tables before and %d after", len(r.before), len(r.after))
 	}
 	return r
