@@ -21,13 +21,18 @@ type Assertion struct {
 // ErrRejected marks a run whose results were not good enough to keep.
 var ErrRejected = errors.New("rejected")
 
-// ParseAssertion reads one. It may join comparisons with && and ||.
+// ParseAssertion reads one. It may join comparisons with &&, || and not.
 func ParseAssertion(text string) (Assertion, error) {
 	filter, err := query.ParseFilter(text, MetricNames())
-	if names := filter.Names(); err == nil && (len(names) == 0 || slices.Contains(names, "")) {
-		err = fmt.Errorf(`%q compares nothing; write a metric and a bound, as in "homes_with_values >= 90"`, text)
+	if err != nil {
+		return Assertion{}, err
 	}
-	return Assertion{strings.TrimSpace(text), filter}, err
+	if names := filter.Names(); len(names) == 0 || slices.Contains(names, "") {
+		return Assertion{}, fmt.Errorf(`%q compares nothing; write a metric and a bound, as in "homes_with_values >= 90"`, text)
+	}
+	noValues := func(string) []string { return nil }
+	isNumber := func(string) bool { return true }
+	return Assertion{strings.TrimSpace(text), filter}, filter.Check(noValues, isNumber)
 }
 
 // MarshalText implements encoding.TextMarshaler.

@@ -73,9 +73,12 @@ func (s *Scan) Read(home int, fields []store.Field) (columns []*store.Column, er
 	return columns, err
 }
 
-// Notes says where the weather was lacking, after the scan has run.
+// Notes says which columns were held back and, after the scan has run, where the weather was lacking.
 func (s *Scan) Notes() []string {
 	notes := slices.Clone(s.notes)
+	if len(s.heldBack) > 0 {
+		notes = append(notes, "these columns may be personal, and come only if they are named in full: "+data.List(s.heldBack))
+	}
 	for _, w := range slices.SortedFunc(maps.Keys(s.joined), func(a, b *Weather) int { return a.Number - b.Number }) {
 		notes = append(notes, w.DescribeLacking(s.joined[w].First, s.joined[w].Last))
 	}
@@ -189,14 +192,22 @@ func (u *openUnit) noteJoined() {
 
 func (u *openUnit) selectRows(scratch *store.Column) error {
 	mask, err := u.filter.root.mask(u.Len(), func(c *condition, mask []bool) error {
-		if u.available[c.name].origin == fromIndex {
-			data.Fill(mask, c.holds(Attribute(u.home, c.name)))
+		if u.isOnAttributes(c) {
+			data.Fill(mask, c.holdsFor(u.home))
 			return nil
 		}
 		if err := u.read(c.name, scratch); err != nil {
 			return err
 		}
-		return c.compareColumn(scratch, mask)
+		if c.other == "" {
+			return c.compareColumn(scratch, mask)
+		}
+		var other store.Column
+		if err := u.read(c.other, &other); err != nil {
+			return err
+		}
+		c.compareColumns(scratch, &other, mask)
+		return nil
 	})
 	if err != nil {
 		return err

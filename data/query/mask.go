@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -25,8 +24,9 @@ func (c *condition) operand(kind store.Kind) (o operand, err error) {
 	case kind == store.Time || kind == store.Date:
 		o.first, o.last, err = data.ParseMoment(c.value, time.Time{})
 	default:
-		text := cmp.Or(map[string]string{"true": "1", "false": "0"}[strings.ToLower(c.value)], c.value)
-		if o.number, err = strconv.ParseFloat(text, 64); err != nil || math.IsNaN(o.number) {
+		var isNumber bool
+		o.number, isNumber = parseNumber(cmp.Or(truthAsNumber[strings.ToLower(c.value)], c.value))
+		if !isNumber {
 			err = fmt.Errorf("it holds %v", kind)
 		}
 	}
@@ -106,7 +106,7 @@ func (c *condition) compareColumn(column *store.Column, mask []bool) error {
 		return err
 	case c.asksForNull():
 		for row := range mask {
-			mask[row] = column.IsNull(row) != (c.operator == "!=")
+			mask[row] = column.IsNull(row) == c.wantsNull()
 		}
 	case c.operator == "~" || column.Kind >= store.Text:
 		previous, holds := "", false
@@ -138,4 +138,28 @@ func (c *condition) compareColumn(column *store.Column, mask []bool) error {
 		}
 	}
 	return nil
+}
+
+// compareColumns sets mask for a comparison of two columns, which both hold numbers, moments or text.
+func (c *condition) compareColumns(left, right *store.Column, mask []bool) {
+	accepts := c.accepts()
+	for row := range mask {
+		switch {
+		case left.IsNull(row) || right.IsNull(row):
+			mask[row] = false
+		case left.Kind >= store.Text || right.Kind >= store.Text:
+			mask[row] = c.holdsBetween(left.Text(row), right.Text(row))
+		case left.Kind == store.Float || right.Kind == store.Float:
+			mask[row] = accepts[cmp.Compare(numberAt(left, row), numberAt(right, row))+1]
+		default:
+			mask[row] = accepts[cmp.Compare(left.Ints()[row], right.Ints()[row])+1]
+		}
+	}
+}
+
+func numberAt(column *store.Column, row int) float64 {
+	if column.Kind == store.Float {
+		return column.Floats()[row]
+	}
+	return float64(column.Ints()[row])
 }

@@ -68,15 +68,20 @@ func Attribute(h data.Household, name string) string {
 	return h.Metadata[name]
 }
 
-// attributeKind is the narrowest kind from which every household's text reads back the same.
-func attributeKind(households []data.Household, name string) (kind store.Kind) {
-	for _, h := range households {
-		own, _ := store.Parse(Attribute(h, name))
-		if kind, _ = kind.Unite(own); data.IsSupplierID(name) {
-			return store.Text
-		}
+func attributeValues(households []data.Household, name string) []string {
+	values := make([]string, len(households))
+	for i, h := range households {
+		values[i] = Attribute(h, name)
 	}
-	return cmp.Or(kind, store.Text)
+	return values
+}
+
+func attributeKind(households []data.Household, name string) store.Kind {
+	return cmp.Or(kindOfTexts(name, attributeValues(households, name)), store.Text)
+}
+
+func (c *condition) holdsFor(h data.Household) bool {
+	return c.holdsIn(func(name string) string { return Attribute(h, name) })
 }
 
 // Cohort returns the households for which a [Filter] on their ids and metadata holds.
@@ -86,7 +91,14 @@ func (d *Dataset) Cohort(where string) ([]data.Household, error) {
 		return nil, err
 	}
 	households, err := d.Households()
+	if err != nil {
+		return nil, err
+	}
+	values := func(name string) []string { return attributeValues(households, name) }
+	if err := filter.Check(values, func(string) bool { return false }); err != nil {
+		return nil, err
+	}
 	return slices.DeleteFunc(slices.Clone(households), func(h data.Household) bool {
 		return !filter.Matches(func(name string) string { return Attribute(h, name) })
-	}), err
+	}), nil
 }

@@ -1,7 +1,6 @@
 package query
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"slices"
@@ -16,13 +15,13 @@ type Query struct {
 	Table data.Table
 	// Columns are names, or patterns with * and ?, such as "*Diff". A name may also
 	// be of the index or the weather, which joins that. None means all of the
-	// table's. The ids and ReadingDate always come first, and supplier ids only come by name.
+	// table's. The ids and ReadingDate always come first. A column that is not known to be harmless comes only by its name.
 	Columns []string
 	// Where is a [Filter] on any of those names. A boolean column by itself means that it is true.
 	Where string
 	// Period bounds ReadingDate, as it is stored.
 	Period data.Period
-	// Metadata and Weather add all the columns of the index and of the weather.
+	// Metadata and Weather add the harmless columns of the index, and all of the weather.
 	Metadata, Weather bool
 }
 
@@ -52,6 +51,7 @@ type Scan struct {
 	weather   bool // some column needs it
 	joined    map[*Weather]data.Period
 	notes     []string
+	heldBack  []string
 }
 
 // scanUnit is a household's rows or, with a household that stands for it, a project's.
@@ -90,7 +90,10 @@ func (d *Dataset) Scan(q Query) (*Scan, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cmp.Or(s.pickColumns(own, all), s.parseFilter(all)); err != nil {
+	if err := s.pickColumns(own, all); err != nil {
+		return nil, err
+	}
+	if err := s.parseFilter(all, households); err != nil {
 		return nil, err
 	}
 	homes := map[int64]data.Household{}
@@ -196,61 +199,99 @@ func (d *Dataset) isProjectAttribute(households []data.Household, name string) b
 
 func (s *Scan) pickColumns(own, all []string) error {
 	names := slices.DeleteFunc(slices.Clone(own), func(name string) bool { return !data.IsKey(name) && name != "column" })
-	own = slices.DeleteFunc(own, data.IsSupplierID)
 	if len(s.query.Columns) == 0 {
-		names = append(names, own...)
+		names = append(names, s.harmless(own)...)
 	}
 	for _, pattern := range s.query.Columns {
-		if pattern = strings.TrimSpace(pattern); strings.ContainsAny(pattern, "*?") {
-			matches := MatchNames(pattern, own)
-			if names = append(names, matches...); len(matches) == 0 {
-				return fmt.Errorf("no column of %s matches %s", s.query.Table, pattern)
-			}
-			continue
-		}
-		name, err := Resolve(pattern, all)
-		if _, unknown := Resolve(pattern, s.dataset.attributeNames()); err != nil && unknown == nil {
-			return fmt.Errorf("%s differs between the homes of a project, so %s cannot have it", pattern, s.query.Table)
-		}
-		if v := data.Describe(pattern); err != nil && v.OfMeter() && s.query.Table != Mapped {
-			return fmt.Errorf("%s has no %s; %s has every meter, and 'etd features' can resample it", s.query.Table, v.Name, data.Calculated)
-		}
-		if names = append(names, name); err != nil {
+		matches, err := s.match(strings.TrimSpace(pattern), own, all)
+		if err != nil {
 			return err
 		}
+		names = append(names, matches...)
 	}
 	for _, name := range all {
-		if from := s.available[name].origin; from == fromIndex && s.query.Metadata && !data.IsPrivate(name) || from == fromWeather && s.query.Weather {
-			names = append(names, name)
+		if from := s.available[name].origin; from == fromIndex && s.query.Metadata || from == fromWeather && s.query.Weather {
+			names = append(names, s.harmless([]string{name})...)
 		}
 	}
 	for _, name := range names {
 		if column := s.available[name]; !slices.Contains(s.Fields, column.Field) {
-			s.Fields, s.weather = append(s.Fields, column.Field), s.weather || column.origin == fromWeather
+			s.Fields = append(s.Fields, column.Field)
+			s.weather = s.weather || column.origin == fromWeather
 		}
 	}
+	s.heldBack = slices.DeleteFunc(s.heldBack, func(name string) bool { return slices.Contains(names, name) })
 	return nil
 }
 
-func (s *Scan) parseFilter(names []string) (err error) {
+// match returns the column that a name stands for, or the table's own harmless ones that fit a pattern.
+func (s *Scan) match(pattern string, own, all []string) ([]string, error) {
+	name, err := Resolve(pattern, all)
+	if err == nil {
+		return []string{name}, nil
+	}
+	if strings.ContainsAny(pattern, "*?") {
+		matches := MatchNames(pattern, own)
+		if len(matches) == 0 {
+			return nil, fmt.Errorf("no column of %s matches %s", s.query.Table, pattern)
+		}
+		if harmless := s.harmless(matches); len(harmless) > 0 {
+			return harmless, nil
+		}
+		return nil, fmt.Errorf("the columns that match %s may be personal, so name them in full: %s", pattern, data.List(matches))
+	}
+	if _, unknown := Resolve(pattern, s.dataset.attributeNames()); unknown == nil {
+		return nil, fmt.Errorf("%s differs between the homes of a project, so %s cannot have it", pattern, s.query.Table)
+	}
+	if v := data.Describe(pattern); v.OfMeter() && s.query.Table != Mapped {
+		return nil, fmt.Errorf("%s has no %s; %s has every meter, and 'etd features' can resample it", s.query.Table, v.Name, data.Calculated)
+	}
+	return nil, err
+}
+
+// harmless returns those of some columns that need not be asked for by name, and notes the others.
+func (s *Scan) harmless(names []string) (kept []string) {
+	for _, name := range names {
+		if s.isHarmless(s.available[name]) {
+			kept = append(kept, name)
+		} else if !slices.Contains(s.heldBack, name) {
+			s.heldBack = append(s.heldBack, name)
+		}
+	}
+	return kept
+}
+
+func (s *Scan) isHarmless(column scanColumn) bool {
+	switch {
+	case data.IsHarmlessMetadata(column.Name), column.IsCheck(), column.origin == fromWeather:
+		return true
+	case column.origin == fromIndex:
+		return false
+	}
+	return data.IsModelColumn(column.Name)
+}
+
+func (s *Scan) parseFilter(names []string, households []data.Household) (err error) {
 	if s.filter, err = ParseFilter(s.query.Where, names); err != nil {
 		return err
 	}
-	var errs []error
+	kindOf := func(name string) store.Kind { return s.available[name].Kind }
+	values := func(name string) []string { return attributeValues(households, name) }
+	var problems []error
 	s.filter.root.eachComparison(func(c *condition) {
 		if c.name == "" {
-			name, err := Resolve(c.value, names)
-			if err == nil && s.available[name].Kind != store.Bool {
-				err = fmt.Errorf("%s needs a comparison, as in %s > 0", name, name)
-			}
-			*c, errs = condition{name: name, operator: "==", value: "true"}, append(errs, err)
+			problems = append(problems, c.takeAsFlag(names, kindOf))
+		} else {
+			problems = append(problems, c.checkKinds(names, kindOf), c.checkSpelling(names, values))
 		}
-		if column, known := s.available[c.name]; known {
-			_, err := c.operand(column.Kind)
-			errs, s.weather = append(errs, err), s.weather || column.origin == fromWeather
-		}
+		s.weather = s.weather || s.available[c.name].origin == fromWeather || s.available[c.other].origin == fromWeather
 	})
-	return errors.Join(errs...)
+	return errors.Join(problems...)
+}
+
+// isOnAttributes reports whether a comparison has the same outcome for all of a household's rows.
+func (s *Scan) isOnAttributes(c *condition) bool {
+	return s.available[c.name].origin == fromIndex && (c.other == "" || s.available[c.other].origin == fromIndex)
 }
 
 // mayMatch goes by a unit's metadata and the statistics in its footer.
@@ -262,10 +303,10 @@ func (s *Scan) mayMatch(u scanUnit) bool {
 		}
 	}
 	return s.filter.root.may(func(c *condition) bool {
-		switch s.available[c.name].origin {
-		case fromIndex:
-			return c.holds(Attribute(u.home, c.name))
-		case fromTable:
+		switch {
+		case s.isOnAttributes(c):
+			return c.holdsFor(u.home)
+		case s.available[c.name].origin == fromTable && c.other == "":
 			bounds := u.Bounds(c.name)
 			return bounds == nil || c.mayHoldWithin(bounds)
 		default:

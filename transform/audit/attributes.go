@@ -1,6 +1,8 @@
 package audit
 
 import (
+	"context"
+	"errors"
 	"slices"
 	"strconv"
 	"strings"
@@ -83,4 +85,42 @@ func (all Attributes) Names() (names []string) {
 // Match applies a filter on those names.
 func (all Attributes) Match(filter query.Filter, t *Triage) bool {
 	return filter.Matches(func(name string) string { return all.Find(name).Value(t) })
+}
+
+// ParseFilter reads a filter for some households or projects, and refuses one that a slip has made meaningless.
+func (all Attributes) ParseFilter(text string, triages []*Triage) (query.Filter, error) {
+	filter, err := query.ParseFilter(text, all.Names())
+	if err != nil {
+		return filter, err
+	}
+	values := func(name string) []string {
+		attribute := all.Find(name)
+		texts := make([]string, len(triages))
+		for i, t := range triages {
+			texts[i] = attribute.Value(t)
+		}
+		return texts
+	}
+	return filter, filter.Check(values, func(name string) bool { return all.Find(name).IsMeasure })
+}
+
+// TriageMatching is [Audit.TriageWhere] for a condition that a user has typed, which it checks against the households.
+func (a *Audit) TriageMatching(ctx context.Context, households []data.Household, where string) ([]*Triage, error) {
+	attributes := a.HouseholdAttributes()
+	if _, err := query.ParseFilter(where, attributes.Names()); err != nil {
+		return nil, err // before the work
+	}
+	triages, err := a.TriageWhere(ctx, households, "")
+	if err != nil {
+		return nil, err
+	}
+	filter, err := attributes.ParseFilter(where, triages)
+	if err != nil {
+		return nil, err
+	}
+	triages = slices.DeleteFunc(triages, func(t *Triage) bool { return !attributes.Match(filter, t) })
+	if len(triages) == 0 {
+		return nil, errors.New("the dataset has no household that matches")
+	}
+	return triages, nil
 }
