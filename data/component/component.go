@@ -144,3 +144,25 @@ func (l *List[T]) UnmarshalYAML(node *yaml.Node) error {
 	*l = make([]T, 1)
 	return node.Decode(&(*l)[0])
 }
+
+// Map is values by name. It loads in linear time, where the YAML library compares each key with every other.
+type Map[T any] map[string]T
+
+// UnmarshalYAML implements yaml.Unmarshaler.
+func (m *Map[T]) UnmarshalYAML(node *yaml.Node) error {
+	*m = Map[T]{}
+	for i := 0; i < len(node.Content); i += 2 {
+		var entries map[string]T
+		pair := yaml.Node{Kind: yaml.MappingNode, Content: node.Content[i : i+2]}
+		if err := pair.Decode(&entries); err != nil {
+			return err
+		}
+		isMerged := node.Content[i].Tag == "!!merge"
+		for name, value := range entries {
+			if _, taken := (*m)[name]; !taken || !isMerged {
+				(*m)[name] = value
+			}
+		}
+	}
+	return nil
+}

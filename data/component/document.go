@@ -117,7 +117,10 @@ func expand(p place, dir string) (err error) {
 			p.Value = filepath.Join(dir, p.Value)
 		}
 	}
-	return cmp.Or(err, decodeScalar(p))
+	if err != nil {
+		return err
+	}
+	return decodeScalar(p)
 }
 
 // validate lets a struct or a component that has a Validate method report at its own line.
@@ -161,6 +164,22 @@ func encode(value any, dir string, withSecrets bool) (node *yaml.Node, err error
 	return node, errors.Join(w.problems...)
 }
 
+// Paths lists each [Path] in a value, those in its components too.
+func Paths(value any) (paths []string, err error) {
+	node := &yaml.Node{}
+	if err := node.Encode(value); err != nil {
+		return nil, err
+	}
+	w := walker{scalar: func(p place) error {
+		if p.of == reflect.TypeFor[Path]() && p.Value != "" {
+			paths = append(paths, p.Value)
+		}
+		return nil
+	}}
+	w.walk(place{Node: node, of: reflect.TypeOf(value)})
+	return paths, errors.Join(w.problems...)
+}
+
 // relative keeps an absolute path that lies outside the folder.
 func relative(path, dir string) string {
 	from, errFrom := filepath.Abs(dir)
@@ -194,7 +213,10 @@ func (d Document) Save(value any, dir string, withSecrets bool) ([]byte, error) 
 	var content bytes.Buffer
 	encoder := yaml.NewEncoder(&content)
 	encoder.SetIndent(2)
-	err = cmp.Or(encoder.Encode(node), encoder.Close())
+	if err := encoder.Encode(node); err != nil {
+		return nil, err
+	}
+	err = encoder.Close()
 	return content.Bytes(), err
 }
 

@@ -60,7 +60,7 @@ func (w *walker) walk(p place) {
 		w.walk(place{p.Node, p.of.Elem(), p.key, p.class})
 	case p.Kind == yaml.MappingNode && !isText && (kind == reflect.Map || kind == reflect.Struct):
 		w.walkMapping(p)
-	case p.Kind == yaml.ScalarNode && (isText || implements[yaml.Unmarshaler](p.of) || kind != reflect.Slice && kind != reflect.Map && kind != reflect.Struct):
+	case p.Kind == yaml.ScalarNode && (isText || kind != reflect.Map && (implements[yaml.Unmarshaler](p.of) || kind != reflect.Slice && kind != reflect.Struct)):
 		w.fail(p.Node, p.key, w.scalar(p))
 	case kind == reflect.Slice && !isText:
 		w.fail(p.Node, p.key, errors.New("a list is needed here, as in [a, b]"))

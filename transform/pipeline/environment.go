@@ -2,8 +2,11 @@ package pipeline
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,6 +15,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/runs"
 )
@@ -50,7 +54,12 @@ func CheckName(environment string) error {
 }
 
 // Validate implements the loader's check.
-func (e *Environment) Validate() error { return cmp.Or(e.check(), e.pin(Settings{}).check()) }
+func (e *Environment) Validate() error {
+	if err := e.check(); err != nil {
+		return err
+	}
+	return e.pin(Settings{}).check()
+}
 
 // pin puts the last promotion in the place of the settings that it covers.
 func (e *Environment) pin(s Settings) Settings {
@@ -94,30 +103,50 @@ func (f *File) aggregateOf(name string) string {
 	return base + "-" + name
 }
 
-func (f *File) sharesOutputs(name string) bool {
-	own, _ := filepath.Abs(f.aggregateOf(name))
-	return slices.ContainsFunc(append(f.environmentNames(), ""), func(other string) bool {
-		theirs, _ := filepath.Abs(f.aggregateOf(other))
-		return other != name && theirs == own
-	})
+// aggregateOwners has the names of the environments by their aggregate folders. The empty name is that of none.
+func (f *File) aggregateOwners() map[string][]string {
+	owners := map[string][]string{}
+	for _, name := range append([]string{""}, f.environmentNames()...) {
+		folder := store.RealPath(f.aggregateOf(name))
+		owners[folder] = append(owners[folder], name)
+	}
+	return owners
 }
 
-// Promote pins a run's settings to an environment, which it adds if need be, and saves the file.
+// Promote pins a run's settings to an environment, which it adds if need be. The rest of the file stays as it is.
 func (f *File) Promote(r *runs.Record, environment string, now time.Time) error {
 	options, err := transform.RecordedOptions(r)
-	switch err := cmp.Or(err, CheckName(environment)); {
-	case err != nil:
+	if err != nil {
 		return err
+	}
+	if err := CheckName(environment); err != nil {
+		return err
+	}
+	switch {
 	case r.Outcome != runs.Done && r.Outcome != runs.Measured:
 		return fmt.Errorf("the outcome of run %s is %s, so it cannot be promoted", r.ID(), r.Outcome)
 	case options.Method == "" || options.Stages != nil && !slices.Contains(options.Stages, transform.Impute):
 		return fmt.Errorf("run %s did not impute, so its settings did not decide its outputs", r.ID())
 	}
-	if f.Environments == nil {
-		f.Environments = map[string]*Environment{}
+	promotion := Promotion{
+		Run: r.ID(), At: now.UTC().Format(time.DateTime) + " UTC", Version: r.Version,
+		Method: options.Method, Bins: options.Bins, Columns: options.Meters, Intervals: options.Intervals,
+		Limits: options.Limits, Review: component.Path(options.Review),
 	}
-	e, at := cmp.Or(f.Environments[environment], &Environment{}), now.UTC().Format(time.DateTime)+" UTC"
-	e.Promotions = append(e.Promotions, Promotion{r.ID(), at, r.Version, options.Method, options.Bins, options.Meters, options.Intervals, options.Limits, component.Path(options.Review)})
-	f.Environments[environment] = e
-	return f.Save(f.Path, false)
+	content, err := os.ReadFile(f.Path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	content, err = component.Append(content, filepath.Dir(f.Path), []string{"environments", environment, "promotions"}, promotion)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.Path, err)
+	}
+	if err := store.ReplaceWith(f.Path, content); err != nil {
+		return err
+	}
+	promoted, err := f.Reopen()
+	if err == nil {
+		*f = *promoted
+	}
+	return err
 }

@@ -70,11 +70,13 @@ func (h History) Find(id string) (*runs.Record, error) {
 
 // pinnedTo lists the environments in which a run's settings are in force.
 func (h History) pinnedTo(r *runs.Record) (names []string) {
-	for _, name := range h.file.environmentNames() {
-		if h.file.Pinned(name) == r.ID() {
+	id := r.ID()
+	for name := range h.file.Environments {
+		if h.file.Pinned(name) == id {
 			names = append(names, name)
 		}
 	}
+	slices.Sort(names)
 	return names
 }
 

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"go.yaml.in/yaml/v3"
 
@@ -37,8 +38,8 @@ type File struct {
 	Timezone data.Zone  `yaml:"timezone,omitempty"`
 	Settings `yaml:",inline"`
 
-	Imports        []importer.Import       `yaml:"imports,omitempty"`
-	Environments   map[string]*Environment `yaml:"environments,omitempty"`
+	Imports        []importer.Import           `yaml:"imports,omitempty"`
+	Environments   component.Map[*Environment] `yaml:"environments,omitempty"`
 	features.Steps `yaml:",inline"`
 
 	// Path is where the file is, or would be if Exists is false.
@@ -127,18 +128,22 @@ func (f *File) Save(path string, withSecrets bool) error {
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
 	return store.Replace(path, func(temporary string) error {
-		mode := fs.FileMode(0o666)
-		if info, err := os.Stat(path); withSecrets {
-			mode = 0o600
-		} else if err == nil {
-			mode = info.Mode().Perm()
+		if withSecrets {
+			if err := createPrivate(temporary); err != nil {
+				return err
+			}
 		}
-		return cmp.Or(os.WriteFile(temporary, nil, mode), store.WriteSynced(temporary, content))
+		return store.WriteSynced(temporary, content)
 	})
+}
+
+func createPrivate(path string) error {
+	const onlyTheOwner = 0o600
+	if err := os.WriteFile(path, nil, onlyTheOwner); err != nil {
+		return err
+	}
+	return os.Chmod(path, onlyTheOwner) // if it was there already
 }
 
 // Validate implements the loader's check.
@@ -149,6 +154,9 @@ func (f *File) Validate() error {
 			return fmt.Errorf("two imports are called %s", i.Name)
 		}
 		names = append(names, strings.ToLower(i.Name))
+		if err := checkFormulas(i); err != nil {
+			return fmt.Errorf("import %s: %w", i.Name, err)
+		}
 	}
 	for name := range f.Environments {
 		if err := CheckName(name); err != nil {
@@ -181,6 +189,10 @@ func or[S ~[]T, T any](own, otherwise S) S {
 
 // Options returns those of a run in an environment, or with an empty name in none.
 func (f *File) Options(environment string) (transform.Options, error) {
+	return f.options(environment, sync.OnceValue(f.aggregateOwners))
+}
+
+func (f *File) options(environment string, owners func() map[string][]string) (transform.Options, error) {
 	s, folders := f.Settings, f.folders()
 	promotions := 0
 	if environment != "" {
@@ -189,7 +201,9 @@ func (f *File) Options(environment string) (transform.Options, error) {
 			return transform.Options{}, err
 		}
 		promotions = len(e.Promotions)
-		if s, folders.Aggregate = e.pin(e.over(s)), f.aggregateOf(environment); f.sharesOutputs(environment) {
+		s = e.pin(e.over(s))
+		folders.Aggregate = f.aggregateOf(environment)
+		if len(owners()[store.RealPath(folders.Aggregate)]) > 1 {
 			return transform.Options{}, fmt.Errorf("%s: environment %s needs an aggregate folder of its own, and %s is another's too", f.Path, environment, folders.Aggregate)
 		}
 	}
@@ -262,7 +276,10 @@ func (f *File) FeatureOptions(dataset transform.Options) (features.Options, erro
 	// As it would be saved, the file has references where a secret could be.
 	content, err := f.document.Save(f, filepath.Dir(f.Path), false)
 	var lists map[string]yaml.Node
-	if err := cmp.Or(err, yaml.Unmarshal(content, &lists)); err != nil {
+	if err == nil {
+		err = yaml.Unmarshal(content, &lists)
+	}
+	if err != nil {
 		return options, fmt.Errorf("%s: %w", f.Path, err)
 	}
 	for _, name := range []string{"sources", "source_validators", "transformers", "validators"} {
@@ -271,29 +288,4 @@ func (f *File) FeatureOptions(dataset transform.Options) (features.Options, erro
 		}
 	}
 	return options, nil
-}
-
-// Check reports what loading cannot: files that are not there, and folders that clash.
-func (f *File) Check() (err error) {
-	var problems []string
-	if f.Clock != 0 {
-		if clash := f.folders().CheckClock(f.Clock); clash != nil {
-			err = fmt.Errorf("%s: %w", f.Path, clash)
-		}
-	}
-	for _, name := range append([]string{""}, f.environmentNames()...) {
-		options, problem := f.Options(name)
-		if problem == nil {
-			problem = options.Validate()
-		}
-		for _, path := range []string{options.Review, options.Folders.Stations} {
-			if _, missing := os.Stat(path); path != "" && missing != nil {
-				problem = cmp.Or(problem, fmt.Errorf("%s: there is no file %s", f.Path, path))
-			}
-		}
-		if problem != nil && !slices.Contains(problems, problem.Error()) {
-			problems, err = append(problems, problem.Error()), errors.Join(err, problem)
-		}
-	}
-	return err
 }

@@ -1,7 +1,6 @@
 package pipeline
 
 import (
-	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -26,5 +25,5 @@ func Init(dir string) (string, error) {
 		return "", err
 	}
 	_, err = file.Write(template)
-	return path, cmp.Or(err, file.Close())
+	return path, errors.Join(err, file.Close())
 }

@@ -1,4 +1,5 @@
-# How this workspace is imported and run. Every section is optional, and flags win over it.
+# How this workspace is imported and run. Every section is optional.
+# Flags win over it, and those of a run hold until you change them or use --defaults.
 # Relative paths start at this file, and ${NAME} stands for an environment variable.
 # To use an example, take the "# " off its lines. 'etd check' validates the file.
 
