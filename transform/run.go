@@ -142,7 +142,11 @@ func (r *run) isUpToDate(index *store.Index) bool {
 // readIndex comes before the lock, so that a mistyped folder is not created.
 func (r *run) readIndex() (*store.Index, error) {
 	if r.Stages[0] == Combine {
-		return r.Folders.ReadIndex(r.Review)
+		index, err := r.Folders.ReadIndex(r.Review)
+		if err != nil {
+			return nil, err
+		}
+		return index, r.Folders.RecordDecisions()
 	}
 	if _, err := os.Stat(r.Folders.Aggregate); err != nil {
 		return nil, fmt.Errorf("stage %v reads the files of the stage before it, but there is no folder %s", r.Stages[0], r.Folders.Aggregate)
