@@ -121,14 +121,20 @@ func (m *model) showSeries() {
 func (m *model) jump() {
 	m.withView(func(m *model, view *audit.View, _ error) {
 		var choices []choice
+		supplierProjects := map[int64]string{}
 		for _, h := range m.audit.Households {
-			choices = append(choices, choice{label: fmt.Sprintf("House %d", h.ID), detail: strings.ToLower(projectName(h.Project)), do: func(m *model) {
-				m.at.ofProject = false
-				m.selectHousehold(h.ID)
-			}})
+			choices = append(choices, choice{
+				label: fmt.Sprintf("House %d", h.ID), detail: strings.ToLower(projectName(h.Project)),
+				keywords: cmp.Or(h.Metadata[data.SupplierHouseholdID], h.Metadata["HuisId"]),
+				do: func(m *model) {
+					m.at.ofProject = false
+					m.selectHousehold(h.ID)
+				},
+			})
+			supplierProjects[h.Project] = cmp.Or(supplierProjects[h.Project], h.Metadata[data.SupplierProjectID])
 		}
 		for _, project := range m.audit.Projects() {
-			choices = append(choices, choice{label: projectName(project), do: func(m *model) {
+			choices = append(choices, choice{label: projectName(project), keywords: supplierProjects[project], do: func(m *model) {
 				m.at.ofProject = m.screen != &m.browse
 				m.browse.showProject(m, project)
 			}})

@@ -17,6 +17,7 @@ import (
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/report"
 )
@@ -37,15 +38,17 @@ func (m *model) askExport() {
 		m.tell(themes.Warning, "%v", err)
 		return
 	}
-	options := m.options
 	m.popup = &prompt{
 		title: "Export", field: newField(plan.name + ".csv"), hint: "Writes " + plan.what + ". The extension sets the format: .csv, .parquet, .jsonl or .xlsx.",
 		accept: func(m *model, path string) error {
 			if path == export.Stdout {
 				return errors.New("name a file")
 			}
-			if err := cmp.Or(plan.checkPath(path), options.Folders.CheckExport(path, options.Review)); err != nil {
+			if err := plan.checkPath(path); err != nil {
 				return err
+			}
+			if err := m.options.Folders.CheckExport(path, m.options.Review); err != nil {
+				return err // while the name can still be changed
 			}
 			m.unlessTaken(path, func(m *model) { m.runExport(plan, path) })
 			return nil
@@ -53,13 +56,28 @@ func (m *model) askExport() {
 	}
 }
 
-// unlessTaken asks before it lets something write to a path that exists.
+// unlessTaken refuses a path that belongs to the workspace, and asks before it lets something write to another that exists.
 func (m *model) unlessTaken(path string, write change) {
+	config, options := m.config, m.options
 	m.background(func() change {
+		if path == "" {
+			return write
+		}
+		file, err := config.pipelineFile()
+		if err == nil {
+			err = file.CheckOut(options, path)
+		}
+		if err != nil {
+			return func(m *model) { m.showError("Nothing was written", err) }
+		}
 		if _, err := os.Lstat(path); err != nil {
 			return write
 		}
-		return func(m *model) { m.popup = &question{text: path + " exists. Replace it?", yes: write} }
+		text := path + " exists. Replace it?"
+		if err := export.CheckReplace(path); err != nil {
+			text += " It is not an unchanged export of etd's, so it may be the only copy."
+		}
+		return func(m *model) { m.popup = &question{text: text, yes: write} }
 	})
 }
 
@@ -89,6 +107,9 @@ func (m *model) runExport(plan exportPlan, path string) {
 func (m *model) command(words ...string) []string {
 	given, folders := m.config.Options, m.options.Folders
 	root := filepath.Dir(folders.Aggregate)
+	if file := m.config.Pipeline; file != nil {
+		root = filepath.Dir(file.Path) // the aggregate folder may lie in another workspace, with other settings
+	}
 	command := slices.Concat([]string{"etd"}, words, []string{root})
 	usual := query.Locate(root)
 	if file := m.config.Pipeline; file != nil && file.Exists {
@@ -179,8 +200,15 @@ func (m *model) planQuery(q query.Query, what, name string) exportPlan {
 		if err != nil {
 			return nil, err
 		}
+		origin, err := transform.OriginOf(a.Dataset, a.Status, q.Table)
+		if err != nil {
+			return nil, err
+		}
+		if err := origin.Check(a.Options); err != nil {
+			return nil, err
+		}
 		_, err = export.Write(ctx, path, nil, scan.Fields, scan)
-		return append(a.Status.Caveats(q.Table), scan.Notes()...), err
+		return slices.Concat(origin.Notes(), a.Status.Caveats(q.Table), scan.Notes()), err
 	}}
 }
 
@@ -237,7 +265,7 @@ func (m *model) planHouseholds() exportPlan {
 		command = append(command, "--where", where)
 	}
 	return exportPlan{"the listed households and their measures", "households", command, export.CheckPath, func(ctx context.Context, path string) ([]string, error) {
-		triages, err := a.TriageWhere(ctx, a.Households, where)
+		triages, err := a.TriageMatching(ctx, a.Households, where)
 		if err != nil {
 			return nil, err
 		}
@@ -259,6 +287,9 @@ func (m *model) planAnalysis() (exportPlan, error) {
 		if !slices.Contains([]string{"", "0", analysis.DefaultZone, result.Tables[0].Name}, flag[1]) {
 			command = append(command, flag[:]...)
 		}
+	}
+	if r.Zone == analysis.DefaultZone && !m.options.Zone.IsZero() { // the pipeline file may have another
+		command = append(command, "--zone", r.Zone)
 	}
 	if r.PerArea {
 		command = append(command, "--per-100m2")

@@ -114,7 +114,7 @@ func (s *runsPanel) askPromote(m *model) {
 		return
 	}
 	m.popup = &prompt{
-		title: "Promote run " + r.ID(), field: newField("production"), hint: "The environment to pin its method, limits, columns, intervals and review to, in " + pipeline.FileName + ".",
+		title: "Promote run " + r.ID(), field: newField("production"), hint: "The environment to pin its method, bins, limits, columns, intervals and review to, in " + pipeline.FileName + ".",
 		accept: func(m *model, name string) error {
 			config, now := m.config, m.now()
 			if err := pipeline.CheckName(name); err != nil {

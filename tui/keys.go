@@ -22,7 +22,11 @@ type binding struct {
 	do   func(*model)
 }
 
-const jumpHint = ": jump"
+const (
+	jumpHint = ": jump"
+	// suspendKey works in a popup too.
+	suspendKey = "ctrl+z"
+)
 
 func (m *model) datasetBindings() []binding {
 	bindings := []binding{
@@ -55,6 +59,7 @@ func generalBindings() []binding {
 		{"ctrl+r", "read the folders and the pipeline file again", "", (*model).reload},
 		{"T", "next theme", "", (*model).nextTheme},
 		{"?", "show the keys", "? help", (*model).showHelp},
+		{suspendKey, "go back to the shell, where fg resumes", "", (*model).suspend},
 		{"q ctrl+c", "quit", "q quit", (*model).quit},
 	}
 }
@@ -111,7 +116,7 @@ func (m *model) handleKeys(key tea.KeyMsg) {
 
 func (m *model) handleKey(key tea.KeyMsg) {
 	name := key.String()
-	if open := m.popup; open != nil {
+	if open := m.popup; open != nil && name != suspendKey {
 		if name == "esc" || name == "ctrl+c" {
 			m.popup = nil
 			if q, asking := open.(*question); asking && name == "ctrl+c" && q.quits {

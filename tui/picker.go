@@ -16,8 +16,10 @@ import (
 // choice is an entry of a picker.
 type choice struct {
 	label, detail string
-	do            func(*model)
-	ticked        bool
+	// keywords find it too, and are not shown.
+	keywords string
+	do       func(*model)
+	ticked   bool
 }
 
 // picker chooses from a list by fuzzy search.
@@ -41,7 +43,8 @@ func (m *model) pick(title string, choices []choice, current string) *picker {
 	return p
 }
 
-// search ranks labels with the typed words whole, then in part, then details with them, then fuzzy matches.
+// search ranks labels with the typed words whole, then such keywords, then labels with the words
+// in part, then details and keywords with them, then fuzzy matches.
 func (p *picker) search() {
 	words := strings.Fields(strings.ToLower(p.field.Value()))
 	texts := make([]string, len(p.choices))
@@ -50,7 +53,7 @@ func (p *picker) search() {
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	}
 	for i, c := range p.choices {
-		if text := strings.ToLower(c.label + " " + c.detail); lacks(text) {
+		if text := strings.ToLower(c.label + " " + c.detail); lacks(text + " " + strings.ToLower(c.keywords)) {
 			texts[i] = text
 		} else {
 			p.matches = append(p.matches, i)
@@ -61,8 +64,11 @@ func (p *picker) search() {
 	}
 	rank := func(i int) int {
 		label := strings.ToLower(p.choices[i].label)
-		whole := !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(strings.Fields(label), word) })
-		return slices.Index([]bool{whole, !lacks(label), true}, true)
+		hasWhole := func(text string) bool {
+			return !slices.ContainsFunc(words, func(word string) bool { return !slices.Contains(strings.Fields(text), word) })
+		}
+		keywords := strings.ToLower(p.choices[i].keywords)
+		return slices.Index([]bool{hasWhole(label), hasWhole(keywords), !lacks(label), true}, true)
 	}
 	slices.SortStableFunc(p.matches, func(a, b int) int { return rank(a) - rank(b) })
 	for _, match := range fuzzy.Find(strings.Join(words, ""), texts) {

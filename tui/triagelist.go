@@ -19,7 +19,8 @@ type triageList struct {
 	table      table.Table
 	attributes audit.Attributes
 	rows       []*audit.Triage
-	total      int // rows before the filter
+	all        []*audit.Triage // the rows before the filter
+	total      int             // how many those are
 
 	sortBy     string
 	ascending  bool
@@ -33,7 +34,9 @@ func newTriageList() triageList {
 }
 
 func (l *triageList) fill(all []*audit.Triage) {
-	l.total, l.widths = len(all), map[string]int{}
+	l.all = all
+	l.total = len(all)
+	l.widths = map[string]int{}
 	l.rows = slices.DeleteFunc(slices.Clone(all), func(t *audit.Triage) bool { return !l.attributes.Match(l.filter, t) })
 	by, values := l.attributes.Find(l.sortBy), make(map[*audit.Triage]string, len(l.rows))
 	for _, t := range l.rows {
@@ -95,7 +98,7 @@ func (l *triageList) askFilter(m *model) {
 		title: "Filter", field: newField(l.filterText),
 		hint: "As in: imputed > 10 && Oppervlakte >= 100. A word by itself is looked for everywhere. Names: " + strings.Join(names, ", "),
 		accept: func(m *model, text string) error {
-			filter, err := query.ParseFilter(text, names)
+			filter, err := l.attributes.ParseFilter(text, l.all)
 			if err == nil {
 				l.filter, l.filterText = filter, text
 				m.browse.rearranged(m)

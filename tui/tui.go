@@ -153,6 +153,8 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.handleKeys(message)
 	case tea.MouseMsg:
 		m.handleMouse(message)
+	case tea.ResumeMsg:
+		m.commands = append(m.commands, tea.EnableMouseCellMotion) // Bubble Tea restores the rest of the terminal
 	case change:
 		message(m)
 	}
@@ -166,7 +168,11 @@ func (m *model) requestAll() tea.Cmd {
 		if err != nil {
 			return nil, err
 		}
-		return audit.Open(options)
+		a, err := audit.Open(options)
+		if err == nil && a.Index != nil {
+			err = options.Folders.RecordDecisions()
+		}
+		return a, err
 	})
 	if a, ok := m.opened.current(); ok && a != m.audit {
 		m.audit = a
@@ -228,6 +234,8 @@ func (m *model) quit() {
 	}
 	leave(m)
 }
+
+func (m *model) suspend() { m.commands = append(m.commands, tea.Suspend) }
 
 func (m *model) nextTheme() {
 	all := themes.BuiltIn()

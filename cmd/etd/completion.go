@@ -34,6 +34,7 @@ func flagValues(flag string, args []string) []string {
 	}
 	return map[string][]string{
 		"method": data.Texts([]transform.Method{transform.ETD, transform.Analog}), "stages": data.Texts(transform.Stages()), "intervals": data.Texts(data.Intervals()), "theme": themes.Names(),
+		"bins": data.Texts([]data.Bins{data.ExactBins, data.FloorBins}),
 		"unit": {"kW", "kWh"}, "season": {"summer", "winter"}, "day-type": {"weekday", "weekend"}, "outage": data.Texts(backtest.Outages),
 		"by": {"length", "project", "household"}, "on-conflict": {"refuse", "keep", "replace"},
 	}[flag]
@@ -41,7 +42,7 @@ func flagValues(flag string, args []string) []string {
 
 // addCompletions has the shells offer the values of flags, the analyses, and only folders for a DIR.
 func addCompletions(command *cobra.Command) {
-	for _, flag := range strings.Fields("env table variable method stages intervals theme unit season day-type outage by on-conflict") {
+	for _, flag := range strings.Fields("env table variable method bins stages intervals theme unit season day-type outage by on-conflict") {
 		if command.Flags().Lookup(flag) != nil {
 			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
 				return flagValues(flag, args), cobra.ShellCompDirectiveNoFileComp

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,7 +27,8 @@ func exportCommand() *cobra.Command {
 		Short: "Write some columns and rows of a table to a file",
 		Long: `Export streams a table to CSV, Parquet, JSON lines or a workbook. The ids and
 ReadingDate always come along. Naming a column of the index or the weather joins
-it. Supplier ids are left out unless --columns names them.`,
+it. A column that the ETD's model does not know to be harmless, such as a
+supplier's id or a tenant's name, comes only if --columns names it in full.`,
 		Example: `  etd export --table household_60min --out hours.csv
   etd export --table household_15min --columns '*Diff,Oppervlakte,Temperatuur' \
     --where 'ProjectIdBSV == 1 && Oppervlakte >= 100' --from 2023-01-01 --to 2023-03-31 --out winter.parquet
@@ -63,7 +65,7 @@ it. Supplier ids are left out unless --columns names them.`,
 	flags.StringSliceVar(&q.Columns, "columns", nil, "these `COLUMNS`, by name or by a pattern with * (default all)")
 	homes.register(command, "only the rows for which this `CONDITION` holds")
 	period.register(command)
-	flags.BoolVar(&q.Metadata, "with-metadata", false, "add the index's columns")
+	flags.BoolVar(&q.Metadata, "with-metadata", false, "add the index's columns that are known to be harmless")
 	flags.BoolVar(&q.Weather, "with-weather", false, "add all weather columns")
 	dataset.register(command)
 	dataset.registerWeather(command)
@@ -79,14 +81,22 @@ func runExport(command *cobra.Command, opened *query.Dataset, options transform.
 		return err
 	})
 	scan, err := opened.Scan(q)
-	if err := cmp.Or(err, checking.Wait()); err != nil {
+	checked := checking.Wait()
+	if err := cmp.Or(err, checked); err != nil {
+		return err
+	}
+	origin, err := transform.OriginOf(opened, status, q.Table)
+	if err != nil {
+		return err
+	}
+	if err := origin.Check(options); err != nil {
 		return err
 	}
 	rows, err := export.Write(command.Context(), out, command.OutOrStdout(), scan.Fields, scan)
 	if err != nil {
 		return err
 	}
-	for _, note := range append(status.Caveats(q.Table), scan.Notes()...) {
+	for _, note := range slices.Concat(origin.Notes(), status.Caveats(q.Table), opened.Index.Warnings(), scan.Notes()) {
 		fmt.Fprintln(command.ErrOrStderr(), "note:", data.Printable(note))
 	}
 	if out != export.Stdout {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
@@ -27,6 +28,8 @@ type datasetFlags struct {
 	hasOwnColumns bool
 	// hasOwnMethod is for one that uses every method.
 	hasOwnMethod bool
+
+	command *cobra.Command
 }
 
 type clockFlag struct {
@@ -50,6 +53,7 @@ func (f *clockFlag) Set(text string) (err error) {
 func (*clockFlag) Type() string { return "CLOCK" }
 
 func (f *datasetFlags) register(command *cobra.Command) {
+	f.command = command
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&f.mapped, "mapped", "", "the `FOLDER` with index.parquet and the household tables (default DIR/mapped)")
@@ -82,10 +86,36 @@ func (f *datasetFlags) registerZone(command *cobra.Command) {
 // optionsForWriting is optionsForReading for a command that writes to a path, or to none.
 func (f *datasetFlags) optionsForWriting(args []string, out string) (transform.Options, error) {
 	options, err := f.optionsForReading(args)
-	if err == nil && out != "" {
-		err = options.Folders.CheckExport(out, options.Review)
+	if err != nil {
+		return options, err
 	}
-	return options, err
+	return options, f.checkOut(options, out)
+}
+
+const overwriteFlag = "overwrite"
+
+// addOverwrite gives each command that has --out the flag that goes with it.
+func addOverwrite(command *cobra.Command) {
+	if command.Flags().Lookup("out") != nil {
+		command.Flags().Bool(overwriteFlag, false, "let --out replace a file that is not an earlier export")
+	}
+}
+
+// checkOut refuses a path at which writing could lose something. The options must have been resolved by these flags.
+func (f *datasetFlags) checkOut(options transform.Options, out string) error {
+	if out == "" || out == export.Stdout {
+		return nil
+	}
+	if err := f.file.CheckOut(options, out); err != nil {
+		return err
+	}
+	if overwrite, _ := f.command.Flags().GetBool(overwriteFlag); overwrite {
+		return nil
+	}
+	if err := export.CheckReplace(out); err != nil {
+		return fmt.Errorf("%w; name another file, or replace it with --%s", err, overwriteFlag)
+	}
+	return nil
 }
 
 func (f *datasetFlags) open(args []string, out string) (*audit.Audit, error) {
@@ -163,7 +193,26 @@ func (f *datasetFlags) options(args []string) (transform.Options, error) {
 	if err != nil && options.Validate() != nil {
 		return options, err // the environment or the folders were named wrongly
 	}
-	return options, failed(err)
+	if err != nil {
+		return options, failed(err)
+	}
+	return options, f.prepare(options)
+}
+
+// prepare does what depends on whether the command writes.
+func (f *datasetFlags) prepare(options transform.Options) error {
+	switch f.command.Name() {
+	case "status", "verify", "summary", "backtest":
+		return nil // they promise to write nothing
+	case "run", "explore", "etd":
+		if err := f.file.CheckAggregate(options); err != nil {
+			return err
+		}
+	}
+	if options.Folders.HasIndex() {
+		_ = options.Folders.RecordDecisions() // reading the index reports what is wrong with them
+	}
+	return nil
 }
 
 // optionsForReading is options for a command that needs the workspace to be there.

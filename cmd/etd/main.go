@@ -25,12 +25,14 @@ const (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one kills as usual.
 	context.AfterFunc(ctx, stop)
-	code := execute(ctx, os.Args[1:], os.Stdout, os.Stderr)
-	stop()
-	os.Exit(code)
+	// A hang-up is no such demand, though it comes twice: from the terminal and from the shell. Under nohup it stays ignored.
+	if !signal.Ignored(syscall.SIGHUP) {
+		ctx, _ = signal.NotifyContext(ctx, syscall.SIGHUP)
+	}
+	os.Exit(execute(ctx, os.Args[1:], os.Stdout, os.Stderr))
 }
 
 // failure is an error from doing what was asked. Any other is wrong use.
@@ -53,6 +55,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	command, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
+	}
+	if errors.Is(err, syscall.EPIPE) {
+		return exitFailure // the reader has seen enough, as head does
 	}
 	if errors.Is(err, context.Canceled) {
 		fmt.Fprintln(stderr, "etd: cancelled; earlier files are as they were")
@@ -95,8 +100,47 @@ aggregate/, and may have settings in pipeline.yaml.`
 	root.AddCommand(initCommand(), checkCommand(), importCommand(), runsCommand(), runCommand(), exploreCommand(), demoCommand(), summaryCommand(), statusCommand(), verifyCommand(),
 		backtestCommand(), featuresCommand(), exportCommand(), analyseCommand(), reportCommand(), weatherCommand())
 	root.SetFlagErrorFunc(explainFlag)
+	forEachCommand(root, addOverwrite)
+	forEachCommand(root, refuseSecondValues)
 	addCompletions(root)
 	return root
+}
+
+func forEachCommand(command *cobra.Command, do func(*cobra.Command)) {
+	do(command)
+	for _, below := range command.Commands() {
+		forEachCommand(below, do)
+	}
+}
+
+// onceValue is the value of a flag that takes one. The library would keep the last of several.
+type onceValue struct {
+	pflag.Value
+	given bool
+}
+
+var errSecondValue = errors.New("it takes one value")
+
+func (v *onceValue) Set(text string) error {
+	first := v.String()
+	if err := v.Value.Set(text); err != nil {
+		return err
+	}
+	if v.given && v.String() != first {
+		return fmt.Errorf("%w, and was given both %q and %q", errSecondValue, first, text)
+	}
+	v.given = true
+	return nil
+}
+
+func refuseSecondValues(command *cobra.Command) {
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		_, isList := flag.Value.(pflag.SliceValue)
+		picksHomes := slices.Contains([]string{"project", "household", "where"}, flag.Name) // these add up
+		if !isList && !picksHomes {
+			flag.Value = &onceValue{Value: flag.Value}
+		}
+	})
 }
 
 func isFolder(path string) bool {
@@ -106,6 +150,9 @@ func isFolder(path string) bool {
 
 // explainFlag adds the way on for the slips that one command's flags invite in another.
 func explainFlag(command *cobra.Command, err error) error {
+	if bad, is := errors.AsType[*pflag.InvalidValueError](err); is && errors.Is(err, errSecondValue) {
+		return fmt.Errorf("--%s: %w", bad.GetFlag().Name, errors.Unwrap(bad))
+	}
 	if bad, is := errors.AsType[*pflag.InvalidValueError](err); is && bad.GetFlag().Value.Type() == "int64" {
 		return fmt.Errorf("--%s takes a number that 'etd summary' lists; for a supplier's id, use --where '%s == \"…\"'", bad.GetFlag().Name, data.SupplierHouseholdID)
 	}

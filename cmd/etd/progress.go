@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/signal"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
@@ -29,6 +31,10 @@ type progressDisplay struct {
 }
 
 func newProgressDisplay(out io.Writer) *progressDisplay {
+	// If the reader of the progress goes away, as in a hang-up, the work still has to leave its record.
+	if out == io.Writer(os.Stderr) {
+		signal.Ignore(syscall.SIGPIPE)
+	}
 	d := &progressDisplay{out: out, start: time.Now(), drawn: time.Now()}
 	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
 		d.width, _, _ = term.GetSize(int(file.Fd()))

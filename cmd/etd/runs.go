@@ -167,9 +167,9 @@ func promoteCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "promote ID [DIR] --env NAME",
 		Short: "Pin a run's settings to an environment",
-		Long: `Promote writes a run's method, limits, columns, intervals and review under the
-environment's promotions in the pipeline file. The earlier ones stay as its
-history; promoting an earlier run again goes back to it.`,
+		Long: `Promote writes a run's method, bins, limits, columns, intervals and review under
+the environment's promotions, and leaves the rest of the pipeline file as it is.
+The earlier ones stay as its history; promoting one again goes back to it.`,
 		Example: "  etd runs promote trial-1 --env production",
 		Args:    idsThenFolder(cobra.ExactArgs(1)),
 		RunE: func(command *cobra.Command, args []string) error {

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"text/tabwriter"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -27,7 +30,7 @@ func summaryCommand() *cobra.Command {
 meter, method and gap length. Where the outputs are missing or out of date, it
 previews the run in memory. It changes nothing in the dataset.
 
-The review workbook, method, limits and columns are the last run's unless given.`,
+It names the method, which like the other settings is the one that a run would use.`,
 		Example: `  etd summary ~/etd
   etd summary --household 117
   etd summary --project 2 --json | jq '.households[] | select(.imputed > 40) | .household'`,
@@ -45,18 +48,24 @@ The review workbook, method, limits and columns are the last run's unless given.
 			if err != nil {
 				return failed(err)
 			}
-			triages, err := a.TriageWhere(command.Context(), chosen, homes.where)
+			triages, err := a.TriageMatching(command.Context(), chosen, homes.where)
+			if err != nil {
+				return failed(err)
+			}
+			method, err := methodOf(a, triages)
 			if err != nil {
 				return failed(err)
 			}
 			tables := a.SummaryTables(triages, command.Flags().Changed("household"))
 			switch {
 			case out != "":
+				fmt.Fprintln(command.ErrOrStderr(), "note: method", method)
 				err = tables[1].Columns().Write(command.Context(), out, command.OutOrStdout())
 			case asJSON:
-				err = printSummaryJSON(command.OutOrStdout(), tables)
+				err = printSummaryJSON(command.OutOrStdout(), tables, method)
 			default:
 				err = printTables(command.OutOrStdout(), tables)
+				fmt.Fprintln(command.OutOrStdout(), "\nGaps are filled by method", method)
 			}
 			return failed(errors.Join(err, unreadable(a, triages)))
 		},
@@ -67,6 +76,19 @@ The review workbook, method, limits and columns are the last run's unless given.
 	command.Flags().BoolVar(&asJSON, "json", false, "print JSON, with a list of objects for each table")
 	command.Flags().StringVar(&out, "out", "", "write the households to a .csv, .parquet, .jsonl or .xlsx `FILE`")
 	return command
+}
+
+// methodOf names the one behind some triages, which are of a preview or of the outputs.
+func methodOf(a *audit.Audit, triages []*audit.Triage) (string, error) {
+	isStored := func(t *audit.Triage) bool { return !a.Previews(t.ID) }
+	if !slices.ContainsFunc(triages, isStored) {
+		return string(a.Options.Method), nil
+	}
+	origin, err := transform.OriginOf(a.Dataset, a.Status, data.Imputed)
+	if err != nil {
+		return "", err
+	}
+	return cmp.Or(string(origin.Method), "unknown"), origin.Check(a.Options)
 }
 
 // unreadable returns the errors of included households, which would stop a run.
@@ -97,8 +119,8 @@ func printTables(out io.Writer, tables []audit.SummaryTable) error {
 	return w.Flush()
 }
 
-func printSummaryJSON(out io.Writer, tables []audit.SummaryTable) error {
-	document := map[string][]map[string]any{}
+func printSummaryJSON(out io.Writer, tables []audit.SummaryTable, method string) error {
+	document := map[string][]map[string]any{"settings": {{"method": method}}}
 	for _, table := range tables {
 		document[table.Name] = []map[string]any{}
 		for _, row := range table.Rows {

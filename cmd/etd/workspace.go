@@ -65,17 +65,39 @@ its line. FILE may also be a folder that has one. It reads no data.`,
 		Example: "  etd check\n  etd check ~/etd/features.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			file, err := (&workspaceFlags{path: cmp.Or(args...)}).load(nil)
-			if err != nil {
+			// Reading YAML cannot be interrupted, and there is nothing to clear up after it.
+			var verdict string
+			done := make(chan error, 1)
+			go func() {
+				var err error
+				verdict, err = checkFile(cmp.Or(args...))
+				done <- err
+			}()
+			select {
+			case <-command.Context().Done():
+				return command.Context().Err()
+			case err := <-done:
+				fmt.Fprint(command.OutOrStdout(), verdict)
 				return err
-			} else if !file.Exists {
-				return failed(fmt.Errorf("there is no %s; 'etd init' writes one", file.Path))
-			} else if err := file.Check(); err != nil {
-				return failed(err)
 			}
-			parts := []string{data.Count(len(file.Imports), "import"), data.Count(len(file.Assertions), "assertion"), data.Count(len(file.Environments), "environment"), data.Count(len(file.Sources), "source")}
-			fmt.Fprintf(command.OutOrStdout(), "%s is valid: %s\n", data.Printable(file.Path), strings.Join(parts, ", "))
-			return nil
 		},
 	}
+}
+
+func checkFile(path string) (verdict string, err error) {
+	file, err := (&workspaceFlags{path: path}).load(nil)
+	if err != nil {
+		return "", err
+	}
+	if !file.Exists {
+		return "", failed(fmt.Errorf("there is no %s; 'etd init' writes one", file.Path))
+	}
+	if err := file.Check(); err != nil {
+		return "", failed(err)
+	}
+	parts := []string{
+		data.Count(len(file.Imports), "import"), data.Count(len(file.Assertions), "assertion"),
+		data.Count(len(file.Environments), "environment"), data.Count(len(file.Sources), "source"),
+	}
+	return fmt.Sprintf("%s is valid: %s\n", data.Printable(file.Path), strings.Join(parts, ", ")), nil
 }

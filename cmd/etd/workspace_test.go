@@ -52,8 +52,9 @@ func TestAssertionsEnvironmentsAndPromotion(t *testing.T) {
 	before := storetest.Checksums(t, "aggregate", "*")
 	says(t, 0, "run --env trial --limit Zon-opwekTotaal=3 --intervals 24h", "recorded as run trial-1", "to aggregate-trial")
 	says(t, 2, "run --env trail", "the names are strict, trial")
-	says(t, 1, "run --env strict --aggregate aggregate --method etd", "rejected by the assertion imputed < 0.01: imputed is")
-	says(t, 1, "run --env strict --aggregate aggregate", "rejected") // also if there is nothing to do
+	writeFile(t, "strict.yaml", "run: {intervals: 60min}\nlimits: {Gasgebruik: 2}\nassertions: imputed < 0.01\n")
+	says(t, 1, "run --pipeline strict.yaml --method etd", "rejected by the assertion imputed < 0.01: imputed is")
+	says(t, 1, "run --pipeline strict.yaml", "rejected") // also if there is nothing to do
 	if !maps.Equal(before, storetest.Checksums(t, "aggregate", "*")) {
 		t.Error("the outputs were replaced")
 	}

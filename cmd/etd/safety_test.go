@@ -1,0 +1,265 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/store/storetest"
+)
+
+func contentOf(t *testing.T, path string) string {
+	t.Helper()
+	content, err := os.ReadFile(path)
+	storetest.Must(t, err)
+	return string(content)
+}
+
+const deliveryImport = `imports:
+  - name: Supplier
+    time: {column: When}
+    home: {column: Home}
+    variables: [{name: ElektriciteitNetgebruikHoog, column: Import}]
+`
+
+// twoDeliveries enters a workspace in which anna uses 0.1 kWh an hour and bert 0.2.
+func twoDeliveries(t *testing.T, settings string) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "pipeline.yaml", deliveryImport+settings)
+	for name, perHour := range map[string]float64{"anna": 0.1, "bert": 0.2} {
+		text := "When,Home,Import\n"
+		for hour := range 24 {
+			text += fmt.Sprintf("2023-06-01 %02d:00,%s,%.1f\n", hour, name, 100+perHour*float64(hour))
+		}
+		writeFile(t, name+".csv", text)
+	}
+	says(t, 0, "import anna.csv")
+	says(t, 0, "import bert.csv")
+}
+
+func TestAnExcludedHomeStaysOutAfterARebuild(t *testing.T) {
+	twoDeliveries(t, "")
+	writeFile(t, "decisions.txt", "# format 1\rexclude 1\r")
+	before := storetest.Checksums(t, ".", "*")
+	says(t, 0, "status")
+	says(t, 0, "summary")
+	if !maps.Equal(before, storetest.Checksums(t, ".", "*")) {
+		t.Error("a command that promises to write nothing did")
+	}
+	says(t, 0, "run", "1 left out")
+	storetest.Must(t, os.RemoveAll("mapped"))
+	storetest.Must(t, os.RemoveAll("aggregate"))
+	says(t, 0, "import bert.csv")
+	says(t, 1, "run", "decisions.txt: line 2: household 1 is not the home that it was")
+	says(t, 0, "import anna.csv")
+	says(t, 0, "run", "1 left out")
+	if got := says(t, 0, "export --table household_24h --columns HuisIdLeverancier --out -", "bert"); strings.Contains(got, "anna") {
+		t.Errorf("anna is back:\n%s", got)
+	}
+	if got := contentOf(t, "decisions.txt") + contentOf(t, "decisions-homes.txt"); strings.Contains(got, "anna") {
+		t.Errorf("a supplier's id would go into git:\n%s", got)
+	}
+}
+
+func TestAssertionsCompareNames(t *testing.T) {
+	twoDeliveries(t, "")
+	for assertion, want := range map[string]string{
+		"homes == homes":             "1 assertion held",
+		"not homes < 2":              "1 assertion held",
+		"imputed <= worst_imputed":   "1 assertion held",
+		"imputed != imputed":         "rejected",
+		"not (homes == 2 or 1 == 1)": `nothing is called "1"`,
+		"homes != hoems":             "did you mean homes?",
+		"homes != many":              "cannot be compared",
+		"homes > 5 or":               "a comparison is missing",
+	} {
+		writeFile(t, "pipeline.yaml", "assertions: ['"+assertion+"']")
+		code := exitFailure
+		if strings.Contains(want, "held") {
+			code = 0
+		}
+		says(t, code, "run --force", want)
+	}
+	storetest.Must(t, os.Remove("pipeline.yaml"))
+	says(t, 0, "summary --where imputed==missing")
+	says(t, 1, "summary --where imputed!=lots", "cannot be compared")
+}
+
+func TestPromoteAddsOnlyThePromotion(t *testing.T) {
+	const mine = `
+# my key
+sources:
+    - class: EntsoeSource
+      params: {api_key: 'literal-key',   country_code: NL, type: price}
+
+limits: &limits {Gasgebruik: 2.50}
+environments:
+    production:
+        limits: *limits
+`
+	const after = "\n# the end\ntimezone: \"UTC\""
+	twoDeliveries(t, "")
+	says(t, 0, "run --bins floor")
+	crlf := strings.NewReplacer("\n", "\r\n")
+	writeFile(t, "pipeline.yaml", crlf.Replace(mine+after))
+	says(t, 0, "runs promote 1 --env production")
+	says(t, 0, "runs promote 1 --env production")
+	added, _ := strings.CutPrefix(contentOf(t, "pipeline.yaml"), crlf.Replace(mine))
+	added, kept := strings.CutSuffix(added, crlf.Replace(after))
+	if !kept || !strings.HasPrefix(added, "        promotions:\r\n") || strings.Count(added, "bins: floor\r\n") != 2 {
+		t.Errorf("the file is now %q", contentOf(t, "pipeline.yaml"))
+	}
+	says(t, 0, "run --env production", "bins floor")
+}
+
+func TestOutReplacesOnlyAnExport(t *testing.T) {
+	other := storetest.CopyCase(t, "reference")
+	says(t, 0, "run "+filepath.Dir(other.Mapped))
+	twoDeliveries(t, `environments: {trial: {}, later: {review: review.xlsx}}
+sources: [{class: CsvSource, params: {file_path: prices.csv}}]
+`)
+	says(t, 0, "run")
+	says(t, 0, "run --env trial")
+	writeFile(t, "review.xlsx", "mine")
+	writeFile(t, "prices.csv", "mine")
+	const export = "export --table household_60min --out "
+	for _, command := range []string{export, "summary --out ", "analyse peaks --out ", "backtest --out "} {
+		says(t, 2, command+"anna.csv", "anna.csv exists", "--overwrite")
+		for _, path := range []string{
+			"review.xlsx", "prices.csv", "mapped/new.csv", "aggregate/project_60min.parquet", "aggregate/project_5min.parquet",
+			"aggregate/.etd/x.csv", "aggregate-trial/household_60min.parquet", "aggregate-later/household_60min.parquet",
+			other.IndexPath(), filepath.Join(other.Mapped, "new.csv"), filepath.Join(other.Aggregate, "household_60min.parquet"),
+		} {
+			says(t, 2, command+path+" --overwrite", "belongs to the dataset")
+		}
+	}
+	writeFile(t, "index.html", "<html>mine")
+	says(t, 2, "report --out index.html", "--overwrite")
+
+	for _, path := range []string{"out.csv", "out.parquet", "out.xlsx", "out.jsonl", "aggregate/mine.parquet", "household_60min.parquet"} {
+		says(t, 0, export+path)
+		says(t, 0, "summary --out "+path)
+		says(t, 0, export+path)
+		writeFile(t, "copy"+filepath.Ext(path), contentOf(t, path)) // as the first release left its exports
+		says(t, 0, export+"copy"+filepath.Ext(path))
+	}
+	says(t, 0, "analyse peaks --out plot.png")
+	says(t, 0, "analyse peaks --out plot.png")
+	writeFile(t, "out.csv", "my remark,"+contentOf(t, "out.csv"))
+	says(t, 2, export+"out.csv", "--overwrite")
+	says(t, 0, export+"out.csv --overwrite")
+}
+
+func TestRunKeepsOutOfOthersFolders(t *testing.T) {
+	other := storetest.CopyCase(t, "reference")
+	says(t, 0, "run "+filepath.Dir(other.Mapped))
+	twoDeliveries(t, "environments: {trial: {}}")
+	says(t, 2, "run --aggregate aggregate-trial/", "use --env trial")
+	says(t, 2, "run --env trial --aggregate ./aggregate", "without an environment")
+	says(t, 2, "run --aggregate "+other.Aggregate, "the outputs of another dataset")
+	says(t, 1, "run --aggregate "+filepath.Join(other.Mapped, "sub"), "which is a mapped folder")
+	says(t, 0, "run --env trial --aggregate aggregate-trial")
+	says(t, 0, "export --aggregate aggregate-trial --table project_24h --out -")
+}
+
+func TestOnlyHarmlessColumnsComeUnasked(t *testing.T) {
+	folders := storetest.Project(t, []store.NamedColumn{
+		storetest.Minutes(0, 60, 120), storetest.Floats(data.ImportHigh.String(), 1, 2, 3),
+		storetest.Texts("Bewoner", "SECRET", "SECRET", "SECRET"), storetest.Floats("Meternr", 777777, 777777, 777777),
+	})
+	index := []store.NamedColumn{
+		storetest.Floats(data.HouseholdID, 1), storetest.Floats(data.ProjectID, 1), storetest.Floats(data.Include, 1),
+		storetest.Floats(data.FloorArea, 95), storetest.Texts("Kookinstallatie", "Inductie"), storetest.Floats("GasgebruikVoorRenovatie", 777777),
+	}
+	for _, name := range []string{"Huurder", "Woonadres", "GasEAN", "Telefoonnummer", "Postal code", "validate_name", data.Notes, data.SupplierHouseholdID} {
+		index = append(index, storetest.Texts(name, "SECRET"))
+	}
+	storetest.Write(t, folders.IndexPath(), index...)
+	t.Chdir(filepath.Dir(folders.Mapped))
+	writeFile(t, "stations.csv", "ProjectIdBSV,Weerstation,Latitude,Longitude\n1,De Bilt,52.777777,5.777777\n")
+	writeFile(t, "pipeline.yaml", "stations: stations.csv\nsources: [{class: EtdSource, params: {with_metadata: true, columns: '*'}}]")
+
+	all := says(t, 0, "run") + says(t, 0, "runs --json") + says(t, 0, "summary --json") + says(t, 0, "summary --out -")
+	for _, table := range []string{"mapped", "household_default", "household_calculated", "household_60min", "project_24h", "impute_gap_stats"} {
+		export := "export --with-metadata --out - --table " + table
+		all += says(t, 0, export, "95,Inductie,De Bilt", "named in full", "Huurder, Woonadres") + says(t, 0, export+" --columns *")
+	}
+	all += says(t, 0, "features --start 2023-06-01 --end 2023-06-01 --out -", "Inductie")
+	says(t, 0, "report --where Huurder==SECRET --out report.html")
+	all += contentOf(t, "report.html") + contentOf(t, "aggregate/.etd/warnings.txt")
+	if strings.Contains(all, "SECRET") || strings.Contains(all, "777777") {
+		t.Errorf("something personal came out:\n%s", all)
+	}
+	says(t, 1, "export --table mapped --columns Bew* --out -", "name them in full: Bewoner")
+	says(t, 0, "export --table mapped --columns Bewoner,huurder,Latitude --out -", "SECRET,SECRET,52.777777")
+}
+
+func TestExportAndSummaryNameTheirMethod(t *testing.T) {
+	twoDeliveries(t, "")
+	says(t, 0, "run --method etd")
+	const export = "export --table project_24h --out -"
+	if data := says(t, 0, export, "filled by method etd, in exact bins"); strings.Contains(data, "method") {
+		t.Errorf("the note is in the data:\n%s", data)
+	}
+	says(t, 0, export+" --method etd --bins exact")
+	says(t, 0, "export --table mapped --out - --method analog")
+	for _, flags := range []string{" --method analog", " --bins floor"} {
+		if data := says(t, 1, export+flags, "run the pipeline"); data != "" {
+			t.Errorf("%s gave data:\n%s", flags, data)
+		}
+	}
+	says(t, 0, "summary", "method etd")
+	says(t, 0, "summary --method analog --json", `"method": "analog"`)
+	storetest.Must(t, os.RemoveAll("mapped"))
+	says(t, 1, "summary --method analog", "run the pipeline")
+}
+
+func TestAFlagTakesOneValue(t *testing.T) {
+	twoDeliveries(t, "")
+	for _, line := range []string{
+		"run --method etd --method analog", "run --workers 1 --workers 2", "analyse peaks --unit kW --unit kWh",
+		"export --table mapped --out a.csv --out b.csv", "import anna.csv --clock UTC+1 --clock UTC+2",
+		"import anna.csv --on-conflict keep --on-conflict replace", "runs promote 1 --env a --env b", "weather fetch --weather a --weather b",
+	} {
+		says(t, 2, line, "it takes one value")
+	}
+	says(t, 0, "run --method etd --method etd --intervals 6h --intervals 24h --limit Gasgebruik=2 --limit Zon-opwekTotaal=3")
+}
+
+func TestCheckFindsUnknownNamesInFormulas(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const checker = "    quality: {managers: [{name: m, checker: {class: CheckExpression, params: {fail_if: '%s'}}, handlers: [RemoveFailedValues]}]}"
+	writeFile(t, "pipeline.yaml", deliveryImport+fmt.Sprintf(checker, "x > 2 * previous and ElektriciteitNetgebruikHoogDiff > time"))
+	says(t, 0, "check")
+	writeFile(t, "pipeline.yaml", deliveryImport+fmt.Sprintf(checker, "x > 2 * prevous"))
+	says(t, 1, "check", `fail_if: nothing is called "prevous"`)
+	converter := "column: Import, converters: [{class: ExpressionConverter, params: {expression: y / 10}}]"
+	writeFile(t, "pipeline.yaml", strings.Replace(deliveryImport, "column: Import", converter, 1))
+	says(t, 1, "check", "and no y")
+}
+
+func TestCheckManyEnvironments(t *testing.T) {
+	t.Chdir(t.TempDir())
+	var file strings.Builder
+	file.WriteString("environments:\n  <<: {e1: {aggregate: aggregate-e2}, merged: {}}\n")
+	for i := range 3000 {
+		fmt.Fprintf(&file, "  e%d: {}\n", i)
+	}
+	writeFile(t, "pipeline.yaml", file.String())
+	says(t, 0, "check", "3,001 environments")
+	writeFile(t, "pipeline.yaml", file.String()+"  last: {aggregate: aggregate-e7}\n")
+	says(t, 1, "check", "environment e7 needs an aggregate folder of its own")
+
+	ctx, cancel := context.WithCancel(t.Context())
+	cancel()
+	var stderr strings.Builder
+	execute(ctx, []string{"check"}, io.Discard, &stderr)
+	wantText(t, stderr.String(), "cancelled")
+}
