@@ -86,6 +86,7 @@ func (c *Count) Read(m Meter, readings, diffs []float64) {
 	if c.survey.falls {
 		c.judgeNegatives()
 	}
+	c.doubtSmallUnit()
 	c.spreadCoarseRises()
 	if c.survey.highest > m.Limit {
 		c.OwnLimit = max(c.OwnLimit, impute.OwnLimit(c.Diffs, m.Limit))

@@ -132,6 +132,7 @@ func TestWhatCannotBeToldIsAsked(t *testing.T) {
 	for want, readings := range map[string]string{
 		"a register for both directions": "50+.2x30 55.7+-.1x9 55+.2x30",
 		"in the right unit":              "50+200x99",
+		"as if its unit changes":         "50+.213x40 58.307213+.000213x40",
 	} {
 		if doubt := read(data.ImportHigh, series(readings)).Doubt; doubt == nil || !strings.Contains(doubt.Error(), want) {
 			t.Errorf("got %v, want a question with %q", doubt, want)

@@ -117,8 +117,8 @@ func (m Meter) judgeRhythm(spacings []int, period int, highest float64) (b beat,
 		return b, false
 	}
 	slack := period / 4
-	if m.Grid.Step == data.BaseStep && period == 3 {
-		slack = 1
+	if m.Grid.Step == data.BaseStep {
+		slack = max(slack, 1) // updates every 12 minutes are two or three rows apart
 	}
 	var onBeat, near, nearMultiple int
 	for _, apart := range spacings {
@@ -146,7 +146,8 @@ func (m Meter) judgeRhythm(spacings []int, period int, highest float64) (b beat,
 	case length == time.Hour:
 		return b, 3*(onBeat+near+nearMultiple) >= 2*n && (period >= 12 || 3*exact >= n)
 	}
-	return b, 3*(exact+near) >= 2*n && 3*exact >= n && slack > 0
+	// Bursts are often two or three rows apart by chance.
+	return b, 3*(exact+near) >= 2*n && 3*exact >= n && slack > 0 && (period > 2 || 10*(exact+near) >= 9*n)
 }
 
 // commonest returns the shortest of the values that occur most.

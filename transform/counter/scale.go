@@ -2,6 +2,7 @@ package counter
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"slices"
 
@@ -149,4 +150,49 @@ func (c *Count) ownScale(eras []era) float64 {
 		return rows[e.scale] + all
 	}
 	return slices.MaxFunc(eras, func(a, b era) int { return weight(a) - weight(b) }).scale
+}
+
+// doubtSmallUnit asks about amounts that begin or end a thousand times smaller, with three more decimals.
+// No reading breaks off to prove a change of unit, but standby does not gain decimals.
+func (c *Count) doubtSmallUnit() {
+	const (
+		thousand    = 1000
+		fewestRises = 24
+		within      = 10 // times, between the two parts' mean rise in one unit
+	)
+	hasDecimals := func(d, per float64) bool { return math.Abs(d*per-math.Round(d*per)) < 0.01 }
+	n := len(c.Diffs)
+	for _, rowAt := range []func(int) int{func(i int) int { return n - 1 - i }, func(i int) int { return i }} {
+		var small, usual struct {
+			rises, fine int
+			total       float64
+		}
+		part, change := &small, 0
+		for i := 0; i < n && usual.fine == 0 && usual.rises < thousand; i++ {
+			d := c.Diffs[rowAt(i)]
+			if !(d > 0) {
+				continue
+			}
+			if part == &small && (d > c.meter.Limit/thousand || !hasDecimals(d, thousand*thousand)) {
+				if 2*small.fine < fewestRises {
+					break
+				}
+				part = &usual
+				change = rowAt(i)
+			}
+			part.rises++
+			part.total += d
+			if !hasDecimals(d, thousand) {
+				part.fine++
+			}
+		}
+		if min(small.rises, usual.rises) < fewestRises || 2*small.fine < small.rises || usual.fine > 0 {
+			continue
+		}
+		ratio := thousand * small.total / float64(small.rises) / (usual.total / float64(usual.rises))
+		if ratio < within && ratio > 1.0/within {
+			c.Doubt = fmt.Errorf("%v is a thousand times smaller on one side of %v, as if its unit changes; "+
+				"import each part in its own unit", c.meter.Meter, c.meter.Grid.At(change))
+		}
+	}
 }
