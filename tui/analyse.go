@@ -57,7 +57,7 @@ func (s *analyseScreen) show(at int) {
 	s.at, s.part, s.table = (at+count)%count, 0, table.Table{}
 }
 
-func next(current string, values ...string) string {
+func next[T comparable](current T, values ...T) T {
 	return values[(slices.Index(values, current)+1)%len(values)]
 }
 
@@ -89,6 +89,9 @@ func (s *analyseScreen) bindings() []binding {
 		{"-", "lower it", "", using(analysis.UsesThreshold|analysis.UsesDays, func(*model) { s.adjust(-1) })},
 		{"K", "switch between kWh and kW", "K kW", using(analysis.UsesUnit, func(*model) { set.Unit = next(cmp.Or(set.Unit, s.analysis().Unit), "kW", data.KWh) })},
 		{"A", "scale each home to 100 m², or stop", "A area", using(analysis.UsesArea, func(*model) { set.PerArea = !set.PerArea })},
+		{"S", "sum the homes to the next step, or to that of most homes again", "", using(analysis.UsesStep, func(*model) {
+			set.Step = next(set.Step, append(data.Steps()[1:], 0)...)
+		})},
 		{"I", "leave imputed values out, or take them in", "I imputed", func(*model) { set.MeasuredOnly = !set.MeasuredOnly }},
 		{"s", "profile of summer, winter or all seasons", "", using(analysis.UsesCalendar, func(*model) { set.Season = next(set.Season, "", "summer", "winter") })},
 		{"w", "profile of weekdays, weekends or all days", "", using(analysis.UsesCalendar, func(*model) { set.DayType = next(set.DayType, "", "weekday", "weekend") })},
@@ -218,6 +221,9 @@ func (s *analyseScreen) enter(m *model) {
 	var choices []choice
 	for _, home := range link.Homes {
 		detail := fmt.Sprintf("%s %s, %s of the peak", data.Amount(home.Value), s.shown().Units, data.Percent(home.Share))
+		if home.Imputed > 0 {
+			detail += ", " + data.Percent(home.Imputed) + " imputed"
+		}
 		choices = append(choices, choice{label: "House " + strconv.FormatInt(home.Household, 10), detail: detail, do: func(m *model) {
 			link.Household = home.Household
 			m.follow(link)
@@ -230,6 +236,6 @@ func (s *analyseScreen) enter(m *model) {
 func (m *model) follow(link analysis.Link) {
 	m.showMoment(link.Household, link.Variable)
 	if link.At != 0 {
-		m.window.Focus(link.At, time.Hour, m.plotWidth())
+		m.window.Show(link.At, time.Hour, m.plotWidth())
 	}
 }

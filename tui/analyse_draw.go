@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/themes"
@@ -95,6 +96,14 @@ func resultColumns(t *analysis.Table) (columns []table.Column) {
 		}
 		columns = append(columns, table.Column{Title: column.Name, Width: width, Right: column.Kind != store.Text,
 			Text: func(row int) (string, themes.Role) { return t.Text(i, row), themes.Text }})
+	}
+	// Files have the share imputed last. On a narrow screen it must stay beside its peak.
+	titled := func(titles ...string) int {
+		return slices.IndexFunc(columns, func(c table.Column) bool { return slices.Contains(titles, c.Title) })
+	}
+	if imputed, peak := titled(analysis.ImputedColumn), titled("mean", "value"); imputed > peak && peak >= 0 {
+		moved := columns[imputed]
+		columns = slices.Insert(slices.Delete(columns, imputed, imputed+1), peak+1, moved)
 	}
 	return columns
 }

@@ -35,15 +35,30 @@ type coverageState struct {
 }
 
 type homeCoverage struct {
-	*qc.Coverage
-	total qc.Cell
-	err   error
+	*qc.Coverage // labelled by the start of each step
+	total        qc.Cell
+	err          error
+}
+
+// cells gives a period that is shorter than the home's step the state of the step that it lies in.
+func (h homeCoverage) cells(periods data.Grid) []qc.Cell {
+	cells := h.Cells(periods)
+	for i, cell := range cells {
+		if cell.Rows() == 0 && periods.Step < h.Grid.Step {
+			cells[i] = h.Cells(data.Grid{Start: periods.At(i).Floor(h.Grid.Step), Step: h.Grid.Step, Len: 1})[0]
+		}
+	}
+	return cells
 }
 
 func (*coverageScreen) name() string { return "Coverage" }
 
 func coverageTimeline(m *model) timeline {
-	return timeline{m.browse.extent, m.width - coverageLabels - 3}
+	extent := m.browse.extent
+	if extent.Len > 1 {
+		extent, _ = data.ExactBins.Starts(extent)
+	}
+	return timeline{extent, m.width - coverageLabels - 3}
 }
 
 func (s *coverageScreen) bindings() []binding {
@@ -89,7 +104,7 @@ func (s *coverageScreen) enter(m *model) {
 	m.at.variable = m.meter().Diff()
 	onTimeline(coverageTimeline, func(m *model, _ timeline, scale plot.Scale) {
 		if period := scale.PeriodAt(m.window.Cursor); scale.Whole {
-			m.window.Focus(period.Start, period.Step, m.plotWidth())
+			m.window.Show(period.Start, period.Step, m.plotWidth())
 		}
 	})(m)
 	m.open(&m.series)
@@ -136,6 +151,9 @@ func (c *coverageState) loadMore(m *model, wanted []data.Household) {
 		var read []homeCoverage
 		for start := time.Now(); len(read) < len(wanted) && time.Since(start) < assessBatch; {
 			coverage, err := c.audit.Coverage(c.ctx, wanted[len(read)].ID, c.meter, audit.Current)
+			if err == nil {
+				coverage = audit.ByStart(coverage)
+			}
 			read = append(read, homeCoverage{Coverage: coverage, err: err})
 		}
 		return func(m *model) {

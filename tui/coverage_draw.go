@@ -43,14 +43,7 @@ func (c *coverageState) drawHome(line canvas.Area, id int64, scale plot.Scale) {
 	case home.Absent:
 		line.Sub(0, 0, scale.Columns(), 1).Fill(themes.Muted, plot.Absent)
 	default:
-		cells := home.Cells(scale.Periods)
-		// With a step longer than the columns, a row also stands for the time up to its stamp.
-		for i := len(cells) - 2; i >= 0; i-- {
-			if at := scale.Periods.At(i); cells[i].Rows() == 0 && at > home.Grid.Start {
-				cells[i] = cells[i+1]
-			}
-		}
-		plot.DrawStrip(line, cells, scale.Stretch)
+		plot.DrawStrip(line, home.cells(scale.Periods), scale.Stretch)
 	}
 }
 
@@ -79,7 +72,7 @@ func (s *coverageScreen) draw(m *model, area canvas.Area) {
 	period := scale.PeriodAt(m.window.Cursor)
 	readout := ""
 	if home := c.homes[m.at.household]; home.Coverage != nil && !m.at.ofProject {
-		readout = audit.DescribeCell(home.Cells(period)[0])
+		readout = audit.DescribeCell(home.cells(period)[0])
 	}
 	if !m.at.ofProject {
 		below.Row(0).Sub(0, 0, coverageLabels-1, 1).PrintRight(themes.Heading, projectName(project))

@@ -50,7 +50,8 @@ func (e *effect) headline() string {
 	case e.decision == 0:
 		return ""
 	case ok:
-		return fmt.Sprintf("%s: peak %s → %s kW, import %s → %s kWh a home; b shows more", e.title(), data.Amount(before.Peak), data.Amount(after.Peak),
+		return fmt.Sprintf("%s: peak %s → %s kW, import %s → %s kWh a home; b shows more",
+			e.title(), data.Amount(before.Peak), data.Amount(after.Peak),
 			data.Amount(before.Totals[data.ImportTotal]), data.Amount(after.Totals[data.ImportTotal]))
 	case e.pending:
 		return e.title() + ": working out the effect…"
@@ -84,10 +85,21 @@ func (m *model) showEffect() {
 		{label: "homes", text: fmt.Sprintf(layout, fmt.Sprint(before.Homes), fmt.Sprint(after.Homes), "")},
 		row("peak import, kW", before.Peak, after.Peak),
 		{label: "peak at", text: fmt.Sprintf(layout, when(before), when(after), "")},
+		{label: "peak imputed", text: fmt.Sprintf(layout, data.Percent(before.PeakImputed),
+			data.Percent(after.PeakImputed), "")},
 	}
+	var ofFewer []string
 	for d := range data.Derived(data.NumDerived) {
 		lines = append(lines, row(d.Label()+", kWh", before.Totals[d], after.Totals[d]))
+		isOfFewer := before.Counted[d] < before.Homes || after.Counted[d] < after.Homes
+		if isOfFewer && before.Counted[d]+after.Counted[d] > 0 {
+			ofFewer = append(ofFewer, fmt.Sprintf("%s %d → %d", d.Label(), before.Counted[d], after.Counted[d]))
+		}
 	}
 	lines = append(lines, textLine{}, textLine{text: "Per home, from the project's mean over its whole period, imputed values included.", role: themes.Muted})
+	if len(ofFewer) > 0 {
+		text := "Of fewer homes, for lack of a meter or of the same dates: " + data.List(ofFewer) + "."
+		lines = append(lines, textLine{text: text, role: themes.Muted})
+	}
 	m.popup = &textPopup{title: m.effect.title(), lines: lines}
 }

@@ -44,9 +44,11 @@ func (s *rowsScreen) bindings() []binding {
 	return slices.Concat([]binding{
 		{"i", "show only the imputed and missing rows, or all again", "i imputed only", func(*model) { s.onlyImputed = !s.onlyImputed }},
 		{"c", "choose the columns", "c pick", s.pickColumns},
-		{"y", "why this value?", "y why", onTimeline(seriesTimeline, func(m *model, t timeline, _ plot.Scale) {
+		{"y", "why this value?", "y why", onTimeline(seriesTimeline, func(m *model, _ timeline, _ plot.Scale) {
 			s.move(m, 0)
-			m.explain(t.extent.Row(m.window.Cursor))
+			if count, rowOf := s.listed(m); count > 0 {
+				m.explain(rowOf(s.table.Cursor))
+			}
 		})},
 	}, columnBindings(focused), gapBindings(), []binding{
 		{"t", "go to a date", "t date", askDate(seriesTimeline)},
@@ -73,7 +75,7 @@ func (s *rowsScreen) listed(m *model) (count int, rowOf func(int) int) {
 func (s *rowsScreen) followCursor(m *model) {
 	if count, rowOf := s.listed(m); count > 0 {
 		loaded, _ := m.shown.get()
-		row := loaded.Grid.Row(m.window.Cursor)
+		row := loaded.rowAt(m.window.Cursor)
 		s.table.Cursor = min(sort.Search(count, func(i int) bool { return rowOf(i) >= row }), count-1)
 	}
 }
@@ -83,7 +85,8 @@ func (s *rowsScreen) move(m *model, by int) {
 		s.followCursor(m)
 		s.table.Move(by, count)
 		t := seriesTimeline(m)
-		m.window.GoTo(t.extent.At(rowOf(s.table.Cursor)), m.window.Scale(t.extent, t.width))
+		loaded, _ := m.shown.get()
+		m.window.GoTo(loaded.startOf(rowOf(s.table.Cursor)), m.window.Scale(t.extent, t.width))
 	}
 }
 
@@ -163,9 +166,9 @@ func (s *rowsScreen) request(m *model) {
 	})
 	if s.onlyImputed && provenance != nil {
 		s.imputedRows.need(m, provenance, func(context.Context) (rows []int32, _ error) {
-			for row, cell := range provenance.Cells(loaded.Grid) {
+			for row, cell := range provenance.Cells(loaded.steps.Grid) {
 				if cell.Rows() > int(cell[qc.Measured]) {
-					rows = append(rows, int32(row))
+					rows = append(rows, int32(row+loaded.skipped()))
 				}
 			}
 			return rows, nil
@@ -241,13 +244,19 @@ func (s *rowsScreen) draw(m *model, area canvas.Area) {
 		return
 	}
 	columns, names := s.layout(loaded)
-	columns[0].Subtitle = m.audit.Clock.String()
+	columns[0].Subtitle = "start, " + m.audit.Clock.String()
+	if loaded.startOf(0) != loaded.Grid.Start {
+		columns[0].Subtitle = "end, " + m.audit.Clock.String()
+	}
 	columns[0].Text = func(i int) (string, themes.Role) { return loaded.Grid.At(rowOf(i)).String(), themes.Text }
 	columns[1].Text = func(i int) (string, themes.Role) {
 		if provenance == nil {
 			return "…", themes.Muted
 		}
-		return stateText(provenance.Cells(data.Grid{Start: loaded.Grid.At(rowOf(i)), Step: loaded.Grid.Step, Len: 1})[0])
+		if rowOf(i) < loaded.skipped() {
+			return "first row", themes.Muted
+		}
+		return stateText(provenance.Cells(loaded.view.StepOf(rowOf(i)))[0])
 	}
 	for i, name := range names {
 		columns[fixedColumns+i].Text = func(i int) (string, themes.Role) { return s.cells.value.text(loaded.view, name, rowOf(i)) }

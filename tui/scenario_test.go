@@ -77,7 +77,7 @@ func TestWhyThisValue(t *testing.T) {
 	d.press("esc", "u").sees("preview").press("y").sees(project...)
 	d.press("esc", "r", "2").seesNo("preview").press("y").sees(project...)
 	d.press("2").sees("House 2 › Netuitwisseling", "00:15  3.6 kW")
-	d.press("[", "D", "15min", "enter", "g", "y").sees("sum of the household's steps", "0.5 kWh", "33.3% imputed")
+	d.press("[", "D", "15min", "enter", "g", "y").sees("sum of the household's steps", "0.5 kWh", "50.0% imputed")
 }
 
 func TestOverlaysAndRows(t *testing.T) {
@@ -120,8 +120,8 @@ func TestSortFilterJumpAndMouse(t *testing.T) {
 
 func TestGapListAndCoverageOpenThePlot(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).press("4").sees("2023-06-01 00:10", "10min", "1.2", "scaled fill")
-	d.press("enter", "enter").sees("[2 Series]", "Thu 1 Jun 2023 00:10  0.3 kWh  imputed")
-	d.press("6").sees("█", "20.0% imputed on 1 Jun 2023").press("j", "l", "enter").sees("House 2 ›", "00:15  0.3 kWh  measured")
+	d.press("enter", "enter").sees("[2 Series]", "Thu 1 Jun 2023 00:05-00:10  0.3 kWh  imputed")
+	d.press("6").sees("█", "25.0% imputed on 1 Jun 2023").press("j", "l", "enter").sees("House 2 ›", "00:15  0.3 kWh  measured")
 	d.press("6", "v", "gas", "enter").sees("----------")
 	d.press("2", "t", "soon", "enter").sees("write a date as").press("ctrl+u", "1 Jul", "enter").sees("there is no data then")
 }
@@ -163,7 +163,7 @@ func TestProblemsShowInTheExplorer(t *testing.T) {
 	folders := twoHomes(t)
 	storetest.Must(t, os.WriteFile(folders.HouseholdPath(2), []byte("PAR1"), 0o666))
 	d := explore(t, folders, 200, 30).sees("household_2_table.parquet: not a complete")
-	d.press("j", "enter").sees("House 1 ›", "40.0% imputed").press("r").sees("The run failed", "household 2")
+	d.press("j", "enter").sees("House 1 ›", "50.0% imputed").press("r").sees("The run failed", "household 2")
 
 	storetest.Must(t, os.WriteFile(folders.IndexPath(), nil, 0o666))
 	explore(t, folders, 200, 30).sees("This dataset cannot be opened", "index.parquet")

@@ -64,7 +64,7 @@ func (m *model) plotWidth() int { return m.width - plot.Gutter - 3 }
 
 func seriesTimeline(m *model) timeline {
 	if loaded, _ := m.shown.get(); loaded != nil {
-		return timeline{loaded.Grid, m.plotWidth()}
+		return timeline{loaded.steps.Grid, m.plotWidth()}
 	}
 	return timeline{}
 }
@@ -75,7 +75,10 @@ func (s *seriesScreen) bindings() []binding {
 		return onTimeline(seriesTimeline, func(m *model, t timeline, scale plot.Scale) { m.window.GoTo(at(t.extent), scale) })
 	}
 	return slices.Concat(moves[:4], gapBindings(), []binding{
-		{"y", "why this value?", "y why", onTimeline(seriesTimeline, func(m *model, _ timeline, scale plot.Scale) { m.explain(s.rowAtCursor(m, scale)) })},
+		{"y", "why this value?", "y why", onTimeline(seriesTimeline, func(m *model, _ timeline, scale plot.Scale) {
+			loaded, _ := m.shown.get()
+			m.explain(s.stepAtCursor(m, scale) + loaded.skipped())
+		})},
 		{"v", "choose a variable", "v variable", (*model).chooseVariable},
 		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1, m.at.ofProject) }},
 	}, moves[4:], []binding{
@@ -91,7 +94,9 @@ func (s *seriesScreen) bindings() []binding {
 		{"K", "switch between kWh and kW", "K kW", func(*model) { s.inPower = !s.inPower }},
 		{"a", "draw the peak, mean or minimum of each column", "a statistic", func(*model) { s.statistic = (s.statistic + 1) % plot.NumStatistics }},
 		{"enter", "show the rows at the cursor", "enter rows", func(m *model) {
-			onTimeline(seriesTimeline, func(m *model, t timeline, scale plot.Scale) { m.window.Cursor = t.extent.At(s.rowAtCursor(m, scale)) })(m)
+			onTimeline(seriesTimeline, func(m *model, t timeline, scale plot.Scale) {
+				m.window.Cursor = t.extent.At(s.stepAtCursor(m, scale))
+			})(m)
 			m.open(&m.rows)
 		}},
 	})
@@ -139,31 +144,36 @@ func (s *seriesScreen) statisticOf(loaded *loadedSeries) plot.Statistic {
 	return s.statistic
 }
 
-// rowAtCursor picks one of the rows in the cursor's column: the one that a jump
+// stepAtCursor picks one of the steps in the cursor's column: the one that a jump
 // put the cursor on, or else the one whose value is drawn.
-func (s *seriesScreen) rowAtCursor(m *model, scale plot.Scale) int {
+func (s *seriesScreen) stepAtCursor(m *model, scale plot.Scale) int {
 	loaded, _ := m.shown.get()
+	under := loaded.steps.Grid.Row(m.window.Cursor)
 	if m.window.OnPoint {
-		return loaded.Grid.Row(m.window.Cursor)
+		return under
 	}
-	return rowOfValue(loaded, plot.Buckets(loaded.Values, loaded.Grid, scale.PeriodAt(m.window.Cursor))[0], s.statisticOf(loaded), loaded.Grid.Row(m.window.Cursor))
+	return stepOfValue(loaded.steps, scale.PeriodAt(m.window.Cursor), s.statisticOf(loaded), under)
 }
 
-func rowOfValue(loaded *loadedSeries, bucket plot.Bucket, statistic plot.Statistic, otherwise int) int {
-	if at := slices.Index(loaded.Values[bucket.From:bucket.To], statistic.Of(bucket)); at >= 0 {
+// stepOfValue returns the step that has a period's statistic. It is the preferred one if that has it, or if none does.
+func stepOfValue(steps audit.Series, period data.Grid, statistic plot.Statistic, preferred int) int {
+	bucket := plot.Buckets(steps.Values, steps.Grid, period)[0]
+	if preferred >= bucket.From && preferred < bucket.To && steps.Values[preferred] == statistic.Of(bucket) {
+		return preferred
+	}
+	if at := slices.Index(steps.Values[bucket.From:bucket.To], statistic.Of(bucket)); at >= 0 {
 		return bucket.From + at
 	}
-	return otherwise
+	return preferred
 }
 
 func (s *seriesScreen) goToPeak(m *model, t timeline, scale plot.Scale) {
 	loaded, _ := m.shown.get()
-	bucket := plot.Buckets(loaded.Values, loaded.Grid, scale.AsOne())[0]
 	extreme := s.statisticOf(loaded)
 	if extreme == plot.Mean {
 		extreme = plot.Peak
 	}
-	m.window.GoTo(t.extent.At(rowOfValue(loaded, bucket, extreme, t.extent.Row(m.window.Cursor))), scale)
+	m.window.GoTo(t.extent.At(stepOfValue(loaded.steps, scale.AsOne(), extreme, t.extent.Row(m.window.Cursor))), scale)
 }
 
 func (s *seriesScreen) pin(m *model) {
@@ -185,9 +195,14 @@ func (l *loadedSeries) sameAs(other *loadedSeries) bool {
 
 // explain tells why a row of the series shown has its value.
 func (m *model) explain(row int) {
-	loaded, _ := m.shown.get()
+	loaded, provenance := m.shown.get()
 	column := loaded.variable.Name
-	p := &textPopup{title: fmt.Sprintf("%s · %v %v", loaded.subject, loaded.Grid.At(row), m.audit.Clock), lines: []textLine{{text: "tracing…", role: themes.Muted}}}
+	when := describeStep(loaded.view.StepOf(row), provenance)
+	if row < loaded.skipped() {
+		when = loaded.Grid.At(row).String()
+	}
+	p := &textPopup{title: fmt.Sprintf("%s · %s %v", loaded.subject, when, m.audit.Clock),
+		lines: []textLine{{text: "tracing…", role: themes.Muted}}}
 	m.popup = p
 	ctx := m.ctx
 	m.background(func() change {
@@ -210,7 +225,7 @@ func (m *model) explain(row int) {
 					if interval, resampled := query.IntervalOf(loaded.table); resampled {
 						m.at.householdTable = interval.Households()
 					}
-					m.window.Focus(loaded.Grid.At(row), 12*loaded.Grid.Step, m.plotWidth())
+					m.window.Show(loaded.startOf(row), 12*loaded.Grid.Step, m.plotWidth())
 				})
 			}
 		}

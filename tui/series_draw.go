@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -60,7 +61,8 @@ func (s *seriesScreen) draw(m *model, area canvas.Area) {
 	}
 	t := seriesTimeline(m)
 	scale := m.window.Scale(t.extent, t.width)
-	chart := plot.Chart{Scale: scale, Values: s.points(loaded.Series, loaded.variable, s.statisticOf(loaded), scale.Periods), FromZero: loaded.variable.PerStep(), Cursor: m.window.Cursor}
+	chart := plot.Chart{Scale: scale, Values: s.points(loaded.steps, loaded.variable, s.statisticOf(loaded),
+		scale.Periods), FromZero: loaded.variable.PerStep(), Cursor: m.window.Cursor}
 	if provenance != nil {
 		chart.Cells = provenance.Cells(scale.Periods)
 	}
@@ -85,7 +87,7 @@ func (s *seriesScreen) draw(m *model, area canvas.Area) {
 	} else {
 		flags.Print(themes.Muted, "tracing the imputed rows…")
 	}
-	when, what := s.readout(m, loaded, &chart)
+	when, what := s.readout(m, loaded, provenance, &chart)
 	drawReadout(below.Row(1), plot.Gutter+scale.Column(m.window.Cursor), when, what)
 	if provenance != nil && !scale.Whole {
 		drawOverview(strip(2, "all"), provenance, t, scale)
@@ -100,6 +102,9 @@ func (s *seriesScreen) draw(m *model, area canvas.Area) {
 func emptyReason(loaded *loadedSeries, provenance *audit.Provenance) string {
 	if provenance != nil && len(provenance.Homes) == 0 {
 		return fmt.Sprintf("%s has no meter for %s. v chooses another variable.", loaded.subject, loaded.variable.Label)
+	}
+	if loaded.view.OfProject {
+		return "No values in this period, or too few homes for a mean."
 	}
 	return "No values in this period."
 }
@@ -132,7 +137,7 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 	follow(&s.average, '=', "project average", loaded.variable, false)
 	for i, pinned := range s.pins {
 		if !pinned.sameAs(loaded) {
-			add(pinMarks[i], pinned.subject+" › "+labelOrName(pinned.variable), pinned.Series, pinned.variable, false)
+			add(pinMarks[i], pinned.subject+" › "+labelOrName(pinned.variable), pinned.steps, pinned.variable, false)
 		}
 	}
 	for _, method := range s.fillsFor(loaded) {
@@ -140,13 +145,15 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 		for i, v := range e.Filled[method] {
 			values[i] = float64(v)
 		}
-		add([...]rune{'-', 'o', 'x'}[method], method.String(), audit.Series{Values: values, Grid: e.Grid}, loaded.variable, false)
+		starts := data.Grid{Start: e.Grid.At(-1), Step: e.Grid.Step, Len: e.Grid.Len}
+		add([...]rune{'-', 'o', 'x'}[method], method.String(), audit.Series{Values: values, Grid: starts},
+			loaded.variable, false)
 		legends[len(legends)-1].text = fmt.Sprintf("%v fill: %s · f next", method, e.Scores.Describe(method))
 	}
 	// A series that goes below zero has spikes both ways.
 	if low, _ := data.Extremes(loaded.Values); low < -data.Epsilon && statistic == plot.Peak && chart.Scale.Periods.Step > loaded.Grid.Step {
 		statistic = plot.Minimum
-		add('_', "minimum", loaded.Series, loaded.variable, false)
+		add('_', "minimum", loaded.steps, loaded.variable, false)
 	}
 	statistic = plot.Mean
 	follow(&s.weather, '+', "mean outdoors", data.Variable{Unit: "°C"}, true)
@@ -183,8 +190,10 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 	}
 	area.Print(themes.Heading, labelOrName(v)).Print(themes.Text, strings.ReplaceAll(strings.Join(what, " · "), " ·  · ", " · "))
 
-	facts := []string{plot.DescribePeriod(max(periods.Start, loaded.Grid.Start), min(periods.At(periods.Len), loaded.Grid.At(loaded.Grid.Len)))}
-	if all := plot.Buckets(loaded.Values, loaded.Grid, chart.Scale.AsOne())[0]; v.PerStep() && all.Count > 0 {
+	starts := loaded.steps.Grid
+	facts := []string{plot.DescribePeriod(max(periods.Start, starts.Start),
+		min(periods.At(periods.Len), starts.At(starts.Len)))}
+	if all := plot.Buckets(loaded.steps.Values, starts, chart.Scale.AsOne())[0]; v.PerStep() && all.Count > 0 {
 		facts = append(facts, data.Amount(all.Sum)+" "+v.Unit)
 	}
 	if provenance != nil {
@@ -193,7 +202,7 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 			total.Add(cell)
 		}
 		if loaded.view.OfProject && provenance.Imputes {
-			facts = append(facts, "mean of "+data.Count(len(provenance.Homes), "home"))
+			facts = append(facts, describeHomes(provenance))
 		}
 		if rows := float64(total.Rows()); provenance.Imputes && rows > 0 {
 			facts = append(facts, data.Percent(float64(total.Filled())/rows)+" imputed")
@@ -205,19 +214,57 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 	area.Row(1).Print(themes.Muted, strings.Join(facts, " · "))
 }
 
-func (s *seriesScreen) readout(m *model, loaded *loadedSeries, chart *plot.Chart) (when, text string) {
-	period, at := chart.Scale.PeriodAt(m.window.Cursor), chart.Scale.Periods.Row(m.window.Cursor)
-	unit, _ := loaded.variable.UnitAt(loaded.Grid.Step, s.inPower)
-	unit, _, _ = strings.Cut(unit, "/"+data.FormatDuration(loaded.Grid.Step))
-	when = period.Start.Time().Format("Mon 2 Jan 2006 15:04")
-	if period.Step > loaded.Grid.Step {
-		when, text = plot.DescribePeriod(period.Start, period.At(1)), s.statisticOf(loaded).String()+" "
+// describeHomes says how many homes a project's mean is of.
+func describeHomes(provenance *audit.Provenance) string {
+	homes := provenance.Homes
+	text := "mean of "
+	if slices.ContainsFunc(homes, func(home *qc.Coverage) bool { return home.Grid != homes[0].Grid }) {
+		text += "up to "
 	}
-	text += strings.TrimSpace(data.Amount(chart.Values[at]) + " " + unit)
-	if chart.Cells != nil && chart.Cells[at].Rows() > 0 {
-		text += "  " + audit.DescribeCell(chart.Cells[at])
+	if len(homes) < provenance.Members {
+		text += fmt.Sprintf("%d of ", len(homes))
 	}
-	return when, text
+	return text + data.Count(provenance.Members, "home")
+}
+
+// describeStep names the time that a step truly holds, which floor bins start before their label.
+// The provenance may be nil.
+func describeStep(step data.Grid, provenance *audit.Provenance) string {
+	if provenance != nil {
+		step.Start = step.Start.Add(-provenance.Early)
+	}
+	return plot.DescribePeriod(step.Start, step.At(1))
+}
+
+func (s *seriesScreen) readout(m *model, loaded *loadedSeries, provenance *audit.Provenance,
+	chart *plot.Chart) (when, text string) {
+	period := chart.Scale.PeriodAt(m.window.Cursor)
+	at := chart.Scale.Periods.Row(m.window.Cursor)
+	starts := loaded.steps.Grid
+	unit, _ := loaded.variable.UnitAt(starts.Step, s.inPower)
+	unit, _, _ = strings.Cut(unit, "/"+data.FormatDuration(starts.Step))
+	text = strings.TrimSpace(data.Amount(chart.Values[at]) + " " + unit)
+	statistic := s.statisticOf(loaded)
+	if period.Step > starts.Step {
+		text = statistic.String() + " " + text
+	}
+	when = describeStep(period, provenance)
+	if provenance == nil || chart.Cells[at].Rows() == 0 {
+		return when, text
+	}
+	step := stepOfValue(loaded.steps, period, statistic, starts.Row(m.window.Cursor))
+	drawn := loaded.view.StepOf(step + loaded.skipped())
+	column := audit.DescribeCell(chart.Cells[at])
+	// A column that is mostly measured may owe its peak to a fill, and the other way round.
+	own := audit.DescribeCell(provenance.Cells(drawn)[0])
+	if own != column && statistic != plot.Mean && !data.IsNull(chart.Values[at]) {
+		text += " (" + own + ")"
+	}
+	homes := provenance.HomesIn(drawn)
+	if loaded.view.OfProject && provenance.Imputes && homes < len(provenance.Homes) {
+		text += "  " + data.Count(homes, "home")
+	}
+	return when, text + "  " + column
 }
 
 // drawOverview shows the whole series' coverage, with brackets around what is in view.

@@ -45,12 +45,24 @@ type seriesKey struct {
 }
 
 type loadedSeries struct {
+	// Series has the table's rows and stamps. Steps has those that measure something, labelled
+	// by their start, which is how plots and the cursor tell time.
 	audit.Series
+	steps    audit.Series
 	view     *audit.View
 	variable data.Variable
 	subject  string
 	table    data.Table
 }
+
+// skipped is how many of the table's rows come before the steps.
+func (l *loadedSeries) skipped() int { return l.Grid.Len - l.steps.Grid.Len }
+
+// rowAt returns the table's row whose step holds a moment.
+func (l *loadedSeries) rowAt(at data.Stamp) int { return l.steps.Grid.Row(at) + l.skipped() }
+
+// startOf returns the moment at which a row's step starts.
+func (l *loadedSeries) startOf(row int) data.Stamp { return l.steps.Grid.At(row - l.skipped()) }
 
 // request loads the values first, since tracing a project's takes much longer.
 func (s *shown) request(m *model) {
@@ -70,7 +82,10 @@ func (s *shown) request(m *model) {
 		}
 		variable := data.Describe(name)
 		variable.Name = name
-		return &loadedSeries{audit.Series{Values: values, Grid: view.Grid}, view, variable, subject, key.table}, nil
+		return &loadedSeries{
+			Series: audit.Series{Values: values, Grid: view.Grid}, steps: view.Steps(values),
+			view: view, variable: variable, subject: subject, table: key.table,
+		}, nil
 	})
 	if loaded, ok := s.series.current(); ok {
 		s.provenance.need(m, loaded, func(ctx context.Context) (*audit.Provenance, error) {

@@ -76,11 +76,12 @@ func askDate(of func(*model) timeline) func(*model) {
 				if err != nil {
 					return err
 				}
-				if at < t.extent.Start.Floor(data.Day) || at > t.extent.Last() {
+				if at < t.extent.Start.Floor(data.Day) || at > t.extent.At(t.extent.Len) {
 					return errors.New("there is no data then; it spans " + span)
 				}
-				if m.window.GoTo(at, scale); scale.Periods.Step > 6*time.Hour {
-					m.window.Focus(at, data.Day, t.width)
+				m.window.GoTo(at, scale)
+				if scale.Periods.Step > 6*time.Hour {
+					m.window.Show(at, data.Day, t.width)
 				}
 				return nil
 			}}

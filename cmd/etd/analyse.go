@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -41,15 +40,24 @@ func analyseCommand() *cobra.Command {
 		Use:     "analyse NAME [DIR]",
 		Aliases: []string{"analyze"},
 		Short:   "Answer a question about a home, a project or a cohort",
-		Long:    "Analyse plots and tabulates the mean of some homes, by default all. NAME is one of:\n" + list,
+		Long: `Analyse plots and tabulates the mean of some homes, by default all that are included.
+It reads the last run's outputs, and names their method. A home counts if it has the
+meters, and dates and a step like the others'; notes name the rest. NAME is one of:
+` + list,
 		Example: `  etd analyse day-profile --project 2 --season winter --day-type weekday
   etd analyse load-duration --where 'Oppervlakte >= 100' --threshold 2 --out curve.png
   etd analyse peaks --project 1 --part homes --out peaks.csv
-  etd analyse signature --household 117 --clock UTC+1 --json`,
+  etd analyse signature --household 117,118 --json`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
 			request.Name, request.Where = args[0], homes.condition(command)
 			request.Period, err = period.parse()
-			if err := cmp.Or(err, request.Validate(), checkAnalysisFlags(command, request.Name)); err != nil {
+			if err != nil {
+				return err
+			}
+			if err := request.Validate(); err != nil {
+				return err
+			}
+			if err := checkAnalysisFlags(command, request.Name); err != nil {
 				return err
 			}
 			config, err := look.config(transform.Options{})
@@ -62,6 +70,9 @@ func analyseCommand() *cobra.Command {
 			a, err := dataset.open(args[1:], out)
 			if err != nil {
 				return err
+			}
+			if err := homes.checkKnown(a); err != nil {
+				return failed(err)
 			}
 			result, err := analysis.Run(command.Context(), a, request, nil)
 			if err != nil {
@@ -76,6 +87,11 @@ func analyseCommand() *cobra.Command {
 	flags.StringVar(&request.Unit, "unit", "", "the `UNIT`, kW or kWh (the default suits the analysis)")
 	flags.BoolVar(&request.PerArea, "per-100m2", false, "scale each home by its floor area")
 	flags.BoolVar(&request.MeasuredOnly, "measured-only", false, "leave imputed values out")
+	flags.Func("step", "sum the homes to this `STEP`, such as 15min or 1h (default that of most homes)",
+		func(text string) (err error) {
+			request.Step, err = data.ParseDuration(text)
+			return err
+		})
 	period.register(command)
 	flags.StringVar(&request.Season, "season", "", "profiles: only this `SEASON`, summer or winter")
 	flags.StringVar(&request.DayType, "day-type", "", "profiles: only this `TYPE` of day, weekday or weekend")
@@ -104,6 +120,7 @@ func checkAnalysisFlags(command *cobra.Command, name string) error {
 	for flag, setting := range map[string]analysis.Setting{
 		"variable": analysis.UsesVariable, "unit": analysis.UsesUnit, "per-100m2": analysis.UsesArea, "season": analysis.UsesCalendar,
 		"day-type": analysis.UsesCalendar, "threshold": analysis.UsesThreshold, "days": analysis.UsesDays,
+		"step": analysis.UsesStep,
 	} {
 		if given := command.Flags().Lookup(flag); given.Changed && a.Uses&setting == 0 {
 			return fmt.Errorf("--%s has no effect on %s", flag, a.Name)
@@ -152,7 +169,12 @@ func resultDocument(r *analysis.Result) map[string]any {
 	for _, table := range r.Tables {
 		tables[table.Name] = table.Columns().Records()
 	}
+	var method any // null for another program's
+	if r.Method != "" {
+		method = r.Method
+	}
 	return map[string]any{
+		"method": method, "step": r.DescribeSteps(), "out_of_date": r.OutOfDate,
 		"analysis": r.Analysis, "subject": r.Subject, "unit": r.Units, "clock": r.Clock, "from": r.From, "to": r.To, "homes": r.Homes,
 		"imputed": 100 * r.Imputed, "imputed_left_out": r.ImputedLeftOut, "facts": facts, "notes": append([]string{}, r.Notes...), "tables": tables,
 	}
@@ -187,24 +209,28 @@ func printFigures(out io.Writer, config tui.Config, result *analysis.Result) {
 	}
 }
 
-// printResultTable thins a long table out evenly, and says so.
+// printResultTable prints every row, except of a long curve. That it thins out evenly, and says so.
 func printResultTable(out io.Writer, table *analysis.Table) error {
 	const mostRows = 40
-	every := (table.Len() + mostRows - 1) / mostRows
+	every := 1
+	if table.IsCurve {
+		every = (table.Len() + mostRows - 1) / mostRows
+	}
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	cells := make([]string, len(table.Columns()))
 	for i, column := range table.Columns() {
 		cells[i] = column.Name
 	}
-	fmt.Fprintf(w, "\n%s\n", strings.Join(cells, "\t"))
+	fmt.Fprintln(w)
+	if every > 1 {
+		fmt.Fprintf(w, "one in %d of the %s is shown; --out and --json give all\n", every, data.Count(table.Len(), "row"))
+	}
+	fmt.Fprintln(w, strings.Join(cells, "\t"))
 	for row := 0; row < table.Len(); row += every {
 		for i := range cells {
 			cells[i] = data.Printable(table.Text(i, row))
 		}
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
-	}
-	if every > 1 {
-		fmt.Fprintf(w, "one in %d of the %s is shown; --out and --json give all\n", every, data.Count(table.Len(), "row"))
 	}
 	return w.Flush()
 }

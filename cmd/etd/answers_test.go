@@ -71,7 +71,7 @@ func TestAnalyseInEveryFormat(t *testing.T) {
 	_, err := png.Decode(strings.NewReader(readText(t, "plot.png")))
 	storetest.Must(t, err)
 	stdout, _ := etd(t, 0, "analyse", "peaks", "--part", "homes", "--out", "-")
-	wantText(t, stdout, "rank,time,HuisIdBSV,value,percent\n1,2023-01-")
+	wantText(t, stdout, "rank,time,HuisIdBSV,value,percent,imputed_percent\n1,2023-01-")
 	stdout, _ = etd(t, 0, "analyse", "signature", "--per-100m2", "--ascii")
 	if wantText(t, stdout, "per 100 m2"); strings.ContainsFunc(stdout, func(r rune) bool { return r > '~' || r == '?' }) {
 		t.Errorf("--ascii gives:\n%s", stdout)

@@ -32,9 +32,14 @@ It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
 			if err != nil {
 				return err
 			}
+			if err := homes.checkKnown(a); err != nil {
+				return failed(err)
+			}
 			request, title := analysis.Request{Where: homes.condition(command)}, "ETD data report"
-			if command.Flags().Changed("project") {
-				title += fmt.Sprintf(": project %d", homes.project)
+			if len(homes.projects) == 1 {
+				title += ": project " + homes.projects.String()
+			} else if len(homes.projects) > 1 {
+				title += ": projects " + homes.projects.String()
 			}
 			page, err := report.Page(command.Context(), a, title, request)
 			if err == nil {

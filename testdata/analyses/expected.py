@@ -79,16 +79,18 @@ case({"Name": "load-duration", "Threshold": 2.0005},
 top = power.nlargest(10)
 at, three_days = homes.loc[top.index], pd.Timedelta(days=3)
 case({"Name": "peaks"}, {"peak": top.iloc[0]},
-     peaks=pd.DataFrame({"time": map(text, top.index), "mean": top.values, "largest_home": at.idxmax(axis=1).values, "its_percent": (100 * at.max(axis=1) / at.sum(axis=1)).values}),
+     peaks=pd.DataFrame({"time": map(text, top.index), "mean": top.values, "largest_home": at.idxmax(axis=1).values, "its_percent": (100 * at.max(axis=1) / at.sum(axis=1)).values,
+                         "imputed_percent": (100 * at.where(filled).sum(axis=1) / at.sum(axis=1)).values}),
      HoogstePiekWeek=power[top.index[0] - three_days:top.index[0] + three_days].to_frame("mean"))
 
-rolling = power.rolling(7 * 288, min_periods=7 * 144).mean()
+rolling = power.rolling(7 * 288, min_periods=7 * 144).mean().iloc[7 * 288 - 1:]
 case({"Name": "extremes", "Days": 7}, {"highest": rolling.max(), "lowest": rolling.min()},
      periods=pd.DataFrame({"to": [text(end + pd.Timedelta(minutes=5)) for end in (rolling.idxmax(), rolling.idxmin())]}))
 
 days = daily(power) / 288
 case({"Name": "simultaneity"}, {
-    "gelijktijdigheid": days.rolling(14, min_periods=7).mean().max() / power.rolling(14 * 288, min_periods=14 * 144).mean().max(),
+    "gelijktijdigheid": homes.sum(axis=1).max() / homes.max().sum(),
+    "rolling_days_over_steps": days.rolling(14, min_periods=7).mean().max() / power.rolling(14 * 288, min_periods=14 * 144).mean().max(),
     "day_over_step": days.max() / power.max()})
 
 sizes = pd.DataFrame([{"homes": size, "factor": (g := homes.iloc[:, i:i + size]).sum(axis=1, skipna=False).max() / g.max().sum()}
@@ -106,7 +108,15 @@ limit = min(fits, key=lambda k: fits[k][1][0])
 (slope, base), residual = fits[limit][0], fits[limit][1][0]
 case({"Name": "signature"}, {"stookgrens": limit, "slope": slope, "base": base, "r_squared": 1 - residual / (points.value.var(ddof=0) * len(points))}, days=points)
 
-heat, pump = wide(HEAT) * 277.778, wide(PUMP)
+
+def in_service(column, meter):
+    """Without what was filled in before the first reading and after the last."""
+    read = wide(meter + "Original", rows=stamped).notna()
+    within = read.cummax().shift(fill_value=False) & read[::-1].cummax()[::-1]
+    return wide(column).where(within.iloc[1:].values)
+
+
+heat, pump = in_service(HEAT, HEAT[:-4]) * 277.778, in_service(PUMP, PUMP[:-4])
 heat, pump = heat.where(pump.notna()), pump.where(heat.notna())
 both = pd.DataFrame({"heat_kwh": heat.sum(axis=1), "electricity_kwh": pump.sum(axis=1)}).resample("D").sum()
 cop = lambda key: both.groupby(key).sum().assign(cop=lambda d: d.heat_kwh / d.electricity_kwh)
@@ -114,20 +124,50 @@ case({"Name": "cop"}, {"cop": both.heat_kwh.sum() / both.electricity_kwh.sum()},
 
 METERS = ["ElektriciteitNetgebruikHoog", "ElektriciteitNetgebruikLaag", "ElektriciteitTerugleveringHoog", "ElektriciteitTerugleveringLaag", "Zon-opwekTotaal",
           *("Elektriciteitsgebruik" + device for device in ("WTW", "Warmtepomp", "Booster", "Boilervat", "Radiator"))]
-deviation = sum((wide(PV if m.startswith("Zon") else m + "Diff").sum() - ((r := wide(m + "Original", rows=stamped)).ffill().iloc[-1] - r.bfill().iloc[0])).abs().fillna(0) for m in METERS)
+
+
+def counted(meter):
+    """The rises between readings, less leaps of over 3 times the highest limit."""
+    def of_home(readings):
+        rises = readings.dropna().diff()
+        steps = rises.index.to_series().diff() / pd.Timedelta(minutes=5)
+        return rises[rises <= 4.5 * steps].sum(min_count=1)
+    return wide(meter + "Original", rows=stamped).apply(of_home)
+
+
+deviation = sum((wide(PV if m.startswith("Zon") else m + "Diff").sum() - counted(m)).abs().fillna(0) for m in METERS)
 own = wide("Zelfgebruik")
 solar, negative = wide(PV).where(own.notna()).sum(), (wide(DOMESTIC) < -0.005).sum()
 case({"Name": "balance"}, {"self_consumption": own.sum().sum() / solar.sum(), "negative_steps": negative.sum()},
-     homes=pd.DataFrame({"deviation_kwh": deviation, "pv_kwh": solar, "self_consumption_percent": 100 * own.sum() / solar, "negative_steps": negative}))
+     homes=pd.DataFrame({"deviation_kwh": deviation, "pv_kwh": wide(PV).sum(), "self_consumption_percent": 100 * own.sum() / solar, "negative_steps": negative}))
 
 any_filled = sum(wide(m + "Diff_is_imputed") == 1 for m in METERS) > 0
 warm = outdoors > 18
+
+
+def over_season(days, of_home):
+    """Each home's measure from its own days, and from the mean of the others on all of the project's days and on its own."""
+    spans = days.notna().cummax() & days.notna()[::-1].cummax()[::-1]
+    days = days[days.count(axis=1) >= np.maximum(0.6 * spans.sum(axis=1), FEWEST)]
+    others = {home: days.drop(columns=home).mean(axis=1) for home in days}
+    return pd.Series({home: of_home(home, days[home], others[home], others[home].where(days[home].notna())) for home in days})
+
+
+def completed(days):
+    return over_season(days, lambda home, own, on_all, on_own: own.sum() * on_all.sum() / on_own.sum())
+
+
+FEWEST = 3  # of the project's four homes
+hours = 1000 * wide(DOMESTIC).mask(any_filled).resample("h").sum(min_count=12)
+lowest = hours.resample("D").min().where(hours.resample("D").count() >= 20)
+of_device = lambda device: daily(in_service(f"Elektriciteitsgebruik{device}Diff", f"Elektriciteitsgebruik{device}"))
+elements = [of_device(device) for device in ("Booster", "Boilervat")]
 measures = {
-    "standby": 1000 * wide(DOMESTIC).mask(any_filled).resample("h").sum(min_count=12).quantile(0.05),
-    "elements": sum(wide(f"Elektriciteitsgebruik{device}Diff").mean().fillna(0) for device in ("Booster", "Boilervat")) * 12 * 8760,
-    "low COP": heat.sum() / pump.sum(),
-    "warm-weather heating": daily(wide(PUMP))[warm].mean() * warm.sum(),
-    "weak PV": wide(PV).mean() * 12 * 8760 / (index.PVAantalPanelen * index.PVWattpiekPerPaneel / 1000).astype(float)[homes.columns],
+    "standby": over_season(lowest, lambda home, own, on_all, on_own: hours[home].quantile(0.05) + on_all.quantile(0.05) - on_own.quantile(0.05)),
+    "elements": completed(sum(days.apply(lambda own: own if own.count() else own.fillna(0)) for days in elements)),
+    "low COP": completed(heat.resample("D").sum(min_count=1)) / completed(pump.resample("D").sum(min_count=1)),
+    "warm-weather heating": completed(of_device("Warmtepomp").mul(warm, axis=0)),
+    "weak PV": completed(daily(in_service(PV, "Zon-opwekTotaal")) / (index.PVAantalPanelen * index.PVWattpiekPerPaneel / 1000).astype(float)[homes.columns]),
 }
 table = pd.concat([pd.DataFrame({"HuisIdBSV": v.index, "check": name, "value": v.values, "project_median": v.median(), "project_spread": 1.4826 * (v - v.median()).abs().median()})
                    for name, v in measures.items()])

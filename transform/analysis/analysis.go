@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/audit"
@@ -35,6 +36,8 @@ type Request struct {
 	// PerArea scales each home to 100 m² of floor. MeasuredOnly makes imputed values null.
 	PerArea, MeasuredOnly bool
 	Period                data.Period
+	// Step is that of the mean, to which shorter ones are summed. The default is that of most homes.
+	Step time.Duration
 	// Zone is where clock times are told.
 	Zone string
 
@@ -55,8 +58,11 @@ const (
 	UsesThreshold
 	UsesDays
 	UsesCalendar
+	UsesStep
 
-	usesSeries = UsesVariable | UsesUnit | UsesArea
+	usesDaily  = UsesVariable | UsesUnit | UsesArea
+	usesSeries = usesDaily | UsesStep
+	usesGroups = UsesVariable | UsesArea | UsesStep
 )
 
 // Analysis is one of [All].
@@ -75,10 +81,14 @@ func All() []Analysis {
 		{"load-duration", "Load duration", "import and export sorted downward, and the time above a threshold", usesSeries | UsesThreshold, kW, (*job).loadDuration},
 		{"peaks", "Peaks", "the highest steps, and the homes that made them", usesSeries, kW, (*job).peaks},
 		{"extremes", "Highest and lowest period", "the days with the extreme trailing mean", usesSeries | UsesDays, kW, (*job).extremes},
-		{"simultaneity", "Gelijktijdigheid", "highest rolling mean of the days over that of the steps", UsesVariable | UsesArea | UsesDays, kW, (*job).simultaneity},
-		{"coincidence", "Coincidence factor", "a group's peak over the sum of its homes' peaks", UsesVariable | UsesArea, kW, (*job).coincidence},
-		{"temperature", "Against temperature", "daily use and temperature, with the coldest two weeks", usesSeries, data.KWh, (*job).againstTemperature},
-		{"signature", "Energy signature", "daily use by temperature, and the heating limit", usesSeries, data.KWh, (*job).signature},
+		{"simultaneity", "Gelijktijdigheid", "the coincidence factor of all the homes together", usesGroups | UsesDays,
+			kW, (*job).simultaneity},
+		{"coincidence", "Coincidence factor", "a group's peak over the sum of its homes' peaks, by size", usesGroups, kW,
+			(*job).coincidence},
+		{"temperature", "Against temperature", "daily use and temperature, with the coldest two weeks", usesDaily,
+			data.KWh, (*job).againstTemperature},
+		{"signature", "Energy signature", "daily use by temperature, and the heating limit", usesDaily, data.KWh,
+			(*job).signature},
 		{"cop", "COP", "heat delivered over heat pump electricity", 0, data.KWh, (*job).cop},
 		{"balance", "Energy balance", "readings against Diffs, self-consumption, negative household use", UsesArea, data.KWh, (*job).balance},
 		{"waste", "Waste check", "homes that stand out from their project", UsesArea, data.KWh, (*job).waste},
@@ -119,6 +129,8 @@ func (r Request) Validate() error {
 		return fmt.Errorf("the season must be summer or winter, not %q", r.Season)
 	case !slices.Contains([]string{"", "weekday", "weekend"}, r.DayType):
 		return fmt.Errorf("the type of day must be weekday or weekend, not %q", r.DayType)
+	case r.Step != 0 && !slices.Contains(data.Steps(), r.Step):
+		return errors.New("the step must be 5min, 15min, 30min or 1h")
 	case r.Days < 0 || r.Days > maxDays:
 		return fmt.Errorf("the number of days must be from 1 to %d", maxDays)
 	case r.Threshold < 0 || !data.IsFinite(r.Threshold):
@@ -138,6 +150,9 @@ func (a Analysis) Restrict(r Request) Request {
 	}
 	if a.Uses&UsesThreshold != 0 {
 		kept.Threshold = r.Threshold
+	}
+	if a.Uses&UsesStep != 0 {
+		kept.Step = r.Step
 	}
 	if a.Uses&UsesDays != 0 {
 		kept.Days = r.Days
@@ -164,8 +179,14 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(s
 	if err := request.Validate(); err != nil {
 		return nil, err
 	}
+	if err := CheckSettings(a); err != nil {
+		return nil, err
+	}
 	analysis, _ := Find(request.Name)
-	j := &job{Request: analysis.Restrict(request), ctx: ctx, onProgress: onProgress, dataset: a.Dataset, Result: &Result{Analysis: analysis.Name, Title: analysis.Title}}
+	j := &job{Request: analysis.Restrict(request), ctx: ctx, onProgress: onProgress, audit: a, used: map[int64]tally{}}
+	j.Result = &Result{
+		Analysis: analysis.Name, Title: analysis.Title, Method: a.Status.Methods[data.Calculated], OutOfDate: isOutOfDate(a),
+	}
 	j.Threshold, j.Days = cmp.Or(j.Threshold, DefaultThreshold), cmp.Or(j.Days, DefaultDays)
 	zone, _ := data.ParseZone(cmp.Or(j.Zone, DefaultZone))
 	if j.Zone == "" && !a.Options.Zone.IsZero() {
@@ -178,10 +199,11 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(s
 		return nil, err
 	}
 	j.Clock = fmt.Sprintf("%v; stamps are %v", j.zone, a.Clock)
-	j.From, j.To = j.localText(j.grid.Start), j.localText(j.grid.At(j.grid.Len))
 	if err := analysis.run(j); err != nil {
 		return nil, err
 	}
+	j.From = j.localText(j.grid.Start)
+	j.To = j.localText(j.grid.At(j.grid.Len))
 	j.Homes, j.ImputedLeftOut = len(j.used), j.MeasuredOnly
 	var all tally
 	for _, own := range j.used {

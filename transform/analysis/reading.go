@@ -2,9 +2,13 @@ package analysis
 
 import (
 	"cmp"
+	"iter"
+	"math"
 	"math/bits"
 	"runtime"
+	"slices"
 	"sync"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
@@ -27,12 +31,6 @@ type reading struct {
 
 // tally counts the rows of the series that were read, and those of them that are imputed.
 type tally struct{ rows, imputedRows int }
-
-// placed is a home's series on the job's grid, from a row on.
-type placed struct {
-	values []float64
-	offset int
-}
 
 // eachHome reads some homes on all cores, and gathers what is made of them in order. Gather must not keep a series.
 func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*home, T)) error {
@@ -65,14 +63,6 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 	return nil
 }
 
-// uncounted runs a further pass over the same rows, which must not add to the share imputed.
-func (j *job) uncounted(pass func() error) error {
-	used := j.used
-	j.used = map[int64]tally{}
-	defer func() { j.used = used }()
-	return pass()
-}
-
 func (r *reading) open() bool {
 	r.frame, r.err = r.Open()
 	return r.err == nil
@@ -96,81 +86,205 @@ func (r *reading) release() {
 	r.held = r.held[:0]
 }
 
+// flagged has a bit for each row in which a meter is imputed, or is nil if there is none.
+func (r *reading) flagged(m data.Meter) []uint64 {
+	if r.flags[m] == nil && !r.frame.AllNull(m.ImputeType()) {
+		var err error
+		r.flags[m], err = r.frame.ReadBits(m.IsImputed())
+		r.err = cmp.Or(r.err, err)
+	}
+	return r.flags[m]
+}
+
 // imputed has a bit for each row in which a meter that a variable rests on is imputed.
 func (r *reading) imputed(v data.Variable) []uint64 {
-	meters := []data.Meter{v.Meter}
-	if v.Role == data.RoleDerived {
-		meters = derive.Meters(v.Derived)
+	if v.Role != data.RoleDerived {
+		return r.flagged(v.Meter)
+	}
+	var flags [data.NumMeters][]uint64
+	for _, m := range derive.Meters(v.Derived) {
+		flags[m] = r.flagged(m)
+	}
+	for _, registers := range derive.Directions {
+		if slices.Contains(derive.Meters(v.Derived), registers.Single) && !r.frame.AllNull(registers.Single.Diff()) {
+			r.flagOnce(&flags, registers)
+		}
 	}
 	rows := make([]uint64, (r.Grid.Len+63)/64)
-	for _, m := range meters {
-		if r.flags[m] == nil && !r.frame.AllNull(m.ImputeType()) {
-			var err error
-			r.flags[m], err = r.frame.ReadBits(m.IsImputed())
-			r.err = cmp.Or(r.err, err)
-		}
-		for i, word := range r.flags[m] {
+	for _, words := range flags {
+		for i, word := range words {
 			rows[i] |= word
 		}
 	}
 	return rows
 }
 
-// inPeriod returns the home's own rows that the job's grid covers.
+// flagOnce keeps the flags of the registers that a total was taken from, as [derive.CountOnce] chose them.
+func (r *reading) flagOnce(flags *[data.NumMeters][]uint64, registers derive.Registers) {
+	single := r.stored(registers.Single.Diff())
+	high := r.stored(registers.High.Diff())
+	low := r.stored(registers.Low.Diff())
+	if r.err != nil || impute.Absent(nil, single) {
+		return
+	}
+	ofSingle, ofHigh, ofLow := flags[registers.Single], flags[registers.High], flags[registers.Low]
+	flags[registers.High] = nil
+	flags[registers.Low] = nil
+	if impute.Absent(nil, high) || impute.Absent(nil, low) {
+		return
+	}
+	total := data.ImportTotal
+	if registers.Single.IsExport() {
+		total = data.ExportTotal
+	}
+	once := make([]uint64, (r.Grid.Len+63)/64)
+	for row, value := range r.stored(total.String()) {
+		singleMeasured := !isSet(ofSingle, row) && math.Abs(value-single[row]) < data.Epsilon
+		tariffsMeasured := !isSet(ofHigh, row) && !isSet(ofLow, row) && !data.IsNull(high[row]+low[row])
+		if !singleMeasured && !tariffsMeasured && !data.IsNull(value) {
+			once[row/64] |= 1 << (row % 64)
+		}
+	}
+	flags[registers.Single] = once
+}
+
+func isSet(words []uint64, row int) bool { return words != nil && words[row/64]>>(row%64)&1 != 0 }
+
+// inPeriod returns the home's own rows that are in the period and on the job's grid.
 func (r *reading) inPeriod() (from, to int) {
-	from, to = data.Period{First: r.job.grid.Start, Last: r.job.grid.At(r.job.grid.Len) - 1}.Rows(r.starts())
+	span := r.job.span(r.Grid).Within(resample.SpanOf(r.job.grid))
+	if span.Length() == 0 {
+		return 1, 1
+	}
+	from, to = data.Period{First: span.From, Last: span.To - 1}.Rows(r.starts())
 	return from + 1, to + 1
 }
 
-// amounts returns a variable on the home's own grid, or nil if the home lacks it.
-func (r *reading) amounts(v data.Variable, measuredOnly bool) []float64 {
+// amounts is a variable in all of a home's own rows.
+type amounts struct {
+	all   []float64 // nil if the home lacks the variable
+	flags []uint64  // a bit for each that is imputed, or nil
+}
+
+// flaggedRows yields the imputed rows from from up to to.
+func (a amounts) flaggedRows(from, to int) iter.Seq[int] {
+	return func(yield func(int) bool) {
+		for i := from / 64; i < len(a.flags) && 64*i < to; i++ {
+			for word := a.flags[i]; word != 0; word &= word - 1 {
+				if row := 64*i + bits.TrailingZeros64(word); row >= from && row < to && !yield(row) {
+					return
+				}
+			}
+		}
+	}
+}
+
+func (r *reading) amounts(v data.Variable, measuredOnly bool) amounts {
 	if r.frame.AllNull(v.Name) {
-		return nil
+		return amounts{}
 	}
 	values := r.stored(v.Name)
 	if r.err != nil || impute.Absent(nil, values) {
-		return nil
+		return amounts{}
 	}
+	a := amounts{values, r.imputed(v)}
 	from, to := r.inPeriod()
 	r.rows += to - from
-	for i, word := range r.imputed(v) {
-		for ; word != 0; word &= word - 1 {
-			if row := 64*i + bits.TrailingZeros64(word); row >= from && row < to {
-				if r.imputedRows++; measuredOnly {
-					values[row] = data.Null()
-				}
-			}
+	for row := range a.flaggedRows(from, to) {
+		r.imputedRows++
+		if measuredOnly {
+			values[row] = data.Null()
 		}
 	}
 	for row := 0; r.scale != 1 && row < len(values); row++ {
 		values[row] *= r.scale
 	}
-	return values
+	return a
 }
 
-// series returns a variable's amounts per step of the job's grid. It has no values if the home lacks it.
-func (r *reading) series(v data.Variable, measuredOnly bool) placed {
-	values := r.amounts(v, measuredOnly)
-	if values == nil {
-		return placed{}
-	}
-	own := r.starts()
-	if step := r.job.grid.Step; step == own.Step {
-		values = values[1:]
-	} else {
-		values, own = resample.Stamped(nil, values, r.Grid, data.ExactBins, step)
-	}
-	from, to := data.Period{First: r.job.grid.Start, Last: r.job.grid.Last()}.Rows(own)
-	if from == to {
-		return placed{}
-	}
-	return placed{values[from:to], r.job.grid.Row(own.At(from))}
+// placed is a home's series in the job's period. It has no values if the home lacks the variable.
+type placed struct {
+	values []float64
+	starts data.Grid
+	// offset is the job's row in which the values begin.
+	offset int
+
+	own amounts
+	// Each value sums ownRows of the home's own rows, and the first does from row ownFirst on.
+	ownFirst, ownRows int
 }
 
+// imputed yields the size of each imputed amount, with the row of the values that it is in.
+func (s placed) imputed(yield func(row int, amount float64) bool) {
+	for own := range s.own.flaggedRows(max(s.ownFirst, 0), s.ownFirst+len(s.values)*s.ownRows) {
+		row := (own - s.ownFirst) / s.ownRows
+		if !data.IsNull(s.values[row]) && !yield(row, math.Abs(s.own.all[own])) {
+			return
+		}
+	}
+}
+
+// imputedAt is the imputed amount in a row that has a value.
+func (s placed) imputedAt(row int) (amount float64) {
+	first := s.ownFirst + row*s.ownRows
+	for own := range s.own.flaggedRows(first, first+s.ownRows) {
+		amount += math.Abs(s.own.all[own])
+	}
+	return amount
+}
+
+// place returns a variable's amounts per step, which is a multiple of the home's own.
+func (r *reading) place(v data.Variable, step time.Duration, measuredOnly bool) placed {
+	own := r.amounts(v, measuredOnly)
+	from, to := r.inPeriod()
+	if own.all == nil || from == to {
+		return placed{}
+	}
+	s := placed{values: own.all[from:to], own: own, ownRows: int(step / r.Grid.Step)}
+	s.starts = data.Grid{Start: r.Grid.At(from - 1), Step: r.Grid.Step, Len: to - from}
+	if step != r.Grid.Step {
+		s.values = resample.Sum(nil, s.values, s.starts, step)
+		s.starts = resample.Grid(s.starts, step)
+	}
+	s.offset = r.job.grid.Row(s.starts.Start)
+	s.ownFirst = r.Grid.Row(s.starts.Start) + 1
+	return s
+}
+
+// series is on the job's grid.
+func (r *reading) series(v data.Variable) placed {
+	return r.place(v, r.job.grid.Step, r.job.MeasuredOnly)
+}
+
+// meter is at the home's own step.
 func (r *reading) meter(m data.Meter) placed {
-	return r.series(data.Describe(m.CalculatedDiff()), r.job.MeasuredOnly)
+	return r.place(data.Describe(m.CalculatedDiff()), r.Grid.Step, r.job.MeasuredOnly)
 }
 
-func (r *reading) derived(d data.Derived) placed {
-	return r.series(data.Describe(d.String()), r.job.MeasuredOnly)
+// derived is at the home's own step.
+func (r *reading) derived(d data.Derived, measuredOnly bool) placed {
+	return r.place(data.Describe(d.String()), r.Grid.Step, measuredOnly)
+}
+
+// inService is a meter from its first row that readings tell of to its last. What is
+// filled in before and after is made from other homes, and says nothing about this one.
+func (r *reading) inService(m data.Meter) placed {
+	s := r.meter(m)
+	if s.values == nil || s.own.flags == nil {
+		return s
+	}
+	// The readings tell of more rows, for a meter that reports less often than the step.
+	readings := r.stored(m.Original())
+	if r.err != nil {
+		return placed{}
+	}
+	all := s.own.all
+	isUnmeasured := func(row int) bool { return isSet(s.own.flags, row) || data.IsNull(all[row]) }
+	for row := 1; row < len(all) && isUnmeasured(row) && data.IsNull(readings[row-1]); row++ {
+		all[row] = data.Null()
+	}
+	for row := len(all) - 1; row > 0 && isUnmeasured(row) && data.IsNull(readings[row]); row-- {
+		all[row] = data.Null()
+	}
+	return s
 }

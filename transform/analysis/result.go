@@ -10,6 +10,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
 )
 
 // Result is an analysis' answer, with what it rests on.
@@ -19,6 +20,12 @@ type Result struct {
 	Subject, Units, Clock string
 	From, To              string
 	Homes                 int
+	// Steps has the one that the numbers are of or, where each home is taken by itself, those of the homes.
+	Steps []time.Duration
+	// Method filled the gaps. It is empty if another program did.
+	Method transform.Method
+	// OutOfDate says that a run would now give other outputs than those that were read. The first note says why.
+	OutOfDate bool
 	// Imputed is the share of the rows read that was imputed, from 0 to 1, whether or not they were left out.
 	Imputed        float64
 	ImputedLeftOut bool
@@ -35,14 +42,30 @@ func (r *Result) Basis() string {
 	if r.ImputedLeftOut {
 		imputed += " and not counted"
 	}
-	return fmt.Sprintf("%s · %s · %s · %s", r.Units, data.Count(r.Homes, "home"), imputed, r.Clock)
+	parts := []string{r.Units, r.DescribeSteps() + " steps", data.Count(r.Homes, "home"), imputed,
+		DescribeMethod(r.Method)}
+	if r.OutOfDate {
+		parts = append(parts, "outputs out of date")
+	}
+	return strings.Join(append(parts, r.Clock), " · ")
+}
+
+// DescribeSteps gives Steps in words.
+func (r *Result) DescribeSteps() string {
+	texts := make([]string, len(r.Steps))
+	for i, step := range r.Steps {
+		texts[i] = data.FormatDuration(step)
+	}
+	return strings.Join(texts, " and ")
 }
 
 // Headline gives the facts in words.
 func (r *Result) Headline() string {
 	var texts []string
 	for _, fact := range r.Facts {
-		texts = append(texts, fact.Text)
+		if fact.Text != "" {
+			texts = append(texts, fact.Text)
+		}
 	}
 	return strings.Join(texts, "; ")
 }
@@ -55,7 +78,7 @@ func (r *Result) Heading() string {
 	return r.Title + " · " + r.Subject
 }
 
-// Fact is a headline number. Name is for scripts, and Text says it in words.
+// Fact is a headline number. Name is for scripts, and Text says it in words unless it is empty.
 type Fact struct {
 	Name  string
 	Value float64
@@ -64,6 +87,15 @@ type Fact struct {
 
 func (r *Result) fact(name string, value float64, format string, args ...any) {
 	r.Facts = append(r.Facts, Fact{name, value, fmt.Sprintf(format, args...)})
+}
+
+// ImputedColumn says how much of a row's peak comes from imputed values.
+const ImputedColumn = "imputed_percent"
+
+// peakFact states a peak, and the share of it that is imputed.
+func (r *Result) peakFact(name string, value, imputedShare float64, format string, args ...any) {
+	r.fact(name, value, "%s (%s imputed)", fmt.Sprintf(format, args...), data.Percent(imputedShare))
+	r.fact(name+"_"+ImputedColumn, 100*imputedShare, "")
 }
 
 func (r *Result) note(format string, args ...any) {
@@ -78,9 +110,11 @@ type Table struct {
 	export.Builder
 	// Links, if there are any, say for each row where to look next.
 	Links []Link
+	// IsCurve says that the rows trace a line, so that some of them give the picture.
+	IsCurve bool
 }
 
-// Link is a household's variable, at a stored stamp unless that is zero.
+// Link is a household's variable, in the step that starts at a moment unless that is zero.
 type Link struct {
 	Household int64
 	Variable  string
@@ -93,6 +127,8 @@ type Link struct {
 type Part struct {
 	Household    int64
 	Value, Share float64
+	// Imputed is the share of Value that is.
+	Imputed float64
 }
 
 func (r *Result) table(name string, columns ...string) *Table {
@@ -135,6 +171,11 @@ type Line struct {
 	Name  string
 	X, Y  []float64
 	Style Style
+}
+
+func (l *Line) add(x, y float64) {
+	l.X = append(l.X, x)
+	l.Y = append(l.Y, y)
 }
 
 // Figure is a plot, for a terminal or an image.

@@ -5,20 +5,16 @@ import (
 	"fmt"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
 )
 
 const (
-	hoursPerYear = 8760
 	// A home stands out if it is this many robust standard deviations from its
 	// project's median, beyond the check's ratio, and it costs at least so many kWh a year.
 	spreads, leastWaste = 3, 100
 	fewestPeers         = 4
 	madToDeviation      = 1.4826
-	standbyShare        = 0.05
-	warmDay             = 18 // °C, as the day's mean
 )
 
 // The checks.
@@ -33,156 +29,184 @@ const (
 	numChecks = 6
 )
 
-// wasteChecks has, per check, the ratio to the median beyond which a home stands out. Below 1, less is worse.
-var wasteChecks = [numChecks]struct {
-	name, unit, words string
-	ratio             float64
-	variable          string
-}{
-	standby:          {"standby", "W", "draws %s W when nothing is on, and its project %s", 1.75, data.DomesticTotal.String()},
-	elements:         {"elements", "kWh/year", "its booster and boiler element use %s kWh a year, and its project's %s", 2, data.BuildingTotal.String()},
-	lowCOP:           {"low COP", "COP", "its heat pump has a COP of %s, and its project's %s", 0.75, data.HeatPump.Diff()},
-	warmHeating:      {"warm-weather heating", "kWh/year", "its heat pump uses %s kWh a year on warm days, and its project's %s", 2, data.HeatPump.Diff()},
-	weakSolar:        {"weak PV", "kWh/kWp", "its panels give %s kWh per kWp a year, and its project's %s", 0.75, data.Solar.CalculatedDiff()},
-	weakSolarUnsized: {"weak PV, size unknown", "kWh/year", "its panels give %s kWh a year, and its project's %s; it may just have fewer", 0.5, data.Solar.CalculatedDiff()},
+// wasteCheck has the ratio to the median beyond which a home stands out. Below 1, less is worse.
+type wasteCheck struct {
+	name, unit string
+	// words takes the home's value, the median and the time, as in "a year".
+	words    string
+	ratio    float64
+	variable string
 }
 
-// measure is a home's value on a check, and how many kWh a year one unit of it stands for.
-type measure struct{ value, kWh float64 }
-
-// yearly is a series' total at its mean pace, or null.
-func (j *job) yearly(s placed) float64 {
-	sum, count := data.Sum(s.values)
-	return sum / (float64(count) * j.grid.Step.Hours()) * hoursPerYear
+var wasteChecks = [numChecks]wasteCheck{
+	standby: {"standby", "W", "draws %[1]s W when nothing is on, and its project %[2]s",
+		1.75, data.DomesticTotal.String()},
+	elements: {"elements", "kWh", "its booster and boiler element use %[1]s kWh %[3]s, and its project's %[2]s",
+		2, data.BuildingTotal.String()},
+	lowCOP: {"low COP", "COP", "its heat pump has a COP of %[1]s, and its project's %[2]s",
+		0.75, data.HeatPump.Diff()},
+	warmHeating: {"warm-weather heating", "kWh", "its heat pump uses %[1]s kWh %[3]s on warm days, and its project's %[2]s",
+		2, data.HeatPump.Diff()},
+	weakSolar: {"weak PV", "kWh/kWp", "its panels give %[1]s kWh per kWp %[3]s, and its project's %[2]s",
+		0.75, data.Solar.CalculatedDiff()},
+	weakSolarUnsized: {"weak PV, size unknown", "kWh", "its panels give %[1]s kWh %[3]s, and its project's %[2]s; " +
+		"it may just have fewer", 0.5, data.Solar.CalculatedDiff()},
 }
 
-func (r *reading) wasteMeasures(temperature []float64) (measures [numChecks]measure) {
-	defer r.release()
-	j := r.job
-	data.Fill(measures[:], measure{data.Null(), 1})
-	// Filled meters contradict each other, which would pass for a very low standby.
-	hours := data.Sorted(j.sum(r.series(data.Describe(data.DomesticTotal.String()), true), time.Hour))
-	measures[standby] = measure{1000 * data.Quantile(hours, standbyShare), hoursPerYear / 1000.0}
-
-	if sum, count := data.Sum([]float64{j.yearly(r.meter(data.Booster)), j.yearly(r.meter(data.Boiler))}); count > 0 {
-		measures[elements].value = sum
-	}
-	pump := r.meter(data.HeatPump)
-	var both heatAndPower
-	for _, day := range r.heatPerDay(r.meter(data.HeatDelivered), pump) {
-		both.add(day)
-	}
-	measures[lowCOP] = measure{both.cop(), j.yearly(pump)}
-
-	var warmUse, warmDays, allWarm float64
-	for day, use := range j.sum(pump, data.Day) {
-		if temperature != nil && temperature[day] > warmDay {
-			if allWarm++; !data.IsNull(use) {
-				warmUse, warmDays = warmUse+use, warmDays+1
-			}
-		}
-	}
-	measures[warmHeating].value = warmUse / warmDays * allWarm * 365 / max(float64(len(temperature)), 365)
-
-	solar := j.yearly(r.meter(data.Solar))
-	if peak := r.number(data.SolarPanels) * r.number(data.PanelPower) / 1000 * r.scale; peak > 0 {
-		measures[weakSolar] = measure{solar / peak, peak}
-	} else {
-		measures[weakSolarUnsized].value = solar
-	}
-	return measures
+// verdict is a home's measure beside its project's.
+type verdict struct {
+	measure
+	home           *home
+	check          int
+	median, spread float64
+	// days is how many of the year's the project's amounts are of.
+	days int
 }
 
-type finding struct {
-	*home
-	check                 int
-	value, median, excess float64
+func (v verdict) worse() float64 {
+	return (v.value - v.median) * math.Copysign(1, wasteChecks[v.check].ratio-1)
+}
+
+// excess is the kWh that the home would save if it were like the median.
+func (v verdict) excess() float64 {
+	if v.check == lowCOP {
+		return v.worse() * v.kWh / v.median // the same heat would take this much less
+	}
+	return v.worse() * v.kWh
+}
+
+func (v verdict) standsOut() bool {
+	beyondRatio := v.worse() > math.Abs((wasteChecks[v.check].ratio-1)*v.median)
+	return v.worse() > spreads*v.spread && beyondRatio && v.excess() >= leastWaste
+}
+
+func (v verdict) period() string {
+	if v.days >= nearlyAYear {
+		return "a year"
+	}
+	return "in " + data.Count(v.days, "day")
+}
+
+func (v verdict) unit() string {
+	switch unit := wasteChecks[v.check].unit; {
+	case v.check == standby || v.check == lowCOP:
+		return unit
+	case v.days < nearlyAYear:
+		return unit + " " + v.period()
+	case unit == data.KWh:
+		return unit + "/year"
+	default:
+		return unit
+	}
 }
 
 func (j *job) waste() error {
-	j.Units = "kWh a year" + map[bool]string{true: " per 100 m²"}[j.PerArea]
-	if span := time.Duration(j.grid.Len) * j.grid.Step; span < 350*data.Day {
-		j.note("the data spans %s, so amounts per year assume that the rest of the year is alike, except that only these warm days count", data.FormatDuration(span))
-	}
-	found, all := j.table("findings", data.HouseholdID, "check", "kwh_per_year", "in_words"), j.table("measures", data.HouseholdID, "check", "unit", "value", "project_median", "project_spread")
-	var findings []finding
-	for start, end := 0, 0; start < len(j.homes); start = end {
-		for end < len(j.homes) && j.homes[end].Project == j.homes[start].Project {
+	j.Units = j.perArea("kWh a year")
+	var verdicts []verdict
+	for rest := j.homes; len(rest) > 0; {
+		end := 1
+		for end < len(rest) && rest[end].Project == rest[0].Project {
 			end++
 		}
-		own, err := j.checkProject(j.homes[start:end], all)
-		if findings = append(findings, own...); err != nil {
+		own, err := j.checkProject(rest[:end])
+		if err != nil {
 			return err
 		}
+		verdicts = append(verdicts, own...)
+		rest = rest[end:]
 	}
-	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(b.excess, a.excess) })
-	total, perHome := 0.0, map[int64]float64{}
+	found := j.table("findings", data.HouseholdID, "check", "kwh_per_year", "in_words")
+	all := j.table("measures", data.HouseholdID, "check", "unit", "value", "project_median", "project_spread")
+	perHome := map[int64]float64{} // of those that were checked
+	for _, v := range verdicts {
+		all.Add(v.home.ID, wasteChecks[v.check].name, v.unit(), v.value, v.median, v.spread)
+		perHome[v.home.ID] = 0
+	}
+	findings := slices.DeleteFunc(verdicts, func(v verdict) bool { return !v.standsOut() })
+	slices.SortStableFunc(findings, func(a, b verdict) int { return cmp.Compare(b.excess(), a.excess()) })
 	for _, f := range findings {
 		check := wasteChecks[f.check]
-		found.Add(f.ID, check.name, f.excess, fmt.Sprintf(check.words, data.Amount(f.value), data.Amount(f.median)))
-		found.Links = append(found.Links, Link{Household: f.ID, Variable: check.variable})
-		total, perHome[f.ID] = total+f.excess, perHome[f.ID]+f.excess
+		words := fmt.Sprintf(check.words, data.Amount(f.value), data.Amount(f.median), f.period())
+		found.Add(f.home.ID, check.name, f.excess(), words)
+		found.Links = append(found.Links, Link{Household: f.home.ID, Variable: check.variable})
+		perHome[f.home.ID] += f.excess()
 	}
-	j.fact("findings", float64(len(findings)), "%s in %d of the %s checked", data.Count(len(findings), "finding"), len(perHome), data.Count(len(j.homes), "home"))
-	j.fact("kwh_per_year", total, "%s %s in all", data.Amount(total), j.Units)
+	j.sumUpWaste(len(findings), perHome)
+	return j.coverAll()
+}
+
+func (j *job) sumUpWaste(findings int, perHome map[int64]float64) {
 	points := Line{Name: "homes", Style: Points}
+	wasteful := 0
 	for _, h := range j.homes {
-		points.X, points.Y = append(points.X, float64(h.ID)), append(points.Y, perHome[h.ID])
+		if excess, checked := perHome[h.ID]; checked {
+			points.add(float64(h.ID), excess)
+		}
+		if perHome[h.ID] > 0 {
+			wasteful++
+		}
 	}
 	j.Figures = append(j.Figures, Figure{XLabel: data.HouseholdID, YLabel: j.Units, Lines: []Line{points}})
-	return nil
+	if len(perHome) == 0 {
+		j.fact("findings", data.Null(), "no home could be checked")
+		j.fact("kwh_per_year", data.Null(), "")
+		return
+	}
+	total, _ := data.Sum(points.Y)
+	j.fact("findings", float64(findings), "%s in %d of the %s checked",
+		data.Count(findings, "finding"), wasteful, data.Count(len(perHome), "home"))
+	j.fact("kwh_per_year", total, "%s %s in all", data.Amount(total), j.Units)
 }
 
 // checkProject compares some homes with their whole project, whichever of it was asked for.
-func (j *job) checkProject(asked []*home, all *Table) (findings []finding, err error) {
-	project := asked[0].Project
-	members, err := j.dataset.Cohort(fmt.Sprintf("%s == %d", data.ProjectID, project))
+func (j *job) checkProject(asked []*home) (verdicts []verdict, err error) {
+	id := asked[0].Project
+	project := j.aside()
+	if project.homes, err = j.open(j.audit.Included(id)); err != nil {
+		return nil, err
+	}
+	project.homes = j.inPeriod(project.homes)
+	records, err := project.readRecords()
 	if err != nil {
 		return nil, err
 	}
-	peers, err := j.open(members)
-	if err != nil {
-		return nil, err
+	for _, h := range asked {
+		j.used[h.ID] = project.used[h.ID]
 	}
-	var temperature []float64
-	if o, err := j.outdoors(peers); err != nil {
-		j.note("project %d is not checked for heating in warm weather: %v", project, err)
-	} else {
-		temperature = o.daily
-	}
-	measures := map[int64][numChecks]measure{}
-	err = eachHome(j, peers, func(r *reading) [numChecks]measure { return r.wasteMeasures(temperature) }, func(h *home, own [numChecks]measure) { measures[h.ID] = own })
-	if len(peers) < fewestPeers {
-		j.note("project %d is not checked: it takes %d homes to say what is usual", project, fewestPeers)
+	if len(project.homes) < fewestPeers {
+		j.note("project %d is not checked: it takes %d homes to say what is usual", id, fewestPeers)
+		return nil, nil
 	}
 	for c, check := range wasteChecks {
-		var values []float64
-		for _, own := range measures {
-			values = append(values, own[c].value)
-		}
-		if values = data.Sorted(values); len(values) < fewestPeers {
-			continue
-		}
-		median := data.Quantile(values, 0.5)
-		for i, v := range values {
-			values[i] = math.Abs(v - median)
-		}
-		spread := madToDeviation * data.Quantile(data.Sorted(values), 0.5)
+		measures, days := project.compare(c, records[c])
+		median, spread := medianAndSpread(measures)
+		var unjudged []int64
 		for _, h := range asked {
-			own := measures[h.ID][c]
-			if data.IsNull(own.value) {
-				continue
+			own, compared := measures[h.ID]
+			if compared && len(measures) >= fewestPeers {
+				verdicts = append(verdicts, verdict{own, h, c, median, spread, days})
+			} else if slices.ContainsFunc(records[c], func(r record) bool { return r.household == h.ID }) {
+				unjudged = append(unjudged, h.ID)
 			}
-			all.Add(h.ID, check.name, check.unit, own.value, median, spread)
-			worse := (own.value - median) * math.Copysign(1, check.ratio-1)
-			excess := worse * own.kWh
-			if c == lowCOP {
-				excess /= median // the same heat would take this much less
-			}
-			if worse > spreads*spread && worse > math.Abs((check.ratio-1)*median) && excess >= leastWaste {
-				findings = append(findings, finding{h, c, own.value, median, excess})
-			}
+		}
+		if len(unjudged) > 0 {
+			j.note("no verdict on %s, for lack of enough days or of homes to compare with: %s", check.name, nameHomes(unjudged))
+		}
+		if c != standby && len(measures) >= fewestPeers && days < nearlyAYear {
+			j.note("project %d has only part of a year, and nothing is scaled up: a whole year loses at least this much", id)
 		}
 	}
-	return findings, err
+	return verdicts, nil
+}
+
+func medianAndSpread(measures map[int64]measure) (median, spread float64) {
+	var values []float64
+	for _, own := range measures {
+		values = append(values, own.value)
+	}
+	median = data.Quantile(data.Sorted(values), 0.5)
+	for i, v := range values {
+		values[i] = math.Abs(v - median)
+	}
+	return median, madToDeviation * data.Quantile(data.Sorted(values), 0.5)
 }

@@ -21,7 +21,7 @@ const (
 	fewestHours               = 20    // that give a day a mean temperature
 )
 
-// outdoors is the temperature over the job's days, averaged over the homes' stations.
+// outdoors is the temperature over the job's days, averaged over the stations of the homes that run at the time.
 type outdoors struct {
 	hours         data.Grid
 	hourly, daily []float64
@@ -34,12 +34,15 @@ func (j *job) outdoors(homes []*home) (*outdoors, error) {
 	mean.Reset(o.hours.Len)
 	stations := map[int]bool{}
 	for _, h := range homes {
-		w, err := j.dataset.WeatherOf(h.Household)
+		w, err := j.audit.WeatherOf(h.Household)
 		if err != nil {
 			return nil, err
 		}
 		stations[w.Number] = true
-		mean.Add(0, data.Regrid(w.Columns[data.Temperature], w.Grid, o.hours))
+		span := j.span(h.Grid)
+		ownDays := data.Period{First: span.From.Floor(data.Day), Last: (span.To - 1).Floor(data.Day).Add(data.Day - 1)}
+		from, to := ownDays.Rows(o.hours)
+		mean.Add(from, data.Regrid(w.Columns[data.Temperature], w.Grid, o.hours)[from:to])
 		j.note("%s", w.DescribeLacking(j.grid.Start, j.grid.At(j.grid.Len)-1))
 	}
 	if o.hourly = mean.Values(nil); len(data.SkipNulls(o.hourly)) == 0 {
@@ -60,7 +63,7 @@ func (j *job) outdoors(homes []*home) (*outdoors, error) {
 func (j *job) keepHomesWithWeather() (cause error) {
 	before := len(j.homes)
 	j.homes = slices.DeleteFunc(j.homes, func(h *home) bool {
-		_, err := j.dataset.WeatherOf(h.Household)
+		_, err := j.audit.WeatherOf(h.Household)
 		if errors.Is(err, query.ErrNoStation) {
 			cause = err
 		}
@@ -82,12 +85,20 @@ func (j *job) dailyUse(otherwise data.Derived) ([]float64, *outdoors, error) {
 	if err := j.keepHomesWithWeather(); err != nil {
 		return nil, nil, err
 	}
-	o, err := j.outdoors(j.homes)
+	if err := j.chooseHomes(v, longestStep); err != nil {
+		return nil, nil, err
+	}
+	mean, err := j.mean(v, nil)
 	if err != nil {
 		return nil, nil, err
 	}
-	values, err := j.mean(v)
-	return scaled(j.sum(placed{values: values}, data.Day), j.unit(v, data.Day)), o, err
+	use := scaled(j.sum(mean.values, j.grid, data.Day), j.unit(v, data.Day))
+	if len(data.SkipNulls(use)) == 0 {
+		return nil, nil, fmt.Errorf("%w of %s for a whole day", errNoValues, v.Name)
+	}
+	j.Steps = []time.Duration{data.Day}
+	o, err := j.outdoors(j.homes)
+	return use, o, err
 }
 
 func (j *job) againstTemperature() error {
@@ -109,6 +120,7 @@ func (j *job) againstTemperature() error {
 	sum, count := data.Sum(use)
 	j.fact("use", sum/float64(count), "%s %s over all", data.Amount(sum/float64(count)), j.Units)
 	table := j.table("days", "day", "value", data.Temperature, data.ColumnsOfTemperature(data.Temperature).ColdestFortnight)
+	table.IsCurve = true
 	for i, v := range use {
 		table.Add(dayText(days.At(i)), v, o.daily[i], coldest.Holds(days.At(i)))
 	}
@@ -144,8 +156,12 @@ func fitHinge(temperatures, use []float64) (best hinge) {
 
 func (j *job) signature() error {
 	const fewestDays = 7
+	heatPumps, err := j.metered(data.Describe(data.HeatPumpTotal.String()))
+	if err != nil {
+		return err
+	}
 	otherwise := data.ImportTotal
-	if slices.ContainsFunc(j.homes, func(h *home) bool { return !h.AllNull(data.HeatPump.Original()) }) {
+	if len(heatPumps) > 0 {
 		otherwise = data.HeatPumpTotal
 	}
 	use, o, err := j.dailyUse(otherwise)
@@ -182,6 +198,7 @@ func (j *job) signature() error {
 		j.fact("r_squared", fit.explained, "R² %.2f", fit.explained)
 	}
 	table := j.table("days", "day", data.Temperature, "value", "fitted")
+	table.IsCurve = true
 	for i, day := range days {
 		table.Add(dayText(j.intervals(data.Day).At(day)), points.X[i], points.Y[i], fit.at(points.X[i]))
 	}
@@ -190,47 +207,66 @@ func (j *job) signature() error {
 }
 
 // heatAndPower is kWh in steps in which both meters have a value.
-type heatAndPower struct{ heat, power float64 }
+type heatAndPower struct {
+	heat, power float64
+	steps       int
+}
 
 func (p *heatAndPower) add(other heatAndPower) {
-	p.heat, p.power = p.heat+other.heat, p.power+other.power
+	p.heat += other.heat
+	p.power += other.power
+	p.steps += other.steps
 }
 
-func (p heatAndPower) cop() float64 {
-	if p.power < data.Epsilon {
-		return data.Null()
-	}
-	return p.heat / p.power
-}
+func (p heatAndPower) cop() float64 { return ratio(p.heat, p.power) }
 
-// heatPerDay is nil for a home that lacks either meter.
+// heatPerDay is nil for a home that lacks either meter, or in which one never rose.
+// Heat that a defrost takes back counts.
 func (r *reading) heatPerDay(heat, power placed) []heatAndPower {
-	days := r.job.intervals(data.Day)
-	if len(heat.values) == 0 || len(power.values) == 0 {
+	rises := func(s placed) bool { return slices.ContainsFunc(s.own.all, func(v float64) bool { return v > 0 }) }
+	if !rises(heat) || !rises(power) {
 		return nil
 	}
-	perDay, steps := make([]heatAndPower, days.Len), int(data.Day/r.job.grid.Step)
-	first := int((r.job.grid.At(heat.offset) - days.Start) / data.Stamp(r.job.grid.Step))
+	days := r.job.intervals(data.Day)
+	perDay := make([]heatAndPower, days.Len)
+	steps := int(data.Day / heat.starts.Step)
+	first := -heat.starts.Row(days.Start)
 	for row, h := range heat.values {
 		if p := power.values[row]; !data.IsNull(h + p) {
-			perDay[(first+row)/steps].add(heatAndPower{h * kWhPerGigajoule, p})
+			perDay[(first+row)/steps].add(heatAndPower{h * kWhPerGigajoule, p, 1})
 		}
 	}
 	return perDay
 }
 
+// keepHomesWithHeatMeters is for the COP.
+func (j *job) keepHomesWithHeatMeters() error {
+	for _, m := range []data.Meter{data.HeatDelivered, data.HeatPump} {
+		metered, err := j.metered(data.Describe(m.Diff()))
+		if err != nil {
+			return err
+		}
+		j.homes = j.leaveOut(j.homes, "for lack of a meter for "+m.Label(), func(h *home) bool { return !metered[h.ID] })
+	}
+	if len(j.homes) == 0 {
+		return fmt.Errorf("%w: COP needs a home with both %v and %v", errNoValues, data.HeatDelivered, data.HeatPump)
+	}
+	return j.coverAll()
+}
+
 func (j *job) cop() error {
 	const binDegrees = 2
+	if err := j.keepHomesWithHeatMeters(); err != nil {
+		return err
+	}
 	days := j.intervals(data.Day)
-	perDay, metered := make([]heatAndPower, days.Len), []*home{}
+	perDay := make([]heatAndPower, days.Len)
 	err := eachHome(j, j.homes, func(r *reading) []heatAndPower {
-		return r.heatPerDay(r.meter(data.HeatDelivered), r.meter(data.HeatPump))
+		return r.heatPerDay(r.inService(data.HeatDelivered), r.inService(data.HeatPump))
 	}, func(h *home, own []heatAndPower) {
 		if own == nil {
 			delete(j.used, h.ID)
-			return
 		}
-		metered = append(metered, h)
 		for day, p := range own {
 			perDay[day].add(p)
 		}
@@ -238,11 +274,11 @@ func (j *job) cop() error {
 	if err != nil {
 		return err
 	}
-	if len(metered) == 0 {
-		return fmt.Errorf("%w: COP needs a home with both %v and %v", errNoValues, data.HeatDelivered, data.HeatPump)
-	}
-	if len(metered) < len(j.homes) {
-		j.note("left out for lack of a heat or a heat pump meter: %s", data.Count(len(j.homes)-len(metered), "home"))
+	j.homes = j.leaveOut(j.homes, "for a heat or heat pump meter that never rose", func(h *home) bool {
+		return j.used[h.ID].rows == 0
+	})
+	if !slices.ContainsFunc(perDay, func(p heatAndPower) bool { return p.power > 0 }) {
+		return fmt.Errorf("%w: no step has both heat and the electricity for it", errNoValues)
 	}
 	j.Units = "kWh of heat per kWh"
 	var all heatAndPower
@@ -250,7 +286,7 @@ func (j *job) cop() error {
 	byKey := func(name string, figure Figure, key func(day int) float64, label func(key float64) any) {
 		sums := map[float64]heatAndPower{}
 		for day, p := range perDay {
-			if k := key(day); !data.IsNull(k) {
+			if k := key(day); !data.IsNull(k) && p.steps > 0 {
 				p.add(sums[k])
 				sums[k] = p
 			}
@@ -271,7 +307,7 @@ func (j *job) cop() error {
 		t := days.At(day).Time()
 		return float64(t.AddDate(0, 0, 1-t.Day()).Unix())
 	}, func(seconds float64) any { return time.Unix(int64(seconds), 0).UTC().Format("2006-01") })
-	if o, err := j.outdoors(metered); err != nil {
+	if o, err := j.outdoors(j.homes); err != nil {
 		j.note("no COP by temperature: %v", err)
 	} else {
 		byKey("temperature", Figure{XLabel: "the day's mean outdoor temperature, " + celsius},

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -49,7 +50,10 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 	variable, e := data.Describe(name), &Explanation{}
 	e.fact("value", "%s", withUnit(values[row], variable.Unit))
 	_, resampled := query.IntervalOf(v.Table)
+	_, skipped := v.Starts()
 	switch {
+	case row < skipped && variable.PerStep():
+		e.Rule = "The first row only says where the meters stand. No step ends in it, so it is in no sum or plot."
 	case v.OfProject:
 		err = v.explainMean(ctx, e, variable, row)
 	case resampled:
@@ -68,7 +72,10 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 			e.Rule = "The running sum of the filled Diffs, from 0. This step: " + e.Rule
 		}
 	}
-	return e, cmp.Or(err, v.explainFlags(ctx, e, name, row))
+	if err != nil {
+		return e, err
+	}
+	return e, v.explainFlags(ctx, e, name, row)
 }
 
 func (v *View) explainUnimputed(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
@@ -134,7 +141,13 @@ func (v *View) stateOf(ctx context.Context, name string, row int) (string, error
 	if err != nil {
 		return "", err
 	}
-	return DescribeCell(provenance.Cells(data.Grid{Start: v.Grid.At(row), Step: v.Grid.Step, Len: 1})[0]), nil
+	return DescribeCell(provenance.Cells(v.StepOf(row))[0]), nil
+}
+
+// StepOf returns the one period that a row holds, labelled as [View.Starts] does.
+func (v *View) StepOf(row int) data.Grid {
+	starts, skipped := v.Starts()
+	return data.Grid{Start: starts.At(row - skipped), Step: starts.Step, Len: 1}
 }
 
 const absent = "absent"
@@ -190,40 +203,79 @@ func (v *View) explainSum(ctx context.Context, e *Explanation, variable data.Var
 // explainMean also names the homes that add most, which is what makes a project's peak.
 func (v *View) explainMean(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
 	const homesShown = 6
-	table, column := data.Imputed, variable.Name
-	e.Rule = "The mean of the households' filled Diffs at this stamp."
-	if interval, ok := query.IntervalOf(v.Table); ok {
-		table, e.Rule = interval.Households(), "The mean of the households that have a value. It has none unless at least 60% of those with a row do."
-	} else if v.Table == data.Averages {
-		table, column, e.Rule = data.Default, variable.Meter.Diff(), averageRule
+	if !variable.PerStep() {
+		e.Rule = "The number of households that have a row."
+		return nil
 	}
-	ids, err := v.audit.Members(table, v.ID)
-	if v.Preview {
-		table = data.Calculated
-		ids, err = v.homesBehind()
+	e.Rule = "The mean of the households that have the meters and a value. " +
+		"It needs 60% of those that run at this time, and of those that usually run together."
+	if v.Table == data.Averages {
+		e.Rule = averageRule + " It is shown where 60% of the homes have a value."
 	}
-	if err != nil || len(ids) == 0 || !variable.PerStep() {
+	if err := v.explainStoredMean(e, variable, row); err != nil {
 		return err
 	}
+	members, err := v.Members()
+	if err != nil || len(members) == 0 {
+		return err
+	}
+	mean, err := v.mean(ctx, variable)
+	if err != nil {
+		return err
+	}
+	table, column := v.memberColumn(variable)
 	var shares []Share
-	for _, id := range ids {
+	for _, id := range mean.homes {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		series, err := v.memberSeries(ctx, table, id, column)
-		if err := cmp.Or(ctx.Err(), err); err != nil {
+		if err != nil {
 			return err
 		}
 		if at := series.Grid.Row(v.Grid.At(row)); at >= 0 && at < series.Grid.Len && !data.IsNull(series.Values[at]) {
 			shares = append(shares, Share{id, series.Values[at]})
 		}
 	}
-	e.fact("households", "%d of %d have a value", len(shares), len(ids))
-	if v.metersBehind(variable.Name) != nil {
-		state, err := v.stateOf(ctx, variable.Name, row)
-		if e.fact("their rows", "%s", state); err != nil {
-			return err
-		}
-	}
+	e.fact("households", "%d of %d have a value", len(shares), len(members))
 	slices.SortStableFunc(shares, func(a, b Share) int { return cmp.Compare(b.Value, a.Value) })
 	e.Homes = shares[:min(len(shares), homesShown)]
+	if v.metersBehind(variable.Name) == nil {
+		return nil
+	}
+	return v.explainImputedPart(ctx, e, variable.Name, row, shares)
+}
+
+// explainStoredMean gives the file's value where that follows another rule.
+func (v *View) explainStoredMean(e *Explanation, variable data.Variable, row int) error {
+	if v.Preview {
+		return nil
+	}
+	stored, err := v.selection.Series(variable.Name)
+	if err == nil && withUnit(stored[row], variable.Unit) != e.Facts[0].Value {
+		e.fact("in the file", "%s, as it counts every household with a row", withUnit(stored[row], variable.Unit))
+	}
+	return err
+}
+
+// explainImputedPart weighs each home by its value, since one imputed home can make most of a peak.
+func (v *View) explainImputedPart(ctx context.Context, e *Explanation, name string, row int, shares []Share) error {
+	var rows qc.Cell
+	var imputed, all float64
+	for _, share := range shares {
+		coverage, err := v.coverageOf(ctx, share.Household, name)
+		if err != nil {
+			return err
+		}
+		cell := coverage.Cells(v.StepOf(row))[0]
+		rows.Add(cell)
+		all += math.Abs(share.Value)
+		imputed += math.Abs(share.Value) * float64(cell.Filled()) / float64(max(cell.Rows(), 1))
+	}
+	e.fact("their rows", "%s", DescribeCell(rows))
+	if imputed > 0 {
+		e.fact("imputed", "%s of the value", data.Percent(imputed/all))
+	}
 	return nil
 }
 

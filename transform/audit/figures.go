@@ -9,81 +9,145 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform/derive"
+	"github.com/etd-explorer/etd/transform/qc"
 )
 
-// Figures are a project's headline numbers, as its table at its own step would give them.
+// Figures are a project's headline numbers, as the analyses would give them.
 type Figures struct {
 	Homes int
-	// Peak is the highest mean import of a home, in kW. Totals sum the means, in kWh per home.
-	// Each is null if no row has a value.
+	// Peak is the highest mean import of a home, in kW, in the step from PeakAt on. Totals sum the
+	// means, in kWh per home. Each is null if no row has a value.
 	Peak   float64
 	PeakAt data.Stamp
 	Totals [data.NumDerived]float64
+	// PeakImputed is the share of the peak that is.
+	PeakImputed float64
+	// Counted is how many of the homes each total is of.
+	Counted [data.NumDerived]int
 }
 
 // Figures previews a project that is made of some households, included or not.
 func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figures, error) {
-	figures := Figures{Homes: len(households), Peak: data.Null()}
+	figures := Figures{Homes: len(households), Peak: data.Null(), PeakImputed: data.Null()}
 	data.Fill(figures.Totals[:], data.Null())
 	planned, err := transform.NewPreview(ctx, a.Options, households)
 	grid := planned.Grid()
 	if err != nil || grid.Len == 0 {
 		return figures, err
 	}
-	means, err := a.projectMeans(preview{planned, a.Options.Method, query.NewCache(previewBytes + data.NumMeters*(12+filledBytes)*grid.Len)}, households, true, func(h *home) ([][]float64, error) {
+	p := preview{planned, a.Options.Method, query.NewCache(previewBytes + data.NumMeters*(12+filledBytes)*grid.Len)}
+	imputed := make([]float64, grid.Len) // kWh of import, over all homes
+	gathered, err := a.gather(p, households, derivedVariables(), func(h *home) ([][]float64, error) {
 		columns, err := h.derived(ctx)
-		return columns[:], err
-	})
-	for d, values := range means {
-		if sum, count := data.Sum(values); count > 0 {
-			figures.Totals[d] = sum
-		}
-		if _, high := data.Extremes(values); data.Derived(d) == data.ImportTotal {
-			figures.Peak, figures.PeakAt = high/grid.Step.Hours(), grid.At(slices.Index(values, high)-1)
-		}
-	}
-	return figures, err
-}
-
-// projectMeans averages some columns of previewed households on the project's
-// grid. With quorate set, a row needs 60% of its households, as in the project tables.
-func (a *Audit) projectMeans(p preview, households []data.Household, quorate bool, columnsOf func(*home) ([][]float64, error)) ([][]float64, error) {
-	grid := p.Grid()
-	var means []resample.Mean
-	present := make([]int64, grid.Len)
-	for _, household := range households {
-		selection, err := a.Select(query.Mapped, household.ID)
 		if err != nil {
 			return nil, err
 		}
-		offset, h := grid.Row(selection.Grid.Start), &home{id: household.ID, preview: p}
-		if selection.Grid.Step != grid.Step || offset < 0 || offset+selection.Grid.Len > grid.Len {
-			continue // a run would refuse this table
+		return columns[:], h.addImputedImport(ctx, imputed[grid.Row(h.frame.Grid.Start):], columns[data.ImportTotal])
+	})
+	if err != nil {
+		return figures, err
+	}
+	for d, g := range gathered {
+		mean := g.mean()
+		sum, count := data.Sum(mean.values)
+		if count == 0 {
+			continue
 		}
-		if h.frame, err = selection.Open(); err != nil {
+		figures.Totals[d] = sum
+		figures.Counted[d] = len(mean.homes)
+		if data.Derived(d) == data.ImportTotal {
+			_, high := data.Extremes(mean.values)
+			row := slices.Index(mean.values, high)
+			figures.Peak = high / grid.Step.Hours()
+			figures.PeakAt = grid.At(row - 1)
+			figures.PeakImputed = imputed[row] / (high * float64(g.group.Counts()[row]))
+		}
+	}
+	return figures, nil
+}
+
+func (h *home) addImputedImport(ctx context.Context, sums, imported []float64) error {
+	coverage, err := coverOnce(derive.Meters(data.ImportTotal), func(m data.Meter) (*qc.Coverage, error) {
+		if !h.frame.Has(m.String()) && !h.frame.Has(m.Diff()) {
+			return &qc.Coverage{Absent: true}, nil
+		}
+		filled, err := h.meter(ctx, m)
+		if err != nil {
 			return nil, err
 		}
-		columns, err := columnsOf(h)
-		if h.frame.Close(); err != nil {
+		return new(qc.Cover(filled.Series, filled.Gaps, filled.Grid, false)), nil
+	})
+	if err != nil {
+		return err
+	}
+	for _, stretch := range coverage.Stretches {
+		for row := stretch.From; row < stretch.To; row++ {
+			if !data.IsNull(imported[row]) {
+				sums[row] += imported[row]
+			}
+		}
+	}
+	return nil
+}
+
+func derivedVariables() (variables []data.Variable) {
+	for d := range data.Derived(data.NumDerived) {
+		variables = append(variables, data.Describe(d.String()))
+	}
+	return variables
+}
+
+// gather previews some households, of which columnsOf gives a column for each variable.
+func (a *Audit) gather(p preview, households []data.Household, variables []data.Variable,
+	columnsOf func(*home) ([][]float64, error)) ([]*gathering, error) {
+	grid := p.Grid()
+	meters := data.Meters()
+	if len(variables) == 1 {
+		meters = metersToKnow(variables[0])
+	}
+	var ids []int64
+	var tables []*query.Selection
+	var group []equipment
+	for _, household := range households {
+		table, err := a.Select(query.Mapped, household.ID)
+		if err != nil {
+			return nil, err
+		}
+		if table.Grid.Step != grid.Step || table.Grid.Start < grid.Start || table.Grid.Last() > grid.Last() {
+			continue // a run would refuse this table
+		}
+		own, err := equipmentOf(table, meters)
+		if err != nil {
+			return nil, err
+		}
+		ids = append(ids, household.ID)
+		tables = append(tables, table)
+		group = append(group, own)
+	}
+	gathered := make([]*gathering, len(variables))
+	metered := make([][]bool, len(variables))
+	for i, variable := range variables {
+		gathered[i] = newGathering(grid)
+		metered[i] = meteredAmong(variable, group)
+	}
+	for at, table := range tables {
+		frame, err := table.Open()
+		if err != nil {
+			return nil, err
+		}
+		columns, err := columnsOf(&home{id: ids[at], frame: frame, preview: p})
+		frame.Close()
+		if err != nil {
 			return nil, err
 		}
 		for i, column := range columns {
-			if i == len(means) {
-				means = append(means, resample.Mean{})
-				means[i].Reset(grid.Len)
+			if metered[i][at] {
+				gathered[i].add(ids[at], Series{column, table.Grid}, 1)
 			}
-			means[i].Add(offset, column)
-		}
-		for row := 0; row < selection.Grid.Len && quorate; row++ {
-			present[offset+row]++
 		}
 	}
-	values := make([][]float64, len(means))
-	for i := range means {
-		values[i] = means[i].Quorate(nil, present)
-	}
-	return values, nil
+	return gathered, nil
 }
 
 // previewProject is the mean of the filled Diffs, and of the derived columns too.
@@ -105,19 +169,25 @@ func (a *Audit) previewProject(ctx context.Context, project int64) (*View, error
 	return v, nil
 }
 
-func (v *View) previewMean(ctx context.Context, variable data.Variable) ([]float64, error) {
+// previewMean works out all derived columns at once, since each needs most of the meters filled.
+func (v *View) previewMean(ctx context.Context, variable data.Variable) (projectMean, error) {
 	type meanKey struct {
 		project int64
 		derived bool
 		meter   data.Meter
 	}
-	a, derived := v.audit, variable.Role == data.RoleDerived
-	means, err := query.Cached(a.Cache, meanKey{v.ID, derived, variable.Meter}, func() ([][]float64, int, error) {
+	a := v.audit
+	derived := variable.Role == data.RoleDerived
+	means, err := query.Cached(a.Cache, meanKey{v.ID, derived, variable.Meter}, func() ([]projectMean, int, error) {
 		p, err := a.preview(ctx, v.ID)
 		if err != nil {
 			return nil, 0, err
 		}
-		means, err := a.projectMeans(p, a.included[v.ID], derived, func(h *home) ([][]float64, error) {
+		variables := []data.Variable{variable}
+		if derived {
+			variables = derivedVariables()
+		}
+		gathered, err := a.gather(p, a.included[v.ID], variables, func(h *home) ([][]float64, error) {
 			if derived {
 				columns, err := h.derived(ctx)
 				return columns[:], err
@@ -128,10 +198,14 @@ func (v *View) previewMean(ctx context.Context, variable data.Variable) ([]float
 			}
 			return [][]float64{filled.Filled}, nil
 		})
+		var means []projectMean
+		for _, g := range gathered {
+			means = append(means, g.mean())
+		}
 		return means, 8 * len(means) * v.Grid.Len, err
 	})
-	if err != nil || len(means) == 0 {
-		return data.Nulls(v.Grid.Len), err
+	if err != nil {
+		return projectMean{}, err
 	}
 	return means[variable.Derived], nil
 }

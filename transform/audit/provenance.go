@@ -2,6 +2,7 @@ package audit
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -13,41 +14,102 @@ import (
 // Provenance tells how much of each point of a series was measured, from the
 // coverage of the households that it rests on.
 type Provenance struct {
+	// Homes are those that count. Their rows are labelled as [View.Starts] labels the series'.
 	Homes []*qc.Coverage
+	// Members is how many homes there are, with those that lack the meter or have other dates.
+	Members int
 	// Imputes is false for a series that is as it was delivered, whose rows can only be missing.
 	Imputes bool
-	// bins is empty unless the series' stamps label intervals.
-	bins data.Bins
-}
-
-// lag is how much later a home's rows are stamped than the intervals that they fall in.
-func (p *Provenance) lag(home *qc.Coverage) time.Duration {
-	if p.bins == "" {
-		return 0
-	}
-	return p.bins.Lag(home.Grid.Step)
+	// Early is how long before its label a row starts. Only floor bins do.
+	Early time.Duration
 }
 
 // Cells counts the households' rows by state, for periods in the series' own time.
 func (p *Provenance) Cells(periods data.Grid) []qc.Cell {
 	cells := make([]qc.Cell, periods.Len)
 	for _, home := range p.Homes {
-		own := periods
-		own.Start = own.Start.Add(p.lag(home))
-		home.AddCells(cells, own)
+		home.AddCells(cells, periods)
 	}
 	return cells
 }
 
-// NextGap returns the start of the nearest gap in any household, after a stamp or before it.
+// HomesIn counts those that have a value in all of a period.
+func (p *Provenance) HomesIn(period data.Grid) (homes int) {
+	for _, home := range p.Homes {
+		cell := home.Cells(period)[0]
+		if cell.Rows()-int(cell[qc.Missing]) == int(period.Step/home.Grid.Step) {
+			homes++
+		}
+	}
+	return homes
+}
+
+// NextGap returns the start of the nearest gap in any household, after a moment or before it.
 func (p *Provenance) NextGap(from data.Stamp, backward bool) (best data.Stamp, found bool) {
 	for _, home := range p.Homes {
-		start, ok := home.Next(from.Add(p.lag(home)), backward)
-		if start = start.Add(-p.lag(home)); ok && (!found || backward == (start > best)) {
+		if start, ok := home.Next(from, backward); ok && (!found || backward == (start > best)) {
 			best, found = start, true
 		}
 	}
 	return best, found
+}
+
+// ByStart returns a household's coverage with each row labelled by the start of its step, and without the first.
+func ByStart(stamped *qc.Coverage) *qc.Coverage {
+	c := *stamped
+	var skipped int
+	c.Grid, skipped = startsOf(stamped.Grid)
+	c.Stretches = make([]qc.Stretch, 0, len(stamped.Stretches))
+	for _, s := range stamped.Stretches {
+		s.From = max(s.From-int32(skipped), 0)
+		s.To -= int32(skipped)
+		if s.From < s.To {
+			c.Stretches = append(c.Stretches, s)
+		}
+	}
+	return &c
+}
+
+// coverOnce merges the coverage of some meters of one home. Where it has
+// registers that count the same energy, each row has the state of the better.
+func coverOnce(meters []data.Meter, coverageOf func(data.Meter) (*qc.Coverage, error)) (*qc.Coverage, error) {
+	var of [data.NumMeters]*qc.Coverage
+	for _, m := range meters {
+		coverage, err := coverageOf(m)
+		if err != nil {
+			return nil, err
+		}
+		if !coverage.Absent {
+			of[m] = coverage
+		}
+	}
+	for _, r := range derive.Directions {
+		if of[r.Single] == nil {
+			continue
+		}
+		if of[r.High] != nil && of[r.Low] != nil {
+			of[r.Single] = better(of[r.Single], qc.Merge([]*qc.Coverage{of[r.High], of[r.Low]}))
+		}
+		of[r.High] = nil
+		of[r.Low] = nil
+	}
+	return qc.Merge(slices.DeleteFunc(of[:], func(c *qc.Coverage) bool { return c == nil })), nil
+}
+
+func better(a, b *qc.Coverage) *qc.Coverage {
+	both := &qc.Coverage{Grid: a.Grid}
+	for left, right := a.Stretches, b.Stretches; len(left) > 0 && len(right) > 0; {
+		l, r := left[0], right[0]
+		if from, to := max(l.From, r.From), min(l.To, r.To); from < to {
+			both.Stretches = append(both.Stretches, qc.Stretch{From: from, To: to, State: min(l.State, r.State)})
+		}
+		if l.To < r.To {
+			left = left[1:]
+		} else {
+			right = right[1:]
+		}
+	}
+	return both
 }
 
 // bins is empty unless the view is of a resampled table.
@@ -76,53 +138,78 @@ func (v *View) metersBehind(name string) []data.Meter {
 	return nil
 }
 
-// homesBehind returns the households in the view's rows.
-func (v *View) homesBehind() ([]int64, error) {
+// homesBehind returns the households that count in a column, and the number of all in the view.
+func (v *View) homesBehind(ctx context.Context, variable data.Variable) (ids []int64, members int, err error) {
 	if !v.OfProject {
-		return []int64{v.ID}, nil
+		return []int64{v.ID}, 1, nil
 	}
-	if !v.Preview {
-		return v.audit.Members(data.Imputed, v.ID)
+	all, err := v.Members()
+	if err != nil {
+		return nil, 0, err
 	}
-	var ids []int64
-	for _, h := range v.audit.included[v.ID] {
-		ids = append(ids, h.ID)
+	if len(all) == 0 {
+		all, err = v.audit.Members(data.Imputed, v.ID)
+		return all, len(all), err
 	}
-	return ids, nil
+	mean, err := v.mean(ctx, variable)
+	return mean.homes, len(all), err
 }
 
 // Provenance traces a column back to its meters. For a project it reads every household.
 func (v *View) Provenance(ctx context.Context, name string) (*Provenance, error) {
-	meters := v.metersBehind(name)
-	if meters == nil {
+	if v.metersBehind(name) == nil {
 		values, err := v.Series(ctx, name)
-		return &Provenance{Homes: []*qc.Coverage{qc.Nulls(values, v.Grid)}}, err
+		if err != nil {
+			return nil, err
+		}
+		steps := v.Steps(values)
+		return &Provenance{Homes: []*qc.Coverage{qc.Nulls(steps.Values, steps.Grid)}}, nil
 	}
-	homes, err := v.homesBehind()
+	homes, members, err := v.homesBehind(ctx, data.Describe(name))
 	if err != nil {
 		return nil, err
 	}
-	p := &Provenance{Imputes: true, bins: v.bins()}
+	p := &Provenance{Imputes: true, Members: members}
 	for _, id := range homes {
-		parts := make([]*qc.Coverage, len(meters))
-		for i, m := range meters {
-			if parts[i], err = v.audit.Coverage(ctx, id, m, v.origin()); err != nil {
-				return nil, err
-			}
+		coverage, err := v.coverageOf(ctx, id, name)
+		if err != nil {
+			return nil, err
 		}
-		if data.Describe(name).Role == data.RoleDerived && !v.OfProject && p.bins == "" {
-			// A formula can be unknown where its meters are not, as PV's share is without a PV meter.
-			values, err := v.Series(ctx, name)
-			if err != nil {
-				return nil, err
-			}
-			if nulls := qc.Nulls(values, v.Grid); len(nulls.Stretches) > 0 && nulls.Grid == parts[0].Grid {
-				parts = append(parts, nulls)
-			}
-		}
-		if merged := qc.Merge(parts); !merged.Absent {
-			p.Homes = append(p.Homes, merged)
+		if !coverage.Absent {
+			p.Homes = append(p.Homes, coverage)
+			p.Early = v.early(coverage.Grid.Step)
 		}
 	}
 	return p, nil
+}
+
+// early is how long before their labels the view's intervals start, for homes with a step.
+func (v *View) early(step time.Duration) time.Duration {
+	if v.bins() == "" || step == v.Grid.Step {
+		return 0
+	}
+	return step - v.bins().Lag(step)
+}
+
+// coverageOf is one household's part in a column's provenance.
+func (v *View) coverageOf(ctx context.Context, id int64, name string) (*qc.Coverage, error) {
+	merged, err := coverOnce(v.metersBehind(name), func(m data.Meter) (*qc.Coverage, error) {
+		return v.audit.Coverage(ctx, id, m, v.origin())
+	})
+	if err != nil || merged.Absent {
+		return merged, err
+	}
+	if data.Describe(name).Role == data.RoleDerived && !v.OfProject && v.bins() == "" {
+		// A formula can be unknown where its meters are not, as PV's share is without a PV meter.
+		values, err := v.Series(ctx, name)
+		if err != nil {
+			return nil, err
+		}
+		if nulls := qc.Nulls(values, v.Grid); len(nulls.Stretches) > 0 && nulls.Grid == merged.Grid {
+			merged = qc.Merge([]*qc.Coverage{merged, nulls})
+		}
+	}
+	merged = ByStart(merged)
+	merged.Grid.Start = merged.Grid.Start.Add(v.early(merged.Grid.Step))
+	return merged, nil
 }

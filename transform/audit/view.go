@@ -133,8 +133,35 @@ func (v *View) Nearest(name string) string {
 	return ""
 }
 
+// Starts labels the rows by the start of their steps, as plots do. It leaves out the rows
+// before those, which are the first of a table that is stamped at the end of each step.
+func (v *View) Starts() (starts data.Grid, skipped int) {
+	if _, resampled := query.IntervalOf(v.Table); resampled && query.IntervalOffset(v.Grid.Step, v.bins()) == 0 {
+		return v.Grid, 0
+	}
+	return startsOf(v.Grid)
+}
+
+// startsOf keeps a row that is the only one, so that there is something to show.
+func startsOf(stamps data.Grid) (starts data.Grid, skipped int) {
+	if stamps.Len == 1 {
+		stamps.Start = stamps.At(-1)
+		return stamps, 0
+	}
+	return data.ExactBins.Starts(stamps)
+}
+
+// Steps puts a column's values on the grid that Starts gives.
+func (v *View) Steps(values []float64) Series {
+	starts, skipped := v.Starts()
+	return Series{values[skipped:], starts}
+}
+
 func (v *View) isComputed(name string) bool {
 	variable := data.Describe(name)
+	if v.isMean(variable) {
+		return true
+	}
 	if v.Preview {
 		return variable.OfMeter() || variable.Role == data.RoleDerived
 	}
@@ -157,7 +184,8 @@ func (v *View) Series(ctx context.Context, name string) ([]float64, error) {
 	}
 	variable := data.Describe(name)
 	if v.OfProject {
-		return v.previewMean(ctx, variable)
+		mean, err := v.mean(ctx, variable)
+		return mean.values, err
 	}
 	if variable.Role == data.RoleDerived {
 		columns, err := v.audit.previewDerived(ctx, v.ID)

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"image/color"
 	"math"
+	"strings"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -18,7 +19,8 @@ import (
 )
 
 const (
-	imageWidth, figureHeight, headingHeight, margin vg.Length = 720, 230, 44, 10
+	imageWidth, figureHeight, headingHeight, margin vg.Length = 720, 230, 30, 10
+	lineHeight                                      vg.Length = 14
 	pngDPI                                                    = 144
 )
 
@@ -29,7 +31,7 @@ var (
 	gridColour  = color.Gray{0xe4}
 )
 
-// SVG draws a result's figures below its heading and basis.
+// SVG draws a result's figures below its heading, basis and facts.
 func SVG(result *analysis.Result) ([]byte, error) {
 	return render(result, true, newSVG)
 }
@@ -45,8 +47,9 @@ func PNG(result *analysis.Result) ([]byte, error) {
 
 func render(result *analysis.Result, withHeading bool, newCanvas func(w, h vg.Length) vg.CanvasWriterTo) ([]byte, error) {
 	tiles := draw.Tiles{Rows: len(result.Figures), Cols: 1, PadTop: margin, PadBottom: margin, PadLeft: margin, PadRight: 2 * margin, PadY: margin}
+	lines := append(wrap(result.Basis(), " · "), wrap(result.Headline(), "; ")...)
 	if withHeading {
-		tiles.PadTop += headingHeight
+		tiles.PadTop += headingHeight + lineHeight*vg.Length(len(lines))
 	}
 	image := newCanvas(imageWidth, tiles.PadTop+figureHeight*vg.Length(tiles.Rows))
 	canvas := draw.New(image)
@@ -65,13 +68,29 @@ func render(result *analysis.Result, withHeading bool, newCanvas func(w, h vg.Le
 	}
 	if style := plots[0][0].X.Label.TextStyle; withHeading {
 		style.XAlign, style.YAlign = draw.XLeft, draw.YTop
-		canvas.FillText(style, vg.Point{X: margin, Y: canvas.Max.Y - margin - 20}, data.Printable(result.Basis()))
+		for i, line := range lines {
+			y := canvas.Max.Y - headingHeight - lineHeight*vg.Length(i)
+			canvas.FillText(style, vg.Point{X: margin, Y: y}, data.Printable(line))
+		}
 		style.Font.Size = 14
 		canvas.FillText(style, vg.Point{X: margin, Y: canvas.Max.Y - margin}, data.Printable(result.Heading()))
 	}
 	var out bytes.Buffer
 	_, err := image.WriteTo(&out)
 	return out.Bytes(), err
+}
+
+// wrap breaks a text where it has a separator, into lines that fit an image.
+func wrap(text, separator string) (lines []string) {
+	const charactersPerLine = 140
+	for part := range strings.SplitAfterSeq(text, separator) {
+		if last := len(lines) - 1; last >= 0 && len(lines[last])+len(part) <= charactersPerLine {
+			lines[last] += part
+		} else {
+			lines = append(lines, part)
+		}
+	}
+	return lines
 }
 
 func newPlot(figure *analysis.Figure) (*plot.Plot, error) {

@@ -59,6 +59,9 @@ type pagePlot struct {
 // Page returns one self-contained HTML page about the households for which
 // request.Where holds, with its zone. It has no supplier ids, metadata or notes.
 func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Request) ([]byte, error) {
+	if err := analysis.CheckSettings(a); err != nil {
+		return nil, err
+	}
 	households, err := a.Cohort(request.Where)
 	if err != nil {
 		return nil, err
@@ -78,6 +81,7 @@ func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Re
 	whole := audit.TriageProject(data.NoProject, triages)
 	p := page{Title: title, Tables: a.SummaryTables(triages, false), Summary: fmt.Sprintf("%s included and %d left out. %s of their meters' values is imputed, and %s is still missing.",
 		data.Count(whole.Homes, "home"), len(triages)-whole.Homes, data.Percent(whole.All.Share()), data.Percent(float64(whole.All.StillMissing)/float64(whole.All.Rows)))}
+	p.Summary += " The coverage and the tables are of " + methodsOf(a, households) + "."
 	if a.IsSynthetic() {
 		p.Warnings = append(p.Warnings, "This data is synthetic.")
 	}
@@ -111,13 +115,30 @@ func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Re
 	return out.Bytes(), err
 }
 
+// methodsOf names those behind the tables, which are a preview for a home whose outputs are out of date.
+func methodsOf(a *audit.Audit, households []data.Household) string {
+	var methods []string
+	for _, h := range households {
+		method := a.Status.Methods[data.Imputed]
+		if a.Previews(h.ID) {
+			method = a.Options.Method
+		}
+		if text := analysis.DescribeMethod(method); !slices.Contains(methods, text) {
+			methods = append(methods, text)
+		}
+	}
+	return strings.Join(methods, " and ")
+}
+
 func (p *page) addCoverage(triages []*audit.Triage) {
 	const columns, mostTicks = 96, 12
 	extent := audit.Extent(triages)
 	if extent.Len == 0 {
 		return
 	}
+	// The rows are stamped at the end of their steps, and the axis tells the time that they hold.
 	periods := qc.Periods(extent, columns)
+	periods.Start = extent.At(-1)
 	from, to := float64(periods.Start.Time().Unix()), float64(periods.At(periods.Len).Time().Unix())
 	for _, tick := range (&analysis.Figure{Axis: analysis.WallTime}).Ticks(from, to, mostTicks) {
 		if percent := 100 * (tick.X - from) / (to - from); percent < 97 {
@@ -127,7 +148,9 @@ func (p *page) addCoverage(triages []*audit.Triage) {
 	for _, t := range slices.SortedFunc(slices.Values(triages), audit.WorstFirst) {
 		cells, row := make([]qc.Cell, periods.Len), coverageRow{Household: t.ID, Included: t.Status == data.Included}
 		for m := 0; m < data.NumMeters && t.Quality != nil; m++ {
-			t.Quality.AddStrip(cells, periods, data.Meter(m))
+			stamps := periods
+			stamps.Start = periods.Start.Add(t.Quality.Grid.Step)
+			t.Quality.AddStrip(cells, stamps, data.Meter(m))
 		}
 		for _, cell := range cells {
 			state, shade := cell.Look()

@@ -50,6 +50,7 @@ func (m *Mean) Values(out []float64) []float64 {
 func (m *Mean) Counts() []int32 { return m.counts }
 
 // Quorate is Values, but null where under 60% of a row's households have a value.
+// That is the rule of the published project tables; what a user is shown comes from a [Group].
 func (m *Mean) Quorate(out []float64, households []int64) []float64 {
 	out = m.Values(out)
 	for i, count := range m.counts {

@@ -23,7 +23,7 @@ var zoomLevels = func() (levels []time.Duration) {
 }()
 
 // Window is the zoom and the cursor. It is in time, not rows, so it carries over between series.
-// The zero Window shows everything.
+// Whatever is drawn in it is labelled by the start of each step. The zero Window shows everything.
 type Window struct {
 	Cursor data.Stamp
 	// OnPoint says that the cursor was put on one row, and not just on its column.
@@ -143,9 +143,16 @@ func (w *Window) GoTo(at data.Stamp, s Scale) {
 	}
 }
 
-// Focus zooms so that a stretch of time fills about a third of a width, and puts the cursor at its start.
-func (w *Window) Focus(from data.Stamp, length time.Duration, width int) {
+// Show zooms so that a stretch of time fills about a third of a width, and puts the cursor at its start.
+func (w *Window) Show(from data.Stamp, length time.Duration, width int) {
 	at, _ := slices.BinarySearch(zoomLevels, max(3*length/time.Duration(max(width, 1)), data.BaseStep))
-	w.Cursor, w.OnPoint, w.perColumn = from, true, zoomLevels[min(at, len(zoomLevels)-1)]
+	w.Cursor = from
+	w.OnPoint = true
+	w.perColumn = zoomLevels[min(at, len(zoomLevels)-1)]
 	w.start = from.Add(length/2 - time.Duration(width/2)*w.perColumn)
+}
+
+// Focus is Show from the row with a stamp, which ends its step. The last five minutes lie in a step of any length.
+func (w *Window) Focus(stamp data.Stamp, length time.Duration, width int) {
+	w.Show(stamp.Add(-data.BaseStep), length, width)
 }

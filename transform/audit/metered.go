@@ -1,0 +1,122 @@
+package audit
+
+import (
+	"context"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/derive"
+	"github.com/etd-explorer/etd/transform/impute"
+)
+
+// equipment says which meters a home has.
+type equipment [data.NumMeters]bool
+
+// has reports whether the home has a meter.
+func (e equipment) has(m data.Meter) bool { return e[m] }
+
+func (e equipment) hasAnyOf(d data.Derived) bool { return slices.ContainsFunc(derive.Meters(d), e.has) }
+
+// measures reports whether a home's column is what it says. The formulas take
+// an absent meter as 0, which is true only if the home lacks the device too.
+func (e equipment) measures(v data.Variable, heatPumpsAreUsual bool) bool {
+	if v.Role != data.RoleDerived {
+		return e[v.Meter]
+	}
+	exportIsKnown := e.hasAnyOf(data.ExportTotal) || !e[data.Solar]
+	seemsToHaveHeatPump := e[data.Booster] || e[data.HeatDelivered] || heatPumpsAreUsual && !e[data.Gas]
+	heatPumpIsKnown := e[data.HeatPump] || !seemsToHaveHeatPump
+	switch v.Derived {
+	case data.HeatPumpTotal:
+		return e[data.HeatPump]
+	case data.BuildingTotal:
+		return e.hasAnyOf(data.BuildingTotal) && heatPumpIsKnown
+	case data.SelfConsumption:
+		return e[data.Solar] && e.hasAnyOf(data.ExportTotal)
+	case data.NetExchange, data.GrossTotal:
+		return e.hasAnyOf(data.ImportTotal) && exportIsKnown
+	case data.DomesticTotal:
+		return e.hasAnyOf(data.ImportTotal) && exportIsKnown && heatPumpIsKnown
+	default:
+		return e.hasAnyOf(v.Derived)
+	}
+}
+
+// metersToKnow lists those that measures looks at.
+func metersToKnow(v data.Variable) []data.Meter {
+	switch {
+	case v.Role != data.RoleDerived:
+		return []data.Meter{v.Meter}
+	case v.Derived == data.ImportTotal, v.Derived == data.ExportTotal, v.Derived == data.HeatPumpTotal:
+		return derive.Meters(v.Derived)
+	}
+	return data.Meters()
+}
+
+// Metered says for each of a group's homes whether it has the meters to count
+// in a mean of a variable, which is a meter's or a derived one.
+func Metered(ctx context.Context, v data.Variable, homes []*query.Selection) ([]bool, error) {
+	group := make([]equipment, len(homes))
+	err := parallel.Each(ctx, len(homes), func(i int) (err error) {
+		group[i], err = equipmentOf(homes[i], metersToKnow(v))
+		return err
+	})
+	metered := meteredAmong(v, group)
+	for i, home := range homes {
+		// Without a PV meter, a home that exports has no value in the columns that need one.
+		if v.Role == data.RoleDerived && home.Has(v.Name) && home.AllNull(v.Name) {
+			metered[i] = false
+		}
+	}
+	return metered, err
+}
+
+func meteredAmong(v data.Variable, group []equipment) []bool {
+	heatPumps := 0
+	for _, e := range group {
+		if e[data.HeatPump] {
+			heatPumps++
+		}
+	}
+	metered := make([]bool, len(group))
+	for i, e := range group {
+		metered[i] = e.measures(v, 2*heatPumps >= len(group))
+	}
+	return metered
+}
+
+// equipmentOf finds out which of some meters a home's rows of any table have.
+func equipmentOf(home *query.Selection, meters []data.Meter) (e equipment, err error) {
+	firstOf := func(names ...string) string { return names[max(slices.IndexFunc(names, home.Has), 0)] }
+	var frame *store.Frame
+	var readings, diffs store.Column
+	for _, m := range meters {
+		readingsName := firstOf(m.Original(), m.String())
+		diffsName := firstOf(m.OldDiff(), m.Diff(), m.CalculatedDiff())
+		// The footers of a run's outputs can be trusted. A delivered table may have NaN for null.
+		if home.Has(m.Original()) && !home.AllNull(readingsName) {
+			e[m] = true
+			continue
+		}
+		if home.AllNull(readingsName) && home.AllNull(diffsName) {
+			continue
+		}
+		if frame == nil {
+			if frame, err = home.Open(); err != nil {
+				return e, err
+			}
+			defer frame.Close()
+		}
+		if _, err = frame.ReadSeries(readingsName, &readings); err != nil {
+			return e, err
+		}
+		if _, err = frame.ReadSeries(diffsName, &diffs); err != nil {
+			return e, err
+		}
+		e[m] = !impute.Absent(readings.Floats(), diffs.Floats())
+	}
+	return e, nil
+}

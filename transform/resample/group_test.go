@@ -1,0 +1,60 @@
+package resample_test
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/resample"
+)
+
+func days(from, to int) resample.Span {
+	return resample.Span{From: data.Stamp(from) * data.Stamp(data.Day), To: data.Stamp(to) * data.Stamp(data.Day)}
+}
+
+func homes(n, from, to int) []resample.Span { return slices.Repeat([]resample.Span{days(from, to)}, n) }
+
+func TestRoster(t *testing.T) {
+	for name, c := range map[string]struct {
+		homes, counted []resample.Span
+	}{
+		"one starts early":         {slices.Concat(homes(27, 14, 60), homes(1, 0, 60)), homes(1, 14, 60)},
+		"one starts late":          {slices.Concat(homes(3, 0, 180), homes(1, 120, 180)), homes(1, 0, 180)},
+		"half start late":          {slices.Concat(homes(28, 0, 180), homes(28, 120, 180)), homes(1, 0, 180)},
+		"one runs for much longer": {slices.Concat(homes(4, 100, 114), homes(1, 0, 999)), homes(1, 100, 114)},
+		"two years barely overlap": {slices.Concat(homes(4, 0, 370), homes(4, 365, 730)), homes(1, 0, 730)},
+		"two homes never meet": {slices.Concat(homes(1, 0, 5), homes(1, 9, 12)),
+			[]resample.Span{days(0, 5), days(9, 12)}},
+		"nobody runs": {homes(2, 3, 3), nil},
+	} {
+		if got := resample.NewRoster(c.homes).Counted; !slices.Equal(got, c.counted) {
+			t.Errorf("%s: %v counts, want %v", name, got, c.counted)
+		}
+	}
+}
+
+func TestOneHomeCannotMoveTheOthersPeriod(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 500 {
+		from := random.IntN(400)
+		group := append(homes(2+random.IntN(40), 100, 200), days(from, from+1+random.IntN(400)))
+		if got := resample.NewRoster(group).Counted; !slices.Equal(got, homes(1, 100, 200)) {
+			t.Fatalf("with %v beside %d homes, %v counts", group[len(group)-1], len(group)-1, got)
+		}
+	}
+}
+
+func TestCommonStep(t *testing.T) {
+	const five, quarter, hour = 5 * time.Minute, 15 * time.Minute, time.Hour
+	for want, steps := range map[time.Duration][]time.Duration{
+		five:    {five, hour, five},
+		quarter: {quarter, five, hour, quarter},
+		hour:    {hour, five, hour},
+	} {
+		if got := resample.CommonStep(steps); got != want {
+			t.Errorf("%v give %v, want %v", steps, got, want)
+		}
+	}
+}
