@@ -53,13 +53,22 @@ func ToUTC(stamps []data.Stamp, zone data.Zone, ends bool) (guessed []int) {
 				to++
 			}
 			rows := all[from:to]
-			if c.isNewestFirst(stamps, rows) {
+			earlier, later := c.neighbours(stamps, rows)
+			if later >= 0 && later < rows[0] || earlier > rows[0] {
 				slices.Reverse(rows)
 			}
 			if c.after > c.before {
 				c.skip(stamps, rows, ends)
-			} else {
-				guessed = append(guessed, c.repeat(stamps, rows)...)
+				continue
+			}
+			single := c.repeat(stamps, rows)
+			if earlier >= 0 || later < 0 {
+				guessed = append(guessed, single...)
+				continue
+			}
+			// A series that starts in the repeated hour and goes on after it starts in the second pass.
+			for _, row := range single {
+				stamps[row] = stamps[row].Add(c.before - c.after)
 			}
 		}
 	}
@@ -67,16 +76,21 @@ func ToUTC(stamps []data.Stamp, zone data.Zone, ends bool) (guessed []int) {
 	return guessed
 }
 
-// isNewestFirst goes by the row before some, or else by the one after them.
-func (c change) isNewestFirst(stamps []data.Stamp, rows []int) bool {
-	isNear := func(row int) bool {
-		return row >= 0 && row < len(stamps) && stamps[row] != data.NoStamp && time.Duration(stamps[row]-c.at).Abs() < data.Day
+// neighbours returns the rows next to some that are from just before the change and from just after it, or -1.
+func (c change) neighbours(stamps []data.Stamp, rows []int) (earlier, later int) {
+	earlier = -1
+	later = -1
+	for _, row := range []int{rows[0] - 1, rows[len(rows)-1] + 1} {
+		if row < 0 || row >= len(stamps) || stamps[row] == data.NoStamp || time.Duration(stamps[row]-c.at).Abs() >= data.Day {
+			continue
+		}
+		if stamps[row] < c.at && earlier < 0 {
+			earlier = row
+		} else if stamps[row] >= c.at && later < 0 {
+			later = row
+		}
 	}
-	if before := rows[0] - 1; isNear(before) {
-		return stamps[before] > c.at
-	}
-	after := rows[len(rows)-1] + 1
-	return isNear(after) && stamps[after] < c.at
+	return earlier, later
 }
 
 // periodOf returns the nearest period in which wall times are plain, and the change that a time outside it lies in.

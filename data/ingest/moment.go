@@ -10,13 +10,16 @@ import (
 	"github.com/itchyny/timefmt-go"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/sheet"
 )
 
 // timeStyle is how a column writes its moments.
 type timeStyle struct {
-	format     string // as for strptime, or empty for any usual way
-	monthFirst bool
-	from1904   bool
+	format string // as for strptime, or empty for any usual way
+	DateReading
+	// anyOrder reads a date that does not exist in the Order in another.
+	anyOrder bool
+	from1904 bool
 	// typed says that a cell may be a stored date, whatever the format, and fractions that the time of day is a part of one.
 	typed, fractions bool
 }
@@ -25,8 +28,7 @@ type timeStyle struct {
 type moment struct {
 	data.Stamp
 	zoned bool
-	// yearLast says that the day and the month were two numbers, which may be in either order.
-	yearLast bool
+	date  date
 }
 
 // Stamps in nanoseconds end in 2262.
@@ -37,23 +39,32 @@ func (style timeStyle) parse(text string) (moment, error) {
 		if m, ok := style.parseUsual(text); ok {
 			return m, nil
 		}
-		order := map[bool]string{false: "day", true: "month"}[style.monthFirst]
+		if strings.Contains(text, sheet.Uncalculated) {
+			return moment{}, errUncalculated
+		}
+		order := "day"
+		if style.Order == MonthFirst {
+			order = "month"
+		}
 		return moment{}, fmt.Errorf("%q is not a date and time with the year or the %s first; the key format takes any other, as in \"%%m/%%d/%%Y %%H:%%M\"", text, order)
 	}
 	t, err := timefmt.Parse(text, style.format)
-	if m, ok := style.parseUsual(text); err != nil && style.typed && ok && !m.yearLast {
+	if m, ok := style.parseUsual(text); err != nil && style.typed && ok && m.date.form != threeNumber {
 		return m, nil
 	} else if err != nil || t.Year() < firstYear || t.Year() > lastYear {
 		return moment{}, fmt.Errorf("%q does not have the format %q", text, style.format)
 	}
-	return moment{Stamp: data.StampOf(t), zoned: strings.Contains(style.format, "z") || strings.Contains(style.format, "%s")}, nil
+	return moment{
+		Stamp: data.StampOf(t),
+		zoned: strings.Contains(style.format, "z") || strings.Contains(style.format, "%s"),
+		date:  dateOf(spelled, t.Year(), int(t.Month()), t.Day()),
+	}, nil
 }
 
 // IsMoment reports whether a cell is a date, written in any usual way.
 func IsMoment(text string) bool {
-	_, dayFirst := timeStyle{}.parseUsual(text)
-	_, monthFirst := timeStyle{monthFirst: true}.parseUsual(text)
-	return dayFirst || monthFirst
+	_, is := timeStyle{anyOrder: true}.parseUsual(text)
+	return is
 }
 
 // scanner takes a cell apart from the left.
@@ -102,7 +113,6 @@ func monthOf(word string) int { return months[word[:min(len(word), 3)]] }
 func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
 	s := scanner{text}
 	first, digits := s.number()
-	var year, month, day int
 	var clock time.Duration
 	switch {
 	case digits == 5:
@@ -116,18 +126,21 @@ func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
 		for unit := [...]time.Duration{10: time.Hour, 12: time.Minute, 14: time.Second}; digits > 8; digits, first = digits-2, first/100 {
 			clock += time.Duration(first%100) * unit[digits]
 		}
-		year, month, day = first/10000, first/100%100, first%100
+		m.date = dateOf(fullYear, first/10000, first/100%100, first%100)
 	case digits == 4:
 		s.skipMarks()
-		month, _ = s.number()
+		month, _ := s.number()
 		s.skipMarks()
-		day, _ = s.number()
-		year = first
+		day, _ := s.number()
+		m.date = dateOf(fullYear, first, month, day)
 	default:
-		year, month, day, m.yearLast = s.yearLast(first, digits, style.monthFirst)
+		m.date = s.restOfDate(first, digits)
 	}
-	date := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
-	if year < firstYear || year > lastYear || month < 1 || month > 12 || day < 1 || day > 28 && date.Day() != day {
+	start, exists := m.date.in(style.DateReading)
+	for i := 0; !exists && style.anyOrder && i < len(writtenOrders); i++ {
+		start, exists = m.date.in(DateReading{Order: writtenOrders[i]})
+	}
+	if !exists {
 		return m, false
 	}
 	if s.rest != "" {
@@ -135,32 +148,40 @@ func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
 			return m, false
 		}
 	}
-	m.Stamp = data.StampOf(date).Add(clock)
+	m.Stamp = start.Add(clock)
 	return m, true
 }
 
-// yearLast reads the rest of 14-7-2023, 7/14/23, 14 Jul 2023 or Jul 14, 2023.
-func (s *scanner) yearLast(first, digits int, monthFirst bool) (year, month, day int, numeric bool) {
+// restOfDate reads the rest of 14-7-2023, 7/14/23, 23-07-14, 14 Jul 2023 or Jul 14, 2023.
+func (s *scanner) restOfDate(first, firstDigits int) date {
+	var mark byte
+	if s.rest != "" {
+		mark = s.rest[0]
+	}
 	s.skipMarks()
-	month, day = monthOf(s.word()), first
-	if numeric = month == 0; numeric || digits == 0 {
+	month := monthOf(s.word())
+	second := first
+	if month == 0 || firstDigits == 0 {
 		s.skipMarks()
-		second, _ := s.number()
-		switch {
-		case !numeric:
-			day = second
-		case monthFirst:
-			month, day = first, second
-		default:
-			month = second
-		}
+		second, _ = s.number()
 	}
 	s.skipMarks()
-	if year, digits = s.number(); digits == 2 {
-		year += 2000 - 100*(year/69) // as strptime does
+	last, lastDigits := s.number()
+	if month == 0 {
+		written := dateOf(threeNumber, first, second, last)
+		written.mark = mark
+		written.yearFirst = firstDigits == 2 && lastDigits <= 2
+		written.yearLast = lastDigits == 2 || lastDigits == 4 && last >= firstYear
+		return written
 	}
-	return year, month, day, numeric
+	if lastDigits == 2 {
+		last = withCentury(last)
+	}
+	return dateOf(spelled, last, month, second)
 }
+
+// withCentury completes a year of two digits as strptime does.
+func withCentury(year int) int { return year + 2000 - 100*(year/69) }
 
 // clock reads a time of day, and takes off the offset from UTC if one follows.
 func (s *scanner) clock() (since time.Duration, zoned, ok bool) {
@@ -227,51 +248,13 @@ func (style timeStyle) parseSerial(text string) (m moment, ok bool) {
 	if days -= daysTo1970; style.from1904 {
 		days += daysTo1904
 	}
-	m.Stamp = (data.Stamp(math.Round(days*86400)) * 1e9).Add(clock)
-	return m, err == nil && days < 80000
-}
-
-// orderEvidence holds some cells against both orders of day and month.
-type orderEvidence struct {
-	cells  int
-	failed [2]int // the number of the first cell that cannot be read, or 0
-	// Rows follow each other, so the right order has the shorter jumps between them.
-	last      [2]data.Stamp
-	travelled [2]float64
-	doubtful  string
-}
-
-// add reports whether more cells could tell anything.
-func (e *orderEvidence) add(text string) bool {
-	e.cells++
-	var stamps [2]data.Stamp
-	for i := range stamps {
-		m, ok := timeStyle{monthFirst: i == 1}.parseUsual(text)
-		switch {
-		case !ok:
-			e.failed[i] = e.cells
-		case !m.yearLast:
-			return false
-		case e.cells > 1:
-			e.travelled[i] += math.Abs(float64(m.Stamp - e.last[i]))
-		}
-		stamps[i] = m.Stamp
+	if err != nil || !(days < 80000) {
+		return m, false
 	}
-	if e.last = stamps; stamps[0] != stamps[1] && e.doubtful == "" {
-		e.doubtful = text
-	}
-	return e.failed == [2]int{}
-}
-
-func (e *orderEvidence) monthFirst() (bool, error) {
-	steps := float64(e.cells) * float64(data.Day)
-	switch {
-	case e.failed != [2]int{}:
-		return e.failed[1] == 0, nil
-	case 3*e.travelled[1] < e.travelled[0] && 2*e.travelled[1] < steps:
-		return true, nil
-	case 3*e.travelled[0] < e.travelled[1] && 2*e.travelled[0] < steps, !strings.Contains(e.doubtful, "/"):
-		return false, nil // the month comes first only with slashes
-	}
-	return false, fmt.Errorf(`%q may have its day or its month first; say which with format: "%%d/%%m/%%Y %%H:%%M" or "%%m/%%d/%%Y %%H:%%M"`, e.doubtful)
+	stamp := data.Stamp(math.Round(days*86400)) * 1e9
+	year, month, day := stamp.Time().Date()
+	m.date = dateOf(stored, year, int(month), day)
+	start, exists := m.date.in(style.DateReading)
+	m.Stamp = (start + stamp - stamp.Floor(data.Day)).Add(clock)
+	return m, exists
 }

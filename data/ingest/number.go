@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"regexp"
@@ -78,7 +79,12 @@ func isStored(text string) bool {
 	return err == nil && sheet.Number(text) == text
 }
 
+var errUncalculated = errors.New("it has a formula without a saved result; open and save the workbook in a spreadsheet program")
+
 func (s numberStyle) parseRare(text string) (float64, error) {
+	if text == sheet.Uncalculated {
+		return 0, errUncalculated
+	}
 	if s.typed && isStored(text) {
 		s.mark = '.'
 	}

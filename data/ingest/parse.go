@@ -48,6 +48,12 @@ type Columns struct {
 	Numbers, Texts []int
 	// Decimal is the mark before the decimals, if it is given.
 	Decimal string
+	// Dates says how to read those, if that is given.
+	Dates *DateReading
+	// Provisional reads the dates in whatever order they allow, for a caller that judges [Rows.Dates] afterwards.
+	Provisional bool
+	// KeepUnstamped gives a row that lacks only its time data.NoStamp, and does not count it as untimed.
+	KeepUnstamped bool
 }
 
 // Rows is a batch of rows, with a slice for each of the [Columns].
@@ -60,6 +66,9 @@ type Rows struct {
 	Texts   [][]string
 	// Untimed has the lines that are not empty but have no time, such as units or totals. They are left out.
 	Untimed []int32
+	// Dates are those of the first time column, and Reading is how they were read.
+	Dates   Dates
+	Reading DateReading
 }
 
 // parser has what the first batch showed.
@@ -80,26 +89,90 @@ func hasDigit(text string) bool {
 // isTimed tells a row's date from a label, such as "kWh" or "Total 2024".
 func (c TimeColumn) isTimed(cells []string) bool {
 	text := cell(cells, c.Date)
-	if text != "" && text[0]-'0' <= 9 {
+	if text != "" && text[0]-'0' <= 9 || text == sheet.Uncalculated {
 		return true
 	}
 	word := (&scanner{text}).word()
 	return hasDigit(text) && (word == "" || monthOf(word) != 0 || strings.Contains(text, ":") || strings.HasPrefix(c.Format, "%a") || strings.HasPrefix(c.Format, "%A"))
 }
 
+// lacksOnlyTime reports a row with its texts and a number, whose date is empty.
+func (p *parser) lacksOnlyTime(cells []string) bool {
+	isEmpty := func(column int) bool { return cell(cells, column) == "" }
+	if !p.KeepUnstamped || !IsNullWord(cell(cells, p.Times[0].Date)) || slices.ContainsFunc(p.Texts, isEmpty) {
+		return false
+	}
+	hasValue := false
+	for _, column := range p.Numbers {
+		v, err := p.numbers.parse(cell(cells, column))
+		if err != nil {
+			return false
+		}
+		hasValue = hasValue || !data.IsNull(v)
+	}
+	return hasValue
+}
+
+// dateEvidence is what a time column's first cells show.
+type dateEvidence struct {
+	Dates
+	example string
+	last    moment
+	// settled says that more cells would tell nothing.
+	settled bool
+}
+
+func (e *dateEvidence) add(style timeStyle, text string) {
+	e.example = cmp.Or(e.example, text)
+	style.anyOrder = true
+	m, err := style.parse(text)
+	if err != nil {
+		return // reading the rows reports it
+	}
+	if e.see(m, e.last) || m.date.form == noDate {
+		// A workbook's own dates may be followed by some that stayed text.
+		e.settled = !style.typed && (m.date.form != threeNumber || !e.Fits(DayFirst) || !e.Fits(MonthFirst) && !e.Fits(YearFirst))
+	}
+	e.last = m
+}
+
+// reading completes what is given of a column's dates.
+func (p *parser) reading(dates *Dates) (DateReading, error) {
+	var reading DateReading
+	if p.Dates != nil {
+		reading = *p.Dates
+	}
+	if reading.Order == "" {
+		order, sure := dates.Likeliest(true)
+		if !sure && !p.Provisional {
+			return reading, fmt.Errorf(`%s; say which with format: "%%d/%%m/%%Y %%H:%%M" or the like`, dates.Doubt())
+		}
+		reading.Order = order
+	}
+	if p.Dates == nil {
+		reading.Swapped = dates.Swap(reading.Order) == Swapped
+	}
+	return reading, nil
+}
+
 func (t *Table) newParser(columns Columns) (*parser, error) {
 	const enoughRows = 2000
 	p := &parser{Columns: columns, table: t, zoned: make([]bool, len(columns.Times)), numbers: numberStyle{mark: '.'}}
 	var numbers numberEvidence
-	orders, examples := make([]orderEvidence, len(columns.Times)), make([]string, len(columns.Times))
-	settled, rows := make([]bool, len(columns.Times)), 0
+	dates := make([]dateEvidence, len(columns.Times))
+	for _, c := range columns.Times {
+		style := timeStyle{format: c.Format, from1904: t.From1904, typed: t.Typed}
+		style.fractions = slices.ContainsFunc(t.Top, func(row []string) bool { return strings.HasPrefix(cell(row, c.Clock), "0.") })
+		p.times = append(p.times, style)
+	}
+	rows := 0
 	err := t.first(func(line int, cells []string) error {
 		if line <= t.headerLine || len(columns.Times) > 0 && !columns.Times[0].isTimed(cells) {
 			return nil
 		}
 		for i, c := range columns.Times {
-			if text := c.text(cells); !settled[i] && hasDigit(text) {
-				examples[i], settled[i] = cmp.Or(examples[i], text), c.Format != "" || !orders[i].add(text)
+			if text := c.text(cells); !dates[i].settled && hasDigit(text) {
+				dates[i].add(p.times[i], text)
 			}
 		}
 		for _, column := range columns.Numbers {
@@ -107,7 +180,9 @@ func (t *Table) newParser(columns Columns) (*parser, error) {
 				numbers.add(text)
 			}
 		}
-		if rows += 1 + len(columns.Numbers)/8; rows >= enoughRows && (numbers.style.mark != 0 || numbers.doubtful == "" && !t.DecimalComma) && !slices.Contains(settled, false) {
+		rows += 1 + len(columns.Numbers)/8
+		knowsMark := numbers.style.mark != 0 || numbers.doubtful == "" && !t.DecimalComma
+		if rows >= enoughRows && knowsMark && !slices.ContainsFunc(dates, func(e dateEvidence) bool { return !e.settled }) {
 			return io.EOF
 		}
 		return nil
@@ -116,11 +191,11 @@ func (t *Table) newParser(columns Columns) (*parser, error) {
 		err = nil
 	}
 	for i := 0; i < len(columns.Times) && err == nil; i++ {
-		style := timeStyle{format: columns.Times[i].Format, from1904: t.From1904, typed: t.Typed}
-		style.fractions = slices.ContainsFunc(t.Top, func(row []string) bool { return strings.HasPrefix(cell(row, columns.Times[i].Clock), "0.") })
-		style.monthFirst, err = orders[i].monthFirst()
-		example, _ := style.parse(examples[i])
-		p.times, p.zoned[i] = append(p.times, style), example.zoned
+		style := &p.times[i]
+		style.DateReading, err = p.reading(&dates[i].Dates)
+		style.anyOrder = columns.Provisional && i == 0 && (columns.Dates == nil || columns.Dates.Order == "")
+		example, _ := style.parse(dates[i].example)
+		p.zoned[i] = example.zoned
 	}
 	if columns.Decimal != "" {
 		p.numbers = numberStyle{mark: columns.Decimal[0], grouped: true}
@@ -196,6 +271,9 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 		Numbers: withRoom[float64](len(p.Numbers), room), Texts: withRoom[string](len(p.Texts), room),
 	}
 	defer func() { p.batchRows.Store(int64(len(r.Lines) + len(r.Lines)/32)) }()
+	if len(p.times) > 0 {
+		r.Reading = p.times[0].DateReading
+	}
 	header := p.table.Header
 	fail := func(line, column int, err error) error {
 		return fmt.Errorf("line %d, column %q: %w", line, header[column], err)
@@ -208,7 +286,7 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 		} else if line > 1<<31-1 {
 			return errors.New("the file is over the limit of 2 billion lines")
 		}
-		if len(p.Times) > 0 && !p.Times[0].isTimed(cells) || len(p.Times) == 0 && len(trimmed(cells)) == 0 {
+		if len(p.Times) > 0 && !p.Times[0].isTimed(cells) && !p.lacksOnlyTime(cells) || len(p.Times) == 0 && len(trimmed(cells)) == 0 {
 			if len(trimmed(cells)) > 0 {
 				r.Untimed = append(r.Untimed, int32(line))
 			}
@@ -219,15 +297,24 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 		}
 		r.Lines = append(r.Lines, int32(line))
 		for i, c := range p.Times {
-			if text := c.text(cells); i > 0 && IsNullWord(text) {
-				texts[i], moments[i] = text, moment{Stamp: data.NoStamp}
-			} else if text != texts[i] {
-				if moments[i], err = p.times[i].parse(text); err == nil && moments[i].zoned != p.zoned[i] {
+			text := c.text(cells)
+			if text == "" || text[0]-'0' > 9 && IsNullWord(cell(cells, c.Date)) {
+				r.Stamps[i] = append(r.Stamps[i], data.NoStamp)
+				continue
+			}
+			if text != texts[i] {
+				m, err := p.times[i].parse(text)
+				if err == nil && m.zoned != p.zoned[i] {
 					err = fmt.Errorf("%q: some times name their offset from UTC, and others do not", text)
 				}
-				if texts[i] = text; err != nil {
+				if err != nil {
 					return fail(line, c.Date, err)
 				}
+				if i == 0 {
+					r.Dates.see(m, moments[0])
+				}
+				texts[i] = text
+				moments[i] = m
 			}
 			r.Stamps[i] = append(r.Stamps[i], moments[i].Stamp)
 		}
@@ -239,7 +326,11 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 		}
 		for i, column := range p.Texts {
 			text := cell(cells, column)
-			if r.Texts[i] = append(r.Texts[i], text); !utf8.ValidString(text) {
+			r.Texts[i] = append(r.Texts[i], text)
+			if text == sheet.Uncalculated {
+				return fail(line, column, errUncalculated)
+			}
+			if !utf8.ValidString(text) {
 				return fail(line, column, fmt.Errorf("%q is not UTF-8; save the file as CSV UTF-8", text))
 			}
 		}

@@ -109,7 +109,7 @@ func (t *Table) HasNumbers(column int) bool {
 	for _, row := range t.Top {
 		if text := cell(row, column); IsNumber(text) || text == "true" || text == "false" {
 			votes++
-		} else if !IsNullWord(text) {
+		} else if !IsNullWord(text) && text != sheet.Uncalculated {
 			votes--
 		}
 	}

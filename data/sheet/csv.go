@@ -45,7 +45,14 @@ func (c *CSV) Read(_ context.Context, file File, visit func(*Sheet) error) error
 		return err
 	}
 	defer handle.Close()
+	info, err := handle.Stat()
+	if err != nil {
+		return err
+	}
 	blocks := blockReader{in: transform.NewReader(handle, unicode.BOMOverride(transform.Nop))}
+	// A small file needs no large block. Text from UTF-16 grows by half at most.
+	blocks.size = int(min(2*info.Size()+4096, blockBytes))
+	done := func() float64 { return position(handle) / float64(max(info.Size(), 1)) }
 	first, err := blocks.next()
 	if err != nil {
 		return err
@@ -53,7 +60,7 @@ func (c *CSV) Read(_ context.Context, file File, visit func(*Sheet) error) error
 		return errors.New("it is not text; save it as CSV in UTF-8")
 	}
 	separator := cmp.Or(c.Separator, findSeparator(first))[0]
-	return visit(&Sheet{DecimalComma: separator != ',', Batches: func(yield func(Batch, error) bool) {
+	return visit(&Sheet{DecimalComma: separator != ',', Done: done, Batches: func(yield func(Batch, error) bool) {
 		block, line := first, 1
 		for err == nil && block != "" && yield(splitBlock(block, line, separator), nil) {
 			line += strings.Count(block, "\n")
@@ -64,9 +71,16 @@ func (c *CSV) Read(_ context.Context, file File, visit func(*Sheet) error) error
 	}})
 }
 
+// position returns how many bytes of a file have been read.
+func position(file *os.File) float64 {
+	offset, _ := file.Seek(0, io.SeekCurrent) // it is only for showing progress
+	return float64(offset)
+}
+
 // blockReader cuts text at the ends of rows.
 type blockReader struct {
 	in      io.Reader
+	size    int
 	pending []byte
 }
 
@@ -74,7 +88,7 @@ type blockReader struct {
 func (r *blockReader) next() (string, error) {
 	for {
 		have := len(r.pending)
-		r.pending = slices.Grow(r.pending, blockBytes)[:have+blockBytes]
+		r.pending = slices.Grow(r.pending, r.size)[:have+r.size]
 		n, err := io.ReadFull(r.in, r.pending[have:])
 		r.pending = r.pending[:have+n]
 		end := len(r.pending)

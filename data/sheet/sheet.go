@@ -18,6 +18,20 @@ type File struct {
 	Path string
 	// Scratch is a folder for temporary files.
 	Scratch string
+	// Part is the share of a [Walk] that it stands for.
+	Part Part
+}
+
+// Part is a stretch of some work, which runs from 0 to 1.
+type Part struct{ From, To float64 }
+
+// At returns how far the work is once a share of the part is done.
+func (p Part) At(share float64) float64 { return p.From + min(share, 1)*(p.To-p.From) }
+
+// Sub returns a stretch of a part that has some length in all.
+func (p Part) Sub(start, length, total int64) Part {
+	whole := float64(max(total, 1))
+	return Part{p.At(float64(start) / whole), p.At(float64(start+length) / whole)}
 }
 
 // A Reader finds the tables in a file, and calls visit for each.
@@ -36,6 +50,8 @@ type Sheet struct {
 	DecimalComma, Typed bool
 	// From1904 says that a date which is a number of days counts from 1904, and not from 1900.
 	From1904 bool
+	// Done, if set, returns the share of the file that Batches has come to.
+	Done func() float64
 	// Units and Bounds are what the file itself says of its columns, by their name.
 	Units  map[string]string
 	Bounds map[string]map[string][]float64

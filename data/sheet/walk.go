@@ -32,19 +32,23 @@ func Walk(ctx context.Context, root, scratch string, visit func(file File, asked
 	if err != nil {
 		return Blame(root, err)
 	}
-	open := func(path string, asked bool) error {
+	open := func(path string, part Part, asked bool) error {
 		info, err := os.Stat(path)
 		if err != nil || !info.Mode().IsRegular() {
 			return Blame(path, errors.Join(err, errors.New("it is not a plain file")))
 		}
 		w := &walker{ctx: ctx, visit: visit, bytes: freeBytes + maxExpansion*info.Size(), members: maxMembers}
-		return w.open(File{Name: filepath.ToSlash(path), Path: path, Scratch: scratch}, 0, asked)
+		return w.open(File{Name: filepath.ToSlash(path), Path: path, Scratch: scratch, Part: part}, 0, asked)
 	}
+	whole := Part{To: 1}
 	if !info.IsDir() {
-		return open(root, true)
+		return open(root, whole, true)
 	}
-	return fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
+	var names []string
+	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
 		switch {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case err != nil:
 			return Blame(filepath.Join(root, name), err)
 		case name != "." && isLitter(name) && entry.IsDir():
@@ -52,8 +56,13 @@ func Walk(ctx context.Context, root, scratch string, visit func(file File, asked
 		case entry.IsDir() || isLitter(name):
 			return nil
 		}
-		return open(filepath.Join(root, name), false)
+		names = append(names, name)
+		return nil
 	})
+	for i := 0; i < len(names) && err == nil; i++ {
+		err = open(filepath.Join(root, names[i]), whole.Sub(int64(i), 1, int64(len(names))), false)
+	}
+	return err
 }
 
 func isLitter(name string) bool {
@@ -98,6 +107,11 @@ func (w *walker) open(file File, depth int, asked bool) error {
 	if extension == ".gz" && !strings.HasSuffix(name, ".tar.gz") {
 		return w.unpack(file, file.Name[:len(file.Name)-len(extension)], in, depth, asked)
 	}
+	info, err := handle.Stat()
+	if err != nil {
+		return Blame(file.Name, err)
+	}
+	whole := file.Part
 	for archive := tar.NewReader(in); ; {
 		header, err := archive.Next()
 		if errors.Is(err, io.EOF) {
@@ -105,6 +119,7 @@ func (w *walker) open(file File, depth int, asked bool) error {
 		} else if err != nil {
 			return Blame(file.Name, err)
 		}
+		file.Part = whole.Sub(int64(position(handle)), 0, info.Size())
 		if header.Typeflag != tar.TypeXGlobalHeader {
 			if err := w.member(file, header.Name, header.FileInfo(), header.Typeflag == tar.TypeLink, func() (io.ReadCloser, error) { return io.NopCloser(archive), nil }, depth); err != nil {
 				return err
@@ -119,7 +134,9 @@ func (w *walker) openZip(file File, depth int) error {
 		return Blame(file.Name, err)
 	}
 	defer archive.Close()
-	for _, member := range archive.File {
+	whole := file.Part
+	for i, member := range archive.File {
+		file.Part = whole.Sub(int64(i), 1, int64(len(archive.File)))
 		if err := w.member(file, member.Name, member.FileInfo(), false, member.Open, depth); err != nil {
 			return err
 		}
@@ -166,5 +183,5 @@ func (w *walker) unpack(archive File, name string, in io.Reader, depth int, aske
 	if w.bytes -= n; w.bytes < 0 {
 		return tooLarge(archive)
 	}
-	return w.open(File{Name: name, Path: out.Name(), Scratch: archive.Scratch}, depth+1, asked)
+	return w.open(File{Name: name, Path: out.Name(), Scratch: archive.Scratch, Part: archive.Part}, depth+1, asked)
 }

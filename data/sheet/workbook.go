@@ -26,6 +26,9 @@ func OpenWorkbook(path, scratch string, unzippedLimit int64) (*excelize.File, er
 	return book, err
 }
 
+// ErrNoSheet marks a workbook that lacks the sheet which its reader names.
+var ErrNoSheet = errors.New("no such sheet")
+
 // Workbook reads .xlsx files.
 type Workbook struct {
 	// Sheet is by default every one that has the columns asked for.
@@ -43,14 +46,18 @@ func (w *Workbook) Read(_ context.Context, file File, visit func(*Sheet) error) 
 	if at := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, w.Sheet) }); at >= 0 {
 		names = names[at : at+1]
 	} else if w.Sheet != "" {
-		return fmt.Errorf("no such sheet: %w", data.Unknown(w.Sheet, names))
+		return fmt.Errorf("%w: %w", ErrNoSheet, data.Unknown(w.Sheet, names))
+	}
+	formulas, err := findBlankFormulas(file.Path)
+	if err != nil {
+		return fmt.Errorf("cannot be read as an .xlsx workbook: %w", err)
 	}
 	properties, err := book.GetWorkbookProps()
 	for i := 0; i < len(names) && err == nil; i++ {
 		err = visit(&Sheet{
 			Name: "sheet " + names[i], DecimalComma: true, Typed: true, From1904: properties.Date1904 != nil && *properties.Date1904,
 			Batches: func(yield func(Batch, error) bool) {
-				if err := readRows(book, names[i], yield); err != nil {
+				if err := readRows(book, names[i], formulas, yield); err != nil {
 					yield(nil, err)
 				}
 			},
@@ -59,7 +66,7 @@ func (w *Workbook) Read(_ context.Context, file File, visit func(*Sheet) error) 
 	return err
 }
 
-func readRows(book *excelize.File, name string, yield func(Batch, error) bool) error {
+func readRows(book *excelize.File, name string, formulas blankFormulas, yield func(Batch, error) bool) error {
 	const batchRows = 4096
 	rows, err := book.Rows(name)
 	if err != nil {
@@ -67,13 +74,16 @@ func readRows(book *excelize.File, name string, yield func(Batch, error) bool) e
 	}
 	defer rows.Close()
 	isText := map[int]bool{}
+	hasBlankFormulas := map[int]bool{}
 	for line, more := 1, true; more; line += batchRows {
 		var batch [][]string
 		for len(batch) < batchRows && rows.Next() {
 			cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-			if batch = append(batch, cells); err != nil {
+			if err != nil {
 				return err
 			}
+			formulas.mark(book, name, line+len(batch), cells, hasBlankFormulas)
+			batch = append(batch, cells)
 		}
 		if err := rows.Error(); err != nil {
 			return err
