@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -17,16 +18,52 @@ func (m *model) askImport() {
 	if m.isBusy() {
 		return
 	}
+	hint := "A file, a folder, an archive, or a pattern such as exports/*.csv. It goes into " + m.options.Folders.Mapped + "."
+	if m.lastImport != "" {
+		hint += " Enter alone imports " + m.lastImport + " again."
+	}
 	m.popup = &prompt{
-		title: "Import", field: newField(m.lastImport),
-		hint: "A file, a folder, an archive, or a pattern such as exports/*.csv. It goes into " + m.options.Folders.Mapped + ".",
+		title: "Import", field: newField(""), hint: hint,
 		accept: func(m *model, text string) error {
+			text = cmp.Or(text, m.lastImport)
 			files, err := findFiles(text)
-			if m.lastImport = text; err == nil {
-				m.startImport(files, importer.Refuse)
+			if err != nil {
+				return err
 			}
-			return err
+			m.lastImport = text
+			m.startImport(importer.Options{Files: files})
+			return nil
 		},
+	}
+}
+
+// askAbout opens a popup in which the user can settle what stopped an import. It is nil if there is none.
+func askAbout(err error, answers importer.Options) change {
+	if q, is := errors.AsType[*importer.Question](err); is {
+		return func(m *model) {
+			m.popup = &prompt{
+				title: "Import: " + q.Flag, field: newField(""),
+				hint: q.Doubt + ". Nothing was imported. Answer " + q.Answers + ".",
+				accept: func(m *model, text string) error {
+					if err := answers.Answer(q.Flag, text); err != nil {
+						return err
+					}
+					m.startImport(answers)
+					return nil
+				},
+			}
+		}
+	}
+	if !errors.Is(err, importer.ErrConflict) || answers.OnConflict == importer.Replace {
+		return nil
+	}
+	answers.OnConflict = importer.Replace
+	first, _, _ := strings.Cut(err.Error(), "\n")
+	return func(m *model) {
+		m.popup = &question{
+			text: first + "\n\nNothing was imported. Import again, and let the later values replace the earlier?",
+			yes:  func(m *model) { m.startImport(answers) },
+		}
 	}
 }
 
@@ -45,10 +82,11 @@ func findFiles(text string) ([]string, error) {
 	return nil, fmt.Errorf("there is no file %q", path)
 }
 
-func (m *model) startImport(files []string, onConflict importer.Policy) {
+// startImport takes the files and the answers to earlier questions, and the other options from the workspace.
+func (m *model) startImport(answers importer.Options) {
 	config := m.config
 	m.open(&m.pipeline)
-	m.startTask("import", "importing "+data.Some(files), func(ctx context.Context, t *task) (change, error) {
+	m.startTask("import", "importing "+data.Some(answers.Files), func(ctx context.Context, t *task) (change, error) {
 		file, err := config.pipelineFile()
 		if err != nil {
 			return nil, err
@@ -57,19 +95,17 @@ func (m *model) startImport(files []string, onConflict importer.Policy) {
 		if err != nil {
 			return nil, err
 		}
-		options := file.ImportOptions(files...)
+		options := file.ImportOptions(answers.Files...)
 		options.Folders = dataset.Folders
 		options.Clock = *dataset.Clock
-		options.OnConflict = onConflict
+		options.OnConflict = answers.OnConflict
+		options.Home = answers.Home
+		options.DateOrder = answers.DateOrder
+		options.LowTariff = answers.LowTariff
 		options.OnProgress = t.show
 		report, err := importer.Run(ctx, options)
-		if errors.Is(err, importer.ErrConflict) && onConflict == importer.Refuse {
-			return func(m *model) {
-				first, _, _ := strings.Cut(err.Error(), "\n")
-				m.popup = &question{text: first + "\n\nNothing was imported. Import again, and let the later values replace the earlier?", yes: func(m *model) { m.startImport(files, importer.Replace) }}
-			}, err
-		} else if err != nil {
-			return nil, err
+		if err != nil {
+			return askAbout(err, answers), err
 		}
 		return func(m *model) {
 			m.pipeline.log(m, themes.Good, report.Summary()...)

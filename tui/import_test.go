@@ -22,6 +22,20 @@ func TestImportRunAndSeeTheFlags(t *testing.T) {
 	d.press("esc", "I", "enter").sees("is 51.5, and was 51.25", "Nothing was imported").press("y").sees("1 extended", "out of date")
 }
 
+func TestImportStartsEmptyAndAsksWhoseFileItIs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	for name, rows := range map[string]string{
+		"anna": "2023-07-01 12:00,5000\n2023-07-01 12:15,5000.5\n",
+		"bert": "2023-08-05 12:00,700\n2023-08-05 12:15,700.5\n",
+	} {
+		storetest.Must(t, os.Mkdir(name, 0o777))
+		storetest.Must(t, os.WriteFile(name+"/P1e.csv", []byte("time,Import T1 kWh\n"+rows), 0o666))
+	}
+	d := explore(t, store.Workspace("."), 100, 30).press("I", "anna/P1e.csv", "enter").sees("1 added")
+	d.press("I", "bert/P1e.csv", "enter").sees("Import: home")
+	d.press("bert", "enter").sees("added 1 household: 2")
+}
+
 func TestRunsPanel(t *testing.T) {
 	d := explore(t, workspace(t, "reference", false), 100, 30).press("H").sees("No run has been recorded")
 	d.press("r", "M", "r", "H").sees("What differs from run 1", "method", "analog").seesNo("workers")

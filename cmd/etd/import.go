@@ -17,7 +17,7 @@ func importCommand() *cobra.Command {
 	var workspace workspaceFlags
 	var given importer.Options
 	var clock clockFlag
-	var onConflict string
+	var onConflict, dateOrder, lowTariff string
 	var suggest, asJSON bool
 	command := &cobra.Command{
 		Use:   "import FILE...",
@@ -46,7 +46,16 @@ It changes nothing unless every file can be imported, and never changes the file
 			if err := options.OnConflict.UnmarshalText([]byte(onConflict)); err != nil {
 				return fmt.Errorf("--on-conflict: %w", err)
 			}
-			options.Folders.Mapped, options.Clock = cmp.Or(given.Folders.Mapped, options.Folders.Mapped), clock.or(options.Clock)
+			for _, answer := range [][2]string{{importer.DateOrderFlag, dateOrder}, {importer.LowTariffFlag, lowTariff}} {
+				if answer[1] == "" {
+					continue
+				}
+				if err := options.Answer(answer[0], answer[1]); err != nil {
+					return fmt.Errorf("--%s: %w", answer[0], err)
+				}
+			}
+			options.Folders.Mapped = cmp.Or(given.Folders.Mapped, options.Folders.Mapped)
+			options.Clock = clock.or(options.Clock)
 			if clock.given {
 				if err := options.Folders.CheckClock(clock.Clock); err != nil {
 					return failed(err)
@@ -59,10 +68,12 @@ It changes nothing unless every file can be imported, and never changes the file
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.StringVar(&given.Folders.Mapped, "mapped", "", "the `FOLDER` to make or extend (default mapped)")
-	flags.StringVar(&given.Home, "home", "", "the supplier's `ID` of the home that all rows are of")
+	flags.StringVar(&given.Home, importer.HomeFlag, "", "the supplier's `ID` of the home that all rows are of")
 	flags.StringVar(&given.Project, "project", "", "the supplier's `ID` of the project that new homes join")
 	flags.StringVar(&given.Supplier, "supplier", "", "the `NAME` of the supplier (default the import's)")
 	flags.StringVar(&onConflict, "on-conflict", string(importer.Refuse), "`WHAT` to do if two values for one moment differ: refuse, keep the earlier, or replace it")
+	flags.StringVar(&dateOrder, importer.DateOrderFlag, "", "the `ORDER` of dates that do not show theirs: dmy, mdy, ymd, or ydm for a workbook with swapped days")
+	flags.StringVar(&lowTariff, importer.LowTariffFlag, "", "the `REGISTER` of the low tariff in a HomeWizard or DSMR-reader export that does not show it: 1 or 2")
 	flags.Var(&clock, "clock", "the fixed offset that the mapped folder's stamps have, such as UTC+1")
 	flags.BoolVar(&given.DryRun, "dry-run", false, "report what would happen, and change nothing")
 	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")

@@ -1,4 +1,4 @@
-# The exports that need no configuration. In the Netherlands T1 is the low tariff.
+# The exports that need no configuration. Register 1 is the low tariff here, and the importer swaps those of a Belgian meter.
 - name: HomeWizard
   time: {column: time, zone: Europe/Amsterdam}
   variables:
@@ -29,6 +29,8 @@
     - {name: ElektriciteitNetgebruikLaag, column: Volume, when: {Register: Afname Nacht, Eenheid: kWh}}
     - {name: ElektriciteitTerugleveringHoog, column: Volume, when: {Register: Injectie Dag, Eenheid: kWh}}
     - {name: ElektriciteitTerugleveringLaag, column: Volume, when: {Register: Injectie Nacht, Eenheid: kWh}}
+    - {name: ElektriciteitNetgebruik, column: Volume, when: {Register: Afname Actief, Eenheid: kWh}}
+    - {name: ElektriciteitTeruglevering, column: Volume, when: {Register: Injectie Actief, Eenheid: kWh}}
     - {name: Gasgebruik, column: Volume, when: {Register: Afname, Eenheid: m3}}
 
 - name: Fluvius

@@ -72,9 +72,9 @@ func TestMetersThatFall(t *testing.T) {
 		total  float64
 		report string
 	}{
-		"replaced by one at zero":  {func(row int, v float64) float64 { return v - 220*float64(min(row/50, 1)) }, 9.7, "ETD counter"},
-		"replaced by a used one":   {func(row int, v float64) float64 { return v - 100*float64(min(row/50, 1)) }, 9.7, "ETD counter"},
-		"replaced by a higher one": {func(row int, v float64) float64 { return v + 5000*float64(min(row/50, 1)) }, 9.8, "flagged 1 value by ETD limit"},
+		"replaced by one at zero":  {func(row int, v float64) float64 { return v - 220*float64(min(row/50, 1)) }, 9.9, "flagged 1 value by ETD limit"},
+		"replaced by a used one":   {func(row int, v float64) float64 { return v - 100*float64(min(row/50, 1)) }, 9.9, "flagged 1 value by ETD limit"},
+		"replaced by a higher one": {func(row int, v float64) float64 { return v + 5000*float64(min(row/50, 1)) }, 9.9, "flagged 1 value by ETD limit"},
 		"drops to zero and returns": {func(row int, v float64) float64 {
 			return map[bool]float64{false: v}[row == 50 || row == 51]
 		}, 9.9, "changed 2 values removed or replaced by ETD counter"},
@@ -83,7 +83,6 @@ func TestMetersThatFall(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, oneMeter("", ""))
 			d.imports(steady(d, 100, c.change), c.report)
-			// Without neighbours, nothing says what was used in the steps around a replacement.
 			diffs := slices.DeleteFunc(d.run(data.Imputed).Floats(highDiff), data.IsNull)
 			if total := sum(diffs); slices.Min(diffs) < 0 || slices.Max(diffs) > 0.2001 || !near(total, c.total) || len(diffs) < 99 {
 				t.Errorf("the total is %v, want %v, of %v", total, c.total, diffs)

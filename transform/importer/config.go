@@ -43,7 +43,7 @@ type Import struct {
 	Variables  []Variable `yaml:"variables"`
 	// ZeroWhen makes an empty value 0 in the rows that it selects.
 	ZeroWhen Selector `yaml:"zero_when,omitempty"`
-	// EstimatedWhen selects the rows that the report counts as the supplier's estimates.
+	// EstimatedWhen selects the rows that are the supplier's estimates.
 	EstimatedWhen Selector `yaml:"estimated_when,omitempty"`
 	Quality       Quality  `yaml:"quality,omitempty"`
 
@@ -51,6 +51,8 @@ type Import struct {
 	Table component.Path `yaml:"table,omitempty"`
 
 	builtIn bool
+	// numbersTariffs says that the files tell the tariffs only by their register's number.
+	numbersTariffs bool
 }
 
 // Time says when a row is.
@@ -59,6 +61,8 @@ type Time struct {
 	// OfDay has the time of day, if Column has only the date.
 	OfDay  Names  `yaml:"time_of_day,omitempty"`
 	Format string `yaml:"format,omitempty"`
+	// Order is for dates that do not show theirs.
+	Order ingest.DateOrder `yaml:"order,omitempty"`
 	// Zone is that of stamps which name no offset. By default they are on the dataset's clock.
 	Zone data.Zone `yaml:"zone,omitempty"`
 	// Marks says which end of its step the stamp of an amount or a power is at.
@@ -121,13 +125,19 @@ func (p Pattern) homeIn(column string) string {
 	return p.find(column)
 }
 
-// Source says where the supplier's id of a home or a project is. At most one field is set.
+// Source says where the supplier's id of a home or a project is. At most one place is given.
 type Source struct {
 	Name   string `yaml:"name,omitempty"`
 	Column Names  `yaml:"column,omitempty"`
 	// Path finds the id in the file's path, and Columns in the header of a file with a column per home.
 	Path    Pattern `yaml:"path,omitempty"`
 	Columns Pattern `yaml:"columns,omitempty"`
+	// Exact tells homes apart whose ids differ only in letter case or spaces.
+	Exact bool `yaml:"exact,omitempty"`
+}
+
+func (s *Source) isEmpty() bool {
+	return s.Name == "" && s.Column == nil && s.Path.IsZero() && s.Columns.IsZero()
 }
 
 // Validate implements the loader's check.
@@ -151,6 +161,8 @@ type Variable struct {
 	// TimeColumn is for a meter with stamps of its own.
 	TimeColumn Names `yaml:"time_column,omitempty"`
 	Values     Kind  `yaml:"values,omitempty"`
+	// TwoWay says whether a grid's meter runs backward for the other direction. By default its values tell.
+	TwoWay *bool `yaml:"two_way,omitempty"`
 
 	// Values that equal a FillValue are null. The others go through the Converters, and then from InputUnits to Units.
 	FillValue  component.List[float64]            `yaml:"fill_value,omitempty" alias:"_fillvalue"`
@@ -199,13 +211,19 @@ func (i *Import) Validate() error {
 		return errors.New(`decimal is "." or ","`)
 	case step != 0 && !slices.Contains(data.Steps(), step):
 		return errors.New("the step is 5min, 15min, 30min or 1h")
-	case !i.Project.Columns.IsZero():
-		return errors.New("only homes can have a column each")
+	case !i.Project.Columns.IsZero() || i.Project.Exact:
+		return errors.New("columns and exact are only for homes")
+	case i.Time.Order != "" && i.Time.Format != "" && i.Time.Order != ingest.YearDayMonth && i.Time.Order != ingest.YearFirst:
+		return errors.New("the time's format already gives the order of its dates")
 	}
 	known := []string{check.Coordinates, check.DataVariables, check.TimeName}
 	for _, v := range i.Variables {
 		t := i.target(&v)
-		if err := cmp.Or(v.Validate(), i.checkVariable(&v, t)); err != nil {
+		err := v.Validate()
+		if err == nil {
+			err = i.checkVariable(&v, t)
+		}
+		if err != nil {
 			return fmt.Errorf("variable %s: %w", v.Name, err)
 		} else if slices.Contains(known, t.name) {
 			return fmt.Errorf("the name %s is taken", t.name)
@@ -229,6 +247,8 @@ func (i *Import) checkVariable(v *Variable, t target) error {
 	switch {
 	case i.Table != "" && (v.When != nil || v.TimeColumn != nil || v.Values != ""):
 		return errors.New("when, time_column and values are for homes, and not for a plain table")
+	case v.TwoWay != nil && !t.isOfGrid():
+		return errors.New("two_way is only for a home's import and export")
 	case i.Table != "":
 	case v.DType != "" && v.DType != "float" || v.Units != "" && described.Unit != "":
 		return errors.New("in a home's table, the dtype and the ETD's units are fixed")

@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -9,53 +8,129 @@ import (
 	"github.com/etd-explorer/etd/transform/check"
 )
 
-// control runs the managers on the delivered columns, and then on the Diffs of those that are readings.
+// control runs the managers on the columns. Its findings are about the rows that
+// this delivery brought, and those of earlier ones that now come out otherwise.
 func (j *job) control(t *homeTable, columns []*column) ([]check.Finding, error) {
-	table := &check.Table{Stamps: t.grid.Stamps()}
-	for _, c := range columns {
-		c.input = c.values
+	counted := make([][]bool, len(columns))
+	for i, c := range columns {
 		if err := c.checkKind(t.grid, j.Limits.PerStep(c.meter, t.grid.Step)); err != nil {
 			return nil, err
 		}
+		counted[i] = slices.Clone(c.fresh)
+	}
+	findings, err := j.applyRules(t, columns, counted)
+	if err != nil || t.stored == nil {
+		return findings, err
+	}
+	for i, c := range columns {
+		if err := t.markRevised(c, counted[i]); err != nil {
+			return nil, err
+		}
+	}
+	if slices.EqualFunc(columns, counted, func(c *column, rows []bool) bool { return slices.Equal(c.fresh, rows) }) {
+		return findings, nil
+	}
+	return j.applyRules(t, columns, counted)
+}
+
+// applyRules runs the managers on each delivered column, and then on its Diffs if it has readings.
+func (j *job) applyRules(t *homeTable, columns []*column, counted [][]bool) ([]check.Finding, error) {
+	table := &check.Table{Stamps: t.grid.Stamps()}
+	for _, c := range columns {
 		if c.isAmounts() && !slices.ContainsFunc(columns, func(other *column) bool { return !data.IsNull(other.values[0]) }) {
 			table.Padding = 1
 		}
-		table.Variables = append(table.Variables, &check.Variable{Name: c.name, Values: slices.Clone(c.values), Attributes: c.attributes})
+		table.Variables = append(table.Variables, &check.Variable{Name: c.name, Values: slices.Clone(c.input), Attributes: c.attributes})
 	}
 	for i, c := range columns {
-		v, managers := table.Variables[i], j.managersOf(c, t.grid.Step)
-		if table.Counted = c.fresh; c.isAmounts() {
-			v.Alias = c.meter.String()
-		}
-		if err := table.Run(managers, v); err != nil {
+		table.Counted = counted[i]
+		if err := j.checkColumn(t, table, c, table.Variables[i]); err != nil {
 			return nil, err
-		}
-		if t.made[data.RawPrefix+c.name] = store.Floats(c.values); store.Floats(v.Values).Equal(store.Floats(c.values)) {
-			t.made[data.RawPrefix+c.name] = nil
-		}
-		switch c.kind {
-		case Energy, Power:
-			t.made[c.meter.String()], v.Values[0] = store.Floats(runningSum(v.Values)), 0
-		case Readings:
-			diffs := &check.Variable{Name: c.meter.Diff(), Values: make([]float64, t.grid.Len), Derived: true}
-			c.countedDiffs(diffs.Values, v.Values)
-			c.diffs = diffs.Values
-			table.Variables = append(table.Variables, diffs)
-			if err := cmp.Or(t.keepForeignDiffs(diffs), table.Run(managers, diffs)); err != nil {
-				return nil, err
-			}
 		}
 	}
 	for _, v := range table.Variables {
-		t.made[v.Name], t.made[data.FlagsPrefix+v.Name] = store.Floats(v.Values), nil
-		if delete(t.tests, data.FlagsPrefix+v.Name); v.Flags != nil {
-			t.made[data.FlagsPrefix+v.Name], t.tests[data.FlagsPrefix+v.Name] = store.Ints(store.Int, v.Flags), v.Tests
+		flags := data.FlagsPrefix + v.Name
+		t.made[v.Name] = store.Floats(v.Values)
+		t.made[flags] = nil
+		delete(t.tests, flags)
+		if v.Flags != nil {
+			t.made[flags] = store.Ints(store.Int, v.Flags)
+			t.tests[flags] = v.Tests
 		}
 	}
-	for i, c := range columns {
-		c.values = table.Variables[i].Values
-	}
 	return table.Findings, nil
+}
+
+func (j *job) checkColumn(t *homeTable, table *check.Table, c *column, v *check.Variable) error {
+	managers := j.managersOf(c, t.grid.Step)
+	if c.isAmounts() {
+		v.Alias = c.meter.String()
+	}
+	if err := table.Run(managers, v); err != nil {
+		return err
+	}
+	c.checked = v.Values
+	var diffs []float64
+	switch c.kind {
+	case Energy, Power:
+		t.made[c.meter.String()] = store.Floats(runningSum(v.Values))
+		if slices.Contains(c.estimated, true) {
+			v.Values = slices.Clone(v.Values)
+		}
+		diffs = v.Values
+	case Readings:
+		derived := &check.Variable{Name: c.meter.Diff(), Values: make([]float64, t.grid.Len), Derived: true}
+		c.countedDiffs(derived.Values, v.Values)
+		table.Variables = append(table.Variables, derived)
+		if err := t.keepForeignDiffs(derived); err != nil {
+			return err
+		}
+		if err := table.Run(managers, derived); err != nil {
+			return err
+		}
+		diffs = derived.Values
+		c.diffs = diffs
+	}
+	if err := c.setEstimatesAside(v, diffs); err != nil {
+		return err
+	}
+	t.made[data.RawPrefix+c.name] = nil
+	if raw := store.Floats(c.values); !raw.Equal(store.Floats(v.Values)) {
+		t.made[data.RawPrefix+c.name] = raw
+	}
+	if c.isAmounts() {
+		v.Values[0] = 0
+	}
+	return nil
+}
+
+// markRevised marks the stored rows whose value the rules now change, or that they flag otherwise.
+func (t *homeTable) markRevised(c *column, rows []bool) error {
+	names := []string{c.name}
+	if c.kind == Readings {
+		names = append(names, c.meter.Diff())
+	}
+	for _, name := range names {
+		old, err := t.series(name)
+		if err != nil {
+			return err
+		}
+		for row, v := range t.made[name].Floats() {
+			rows[row] = rows[row] || !data.IsNull(old[row]) && (data.IsNull(v) || differ(v, old[row]))
+		}
+		flags := t.made[data.FlagsPrefix+name]
+		if flags == nil {
+			continue
+		}
+		oldFlags, err := t.read(data.FlagsPrefix+name, store.Int)
+		if err != nil {
+			return err
+		}
+		for row, bits := range flags.Ints() {
+			rows[row] = rows[row] || bits != 0 && (oldFlags == nil || oldFlags.Ints()[row] != bits)
+		}
+	}
+	return nil
 }
 
 // keepForeignDiffs leaves a stored Diff as it is if its readings do not explain it: another program has corrected it.
@@ -63,12 +138,18 @@ func (t *homeTable) keepForeignDiffs(diffs *check.Variable) error {
 	if t.stored == nil {
 		return nil
 	}
-	old, errDiffs := t.series(diffs.Name)
-	readings, errReadings := t.series(data.Describe(diffs.Name).Meter.String())
-	for row := 1; row < len(old) && errReadings == nil; row++ {
-		if rise := readings[row] - readings[row-1]; !data.IsNull(old[row]) && (data.IsNull(rise) || max(rise-old[row], old[row]-rise) > 1e-6) {
+	old, err := t.series(diffs.Name)
+	if err != nil {
+		return err
+	}
+	readings, err := t.series(data.Describe(diffs.Name).Meter.String())
+	if err != nil {
+		return err
+	}
+	for row := 1; row < len(old); row++ {
+		if !data.IsNull(old[row]) && !explains(readings, row, old[row]) {
 			diffs.Values[row] = old[row]
 		}
 	}
-	return cmp.Or(errDiffs, errReadings)
+	return nil
 }

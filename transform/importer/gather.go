@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,6 +23,12 @@ type delivery struct {
 	file   sheet.File
 	name   string
 	report *FileReport
+	// done, if set, returns the share of the file that has been read.
+	done func() float64
+	dating
+	// folder is a digest of where it is, if its name is all that tells its home.
+	folder    string
+	estimates lineSet
 }
 
 // series is one feed's rows for one home, as they were in the file.
@@ -37,27 +41,38 @@ type series struct {
 	spilled []extent
 }
 
-// homeKey is who a home is to its supplier. Both are in lower case.
+// homeKey is who a home is to its supplier. Both are in lower case, but for an exact name.
 type homeKey struct{ supplier, name string }
 
 func keyOf(supplier, name string) homeKey {
 	return homeKey{strings.ToLower(supplier), strings.ToLower(strings.Join(strings.Fields(name), " "))}
 }
 
+func exactKey(supplier, name string) homeKey { return homeKey{strings.ToLower(supplier), name} }
+
 // home is a household that the files have rows for.
 type home struct {
 	supplier, name, project string
 	series                  []*series
 	values                  int
+	isExact                 bool
+	spellings               []spelling
+	// idOf has, by variable, the id in the rows that an option made this home's.
+	idOf map[string]string
 
 	// The index gives these.
-	id    int64
-	isNew bool
+	id                        int64
+	isNew                     bool
+	listedName, listedProject string
 	// Writing it gives these.
 	grid    data.Grid
 	changed bool
 	// wasEmpty says that it had no rows before, and so no step to choose its project by.
 	wasEmpty bool
+	// wasCoarser says that it had a longer step.
+	wasCoarser bool
+	history    history
+	leftOut    map[data.Meter][]leftOut
 }
 
 func (h *home) String() string {
@@ -67,18 +82,41 @@ func (h *home) String() string {
 	return fmt.Sprintf("household %d", h.id)
 }
 
-func (j *job) homeOf(d *delivery, name, project string) (*home, error) {
+func (j *job) homeOf(d *delivery, written, project string) (*home, error) {
 	supplier := cmp.Or(j.Supplier, d.Supplier, d.Name)
-	name, project = strings.ToValidUTF8(cmp.Or(j.Home, name), "?"), strings.ToValidUTF8(project, "?")
-	h := j.byKey[keyOf(supplier, name)]
+	written = cmp.Or(j.Home, written)
+	name := strings.ToValidUTF8(written, "?")
+	key := keyOf(supplier, name)
+	if d.Home.Exact {
+		key = exactKey(supplier, name)
+	}
+	h := j.byKey[key]
 	if h == nil {
 		if len(j.homes) == store.MaxHouseholds {
 			return nil, fmt.Errorf("the files have over %d homes; is the home's column the right one?", store.MaxHouseholds)
 		}
-		h = &home{supplier: supplier, name: strings.Clone(name), project: strings.Clone(cmp.Or(j.Project, project))}
-		j.homes, j.byKey[keyOf(h.supplier, h.name)] = append(j.homes, h), h
+		h = &home{supplier: supplier, name: strings.Clone(name), isExact: d.Home.Exact, idOf: map[string]string{}}
+		key.name = strings.Clone(key.name)
+		j.homes = append(j.homes, h)
+		j.byKey[key] = h
 	}
-	return h, nil
+	h.addSpelling(spelling{name: strings.Clone(written), from: d})
+	return h, h.joinProject(cmp.Or(j.Project, project))
+}
+
+// joinProject refuses a second project, since each may number its own homes.
+func (h *home) joinProject(project string) error {
+	if project == h.project || project == "" {
+		return nil
+	}
+	project = strings.ToValidUTF8(project, "?")
+	if h.project == "" {
+		h.project = strings.Clone(project)
+	}
+	if !strings.EqualFold(project, h.project) {
+		return projectsError(h, h.project, project)
+	}
+	return nil
 }
 
 // gatherer sorts the rows of one sheet by home.
@@ -90,14 +128,25 @@ type gatherer struct {
 	homes  map[*series]*home
 	// spellings has the first way in which the sheet writes a home's name, for each other way and for its key.
 	spellings map[string]string
+	// respelled has the other ways, by the first.
+	respelled map[string][]spelling
 }
 
-func (g *gatherer) spelled(name string) string {
+func (g *gatherer) spelled(name string, line int32) string {
 	first, seen := g.spellings[name]
-	if !seen {
-		key := keyOf("", name).name
-		first = cmp.Or(g.spellings[key], strings.Clone(name))
-		g.spellings[key], g.spellings[strings.Clone(name)] = first, first
+	if seen {
+		return first
+	}
+	name = strings.Clone(name)
+	key := keyOf("", name).name
+	if g.Import.Home.Exact {
+		key = name
+	}
+	first = cmp.Or(g.spellings["\x00"+key], name) // no id has that prefix
+	g.spellings["\x00"+key] = first
+	g.spellings[name] = first
+	if name != first && g.job.Home == "" {
+		g.respelled[first] = append(g.respelled[first], spelling{name, g.delivery, line})
 	}
 	return first
 }
@@ -109,42 +158,70 @@ func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table)
 	if j.Home != "" && !d.Home.Columns.IsZero() {
 		return fmt.Errorf("it has a column per home, and %q names only one", j.Home)
 	}
-	if d.byFileName && j.Home == "" {
+	if d.byFileName {
 		if err := j.claimName(d); err != nil {
 			return err
 		}
 	}
-	g := &gatherer{j, d, map[string][]*series{}, map[*series]*home{}, map[string]string{}}
+	g := &gatherer{j, d, map[string][]*series{}, map[*series]*home{}, map[string]string{}, map[string][]spelling{}}
+	d.KeepUnstamped = true
 	err := table.Parse(ctx, d.Columns, func(rows *ingest.Rows) error {
 		j.countRows(d, rows)
-		return cmp.Or(g.addBatch(rows), j.spool.spill())
+		if err := g.addBatch(rows); err != nil {
+			return err
+		}
+		return j.spool.spill()
 	})
-	if err == nil && len(g.series) == 0 {
+	if err != nil {
+		return err
+	}
+	if len(g.series) == 0 {
 		d.report.Notes = append(d.report.Notes, "it has no rows for this import")
 	}
-	return err
+	return g.checkIDs(table.Typed)
 }
 
-// periodsInPath are what sorts one home's files into folders, such as 2023/07.
-var periodsInPath = regexp.MustCompile(`(?i)(^|/)(?:19|20)\d\d(?:[-_/ ]?q?\d\d?){0,2}$`)
-
-// claimName refuses files of one name in two folders, which may well be two homes.
-func (j *job) claimName(d *delivery) error {
-	key, folder := keyOf(d.Name, d.home), path.Clean(periodsInPath.ReplaceAllString(path.Dir(d.file.Name), "$1"))
-	folder = path.Join(path.Dir(folder), undated(stem(folder)))
-	if other, taken := j.folders[key]; taken && other != folder {
-		return fmt.Errorf("its name makes it home %q, as does that of a file in %s; import each with its own --home, or give the import a home with a path", d.home, other)
+// homeNamed returns nil for a name without a row of any variable.
+func (g *gatherer) homeNamed(name string) *home {
+	if at := slices.IndexFunc(g.series[name], func(s *series) bool { return s != nil }); at >= 0 {
+		return g.homes[g.series[name][at]]
 	}
-	j.folders[key], d.report.Notes = folder, append(d.report.Notes, fmt.Sprintf("as home %q, by the file's name", d.home))
+	return nil
+}
+
+// checkIDs looks at all that a sheet has.
+func (g *gatherer) checkIDs(typed bool) error {
+	for first, others := range g.respelled {
+		for i := 0; i < len(others) && g.homeNamed(first) != nil; i++ {
+			g.homeNamed(first).addSpelling(others[i])
+		}
+	}
+	if g.job.Home != "" || g.homeText < 0 && g.Import.Home.Columns.IsZero() {
+		return nil
+	}
+	var ids []string
+	for _, h := range g.homes {
+		ids = append(ids, h.name)
+	}
+	if id, found := roundedID(distinct(ids), typed); found {
+		return &Question{Flag: HomeFlag, Doubt: roundedError(id), Answers: "with the true id if this is one home, or import the supplier's own file"}
+	}
 	return nil
 }
 
 func (j *job) countRows(d *delivery, rows *ingest.Rows) {
 	d.report.Rows += len(rows.Lines) + len(rows.Untimed)
+	d.report.addStamps(rows.Stamps[0])
+	d.dates.Add(&rows.Dates)
+	d.reading = rows.Reading
 	for _, line := range rows.Untimed {
 		j.report.adjustRow(untimed, d, line, nil, data.Null())
 	}
-	j.advance(j.share, fmt.Sprintf("reading %s, %s rows", d.name, data.Thousands(int64(d.report.Rows))))
+	share := 0.0
+	if d.done != nil {
+		share = d.done()
+	}
+	j.advance(j.part.At(d.file.Part.At(share)), fmt.Sprintf("reading %s, %s rows", d.name, data.Thousands(int64(d.report.Rows))))
 }
 
 // rowsByHome returns the names in a batch in order, and each one's rows. Nil stands for all rows.
@@ -155,7 +232,7 @@ func (g *gatherer) rowsByHome(rows *ingest.Rows) (names []string, byName map[str
 	texts := rows.Texts[g.homeText]
 	byName = map[string][]int32{}
 	for from, to := 0, 0; from < len(texts); from = to {
-		name := g.spelled(texts[from])
+		name := g.spelled(texts[from], rows.Lines[from])
 		list, seen := byName[name]
 		if name == "" && g.job.Home == "" {
 			return nil, nil, fmt.Errorf("line %d: the home's id is empty", rows.Lines[from])
@@ -185,6 +262,7 @@ func (g *gatherer) addBatch(rows *ingest.Rows) error {
 	if len(g.estimatedWhen) > 0 {
 		for row, is := range g.estimatedWhen.matches(rows) {
 			if is {
+				g.estimates.add(rows.Lines[row])
 				g.job.report.adjustRow(estimated, g.delivery, rows.Lines[row], nil, data.Null())
 			}
 		}
@@ -235,6 +313,24 @@ func (g *gatherer) addBatch(rows *ingest.Rows) error {
 			g.job.report.adjustRow(unselected, g.delivery, rows.Lines[row], nil, data.Null())
 		}
 	}
+	return g.checkProjects(rows, names, byName, all)
+}
+
+func (g *gatherer) checkProjects(rows *ingest.Rows, names []string, byName map[string][]int32, all []int32) error {
+	if g.projectText < 0 || g.job.Project != "" {
+		return nil
+	}
+	for _, name := range names {
+		h, own := g.homeNamed(name), byName[name]
+		if own == nil {
+			own = all
+		}
+		for i := 0; h != nil && i < len(own); i++ {
+			if err := h.joinProject(rows.Texts[g.projectText][own[i]]); err != nil {
+				return fmt.Errorf("line %d: %w", rows.Lines[own[i]], err)
+			}
+		}
+	}
 	return nil
 }
 
@@ -277,6 +373,13 @@ func (g *gatherer) seriesOf(name string, feed int, rows *ingest.Rows, row int32)
 	h, err := g.homeOf(g.delivery, name, project)
 	if err != nil {
 		return nil, err
+	}
+	// One home's gas has another id than its electricity, but one register has no two.
+	if g.job.Home != "" && g.homeText >= 0 && name != "" {
+		if other := h.idOf[f.name]; other != "" && keyOf("", other) != keyOf("", name) {
+			return nil, fmt.Errorf("the rows have %s of the homes %q and %q, which --home would make one", f.name, other, name)
+		}
+		h.idOf[f.name] = strings.Clone(name)
 	}
 	s := &series{from: g.delivery, feed: f, zoned: rows.Zoned[f.time]}
 	h.series, g.series[key][feed], g.homes[s] = append(h.series, s), s, h

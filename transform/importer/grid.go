@@ -8,18 +8,27 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/ingest"
 )
 
-// stepFor returns the longest of the ETD's steps that divides each spacing of a home's busiest variable.
-func stepFor(all []*points) time.Duration {
-	busiest := slices.MaxFunc(all, func(a, b *points) int { return len(a.stamps) - len(b.stamps) })
-	spacings := make([]time.Duration, len(busiest.parts))
-	for _, o := range busiest.origins {
-		spacings[o.part] = busiest.parts[o.part].spacing
+// leaderOf returns the variable that sets a home's step: the one with the most rows, from the import that has it finest.
+func leaderOf(all []*points) *points {
+	leader := slices.MaxFunc(all, func(a, b *points) int { return len(a.stamps) - len(b.stamps) })
+	for _, p := range all {
+		if p != leader && p.name == leader.name && len(p.stamps) > 1 && p.step() < leader.step() {
+			leader = p
+		}
+	}
+	return leader
+}
+
+// step returns the longest of the ETD's steps that divides each spacing of a variable.
+func (p *points) step() time.Duration {
+	spacings := make([]time.Duration, len(p.parts))
+	for _, o := range p.origins {
+		spacings[o.part] = p.parts[o.part].spacing
 	}
 	if slices.Max(spacings) == 0 {
-		spacings[0], _ = spacingOf(busiest.stamps)
+		spacings[0], _ = spacingOf(p.stamps)
 	}
 	step := data.BaseStep
 	for _, longer := range data.Steps() {
@@ -27,7 +36,7 @@ func stepFor(all []*points) time.Duration {
 			step = longer
 		}
 	}
-	return cmp.Or(time.Duration(busiest.from.Step), step)
+	return cmp.Or(time.Duration(p.from.Step), step)
 }
 
 // placed is a variable on a grid.
@@ -38,6 +47,8 @@ type placed struct {
 	cells []float64
 	// rough says that the values at the ends of a run are for a moment near their stamp.
 	rough bool
+	// estimated has the cells that the supplier estimated, or is nil.
+	estimated []bool
 }
 
 func ceil(s data.Stamp, step time.Duration) data.Stamp { return (s - 1).Floor(step).Add(step) }
@@ -59,12 +70,14 @@ func (j *job) snap(p *points, step time.Duration) {
 }
 
 func (j *job) place(p *points, step time.Duration) (*placed, error) {
-	j.snap(p, step)
+	if !p.held {
+		j.snap(p, step)
+	}
 	first := p.stamps[0]
 	switch p.kind {
 	case Energy, Power:
 		// The row before the first amount has the reading that it rises from.
-		first = first.Add(-p.parts[p.origins[0].part].spacing)
+		first = p.startOf(0)
 	case sensor:
 		first = ceil(first, step)
 	}
@@ -82,6 +95,7 @@ func (j *job) place(p *points, step time.Duration) (*placed, error) {
 	default:
 		err = j.placeAmounts(g)
 	}
+	g.markEstimates()
 	return g, err
 }
 
@@ -129,17 +143,19 @@ func (j *job) placeMeans(g *placed) {
 	g.cells = frame.Binning{Edges: edges.Stamps()}.Bin(frame.Numbers("", g.stamps, g.values, 1), frame.Mean)[0]
 }
 
-// placeAmounts shares each amount among the steps that its time overlaps. A step
-// of energy needs all its time covered, and one of power half.
+// placeAmounts shares each amount among the steps that its time overlaps. A step of energy needs all
+// its time covered, and one of power half. Held values have no holes, so at their ends any part counts.
 func (j *job) placeAmounts(g *placed) error {
-	step, c := data.Stamp(g.grid.Step), &frame.Column{Stamps: make([]data.Stamp, len(g.stamps)), Ends: g.stamps, Values: g.values}
+	step := data.Stamp(g.grid.Step)
+	c := &frame.Column{Stamps: make([]data.Stamp, len(g.stamps)), Ends: g.stamps, Values: g.values}
 	onGrid := true
 	for i, end := range g.stamps {
 		spacing := g.parts[g.origins[i].part].spacing
 		if spacing > time.Hour {
 			return fmt.Errorf("%s: the rows are %s apart from there on, and an amount of %s may be for an hour at most", g.where(g.origins[i]), data.FormatDuration(spacing), g.name)
 		}
-		if c.Stamps[i] = max(end.Add(-spacing), g.grid.Start); i > 0 && time.Duration(end-g.stamps[i-1]) < spacing*3/2 {
+		c.Stamps[i] = max(g.startOf(i), g.grid.Start)
+		if i > 0 && !g.held && time.Duration(end-g.stamps[i-1]) < spacing*3/2 {
 			c.Stamps[i] = g.stamps[i-1]
 		}
 		if end-c.Stamps[i] != step || end%step != 0 {
@@ -147,49 +163,31 @@ func (j *job) placeAmounts(g *placed) error {
 			j.adjustPoint(regridded, g.points, i)
 		}
 	}
-	edges, stat, coverage, toMeter := g.grid.Stamps(), frame.Sum, 1.0, []float64{1}
-	if g.kind == Power {
-		if stat, coverage = frame.Mean, 0.5; g.unit == "kW" {
-			_ = (&ingest.Units{Input: data.KWh}).Convert(toMeter, g.meter.Unit()) // both are energy
+	edges := g.grid.Stamps()
+	if !g.held {
+		stat, coverage := frame.Sum, 1.0
+		if g.kind == Power {
+			stat, coverage = frame.Mean, 0.5
 		}
-		toMeter[0] *= g.grid.Step.Hours()
+		for row, v := range (frame.Binning{Edges: edges, Coverage: coverage}).Bin(c, stat)[0] {
+			g.cells[row+1] = data.Round10(g.amountIn(v, g.grid.Step))
+		}
+		if onGrid {
+			return nil
+		}
 	}
-	for row, v := range (frame.Binning{Edges: edges, Coverage: coverage}).Bin(c, stat)[0] {
-		g.cells[row+1] = data.Round10(v * toMeter[0])
+	c.Values = make([]float64, len(g.values))
+	for i, v := range g.values {
+		c.Values[i] = g.amountIn(v, time.Duration(c.Ends[i]-c.Stamps[i]))
 	}
-	if onGrid {
-		return nil
-	}
-	for row, v := range (frame.Binning{Edges: edges}).Bin(c, stat)[0] {
-		if !data.IsNull(v) && data.IsNull(g.cells[row+1]) {
+	g.rough = g.held
+	for row, v := range (frame.Binning{Edges: edges}).Bin(c, frame.Sum)[0] {
+		if g.held {
+			g.cells[row+1] = data.Round10(v)
+		} else if !data.IsNull(v) && data.IsNull(g.cells[row+1]) {
 			j.report.adjustCells(incomplete, g.feed, 1, v, func() string { return fmt.Sprintf("%s, %v", g.name, edges[row+1]) })
+			g.home.leaveOut(g.meter, leftOut{At: edges[row+1], Amount: v})
 		}
 	}
 	return nil
-}
-
-var otherTariff = map[data.Meter]data.Meter{data.ImportHigh: data.ImportLow, data.ImportLow: data.ImportHigh, data.ExportHigh: data.ExportLow, data.ExportLow: data.ExportHigh}
-
-// restTariffs gives 0 to the tariff that does not run. A file with a row per register has only the one that does.
-func restTariffs(all []*placed) (added []*placed) {
-	for _, g := range all {
-		other, paired := otherTariff[g.meter]
-		at := slices.IndexFunc(g.from.Variables, func(v Variable) bool { return g.from.target(&v).name == other.String() && v.When != nil })
-		if !paired || g.When == nil || !g.isAmounts() || at < 0 {
-			continue
-		}
-		v := &g.from.Variables[at]
-		rest := &placed{points: &points{feed: &feed{Variable: v, target: g.from.target(v), attributes: v.Attrs}, from: g.from}, grid: g.grid, cells: data.Nulls(g.grid.Len)}
-		given := rest.cells
-		if at := slices.IndexFunc(all, func(o *placed) bool { return o.Variable == v }); at >= 0 {
-			given = data.Regrid(all[at].cells, all[at].grid, g.grid)
-		}
-		for row, amount := range g.cells {
-			if !data.IsNull(amount) && data.IsNull(given[row]) {
-				rest.cells[row] = 0
-			}
-		}
-		added = append(added, rest)
-	}
-	return added
 }

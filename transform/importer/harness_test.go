@@ -28,6 +28,8 @@ type desk struct {
 	*testing.T
 	folders    store.Folders
 	onConflict importer.Policy
+	// answers are given to the next imports, by flag.
+	answers map[string]string
 }
 
 func newDesk(t *testing.T, config string) *desk {
@@ -64,6 +66,9 @@ func (d *desk) try(files ...string) (*importer.Report, error) {
 	}
 	options := file.ImportOptions(files...)
 	options.OnConflict = d.onConflict
+	for flag, text := range d.answers {
+		storetest.Must(d, options.Answer(flag, text))
+	}
 	return importer.Run(d.Context(), options)
 }
 
@@ -132,3 +137,38 @@ func sum(values []float64) float64 {
 	total, _ := data.Sum(values)
 	return total
 }
+
+// monday is a midnight in June.
+var monday = time.Date(2024, 6, 3, 0, 0, 0, 0, time.UTC)
+
+const quarter = 15 * time.Minute
+
+// series writes a file with a header, and a row for each step from a start on. Cells gives those after the time.
+func (d *desk) series(name, header string, start time.Time, step time.Duration, rows int, cells func(row int, at time.Time) any) string {
+	text := []byte(header + "\n")
+	for row := range rows {
+		at := start.Add(time.Duration(row) * step)
+		text = fmt.Appendf(text, "%s,%v\n", at.Format(time.DateTime), cells(row, at))
+	}
+	return d.write(name, string(text))
+}
+
+// totals checks the sum of a column of household 1.
+func (d *desk) totals(column string, want float64) {
+	d.Helper()
+	if got := sum(d.table(1).Floats(column)); !near(got, want) {
+		d.Errorf("%s adds up to %v, want %v", column, got, want)
+	}
+}
+
+// hasRemoved checks what household 1's table says that the imports left out of a meter.
+func (d *desk) hasRemoved(m data.Meter, want float64) {
+	d.Helper()
+	rows, err := d.folders.MappedRows(1)
+	storetest.Must(d, err)
+	if got := rows.Removed()[m]; !near(got, want) {
+		d.Errorf("%v of %v is noted as removed, want %v", got, m, want)
+	}
+}
+
+func milli(v float64) float64 { return math.Round(v*1000) / 1000 }

@@ -1,11 +1,13 @@
 package importer
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -16,9 +18,13 @@ type homeTable struct {
 	*home
 	// stored is the table so far, or nil.
 	stored *store.Frame
+	// refined has the stored columns that a finer step changes.
+	refined map[string]*store.Column
 	// made has the columns that the delivery replaces, and nil for one that it removes.
 	made  map[string]*store.Column
 	tests map[string][]data.Test
+	// removed is what all deliveries have lost of each meter.
+	removed map[data.Meter]float64
 }
 
 // writeHome stages a home's table, unless the delivery changes nothing in it.
@@ -26,44 +32,121 @@ func (j *job) writeHome(h *home) error {
 	all, err := j.loadPoints(h)
 	if err != nil || len(all) == 0 && !h.isNew {
 		return err
-	} else if len(all) == 0 {
-		// It has a place in the index, so that a run counts it as a home without values.
-		return store.WriteFile(j.staging.Mapped().HouseholdPath(h.id), []store.NamedColumn{{Name: data.ReadingDate, Column: store.Ints(store.Time, []data.Stamp{})}})
 	}
-	t, step := &homeTable{home: h, made: map[string]*store.Column{}, tests: map[string][]data.Test{}}, stepFor(all)
+	var remembered []byte
+	if h.history, remembered, err = j.readHistory(h); err != nil {
+		return err
+	}
+	t := &homeTable{home: h, made: map[string]*store.Column{}, tests: map[string][]data.Test{}}
 	if !h.isNew {
 		if t.stored, err = j.openStored(h.id); err != nil {
 			return err
 		}
-		defer t.stored.Close()
-		if maps.Copy(t.tests, t.stored.Tests()); t.stored.Grid.Len > 1 {
-			step = t.stored.Grid.Step
-		}
-		h.grid, h.grid.Step, h.wasEmpty = t.stored.Grid, step, t.stored.Grid.Len == 0
+		defer func() { t.stored.Close() }() // a finer step opens it anew
+		maps.Copy(t.tests, t.stored.Tests())
+		h.grid = t.stored.Grid
+		h.wasEmpty = h.grid.Len == 0
 	}
-	var variables []*placed
-	for _, p := range all {
-		g, err := j.place(p, step)
-		if err == nil {
-			h.grid, err = h.grid.Union(g.grid)
-		}
-		if variables = append(variables, g); err != nil {
-			return err
-		}
+	err = j.extend(t, all)
+	if _, isRespelled := h.otherSpelling(); isRespelled && errors.Is(err, ErrConflict) {
+		return fmt.Errorf("%w, and else --on-conflict", h.foldingError(strings.TrimPrefix(err.Error(), "conflict: ")))
 	}
-	columns, err := j.merge(t, append(variables, restTariffs(variables)...))
+	if err != nil || !h.changed {
+		return err
+	}
+	return j.writeHistory(h, remembered)
+}
+
+// extend lays a delivery over a home's table, and stages the result if that differs.
+func (j *job) extend(t *homeTable, all []*points) error {
+	all, err := j.interpret(t, all)
 	if err != nil {
 		return err
 	}
+	path := j.staging.Mapped().HouseholdPath(t.id)
+	if len(all) == 0 && t.isNew {
+		// It has a place in the index, so that a run counts it as a home without values.
+		t.changed = true
+		return store.WriteFile(path, []store.NamedColumn{{Name: data.ReadingDate, Column: store.Ints(store.Time, []data.Stamp{})}})
+	}
+	if len(all) == 0 {
+		return nil
+	}
+	variables, err := j.placeAll(t, all)
+	if err != nil {
+		return err
+	}
+	columns, err := j.merge(t, append(variables, j.restTariffs(variables, t.grid)...))
+	if err != nil {
+		return err
+	}
+	backward, err := j.splitColumns(t, columns, all)
+	if err != nil {
+		return err
+	}
+	columns = append(columns, backward...)
 	findings, err := j.control(t, columns)
 	if err != nil {
 		return err
 	}
-	if h.changed, err = t.differs(); err != nil || !h.changed {
+	t.countRemoved(columns, j.Limits)
+	if t.changed, err = t.differs(); err != nil || !t.changed {
 		return err
 	}
-	j.report.addFindings(h, findings, columns, j.Limits)
-	return t.write(j.staging.Mapped().HouseholdPath(h.id))
+	j.report.addFindings(t.home, findings, columns, j.Limits)
+	return t.write(path)
+}
+
+// interpret makes sure that the points are this home's, and settles which meter each is.
+func (j *job) interpret(t *homeTable, all []*points) ([]*points, error) {
+	if len(all) == 0 {
+		return nil, nil
+	}
+	if err := t.checkGuess(all); err != nil {
+		return nil, err
+	}
+	if err := j.nameTariffs(t, all); err != nil {
+		return nil, err
+	}
+	if err := j.checkOneHome(t, all); err != nil {
+		return nil, err
+	}
+	all, err := j.tidy(all)
+	if err != nil {
+		return nil, err
+	}
+	backward, err := j.splitAmounts(t, all)
+	return append(all, backward...), err
+}
+
+// placeAll settles the home's step, puts the variables on it, and widens the table's grid to hold them.
+func (j *job) placeAll(t *homeTable, all []*points) (variables []*placed, err error) {
+	step := leaderOf(all).step()
+	if t.grid.Len > 1 && t.wantsFinerStep(all, step) {
+		j.report.note(t.home, fmt.Sprintf("the step goes from %s to %s", data.FormatDuration(t.grid.Step), data.FormatDuration(step)))
+		rows, err := j.Folders.MappedRows(t.id)
+		if err != nil {
+			return nil, err
+		}
+		if err := t.refine(rows, step, all); err != nil {
+			return nil, err
+		}
+	}
+	if t.grid.Len <= 1 {
+		t.grid.Step = step
+	}
+	for _, p := range all {
+		g, err := j.place(p, t.grid.Step)
+		if err != nil {
+			return nil, err
+		}
+		if t.grid, err = t.grid.Union(g.grid); err != nil {
+			return nil, err
+		}
+		j.report.addPeriod(g.grid)
+		variables = append(variables, g)
+	}
+	return variables, nil
 }
 
 func (j *job) openStored(id int64) (*store.Frame, error) {
@@ -80,7 +163,9 @@ func (t *homeTable) read(name string, kind store.Kind) (*store.Column, error) {
 		return nil, nil //nolint:nilnil // A table may lack any column.
 	}
 	column, own := &store.Column{}, t.stored.Grid
-	if err := t.stored.Read(store.Field{Name: name, Kind: kind}, column); err != nil || own == t.grid {
+	if refined := t.refined[name]; refined != nil {
+		column = refined
+	} else if err := t.stored.Read(store.Field{Name: name, Kind: kind}, column); err != nil || own == t.grid {
 		return column, err
 	}
 	rows := slices.Repeat([]int32{-1}, t.grid.Len)
@@ -108,7 +193,10 @@ func (t *homeTable) series(names ...string) ([]float64, error) {
 }
 
 func (t *homeTable) differs() (bool, error) {
-	if t.stored == nil || t.stored.Grid != t.grid || len(t.tests) > 0 && !reflect.DeepEqual(t.tests, t.stored.Tests()) {
+	if t.stored == nil || t.stored.Grid != t.grid || t.wasCoarser || !maps.Equal(t.removed, t.stored.Removed()) {
+		return true, nil
+	}
+	if len(t.tests) > 0 && !reflect.DeepEqual(t.tests, t.stored.Tests()) {
 		return true, nil
 	}
 	for name, column := range t.made {
@@ -174,7 +262,7 @@ func (t *homeTable) write(path string) error {
 		}
 		names, chunks = append(names, field.Name), append(chunks, chunk)
 	}
-	return store.WriteChunks(path, names, chunks, store.Notes{Tests: t.tests})
+	return store.WriteChunks(path, names, chunks, store.Notes{Tests: t.tests, Removed: t.removed})
 }
 
 func perMeter(name func(data.Meter) string) (names []string) {
@@ -190,53 +278,87 @@ type column struct {
 	// name is that of the readings, or for amounts that of the Diffs.
 	name   string
 	values []float64
-	// input is what the rules get, and diffs are those of the readings that they leave.
-	input, diffs []float64
+	// input is what the rules get, which of a register that runs both ways is one direction.
+	// Checked is what they leave, and diffs are those of such readings.
+	input, checked, diffs []float64
 	// fresh has the rows that this delivery added, also as gaps, or replaced.
 	fresh []bool
+	// estimated has the rows that a supplier estimated.
+	estimated []bool
 }
 
 // merge lays the variables over what the table has of them.
 func (j *job) merge(t *homeTable, variables []*placed) (columns []*column, err error) {
 	for _, g := range variables {
-		c := &column{placed: g, name: g.name}
-		if c.isAmounts() {
-			c.name = g.meter.Diff()
+		at := slices.IndexFunc(columns, func(other *column) bool { return other.placed.name == g.name })
+		if at < 0 {
+			c, err := t.startColumn(g)
+			if err != nil {
+				return nil, err
+			}
+			at = len(columns)
+			columns = append(columns, c)
 		}
-		if at := slices.IndexFunc(columns, func(other *column) bool { return other.placed.name == g.name }); at < 0 {
-			c.fresh, columns = make([]bool, t.grid.Len), append(columns, c)
-			c.values, err = t.series(data.RawPrefix+c.name, c.name)
-		} else if columns[at].name == c.name {
-			c = columns[at]
-		} else {
-			err = fmt.Errorf("%s comes both as readings and as amounts", g.name)
+		if columns[at].isAmounts() != g.isAmounts() {
+			return nil, fmt.Errorf("%s comes both as readings and as amounts", g.name)
 		}
-		if err == nil && c.isAmounts() {
-			err = t.checkSummed(g.meter)
-		}
-		if err := cmp.Or(err, j.layOver(t, c, g)); err != nil {
+		if err := j.layOver(t, columns[at], g); err != nil {
 			return nil, err
 		}
 	}
 	return columns, nil
 }
 
-// checkSummed makes sure that a meter's stored readings are only the sum of its Diffs, and so can be made again.
-func (t *homeTable) checkSummed(m data.Meter) error {
-	if t.stored == nil {
-		return nil
-	}
-	readings, errReadings := t.series(m.String())
-	diffs, errDiffs := t.series(m.Diff())
-	if err := cmp.Or(errReadings, errDiffs); err != nil {
-		return err
-	}
-	for row, sum := range runningSum(diffs) {
-		if r := readings[row]; r != 0 && !data.IsNull(r) && !(max(r-sum, sum-r) < 1e-6) {
-			return fmt.Errorf("it has readings of %v, which amounts per step cannot extend; import them as another home", m)
+// startColumn returns what the table has of a variable.
+func (t *homeTable) startColumn(g *placed) (c *column, err error) {
+	c = &column{placed: g, name: g.name, fresh: make([]bool, t.grid.Len)}
+	if g.isAmounts() {
+		c.name = g.meter.Diff()
+		isSummed, err := t.isSummed(g.meter)
+		if err != nil {
+			return nil, err
+		}
+		if !isSummed {
+			return nil, fmt.Errorf("it has readings of %v, which amounts per step cannot extend; import them as another home", g.meter)
 		}
 	}
-	return nil
+	if c.values, err = t.series(data.RawPrefix+c.name, c.name); err != nil {
+		return nil, err
+	}
+	c.input = c.values
+	c.estimated, err = t.storedEstimates(c.name)
+	return c, err
+}
+
+// isSummed reports whether a meter's stored readings are only the sum of its amounts, and so can be made again.
+func (t *homeTable) isSummed(m data.Meter) (bool, error) {
+	if t.stored == nil {
+		return true, nil
+	}
+	readings, err := t.series(m.String())
+	if err != nil {
+		return false, err
+	}
+	diffs, err := t.series(m.Diff())
+	if err != nil {
+		return false, err
+	}
+	estimated, err := t.storedEstimates(m.Diff())
+	sum := 0.0
+	for row, r := range readings {
+		switch {
+		case !data.IsNull(diffs[row]):
+			sum += diffs[row]
+		case estimated[row] && !data.IsNull(r):
+			sum = r
+		case r != 0 && !data.IsNull(r):
+			return false, err
+		}
+		if r != 0 && math.Abs(r-sum) >= 1e-6 {
+			return false, err
+		}
+	}
+	return true, err
 }
 
 // runningSum is null in the rows without a Diff, so that nothing vouches for what was used in those.
@@ -255,34 +377,48 @@ func runningSum(diffs []float64) []float64 {
 }
 
 func (j *job) layOver(t *homeTable, c *column, g *placed) error {
-	if c.values == nil {
-		return nil // it could not be read
-	}
 	var clash conflicts
 	offset, known := t.grid.Row(g.grid.Start), 0
 	atEnd := func(values []float64, row int) bool {
 		return row == 0 || row+1 == len(values) || data.IsNull(values[row-1]+values[row+1])
 	}
+	if g.isAmounts() && (t.stored != nil || g != c.placed) {
+		for _, i := range keepFiner(c.values[offset:], g.cells, g.grid) {
+			j.report.adjustCells(finer, nil, 1, 0, func() string { return fmt.Sprintf("%v, %s: %v", t.home, c.name, g.grid.At(i)) })
+		}
+	}
 	before := slices.Clone(c.values[offset:][:len(g.cells)])
 	for i, v := range g.cells {
 		row, old := offset+i, before[i]
+		isEstimate := g.estimated != nil && g.estimated[i]
+		example := func() string {
+			return fmt.Sprintf("%v is %s, and was %s", t.grid.At(row), data.Exact(v), data.Exact(old))
+		}
+		adjust := func(why reason) {
+			j.report.adjustCells(why, g.feed, 1, v, func() string { return fmt.Sprintf("%v, %s: %s", t.home, c.name, example()) })
+		}
+		isRough := g.rough && (atEnd(g.cells, i) || atEnd(before, i))
 		switch {
 		case data.IsNull(v):
 			c.fresh[row] = c.fresh[row] || i > 0 && data.IsNull(old) && (t.stored == nil || !(data.Period{First: t.stored.Grid.Start, Last: t.stored.Grid.Last()}).Holds(t.grid.At(row)))
+			continue
 		case data.IsNull(old):
-			c.values[row], c.fresh[row] = v, true
-		case !differ(v, old) || g.rough && (atEnd(g.cells, i) || atEnd(before, i)):
+		case c.estimated[row] && !isEstimate:
+			adjust(measured)
+		case isRough && g.isAmounts() && v > old: // it covers more of the step
+		case isRough || !differ(v, old) || isEstimate && !c.estimated[row]:
 			known++
+			continue
+		case j.OnConflict == Replace:
+			adjust(replaced)
 		default:
-			example := func() string {
-				return fmt.Sprintf("%v is %s, and was %s", t.grid.At(row), data.Exact(v), data.Exact(old))
-			}
-			why := kept
-			if clash.add(example); j.OnConflict == Replace {
-				c.values[row], c.fresh[row], why = v, true, replaced
-			}
-			j.report.adjustCells(why, g.feed, 1, v, func() string { return fmt.Sprintf("%v, %s: %s", t.home, c.name, example()) })
+			clash.add(example)
+			adjust(kept)
+			continue
 		}
+		c.values[row] = v
+		c.fresh[row] = true
+		c.estimated[row] = isEstimate
 	}
 	j.report.count(&j.report.Known, known)
 	return j.settle(c.name+" differs from what was imported before", clash)

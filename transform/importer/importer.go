@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/ingest"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/sheet"
 	"github.com/etd-explorer/etd/data/store"
@@ -36,6 +37,9 @@ type Options struct {
 	// Supplier, Project and Home, if set, take the place of what the imports say.
 	Supplier, Project, Home string
 	OnConflict              Policy
+	// DateOrder and LowTariff, if set, settle what the files may not show.
+	DateOrder ingest.DateOrder
+	LowTariff Register
 	// DryRun reports what would happen, and changes nothing.
 	DryRun bool
 	// OnProgress, if set, is called from one goroutine at a time, with a share from 0 to 1.
@@ -84,23 +88,43 @@ var spoolBytes = 48 << 20
 type job struct {
 	Options
 	report *Report
-	share  float64 // of the work that is done
+	part   sheet.Part // of the work, for the path in hand
+	// deliveries are the sheets that an import took. Readings has how to read their dates, by name, once that is known.
+	deliveries []*delivery
+	readings   map[string]ingest.DateReading
 
 	staging *store.Staging // nil until something is for the mapped folder
 	made    bool           // that folder was not there before
 	spool   spool
 	homes   []*home
 	byKey   map[homeKey]*home
-	// folders has where the files are that gave a home its name.
-	folders map[homeKey]string
-	books   []*workbook
-	tables  []*plainTable
+	// namers has a file that gave each home its name.
+	namers map[homeKey]*delivery
+	books  []*workbook
+	tables []*plainTable
 }
 
 // Run imports the files. It changes nothing unless all of them can be imported, and never changes the files themselves.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	start := time.Now()
-	j := &job{Options: options, byKey: map[homeKey]*home{}, folders: map[homeKey]string{}, report: newReport(options.DryRun)}
+	readings := map[string]ingest.DateReading{}
+	report, err := attempt(ctx, options, readings)
+	if errors.Is(err, errReadAgain) {
+		report, err = attempt(ctx, options, readings)
+	}
+	if err != nil {
+		return nil, err
+	}
+	report.finish()
+	report.Took = time.Since(start)
+	return report, nil
+}
+
+// errReadAgain says that only all rows together showed how to read the dates.
+var errReadAgain = errors.New("the files changed while they were read")
+
+func attempt(ctx context.Context, options Options, readings map[string]ingest.DateReading) (*Report, error) {
+	j := &job{Options: options, readings: readings, byKey: map[homeKey]*home{}, namers: map[homeKey]*delivery{}, report: newReport(options.DryRun)}
 	defer j.close()
 	for i := range j.Imports {
 		if err := j.Imports[i].Validate(); err != nil {
@@ -113,13 +137,19 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err := j.readAll(ctx); err != nil {
 		return nil, err
 	}
+	if err := j.checkFlags(); err != nil {
+		return nil, err
+	}
+	if asRead, err := j.settleDates(); err != nil {
+		return nil, err
+	} else if !asRead {
+		return nil, errReadAgain
+	}
 	if err := j.writeAll(ctx); errors.Is(err, ErrConflict) {
 		return nil, fmt.Errorf("%w\nnothing was imported; --on-conflict keep or replace settles it, and --home names another home", err)
 	} else if err != nil {
 		return nil, err
 	}
-	j.report.finish()
-	j.report.Took = time.Since(start)
 	return j.report, nil
 }
 
@@ -141,7 +171,7 @@ func (j *job) readAll(ctx context.Context) error {
 	defer os.RemoveAll(scratch)
 	var problems []error
 	for i, path := range j.Files {
-		j.share = float64(i) / float64(len(j.Files)) / 2
+		j.part = sheet.Part{To: 0.5}.Sub(int64(i), 1, int64(len(j.Files)))
 		if j.Folders.InMapped(path) {
 			return fmt.Errorf("%s lies in the mapped folder, which an import changes", path)
 		}
@@ -150,7 +180,7 @@ func (j *job) readAll(ctx context.Context) error {
 				return nil
 			}
 			err := j.readFile(ctx, file, asked)
-			if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrLocked) || len(problems) == mostProblems {
+			if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrLocked) || errors.Is(err, errSharded) || len(problems) == mostProblems {
 				return err
 			}
 			problems = append(problems, err)
@@ -166,10 +196,18 @@ func (j *job) readAll(ctx context.Context) error {
 	return errors.Join(problems...)
 }
 
+const useOtherFolder = "etd import cannot extend that layout, so add the files with etdmap, or name another folder with --mapped"
+
+// errSharded refuses a folder in which a flat table would hide the shards, or be hidden by them.
+var errSharded = errors.New("it keeps its homes in shards, as etdmap does since 2026; " + useOtherFolder)
+
 // stage locks the mapped folder.
 func (j *job) stage() (err error) {
 	if j.staging != nil {
 		return nil
+	}
+	if shards, _ := os.ReadDir(filepath.Join(j.Folders.Mapped, "sharded")); len(shards) > 0 {
+		return fmt.Errorf("%s: %w", j.Folders.Mapped, errSharded)
 	}
 	_, err = os.Stat(j.Folders.Mapped)
 	j.made = err != nil
@@ -197,13 +235,17 @@ func (j *job) writeAll(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if j.staging != nil {
 		if err := j.writeMapped(ctx); err != nil {
 			return err
 		}
 	}
+	// Once anything is stored, the rest follows, even if the import is cancelled.
 	for _, table := range j.tables {
-		if err := cmp.Or(ctx.Err(), j.writeTable(table)); err != nil {
+		if err := j.writeTable(table); err != nil {
 			return err
 		}
 	}
@@ -238,7 +280,10 @@ func (j *job) writeMapped(ctx context.Context) error {
 		<-turn
 		return nil
 	})
-	if err := cmp.Or(err, errors.Join(problems...), j.spool.close()); err != nil {
+	if err := cmp.Or(err, errors.Join(problems...)); err != nil {
+		return err
+	}
+	if err := j.spool.close(); err != nil {
 		return err
 	}
 	index.addHomes(j.homes, j.books)
@@ -266,6 +311,7 @@ func (j *job) writeMapped(ctx context.Context) error {
 	if j.report.Written = append(j.report.Written, j.Folders.Mapped); j.DryRun {
 		return nil
 	}
+	index.fillFrequencies()
 	if index.changed {
 		err = store.WriteFile(j.staging.Mapped().IndexPath(), index.columns)
 	}

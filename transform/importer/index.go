@@ -19,14 +19,17 @@ type index struct {
 	rows    int
 	changed bool
 	byID    map[int64]int
-	byKey   map[homeKey]int
+	// byKey has the rows by the supplier's id as we fold it, and byExactKey as it is written.
+	byKey, byExactKey map[homeKey]int
+	// inHand has the homes of this import.
+	inHand map[int64]*home
 	// projects is made when the first home needs one.
 	projects    map[projectKey]int64
 	lastProject int64
 }
 
 func (j *job) readIndex() (*index, error) {
-	x := &index{job: j, byID: map[int64]int{}, byKey: map[homeKey]int{}}
+	x := &index{job: j, byID: map[int64]int{}, byKey: map[homeKey]int{}, byExactKey: map[homeKey]int{}, inHand: map[int64]*home{}}
 	if j.Folders.HasIndex() {
 		var err error
 		if x.columns, err = store.ReadFile(j.Folders.IndexPath()); err != nil {
@@ -40,7 +43,13 @@ func (j *job) readIndex() (*index, error) {
 			if err != nil {
 				return nil, fmt.Errorf("%s: row %d: %w", j.Folders.IndexPath(), row+1, err)
 			}
-			x.byID[id], x.byKey[keyOf(x.get(data.Supplier, row), x.get(data.SupplierHouseholdID, row))] = row, row
+			if _, twice := x.byID[id]; twice {
+				return nil, fmt.Errorf("%s has household %d in several rows, as etdmap's batches do; %s", j.Folders.IndexPath(), id, useOtherFolder)
+			}
+			supplier, name := x.get(data.Supplier, row), x.get(data.SupplierHouseholdID, row)
+			x.byID[id] = row
+			x.byKey[keyOf(supplier, name)] = row
+			x.byExactKey[exactKey(supplier, name)] = row
 		}
 	}
 	return x, nil
@@ -100,11 +109,14 @@ func (x *index) identify(homes []*home, books []*workbook) error {
 		return !taken[id] && err != nil
 	}
 	for _, h := range homes {
-		row, known := lookUp(x.byKey, h)
-		if h.isNew = !known; known {
-			h.id, _ = x.id(data.HouseholdID, row)
+		known, err := x.recognise(h)
+		if err != nil {
+			return err
+		}
+		if known {
 			continue
 		}
+		h.isNew = true
 		var named bool
 		if h.id, named = lookUp(reviewed, h); named && !isFree(h.id) {
 			return fmt.Errorf("%w: the review gives %v the id %d, which another household has", ErrConflict, h, h.id)
@@ -113,11 +125,37 @@ func (x *index) identify(homes []*home, books []*workbook) error {
 			h.id, named = next, isFree(next)
 		}
 		taken[h.id] = true
+		x.inHand[h.id] = h
 	}
 	if len(taken) > store.MaxHouseholds {
 		return fmt.Errorf("%d households is over the limit of %d", len(taken), store.MaxHouseholds)
 	}
 	return nil
+}
+
+// recognise gives a home the id that the index has for it, if any. A row without a supplier becomes that of the first who has its id.
+func (x *index) recognise(h *home) (bool, error) {
+	row, known := x.byExactKey[exactKey(h.supplier, h.name)]
+	if !known && h.isExact {
+		row, known = x.byExactKey[exactKey("", h.name)]
+	} else if !known {
+		row, known = lookUp(x.byKey, h)
+	}
+	if !known {
+		return false, nil
+	}
+	h.id, _ = x.id(data.HouseholdID, row)
+	if other := x.inHand[h.id]; other != nil {
+		return false, fmt.Errorf("%s and %s both have a home %q, and the index does not say whose household %d is; import its own first",
+			other.supplier, h.supplier, h.name, h.id)
+	}
+	x.inHand[h.id] = h
+	h.listedName = x.get(data.SupplierHouseholdID, row)
+	h.listedProject = x.get(data.SupplierProjectID, row)
+	if x.get(data.Supplier, row) == "" {
+		x.set(data.Supplier, row, h.supplier)
+	}
+	return true, nil
 }
 
 // lookUp also finds a home that is listed without a supplier.
@@ -137,10 +175,10 @@ type projectKey struct {
 
 // stepOf is 0 for a home without rows.
 func (x *index) stepOf(row int) time.Duration {
-	if h := x.job.byKey[keyOf(x.get(data.Supplier, row), x.get(data.SupplierHouseholdID, row))]; h != nil && h.grid.Len > 0 {
+	id, _ := x.id(data.HouseholdID, row)
+	if h := x.inHand[id]; h != nil && h.grid.Len > 0 {
 		return h.grid.Step
 	}
-	id, _ := x.id(data.HouseholdID, row)
 	frame, err := x.openStored(id)
 	if err != nil {
 		return 0 // a run reports it
@@ -172,8 +210,10 @@ func (x *index) findProjects() {
 }
 
 // join puts a home in the project that its supplier's project id and its step stand for.
-func (x *index) join(row int) {
-	key, anyStep := x.projectKeyOf(row, x.stepOf(row)), x.projectKeyOf(row, 0)
+func (x *index) join(row int) { x.joinAs(row, x.projectKeyOf(row, x.stepOf(row))) }
+
+func (x *index) joinAs(row int, key projectKey) {
+	anyStep := projectKey{homeKey: key.homeKey}
 	if _, known := x.projects[key]; !known {
 		x.lastProject++
 		x.projects[key], x.projects[anyStep] = x.lastProject, cmp.Or(x.projects[anyStep], x.lastProject)
@@ -182,14 +222,15 @@ func (x *index) join(row int) {
 }
 
 func (x *index) addHomes(homes []*home, books []*workbook) {
-	if !slices.ContainsFunc(homes, func(h *home) bool { return h.isNew || h.wasEmpty }) {
-		return
-	}
 	// Those that had no rows must not vouch for the step of the project that they waited in.
 	for _, h := range homes {
 		if h.wasEmpty {
 			x.set(data.ProjectID, x.byID[h.id], "")
 		}
+	}
+	x.moveRefined(homes)
+	if !slices.ContainsFunc(homes, func(h *home) bool { return h.isNew || h.wasEmpty }) {
+		return
 	}
 	x.findProjects()
 	// The columns and kinds are those of etdmap's index.
@@ -219,8 +260,9 @@ func (x *index) addHomes(homes []*home, books []*workbook) {
 		} {
 			x.set(name, first+i, text)
 		}
-		x.byID[h.id], x.byKey[keyOf(h.supplier, h.name)] = first+i, first+i
+		x.byID[h.id] = first + i
 	}
+	x.fillBatches(first)
 	for _, hasRows := range []bool{true, false} {
 		for _, h := range homes {
 			if (h.isNew || h.wasEmpty) && hasRows == (h.grid.Len > 0) {

@@ -3,9 +3,11 @@ package importer
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/counter"
 )
 
 const (
@@ -138,6 +140,17 @@ func changesUnit(readings []float64) (found bool) {
 		found = found || math.Abs(digits-3) < tolerance || math.Abs(digits-6) < tolerance
 	})
 	return found
+}
+
+// countedRise is what the readings rose in this delivery's rows, as a run will read them.
+func (c *column) countedRise(grid data.Grid, limit float64) float64 {
+	meter := counter.Meter{Meter: c.meter, Grid: grid, Limit: limit}
+	if plain, _ := counter.IsPlain(meter, c.diffs); plain && !slices.ContainsFunc(c.diffs, data.IsNull) {
+		return plausibleRise(c.checked, c.diffs, c.fresh, limit)
+	}
+	var count counter.Count
+	count.Read(meter, c.checked, c.diffs)
+	return plausibleRise(count.Readings, count.Diffs, c.fresh, max(limit, count.OwnLimit))
 }
 
 // plausibleRise adds up what readings counted in some rows: each believable Diff, and the rise over each closed gap.

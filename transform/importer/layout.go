@@ -147,10 +147,32 @@ func (i *Import) bind(table *ingest.Table, file string) (*layout, error) {
 			others = append(others, name)
 		}
 	}
-	if others != nil {
-		b.notes = append(b.notes, "columns not used: "+data.Some(others))
+	if others != nil && i.builtIn {
+		b.notes = append(b.notes, unusedNote+data.List(others)) // nobody chose to leave these out
+	} else if others != nil {
+		b.notes = append(b.notes, unusedNote+data.Some(others))
 	}
 	return b.layout, b.err
+}
+
+const unusedNote = "columns not used: "
+
+// startsWithValues reports whether a column has one in the top rows. A Diff's first row has a 0 in any case.
+func (b *binder) startsWithValues(name string) bool {
+	found := ingest.Find(b.Header, Names{name})
+	return found != nil && slices.ContainsFunc(b.Top[min(1, len(b.Top)):], func(row []string) bool {
+		return found[0] < len(row) && !ingest.IsNullWord(row[found[0]])
+	})
+}
+
+// isSpare reports a variable of the ETD's own tables whose meter is taken from its other column:
+// from the readings, unless the table has only the Diffs.
+func (b *binder) isSpare(t target) bool {
+	if t.kind == sensor {
+		return false
+	}
+	onlyDiffs := !b.has(Names{t.name}) || !b.startsWithValues(t.name) && b.startsWithValues(t.meter.Diff())
+	return onlyDiffs == (t.kind == Readings)
 }
 
 func (b *binder) homesInHeader(pattern Pattern) (homes []string) {
@@ -185,6 +207,9 @@ func (b *binder) addFeed(i *Import, v *Variable, home string) error {
 		return fmt.Errorf("%s: %w", v.Name, err)
 	}
 	column := b.column(names)
+	if i.builtIn && i.Name == ownFormat && b.isSpare(f.target) {
+		return nil
+	}
 	if f.when = b.selection(v.When); v.TimeColumn != nil {
 		f.time, b.Times = len(b.Times), append(b.Times, ingest.TimeColumn{Date: b.column(v.TimeColumn), Clock: -1, Format: i.Time.Format})
 	}
@@ -194,7 +219,8 @@ func (b *binder) addFeed(i *Import, v *Variable, home string) error {
 		f.column, b.Numbers = len(b.Numbers), append(b.Numbers, column)
 	}
 	if column >= 0 {
-		b.err = cmp.Or(b.err, f.takeFromFile(b.Table, b.Header[column]))
+		err := f.takeFromFile(b.Table, b.Header[column])
+		b.err = cmp.Or(b.err, err)
 	}
 	b.feeds = append(b.feeds, f)
 	return nil

@@ -65,7 +65,11 @@ func TestRealExportsKeepTheirTotals(t *testing.T) {
 					want -= amount
 				}
 			}
-			combined, got := d.run(data.Default), 0.0
+			table, got := data.Default, 0.0
+			if strings.HasPrefix(name, "fluvius") {
+				table = data.Imputed // its estimates are gaps until then
+			}
+			combined := d.run(table)
 			for _, m := range data.Meters() {
 				got += sum(combined.Floats(m.Diff()))
 			}

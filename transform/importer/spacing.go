@@ -111,7 +111,10 @@ func (p *points) splitByPace(opens bool) {
 			}
 		}
 		if _, known := partOf[spacing]; !known {
-			partOf[spacing], p.parts = int32(len(p.parts)), append(p.parts, part{p.parts[own].delivery, spacing, p.parts[own].ordered})
+			other := p.parts[own]
+			other.spacing = spacing
+			partOf[spacing] = int32(len(p.parts))
+			p.parts = append(p.parts, other)
 		}
 		p.origins[i].part = partOf[spacing]
 	}

@@ -91,6 +91,7 @@ func (j *job) dropStrays(all []*points) {
 			p.keep(func(i int) bool {
 				if c.holds(p.stamps[i]) {
 					j.adjustPoint(stray, p, i)
+					p.home.leaveOut(p.meter, leftOut{At: p.stamps[i], Amount: p.amountOf(i)})
 				}
 				return !c.holds(p.stamps[i])
 			})

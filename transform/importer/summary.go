@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/ingest"
 )
 
 func (a *Adjustment) String() string {
@@ -25,6 +26,33 @@ func (a *Adjustment) String() string {
 	return text + "; first at " + a.First
 }
 
+// dateLines name each order of dates that some file has, and the period.
+func (r *Report) dateLines() (lines []string) {
+	words := map[ingest.DateOrder]string{
+		ingest.DayFirst:     "with the day first",
+		ingest.MonthFirst:   "with the month first",
+		ingest.YearFirst:    "with the year first",
+		ingest.YearDayMonth: "with day and month swapped back, which a spreadsheet had mixed up",
+	}
+	for _, order := range slices.Sorted(maps.Keys(words)) {
+		var period Period
+		files := 0
+		for _, file := range r.Files {
+			if file.DateOrder == order {
+				files++
+				period.addStamps([]data.Stamp{file.first, file.last})
+			}
+		}
+		if files > 0 {
+			lines = append(lines, fmt.Sprintf("read the dates of %s %s: %s to %s", data.Count(files, "file"), words[order], period.From, period.To))
+		}
+	}
+	if r.From != "" {
+		lines = append(lines, fmt.Sprintf("the rows are stored from %s to %s", r.From, r.To))
+	}
+	return lines
+}
+
 // Summary tells in some lines what was read and written.
 func (r *Report) Summary() (lines []string) {
 	const shown = 10
@@ -32,11 +60,21 @@ func (r *Report) Summary() (lines []string) {
 		lines = append(lines, "a dry run: none of this is stored")
 	}
 	rows := 0
+	var unused []string
 	for i, file := range r.Files {
-		if rows += file.Rows; i < shown {
+		rows += file.Rows
+		if i < shown {
 			lines = append(lines, fmt.Sprintf("read %s as %s: %s", file.Name, file.Import, data.Count(file.Rows, "row")))
-			for _, note := range file.Notes {
+		}
+		for _, note := range file.Notes {
+			isNews := strings.HasPrefix(note, unusedNote) && !slices.Contains(unused, note) && len(unused) < 2*shown
+			if isNews {
+				unused = append(unused, note)
+			}
+			if i < shown {
 				lines = append(lines, "  "+note)
+			} else if isNews {
+				lines = append(lines, file.Name+": "+note)
 			}
 		}
 	}
@@ -45,6 +83,14 @@ func (r *Report) Summary() (lines []string) {
 	}
 	if len(r.PassedOver) > 0 {
 		lines = append(lines, "passed over "+data.Some(r.PassedOver))
+	}
+	lines = append(lines, r.dateLines()...)
+	for _, note := range r.Notes {
+		homes := "household"
+		if len(note.Households) > 1 {
+			homes += "s"
+		}
+		lines = append(lines, fmt.Sprintf("%s %s: %s", homes, data.Some(note.Households), note.Text))
 	}
 	for _, a := range r.Adjustments {
 		lines = append(lines, a.String())

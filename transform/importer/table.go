@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -43,9 +42,6 @@ func (j *job) tableFor(d *delivery) (*plainTable, error) {
 		return j.tables[at], nil
 	} else if at >= 0 {
 		return nil, fmt.Errorf("imports %s and %s both write %s", j.tables[at].Name, d.Name, path)
-	}
-	if err := j.Folders.CheckExport(path, d.file.Path); err != nil {
-		return nil, err
 	}
 	t := &plainTable{Import: d.Import, path: path, texts: map[string][]string{}}
 	for _, v := range d.Variables {
@@ -98,8 +94,49 @@ func padded[T any](values []T, n int, null T) []T {
 	return append(values, slices.Repeat([]T{null}, n-len(values))...)
 }
 
+// checkPath refuses a place among the dataset's files, whether or not they exist yet, and any file that no import could have written.
+func (j *job) checkPath(path string) error {
+	var inputs []string
+	for _, d := range j.deliveries {
+		inputs = append(inputs, d.file.Path)
+	}
+	if err := j.Folders.CheckExport(path, inputs...); err != nil {
+		return err
+	}
+	target, err := filepath.Abs(path)
+	if err != nil {
+		return err
+	}
+	for _, folder := range []string{j.Folders.Mapped, j.Folders.Aggregate, j.Folders.Weather} {
+		whole, err := filepath.Abs(folder)
+		if err != nil {
+			return err
+		}
+		inside, _ := filepath.Rel(whole, target) // it is empty on another drive
+		if folder != "" && (filepath.IsLocal(inside) || store.Within(path, folder)) {
+			return fmt.Errorf("%s lies in %s, which belongs to the dataset; write the table somewhere else", path, folder)
+		}
+	}
+	if _, err := os.Stat(path); err == nil && !isPlainTable(path) {
+		return fmt.Errorf("%s exists, and is no table that an import wrote; write the table somewhere else", path)
+	}
+	return nil
+}
+
+func isPlainTable(path string) bool {
+	file, err := store.Open(path)
+	if err != nil {
+		return false
+	}
+	fields := file.Rows().Fields()
+	return file.Rows().IsOurs() && len(fields) > 0 && fields[0].Name == check.TimeName
+}
+
 // prepareTable runs the quality control, and compares the result with what is there.
 func (j *job) prepareTable(t *plainTable) error {
+	if err := j.checkPath(t.path); err != nil {
+		return fmt.Errorf("import %s: %w", t.Name, err)
+	}
 	table := &t.table
 	table.Rows, table.Describe = count(len(t.lines)), func(row int32) string { return fmt.Sprintf("%s, line %d", t.deliveryOf(row).name, t.lines[row]) }
 	var timed []int
@@ -178,7 +215,10 @@ func (j *job) writeTable(t *plainTable) error {
 	for i, c := range t.columns {
 		names[i], chunks[i] = c.Name, store.Encode(c.Column)
 	}
-	return cmp.Or(os.MkdirAll(filepath.Dir(t.path), 0o777), store.Replace(t.path, func(temporary string) error {
+	if err := os.MkdirAll(filepath.Dir(t.path), 0o777); err != nil {
+		return err
+	}
+	return store.Replace(t.path, func(temporary string) error {
 		return store.WriteChunks(temporary, names, chunks, store.Notes{Tests: t.tests})
-	}))
+	})
 }

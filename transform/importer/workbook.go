@@ -71,7 +71,10 @@ func (j *job) readWorkbook(ctx context.Context, d *delivery, table *ingest.Table
 	b.isReview = slices.Contains(b.header, data.Include) || slices.Contains(b.header, data.ProjectID)
 	d.report = &FileReport{Name: d.name, Import: map[bool]string{true: "a review", false: "a supplier's metadata"}[b.isReview]}
 	j.report.Files, j.books = append(j.report.Files, d.report), append(j.books, b)
-	return true, cmp.Or(j.stage(), table.Parse(ctx, columns, func(rows *ingest.Rows) error {
+	if err := j.stage(); err != nil {
+		return true, err
+	}
+	return true, table.Parse(ctx, columns, func(rows *ingest.Rows) error {
 		for row, line := range rows.Lines {
 			cells := map[string]string{}
 			for i, name := range b.header {
@@ -88,12 +91,14 @@ func (j *job) readWorkbook(ctx context.Context, d *delivery, table *ingest.Table
 			return fmt.Errorf("it has over %d rows, and so is no list of homes; 'etd import --suggest' drafts an import for it", store.MaxHouseholds)
 		}
 		return nil
-	}))
+	})
 }
 
 // indexText spells a cell as the index does.
 func indexText(name, text string) (string, error) {
 	switch {
+	case name == data.SupplierHouseholdID && scientific.MatchString(text):
+		return "", errors.New(roundedError(text))
 	case text == "" || data.IsSupplierID(name) || name == data.Notes:
 	case name == data.HouseholdID || name == data.ProjectID:
 		id, err := store.ParseID(text)
@@ -130,6 +135,9 @@ func (x *index) find(cells map[string]string, byName map[string][]int) (int, err
 		if len(fitting) > 0 {
 			rows = fitting
 		}
+	}
+	if exact := slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return x.get(data.SupplierHouseholdID, row) != name }); len(exact) > 0 {
+		rows = exact
 	}
 	switch {
 	case len(rows) == 0:
