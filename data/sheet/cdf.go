@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math"
-	"strconv"
 	"strings"
 )
 
@@ -22,56 +20,34 @@ const (
 	attributesTag = 12
 )
 
-// cdfType is a number from 1 to 11: byte, char, short, int, float, double, and then the unsigned and the 64-bit ones.
-type cdfType uint64
-
-const (
-	cdfChar   cdfType = 2
-	cdfFloat  cdfType = 5
-	cdfDouble cdfType = 6
-)
-
-func (t cdfType) size() int64 { return [...]int64{0, 1, 1, 2, 4, 4, 8, 1, 2, 4, 8, 8}[t] }
-
-// defaultFill is what the library writes where no value was given. Bytes have none.
-func (t cdfType) defaultFill() float64 {
-	return [...]float64{0, math.NaN(), 0, -32767, -2147483647, 9.96921e36, 9.9692099683868690e+36, math.NaN(), 65535, 4294967295, -9223372036854775806, 18446744073709551614}[t]
-}
-
-func (t cdfType) number(b []byte) float64 {
-	var bits uint64
-	for _, part := range b[:t.size()] {
-		bits = bits<<8 | uint64(part)
-	}
-	switch unused := 64 - 8*t.size(); t {
-	case cdfFloat:
-		// By way of its shortest text, so that 0.1 does not become 0.10000000149.
-		v, _ := strconv.ParseFloat(strconv.FormatFloat(float64(math.Float32frombits(uint32(bits))), 'g', -1, 32), 64)
-		return v
-	case cdfDouble:
-		return math.Float64frombits(bits)
-	case 7, 8, 9, 11:
-		return float64(bits)
-	default:
-		return float64(int64(bits<<unused) >> unused)
-	}
-}
-
 type cdfVariable struct {
 	name       string
+	group      string
 	dimensions []int
-	texts      map[string]string
-	numbers    map[string][]float64
 	kind       cdfType
-	begin      int64
+	// texts and numbers are its attributes, and kinds has the types of the latter.
+	texts   map[string]string
+	numbers map[string][]float64
+	kinds   map[string]cdfType
+
+	begin int64
 	// slab is the bytes at one index of its first dimension, and stride those from one index to the next.
 	slab, stride int64
+
+	// For NetCDF-4, words has the values of a variable of texts, and fill the digits of a _FillValue.
+	words []string
+	fill  string
+}
+
+func newCDFVariable(name string) *cdfVariable {
+	return &cdfVariable{
+		name: name, slab: 1,
+		texts: map[string]string{}, numbers: map[string][]float64{}, kinds: map[string]cdfType{},
+	}
 }
 
 type cdfHeader struct {
-	names     []string
-	lengths   []int64
-	variables []*cdfVariable
+	cdfContents
 
 	in      *bufio.Reader
 	version byte
@@ -123,17 +99,17 @@ func (h *cdfHeader) list(tag int64, item func()) {
 
 func (h *cdfHeader) kind() cdfType {
 	kind := h.word(false)
-	if kind < 1 || kind > 11 {
+	if kind < int64(cdfByte) || kind > int64(cdfUint64) {
 		h.err, kind = errDamagedCDF, 1
 	}
 	return cdfType(kind)
 }
 
 func (h *cdfHeader) attributes(v *cdfVariable) {
-	v.texts, v.numbers = map[string]string{}, map[string][]float64{}
 	h.list(attributesTag, func() {
 		name, kind := string(h.bytes(h.count())), h.kind()
 		values := h.bytes(h.count() * kind.size())
+		v.kinds[name] = kind
 		if kind == cdfChar {
 			v.texts[name] = strings.TrimRight(string(values), "\x00")
 		}
@@ -157,11 +133,11 @@ func readCDFHeader(in io.Reader, size int64) (*cdfHeader, error) {
 		}
 		h.names, h.lengths = append(h.names, name), append(h.lengths, length)
 	})
-	h.attributes(&cdfVariable{})
+	h.attributes(newCDFVariable(""))
 	var recorded []*cdfVariable
 	var recordSize int64
 	h.list(variablesTag, func() {
-		v := &cdfVariable{name: string(h.bytes(h.count())), slab: 1}
+		v := newCDFVariable(string(h.bytes(h.count())))
 		for n := h.count(); n > 0 && h.err == nil; n-- {
 			dimension := h.count()
 			if dimension >= int64(len(h.lengths)) || h.lengths[dimension] < 0 || len(v.dimensions) > 0 && h.lengths[dimension] > size/max(v.slab, 1) {
