@@ -1,9 +1,13 @@
 #!/usr/bin/env python3
 """Check that pandas, Polars and DuckDB each read the expected values from our files.
 
-    readers.py EXPECTED ACTUAL
+    readers.py EXPECTED ACTUAL [RSCRIPT]
+
+With the path of an Rscript that has nanoparquet, that is checked too.
 """
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import duckdb
@@ -36,7 +40,17 @@ def check_statistics(path: Path, frame: pl.DataFrame) -> None:
             assert pl.scan_parquet(path).filter(pl.col(name) >= top).collect().height == want, name
 
 
-def main(expected: Path, actual: Path) -> None:
+def check_nanoparquet(rscript: str, path: Path, frame: pl.DataFrame) -> None:
+    """R writes back what it read, with doubles for integers and with stamps in microseconds."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = Path(folder) / "copy.parquet"
+        program = "paths <- commandArgs(TRUE); nanoparquet::write_parquet(nanoparquet::read_parquet(paths[1]), paths[2])"
+        subprocess.run([rscript, "-e", program, path, copy], check=True)
+        got = pl.read_parquet(copy).with_columns(pl.col(pl.Datetime).dt.replace_time_zone(None).dt.round("1ms"))
+    assert_frame_equal(got.cast(frame.schema), frame)
+
+
+def main(expected: Path, actual: Path, rscript: str | None = None) -> None:
     paths = sorted(expected.glob("*.parquet"))
     assert paths, f"no files in {expected}"
     for theirs in paths:
@@ -50,8 +64,10 @@ def main(expected: Path, actual: Path) -> None:
         for field in pq.read_schema(ours):
             assert str(dtypes[field.name]) == NULLABLE.get(str(field.type), str(dtypes[field.name])), f"{ours}: {field.name}"
         check_statistics(ours, pl.read_parquet(ours))
+        if rscript and "methods" not in want.columns:  # nanoparquet 0.4.3 has no lists
+            check_nanoparquet(rscript, ours, pl.read_parquet(ours))
     print(f"{', '.join(READERS)} read all {len(paths)} files of {actual.name} as expected")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), Path(sys.argv[2]))
+    main(Path(sys.argv[1]), Path(sys.argv[2]), *sys.argv[3:])

@@ -17,7 +17,9 @@ import (
 // home is a household's place in the table that a pass reads.
 type home struct {
 	store.Unit
-	grid data.Grid
+	// listed is its row of the index, if the table is the mapped folder's.
+	listed data.Household
+	grid   data.Grid
 	// onGrid says that the stored rows are the grid's, so the stamps need not be read again.
 	onGrid bool
 	err    error
@@ -74,7 +76,7 @@ type plan struct {
 func mappedHomes(households []data.Household) []*home {
 	homes := make([]*home, len(households))
 	for i, h := range households {
-		homes[i] = &home{Unit: store.Unit{Project: h.Project, Household: h.ID}}
+		homes[i] = &home{Unit: store.Unit{Project: h.Project, Household: h.ID}, listed: h}
 	}
 	return homes
 }
@@ -109,7 +111,11 @@ func makePlan(ctx context.Context, workers int, homes []*home, mapped *store.Fol
 
 func (h *home) place(mapped *store.Folders, step time.Duration) (err error) {
 	if mapped != nil {
-		if h.Rows, err = mapped.MappedRows(h.Household); err != nil {
+		folders := mapped.For(h.listed)
+		if h.Rows, err = folders.MappedRows(h.Household); err != nil {
+			return err
+		}
+		if err := folders.CheckBatchSteps(h.Household); err != nil {
 			return err
 		}
 	}
@@ -185,12 +191,14 @@ func (p *plan) uniteFields() {
 		voter *home // nil while the kind stems from a column without values
 	}
 	votes, disputed := map[string]*vote{}, p.disputedFields()
+	unreadable := p.unreadableFields()
 	for _, h := range p.homes {
 		if h.err != nil || h.grid.Len == 0 {
 			continue
 		}
 		for _, field := range h.Fields() {
-			if data.IsScratch(field.Name) {
+			fixed, isFixed := fixedKind(field.Name)
+			if data.IsScratch(field.Name) || !isFixed && unreadable[field.Name] != nil {
 				continue
 			}
 			v := votes[field.Name]
@@ -200,11 +208,9 @@ func (p *plan) uniteFields() {
 			}
 			kind := &p.fields[v.at].Kind
 			united, ok := kind.Unite(field.Kind)
-			switch fixed, isFixed := fixedKind(field.Name); {
+			switch {
 			case isFixed:
 				*kind = fixed // reading checks it
-			case field.Kind == store.List:
-				h.err = cmp.Or(h.err, fmt.Errorf("%s: column %s holds lists or structs, which are not supported", h.Path(), field.Name))
 			case h.AllNull(field.Name) || disputed[field.Name] && h.ReadsAsNull(field):
 				*kind = cmp.Or(*kind, field.Kind)
 			case v.voter == nil:
@@ -219,6 +225,20 @@ func (p *plan) uniteFields() {
 	if len(p.fields) > store.MaxColumns/2 {
 		p.problems = append(p.problems, fmt.Errorf("the tables have %d different columns, which is over the limit of %d", len(p.fields), store.MaxColumns/2))
 	}
+}
+
+// unreadableFields has the reason for each column that some home stores in a way that we cannot read.
+// Unless the pipeline needs such a column, the outputs go without it.
+func (p *plan) unreadableFields() map[string]error {
+	reasons := map[string]error{}
+	for _, h := range p.homes {
+		for _, field := range h.Fields() {
+			if err := h.Unreadable(field.Name); err != nil && reasons[field.Name] == nil {
+				reasons[field.Name] = err
+			}
+		}
+	}
+	return reasons
 }
 
 // disputedFields names the columns whose kind is not the same in all homes.

@@ -140,7 +140,7 @@ type Dataset struct {
 	units           map[data.Table]func() (map[int64]store.Unit, error)
 }
 
-// Open reads the index, with a review workbook if its path is given, and finds the tables.
+// Open reads the index, with a review if its path is given, and finds the tables.
 func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	d = &Dataset{Folders: folders, Cache: NewCache(cacheBytes), units: map[data.Table]func() (map[int64]store.Unit, error){}}
 	d.paths = findOutputs(folders)
@@ -148,7 +148,7 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 		found, _ := os.Stat(path)
 		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) {
 			// A run in another process may have replaced the table since, and its rows must not mix with the old ones.
-			units, err := readUnits(table, path)
+			units, err := d.readUnits(table, path)
 			if now, _ := os.Stat(path); found == nil || now == nil || !store.SameVersion(found, now) {
 				return nil, fmt.Errorf("%s: %w", path, store.ErrChanged)
 			}
@@ -160,7 +160,13 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	} else if len(d.units) == 0 {
 		err = fmt.Errorf("%s: %w; 'etd import FILE' brings data in", folders.Mapped, ErrNoData)
 	}
-	if err := cmp.Or(err, d.joinStations()); err != nil {
+	if err != nil {
+		return nil, err
+	}
+	if d.Index != nil {
+		d.Folders = folders.For(d.Index.Households...)
+	}
+	if err := d.joinStations(); err != nil {
 		return nil, err
 	}
 	clock, err := folders.Clock()
@@ -181,13 +187,21 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 	return d, nil
 }
 
-func readUnits(table data.Table, path string) (map[int64]store.Unit, error) {
-	units, err := store.OpenTable(path)
+func (d *Dataset) readUnits(table data.Table, path string) (map[int64]store.Unit, error) {
+	units, err := d.Folders.OpenOutput(path)
+	if err != nil {
+		return nil, err
+	}
 	byID := make(map[int64]store.Unit, len(units))
 	for _, unit := range units {
-		byID[idOf(table, unit)] = unit
+		id := idOf(table, unit)
+		if other, taken := byID[id]; taken && !IsProjectTable(table) && unit.Has(data.HouseholdID) {
+			return nil, fmt.Errorf("%s: household %d is in projects %d and %d; 'etd run' gives it an id in each",
+				path, id, other.Project, unit.Project)
+		}
+		byID[id] = unit
 	}
-	return byID, err
+	return byID, nil
 }
 
 // Has reports whether the dataset has a table.

@@ -19,7 +19,7 @@ func (f *Frame) Carry(field Field, read *Column) (*Chunk, error) {
 	var chunk *Chunk
 	if stored := f.copyable(field); stored != nil && f.Source == nil {
 		var err error
-		if chunk, err = f.copyChunk(field, stored); err != nil && !errors.Is(err, errVersion2) {
+		if chunk, err = f.copyChunk(field, stored); err != nil && !errors.Is(err, errNotCopied) {
 			return nil, columnError(f.Path(), field.Name, err)
 		}
 	}
@@ -43,7 +43,8 @@ func (f *Frame) Carry(field Field, read *Column) (*Chunk, error) {
 	return chunk, nil
 }
 
-// portable is what pandas, Polars and DuckDB all read, and so what may be copied undecoded.
+// portable is what pandas, Polars, DuckDB and nanoparquet all read, and so what may be copied undecoded.
+// The stamps in files of our first release are not.
 var portable = encodingsOf(parquet.Encodings.Plain, parquet.Encodings.PlainDict, parquet.Encodings.RLEDict, parquet.Encodings.RLE, parquet.Encodings.BitPacked)
 
 // copyable returns the stored chunk of a field if the rows are exactly that
@@ -53,19 +54,19 @@ func (r *Reader) copyable(field Field) *storedChunk {
 		return nil
 	}
 	p := &r.parts[0]
-	if l := p.file.leaf(field.Name); l == nil || !l.storedAs(field.Kind) {
+	if l := p.file.leaf(field.Name); l == nil || !l.storedAs(field.Kind) || l.unreadable != nil && !p.file.ours {
 		return nil
 	}
 	chunk := p.chunk(field.Name)
 	// An uncompressed chunk is worth encoding again.
 	compact := chunk.codec == compress.Codecs.Snappy || chunk.codec == compress.Codecs.Zstd
-	if !p.file.ours && (!compact || chunk.encodings&^portable != 0) || chunk.size > maxPageBytes {
+	if !compact || chunk.encodings&^portable != 0 || chunk.size > maxPageBytes {
 		return nil
 	}
 	return chunk
 }
 
-var errVersion2 = errors.New("version 2 pages are not copied")
+var errNotCopied = errors.New("the pages are of a kind that is decoded, and not copied")
 
 // copyChunk takes over a chunk's pages without decoding their values. It checks
 // the checksums that they have, and gives them one if they have none.
@@ -74,29 +75,20 @@ func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
 	d := decoders.Get().(*decoder)
 	defer decoders.Put(d)
 	d.start(r.handles[file], stored)
+	if field.Kind == Bool {
+		return d.carryBooleans(file.leaf(field.Name))
+	}
 	const roomForChecksums = 64
 	chunk := &Chunk{kind: field.Kind, rows: r.Len(), bytes: make([]byte, 0, stored.size+roomForChecksums), chunkMeta: stored.chunkMeta}
 	chunk.rawSize, chunk.dictionarySize = 0, 0
-	nulls := 0
 	err := d.eachPage(span{0, int(stored.values)}, func(h *pageHeader, body []byte, _ span) error {
-		if h.kind == dataPageV2 {
-			return errVersion2
+		// appendPage writes version 1 headers, with levels as runs.
+		if h.kind == dataPageV2 || h.kind == dataPage && h.levelEncoding != parquet.Encodings.RLE {
+			return errNotCopied
 		}
-		if chunk.bytes = chunk.appendPage(chunk.bytes, *h, body); field.Kind != Bool {
-			return nil
-		}
-		page, err := d.openDataPage(h, body, file.leaf(field.Name))
-		if err != nil {
-			return err
-		}
-		trues, err := countTrue(page)
-		nulls += h.values - page.count
-		chunk.falses += page.count - trues
-		return err
+		chunk.bytes = chunk.appendPage(chunk.bytes, *h, body)
+		return nil
 	})
-	if err == nil && field.Kind == Bool {
-		chunk.nulls, err = int64(nulls), d.checkNulls(nulls)
-	}
 	if err != nil {
 		return nil, err
 	}

@@ -3,6 +3,8 @@ package store
 import (
 	"encoding/binary"
 	"io"
+	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/apache/arrow/go/v17/parquet"
@@ -72,7 +74,7 @@ func (d *decoder) eachPage(want span, visit func(h *pageHeader, body []byte, wan
 		if isData && h.values > int(d.chunk.values) {
 			return damaged("a page holds more values than its column")
 		}
-		if h.kind == dictionaryPage || isData && want.from < h.values {
+		if h.kind == dictionaryPage || isData && max(want.from, 0) < h.values {
 			body, err := d.bytes(at, int64(h.size))
 			if err == nil {
 				err = h.verify(body)
@@ -140,7 +142,8 @@ func (d *decoder) decodeDictionary(h *pageHeader, body []byte, l *leaf, column *
 	if err != nil {
 		return err
 	}
-	if h.values > len(plain) {
+	// A boolean takes one bit.
+	if h.values > 8*len(plain) {
 		return errShortPage
 	}
 	d.dictionary = data.Resize(d.dictionary, h.values)
@@ -149,22 +152,17 @@ func (d *decoder) decodeDictionary(h *pageHeader, body []byte, l *leaf, column *
 
 // openDataPage sets d.present and returns the page's values, still encoded.
 func (d *decoder) openDataPage(h *pageHeader, body []byte, l *leaf) (pageValues, error) {
-	levels := body[:h.levelSize]
+	levels := body[h.repetitionSize:h.levelSize]
 	values, err := d.inflate(body[h.levelSize:], h.rawSize-h.levelSize, h.compressed)
 	if err != nil {
 		return pageValues{}, err
 	}
 	d.present = append(d.present[:0], span{0, h.values})
 	if l.optional {
-		if h.levelEncoding != parquet.Encodings.RLE {
-			return pageValues{}, unsupported(h.levelEncoding)
-		}
 		if h.kind == dataPage {
-			if len(values) < 4 || int(binary.LittleEndian.Uint32(values)) > len(values)-4 {
-				return pageValues{}, errShortPage
+			if levels, values, err = cutLevels(h, values); err != nil {
+				return pageValues{}, err
 			}
-			end := 4 + binary.LittleEndian.Uint32(values)
-			levels, values = values[4:end], values[end:]
 		}
 		if d.present, err = decodeLevels(d.present[:0], levels, h.values); err != nil {
 			return pageValues{}, err
@@ -175,6 +173,30 @@ func (d *decoder) openDataPage(h *pageHeader, body []byte, l *leaf) (pageValues,
 		page.count += s.len()
 	}
 	return page, nil
+}
+
+// cutLevels divides a version 1 page into its definition levels, as hybrid runs, and its values.
+func cutLevels(h *pageHeader, page []byte) (levels, values []byte, err error) {
+	switch h.levelEncoding {
+	case parquet.Encodings.RLE:
+		if len(page) < 4 || int(binary.LittleEndian.Uint32(page)) > len(page)-4 {
+			return nil, nil, errShortPage
+		}
+		end := 4 + binary.LittleEndian.Uint32(page)
+		return page[4:end], page[end:], nil
+	case parquet.Encodings.BitPacked:
+		// This older form is one packed run without a header, and with the first row in the highest bit.
+		size := (h.values + 7) / 8
+		if size > len(page) {
+			return nil, nil, errShortPage
+		}
+		levels = binary.AppendUvarint(nil, uint64(size)<<1|1)
+		for _, b := range page[:size] {
+			levels = append(levels, bits.Reverse8(b))
+		}
+		return slices.Grow(levels, slack), page[size:], nil
+	}
+	return nil, nil, unsupported(h.levelEncoding)
 }
 
 func (d *decoder) inflate(body []byte, size int, compressed bool) ([]byte, error) {

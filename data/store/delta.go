@@ -77,16 +77,3 @@ func packedValue(packed []byte, i int, width uint) uint64 {
 	value := binary.LittleEndian.Uint64(window)>>(bit&7) | uint64(window[8])<<(64-bit&7)
 	return value & (1<<width - 1)
 }
-
-// appendEvenDeltas encodes count values that are step apart, in a few bytes per block.
-func appendEvenDeltas(dst []byte, first, step int64, count int) []byte {
-	const blockSize, miniblocks = 1024, 4
-	for _, n := range []int{blockSize, miniblocks, count} {
-		dst = binary.AppendUvarint(dst, uint64(n))
-	}
-	dst = binary.AppendVarint(dst, first)
-	for done := 1; done < count; done += blockSize {
-		dst = append(binary.AppendVarint(dst, step), make([]byte, miniblocks)...)
-	}
-	return dst
-}

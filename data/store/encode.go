@@ -108,6 +108,10 @@ func encode(c *Column, tryDictionary bool) *Chunk {
 		case tryDictionary && e.dictionary.build(values, maxDistinct(len(values))):
 			e.meta.setBounds(c.Kind, e.dictionary.values)
 			encoding = e.useDictionary(view[byte](e.dictionary.values))
+		case c.Kind == Time:
+			e.meta.setBounds(Time, values)
+			e.addStampPage(c.Len(), values)
+			return
 		default:
 			e.meta.setBounds(c.Kind, values)
 			e.page = append(e.page, view[byte](values)...)
@@ -140,8 +144,11 @@ func EncodeGrid(g data.Grid) *Chunk {
 	return encodeWith(Time, g.Len, func(e *encoder) {
 		e.meta.setBounds(Time, []uint64{uint64(g.Start), uint64(g.Last())})
 		e.page = appendLevels(e.page, []span{{0, g.Len}}, g.Len)
-		e.page = appendEvenDeltas(e.page, int64(g.Start), int64(g.Step), g.Len)
-		e.addPage(dataPage, g.Len, parquet.Encodings.DeltaBinaryPacked, e.page)
+		e.dense = data.Resize(e.dense, g.Len)
+		for row := range e.dense {
+			e.dense[row] = uint64(g.At(row))
+		}
+		e.addStampPage(g.Len, e.dense)
 	})
 }
 
@@ -213,6 +220,16 @@ func (e *encoder) useDictionary(plain []byte) parquet.Encoding {
 func (e *encoder) addPage(kind, values int, encoding parquet.Encoding, raw []byte) {
 	e.compressed = s2.EncodeSnappy(data.Resize(e.compressed, s2.MaxEncodedLen(len(raw))), raw)
 	e.out = e.meta.appendPage(e.out, pageHeader{kind: kind, rawSize: len(raw), values: values, encoding: encoding}, e.compressed)
+}
+
+// addStampPage adds a chunk's only page, whose levels are in e.page.
+func (e *encoder) addStampPage(rows int, stamps []uint64) {
+	levelBytes := len(e.page)
+	e.page = append(e.page, view[byte](stamps)...)
+	e.compressed = appendStampFrame(e.compressed[:0], e.page, levelBytes)
+	e.meta.codec = compress.Codecs.Zstd
+	header := pageHeader{kind: dataPage, rawSize: len(e.page), values: rows, encoding: parquet.Encodings.Plain}
+	e.out = e.meta.appendPage(e.out, header, e.compressed)
 }
 
 // setBounds records the least and the greatest of a numeric column's cells, ignoring nulls.

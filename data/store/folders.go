@@ -6,9 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -23,6 +20,8 @@ type Folders struct {
 	Weather string
 	// Stations, if set, is a file with each project's weather station and other metadata.
 	Stations string
+
+	batchSets *batchSets // see For
 }
 
 // Workspace returns the folders "mapped", "aggregate" and "weather" in dir.
@@ -41,21 +40,30 @@ func (f Folders) HouseholdPath(id int64) string {
 	return current(f.Mapped, fmt.Sprintf("household_%d_table.parquet", id))
 }
 
-// HouseholdFiles returns a household's table, or its shards if it has only those.
+// HouseholdFiles returns a household's shards, or else its table. A missing one is named too.
 func (f Folders) HouseholdFiles(id int64) []string {
-	single := f.HouseholdPath(id)
-	if !exists(single) {
-		if shards := parquetFilesIn(filepath.Join(f.Mapped, "sharded", fmt.Sprintf("%s=%d", data.HouseholdID, id))); len(shards) > 0 {
-			return shards
-		}
+	set := f.batchSetOf(id)
+	shards := f.shardsOf(set.home)
+	if len(shards) == 0 {
+		return []string{f.HouseholdPath(set.home)}
 	}
-	return []string{single}
+	if set.batches == nil || len(f.storedBatches(set.home)) == 0 {
+		return shards
+	}
+	var paths []string
+	for _, batch := range set.batches {
+		paths = append(paths, f.batchFiles(set.home, batch)...)
+	}
+	return paths
 }
 
 // MappedRows reads the footers of a household's files.
-func (f Folders) MappedRows(id int64) (Rows, error) {
+func (f Folders) MappedRows(id int64) (Rows, error) { return openAll(f.HouseholdFiles(id)) }
+
+// openAll selects the rows of a household's files, of which there is at least one.
+func openAll(paths []string) (Rows, error) {
 	var rows Rows
-	for _, path := range f.HouseholdFiles(id) {
+	for _, path := range paths {
 		file, err := Open(path)
 		if errors.Is(err, fs.ErrNotExist) {
 			return Rows{}, fmt.Errorf("%s: the index lists this household but its table is missing", path)
@@ -69,81 +77,15 @@ func (f Folders) MappedRows(id int64) (Rows, error) {
 }
 
 // TablePath returns the file or the folder of shards that holds an output, if there is one.
+// Shards win over another program's file, as in etdmap, but not over ours. And once etd has made the
+// first table, no shards are read at all: a table that it has no rows for must not come from another run.
 func (f Folders) TablePath(table data.Table) (string, bool) {
-	if path := current(f.Aggregate, table.File()); exists(path) {
-		return path, true
+	file := current(f.Aggregate, table.File())
+	shards, found := f.shardedOutput(table)
+	if found && !isOurs(file) && !isOurs(current(f.Aggregate, data.Default.File())) {
+		return shards, true
 	}
-	shards := filepath.Join(f.Aggregate, string(table))
-	return shards, exists(shards)
-}
-
-// OpenTable splits an output by project and household. The path is a file or a
-// folder of shards, whose households have data.NoProject if it is stored nowhere.
-func OpenTable(path string) ([]Unit, error) {
-	paths := parquetFilesIn(path)
-	if len(paths) == 0 {
-		return nil, fmt.Errorf("%s: no Parquet file is there", path)
-	}
-	var units []Unit
-	for _, shard := range paths {
-		file, err := Open(shard)
-		if err != nil {
-			return nil, err
-		}
-		found, err := file.Split()
-		if err != nil {
-			return nil, err
-		}
-		for _, unit := range found {
-			inside := strings.TrimPrefix(shard, path)
-			if !unit.Has(data.HouseholdID) {
-				unit.Household = idInPath(inside, data.HouseholdID, 0)
-			}
-			if !unit.Has(data.ProjectID) {
-				unit.Project = idInPath(inside, data.ProjectID, data.NoProject)
-			}
-			units = append(units, unit)
-		}
-	}
-	slices.SortStableFunc(units, Unit.Compare)
-	merged := units[:0]
-	for _, unit := range units {
-		if n := len(merged); n > 0 && merged[n-1].Compare(unit) == 0 {
-			merged[n-1].Rows = merged[n-1].Concat(unit.Rows)
-		} else {
-			merged = append(merged, unit)
-		}
-	}
-	return merged, nil
-}
-
-// idInPath finds a folder named "column=id".
-func idInPath(path, column string, otherwise int64) int64 {
-	for folder := range strings.SplitSeq(filepath.ToSlash(path), "/") {
-		if text, ok := strings.CutPrefix(folder, column+"="); ok {
-			if id, err := strconv.ParseInt(text, 10, 64); err == nil {
-				return id
-			}
-		}
-	}
-	return otherwise
-}
-
-// parquetFilesIn lists the Parquet files at or below a path, in order of name.
-func parquetFilesIn(root string) (paths []string) {
-	if info, err := os.Stat(root); err != nil {
-		return nil
-	} else if !info.IsDir() {
-		return []string{root}
-	}
-	// A folder that cannot be listed is kept as a path, so that opening it reports why.
-	_ = fs.WalkDir(os.DirFS(root), ".", func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.IsDir() && filepath.Ext(path) == ".parquet" && !strings.HasPrefix(entry.Name(), ".") {
-			paths = append(paths, filepath.Join(root, path))
-		}
-		return nil
-	})
-	return paths
+	return file, exists(file)
 }
 
 func exists(path string) bool {

@@ -15,7 +15,6 @@ import (
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
-	"github.com/apache/arrow/go/v17/parquet/schema"
 	"github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/etd-explorer/etd/data"
@@ -28,7 +27,9 @@ const (
 	maxFooterBytes = 1 << 30
 	maxGroupRows   = 1<<31 - 1
 	magic          = "PAR1"
-	createdBy      = "etd version 1.0.0"
+	encryptedMagic = "PARE"
+	ourName        = "etd version "
+	createdBy      = ourName + "1.0.0"
 	rowGroupsField = 4 // in Parquet's FileMetaData
 )
 
@@ -59,10 +60,12 @@ type rowGroup struct {
 type storedChunk struct {
 	offset, size int64
 	physical     parquet.Type
+	encrypted    bool
+	elsewhere    bool // in another file
 	chunkMeta
 }
 
-// Open reads a Parquet file's footer.
+// Open reads a Parquet file's footer, and those columns of which it leaves the kind open.
 func Open(path string) (*File, error) {
 	f := &File{Path: path}
 	footer, err := f.readFooter()
@@ -72,6 +75,7 @@ func Open(path string) (*File, error) {
 	if err != nil {
 		return nil, fileError(path, err)
 	}
+	f.spellOutOversized()
 	return f, nil
 }
 
@@ -110,8 +114,11 @@ func (f *File) readFooter() ([]byte, error) {
 			return nil, err
 		}
 	}
+	if string(tail[4:]) == encryptedMagic {
+		return nil, errEncrypted
+	}
 	if string(tail[4:]) != magic {
-		return nil, errors.New("not a complete Parquet file: it is cut short, encrypted or of another format")
+		return nil, errors.New("not a complete Parquet file: it is cut short or of another format")
 	}
 	size := int64(binary.LittleEndian.Uint32(tail[:]))
 	if size > min(end, maxFooterBytes) {
@@ -126,7 +133,7 @@ func (f *File) readFooter() ([]byte, error) {
 
 func (f *File) parseFooter(footer []byte) (err error) {
 	defer func() {
-		// Arrow reports impossible schemas by panicking.
+		// Arrow's footer types panic on some impossible contents.
 		if p := recover(); p != nil {
 			err = damaged("footer: %v", p)
 		}
@@ -145,7 +152,7 @@ func (f *File) parseFooter(footer []byte) (err error) {
 	if err := meta.Read(context.Background(), in); err != nil {
 		return damaged("its footer cannot be read")
 	}
-	f.ours = strings.HasPrefix(meta.GetCreatedBy(), "etd version ")
+	f.ours = strings.HasPrefix(meta.GetCreatedBy(), ourName)
 	f.notes = findNotes(meta.KeyValueMetadata())
 	if err := f.readSchema(&meta); err != nil {
 		return err
@@ -159,6 +166,8 @@ func compactGroup(meta *metadata.FileMetaData) rowGroup {
 	group := rowGroup{rows: int(full.NumRows), chunks: make([]storedChunk, len(full.Columns))}
 	for i, column := range full.Columns {
 		m, c := column.MetaData, &group.chunks[i]
+		c.encrypted = column.IsSetCryptoMetadata()
+		c.elsewhere = column.GetFilePath() != ""
 		if m == nil {
 			continue
 		}
@@ -188,30 +197,23 @@ func (f *File) readSchema(meta *metadata.FileMetaData) error {
 	if len(elements) > MaxColumns+1 {
 		return fmt.Errorf("%d columns is over the limit of %d", len(elements)-1, MaxColumns)
 	}
-	for _, element := range elements {
-		if n := element.GetNumChildren(); n < 0 || int(n) >= len(elements) {
-			return damaged("its schema claims %d columns", n)
-		}
+	var err error
+	if f.leaves, err = readLeaves(meta); err != nil {
+		return err
 	}
-	root, err := schema.FromParquet(elements)
-	if err != nil {
-		return damaged("its schema cannot be read")
-	}
-	columns := schema.NewSchema(root.(*schema.GroupNode))
-	f.byName = make(map[string]int, columns.NumColumns())
-	for i := range columns.NumColumns() {
-		l := describeLeaf(columns.Column(i))
-		if _, taken := f.byName[l.Name]; taken && l.Kind != List {
-			return fmt.Errorf("two columns are named %s", l.Name)
+	f.byName = make(map[string]int, len(f.leaves))
+	for i := range f.leaves {
+		l := &f.leaves[i]
+		if earlier, taken := f.byName[l.Name]; taken && (l.Kind != List || f.leaves[earlier].Kind != List) {
+			l.unreadable = errNameTaken
 		}
 		f.byName[l.Name] = i
-		f.leaves = append(f.leaves, l)
 	}
 	// Another spelling stands for a known column unless the file also has ours.
 	for i := range f.leaves {
 		l := &f.leaves[i]
 		canonical := data.Canonical(l.Name)
-		if _, taken := f.byName[canonical]; !taken {
+		if _, taken := f.byName[canonical]; !taken && f.byName[l.Name] == i {
 			delete(f.byName, l.Name)
 			l.Name, f.byName[canonical] = canonical, i
 		}
@@ -219,25 +221,64 @@ func (f *File) readSchema(meta *metadata.FileMetaData) error {
 	return nil
 }
 
-func (f *File) checkGroups(rows int64) error {
+func (f *File) checkGroups(statedRows int64) error {
 	f.groups = slices.DeleteFunc(f.groups, func(g rowGroup) bool { return g.rows == 0 })
+	var rows int64
 	for _, group := range f.groups {
 		if len(group.chunks) != len(f.leaves) || group.rows < 0 || group.rows > maxGroupRows {
 			return damaged("a row group claims %d columns and %d rows", len(group.chunks), group.rows)
 		}
-		for i, c := range group.chunks {
-			inside := c.offset >= int64(len(magic)) && c.size > 0 && c.size <= f.info.Size()-c.offset
-			typed := c.physical == f.leaves[i].physical && c.physical >= 0 && c.physical <= parquet.Types.FixedLenByteArray
-			if !inside || !typed || f.leaves[i].Kind != List && c.values != int64(group.rows) {
-				return damaged("the footer is wrong about column %s", f.leaves[i].Name)
+		for i := range group.chunks {
+			if err := f.checkChunk(&f.leaves[i], &group.chunks[i], group.rows); err != nil {
+				return err
 			}
 		}
-		rows -= int64(group.rows)
+		rows += int64(group.rows)
 	}
-	if rows != 0 {
+	// Early versions of parquet-rs left the file's own count at 0.
+	if statedRows != rows && statedRows != 0 {
 		return damaged("its row groups do not add up to its number of rows")
 	}
 	return nil
+}
+
+// checkChunk also marks the leaf if the chunk is sound but beyond us.
+func (f *File) checkChunk(l *leaf, c *storedChunk, rows int) error {
+	if c.encrypted {
+		l.unreadable = errEncrypted
+		return nil
+	}
+	inside := c.offset >= int64(len(magic)) && c.size > 0 && c.size <= f.info.Size()-c.offset
+	// Some writers name the file itself.
+	if !inside && c.elsewhere {
+		l.unreadable = errElsewhere
+		return nil
+	}
+	typed := c.physical == l.physical && c.physical >= 0 && c.physical <= parquet.Types.FixedLenByteArray
+	if !inside || !typed || l.Kind != List && c.values != int64(rows) {
+		return damaged("the footer is wrong about column %s", l.Name)
+	}
+	if l.unreadable == nil {
+		l.unreadable = c.whyUndecodable()
+	}
+	return nil
+}
+
+// isOurs reports whether etd wrote a Parquet file, without reading a footer that may take megabytes.
+func isOurs(path string) bool {
+	handle, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer handle.Close()
+	info, err := handle.Stat()
+	if err != nil {
+		return false
+	}
+	// After the writer's name come only three bytes for each column, and the footer's length.
+	tail := make([]byte, min(info.Size(), 4*MaxColumns))
+	_, err = handle.ReadAt(tail, info.Size()-int64(len(tail)))
+	return err == nil && bytes.Contains(tail, []byte(ourName))
 }
 
 // footerReader hands over row groups one at a time. Arrow would keep them all,

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow/go/v17/parquet"
@@ -11,9 +12,10 @@ import (
 // FuzzPage puts any bytes in an uncompressed page with a valid header, where no checksum or codec shields the decoders.
 func FuzzPage(f *testing.F) {
 	levels := appendLevels(nil, []span{{0, 5}, {9, 40}}, 40)
+	deltas := []byte{128, 1, 4, 36, 2} // blocks of 128 in four parts, and 36 values from 1 on
 	for physical := range uint8(8) {
 		for encoding := range uint8(10) {
-			f.Add(physical, encoding, uint16(40), uint16(3), append(appendEvenDeltas(bytes.Clone(levels), 1, 0, 36), make([]byte, 300)...))
+			f.Add(physical, encoding, uint16(40), uint16(3), slices.Concat(levels, deltas, make([]byte, 300)))
 			f.Add(physical, encoding, uint16(40), uint16(0), appendPacked(append(bytes.Clone(levels), 1), make([]uint32, 40), 1))
 		}
 	}

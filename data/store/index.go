@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"math"
 	"path/filepath"
 	"slices"
@@ -28,9 +29,12 @@ type Index struct {
 	Columns []string
 	// Strays lists households that the review or the decisions name and the index does not.
 	Strays []int64
+
+	// These name batches, for the warnings.
+	unreadBatches, unlistedBatches, strayBatches []string
 }
 
-// ReadIndex reads the index, and lays over it the review workbook, if a path
+// ReadIndex reads the index, and lays over it the review, if a path
 // is given, and then the decisions made in the explorer.
 func (f Folders) ReadIndex(review string) (*Index, error) {
 	listed, err := readIndexRegister(f.IndexPath())
@@ -45,19 +49,30 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, e := range entries {
-		index.Households = append(index.Households, e.Household)
-	}
+	reviewed := &register{}
 	if review != "" {
-		workbook, err := readReview(review)
-		if err != nil {
-			return nil, err
-		}
-		if err := index.override(workbook); err != nil {
+		if reviewed, err = readReview(review); err != nil {
 			return nil, err
 		}
 	} else if !slices.Contains(listed.header, data.Include) {
 		return nil, fmt.Errorf("%s: there is no column %s to say which households to use", listed.path, data.Include)
+	}
+	overrides, err := reviewed.entries()
+	if err != nil {
+		return nil, err
+	}
+	homes := listByHome(entries)
+	if slices.Contains(listed.header, batchColumn) || slices.Contains(reviewed.header, batchColumn) {
+		index.unlistedBatches = homes.matchShards(f)
+	}
+	index.Strays, index.strayBatches = homes.review(overrides)
+	for _, home := range slices.Sorted(maps.Keys(homes)) {
+		if err := index.addHome(f, homes[home]); err != nil {
+			return nil, err
+		}
+	}
+	if err := index.checkIDs(listed.path); err != nil {
+		return nil, err
 	}
 	if err := f.applyDecisions(index); err != nil {
 		return nil, err
@@ -68,29 +83,58 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 	return index, nil
 }
 
+// checkIDs makes sure that the id of a home in a further project is not another home's.
+func (index *Index) checkIDs(path string) error {
+	homes := make(map[int64]int64, len(index.Households))
+	for _, h := range index.Households {
+		if other, taken := homes[h.ID]; taken {
+			return fmt.Errorf("%s: households %d and %d would both be %d, since one is in two projects; "+
+				"give its batches one %s", path, other, homeOf(h), h.ID, data.ProjectID)
+		}
+		homes[h.ID] = homeOf(h)
+	}
+	return nil
+}
+
+// override applies the decisions. A home that is left out is so in its further projects too,
+// unless there is a decision on that id.
 func (index *Index) override(s *register) error {
 	entries, err := s.entries()
 	if err != nil {
 		return err
 	}
-	byID := make(map[int64]*data.Household, len(index.Households))
+	decided := make(map[int64]entry, len(entries))
+	for _, e := range entries {
+		decided[e.ID] = e
+	}
+	known := make(map[int64]bool, len(index.Households))
 	for i := range index.Households {
-		byID[index.Households[i].ID] = &index.Households[i]
+		h := &index.Households[i]
+		known[h.ID] = true
+		if e, found := decided[h.ID]; found {
+			overrule(h, e)
+		} else if e := decided[homeOf(*h)]; e.Status == data.LeftOut {
+			overrule(h, e)
+		}
 	}
 	for _, e := range entries {
-		h := byID[e.ID]
-		if h == nil {
+		if !known[e.ID] {
 			index.Strays = append(index.Strays, e.ID)
-			continue
-		}
-		if e.Project != data.NoProject {
-			h.Project = e.Project
-		}
-		if e.Status != data.Unreviewed {
-			h.Status, h.DecidedIn, h.Note = e.Status, e.DecidedIn, cmp.Or(e.Note, h.Note)
 		}
 	}
 	return nil
+}
+
+// overrule takes over what a row says. A blank cell says nothing.
+func overrule(h *data.Household, e entry) {
+	if e.Project != data.NoProject {
+		h.Project = e.Project
+	}
+	if e.Status != data.Unreviewed {
+		h.Status = e.Status
+		h.DecidedIn = e.DecidedIn
+		h.Note = cmp.Or(e.Note, h.Note)
+	}
 }
 
 // register is a small table about households, as text: the index, a review or the decisions.
@@ -118,13 +162,15 @@ func readIndexRegister(path string) (*register, error) {
 	s := &register{path: path, rows: make([][]string, rows.Len()), firstRow: 1}
 	var column Column
 	for _, field := range rows.Fields() {
-		if field.Kind == List || data.IsScratch(field.Name) {
+		name := registerName(field.Name)
+		isNeeded := isEntryColumn(name) && name != data.Notes || name == batchColumn
+		if data.IsScratch(name) || !isNeeded && rows.Unreadable(field.Name) != nil {
 			continue
 		}
 		if err := reader.Read(field, &column); err != nil {
 			return nil, err
 		}
-		s.header = append(s.header, field.Name)
+		s.header = append(s.header, name)
 		for row := range s.rows {
 			s.rows[row] = append(s.rows[row], column.Text(row))
 		}
@@ -137,7 +183,7 @@ func registerUnderHeader(path string, rows [][]string, key string) (*register, b
 	for i, row := range rows {
 		header := make([]string, len(row))
 		for column, name := range row {
-			header[column] = data.Canonical(strings.TrimSpace(name))
+			header[column] = registerName(strings.TrimSpace(name))
 		}
 		if slices.Contains(header, key) {
 			return &register{path: path, header: header, rows: rows[i+1:], firstRow: i + 2}, true
@@ -146,13 +192,22 @@ func registerUnderHeader(path string, rows [][]string, key string) (*register, b
 	return nil, false
 }
 
+// registerName is the canonical spelling of a register's column.
+func registerName(name string) string {
+	if strings.EqualFold(name, batchColumn) {
+		return batchColumn
+	}
+	return data.Canonical(name)
+}
+
 func isEntryColumn(name string) bool {
 	return name == data.HouseholdID || name == data.ProjectID || name == data.Include || name == data.Notes
 }
 
 type entry struct {
 	data.Household
-	row int
+	batch int64
+	row   int
 }
 
 // entries parses the rows. Empty ones and repeats are skipped.
@@ -161,23 +216,25 @@ func (s *register) entries() ([]entry, error) {
 		return nil, fmt.Errorf("%s: there is no column %s", s.path, data.HouseholdID)
 	}
 	for i, name := range s.header {
-		if isEntryColumn(name) && slices.Index(s.header, name) != i {
+		if (isEntryColumn(name) || name == batchColumn) && slices.Index(s.header, name) != i {
 			return nil, fmt.Errorf("%s: two columns are named %s", s.path, name)
 		}
 	}
 	var entries []entry
 	var problems []error
-	seen := map[int64]entry{}
+	type key struct{ home, batch int64 }
+	seen := map[key]entry{}
 	for i, cells := range s.rows {
-		e := entry{row: s.firstRow + i}
-		hasID, err := s.parseRow(cells, &e.Household)
-		earlier, repeated := seen[e.ID]
+		e := entry{row: s.firstRow + i, batch: noBatch}
+		hasID, err := s.parseRow(cells, &e)
+		earlier, repeated := seen[key{e.ID, e.batch}]
 		switch {
 		case err != nil:
 			problems = append(problems, fmt.Errorf("%s: row %d: %w", s.path, e.row, err))
 		case !hasID:
 		case !repeated:
-			seen[e.ID], entries = e, append(entries, e)
+			seen[key{e.ID, e.batch}] = e
+			entries = append(entries, e)
 		case earlier.Project != e.Project || earlier.Status != e.Status:
 			problems = append(problems, fmt.Errorf("%s: rows %d and %d disagree about household %d", s.path, earlier.row, e.row, e.ID))
 		}
@@ -185,7 +242,8 @@ func (s *register) entries() ([]entry, error) {
 	return entries, errors.Join(problems...)
 }
 
-func (s *register) parseRow(cells []string, h *data.Household) (hasID bool, err error) {
+func (s *register) parseRow(cells []string, e *entry) (hasID bool, err error) {
+	h := &e.Household
 	*h = data.Household{Project: data.NoProject, DecidedIn: filepath.Base(s.path), Metadata: map[string]string{}}
 	for i, cell := range cells[:min(len(cells), len(s.header))] {
 		if cell = strings.TrimSpace(cell); cell == "" {
@@ -197,6 +255,8 @@ func (s *register) parseRow(cells []string, h *data.Household) (hasID bool, err 
 			hasID = true
 		case data.ProjectID:
 			h.Project, err = ParseID(cell)
+		case batchColumn:
+			e.batch, err = ParseID(cell)
 		case data.Include:
 			h.Status, err = ParseStatus(cell)
 		case data.Notes:
@@ -234,10 +294,14 @@ func ParseStatus(text string) (data.Status, error) {
 	return 0, fmt.Errorf("%q is neither true (1) nor false (0)", text)
 }
 
-// Warnings names the strays, if there are any. The index may be nil.
-func (index *Index) Warnings() []string {
-	if index == nil || len(index.Strays) == 0 {
+// Warnings names the strays, and the batches that are not simply their home's. The index may be nil.
+func (index *Index) Warnings() (warnings []string) {
+	if index == nil {
 		return nil
 	}
-	return []string{fmt.Sprintf("the review or the decisions name %s that the index does not have: %s", data.Count(len(index.Strays), "household"), data.Some(index.Strays))}
+	if len(index.Strays) > 0 {
+		warnings = append(warnings, fmt.Sprintf("the review or the decisions name %s that the index does not have: %s",
+			data.Count(len(index.Strays), "household"), data.Some(index.Strays)))
+	}
+	return append(warnings, index.batchWarnings()...)
 }

@@ -3,6 +3,7 @@ package store
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"errors"
 	"fmt"
 	"hash/crc32"
@@ -39,8 +40,9 @@ type pageHeader struct {
 	values        int
 	encoding      parquet.Encoding
 	levelEncoding parquet.Encoding
-	levelSize     int // version 2: bytes of definition levels, which are never compressed
-	compressed    bool
+	// In version 2 the levels come first and are never compressed. Some writers give flat columns repetition levels.
+	levelSize, repetitionSize int
+	compressed                bool
 }
 
 // thriftFields holds a struct's integer and boolean fields by id.
@@ -64,11 +66,17 @@ func parsePageHeader(b []byte) (pageHeader, int, error) {
 	}
 	if h.kind == dataPageV2 {
 		h.encoding, h.levelEncoding = parquet.Encoding(inner[4].value), parquet.Encodings.RLE
-		h.levelSize = inner[5].value + inner[6].value
+		h.repetitionSize = inner[6].value
+		h.levelSize = h.repetitionSize + inner[5].value
 		h.compressed = !inner[7].set || inner[7].value != 0
 	}
-	if min(h.size, h.rawSize, h.values, h.levelSize) < 0 || h.rawSize > maxPageBytes || h.levelSize > min(h.size, h.rawSize) {
+	definitionSize := h.levelSize - h.repetitionSize
+	if min(h.size, h.rawSize, h.values, h.repetitionSize, definitionSize) < 0 || h.levelSize > min(h.size, h.rawSize) {
 		return pageHeader{}, 0, damaged("a page header gives impossible sizes")
+	}
+	if h.rawSize > maxPageBytes {
+		return pageHeader{}, 0, fmt.Errorf("a page is over the limit of %d MiB; save the file in smaller row groups",
+			maxPageBytes>>20)
 	}
 	return h, len(b) - buffer.Len(), nil
 }
@@ -173,10 +181,15 @@ func decompress(codec compress.Compression, dst, src []byte) error {
 		}
 	case lz4Raw:
 		n, err = lz4.UncompressBlock(src, dst)
+	case compress.Codecs.Lz4:
+		// Writers disagree on what this codec is, which is why the format replaced it.
+		if n, err = uncompressHadoopLZ4(dst, src); err != nil || n != len(dst) {
+			n, err = lz4.UncompressBlock(src, dst)
+		}
 	default:
 		stream, unknown := compress.GetCodec(codec)
 		if unknown != nil {
-			return fmt.Errorf("compression %v is not supported; save the file with snappy or zstd", codec)
+			return unknown
 		}
 		n, err = readStream(stream, dst, src)
 	}
@@ -184,6 +197,30 @@ func decompress(codec compress.Compression, dst, src []byte) error {
 		return damaged("a page cannot be decompressed")
 	}
 	return nil
+}
+
+// uncompressHadoopLZ4 reads frames. Each has its uncompressed size, and then blocks that start with their own size.
+func uncompressHadoopLZ4(dst, src []byte) (int, error) {
+	const sizeBytes = 4
+	done, frameEnd := 0, 0
+	for len(src) >= sizeBytes {
+		size := int(binary.BigEndian.Uint32(src))
+		src = src[sizeBytes:]
+		if done == frameEnd {
+			frameEnd += size
+			continue
+		}
+		if size > len(src) || frameEnd > len(dst) {
+			return 0, ErrDamaged
+		}
+		n, err := lz4.UncompressBlock(src[:size], dst[done:frameEnd])
+		if err != nil {
+			return 0, err
+		}
+		done += n
+		src = src[size:]
+	}
+	return done, nil
 }
 
 func readStream(codec compress.Codec, dst, src []byte) (n int, err error) {

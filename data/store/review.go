@@ -2,6 +2,8 @@ package store
 
 import (
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -17,12 +19,49 @@ const (
 	maxWorkbookBytes = 256 << 20
 )
 
-func readReview(path string) (*register, error) {
-	s, err := readWorkbook(path, reviewSheet, data.HouseholdID)
-	if err == nil && !slices.Contains(s.header, data.Include) && !slices.Contains(s.header, data.ProjectID) {
+func readReview(path string) (s *register, err error) {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".csv", ".tsv", ".txt":
+		s, err = readReviewCSV(path)
+	default:
+		s, err = readWorkbook(path, reviewSheet, data.HouseholdID)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if !slices.Contains(s.header, data.Include) && !slices.Contains(s.header, data.ProjectID) {
 		return nil, fmt.Errorf("%s: there is no column %s or %s", path, data.Include, data.ProjectID)
 	}
-	return s, err
+	return s, nil
+}
+
+// blankWords are what R, pandas and databases write for an empty cell.
+var blankWords = []string{"na", "<na>", "nan", "null", "none"}
+
+// groupedDigits is an id such as 1.000, which is 1 or 1000.
+var groupedDigits = regexp.MustCompile(`^\d{1,3}[.,]\d{3}$`)
+
+func readReviewCSV(path string) (*register, error) {
+	s, err := readCSV(path, data.HouseholdID)
+	if err != nil {
+		return nil, err
+	}
+	for i, row := range s.rows {
+		for column, name := range s.header[:min(len(row), len(s.header))] {
+			// A note that was saved in a Windows code page must not end up in an export as broken text.
+			row[column] = strings.ToValidUTF8(row[column], "\uFFFD")
+			cell := strings.TrimSpace(row[column])
+			if slices.Contains(blankWords, strings.ToLower(cell)) {
+				row[column] = ""
+			}
+			isID := name == data.HouseholdID || name == data.ProjectID || name == batchColumn
+			if isID && groupedDigits.MatchString(cell) {
+				return nil, fmt.Errorf("%s: row %d: column %s: %q can be read in two ways; save ids as plain whole numbers",
+					path, s.firstRow+i, name, cell)
+			}
+		}
+	}
+	return s, nil
 }
 
 // readWorkbook reads a workbook's sheet of a name, or its only sheet, from the row that has a key column.

@@ -121,7 +121,7 @@ func (r Rows) IsByteWide(name string) bool {
 // IsZoned reports whether a column's timestamps are stored as being in UTC.
 func (r Rows) IsZoned(name string) bool {
 	l := r.files[0].leaf(name)
-	return l != nil && l.zoned
+	return l != nil && l.zoned && l.Kind == Time
 }
 
 // TimeOfDayUnit returns what a column's whole numbers count since midnight, or 0 if they are no times of day.
@@ -157,18 +157,23 @@ func (r Rows) Bounds(name string) *Column {
 
 // ReadsAsNull is AllNull by reading the column, so it also knows NaN and files without statistics.
 func (r Rows) ReadsAsNull(field Field) bool {
+	var column Column
+	return field.Kind != List && r.read(field, &column) == nil && column.leading(0, true) == column.Len()
+}
+
+// read opens the files for one column.
+func (r Rows) read(field Field, into *Column) error {
 	reader, err := r.Open()
 	if err != nil {
-		return false
+		return err
 	}
 	defer reader.Close()
-	var column Column
-	return field.Kind != List && reader.Read(field, &column) == nil && column.leading(0, true) == column.Len()
+	return reader.Read(field, into)
 }
 
 func (p *part) allNull(name string) bool {
 	l := p.file.leaf(name)
-	return l == nil || l.Kind == Empty || l.Kind != List && p.chunk(name).nulls == int64(p.group.rows)
+	return l == nil || l.Kind == Empty || l.unreadable == nil && p.chunk(name).nulls == int64(p.group.rows)
 }
 
 func (f *File) leaf(name string) *leaf {
@@ -300,10 +305,16 @@ func (r *Reader) readPart(d *decoder, p *part, field Field, out []uint64, into *
 		data.Fill(out, field.Kind.null())
 		return nil
 	}
+	if l.unreadable != nil {
+		return l.unreadable
+	}
 	if united, ok := l.Kind.Unite(field.Kind); !ok || united != field.Kind {
 		if own := (Rows{files: []*File{p.file}, parts: []part{*p}}); p.allNull(field.Name) || own.ReadsAsNull(l.Field) {
 			data.Fill(out, field.Kind.null())
 			return nil
+		}
+		if l.spelledFrom != Empty {
+			return fmt.Errorf("it holds %v that are out of range, where %v are needed", l.spelledFrom, field.Kind)
 		}
 		return fmt.Errorf("it holds %v where %v are needed", l.Kind, field.Kind)
 	}

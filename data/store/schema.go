@@ -2,10 +2,12 @@ package store
 
 import (
 	"encoding/json"
+	"errors"
 	"math"
 	"time"
 
 	"github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/metadata"
 	"github.com/apache/arrow/go/v17/parquet/schema"
 
 	"github.com/etd-explorer/etd/data"
@@ -23,18 +25,80 @@ type leaf struct {
 	tick     time.Duration // the unit of a Time or Date
 	dayTick  time.Duration // the unit of an Int that is a time of day, else 0
 	divisor  float64       // 10^scale for a decimal, else 0
+	uuid     bool
+	// spelledFrom is the stored kind of a column that is read as Text because a value does not fit a cell.
+	spelledFrom Kind
+	unreadable  error
 }
 
 var timeUnits = map[schema.TimeUnitType]time.Duration{
 	schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: time.Nanosecond,
 }
 
-func describeLeaf(column *schema.Column) leaf {
+// readLeaves describes the columns that have values, in the order of their chunks.
+// Arrow would refuse the whole schema for one type that is newer than it is.
+func readLeaves(meta *metadata.FileMetaData) ([]leaf, error) {
+	elements := meta.FileMetaData.Schema
+	if len(elements) == 0 {
+		return nil, damaged("it has no schema")
+	}
+	var leaves []leaf
+	next := 1
+	for range elements[0].GetNumChildren() {
+		// The elements of a column are a tree, listed from the top down.
+		top := next
+		for left := 1; left > 0; left-- {
+			if next == len(elements) || elements[next].GetNumChildren() < 0 {
+				return nil, damaged("its schema cannot be read")
+			}
+			element := elements[next]
+			left += int(element.GetNumChildren())
+			if element.GetNumChildren() == 0 && element.IsSetType() {
+				leaves = append(leaves, describeElement(meta, top, next))
+			}
+			next++
+		}
+	}
+	return leaves, nil
+}
+
+// describeElement describes the leaf at an index of the schema, which belongs to the column at top.
+func describeElement(meta *metadata.FileMetaData, top, at int) (l leaf) {
+	element := meta.FileMetaData.Schema[at]
+	repetition := parquet.Repetition(element.GetRepetitionType())
+	opaque := leaf{
+		Field:      Field{Name: meta.FileMetaData.Schema[top].Name, Kind: List},
+		physical:   parquet.Type(element.GetType()),
+		optional:   true,
+		unreadable: errNested,
+	}
+	if at != top || repetition == parquet.Repetitions.Repeated {
+		return opaque
+	}
+	// The format asks readers to go by the physical type where they do not know the logical one.
+	if element.IsSetLogicalType() && element.LogicalType.CountSetFieldsLogicalType() == 0 {
+		element.LogicalType = nil
+	}
+	opaque.unreadable = errors.New("etd does not read its type")
+	defer func() {
+		// Arrow panics on a unit of time that it does not know.
+		if recover() != nil {
+			l = opaque
+		}
+	}()
+	node, err := schema.PrimitiveNodeFromThrift(element)
+	if err != nil {
+		return opaque
+	}
+	return describeLeaf(node)
+}
+
+func describeLeaf(column *schema.PrimitiveNode) leaf {
 	l := leaf{
-		Field:    Field{Name: column.ColumnPath()[0], Kind: Int},
+		Field:    Field{Name: column.Name(), Kind: Int},
 		physical: column.PhysicalType(),
 		length:   column.TypeLength(),
-		optional: column.MaxDefinitionLevel() > 0,
+		optional: column.RepetitionType() == parquet.Repetitions.Optional,
 	}
 	switch l.physical {
 	case parquet.Types.Boolean:
@@ -51,6 +115,9 @@ func describeLeaf(column *schema.Column) leaf {
 		l.Kind = Empty
 	case schema.StringLogicalType, schema.EnumLogicalType, schema.JSONLogicalType:
 		l.Kind = Text
+	case schema.UUIDLogicalType:
+		l.Kind = Text
+		l.uuid = true
 	case schema.DateLogicalType:
 		l.Kind, l.tick = Date, data.Day
 	case *schema.TimestampLogicalType:
@@ -63,9 +130,6 @@ func describeLeaf(column *schema.Column) leaf {
 		l.Kind = Float
 	case *schema.IntLogicalType:
 		l.unsigned, l.byteWide = !logical.IsSigned(), logical.BitWidth() == 8
-	}
-	if len(column.ColumnPath()) > 1 || column.MaxRepetitionLevel() > 0 {
-		l.Kind = List
 	}
 	return l
 }

@@ -10,8 +10,6 @@ import (
 
 	"github.com/apache/arrow/go/v17/arrow/float16"
 	"github.com/apache/arrow/go/v17/parquet"
-
-	"github.com/etd-explorer/etd/data"
 )
 
 // pageValues is the part of a page that holds its count non-null values, of
@@ -46,13 +44,19 @@ func (d *decoder) decodeValues(out []uint64, page pageValues, l *leaf, column *C
 			if column.wordBytes > maxTextBytes || l.Kind == Float && len(value) > maxDecimalBytes {
 				return errors.New("it is over the limit of 256 MiB of text in a household, or 32 bytes in a decimal")
 			}
+			var err error
 			if i -= page.skip; i >= 0 && i < len(out) {
-				out[i] = l.cellOfBytes(value, column)
+				out[i], err = l.cellOfBytes(value, column)
 			}
-			return nil
+			return err
 		})
 	default:
-		if err = d.decodeNumbers(out, page, l); err == nil {
+		if err := d.decodeNumbers(out, page, l); err != nil {
+			return err
+		}
+		if l.spelledFrom != Empty {
+			l.spellNumbers(out, column)
+		} else {
 			err = l.normalise(out)
 		}
 	}
@@ -77,7 +81,7 @@ func anyNonFinite(cells []uint64) bool {
 }
 
 func unsupported(encoding parquet.Encoding) error {
-	return fmt.Errorf("encoding %v is not supported for this type, or %w", encoding, ErrDamaged)
+	return fmt.Errorf("etd does not read encoding %v for this type", encoding)
 }
 
 // eachBooleanRun visits a page of booleans as runs of at most its count in all.
@@ -88,7 +92,9 @@ func eachBooleanRun(page pageValues, visit func(hybridRun)) error {
 	case page.encoding == parquet.Encodings.Plain && len(page.bytes)*8 >= page.count:
 		visit(hybridRun{count: page.count, packed: page.bytes})
 		return nil
-	case page.encoding != parquet.Encodings.RLE || len(page.bytes) < 4:
+	case page.encoding == parquet.Encodings.Plain || len(page.bytes) < 4:
+		return errShortPage
+	case page.encoding != parquet.Encodings.RLE:
 		return unsupported(page.encoding)
 	}
 	for b, left := page.bytes[4:], page.count; left > 0; {
@@ -179,7 +185,7 @@ func (l *leaf) normalise(cells []uint64) error {
 	case l.unsigned:
 		for _, cell := range cells {
 			if cell > math.MaxInt64 {
-				return fmt.Errorf("%d is too large for a signed 64-bit integer", cell)
+				return fmt.Errorf("%w: %d is too large for a signed 64-bit integer", errOversized, cell)
 			}
 		}
 	}
@@ -192,7 +198,7 @@ func (l *leaf) normalise(cells []uint64) error {
 		furthest := math.MaxInt64 / tick
 		for i, ticks := range view[int64](cells) {
 			if ticks > furthest || ticks < -furthest {
-				return errors.New("a date lies outside the years 1678 to 2261")
+				return errFarDate
 			}
 			cells[i] = uint64(ticks * tick)
 		}
@@ -200,26 +206,36 @@ func (l *leaf) normalise(cells []uint64) error {
 	return nil
 }
 
-func (l *leaf) cellOfBytes(value []byte, column *Column) uint64 {
-	switch l.Kind {
-	case Time:
-		const julianDayOf1970 = 2440588
-		days := int64(binary.LittleEndian.Uint32(value[8:])) - julianDayOf1970
-		return binary.LittleEndian.Uint64(value) + uint64(days*int64(data.Day))
-	case Float:
-		if l.divisor == 0 && len(value) == 2 {
-			return math.Float64bits(float64(float16.FromLEBytes(value).Float32()))
-		}
+func (l *leaf) cellOfBytes(value []byte, column *Column) (uint64, error) {
+	switch {
+	case l.physical == parquet.Types.Int96:
+		return l.cellOfInt96(value, column)
+	case l.Kind == Float && l.divisor == 0 && len(value) == 2:
+		return math.Float64bits(float64(float16.FromLEBytes(value).Float32())), nil
+	case l.Kind == Float:
 		// A decimal, in big-endian two's complement.
 		n := new(big.Int).SetBytes(value)
 		if len(value) > 0 && value[0] >= 0x80 {
 			n.Sub(n, new(big.Int).Lsh(big.NewInt(1), uint(8*len(value))))
 		}
 		unscaled, _ := n.Float64()
-		return math.Float64bits(unscaled / l.divisor)
+		return math.Float64bits(unscaled / l.divisor), nil
+	case l.uuid && len(value) == 16:
+		text := fmt.Appendf(nil, "%x-%x-%x-%x-%x", value[:4], value[4:6], value[6:8], value[8:10], value[10:])
+		return column.addWord(text), nil
 	default:
-		return column.addWord(value)
+		return column.addWord(value), nil
 	}
+}
+
+// joinStreams undoes BYTE_STREAM_SPLIT, which stores the first bytes of all values, then the second ones, and so on.
+func joinStreams(streams []byte, count int) []byte {
+	plain := make([]byte, len(streams))
+	size := len(streams) / count
+	for i, b := range streams {
+		plain[i%count*size+i/count] = b
+	}
+	return plain
 }
 
 // eachByteArray visits all of a page's values. A value's memory is reused after the visit.
@@ -229,8 +245,15 @@ func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte) err
 	var err error
 	switch {
 	case page.encoding == parquet.Encodings.Plain:
-	case l.physical == parquet.Types.Int96 || page.count > MaxTableRows:
+	case page.encoding == byteStreamSplit && l.physical == parquet.Types.FixedLenByteArray:
+		if len(b) != page.count*l.length {
+			return errShortPage
+		}
+		b = joinStreams(b, page.count)
+	case l.physical == parquet.Types.Int96:
 		return unsupported(page.encoding)
+	case page.count > MaxTableRows:
+		return fmt.Errorf("a page of %d texts is over the limit of %d", page.count, MaxTableRows)
 	case page.encoding == parquet.Encodings.DeltaByteArray:
 		prefixes = make([]uint64, page.count)
 		if b, err = decodeDeltas(prefixes, b, page.count, 0); err != nil {

@@ -2,7 +2,6 @@ package store
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/binary"
 	"fmt"
@@ -95,7 +94,10 @@ func (w *Writer) Append(chunks []*Chunk) error {
 	if err := group.Write(context.Background(), compactProtocol(&w.pending)); err != nil {
 		return fileError(w.path, err)
 	}
-	return cmp.Or(w.err, w.spillPending())
+	if w.err != nil {
+		return w.err
+	}
+	return w.spillPending()
 }
 
 // describe fills in the metadata of a chunk that is about to be written.
@@ -154,7 +156,10 @@ func (w *Writer) unspill() error {
 	n, err := io.Copy(w.out, io.NewSectionReader(w.spill.disk.file, 0, w.spill.disk.size))
 	w.offset += n
 	w.spill.Abandon()
-	return cmp.Or(err, change(w.spillPath(), func() error { return os.Remove(w.spillPath()) }))
+	if err != nil {
+		return err
+	}
+	return change(w.spillPath(), func() error { return os.Remove(w.spillPath()) })
 }
 
 // Close writes the footer and waits until the file is on disk.
