@@ -49,6 +49,9 @@ today_d-7 and today_d+1 are dates too. An end with a time of day is not included
 			if err := options.Validate(); err != nil {
 				return err
 			}
+			if err := dataset.checkOut(homes, given.Out); err != nil {
+				return failed(err)
+			}
 			return failed(buildFeatures(command, options))
 		},
 	}

@@ -97,7 +97,7 @@ const overwriteFlag = "overwrite"
 // addOverwrite gives each command that has --out the flag that goes with it.
 func addOverwrite(command *cobra.Command) {
 	if command.Flags().Lookup("out") != nil {
-		command.Flags().Bool(overwriteFlag, false, "let --out replace a file that is not an earlier export")
+		command.Flags().Bool(overwriteFlag, false, "let --out replace a table that is not an earlier export")
 	}
 }
 

@@ -55,6 +55,7 @@ func TestSlipsGetTheWayOn(t *testing.T) {
 	writeFile(t, "decisions.txt", "exclude 99\n")
 	says(t, 0, "run", "does not have: 99", "up to date")
 	says(t, 0, "status", "does not have: 99")
+	says(t, 1, "export --table household_5min --out -", "longer steps")
 	says(t, 1, "export --table household_24h --columns GasgebruikDiff --out -", "household_calculated has every meter")
 	says(t, 2, "summary --household anna", "HuisIdLeverancier")
 	says(t, 2, "export --start 2023", "this command has --from")

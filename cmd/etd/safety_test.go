@@ -140,8 +140,8 @@ sources: [{class: CsvSource, params: {file_path: prices.csv}}]
 			says(t, 2, command+path+" --overwrite", "belongs to the dataset")
 		}
 	}
-	writeFile(t, "index.html", "<html>mine")
-	says(t, 2, "report --out index.html", "--overwrite")
+	writeFile(t, "scratch.csv", "old,data\n1,2\n")
+	says(t, 0, export+"scratch.csv")
 
 	for _, path := range []string{"out.csv", "out.parquet", "out.xlsx", "out.jsonl", "aggregate/mine.parquet", "household_60min.parquet"} {
 		says(t, 0, export+path)
@@ -262,4 +262,22 @@ func TestCheckManyEnvironments(t *testing.T) {
 	var stderr strings.Builder
 	execute(ctx, []string{"check"}, io.Discard, &stderr)
 	wantText(t, stderr.String(), "cancelled")
+}
+
+func TestADecisionOlderThanTheMappedFolderIsRefused(t *testing.T) {
+	twoDeliveries(t, "")
+	writeFile(t, "decisions.txt", "exclude 1\n")
+	storetest.Must(t, os.RemoveAll("mapped"))
+	says(t, 0, "import bert.csv")
+	says(t, 0, "import anna.csv")
+	says(t, 1, "run", "line 1: the line is older than the mapped folder")
+}
+
+func TestFeaturesReplaceOnlyAnExport(t *testing.T) {
+	twoDeliveries(t, "sources: [{class: EtdSource, params: {with_metadata: true}}]")
+	says(t, 0, "run")
+	const features = "features --start 2023-06-01 --end 2023-06-01 --out "
+	says(t, 1, features+"anna.csv", "--overwrite")
+	says(t, 0, features+"anna.csv --overwrite")
+	says(t, 0, features+"anna.csv", "may be personal")
 }

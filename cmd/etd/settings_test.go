@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"testing"
@@ -64,4 +65,13 @@ func TestEveryCommandTakesTheMappedFoldersClock(t *testing.T) {
 
 	storetest.Must(t, os.RemoveAll("mapped"))
 	says(t, 0, "analyse peaks", peak)
+}
+
+func TestCheckFindsAnUnknownNameInAFeatureTablesFormula(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const file = "sources: [EtdSource]\ntransformers: [{class: LambdaTransformer, params: {columns: {cost: %s * 2}}}]\n"
+	writeFile(t, "pipeline.yaml", fmt.Sprintf(file, "Zelfgebruik"))
+	says(t, 0, "check", "is valid")
+	writeFile(t, "pipeline.yaml", fmt.Sprintf(file, "Zelfgebruk"))
+	says(t, 1, "check", "Zelfgebruk")
 }

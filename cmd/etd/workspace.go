@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 
@@ -61,7 +62,8 @@ func checkCommand() *cobra.Command {
 		Use:   "check [FILE]",
 		Short: "Validate a pipeline file",
 		Long: `Check reads a pipeline file, by default pipeline.yaml, and names each fault with
-its line. FILE may also be a folder that has one. It reads no data.`,
+its line. FILE may also be a folder that has one. Of the data it reads only the
+headers of the sources' files.`,
 		Example: "  etd check\n  etd check ~/etd/features.yaml",
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -70,7 +72,7 @@ its line. FILE may also be a folder that has one. It reads no data.`,
 			done := make(chan error, 1)
 			go func() {
 				var err error
-				verdict, err = checkFile(cmp.Or(args...))
+				verdict, err = checkFile(command.Context(), cmp.Or(args...))
 				done <- err
 			}()
 			select {
@@ -84,7 +86,7 @@ its line. FILE may also be a folder that has one. It reads no data.`,
 	}
 }
 
-func checkFile(path string) (verdict string, err error) {
+func checkFile(ctx context.Context, path string) (verdict string, err error) {
 	file, err := (&workspaceFlags{path: path}).load(nil)
 	if err != nil {
 		return "", err
@@ -94,6 +96,9 @@ func checkFile(path string) (verdict string, err error) {
 	}
 	if err := file.Check(); err != nil {
 		return "", failed(err)
+	}
+	if err := file.CheckNames(ctx); err != nil {
+		return "", failed(fmt.Errorf("%s: %w", file.Path, err))
 	}
 	parts := []string{
 		data.Count(len(file.Imports), "import"), data.Count(len(file.Assertions), "assertion"),

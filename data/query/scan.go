@@ -73,13 +73,16 @@ func ParseTable(name string) (data.Table, error) {
 // Scan checks a query, and leaves out the households that footers and metadata rule out.
 func (d *Dataset) Scan(q Query) (*Scan, error) {
 	if !d.Has(q.Table) && q.Table != Mapped && d.Has(data.Calculated) {
-		return nil, fmt.Errorf("%s has no %s: either all homes have longer steps, or no run has had that stage and interval", d.Folders.Aggregate, q.Table)
+		return nil, fmt.Errorf("%s has no %s: no run has had that stage and interval", d.Folders.Aggregate, q.Table)
 	} else if !d.Has(q.Table) {
 		return nil, fmt.Errorf("%s has no %s; run the pipeline first", d.Folders.Aggregate, q.Table)
 	}
 	units, err := d.scanUnits(q.Table)
 	if err != nil {
 		return nil, err
+	}
+	if _, resampled := IntervalOf(q.Table); resampled && len(units) == 0 {
+		return nil, fmt.Errorf("%s has no rows: all homes have longer steps", q.Table)
 	}
 	households, err := d.Households()
 	if err != nil {

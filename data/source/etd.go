@@ -60,6 +60,9 @@ func (s *ETD) Fetch(_ context.Context, r *Request) (series Series, err error) {
 	} else if scan.Empty() {
 		return series, fmt.Errorf("%s has no rows from %v to %v that match", q.Table, r.Start, r.End)
 	}
+	for _, note := range scan.Notes() {
+		r.Note(note)
+	}
 	stored := slices.DeleteFunc(slices.Clone(scan.Fields), func(f store.Field) bool { return data.IsKey(f.Name) })
 	names, err := renamed(stored, s.Rename)
 	for i, field := range stored {

@@ -46,6 +46,9 @@ func (c *Count) nextRise(from int) int {
 // fewestUpdates can show a rhythm, if they are exact and no device could be behind them.
 const fewestUpdates = 5
 
+// shortestSureBeat is longer than a heat pump's short cycles.
+const shortestSureBeat = 30 * time.Minute
+
 // findBeats looks at each stretch of rises of which no two are in a row.
 func (c *Count) findBeats() (beats []beat) {
 	if c.survey.lone < fewestUpdates {
@@ -69,7 +72,10 @@ func (c *Count) findBeats() (beats []beat) {
 		if len(spacings)+1 < fewestUpdates || (isCycling || isStandby) && !c.survey.neverRuns() {
 			continue
 		}
-		if b, found := c.meter.findRhythm(spacings, highest); found {
+		b, found := c.meter.findRhythm(spacings, highest)
+		// Short cycles can also fill whole days, but then most of the meter's rises are of the other kind.
+		isRare := 10*len(spacings) < c.survey.running && highest <= c.meter.Limit
+		if found && (b.period >= c.meter.rows(shortestSureBeat) || !isRare) {
 			b.Rows = impute.Rows{From: first, To: last + 1}
 			beats = append(beats, b)
 		}
