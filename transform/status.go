@@ -43,6 +43,9 @@ type Status struct {
 	ChangedProjects map[int64]bool
 	// AllChanged says that the settings differ, or that it is not known which projects do.
 	AllChanged bool
+	// Superseded is one of the Reasons if the user has asked for other values than the
+	// outputs have: by other limits or meters, or by running an earlier stage again.
+	Superseded string
 	// HasForeign says that a run would replace files that another program wrote.
 	HasForeign bool
 }
@@ -134,14 +137,17 @@ func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Optio
 	switch {
 	case m.isBehind(table):
 		reason = "the files of an earlier stage were replaced"
+		s.Superseded = reason
 	case r.Run == 0:
 		freshness = Foreign
-	case r.Rules != rulesVersion:
-		reason = "this version of etd has other rules"
 	case !maps.Equal(r.Limits, options.Limits):
 		reason = "the limits changed"
+		s.Superseded = reason
 	case stage != Combine && !slices.Equal(selected(data.Meters(), r.Meters), options.Meters):
 		reason = "the selection of meters changed"
+		s.Superseded = reason
+	case r.Rules != rulesVersion:
+		reason = "this version of etd has other rules"
 	case r.Method != "" && r.Method != options.Method:
 		reason = "the method changed"
 	case stage >= Resample && r.Bins != options.Bins:

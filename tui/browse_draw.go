@@ -103,8 +103,11 @@ func stripColumn(extent data.Grid, width int, of func(row int) (*qc.Household, [
 		Draw: func(row int, cell canvas.Area) {
 			cells := make([]qc.Cell, scale.Periods.Len)
 			if quality, meters := of(row); quality != nil {
+				// A stamp ends its step, so a period's rows are stamped a step later.
+				stamped := scale.Periods
+				stamped.Start = stamped.Start.Add(quality.Grid.Step)
 				for _, meter := range meters {
-					quality.AddStrip(cells, scale.Periods, meter)
+					quality.AddStrip(cells, stamped, meter)
 				}
 			}
 			plot.DrawStrip(cell, cells, scale.Stretch)

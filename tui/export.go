@@ -240,9 +240,9 @@ func (m *model) planShown() (exportPlan, error) {
 	if m.series.weather.on {
 		q.Columns = append(q.Columns, data.Temperature)
 	}
-	if scale := m.window.Scale(loaded.Grid, m.plotWidth()); !scale.Whole {
-		from, to := data.Period{First: scale.Periods.Start, Last: scale.AsOne().At(1) - 1}.Rows(loaded.Grid)
-		q.Period = data.Period{First: loaded.Grid.At(from), Last: loaded.Grid.At(to - 1)}
+	if scale := m.window.Scale(loaded.steps.Grid, m.plotWidth()); !scale.Whole {
+		from, to := data.Period{First: scale.Periods.Start, Last: scale.AsOne().At(1) - 1}.Rows(loaded.steps.Grid)
+		q.Period = data.Period{First: loaded.Grid.At(loaded.skipped() + from), Last: loaded.Grid.At(loaded.skipped() + to - 1)}
 	}
 	return m.planQuery(q, "every row of the period in view, as stored", name), nil
 }
@@ -290,6 +290,9 @@ func (m *model) planAnalysis() (exportPlan, error) {
 	}
 	if r.Zone == analysis.DefaultZone && !m.options.Zone.IsZero() { // the pipeline file may have another
 		command = append(command, "--zone", r.Zone)
+	}
+	if r.Step != 0 {
+		command = append(command, "--step", data.FormatDuration(r.Step))
 	}
 	if r.PerArea {
 		command = append(command, "--per-100m2")

@@ -16,11 +16,6 @@ import (
 // runFirst ends an error about outputs that cannot give the answer.
 const runFirst = "run the pipeline first ('etd run' with the same settings, or r in the explorer)"
 
-// otherSettings are the reasons of a [transform.Status] which mean that the user has asked for other values.
-var otherSettings = []string{
-	"the limits changed", "the selection of meters changed", "the files of an earlier stage were replaced",
-}
-
 // CheckSettings reports outputs that were made with other settings than someone has chosen.
 // A default that has changed is nobody's choice, so earlier outputs still answer.
 func CheckSettings(a *audit.Audit) error {
@@ -31,10 +26,8 @@ func CheckSettings(a *audit.Audit) error {
 		return fmt.Errorf("the outputs were filled by %s, and method %s is chosen; %s",
 			DescribeMethod(stored), a.Options.Method, runFirst)
 	}
-	for _, reason := range a.Status.Reasons {
-		if isOutOfDate(a) && slices.Contains(otherSettings, reason) {
-			return fmt.Errorf("%s since the outputs were made; %s", reason, runFirst)
-		}
+	if isOutOfDate(a) && a.Status.Superseded != "" {
+		return fmt.Errorf("%s since the outputs were made; %s", a.Status.Superseded, runFirst)
 	}
 	return nil
 }
