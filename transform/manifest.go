@@ -217,6 +217,7 @@ func (m *manifest) isIntact(folders store.Folders, table data.Table) bool {
 
 // currentInputs describes the included households' files as they are now.
 func currentInputs(folders store.Folders, index *store.Index) map[int64]input {
+	folders = folders.For(index.Households...)
 	inputs := map[int64]input{}
 	for _, h := range index.Households {
 		if h.Status != data.Included {

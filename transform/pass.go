@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -54,6 +55,7 @@ func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.I
 	if err := p.countHomes(); err != nil {
 		return err
 	}
+	p.noteUnreadable()
 	earlier := p.openEarlier(previousInputs)
 	defer earlier.close()
 	defer p.outputs.abandon()
@@ -239,6 +241,14 @@ func (p *pass) openStoredAverages() error {
 		p.stored[unit.Project] = unit
 	}
 	return nil
+}
+
+// noteUnreadable names the columns that the outputs go without.
+func (p *pass) noteUnreadable() {
+	reasons := p.unreadableFields()
+	for _, name := range slices.Sorted(maps.Keys(reasons)) {
+		p.note(runNote(NoteOutputs, "the outputs go without a column: %v", reasons[name]))
+	}
 }
 
 func (p *pass) countHomes() error {

@@ -39,13 +39,13 @@ func TestExportAsksBeforeItReplacesAndSparesInputs(t *testing.T) {
 	folders := workspace(t, "reference", true)
 	storetest.Must(t, os.WriteFile("pipeline.yaml", []byte("sources: [{class: CsvSource, params: {file_path: prices.csv}}]"), 0o666))
 	for _, name := range []string{"prices.csv", "delivery.csv"} {
-		storetest.Must(t, os.WriteFile(name, []byte("mine"), 0o666))
+		storetest.Must(t, os.WriteFile(name, []byte("2024-01-01,mine"), 0o666))
 	}
 	d := explore(t, folders, 160, 50)
 	d.press("e", "ctrl+u", "prices.csv", "enter").sees("belongs to the dataset").press("esc")
 	d.press("e", "ctrl+u", "delivery.csv", "enter").sees("not an unchanged export").press("n")
 	for _, name := range []string{"prices.csv", "delivery.csv"} {
-		if content, _ := os.ReadFile(name); string(content) != "mine" {
+		if content, _ := os.ReadFile(name); string(content) != "2024-01-01,mine" {
 			t.Errorf("%s was replaced", name)
 		}
 	}

@@ -58,7 +58,7 @@ func (f *datasetFlags) register(command *cobra.Command) {
 	flags.SortFlags = false
 	flags.StringVar(&f.mapped, "mapped", "", "the `FOLDER` with index.parquet and the household tables (default DIR/mapped)")
 	flags.StringVar(&f.aggregate, "aggregate", "", "the `FOLDER` with the pipeline's outputs (default DIR/aggregate)")
-	flags.StringVar(&f.review, "review", "", "a review workbook, `FILE.xlsx`, that overrides Meenemen and ProjectIdBSV")
+	flags.StringVar(&f.review, "review", "", "a review, an .xlsx or .csv `FILE`, that overrides Meenemen and ProjectIdBSV")
 	flags.StringArrayVar(&f.limits, "limit", nil, "the most that a meter can rise in 5 minutes, as `METER=VALUE`; may be repeated")
 	if !f.hasOwnMethod {
 		flags.StringVar(&f.method, "method", "", "fill gaps by this `METHOD`: analog (the default), or etd, the published one")

@@ -232,6 +232,16 @@ func nestedHome(t *testing.T) {
 
 func TestANestedColumnDoesNotStopARun(t *testing.T) {
 	nestedHome(t)
-	etd(t, 0, "run")
+	stdout, _ := etd(t, 0, "run")
+	wantText(t, stdout, "the outputs go without a column", "column map")
+	wantGas(t, "1/1=0.5", data.Default)
+}
+
+func TestLeavingOutABatchMakesTheOutputsOutOfDate(t *testing.T) {
+	twoBatches(t, []float64{1, 1}, []float64{1, 1})
+	storetest.Must(t, os.WriteFile("review.csv", []byte("HuisIdBSV,HuisBatchIdBSV,Meenemen\n1,7,ja\n"), 0o666))
+	etd(t, 0, "run", "--review", "review.csv")
+	storetest.Must(t, os.WriteFile("review.csv", []byte("HuisIdBSV,HuisBatchIdBSV,Meenemen\n1,7,nee\n"), 0o666))
+	etd(t, 0, "run", "--review", "review.csv")
 	wantGas(t, "1/1=0.5", data.Default)
 }

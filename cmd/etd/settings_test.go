@@ -75,3 +75,11 @@ func TestCheckFindsAnUnknownNameInAFeatureTablesFormula(t *testing.T) {
 	writeFile(t, "pipeline.yaml", fmt.Sprintf(file, "Zelfgebruk"))
 	says(t, 1, "check", "Zelfgebruk")
 }
+
+func TestAReviewNeverMovesToAnotherHome(t *testing.T) {
+	enterCase(t, "reference")
+	writeFile(t, "review.csv", "HuisIdBSV,HuisIdLeverancier,Meenemen\n1,H0001,0\n")
+	says(t, 0, "summary --review review.csv --household 1", "left out")
+	writeFile(t, "review.csv", "HuisIdBSV,HuisIdLeverancier,Meenemen\n2,H0001,0\n")
+	says(t, 1, "summary --review review.csv", "row 2 is about household 2", "that of household 1")
+}

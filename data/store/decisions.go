@@ -174,6 +174,8 @@ func (f Folders) applyDecisions(index *Index) error {
 	for i, line := range file.decisions {
 		if homes[i] != line.Household {
 			line.Note += fmt.Sprintf(" (decided when it was household %d)", line.Household)
+			index.renumbered = append(index.renumbered,
+				fmt.Sprintf("the decision on household %d now holds for %d, which is the same home", line.Household, homes[i]))
 		}
 		included := strconv.FormatBool(line.Status == data.Included)
 		decisions.rows[line.at] = []string{strconv.FormatInt(homes[i], 10), included, line.Note}

@@ -29,6 +29,8 @@ type Index struct {
 	Columns []string
 	// Strays lists households that the review or the decisions name and the index does not.
 	Strays []int64
+	// renumbered tells of the decisions that have followed their home to another number.
+	renumbered []string
 
 	// These name batches, for the warnings.
 	unreadBatches, unlistedBatches, strayBatches []string
@@ -59,6 +61,9 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 	}
 	overrides, err := reviewed.entries()
 	if err != nil {
+		return nil, err
+	}
+	if err := checkSameHomes(reviewed.path, overrides, entries); err != nil {
 		return nil, err
 	}
 	homes := listByHome(entries)
@@ -303,5 +308,5 @@ func (index *Index) Warnings() (warnings []string) {
 		warnings = append(warnings, fmt.Sprintf("the review or the decisions name %s that the index does not have: %s",
 			data.Count(len(index.Strays), "household"), data.Some(index.Strays)))
 	}
-	return append(warnings, index.batchWarnings()...)
+	return slices.Concat(warnings, index.renumbered, index.batchWarnings())
 }

@@ -106,3 +106,19 @@ func checkFormulas(book *excelize.File, name string, s *register) error {
 	}
 	return nil
 }
+
+// checkSameHomes refuses a review whose numbers are those of an earlier mapped folder, as its supplier ids show.
+func checkSameHomes(path string, reviewed, listed []entry) error {
+	supplierID := func(e entry) string { return strings.ToLower(e.Metadata[data.SupplierHouseholdID]) }
+	numbers := map[string][]int64{}
+	for _, e := range listed {
+		numbers[supplierID(e)] = append(numbers[supplierID(e)], e.ID)
+	}
+	for _, e := range reviewed {
+		if now := numbers[supplierID(e)]; supplierID(e) != "" && len(now) > 0 && !slices.Contains(now, e.ID) {
+			return fmt.Errorf("%s: row %d is about household %d, but its %s is that of household %d; "+
+				"if the mapped folder was made again, give the review its new numbers", path, e.row, e.ID, data.SupplierHouseholdID, now[0])
+		}
+	}
+	return nil
+}
