@@ -161,13 +161,13 @@ func (d *desk) totals(column string, want float64) {
 	}
 }
 
-// hasRemoved checks what household 1's table says that the imports left out of a meter.
-func (d *desk) hasRemoved(m data.Meter, want float64) {
+// hasRemoved checks what household 1's table says that the imports left out of the high tariff.
+func (d *desk) hasRemoved(want float64) {
 	d.Helper()
 	rows, err := d.folders.MappedRows(1)
 	storetest.Must(d, err)
-	if got := rows.Removed()[m]; !near(got, want) {
-		d.Errorf("%v of %v is noted as removed, want %v", got, m, want)
+	if got := rows.Removed()[data.ImportHigh]; !near(got, want) {
+		d.Errorf("%v kWh is noted as removed, want %v", got, want)
 	}
 }
 

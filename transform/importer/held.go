@@ -85,8 +85,9 @@ func isHeld(files []*points) bool {
 // longestHold returns for how long a value and an idle one can hold, before the silence is rather an outage.
 func (p *points) longestHold() (usual, busy, idle time.Duration) {
 	const (
-		timesLong  = 20 // the time that nine in ten rows are within
-		shortestOK = 15 * time.Minute
+		timesLong    = 20 // the time that nine in ten rows are within
+		shortestOK   = 15 * time.Minute
+		longestNight = 20 * time.Hour
 	)
 	gaps := make([]time.Duration, 0, len(p.stamps))
 	repeats := false
@@ -97,8 +98,12 @@ func (p *points) longestHold() (usual, busy, idle time.Duration) {
 	slices.Sort(gaps)
 	busy = max(timesLong*min(gaps[len(gaps)*9/10], data.Day), shortestOK)
 	idle = busy
-	if !repeats {
-		idle = max(busy, 7*data.Day) // a device may well be off for days, and such a logger then writes nothing
+	switch {
+	case repeats: // such a logger also writes when nothing changes
+	case p.meter == data.Solar || p.meter.IsImport():
+		idle = longestNight
+	default:
+		idle = max(busy, 7*data.Day) // a device may well be off for days
 	}
 	return gaps[len(gaps)/2], busy, idle
 }

@@ -3,7 +3,6 @@ package importer
 import (
 	"fmt"
 	"math"
-	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -45,6 +44,23 @@ func eachMove(values []float64, kind Kind, visit func(row, steps int, move float
 	}
 }
 
+// staysWithin reports that no move is below 0 or over a bound. That is the rule, and far quicker to see than a tally.
+func staysWithin(values []float64, kind Kind, most float64) bool {
+	last := data.Null()
+	for _, v := range values {
+		if kind != Readings {
+			last = 0
+		}
+		if v < last || v > last+most {
+			return false
+		}
+		if !data.IsNull(v) {
+			last = v
+		}
+	}
+	return true
+}
+
 // tally counts the moves of a meter.
 type tally struct {
 	moves, falls, huge int
@@ -82,10 +98,10 @@ func (t tally) wavers() bool {
 
 // checkKind refuses values that are plainly of another kind or unit than the import says.
 func (c *column) checkKind(grid data.Grid, limit float64) error {
-	if c.kind == sensor {
+	delivered := data.Regrid(c.input, grid, c.grid)
+	if c.kind == sensor || staysWithin(delivered, c.kind, overLimit*limit) {
 		return nil
 	}
-	delivered := data.Regrid(c.input, grid, c.grid)
 	t := tallyOf(delivered, c.kind, limit)
 	switch {
 	case t.moves < enoughMoves:
@@ -144,12 +160,11 @@ func changesUnit(readings []float64) (found bool) {
 
 // countedRise is what the readings rose in this delivery's rows, as a run will read them.
 func (c *column) countedRise(grid data.Grid, limit float64) float64 {
-	meter := counter.Meter{Meter: c.meter, Grid: grid, Limit: limit}
-	if plain, _ := counter.IsPlain(meter, c.diffs); plain && !slices.ContainsFunc(c.diffs, data.IsNull) {
+	if staysWithin(c.checked, Readings, overLimit*limit) {
 		return plausibleRise(c.checked, c.diffs, c.fresh, limit)
 	}
 	var count counter.Count
-	count.Read(meter, c.checked, c.diffs)
+	count.Read(counter.Meter{Meter: c.meter, Grid: grid, Limit: limit}, c.checked, c.diffs)
 	return plausibleRise(count.Readings, count.Diffs, c.fresh, max(limit, count.OwnLimit))
 }
 

@@ -10,8 +10,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-func meterImport(m data.Meter, timeKeys, keys string, more ...string) string {
-	return strings.Replace(oneMeter(timeKeys, keys, more...), high, m.String(), 1)
+func meterImport(m data.Meter, timeKeys, keys string) string {
+	return strings.Replace(oneMeter(timeKeys, keys), high, m.String(), 1)
 }
 
 // Each has four days of 5-minute rows.
@@ -95,6 +95,21 @@ func TestAHoldEndsAtAnEmptyValue(t *testing.T) {
 	d := newDesk(t, meterImport(data.HeatPump, "", "values: power, input_units: kW"))
 	d.imports(d.rows("a.csv", "2023-07-01", "12:00=6 12:03=0 12:10= 12:20=12 12:21=0 12:25=6 12:27=0 12:30=6"))
 	d.has(data.HeatPump.Diff(), "12:00", 0, 0.3, 0, null, null, 0.2, 0.2)
+}
+
+func TestSilentPVIsAGapAfterANight(t *testing.T) {
+	d := newDesk(t, meterImport(data.Solar, "", "values: power, input_units: kW"))
+	text := "t,v\n"
+	for _, day := range []int{1, 2, 5} {
+		for i, row := range []string{"07:03,1", "09:21,2", "09:47,3", "15:10,1", "19:00,0"} {
+			text += fmt.Sprintf("2023-07-%02d %s.%d\n", day, row, min(4-i, 1)*day)
+		}
+	}
+	d.imports(d.write("a.csv", text), "flagged 1 row next to a silence")
+	diffs := d.table(1).Floats(data.Solar.Diff())
+	if night, outage := diffs[18*12], diffs[(2*24+5)*12]; night != 0 || !data.IsNull(outage) {
+		t.Errorf("the first night has %v, and noon in the outage %v", night, outage)
+	}
 }
 
 func TestMissingRowsOfPowerStayGaps(t *testing.T) {

@@ -87,17 +87,17 @@ func TestWhatIsLeftOutIsNotedOnce(t *testing.T) {
 	spring := d.rows("a.csv", "2023-03-26", "00:00=1 01:00=2 02:00=7 03:00=3 04:00=4")
 	d.imports(spring, "7 kWh less")
 	d.imports(spring, "nothing has changed")
-	d.hasRemoved(data.ImportHigh, 7)
+	d.hasRemoved(7)
 	d.imports(d.write("b.csv", "t,v\n2023-03-26 05:00,1\n2023-03-26 06:00,1\n,2.5\n2023-03-26 08:00,1\n2023-03-26 09:00,1\n,6.5\n"), "2 rows", "2.5 kWh less")
-	d.hasRemoved(data.ImportHigh, 9.5)
+	d.hasRemoved(9.5)
 	d.imports(d.rows("c.csv", "2023-03-26", "06:00=1 07:00=2.5"))
-	d.hasRemoved(data.ImportHigh, 7)
+	d.hasRemoved(7)
 
 	d = newDesk(t, oneMeter("", "values: energy"))
 	d.imports(d.rows("a.csv", "2023-07-01", "12:01=0.1 12:02=0.1 12:03=0.1 12:04=0.1 12:05=0.1 12:06=0.2 12:07=0.2"), "0.4 kWh less")
-	d.hasRemoved(data.ImportHigh, 0.4)
+	d.hasRemoved(0.4)
 	d.imports(d.rows("b.csv", "2023-07-01", "12:06=0.2 12:07=0.2 12:08=0 12:09=0 12:10=0"))
-	d.hasRemoved(data.ImportHigh, 0)
+	d.hasRemoved(0)
 }
 
 func TestANewRuleOnEarlierValues(t *testing.T) {
@@ -107,12 +107,12 @@ func TestANewRuleOnEarlierValues(t *testing.T) {
 	d.write("pipeline.yaml", oneMeter("", "values: energy", rule))
 	d.imports("a.csv", "changed 1 value removed or replaced by Big; 3 kWh less")
 	d.imports(d.rows("b.csv", "2023-07-01", "13:00=4 13:15=1"), "changed 1 value removed or replaced by Big; 4 kWh less")
-	d.hasRemoved(data.ImportHigh, 7)
+	d.hasRemoved(7)
 
 	// Readings lose only what no later one vouches for.
 	d = newDesk(t, oneMeter("", "", rule))
 	d.imports(d.rows("a.csv", "2023-07-01", "12:00=1 12:15=2 12:30=2.5 12:45=3.25"), "1.25 kWh less")
-	d.hasRemoved(data.ImportHigh, 1.25)
+	d.hasRemoved(1.25)
 }
 
 func TestTheETDsOwnColumns(t *testing.T) {

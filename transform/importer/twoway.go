@@ -185,7 +185,10 @@ func canFlow(amount, limit float64, steps int) bool {
 
 // registerMoves is nil for readings that never fall, and for those that are rather amounts, which checkKind refuses.
 func registerMoves(readings []float64, grid data.Grid, limit float64) (moves []move) {
-	if t := tallyOf(readings, Readings, limit); t.falls == 0 || t.wavers() && t.highest <= overLimit*limit {
+	if staysWithin(readings, Readings, math.Inf(1)) {
+		return nil
+	}
+	if t := tallyOf(readings, Readings, limit); t.wavers() && t.highest <= overLimit*limit {
 		return nil
 	}
 	eachMove(readings, Readings, func(row, steps int, amount float64) {

@@ -99,7 +99,7 @@ func shift(readings []float64, by float64) {
 func TestATwoWayMeterOverTwoDeliveries(t *testing.T) {
 	dull, dullTaken, _ := netSteps(rand.New(rand.NewPCG(1, 3)), 0)
 	sunny, taken, given := netSteps(rand.New(rand.NewPCG(2, 3)), 0.4)
-	steps := append(dull, sunny[1:]...)
+	steps := slices.Concat(dull, sunny[1:])
 	for keys, values := range map[string][]float64{"values: readings": register(steps), "values: energy": steps} {
 		for _, order := range [][]string{{"dull.csv", "sunny.csv"}, {"sunny.csv", "dull.csv"}} {
 			d := newDesk(t, oneMeter("", keys))
