@@ -72,8 +72,10 @@ It changes nothing unless every file can be imported, and never changes the file
 	flags.StringVar(&given.Project, "project", "", "the supplier's `ID` of the project that new homes join")
 	flags.StringVar(&given.Supplier, "supplier", "", "the `NAME` of the supplier (default the import's)")
 	flags.StringVar(&onConflict, "on-conflict", string(importer.Refuse), "`WHAT` to do if two values for one moment differ: refuse, keep the earlier, or replace it")
-	flags.StringVar(&dateOrder, importer.DateOrderFlag, "", "the `ORDER` of dates that do not show theirs: dmy, mdy, ymd, or ydm for a workbook with swapped days")
-	flags.StringVar(&lowTariff, importer.LowTariffFlag, "", "the `REGISTER` of the low tariff in a HomeWizard or DSMR-reader export that does not show it: 1 or 2")
+	flags.StringVar(&dateOrder, importer.DateOrderFlag, "",
+		"the `ORDER` of dates that do not show theirs: dmy, mdy, ymd, or ydm for a workbook with swapped days")
+	flags.StringVar(&lowTariff, importer.LowTariffFlag, "",
+		"the `REGISTER` of the low tariff in a HomeWizard or DSMR-reader export that does not show it: 1 or 2")
 	flags.Var(&clock, "clock", "the fixed offset that the mapped folder's stamps have, such as UTC+1")
 	flags.BoolVar(&given.DryRun, "dry-run", false, "report what would happen, and change nothing")
 	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")

@@ -136,11 +136,8 @@ func (d *Dates) of(forms ...dateForm) []date {
 	return slices.DeleteFunc(slices.Clone(d.list), func(one date) bool { return !slices.Contains(forms, one.form) })
 }
 
-// HasOrder reports whether some date is three numbers, and HasStored whether some is a spreadsheet's own.
+// HasOrder reports whether some date is three numbers.
 func (d *Dates) HasOrder() bool { return len(d.of(threeNumber)) > 0 }
-
-// HasStored is described with [Dates.HasOrder].
-func (d *Dates) HasStored() bool { return len(d.of(stored)) > 0 }
 
 // daysIn returns those of some dates that exist in a reading.
 func daysIn(dates []date, reading DateReading) (days []data.Stamp) {
@@ -262,7 +259,7 @@ func (d *Dates) Swap(order DateOrder) Swap {
 	switch {
 	case slices.ContainsFunc(own, cannotSwap) || slices.Equal(daysIn(own, asStored), daysIn(own, swapped)):
 		return NotSwapped
-	case slices.ContainsFunc(daysIn(texts, asStored), isEarly) || len(texts) == 0 && !d.HasStored():
+	case slices.ContainsFunc(daysIn(texts, asStored), isEarly) || len(texts) == 0 && len(d.of(stored)) == 0:
 		return NotSwapped
 	}
 	days, other := daysIn(d.list, asStored), daysIn(d.list, swapped)

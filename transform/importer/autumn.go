@@ -39,7 +39,8 @@ func (p *points) placeSinglePass(rows []int) reason {
 		later, _ := data.Sum(after)
 		// A supplier that groups by the wall clock adds up both passes.
 		around := (earlier + later) / 2
-		if own > clearlyMore*max(earlier, later) && own < 2*clearlyMore*around && !slices.ContainsFunc(p.values[first-n:last+n+1], data.IsNull) {
+		isComplete := !slices.ContainsFunc(p.values[first-n:last+n+1], data.IsNull)
+		if isComplete && own > clearlyMore*max(earlier, later) && own < 2*clearlyMore*around {
 			p.shareWithSecondPass(first, last)
 			return bothPasses
 		}

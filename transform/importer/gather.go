@@ -204,7 +204,11 @@ func (g *gatherer) checkIDs(typed bool) error {
 		ids = append(ids, h.name)
 	}
 	if id, found := roundedID(distinct(ids), typed); found {
-		return &Question{Flag: HomeFlag, Doubt: roundedError(id), Answers: "with the true id if this is one home, or import the supplier's own file"}
+		return &Question{
+			Flag:    HomeFlag,
+			Doubt:   roundedError(id),
+			Answers: "with the true id if this is one home, or import the supplier's own file",
+		}
 	}
 	return nil
 }

@@ -37,7 +37,8 @@ func (h *home) otherSpelling() (string, bool) {
 
 func (h *home) foldingError(evidence string) error {
 	other, _ := h.otherSpelling()
-	return fmt.Errorf("the ids %q and %q count as one home, but %s; if they are two, give the import's home exact: true", h.name, other, evidence)
+	return fmt.Errorf("the ids %q and %q count as one home, but %s; if they are two, give the import's home exact: true",
+		h.name, other, evidence)
 }
 
 // periodsInPath are what sorts one home's files into folders, such as 2023/07.
@@ -134,7 +135,7 @@ func (t *homeTable) storedStretch(p *points) (*stretch, error) {
 // edgeRows are looked at where two stretches meet, so that one wrong reading does not count.
 const edgeRows = 5
 
-// levelAt returns the median of the readings from a row on.
+// levelAt returns the median of the readings from one row up to another.
 func (s *stretch) levelAt(from, to int) float64 {
 	return data.Quantile(data.Sorted(s.values[max(from, 0):min(to, len(s.values))]), 0.5)
 }
@@ -273,7 +274,8 @@ func (j *job) checkOneHome(t *homeTable, all []*points) error {
 		question.Doubt = fmt.Sprintf("the files' names make them one home, but their readings are not one meter's: %s", k.misfit)
 		return question
 	case inOtherFolder && !isKin:
-		question.Doubt = fmt.Sprintf("%s has the name of this home's files, but is in another folder and does not go on from them", d.name)
+		question.Doubt = fmt.Sprintf("%s has the name of this home's files, but is in another folder "+
+			"and does not go on from them", d.name)
 		return question
 	}
 	return nil

@@ -55,5 +55,6 @@ func roundedID(ids []string, typed bool) (string, bool) {
 }
 
 func roundedError(id string) string {
-	return fmt.Sprintf("the id %s has lost its last digits, as in a spreadsheet that took it for a number, so other homes may have it too", id)
+	return fmt.Sprintf("the id %s has lost its last digits, as in a spreadsheet that took it for a number, "+
+		"so other homes may have it too", id)
 }

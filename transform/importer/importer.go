@@ -124,7 +124,10 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 var errReadAgain = errors.New("the files changed while they were read")
 
 func attempt(ctx context.Context, options Options, readings map[string]ingest.DateReading) (*Report, error) {
-	j := &job{Options: options, readings: readings, byKey: map[homeKey]*home{}, namers: map[homeKey]*delivery{}, report: newReport(options.DryRun)}
+	j := &job{
+		Options: options, report: newReport(options.DryRun), readings: readings,
+		byKey: map[homeKey]*home{}, namers: map[homeKey]*delivery{},
+	}
 	defer j.close()
 	for i := range j.Imports {
 		if err := j.Imports[i].Validate(); err != nil {
@@ -180,7 +183,8 @@ func (j *job) readAll(ctx context.Context) error {
 				return nil
 			}
 			err := j.readFile(ctx, file, asked)
-			if err == nil || ctx.Err() != nil || errors.Is(err, store.ErrLocked) || errors.Is(err, errSharded) || len(problems) == mostProblems {
+			stopsAll := errors.Is(err, store.ErrLocked) || errors.Is(err, errSharded)
+			if err == nil || ctx.Err() != nil || stopsAll || len(problems) == mostProblems {
 				return err
 			}
 			problems = append(problems, err)

@@ -44,7 +44,8 @@ func (j *job) readIndex() (*index, error) {
 				return nil, fmt.Errorf("%s: row %d: %w", j.Folders.IndexPath(), row+1, err)
 			}
 			if _, twice := x.byID[id]; twice {
-				return nil, fmt.Errorf("%s has household %d in several rows, as etdmap's batches do; %s", j.Folders.IndexPath(), id, useOtherFolder)
+				return nil, fmt.Errorf("%s has household %d in several rows, as etdmap's batches do; %s",
+					j.Folders.IndexPath(), id, useOtherFolder)
 			}
 			supplier, name := x.get(data.Supplier, row), x.get(data.SupplierHouseholdID, row)
 			x.byID[id] = row
@@ -146,7 +147,8 @@ func (x *index) recognise(h *home) (bool, error) {
 	}
 	h.id, _ = x.id(data.HouseholdID, row)
 	if other := x.inHand[h.id]; other != nil {
-		return false, fmt.Errorf("%s and %s both have a home %q, and the index does not say whose household %d is; import its own first",
+		return false, fmt.Errorf("%s and %s both have a home %q, and the index does not say whose household %d is; "+
+			"import its own first",
 			other.supplier, h.supplier, h.name, h.id)
 	}
 	x.inHand[h.id] = h

@@ -36,7 +36,8 @@ func (i *Import) checkKeys() error {
 func (i *Import) idleBounds() (notes []string) {
 	for _, v := range i.Variables {
 		if v.Attrs != nil && i.Quality.Managers == nil {
-			notes = append(notes, fmt.Sprintf("the attrs of %s check nothing until quality has a manager, such as one with CheckValidRange", v.Name))
+			notes = append(notes, fmt.Sprintf("the attrs of %s check nothing until quality has a manager, "+
+				"such as one with CheckValidRange", v.Name))
 		}
 	}
 	return notes

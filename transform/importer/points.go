@@ -300,7 +300,8 @@ func (j *job) checkTime(p *points, managers []check.Manager) error {
 		for _, row := range finding.Dropped {
 			if !data.IsNull(p.values[row]) {
 				why := reason{Dropped, "failed " + finding.Manager}
-				p.dropped = append(p.dropped, droppedRow{why: why, line: p.origins[row].line, value: p.values[row], after: p.stamps[row]})
+				dropped := droppedRow{why: why, line: p.origins[row].line, value: p.values[row], after: p.stamps[row]}
+				p.dropped = append(p.dropped, dropped)
 			}
 		}
 	}

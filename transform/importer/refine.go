@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -127,10 +128,11 @@ func keepFiner(stored, delivered []float64, grid data.Grid) (changed []int) {
 // dropCovered drops an amount whose time the rows of a finer file cover, with the same total.
 func (j *job) dropCovered(p *points) {
 	spacingAt := func(i int) time.Duration { return p.parts[p.origins[i].part].spacing }
-	if !p.isAmounts() || p.held || !slices.ContainsFunc(p.parts, func(other part) bool { return other.spacing != p.parts[0].spacing }) {
+	hasOtherSpacing := func(other part) bool { return other.spacing != p.parts[0].spacing }
+	if !p.isAmounts() || p.held || !slices.ContainsFunc(p.parts, hasOtherSpacing) {
 		return
 	}
-	finest := slices.MinFunc(p.parts, func(a, b part) int { return int(a.spacing - b.spacing) }).spacing
+	finest := slices.MinFunc(p.parts, func(a, b part) int { return cmp.Compare(a.spacing, b.spacing) }).spacing
 	covered := make([]bool, len(p.stamps))
 	for i, end := range p.stamps {
 		if spacingAt(i) == finest {

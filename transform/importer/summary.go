@@ -44,7 +44,8 @@ func (r *Report) dateLines() (lines []string) {
 			}
 		}
 		if files > 0 {
-			lines = append(lines, fmt.Sprintf("read the dates of %s %s: %s to %s", data.Count(files, "file"), words[order], period.From, period.To))
+			lines = append(lines, fmt.Sprintf("read the dates of %s %s: %s to %s",
+				data.Count(files, "file"), words[order], period.From, period.To))
 		}
 	}
 	if r.From != "" {

@@ -128,7 +128,8 @@ func (j *job) nameTariffs(t *homeTable, all []*points) error {
 		question.Doubt = file + ": its rows do not show which register is the low tariff"
 		return question
 	case j.LowTariff == "" && firm && shown != low:
-		question.Doubt = fmt.Sprintf("%s: register %s runs at night, and the home was imported with register %s as the low tariff", file, shown, low)
+		question.Doubt = fmt.Sprintf("%s: register %s runs at night, and the home was imported with register %s as the low tariff",
+			file, shown, low)
 		question.Answers = fmt.Sprintf("%s to go on as before, or import all its files as another --home", low)
 		return question
 	case low == Register1:
@@ -213,7 +214,9 @@ func (j *job) restTariffs(all []*placed, grid data.Grid) (added []*placed) {
 		}
 		added = append(added, rest)
 		if g.When == nil {
-			j.report.adjustCells(idleTariff, nil, zeros, 0, func() string { return fmt.Sprintf("%s, %v", idle.name, g.grid.At(first)) })
+			j.report.adjustCells(idleTariff, nil, zeros, 0, func() string {
+				return fmt.Sprintf("%s, %v", idle.name, g.grid.At(first))
+			})
 		}
 	}
 	return added

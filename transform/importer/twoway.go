@@ -69,7 +69,8 @@ func (j *job) showsTwoWay(p *points, hasOther bool, moves []move) (bool, error) 
 	}
 	b := backflowOf(moves, offset)
 	found := b.verdict(p.kind)
-	settle := "if that is " + counterpart[p.meter].Label() + ", give the variable two_way: true, and if those are faults, two_way: false"
+	settle := "if that is " + counterpart[p.meter].Label() +
+		", give the variable two_way: true, and if those are faults, two_way: false"
 	switch {
 	case found == faults || (hasOther || p.meter.IsExport()) && p.kind != Power && !b.isSustained():
 		return false, nil

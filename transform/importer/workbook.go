@@ -136,7 +136,8 @@ func (x *index) find(cells map[string]string, byName map[string][]int) (int, err
 			rows = fitting
 		}
 	}
-	if exact := slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return x.get(data.SupplierHouseholdID, row) != name }); len(exact) > 0 {
+	isRespelled := func(row int) bool { return x.get(data.SupplierHouseholdID, row) != name }
+	if exact := slices.DeleteFunc(slices.Clone(rows), isRespelled); len(exact) > 0 {
 		rows = exact
 	}
 	switch {
