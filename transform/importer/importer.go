@@ -322,5 +322,8 @@ func (j *job) writeMapped(ctx context.Context) error {
 	if err := cmp.Or(err, ctx.Err()); err != nil {
 		return err
 	}
+	if err := j.Folders.RecordDecisions(); err != nil {
+		return err
+	}
 	return j.staging.Commit()
 }
