@@ -65,7 +65,7 @@ func (d *delivered) loadForAverage(frame *store.Frame, m data.Meter, options *Op
 			return diffs, highest, nil
 		}
 		meter := counter.Meter{Meter: m, Grid: frame.Grid, Limit: options.Limits.PerStep(m, frame.Grid.Step)}
-		if plain, highest := counter.IsPlain(meter, diffs); plain {
+		if plain, highest := counter.IsPlain(meter, diffs); plain && !mayChangeUnit(frame, m) {
 			return diffs, highest, nil
 		}
 	}
@@ -80,6 +80,16 @@ func (d *delivered) loadForAverage(frame *store.Frame, m data.Meter, options *Op
 	}
 	_, highest = data.Extremes(diffs)
 	return diffs, highest, nil
+}
+
+// mayChangeUnit goes by the footer: a change of unit in a gap does not show in the Diffs.
+func mayChangeUnit(frame *store.Frame, m data.Meter) bool {
+	bounds := frame.Bounds(m.String())
+	if bounds == nil || bounds.Kind != store.Float {
+		return !frame.AllNull(m.String())
+	}
+	low, high := bounds.Floats()[0], bounds.Floats()[1]
+	return low > 0 && high > counter.LeastUnitFactor*low
 }
 
 // encode returns the readings and the Diffs as chunks.

@@ -334,3 +334,15 @@ func TestSingleTariffMetersCountOnce(t *testing.T) {
 		wantNear(t, "the single register", daily.Floats(data.ImportSingle.Diff())[days], 28.8, 1e-6)
 	}
 }
+
+func TestTheAverageHasWhatTheMeterCounted(t *testing.T) {
+	changes := newMeter(data.ImportLow, quarter, 4, steady(1))
+	changes.change(200, changes.grid.Len, func(r float64) float64 { return r / 1000 }).show(199, 202, data.Null())
+	changes.withDiffs = true
+	slow := newMeter(data.ImportLow, quarter, 4, steady(1)).updateEvery(4, 0)
+	slow.withDiffs = true
+	filled, _ := runMeters(t, data.ImportLow, changes.table(), slow.table())
+	for _, average := range filled.Average[1:] {
+		wantNear(t, "the average", average, 0.25, 1e-6)
+	}
+}

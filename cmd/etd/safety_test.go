@@ -281,3 +281,13 @@ func TestFeaturesReplaceOnlyAnExport(t *testing.T) {
 	says(t, 0, features+"anna.csv --overwrite")
 	says(t, 0, features+"anna.csv", "may be personal")
 }
+
+func TestAnExportThatWasImportedIsAnInput(t *testing.T) {
+	source := filepath.Dir(storetest.CopyCase(t, "reference").Mapped)
+	t.Chdir(t.TempDir())
+	says(t, 0, "export "+source+" --table mapped --household 1 --out home.csv")
+	says(t, 0, "import home.csv")
+	says(t, 0, "run")
+	storetest.Must(t, os.Rename("home.csv", "moved.csv"))
+	says(t, 2, "export --table household_24h --overwrite --out moved.csv", "belongs to the dataset")
+}

@@ -30,7 +30,7 @@ func (f Folders) CheckExport(path string, inputs ...string) error {
 		inputs = append(inputs, f.DecisionsPath(), f.decidedHomesPath())
 	}
 	isInput := slices.ContainsFunc(inputs, func(input string) bool { return Within(path, input) })
-	if isInput {
+	if isInput || f.wasImported(path) {
 		return belongsToDataset(path)
 	}
 	if err := f.CheckOutputs(path); err != nil {

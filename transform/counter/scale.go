@@ -13,6 +13,9 @@ import (
 // unitFactors are those between a meter's units, or between places of the decimal point. 277.78 is from GJ to kWh.
 var unitFactors = []float64{10, 100, 1000, 1e6, 1000 / 3.6}
 
+// LeastUnitFactor is a little under the least of those.
+const LeastUnitFactor = 8
+
 // era is the rows between two readings that differ by a factor that a change of unit could explain.
 type era struct {
 	impute.Rows
@@ -73,7 +76,6 @@ func (c *Count) rescale(e era, factor float64) {
 }
 
 func (c *Count) findEras() (eras []era) {
-	const leastFactor = 8 // a little under the least of unitFactors
 	for row, r := range c.Readings {
 		if data.IsNull(r) {
 			continue
@@ -82,8 +84,8 @@ func (c *Count) findEras() (eras []era) {
 			e := &eras[n-1]
 			rise := r - e.last
 			// A young meter's readings grow by any factor.
-			grows := rise >= 0 && (r < leastFactor*e.last || rise <= c.meter.Limit*float64(row-e.lastRow))
-			if grows || rise < 0 && leastFactor*r > e.last {
+			grows := rise >= 0 && (r < LeastUnitFactor*e.last || rise <= c.meter.Limit*float64(row-e.lastRow))
+			if grows || rise < 0 && LeastUnitFactor*r > e.last {
 				e.total += max(rise, 0)
 				e.highest = max(e.highest, rise/float64(row-e.lastRow))
 				e.last = r

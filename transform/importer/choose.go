@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"path"
 	"reflect"
 	"slices"
@@ -122,6 +123,9 @@ func (j *job) readFile(ctx context.Context, file sheet.File, asked bool) error {
 		} else if err != nil {
 			return sheet.Blame(file.Name, err)
 		}
+	}
+	if info, err := os.Stat(file.Path); err == nil && r.taken != nil {
+		j.read = append(j.read, info)
 	}
 	// Text that comes along with the data is rather a note about it.
 	if isNote := !isWanted && strings.EqualFold(path.Ext(file.Name), ".txt"); r.taken == nil && !isNote {

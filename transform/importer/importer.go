@@ -10,6 +10,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -102,6 +103,7 @@ type job struct {
 	namers map[homeKey]*delivery
 	books  []*workbook
 	tables []*plainTable
+	read   []fs.FileInfo // of the files that were taken
 }
 
 // Run imports the files. It changes nothing unless all of them can be imported, and never changes the files themselves.
@@ -323,6 +325,9 @@ func (j *job) writeMapped(ctx context.Context) error {
 		return err
 	}
 	if err := j.Folders.RecordDecisions(); err != nil {
+		return err
+	}
+	if err := j.staging.RecordImported(j.Folders, j.read); err != nil {
 		return err
 	}
 	return j.staging.Commit()
