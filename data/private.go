@@ -19,6 +19,8 @@ var harmlessMetadata = []string{
 	"PVJaarbundel", "PVMerk", "PVType", SolarPanels, PanelPower, "EPV",
 	// These are from the ETD's workbooks: the roof's shape, the review's verdict and the supplier's own name.
 	"PlatOfZadelDak", Include, Supplier,
+	// The 2026 line adds the step and the batch.
+	"Gegevensfrequentie", "HuisBatchIdBSV", "PartOfHuisIdBSV",
 }
 
 // IsHarmlessMetadata reports whether a column of the index is known not to say who lives in a home.

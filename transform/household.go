@@ -55,7 +55,7 @@ func (p *pass) runHousehold(ctx context.Context, project *project, home *home) e
 	h := &p.house
 	*h = household{home: home, project: project, frame: frame, carried: &chunkSet{}, diffs: h.diffs, derived: h.derived}
 	h.made = &chunkSet{under: h.carried}
-	h.carried.putKeys(home.Project, home.Household, home.grid)
+	h.carried.putKeys(home.Project, home.Household, p.stamps.of(home.grid))
 	h.quality = qc.NewHousehold(home.Household, home.grid)
 
 	if p.first <= Calculate {
@@ -281,7 +281,7 @@ func (p *pass) resampleTasks(h *household) []func(*scratch) error {
 			continue // the home's only row measures nothing
 		}
 		h.resampled[t.interval] = &chunkSet{under: h.made}
-		h.resampled[t.interval].putKeys(h.Project, h.Household, labels)
+		h.resampled[t.interval].putKeys(h.Project, h.Household, p.labels.of(labels))
 		t.attend(labels, h.frame, p.first == Aggregate)
 	}
 	var tasks []func(*scratch) error

@@ -2,6 +2,7 @@ package transform
 
 import (
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -39,10 +40,25 @@ func (s *chunkSet) get(name string) *store.Chunk {
 	return s.under.get(name)
 }
 
-func (s *chunkSet) putKeys(project, household int64, grid data.Grid) {
-	s.put(data.ProjectID, store.EncodeConstant(store.Int, project, grid.Len))
-	s.put(data.HouseholdID, store.EncodeConstant(store.Int, household, grid.Len))
-	s.put(data.ReadingDate, store.EncodeGrid(grid))
+// stampChunks has the last grid of each step, encoded. Most homes of a project share theirs.
+type stampChunks map[time.Duration]encodedGrid
+
+type encodedGrid struct {
+	grid  data.Grid
+	chunk *store.Chunk
+}
+
+func (c stampChunks) of(grid data.Grid) *store.Chunk {
+	if c[grid.Step].grid != grid {
+		c[grid.Step] = encodedGrid{grid, store.EncodeGrid(grid)}
+	}
+	return c[grid.Step].chunk
+}
+
+func (s *chunkSet) putKeys(project, household int64, stamps *store.Chunk) {
+	s.put(data.ProjectID, store.EncodeConstant(store.Int, project, stamps.Rows()))
+	s.put(data.HouseholdID, store.EncodeConstant(store.Int, household, stamps.Rows()))
+	s.put(data.ReadingDate, stamps)
 }
 
 // outputs is the files of a pass. Each is written behind the computation, one row group at a time.

@@ -31,6 +31,8 @@ type pass struct {
 	stored   map[int64]store.Unit // the averages per project, if they are read and not computed
 	totals   projectTotals
 	house    household
+	// stamps are those of the homes, and labels those of their intervals.
+	stamps, labels stampChunks
 	// These are for the analog method.
 	filling  Filling
 	averages ProjectAverages
@@ -44,6 +46,8 @@ func (p *pass) borrows() bool { return p.has(Impute) && p.Method == Analog }
 
 func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.Interval, index *store.Index) error {
 	p := &pass{run: r, first: first, last: last, intervals: intervals, scratch: make([]scratch, r.Workers)}
+	p.stamps = stampChunks{}
+	p.labels = stampChunks{}
 	previousInputs := r.manifest.Households
 	r.advance("reading the tables' footers and stamps")
 	if err := p.prepare(ctx, index); err != nil {

@@ -66,3 +66,30 @@ func TestStoredRecordsSettingsAndFlags(t *testing.T) {
 		writeFile(t, path, string(content))
 	}
 }
+
+func TestStoredChoicesClockAndTypes(t *testing.T) {
+	for _, name := range []string{"3", "4"} {
+		t.Run(name, func(t *testing.T) {
+			openStored(t, name)
+			says(t, 0, "status", "method analog; limit Gasgebruik=2; clock UTC+1")
+			says(t, 0, "analyse peaks", "method analog", "stamps are UTC+1")
+			// Without the mapped folder, the types are read and not previewed.
+			storetest.Must(t, os.RemoveAll("mapped"))
+			says(t, 0, "summary --household 1", "coarse rise")
+		})
+	}
+}
+
+func TestAnEarlierDefaultDoesNotStick(t *testing.T) {
+	openStored(t, "1")
+	says(t, 0, "analyse peaks", "method etd")
+	says(t, 0, "run", "method analog; limit Gasgebruik=2")
+}
+
+func TestAnotherProgramsTypesAreNotNamedAsOurs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	storetest.Must(t, os.CopyFS("aggregate", os.DirFS(storetest.TestData("foreign"))))
+	if out := says(t, 0, "summary", "type 8589934592", "type 17179869184"); strings.Contains(out, "analog fill") {
+		t.Error(out)
+	}
+}
