@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -194,13 +195,7 @@ func newTroubledMeter(random *rand.Rand, kind, days int, step time.Duration) *tr
 }
 
 func TestGeneratedMetersKeepTheirEnergyAndMakeNoPeak(t *testing.T) {
-	seeds := 240
-	if n, err := strconv.Atoi(os.Getenv("ETD_SEEDS")); err == nil {
-		seeds = n
-	} else if testing.Short() {
-		seeds = 24
-	}
-	for seed := range seeds {
+	for seed := range seeds(240) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 14))
@@ -242,4 +237,79 @@ func (m *troubledMeter) check(t *testing.T, filled []float64, neighbours int) {
 			t.Fatalf("%s: %.4f at %v, in row %d", story, v, m.grid.At(row), row)
 		}
 	}
+}
+
+// wreck gives a meter faults on top of each other, of which no truth can be told.
+func wreck(random *rand.Rand, m *madeMeter) {
+	n := m.grid.Len
+	m.roundDown(pick(random, 0.001, 0.001, 0.1, 1))
+	if period := pick(random, 1, 1, 2, 3, 12); period > 1 {
+		m.updateEvery(period, random.IntN(period))
+	}
+	for range random.IntN(9) {
+		at := random.IntN(n)
+		to := at + 1 + int(math.Pow(float64(n)/2, random.Float64()))
+		by, factor := pick(random, -0.002, -2, 2, 40, 900), pick(random, 0.001, 1000)
+		switch random.IntN(6) {
+		case 0:
+			m.show(at, to, pick(random, 0, -1, 999999, m.readings[at]))
+		case 1:
+			m.change(at, pick(random, to, n), func(r float64) float64 { return r + by })
+		case 2:
+			m.change(at, pick(random, to, n), func(r float64) float64 { return r * factor })
+		case 3:
+			m.fallBack(at, pick(random, 0, m.readings[at/2]))
+		default:
+			m.show(at, to, data.Null())
+		}
+	}
+}
+
+func TestWreckedHomesKeepTheInvariantsOrStopTheRun(t *testing.T) {
+	var verified atomic.Int64
+	t.Cleanup(func() {
+		if verified.Load() < int64(seeds(40)/4) {
+			t.Errorf("only %d runs went through", verified.Load())
+		}
+	})
+	for seed := range seeds(40) {
+		t.Run(strconv.Itoa(seed), func(t *testing.T) {
+			t.Parallel()
+			random := rand.New(rand.NewPCG(uint64(seed), 15))
+			step, days := pick(random, data.BaseStep, 15*time.Minute, time.Hour), 1+random.IntN(10)
+			tables := make([][]store.NamedColumn, 1+random.IntN(2))
+			for i := range tables {
+				withDiffs := random.IntN(2) == 0
+				for kind := range 4 {
+					meter, power := randomLoad(random, kind, step)
+					m := newMeter(meter, step, days, power)
+					m.withDiffs = withDiffs
+					wreck(random, m)
+					tables[i] = append(tables[i], m.table()[min(kind, 1):]...)
+				}
+			}
+			options := transform.Options{Folders: storetest.Project(t, tables...), Stages: transform.Stages()[:3]}
+			if _, err := transform.Run(t.Context(), options); err != nil {
+				wantError(t, err, "or leave the home out")
+				return
+			}
+			a, err := audit.Open(options)
+			storetest.Must(t, err)
+			if _, problems, err := a.VerifyInvariants(t.Context()); err != nil || len(problems) > 0 {
+				t.Error(err, problems)
+			}
+			verified.Add(1)
+		})
+	}
+}
+
+// seeds is a test's usual number of them, unless ETD_SEEDS asks for another.
+func seeds(usual int) int {
+	if n, err := strconv.Atoi(os.Getenv("ETD_SEEDS")); err == nil {
+		return n
+	}
+	if testing.Short() {
+		return usual / 10
+	}
+	return usual
 }

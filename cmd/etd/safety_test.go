@@ -129,11 +129,12 @@ sources: [{class: CsvSource, params: {file_path: prices.csv}}]
 	says(t, 0, "run --env trial")
 	writeFile(t, "review.xlsx", "mine")
 	writeFile(t, "prices.csv", "mine")
+	writeFile(t, "next.csv", contentOf(t, "anna.csv")+"\n")
 	const export = "export --table household_60min --out "
 	for _, command := range []string{export, "summary --out ", "analyse peaks --out ", "backtest --out "} {
-		says(t, 2, command+"anna.csv", "anna.csv exists", "--overwrite")
+		says(t, 2, command+"next.csv", "next.csv exists", "--overwrite")
 		for _, path := range []string{
-			"review.xlsx", "prices.csv", "mapped/new.csv", "aggregate/project_60min.parquet", "aggregate/project_5min.parquet",
+			"anna.csv", "review.xlsx", "prices.csv", "mapped/new.csv", "aggregate/project_60min.parquet", "aggregate/project_5min.parquet",
 			"aggregate/.etd/x.csv", "aggregate-trial/household_60min.parquet", "aggregate-later/household_60min.parquet",
 			other.IndexPath(), filepath.Join(other.Mapped, "new.csv"), filepath.Join(other.Aggregate, "household_60min.parquet"),
 		} {
@@ -277,9 +278,10 @@ func TestFeaturesReplaceOnlyAnExport(t *testing.T) {
 	twoDeliveries(t, "sources: [{class: EtdSource, params: {with_metadata: true}}]")
 	says(t, 0, "run")
 	const features = "features --start 2023-06-01 --end 2023-06-01 --out "
-	says(t, 1, features+"anna.csv", "--overwrite")
-	says(t, 0, features+"anna.csv --overwrite")
-	says(t, 0, features+"anna.csv", "may be personal")
+	writeFile(t, "next.csv", contentOf(t, "anna.csv")+"\n")
+	says(t, 1, features+"next.csv", "--overwrite")
+	says(t, 0, features+"next.csv --overwrite")
+	says(t, 0, features+"next.csv", "may be personal")
 }
 
 func TestAnExportThatWasImportedIsAnInput(t *testing.T) {

@@ -82,6 +82,9 @@ func (f *Filled) verify() error {
 	}
 	for _, gap := range f.Gaps {
 		allowed := gap.Jump >= 0 && gap.Jump <= f.Limit*float64(gap.Rows())
+		if gap.Rejected() && gap.Method&data.Mended != 0 {
+			continue // its jump was judged in another unit than the stored readings have
+		}
 		if (allowed || gap.Stuck) && differs(gap.Filled, gap.Jump, gap.Rows()) {
 			return fmt.Errorf("the gap from %v was filled with %v, but the meter rose %v", f.Grid.At(gap.From), gap.Filled, gap.Jump)
 		}

@@ -237,4 +237,7 @@ func (c *Count) startAnew(good, row int) {
 		}
 	}
 	c.Diffs[row] = data.Null()
+	if c.Readings[row] < 0 {
+		c.mark(row, row+1, data.Untrue) // a negative reading shows no fall to the stage that fills the step
+	}
 }

@@ -261,7 +261,7 @@ func TestRowsOnDiskGiveTheSame(t *testing.T) {
 		importer.SetSpoolBytes(t, budget)
 		d := newDesk(t, oneMeter("", ""))
 		d.imports(steady(d, 100_000, func(_ int, v float64) float64 { return v }), "100,000 values", "9999.9 kWh")
-		states = append(states, d.state())
+		states = append(states, fmt.Sprint(storetest.Checksums(t, "mapped", "*.parquet")))
 	}
 	if states[0] != states[1] {
 		t.Error("the folders differ")

@@ -209,7 +209,7 @@ func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
 		q.OverLimit++
 	case gap.Rejected():
 		q.OverLimit++
-		q.Removed += gap.Jump - gap.Filled
+		q.Removed += max(gap.Jump-gap.Filled, 0)
 	}
 	if gap.Suspicious(q.Limit, q.MeanDiff()) {
 		q.SuspiciousJumps++
