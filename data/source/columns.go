@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -13,15 +12,7 @@ import (
 )
 
 // This file decides which of a file's columns a source gives. Unless columns are named, those are
-// the ones that hold measurements. That goes by the cells, since a name does not tell what is personal.
-
-const (
-	// A whole number of this many digits may be a telephone, customer or citizen number.
-	// A home's meter that counts in Wh stays below it.
-	labelDigits = 9
-	// No measurement is this large, and an EAN always is, also after a spreadsheet made it 5,41449E+17.
-	leastCode = 1e15
-)
+// the ones that hold measurements.
 
 // columnsOf returns the columns to read, and describes those that are left out without having been asked to.
 func (r *rowReader) columnsOf(t *ingest.Table) (names, leftOut []string) {
@@ -29,11 +20,11 @@ func (r *rowReader) columnsOf(t *ingest.Table) (names, leftOut []string) {
 	if r.Columns != nil {
 		return r.namedColumns(t, others), nil
 	}
-	toRename := findAll(t.Header, slices.Collect(maps.Keys(r.Rename)))
+	named := findAll(t.Header, slices.Concat(slices.Collect(maps.Keys(r.Rename)), r.Directions, r.ofDensity))
 	for _, column := range others {
 		name := t.Header[column]
-		switch reason := whyLeftOut(t, column); {
-		case reason == "" || slices.Contains(toRename, column):
+		switch reason := r.whyLeftOut(t, column); {
+		case reason == "" || slices.Contains(named, column):
 			names = append(names, name)
 		case name == "":
 			leftOut = append(leftOut, fmt.Sprintf("column %d (%s)", column+1, reason))
@@ -71,7 +62,7 @@ func findAll(header, names []string) (columns []int) {
 func (r *rowReader) namedColumns(t *ingest.Table, others []int) (names []string) {
 	var measured []string
 	for _, column := range others {
-		if whyLeftOut(t, column) == "" {
+		if r.whyLeftOut(t, column) == "" {
 			measured = append(measured, t.Header[column])
 		}
 	}
@@ -92,7 +83,7 @@ func (r *rowReader) namedColumns(t *ingest.Table, others []int) (names []string)
 func isPattern(name string) bool { return strings.ContainsAny(name, "*?") }
 
 // whyLeftOut is empty for a column of measurements.
-func whyLeftOut(t *ingest.Table, column int) string {
+func (r *rowReader) whyLeftOut(t *ingest.Table, column int) string {
 	switch name := t.Header[column]; {
 	case name == "":
 		return "no name"
@@ -100,35 +91,12 @@ func whyLeftOut(t *ingest.Table, column int) string {
 		return "a by-product of pandas"
 	case !t.HasNumbers(column):
 		return "text"
-	case data.IsSupplierID(name) || holdsIDs(t, column):
+	case data.IsSupplierID(name) || slices.ContainsFunc(r.firstCells(t, column), holdsIDs):
 		return "ids"
+	case hasPersonalName(name):
+		return "personal by its name"
+	case slices.Contains(r.fixed, name):
+		return "never changes"
 	}
 	return ""
-}
-
-// holdsIDs reports whether a column's first numbers label something and measure nothing.
-// Long whole numbers do so if they are written as a telephone number is, or if the same few come back.
-func holdsIDs(t *ingest.Table, column int) bool {
-	long := 0
-	distinct := map[string]bool{}
-	for _, row := range t.Top {
-		if column >= len(row) {
-			continue
-		}
-		cell := strings.TrimSuffix(row[column], ".0")
-		size, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
-		digits := strings.TrimPrefix(cell, "+")
-		if err != nil || size < leastCode && strings.Trim(digits, "0123456789") != "" {
-			continue
-		}
-		isTelephone := len(digits) > labelDigits && (cell[0] == '+' || cell[0] == '0' && cell[1] != '0')
-		if size >= leastCode && data.IsFinite(size) || isTelephone {
-			return true
-		}
-		if len(strings.TrimLeft(digits, "0")) >= labelDigits {
-			long++
-			distinct[digits] = true
-		}
-	}
-	return long > 0 && 2*len(distinct) <= long
 }

@@ -102,7 +102,7 @@ func (s *Files) list() (files []file, err error) {
 
 // Fetch implements Source.
 func (s *Files) Fetch(ctx context.Context, r *Request) (Series, error) {
-	return s.fetch(ctx, r, "", func(rows *rowSet) ([]*frame.Column, error) {
+	return s.fetch(ctx, r, forecastColumns{}, func(rows *rowSet) ([]*frame.Column, error) {
 		if err := rows.settle(s.Duplicates, r.Note); err != nil {
 			return nil, err
 		}
@@ -116,7 +116,7 @@ func (s *Files) Fetch(ctx context.Context, r *Request) (Series, error) {
 func (s *Files) Location() string { return string(s.Path) }
 
 // open lists the files, and finds the columns in the first.
-func (s *Files) open(ctx context.Context, r *Request, issueColumn string) (*rowReader, []file, error) {
+func (s *Files) open(ctx context.Context, r *Request, forecast forecastColumns) (*rowReader, []file, error) {
 	if err := s.Validate(); err != nil {
 		return nil, nil, err
 	}
@@ -124,18 +124,19 @@ func (s *Files) open(ctx context.Context, r *Request, issueColumn string) (*rowR
 	if err != nil {
 		return nil, nil, err
 	}
-	reader := &rowReader{Files: s, issueColumn: issueColumn, by: s.By, note: r.Note, pipelineZone: r.Timezone}
+	reader := &rowReader{Files: s, forecastColumns: forecast, by: s.By, note: r.Note, pipelineZone: r.Timezone}
 	for _, part := range files[0].key {
 		if s.By == nil && s.Where[part.Name] == nil {
 			reader.by = append(reader.by, part.Name)
 		}
 	}
-	return reader, files, reader.findFields(ctx, files[0])
+	return reader, files, reader.findFields(ctx, files)
 }
 
 // fetch has finish make the columns of each key's rows. It reads a key's files when they are needed, unless the keys are inside them.
-func (s *Files) fetch(ctx context.Context, r *Request, issueColumn string, finish func(*rowSet) ([]*frame.Column, error)) (series Series, err error) {
-	reader, files, err := s.open(ctx, r, issueColumn)
+func (s *Files) fetch(ctx context.Context, r *Request, forecast forecastColumns,
+	finish func(*rowSet) ([]*frame.Column, error)) (series Series, err error) {
+	reader, files, err := s.open(ctx, r, forecast)
 	if err != nil {
 		return series, err
 	}

@@ -55,6 +55,14 @@ func (s *Forecast) Validate() error {
 	return cmp.Or(s.Files.Validate(), err)
 }
 
+func (s *Forecast) ownColumns() forecastColumns {
+	columns := forecastColumns{issueColumn: s.IssueColumn}
+	if s.Density != nil {
+		columns.ofDensity = []string{s.Density.Pressure, s.Density.Temperature}
+	}
+	return columns
+}
+
 // origins returns them in order, from one that is early enough for the span's start.
 func (s *Forecast) origins(span frame.Span) ([]data.Stamp, error) {
 	clock, err := time.Parse("15:04", s.Origin)
@@ -92,7 +100,7 @@ func (s *Forecast) Fetch(ctx context.Context, r *Request) (Series, error) {
 	if err := cmp.Or(errOrigins, err); err != nil {
 		return Series{}, err
 	}
-	return s.fetch(ctx, r, s.IssueColumn, func(rows *rowSet) ([]*frame.Column, error) {
+	return s.fetch(ctx, r, s.ownColumns(), func(rows *rowSet) ([]*frame.Column, error) {
 		if err := rows.settle(s.Duplicates, r.Note); err != nil {
 			return nil, err
 		}

@@ -75,7 +75,7 @@ func (s *Entsoe) Outline(context.Context, *Request) (Outline, bool) {
 
 // Outline implements Outliner.
 func (s *Files) Outline(ctx context.Context, r *Request) (Outline, bool) {
-	reader, _, err := s.open(ctx, r, "")
+	reader, _, err := s.open(ctx, r, forecastColumns{})
 	if err != nil {
 		return Outline{}, false
 	}
@@ -84,7 +84,7 @@ func (s *Files) Outline(ctx context.Context, r *Request) (Outline, bool) {
 
 // Outline implements Outliner.
 func (s *Forecast) Outline(ctx context.Context, r *Request) (Outline, bool) {
-	reader, _, err := s.open(ctx, r, s.IssueColumn)
+	reader, _, err := s.open(ctx, r, s.ownColumns())
 	if err != nil {
 		return Outline{}, false
 	}

@@ -27,14 +27,22 @@ var usualTimeColumns = []string{"datetime", frame.TimeName, "time", "timestamp",
 // namesUTC fits time_utc, utcTimeStamp and "Time (GMT)", and not "Time (UTC+1)" or outcome_time.
 var namesUTC = regexp.MustCompile(`(^|[^a-zA-Z])(?i:utc|gmt)($|[A-Z_)\]]| [a-zA-Z])|[a-z](UTC|Utc)$`)
 
+// forecastColumns are those that a forecast names beside its files' params.
+type forecastColumns struct {
+	issueColumn string
+	ofDensity   []string
+}
+
 // rowReader reads the rows of a source's files.
 type rowReader struct {
 	*Files
-	issueColumn string
-	by          []string
-	note        func(string)
+	forecastColumns
+	by   []string
+	note func(string)
 	// pipelineZone is the pipeline's timezone, if it has one.
 	pipelineZone data.Zone
+	// fixed are the columns that describe a place or a person, by a number that never changes.
+	fixed []string
 	// own are the columns as the files call them, and fields as the table does.
 	own    []store.Field
 	fields []*frame.Column
@@ -87,9 +95,12 @@ func (r *rowReader) eachTable(ctx context.Context, f file, visit func(name strin
 	})
 }
 
-// findFields goes by a file's header, and takes a column for text if most of its first cells are no numbers.
-func (r *rowReader) findFields(ctx context.Context, f file) (err error) {
-	err = r.eachTable(ctx, f, func(_ string, t *ingest.Table) error {
+// findFields goes by the first file's header, and takes a column for text if most of its first cells are no numbers.
+func (r *rowReader) findFields(ctx context.Context, files []file) (err error) {
+	err = r.eachTable(ctx, files[0], func(_ string, t *ingest.Table) (err error) {
+		if r.fixed, err = r.findFixed(ctx, t, files); err != nil {
+			return err
+		}
 		names, leftOut := r.columnsOf(t)
 		if leftOut != nil {
 			text := "left out " + strings.Join(leftOut, ", ") + "; name what you want in columns"
