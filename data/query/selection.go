@@ -105,6 +105,9 @@ func (s *Selection) Bins() data.Bins { return s.rows.Bins() }
 // AllNull reports whether the footer shows that a column has no values.
 func (s *Selection) AllNull(name string) bool { return s.rows.AllNull(name) }
 
+// SurelyPositive reports whether the footers prove that a column has a value above 0.
+func (s *Selection) SurelyPositive(name string) bool { return s.rows.SurelyPositive(name) }
+
 // Open gives uncached access to the rows. Close the frame after use.
 func (s *Selection) Open() (*store.Frame, error) { return s.rows.OpenPlaced(s.Placement) }
 

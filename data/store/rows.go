@@ -155,6 +155,17 @@ func (r Rows) Bounds(name string) *Column {
 	return &Column{Kind: field.Kind, cells: []uint64{all.low, all.high}}
 }
 
+// SurelyPositive reports whether the footers prove that a column has a value above 0 in these rows.
+func (r Rows) SurelyPositive(name string) bool {
+	return slices.ContainsFunc(r.parts, func(p part) bool {
+		if l := p.file.leaf(name); l == nil || l.Kind != Float || p.len() != p.group.rows {
+			return false
+		}
+		bounds := Rows{files: []*File{p.file}, parts: []part{p}}.Bounds(name)
+		return bounds != nil && bounds.Floats()[1] > 0
+	})
+}
+
 // ReadsAsNull is AllNull by reading the column, so it also knows NaN and files without statistics.
 func (r Rows) ReadsAsNull(field Field) bool {
 	var column Column

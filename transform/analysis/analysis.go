@@ -36,7 +36,8 @@ type Request struct {
 	// PerArea scales each home to 100 m² of floor. MeasuredOnly makes imputed values null.
 	PerArea, MeasuredOnly bool
 	Period                data.Period
-	// Step is that of the mean, to which shorter ones are summed. The default is that of most homes.
+	// Step is that of the mean, to which shorter ones are summed. By default only the homes
+	// with the most common step count.
 	Step time.Duration
 	// Zone is where clock times are told.
 	Zone string

@@ -14,6 +14,7 @@ const steadyShare = 0.9
 
 // ownPeak is a home's highest step.
 type ownPeak struct {
+	household      int64
 	value, imputed float64
 	// present has the start and the end of each run of the job's rows in which the home has values.
 	present []int
@@ -41,6 +42,8 @@ type sharedPeak struct {
 	value, imputed float64
 	// own is the mean of the own peaks of the homes that have a value in that step.
 	own, ownImputed float64
+	// row is the step, and homes counts those that have a value in it.
+	row, homes int
 }
 
 func sharedPeakOf(mean groupMean, members []ownPeak) (peak sharedPeak, found bool) {
@@ -48,8 +51,9 @@ func sharedPeakOf(mean groupMean, members []ownPeak) (peak sharedPeak, found boo
 	if row < 0 {
 		return peak, false
 	}
-	peak = sharedPeak{value: mean.values[row], imputed: mean.imputed[row]}
+	peak = sharedPeak{value: mean.values[row], imputed: mean.imputed[row], row: row}
 	present := slices.DeleteFunc(slices.Clone(members), func(p ownPeak) bool { return !p.isPresent(row) })
+	peak.homes = len(present)
 	for _, p := range present {
 		peak.own += p.value / float64(len(present))
 		peak.ownImputed += p.imputed / float64(len(present))
@@ -59,6 +63,13 @@ func sharedPeakOf(mean groupMean, members []ownPeak) (peak sharedPeak, found boo
 
 func (p sharedPeak) factor() float64 { return p.value / p.own }
 
+func (p *sharedPeak) scale(factor float64) {
+	p.value *= factor
+	p.imputed *= factor
+	p.own *= factor
+	p.ownImputed *= factor
+}
+
 // groupsOfSize cuts consecutive homes into groups, and keeps their peaks.
 type groupsOfSize struct {
 	size    int
@@ -66,12 +77,15 @@ type groupsOfSize struct {
 	current group
 	members []ownPeak
 	memory  []float64
+	// incomplete counts the groups that are passed over, since one of their homes has no value at their peak.
+	incomplete int
 }
 
 func (g *groupsOfSize) add(s placed, own ownPeak, rows int) {
 	if g.size == 1 {
 		if own.value > 0 {
-			g.peaks = append(g.peaks, sharedPeak{own.value, own.imputed, own.value, own.imputed})
+			alone := sharedPeak{value: own.value, imputed: own.imputed, own: own.value, ownImputed: own.imputed}
+			g.peaks = append(g.peaks, alone)
 		}
 		return
 	}
@@ -84,8 +98,11 @@ func (g *groupsOfSize) add(s placed, own ownPeak, rows int) {
 		return
 	}
 	mean := g.current.mean(g.memory, resample.Quorum(float64(g.size)))
-	if peak, found := sharedPeakOf(mean, g.members); found {
+	switch peak, found := sharedPeakOf(mean, g.members); {
+	case found && peak.homes == g.size:
 		g.peaks = append(g.peaks, peak)
+	case found:
+		g.incomplete++
 	}
 	g.memory = mean.values
 	g.members = g.members[:0]
@@ -98,7 +115,7 @@ func (j *job) coincide(factName string, smaller bool) (groupMean, []*groupsOfSiz
 	if err != nil {
 		return groupMean{}, nil, err
 	}
-	if err := j.chooseHomes(v, j.meanStep); err != nil {
+	if err := j.chooseHomes(v, j.Step); err != nil {
 		return groupMean{}, nil, err
 	}
 	var sizes []*groupsOfSize
@@ -114,6 +131,7 @@ func (j *job) coincide(factName string, smaller bool) (groupMean, []*groupsOfSiz
 	var unsteady []int64
 	mean, err := j.mean(v, func(h *home, s placed) {
 		own := ownPeakOf(s)
+		own.household = h.ID
 		members = append(members, own)
 		if j.roster.CountedOf(j.span(h.Grid)).Hours() < steadyShare*period {
 			unsteady = append(unsteady, h.ID)
@@ -133,22 +151,45 @@ func (j *job) coincide(factName string, smaller bool) (groupMean, []*groupsOfSiz
 	if len(unsteady) > 0 && len(sizes) > 0 {
 		j.note("in none of the smaller groups, for lack of part of the period: %s", nameHomes(unsteady))
 	}
-	sizes = slices.DeleteFunc(sizes, func(g *groupsOfSize) bool { return len(g.peaks) == 0 || g.size >= len(members) })
-	sizes = append(sizes, &groupsOfSize{size: len(members), peaks: []sharedPeak{peak}})
+	j.noteAbsent(peak, members, sizes)
+	sizes = slices.DeleteFunc(sizes, func(g *groupsOfSize) bool { return len(g.peaks) == 0 || g.size >= peak.homes })
+	sizes = append(sizes, &groupsOfSize{size: peak.homes, peaks: []sharedPeak{peak}})
 
 	inUnit := j.unit(v, j.grid.Step)
 	mean.scale(inUnit)
 	for _, groups := range sizes {
-		for i, p := range groups.peaks {
-			groups.peaks[i] = sharedPeak{p.value * inUnit, p.imputed * inUnit, p.own * inUnit, p.ownImputed * inUnit}
+		for i := range groups.peaks {
+			groups.peaks[i].scale(inUnit)
 		}
 	}
-	j.fact(factName, peak.factor(), "%s %s for %s", j.Title, data.Amount(peak.factor()), data.Count(len(members), "home"))
+	j.fact(factName, peak.factor(), "%s %s for %s", j.Title, data.Amount(peak.factor()),
+		someOf(peak.homes, len(members)))
 	j.peakFact("peak_per_home", peak.value*inUnit, shareOf(peak.imputed, peak.value), "together %s %s a home",
 		data.Amount(peak.value*inUnit), j.Units)
 	j.peakFact("own_peak", peak.own*inUnit, shareOf(peak.ownImputed, peak.own), "each alone %s",
 		data.Amount(peak.own*inUnit))
 	return mean, sizes, nil
+}
+
+// noteAbsent names the homes that the factor is not of, and counts the smaller groups that were passed over.
+func (j *job) noteAbsent(peak sharedPeak, members []ownPeak, sizes []*groupsOfSize) {
+	var absent []int64
+	for _, own := range members {
+		if !own.isPresent(peak.row) {
+			absent = append(absent, own.household)
+		}
+	}
+	if len(absent) > 0 {
+		j.note("not in the factor, for lack of a value at the peak of %s: %s; choose a period in which all have values "+
+			"to take them in", j.localText(j.grid.At(peak.row)), nameHomes(absent))
+	}
+	incomplete := 0
+	for _, groups := range sizes {
+		incomplete += groups.incomplete
+	}
+	if incomplete > 0 {
+		j.note("left out for a home without a value at the group's peak: %s", data.Count(incomplete, "smaller group"))
+	}
 }
 
 // sizesTable also returns the factor by size.

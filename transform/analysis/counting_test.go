@@ -55,12 +55,13 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 		"other dates":            {project: 2, from: 100, to: 300, meters: heavy},
 		"hourly and other dates": {project: 2, step: time.Hour, from: 0, to: 10, meters: heavy},
 		"hourly":                 {project: 2, step: time.Hour, from: 14, to: 34, meters: heavy},
+		"finer":                  {project: 2, step: data.BaseStep, from: 14, to: 34, meters: heavy},
 		"finer and no meter":     {project: 2, step: data.BaseStep, from: 0, to: 34, meters: meters{data.Gas: steady(0.1)}},
 	} {
 		a := runAndOpen(t, build(t, append(fourHomes(), odd)...))
 		for _, known := range analysis.All() {
 			takesAnyStep := known.Uses&analysis.UsesStep == 0
-			if known.Uses&analysis.UsesVariable == 0 || takesAnyStep && name == "hourly" {
+			if known.Uses&analysis.UsesVariable == 0 || takesAnyStep && (name == "hourly" || name == "finer") {
 				continue
 			}
 			request := analysis.Request{Name: known.Name, PerArea: true}
@@ -74,6 +75,70 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 				t.Errorf("%s, %s: the notes do not name the home: %q", name, known.Name, got.Notes)
 			}
 		}
+	}
+}
+
+func TestAsManyHourlyHomesLeaveThePeakAsItIs(t *testing.T) {
+	hourly := made{project: 2, step: time.Hour, from: 14, to: 34, meters: meters{data.ImportLow: steady(3)}}
+	a := runAndOpen(t, build(t, append(fourHomes(), hourly, hourly, hourly, hourly)...))
+	result := analyse(t, a, analysis.Request{Name: "peaks"})
+	wantFacts(t, result, map[string]float64{"peak": 2})
+	if !strings.Contains(fmt.Sprint(result.Notes), "(--step 1h takes them in): 4 homes (5, 6, 7, 8)") {
+		t.Errorf("%q", result.Notes)
+	}
+}
+
+func TestAFactorIsLabelledWithTheHomesInIt(t *testing.T) {
+	late := made{from: 24, to: 34, meters: meters{data.ImportLow: steady(0.5)}}
+	early := made{to: 10, meters: meters{data.ImportLow: steady(1)}}
+	for label, c := range map[string]struct {
+		homes  []made
+		sizes  []float64
+		absent string
+	}{
+		"4 of the 6 homes": {append(fourHomes(), late, late), []float64{1, 2, 4}, "2 homes (5, 6)"},
+		"1 of the 2 homes": {[]made{early, late}, []float64{1}, "1 home (2)"},
+	} {
+		a := runAndOpen(t, build(t, c.homes...))
+		for _, name := range []string{"coincidence", "simultaneity", "peaks"} {
+			if headline := analyse(t, a, analysis.Request{Name: name}).Headline(); !strings.Contains(headline, label) {
+				t.Errorf("%s, want %s", headline, label)
+			}
+		}
+		result := analyse(t, a, analysis.Request{Name: "coincidence"})
+		if sizes := result.Figures[0].Lines[0].X; !slices.Equal(sizes, c.sizes) {
+			t.Errorf("%s: the sizes are %v", label, sizes)
+		}
+		if !strings.Contains(fmt.Sprint(result.Notes), c.absent+"; choose a period") {
+			t.Errorf("%s: %q", label, result.Notes)
+		}
+	}
+}
+
+func TestAMeterThatNeverRoseIsAbsent(t *testing.T) {
+	with := func(m data.Meter, rate float64) made {
+		home := made{to: 2, meters: meters{
+			data.ImportLow: steady(2), data.ImportHigh: steady(0), data.ExportLow: steady(0.5),
+			data.Solar: steady(1.5), data.HeatPump: steady(1),
+		}}
+		home.meters[m] = steady(rate)
+		return home
+	}
+	sound := with(data.HeatPump, 1)
+	homes := []made{sound, sound, with(data.HeatPump, 0), with(data.Solar, 0), with(data.ImportLow, 0)}
+	wantProjectPeak(t, homes, data.HeatPumpTotal, 1, 4)
+	wantProjectPeak(t, homes, data.ImportTotal, 2, 4)
+	wantProjectPeak(t, homes, data.SelfConsumption, 1, 4)
+	wantProjectPeak(t, homes, data.GrossTotal, 3, 3)
+	wantProjectPeak(t, homes, data.DomesticTotal, 2, 2)
+
+	a := runAndOpen(t, build(t, homes...))
+	if idle := analyse(t, a, analysis.Request{Name: "peaks", Variable: data.ImportHigh.Diff()}); idle.Homes != 4 {
+		t.Errorf("an idle tariff is a true zero in 4 homes: %s", idle.Basis())
+	}
+	notes := fmt.Sprint(analyse(t, a, analysis.Request{Name: "waste"}).Notes)
+	if !strings.Contains(notes, "PV never rose, and counts as absent: 1 home (4)") {
+		t.Error(notes)
 	}
 }
 
@@ -95,9 +160,10 @@ func TestAHomeWithoutTheMeterIsNotAZero(t *testing.T) {
 	pump := made{step: time.Hour, to: 200, meters: meters{data.ImportLow: steady(2), data.HeatPump: heating}}
 	none := made{step: time.Hour, to: 200, meters: meters{data.ImportLow: steady(2)}}
 	booster := made{step: time.Hour, to: 200, meters: meters{data.ImportLow: steady(2), data.Booster: steady(0.01)}}
-	result := analyse(t, runAndOpen(t, build(t, pump, none, pump, booster)), analysis.Request{Name: "signature"})
+	zeros := made{step: time.Hour, to: 200, meters: meters{data.ImportLow: steady(2), data.HeatPump: steady(0)}}
+	result := analyse(t, runAndOpen(t, build(t, pump, none, pump, booster, zeros)), analysis.Request{Name: "signature"})
 	wantFacts(t, result, map[string]float64{"slope": 1.5, "stookgrens": 15, "base": 2})
-	if result.Homes != 2 || !strings.Contains(fmt.Sprint(result.Notes), "2 homes (2, 4)") {
+	if result.Homes != 2 || !strings.Contains(fmt.Sprint(result.Notes), "3 homes (2, 4, 5)") {
 		t.Errorf("%d homes; %q", result.Homes, result.Notes)
 	}
 }

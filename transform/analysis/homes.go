@@ -121,6 +121,14 @@ func nameHomes(ids []int64) string {
 	return fmt.Sprintf("%s (%s)", data.Count(len(ids), "home"), data.Some(ids))
 }
 
+// someOf labels a figure that may be of fewer homes than the answer.
+func someOf(some, all int) string {
+	if some == all {
+		return data.Count(all, "home")
+	}
+	return fmt.Sprintf("%d of the %s", some, data.Count(all, "home"))
+}
+
 func (j *job) inPeriod(homes []*home) []*home {
 	return j.leaveOut(homes, "for lack of rows in this period", func(h *home) bool { return j.span(h.Grid).Length() == 0 })
 }
@@ -143,15 +151,58 @@ func (j *job) metered(v data.Variable) (map[int64]bool, error) {
 
 var errNoValues = errors.New("there are no values")
 
-// A stepRule picks the step of a mean from those of its homes.
-type stepRule func([]time.Duration) time.Duration
+// keepMetered leaves out the homes that lack the meters for a variable.
+func (j *job) keepMetered(v data.Variable) error {
+	metered, err := j.metered(v)
+	if err != nil {
+		return err
+	}
+	why := "for lack of a meter for " + v.Label
+	isExport := v.Name == data.ExportTotal.String() || v.OfMeter() && v.Meter.IsExport()
+	if !isExport {
+		why += ", or for one that never rose"
+	}
+	j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return !metered[h.ID] })
+	return nil
+}
 
-// longestStep is for an analysis of whole days, which any step can give.
-func longestStep(steps []time.Duration) time.Duration { return slices.Max(steps) }
+// Two steps for chooseHomes that follow from the homes.
+const (
+	usualStep   time.Duration = 0  // as in a Request without a Step
+	longestStep time.Duration = -1 // for an analysis of whole days, which any step can give
+)
 
-// meanStep is for an analysis in which the step matters.
-func (j *job) meanStep(steps []time.Duration) time.Duration {
-	return cmp.Or(j.Step, resample.CommonStep(steps))
+// keepStep leaves out the homes that do not count at a step, and returns how long that is.
+// Homes with different steps share a mean only if someone asks for it.
+func (j *job) keepStep(step time.Duration) (time.Duration, error) {
+	longest := slices.Max(j.steps())
+	switch {
+	case step == longestStep:
+		return longest, nil
+	case step == usualStep:
+		step = j.stepOfMost()
+		why := fmt.Sprintf("for having shorter steps than %[1]s (--step %[1]s takes them in)", data.FormatDuration(step))
+		j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return h.Grid.Step < step })
+	case step < slices.Min(j.steps()):
+		return 0, fmt.Errorf("%w per %s: the shortest step of these homes is %s",
+			errNoValues, data.FormatDuration(step), data.FormatDuration(slices.Min(j.steps())))
+	}
+	why := fmt.Sprintf("for having longer steps than %s (--step %s takes them in)",
+		data.FormatDuration(step), data.FormatDuration(longest))
+	j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return !resample.Fits(h.Grid.Step, step) })
+	return step, nil
+}
+
+// stepOfMost gives no vote to a home with other dates, which will not count.
+func (j *job) stepOfMost() time.Duration {
+	roster := j.newRoster()
+	var steps []time.Duration
+	for _, h := range j.homes {
+		if roster.CountedOf(j.span(h.Grid)) > 0 {
+			steps = append(steps, h.Grid.Step)
+		}
+	}
+	return resample.CommonStep(steps)
 }
 
 func (j *job) steps() []time.Duration {
@@ -164,25 +215,20 @@ func (j *job) steps() []time.Duration {
 
 // chooseHomes keeps the homes that count in a mean of a variable. The grid
 // follows from those alone, so that a home that is left out changes nothing.
-func (j *job) chooseHomes(v data.Variable, rule stepRule) error {
-	metered, err := j.metered(v)
+func (j *job) chooseHomes(v data.Variable, step time.Duration) error {
+	if err := j.keepMetered(v); err != nil {
+		return err
+	}
+	if len(j.homes) == 0 {
+		return fmt.Errorf("%w of %s: none of these homes has the meters for it, or they never rose", errNoValues, v.Name)
+	}
+	if step == longestStep {
+		j.keepUsualDates() // so that a home with other dates does not set the step
+	}
+	step, err := j.keepStep(step)
 	if err != nil {
 		return err
 	}
-	if len(metered) == 0 {
-		return fmt.Errorf("%w of %s: none of these homes has the meters for it", errNoValues, v.Name)
-	}
-	j.homes = j.leaveOut(j.homes, "for lack of a meter for "+v.Label, func(h *home) bool { return !metered[h.ID] })
-	j.keepUsualDates()
-
-	step := rule(j.steps())
-	if shortest := slices.Min(j.steps()); step < shortest {
-		return fmt.Errorf("%w per %s: the shortest step of these homes is %s",
-			errNoValues, data.FormatDuration(step), data.FormatDuration(shortest))
-	}
-	why := fmt.Sprintf("for having longer steps than %s (a step of %s takes them in)",
-		data.FormatDuration(step), data.FormatDuration(slices.Max(j.steps())))
-	j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return !resample.Fits(h.Grid.Step, step) })
 	j.keepUsualDates()
 	j.noteDates()
 	whole := j.roster.Whole()
@@ -193,13 +239,17 @@ func (j *job) chooseHomes(v data.Variable, rule stepRule) error {
 	return j.setGrid(wholeSteps, step)
 }
 
-// keepUsualDates leaves out the homes that run only while too few others do.
-func (j *job) keepUsualDates() {
+func (j *job) newRoster() resample.Roster {
 	spans := make([]resample.Span, len(j.homes))
 	for i, h := range j.homes {
 		spans[i] = j.span(h.Grid)
 	}
-	j.roster = resample.NewRoster(spans)
+	return resample.NewRoster(spans)
+}
+
+// keepUsualDates leaves out the homes that run only while too few others do.
+func (j *job) keepUsualDates() {
+	j.roster = j.newRoster()
 	j.homes = j.leaveOut(j.homes, "for having other dates than most", func(h *home) bool {
 		return j.roster.CountedOf(j.span(h.Grid)) == 0
 	})

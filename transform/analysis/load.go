@@ -115,7 +115,7 @@ func (j *job) exportCurve() (durationCurve, error) {
 	v := data.Describe(data.ExportTotal.String())
 	exporters := j.aside()
 	var mean groupMean
-	err := exporters.chooseHomes(v, func([]time.Duration) time.Duration { return j.grid.Step })
+	err := exporters.chooseHomes(v, j.grid.Step)
 	if err == nil {
 		mean, err = exporters.mean(v, nil)
 	}
@@ -217,8 +217,11 @@ func (j *job) peaks() error {
 		top.Links = append(top.Links, Link{Household: largest.Household, Variable: v.Name, At: start, Homes: parts[i]})
 	}
 	peak := values[rows[0]]
-	j.peakFact("peak", peak, mean.imputedShare(rows[0]), "peak %s %s at %s", data.Amount(peak), j.Units,
-		j.localText(j.grid.At(rows[0])))
+	when := j.localText(j.grid.At(rows[0]))
+	if len(parts[0]) < len(j.homes) {
+		when += " in " + someOf(len(parts[0]), len(j.homes))
+	}
+	j.peakFact("peak", peak, mean.imputedShare(rows[0]), "peak %s %s at %s", data.Amount(peak), j.Units, when)
 	j.aroundPeak(mean, j.grid.At(rows[0]))
 	return nil
 }

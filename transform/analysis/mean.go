@@ -120,7 +120,7 @@ func (j *job) meanInUnit() (data.Variable, groupMean, error) {
 	if err != nil {
 		return v, groupMean{}, err
 	}
-	if err := j.chooseHomes(v, j.meanStep); err != nil {
+	if err := j.chooseHomes(v, j.Step); err != nil {
 		return v, groupMean{}, err
 	}
 	mean, err := j.mean(v, nil)

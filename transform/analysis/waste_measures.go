@@ -45,13 +45,17 @@ func (j *job) readRecords() (records [numChecks][]record, err error) {
 	if err != nil {
 		return records, err
 	}
+	working, err := j.workingMeters()
+	if err != nil {
+		return records, err
+	}
 	var temperature []float64
 	if o, err := j.outdoors(j.homes); err != nil {
 		j.note("project %d is not checked for heating in warm weather: %v", j.homes[0].Project, err)
 	} else {
 		temperature = o.daily
 	}
-	read := func(r *reading) [numChecks]record { return r.records(temperature, knowsDomestic[r.ID]) }
+	read := func(r *reading) [numChecks]record { return r.records(temperature, knowsDomestic[r.ID], working) }
 	err = eachHome(j, j.homes, read, func(h *home, own [numChecks]record) {
 		for c, r := range own {
 			if r.daily != nil {
@@ -63,13 +67,43 @@ func (j *job) readRecords() (records [numChecks][]record, err error) {
 	return records, err
 }
 
-func (r *reading) records(temperature []float64, knowsDomestic bool) (records [numChecks]record) {
+// metersOfHomes has, per meter, the ids of the homes in which it counts.
+type metersOfHomes map[data.Meter]map[int64]bool
+
+// workingMeters also names the meters that never rose, since one of them may be a device that has failed.
+func (j *job) workingMeters() (working metersOfHomes, err error) {
+	working = metersOfHomes{}
+	for _, m := range []data.Meter{data.Booster, data.Boiler, data.HeatPump, data.HeatDelivered, data.Solar} {
+		if working[m], err = j.metered(data.Describe(m.CalculatedDiff())); err != nil {
+			return nil, err
+		}
+		var still []int64
+		for _, h := range j.homes {
+			if !working[m][h.ID] && !h.AllNull(m.Original()) {
+				still = append(still, h.ID)
+			}
+		}
+		if len(still) > 0 {
+			j.note("the meter for %s never rose, and counts as absent: %s", m.Label(), nameHomes(still))
+		}
+	}
+	return working, nil
+}
+
+func (r *reading) records(temperature []float64, knowsDomestic bool,
+	working metersOfHomes) (records [numChecks]record) {
 	defer r.release()
+	inService := func(m data.Meter) placed {
+		if !working[m][r.ID] {
+			return placed{}
+		}
+		return r.inService(m)
+	}
 	if knowsDomestic {
 		records[standby] = r.standbyRecord()
 	}
-	records[elements] = record{daily: r.perDay(r.inService(data.Booster)), kWp: 1}
-	if boiler := r.perDay(r.inService(data.Boiler)); records[elements].daily == nil {
+	records[elements] = record{daily: r.perDay(inService(data.Booster)), kWp: 1}
+	if boiler := r.perDay(inService(data.Boiler)); records[elements].daily == nil {
 		records[elements].daily = boiler
 	} else {
 		for day, use := range boiler {
@@ -77,8 +111,8 @@ func (r *reading) records(temperature []float64, knowsDomestic bool) (records [n
 		}
 	}
 
-	pump := r.inService(data.HeatPump)
-	for _, day := range r.heatPerDay(sinceFirstUse(r.inService(data.HeatDelivered)), pump) {
+	pump := inService(data.HeatPump)
+	for _, day := range r.heatPerDay(sinceFirstUse(inService(data.HeatDelivered)), pump) {
 		if day.steps == 0 {
 			day = heatAndPower{heat: data.Null(), power: data.Null()}
 		}
@@ -95,7 +129,7 @@ func (r *reading) records(temperature []float64, knowsDomestic bool) (records [n
 		records[warmHeating] = record{daily: use, kWp: 1}
 	}
 
-	solar := r.perDay(sinceFirstUse(r.inService(data.Solar)))
+	solar := r.perDay(sinceFirstUse(inService(data.Solar)))
 	if kWp := r.number(data.SolarPanels) * r.number(data.PanelPower) / 1000 * r.scale; kWp > 0 && solar != nil {
 		records[weakSolar] = record{daily: scaled(solar, 1/kWp), kWp: kWp}
 	} else {

@@ -220,11 +220,9 @@ func (p *heatAndPower) add(other heatAndPower) {
 
 func (p heatAndPower) cop() float64 { return ratio(p.heat, p.power) }
 
-// heatPerDay is nil for a home that lacks either meter, or in which one never rose.
-// Heat that a defrost takes back counts.
+// heatPerDay is nil for a home that lacks either meter. Heat that a defrost takes back counts.
 func (r *reading) heatPerDay(heat, power placed) []heatAndPower {
-	rises := func(s placed) bool { return slices.ContainsFunc(s.own.all, func(v float64) bool { return v > 0 }) }
-	if !rises(heat) || !rises(power) {
+	if heat.values == nil || power.values == nil {
 		return nil
 	}
 	days := r.job.intervals(data.Day)
@@ -242,11 +240,9 @@ func (r *reading) heatPerDay(heat, power placed) []heatAndPower {
 // keepHomesWithHeatMeters is for the COP.
 func (j *job) keepHomesWithHeatMeters() error {
 	for _, m := range []data.Meter{data.HeatDelivered, data.HeatPump} {
-		metered, err := j.metered(data.Describe(m.Diff()))
-		if err != nil {
+		if err := j.keepMetered(data.Describe(m.Diff())); err != nil {
 			return err
 		}
-		j.homes = j.leaveOut(j.homes, "for lack of a meter for "+m.Label(), func(h *home) bool { return !metered[h.ID] })
 	}
 	if len(j.homes) == 0 {
 		return fmt.Errorf("%w: COP needs a home with both %v and %v", errNoValues, data.HeatDelivered, data.HeatPump)
@@ -274,7 +270,7 @@ func (j *job) cop() error {
 	if err != nil {
 		return err
 	}
-	j.homes = j.leaveOut(j.homes, "for a heat or heat pump meter that never rose", func(h *home) bool {
+	j.homes = j.leaveOut(j.homes, "for lack of values of heat or its electricity", func(h *home) bool {
 		return j.used[h.ID].rows == 0
 	})
 	if !slices.ContainsFunc(perDay, func(p heatAndPower) bool { return p.power > 0 }) {

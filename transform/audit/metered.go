@@ -12,11 +12,24 @@ import (
 	"github.com/etd-explorer/etd/transform/impute"
 )
 
-// equipment says which meters a home has.
-type equipment [data.NumMeters]bool
+// equipment says which meters a home delivered, and which of those ever rose.
+type equipment struct{ delivered, rose [data.NumMeters]bool }
 
-// has reports whether the home has a meter.
-func (e equipment) has(m data.Meter) bool { return e[m] }
+// has reports whether the home has a meter. Suppliers fill the column of one that is not there with zeros,
+// so one that never rose is absent. But a home may well export nothing, or import in one tariff alone.
+func (e equipment) has(m data.Meter) bool {
+	switch {
+	case m.IsExport():
+		return e.delivered[m]
+	case m.IsImport():
+		return e.delivered[m] && e.anyRose(data.ImportTotal)
+	}
+	return e.rose[m]
+}
+
+func (e equipment) anyRose(d data.Derived) bool {
+	return slices.ContainsFunc(derive.Meters(d), func(m data.Meter) bool { return e.rose[m] })
+}
 
 func (e equipment) hasAnyOf(d data.Derived) bool { return slices.ContainsFunc(derive.Meters(d), e.has) }
 
@@ -24,22 +37,25 @@ func (e equipment) hasAnyOf(d data.Derived) bool { return slices.ContainsFunc(de
 // an absent meter as 0, which is true only if the home lacks the device too.
 func (e equipment) measures(v data.Variable, heatPumpsAreUsual bool) bool {
 	if v.Role != data.RoleDerived {
-		return e[v.Meter]
+		return e.has(v.Meter)
 	}
-	exportIsKnown := e.hasAnyOf(data.ExportTotal) || !e[data.Solar]
-	seemsToHaveHeatPump := e[data.Booster] || e[data.HeatDelivered] || heatPumpsAreUsual && !e[data.Gas]
-	heatPumpIsKnown := e[data.HeatPump] || !seemsToHaveHeatPump
+	exportIsKnown := e.hasAnyOf(data.ExportTotal) || !e.has(data.Solar)
+	solarIsKnown := e.has(data.Solar) || !e.anyRose(data.ExportTotal)
+	seemsToHaveHeatPump := e.has(data.Booster) || e.has(data.HeatDelivered) || heatPumpsAreUsual && !e.has(data.Gas)
+	heatPumpIsKnown := e.has(data.HeatPump) || !seemsToHaveHeatPump
 	switch v.Derived {
 	case data.HeatPumpTotal:
-		return e[data.HeatPump]
+		return e.has(data.HeatPump)
 	case data.BuildingTotal:
 		return e.hasAnyOf(data.BuildingTotal) && heatPumpIsKnown
 	case data.SelfConsumption:
-		return e[data.Solar] && e.hasAnyOf(data.ExportTotal)
-	case data.NetExchange, data.GrossTotal:
+		return e.has(data.Solar) && e.hasAnyOf(data.ExportTotal)
+	case data.NetExchange:
 		return e.hasAnyOf(data.ImportTotal) && exportIsKnown
+	case data.GrossTotal:
+		return e.hasAnyOf(data.ImportTotal) && exportIsKnown && solarIsKnown
 	case data.DomesticTotal:
-		return e.hasAnyOf(data.ImportTotal) && exportIsKnown && heatPumpIsKnown
+		return e.hasAnyOf(data.ImportTotal) && exportIsKnown && solarIsKnown && heatPumpIsKnown
 	default:
 		return e.hasAnyOf(v.Derived)
 	}
@@ -48,6 +64,8 @@ func (e equipment) measures(v data.Variable, heatPumpsAreUsual bool) bool {
 // metersToKnow lists those that measures looks at.
 func metersToKnow(v data.Variable) []data.Meter {
 	switch {
+	case v.Role != data.RoleDerived && v.Meter.IsImport():
+		return derive.Meters(data.ImportTotal)
 	case v.Role != data.RoleDerived:
 		return []data.Meter{v.Meter}
 	case v.Derived == data.ImportTotal, v.Derived == data.ExportTotal, v.Derived == data.HeatPumpTotal:
@@ -77,7 +95,7 @@ func Metered(ctx context.Context, v data.Variable, homes []*query.Selection) ([]
 func meteredAmong(v data.Variable, group []equipment) []bool {
 	heatPumps := 0
 	for _, e := range group {
-		if e[data.HeatPump] {
+		if e.has(data.HeatPump) {
 			heatPumps++
 		}
 	}
@@ -97,8 +115,9 @@ func equipmentOf(home *query.Selection, meters []data.Meter) (e equipment, err e
 		readingsName := firstOf(m.Original(), m.String())
 		diffsName := firstOf(m.OldDiff(), m.Diff(), m.CalculatedDiff())
 		// The footers of a run's outputs can be trusted. A delivered table may have NaN for null.
-		if home.Has(m.Original()) && !home.AllNull(readingsName) {
-			e[m] = true
+		if home.Has(m.Original()) && home.SurelyPositive(m.OldDiff()) {
+			e.delivered[m] = true
+			e.rose[m] = true
 			continue
 		}
 		if home.AllNull(readingsName) && home.AllNull(diffsName) {
@@ -116,7 +135,21 @@ func equipmentOf(home *query.Selection, meters []data.Meter) (e equipment, err e
 		if _, err = frame.ReadSeries(diffsName, &diffs); err != nil {
 			return e, err
 		}
-		e[m] = !impute.Absent(readings.Floats(), diffs.Floats())
+		e.delivered[m] = !impute.Absent(readings.Floats(), diffs.Floats())
+		e.rose[m] = everRose(readings.Floats(), diffs.Floats())
 	}
 	return e, nil
+}
+
+func everRose(readings, diffs []float64) bool {
+	previous := data.Null()
+	for _, reading := range readings {
+		if reading > previous {
+			return true
+		}
+		if !data.IsNull(reading) {
+			previous = reading
+		}
+	}
+	return slices.ContainsFunc(diffs, func(d float64) bool { return d > 0 })
 }

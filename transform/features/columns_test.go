@@ -33,14 +33,14 @@ func TestAFileGivesItsMeasurementsAndNothingPersonal(t *testing.T) {
 	b.refuses(fromFile, "a.csv", "no column holds measurements", "state (text)")
 }
 
-// hours writes a file with a row for each of some hours from 1 July on.
-func (b *bench) hours(name, header string, count int, cells func(hour int) string) {
+// hours writes a.csv with a row for each of some hours from 1 July on.
+func (b *bench) hours(header string, count int, cells func(hour int) string) {
 	text := "time_utc," + header + "\n"
 	for hour := range count {
 		moment := time.Date(2023, time.July, 1, hour, 0, 0, 0, time.UTC)
 		text += moment.Format(time.DateTime) + "," + cells(hour) + "\n"
 	}
-	b.write(name, text)
+	b.write("a.csv", text)
 }
 
 func TestAPersonalNameIsLeftOutWhateverItHolds(t *testing.T) {
@@ -49,7 +49,7 @@ func TestAPersonalNameIsLeftOutWhateverItHolds(t *testing.T) {
 		"lat,lon,Latitude,GasEAN,ean_code,serienummer,serial,meter_nr,MeterID,straat,Woonadres,tel,phone_number,naam"
 	const measured = "series_1,street_lighting,straatverlichting,zipline,phone_charger,mean,latent_heat,meter_1"
 	header := personal + "," + measured
-	b.hours("a.csv", header, 3, func(hour int) string {
+	b.hours(header, 3, func(hour int) string {
 		return strings.Repeat(fmt.Sprint(hour, ","), strings.Count(header, ",")) + "1"
 	})
 	b.build(fromFile).hasColumns("time_utc " + strings.ReplaceAll(measured, ",", " "))
@@ -58,7 +58,7 @@ func TestAPersonalNameIsLeftOutWhateverItHolds(t *testing.T) {
 
 func TestANumberThatNeverChangesIsNoMeasurement(t *testing.T) {
 	b := newBench(t, "2023-07-01", "2023-07-01")
-	b.hours("a.csv", "a,b,c,d,level,idle_kwh,slow,rests", 400, func(hour int) string {
+	b.hours("a,b,c,d,level,idle_kwh,slow,rests", 400, func(hour int) string {
 		return fmt.Sprintf("3511,52.123777,19700412,012345672,2.0,1234.5,%d,%d", 1234567890+hour/12, 4321+hour/399)
 	})
 	const measured = "time_utc level idle_kwh slow rests"
@@ -66,13 +66,13 @@ func TestANumberThatNeverChangesIsNoMeasurement(t *testing.T) {
 	b.reports("left out a (never changes), b (never changes), c (never changes), d (never changes)")
 	b.build(csvSource(`columns: ["*", b]`)).hasColumns(measured + " b")
 
-	b.hours("a.csv", "home,place,use", 8, func(hour int) string {
+	b.hours("home,place,use", 8, func(hour int) string {
 		return fmt.Sprintf("h%d,%d,%d", hour%2, 3511+hour%2, 1000+hour)
 	})
 	b.build(csvSource("by: home"))
 	b.reports("left out place (never changes);")
 
-	b.hours("a.csv", "who,use", 8, func(hour int) string { return []string{"123456782,1", "987654321,2"}[hour%2] })
+	b.hours("who,use", 8, func(hour int) string { return []string{"123456782,1", "987654321,2"}[hour%2] })
 	b.build(fromFile).hasColumns("time_utc use")
 }
 

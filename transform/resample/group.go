@@ -96,10 +96,16 @@ func (r Roster) CountedOf(span Span) (length time.Duration) {
 	return length
 }
 
-// CommonStep is the shortest step that 60% of some homes have or can be summed to.
-// A few homes with a longer one thus cannot flatten the others' peaks.
-func CommonStep(steps []time.Duration) time.Duration {
-	return slices.Sorted(slices.Values(steps))[Quorum(float64(len(steps)))-1]
+// CommonStep is the step that most of some homes have. In a tie it is the shorter, which flattens no peak.
+func CommonStep(steps []time.Duration) (common time.Duration) {
+	homes := map[time.Duration]int{}
+	for _, step := range slices.Sorted(slices.Values(steps)) {
+		homes[step]++
+		if homes[step] > homes[common] {
+			common = step
+		}
+	}
+	return common
 }
 
 // Group is a mean in which a step needs the homes of a [Roster], and values of 60% of those that run at that time.

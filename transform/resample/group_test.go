@@ -49,7 +49,7 @@ func TestOneHomeCannotMoveTheOthersPeriod(t *testing.T) {
 func TestCommonStep(t *testing.T) {
 	const five, quarter, hour = 5 * time.Minute, 15 * time.Minute, time.Hour
 	for want, steps := range map[time.Duration][]time.Duration{
-		five:    {five, hour, five},
+		five:    {hour, five, hour, five},
 		quarter: {quarter, five, hour, quarter},
 		hour:    {hour, five, hour},
 	} {
