@@ -74,7 +74,7 @@ func (m *model) unlessTaken(path string, write change) {
 			return write
 		}
 		text := path + " exists. Replace it?"
-		if err := export.CheckReplace(path); err != nil {
+		if err := export.CheckReplace(path, nil); err != nil {
 			text += " It is not an unchanged export of etd's, so it may be the only copy."
 		}
 		return func(m *model) { m.popup = &question{text: text, yes: write} }

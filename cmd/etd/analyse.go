@@ -78,6 +78,9 @@ meters, and dates and a step like the others'; notes name the rest. NAME is one 
 			if err != nil {
 				return failed(err)
 			}
+			if err := checkReplaceByResult(command, out, result); err != nil {
+				return err
+			}
 			return showResult(command, config, result, part, out, asJSON)
 		},
 	}
@@ -233,4 +236,15 @@ func printResultTable(out io.Writer, table *analysis.Table) error {
 		fmt.Fprintln(w, strings.Join(cells, "\t"))
 	}
 	return w.Flush()
+}
+
+// checkReplaceByResult accepts any of the result's tables, since the first release may have put another one first.
+func checkReplaceByResult(command *cobra.Command, out string, result *analysis.Result) (err error) {
+	for _, table := range result.Tables {
+		err = checkReplace(command, out, export.Names(table.Columns().Fields()))
+		if err == nil {
+			break
+		}
+	}
+	return err
 }

@@ -114,7 +114,7 @@ func (f *backtestFlags) show(command *cobra.Command, result *backtest.Result) er
 		})
 	case f.out != "":
 		fmt.Fprintf(command.ErrOrStderr(), "%s\n%s\n", result.Basis(), result.Timing())
-		return result.Table(keys).Write(command.Context(), f.out, out)
+		return writeTable(command, f.out, result.Table(keys))
 	}
 	fmt.Fprintln(out, result.Basis())
 	byLength := backtest.Grouping{Length: true}

@@ -92,6 +92,9 @@ func runExport(command *cobra.Command, opened *query.Dataset, options transform.
 	if err := origin.Check(options); err != nil {
 		return err
 	}
+	if err := checkReplace(command, out, export.Names(scan.Fields), scan.HeldBack()...); err != nil {
+		return err
+	}
 	rows, err := export.Write(command.Context(), out, command.OutOrStdout(), scan.Fields, scan)
 	if err != nil {
 		return err

@@ -43,6 +43,9 @@ today_d-7 and today_d+1 are dates too. An end with a time of day is not included
 			options.Out = given.Out
 			options.PartitionBy = given.PartitionBy
 			options.File = dataset.file.Path
+			options.CheckReplace = func(columns, heldBack []string) error {
+				return checkReplace(command, given.Out, columns, heldBack...)
+			}
 			if noCache {
 				options.CacheFolder = ""
 			}

@@ -101,21 +101,32 @@ func addOverwrite(command *cobra.Command) {
 	}
 }
 
-// checkOut refuses a path at which writing could lose something. The options must have been resolved by these flags.
+// checkOut refuses a path that belongs to a workspace. The options must have been resolved by these flags.
 func (f *datasetFlags) checkOut(options transform.Options, out string) error {
 	if out == "" || out == export.Stdout {
 		return nil
 	}
-	if err := f.file.CheckOut(options, out); err != nil {
-		return err
-	}
-	if overwrite, _ := f.command.Flags().GetBool(overwriteFlag); overwrite {
+	return f.file.CheckOut(options, out)
+}
+
+// checkReplace is [export.CheckReplace], unless the command may overwrite.
+func checkReplace(command *cobra.Command, out string, columns []string, heldBack ...string) error {
+	overwrite, _ := command.Flags().GetBool(overwriteFlag)
+	if overwrite || out == "" || out == export.Stdout {
 		return nil
 	}
-	if err := export.CheckReplace(out); err != nil {
+	if err := export.CheckReplace(out, columns, heldBack...); err != nil {
 		return fmt.Errorf("%w; name another file, or replace it with --%s", err, overwriteFlag)
 	}
 	return nil
+}
+
+// writeTable writes a table where --out says.
+func writeTable(command *cobra.Command, out string, table export.Table) error {
+	if err := checkReplace(command, out, export.Names(table.Fields())); err != nil {
+		return err
+	}
+	return table.Write(command.Context(), out, command.OutOrStdout())
 }
 
 func (f *datasetFlags) open(args []string, out string) (*audit.Audit, error) {

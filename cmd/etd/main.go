@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/transform"
 )
 
@@ -41,8 +42,8 @@ type failure struct{ error }
 func (f failure) Unwrap() error { return f.error }
 
 func failed(err error) error {
-	if err == nil {
-		return nil
+	if err == nil || errors.Is(err, export.ErrNotAnExport) { // a flag mends that
+		return err
 	}
 	return failure{err}
 }

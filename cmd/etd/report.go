@@ -32,6 +32,9 @@ It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
 			if err != nil {
 				return err
 			}
+			if err := checkReplace(command, out, nil); err != nil {
+				return err
+			}
 			if err := homes.checkKnown(a); err != nil {
 				return failed(err)
 			}

@@ -141,8 +141,6 @@ sources: [{class: CsvSource, params: {file_path: prices.csv}}]
 			says(t, 2, command+path+" --overwrite", "belongs to the dataset")
 		}
 	}
-	writeFile(t, "scratch.csv", "old,data\n1,2\n")
-	says(t, 0, export+"scratch.csv")
 
 	for _, path := range []string{"out.csv", "out.parquet", "out.xlsx", "out.jsonl", "aggregate/mine.parquet", "household_60min.parquet"} {
 		says(t, 0, export+path)
@@ -156,6 +154,59 @@ sources: [{class: CsvSource, params: {file_path: prices.csv}}]
 	writeFile(t, "out.csv", "my remark,"+contentOf(t, "out.csv"))
 	says(t, 2, export+"out.csv", "--overwrite")
 	says(t, 0, export+"out.csv --overwrite")
+}
+
+func TestOutKeepsAUsersOwnFiles(t *testing.T) {
+	twoDeliveries(t, "")
+	says(t, 0, "run")
+	const export = "export --table household_60min --out "
+	says(t, 0, export+"export.csv")
+	exported := contentOf(t, "export.csv")
+	for name, content := range map[string]string{
+		"review.csv":   "HuisIdBSV,Meenemen,Opmerking\n1,nee,long manual work\n",
+		"stations.csv": "ProjectIdBSV,Weerstation\n1,De Bilt\n",
+		"tenants.csv":  "HuisIdBSV,Huurder,Oppervlakte\n1,Jan,80\n",
+		"raw.csv":      "ProjectIdBSV,HuisIdBSV,ReadingDate,Gasgebruik\n1,1,2023-01-01 00:00:00,1.5\n",
+		"raw.jsonl":    `{"ProjectIdBSV":1,"HuisIdBSV":1,"ReadingDate":"2023-01-01T00:00:00"}`,
+		"noted.csv":    strings.ReplaceAll(exported, "\n", ",my_note\n"),
+	} {
+		writeFile(t, name, content)
+		for _, command := range []string{export, "summary --out ", "analyse peaks --out "} {
+			says(t, 2, command+name, "not an unchanged export", "--overwrite")
+		}
+		if contentOf(t, name) != content {
+			t.Errorf("%s was replaced", name)
+		}
+	}
+	writeFile(t, "thesis.html", "<html>mine</html>")
+	says(t, 2, "report --out thesis.html", "--overwrite")
+
+	writeFile(t, "export.csv", strings.Replace(exported, "0.1", "0.7", 1))
+	if store.Edited("export.csv") { // not every disk can tell
+		says(t, 2, export+"export.csv", "--overwrite")
+	}
+}
+
+func TestOutReplacesWhatTheFirstReleaseWrote(t *testing.T) {
+	twoDeliveries(t, "sources: [{class: EtdSource, params: {with_metadata: true}}]")
+	says(t, 0, "run")
+	// withOldHeader leaves a file without a seal, and with the columns that the first release gave it.
+	withOldHeader := func(command, today, then string) {
+		t.Helper()
+		says(t, 0, command+" --out new.csv")
+		header, _, _ := strings.Cut(contentOf(t, "new.csv"), "\n")
+		storetest.Must(t, os.RemoveAll("old.csv"))
+		writeFile(t, "old.csv", strings.Replace(header+"\n", today, then, 1))
+		says(t, 0, command+" --out old.csv")
+	}
+	withOldHeader("summary", ",removed,", ",")
+	withOldHeader("analyse peaks", ",imputed_percent", "")
+	withOldHeader("export --table household_60min --with-metadata", "\n", ",HuisIdLeverancier\n")
+	withOldHeader("features --start 2023-06-01 --end 2023-06-01", "\n", ",HuisIdLeverancier\n")
+
+	says(t, 0, "report --out new.html")
+	writeFile(t, "old.html", contentOf(t, "new.html"))
+	says(t, 0, "report --out old.html")
 }
 
 func TestRunKeepsOutOfOthersFolders(t *testing.T) {
@@ -279,7 +330,7 @@ func TestFeaturesReplaceOnlyAnExport(t *testing.T) {
 	says(t, 0, "run")
 	const features = "features --start 2023-06-01 --end 2023-06-01 --out "
 	writeFile(t, "next.csv", contentOf(t, "anna.csv")+"\n")
-	says(t, 1, features+"next.csv", "--overwrite")
+	says(t, 2, features+"next.csv", "--overwrite")
 	says(t, 0, features+"next.csv --overwrite")
 	says(t, 0, features+"next.csv", "may be personal")
 }

@@ -60,7 +60,7 @@ It names the method, which like the other settings is the one that a run would u
 			switch {
 			case out != "":
 				fmt.Fprintln(command.ErrOrStderr(), "note: method", method)
-				err = tables[1].Columns().Write(command.Context(), out, command.OutOrStdout())
+				err = writeTable(command, out, tables[1].Columns())
 			case asJSON:
 				err = printSummaryJSON(command.OutOrStdout(), tables, method)
 			default:

@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"io"
@@ -19,70 +20,88 @@ import (
 // ErrNotAnExport is the refusal to replace a file that may be the only copy of something.
 var ErrNotAnExport = errors.New("it is not an unchanged export of etd's")
 
-// CheckReplace refuses a path whose file could be a delivery or a workbook, unless that is an earlier export.
-func CheckReplace(path string) error {
+// CheckReplace refuses to replace a file by a table with some columns, unless it is an unchanged export.
+// The first release sealed nothing, and a copy loses its seal, so those are known by having the same columns.
+// HeldBack names the columns that the first release would have written too.
+func CheckReplace(path string, columns []string, heldBack ...string) error {
 	if info, err := os.Stat(path); err != nil || info.IsDir() || info.Size() == 0 {
 		return nil //nolint:nilerr // Nothing can be lost, and writing reports what is wrong.
 	}
 	// A link may lead to another kind of file that etd wrote, such as the decisions.
 	extension := strings.ToLower(filepath.Ext(path))
 	sameKind := strings.EqualFold(filepath.Ext(store.RealPath(path)), extension)
-	if sameKind && (!mayHoldData(path, extension) || store.Sealed(path) || looksExported(path, extension)) {
+	if sameKind && (store.Sealed(path) || looksExported(path, extension, columns, heldBack)) {
 		return nil
 	}
 	return fmt.Errorf("%s exists, and %w", path, ErrNotAnExport)
 }
 
-// dataSign matches the start of a Parquet file, a zip or UTF-16 text, or a date or a Unix time anywhere.
-var dataSign = regexp.MustCompile(`^(PAR1|PK)|\x00|\d[-/. ](\d\d?|\pL{3,9})[-/. ]\d\d|\d{8}|\d:\d\d`)
-
-func mayHoldData(path, extension string) bool {
-	isPicture := slices.Contains([]string{".html", ".svg", ".png"}, extension)
-	return !isPicture && dataSign.Match(opening(path))
+func looksExported(path, extension string, columns, heldBack []string) bool {
+	switch extension {
+	case ".html":
+		return bytes.Contains(opening(path), []byte(reportPolicy))
+	case ".svg", ".png":
+		return true
+	case ".parquet":
+		return startAlike(columnsOfParquet(path), columns)
+	case ".xlsx":
+		return startAlike(columnsOfWorkbook(path), columns)
+	case ".csv":
+		return !store.Edited(path) && sameColumns(columnsOfCSV(path), columns, heldBack)
+	}
+	return !store.Edited(path) && sameColumns(columnsOfJSON(path), columns, heldBack)
 }
 
-// firstColumns are how the tables of the first release begin. That sealed nothing, and a copy loses its seal too.
-var firstColumns = regexp.MustCompile(`^(` + strings.Join([]string{
-	`ProjectIdBSV,(HuisIdBSV,)?(ReadingDate|time_utc|column|[\w-]+_huis_max)`,
-	`household,project,status,source,score`,
-	`project,household,variable,length,method`,
-	`time,n,mean,min,q1`,
-	`percent_of_time,hours`,
-	`rank,time,(HuisIdBSV|mean)`,
-	`period,from,to,mean`,
-	`highest,of_days,of_steps`,
-	`homes,groups,factor`,
-	`day,value,Temperatuur,Koudste2WkTemperatuur`,
-	`day,Temperatuur,value,fitted`,
-	`(month|temperature),heat_kwh,electricity_kwh,cop`,
-	`HuisIdBSV,(deviation_kwh|meter,unit,rise_of_readings|check)`,
-}, "|") + `)(,|$)`)
+// reportPolicy is in the head of every report.
+const reportPolicy = `content="default-src 'none'; img-src data:; style-src 'unsafe-inline'"`
+
+// startAlike is enough for the formats that say which program saved them last.
+func startAlike(old, columns []string) bool {
+	return len(old) > 0 && len(columns) > 0 && old[0] == columns[0]
+}
+
+// laterColumns are those that the summary and the analyses have gained since the first release.
+var laterColumns = []string{"removed", "imputed_percent", "max_imputed_percent", "remark"}
+
+// sameColumns takes every column into account, since users' own files start with the same ids as an export.
+func sameColumns(old, columns, heldBack []string) bool {
+	if len(old) == 0 {
+		return false
+	}
+	if slices.Equal(old, columns) {
+		return true
+	}
+	old = without(old, heldBack)
+	return len(old) > 0 && slices.Equal(old, without(columns, laterColumns))
+}
+
+func without(names, unwanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(names), func(name string) bool { return slices.Contains(unwanted, name) })
+}
+
+// columnsOfCSV returns none for a file that a spreadsheet has saved, which gives it other line ends.
+func columnsOfCSV(path string) []string {
+	header, _, _ := bytes.Cut(opening(path), []byte("\n"))
+	if bytes.ContainsRune(header, '\r') {
+		return nil
+	}
+	columns, _ := csv.NewReader(bytes.NewReader(header)).Read()
+	return columns
+}
 
 var jsonKey = regexp.MustCompile(`[{,]"([^"]*)":`)
 
-func looksExported(path, extension string) bool {
-	var columns []string
-	switch extension {
-	case ".parquet":
-		columns = columnsOfParquet(path)
-	case ".xlsx":
-		columns = columnsOfWorkbook(path)
-	case ".csv":
-		// A spreadsheet that saves the file gives it other line ends.
-		if header, _, _ := bytes.Cut(opening(path), []byte("\n")); !bytes.ContainsRune(header, '\r') {
-			columns = []string{string(header)}
-		}
-	default:
-		for _, key := range jsonKey.FindAllSubmatch(opening(path), -1) {
-			columns = append(columns, string(key[1]))
-		}
+func columnsOfJSON(path string) (columns []string) {
+	first, _, _ := bytes.Cut(opening(path), []byte("\n"))
+	for _, key := range jsonKey.FindAllSubmatch(first, -1) {
+		columns = append(columns, string(key[1]))
 	}
-	return firstColumns.MatchString(strings.Join(columns, ","))
+	return columns
 }
 
 // opening returns the start of a file, or nothing if it cannot be read.
 func opening(path string) []byte {
-	const enough = 16 << 10 // bytes, for the widest header
+	const enough = 256 << 10 // bytes, for the widest header
 	file, err := os.Open(path)
 	if err != nil {
 		return nil
@@ -93,15 +112,12 @@ func opening(path string) []byte {
 }
 
 // columnsOfParquet returns none for another program's file, or for one with the notes of a run.
-func columnsOfParquet(path string) (columns []string) {
+func columnsOfParquet(path string) []string {
 	file, err := store.Open(path)
 	if err != nil || !file.Rows().IsOurs() || file.Rows().Method() != "" {
 		return nil
 	}
-	for _, field := range file.Rows().Fields() {
-		columns = append(columns, field.Name)
-	}
-	return columns
+	return Names(file.Rows().Fields())
 }
 
 // columnsOfWorkbook returns none for one that a spreadsheet program has saved.

@@ -34,6 +34,14 @@ func (t Table) Fields() (fields []store.Field) {
 	return fields
 }
 
+// Names lists the names of some fields.
+func Names(fields []store.Field) (names []string) {
+	for _, field := range fields {
+		names = append(names, field.Name)
+	}
+	return names
+}
+
 // Write is [Write] for this table.
 func (t Table) Write(ctx context.Context, path string, stdout io.Writer) error {
 	_, err := Write(ctx, path, stdout, t.Fields(), t)

@@ -73,6 +73,9 @@ func (s *Scan) Read(home int, fields []store.Field) (columns []*store.Column, er
 	return columns, err
 }
 
+// HeldBack names the columns that may be personal, and were not asked for by name.
+func (s *Scan) HeldBack() []string { return s.heldBack }
+
 // Notes says which columns were held back and, after the scan has run, where the weather was lacking.
 func (s *Scan) Notes() []string {
 	notes := slices.Clone(s.notes)

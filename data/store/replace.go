@@ -84,7 +84,13 @@ func ReplaceExport(path string, write func(temporary string) error) error {
 	lock := flock.New(temporaryFor(target) + lockSuffix)
 	_, _ = lock.TryLock() // writing reports what is wrong with the folder
 	defer removeLock(lock)
-	return Replace(path, sealing(write))
+	return Replace(path, sealing(func(temporary string) error {
+		if err := write(temporary); err != nil {
+			return err
+		}
+		markExported(temporary)
+		return nil
+	}))
 }
 
 const lockSuffix = ".lock"
@@ -153,3 +159,7 @@ func Sealed(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.ModTime().Equal(sealedTime(info))
 }
+
+// Edited reports whether a file is known to have been a sealed export, and has been written to since.
+// It tells an export with a changed cell from one that never had a seal.
+func Edited(path string) bool { return isMarkedExported(path) && !Sealed(path) }

@@ -84,6 +84,8 @@ type Options struct {
 	Out         string
 	Stdout      io.Writer
 	PartitionBy string
+	// CheckReplace, if set, may refuse to write Out once the columns are known. See [export.CheckReplace].
+	CheckReplace func(columns, heldBack []string) error
 	// Settings describes the steps in the record.
 	Settings map[string]string
 	// OnProgress, if set, is called from one goroutine at a time, with a share from 0 to 1.

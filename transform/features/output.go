@@ -129,6 +129,9 @@ func (b *build) write(ctx context.Context) error {
 	case b.PartitionBy != "":
 		return s.writePartitions(ctx)
 	default:
+		if err := b.checkReplace(); err != nil {
+			return err
+		}
 		_, err = export.Write(ctx, b.Out, b.Stdout, b.fields, s)
 		return err
 	}

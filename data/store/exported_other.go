@@ -1,0 +1,7 @@
+//go:build !linux && !darwin
+
+package store
+
+func markExported(string) {}
+
+func isMarkedExported(string) bool { return false }
