@@ -146,7 +146,7 @@ func (r *run) readIndex() (*store.Index, error) {
 		if err != nil {
 			return nil, err
 		}
-		return index, r.Folders.RecordDecisions()
+		return index, errors.Join(r.Folders.RecordDecisions(), r.Folders.RecordNumbers(r.Review))
 	}
 	if _, err := os.Stat(r.Folders.Aggregate); err != nil {
 		return nil, fmt.Errorf("stage %v reads the files of the stage before it, but there is no folder %s", r.Stages[0], r.Folders.Aggregate)

@@ -170,7 +170,7 @@ func (m *model) requestAll() tea.Cmd {
 		}
 		a, err := audit.Open(options)
 		if err == nil && a.Index != nil {
-			err = options.Folders.RecordDecisions()
+			err = errors.Join(options.Folders.RecordDecisions(), options.Folders.RecordNumbers(options.Review))
 		}
 		return a, err
 	})

@@ -221,7 +221,9 @@ func (f *datasetFlags) prepare(options transform.Options) error {
 		}
 	}
 	if options.Folders.HasIndex() {
-		_ = options.Folders.RecordDecisions() // reading the index reports what is wrong with them
+		// Reading the index reports what is wrong with these.
+		_ = options.Folders.RecordDecisions()
+		_ = options.Folders.RecordNumbers(options.Review)
 	}
 	return nil
 }

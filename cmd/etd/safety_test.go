@@ -325,6 +325,48 @@ func TestADecisionOlderThanTheMappedFolderIsRefused(t *testing.T) {
 	says(t, 1, "run", "line 1: the line is older than the mapped folder")
 }
 
+func TestARememberedReviewNeverMovesToAnotherHome(t *testing.T) {
+	twoDeliveries(t, "")
+	rebuild := func(first, second string) {
+		storetest.Must(t, os.RemoveAll("mapped"))
+		says(t, 0, "import "+first)
+		says(t, 0, "import "+second)
+	}
+	writeFile(t, "review.csv", "HuisIdBSV,Meenemen\n1,nee\n2,ja\n")
+	says(t, 0, "run --review review.csv", "1 left out")
+	rebuild("anna.csv", "bert.csv")
+	says(t, 0, "run", "1 left out")
+	rebuild("bert.csv", "anna.csv")
+	for _, command := range []string{"run", "summary", "run --review review.csv"} {
+		says(t, 1, command, "review.csv: row 2: the home that was household 1 is now 2", "etd-numbers.txt")
+	}
+	writeFile(t, "review.csv", "HuisIdBSV,Meenemen\n2,nee\n1,ja\n")
+	storetest.Must(t, os.Remove("etd-numbers.txt"))
+	says(t, 0, "run", "1 left out")
+
+	// The supplier's ids vouch for the numbers.
+	rebuild("anna.csv", "bert.csv")
+	writeFile(t, "review.csv", "HuisIdBSV,HuisIdLeverancier,Meenemen\n1,anna,nee\n2,bert,ja\n")
+	says(t, 0, "run", "1 left out")
+}
+
+func TestAStationNeverMovesToAnotherProject(t *testing.T) {
+	twoDeliveries(t, "stations: stations.csv")
+	rebuild := func(first, second string) {
+		storetest.Must(t, os.RemoveAll("mapped"))
+		says(t, 0, "import "+first+".csv --project "+first)
+		says(t, 0, "import "+second+".csv --project "+second)
+	}
+	writeFile(t, "stations.csv", "ProjectIdBSV,Weerstation\n1,De Bilt\n2,Eelde\n")
+	const export = "export --table mapped --household 1 --columns Weerstation --out -"
+	rebuild("anna", "bert")
+	says(t, 0, export, "De Bilt")
+	rebuild("anna", "bert")
+	says(t, 0, export, "De Bilt")
+	rebuild("bert", "anna")
+	says(t, 1, export, "stations.csv: project 1 is not the project that it was")
+}
+
 func TestFeaturesReplaceOnlyAnExport(t *testing.T) {
 	twoDeliveries(t, "sources: [{class: EtdSource, params: {with_metadata: true}}]")
 	says(t, 0, "run")

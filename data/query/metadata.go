@@ -23,6 +23,9 @@ func (d *Dataset) joinStations() (err error) {
 	if columns, d.projectMetadata, err = store.ReadStations(d.Folders.Stations); err != nil {
 		return err
 	}
+	if err := d.Folders.CheckStations(slices.Sorted(maps.Keys(d.projectMetadata))); err != nil {
+		return err
+	}
 	for _, name := range columns {
 		if !slices.Contains(d.MetadataNames, name) {
 			d.MetadataNames = append(d.MetadataNames, name)

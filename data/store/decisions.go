@@ -270,21 +270,22 @@ func (f Folders) RecordDecisions() error {
 		}
 		fmt.Fprintln(&text, line.key(), line.mark.format(line.Household))
 	}
-	err = f.writeDecidedHomes(text.String())
+	return writeRecord(f.decidedHomesPath(), decidedHomesHeader, text.String())
+}
+
+// writeRecord leaves no file without lines, and does nothing where it may not write.
+func writeRecord(path, header, lines string) (err error) {
+	old, _ := os.ReadFile(path) // there may be none
+	switch {
+	case lines == "" && old == nil, string(old) == header+lines:
+		return nil
+	case lines == "":
+		err = removeAll(path)
+	default:
+		err = ReplaceWith(path, []byte(header+lines))
+	}
 	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
 		return nil
 	}
 	return err
-}
-
-func (f Folders) writeDecidedHomes(lines string) error {
-	path := f.decidedHomesPath()
-	old, _ := os.ReadFile(path) // there may be none
-	switch {
-	case lines == "" && old == nil, string(old) == decidedHomesHeader+lines:
-		return nil
-	case lines == "":
-		return removeAll(path)
-	}
-	return ReplaceWith(path, []byte(decidedHomesHeader+lines))
 }

@@ -27,7 +27,7 @@ func (f Folders) InMapped(path string) bool { return Within(path, f.Mapped) }
 func (f Folders) CheckExport(path string, inputs ...string) error {
 	inputs = append(slices.Clone(inputs), f.Mapped, f.Stations)
 	if f.Mapped != "" {
-		inputs = append(inputs, f.DecisionsPath(), f.decidedHomesPath())
+		inputs = append(inputs, f.DecisionsPath(), f.decidedHomesPath(), f.numbersPath())
 	}
 	isInput := slices.ContainsFunc(inputs, func(input string) bool { return Within(path, input) })
 	if isInput || f.wasImported(path) {

@@ -66,6 +66,9 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 	if err := checkSameHomes(reviewed.path, overrides, entries); err != nil {
 		return nil, err
 	}
+	if err := f.checkReviewedHomes(reviewed.path, overrides, entries); err != nil {
+		return nil, err
+	}
 	homes := listByHome(entries)
 	if slices.Contains(listed.header, batchColumn) || slices.Contains(reviewed.header, batchColumn) {
 		index.unlistedBatches = homes.matchShards(f)

@@ -103,11 +103,15 @@ func (f Folders) readHomeFinder() (*homeFinder, error) {
 		return nil, err
 	}
 	entries, err := listed.entries()
+	return f.newHomeFinder(householdsOf(entries)), err
+}
+
+func householdsOf(entries []entry) []data.Household {
 	households := make([]data.Household, len(entries))
 	for i, e := range entries {
 		households[i] = e.Household
 	}
-	return f.newHomeFinder(households), err
+	return households
 }
 
 func (f Folders) newHomeFinder(households []data.Household) *homeFinder {
