@@ -4,8 +4,11 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
+
+	"github.com/charmbracelet/x/ansi"
 
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
@@ -45,6 +48,12 @@ func TestAnalyseNeedsARun(t *testing.T) {
 	explore(t, workspace(t, "corrections", false), 80, 24).press("7").sees("which is not there").press("2", "e").sees("this is a preview")
 }
 
+var (
+	commandOnScreen = regexp.MustCompile(`(?m)^etd (.*\\\n)*.*`)
+	// lineEnds are the blanks that a terminal leaves out of a selection.
+	lineEnds = regexp.MustCompile(` +\n`)
+)
+
 func TestTheCommandShownRepeatsTheExport(t *testing.T) {
 	shell, err := exec.LookPath("sh")
 	if err != nil {
@@ -61,7 +70,7 @@ func TestTheCommandShownRepeatsTheExport(t *testing.T) {
 		{"7", "s", "s", "K", "A", "I", "t", "2023-01-03", "enter"}, {"n", "n", "+"}, {"n", "tab"},
 	} {
 		d.press(keys...).press("e", "ctrl+u", "my view.csv", "enter").sees("Wrote my view.csv")
-		command := d.popup.(*textPopup).lines[2].text
+		command := commandOnScreen.FindString(lineEnds.ReplaceAllString(ansi.Strip(d.View()), "\n"))
 		written, _ := os.ReadFile("my view.csv")
 		storetest.Must(t, os.Remove("my view.csv"))
 		output, err := exec.Command(shell, "-c", command).CombinedOutput()

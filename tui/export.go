@@ -11,8 +11,6 @@ import (
 	"slices"
 	"strings"
 
-	"al.essio.dev/pkg/shellescape"
-
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/query"
@@ -94,7 +92,11 @@ func (m *model) runExport(plan exportPlan, path string) {
 				m.showError("Nothing was written", err)
 				return
 			}
-			lines := []textLine{{text: "Wrote " + path + ". This command repeats it:"}, {}, {text: shellescape.QuoteCommand(append(plan.command, "--out", path)), role: themes.Key}}
+			lines := []textLine{
+				{text: "Wrote " + path + ". This command repeats it:"},
+				{},
+				{command: append(plan.command, "--out", path), role: themes.Key},
+			}
 			for _, note := range notes {
 				lines = append(lines, textLine{}, textLine{text: note, role: themes.Warning})
 			}

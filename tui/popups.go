@@ -2,6 +2,7 @@ package tui
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,6 +33,15 @@ func centred(area canvas.Area, height int) canvas.Area {
 type textLine struct {
 	label, text string
 	role        themes.Role
+	// command, in place of the text, has the words of a command line to paste.
+	command []string
+}
+
+func (line textLine) wrap(width int) []string {
+	if line.command != nil {
+		return wrapCommand(line.command, width)
+	}
+	return canvas.Wrap(line.text, width)
 }
 
 // textPopup shows text that may be longer than the screen.
@@ -60,6 +70,11 @@ func (p *textPopup) handleKey(m *model, key tea.KeyMsg) {
 
 func (p *textPopup) draw(m *model, area canvas.Area) []string {
 	margin, width := 0, centred(area, 0).W-4
+	// A selection in a terminal takes whole rows, so nothing may stand beside a command.
+	isBare := slices.ContainsFunc(p.lines, func(line textLine) bool { return line.command != nil })
+	if isBare {
+		width = area.W
+	}
 	for _, line := range p.lines {
 		margin = min(max(margin, canvas.Width(line.label)+2), width/2)
 	}
@@ -69,14 +84,21 @@ func (p *textPopup) draw(m *model, area canvas.Area) []string {
 		if line.label != "" {
 			room -= margin
 		}
-		for _, line.text = range canvas.Wrap(line.text, room) {
+		for _, line.text = range line.wrap(room) {
 			if wrapped = append(wrapped, line); line.label != "" {
 				line.label = " "
 			}
 		}
 	}
 	box := centred(area, len(wrapped)+2)
+	if isBare {
+		box = area.Sub(0, (area.H-box.H)/2, area.W, box.H)
+	}
 	inside := box.Box(p.title, true).Pad()
+	if isBare {
+		inside = box.Sub(0, 1, box.W, box.H-2)
+		inside.Fill(themes.Text, ' ')
+	}
 	p.page, p.top = inside.H, max(min(p.top, len(wrapped)-inside.H), 0)
 	for y, line := range wrapped[p.top:min(p.top+inside.H, len(wrapped))] {
 		row := inside.Row(y)

@@ -188,6 +188,8 @@ func Wrap(text string, width int) []string {
 	for paragraph := range strings.SplitSeq(text, "\n") {
 		if paragraph = data.Printable(paragraph); Width(paragraph) > width {
 			paragraph = ansi.Wrap(paragraph, max(width, 1), "")
+			// That lets a line run over where a word starts with hyphens.
+			paragraph = ansi.Hardwrap(paragraph, max(width, 1), true)
 		}
 		lines = append(lines, strings.Split(paragraph, "\n")...)
 	}
