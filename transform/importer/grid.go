@@ -10,15 +10,28 @@ import (
 	"github.com/etd-explorer/etd/data/frame"
 )
 
-// leaderOf returns the variable that sets a home's step: the one with the most rows, from the import that has it finest.
+// leaderOf returns the variable that sets a home's step: the one with the most rows, from the import that has it
+// finest. A meter of the grid takes its place if that is finer still, since the home's peaks are in it.
 func leaderOf(all []*points) *points {
-	leader := slices.MaxFunc(all, func(a, b *points) int { return len(a.stamps) - len(b.stamps) })
+	most := slices.MaxFunc(all, func(a, b *points) int { return len(a.stamps) - len(b.stamps) })
+	leader, step := most, most.step()
 	for _, p := range all {
-		if p != leader && p.name == leader.name && len(p.stamps) > 1 && p.step() < leader.step() {
+		mayLead := p.name == most.name || p.isOfGrid() && p.isFinerThan(step)
+		if p == most || !mayLead || len(p.stamps) < 2 {
+			continue
+		}
+		if own := p.step(); own < step {
 			leader = p
+			step = own
 		}
 	}
 	return leader
+}
+
+// isFinerThan goes by the rows' spacing. Rows that are far apart may have the shortest step only because
+// no longer one divides that.
+func (p *points) isFinerThan(step time.Duration) bool {
+	return slices.ContainsFunc(p.parts, func(own part) bool { return own.spacing > 0 && own.spacing < step })
 }
 
 // step returns the longest of the ETD's steps that divides each spacing of a variable.

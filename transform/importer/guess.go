@@ -50,11 +50,17 @@ var clues = []struct {
 	{regexp.MustCompile(`gas`), data.Gas.String()}, {regexp.MustCompile(`\bpv\b|solar|\bzon\b|zonne|opwek|generat`), data.Solar.String()},
 	{regexp.MustCompile(`heat ?pump|warmtepomp|\b[hw]p\b`), data.HeatPump.String()}, {regexp.MustCompile(`booster`), data.Booster.String()},
 	{regexp.MustCompile(`boiler`), data.Boiler.String()}, {regexp.MustCompile(`ventila|\bwtw\b`), data.Ventilation.String()},
-	{regexp.MustCompile(`export|terug|return|inject|feed ?in|produc`), data.ExportHigh.String()},
-	{regexp.MustCompile(`import|afname|offtake|levering|verbruik|consum|usage|grid|electr|elektr`), data.ImportHigh.String()},
+	{regexp.MustCompile(`export|terug|return|inject|feed ?in|produc`), data.ExportSingle.String()},
+	{regexp.MustCompile(`import|afname|offtake|levering|verbruik|consum|usage|grid|electr|elektr`), data.ImportSingle.String()},
 }
 
-var lowTariff = regexp.MustCompile(`\b(t1|1|low|laag|dal|night|nacht|off ?peak)\b`)
+var (
+	lowTariff  = regexp.MustCompile(`\b(t1|1|low|laag|dal|night|nacht|off ?peak)\b`)
+	highTariff = regexp.MustCompile(`\b(t2|2|high|hoog|normal|normaal|day|dag|peak|piek)\b`)
+)
+
+// inHighTariff has the high tariff's meter for each that counts in both.
+var inHighTariff = map[data.Meter]data.Meter{data.ImportSingle: data.ImportHigh, data.ExportSingle: data.ExportHigh}
 
 func guessVariable(heading string) string {
 	if v := data.Describe(heading); v.OfMeter() && v.Name == v.Meter.Diff() || slices.Contains(data.DeliveredColumns(), v.Name) {
@@ -65,10 +71,29 @@ func guessVariable(heading string) string {
 		if !clue.MatchString(words) {
 			continue
 		}
-		if m, err := data.ParseMeter(clue.name); err == nil && lowTariff.MatchString(words) && (m == data.ImportHigh || m == data.ExportHigh) {
-			return otherTariff[m].String()
+		m, err := data.ParseMeter(clue.name)
+		switch {
+		case err != nil || !m.IsSingleTariff():
+		case lowTariff.MatchString(words):
+			return otherTariff[inHighTariff[m]].String()
+		case highTariff.MatchString(words):
+			return inHighTariff[m].String()
 		}
 		return clue.name
 	}
 	return ""
+}
+
+// besideTariffs corrects the guess for a column that names no tariff, by those for the file's other columns.
+// Beside the low tariff alone it is the high one. Beside the high one it may be their total, and is left to the user.
+func besideTariffs(name string, all []string) string {
+	m, err := data.ParseMeter(name)
+	switch {
+	case err != nil || !m.IsSingleTariff():
+	case slices.Contains(all, inHighTariff[m].String()):
+		return ""
+	case slices.Contains(all, otherTariff[inHighTariff[m]].String()):
+		return inHighTariff[m].String()
+	}
+	return name
 }

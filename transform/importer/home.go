@@ -121,8 +121,7 @@ func (j *job) interpret(t *homeTable, all []*points) ([]*points, error) {
 
 // placeAll settles the home's step, puts the variables on it, and widens the table's grid to hold them.
 func (j *job) placeAll(t *homeTable, all []*points) (variables []*placed, err error) {
-	step := leaderOf(all).step()
-	if t.grid.Len > 1 && t.wantsFinerStep(all, step) {
+	if step, isFiner := t.finerStep(all); isFiner {
 		j.report.note(t.home, fmt.Sprintf("the step goes from %s to %s", data.FormatDuration(t.grid.Step), data.FormatDuration(step)))
 		rows, err := j.Folders.MappedRows(t.id)
 		if err != nil {
@@ -133,7 +132,7 @@ func (j *job) placeAll(t *homeTable, all []*points) (variables []*placed, err er
 		}
 	}
 	if t.grid.Len <= 1 {
-		t.grid.Step = step
+		t.grid.Step = leaderOf(all).step()
 	}
 	for _, p := range all {
 		g, err := j.place(p, t.grid.Step)

@@ -67,6 +67,52 @@ func TestHoursAndQuartersOfOneHome(t *testing.T) {
 	}
 }
 
+// The home takes 0.8 kWh in its busiest quarter hour, whichever meters come with its main one.
+func TestQuartersAfterHoursWithOtherMeters(t *testing.T) {
+	for _, main := range []data.Meter{data.ImportSingle, data.ImportHigh} {
+		for name, c := range map[string]struct {
+			other string
+			// The main meter lacks some of the first quarter hours, so that the other has more rows.
+			blanks int
+		}{
+			"a heat pump":       {data.HeatPump.String(), 0},
+			"PV with more rows": {data.Solar.String(), 2},
+			"a sensor":          {data.RoomTemperature, 2},
+		} {
+			t.Run(main.Label()+" and "+name, func(t *testing.T) {
+				d := newDesk(t, "")
+				header := fmt.Sprintf("ReadingDate,%v,%s", main, c.other)
+				d.imports(d.series("a.csv", header, monday, time.Hour, 48, func(_ int, at time.Time) any {
+					return fmt.Sprint(usedBy(at), ",20")
+				}))
+				later := d.series("a.csv", header, monday.AddDate(0, 0, 2), quarter, 97, func(row int, at time.Time) any {
+					if row < c.blanks {
+						return ",20"
+					}
+					return fmt.Sprint(usedBy(at), ",20")
+				})
+				d.imports(later, "from 1h to 15min")
+				diffs := d.table(1).Floats(main.Diff())
+				if got := diffs[len(diffs)-4:]; !slices.EqualFunc(got, []float64{0.8, 0.1, 0.1, 0.1}, near) {
+					t.Errorf("the last hour is %v", got)
+				}
+			})
+		}
+	}
+}
+
+func TestAFewQuartersOfTheMainMeterSetTheStep(t *testing.T) {
+	for _, hourly := range []data.Meter{data.HeatPump, data.ImportHigh} {
+		d := newDesk(t, "")
+		cells := func(_ int, at time.Time) any { return fmt.Sprint("a,", usedBy(at)) }
+		d.series("in/h.csv", "ReadingDate,HuisId,"+hourly.String(), monday, time.Hour, 7*24, cells)
+		d.series("in/q.csv", "ReadingDate,HuisId,"+data.ImportSingle.String(), monday.AddDate(0, 0, 7), quarter, 97, cells)
+		d.answers = map[string]string{importer.HomeFlag: "a"}
+		d.imports("in")
+		d.wantIndex("15min", "Gegevensfrequentie")
+	}
+}
+
 func TestAFinerHomeLeavesItsNeighboursAlone(t *testing.T) {
 	d := newDesk(t, homesOf("energy"))
 	d.days("in/a.csv", "a", "energy", time.Hour, 0, 2)

@@ -104,6 +104,20 @@ func TestSuggestALongFile(t *testing.T) {
 	d.has(data.Solar.Diff(), "10:00", 0, 0.1, 0.2)
 }
 
+func TestSuggestATariffOnlyIfTheFileHasOne(t *testing.T) {
+	for header, want := range map[string][]string{
+		"Import,Export,PV":           {"Netgebruik, column: Import,", "Teruglevering, column: Export,"},
+		"Import,Import low,PV":       {"NetgebruikHoog, column: Import,", "NetgebruikLaag, column: Import low"},
+		"Import,Import T1,Import T2": {"?, column: Import}", "Laag, column: Import T1", "Hoog, column: Import T2"},
+	} {
+		d := newDesk(t, "")
+		file := d.write("a.csv", "time,"+header+"\n2023-07-01 12:00,3,1,2\n2023-07-01 12:15,5,2,3\n")
+		draft, err := importer.Suggest(t.Context(), nil, file)
+		storetest.Must(t, err)
+		d.wantText(strings.ReplaceAll(draft, `"`, ""), want)
+	}
+}
+
 func readFile(t *testing.T, path string) string {
 	content, err := os.ReadFile(path)
 	storetest.Must(t, err)

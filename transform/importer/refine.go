@@ -12,22 +12,30 @@ import (
 
 func isGridMeter(m data.Meter) bool { return m.IsImport() || m.IsExport() }
 
-// wantsFinerStep reports a delivery whose detail the stored step would lose. A sensor or a
+// finerStep returns the step of a delivery whose detail the stored step would lose. A sensor or a
 // sub-meter does not change the step of a home's main meter, which would be left with mostly gaps.
-func (t *homeTable) wantsFinerStep(all []*points, step time.Duration) bool {
+func (t *homeTable) finerStep(all []*points) (step time.Duration, isFiner bool) {
+	if t.grid.Len <= 1 {
+		return 0, false
+	}
+	hasMainMeter := slices.ContainsFunc(data.Meters(), func(m data.Meter) bool {
+		return isGridMeter(m) && t.hasValues(m)
+	})
+	deciding := slices.DeleteFunc(slices.Clone(all), func(p *points) bool {
+		return p.kind == sensor || hasMainMeter && !p.isOfGrid() || len(p.stamps) < 2
+	})
+	if len(deciding) == 0 {
+		return 0, false
+	}
 	own := t.stored.Grid.Step
-	leader := leaderOf(all)
-	if step >= own || own%step != 0 || leader.kind == sensor || len(leader.stamps) < 2 {
-		return false
-	}
-	// Rows that are far apart may have the shortest step only because no longer one divides their spacing.
-	if !slices.ContainsFunc(leader.parts, func(p part) bool { return p.spacing > 0 && p.spacing < own }) {
-		return false
-	}
-	hasValues := func(m data.Meter) bool {
-		return isGridMeter(m) && t.stored.Has(m.String()) && !t.stored.AllNull(m.String())
-	}
-	return isGridMeter(leader.meter) || !slices.ContainsFunc(data.Meters(), hasValues)
+	leader := leaderOf(deciding)
+	step = leader.step()
+	return step, step < own && own%step == 0 && leader.isFinerThan(own)
+}
+
+// hasValues reports whether earlier deliveries had a meter.
+func (t *homeTable) hasValues(m data.Meter) bool {
+	return t.stored != nil && t.stored.Has(m.String()) && !t.stored.AllNull(m.String())
 }
 
 // refine puts the stored table on a finer step, as if its rows had come in one file with the new ones:

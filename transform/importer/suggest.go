@@ -186,7 +186,8 @@ func (d *draft) write() string {
 	case wide:
 		d.line("home: {columns: %s}", quote("^"+regexp.QuoteMeta(prefix)+`\d+$`))
 		d.line("variables:")
-		d.variable(data.ImportHigh.String(), "", "", slices.Concat(d.sample...), guessKind(d.sample[0], nil), " # check: the header does not say which meter this is")
+		const remark = " # check: the header does not say which meter this is"
+		d.variable(data.ImportSingle.String(), "", "", slices.Concat(d.sample...), guessKind(d.sample[0], nil), remark)
 		return d.String()
 	case d.home >= 0:
 		d.line("home: {column: %s}", quote(d.Header[d.home]))
@@ -194,14 +195,21 @@ func (d *draft) write() string {
 		d.line("# Each file is one home, which has the file's name.")
 	}
 	d.line("variables:")
+	registers := []string{""}
+	if d.register >= 0 {
+		registers = distinct(d.cells(d.register))
+	}
+	var names []string
+	for _, column := range d.numbers {
+		for _, register := range registers {
+			names = append(names, guessName(d.Header[column], register))
+		}
+	}
 	taken := map[string]bool{}
 	for i, column := range d.numbers {
-		registers := []string{""}
-		if d.register >= 0 {
-			registers = distinct(d.cells(d.register))
-		}
 		for _, register := range registers {
-			d.guess(d.Header[column], register, d.sample[i], taken)
+			name := besideTariffs(guessName(d.Header[column], register), names)
+			d.guess(name, d.Header[column], register, d.sample[i], taken)
 		}
 	}
 	if len(taken) == 0 {
@@ -233,7 +241,12 @@ func (d *draft) columnPerHome() (prefix string, is bool) {
 	return prefix, len(d.numbers) > 3 || len(d.numbers) > 1 && homeWord.MatchString(strings.Trim(prefix, " _-#"))
 }
 
-func (d *draft) guess(column, register string, values []float64, taken map[string]bool) {
+// guessName goes by a row's register, if the file has a row for each, and then by the column.
+func guessName(column, register string) string {
+	return cmp.Or(guessVariable(register), guessVariable(strings.TrimSpace(register+" "+column)))
+}
+
+func (d *draft) guess(name, column, register string, values []float64, taken map[string]bool) {
 	var homes []string
 	if d.texts != nil {
 		homes, values = d.texts[d.home], slices.Clone(values)
@@ -243,9 +256,9 @@ func (d *draft) guess(column, register string, values []float64, taken map[strin
 			}
 		}
 	}
-	name, where := guessVariable(strings.TrimSpace(register+" "+column)), ", column: "+quote(column)
+	where := ", column: " + quote(column)
 	if register != "" {
-		name, where = cmp.Or(guessVariable(register), name), where+fmt.Sprintf(", when: {%s: %s}", quote(d.Header[d.register]), quote(register))
+		where += fmt.Sprintf(", when: {%s: %s}", quote(d.Header[d.register]), quote(register))
 	}
 	if name == "" || taken[name] {
 		d.line("  # - {name: ?%s}", where)

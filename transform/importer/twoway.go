@@ -24,13 +24,16 @@ func mostIn(limits data.Limits, m data.Meter, length time.Duration) float64 {
 func (t target) isOfGrid() bool { return t.kind != sensor && isGridMeter(t.meter) }
 
 // hasOwnCounterpart reports a home that has the other direction from a meter of its own.
+// A meter with one register answers to both tariffs of the other direction.
 func (t *homeTable) hasOwnCounterpart(m data.Meter, delivered []*points) bool {
-	other := counterpart[m]
-	if slices.ContainsFunc(delivered, func(p *points) bool { return p.isOfGrid() && p.meter == other }) {
-		return true
-	}
-	name := other.String()
-	return t.stored != nil && t.stored.Has(name) && !t.stored.AllNull(name) && !slices.Contains(t.history.TwoWay, m)
+	return slices.ContainsFunc(data.Meters(), func(other data.Meter) bool {
+		isOpposite := isGridMeter(other) && other.IsImport() != m.IsImport()
+		if !isOpposite || other != counterpart[m] && other.IsSingleTariff() == m.IsSingleTariff() {
+			return false
+		}
+		isDelivered := slices.ContainsFunc(delivered, func(p *points) bool { return p.isOfGrid() && p.meter == other })
+		return isDelivered || t.hasValues(other) && !slices.Contains(t.history.TwoWay, counterpart[other])
+	})
 }
 
 // isTwoWay decides whether a grid's meter has both directions in it, and remembers that. Moves is called only if need be.
@@ -41,7 +44,7 @@ func (j *job) isTwoWay(t *homeTable, p *points, delivered []*points, moves func(
 	case wasTwoWay && (hasOther || p.TwoWay != nil && !*p.TwoWay):
 		return false, fmt.Errorf("%s was imported with both directions in it; import files of another kind as another home", p.name)
 	case p.TwoWay != nil && *p.TwoWay && hasOther:
-		return false, fmt.Errorf("%s has two_way: true, but the home has %v as well", p.name, counterpart[p.meter])
+		return false, fmt.Errorf("%s has two_way: true, but the home has a meter for the other direction as well", p.name)
 	case p.TwoWay != nil && !*p.TwoWay:
 		return false, nil
 	case wasTwoWay:

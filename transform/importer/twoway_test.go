@@ -41,6 +41,12 @@ func (d *desk) quarters(name string, from int, values []float64) string {
 	return d.series(name, "t,v", monday.Add(time.Duration(from)*quarter), quarter, len(values), func(row int, _ time.Time) any { return values[row] })
 }
 
+func TestOneRegisterForImportBesideTariffsForExport(t *testing.T) {
+	d := newDesk(t, "imports: [{name: s, time: {column: t}, variables: ["+
+		"{name: ElektriciteitNetgebruik, column: v, two_way: true}, {name: ElektriciteitTerugleveringHoog, column: v}]}]")
+	d.refuses(d.quarters("a.csv", 0, []float64{1, 2, 3}), "a meter for the other direction")
+}
+
 // However little a home exports, it is imported as that, or the import asks.
 func TestExportIsNeverDropped(t *testing.T) {
 	for seed, pv := range []float64{0.095, 0.1, 0.11, 0.13, 0.16, 0.3, 0.8} {
