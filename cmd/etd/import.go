@@ -70,7 +70,7 @@ It changes nothing unless every file can be imported, and never changes the file
 	flags.StringVar(&given.Folders.Mapped, "mapped", "", "the `FOLDER` to make or extend (default mapped)")
 	flags.StringVar(&given.Home, importer.HomeFlag, "", "the supplier's `ID` of the home that all rows are of")
 	flags.StringVar(&given.Project, "project", "", "the supplier's `ID` of the project that new homes join")
-	flags.StringVar(&given.Supplier, "supplier", "", "the `NAME` of the supplier (default the import's)")
+	flags.StringVar(&given.Supplier, importer.SupplierFlag, "", "the `NAME` of the supplier (default the import's)")
 	flags.StringVar(&onConflict, "on-conflict", string(importer.Refuse), "`WHAT` to do if two values for one moment differ: refuse, keep the earlier, or replace it")
 	flags.StringVar(&dateOrder, importer.DateOrderFlag, "",
 		"the `ORDER` of dates that do not show theirs: dmy, mdy, ymd, or ydm for a workbook with swapped days")

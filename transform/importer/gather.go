@@ -27,7 +27,9 @@ type delivery struct {
 	done func() float64
 	dating
 	// folder is a digest of where it is, if its name is all that tells its home.
-	folder    string
+	folder string
+	// batch is a digest that it shares with the files that count as the same home's without proof, if it needs one.
+	batch     string
 	estimates lineSet
 }
 
@@ -177,6 +179,9 @@ func (j *job) gatherHomes(ctx context.Context, d *delivery, table *ingest.Table)
 	}
 	if len(g.series) == 0 {
 		d.report.Notes = append(d.report.Notes, "it has no rows for this import")
+	}
+	if err := j.findBatch(d); err != nil {
+		return err
 	}
 	return g.checkIDs(table.Typed)
 }

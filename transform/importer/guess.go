@@ -51,7 +51,10 @@ var clues = []struct {
 	{regexp.MustCompile(`heat ?pump|warmtepomp|\b[hw]p\b`), data.HeatPump.String()}, {regexp.MustCompile(`booster`), data.Booster.String()},
 	{regexp.MustCompile(`boiler`), data.Boiler.String()}, {regexp.MustCompile(`ventila|\bwtw\b`), data.Ventilation.String()},
 	{regexp.MustCompile(`export|terug|return|inject|feed ?in|produc`), data.ExportSingle.String()},
-	{regexp.MustCompile(`import|afname|offtake|levering|verbruik|consum|usage|grid|electr|elektr`), data.ImportSingle.String()},
+	{
+		regexp.MustCompile(`import|afname|offtake|levering|verbruik|consum|usage|grid|electr|elektr`),
+		data.ImportSingle.String(),
+	},
 }
 
 var (

@@ -15,8 +15,8 @@ import (
 // history is what a home's later deliveries need to know of its earlier ones, and its table does not show.
 // It is a file in the mapped folder's own records, which a home with nothing to remember does not have.
 type history struct {
-	// Folders has a digest of each folder whose files gave the home its name.
-	Folders []string `json:"folders,omitempty"`
+	// Batches has the digest of each batch of files that is known to be this home's.
+	Batches []string `json:"folders,omitempty"`
 	// LowTariff is the register that a built-in import took for that.
 	LowTariff Register `json:"low_tariff,omitempty"`
 	// TwoWay lists the meters that were delivered with their counterpart in them.

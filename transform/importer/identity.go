@@ -2,11 +2,7 @@ package importer
 
 import (
 	"cmp"
-	"crypto/sha256"
 	"fmt"
-	"path"
-	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -41,49 +37,10 @@ func (h *home) foldingError(evidence string) error {
 		h.name, other, evidence)
 }
 
-// periodsInPath are what sorts one home's files into folders, such as 2023/07.
-var periodsInPath = regexp.MustCompile(`(?i)(^|/)(?:19|20)\d\d(?:[-_/ ]?q?\d\d?){0,2}$`)
-
-func undatedFolder(file string) string {
-	folder := path.Clean(periodsInPath.ReplaceAllString(path.Dir(file), "$1"))
-	return path.Join(path.Dir(folder), undated(stem(folder)))
-}
-
-// folderDigest stays the same if the workspace moves, and does not give away a resident's name.
-func (j *job) folderDigest(file string) (string, error) {
-	mapped, err := filepath.Abs(j.Folders.Mapped)
-	if err != nil {
-		return "", err
-	}
-	place, err := filepath.Abs(file)
-	if err != nil {
-		return "", err
-	}
-	if relative, err := filepath.Rel(mapped, place); err == nil { // there is none on another drive
-		place = relative
-	}
-	sum := sha256.Sum256([]byte(undatedFolder(filepath.ToSlash(place))))
-	return fmt.Sprintf("%x", sum[:8]), nil
-}
-
-// claimName refuses files of one name in two folders, which may well be two homes.
-func (j *job) claimName(d *delivery) (err error) {
-	if d.folder, err = j.folderDigest(d.file.Name); err != nil || j.Home != "" {
-		return err
-	}
-	key := keyOf(d.Name, d.home)
-	if other := j.namers[key]; other != nil && other.folder != d.folder {
-		return fmt.Errorf("its name makes it home %q, as does that of a file in %s; "+
-			"import each with its own --home, or give the import a home with a path", d.home, path.Dir(other.file.Name))
-	}
-	j.namers[key] = d
-	d.report.Notes = append(d.report.Notes, fmt.Sprintf("as home %q, by the file's name", d.home))
-	return nil
-}
-
-// stretch is a meter's values in one file, or in the stored table.
+// stretch is a meter's readings or amounts in one file, or in the stored table.
 type stretch struct {
 	where    string
+	batch    string
 	isStored bool
 	stamps   []data.Stamp
 	values   []float64
@@ -103,6 +60,8 @@ func (p *points) stretches() (all []*stretch) {
 		spelling int
 	}
 	bySource := map[source]*stretch{}
+	var last source
+	var current *stretch
 	for i, o := range p.origins {
 		key := source{series: p.parts[o.part].series}
 		for n, s := range p.home.spellings {
@@ -110,11 +69,20 @@ func (p *points) stretches() (all []*stretch) {
 				key.spelling = n
 			}
 		}
-		if bySource[key] == nil {
-			bySource[key] = &stretch{where: key.from.name}
-			all = append(all, bySource[key])
+		if key != last {
+			last = key
+			current = bySource[key]
 		}
-		bySource[key].add(p.stamps[i], p.values[i])
+		if current == nil {
+			current = &stretch{where: key.from.name, batch: key.from.batch}
+			bySource[key] = current
+			all = append(all, current)
+		}
+		if p.isAmounts() {
+			current.add(p.stamps[i], p.amountOf(i))
+		} else {
+			current.add(p.stamps[i], p.values[i])
+		}
 	}
 	return all
 }
@@ -156,6 +124,13 @@ type kinship struct {
 	isNewMeter bool
 	// goesOn says that the delivery plainly continues the stored table.
 	goesOn bool
+	links  []link
+}
+
+// link notes that one stretch plainly goes on from another.
+func (k *kinship) link(a, b *stretch) {
+	k.goesOn = k.goesOn || a.isStored || b.isStored
+	k.links = append(k.links, link{a.batch, b.batch})
 }
 
 // join compares the start of some readings with those of a stretch that started no later. The limit is per hour.
@@ -175,7 +150,9 @@ func (k *kinship) join(a, b *stretch, p *points, limit float64) {
 	hours := time.Duration(b.stamps[min(edgeRows, len(b.stamps))-1] - a.stamps[max(at-edgeRows, 0)]).Hours()
 	most := hours*max(busier*a.perHour(), busier*b.perHour(), modestShare*limit) + limit*min(hours, hoursAtLimit)
 	if rise := after - before; a.values[at-1] == b.values[0] || rise >= -limit*data.BaseStep.Hours() && rise <= most {
-		k.goesOn = k.goesOn || (a.isStored || b.isStored) && time.Duration(b.stamps[0]-a.stamps[at-1]) <= soon
+		if time.Duration(b.stamps[0]-a.stamps[at-1]) <= soon {
+			k.link(a, b)
+		}
 		return
 	}
 	k.isNewMeter = after <= most || changesUnit([]float64{before, after})
@@ -184,30 +161,49 @@ func (k *kinship) join(a, b *stretch, p *points, limit float64) {
 }
 
 // overlaps reports amounts that are the same wherever both have one, and that are enough to be no chance.
-func overlaps(stored *stretch, p *points) bool {
+func overlaps(a, b *stretch) bool {
 	const enough = 3
 	same, other := 0, 0
-	for i, stamp := range p.stamps {
-		at, found := slices.BinarySearch(stored.stamps, stamp)
-		if !found || p.values[i] == 0 {
+	for i, stamp := range b.stamps {
+		at, found := slices.BinarySearch(a.stamps, stamp)
+		if !found || b.values[i] == 0 {
 			continue
 		}
-		if differ(stored.values[at], p.amountOf(i)) {
+		if differ(a.values[at], b.values[i]) {
 			other++
 		} else {
 			same++
 		}
 	}
-	return same > other && (same >= enough || same == len(p.stamps))
+	return same > other && (same >= enough || same == len(b.stamps))
+}
+
+// kinshipOfAmounts takes stretches in order of time. Amounts show nothing but where they overlap.
+func kinshipOfAmounts(all []*stretch) (k kinship) {
+	for i, a := range all {
+		for _, b := range all[i+1:] {
+			if b.stamps[0] > a.stamps[len(a.stamps)-1] {
+				break
+			}
+			if overlaps(a, b) {
+				k.link(a, b)
+			}
+		}
+	}
+	return k
 }
 
 func (j *job) kinshipOf(t *homeTable, p *points) (k kinship, err error) {
 	stored, err := t.storedStretch(p)
-	if err != nil || p.isAmounts() {
-		return kinship{goesOn: overlaps(stored, p)}, err
+	if err != nil {
+		return k, err
 	}
-	all := slices.DeleteFunc(append(p.stretches(), stored), func(s *stretch) bool { return s.stamps == nil })
+	all := append([]*stretch{stored}, p.stretches()...)
+	all = slices.DeleteFunc(all, func(s *stretch) bool { return s.stamps == nil })
 	slices.SortStableFunc(all, func(a, b *stretch) int { return cmp.Compare(a.stamps[0], b.stamps[0]) })
+	if p.isAmounts() {
+		return kinshipOfAmounts(all), nil
+	}
 	latest := all[0]
 	for _, s := range all[1:] {
 		if k.join(latest, s, p, j.Limits.PerStep(p.meter, time.Hour)); k.misfit != "" {
@@ -221,7 +217,7 @@ func (j *job) kinshipOf(t *homeTable, p *points) (k kinship, err error) {
 }
 
 // kinshipOfHome goes by all meters, since one of them may have a fault. A built-in import's files
-// have the same name for every home, so there one register of the grid's meter is enough.
+// may have the same name or id for any home, so there one register of the grid's meter is enough.
 func (j *job) kinshipOfHome(t *homeTable, all []*points, namesNoOne bool) (home kinship, err error) {
 	fits := false
 	for _, p := range all {
@@ -238,6 +234,7 @@ func (j *job) kinshipOfHome(t *homeTable, all []*points, namesNoOne bool) (home 
 		fits = fits || k.compared && (k.misfit == "" || k.isNewMeter)
 		home.misfit = cmp.Or(home.misfit, k.misfit)
 		home.goesOn = home.goesOn || k.goesOn
+		home.links = append(home.links, k.links...)
 	}
 	if fits {
 		home.misfit = ""
@@ -245,24 +242,26 @@ func (j *job) kinshipOfHome(t *homeTable, all []*points, namesNoOne bool) (home 
 	return home, nil
 }
 
-// checkOneHome stops rows from joining a home that they share only a file's name with, or an id that is not quite the same.
+// isVouchedFor reports whether the user has named a delivery's home, or the supplier of its ids.
+func (j *job) isVouchedFor(d *delivery) bool {
+	return j.Home != "" || d.Home.Name != "" || j.Supplier != "" && !d.byFileName
+}
+
+// checkOneHome stops rows from joining a home that they share only a file's name with,
+// or an id that is not quite the same, or that another supplier may have given.
 func (j *job) checkOneHome(t *homeTable, all []*points) error {
 	d := t.home.series[0].from
-	byFileName := d.byFileName && j.Home == ""
-	inOtherFolder := byFileName && t.history.Folders != nil && !slices.Contains(t.history.Folders, d.folder)
-	if d.byFileName && !slices.Contains(t.history.Folders, d.folder) {
-		t.history.Folders = append(t.history.Folders, d.folder)
-	}
+	own := t.noteBatches()
 	_, isRespelled := t.otherSpelling()
 	inOtherProject := j.Project == "" && t.project != "" && t.listedProject != "" &&
 		!strings.EqualFold(t.project, t.listedProject) && !strings.EqualFold(t.listedProject, t.supplier)
-	hasOthers := t.grid.Len > 0 || len(t.home.series) > len(all)
-	if !isRespelled && !inOtherProject && (!byFileName || !hasOthers) {
+	hasSeveralFiles := slices.ContainsFunc(t.home.series, func(s *series) bool { return s.from != d })
+	needsProof := !j.isVouchedFor(d) && (t.grid.Len > 0 || hasSeveralFiles)
+	if !isRespelled && !inOtherProject && !needsProof {
 		return nil
 	}
 	k, err := j.kinshipOfHome(t, all, d.builtIn || isRespelled)
 	isKin := k.misfit == "" && (k.goesOn || t.grid.Len == 0)
-	question := &Question{Flag: HomeFlag, Answers: fmt.Sprintf("%q if it is that home, or else a name of its own", t.name)}
 	switch {
 	case err != nil:
 		return err
@@ -270,15 +269,70 @@ func (j *job) checkOneHome(t *homeTable, all []*points) error {
 		return projectsError(t.home, t.listedProject, t.project)
 	case isRespelled && k.misfit != "":
 		return t.foldingError(k.misfit)
-	case byFileName && k.misfit != "":
-		question.Doubt = fmt.Sprintf("the files' names make them one home, but their readings are not one meter's: %s", k.misfit)
-		return question
-	case inOtherFolder && !isKin:
-		question.Doubt = fmt.Sprintf("%s has the name of this home's files, but is in another folder "+
-			"and does not go on from them", d.name)
-		return question
+	case !needsProof:
+		return nil
+	case k.misfit != "":
+		return t.askWhose(d, "their readings are not one meter's: "+k.misfit, hasSeveralFiles)
+	case d.batch != "" && k.links == nil && t.mixesRegisters(all):
+		return t.askWhose(d, "one has a single register for import, and another has tariffs", hasSeveralFiles)
+	}
+	if other := t.stranger(own, k.links); other != nil {
+		doubt := other.name + " has another folder or name than the others, and does not plainly go on from them"
+		return t.askWhose(other, doubt, hasSeveralFiles)
 	}
 	return nil
+}
+
+// mixesRegisters reports a home that gets its import in one register from some files, and by tariff from others.
+// Their readings cannot be compared.
+func (t *homeTable) mixesRegisters(all []*points) bool {
+	single, byTariff := map[*delivery]bool{}, map[*delivery]bool{} // nil stands for the stored table
+	note := func(m data.Meter, d *delivery) {
+		if m == data.ImportSingle {
+			single[d] = true
+		} else if m.IsImport() {
+			byTariff[d] = true
+		}
+	}
+	for _, m := range data.Meters() {
+		if m.IsImport() && t.hasValues(m) {
+			note(m, nil)
+		}
+	}
+	for _, p := range all {
+		for i := 0; i < len(p.origins) && p.isOfGrid(); i++ {
+			if i == 0 || p.origins[i].part != p.origins[i-1].part {
+				note(p.meter, p.parts[p.origins[i].part].delivery)
+			}
+		}
+	}
+	for d := range single {
+		if byTariff[d] {
+			return false
+		}
+	}
+	return len(single) > 0 && len(byTariff) > 0
+}
+
+// askWhose asks for the flag that tells two homes apart, or that says that they are one.
+func (h *home) askWhose(d *delivery, doubt string, hasSeveralFiles bool) *Question {
+	flag, name, shared := SupplierFlag, h.supplier, fmt.Sprintf("the id %q makes the files one home", h.name)
+	if d.byFileName {
+		flag = HomeFlag
+		name = h.name
+		shared = "the files' names make them one home"
+	}
+	otherwise := "a name of its own"
+	if hasSeveralFiles { // one new name for all would join them as well
+		otherwise = "import the files apart, each with a name of its own"
+	} else if !d.byFileName {
+		otherwise = "the name of this file's own supplier"
+	}
+	return &Question{
+		Flag:    flag,
+		Doubt:   shared + ", but " + doubt,
+		Answers: fmt.Sprintf("%q if it is one home, as with a new meter, or else %s", name, otherwise),
+	}
 }
 
 func projectsError(h *home, one, other string) error {

@@ -74,6 +74,122 @@ func TestAmountsFromAnotherFolder(t *testing.T) {
 	d.imports(d.dsmr("bert/export.csv", monday.AddDate(0, 0, 6), 48, 2), "extended")
 }
 
+// etdTable writes two days of home 1 in the ETD's own columns. It takes 0.1 kWh a quarter hour, so 19.1 in the file.
+func (d *desk) etdTable(name string, day int, first float64) string {
+	start := monday.AddDate(0, 0, day)
+	return d.series(name, "ReadingDate,HuisId,"+high, start, quarter, 2*96, func(row int, _ time.Time) any {
+		return fmt.Sprint("1,", milli(first+0.1*float64(row)))
+	})
+}
+
+func TestOneIDFromTwoSuppliers(t *testing.T) {
+	for name, c := range map[string]struct {
+		file  string
+		day   int
+		first float64
+		same  bool
+	}{
+		"the next delivery":            {"acme/b.csv", 2, 1019.2, true},
+		"the next, in another folder":  {"july/b.csv", 2, 1019.2, true},
+		"months later":                 {"acme/b.csv", 60, 1576, true},
+		"far higher":                   {"bolt/b.csv", 60, 25000, false},
+		"far higher, in one folder":    {"acme/b.csv", 60, 25000, false},
+		"lower, in one folder":         {"acme/b.csv", 60, 300, false},
+		"another folder, months later": {"bolt/b.csv", 60, 1576, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t, "")
+			first, later := d.etdTable("acme/a.csv", 0, 1000), d.etdTable(c.file, c.day, c.first)
+			if _, err := d.try(first, later); (err == nil) != c.same {
+				t.Errorf("both at once gave %v", err)
+			}
+			d = newDesk(t, "")
+			d.imports(d.etdTable(first, 0, 1000))
+			d.etdTable(later, c.day, c.first)
+			if c.same {
+				d.imports(later, "extended 1 household")
+				return
+			}
+			d.refuses(later, `--supplier "ETD"`)
+			d.answers = map[string]string{importer.SupplierFlag: "bolt"}
+			d.imports(later, "added 1 household: 2")
+			d.totals(highDiff, 19.1)
+		})
+	}
+}
+
+func TestANewMeterIsOneAnswerAway(t *testing.T) {
+	d := newDesk(t, "")
+	d.imports(d.etdTable("a.csv", 0, 1000))
+	d.refuses(d.etdTable("b.csv", 2, 0), "not one meter's", "new meter")
+	d.answers = map[string]string{importer.SupplierFlag: "ETD"}
+	d.imports("b.csv", "extended 1 household")
+	d.answers = nil
+	d.imports("b.csv", "nothing has changed")
+	d.imports(d.etdTable("c.csv", 4, 19.2), "extended 1 household")
+}
+
+// An import of one's own names its supplier, so only readings that even a new meter cannot explain stop it.
+func TestOneIDInAnImportOfOnesOwn(t *testing.T) {
+	d := newDesk(t, "imports: [{name: s, time: {column: ReadingDate}, home: {column: HuisId}, "+
+		"variables: [{name: "+high+"}]}]")
+	d.imports(d.etdTable("acme/a.csv", 0, 1000))
+	d.refuses(d.etdTable("bolt/b.csv", 60, 25000), "not one meter's", `--supplier "s"`)
+	d.imports(d.etdTable("july/b.csv", 2, 0), "extended 1 household")
+}
+
+func TestOneIDWithOtherRegisters(t *testing.T) {
+	d := newDesk(t, "")
+	d.etdTable("in/acme.csv", 0, 1000)
+	d.write("in/bolt.csv", strings.Replace(readFile(t, d.etdTable("in/bolt.csv", 60, 25000)), "Hoog", "", 1))
+	d.refuses("in", "a single register", "--supplier")
+	d.imports("in/acme.csv")
+	d.refuses("in/bolt.csv", "a single register", "--supplier")
+}
+
+func TestOneIDWithOnlyAmounts(t *testing.T) {
+	d := newDesk(t, "")
+	amounts := func(name string, day int) string {
+		return d.series(name, "ReadingDate,HuisId,"+highDiff, monday.AddDate(0, 0, day), quarter, 96,
+			func(int, time.Time) any { return "1,0.1" })
+	}
+	d.imports(amounts("acme-2024-06.csv", 0))
+	d.imports(amounts("acme-2024-07.csv", 30), "extended")
+	d.refuses(amounts("bolt.csv", 60), "bolt.csv", "--supplier")
+}
+
+func TestNumbersInNames(t *testing.T) {
+	for _, names := range [][2]string{
+		{"in/Dorpsstraat (12).csv", "in/Dorpsstraat (14).csv"},
+		{"in/Dorpsstraat (12) 2024-06.csv", "in/Dorpsstraat (14) 2024-06.csv"},
+		{"in/Dorpsstraat (12)/export.csv", "in/Dorpsstraat (14)/export.csv"},
+		{"in/export.csv", "in/export (1).csv"},
+		{"in/klant_20110412.csv", "in/klant_20120513.csv"},
+	} {
+		t.Run(names[1], func(t *testing.T) {
+			d := newDesk(t, "")
+			d.dsmr(names[0], monday, 48, 2)
+			d.dsmr(names[1], monday.AddDate(0, 0, 2), 48, 2)
+			d.refuses("in", "--home")
+			d.imports(names[0])
+			d.refuses(names[1], names[1], "--home")
+			d.answers = map[string]string{importer.HomeFlag: "other"}
+			d.imports(names[1], "added 1 household: 2")
+			d.totals(highDiff, 15) // two days of 15 hours at 0.5 kWh
+		})
+	}
+}
+
+func TestDownloadsThatOverlapAreOneHome(t *testing.T) {
+	d := newDesk(t, "")
+	for day, name := range []string{"in/export.csv", "in/export (1).csv", "in/export (2).csv"} {
+		d.dsmr(name, monday.AddDate(0, 0, day), 48, 2)
+	}
+	d.imports("in", "added 1 household")
+	d.imports(d.dsmr("in/export (3).csv", monday.AddDate(0, 0, 3), 48, 2), "extended 1 household")
+	d.totals(highDiff, 37.5)
+}
+
 func TestIDsThatWeFold(t *testing.T) {
 	const first = "id,t,v\nxY,2023-07-01 12:00,100\nxY,2023-07-01 13:00,101\n"
 	for name, other := range map[string]string{

@@ -151,7 +151,8 @@ func attempt(ctx context.Context, options Options, readings map[string]ingest.Da
 		return nil, errReadAgain
 	}
 	if err := j.writeAll(ctx); errors.Is(err, ErrConflict) {
-		return nil, fmt.Errorf("%w\nnothing was imported; --on-conflict keep or replace settles it, and --home names another home", err)
+		return nil, fmt.Errorf("%w\nnothing was imported; --on-conflict keep or replace settles it, "+
+			"and --home or --supplier names another home", err)
 	} else if err != nil {
 		return nil, err
 	}

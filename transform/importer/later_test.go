@@ -85,7 +85,8 @@ func TestQuartersAfterHoursWithOtherMeters(t *testing.T) {
 				d.imports(d.series("a.csv", header, monday, time.Hour, 48, func(_ int, at time.Time) any {
 					return fmt.Sprint(usedBy(at), ",20")
 				}))
-				later := d.series("a.csv", header, monday.AddDate(0, 0, 2), quarter, 97, func(row int, at time.Time) any {
+				start := monday.AddDate(0, 0, 2)
+				later := d.series("a.csv", header, start, quarter, 97, func(row int, at time.Time) any {
 					if row < c.blanks {
 						return ",20"
 					}
@@ -106,7 +107,7 @@ func TestAFewQuartersOfTheMainMeterSetTheStep(t *testing.T) {
 		d := newDesk(t, "")
 		cells := func(_ int, at time.Time) any { return fmt.Sprint("a,", usedBy(at)) }
 		d.series("in/h.csv", "ReadingDate,HuisId,"+hourly.String(), monday, time.Hour, 7*24, cells)
-		d.series("in/q.csv", "ReadingDate,HuisId,"+data.ImportSingle.String(), monday.AddDate(0, 0, 7), quarter, 97, cells)
+		d.series("in/q.csv", "ReadingDate,HuisId,ElektriciteitNetgebruik", monday.AddDate(0, 0, 7), quarter, 97, cells)
 		d.answers = map[string]string{importer.HomeFlag: "a"}
 		d.imports("in")
 		d.wantIndex("15min", "Gegevensfrequentie")

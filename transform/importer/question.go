@@ -17,6 +17,7 @@ type Question struct {
 // The flags that answer questions.
 const (
 	HomeFlag      = "home"
+	SupplierFlag  = "supplier"
 	DateOrderFlag = "date-order"
 	LowTariffFlag = "low-tariff"
 )
@@ -26,6 +27,9 @@ func (q *Question) Error() string { return fmt.Sprintf("%s; give --%s %s", q.Dou
 // Answer sets the option that a [Question] names.
 func (o *Options) Answer(flag, text string) error {
 	switch flag {
+	case SupplierFlag:
+		o.Supplier = text
+		return nil
 	case DateOrderFlag:
 		return o.DateOrder.UnmarshalText([]byte(text))
 	case LowTariffFlag:

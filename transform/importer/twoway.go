@@ -44,7 +44,7 @@ func (j *job) isTwoWay(t *homeTable, p *points, delivered []*points, moves func(
 	case wasTwoWay && (hasOther || p.TwoWay != nil && !*p.TwoWay):
 		return false, fmt.Errorf("%s was imported with both directions in it; import files of another kind as another home", p.name)
 	case p.TwoWay != nil && *p.TwoWay && hasOther:
-		return false, fmt.Errorf("%s has two_way: true, but the home has a meter for the other direction as well", p.name)
+		return false, fmt.Errorf("%s has two_way: true, but the home has a meter for the other direction", p.name)
 	case p.TwoWay != nil && !*p.TwoWay:
 		return false, nil
 	case wasTwoWay:

@@ -43,7 +43,8 @@ func (d *desk) quarters(name string, from int, values []float64) string {
 
 func TestOneRegisterForImportBesideTariffsForExport(t *testing.T) {
 	d := newDesk(t, "imports: [{name: s, time: {column: t}, variables: ["+
-		"{name: ElektriciteitNetgebruik, column: v, two_way: true}, {name: ElektriciteitTerugleveringHoog, column: v}]}]")
+		"{name: ElektriciteitNetgebruik, column: v, two_way: true}, "+
+		"{name: ElektriciteitTerugleveringHoog, column: v}]}]")
 	d.refuses(d.quarters("a.csv", 0, []float64{1, 2, 3}), "a meter for the other direction")
 }
 
