@@ -50,6 +50,9 @@ func (h *household) noteImputation(m data.Meter, gaps []impute.Gap, tableLimit f
 			h.addNote(NoteReset, m, at, "the meter fell %s in %s; filled in %s", amount(-gap.Jump), h.length(gap.Rows()), amount(gap.Filled))
 		case gap.Suspicious(q.Limit, q.MeanDiff()):
 			h.addNote(NoteSuspiciousJump, m, at, "kept a jump of %s in %s, where %s is usual", amount(gap.Jump), h.length(gap.Rows()), amount(gap.Usual(q.MeanDiff())))
+		case gap.Excess > 0:
+			h.addNote(NoteOverLimit, m, at, "one step was over the limit; moved %s of it to the %s before",
+				amount(gap.Excess), h.length(gap.Rows()-1))
 		case gap.Stuck:
 			h.addNote(NoteOverLimit, m, at, "the meter stuck and then caught up; spread %s over %s", amount(gap.Jump), h.length(gap.Rows()))
 		case gap.Rejected() && gap.Imputed == 0:

@@ -211,7 +211,7 @@ func (s *imputationScreen) drawGaps(m *model, area canvas.Area, meter data.Meter
 		columns = slices.Insert(columns, 0, column("House", 5, func(g audit.Gap) string { return strconv.FormatInt(g.Household, 10) }))
 	}
 	columns = append(columns, table.Column{Title: " Method", Width: table.Room(columns, inside.W), Text: func(row int) (string, themes.Role) {
-		if g := gaps[row]; g.Stuck {
+		if g := gaps[row]; g.Stuck && !(g.Excess > 0) {
 			return " stuck meter, " + (g.Method &^ data.LimitAdjusted).String(), themes.Warning
 		} else if g.Jump < 0 || g.Rejected() {
 			return " " + audit.MethodLabel(g.Method), themes.Warning

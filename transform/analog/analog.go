@@ -64,7 +64,7 @@ type Filler struct {
 // The result does not depend on the number of workers.
 func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [data.NumMeters]Meter) error {
 	once := meters
-	for _, m := range derive.Doubles(func(m data.Meter) bool { return meters[m].isPresent() }) {
+	for _, m := range derive.Doubles(func(m data.Meter) bool { return meters[m].hasRisen() }) {
 		once[m] = Meter{}
 	}
 	if err := f.fill(ctx, workers, grid, once); err != nil {
@@ -79,6 +79,11 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 }
 
 func (m Meter) isPresent() bool { return m.Series != nil && !impute.Absent(m.Readings, m.Original) }
+
+// hasRisen tells a meter that counts from a column that a supplier fills with 0.
+func (m Meter) hasRisen() bool {
+	return m.Series != nil && slices.ContainsFunc(m.Original, func(d float64) bool { return d > 0 })
+}
 
 // followTariffs gives the gaps of a register for both tariffs the course of the two that count each.
 func followTariffs(single *impute.Series, high, low []float64) {

@@ -136,7 +136,7 @@ func (r *reading) balance(knowsOwnUse bool) (b homeBalance) {
 // null without readings.
 func (b homeBalance) listMeters(household int64, table *Table) float64 {
 	doubles := derive.Doubles(func(m data.Meter) bool {
-		return slices.ContainsFunc(b.meters, func(own meterBalance) bool { return own.meter == m })
+		return slices.ContainsFunc(b.meters, func(own meterBalance) bool { return own.meter == m && own.sum > 0 })
 	})
 	var deviations []float64
 	for _, m := range b.meters {

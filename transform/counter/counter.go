@@ -36,6 +36,8 @@ type Meter struct {
 
 func (m Meter) rows(d time.Duration) int { return int(d / m.Grid.Step) }
 
+func (m Meter) isOfDevice() bool { return m.Meter != data.Solar && !m.IsExport() && !m.IsImport() }
+
 // Repair is some rows that were not taken as they were delivered.
 type Repair struct {
 	impute.Rows

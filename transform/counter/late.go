@@ -13,6 +13,9 @@ import (
 // recordFactor is how far above all others a rise after a pause must be to hold more than its own step.
 const recordFactor = 1.5
 
+// shortestPause is the number of rows in which a meter can be late for a record.
+const shortestPause = 2
+
 // late is a rise, or the jump of a gap, with the pause before it in which the meter showed nothing.
 type late struct {
 	// Rows has the pause and the rise, and own only the rise.
@@ -22,6 +25,8 @@ type late struct {
 	// blank says that the row before the rise has no value, and that no reading vouches for it.
 	blank bool
 }
+
+func (l late) pause() impute.Rows { return impute.Rows{From: l.From, To: l.own.From} }
 
 // findLateRises gives a rise that holds the energy of the pause before it back to that pause.
 func (c *Count) findLateRises() {
@@ -35,7 +40,7 @@ func (c *Count) findLateRises() {
 	accepted, rejected := c.judgeOverLimit(over)
 	accepted = append(accepted, c.judgeAfterBlanks(afterBlanks)...)
 	for _, l := range records {
-		if c.keepsPace(l) {
+		if l.Len() > shortestPause && (c.keepsPace(l) || c.isSeldomSeen(l.pause()) || c.standsAlone(l, len(records))) {
 			accepted = append(accepted, l)
 		}
 	}
@@ -119,7 +124,8 @@ func (c *Count) judgeOverLimit(over []late) (accepted, rejected []late) {
 	var possible []late
 	var held float64
 	for _, l := range over {
-		if l.amount <= c.OwnLimit*float64(c.litRows(l.Rows))+data.Epsilon && !c.startsFromNothing(l) {
+		isLifetime := c.startsFromNothing(l) && l.amount > errorJump*c.meter.Limit
+		if l.amount <= c.OwnLimit*float64(c.litRows(l.Rows))+data.Epsilon && !isLifetime {
 			possible = append(possible, l)
 			held += l.amount
 		} else {
@@ -140,7 +146,7 @@ func (c *Count) judgeOverLimit(over []late) (accepted, rejected []late) {
 
 // startsFromNothing reports a jump from the zeros that a logger shows before it has a reading.
 func (c *Count) startsFromNothing(l late) bool {
-	return l.From == 1 && c.Readings[l.own.From-1] == 0 && l.amount > errorJump*c.meter.Limit
+	return l.From == 1 && c.Readings[l.own.From-1] <= 0 && l.amount > ceiling*c.meter.Limit
 }
 
 // judgeAfterBlanks finds the amounts under the limit that include the blank steps before them.
@@ -169,10 +175,16 @@ func (c *Count) judgeAfterBlanks(lates []late) (accepted []late) {
 
 // keepsPace reports a record that, spread over its pause, is about what the meter did on either side.
 func (c *Count) keepsPace(l late) bool {
-	const shortestPause, within = 2, 3
+	const within = 3
 	mean, level := l.amount/float64(l.Len()), c.levelAround(l)
 	runsOn := l.To < len(c.Diffs) && c.Diffs[l.To] > 0 && c.Diffs[l.From-1] > 0
-	return l.Len() > shortestPause && runsOn && mean < within*level && within*mean > level
+	return runsOn && mean < within*level && within*mean > level
+}
+
+// standsAlone reports one of a few records that is twice the highest of very many rises.
+func (c *Count) standsAlone(l late, records int) bool {
+	const risesPerRecord = 200
+	return l.amount > 2*c.survey.highestRunning && c.survey.running > risesPerRecord*records
 }
 
 // levelAround is the mean Diff of the hour before a pause and the hour after its rise.
@@ -204,6 +216,8 @@ func (c *Count) settleRejected(rejected []late) {
 		case c.startsFromNothing(l):
 			c.blank(impute.Blanked{From: 0, To: l.To - 1, Fault: impute.ErrorValue})
 		case l.own.Len() == 1 && l.amount <= ceiling*c.meter.Limit && c.shareExcess(l.own.From):
+		case l.amount > c.OwnLimit*float64(l.Len()) && c.isOutage(l.pause()):
+			c.reopen(l.From, l.To, data.Untrue) // a meter that stood still, and was replaced by one that is further
 		case i > 0 && rejected[i-1].To == l.own.From:
 			sustained = append(sustained, l)
 		}

@@ -55,6 +55,7 @@ func (c *Count) judgeReadings() (breaks []int) {
 			}
 		} else {
 			if c.Readings[row] < c.Readings[good] {
+				row = c.blankOutage(good, row)
 				c.startAnew(good, row)
 				breaks = append(breaks, row)
 			}
@@ -223,7 +224,7 @@ func (c *Count) blank(untrue impute.Blanked) {
 // Only the last tells what was used in that step.
 func (c *Count) startAnew(good, row int) {
 	const fewestSteps = 100 // that it takes to fill a counter
-	if row != good+1 || !c.followsReadings(row) {
+	if row != good+1 || data.IsNull(c.Readings[good]) || !c.followsReadings(row) {
 		return
 	}
 	c.edit()

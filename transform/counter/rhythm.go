@@ -119,7 +119,7 @@ func (m Meter) judgeRhythm(spacings []int, period int, highest float64) (b beat,
 		return b, false
 	case length < time.Hour && highest < m.Limit/slight:
 		return b, false // a small load on a meter that counts in Wh looks the same
-	case length > longestIdleBeat && !noDevice && m.Meter != data.Solar && !m.IsExport():
+	case length > longestIdleBeat && !noDevice && m.mayBeTimed(highest):
 		return b, false
 	}
 	slack := period / 4
@@ -156,6 +156,29 @@ func (m Meter) judgeRhythm(spacings []int, period int, highest float64) (b beat,
 	return b, 3*(exact+near) >= 2*n && 3*exact >= n && slack > 0 && (period > 2 || 10*(exact+near) >= 9*n)
 }
 
+// mayBeTimed reports whether a device on a timer can be behind a meter's rises, of which the highest is given.
+func (m Meter) mayBeTimed(highest float64) bool {
+	if m.Meter == data.HeatPump || m.Meter == data.HeatDelivered {
+		return highest <= m.Limit/ceiling // a heat pump that runs for one step makes hot water, at little power
+	}
+	return m.isOfDevice()
+}
+
+// keepsTimeOfDay reports a stretch in which most rises come whole days after the one before.
+func (c *Count) keepsTimeOfDay(rows impute.Rows) bool {
+	day := max(c.meter.rows(data.Day), 1)
+	var rises, onTime int
+	last := c.nextRise(rows.From)
+	for row := c.nextRise(last + 1); row < rows.To; row = c.nextRise(row + 1) {
+		rises++
+		if (row-last+1)%day <= 2 {
+			onTime++
+		}
+		last = row
+	}
+	return 2*onTime > rises
+}
+
 // commonest returns the shortest of the values that occur most.
 func commonest(values []int) (value int) {
 	times := 0
@@ -175,12 +198,12 @@ func commonest(values []int) (value int) {
 // findUnits looks around each lone rise of a round amount for more that are multiples of it.
 func (c *Count) findUnits() (units []unit) {
 	const (
-		fewestRises, fewestOverLimit = 8, 3
-		largest                      = 32 // times the limit per 5 minutes: 10 kWh on a booster
+		fewestRises, fewestLarge = 8, 3
+		largest                  = 32 // times the limit per 5 minutes: 10 kWh on a booster
 	)
 	m, diffs := c.meter, c.Diffs
 	least, most := m.Limit/slight, largest*m.Limit/float64(m.Grid.Step/data.BaseStep)
-	if c.survey.lone < fewestOverLimit || c.survey.loneHighest < least {
+	if c.survey.lone < fewestLarge || c.survey.loneHighest < least {
 		return nil
 	}
 	judged := 1 // the rows before it are in no further stretch
@@ -191,15 +214,15 @@ func (c *Count) findUnits() (units []unit) {
 		}
 		u, rises, afterZero := c.multiplesAround(row, judged)
 		needed := fewestRises
-		if amount > m.Limit {
-			needed = fewestOverLimit
+		if amount > m.Limit || amount >= 1 && m.Unit() == data.KWh {
+			needed = fewestLarge
 		}
 		if rises < needed {
 			continue
 		}
 		// A device of constant power runs for several steps on end, or once a day by a timer.
 		runsOn := 2*afterZero < rises
-		isTimed := u.Len() > rises*m.rows(data.Day/2) && m.Meter != data.Solar
+		isTimed := m.mayBeTimed(amount) && c.keepsTimeOfDay(u.Rows)
 		isBrief := u.Len() < min(m.rows(data.Day), len(diffs)/2)
 		if amount > m.Limit || !runsOn && !isTimed && !isBrief {
 			units = append(units, u)

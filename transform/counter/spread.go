@@ -124,6 +124,9 @@ func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
 			r.unit = min(units[0].amount, r.amount)
 			r.cut = r.since <= units[0].From || data.IsNull(c.Diffs[r.since-1])
 		}
+		if onBeat && c.holdsLostUpdates(r, beats[0]) {
+			continue
+		}
 		if onBeat {
 			c.timeUpdate(&r, beats[0])
 		}
@@ -146,13 +149,17 @@ func (m Meter) allowance(rows int) float64 {
 	return 1
 }
 
+// holdsLostUpdates reports a rise after a pause that is too large for one period. [Count.findLateRises] judges it.
+func (c *Count) holdsLostUpdates(r rise, b beat) bool {
+	return r.To-r.since > b.period+b.period/2 && r.amount-r.unit > c.meter.Limit*float64(b.period)
+}
+
 // timeUpdate sets the start of an update's rise, which is a period back unless updates were late or lost.
 func (c *Count) timeUpdate(r *rise, b beat) {
 	row := r.To - 1
 	periods := 1
-	if still := r.To - r.since; still > b.period && r.amount > c.meter.Limit*float64(b.period) {
-		periods = still/b.period + 1
-	} else if next := c.nextRise(r.To); b.steady && r.since > 1 && next < b.To && still < c.meter.rows(data.Day/4) {
+	still := r.To - r.since
+	if next := c.nextRise(r.To); b.steady && r.since > 1 && next < b.To && still < c.meter.rows(data.Day/4) {
 		if usual := max(c.Diffs[r.since-1], c.Diffs[next]); usual > 0 {
 			periods = max(int(r.amount/usual+0.5), 1)
 		}

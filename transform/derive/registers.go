@@ -59,7 +59,26 @@ func CountOnce(diffs [data.NumMeters][]float64, methods [data.NumMeters][]data.M
 				merged[row] = data.Round12(diffs[r.High][row] + diffs[r.Low][row])
 			}
 		}
+		replaceStandstills(merged, single)
 		once[r.Single] = merged
 	}
 	return once
+}
+
+// replaceStandstills takes the single register's amounts where it counts on while both tariffs stand still,
+// as columns that a supplier fills with 0 do. Tariffs that are only coarse or late make up for their pause.
+func replaceStandstills(merged, single []float64) {
+	const largestUnit = 2 // kWh: a whole one on each tariff's meter
+	for from := 0; from < len(merged); from++ {
+		to := from
+		for to < len(merged) && merged[to] == 0 {
+			to++
+		}
+		missed, _ := data.Sum(single[from:to])
+		isMadeUp := to < len(merged) && 2*merged[to] > missed
+		if missed > largestUnit && !isMadeUp {
+			copy(merged[from:to], single[from:to])
+		}
+		from = to
+	}
 }

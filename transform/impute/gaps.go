@@ -19,6 +19,8 @@ type Gap struct {
 	Method            data.Method // all the rows' bits
 	// Stuck says that the rows start with zero Diffs that the meter later made up for.
 	Stuck bool
+	// Excess is what the last row gave to the others, if the meter was late without standing still.
+	Excess float64
 }
 
 // Rows is the gap's length.

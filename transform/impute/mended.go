@@ -1,6 +1,10 @@
 package impute
 
-import "github.com/etd-explorer/etd/data"
+import (
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+)
 
 // Rows is the rows from From up to To.
 type Rows struct{ From, To int }
@@ -21,6 +25,9 @@ func (s *Series) mendedFrom(from int) Gap {
 	}
 	gap := s.Measured(Gap{From: from, To: to, Jump: data.Null()})
 	gap.Stuck = gap.Method&data.CaughtUp != 0
+	if gap.Stuck && slices.ContainsFunc(s.Original[from:to-1], func(d float64) bool { return d > 0 }) {
+		gap.Excess = max(s.Original[to-1]-s.Filled[to-1], 0)
+	}
 	switch moved := s.Reading(to-1) - s.Reading(from-1); {
 	case gap.Method&data.NegativeJump != 0:
 		gap.Jump = -data.Epsilon // a fall, also if the delivered readings are in two units
