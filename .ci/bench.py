@@ -121,10 +121,10 @@ def floor():
     from_nothing("30 homes on one core", base(), cores="0")
 
 
-def analog():
-    from_nothing("30 homes, etd", base(), repeats=5)
-    from_nothing("30 homes, analog", base(), repeats=5, steps=[("--method", "analog")])
-    from_nothing("300 homes, analog", linked("300", base(), 10), steps=[("--method", "analog")])
+def methods():
+    published = [("--method", "etd", "--bins", "floor")]
+    from_nothing("30 homes, as published", base(), repeats=5, steps=published)
+    from_nothing("300 homes, as published", linked("300", base(), 10), steps=published)
     for label, folder in (("30", base()), ("300", linked("300", base(), 10))):
         seconds, peak = timed("backtest", folder)
         print(f"| {label} homes, backtest | | {seconds:.2f} | {peak:.0f} | |", flush=True)
@@ -179,7 +179,7 @@ def features_in_polars(folder, out):
     keys, time_utc = ["ProjectIdBSV", "HuisIdBSV"], pl.col("time_utc")
     hours = pl.datetime_range(pl.datetime(2022, 12, 31, 23), pl.datetime(2023, 12, 31, 22), "1h", time_unit="ns", eager=True).alias("time_utc").to_frame()
     local = time_utc.dt.replace_time_zone("UTC").dt.convert_time_zone("Europe/Amsterdam")
-    holidays = pl.Series(["01-01", "04-07", "04-09", "04-10", "04-27", "05-05", "05-18", "05-28", "05-29", "12-25", "12-26"])
+    holidays = pl.Series(["01-01", "04-07", "04-09", "04-10", "04-27", "05-18", "05-28", "05-29", "12-25", "12-26"])
     weather = pl.read_csv(next((folder / "weather").glob("*.txt")), comment_prefix="#", has_header=False, new_columns=["STN", "day", "hour", "T", "FH", "U"]).select(
         time_utc=pl.col("day").cast(str).str.to_datetime("%Y%m%d", time_unit="ns") + pl.duration(hours=pl.col("hour") - 1, time_unit="ns"),
         Temperatuur=pl.col("T") / 10, Windsnelheid=pl.col("FH") / 10)
@@ -327,7 +327,7 @@ def interfaces():
         for job, clear, commands in (
             ("import", "imported", ["import delivery.csv --mapped imported/mapped"]),
             ("preview", "aggregate", ["summary"]),
-            ("analog", "aggregate", ["run --method analog"]),
+            ("etd", "aggregate", ["run --method etd"]),
             ("run", "aggregate", ["run"]),
             ("summary", "none", ["summary"]),
             ("verify", "none", ["verify"]),
@@ -365,7 +365,7 @@ def explorer():
 
 
 if __name__ == "__main__":
-    cases = {case.__name__: case for case in (floor, analog, scale, shapes, incremental, imports, features, exports, analyses, interfaces, explorer)}
+    cases = {case.__name__: case for case in (floor, methods, scale, shapes, incremental, imports, features, exports, analyses, interfaces, explorer)}
     work.mkdir(parents=True, exist_ok=True)
     subprocess.run(["go", "build", "-o", etd, "./cmd/etd"], cwd=ROOT, check=True)
     print("| Input | Million rows | Seconds | Peak MiB | Output MB |\n|---|--:|--:|--:|--:|")

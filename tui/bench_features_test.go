@@ -58,7 +58,7 @@ func jobs(lastDay string) []job {
 			must(importer.Run(b.Context(), options))
 		}, "I,delivery.csv", "enter", "the import is done"},
 		{"preview", "aggregate", triageJob, "", "", "households"},
-		{"analog", "aggregate", runJob(transform.Analog), "M", "r", "the run is done"},
+		{"etd", "aggregate", runJob(transform.ETD), "M", "r", "the run is done"},
 		{"run", "aggregate", runJob(""), "1", "r", "the run is done"},
 		{"summary", "", triageJob, "", "", "households"},
 		{"verify", "", func(b *testing.B, options transform.Options) {
