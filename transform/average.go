@@ -54,10 +54,6 @@ func (a *averager) compute(ctx context.Context, project *project, options Option
 				if err != nil {
 					return err
 				}
-				if options.Method == Analog && highest == 0 && !m.IsImport() && !m.IsExport() {
-					a.maxima[m][i] = data.Null() // suppliers deliver zeros for a device that is not there
-					return nil
-				}
 				a.maxima[m][i] = highest
 				limit := options.Limits.PerStep(m, a.grid.Step)
 				if highest > limit {

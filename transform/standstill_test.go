@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
@@ -110,10 +109,4 @@ func TestTariffColumnsOfZerosDoNotHideTheSingleMeter(t *testing.T) {
 	folders := storetest.Project(t, columns)
 	mustRun(t, transform.Options{Folders: folders})
 	wantNear(t, "the import", total(readOutput(t, folders, "household_24h").Floats(data.ImportTotal.String())), 96, 1e-6)
-}
-
-func TestAColumnOfZerosIsNoNeighbour(t *testing.T) {
-	pump := func(kW float64) []store.NamedColumn { return newMeter(data.HeatPump, quarter, 4, steady(kW)).table() }
-	filled, _ := runMeters(t, data.HeatPump, pump(1), pump(1), pump(0))
-	wantNear(t, "the project's average", filled.Average[1], 0.25, 1e-9)
 }
