@@ -35,10 +35,10 @@ type Audit struct {
 	// Households are in order of project and id, and include those that are left out.
 	Households []data.Household
 
-	byID      map[int64]data.Household
-	included  map[int64][]data.Household // per project
-	coverages *query.Cache
-	previews  *query.Cache
+	byID            map[int64]data.Household
+	included        map[int64][]data.Household // per project
+	coverages       *query.Cache
+	previews, fills *query.Cache
 
 	mu      sync.Mutex
 	quality map[int64]*qc.Household
@@ -69,6 +69,7 @@ func open(options transform.Options) (*Audit, error) {
 	a := &Audit{
 		Dataset: dataset, Options: options, byID: map[int64]data.Household{}, included: map[int64][]data.Household{},
 		coverages: query.NewCache(coverageBytes), previews: query.NewCache(previewBytes),
+		fills: query.NewCache(previewBytes),
 	}
 	if a.Households, err = dataset.Households(); err != nil {
 		return nil, err
@@ -151,6 +152,8 @@ type preview struct {
 	*transform.Preview
 	method   transform.Method
 	averages *query.Cache
+	// fills has a cache of its own, because a filled home is large enough to push out every average.
+	fills *query.Cache
 }
 
 func (a *Audit) preview(ctx context.Context, project int64) (preview, error) {
@@ -161,17 +164,16 @@ func (a *Audit) preview(ctx context.Context, project int64) (preview, error) {
 	})
 	if err == nil {
 		// With less than one project's averages, assessing it would read every home once per home.
-		perRow := (data.NumMeters + 1) * 12
-		if a.Options.Method == transform.Analog {
-			perRow += data.NumMeters * filledBytes
-		}
-		a.previews.Reserve(len(a.included[project])*footerBytes + perRow*planned.Grid().Len)
+		a.previews.Reserve(len(a.included[project])*footerBytes + averagesBytes*planned.Grid().Len)
 	}
-	return preview{planned, a.Options.Method, a.previews}, err
+	return preview{planned, a.Options.Method, a.previews, a.fills}, err
 }
 
-// filledBytes is the memory per row of a filled meter.
-const filledBytes = 4 * 8
+// The memory per row of a project's averages, with room for their entries, and of a filled meter.
+const (
+	averagesBytes = (data.NumMeters + 1) * 12
+	filledBytes   = 4 * 8
+)
 
 // fill imputes some meters of a household together.
 func (p preview) fill(ctx context.Context, id int64, frame *store.Frame, meters []data.Meter) (series [data.NumMeters]impute.Series, err error) {
@@ -212,7 +214,7 @@ func (h *home) previewMeter(ctx context.Context, m data.Meter) (*impute.Series, 
 		return &series[m], err
 	}
 	if h.borrowed == nil {
-		series, err := query.Cached(p.averages, homeKey{p.Preview, h.id}, func() ([data.NumMeters]impute.Series, int, error) {
+		series, err := query.Cached(p.fills, homeKey{p.Preview, h.id}, func() ([data.NumMeters]impute.Series, int, error) {
 			series, err := p.fill(ctx, h.id, h.frame, data.Meters())
 			return series, data.NumMeters * filledBytes * h.frame.Grid.Len, err
 		})

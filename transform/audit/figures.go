@@ -36,7 +36,7 @@ func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figur
 	if err != nil || grid.Len == 0 {
 		return figures, err
 	}
-	p := preview{planned, a.Options.Method, query.NewCache(previewBytes + data.NumMeters*(12+filledBytes)*grid.Len)}
+	p := preview{planned, a.Options.Method, query.NewCache(previewBytes + averagesBytes*grid.Len), query.NewCache(0)}
 	imputed := make([]float64, grid.Len) // kWh of import, over all homes
 	gathered, err := a.gather(p, households, derivedVariables(), func(h *home) ([][]float64, error) {
 		columns, err := h.derived(ctx)
