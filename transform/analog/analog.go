@@ -82,7 +82,7 @@ func (m Meter) isPresent() bool { return m.Series != nil && !impute.Absent(m.Rea
 
 // hasRisen tells a meter that counts from a column that a supplier fills with 0.
 func (m Meter) hasRisen() bool {
-	return m.Series != nil && slices.ContainsFunc(m.Original, func(d float64) bool { return d > 0 })
+	return m.Series != nil && data.AnyPositive(m.Original)
 }
 
 // followTariffs gives the gaps of a register for both tariffs the course of the two that count each.

@@ -151,5 +151,5 @@ func everRose(readings, diffs []float64) bool {
 			previous = reading
 		}
 	}
-	return slices.ContainsFunc(diffs, func(d float64) bool { return d > 0 })
+	return data.AnyPositive(diffs)
 }

@@ -73,7 +73,7 @@ func Unknown(m data.Meter, diffs [data.NumMeters][]float64) bool {
 		return diffs[data.ImportLow] == nil && diffs[data.ImportHigh] == nil && diffs[data.ImportSingle] == nil
 	case m == data.Solar && diffs[m] == nil:
 		return slices.ContainsFunc(data.Meters(), func(other data.Meter) bool {
-			return other.IsExport() && slices.ContainsFunc(diffs[other], func(d float64) bool { return d > 0 })
+			return other.IsExport() && data.AnyPositive(diffs[other])
 		})
 	}
 	return false

@@ -1,8 +1,6 @@
 package impute
 
 import (
-	"slices"
-
 	"github.com/etd-explorer/etd/data"
 )
 
@@ -25,7 +23,7 @@ func (s *Series) mendedFrom(from int) Gap {
 	}
 	gap := s.Measured(Gap{From: from, To: to, Jump: data.Null()})
 	gap.Stuck = gap.Method&data.CaughtUp != 0
-	if gap.Stuck && slices.ContainsFunc(s.Original[from:to-1], func(d float64) bool { return d > 0 }) {
+	if gap.Stuck && data.AnyPositive(s.Original[from:to-1]) {
 		gap.Excess = max(s.Original[to-1]-s.Filled[to-1], 0)
 	}
 	switch moved := s.Reading(to-1) - s.Reading(from-1); {
