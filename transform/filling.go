@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/analog"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/analog"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // Filling is a household's meters, all in memory at once. It reuses its memory for the next household.

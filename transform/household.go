@@ -9,10 +9,10 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/qc"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 // scratch is a worker's memory, which holds nothing between tasks.
@@ -34,7 +34,7 @@ type household struct {
 	carried, made *chunkSet
 	resampled     map[data.Interval]*chunkSet
 
-	quality *qc.Household
+	quality *coverage.Household
 	notes   [data.NumMeters][]Note
 	present [data.NumMeters]bool
 	// methods is kept for the grid's meters, if the dataset has single-tariff ones.
@@ -56,7 +56,7 @@ func (p *pass) runHousehold(ctx context.Context, project *project, home *home) e
 	*h = household{home: home, project: project, frame: frame, carried: &chunkSet{}, diffs: h.diffs, derived: h.derived}
 	h.made = &chunkSet{under: h.carried}
 	h.carried.putKeys(home.Project, home.Household, p.stamps.of(home.grid))
-	h.quality = qc.NewHousehold(home.Household, home.grid)
+	h.quality = coverage.NewHousehold(home.Household, home.grid)
 
 	if p.first <= Calculate {
 		err = p.tasks(ctx, p.columnTasks(h))

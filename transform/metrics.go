@@ -2,7 +2,7 @@ package transform
 
 import (
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // MetricNames lists what a run measures, and assertions can name. Shares and errors are percentages.
@@ -23,7 +23,7 @@ type tally struct {
 	added, removed, removedAtImport             Amounts
 }
 
-func (t *tally) add(h *qc.Household) {
+func (t *tally) add(h *coverage.Household) {
 	values, imputed, hasValues := 0, 0, false
 	for m := range h.Meters {
 		q := &h.Meters[m]
@@ -42,7 +42,7 @@ func (t *tally) add(h *qc.Household) {
 	if hasValues {
 		t.withValues++
 	}
-	if share > qc.HeavyShare {
+	if share > coverage.HeavyShare {
 		t.heavy++
 	}
 }

@@ -5,8 +5,8 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // addNote may be called for different meters at the same time.
@@ -30,7 +30,7 @@ func (h *household) noteImputation(m data.Meter, gaps []impute.Gap, tableLimit f
 	if q.Limit > tableLimit {
 		h.addNote(NoteRaisedLimit, m, data.NoStamp, "limit raised from %s to %s per step, a level that the meter sustains", data.Amount(tableLimit), amount(q.Limit))
 	}
-	if q.Share() > qc.HeavyShare {
+	if q.Share() > coverage.HeavyShare {
 		why := ""
 		if 2*q.CoarseRows > q.Imputed {
 			why = ", mostly because the device reports every " + data.FormatDuration(q.Cadence)

@@ -8,7 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // chunkSet is the encoded columns of one row group, by name. It is safe for concurrent use.
@@ -65,7 +65,7 @@ func (s *chunkSet) putKeys(project, household int64, stamps *store.Chunk) {
 type outputs struct {
 	files   map[data.Table]*output
 	order   []data.Table
-	quality *sideWriter[*qc.Household]
+	quality *sideWriter[*coverage.Household]
 }
 
 type output struct {
@@ -138,7 +138,7 @@ func (p *pass) createOutputs() (err error) {
 		}
 	}
 	if p.has(Impute) {
-		p.outputs.quality, err = createSide[*qc.Household](p.staging, qualityFile, p.manifest.Run)
+		p.outputs.quality, err = createSide[*coverage.Household](p.staging, qualityFile, p.manifest.Run)
 	}
 	return err
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // errCannotReuse makes a run start over without the earlier outputs, which turned out to be damaged.
@@ -23,7 +23,7 @@ type earlier struct {
 	pass    *pass
 	changed map[int64]bool
 	groups  map[data.Table]map[int64][]store.Rows
-	quality *sideReader[*qc.Household]
+	quality *sideReader[*coverage.Household]
 	notes   *sideReader[Note]
 }
 
@@ -53,7 +53,7 @@ func (p *pass) openEarlier(inputs map[int64]input) *earlier {
 			}
 		}
 	}
-	e.quality, e.notes = openSide[*qc.Household](p.Folders, qualityFile, want.Run), openSide[Note](p.Folders, notesFile, want.Run)
+	e.quality, e.notes = openSide[*coverage.Household](p.Folders, qualityFile, want.Run), openSide[Note](p.Folders, notesFile, want.Run)
 	if e.quality == nil || e.notes == nil {
 		e.close()
 		return nil
@@ -130,7 +130,7 @@ func (e *earlier) copyProject(ctx context.Context, project *project) error {
 	var written error
 	read := errors.Join(
 		e.notes.each(project.id, project.id, func(n Note) { p.note(n) }),
-		e.quality.each(project.id, project.id, func(h *qc.Household) { written = cmp.Or(written, p.addQuality(project.id, h)) }),
+		e.quality.each(project.id, project.id, func(h *coverage.Household) { written = cmp.Or(written, p.addQuality(project.id, h)) }),
 	)
 	if read != nil {
 		return errors.Join(errCannotReuse, read)

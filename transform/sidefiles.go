@@ -9,7 +9,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // A side file is a cache of what a run found, in order of project: a gob
@@ -98,15 +98,15 @@ func (r *sideReader[T]) each(first, last int64, visit func(T)) error {
 
 // ReadQuality returns what the last impute stage measured, by household. It is
 // empty if there is no usable record of the imputed table that is there now.
-func ReadQuality(folders store.Folders) map[int64]*qc.Household {
-	households := map[int64]*qc.Household{}
+func ReadQuality(folders store.Folders) map[int64]*coverage.Household {
+	households := map[int64]*coverage.Household{}
 	m, err := readManifest(folders)
 	if err != nil {
 		return households
 	}
-	r := openSide[*qc.Household](folders, qualityFile, m.Outputs[data.Imputed].Run)
+	r := openSide[*coverage.Household](folders, qualityFile, m.Outputs[data.Imputed].Run)
 	defer r.close()
-	if r == nil || r.each(0, math.MaxInt64, func(h *qc.Household) { households[h.ID] = h }) != nil {
+	if r == nil || r.each(0, math.MaxInt64, func(h *coverage.Household) { households[h.ID] = h }) != nil {
 		clear(households)
 	}
 	return households

@@ -5,8 +5,8 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // summaryRow is one meter of a household or a project.
@@ -20,7 +20,7 @@ type summaryRow struct {
 // summaryGroupRows bounds the rows that wait to be written.
 const summaryGroupRows = 1 << 14
 
-func (p *pass) addSummaries(project int64, h *qc.Household) error {
+func (p *pass) addSummaries(project int64, h *coverage.Household) error {
 	for _, m := range p.imputed {
 		q := &h.Meters[m]
 		p.totals.pending = append(p.totals.pending, summaryRow{project, h.ID, m, q.Total, q.Range, q.Summary})
@@ -32,7 +32,7 @@ func (p *pass) addSummaries(project int64, h *qc.Household) error {
 	return p.flushSummaries()
 }
 
-func (p *pass) addQuality(project int64, h *qc.Household) error {
+func (p *pass) addQuality(project int64, h *coverage.Household) error {
 	p.tally.add(h)
 	return p.outputs.quality.add(project, h)
 }
@@ -51,7 +51,7 @@ func (p *pass) writeProjectSummary(project *project) error {
 	for _, m := range p.imputed {
 		summary := p.totals.summaries[m]
 		rows = append(rows, summaryRow{project: project.id, meter: m, Summary: summary})
-		if summary.Share() > qc.HeavyShare {
+		if summary.Share() > coverage.HeavyShare {
 			p.note(runNote(NoteProjectImputed, "project %d, %s: %s imputed", project.id, m.Diff(), data.Percent(summary.Share())))
 		}
 	}

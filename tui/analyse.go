@@ -11,6 +11,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/table"
@@ -130,7 +131,7 @@ func (s *analyseScreen) request(m *model) {
 	if !m.options.Zone.IsZero() {
 		key.Zone = m.options.Zone.String()
 	}
-	s.result.need(m, key, func(ctx context.Context, progress func(float64)) (*analysis.Result, error) {
+	s.result.need(m, key, func(ctx context.Context, progress func(transform.Progress)) (*analysis.Result, error) {
 		return analysis.Run(ctx, key.audit, key.Request, progress)
 	})
 }

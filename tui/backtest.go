@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/canvas"
@@ -71,7 +72,7 @@ func (s *backtestPanel) scroll(by int) {
 func (s *backtestPanel) request(m *model) {
 	key := backtestKey{audit: m.audit, outage: backtest.Outages[s.outage], ownLengths: s.ownLengths, seed: s.seed}
 	key.where, _ = m.unitCondition(true)
-	s.result.need(m, key, func(ctx context.Context, progress func(float64)) (*backtest.Result, error) {
+	s.result.need(m, key, func(ctx context.Context, progress func(transform.Progress)) (*backtest.Result, error) {
 		return backtest.Run(ctx, key.audit, backtest.Request{Where: key.where, Outage: key.outage, OwnLengths: key.ownLengths, Seed: key.seed, Examples: true}, progress)
 	})
 }

@@ -68,7 +68,7 @@ func jobs(lastDay string) []job {
 			storetest.Must(b, err)
 		}, "", "", ""},
 		{"backtest", "", func(b *testing.B, options transform.Options) {
-			must(backtest.Run(b.Context(), must(audit.Open(options)), backtest.Request{}, func(float64) {}))
+			must(backtest.Run(b.Context(), must(audit.Open(options)), backtest.Request{}, nil))
 		}, "4", "B", "Peak kept"},
 		{"analyses", "", func(b *testing.B, options transform.Options) {
 			a := must(audit.Open(options))

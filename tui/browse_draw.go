@@ -9,7 +9,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/plot"
 	"github.com/etd-explorer/etd/tui/table"
@@ -83,7 +82,7 @@ func (s *browseScreen) drawHouseholds(m *model, area canvas.Area) {
 		column := l.column(name, func(i int) *audit.Triage { return l.rows[i] })
 		if name == "why" && name != l.sortBy {
 			if column.Width = max(table.Room(columns, inside.W), 12); wide && s.extent.Len > 0 {
-				strip := stripColumn(s.extent, column.Width*2/5, func(row int) (*qc.Household, []data.Meter) { return l.rows[row].Quality, data.Meters() })
+				strip := stripColumn(s.extent, column.Width*2/5, func(row int) (*audit.Quality, []data.Meter) { return l.rows[row].Quality, data.Meters() })
 				columns, column.Width = append(columns, strip), column.Width-strip.Width-1
 			}
 		}
@@ -95,13 +94,13 @@ func (s *browseScreen) drawHouseholds(m *model, area canvas.Area) {
 }
 
 // stripColumn shows, for each row, the coverage of some meters of a household over an extent.
-func stripColumn(extent data.Grid, width int, of func(row int) (*qc.Household, []data.Meter)) table.Column {
+func stripColumn(extent data.Grid, width int, of func(row int) (*audit.Quality, []data.Meter)) table.Column {
 	scale := plot.Fit(extent, width)
 	return table.Column{
 		Width:   width,
 		Heading: func(cell canvas.Area) { plot.DrawLabels(cell, scale) },
 		Draw: func(row int, cell canvas.Area) {
-			cells := make([]qc.Cell, scale.Periods.Len)
+			cells := make([]audit.Cell, scale.Periods.Len)
 			if quality, meters := of(row); quality != nil {
 				// A stamp ends its step, so a period's rows are stamped a step later.
 				stamped := scale.Periods
@@ -116,7 +115,7 @@ func stripColumn(extent data.Grid, width int, of func(row int) (*qc.Household, [
 }
 
 // meterColumn is a number of each of some meters.
-func meterColumn(title string, width int, t *audit.Triage, meters []data.Meter, text func(*qc.Meter) string) table.Column {
+func meterColumn(title string, width int, t *audit.Triage, meters []data.Meter, text func(*audit.MeterQuality) string) table.Column {
 	return table.Column{Title: title, Width: width, Right: true, Text: func(row int) (string, themes.Role) {
 		value := text(&t.Meters[meters[row]])
 		if value == "0" || value == "0%" {
@@ -139,7 +138,9 @@ func unitColumn(meters []data.Meter) table.Column {
 	return table.Column{Width: 3, Text: func(row int) (string, themes.Role) { return meters[row].Unit(), themes.Muted }}
 }
 
-func missingShare(q *qc.Meter) string { return data.Percent(float64(q.StillMissing) / float64(q.Rows)) }
+func missingShare(q *audit.MeterQuality) string {
+	return data.Percent(float64(q.StillMissing) / float64(q.Rows))
+}
 
 func (s *browseScreen) drawMeters(m *model, area canvas.Area) {
 	t := s.subject(m)
@@ -162,11 +163,11 @@ func (s *browseScreen) drawMeters(m *model, area canvas.Area) {
 		return
 	}
 	columns := append(meterNameColumns(meters, inside.W >= 110),
-		meterColumn("Total", 9, t, meters, func(q *qc.Meter) string { return data.Amount(q.Total) }), unitColumn(meters),
-		meterColumn("Imputed", 7, t, meters, func(q *qc.Meter) string { return data.Percent(q.Share()) }),
+		meterColumn("Total", 9, t, meters, func(q *audit.MeterQuality) string { return data.Amount(q.Total) }), unitColumn(meters),
+		meterColumn("Imputed", 7, t, meters, func(q *audit.MeterQuality) string { return data.Percent(q.Share()) }),
 		meterColumn("Missing", 7, t, meters, missingShare))
 	if t.Quality != nil {
-		columns = append(columns, stripColumn(t.Quality.Grid, min(table.Room(columns, inside.W), 96), func(row int) (*qc.Household, []data.Meter) {
+		columns = append(columns, stripColumn(t.Quality.Grid, min(table.Room(columns, inside.W), 96), func(row int) (*audit.Quality, []data.Meter) {
 			return t.Quality, meters[row : row+1]
 		}))
 	}

@@ -9,7 +9,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/tui/plot"
 	"github.com/etd-explorer/etd/tui/table"
 )
@@ -28,20 +27,20 @@ type coverageState struct {
 	audit  *audit.Audit
 	meter  data.Meter
 	homes  map[int64]homeCoverage
-	days   map[int64]map[data.Stamp]qc.Cell // of each project's included homes
+	days   map[int64]map[data.Stamp]audit.Cell // of each project's included homes
 	ctx    context.Context
 	cancel context.CancelFunc
 	busy   bool
 }
 
 type homeCoverage struct {
-	*qc.Coverage // labelled by the start of each step
-	total        qc.Cell
-	err          error
+	*audit.Coverage // labelled by the start of each step
+	total           audit.Cell
+	err             error
 }
 
 // cells gives a period that is shorter than the home's step the state of the step that it lies in.
-func (h homeCoverage) cells(periods data.Grid) []qc.Cell {
+func (h homeCoverage) cells(periods data.Grid) []audit.Cell {
 	cells := h.Cells(periods)
 	for i, cell := range cells {
 		if cell.Rows() == 0 && periods.Step < h.Grid.Step {
@@ -115,7 +114,7 @@ func (s *coverageScreen) request(m *model) {
 		if s.state != nil {
 			s.state.cancel()
 		}
-		s.state = &coverageState{audit: m.audit, meter: meter, homes: map[int64]homeCoverage{}, days: map[int64]map[data.Stamp]qc.Cell{}}
+		s.state = &coverageState{audit: m.audit, meter: meter, homes: map[int64]homeCoverage{}, days: map[int64]map[data.Stamp]audit.Cell{}}
 		s.state.ctx, s.state.cancel = context.WithCancel(m.ctx)
 	}
 	if !s.state.busy {
@@ -172,7 +171,7 @@ func (c *coverageState) add(h data.Household, home homeCoverage) {
 	}
 	if home.err == nil && !home.Absent {
 		if c.days[h.Project] == nil {
-			c.days[h.Project] = map[data.Stamp]qc.Cell{}
+			c.days[h.Project] = map[data.Stamp]audit.Cell{}
 		}
 		days := data.Grid{Start: home.Grid.Start.Floor(data.Day), Step: data.Day}
 		days.Len = days.Row(home.Grid.Last()) + 1
@@ -195,8 +194,8 @@ func (c *coverageState) isComplete(project int64) bool {
 }
 
 // gapShare is the share of rows imputed in gaps. Coarser reporting is no gap.
-func gapShare(cell qc.Cell) float64 {
-	return float64(cell[qc.Imputed]+cell[qc.Outage]) / float64(cell.Rows())
+func gapShare(cell audit.Cell) float64 {
+	return float64(cell[audit.Imputed]+cell[audit.Outage]) / float64(cell.Rows())
 }
 
 // worstDay returns the project's day with the largest share imputed in a period, or a null share.
@@ -212,7 +211,7 @@ func (c *coverageState) worstDay(project int64, from, to data.Stamp) (worst data
 
 func (c *coverageState) heavyDays(project int64) (days []data.Stamp) {
 	for day, cell := range c.days[project] {
-		if gapShare(cell) > qc.HeavyShare {
+		if gapShare(cell) > audit.HeavyShare {
 			days = append(days, day)
 		}
 	}

@@ -8,7 +8,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/plot"
 	"github.com/etd-explorer/etd/tui/table"
@@ -23,10 +22,10 @@ func (c *coverageState) drawDays(line canvas.Area, project int64, scale plot.Sca
 	for i := range scale.Periods.Len {
 		glyph, role := ' ', themes.Imputed
 		switch _, share := c.worstDay(project, scale.Periods.At(i), scale.Periods.At(i+1)); {
-		case share > qc.HeavyShare:
+		case share > audit.HeavyShare:
 			glyph, role = '!', themes.Error
 		case share > 0:
-			glyph = []rune("▁▂▃▃")[int(share/qc.HeavyShare*3)]
+			glyph = []rune("▁▂▃▃")[int(share/audit.HeavyShare*3)]
 		case share == 0:
 			glyph, role = '·', themes.Muted
 		}

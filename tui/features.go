@@ -149,7 +149,7 @@ func (m *model) startFeatures(given features.Options) {
 		if err != nil {
 			return nil, err
 		}
-		options.Start, options.End, options.Out, options.OnProgress = given.Start, given.End, given.Out, t.show
+		options.Start, options.End, options.Out, options.OnProgress = given.Start, given.End, given.Out, t.advance
 		options.File = file.Path
 		report, err := features.Run(ctx, options)
 		if err != nil {

@@ -102,7 +102,7 @@ func (m *model) startImport(answers importer.Options) {
 		options.Home = answers.Home
 		options.DateOrder = answers.DateOrder
 		options.LowTariff = answers.LowTariff
-		options.OnProgress = t.show
+		options.OnProgress = t.advance
 		report, err := importer.Run(ctx, options)
 		if err != nil {
 			return askAbout(err, answers), err

@@ -9,7 +9,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/table"
 )
@@ -92,7 +91,7 @@ func (m *model) showMoment(household int64, variable string) {
 
 func (s *imputationScreen) draw(m *model, area canvas.Area) {
 	t, meter := m.subject(), m.meter()
-	tallyHeight := min(len(qc.GapLengths)+3, area.H*2/5)
+	tallyHeight := min(len(audit.GapLengths)+3, area.H*2/5)
 	top, rest := area.SplitAtRow(min(max(len(presentMeters(t)), 2)+3, (area.H-tallyHeight)/2))
 	middle, bottom := rest.SplitAtRow(tallyHeight)
 	s.drawSummary(m, top, t)
@@ -127,25 +126,25 @@ func (s *imputationScreen) drawSummary(m *model, area canvas.Area, t *audit.Tria
 		drawMessage(inside, themes.Muted, append(slices.Clone(t.Reasons), "assessing…")[0])
 		return
 	}
-	count := func(title string, n func(*qc.Meter) int) table.Column {
-		return meterColumn(title, max(len(title), 9), t, meters, func(q *qc.Meter) string { return data.Thousands(int64(n(q))) })
+	count := func(title string, n func(*audit.MeterQuality) int) table.Column {
+		return meterColumn(title, max(len(title), 9), t, meters, func(q *audit.MeterQuality) string { return data.Thousands(int64(n(q))) })
 	}
-	amount := func(title string, v func(*qc.Meter) float64) table.Column {
-		return meterColumn(title, max(len(title), 8), t, meters, func(q *qc.Meter) string { return data.Amount(v(q)) })
+	amount := func(title string, v func(*audit.MeterQuality) float64) table.Column {
+		return meterColumn(title, max(len(title), 8), t, meters, func(q *audit.MeterQuality) string { return data.Amount(v(q)) })
 	}
 	columns := append(meterNameColumns(meters, inside.W >= 150),
-		meterColumn("Imputed", 7, t, meters, func(q *qc.Meter) string { return data.Percent(q.Share()) }),
+		meterColumn("Imputed", 7, t, meters, func(q *audit.MeterQuality) string { return data.Percent(q.Share()) }),
 		meterColumn("Missing", 7, t, meters, missingShare),
-		amount("Total", func(q *qc.Meter) float64 { return q.Total }),
-		amount("Added", func(q *qc.Meter) float64 { return q.Added }),
-		amount("Removed", func(q *qc.Meter) float64 { return q.Removed }),
+		amount("Total", func(q *audit.MeterQuality) float64 { return q.Total }),
+		amount("Added", func(q *audit.MeterQuality) float64 { return q.Added }),
+		amount("Removed", func(q *audit.MeterQuality) float64 { return q.Removed }),
 		unitColumn(meters),
-		amount("Meter range", func(q *qc.Meter) float64 { return q.Range }),
-		amount("Deviation", func(q *qc.Meter) float64 { return q.Total - q.Range }),
-		count("Rows", func(q *qc.Meter) int { return q.Rows }),
-		count("Null before", func(q *qc.Meter) int { return q.Missing }),
-		count("Filled", func(q *qc.Meter) int { return q.Imputed }),
-		count("Null after", func(q *qc.Meter) int { return q.StillMissing }))
+		amount("Meter range", func(q *audit.MeterQuality) float64 { return q.Range }),
+		amount("Deviation", func(q *audit.MeterQuality) float64 { return q.Total - q.Range }),
+		count("Rows", func(q *audit.MeterQuality) int { return q.Rows }),
+		count("Null before", func(q *audit.MeterQuality) int { return q.Missing }),
+		count("Filled", func(q *audit.MeterQuality) int { return q.Imputed }),
+		count("Null after", func(q *audit.MeterQuality) int { return q.StillMissing }))
 	s.summary.Frozen, s.summary.Cursor = 1, max(slices.Index(meters, m.meter()), 0)
 	s.summary.Draw(inside, columns, len(meters), s.focus == summaryPane)
 	area.Caption(themes.Muted, "added: no readings vouch for it · removed: too much to be true")
@@ -154,7 +153,7 @@ func (s *imputationScreen) drawSummary(m *model, area canvas.Area, t *audit.Tria
 
 type labelledTally struct {
 	label string
-	qc.Tally
+	audit.Tally
 }
 
 // drawTallies has its headings in the top border, to fit six classes on a small screen.
@@ -180,7 +179,7 @@ func drawTallies(area canvas.Area, title string, tallies []labelledTally) {
 	}
 }
 
-func (s *imputationScreen) drawGaps(m *model, area canvas.Area, meter data.Meter, q *qc.Meter) {
+func (s *imputationScreen) drawGaps(m *model, area canvas.Area, meter data.Meter, q *audit.MeterQuality) {
 	inside := area.Box("Gaps · "+meter.String()+" · "+meter.Label(), s.focus == gapsPane)
 	gaps, ok := s.gaps.current()
 	switch {

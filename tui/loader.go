@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync/atomic"
 	"time"
+
+	"github.com/etd-explorer/etd/transform"
 )
 
 // loader holds the result of the latest request of one kind.
@@ -56,11 +58,11 @@ type slowLoader[K comparable, V any] struct {
 	progress *atomic.Int64 // percent
 }
 
-func (l *slowLoader[K, V]) need(m *model, key K, load func(ctx context.Context, progress func(share float64)) (V, error)) {
+func (l *slowLoader[K, V]) need(m *model, key K, load func(ctx context.Context, progress func(transform.Progress)) (V, error)) {
 	before, progress, done := l.serial, &atomic.Int64{}, make(chan struct{})
 	l.loader.need(m, key, func(ctx context.Context) (V, error) {
 		defer close(done)
-		return load(ctx, func(share float64) { progress.Store(int64(100 * share)) })
+		return load(ctx, func(p transform.Progress) { progress.Store(int64(100 * p.Fraction)) })
 	})
 	if l.serial != before {
 		l.progress = progress

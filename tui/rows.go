@@ -11,7 +11,6 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/plot"
 	"github.com/etd-explorer/etd/tui/table"
@@ -167,7 +166,7 @@ func (s *rowsScreen) request(m *model) {
 	if s.onlyImputed && provenance != nil {
 		s.imputedRows.need(m, provenance, func(context.Context) (rows []int32, _ error) {
 			for row, cell := range provenance.Cells(loaded.steps.Grid) {
-				if cell.Rows() > int(cell[qc.Measured]) {
+				if cell.Rows() > int(cell[audit.Measured]) {
 					rows = append(rows, int32(row+loaded.skipped()))
 				}
 			}
@@ -209,7 +208,7 @@ func (c loadedCells) text(view *audit.View, name string, row int) (string, theme
 }
 
 // stateText names a row's state or, if it rests on several, the share that is not measured.
-func stateText(cell qc.Cell) (string, themes.Role) {
+func stateText(cell audit.Cell) (string, themes.Role) {
 	_, role := plot.Glyph(cell)
 	for state, name := range []string{"measured", "coarser", "imputed", "outage", "missing"} {
 		if int(cell[state]) == cell.Rows() && cell.Rows() > 0 {
@@ -219,8 +218,8 @@ func stateText(cell qc.Cell) (string, themes.Role) {
 	switch rows := float64(cell.Rows()); {
 	case rows == 0:
 		return "absent", role
-	case int(cell[qc.Missing]) > cell.Filled():
-		return fmt.Sprintf("%.0f%% missing", max(100*float64(cell[qc.Missing])/rows, 1)), role
+	case int(cell[audit.Missing]) > cell.Filled():
+		return fmt.Sprintf("%.0f%% missing", max(100*float64(cell[audit.Missing])/rows, 1)), role
 	default:
 		return fmt.Sprintf("%.0f%% imputed", max(100*float64(cell.Filled())/rows, 1)), role
 	}

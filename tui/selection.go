@@ -10,7 +10,6 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/derive"
 )
 
 // selection is what all screens look at.
@@ -65,11 +64,8 @@ func (m *model) variable() string {
 
 // meter is the meter that the variable is of or rests on.
 func (m *model) meter() data.Meter {
-	switch v := data.Describe(m.variable()); {
-	case v.OfMeter():
-		return v.Meter
-	case v.Role == data.RoleDerived:
-		return derive.Meters(v.Derived)[0]
+	if meter, ok := audit.MeterOf(m.variable()); ok {
+		return meter
 	}
 	return m.firstMeter()
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/backtest"
-	"github.com/etd-explorer/etd/transform/qc"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/plot"
 )
@@ -197,7 +196,7 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 		facts = append(facts, data.Amount(all.Sum)+" "+v.Unit)
 	}
 	if provenance != nil {
-		var total qc.Cell
+		var total audit.Cell
 		for _, cell := range chart.Cells {
 			total.Add(cell)
 		}
@@ -207,8 +206,8 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 		if rows := float64(total.Rows()); provenance.Imputes && rows > 0 {
 			facts = append(facts, data.Percent(float64(total.Filled())/rows)+" imputed")
 		}
-		if total[qc.Missing] > 0 {
-			facts = append(facts, data.Percent(float64(total[qc.Missing])/float64(total.Rows()))+" missing")
+		if total[audit.Missing] > 0 {
+			facts = append(facts, data.Percent(float64(total[audit.Missing])/float64(total.Rows()))+" missing")
 		}
 	}
 	area.Row(1).Print(themes.Muted, strings.Join(facts, " · "))
@@ -218,7 +217,7 @@ func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, prove
 func describeHomes(provenance *audit.Provenance) string {
 	homes := provenance.Homes
 	text := "mean of "
-	if slices.ContainsFunc(homes, func(home *qc.Coverage) bool { return home.Grid != homes[0].Grid }) {
+	if slices.ContainsFunc(homes, func(home *audit.Coverage) bool { return home.Grid != homes[0].Grid }) {
 		text += "up to "
 	}
 	if len(homes) < provenance.Members {

@@ -41,11 +41,6 @@ func (t *task) advance(p transform.Progress) {
 	t.progress = p
 }
 
-// show is advance for work that has no stages.
-func (t *task) show(share float64, activity string) {
-	t.advance(transform.Progress{Fraction: share, Activity: activity})
-}
-
 func (t *task) note(n transform.Note) {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -48,7 +48,7 @@ to the dataset, and needs no earlier run.`,
 				return err
 			}
 			display := newProgressDisplay(command.ErrOrStderr())
-			result, err := backtest.Run(command.Context(), a, f.request, func(share float64) { display.show(share, "hiding and filling") })
+			result, err := backtest.Run(command.Context(), a, f.request, display.update)
 			if display.finish(false); err != nil {
 				return failed(err)
 			}

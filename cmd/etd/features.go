@@ -72,7 +72,7 @@ today_d-7 and today_d+1 are dates too. An end with a time of day is not included
 
 func buildFeatures(command *cobra.Command, options features.Options) error {
 	display, out := newProgressDisplay(command.ErrOrStderr()), command.OutOrStdout()
-	if options.Stdout, options.OnProgress = out, display.show; options.Out == export.Stdout {
+	if options.Stdout, options.OnProgress = out, display.update; options.Out == export.Stdout {
 		out, options.OnProgress = command.ErrOrStderr(), nil
 	}
 	report, err := features.Run(command.Context(), options)

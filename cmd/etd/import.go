@@ -91,7 +91,7 @@ func isOtherWorkspace(path string) bool {
 
 func runImport(command *cobra.Command, options importer.Options, asJSON bool) error {
 	display := newProgressDisplay(command.ErrOrStderr())
-	options.OnProgress = display.show
+	options.OnProgress = display.update
 	existed := options.Folders.HasIndex()
 	report, err := importer.Run(command.Context(), options)
 	if display.finish(false); err != nil {

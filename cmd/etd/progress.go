@@ -61,11 +61,6 @@ func (d *progressDisplay) update(p transform.Progress) {
 	}
 }
 
-// show is update for work that has no stages.
-func (d *progressDisplay) show(share float64, activity string) {
-	d.update(transform.Progress{Fraction: share, Activity: activity})
-}
-
 func (d *progressDisplay) status() string {
 	text := fmt.Sprintf("%.0f%%, %s", 100*d.last.Fraction, d.last.Activity)
 	if left, ok := d.last.TimeLeft(time.Since(d.start)); ok {

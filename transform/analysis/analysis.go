@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -176,7 +177,7 @@ func Variables() (names []string) {
 }
 
 // Run carries out an analysis. OnProgress, if not nil, gets the share of a pass over the homes that is done.
-func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(share float64)) (*Result, error) {
+func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(transform.Progress)) (*Result, error) {
 	if err := request.Validate(); err != nil {
 		return nil, err
 	}

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/derive"
+	"github.com/etd-explorer/etd/transform/internal/derive"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 // steadyShare is how much of the period a home must run in to join the small

@@ -13,7 +13,7 @@ import (
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 type home struct {

@@ -9,8 +9,9 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 // job is an analysis under way.
@@ -22,7 +23,7 @@ type job struct {
 	zone    *time.Location
 	inPower bool
 
-	onProgress func(share float64)
+	onProgress func(transform.Progress)
 
 	homes []*home
 	// grid labels each row by its start, as the resampled tables do. chooseHomes or coverAll sets it.

@@ -13,9 +13,10 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 // reading is one home while its columns are being read.
@@ -57,7 +58,7 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 			r.release()
 		}
 		if j.onProgress != nil {
-			j.onProgress(float64(start+len(some)) / float64(len(homes)))
+			j.onProgress(transform.Progress{Fraction: float64(start+len(some)) / float64(len(homes)), Activity: "reading homes"})
 		}
 	}
 	return nil

@@ -11,7 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 const (

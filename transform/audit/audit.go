@@ -17,8 +17,8 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 const (
@@ -41,7 +41,7 @@ type Audit struct {
 	previews, fills *query.Cache
 
 	mu      sync.Mutex
-	quality map[int64]*qc.Household
+	quality map[int64]*coverage.Household
 }
 
 // Open reads the index and what the last run recorded, but no series.
@@ -83,7 +83,7 @@ func open(options transform.Options) (*Audit, error) {
 		}
 	}
 	a.quality = transform.ReadQuality(options.Folders)
-	maps.DeleteFunc(a.quality, func(id int64, _ *qc.Household) bool { return a.Previews(id) })
+	maps.DeleteFunc(a.quality, func(id int64, _ *coverage.Household) bool { return a.Previews(id) })
 	return a, nil
 }
 
@@ -118,14 +118,14 @@ func (a *Audit) Previews(id int64) bool {
 }
 
 // KnownQuality returns a household's quality if that takes no work, and else nil.
-func (a *Audit) KnownQuality(id int64) *qc.Household {
+func (a *Audit) KnownQuality(id int64) *coverage.Household {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	return a.quality[id]
 }
 
 // Quality assesses a household, once.
-func (a *Audit) Quality(ctx context.Context, id int64) (*qc.Household, error) {
+func (a *Audit) Quality(ctx context.Context, id int64) (*coverage.Household, error) {
 	if known := a.KnownQuality(id); known != nil {
 		return known, nil
 	}

@@ -13,7 +13,7 @@ import (
 	"github.com/etd-explorer/etd/data/synth"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 func open(t *testing.T, folders store.Folders) *audit.Audit {
@@ -106,11 +106,11 @@ func TestTriageFindsTheFaultsPlantedInTheDemo(t *testing.T) {
 		t.Errorf("the worst is household %d (%s)", triages[0].ID, triages[0].Note)
 	}
 
-	var states qc.Cell
+	var states coverage.Cell
 	for _, id := range []int64{3, 8} {
-		coverage, err := a.Coverage(t.Context(), id, data.Ventilation, audit.Current)
+		covered, err := a.Coverage(t.Context(), id, data.Ventilation, audit.Current)
 		storetest.Must(t, err)
-		states.Add(coverage.Cells(qc.Periods(coverage.Grid, 1))[0])
+		states.Add(covered.Cells(coverage.Periods(covered.Grid, 1))[0])
 	}
 	if slices.Contains(states[:], 0) || states.Rows() != 2*40*288 {
 		t.Errorf("want rows in every state, got %v", states)

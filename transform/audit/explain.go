@@ -9,8 +9,8 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/derive"
 )
 
 // Explanation says how one value came about: a rule in words, and the numbers that went in.
@@ -153,9 +153,9 @@ func (v *View) StepOf(row int) data.Grid {
 const absent = "absent"
 
 // DescribeCell puts the states of some rows into words.
-func DescribeCell(cell qc.Cell) string {
+func DescribeCell(cell coverage.Cell) string {
 	rows, text := cell.Rows(), ""
-	for state := qc.Missing; state > qc.Measured; state-- {
+	for state := coverage.Missing; state > coverage.Measured; state-- {
 		switch n := int(cell[state]); {
 		case n == rows && n > 0:
 			return state.String()
@@ -167,7 +167,7 @@ func DescribeCell(cell qc.Cell) string {
 	case rows == 0:
 		return absent
 	case text == "":
-		return qc.Measured.String()
+		return coverage.Measured.String()
 	}
 	return text[len(", "):]
 }
@@ -260,14 +260,14 @@ func (v *View) explainStoredMean(e *Explanation, variable data.Variable, row int
 
 // explainImputedPart weighs each home by its value, since one imputed home can make most of a peak.
 func (v *View) explainImputedPart(ctx context.Context, e *Explanation, name string, row int, shares []Share) error {
-	var rows qc.Cell
+	var rows coverage.Cell
 	var imputed, all float64
 	for _, share := range shares {
-		coverage, err := v.coverageOf(ctx, share.Household, name)
+		covered, err := v.coverageOf(ctx, share.Household, name)
 		if err != nil {
 			return err
 		}
-		cell := coverage.Cells(v.StepOf(row))[0]
+		cell := covered.Cells(v.StepOf(row))[0]
 		rows.Add(cell)
 		all += math.Abs(share.Value)
 		imputed += math.Abs(share.Value) * float64(cell.Filled()) / float64(max(cell.Rows(), 1))

@@ -9,8 +9,8 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/derive"
 )
 
 // Figures are a project's headline numbers, as the analyses would give them.
@@ -68,20 +68,20 @@ func (a *Audit) Figures(ctx context.Context, households []data.Household) (Figur
 }
 
 func (h *home) addImputedImport(ctx context.Context, sums, imported []float64) error {
-	coverage, err := coverOnce(derive.Meters(data.ImportTotal), func(m data.Meter) (*qc.Coverage, error) {
+	covered, err := coverOnce(derive.Meters(data.ImportTotal), func(m data.Meter) (*coverage.Coverage, error) {
 		if !h.frame.Has(m.String()) && !h.frame.Has(m.Diff()) {
-			return &qc.Coverage{Absent: true}, nil
+			return &coverage.Coverage{Absent: true}, nil
 		}
 		filled, err := h.meter(ctx, m)
 		if err != nil {
 			return nil, err
 		}
-		return new(qc.Cover(filled.Series, filled.Gaps, filled.Grid, false)), nil
+		return new(coverage.Cover(filled.Series, filled.Gaps, filled.Grid, false)), nil
 	})
 	if err != nil {
 		return err
 	}
-	for _, stretch := range coverage.Stretches {
+	for _, stretch := range covered.Stretches {
 		for row := stretch.From; row < stretch.To; row++ {
 			if !data.IsNull(imported[row]) {
 				sums[row] += imported[row]

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // MaxListedGaps bounds a list's memory: one meter that reports every quarter of an hour has 35,000 gaps a year.

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // Measure is one number of a triage.
@@ -66,7 +66,7 @@ var Measures = []Measure{
 	{"peak", "Peak kW", "a home's highest import in one step, in kW", func(t *Triage) float64 { return t.PeakImport }, oneDecimal},
 }
 
-// MethodLabel names a tally of qc.Meter.ByMethod.
+// MethodLabel names a tally of coverage.Meter.ByMethod.
 func MethodLabel(method data.Method) string {
 	if method == 0 {
 		return "left missing"
@@ -74,10 +74,10 @@ func MethodLabel(method data.Method) string {
 	return method.String()
 }
 
-// LengthLabel names a class of qc.Meter.ByLength.
+// LengthLabel names a class of coverage.Meter.ByLength.
 func LengthLabel(class int) string {
-	if class == len(qc.GapLengths) {
+	if class == len(coverage.GapLengths) {
 		return "longer"
 	}
-	return "up to " + data.FormatDuration(qc.GapLengths[class])
+	return "up to " + data.FormatDuration(coverage.GapLengths[class])
 }

@@ -12,9 +12,9 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // Origin chooses between the last run's imputation and today's.
@@ -161,8 +161,8 @@ func (h *home) dropUnflagged(m data.Meter, s *impute.Series) error {
 	return err
 }
 
-func (h *home) assess(ctx context.Context) (*qc.Household, error) {
-	quality := qc.NewHousehold(h.id, h.frame.Grid)
+func (h *home) assess(ctx context.Context) (*coverage.Household, error) {
+	quality := coverage.NewHousehold(h.id, h.frame.Grid)
 	for _, m := range data.Meters() {
 		if !h.frame.Has(m.String()) && !h.frame.Has(m.Diff()) {
 			continue
@@ -223,11 +223,11 @@ func (a *Audit) Meter(ctx context.Context, id int64, m data.Meter, origin Origin
 }
 
 // Coverage returns the state of every row of one meter of a household.
-func (a *Audit) Coverage(ctx context.Context, id int64, m data.Meter, origin Origin) (*qc.Coverage, error) {
+func (a *Audit) Coverage(ctx context.Context, id int64, m data.Meter, origin Origin) (*coverage.Coverage, error) {
 	key := a.keyOf(id, m, origin)
-	return query.Cached(a.coverages, key, func() (*qc.Coverage, int, error) {
+	return query.Cached(a.coverages, key, func() (*coverage.Coverage, int, error) {
 		if known := a.KnownQuality(id); known != nil && !known.Meters[m].Present {
-			return &qc.Coverage{Grid: known.Grid, Absent: true}, 0, nil
+			return &coverage.Coverage{Grid: known.Grid, Absent: true}, 0, nil
 		}
 		filled, cached := query.Peek[*Filled](a.Cache, key)
 		if !cached {
@@ -237,8 +237,8 @@ func (a *Audit) Coverage(ctx context.Context, id int64, m data.Meter, origin Ori
 				return nil, 0, fmt.Errorf("household %d: %w", id, err)
 			}
 		}
-		coverage := qc.Cover(filled.Series, filled.Gaps, filled.Grid, a.hasNeighbours(id))
-		return &coverage, cap(coverage.Stretches) * int(unsafe.Sizeof(qc.Stretch{})), nil
+		covered := coverage.Cover(filled.Series, filled.Gaps, filled.Grid, a.hasNeighbours(id))
+		return &covered, cap(covered.Stretches) * int(unsafe.Sizeof(coverage.Stretch{})), nil
 	})
 }
 

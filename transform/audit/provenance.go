@@ -7,15 +7,15 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/derive"
 )
 
 // Provenance tells how much of each point of a series was measured, from the
 // coverage of the households that it rests on.
 type Provenance struct {
 	// Homes are those that count. Their rows are labelled as [View.Starts] labels the series'.
-	Homes []*qc.Coverage
+	Homes []*coverage.Coverage
 	// Members is how many homes there are, with those that lack the meter or have other dates.
 	Members int
 	// Imputes is false for a series that is as it was delivered, whose rows can only be missing.
@@ -25,8 +25,8 @@ type Provenance struct {
 }
 
 // Cells counts the households' rows by state, for periods in the series' own time.
-func (p *Provenance) Cells(periods data.Grid) []qc.Cell {
-	cells := make([]qc.Cell, periods.Len)
+func (p *Provenance) Cells(periods data.Grid) []coverage.Cell {
+	cells := make([]coverage.Cell, periods.Len)
 	for _, home := range p.Homes {
 		home.AddCells(cells, periods)
 	}
@@ -37,7 +37,7 @@ func (p *Provenance) Cells(periods data.Grid) []qc.Cell {
 func (p *Provenance) HomesIn(period data.Grid) (homes int) {
 	for _, home := range p.Homes {
 		cell := home.Cells(period)[0]
-		if cell.Rows()-int(cell[qc.Missing]) == int(period.Step/home.Grid.Step) {
+		if cell.Rows()-int(cell[coverage.Missing]) == int(period.Step/home.Grid.Step) {
 			homes++
 		}
 	}
@@ -55,11 +55,11 @@ func (p *Provenance) NextGap(from data.Stamp, backward bool) (best data.Stamp, f
 }
 
 // ByStart returns a household's coverage with each row labelled by the start of its step, and without the first.
-func ByStart(stamped *qc.Coverage) *qc.Coverage {
+func ByStart(stamped *coverage.Coverage) *coverage.Coverage {
 	c := *stamped
 	var skipped int
 	c.Grid, skipped = startsOf(stamped.Grid)
-	c.Stretches = make([]qc.Stretch, 0, len(stamped.Stretches))
+	c.Stretches = make([]coverage.Stretch, 0, len(stamped.Stretches))
 	for _, s := range stamped.Stretches {
 		s.From = max(s.From-int32(skipped), 0)
 		s.To -= int32(skipped)
@@ -72,15 +72,15 @@ func ByStart(stamped *qc.Coverage) *qc.Coverage {
 
 // coverOnce merges the coverage of some meters of one home. Where it has
 // registers that count the same energy, each row has the state of the better.
-func coverOnce(meters []data.Meter, coverageOf func(data.Meter) (*qc.Coverage, error)) (*qc.Coverage, error) {
-	var of [data.NumMeters]*qc.Coverage
+func coverOnce(meters []data.Meter, coverageOf func(data.Meter) (*coverage.Coverage, error)) (*coverage.Coverage, error) {
+	var of [data.NumMeters]*coverage.Coverage
 	for _, m := range meters {
-		coverage, err := coverageOf(m)
+		covered, err := coverageOf(m)
 		if err != nil {
 			return nil, err
 		}
-		if !coverage.Absent {
-			of[m] = coverage
+		if !covered.Absent {
+			of[m] = covered
 		}
 	}
 	for _, r := range derive.Directions {
@@ -88,20 +88,20 @@ func coverOnce(meters []data.Meter, coverageOf func(data.Meter) (*qc.Coverage, e
 			continue
 		}
 		if of[r.High] != nil && of[r.Low] != nil {
-			of[r.Single] = better(of[r.Single], qc.Merge([]*qc.Coverage{of[r.High], of[r.Low]}))
+			of[r.Single] = better(of[r.Single], coverage.Merge([]*coverage.Coverage{of[r.High], of[r.Low]}))
 		}
 		of[r.High] = nil
 		of[r.Low] = nil
 	}
-	return qc.Merge(slices.DeleteFunc(of[:], func(c *qc.Coverage) bool { return c == nil })), nil
+	return coverage.Merge(slices.DeleteFunc(of[:], func(c *coverage.Coverage) bool { return c == nil })), nil
 }
 
-func better(a, b *qc.Coverage) *qc.Coverage {
-	both := &qc.Coverage{Grid: a.Grid}
+func better(a, b *coverage.Coverage) *coverage.Coverage {
+	both := &coverage.Coverage{Grid: a.Grid}
 	for left, right := a.Stretches, b.Stretches; len(left) > 0 && len(right) > 0; {
 		l, r := left[0], right[0]
 		if from, to := max(l.From, r.From), min(l.To, r.To); from < to {
-			both.Stretches = append(both.Stretches, qc.Stretch{From: from, To: to, State: min(l.State, r.State)})
+			both.Stretches = append(both.Stretches, coverage.Stretch{From: from, To: to, State: min(l.State, r.State)})
 		}
 		if l.To < r.To {
 			left = left[1:]
@@ -163,7 +163,7 @@ func (v *View) Provenance(ctx context.Context, name string) (*Provenance, error)
 			return nil, err
 		}
 		steps := v.Steps(values)
-		return &Provenance{Homes: []*qc.Coverage{qc.Nulls(steps.Values, steps.Grid)}}, nil
+		return &Provenance{Homes: []*coverage.Coverage{coverage.Nulls(steps.Values, steps.Grid)}}, nil
 	}
 	homes, members, err := v.homesBehind(ctx, data.Describe(name))
 	if err != nil {
@@ -171,13 +171,13 @@ func (v *View) Provenance(ctx context.Context, name string) (*Provenance, error)
 	}
 	p := &Provenance{Imputes: true, Members: members}
 	for _, id := range homes {
-		coverage, err := v.coverageOf(ctx, id, name)
+		covered, err := v.coverageOf(ctx, id, name)
 		if err != nil {
 			return nil, err
 		}
-		if !coverage.Absent {
-			p.Homes = append(p.Homes, coverage)
-			p.Early = v.early(coverage.Grid.Step)
+		if !covered.Absent {
+			p.Homes = append(p.Homes, covered)
+			p.Early = v.early(covered.Grid.Step)
 		}
 	}
 	return p, nil
@@ -192,8 +192,8 @@ func (v *View) early(step time.Duration) time.Duration {
 }
 
 // coverageOf is one household's part in a column's provenance.
-func (v *View) coverageOf(ctx context.Context, id int64, name string) (*qc.Coverage, error) {
-	merged, err := coverOnce(v.metersBehind(name), func(m data.Meter) (*qc.Coverage, error) {
+func (v *View) coverageOf(ctx context.Context, id int64, name string) (*coverage.Coverage, error) {
+	merged, err := coverOnce(v.metersBehind(name), func(m data.Meter) (*coverage.Coverage, error) {
 		return v.audit.Coverage(ctx, id, m, v.origin())
 	})
 	if err != nil || merged.Absent {
@@ -205,8 +205,8 @@ func (v *View) coverageOf(ctx context.Context, id int64, name string) (*qc.Cover
 		if err != nil {
 			return nil, err
 		}
-		if nulls := qc.Nulls(values, v.Grid); len(nulls.Stretches) > 0 && nulls.Grid == merged.Grid {
-			merged = qc.Merge([]*qc.Coverage{merged, nulls})
+		if nulls := coverage.Nulls(values, v.Grid); len(nulls.Stretches) > 0 && nulls.Grid == merged.Grid {
+			merged = coverage.Merge([]*coverage.Coverage{merged, nulls})
 		}
 	}
 	merged = ByStart(merged)

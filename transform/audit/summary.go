@@ -11,7 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // TriageWhere assesses some households on all cores, and returns those that pass
@@ -144,7 +144,7 @@ func imputationTables(whole *Triage) []SummaryTable {
 			})
 		}
 	}
-	tally := func(name, label string, t qc.Tally) []SummaryCell {
+	tally := func(name, label string, t coverage.Tally) []SummaryCell {
 		return []SummaryCell{wordCell(name, label), countCell("gaps", t.Gaps), countCell("rows", t.Rows)}
 	}
 	for _, t := range whole.All.ByMethod {

@@ -8,8 +8,8 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // Triage is how far a household or a project can be trusted.
@@ -17,12 +17,12 @@ type Triage struct {
 	// Household has only its Project set in a project's triage.
 	data.Household
 	// Quality is nil for a project, and for a household that is not assessed yet or cannot be.
-	Quality *qc.Household
+	Quality *coverage.Household
 	// Homes counts a project's included households, and Assessed those that its measures rest on.
 	Homes, Assessed int
 	// Meters is per meter, and All over all of them, so its amounts mix units.
-	Meters [data.NumMeters]qc.Meter
-	All    qc.Meter
+	Meters [data.NumMeters]coverage.Meter
+	All    coverage.Meter
 
 	// These are in kWh, over the electricity meters.
 	Energy, ImputedEnergy, RemovedEnergy float64
@@ -59,7 +59,7 @@ type finding struct {
 }
 
 // TriageHousehold judges a household by its quality, or by the error that assessing it gave.
-func TriageHousehold(h data.Household, quality *qc.Household, err error) *Triage {
+func TriageHousehold(h data.Household, quality *coverage.Household, err error) *Triage {
 	t := &Triage{Household: h, Quality: quality, Homes: 1, PeakImport: data.Null()}
 	if err != nil {
 		t.Score, t.Reasons = unreadableScore, []string{err.Error()}
@@ -118,14 +118,14 @@ func (t *Triage) gapFindings() []finding {
 	}
 	for _, m := range data.Meters() {
 		q := &t.Meters[m]
-		if share := float64(q.Imputed-q.CoarseRows) / float64(max(q.Rows, 1)); share > qc.HeavyShare && imputed <= qc.HeavyShare {
+		if share := float64(q.Imputed-q.CoarseRows) / float64(max(q.Rows, 1)); share > coverage.HeavyShare && imputed <= coverage.HeavyShare {
 			findings = append(findings, finding{heavyMeterScore, fmt.Sprintf("%s: %s imputed", m.Label(), data.Percent(share))})
 		}
 	}
 	return findings
 }
 
-func meterFindings(m data.Meter, q *qc.Meter) (findings []finding) {
+func meterFindings(m data.Meter, q *coverage.Meter) (findings []finding) {
 	add := func(applies bool, weight float64, text string) {
 		if applies {
 			findings = append(findings, finding{weight, m.Label() + ": " + text})
@@ -211,7 +211,7 @@ func TriageProject(project int64, households []*Triage) *Triage {
 		t.Reasons = append(t.Reasons, fmt.Sprintf("%d of %d homes score %d or worse", poor, t.Homes, PoorScore))
 	}
 	for _, m := range data.Meters() {
-		if share := t.Meters[m].Share(); share > qc.HeavyShare {
+		if share := t.Meters[m].Share(); share > coverage.HeavyShare {
 			t.Reasons = append(t.Reasons, fmt.Sprintf("%s: %s imputed", m.Label(), data.Percent(share)))
 		}
 	}

@@ -56,7 +56,7 @@ type Example struct {
 }
 
 // Run reads the mapped folder and writes nothing. The same request gives the same scores.
-func Run(ctx context.Context, a *audit.Audit, request Request, progress func(share float64)) (*Result, error) {
+func Run(ctx context.Context, a *audit.Audit, request Request, progress func(transform.Progress)) (*Result, error) {
 	if err := request.Validate(); err != nil {
 		return nil, err
 	}
@@ -77,7 +77,7 @@ func Run(ctx context.Context, a *audit.Audit, request Request, progress func(sha
 	var done float64
 	t.advance = func(share float64) {
 		if done += share / float64(len(all)); progress != nil {
-			progress(min(done, 1))
+			progress(transform.Progress{Fraction: min(done, 1), Activity: "hiding and filling"})
 		}
 	}
 	projects, err := t.survey(ctx, all)

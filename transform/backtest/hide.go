@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/counter"
-	"github.com/etd-explorer/etd/transform/impute"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/counter"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // hiddenShare of the time is hidden in a round, in equal parts per length. It is about what real datasets lack.
@@ -173,7 +173,7 @@ func (t *trial) wishes(random *rand.Rand, grid data.Grid, gaps int) (wishes []st
 	share := hiddenShare * float64(grid.Len) * float64(grid.Step)
 	for i := 0; t.Request.OwnLengths && i < max(gaps, 1) && share > 0; i++ {
 		length := t.ownLengths[random.IntN(len(t.ownLengths))]
-		class, _ := slices.BinarySearch(qc.GapLengths[:], length)
+		class, _ := slices.BinarySearch(coverage.GapLengths[:], length)
 		wish(length, class)
 		share -= float64(length)
 	}

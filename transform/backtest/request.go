@@ -8,7 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // Outage is what loses its data during a hidden stretch.
@@ -82,7 +82,7 @@ func (r Request) withDefaults() Request {
 }
 
 func (r Request) lengthNames() (names []string) {
-	for class := 0; r.OwnLengths && class <= len(qc.GapLengths); class++ {
+	for class := 0; r.OwnLengths && class <= len(coverage.GapLengths); class++ {
 		names = append(names, audit.LengthLabel(class))
 	}
 	for i := 0; !r.OwnLengths && i < len(r.Lengths); i++ {

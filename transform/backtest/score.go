@@ -6,8 +6,8 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // All is the project, household or length of a [Key] that pools them.

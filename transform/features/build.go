@@ -43,7 +43,7 @@ type build struct {
 
 func (b *build) advance(share float64, activity string) {
 	if b.OnProgress != nil {
-		b.OnProgress(share, activity)
+		b.OnProgress(transform.Progress{Fraction: share, Activity: activity})
 	}
 }
 

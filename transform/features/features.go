@@ -88,8 +88,8 @@ type Options struct {
 	CheckReplace func(columns, heldBack []string) error
 	// Settings describes the steps in the record.
 	Settings map[string]string
-	// OnProgress, if set, is called from one goroutine at a time, with a share from 0 to 1.
-	OnProgress func(share float64, activity string)
+	// OnProgress, if set, is called from one goroutine at a time.
+	OnProgress func(transform.Progress)
 }
 
 // Validate reports options that no data could be built with.

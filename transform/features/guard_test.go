@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/features"
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
@@ -100,8 +101,8 @@ func TestACancelledBuildReplacesNothing(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		_, err = features.Run(ctx, features.Options{
 			Steps: file.Steps, Start: "2023-01-01", End: "2023-01-31", Out: out, PartitionBy: by,
-			OnProgress: func(share float64, _ string) {
-				if share == 1 {
+			OnProgress: func(p transform.Progress) {
+				if p.Fraction == 1 {
 					cancel()
 				}
 			},

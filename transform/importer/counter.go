@@ -8,8 +8,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/transform/check"
-	"github.com/etd-explorer/etd/transform/counter"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/counter"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 const counterRule = "ETD counter"

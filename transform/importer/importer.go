@@ -23,6 +23,7 @@ import (
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/sheet"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
 )
 
 // Options describes an import. With only Files and Folders.Mapped, it reads the exports that need no configuration.
@@ -43,8 +44,8 @@ type Options struct {
 	LowTariff Register
 	// DryRun reports what would happen, and changes nothing.
 	DryRun bool
-	// OnProgress, if set, is called from one goroutine at a time, with a share from 0 to 1.
-	OnProgress func(share float64, activity string)
+	// OnProgress, if set, is called from one goroutine at a time.
+	OnProgress func(transform.Progress)
 }
 
 // Policy says what happens when two values for one home, variable and stamp differ.
@@ -161,7 +162,7 @@ func attempt(ctx context.Context, options Options, readings map[string]ingest.Da
 
 func (j *job) advance(share float64, activity string) {
 	if j.OnProgress != nil {
-		j.OnProgress(share, activity)
+		j.OnProgress(transform.Progress{Fraction: share, Activity: activity})
 	}
 }
 

@@ -245,8 +245,8 @@ func TestDryRunAndCancelWriteNothing(t *testing.T) {
 		t.Errorf("a dry run gave %v and %v", report, err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	options.DryRun, options.OnProgress = false, func(share float64, _ string) {
-		if share == 1 {
+	options.DryRun, options.OnProgress = false, func(p transform.Progress) {
+		if p.Fraction == 1 {
 			cancel()
 		}
 	}

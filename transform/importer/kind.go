@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/counter"
+	"github.com/etd-explorer/etd/transform/internal/counter"
 )
 
 const (

@@ -15,6 +15,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/check"
 	"github.com/etd-explorer/etd/transform/importer"
 	"github.com/etd-explorer/etd/transform/pipeline"
@@ -275,7 +276,7 @@ func TestProgressWithinAFolder(t *testing.T) {
 	}
 	var shares []float64
 	options := importer.Options{Files: []string{"in"}, Folders: d.folders}
-	options.OnProgress = func(share float64, _ string) { shares = append(shares, share) }
+	options.OnProgress = func(p transform.Progress) { shares = append(shares, p.Fraction) }
 	_, err := importer.Run(t.Context(), options)
 	storetest.Must(t, err)
 	if !slices.IsSorted(shares) || len(slices.Compact(shares)) != 11 {

@@ -16,7 +16,7 @@ import (
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 //go:embed page.html
@@ -137,7 +137,7 @@ func (p *page) addCoverage(triages []*audit.Triage) {
 		return
 	}
 	// The rows are stamped at the end of their steps, and the axis tells the time that they hold.
-	periods := qc.Periods(extent, columns)
+	periods := coverage.Periods(extent, columns)
 	periods.Start = extent.At(-1)
 	from, to := float64(periods.Start.Time().Unix()), float64(periods.At(periods.Len).Time().Unix())
 	for _, tick := range (&analysis.Figure{Axis: analysis.WallTime}).Ticks(from, to, mostTicks) {
@@ -146,7 +146,7 @@ func (p *page) addCoverage(triages []*audit.Triage) {
 		}
 	}
 	for _, t := range slices.SortedFunc(slices.Values(triages), audit.WorstFirst) {
-		cells, row := make([]qc.Cell, periods.Len), coverageRow{Household: t.ID, Included: t.Status == data.Included}
+		cells, row := make([]coverage.Cell, periods.Len), coverageRow{Household: t.ID, Included: t.Status == data.Included}
 		for m := 0; m < data.NumMeters && t.Quality != nil; m++ {
 			stamps := periods
 			stamps.Start = periods.Start.Add(t.Quality.Grid.Step)

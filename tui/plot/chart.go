@@ -9,7 +9,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/canvas"
 )
 
@@ -29,7 +29,7 @@ type Chart struct {
 	Scale  Scale
 	Values []float64
 	// Cells, if known, make the line heavy where a period holds imputed rows.
-	Cells    []qc.Cell
+	Cells    []audit.Cell
 	Overlays []Overlay
 	FromZero bool
 	Cursor   data.Stamp

@@ -13,7 +13,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/canvas"
 	"github.com/etd-explorer/etd/tui/plot"
 )
@@ -94,10 +94,10 @@ func TestTicksFollowTheCalendar(t *testing.T) {
 }
 
 func TestEveryStateHasItsOwnGlyphAlsoInASCII(t *testing.T) {
-	seen := map[rune]qc.State{themes.ASCII(plot.Absent): 99}
-	for state := qc.Measured; state <= qc.Missing; state++ {
+	seen := map[rune]audit.State{themes.ASCII(plot.Absent): 99}
+	for state := audit.Measured; state <= audit.Missing; state++ {
 		for _, rows := range []int32{1, 200, 1000} {
-			cell := qc.Cell{qc.Measured: 1000 - rows}
+			cell := audit.Cell{audit.Measured: 1000 - rows}
 			cell[state] += rows
 			glyph, _ := plot.Glyph(cell)
 			if other, taken := seen[themes.ASCII(glyph)]; taken && other != state {

@@ -2,7 +2,7 @@ package plot
 
 import (
 	"github.com/etd-explorer/etd/themes"
-	"github.com/etd-explorer/etd/transform/qc"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/canvas"
 )
 
@@ -10,7 +10,7 @@ import (
 const Absent = '-'
 
 // Glyph sums up a period's rows. Each state has its own shape, and a single bad row shows.
-func Glyph(cell qc.Cell) (rune, themes.Role) {
+func Glyph(cell audit.Cell) (rune, themes.Role) {
 	if cell.Rows() == 0 {
 		return ' ', themes.Muted
 	}
@@ -19,19 +19,19 @@ func Glyph(cell qc.Cell) (rune, themes.Role) {
 }
 
 // stateRole is the colour of a state.
-func stateRole(state qc.State) themes.Role {
+func stateRole(state audit.State) themes.Role {
 	return [...]themes.Role{themes.Muted, themes.Coarse, themes.Imputed, themes.Outage, themes.Missing}[state]
 }
 
 // filledRole is the colour of a line through a period with filled rows.
-func filledRole(cell qc.Cell) themes.Role {
-	cell[qc.Missing] = 0
+func filledRole(cell audit.Cell) themes.Role {
+	cell[audit.Missing] = 0
 	_, role := Glyph(cell)
 	return role
 }
 
 // DrawStrip draws a glyph for each period.
-func DrawStrip(line canvas.Area, cells []qc.Cell, stretch int) {
+func DrawStrip(line canvas.Area, cells []audit.Cell, stretch int) {
 	for i, cell := range cells {
 		glyph, role := Glyph(cell)
 		line.Sub(i*stretch, 0, stretch, 1).Fill(role, glyph)
@@ -42,10 +42,10 @@ func DrawStrip(line canvas.Area, cells []qc.Cell, stretch int) {
 func DrawLegend(line canvas.Area) canvas.Area {
 	for _, entry := range []struct {
 		glyphs, meaning string
-		state           qc.State
+		state           audit.State
 	}{
-		{"·", "measured", qc.Measured}, {"░▒█", "imputed", qc.Imputed}, {"~", "coarser", qc.Coarse},
-		{"oO", "outage", qc.Outage}, {"xX", "missing", qc.Missing},
+		{"·", "measured", audit.Measured}, {"░▒█", "imputed", audit.Imputed}, {"~", "coarser", audit.Coarse},
+		{"oO", "outage", audit.Outage}, {"xX", "missing", audit.Missing},
 	} {
 		line = line.Print(stateRole(entry.state), entry.glyphs).Print(themes.Muted, " "+entry.meaning+"  ")
 	}

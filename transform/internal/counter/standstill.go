@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // usualRests returns how long the meter stood still at most, in the same rows of the nearest other days.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/resample"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 func TestSum(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // pieceLength divides a long gap by the clock. Each part of a day then borrows on its own.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
-	"github.com/etd-explorer/etd/transform/derive"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // balances are the derived columns that cannot be negative.

@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // beat is a stretch in which a meter repeats its reading between updates. It starts and ends with a rise.

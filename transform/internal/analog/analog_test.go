@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/analog"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/analog"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 const hour, day = 12, 288 // rows

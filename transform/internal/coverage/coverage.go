@@ -1,4 +1,4 @@
-package qc
+package coverage
 
 import (
 	"math"
@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // State is what became of a row.

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // recordFactor is how far above all others a rise after a pause must be to hold more than its own step.

@@ -1,6 +1,6 @@
-// Package qc measures how far a household's data can be trusted. It works on
+// Package coverage measures how far a household's data can be trusted. It works on
 // slices and does no I/O.
-package qc
+package coverage
 
 import (
 	"cmp"
@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/counter"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/counter"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // HeavyShare is the imputed share of rows above which the ETD advises against using data.

@@ -4,7 +4,7 @@ import (
 	"math"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // A flow is what one meter measures, or a pair for the two tariffs. Flows are

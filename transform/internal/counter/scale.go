@@ -7,7 +7,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // unitFactors are those between a meter's units, or between places of the decimal point. 277.78 is from GJ to kWh.

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/counter"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/counter"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // series reads numbers, with _ for null, "0x3" for three zeros, and "5+.1x3" for 5 5.1 5.2.

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/impute"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // fallBack improves the ETD's fill of a gap that the home has too few days to borrow for.
