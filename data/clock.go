@@ -40,7 +40,8 @@ func (c Clock) UTC(s Stamp) Stamp { return s.Add(-time.Duration(c)) }
 // first are read as the Dutch write them. If near is not zero, it supplies a year or a date that is left out.
 func ParseMoment(text string, near time.Time) (first, last Stamp, err error) {
 	dates := []string{"2006-1-2", "2006/1/2", "2-1-2006", "2 Jan 2006", "2 January 2006", "2006-1", "Jan 2006"}
-	if text = strings.TrimSpace(text); !near.IsZero() {
+	text = strings.TrimSpace(text)
+	if !near.IsZero() {
 		dates = append(dates, "2 Jan", "2 January", "Jan 2", "Jan")
 		if _, err := time.Parse("15:04", text); err == nil {
 			text = near.Format(time.DateOnly) + " " + text
@@ -76,7 +77,8 @@ func (p Period) Holds(s Stamp) bool {
 
 // Rows returns the rows of a grid that are in the period.
 func (p Period) Rows(g Grid) (from, to int) {
-	if to = g.Len; p.First != 0 {
+	to = g.Len
+	if p.First != 0 {
 		from = min(max(g.Row(p.First-1)+1, 0), g.Len)
 	}
 	if p.Last != 0 {

@@ -114,7 +114,8 @@ func Place(stamps []Stamp, step time.Duration) (Placement, error) {
 		spacing = CommonestSpacing(sorted)
 	}
 	if step == 0 {
-		if step = spacing; step == 0 {
+		step = spacing
+		if step == 0 {
 			step = BaseStep
 		}
 		if !slices.Contains(Steps(), step) {
@@ -168,7 +169,8 @@ func evenSpacing(stamps []Stamp) (time.Duration, bool) {
 func CommonestSpacing(sorted []Stamp) time.Duration {
 	counts := map[Stamp]int{}
 	for i := 1; i < len(sorted); {
-		spacing, from := sorted[i]-sorted[i-1], i
+		spacing := sorted[i] - sorted[i-1]
+		from := i
 		for i < len(sorted) && sorted[i]-sorted[i-1] == spacing {
 			i++
 		}

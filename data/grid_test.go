@@ -30,7 +30,8 @@ func TestPlace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			stamps := make([]data.Stamp, len(c.minutes))
 			for i, m := range c.minutes {
-				if stamps[i] = data.Stamp(m * int64(time.Minute)); m == none {
+				stamps[i] = data.Stamp(m * int64(time.Minute))
+				if m == none {
 					stamps[i] = data.NoStamp
 				}
 			}

@@ -12,7 +12,8 @@ import (
 func Unknown(name string, names []string) error {
 	const maxCompared = 100 // bytes
 	typed := strings.ToLower(name[:min(len(name), maxCompared)])
-	best, least := "", len(typed)/3+1
+	best := ""
+	least := len(typed)/3 + 1
 	for _, other := range names {
 		lower := strings.ToLower(other[:min(len(other), maxCompared)])
 		distance := levenshtein.ComputeDistance(typed, lower)
@@ -20,7 +21,8 @@ func Unknown(name string, names []string) error {
 			distance = min(distance, 1)
 		}
 		if distance < least || distance == least && best != "" && len(other) < len(best) {
-			best, least = other, distance
+			best = other
+			least = distance
 		}
 	}
 	if best != "" {
@@ -35,7 +37,8 @@ func Unknown(name string, names []string) error {
 
 // OneOf sets a word from text in any letter case, and refuses one that is not among the choices.
 func OneOf[T ~string](into *T, text []byte, choices ...T) error {
-	if *into = T(strings.ToLower(strings.TrimSpace(string(text)))); !slices.Contains(choices, *into) {
+	*into = T(strings.ToLower(strings.TrimSpace(string(text))))
+	if !slices.Contains(choices, *into) {
 		return fmt.Errorf("%q is not one of %v", text, choices)
 	}
 	return nil

@@ -82,10 +82,12 @@ func AnyPositive(s []float64) bool {
 
 // Extremes returns the least and the greatest value of s, or nulls if it has none.
 func Extremes(s []float64) (low, high float64) {
-	if s = SkipNulls(s); len(s) == 0 {
+	s = SkipNulls(s)
+	if len(s) == 0 {
 		return Null(), Null()
 	}
-	low, high = s[0], s[0]
+	low = s[0]
+	high = s[0]
 	for _, v := range s {
 		if v < low {
 			low = v
@@ -112,15 +114,19 @@ func Sum(s []float64) (sum float64, count int) {
 // It is null where under half the window has a value.
 func TrailingMean(s []float64, window int) []float64 {
 	means := make([]float64, len(s))
-	sum, count := 0.0, 0
+	sum := 0.0
+	count := 0
 	for row, v := range s {
 		if !IsNull(v) {
-			sum, count = sum+v, count+1
+			sum = sum + v
+			count = count + 1
 		}
 		if row >= window && !IsNull(s[row-window]) {
-			sum, count = sum-s[row-window], count-1
+			sum = sum - s[row-window]
+			count = count - 1
 		}
-		if means[row] = Null(); 2*count >= window {
+		means[row] = Null()
+		if 2*count >= window {
 			means[row] = sum / float64(count)
 		}
 	}
@@ -133,7 +139,8 @@ func Quantile(sorted []float64, share float64) float64 {
 		return Null()
 	}
 	rank, fraction := math.Modf(share * float64(len(sorted)-1))
-	below, above := sorted[int(rank)], sorted[min(int(rank)+1, len(sorted)-1)]
+	below := sorted[int(rank)]
+	above := sorted[min(int(rank)+1, len(sorted)-1)]
 	return below + (above-below)*fraction
 }
 

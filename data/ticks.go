@@ -49,9 +49,11 @@ type CalendarTick struct {
 // labels fit, given the time that a character takes, and that are at least some time apart.
 func CalendarTicks(from, to Stamp, perCharacter, least time.Duration) (ticks []CalendarTick) {
 	for _, unit := range tickUnits {
-		length, room := unit.every, time.Duration(9)
+		length := unit.every
+		room := time.Duration(9)
 		if unit.months > 0 {
-			length, room = time.Duration(unit.months)*30*Day, 5
+			length = time.Duration(unit.months) * 30 * Day
+			room = 5
 		}
 		if length < room*perCharacter || length < least {
 			continue

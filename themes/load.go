@@ -71,7 +71,8 @@ func parse(name string, content []byte) (theme Theme, err error) {
 	}
 	base := Names()[0]
 	if node, found := entries["base"]; found {
-		if base = node.Value; !slices.Contains(Names(), base) {
+		base = node.Value
+		if !slices.Contains(Names(), base) {
 			return Theme{}, fmt.Errorf("line %d: the base must be one of %s", node.Line, strings.Join(Names(), ", "))
 		}
 		delete(entries, "base")

@@ -32,7 +32,8 @@ type averager struct {
 // Who counts depends on all homes' maxima. Hoping that everyone does saves a
 // pass: only the meters with an outlier are averaged a second time.
 func (a *averager) compute(ctx context.Context, project *project, options Options, scratch []scratch, progress func(*home)) error {
-	a.grid, a.encoded = project.grid, averager{}.encoded
+	a.grid = project.grid
+	a.encoded = averager{}.encoded
 	for _, m := range options.Meters {
 		a.maxima[m] = data.Resize(a.maxima[m], len(project.homes))
 	}
@@ -62,7 +63,8 @@ func (a *averager) compute(ctx context.Context, project *project, options Option
 				a.means[m].AddWithin(project.offset(h), diffs, limit+data.Epsilon)
 				return nil
 			})
-			if frame.Close(); err != nil {
+			frame.Close()
+			if err != nil {
 				return h.blame(err)
 			}
 			progress(h)
@@ -147,7 +149,8 @@ func (p *pass) countNeighbours(ctx context.Context, project *project) error {
 func (a *averager) chunk(m data.Meter, grid data.Grid) *store.Chunk {
 	cached := &a.encoded[m]
 	if cached.grid != grid {
-		cached.grid, cached.chunk = grid, store.Encode(store.Floats(a.on(m, grid)))
+		cached.grid = grid
+		cached.chunk = store.Encode(store.Floats(a.on(m, grid)))
 	}
 	return cached.chunk
 }
@@ -171,7 +174,8 @@ func (p *pass) averageProject(ctx context.Context, project *project) error {
 			}
 		}
 	}
-	bounds, rows := &chunkSet{}, project.rows()
+	bounds := &chunkSet{}
+	rows := project.rows()
 	bounds.put(data.ProjectID, store.EncodeConstant(store.Int, project.id, len(ids)))
 	bounds.put(data.HouseholdID, store.Encode(store.Ints(store.Int, ids)))
 	averages := rows.keys()
@@ -207,7 +211,8 @@ func (p *pass) readAverages(ctx context.Context, project *project) error {
 	}
 	defer frame.Close()
 	a := &p.averager
-	a.grid, a.encoded = frame.Grid, averager{}.encoded
+	a.grid = frame.Grid
+	a.encoded = averager{}.encoded
 	return parallel.ForEach(ctx, p.Workers, len(p.imputed), func(worker, task int) error {
 		m := p.imputed[task]
 		if !frame.Has(m.Average()) {

@@ -88,7 +88,8 @@ func mayChangeUnit(frame *store.Frame, m data.Meter) bool {
 	if bounds == nil || bounds.Kind != store.Float {
 		return !frame.AllNull(m.String())
 	}
-	low, high := bounds.Floats()[0], bounds.Floats()[1]
+	low := bounds.Floats()[0]
+	high := bounds.Floats()[1]
 	return low > 0 && high > counter.LeastUnitFactor*low
 }
 

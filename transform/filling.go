@@ -34,7 +34,9 @@ func (f *Filling) borrow(ctx context.Context, options Options, averages *Project
 			meter.Spread = d.count.Spread
 		}
 		if average != nil && meter.Impute && average.grid.Len > 0 {
-			meter.Homes, meter.Offset, meter.Counted = average.homes, average.grid.Row(f.Grid.Start), average.counted[f.Household]
+			meter.Homes = average.homes
+			meter.Offset = average.grid.Row(f.Grid.Start)
+			meter.Counted = average.counted[f.Household]
 		}
 		meters[m] = meter
 	}

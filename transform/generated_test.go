@@ -169,10 +169,12 @@ func newTroubledMeter(random *rand.Rand, kind, days int, step time.Duration) *tr
 	m.story = fmt.Sprintf("%s, %d days of %v, unit %v, period %d, Diffs %v", meter.Label(), days, step, m.unit, m.period, m.withDiffs)
 
 	// Each fault has two days to itself, after one clean day.
-	day, n := int(data.Day/step), m.grid.Len
+	day := int(data.Day / step)
+	n := m.grid.Len
 	var hidden [][2]int
 	for from := day; from+3*day < n; from += 2 * day {
-		at, rows := from+random.IntN(day/2), 1+int(math.Pow(float64(day)*1.3, random.Float64()))
+		at := from + random.IntN(day/2)
+		rows := 1 + int(math.Pow(float64(day)*1.3, random.Float64()))
 		fault := pick(random, "none", "gap", "gap", "reset", "roll-back", "error value")
 		switch fault {
 		case "gap":
@@ -199,7 +201,8 @@ func TestGeneratedMetersKeepTheirEnergyAndMakeNoPeak(t *testing.T) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 14))
-			kind, days := seed%4, 4+random.IntN(12)
+			kind := seed % 4
+			days := 4 + random.IntN(12)
 			step := pick(random, data.BaseStep, data.BaseStep, 15*time.Minute, time.Hour)
 			m := newTroubledMeter(random, kind, days, step)
 			tables := [][]store.NamedColumn{m.table()}
@@ -249,7 +252,8 @@ func wreck(random *rand.Rand, m *madeMeter) {
 	for range random.IntN(9) {
 		at := random.IntN(n)
 		to := at + 1 + int(math.Pow(float64(n)/2, random.Float64()))
-		by, factor := pick(random, -0.002, -2, 2, 40, 900), pick(random, 0.001, 1000)
+		by := pick(random, -0.002, -2, 2, 40, 900)
+		factor := pick(random, 0.001, 1000)
 		switch random.IntN(6) {
 		case 0:
 			m.show(at, to, pick(random, 0, -1, 999999, m.readings[at]))
@@ -276,7 +280,8 @@ func TestWreckedHomesKeepTheInvariantsOrStopTheRun(t *testing.T) {
 		t.Run(strconv.Itoa(seed), func(t *testing.T) {
 			t.Parallel()
 			random := rand.New(rand.NewPCG(uint64(seed), 15))
-			step, days := pick(random, data.BaseStep, 15*time.Minute, time.Hour), 1+random.IntN(10)
+			step := pick(random, data.BaseStep, 15*time.Minute, time.Hour)
+			days := 1 + random.IntN(10)
 			tables := make([][]store.NamedColumn, 1+random.IntN(2))
 			for i := range tables {
 				withDiffs := random.IntN(2) == 0

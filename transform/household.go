@@ -104,9 +104,11 @@ func (h *household) carry(field store.Field, read *store.Column) error {
 
 // runMeter is the combine and impute stages for one meter.
 func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
-	d, series := &s.delivered, &s.series
+	d := &s.delivered
+	series := &s.series
 	if p.borrows() {
-		d, series = &p.filling.delivered[m], &p.filling.Series[m]
+		d = &p.filling.delivered[m]
+		series = &p.filling.Series[m]
 	}
 	if err := d.load(h.frame, m, &p.Options); err != nil {
 		return err
@@ -143,7 +145,8 @@ func (p *pass) runMeter(h *household, m data.Meter, s *scratch) error {
 
 // borrow is the analog method, which needs all meters filled before it finishes any.
 func (p *pass) borrow(ctx context.Context, h *household) error {
-	p.filling.Household, p.filling.Grid = h.Household, h.grid
+	p.filling.Household = h.Household
+	p.filling.Grid = h.grid
 	if err := p.filling.borrow(ctx, p.Options, &p.averages); err != nil {
 		return err
 	}
@@ -181,7 +184,8 @@ func (p *pass) finishMeter(h *household, m data.Meter, series *impute.Series, s 
 
 	s.column.Reset(store.Int, h.grid.Len)
 	s.other.Reset(store.Bool, h.grid.Len)
-	types, flags := s.column.Ints(), s.other.Ints()
+	types := s.column.Ints()
+	flags := s.other.Ints()
 	data.Fill(types, store.NullInt)
 	clear(flags)
 	touched := s.gaps
@@ -190,7 +194,8 @@ func (p *pass) finishMeter(h *household, m data.Meter, series *impute.Series, s 
 	}
 	for _, gap := range touched {
 		for row := gap.From; row < gap.To; row++ {
-			if types[row] = cmp.Or(int64(series.Methods[row]), store.NullInt); series.IsImputed(row) {
+			types[row] = cmp.Or(int64(series.Methods[row]), store.NullInt)
+			if series.IsImputed(row) {
 				flags[row] = 1
 			}
 		}

@@ -129,7 +129,8 @@ func TestAllBadTablesAreReportedAtOnce(t *testing.T) {
 	storetest.Must(t, os.WriteFile(folders.HouseholdPath(12), content, 0o666))
 
 	_, err = transform.Run(t.Context(), transform.Options{Folders: folders})
-	if wantError(t, err, wants...); strings.Count(fmt.Sprint(err), "\n") != len(bad)-1 {
+	wantError(t, err, wants...)
+	if strings.Count(fmt.Sprint(err), "\n") != len(bad)-1 {
 		t.Errorf("want one line per table, got:\n%v", err)
 	}
 	if !maps.Equal(before, storetest.Checksums(t, folders.Aggregate, "*")) {
@@ -139,7 +140,8 @@ func TestAllBadTablesAreReportedAtOnce(t *testing.T) {
 
 func TestTheStrayHomeIsBlamed(t *testing.T) {
 	_, err := transform.Run(t.Context(), transform.Options{Folders: storetest.Project(t, table(minutes(-28_000_000)), cleanTable(), cleanTable())})
-	if wantError(t, err, "household 1: ", "over the limit of 20 years"); strings.Contains(fmt.Sprint(err), "\n") {
+	wantError(t, err, "household 1: ", "over the limit of 20 years")
+	if strings.Contains(fmt.Sprint(err), "\n") {
 		t.Errorf("more homes are blamed: %v", err)
 	}
 }

@@ -77,7 +77,8 @@ type record struct {
 
 // parseManifest returns an empty manifest if there is none.
 func parseManifest(folders store.Folders) (*manifest, error) {
-	m, path := &manifest{}, folders.SidePath(manifestFile)
+	m := &manifest{}
+	path := folders.SidePath(manifestFile)
 	content, err := os.ReadFile(path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
@@ -164,7 +165,8 @@ func Version() string {
 }
 
 func (m *manifest) write(staging *store.Staging) error {
-	m.Format, m.Version = manifestFormat, Version()
+	m.Format = manifestFormat
+	m.Version = Version()
 	content, err := json.MarshalIndent(m, "", "  ")
 	if err != nil {
 		return err
@@ -226,7 +228,8 @@ func currentInputs(folders store.Folders, index *store.Index) map[int64]input {
 		in := input{Project: h.Project}
 		for _, path := range folders.HouseholdFiles(h.ID) {
 			if info, err := os.Stat(path); err == nil {
-				if in.Bytes += info.Size(); info.ModTime().After(in.Modified) {
+				in.Bytes += info.Size()
+				if info.ModTime().After(in.Modified) {
 					in.Modified = info.ModTime().UTC()
 				}
 			}

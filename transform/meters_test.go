@@ -195,7 +195,8 @@ func TestWhatAMeterCountedIsKept(t *testing.T) {
 
 // amountsTable has energy per step as an import stores it: no reading vouches for a blank.
 func amountsTable(m *madeMeter, amounts []float64) []store.NamedColumn {
-	readings, sum := data.Nulls(len(amounts)), 0.0
+	readings := data.Nulls(len(amounts))
+	sum := 0.0
 	for row, amount := range amounts {
 		if !data.IsNull(amount) {
 			sum += amount
@@ -209,7 +210,8 @@ func TestACatchUpAfterBlanksIsCountedOnce(t *testing.T) {
 	for _, blanks := range []int{100, 8, 3} {
 		random := rand.New(rand.NewPCG(4, 5))
 		power := func(int) float64 { return 0.4 + random.Float64()/2 }
-		m, neighbour := newMeter(data.ImportHigh, quarter, 7, power), newMeter(data.ImportHigh, quarter, 7, power)
+		m := newMeter(data.ImportHigh, quarter, 7, power)
+		neighbour := newMeter(data.ImportHigh, quarter, 7, power)
 		amounts := slices.Clone(m.truth)
 		amounts[200+blanks] = total(amounts[200 : 201+blanks])
 		data.Fill(amounts[200:200+blanks], data.Null())

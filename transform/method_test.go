@@ -38,7 +38,8 @@ func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
 			t.Errorf("%s: the files differ", name)
 		}
 		last, err := transform.Options{Folders: folders}.Resolve()
-		if storetest.Must(t, err); last.Method != transform.Analog || strings.Contains(describeStatus(t, last), "out of date") {
+		storetest.Must(t, err)
+		if last.Method != transform.Analog || strings.Contains(describeStatus(t, last), "out of date") {
 			t.Errorf("%s: method %q, %s", name, last.Method, describeStatus(t, last))
 		}
 	}

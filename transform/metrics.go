@@ -24,21 +24,30 @@ type tally struct {
 }
 
 func (t *tally) add(h *coverage.Household) {
-	values, imputed, hasValues := 0, 0, false
+	values := 0
+	imputed := 0
+	hasValues := false
 	for m := range h.Meters {
 		q := &h.Meters[m]
 		if !q.Present {
 			continue
 		}
 		// The first row's Diff is 0 by convention.
-		values, imputed, hasValues = values+q.Rows, imputed+q.Imputed, hasValues || q.Rows-q.Missing > 1
-		t.missing, t.resets, t.overLimit = t.missing+int64(q.StillMissing), t.resets+q.Resets, t.overLimit+q.OverLimit
+		values = values + q.Rows
+		imputed = imputed + q.Imputed
+		hasValues = hasValues || q.Rows-q.Missing > 1
+		t.missing = t.missing + int64(q.StillMissing)
+		t.resets = t.resets + q.Resets
+		t.overLimit = t.overLimit + q.OverLimit
 		t.added.add(data.Meter(m), q.Added)
 		t.removed.add(data.Meter(m), q.Removed-q.RemovedAtImport)
 		t.removedAtImport.add(data.Meter(m), q.RemovedAtImport)
 	}
 	share := float64(imputed) / float64(max(values, 1))
-	t.homes, t.values, t.imputed, t.worst = t.homes+1, t.values+int64(values), t.imputed+int64(imputed), max(t.worst, share)
+	t.homes = t.homes + 1
+	t.values = t.values + int64(values)
+	t.imputed = t.imputed + int64(imputed)
+	t.worst = max(t.worst, share)
 	if hasValues {
 		t.withValues++
 	}

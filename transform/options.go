@@ -181,7 +181,9 @@ func (o Options) Validate() error {
 
 // withDefaults spells out what resolved options leave empty, and orders the selections.
 func (o Options) withDefaults() Options {
-	o.Stages, o.Intervals, o.Meters = selected(Stages(), o.Stages), selected(data.Intervals(), o.Intervals), selected(data.Meters(), o.Meters)
+	o.Stages = selected(Stages(), o.Stages)
+	o.Intervals = selected(data.Intervals(), o.Intervals)
+	o.Meters = selected(data.Meters(), o.Meters)
 	o.Rerun = o.Rerun || o.Force
 	o.Workers = cmp.Or(o.Workers, runtime.GOMAXPROCS(0))
 	return o

@@ -131,7 +131,8 @@ func (p *pass) createOutputs() (err error) {
 			if file.writer, err = store.Create(p.staging.TablePath(table), file.fields); err != nil {
 				return err
 			}
-			p.outputs.files[table], p.outputs.order = file, append(p.outputs.order, table)
+			p.outputs.files[table] = file
+			p.outputs.order = append(p.outputs.order, table)
 			if err := file.writer.SetNotes(p.notesFor(stage)); err != nil {
 				return err
 			}

@@ -68,7 +68,8 @@ func (r *run) runPass(ctx context.Context, first, last Stage, intervals []data.I
 	}
 	for _, project := range p.projects {
 		work := p.runProject
-		if r.project = project.id; earlier.has(project.id) {
+		r.project = project.id
+		if earlier.has(project.id) {
 			work = earlier.copyProject
 		}
 		if err := work(ctx, project); err != nil {
@@ -98,7 +99,9 @@ func (p *pass) prepare(ctx context.Context, index *store.Index) (err error) {
 		p.origin.Rules = rulesVersion
 	}
 	if p.first <= Impute {
-		if p.origin.Limits, p.origin.Meters = p.Limits, nil; len(p.Meters) < data.NumMeters {
+		p.origin.Limits = p.Limits
+		p.origin.Meters = nil
+		if len(p.Meters) < data.NumMeters {
 			p.origin.Meters = p.Meters
 		}
 		p.origin.Method = p.Method
@@ -188,15 +191,23 @@ func (p *pass) planFromIndex(ctx context.Context, index *store.Index) (err error
 }
 
 func (p *pass) planFromTable(ctx context.Context) error {
-	table, madeBy, step := data.Default, Combine, time.Duration(0)
+	table := data.Default
+	madeBy := Combine
+	step := time.Duration(0)
 	var needed []string
 	switch p.first {
 	case Calculate:
-		table, madeBy = data.Imputed, Impute
+		table = data.Imputed
+		madeBy = Impute
 	case Resample:
-		table, madeBy, needed = data.Calculated, Calculate, data.ResampledColumns()
+		table = data.Calculated
+		madeBy = Calculate
+		needed = data.ResampledColumns()
 	case Aggregate:
-		table, madeBy, needed, step = p.intervals[0].Households(), Resample, data.ResampledColumns(), p.intervals[0].Step()
+		table = p.intervals[0].Households()
+		madeBy = Resample
+		needed = data.ResampledColumns()
+		step = p.intervals[0].Step()
 	}
 	units, err := p.openTable(table, madeBy)
 	if err != nil {
@@ -259,7 +270,8 @@ func (p *pass) countHomes() error {
 	var homes int
 	var rows int64
 	for _, h := range p.homes {
-		if rows += int64(h.grid.Len); h.grid.Len > 0 {
+		rows += int64(h.grid.Len)
+		if h.grid.Len > 0 {
 			homes++
 		} else {
 			p.note(Note{Kind: NoteSelection, Household: h.Household, At: data.NoStamp, Text: "left out, because its table has no rows"})
@@ -270,7 +282,9 @@ func (p *pass) countHomes() error {
 		return fmt.Errorf("stage %v has nothing to work on: no table has any rows", p.first)
 	}
 	if homes > p.report.Households {
-		p.report.Households, p.report.Projects, p.report.Rows = homes, len(p.projects), rows
+		p.report.Households = homes
+		p.report.Projects = len(p.projects)
+		p.report.Rows = rows
 	}
 	for stage := p.first; stage <= p.last; stage++ {
 		p.progress.Stages[stage].Total = p.progress.Stages[stage].Done + homes
@@ -339,7 +353,8 @@ func (p *pass) recordFile(table data.Table) error {
 	file.Bytes, file.Checksum = p.outputs.files[table].writer.Written()
 	file.Footer, err = store.FooterChecksum(path)
 	p.record(table, p.origin, file)
-	p.report.Tables, p.report.Bytes = append(p.report.Tables, table), p.report.Bytes+file.Bytes
+	p.report.Tables = append(p.report.Tables, table)
+	p.report.Bytes = p.report.Bytes + file.Bytes
 	return err
 }
 

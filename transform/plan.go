@@ -124,7 +124,8 @@ func (h *home) place(mapped *store.Folders, step time.Duration) (err error) {
 		return err
 	}
 	defer frame.Close()
-	h.grid, h.onGrid = frame.Grid, frame.Source == nil
+	h.grid = frame.Grid
+	h.onGrid = frame.Source == nil
 	return nil
 }
 
@@ -135,7 +136,8 @@ func (p *project) findGrid() {
 	for _, h := range p.homes {
 		// A single row has no step of its own.
 		if h.grid.Len > 1 {
-			if votes[h.grid.Step]++; example.grid.Len == 1 || votes[h.grid.Step] > votes[example.grid.Step] {
+			votes[h.grid.Step]++
+			if example.grid.Len == 1 || votes[h.grid.Step] > votes[example.grid.Step] {
 				example = h
 			}
 		}
@@ -190,7 +192,8 @@ func (p *plan) uniteFields() {
 		at    int
 		voter *home // nil while the kind stems from a column without values
 	}
-	votes, disputed := map[string]*vote{}, p.disputedFields()
+	votes := map[string]*vote{}
+	disputed := p.disputedFields()
 	unreadable := p.unreadableFields()
 	for _, h := range p.homes {
 		if h.err != nil || h.grid.Len == 0 {
@@ -204,7 +207,8 @@ func (p *plan) uniteFields() {
 			v := votes[field.Name]
 			if v == nil {
 				v = &vote{at: len(p.fields)}
-				votes[field.Name], p.fields = v, append(p.fields, field)
+				votes[field.Name] = v
+				p.fields = append(p.fields, field)
 			}
 			kind := &p.fields[v.at].Kind
 			united, ok := kind.Unite(field.Kind)
@@ -214,7 +218,8 @@ func (p *plan) uniteFields() {
 			case h.AllNull(field.Name) || disputed[field.Name] && h.ReadsAsNull(field):
 				*kind = cmp.Or(*kind, field.Kind)
 			case v.voter == nil:
-				*kind, v.voter = field.Kind, h
+				*kind = field.Kind
+				v.voter = h
 			case ok:
 				*kind = united
 			default:
@@ -243,7 +248,8 @@ func (p *plan) unreadableFields() map[string]error {
 
 // disputedFields names the columns whose kind is not the same in all homes.
 func (p *plan) disputedFields() map[string]bool {
-	kinds, disputed := map[string]store.Kind{}, map[string]bool{}
+	kinds := map[string]store.Kind{}
+	disputed := map[string]bool{}
 	for _, h := range p.homes {
 		for _, field := range h.Fields() {
 			if kind, seen := kinds[field.Name]; seen && kind != field.Kind {
@@ -265,7 +271,8 @@ func (p *plan) diagnose(ctx context.Context, workers int) error {
 	errs := make([]error, len(p.homes))
 	err := parallel.ForEach(ctx, workers, len(p.homes), func(worker, i int) error {
 		h := p.homes[i]
-		if errs[i] = h.blame(h.err); h.err == nil {
+		errs[i] = h.blame(h.err)
+		if h.err == nil {
 			errs[i] = h.blame(p.readAll(h, &buffers[worker]))
 		}
 		return nil

@@ -52,8 +52,11 @@ func (p *Preview) Hiding(rows func(household int64, m data.Meter) []impute.Rows)
 
 // Average reads one meter of every household.
 func (p *Preview) Average(ctx context.Context, m data.Meter) (*ProjectAverage, error) {
-	project, options, scratch := p.project, p.options, make([]scratch, 1)
-	options.Meters, options.Workers = []data.Meter{m}, 1
+	project := p.project
+	options := p.options
+	scratch := make([]scratch, 1)
+	options.Meters = []data.Meter{m}
+	options.Workers = 1
 	for {
 		var a averager
 		err := a.compute(ctx, &project, options, scratch, func(*home) {})
@@ -69,14 +72,19 @@ func (p *Preview) Average(ctx context.Context, m data.Meter) (*ProjectAverage, e
 
 // Load reads some meters of a household's table in the mapped folder. The household need not be included.
 func (p *Preview) Load(ctx context.Context, f *Filling, household int64, frame *store.Frame, meters []data.Meter) error {
-	f.Household, f.Grid, f.loaded = household, frame.Grid, meters
+	f.Household = household
+	f.Grid = frame.Grid
+	f.loaded = meters
 	for m := range f.Series {
-		f.Series[m].Readings, f.Series[m].Original = nil, nil
+		f.Series[m].Readings = nil
+		f.Series[m].Original = nil
 	}
 	return parallel.ForEach(ctx, p.options.Workers, len(meters), func(_, i int) error {
-		d, s := &f.delivered[meters[i]], &f.Series[meters[i]]
+		d := &f.delivered[meters[i]]
+		s := &f.Series[meters[i]]
 		err := d.load(frame, meters[i], &p.options)
-		s.Readings, s.Original = d.readings.Floats(), d.diffs.Floats()
+		s.Readings = d.readings.Floats()
+		s.Original = d.diffs.Floats()
 		return err
 	})
 }
@@ -87,7 +95,8 @@ func (p *Preview) Fill(ctx context.Context, f *Filling, method Method, averages 
 	fitting := *averages
 	err := parallel.ForEach(ctx, p.options.Workers, len(f.loaded), func(_, i int) error {
 		m := f.loaded[i]
-		s, limit := &f.Series[m], p.options.Limits.PerStep(m, f.Grid.Step)
+		s := &f.Series[m]
+		limit := p.options.Limits.PerStep(m, f.Grid.Step)
 		impute.Hide(s.Readings, s.Original, p.project.hiddenRows(f.Household, m))
 		switch average := averages[m]; {
 		case !slices.Contains(p.options.Meters, m):

@@ -18,9 +18,12 @@ import (
 // startRecord leaves a selection out if it is everything.
 func (r *run) startRecord(index *store.Index) {
 	// A run without the combine stage rests on what the last one read.
-	settings, review, inputs := r.entry.Settings, r.manifest.Review, r.manifest.Households
+	settings := r.entry.Settings
+	review := r.manifest.Review
+	inputs := r.manifest.Households
 	if index != nil {
-		review, inputs = r.Review, currentInputs(r.Folders, index)
+		review = r.Review
+		inputs = currentInputs(r.Folders, index)
 	}
 	maps.Copy(settings, r.settings())
 	settings[reviewSetting] = review
@@ -32,7 +35,8 @@ func (r *run) startRecord(index *store.Index) {
 	if inputs == nil {
 		return
 	}
-	r.entry.Inputs["tables"], r.entry.Households = digest(inputs)[:8], map[int64]string{}
+	r.entry.Inputs["tables"] = digest(inputs)[:8]
+	r.entry.Households = map[int64]string{}
 	for id, in := range inputs {
 		r.entry.Households[id] = digest(map[int64]input{id: in})[:8]
 	}
@@ -67,7 +71,8 @@ func RecordedOptions(r *runs.Record) (o Options, err error) {
 func parseList[T any](text string, parse func(string) (T, error)) (values []T, err error) {
 	for word := range strings.SplitSeq(text, ", ") {
 		value, problem := parse(word)
-		values, err = append(values, value), cmp.Or(err, problem)
+		values = append(values, value)
+		err = cmp.Or(err, problem)
 	}
 	return values, err
 }
@@ -90,7 +95,8 @@ func (r *run) judge(ctx context.Context) (err error) {
 	if _, known := r.entry.Metrics[BacktestMetrics()[0]]; r.Backtest != nil && !known {
 		r.advance("backtest")
 		scores, err := r.Backtest(ctx, r.Options)
-		if r.report.BacktestError = err; ctx.Err() != nil {
+		r.report.BacktestError = err
+		if ctx.Err() != nil {
 			return ctx.Err()
 		}
 		maps.Copy(r.entry.Metrics, scores)
@@ -98,7 +104,8 @@ func (r *run) judge(ctx context.Context) (err error) {
 	}
 	for _, assertion := range r.Assertions {
 		c := assertion.check(r.entry.Metrics)
-		if r.entry.Checks = append(r.entry.Checks, c); !c.Passed {
+		r.entry.Checks = append(r.entry.Checks, c)
+		if !c.Passed {
 			err = errors.Join(err, fmt.Errorf("%w by the assertion %s: %s", ErrRejected, c.Name, strings.Join(c.Details, ", ")))
 		}
 	}
@@ -131,9 +138,11 @@ func (r *run) judgeUnchanged(ctx context.Context) error {
 
 // Conclude gives a record the outcome of a run that ended in an error.
 func Conclude(r *runs.Record, err error) {
-	switch r.Error = err.Error(); {
+	r.Error = err.Error()
+	switch {
 	case errors.Is(err, context.Canceled):
-		r.Outcome, r.Error = runs.Cancelled, ""
+		r.Outcome = runs.Cancelled
+		r.Error = ""
 	case errors.Is(err, ErrRejected):
 		r.Outcome = runs.Rejected
 	default:

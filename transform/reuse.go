@@ -53,7 +53,8 @@ func (p *pass) openEarlier(inputs map[int64]input) *earlier {
 			}
 		}
 	}
-	e.quality, e.notes = openSide[*coverage.Household](p.Folders, qualityFile, want.Run), openSide[Note](p.Folders, notesFile, want.Run)
+	e.quality = openSide[*coverage.Household](p.Folders, qualityFile, want.Run)
+	e.notes = openSide[Note](p.Folders, notesFile, want.Run)
 	if e.quality == nil || e.notes == nil {
 		e.close()
 		return nil
@@ -111,7 +112,8 @@ func (e *earlier) copyProject(ctx context.Context, project *project) error {
 	for i := range project.homes {
 		err := parallel.ForEach(ctx, p.Workers, len(p.outputs.order), func(_, task int) error {
 			table := p.outputs.order[task]
-			groups, file := e.groups[table][project.id], p.outputs.files[table]
+			groups := e.groups[table][project.id]
+			file := p.outputs.files[table]
 			if i >= len(groups) {
 				return nil
 			}

@@ -102,7 +102,8 @@ func damageOutput(t *testing.T, folders store.Folders, table data.Table, after s
 }
 
 func TestNeverUpToDateOnOtherSources(t *testing.T) {
-	folders, limits := storetest.CopyCase(t, "corrections"), data.Limits{data.HeatPump: 0.01}
+	folders := storetest.CopyCase(t, "corrections")
+	limits := data.Limits{data.HeatPump: 0.01}
 	mustRun(t, published(folders))
 	mustRun(t, transform.Options{Folders: folders, Limits: limits, Stages: transform.Stages()[2:]})
 	mustRun(t, transform.Options{Folders: folders, Limits: limits, Stages: transform.Stages()[:2]})
@@ -154,7 +155,9 @@ func TestDamagedInputNeverCrashesARun(t *testing.T) {
 	storetest.Long(t)
 	sound, err := os.ReadFile(storetest.TestData("edges", "mapped", "household_50_table.parquet"))
 	storetest.Must(t, err)
-	folders, random, refused := storetest.Project(t, cleanTable()), rand.New(rand.NewPCG(7, 7)), 0
+	folders := storetest.Project(t, cleanTable())
+	random := rand.New(rand.NewPCG(7, 7))
+	refused := 0
 	for trial := range 1100 {
 		content := append([]byte{}, sound...)
 		if at := random.IntN(len(content)); trial < 1000 {
@@ -166,7 +169,8 @@ func TestDamagedInputNeverCrashesARun(t *testing.T) {
 		_, err := transform.Run(t.Context(), transform.Options{Folders: folders, Intervals: []data.Interval{"24h"}, Rerun: true})
 		if err != nil || trial >= 1000 {
 			refused++
-			if wantError(t, err, "household 1: ", "household_1_table.parquet"); strings.Contains(fmt.Sprint(err), "internal error") {
+			wantError(t, err, "household 1: ", "household_1_table.parquet")
+			if strings.Contains(fmt.Sprint(err), "internal error") {
 				t.Fatal(err)
 			}
 		}

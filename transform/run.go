@@ -62,7 +62,8 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	r.report.WarningsPath, r.report.Took = r.Folders.SidePath(warningsFile), time.Since(start)
+	r.report.WarningsPath = r.Folders.SidePath(warningsFile)
+	r.report.Took = time.Since(start)
 	r.report.Settings = options.DescribeSettings()
 	r.report.Remembered = options.Remembered()
 	return &r.report, nil
@@ -85,7 +86,8 @@ func (r *run) execute(ctx context.Context) error {
 		return err
 	}
 	r.startRecord(index)
-	if r.report.UpToDate = r.isUpToDate(index); r.report.UpToDate {
+	r.report.UpToDate = r.isUpToDate(index)
+	if r.report.UpToDate {
 		r.report.Households = len(r.manifest.Households)
 		r.report.strays = index.Warnings()
 		if err = r.judgeUnchanged(ctx); err == nil {
@@ -123,7 +125,10 @@ func (r *run) stageOutputs(ctx context.Context, index *store.Index) error {
 	if err := r.judge(ctx); err != nil {
 		return err
 	}
-	r.report.Values, r.report.Imputed, r.report.StillMissing, r.report.Record = r.tally.values, r.tally.imputed, r.tally.missing, r.entry
+	r.report.Values = r.tally.values
+	r.report.Imputed = r.tally.imputed
+	r.report.StillMissing = r.tally.missing
+	r.report.Record = r.entry
 	r.report.Added = r.tally.added
 	r.report.Removed = r.tally.removed
 	r.report.RemovedAtImport = r.tally.removedAtImport
@@ -236,7 +241,8 @@ func (r *run) dropTable(table data.Table, origin record, reason string) error {
 		r.note(runNote(NoteOutputs, "%s is another program's and was left as it is, although %s", table.File(), reason))
 		return nil
 	}
-	if r.record(table, origin, record{}); !found {
+	r.record(table, origin, record{})
+	if !found {
 		return nil
 	}
 	r.note(runNote(NoteOutputs, "removed %s: %s", table.File(), reason))
@@ -245,8 +251,12 @@ func (r *run) dropTable(table data.Table, origin record, reason string) error {
 
 // record enters a table in the manifest, after the tables that it is made from.
 func (r *run) record(table data.Table, origin, file record) {
-	origin.Run, origin.Sources = r.manifest.Run, map[data.Table]uint32{}
-	origin.Written, origin.Bytes, origin.Checksum, origin.Footer = file.Written, file.Bytes, file.Checksum, file.Footer
+	origin.Run = r.manifest.Run
+	origin.Sources = map[data.Table]uint32{}
+	origin.Written = file.Written
+	origin.Bytes = file.Bytes
+	origin.Checksum = file.Checksum
+	origin.Footer = file.Footer
 	for _, source := range sourcesOf(table) {
 		if theirs, ours := r.manifest.Outputs[source]; ours {
 			origin.Sources[source] = theirs.Checksum
@@ -310,7 +320,8 @@ func (r *run) note(notes ...Note) {
 func (r *run) advance(activity string, stages ...Stage) {
 	for _, stage := range stages {
 		p := &r.progress.Stages[stage]
-		if p.Done++; p.Done == p.Total {
+		p.Done++
+		if p.Done == p.Total {
 			r.entry.Stamp(stage.String())
 		}
 	}

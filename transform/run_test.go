@@ -85,7 +85,8 @@ func TestEachStageFromAnotherProgramsFiles(t *testing.T) {
 		for _, stage := range transform.Stages()[1:] {
 			t.Run(name+"/"+stage.String(), func(t *testing.T) {
 				t.Parallel()
-				folders, expected := store.Workspace(t.TempDir()), storetest.TestData(name, "expected")
+				folders := store.Workspace(t.TempDir())
+				expected := storetest.TestData(name, "expected")
 				storetest.Must(t, os.CopyFS(folders.Aggregate, os.DirFS(expected)))
 				for _, table := range stage.Tables(data.Intervals()) {
 					storetest.Must(t, os.Remove(filepath.Join(folders.Aggregate, table.File())))
@@ -151,11 +152,13 @@ func TestCancelLeavesEarlierOutputs(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		seen := 0
 		_, err := transform.Run(ctx, transform.Options{Folders: folders, Limits: data.Limits{data.Solar: 0.1}, OnProgress: func(transform.Progress) {
-			if seen++; seen > stopAt {
+			seen++
+			if seen > stopAt {
 				cancel()
 			}
 		}})
-		if cancel(); !errors.Is(err, context.Canceled) || !maps.Equal(before, storetest.Checksums(t, folders.Aggregate, "*")) {
+		cancel()
+		if !errors.Is(err, context.Canceled) || !maps.Equal(before, storetest.Checksums(t, folders.Aggregate, "*")) {
 			t.Fatalf("cancelled at event %d: error %v, or the folder changed", stopAt, err)
 		}
 	}
@@ -164,7 +167,8 @@ func TestCancelLeavesEarlierOutputs(t *testing.T) {
 func TestSelectionOfMeters(t *testing.T) {
 	folders := storetest.CopyCase(t, "reference")
 	mustRun(t, published(folders))
-	full, onlySolar := readOutput(t, folders, data.Imputed), transform.Options{Folders: folders, Meters: []data.Meter{data.Solar}}
+	full := readOutput(t, folders, data.Imputed)
+	onlySolar := transform.Options{Folders: folders, Meters: []data.Meter{data.Solar}}
 	_, err := transform.Run(t.Context(), onlySolar)
 	wantError(t, err, "covers more meters", "--force")
 
@@ -218,7 +222,8 @@ func TestRealHomesKeepTheirEnergy(t *testing.T) {
 			}
 			stats := readOutput(t, folders, data.GapStats)
 			for row, column := range stats.Cells["column"] {
-				bits, deviation := data.Method(stats.Floats("bitwise_methods")[row]), stats.Floats("deviation")[row]
+				bits := data.Method(stats.Floats("bitwise_methods")[row])
+				deviation := stats.Floats("deviation")[row]
 				closed := bits&(data.AverageStart|data.AverageEnd|data.LimitAdjusted) == 0
 				if column == data.ImportLow.Diff() && closed && !(math.Abs(deviation) < 1e-6) {
 					t.Errorf("household %v deviates from its meter by %v kWh", stats.Cells[data.HouseholdID][row], deviation)

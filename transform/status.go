@@ -65,14 +65,16 @@ func CheckStatus(options Options, index *store.Index) (Status, error) {
 }
 
 func (m *manifest) status(options Options, index *store.Index) Status {
-	status, current := Status{Tables: map[data.Table]Freshness{}, ChangedProjects: map[int64]bool{}}, ""
+	status := Status{Tables: map[data.Table]Freshness{}, ChangedProjects: map[int64]bool{}}
+	current := ""
 	status.Methods = map[data.Table]Method{}
 	for table, r := range m.Outputs {
 		status.Methods[table] = r.Method
 	}
 	if index != nil {
 		inputs := currentInputs(options.Folders, index)
-		if current = digest(inputs); m.Households != nil {
+		current = digest(inputs)
+		if m.Households != nil {
 			status.compareInputs(m.Households, inputs)
 		}
 	}
@@ -113,7 +115,8 @@ func (s *Status) noteDecisions(index *store.Index, file string) {
 	var decided []int64
 	for _, h := range index.Households {
 		if h.DecidedIn == file {
-			decided, s.ChangedProjects[h.Project] = append(decided, h.ID), true
+			decided = append(decided, h.ID)
+			s.ChangedProjects[h.Project] = true
 		}
 	}
 	if len(decided) == 0 {
@@ -128,7 +131,8 @@ func (s *Status) noteDecisions(index *store.Index, file string) {
 }
 
 func (s *Status) judge(stage Stage, table data.Table, m *manifest, options Options, currentDigest string) Freshness {
-	r, reason := m.Outputs[table], ""
+	r := m.Outputs[table]
+	reason := ""
 	if r.Written.After(s.Written[stage]) {
 		s.Written[stage] = r.Written
 	}
@@ -170,7 +174,8 @@ func (s *Status) compareInputs(before, now map[int64]input) {
 	changes := map[string][]int64{}
 	for id, old := range before {
 		if _, included := now[id]; !included {
-			changes["now left out"], s.ChangedProjects[old.Project] = append(changes["now left out"], id), true
+			changes["now left out"] = append(changes["now left out"], id)
+			s.ChangedProjects[old.Project] = true
 		}
 	}
 	for id, in := range now {
@@ -178,13 +183,16 @@ func (s *Status) compareInputs(before, now map[int64]input) {
 		change := "changed"
 		switch {
 		case !known:
-			change, old = "now included", in
+			change = "now included"
+			old = in
 		case old.Project != in.Project:
 			change = "moved to another project"
 		case old.Bytes == in.Bytes && old.Modified.Equal(in.Modified):
 			continue
 		}
-		changes[change], s.ChangedProjects[old.Project], s.ChangedProjects[in.Project] = append(changes[change], id), true, true
+		changes[change] = append(changes[change], id)
+		s.ChangedProjects[old.Project] = true
+		s.ChangedProjects[in.Project] = true
 	}
 	for _, change := range slices.Sorted(maps.Keys(changes)) {
 		s.Reasons = append(s.Reasons, fmt.Sprintf("%s %s", nameHouseholds(changes[change]), change))

@@ -41,7 +41,8 @@ func (p *project) rows() *projectRows {
 // keys starts a row group with the columns that say which rows it has.
 func (r *projectRows) keys() *chunkSet {
 	r.complete = !slices.Contains(r.households, 0)
-	set, counts := &chunkSet{}, attended(r, r.households)
+	set := &chunkSet{}
+	counts := attended(r, r.households)
 	set.put(data.ProjectID, store.EncodeConstant(store.Int, r.project, len(counts)))
 	set.put(data.HouseholdCount, store.Encode(store.Ints(store.Int, counts)))
 	if r.complete {
@@ -94,7 +95,8 @@ func (p *pass) fits(project *project, interval data.Interval) bool {
 
 func (p *pass) startTotals(project *project) {
 	t := &p.totals
-	t.summaries, t.intervals = [data.NumMeters]impute.Summary{}, nil
+	t.summaries = [data.NumMeters]impute.Summary{}
+	t.intervals = nil
 	for m := 0; m < data.NumMeters && p.has(Impute); m++ {
 		t.diffs[m].Reset(project.grid.Len)
 	}
@@ -108,7 +110,8 @@ func (p *pass) startTotals(project *project) {
 		if t.memory[interval] == nil {
 			t.memory[interval] = &intervalTotals{interval: interval, means: make([]resample.Mean, len(p.resampled))}
 		}
-		totals, grid := t.memory[interval], p.resampledGrid(project.grid, interval)
+		totals := t.memory[interval]
+		grid := p.resampledGrid(project.grid, interval)
 		totals.projectRows = projectRows{project: project.id, grid: grid, households: make([]int64, grid.Len)}
 		for column := 0; column < len(totals.means) && p.has(Aggregate); column++ {
 			totals.means[column].Reset(grid.Len)

@@ -55,7 +55,9 @@ func (s *analyseScreen) analysis() analysis.Analysis { return analysis.All()[s.a
 
 func (s *analyseScreen) show(at int) {
 	count := len(analysis.All())
-	s.at, s.part, s.table = (at+count)%count, 0, table.Table{}
+	s.at = (at + count) % count
+	s.part = 0
+	s.table = table.Table{}
 }
 
 func next[T comparable](current T, values ...T) T {
@@ -80,9 +82,15 @@ func (s *analyseScreen) bindings() []binding {
 		{"a", "choose an analysis", "a analysis", s.chooseAnalysis},
 		{"n", "next analysis", "n/N next", func(*model) { s.show(s.at + 1) }},
 		{"N", "previous analysis", "", func(*model) { s.show(s.at - 1) }},
-		{"u", "switch between the project, the household and all homes", "u homes", func(*model) { s.scope, s.cohort = (s.scope+1)%(ofCohort+1), "" }},
+		{"u", "switch between the project, the household and all homes", "u homes", func(*model) {
+			s.scope = (s.scope + 1) % (ofCohort + 1)
+			s.cohort = ""
+		}},
 		{"enter", "plot the row's home and moment; on a peak, choose among its homes", "enter plot", s.enter},
-		{"tab", "next table", "tab table", func(*model) { s.part, s.table = s.part+1, table.Table{} }},
+		{"tab", "next table", "tab table", func(*model) {
+			s.part = s.part + 1
+			s.table = table.Table{}
+		}},
 		{"/", "pick a cohort by metadata", "/ cohort", s.askCohort},
 		{"v", "choose a variable", "v variable", using(analysis.UsesVariable, s.chooseVariable)},
 		{"t", "choose a period", "t period", s.askPeriod},
@@ -174,7 +182,8 @@ func (s *analyseScreen) askCohort(m *model) {
 		accept: func(m *model, text string) error {
 			_, err := m.audit.Cohort(text)
 			if err == nil {
-				s.scope, s.cohort = ofCohort, text
+				s.scope = ofCohort
+				s.cohort = text
 			}
 			return err
 		},

@@ -19,7 +19,8 @@ func (s *analyseScreen) draw(m *model, area canvas.Area) {
 		area = area.From(listWidth)
 	}
 	_, homes := s.homes(m)
-	inside, r := area.Box(homes+" › "+s.analysis().Title, true), s.shown()
+	inside := area.Box(homes+" › "+s.analysis().Title, true)
+	r := s.shown()
 	switch {
 	case s.result.pending:
 		area.Caption(themes.Focus, fmt.Sprintf("working %d%%", s.result.percent()))
@@ -33,7 +34,8 @@ func (s *analyseScreen) draw(m *model, area canvas.Area) {
 		drawMessage(inside, themes.Muted, s.analysis().Help+"…")
 		return
 	}
-	rest, t := drawFindings(inside, r), s.shownTable()
+	rest := drawFindings(inside, r)
+	t := s.shownTable()
 	tableRows := min(max(t.Len(), 1)+1, rest.H/3)
 	switch s.layout {
 	case plotOnly:
@@ -60,7 +62,8 @@ func (s *analyseScreen) draw(m *model, area canvas.Area) {
 }
 
 func (s *analyseScreen) drawList(m *model, area canvas.Area) {
-	all, list := analysis.All(), table.Table{Cursor: s.at}
+	all := analysis.All()
+	list := table.Table{Cursor: s.at}
 	list.Draw(area, []table.Column{{Title: "n and N step", Width: area.W - 2, Text: func(row int) (string, themes.Role) { return all[row].Title, themes.Text }}}, len(all), true)
 	m.onTableMouse(area, &list, len(all), s.show, nil)
 }

@@ -94,7 +94,8 @@ func (s *backtestPanel) view(m *model) (v backtestView) {
 		all := result.Keys(backtest.Grouping{Project: true, Household: !m.at.ofProject, Length: length}, variables...)
 		return slices.DeleteFunc(all, func(k backtest.Key) bool { return other(k.Household) })
 	}
-	if v.variables = keys(false); len(v.variables) == 0 {
+	v.variables = keys(false)
+	if len(v.variables) == 0 {
 		return v
 	}
 	v.chosen = max(slices.IndexFunc(v.variables, func(k backtest.Key) bool { return k.Variable == backtest.VariableFor(m.at.variable) }), 0)
@@ -110,7 +111,8 @@ func (s *backtestPanel) view(m *model) (v backtestView) {
 }
 
 func (s *backtestPanel) choose(m *model, pane, row int) {
-	v, t := s.view(m), &s.tables[pane]
+	v := s.view(m)
+	t := &s.tables[pane]
 	s.focus = pane
 	t.Move(row-t.Cursor, [...]int{len(v.variables), len(v.lengths), len(v.stretches)}[pane])
 	if pane == variablesPane && len(v.variables) > 0 {
@@ -119,7 +121,8 @@ func (s *backtestPanel) choose(m *model, pane, row int) {
 }
 
 func (s *backtestPanel) enter(m *model) {
-	stretches, at := s.view(m).stretches, s.tables[stretchesPane].Cursor
+	stretches := s.view(m).stretches
+	at := s.tables[stretchesPane].Cursor
 	if s.focus != stretchesPane || at >= len(stretches) {
 		s.focus = stretchesPane
 		return
@@ -133,7 +136,8 @@ func (s *backtestPanel) enter(m *model) {
 }
 
 func (s *backtestPanel) draw(m *model, area canvas.Area) {
-	title, v := "Backtest · "+m.subjectName(m.at.ofProject), s.view(m)
+	title := "Backtest · " + m.subjectName(m.at.ofProject)
+	v := s.view(m)
 	result, ok := s.result.current()
 	switch {
 	case s.result.pending:
@@ -185,9 +189,11 @@ func (s *backtestPanel) drawScores(m *model, pane int, area canvas.Area, title s
 		column := table.Column{Title: strings.TrimSpace(measure.Title + " " + measure.Unit), Width: backtest.NumMethods*valueWidth - 1, Right: true, Draw: func(row int, cell canvas.Area) {
 			all := scores(row)
 			for method := range backtest.Method(backtest.NumMethods) {
-				text, role := measure.Short(all, method), themes.Text
+				text := measure.Short(all, method)
+				role := themes.Text
 				if measure.IsBest(all, method) {
-					text, role = "*"+text, themes.Good
+					text = "*" + text
+					role = themes.Good
 				}
 				cell.Sub(int(method)*valueWidth, 0, valueWidth-1, 1).PrintRight(role, text)
 			}
@@ -209,7 +215,8 @@ func (m *model) planBacktest() (exportPlan, error) {
 	if !ok {
 		return exportPlan{}, errNotReady
 	}
-	r, by := result.Request, "project,length"
+	r := result.Request
+	by := "project,length"
 	if !m.at.ofProject {
 		by = "household,length"
 	}

@@ -32,7 +32,8 @@ func TestSwitchingTheMethod(t *testing.T) {
 	d.press("esc", "4", "M").sees("preview").seesNo("analog fill")
 	d.press("5").sees("the method changed", "method etd").press("r").sees("the run is done")
 	last, err := transform.Options{Folders: d.options.Folders}.Resolve()
-	if storetest.Must(t, err); last.Method != transform.ETD {
+	storetest.Must(t, err)
+	if last.Method != transform.ETD {
 		t.Errorf("the run had method %q", last.Method)
 	}
 }

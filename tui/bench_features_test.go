@@ -83,7 +83,9 @@ func jobs(lastDay string) []job {
 		}, "6,e,ctrl+u,out.csv", "enter", "Wrote out.csv"},
 		{"features", "out.parquet", func(b *testing.B, options transform.Options) {
 			table := must(must(pipeline.Open(".")).FeatureOptions(options))
-			table.Start, table.End, table.Out = "2023-01-01", lastDay, "out.parquet"
+			table.Start = "2023-01-01"
+			table.End = lastDay
+			table.Out = "out.parquet"
 			must(features.Run(b.Context(), table))
 		}, "F,ctrl+u,2023-01-01 " + lastDay + " out.parquet", "enter", "wrote"},
 		{"report", "", func(b *testing.B, options transform.Options) {

@@ -34,7 +34,8 @@ func benchFolders(b *testing.B) store.Folders {
 }
 
 func exploreInColour(b *testing.B, folders store.Folders) *driver {
-	d, renderer := launch(b, folders, 160, 50), lipgloss.NewRenderer(os.Stdout)
+	d := launch(b, folders, 160, 50)
+	renderer := lipgloss.NewRenderer(os.Stdout)
 	renderer.SetColorProfile(termenv.TrueColor)
 	d.palette = canvas.NewPalette(d.config.Theme, renderer)
 	d.settle()

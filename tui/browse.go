@@ -72,10 +72,12 @@ func (s *browseScreen) list() *triageList {
 
 // refresh rebuilds the lists. The selected household stays so, if it is still listed.
 func (s *browseScreen) refresh(m *model) {
-	s.projects.attributes, s.households.attributes = audit.ProjectAttributes(), m.audit.HouseholdAttributes()
+	s.projects.attributes = audit.ProjectAttributes()
+	s.households.attributes = m.audit.HouseholdAttributes()
 	s.projects.fill(m.triage.projects)
 	at := slices.IndexFunc(s.projects.rows, func(t *audit.Triage) bool { return t.Project == s.project })
-	if s.allProjects = s.allProjects || at < 0; s.allProjects {
+	s.allProjects = s.allProjects || at < 0
+	if s.allProjects {
 		at = -1
 	}
 	s.projects.table.Cursor = at + 1
@@ -116,15 +118,20 @@ func (s *browseScreen) reveal(m *model) {
 	}
 	id := m.at.household
 	s.project = m.household().Project
-	if s.refresh(m); m.at.household != id || s.rowOf(id) < 0 {
-		s.projects.filter, s.projects.filterText, s.households.filter, s.households.filterText = query.Filter{}, "", query.Filter{}, ""
+	s.refresh(m)
+	if m.at.household != id || s.rowOf(id) < 0 {
+		s.projects.filter = query.Filter{}
+		s.projects.filterText = ""
+		s.households.filter = query.Filter{}
+		s.households.filterText = ""
 		m.at.household = id
 		s.refresh(m)
 	}
 }
 
 func (s *browseScreen) showProject(m *model, project int64) {
-	s.project, s.allProjects = project, false
+	s.project = project
+	s.allProjects = false
 	m.selectProject(project)
 	s.refresh(m)
 }
@@ -135,14 +142,16 @@ func (s *browseScreen) choose(m *model, pane, row int) {
 	switch meters := presentMeters(s.subject(m)); {
 	case pane == projectsPane:
 		row = within(len(s.projects.rows) + 1)
-		if s.allProjects = row == 0; row > 0 {
+		s.allProjects = row == 0
+		if row > 0 {
 			s.project = s.projects.rows[row-1].Project
 		}
 		s.rearranged(m)
 	case pane == householdsPane && len(s.households.rows) > 0:
 		m.selectHousehold(s.households.rows[within(len(s.households.rows))].ID)
 	case pane == metersPane && len(meters) > 0:
-		m.at.variable, s.chosen = meters[within(len(meters))].Diff(), true
+		m.at.variable = meters[within(len(meters))].Diff()
+		s.chosen = true
 	}
 }
 
@@ -157,7 +166,8 @@ func (s *browseScreen) enter(m *model) {
 	if meters := presentMeters(s.subject(m)); len(meters) > 0 && (s.focus == metersPane || !slices.Contains(meters, m.meter())) {
 		m.at.variable = meters[max(slices.Index(meters, m.meter()), 0)].Diff()
 	}
-	m.at.ofProject, s.chosen = false, true
+	m.at.ofProject = false
+	s.chosen = true
 	m.open(&m.series)
 }
 

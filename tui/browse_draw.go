@@ -73,7 +73,8 @@ func (s *browseScreen) drawHouseholds(m *model, area canvas.Area) {
 		drawMessage(inside, themes.Muted, "No household to list. esc clears a filter.")
 		return
 	}
-	first, wide := []string{"house", "used", "score", "imputed", "why"}, inside.W >= 100
+	first := []string{"house", "used", "score", "imputed", "why"}
+	wide := inside.W >= 100
 	if wide {
 		first = []string{"house", "project", "used", "score", "imputed", "imputed_energy", "missing", "longest_gap", "why"}
 	}
@@ -81,9 +82,11 @@ func (s *browseScreen) drawHouseholds(m *model, area canvas.Area) {
 	for _, name := range columnOrder(l, first...) {
 		column := l.column(name, func(i int) *audit.Triage { return l.rows[i] })
 		if name == "why" && name != l.sortBy {
-			if column.Width = max(table.Room(columns, inside.W), 12); wide && s.extent.Len > 0 {
+			column.Width = max(table.Room(columns, inside.W), 12)
+			if wide && s.extent.Len > 0 {
 				strip := stripColumn(s.extent, column.Width*2/5, func(row int) (*audit.Quality, []data.Meter) { return l.rows[row].Quality, data.Meters() })
-				columns, column.Width = append(columns, strip), column.Width-strip.Width-1
+				columns = append(columns, strip)
+				column.Width = column.Width - strip.Width - 1
 			}
 		}
 		columns = append(columns, column)
@@ -146,20 +149,25 @@ func (s *browseScreen) drawMeters(m *model, area canvas.Area) {
 	t := s.subject(m)
 	inside := area.Box(s.describeSubject(m, t), s.focus == metersPane)
 	meters := presentMeters(t)
-	reasons, role := strings.Join(t.Reasons, "; "), themes.Warning
+	reasons := strings.Join(t.Reasons, "; ")
+	role := themes.Warning
 	switch {
 	case t.Assessed == 0 && reasons != "":
 		inside.Pad().Paragraph(themes.Error, reasons)
 		return
 	case m.effect.decision > 0 && t.ID == m.effect.home.ID && s.focus != projectsPane:
-		reasons, role = m.effect.headline(), themes.Text
+		reasons = m.effect.headline()
+		role = themes.Text
 	case t.Assessed == 0 && len(m.triage.waiting) > 0:
-		reasons, role = "assessing…", themes.Muted
+		reasons = "assessing…"
+		role = themes.Muted
 	case t.Assessed > 0 && reasons == "":
-		reasons, role = "nothing stands out", themes.Good
+		reasons = "nothing stands out"
+		role = themes.Good
 	}
 	above, below := inside.SplitAtRow(min(len(canvas.Wrap(reasons, inside.W-4)), 2))
-	if above.Pad().Pad().Paragraph(role, reasons); len(meters) == 0 {
+	above.Pad().Pad().Paragraph(role, reasons)
+	if len(meters) == 0 {
 		return
 	}
 	columns := append(meterNameColumns(meters, inside.W >= 110),

@@ -124,7 +124,8 @@ func (s *coverageScreen) request(m *model) {
 
 // wanted lists the households still to be read: those on screen, and then those of the projects on screen.
 func (s *coverageScreen) wanted(m *model) (households []data.Household) {
-	rows, projects := s.rows(m), []int64{m.household().Project}
+	rows := s.rows(m)
+	projects := []int64{m.household().Project}
 	cursor := s.cursorRow(m)
 	for _, t := range rows[max(cursor-m.height, 0):min(cursor+m.height, len(rows))] {
 		if m.at.ofProject {
@@ -143,7 +144,8 @@ func (s *coverageScreen) wanted(m *model) (households []data.Household) {
 }
 
 func (c *coverageState) loadMore(m *model, wanted []data.Household) {
-	if c.busy = len(wanted) > 0; !c.busy {
+	c.busy = len(wanted) > 0
+	if !c.busy {
 		return
 	}
 	m.background(func() change {
@@ -176,7 +178,8 @@ func (c *coverageState) add(h data.Household, home homeCoverage) {
 		days := data.Grid{Start: home.Grid.Start.Floor(data.Day), Step: data.Day}
 		days.Len = days.Row(home.Grid.Last()) + 1
 		for i, cell := range home.Cells(days) {
-			if home.total.Add(cell); h.Status == data.Included {
+			home.total.Add(cell)
+			if h.Status == data.Included {
 				cell.Add(c.days[h.Project][days.At(i)])
 				c.days[h.Project][days.At(i)] = cell
 			}
@@ -203,7 +206,8 @@ func (c *coverageState) worstDay(project int64, from, to data.Stamp) (worst data
 	share = data.Null()
 	for day := from.Floor(data.Day); day < to; day = day.Add(data.Day) {
 		if s := gapShare(c.days[project][day]); s > share || data.IsNull(share) {
-			worst, share = day, s
+			worst = day
+			share = s
 		}
 	}
 	return worst, share
@@ -224,7 +228,8 @@ func (s *coverageScreen) nextHeavyDay(direction int) func(*model) {
 		if s.state == nil {
 			return
 		}
-		days, today := s.state.heavyDays(m.household().Project), m.window.Cursor.Floor(data.Day)
+		days := s.state.heavyDays(m.household().Project)
+		today := m.window.Cursor.Floor(data.Day)
 		if direction < 0 {
 			slices.Reverse(days)
 		}

@@ -20,14 +20,17 @@ func (c *coverageState) drawDays(line canvas.Area, project int64, scale plot.Sca
 		return
 	}
 	for i := range scale.Periods.Len {
-		glyph, role := ' ', themes.Imputed
+		glyph := ' '
+		role := themes.Imputed
 		switch _, share := c.worstDay(project, scale.Periods.At(i), scale.Periods.At(i+1)); {
 		case share > audit.HeavyShare:
-			glyph, role = '!', themes.Error
+			glyph = '!'
+			role = themes.Error
 		case share > 0:
 			glyph = []rune("▁▂▃▃")[int(share/audit.HeavyShare*3)]
 		case share == 0:
-			glyph, role = '·', themes.Muted
+			glyph = '·'
+			role = themes.Muted
 		}
 		line.Sub(i*scale.Stretch, 0, scale.Stretch, 1).Fill(role, glyph)
 	}
@@ -47,7 +50,10 @@ func (c *coverageState) drawHome(line canvas.Area, id int64, scale plot.Scale) {
 }
 
 func (s *coverageScreen) draw(m *model, area canvas.Area) {
-	c, t, rows, project := s.state, coverageTimeline(m), s.rows(m), m.household().Project
+	c := s.state
+	t := coverageTimeline(m)
+	rows := s.rows(m)
+	project := m.household().Project
 	inside := area.Box(m.browse.listName()+" · "+m.meter().String()+" · "+m.meter().Label(), true)
 	if c == nil || t.extent.Len == 0 || len(rows) == 0 {
 		drawMessage(inside, themes.Muted, "No assessed household to map yet.")
@@ -105,7 +111,8 @@ func (s *coverageScreen) columns(m *model, rows []*audit.Triage, scale plot.Scal
 		Draw:    func(row int, cell canvas.Area) { c.drawHome(cell, rows[row].ID, scale) },
 	}
 	if m.at.ofProject {
-		id.Title, id.Text = "Project", func(row int) (string, themes.Role) {
+		id.Title = "Project"
+		id.Text = func(row int) (string, themes.Role) {
 			return cmp.Or(m.browse.projects.attributes.Find("project").Text(rows[row]), "none"), themes.Text
 		}
 		share.Text = func(row int) (string, themes.Role) {

@@ -20,9 +20,11 @@ func (m *model) decide() {
 		m.tell(themes.Warning, "select a household first")
 		return
 	}
-	decision, verb := store.Decision{Household: h.ID, Status: data.LeftOut}, "Leave out"
+	decision := store.Decision{Household: h.ID, Status: data.LeftOut}
+	verb := "Leave out"
 	if h.Status != data.Included {
-		decision.Status, verb = data.Included, "Include"
+		decision.Status = data.Included
+		verb = "Include"
 	}
 	m.popup = &prompt{
 		title: fmt.Sprintf("%s house %d", verb, h.ID), field: newField(""),
@@ -50,7 +52,8 @@ func (m *model) undoDecision() {
 		m.showError("Could not undo", err)
 		return
 	}
-	m.undo, m.effect.decision = m.undo[:len(m.undo)-1], 0
+	m.undo = m.undo[:len(m.undo)-1]
+	m.effect.decision = 0
 	m.selectHousehold(last.Household)
 	m.tell(themes.Good, "undid the decision on house %d", last.Household)
 }

@@ -69,7 +69,8 @@ func (d *driver) send(message tea.Msg) {
 // finish runs one of the waiting commands.
 func (d *driver) finish(i int) {
 	command := d.queue[i]
-	if d.queue = append(d.queue[:i], d.queue[i+1:]...); command != nil {
+	d.queue = append(d.queue[:i], d.queue[i+1:]...)
+	if command != nil {
 		d.send(command())
 	}
 }

@@ -27,7 +27,8 @@ func (e *effect) follow(m *model, h data.Household) {
 	if h.Status != data.Included {
 		after = append(after, h)
 	}
-	e.decision, e.home = e.serial+1, h
+	e.decision = e.serial + 1
+	e.home = h
 	e.need(m, e.decision, func(ctx context.Context) (figures [2]audit.Figures, err error) {
 		if figures[0], err = a.Figures(ctx, before); err == nil {
 			figures[1], err = a.Figures(ctx, after)
@@ -65,7 +66,8 @@ func (m *model) showEffect() {
 		m.tell(themes.Muted, "%s", cmp.Or(m.effect.headline(), "first leave a home out, or include one, with m"))
 		return
 	}
-	before, after := figures[0], figures[1]
+	before := figures[0]
+	after := figures[1]
 	const layout = "%16s  %16s  %7s"
 	row := func(label string, a, b float64) textLine {
 		difference := ""

@@ -56,7 +56,8 @@ func (m *model) askExport() {
 
 // unlessTaken refuses a path that belongs to the workspace, and asks before it lets something write to another that exists.
 func (m *model) unlessTaken(path string, write change) {
-	config, options := m.config, m.options
+	config := m.config
+	options := m.options
 	m.background(func() change {
 		if path == "" {
 			return write
@@ -87,7 +88,8 @@ func (m *model) runExport(plan exportPlan, path string) {
 		defer m.exporting.RUnlock()
 		notes, err := plan.write(ctx, path)
 		return func(m *model) {
-			if m.notice = (notice{}); err != nil {
+			m.notice = (notice{})
+			if err != nil {
 				m.loadFailed(err)
 				m.showError("Nothing was written", err)
 				return
@@ -107,7 +109,8 @@ func (m *model) runExport(plan exportPlan, path string) {
 
 // command starts a command line that opens the same dataset with the same settings.
 func (m *model) command(words ...string) []string {
-	given, folders := m.config.Options, m.options.Folders
+	given := m.config.Options
+	folders := m.options.Folders
 	root := filepath.Dir(folders.Aggregate)
 	if file := m.config.Pipeline; file != nil {
 		root = filepath.Dir(file.Path) // the aggregate folder may lie in another workspace, with other settings
@@ -193,7 +196,8 @@ func (m *model) unitCondition(ofProject bool) (where, name string) {
 }
 
 func (m *model) planQuery(q query.Query, what, name string) exportPlan {
-	command, a := append(m.command("export"), "--table", string(q.Table), "--where", q.Where), m.audit
+	command := append(m.command("export"), "--table", string(q.Table), "--where", q.Where)
+	a := m.audit
 	if len(q.Columns) > 0 {
 		command = append(command, "--columns", strings.Join(q.Columns, ","))
 	}
@@ -223,10 +227,12 @@ func (m *model) planShown() (exportPlan, error) {
 		return exportPlan{}, errors.New("this is a preview; r runs the pipeline, and then it can be exported")
 	}
 	where, name := m.unitCondition(m.at.ofProject)
-	q, v := query.Query{Table: loaded.table, Where: where, Columns: []string{loaded.variable.Name}}, loaded.variable
+	q := query.Query{Table: loaded.table, Where: where, Columns: []string{loaded.variable.Name}}
+	v := loaded.variable
 	hasFlag := v.OfMeter() && loaded.view.Has(v.Meter.IsImputed())
 	if m.screen == &m.rows {
-		if q.Columns = nil; m.rows.picked != nil {
+		q.Columns = nil
+		if m.rows.picked != nil {
 			q.Columns = m.rows.columnNames(loaded)
 		}
 		if m.rows.onlyImputed && !hasFlag {
@@ -262,7 +268,9 @@ func (m *model) planHouseholds() exportPlan {
 	if filter := m.browse.households.filterText; strings.TrimSpace(filter) != "" {
 		conditions = append(conditions, "("+filter+")")
 	}
-	command, where, a := m.command("summary"), strings.Join(conditions, " && "), m.audit
+	command := m.command("summary")
+	where := strings.Join(conditions, " && ")
+	a := m.audit
 	if where != "" {
 		command = append(command, "--where", where)
 	}
@@ -280,7 +288,8 @@ func (m *model) planAnalysis() (exportPlan, error) {
 	if !ok {
 		return exportPlan{}, errNotReady
 	}
-	r, table := m.analyse.result.key.Request, m.analyse.shownTable()
+	r := m.analyse.result.key.Request
+	table := m.analyse.shownTable()
 	command := m.command("analyse", r.Name)
 	for _, flag := range [][2]string{
 		{"--where", r.Where}, {"--variable", r.Variable}, {"--unit", r.Unit}, {"--season", r.Season}, {"--day-type", r.DayType},

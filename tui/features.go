@@ -120,7 +120,8 @@ func (m *model) askFeatures() {
 		accept: func(m *model, text string) error {
 			words := append(strings.Fields(text), "", "", "")
 			given := features.Options{Start: words[0], End: words[1], Out: strings.TrimSpace(strings.Join(words[2:], " "))}
-			if m.features.asked = text; given.Out == export.Stdout {
+			m.features.asked = text
+			if given.Out == export.Stdout {
 				return errors.New("name a file")
 			} else if err := given.Validate(); err != nil {
 				return err
@@ -149,15 +150,20 @@ func (m *model) startFeatures(given features.Options) {
 		if err != nil {
 			return nil, err
 		}
-		options.Start, options.End, options.Out, options.OnProgress = given.Start, given.End, given.Out, t.advance
+		options.Start = given.Start
+		options.End = given.End
+		options.Out = given.Out
+		options.OnProgress = t.advance
 		options.File = file.Path
 		report, err := features.Run(ctx, options)
 		if err != nil {
 			return nil, err
 		}
 		return func(m *model) {
-			lines, role := report.Summary(), map[bool]themes.Role{true: themes.Warning, false: themes.Good}[report.Failed()]
-			m.features.report, m.features.key = report, min(m.features.key, report.Len()-1)
+			lines := report.Summary()
+			role := map[bool]themes.Role{true: themes.Warning, false: themes.Good}[report.Failed()]
+			m.features.report = report
+			m.features.key = min(m.features.key, report.Len()-1)
 			m.pipeline.log(m, role, lines...)
 			m.open(&m.features)
 			m.tell(role, "%s%s", map[bool]string{true: "a validator failed (y); "}[report.Failed()], lines[len(lines)-1])
@@ -173,7 +179,8 @@ func (s *featuresPanel) request(m *model) {
 			return nil, err
 		}
 		const mostSteps = 1 << 21
-		first, length := f.Rows[0], time.Duration(f.Rows[len(f.Rows)-1]-f.Rows[0])
+		first := f.Rows[0]
+		length := time.Duration(f.Rows[len(f.Rows)-1] - f.Rows[0])
 		// Days of 23 and 25 hours lie on a grid of hours too.
 		step := max(min(cmp.Or(data.CommonestSpacing(f.Rows), time.Hour), time.Hour), (length / mostSteps).Round(time.Minute), time.Minute)
 		shown := &featureFrame{Frame: f, grid: data.Grid{Start: first.Floor(step), Step: step}}
@@ -207,7 +214,8 @@ func (s *featuresPanel) draw(m *model, area canvas.Area) {
 }
 
 func (s *featuresPanel) drawPlot(m *model, area canvas.Area, f *featureFrame) {
-	t, c := featuresTimeline(m), f.Columns[s.column]
+	t := featuresTimeline(m)
+	c := f.Columns[s.column]
 	scale := m.window.Scale(t.extent, t.width)
 	if !c.IsNumber() {
 		drawMessage(area, themes.Muted, c.Name+" holds "+c.Kind.String()+", which the rows below show.")
@@ -229,7 +237,8 @@ func (s *featuresPanel) drawRows(m *model, area canvas.Area, f *featureFrame) {
 	const timeWidth = 16
 	columns := []table.Column{{Title: f.Time, Width: timeWidth, Text: func(row int) (string, themes.Role) { return f.Rows[row].String(), themes.Muted }}}
 	for i, c := range f.Columns {
-		role, stored := map[bool]themes.Role{true: themes.Focus, false: themes.Text}[i == s.column], f.stored[i]
+		role := map[bool]themes.Role{true: themes.Focus, false: themes.Text}[i == s.column]
+		stored := f.stored[i]
 		width := max(min(canvas.Width(c.Name), 32), map[bool]int{true: 8, false: timeWidth}[c.IsNumber()])
 		columns = append(columns, table.Column{Title: c.Name, Width: width, Right: c.IsNumber(), Text: func(row int) (string, themes.Role) {
 			if c.Kind == store.Float {
@@ -241,7 +250,8 @@ func (s *featuresPanel) drawRows(m *model, area canvas.Area, f *featureFrame) {
 		}})
 	}
 	inside := area.Box("", false)
-	s.rows.Frozen, s.rows.Scroll = 1, min(s.rows.Scroll, s.column)
+	s.rows.Frozen = 1
+	s.rows.Scroll = min(s.rows.Scroll, s.column)
 	for shown, _ := s.rows.InView(columns, inside.W); !slices.Contains(shown, s.column+1); shown, _ = s.rows.InView(columns, inside.W) {
 		s.rows.Scroll++
 	}

@@ -98,18 +98,24 @@ func (m *model) activity() (string, themes.Role) {
 	if m.pipeline.running() {
 		return m.pipeline.describeProgress(m), themes.Focus
 	}
-	text, role := "up to date", themes.Good
+	text := "up to date"
+	role := themes.Good
 	switch stages := m.audit.Status.Stages[:]; {
 	case m.audit.Index == nil:
-		text, role = "outputs only", themes.Muted
+		text = "outputs only"
+		role = themes.Muted
 	case slices.Contains(stages, transform.OutOfDate):
-		text, role = "out of date: r runs", themes.Warning
+		text = "out of date: r runs"
+		role = themes.Warning
 	case !m.audit.Has(data.Imputed):
-		text, role = "preview: r runs the pipeline", themes.Warning
+		text = "preview: r runs the pipeline"
+		role = themes.Warning
 	case slices.Contains(stages, transform.NotRun), slices.Contains(stages, transform.Partial):
-		text, role = "partly made: r runs the rest", themes.Warning
+		text = "partly made: r runs the rest"
+		role = themes.Warning
 	case slices.Contains(stages, transform.Foreign):
-		text, role = "outputs made elsewhere", themes.Muted
+		text = "outputs made elsewhere"
+		role = themes.Muted
 	}
 	if left := len(m.triage.waiting); left > 0 {
 		text = fmt.Sprintf("assessing %d/%d · %s", len(m.audit.Households)-left, len(m.audit.Households), text)
@@ -130,13 +136,15 @@ func (m *model) drawFooter(line canvas.Area) {
 	always := 2
 	if at := slices.Index(hints, jumpHint); at >= 0 {
 		hints = slices.Delete(hints, at, at+1)
-		hints, always = slices.Insert(hints, len(hints)-always, jumpHint), always+1
+		hints = slices.Insert(hints, len(hints)-always, jumpHint)
+		always = always + 1
 	}
 	last := hints[len(hints)-always:]
 	room := line.W - canvas.Width(strings.Join(last, "  "))
 	var fitting []string
 	for _, hint := range hints[:len(hints)-always] {
-		if room -= canvas.Width(hint) + 2; room < 0 {
+		room -= canvas.Width(hint) + 2
+		if room < 0 {
 			break
 		}
 		fitting = append(fitting, hint)
@@ -176,7 +184,8 @@ func (m *model) onTableMouse(area canvas.Area, t *table.Table, rows int, choose 
 		click: func(_, y int) {
 			if row, ok := t.RowAt(y); ok && row < rows {
 				again := row == t.Cursor
-				if choose(row); again && open != nil {
+				choose(row)
+				if again && open != nil {
 					open(m)
 				}
 			}
@@ -190,7 +199,8 @@ func (m *model) handleMouse(event tea.MouseMsg) {
 			continue
 		}
 		// What the handlers refer to may be gone before the next frame is drawn.
-		m.hotspots, m.notice = nil, notice{}
+		m.hotspots = nil
+		m.notice = notice{}
 		switch {
 		case event.Button == tea.MouseButtonLeft && spot.click != nil:
 			spot.click(event.X, event.Y)

@@ -59,7 +59,8 @@ func (s *runsPanel) bindings() []binding {
 }
 
 func (s *runsPanel) request(m *model) {
-	config, options := m.config, m.options
+	config := m.config
+	options := m.options
 	s.loaded.need(m, m.generation, func(context.Context) (list runList, err error) {
 		file, err := config.pipelineFile()
 		if err != nil {
@@ -81,7 +82,8 @@ func (s *runsPanel) selected() *runs.Record {
 
 // facts compares the selected run with another, which comes first, if there is one.
 func (s *runsPanel) facts() (shown []*runs.Record, lines []runs.Line) {
-	records, at := s.loaded.value.records, s.tables[runsPane].Cursor
+	records := s.loaded.value.records
+	at := s.tables[runsPane].Cursor
 	if at >= len(records) {
 		return nil, nil
 	}
@@ -116,7 +118,8 @@ func (s *runsPanel) askPromote(m *model) {
 	m.popup = &prompt{
 		title: "Promote run " + r.ID(), field: newField("production"), hint: "The environment to pin its method, bins, limits, columns, intervals and review to, in " + pipeline.FileName + ".",
 		accept: func(m *model, name string) error {
-			config, now := m.config, m.now()
+			config := m.config
+			now := m.now()
 			if err := pipeline.CheckName(name); err != nil {
 				return err
 			}
@@ -126,7 +129,8 @@ func (s *runsPanel) askPromote(m *model) {
 					err = file.Promote(r, name, now)
 				}
 				return func(m *model) {
-					if m.reload(); err != nil {
+					m.reload()
+					if err != nil {
 						m.showError("Nothing was promoted", err)
 					} else {
 						m.tell(themes.Good, "pinned run %s; 'etd run --env %s' uses its settings", r.ID(), name)
@@ -159,7 +163,8 @@ func (s *runsPanel) draw(m *model, area canvas.Area) {
 		column.Width++
 		columns = append(columns, column)
 	}
-	if s.drawPane(m, runsPane, upper, "Runs", columns, len(list.records)); s.loaded.err != nil {
+	s.drawPane(m, runsPane, upper, "Runs", columns, len(list.records))
+	if s.loaded.err != nil {
 		upper.Caption(themes.Error, s.loaded.err.Error())
 	}
 	s.drawFacts(m, lower)
@@ -182,7 +187,8 @@ func (s *runsPanel) drawFacts(m *model, area canvas.Area) {
 		text("Fact", min(area.W*5/16, 40), themes.Text, func(l runs.Line) string { return l.Name }),
 	}
 	const changeWidth = 8
-	title, width := "Run "+shown[0].ID(), (table.Room(columns, area.W-2)-changeWidth-1)/len(shown)
+	title := "Run " + shown[0].ID()
+	width := (table.Room(columns, area.W-2) - changeWidth - 1) / len(shown)
 	for i, r := range shown {
 		columns = append(columns, text(r.ID(), min(width, 48), themes.Text, func(l runs.Line) string { return cmp.Or(l.Values[i], "-") }))
 	}
@@ -197,5 +203,8 @@ func (s *runsPanel) drawPane(m *model, pane int, area canvas.Area, title string,
 	t := &s.tables[pane]
 	t.Frozen = 1
 	t.Draw(area.Box(title, s.focus == pane), columns, rows, s.focus == pane)
-	m.onTableMouse(area, t, rows, func(row int) { s.focus, t.Cursor = pane, row }, s.showFact)
+	m.onTableMouse(area, t, rows, func(row int) {
+		s.focus = pane
+		t.Cursor = row
+	}, s.showFact)
 }

@@ -49,9 +49,11 @@ func (s *imputationScreen) bindings() []binding {
 }
 
 func (s *imputationScreen) request(m *model) {
-	key, households := gapsKey{m.audit, m.at.household, m.at.ofProject, m.meter()}, []int64{m.at.household}
+	key := gapsKey{m.audit, m.at.household, m.at.ofProject, m.meter()}
+	households := []int64{m.at.household}
 	if key.ofProject {
-		key.id, households = m.household().Project, nil
+		key.id = m.household().Project
+		households = nil
 		for _, h := range m.audit.Included(key.id) {
 			households = append(households, h.ID)
 		}
@@ -84,13 +86,16 @@ func (s *imputationScreen) enter(m *model) {
 
 // showMoment opens the plot of a household's variable at the step of its meters.
 func (m *model) showMoment(household int64, variable string) {
-	m.at.ofProject, m.at.householdTable, m.at.variable = false, data.Calculated, variable
+	m.at.ofProject = false
+	m.at.householdTable = data.Calculated
+	m.at.variable = variable
 	m.selectHousehold(household)
 	m.open(&m.series)
 }
 
 func (s *imputationScreen) draw(m *model, area canvas.Area) {
-	t, meter := m.subject(), m.meter()
+	t := m.subject()
+	meter := m.meter()
 	tallyHeight := min(len(audit.GapLengths)+3, area.H*2/5)
 	top, rest := area.SplitAtRow(min(max(len(presentMeters(t)), 2)+3, (area.H-tallyHeight)/2))
 	middle, bottom := rest.SplitAtRow(tallyHeight)
@@ -121,7 +126,8 @@ func (s *imputationScreen) drawSummary(m *model, area canvas.Area, t *audit.Tria
 	if m.at.ofProject && m.audit.PreviewsProject(t.Project) || !m.at.ofProject && m.audit.Previews(m.at.household) {
 		title += " · preview"
 	}
-	inside, meters := area.Box(title, s.focus == summaryPane), presentMeters(t)
+	inside := area.Box(title, s.focus == summaryPane)
+	meters := presentMeters(t)
 	if len(meters) == 0 {
 		drawMessage(inside, themes.Muted, append(slices.Clone(t.Reasons), "assessing…")[0])
 		return
@@ -145,7 +151,8 @@ func (s *imputationScreen) drawSummary(m *model, area canvas.Area, t *audit.Tria
 		count("Null before", func(q *audit.MeterQuality) int { return q.Missing }),
 		count("Filled", func(q *audit.MeterQuality) int { return q.Imputed }),
 		count("Null after", func(q *audit.MeterQuality) int { return q.StillMissing }))
-	s.summary.Frozen, s.summary.Cursor = 1, max(slices.Index(meters, m.meter()), 0)
+	s.summary.Frozen = 1
+	s.summary.Cursor = max(slices.Index(meters, m.meter()), 0)
 	s.summary.Draw(inside, columns, len(meters), s.focus == summaryPane)
 	area.Caption(themes.Muted, "added: no readings vouch for it · removed: too much to be true")
 	m.onTableMouse(area, &s.summary, len(meters), func(row int) { s.choose(m, summaryPane, row) }, nil)
@@ -159,9 +166,12 @@ type labelledTally struct {
 // drawTallies has its headings in the top border, to fit six classes on a small screen.
 func drawTallies(area canvas.Area, title string, tallies []labelledTally) {
 	const gapsWidth, shareWidth = 8, 7
-	inside, all, labelWidth := area.Box(title, false).Pad(), 0, len(title)+1
+	inside := area.Box(title, false).Pad()
+	all := 0
+	labelWidth := len(title) + 1
 	for _, t := range tallies {
-		all, labelWidth = all+t.Rows, max(labelWidth, len(t.label))
+		all = all + t.Rows
+		labelWidth = max(labelWidth, len(t.label))
 	}
 	labelWidth = min(labelWidth, inside.W-gapsWidth-shareWidth)
 	border := area.Row(0).From(2 + labelWidth)
@@ -171,7 +181,8 @@ func drawTallies(area canvas.Area, title string, tallies []labelledTally) {
 		area.Caption(themes.Muted, fmt.Sprintf("and %d more", len(tallies)-inside.H))
 	}
 	for y, t := range tallies {
-		line, share := inside.Row(y), float64(t.Rows)/float64(all)
+		line := inside.Row(y)
+		share := float64(t.Rows) / float64(all)
 		line.Sub(0, 0, labelWidth, 1).Print(themes.Text, t.label)
 		line.Sub(labelWidth, 0, gapsWidth, 1).PrintRight(themes.Text, data.Thousands(int64(t.Gaps)))
 		line.Sub(labelWidth+gapsWidth, 0, shareWidth, 1).PrintRight(themes.Text, data.Percent(share))
@@ -206,7 +217,8 @@ func (s *imputationScreen) drawGaps(m *model, area canvas.Area, meter data.Meter
 		column("Filled", 7, func(g audit.Gap) string { return data.Amount(g.Filled) }),
 		column("Scale", 6, func(g audit.Gap) string { return data.Amount(audit.Scale(g.Gap)) }),
 	}
-	if columns[0].Right = false; m.at.ofProject {
+	columns[0].Right = false
+	if m.at.ofProject {
 		columns = slices.Insert(columns, 0, column("House", 5, func(g audit.Gap) string { return strconv.FormatInt(g.Household, 10) }))
 	}
 	columns = append(columns, table.Column{Title: " Method", Width: table.Room(columns, inside.W), Text: func(row int) (string, themes.Role) {

@@ -29,14 +29,19 @@ func (l *loader[K, V]) need(m *model, key K, load func(context.Context) (V, erro
 		l.cancel()
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
-	l.key, l.serial, l.pending, l.cancel = key, l.serial+1, true, cancel
+	l.key = key
+	l.serial = l.serial + 1
+	l.pending = true
+	l.cancel = cancel
 	serial := l.serial
 	m.background(func() change {
 		defer cancel()
 		value, err := load(ctx)
 		return func(m *model) {
 			if serial == l.serial {
-				l.value, l.err, l.pending = value, err, false
+				l.value = value
+				l.err = err
+				l.pending = false
 				m.loadFailed(err)
 			}
 		}
@@ -59,7 +64,9 @@ type slowLoader[K comparable, V any] struct {
 }
 
 func (l *slowLoader[K, V]) need(m *model, key K, load func(ctx context.Context, progress func(transform.Progress)) (V, error)) {
-	before, progress, done := l.serial, &atomic.Int64{}, make(chan struct{})
+	before := l.serial
+	progress := &atomic.Int64{}
+	done := make(chan struct{})
 	l.loader.need(m, key, func(ctx context.Context) (V, error) {
 		defer close(done)
 		return load(ctx, func(p transform.Progress) { progress.Store(int64(100 * p.Fraction)) })

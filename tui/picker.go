@@ -48,7 +48,8 @@ func (m *model) pick(title string, choices []choice, current string) *picker {
 func (p *picker) search() {
 	words := strings.Fields(strings.ToLower(p.field.Value()))
 	texts := make([]string, len(p.choices))
-	p.matches, p.table.Cursor = nil, 0
+	p.matches = nil
+	p.table.Cursor = 0
 	lacks := func(text string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 	}
@@ -122,7 +123,8 @@ func (p *picker) draw(m *model, area canvas.Area) []string {
 	for _, c := range p.choices {
 		labels.Width = min(max(labels.Width, canvas.Width(c.label)+1), inside.W*5/8)
 	}
-	columns, hints := []table.Column{labels}, []string{"type search", "↑/↓ move", "enter choose", "esc cancel"}
+	columns := []table.Column{labels}
+	hints := []string{"type search", "↑/↓ move", "enter choose", "esc cancel"}
 	if p.done != nil {
 		hints = []string{"type search", "↑/↓ move", "tab tick", "enter apply", "esc cancel"}
 		columns = slices.Insert(columns, 0, table.Column{Width: 3, Text: func(row int) (string, themes.Role) {

@@ -86,7 +86,8 @@ func (s *pipelineScreen) enter(m *model) {
 		return
 	}
 	m.showMoment(entry.note.Household, cmp.Or(entry.note.Column, m.at.variable))
-	if m.window.ShowAll(); entry.note.At != data.NoStamp {
+	m.window.ShowAll()
+	if entry.note.At != data.NoStamp {
 		m.window.Focus(entry.note.At, 6*time.Hour, m.plotWidth())
 	}
 	m.tell(entry.role, "%s", entry.note.Text)
@@ -139,7 +140,10 @@ func (s *pipelineScreen) draw(m *model, area canvas.Area) {
 	rows, below := inside.SplitAtRow(transform.NumStages + 1)
 	s.stages.Draw(rows, s.stageColumns(m, inside.W), transform.NumStages, s.focus == stagesPane)
 	below.Pad().Pad().Paragraph(themes.Muted, s.remarks(m))
-	m.onTableMouse(rows, &s.stages, transform.NumStages, func(row int) { s.focus, s.stages.Cursor = stagesPane, row }, nil)
+	m.onTableMouse(rows, &s.stages, transform.NumStages, func(row int) {
+		s.focus = stagesPane
+		s.stages.Cursor = row
+	}, nil)
 	s.drawLog(m, lower)
 }
 
@@ -202,7 +206,8 @@ func (s *pipelineScreen) stageColumns(m *model, width int) []table.Column {
 		{Title: "Time", Width: 11, Right: true, Text: func(stage int) (string, themes.Role) { return s.stageTime(m, stage) }},
 	}
 	columns = slices.Insert(columns, 2, table.Column{Title: "Progress", Width: min(table.Room(columns, width), 40), Draw: func(stage int, cell canvas.Area) {
-		p, role := s.progress.Stages[stage], themes.Measured
+		p := s.progress.Stages[stage]
+		role := themes.Measured
 		share := float64(p.Done) / float64(max(p.Total, 1))
 		if !s.running() || !p.Selected {
 			_, role = s.stageState(m, stage)
@@ -235,5 +240,8 @@ func (s *pipelineScreen) drawLog(m *model, area canvas.Area) {
 	}})
 	s.logTable.Draw(inside, columns, len(s.entries), s.focus == logPane)
 	area.Caption(themes.Muted, fmt.Sprintf("%d of %d", s.logTable.Cursor+1, len(s.entries)))
-	m.onTableMouse(area, &s.logTable, len(s.entries), func(row int) { s.focus, s.logTable.Cursor = logPane, row }, s.enter)
+	m.onTableMouse(area, &s.logTable, len(s.entries), func(row int) {
+		s.focus = logPane
+		s.logTable.Cursor = row
+	}, s.enter)
 }

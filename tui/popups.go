@@ -25,7 +25,8 @@ const popupWidth = 96
 
 // centred returns a box of at most a height in the middle of an area.
 func centred(area canvas.Area, height int) canvas.Area {
-	width, height := min(popupWidth, area.W-2), min(height, area.H)
+	width := min(popupWidth, area.W-2)
+	height = min(height, area.H)
 	return area.Sub((area.W-width)/2, (area.H-height)/2, width, height)
 }
 
@@ -69,7 +70,8 @@ func (p *textPopup) handleKey(m *model, key tea.KeyMsg) {
 }
 
 func (p *textPopup) draw(m *model, area canvas.Area) []string {
-	margin, width := 0, centred(area, 0).W-4
+	margin := 0
+	width := centred(area, 0).W - 4
 	// A selection in a terminal takes whole rows, so nothing may stand beside a command.
 	isBare := slices.ContainsFunc(p.lines, func(line textLine) bool { return line.command != nil })
 	if isBare {
@@ -85,7 +87,8 @@ func (p *textPopup) draw(m *model, area canvas.Area) []string {
 			room -= margin
 		}
 		for _, line.text = range line.wrap(room) {
-			if wrapped = append(wrapped, line); line.label != "" {
+			wrapped = append(wrapped, line)
+			if line.label != "" {
 				line.label = " "
 			}
 		}
@@ -99,7 +102,8 @@ func (p *textPopup) draw(m *model, area canvas.Area) []string {
 		inside = box.Sub(0, 1, box.W, box.H-2)
 		inside.Fill(themes.Text, ' ')
 	}
-	p.page, p.top = inside.H, max(min(p.top, len(wrapped)-inside.H), 0)
+	p.page = inside.H
+	p.top = max(min(p.top, len(wrapped)-inside.H), 0)
 	for y, line := range wrapped[p.top:min(p.top+inside.H, len(wrapped))] {
 		row := inside.Row(y)
 		if line.label != "" {
@@ -128,7 +132,8 @@ type question struct {
 }
 
 func (q *question) handleKey(m *model, key tea.KeyMsg) {
-	if m.popup = nil; strings.EqualFold(key.String(), "y") {
+	m.popup = nil
+	if strings.EqualFold(key.String(), "y") {
 		q.yes(m)
 	}
 }
@@ -158,12 +163,14 @@ func (f *field) edit(key tea.KeyMsg) { f.Model, _ = f.Update(key) }
 func (f *field) draw(line canvas.Area) {
 	line = line.Print(themes.Key, "> ")
 	text := []rune(f.Value())
-	before, after := text[:f.Position()], text[f.Position():]
+	before := text[:f.Position()]
+	after := text[f.Position():]
 	for len(before) > 0 && canvas.Width(string(before)) >= line.W-1 {
 		before = before[1:]
 	}
 	at := line.Print(themes.Text, string(before))
-	if at.Print(themes.Text, string(after)); len(after) == 0 {
+	at.Print(themes.Text, string(after))
+	if len(after) == 0 {
 		at.Set(0, 0, themes.Text, '_')
 	}
 	at.Sub(0, 0, 1, 1).Paint(themes.Selected)
@@ -178,7 +185,8 @@ type prompt struct {
 }
 
 func (p *prompt) handleKey(m *model, key tea.KeyMsg) {
-	if p.err = nil; key.Type != tea.KeyEnter {
+	p.err = nil
+	if key.Type != tea.KeyEnter {
 		p.field.edit(key)
 	} else if p.err = p.accept(m, strings.TrimSpace(p.field.Value())); p.err == nil {
 		m.popup = nil
@@ -186,9 +194,11 @@ func (p *prompt) handleKey(m *model, key tea.KeyMsg) {
 }
 
 func (p *prompt) draw(_ *model, area canvas.Area) []string {
-	text, role := p.hint, themes.Muted
+	text := p.hint
+	role := themes.Muted
 	if p.err != nil {
-		text, role = p.err.Error(), themes.Error
+		text = p.err.Error()
+		role = themes.Error
 	}
 	input, below := centred(area, len(canvas.Wrap(text, centred(area, 0).W-4))+3).Box(p.title, true).Pad().SplitAtRow(1)
 	p.field.draw(input)

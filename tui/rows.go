@@ -116,7 +116,10 @@ func (s *rowsScreen) pickColumns(m *model) {
 	for _, name := range (&rowsScreen{}).columnNames(loaded) {
 		choices = append(choices, choice{label: name, detail: data.Describe(name).Caption(), ticked: slices.Contains(s.picked, name)})
 	}
-	m.pick("Columns (none ticked shows all)", choices, "").done = func(_ *model, ticked []string) { s.picked, s.table.Scroll = ticked, 0 }
+	m.pick("Columns (none ticked shows all)", choices, "").done = func(_ *model, ticked []string) {
+		s.picked = ticked
+		s.table.Scroll = 0
+	}
 }
 
 // fixedColumns are the time and the state, which come before those of the view.
@@ -132,13 +135,15 @@ func (s *rowsScreen) layout(loaded *loadedSeries) ([]table.Column, []string) {
 		column := table.Column{Title: name, Subtitle: data.Describe(name).Caption(), Width: 10, Right: true}
 		// The title of the screen has the meter's name, which is most of each of its columns' names.
 		if suffix, ok := strings.CutPrefix(name, loaded.variable.Meter.String()); ok && loaded.variable.OfMeter() && v.Meter == loaded.variable.Meter {
-			column.Title, column.Subtitle = "…"+strings.TrimPrefix(suffix, "Diff_"), v.Unit
+			column.Title = "…" + strings.TrimPrefix(suffix, "Diff_")
+			column.Subtitle = v.Unit
 			if suffix == "" {
 				column.Title = "cumulative"
 			}
 		}
 		if v.Role == data.RoleFlag && name == v.Meter.ImputeType() {
-			column.Width, column.Right = 16, false
+			column.Width = 16
+			column.Right = false
 		}
 		column.Width = min(max(column.Width, canvas.Width(column.Title)), 44)
 		columns = append(columns, column)
@@ -191,7 +196,8 @@ func loadCells(ctx context.Context, view *audit.View, names []string) (cells loa
 }
 
 func (c loadedCells) text(view *audit.View, name string, row int) (string, themes.Role) {
-	column, methods := c.columns[name], c.methods[name]
+	column := c.columns[name]
+	methods := c.methods[name]
 	switch {
 	case c.view != view || column == nil && row >= len(methods):
 		return "…", themes.Muted

@@ -57,7 +57,8 @@ func (m *model) startRun(stages []transform.Stage, again bool) {
 		}
 		return func(m *model) {
 			forgetSettings(&m.config.Options)
-			if m.pipeline.log(m, themes.Good, report.Summary()...); report.Warnings() > 0 {
+			m.pipeline.log(m, themes.Good, report.Summary()...)
+			if report.Warnings() > 0 {
 				m.pipeline.log(m, themes.Text, fmt.Sprintf("%s, listed in %s", data.Count(report.Warnings(), "warning"), report.WarningsPath))
 			}
 			m.tell(themes.Good, "the run is done: %s, %s; 1 browses, 2 plots", data.Count(report.Households, "household"), data.Count(report.Warnings(), "warning"))

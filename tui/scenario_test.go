@@ -19,7 +19,8 @@ import (
 
 // twoHomes has a gap of two rows and 1.2 kWh in house 1, where house 2 uses 0.1 and then 0.3.
 func twoHomes(t *testing.T) store.Folders {
-	stamps, name := storetest.Minutes(0, 5, 10, 15, 20), data.ImportLow.String()
+	stamps := storetest.Minutes(0, 5, 10, 15, 20)
+	name := data.ImportLow.String()
 	return storetest.Project(t,
 		[]store.NamedColumn{stamps, storetest.Floats(name, 10, 10.2, data.Null(), 11.4, 11.5)},
 		[]store.NamedColumn{stamps, storetest.Floats(name, 20, 20.2, 20.3, 20.6, 20.7)})
@@ -184,7 +185,8 @@ func TestTextFromFilesStaysText(t *testing.T) {
 	storetest.Write(t, folders.IndexPath(), storetest.Floats(data.HouseholdID, 1), storetest.Floats(data.ProjectID, 1), storetest.Floats(data.Include, 1),
 		storetest.Texts(data.Notes, "\x1b]0;title\x07 caf\u00e9\n\u5bb6"))
 	d := explore(t, folders, 100, 30).sees("?]0;title? café 家")
-	if d.config.ASCII = true; strings.ContainsFunc(d.sees("cafe").View(), func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
+	d.config.ASCII = true
+	if strings.ContainsFunc(d.sees("cafe").View(), func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
 		t.Errorf("not plain ASCII:\n%s", d.View())
 	}
 }

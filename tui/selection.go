@@ -80,9 +80,11 @@ func presentMeters(t *audit.Triage) []data.Meter {
 
 // table returns the dataset in view, or "" if there is none for the scope.
 func (m *model) table() data.Table {
-	wanted, order := m.at.householdTable, query.HouseholdTables()
+	wanted := m.at.householdTable
+	order := query.HouseholdTables()
 	if m.at.ofProject {
-		wanted, order = m.at.projectTable, query.ProjectTables()
+		wanted = m.at.projectTable
+		order = query.ProjectTables()
 	}
 	available := m.audit.Tables(m.at.ofProject)
 	if wanted == data.Calculated && !slices.Contains(available, wanted) {
@@ -110,7 +112,8 @@ func tableName(table data.Table) string {
 }
 
 func (m *model) selectHousehold(id int64) {
-	m.at.household, m.browse.chosen = id, true
+	m.at.household = id
+	m.browse.chosen = true
 	m.browse.reveal(m)
 }
 
@@ -140,7 +143,8 @@ func (m *model) selectProject(project int64) {
 // toggleScope keeps the interval, if the dataset has one.
 func (m *model) toggleScope() {
 	if interval, ok := query.IntervalOf(m.table()); ok && (!m.at.ofProject || m.at.householdTable != data.Calculated) {
-		m.at.householdTable, m.at.projectTable = interval.Households(), interval.Projects()
+		m.at.householdTable = interval.Households()
+		m.at.projectTable = interval.Projects()
 	}
 	m.at.ofProject = !m.at.ofProject
 }

@@ -49,7 +49,8 @@ func (s *seriesScreen) request(m *model) {
 	if loaded, ok := m.shown.series.current(); ok {
 		s.delivered.request(m, loaded, (*audit.View).Delivered)
 		s.average.request(m, loaded, (*audit.View).ProjectMean)
-		a, home := m.audit, m.household()
+		a := m.audit
+		home := m.household()
 		s.weather.request(m, loaded, func(*audit.View, context.Context, string) (audit.Series, error) {
 			weather, err := a.WeatherOf(home)
 			if err != nil {
@@ -89,7 +90,10 @@ func (s *seriesScreen) bindings() []binding {
 		{"o", "overlay the values as delivered", "o delivered", func(*model) { s.delivered.on = !s.delivered.on }},
 		{"w", "overlay the outdoor temperature", "w weather", func(*model) { s.weather.on = !s.weather.on }},
 		{"c", "pin this series, to compare other homes or variables with it", "c compare", s.pin},
-		{"C", "remove the pinned series, and a backtest's fills", "", func(*model) { s.pins, s.hidden = nil, nil }},
+		{"C", "remove the pinned series, and a backtest's fills", "", func(*model) {
+			s.pins = nil
+			s.hidden = nil
+		}},
 		{"f", "on a backtest's stretch, draw the next method's fill, or all three", "", s.nextFill},
 		{"K", "switch between kWh and kW", "K kW", func(*model) { s.inPower = !s.inPower }},
 		{"a", "draw the peak, mean or minimum of each column", "a statistic", func(*model) { s.statistic = (s.statistic + 1) % plot.NumStatistics }},
@@ -208,7 +212,8 @@ func (m *model) explain(row int) {
 	m.background(func() change {
 		explanation, err := loaded.view.Explain(ctx, column, row)
 		return func(m *model) {
-			if m.loadFailed(err); err != nil {
+			m.loadFailed(err)
+			if err != nil {
 				p.lines = []textLine{{text: err.Error(), role: themes.Error}}
 				return
 			}

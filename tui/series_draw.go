@@ -16,7 +16,8 @@ import (
 
 // drawShownBox draws the frame of the Series and Rows screens. It returns no series if there is none to show.
 func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *loadedSeries, provenance *audit.Provenance) {
-	if loaded, provenance = m.shown.get(); loaded == nil {
+	loaded, provenance = m.shown.get()
+	if loaded == nil {
 		inside = area.Box(m.subjectName(m.at.ofProject), true)
 		if err := m.shown.series.err; err != nil && !m.shown.series.pending {
 			drawMessage(inside, themes.Error, err.Error())
@@ -26,14 +27,17 @@ func (m *model) drawShownBox(area canvas.Area) (inside canvas.Area, loaded *load
 		return inside, nil, nil
 	}
 	inside = area.Box(loaded.subject+" › "+loaded.variable.Name, true)
-	source, role := tableName(loaded.table), themes.Muted
+	source := tableName(loaded.table)
+	role := themes.Muted
 	switch {
 	case m.shown.series.pending:
 		source += " · loading…"
 	case loaded.view.Preview:
-		source, role = source+" · preview", themes.Warning
+		source = source + " · preview"
+		role = themes.Warning
 	case m.audit.Status.Tables[loaded.table] == transform.OutOfDate:
-		source, role = source+" · out of date", themes.Warning
+		source = source + " · out of date"
+		role = themes.Warning
 	}
 	area.Caption(role, source+" · "+data.FormatDuration(loaded.Grid.Step)+" steps · "+m.audit.Clock.String())
 	return inside, loaded, provenance
@@ -70,7 +74,8 @@ func (s *seriesScreen) draw(m *model, area canvas.Area) {
 	heading, rest := inside.SplitAtRow(2)
 	s.drawHeading(heading.Pad(), loaded, provenance, &chart)
 	field, below := rest.SplitAtRow(rest.H - 4 - len(legends))
-	if chart.Draw(field); len(data.SkipNulls(chart.Values)) == 0 || provenance != nil && len(provenance.Homes) == 0 {
+	chart.Draw(field)
+	if len(data.SkipNulls(chart.Values)) == 0 || provenance != nil && len(provenance.Homes) == 0 {
 		drawMessage(field.From(plot.Gutter), themes.Warning, emptyReason(loaded, provenance))
 	}
 	m.onTimeMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), t, scale, nil)
@@ -119,7 +124,8 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 		if low, high := data.Extremes(overlay.Values); overlay.OwnScale {
 			label += fmt.Sprintf("; own scale, %s to %s", data.Amount(low), data.Amount(high))
 		}
-		chart.Overlays, legends = append(chart.Overlays, overlay), append(legends, textLine{label: string(mark), text: label, role: themes.Muted})
+		chart.Overlays = append(chart.Overlays, overlay)
+		legends = append(legends, textLine{label: string(mark), text: label, role: themes.Muted})
 	}
 	follow := func(o *overlay, mark rune, label string, v data.Variable, ownScale bool) {
 		switch series, ok := o.current(); {
@@ -140,7 +146,8 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 		}
 	}
 	for _, method := range s.fillsFor(loaded) {
-		e, values := s.hidden, make([]float64, s.hidden.Grid.Len)
+		e := s.hidden
+		values := make([]float64, s.hidden.Grid.Len)
 		for i, v := range e.Filled[method] {
 			values[i] = float64(v)
 		}
@@ -161,7 +168,8 @@ func (s *seriesScreen) addOverlays(chart *plot.Chart, loaded *loadedSeries) (leg
 
 // fillsFor lists the methods to draw, if the backtest's stretch is of the series shown.
 func (s *seriesScreen) fillsFor(loaded *loadedSeries) (methods []backtest.Method) {
-	e, view := s.hidden, loaded.view
+	e := s.hidden
+	view := loaded.view
 	if e == nil || view.OfProject || view.ID != e.Household || view.Grid.Step != e.Grid.Step || backtest.VariableFor(loaded.variable.Name) != e.Variable || !loaded.variable.PerStep() {
 		return nil
 	}
@@ -181,7 +189,8 @@ func labelOrName(v data.Variable) string {
 }
 
 func (s *seriesScreen) drawHeading(area canvas.Area, loaded *loadedSeries, provenance *audit.Provenance, chart *plot.Chart) {
-	v, periods := loaded.variable, chart.Scale.Periods
+	v := loaded.variable
+	periods := chart.Scale.Periods
 	unit, _ := v.UnitAt(loaded.Grid.Step, s.inPower)
 	what := []string{"", unit}
 	if steps := int(periods.Step / loaded.Grid.Step); steps > 1 {

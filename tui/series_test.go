@@ -47,7 +47,8 @@ func TestAnHourOfThePlotIsThatHour(t *testing.T) {
 		d.press("3").sees("> 2023-06-01 10:05").press("2")
 		d.press("D", "5min", "enter").sees("10:00-10:05", " 3 kW")
 		d.press("u").sees("mean of 1 home", "10:00-10:05", " 3 kW")
-		if d.press("D", "60min", "enter"); bins == data.ExactBins {
+		d.press("D", "60min", "enter")
+		if bins == data.ExactBins {
 			d.sees("10:00-11:00", " 3 kW")
 		} else {
 			d.sees("09:55-10:55", " 2.8 kW")

@@ -66,7 +66,8 @@ func (l *loadedSeries) startOf(row int) data.Stamp { return l.steps.Grid.At(row 
 
 // request loads the values first, since tracing a project's takes much longer.
 func (s *shown) request(m *model) {
-	key, subject := seriesKey{m.viewKey(), m.variable()}, m.subjectName(m.at.ofProject)
+	key := seriesKey{m.viewKey(), m.variable()}
+	subject := m.subjectName(m.at.ofProject)
 	s.series.need(m, key, func(ctx context.Context) (*loadedSeries, error) {
 		view, err := key.open(ctx)
 		if err != nil {

@@ -45,7 +45,8 @@ func (t *task) note(n transform.Note) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	alike := transform.Note{Kind: n.Kind, Household: n.Household, Column: n.Column}
-	if t.counts[alike]++; t.counts[alike] <= notesAlike || n.Household == transform.NoHousehold {
+	t.counts[alike]++
+	if t.counts[alike] <= notesAlike || n.Household == transform.NoHousehold {
 		t.notes = append(t.notes, n)
 	}
 }
@@ -60,7 +61,8 @@ func (m *model) isBusy() bool {
 
 // startTask applies the change that the work returns, if any, once it has logged how the work ended.
 func (m *model) startTask(noun, announcement string, work func(context.Context, *task) (change, error)) {
-	t, s := &task{noun: noun, done: make(chan struct{}), counts: map[transform.Note]int{}}, &m.pipeline
+	t := &task{noun: noun, done: make(chan struct{}), counts: map[transform.Note]int{}}
+	s := &m.pipeline
 	ctx, cancel := context.WithCancel(m.ctx)
 	t.cancel = cancel
 	go func() {
@@ -71,7 +73,11 @@ func (m *model) startTask(noun, announcement string, work func(context.Context, 
 			return err
 		})
 	}()
-	s.task, s.started, s.finished, s.progress, s.entries = t, m.now(), [transform.NumStages]time.Duration{}, transform.Progress{}, nil
+	s.task = t
+	s.started = m.now()
+	s.finished = [transform.NumStages]time.Duration{}
+	s.progress = transform.Progress{}
+	s.entries = nil
 	s.log(m, themes.Text, announcement)
 	m.watch(t)
 }
@@ -87,7 +93,8 @@ func (m *model) watch(t *task) {
 		}
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		progress, notes := t.progress, t.notes
+		progress := t.progress
+		notes := t.notes
 		t.notes = nil
 		return func(m *model) {
 			m.pipeline.record(m, progress, notes)
@@ -121,7 +128,8 @@ func (m *model) taskEnded(t *task) {
 		s.log(m, themes.Warning, m.notice.text)
 	} else if t.err != nil {
 		s.log(m, themes.Error, strings.Split(t.err.Error(), "\n")...)
-		if m.tell(themes.Error, "the %s failed%s", t.noun, map[bool]string{true: "; the Pipeline screen says why"}[m.audit != nil]); m.popup == nil {
+		m.tell(themes.Error, "the %s failed%s", t.noun, map[bool]string{true: "; the Pipeline screen says why"}[m.audit != nil])
+		if m.popup == nil {
 			m.showError("The "+t.noun+" failed; earlier files are as they were", t.err)
 		}
 	}

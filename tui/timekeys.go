@@ -56,7 +56,8 @@ func (m *model) onTimeMouse(area canvas.Area, t timeline, scale plot.Scale, clic
 	point := func(x int) { m.window.Step((x-area.X)/scale.Stretch-scale.Periods.Row(m.window.Cursor), scale) }
 	m.onMouse(area, hotspot{
 		click: func(x, y int) {
-			if point(x); clicked != nil {
+			point(x)
+			if clicked != nil {
 				clicked(y)
 			}
 		},
@@ -91,7 +92,8 @@ func askDate(of func(*model) timeline) func(*model) {
 // drawReadout points at the cursor's column, and writes when and what beside the pointer, or on either side of it.
 func drawReadout(line canvas.Area, column int, when, what string) {
 	text := strings.TrimSpace(when + "  " + what)
-	left, right := line.Sub(0, 0, column-1, 1), line.From(column+2)
+	left := line.Sub(0, 0, column-1, 1)
+	right := line.From(column + 2)
 	switch width := canvas.Width(text); {
 	case width <= right.W || left.W < canvas.Width(when):
 		right.Print(themes.Text, text)

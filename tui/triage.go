@@ -28,11 +28,14 @@ type triage struct {
 // reset keeps a household's earlier measures on screen until it is assessed again.
 func (t *triage) reset(a *audit.Audit) {
 	earlier := t.households
-	t.households, t.waiting, t.busy = map[int64]*audit.Triage{}, nil, false
+	t.households = map[int64]*audit.Triage{}
+	t.waiting = nil
+	t.busy = false
 	for _, h := range a.Households {
 		quality := a.KnownQuality(h.ID)
 		if quality == nil {
-			if t.waiting = append(t.waiting, h); earlier[h.ID] != nil {
+			t.waiting = append(t.waiting, h)
+			if earlier[h.ID] != nil {
 				quality = earlier[h.ID].Quality
 			}
 		}
@@ -43,7 +46,8 @@ func (t *triage) reset(a *audit.Audit) {
 
 func (t *triage) sumUp() {
 	all := slices.SortedFunc(maps.Values(t.households), audit.WorstFirst)
-	t.projects, t.whole = audit.TriageProjects(all), audit.TriageProject(data.NoProject, all)
+	t.projects = audit.TriageProjects(all)
+	t.whole = audit.TriageProject(data.NoProject, all)
 }
 
 func (t *triage) project(id int64) *audit.Triage {
@@ -59,7 +63,8 @@ func (t *triage) assessMore(m *model) {
 	if _, settled := m.opened.current(); t.busy || len(t.waiting) == 0 || m.pipeline.running() || !settled {
 		return
 	}
-	a, focus := m.audit, m.household()
+	a := m.audit
+	focus := m.household()
 	distance := func(h data.Household) int {
 		return slices.Index([]bool{h.ID == focus.ID, h.Project == focus.Project, true}, true)
 	}
@@ -68,14 +73,16 @@ func (t *triage) assessMore(m *model) {
 		t.cancel()
 	}
 	ctx, cancel := context.WithCancel(m.ctx)
-	t.busy, t.cancel = true, cancel
+	t.busy = true
+	t.cancel = cancel
 	m.background(func() change {
 		var done []*audit.Triage
 		var lastErr error
 		for start := time.Now(); len(done) < len(queue) && time.Since(start) < assessBatch; {
 			h := queue[len(done)]
 			quality, err := a.Quality(ctx, h.ID)
-			done, lastErr = append(done, audit.TriageHousehold(h, quality, err)), cmp.Or(err, lastErr)
+			done = append(done, audit.TriageHousehold(h, quality, err))
+			lastErr = cmp.Or(err, lastErr)
 		}
 		return func(m *model) {
 			if m.audit != a {
@@ -84,7 +91,8 @@ func (t *triage) assessMore(m *model) {
 			for _, h := range done {
 				t.households[h.ID] = h
 			}
-			t.waiting, t.busy = queue[len(done):], false
+			t.waiting = queue[len(done):]
+			t.busy = false
 			t.sumUp()
 			m.browse.refresh(m)
 			m.loadFailed(lastErr)

@@ -38,12 +38,14 @@ func (l *triageList) fill(all []*audit.Triage) {
 	l.total = len(all)
 	l.widths = map[string]int{}
 	l.rows = slices.DeleteFunc(slices.Clone(all), func(t *audit.Triage) bool { return !l.attributes.Match(l.filter, t) })
-	by, values := l.attributes.Find(l.sortBy), make(map[*audit.Triage]string, len(l.rows))
+	by := l.attributes.Find(l.sortBy)
+	values := make(map[*audit.Triage]string, len(l.rows))
 	for _, t := range l.rows {
 		values[t] = by.Value(t)
 	}
 	slices.SortFunc(l.rows, func(a, b *audit.Triage) int {
-		x, y := values[a], values[b]
+		x := values[a]
+		y := values[b]
 		order := query.Compare(y, x)
 		if x == "" || y == "" {
 			order = len(y) - len(x) // rows without a value go last
@@ -85,7 +87,9 @@ func (l *triageList) chooseSort(m *model) {
 	var choices []choice
 	for _, a := range l.attributes {
 		choices = append(choices, choice{label: a.Name, detail: a.Help, do: func(m *model) {
-			l.sortBy, l.ascending, l.table.Scroll = a.Name, !a.IsMeasure, 0
+			l.sortBy = a.Name
+			l.ascending = !a.IsMeasure
+			l.table.Scroll = 0
 			m.browse.rearranged(m)
 		}})
 	}
@@ -100,7 +104,8 @@ func (l *triageList) askFilter(m *model) {
 		accept: func(m *model, text string) error {
 			filter, err := l.attributes.ParseFilter(text, l.all)
 			if err == nil {
-				l.filter, l.filterText = filter, text
+				l.filter = filter
+				l.filterText = text
 				m.browse.rearranged(m)
 			}
 			return err

@@ -113,7 +113,9 @@ type change func(*model)
 func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *model {
 	m := &model{ctx: ctx, config: config, renderer: renderer, palette: canvas.NewPalette(config.Theme, renderer), now: time.Now}
 	m.options, _ = config.resolve() // opening the dataset reports the error
-	m.screen, m.browse, m.at = &m.browse, newBrowseScreen(), newSelection()
+	m.screen = &m.browse
+	m.browse = newBrowseScreen()
+	m.at = newSelection()
 	return m
 }
 
@@ -147,7 +149,8 @@ func (m *model) Init() tea.Cmd { return m.requestAll() }
 func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	switch message := message.(type) {
 	case tea.WindowSizeMsg:
-		m.width, m.height = message.Width, message.Height
+		m.width = message.Width
+		m.height = message.Height
 	case tea.KeyMsg:
 		m.notice = notice{}
 		m.handleKeys(message)
@@ -186,7 +189,8 @@ func (m *model) requestAll() tea.Cmd {
 			return func(*model) {}
 		})
 	}
-	if m.visible().request(m); m.audit != nil {
+	m.visible().request(m)
+	if m.audit != nil {
 		m.triage.assessMore(m)
 	}
 	commands := m.commands
@@ -222,7 +226,8 @@ func (m *model) open(s screen) {
 func (m *model) back() {
 	m.screen = &m.browse
 	if n := len(m.trail); n > 0 {
-		m.screen, m.trail = m.trail[n-1], m.trail[:n-1]
+		m.screen = m.trail[n-1]
+		m.trail = m.trail[:n-1]
 	}
 }
 

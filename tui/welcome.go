@@ -36,11 +36,13 @@ func (s *welcomeScreen) makeDemo(m *model) {
 		return
 	}
 	s.makingDemo = true
-	ctx, options := m.ctx, transform.Options{Folders: store.Workspace(DemoFolder)}
+	ctx := m.ctx
+	options := transform.Options{Folders: store.Workspace(DemoFolder)}
 	m.background(func() change {
 		err := synth.Write(ctx, options.Folders, synth.DefaultSize)
 		return func(m *model) {
-			if s.makingDemo = false; err != nil {
+			s.makingDemo = false
+			if err != nil {
 				m.showError("The demo could not be made", err)
 				return
 			}

@@ -49,7 +49,8 @@ meters, and dates and a step like the others'; notes name the rest. NAME is one 
   etd analyse peaks --project 1 --part homes --out peaks.csv
   etd analyse signature --household 117,118 --json`,
 		RunE: func(command *cobra.Command, args []string) (err error) {
-			request.Name, request.Where = args[0], homes.condition(command)
+			request.Name = args[0]
+			request.Where = homes.condition(command)
 			request.Period, err = period.parse()
 			if err != nil {
 				return err
@@ -163,9 +164,11 @@ func showResult(command *cobra.Command, config tui.Config, result *analysis.Resu
 }
 
 func resultDocument(r *analysis.Result) map[string]any {
-	facts, tables := map[string]any{}, map[string]any{}
+	facts := map[string]any{}
+	tables := map[string]any{}
 	for _, fact := range r.Facts {
-		if facts[fact.Name] = nil; data.IsFinite(fact.Value) {
+		facts[fact.Name] = nil
+		if data.IsFinite(fact.Value) {
 			facts[fact.Name] = fact.Value
 		}
 	}

@@ -32,7 +32,8 @@ func readText(t *testing.T, path string) string {
 func TestExport(t *testing.T) {
 	smallDemo(t)
 	stdout, _ := etd(t, 0, "export", "--table", "household_60min", "--columns", "zelfgebruik,Temperatuur", "--project", "2", "--from", "2023-01-02", "--to", "2023-01-03", "--out", "-")
-	if wantText(t, stdout, "ProjectIdBSV,HuisIdBSV,ReadingDate,Zelfgebruik,Temperatuur\n2,5,2023-01-02 00:00:00,"); strings.Count(stdout, "\n") != 1+4*48 {
+	wantText(t, stdout, "ProjectIdBSV,HuisIdBSV,ReadingDate,Zelfgebruik,Temperatuur\n2,5,2023-01-02 00:00:00,")
+	if strings.Count(stdout, "\n") != 1+4*48 {
 		t.Errorf("%d lines", strings.Count(stdout, "\n"))
 	}
 	before := storetest.Checksums(t, ".", "*")
@@ -49,7 +50,8 @@ func TestExport(t *testing.T) {
 	_, stderr := etd(t, 1, "export", "--table", "household_24h", "--project", "9", "--out", "a.csv")
 	wantText(t, stderr, "no rows with ProjectIdBSV == 9")
 	_, stderr = etd(t, 1, "export", "--table", "household_24h", "--where", "Opervlakte > 3", "--out", "a.csv")
-	if wantText(t, stderr, "did you mean Oppervlakte?"); fmt.Sprint(storetest.Checksums(t, ".", "*")) != fmt.Sprint(before) {
+	wantText(t, stderr, "did you mean Oppervlakte?")
+	if fmt.Sprint(storetest.Checksums(t, ".", "*")) != fmt.Sprint(before) {
 		t.Error("a refused export changed a file")
 	}
 }
@@ -73,7 +75,8 @@ func TestAnalyseInEveryFormat(t *testing.T) {
 	stdout, _ := etd(t, 0, "analyse", "peaks", "--part", "homes", "--out", "-")
 	wantText(t, stdout, "rank,time,HuisIdBSV,value,percent,imputed_percent\n1,2023-01-")
 	stdout, _ = etd(t, 0, "analyse", "signature", "--per-100m2", "--ascii")
-	if wantText(t, stdout, "per 100 m2"); strings.ContainsFunc(stdout, func(r rune) bool { return r > '~' || r == '?' }) {
+	wantText(t, stdout, "per 100 m2")
+	if strings.ContainsFunc(stdout, func(r rune) bool { return r > '~' || r == '?' }) {
 		t.Errorf("--ascii gives:\n%s", stdout)
 	}
 	_, stderr := etd(t, 2, "analyse", "cop", "--threshold", "2")
@@ -121,7 +124,8 @@ func TestBacktest(t *testing.T) {
 	stdout, _ := etd(t, 0, "backtest", "--rounds", "2")
 	wantText(t, stdout, "home outages hidden in 8 homes, 2 rounds, seed 0", "household use", "Peak kept", "6h", "filling took: linear")
 	stdout, _ = etd(t, 0, "backtest", "--rounds", "2", "--household", "6", "--lengths", "30min,2H", "--variable", "zonopwektotaal", "--by", "household,length", "--out", "-")
-	if wantText(t, stdout, "project,household,variable,length,method,gaps,", "\n2,6,Zon-opwekTotaalDiff,30min,linear,"); strings.Count(stdout, "\n") != 1+3*3 {
+	wantText(t, stdout, "project,household,variable,length,method,gaps,", "\n2,6,Zon-opwekTotaalDiff,30min,linear,")
+	if strings.Count(stdout, "\n") != 1+3*3 {
 		t.Error(stdout)
 	}
 	stdout, _ = etd(t, 0, "backtest", "--rounds", "1", "--lengths", "own", "--outage", "Project", "--json")

@@ -49,7 +49,8 @@ to the dataset, and needs no earlier run.`,
 			}
 			display := newProgressDisplay(command.ErrOrStderr())
 			result, err := backtest.Run(command.Context(), a, f.request, display.update)
-			if display.finish(false); err != nil {
+			display.finish(false)
+			if err != nil {
 				return failed(err)
 			}
 			return failed(f.show(command, result))
@@ -72,7 +73,8 @@ to the dataset, and needs no earlier run.`,
 
 func (f *backtestFlags) parse() (err error) {
 	f.request.Outage = backtest.Outage(strings.ToLower(f.outage))
-	if f.request.OwnLengths = len(f.lengths) == 1 && strings.EqualFold(f.lengths[0], "own"); !f.request.OwnLengths {
+	f.request.OwnLengths = len(f.lengths) == 1 && strings.EqualFold(f.lengths[0], "own")
+	if !f.request.OwnLengths {
 		if f.request.Lengths, err = parseAll("--lengths", f.lengths, data.ParseDuration); err != nil {
 			return err
 		}
@@ -97,7 +99,8 @@ func parseScoredVariable(name string) (string, error) {
 }
 
 func (f *backtestFlags) show(command *cobra.Command, result *backtest.Result) error {
-	out, forPeople := command.OutOrStdout(), f.out == "" && !f.asJSON
+	out := command.OutOrStdout()
+	forPeople := f.out == "" && !f.asJSON
 	f.grouping.Length = f.grouping.Length || f.by == nil && !forPeople
 	keys := result.Keys(f.grouping, f.variables...)
 	switch {

@@ -28,7 +28,8 @@ today_d-7 and today_d+1 are dates too. An end with a time of day is not included
   etd features wind.yaml --start 2018-07-01 --end 2018-07-31 --out training --partition-by masterid`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) > 0 && dataset.path == "" {
-				dataset.path, args = args[0], nil
+				dataset.path = args[0]
+				args = nil
 			}
 			homes, err := dataset.options(args)
 			if err != nil {
@@ -71,12 +72,17 @@ today_d-7 and today_d+1 are dates too. An end with a time of day is not included
 }
 
 func buildFeatures(command *cobra.Command, options features.Options) error {
-	display, out := newProgressDisplay(command.ErrOrStderr()), command.OutOrStdout()
-	if options.Stdout, options.OnProgress = out, display.update; options.Out == export.Stdout {
-		out, options.OnProgress = command.ErrOrStderr(), nil
+	display := newProgressDisplay(command.ErrOrStderr())
+	out := command.OutOrStdout()
+	options.Stdout = out
+	options.OnProgress = display.update
+	if options.Out == export.Stdout {
+		out = command.ErrOrStderr()
+		options.OnProgress = nil
 	}
 	report, err := features.Run(command.Context(), options)
-	if display.finish(false); err != nil {
+	display.finish(false)
+	if err != nil {
 		return err
 	}
 	for _, line := range report.Summary() {

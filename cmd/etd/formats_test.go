@@ -82,7 +82,8 @@ func wantGas(t *testing.T, want string, table data.Table, flags ...string) {
 
 func TestAnIndexWithARowPerBatch(t *testing.T) {
 	const heading = "HuisIdBSV,HuisBatchIdBSV,ProjectIdBSV,Meenemen\n"
-	both, apart := []float64{1, 1}, []float64{1, 2}
+	both := []float64{1, 1}
+	apart := []float64{1, 2}
 	for name, c := range map[string]struct {
 		projects, included      []float64
 		review, decisions, want string

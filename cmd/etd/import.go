@@ -61,7 +61,10 @@ It changes nothing unless every file can be imported, and never changes the file
 					return failed(err)
 				}
 			}
-			options.Supplier, options.Project, options.Home, options.DryRun = given.Supplier, given.Project, given.Home, given.DryRun
+			options.Supplier = given.Supplier
+			options.Project = given.Project
+			options.Home = given.Home
+			options.DryRun = given.DryRun
 			return failed(runImport(command, options, asJSON))
 		},
 	}
@@ -94,7 +97,8 @@ func runImport(command *cobra.Command, options importer.Options, asJSON bool) er
 	options.OnProgress = display.update
 	existed := options.Folders.HasIndex()
 	report, err := importer.Run(command.Context(), options)
-	if display.finish(false); err != nil {
+	display.finish(false)
+	if err != nil {
 		return err
 	} else if asJSON {
 		return writeJSON(command.OutOrStdout(), report)

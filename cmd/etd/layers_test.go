@@ -30,13 +30,15 @@ func TestImportsRunOneWay(t *testing.T) {
 		}
 	}
 	onlyIn := map[string]string{"github.com/apache/arrow": "data/store", "github.com/charmbracelet/bubbletea": "tui", "github.com/guptarohit/asciigraph": "tui/plot", "net/http": "data"}
-	root, packages := storetest.TestData(".."), 0
+	root := storetest.TestData("..")
+	packages := 0
 	storetest.Must(t, fs.WalkDir(os.DirFS(root), ".", func(dir string, entry fs.DirEntry, err error) error {
 		found, noCode := build.ImportDir(filepath.Join(root, dir), 0)
 		if err != nil || !entry.IsDir() || noCode != nil || len(found.GoFiles) == 0 {
 			return err
 		}
-		if packages++; !slices.Contains(order, dir) {
+		packages++
+		if !slices.Contains(order, dir) {
 			t.Errorf("the guide lacks %s", dir)
 		}
 		for _, path := range found.Imports {

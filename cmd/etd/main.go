@@ -76,7 +76,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 
 func rootCommand() *cobra.Command {
 	root := exploreCommand()
-	root.Use, root.Version = "etd [DIR]", transform.Version()
+	root.Use = "etd [DIR]"
+	root.Version = transform.Version()
 	root.Long = `etd turns the ETD's mapped household tables into its aggregate files, and shows
 what was imputed and why. Without a command it opens the explorer.
 
@@ -87,7 +88,9 @@ aggregate/, and may have settings in pipeline.yaml.`
   etd run ~/etd         run the whole pipeline
   etd ~/etd             open the explorer
   etd summary ~/etd     print the households, worst first`
-	root.SilenceErrors, root.SilenceUsage, root.SuggestionsMinimumDistance = true, true, 2
+	root.SilenceErrors = true
+	root.SilenceUsage = true
+	root.SuggestionsMinimumDistance = 2
 	root.Args = func(command *cobra.Command, args []string) error {
 		if len(args) > 0 && !isFolder(args[0]) {
 			hint := ""

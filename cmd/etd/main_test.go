@@ -46,7 +46,8 @@ func TestRunInAPipe(t *testing.T) {
 	t.Chdir(filepath.Dir(storetest.CopyCase(t, "edges").Mapped))
 	stdout, stderr := etd(t, 0, "run")
 	wantText(t, stdout, "35 households in 4 projects, 27,755 rows; 2 left out (1 not reviewed", "imputed", "wrote 19 files", "raised limits (1)")
-	if wantText(t, stderr, "impute: 35/35\n"); strings.Contains(stdout+stderr, "\x1b") {
+	wantText(t, stderr, "impute: 35/35\n")
+	if strings.Contains(stdout+stderr, "\x1b") {
 		t.Error("escape codes in a pipe")
 	}
 	stdout, _ = etd(t, 0, "run", "--aggregate", "pv", "--stages", "combine,Average", "--columns", "zonopwektotaal", "--limit", "Gasgebruik=2")
@@ -101,7 +102,8 @@ func TestDemoReplacesOnlyItself(t *testing.T) {
 	theirs := storetest.CopyCase(t, "reference")
 	before := storetest.Checksums(t, theirs.Mapped, "*")
 	_, stderr := etd(t, exitFailure, "demo", filepath.Dir(theirs.Mapped), "--no-ui")
-	if wantText(t, stderr, "data that the demo did not make"); !maps.Equal(before, storetest.Checksums(t, theirs.Mapped, "*")) {
+	wantText(t, stderr, "data that the demo did not make")
+	if !maps.Equal(before, storetest.Checksums(t, theirs.Mapped, "*")) {
 		t.Error("the demo changed other data")
 	}
 }
@@ -109,7 +111,8 @@ func TestDemoReplacesOnlyItself(t *testing.T) {
 func TestSummary(t *testing.T) {
 	dir := storetest.TestData("corrections")
 	stdout, _ := etd(t, 0, "summary", dir, "--project", "1", "--method", "etd")
-	if wantText(t, stdout, "Households, worst first", "preview", "scaled fill"); strings.Contains(stdout, "H0001") {
+	wantText(t, stdout, "Households, worst first", "preview", "scaled fill")
+	if strings.Contains(stdout, "H0001") {
 		t.Error("the summary shows a supplier's id")
 	}
 
@@ -162,7 +165,8 @@ func TestVerify(t *testing.T) {
 }
 
 func TestVerifyFindsBrokenInvariants(t *testing.T) {
-	null, gas := data.Null(), data.Gas
+	null := data.Null()
+	gas := data.Gas
 	keys := []store.NamedColumn{storetest.Minutes(0, 5, 10), storetest.Floats(data.HouseholdID, 1, 1, 1), storetest.Floats(data.ProjectID, 1, 1, 1)}
 	for want, filled := range map[string][]float64{
 		"filled with 0.5, but the meter rose 1": {0, 0.25, 0.25},

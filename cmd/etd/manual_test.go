@@ -58,11 +58,13 @@ func TestManualListsEveryFlag(t *testing.T) {
 		page += fmt.Sprintf("\n## %s\n\n`%s`: %s.", command.CommandPath(), strings.TrimSuffix(command.UseLine(), " [flags]"), strings.ToLower(command.Short[:1])+command.Short[1:])
 		skip := &pflag.FlagSet{}
 		if command.Flags().Lookup("review") != nil {
-			page, skip = page+" It takes the flags that [choose a dataset](#choosing-a-dataset)", shared.Flags()
+			page = page + " It takes the flags that [choose a dataset](#choosing-a-dataset)"
+			skip = shared.Flags()
 			joint := ", but not"
 			skip.VisitAll(func(f *pflag.Flag) {
 				if own := command.Flags().Lookup(f.Name); own == nil || own.Hidden {
-					page, joint = page+joint+" `--"+f.Name+"`", " or"
+					page = page + joint + " `--" + f.Name + "`"
+					joint = " or"
 				}
 			})
 			page += "."
@@ -112,7 +114,8 @@ func classesOf[K any](t *testing.T) (names []string, types []reflect.Type) {
 		spec, err := component.New[K](class)
 		storetest.Must(t, err)
 		// The manual says once that these have two more forms.
-		names, types = append(names, strings.NewReplacer("CheckFail", "CheckValid", "CheckWarn", "CheckValid").Replace(class)), append(types, reflect.TypeOf(spec.Value))
+		names = append(names, strings.NewReplacer("CheckFail", "CheckValid", "CheckWarn", "CheckValid").Replace(class))
+		types = append(types, reflect.TypeOf(spec.Value))
 	}
 	return names, types
 }
@@ -123,13 +126,15 @@ func TestManualHasEveryKeyAndClassOfThePipelineFile(t *testing.T) {
 		manual += readManual(t, "docs/"+page+".md")
 	}
 	var words []string
-	types, seen := []reflect.Type{reflect.TypeFor[pipeline.File]()}, map[reflect.Type]bool{}
+	types := []reflect.Type{reflect.TypeFor[pipeline.File]()}
+	seen := map[reflect.Type]bool{}
 	for _, kind := range []func(*testing.T) ([]string, []reflect.Type){
 		classesOf[sheet.Reader], classesOf[ingest.Converter], classesOf[check.Checker], classesOf[check.Handler],
 		classesOf[source.Source], classesOf[features.Transformer], classesOf[features.Validator],
 	} {
 		names, more := kind(t)
-		words, types = append(words, names...), append(types, more...)
+		words = append(words, names...)
+		types = append(types, more...)
 	}
 	for ; len(types) > 0; types = types[1:] {
 		switch of := types[0]; {
@@ -141,7 +146,8 @@ func TestManualHasEveryKeyAndClassOfThePipelineFile(t *testing.T) {
 			for field := range of.Fields() {
 				if tag, has := field.Tag.Lookup("yaml"); has && tag != "-" {
 					name, _, _ := strings.Cut(tag, ",")
-					words, types = append(words, name), append(types, field.Type)
+					words = append(words, name)
+					types = append(types, field.Type)
 				}
 			}
 		}
@@ -159,7 +165,8 @@ func TestManualHasEveryKeyAndClassOfThePipelineFile(t *testing.T) {
 // TestTheTour runs each of its commands, and finds the lines that the page shows below it in the output.
 func TestTheTour(t *testing.T) {
 	storetest.Long(t)
-	tour, ran := readManual(t, "docs/tour.md"), 0
+	tour := readManual(t, "docs/tour.md")
+	ran := 0
 	t.Chdir(t.TempDir())
 	for _, block := range regexp.MustCompile("(?s)(?:`([a-z.]+)`:\n\n)?```(\\w+)\n(.*?)```").FindAllStringSubmatch(tour, -1) {
 		if block[2] != "console" {

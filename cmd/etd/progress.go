@@ -44,7 +44,8 @@ func newProgressDisplay(out io.Writer) *progressDisplay {
 
 func (d *progressDisplay) update(p transform.Progress) {
 	previous := d.last
-	if d.last = p; d.width > 0 {
+	d.last = p
+	if d.width > 0 {
 		if time.Since(d.drawn) >= redrawEvery {
 			d.draw(d.status())
 		}

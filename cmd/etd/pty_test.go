@@ -84,7 +84,8 @@ func TestExplorerInARealTerminal(t *testing.T) {
 	storetest.Must(t, pty.Setsize(s.file, &pty.Winsize{Rows: 10, Cols: 40}))
 	s.after("", "Please enlarge")
 	s.after("q", "?1049l")
-	if s.wantCleanExit(); !strings.Contains(s.output, "38;5;") {
+	s.wantCleanExit()
+	if !strings.Contains(s.output, "38;5;") {
 		t.Error("no colours on a colour terminal")
 	}
 }

@@ -38,7 +38,8 @@ It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
 			if err := homes.checkKnown(a); err != nil {
 				return failed(err)
 			}
-			request, title := analysis.Request{Where: homes.condition(command)}, "ETD data report"
+			request := analysis.Request{Where: homes.condition(command)}
+			title := "ETD data report"
 			if len(homes.projects) == 1 {
 				title += ": project " + homes.projects.String()
 			} else if len(homes.projects) > 1 {

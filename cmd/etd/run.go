@@ -44,7 +44,9 @@ and columns that a run is given hold for later commands too, until --defaults.`,
 			if err != nil {
 				return err
 			}
-			if options.Force, options.Workers = force, cmp.Or(workers, options.Workers); scored {
+			options.Force = force
+			options.Workers = cmp.Or(workers, options.Workers)
+			if scored {
 				options.Backtest = backtest.Metrics
 			}
 			err = cmp.Or(override(&options.Stages, "--stages", stages, transform.ParseStage), override(&options.Intervals, "--intervals", intervals, data.ParseInterval))

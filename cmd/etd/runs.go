@@ -60,7 +60,8 @@ func (f *historyFlags) find(ids, folder []string) (records []*runs.Record, err e
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var r *runs.Record
 		r, err = history.Find(ids[i])
-		records, err = append(records, r), failed(err)
+		records = append(records, r)
+		err = failed(err)
 	}
 	return records, err
 }
@@ -120,7 +121,8 @@ func printRuns(out io.Writer, history pipeline.History, records []*runs.Record) 
 	for row := -1; row < len(records); row++ {
 		var cells []string
 		for _, column := range columns {
-			if cells = append(cells, column.Title); row >= 0 {
+			cells = append(cells, column.Title)
+			if row >= 0 {
 				cells[len(cells)-1] = data.Printable(column.Cells[row])
 			}
 		}
@@ -141,7 +143,8 @@ func compareCommand(use, short, example string, count cobra.PositionalArgs) *cob
 			} else if f.asJSON {
 				return failed(writeJSON(command.OutOrStdout(), records))
 			}
-			w, section := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0), ""
+			w := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
+			section := ""
 			fmt.Fprintf(w, "\t%s\t\n", strings.Join(ids, "\t"))
 			for _, line := range runs.Compare(transform.MetricNames(), records...) {
 				if line.Section != section {

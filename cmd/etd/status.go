@@ -105,7 +105,8 @@ func verify(command *cobra.Command, options transform.Options) error {
 		return errors.Join(append(problems, err)...)
 	}
 	households, broken, err := a.VerifyInvariants(command.Context())
-	if problems = append(problems, broken...); err != nil {
+	problems = append(problems, broken...)
+	if err != nil {
 		return errors.Join(append(problems, err)...)
 	}
 	if files+households+len(problems) == 0 {

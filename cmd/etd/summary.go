@@ -102,12 +102,14 @@ func unreadable(a *audit.Audit, triages []*audit.Triage) (err error) {
 }
 
 func printTables(out io.Writer, tables []audit.SummaryTable) error {
-	w, separator := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), ""
+	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	separator := ""
 	for _, table := range tables {
 		for i, row := range table.Rows {
 			var names, texts []string
 			for _, cell := range row {
-				names, texts = append(names, cell.Name), append(texts, data.Printable(cell.Text))
+				names = append(names, cell.Name)
+				texts = append(texts, data.Printable(cell.Text))
 			}
 			if i == 0 {
 				fmt.Fprintf(w, "%s%s\n%s\n", separator, table.Title, strings.Join(names, "\t"))

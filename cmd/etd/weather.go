@@ -58,7 +58,8 @@ func fetchWeather(command *cobra.Command, dataset *query.Dataset, service string
 	}
 	households, _ := dataset.Households()
 	open := knmi.Stations(span)
-	stations, problems := map[int]knmi.Station{}, map[string]error{}
+	stations := map[int]knmi.Station{}
+	problems := map[string]error{}
 	for _, h := range households {
 		if station, err := dataset.StationOf(h, open); err == nil && h.Status == data.Included {
 			stations[station.Number] = station
@@ -71,7 +72,8 @@ func fetchWeather(command *cobra.Command, dataset *query.Dataset, service string
 		return err
 	}
 	// The first rolling means and ISO weeks need the two weeks before the data.
-	first, last := dataset.Clock.UTC(span.First).Add(-knmi.FortnightHours*time.Hour), dataset.Clock.UTC(span.Last)
+	first := dataset.Clock.UTC(span.First).Add(-knmi.FortnightHours * time.Hour)
+	last := dataset.Clock.UTC(span.Last)
 	for _, number := range slices.Sorted(maps.Keys(stations)) {
 		for year := first.Time().Year(); year <= last.Time().Year(); year++ {
 			start := time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)

@@ -104,7 +104,8 @@ func (e *editor) attempts(document *yaml.Node, keys []string) iter.Seq[string] {
 			yield(e.withLines(len(e.Lines), 0, e.nested(keys)))
 			return
 		}
-		parent, key := document, document
+		parent := document
+		key := document
 		node := document.Content[0]
 		for len(keys) > 0 && node.Kind == yaml.MappingNode {
 			at := findKey(node, keys[0])
@@ -227,7 +228,8 @@ func (e *editor) closingBrackets(node *yaml.Node) (offsets []int) {
 }
 
 func (e *editor) beforeBracket(node, added *yaml.Node, yield func(string) bool) {
-	text, entry := e.text(), entryInFlow(added)
+	text := e.text()
+	entry := entryInFlow(added)
 	for _, at := range e.closingBrackets(node) {
 		// There is no need of a comma in an empty list, or after one.
 		for _, comma := range []string{", ", ""} {
@@ -240,7 +242,8 @@ func (e *editor) beforeBracket(node, added *yaml.Node, yield func(string) bool) 
 
 // wrap merges a mapping that is shared through an anchor into a new one, so that the others do not get the item.
 func (e *editor) wrap(key, node *yaml.Node, keys []string, yield func(string) bool) {
-	text, start := e.text(), e.offset(node)
+	text := e.text()
+	start := e.offset(node)
 	if node.Kind == yaml.MappingNode && node.Style != yaml.FlowStyle {
 		indent := strings.Repeat(" ", key.Column) // between the key's and that of the mapping's own keys
 		yield(text[:start] + e.Newline + indent + entryInFlow(e.nested(keys)) + e.Newline + indent + "<<: " + text[start:])

@@ -52,7 +52,8 @@ func TestAppendLeavesEveryOtherByte(t *testing.T) {
 }
 
 func TestAppendReplacesANullAndRefusesASharedList(t *testing.T) {
-	keys, item := []string{"e", "l"}, map[string]int{"run": 1}
+	keys := []string{"e", "l"}
+	item := map[string]int{"run": 1}
 	if got, err := component.Append([]byte("e: ~ # none\n"), ".", keys, item); string(got) != "e: {l: [{run: 1}]} # none\n" {
 		t.Errorf("got %q and %v", got, err)
 	}

@@ -50,7 +50,8 @@ type Spec[K any] struct {
 
 // New makes a component by its class, in any letter case. A Python module path before the name is ignored.
 func New[K any](class string) (Spec[K], error) {
-	name, classes := class[strings.LastIndex(class, ".")+1:], Classes[K]()
+	name := class[strings.LastIndex(class, ".")+1:]
+	classes := Classes[K]()
 	at := slices.IndexFunc(classes, func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(name)) })
 	if at < 0 {
 		return Spec[K]{}, fmt.Errorf("unknown %s class: %w", strings.ToLower(reflect.TypeFor[K]().Name()), data.Unknown(name, classes))

@@ -52,12 +52,14 @@ func Load(content []byte, dir string, into any) (Document, error) {
 		return Document{}, fmt.Errorf("line %d: a second document starts here; remove the ---", second.Line)
 	}
 	budget := maxNodes
-	written, expanded := flatten(&file, 0, &budget), flatten(&file, 0, &budget)
+	written := flatten(&file, 0, &budget)
+	expanded := flatten(&file, 0, &budget)
 	if budget < 0 {
 		return Document{}, fmt.Errorf("the file nests over %d deep, or has over %d values", maxDepth, maxNodes/2)
 	}
 	w := walker{done: validate, scalar: func(p place) error { return expand(p, dir) }}
-	if w.walk(place{Node: expanded.Content[0], of: reflect.TypeOf(into)}); len(w.problems) > 0 {
+	w.walk(place{Node: expanded.Content[0], of: reflect.TypeOf(into)})
+	if len(w.problems) > 0 {
 		return Document{}, errors.Join(w.problems...)
 	}
 	if err := expanded.Decode(into); err != nil {
@@ -79,14 +81,16 @@ func syntaxError(content []byte, err error) error {
 
 // flatten copies a node, with a copy in the place of each alias.
 func flatten(node *yaml.Node, depth int, budget *int) *yaml.Node {
-	if *budget--; depth > maxDepth {
+	*budget--
+	if depth > maxDepth {
 		*budget = -1
 	}
 	if node.Kind == yaml.AliasNode {
 		node = node.Alias
 	}
 	copied := *node
-	copied.Anchor, copied.Content = "", nil
+	copied.Anchor = ""
+	copied.Content = nil
 	for i := 0; i < len(node.Content) && *budget >= 0; i++ {
 		copied.Content = append(copied.Content, flatten(node.Content[i], depth+1, budget))
 	}
@@ -107,13 +111,16 @@ func expand(p place, dir string) (err error) {
 	})
 	// A number is a number, also from a variable or in quotes. Text stays text, also if it reads as null.
 	if expanded != p.Value || p.of.Kind() != reflect.Interface {
-		p.Value, p.Tag, p.Style = expanded, "", 0
+		p.Value = expanded
+		p.Tag = ""
+		p.Style = 0
 	}
 	if p.of.Kind() == reflect.String {
 		p.Tag = "!!str"
 	}
 	if p.of == reflect.TypeFor[Path]() && p.Value != "" {
-		if p.Value = filepath.FromSlash(p.Value); !filepath.IsAbs(p.Value) {
+		p.Value = filepath.FromSlash(p.Value)
+		if !filepath.IsAbs(p.Value) {
 			p.Value = filepath.Join(dir, p.Value)
 		}
 	}
@@ -194,7 +201,9 @@ func relative(path, dir string) string {
 func hideSecret(p place, keep bool) error {
 	if p.of == reflect.TypeFor[Secret]() && !keep && p.Value != "" && reference.FindString(p.Value) != p.Value {
 		class := strings.TrimSuffix(p.class[strings.LastIndex(p.class, ".")+1:], "Source")
-		p.Value, p.Tag, p.Style = "${"+strings.ToUpper(strings.TrimPrefix(class+"_"+p.key, "_"))+"}", "!!str", 0
+		p.Value = "${" + strings.ToUpper(strings.TrimPrefix(class+"_"+p.key, "_")) + "}"
+		p.Tag = "!!str"
+		p.Style = 0
 	}
 	return nil
 }
@@ -224,7 +233,8 @@ func (d Document) Save(value any, dir string, withSecrets bool) ([]byte, error) 
 func OneLine(node *yaml.Node) string {
 	parts := make([]string, len(node.Content))
 	for i, child := range node.Content {
-		if parts[i] = OneLine(child); i > 0 {
+		parts[i] = OneLine(child)
+		if i > 0 {
 			parts[i] = map[bool]string{true: ": ", false: ", "}[node.Kind == yaml.MappingNode && i%2 == 1] + parts[i]
 		}
 	}
@@ -257,7 +267,9 @@ func merge(written, loaded, now *yaml.Node) *yaml.Node {
 	case reference.MatchString(written.Value) && loaded.Value != "" && strings.HasSuffix(now.Value, "/"+loaded.Value):
 		now.Value = strings.TrimSuffix(now.Value, loaded.Value) + written.Value // a relative path, saved in another folder
 	}
-	now.HeadComment, now.LineComment, now.FootComment = written.HeadComment, written.LineComment, written.FootComment
+	now.HeadComment = written.HeadComment
+	now.LineComment = written.LineComment
+	now.FootComment = written.FootComment
 	return now
 }
 
@@ -268,7 +280,8 @@ func mergeMapping(written, loaded, now *yaml.Node) *yaml.Node {
 		merged.Style = 0
 	}
 	for i := 0; i < len(written.Content); i += 2 {
-		key, value := written.Content[i], written.Content[i+1]
+		key := written.Content[i]
+		value := written.Content[i+1]
 		switch was, is := valueOf(loaded, key.Value), valueOf(now, key.Value); {
 		case is != nil:
 			merged.Content = append(merged.Content, key, merge(value, was, is))

@@ -81,9 +81,11 @@ func (w *walker) walkUntyped(p place) {
 }
 
 func (w *walker) walkMapping(p place) {
-	before, seen := len(w.problems), map[string]int{}
+	before := len(w.problems)
+	seen := map[string]int{}
 	for i := 0; i < len(p.Content); i += 2 {
-		key, value := p.Content[i], p.Content[i+1]
+		key := p.Content[i]
+		value := p.Content[i+1]
 		if key.Tag == "!!merge" {
 			// What is merged in need not be whole by itself.
 			part := walker{scalar: w.scalar}
@@ -94,14 +96,16 @@ func (w *walker) walkMapping(p place) {
 		var of reflect.Type
 		var err error
 		if p.of.Kind() == reflect.Map {
-			of, err = p.of.Elem(), respell(key, p.of.Key())
+			of = p.of.Elem()
+			err = respell(key, p.of.Key())
 		} else {
 			key.Value, of, err = findField(p.of, key.Value)
 		}
 		if line, twice := seen[key.Value]; twice {
 			err = fmt.Errorf("%s is also on line %d", key.Value, line)
 		}
-		if seen[key.Value] = key.Line; err != nil {
+		seen[key.Value] = key.Line
+		if err != nil {
 			w.fail(key, p.key, err)
 			continue
 		}
@@ -113,7 +117,9 @@ func (w *walker) walkMapping(p place) {
 }
 
 func (w *walker) walkSpec(p place) {
-	class, params, before := p.Node, &yaml.Node{Kind: yaml.MappingNode, Line: p.Line}, len(w.problems)
+	class := p.Node
+	params := &yaml.Node{Kind: yaml.MappingNode, Line: p.Line}
+	before := len(w.problems)
 	if p.Kind != yaml.ScalarNode {
 		w.walk(place{p.Node, reflect.TypeFor[specKeys](), p.key, p.class})
 		class = valueOf(p.Node, "class")
@@ -129,13 +135,15 @@ func (w *walker) walkSpec(p place) {
 	}
 	spec, _ := reflect.Zero(p.of).Interface().(classed)
 	of, err := spec.paramsType(class.Value)
-	if w.fail(class, p.key, err); err == nil {
+	w.fail(class, p.key, err)
+	if err == nil {
 		// A component is checked with its defaults, so it is decoded as the Spec that it is in.
 		done := w.done
 		if done != nil {
 			w.done = func(inner place) error {
 				if inner.Node == params {
-					inner.Node, inner.of = p.Node, p.of
+					inner.Node = p.Node
+					inner.of = p.of
 				}
 				return done(inner)
 			}

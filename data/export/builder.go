@@ -17,7 +17,10 @@ type Builder struct {
 func NewBuilder(names ...string) Builder { return Builder{names: names} }
 
 // Add appends a row. A column's cells are all float64, all int or int64, or else text; nil is null in any.
-func (b *Builder) Add(cells ...any) { b.rows, b.built = append(b.rows, cells), nil }
+func (b *Builder) Add(cells ...any) {
+	b.rows = append(b.rows, cells)
+	b.built = nil
+}
 
 // Len is the number of rows.
 func (b *Builder) Len() int { return len(b.rows) }
@@ -31,14 +34,17 @@ func (b *Builder) Columns() Table {
 }
 
 func (b *Builder) column(i int) *store.Column {
-	texts, numbers := make([]string, len(b.rows)), &store.Column{}
+	texts := make([]string, len(b.rows))
+	numbers := &store.Column{}
 	for row, cells := range b.rows {
-		kind, v := store.Int, 0.0
+		kind := store.Int
+		v := 0.0
 		switch cell := cells[i].(type) {
 		case nil:
 			continue
 		case float64:
-			kind, v = store.Float, cell
+			kind = store.Float
+			v = cell
 		case int:
 			v = float64(cell)
 		case int64:

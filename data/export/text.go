@@ -48,7 +48,8 @@ func AsCSVText(text string) string {
 
 func quoteCSV(text string) string {
 	// A Dutch spreadsheet splits on semicolons.
-	if text = AsCSVText(text); strings.ContainsAny(text, ",;\t\"\r\n") {
+	text = AsCSVText(text)
+	if strings.ContainsAny(text, ",;\t\"\r\n") {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
 	return text
@@ -74,9 +75,11 @@ func writeText(ctx context.Context, out io.Writer, f *textFormat, source Source)
 		return 0, err
 	}
 	var writing errgroup.Group
-	blocks, written := make([][]byte, 8*runtime.GOMAXPROCS(0)), make([][]byte, 8*runtime.GOMAXPROCS(0))
+	blocks := make([][]byte, 8*runtime.GOMAXPROCS(0))
+	written := make([][]byte, 8*runtime.GOMAXPROCS(0))
 	err = source.Each(ctx, func(columns []*store.Column) error {
-		length, size := columns[0].Len(), blockCells/len(columns)+1
+		length := columns[0].Len()
+		size := blockCells/len(columns) + 1
 		rows += int64(length)
 		for start := 0; start < length; start += size * len(blocks) {
 			count := min((length-start+size-1)/size, len(blocks))
@@ -115,9 +118,11 @@ type cellMemory struct {
 }
 
 func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int) []byte {
-	cells, memory := make([][]int64, len(columns)), make([]cellMemory, len(columns))
+	cells := make([][]int64, len(columns))
+	memory := make([]cellMemory, len(columns))
 	for i, column := range columns {
-		cells[i], memory[i].key = column.Ints(), store.NullInt
+		cells[i] = column.Ints()
+		memory[i].key = store.NullInt
 	}
 	for row := from; row < to; row++ {
 		for i, column := range columns {
@@ -133,7 +138,8 @@ func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int)
 				b = strconv.AppendBool(b, cell != 0)
 			default:
 				if cell != last.key {
-					if *last = (cellMemory{cell, column.Text(row)}); column.Kind != store.Int {
+					*last = (cellMemory{cell, column.Text(row)})
+					if column.Kind != store.Int {
 						last.text = f.quote(last.text)
 					}
 				}
@@ -152,7 +158,8 @@ func (f *textFormat) appendFloat(b []byte, v float64) []byte {
 		if v < 0 {
 			b = append(b, '-')
 		}
-		whole, part := thousandths/1000, thousandths%1000
+		whole := thousandths / 1000
+		part := thousandths % 1000
 		b = append(strconv.AppendInt(b, whole, 10), '.', byte('0'+part/100), byte('0'+part/10%10), byte('0'+part%10))
 		// One decimal stays, so that readers see a column of floats.
 		if part%100 == 0 {
@@ -176,9 +183,12 @@ func (f *textFormat) appendStamp(b []byte, s data.Stamp, last *cellMemory) []byt
 		*last = cellMemory{int64(day), f.timeQuote + day.Time().Format(time.DateOnly) + string(f.dateTime)}
 	}
 	since := time.Duration(int64(s) - last.key)
-	if b = append(b, last.text...); since%time.Second != 0 {
+	b = append(b, last.text...)
+	if since%time.Second != 0 {
 		return append(s.Time().AppendFormat(b, "15:04:05.999999999"), f.timeQuote...)
 	}
-	h, m, sec := byte(since/time.Hour), byte(since/time.Minute%60), byte(since/time.Second%60)
+	h := byte(since / time.Hour)
+	m := byte(since / time.Minute % 60)
+	sec := byte(since / time.Second % 60)
 	return append(append(b, '0'+h/10, '0'+h%10, ':', '0'+m/10, '0'+m%10, ':', '0'+sec/10, '0'+sec%10), f.timeQuote...)
 }

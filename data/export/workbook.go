@@ -40,7 +40,8 @@ func writeWorkbook(ctx context.Context, out io.Writer, fields []store.Field, sou
 		}
 		for row := range columns[0].Len() {
 			for i, column := range columns {
-				if cells[i] = Cell(column, row); column.Kind == store.Time && cells[i] != nil {
+				cells[i] = Cell(column, row)
+				if column.Kind == store.Time && cells[i] != nil {
 					cells[i] = excelize.Cell{StyleID: timeStyle, Value: column.Stamps()[row].Time()}
 				}
 			}

@@ -208,7 +208,8 @@ func (t term) eval(rows int, column func(name string) ([]float64, error)) ([]flo
 	case t.operation == nil:
 		return slices.Repeat([]float64{t.number}, rows), nil
 	}
-	inputs, args := make([][]float64, len(t.args)), make([]float64, len(t.args))
+	inputs := make([][]float64, len(t.args))
+	args := make([]float64, len(t.args))
 	for i, arg := range t.args {
 		var err error
 		if inputs[i], err = arg.eval(rows, column); err != nil {
@@ -220,7 +221,8 @@ func (t term) eval(rows int, column func(name string) ([]float64, error)) ([]flo
 		for i, input := range inputs {
 			args[i] = input[row]
 		}
-		if values[row] = t.operation(args); !data.IsFinite(values[row]) {
+		values[row] = t.operation(args)
+		if !data.IsFinite(values[row]) {
 			values[row] = data.Null()
 		}
 	}

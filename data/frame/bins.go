@@ -72,7 +72,8 @@ type bin struct {
 func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
 	starts, ends := c.periods()
 	values := c.Values
-	step, results := data.Stamp(c.Step), make([][]float64, len(stats))
+	step := data.Stamp(c.Step)
+	results := make([][]float64, len(stats))
 	for i := range results {
 		results[i] = data.Nulls(len(b.Edges) - 1)
 	}
@@ -83,23 +84,30 @@ func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
 		return ends[i]
 	}
 	for row, first := 0, 0; row+1 < len(b.Edges); row++ {
-		from, to := b.Edges[row], b.Edges[row+1]
+		from := b.Edges[row]
+		to := b.Edges[row+1]
 		for first < len(starts) && (endOf(first) <= from || b.OnlyStarts && starts[first] < from) {
 			first++
 		}
 		sum := bin{from: first, low: math.Inf(1), high: math.Inf(-1)}
 		for sum.to = first; sum.to < len(starts) && starts[sum.to] < to; sum.to++ {
-			v, start, end := values[sum.to], starts[sum.to], endOf(sum.to)
+			v := values[sum.to]
+			start := starts[sum.to]
+			end := endOf(sum.to)
 			if data.IsNull(v) {
 				continue
 			}
-			part, overlap := v, end-start
+			part := v
+			overlap := end - start
 			if start < from || end > to {
-				if overlap = min(end, to) - max(start, from); !b.OnlyStarts {
+				overlap = min(end, to) - max(start, from)
+				if !b.OnlyStarts {
 					part *= float64(overlap) / float64(end-start)
 				}
 			}
-			sum.covered, sum.weighted, sum.amount = sum.covered+overlap, sum.weighted+v*float64(overlap), sum.amount+part
+			sum.covered = sum.covered + overlap
+			sum.weighted = sum.weighted + v*float64(overlap)
+			sum.amount = sum.amount + part
 			if v < sum.low {
 				sum.low = v
 			}
@@ -152,7 +160,8 @@ func meanAngle(degrees []float64) float64 {
 	for _, v := range degrees {
 		if !data.IsNull(v) {
 			sin, cos := math.Sincos(v * math.Pi / 180)
-			east, north = east+sin, north+cos
+			east = east + sin
+			north = north + cos
 		}
 	}
 	if math.Hypot(east, north) < 1e-9 {

@@ -15,10 +15,15 @@ import (
 func TestBinningKeepsTotals(t *testing.T) {
 	for seed := range uint64(200) {
 		random := rand.New(rand.NewPCG(seed, 3))
-		c, edges, total := frame.Numbers("v", nil, nil, 0), []data.Stamp{0}, 0.0
+		c := frame.Numbers("v", nil, nil, 0)
+		edges := []data.Stamp{0}
+		total := 0.0
 		for at := data.Stamp(0); len(c.Values) < 50; at = c.Ends[len(c.Ends)-1].Add(time.Duration(random.IntN(2)) * time.Hour) {
 			v := float64(random.IntN(100))
-			c.Stamps, c.Ends, c.Values, total = append(c.Stamps, at), append(c.Ends, at.Add(time.Duration(1+random.IntN(200))*time.Minute)), append(c.Values, v), total+v
+			c.Stamps = append(c.Stamps, at)
+			c.Ends = append(c.Ends, at.Add(time.Duration(1+random.IntN(200))*time.Minute))
+			c.Values = append(c.Values, v)
+			total = total + v
 		}
 		for last := edges[0]; last < c.End(); edges = append(edges, last) {
 			last = last.Add(time.Duration(1+random.IntN(300)) * time.Minute)

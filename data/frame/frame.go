@@ -84,7 +84,9 @@ func (c *Column) Within(start, end data.Stamp) *Column {
 	from, _ := slices.BinarySearch(c.Stamps, start)
 	to, _ := slices.BinarySearch(c.Stamps, end)
 	part := *c
-	if part.Stamps, part.Values = c.Stamps[from:to], c.Values[from:to]; c.Ends != nil {
+	part.Stamps = c.Stamps[from:to]
+	part.Values = c.Values[from:to]
+	if c.Ends != nil {
 		part.Ends = c.Ends[from:to]
 	}
 	return &part
@@ -97,7 +99,8 @@ func (c *Column) Present() (stamps []data.Stamp, values []float64) {
 	}
 	for i, v := range c.Values {
 		if !data.IsNull(v) {
-			stamps, values = append(stamps, c.Stamps[i]), append(values, v)
+			stamps = append(stamps, c.Stamps[i])
+			values = append(values, v)
 		}
 	}
 	return stamps, values
@@ -121,7 +124,8 @@ func (c *Column) At(stamps []data.Stamp) []float64 {
 	if same(c.Stamps, stamps) {
 		return c.Values
 	}
-	values, i := data.Nulls(len(stamps)), 0
+	values := data.Nulls(len(stamps))
+	i := 0
 	for row, stamp := range stamps {
 		if stamp == data.NoStamp {
 			continue
@@ -215,7 +219,8 @@ func union(a, b []data.Stamp) []data.Stamp {
 	both := make([]data.Stamp, 0, len(a)+len(more))
 	for _, stamp := range more {
 		before, _ := slices.BinarySearch(a, stamp)
-		both, a = append(append(both, a[:before]...), stamp), a[before:]
+		both = append(append(both, a[:before]...), stamp)
+		a = a[before:]
 	}
 	return append(both, a...)
 }

@@ -151,7 +151,8 @@ func (f Freq) Edges(span Span) ([]data.Stamp, error) {
 		edges[0] += (span.Start - edges[0]).Floor(f.Length())
 	}
 	for last := edges[0]; last < span.End; edges = append(edges, last) {
-		if last = last.Add(f.Length()); !f.IsFixed() {
+		last = last.Add(f.Length())
+		if !f.IsFixed() {
 			months, days := f.calendar(len(edges))
 			last = AtWall(data.StampOf(first.AddDate(0, months, days)), span.Zone)
 		}

@@ -24,7 +24,8 @@ func Periods(stamps []data.Stamp, closing bool, zones ...*time.Location) (starts
 		}
 		return step
 	}
-	others, way := make([]data.Stamp, len(stamps)), 1
+	others := make([]data.Stamp, len(stamps))
+	way := 1
 	if closing {
 		way = -1
 	}
@@ -64,24 +65,30 @@ func Place(columns []*Column, closing bool, zones ...*time.Location) {
 	usual := usualLength(starts, ends)
 	for _, c := range columns {
 		present, values := c.Present()
-		if c.Stamps, c.Ends, c.Step = starts, ends, usual; len(present) == len(rows) || !hasOwnStep(present, rows) {
+		c.Stamps = starts
+		c.Ends = ends
+		c.Step = usual
+		if len(present) == len(rows) || !hasOwnStep(present, rows) {
 			continue
 		}
 		c.Stamps, c.Ends = Periods(present, closing, zones...)
-		c.Values, c.Step = values, usualLength(c.Stamps, c.Ends)
+		c.Values = values
+		c.Step = usualLength(c.Stamps, c.Ends)
 	}
 }
 
 // hasOwnStep reports whether most of some values lie in runs of even steps, of which some skip rows.
 func hasOwnStep(present, rows []data.Stamp) bool {
-	even, skipping := 0, 0
+	even := 0
+	skipping := 0
 	for from, to := 0, 1; to < len(present); from = to - 1 {
 		step := time.Duration(present[to] - present[from])
 		for to++; to < len(present) && Alike(time.Duration(present[to]-present[to-1]), step); {
 			to++
 		}
 		if at, _ := slices.BinarySearch(rows, present[from]); to-from > around {
-			if even += to - from - 1; rows[at+1] != present[from+1] {
+			even += to - from - 1
+			if rows[at+1] != present[from+1] {
 				skipping++
 			}
 		}
@@ -95,7 +102,8 @@ func usualLength(starts, ends []data.Stamp) time.Duration {
 	for i := 0; i < len(starts); i += 1 + len(starts)/sample {
 		lengths = append(lengths, time.Duration(ends[i]-starts[i]))
 	}
-	if slices.Sort(lengths); len(starts) < 2 {
+	slices.Sort(lengths)
+	if len(starts) < 2 {
 		return 0
 	}
 	return lengths[len(lengths)/2]
@@ -134,13 +142,19 @@ func (c *Column) During(start, end data.Stamp) *Column {
 // Among rows of five minutes, an hourly column thus keeps one an hour, also in its gaps.
 func (f *Frame) Like(c *Column, name string) *Column {
 	like := *c
-	if like.Name, like.Values, like.Shared = name, nil, false; same(c.Stamps, f.Rows) {
+	like.Name = name
+	like.Values = nil
+	like.Shared = false
+	if same(c.Stamps, f.Rows) {
 		like.Stamps = f.Rows
 		return &like
 	}
 	starts, ends := c.periods()
-	like.Stamps, like.Ends = nil, nil
-	step, own, free := max(c.UsualStep(), 1), 0, data.NoStamp
+	like.Stamps = nil
+	like.Ends = nil
+	step := max(c.UsualStep(), 1)
+	own := 0
+	free := data.NoStamp
 	for _, row := range f.Rows {
 		for own < len(starts) && starts[own] < row {
 			own++
@@ -158,7 +172,9 @@ func (f *Frame) Like(c *Column, name string) *Column {
 		if n := len(like.Ends); n > 0 {
 			like.Ends[n-1] = min(like.Ends[n-1], row)
 		}
-		like.Stamps, like.Ends, free = append(like.Stamps, row), append(like.Ends, end), end
+		like.Stamps = append(like.Stamps, row)
+		like.Ends = append(like.Ends, end)
+		free = end
 	}
 	if len(like.Stamps) == len(f.Rows) {
 		like.Stamps = f.Rows

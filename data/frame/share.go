@@ -32,7 +32,8 @@ func (f *Frame) Derive(key any, c *Column, stamps []data.Stamp, compute func() [
 	return Once(f, [2]any{key, c}, stamps, func() (columns []*Column, bytes int) {
 		columns = compute()
 		for _, made := range columns {
-			made.Shared, bytes = true, bytes+8*len(made.Values)
+			made.Shared = true
+			bytes = bytes + 8*len(made.Values)
 		}
 		return columns, bytes + 8*len(c.Values)
 	})

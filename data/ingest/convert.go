@@ -80,12 +80,14 @@ func (c *Units) Validate() error { return c.Convert(nil, c.Input) }
 
 // Convert implements Converter.
 func (c *Units) Convert(values []float64, unit string) error {
-	if unit = cmp.Or(c.Output, unit); unit == "" || c.Input == "" {
+	unit = cmp.Or(c.Output, unit)
+	if unit == "" || c.Input == "" {
 		return errors.New("a conversion needs input_units, and the variable's units")
 	}
 	input, errInput := UnitName(c.Input)
 	output, errOutput := UnitName(unit)
-	from, to := units[input], units[output]
+	from := units[input]
+	to := units[output]
 	if err := cmp.Or(errInput, errOutput); err != nil {
 		return err
 	} else if from.quantity != to.quantity {

@@ -68,7 +68,9 @@ func (d date) canSwap() bool { return (d.form == fullYear || d.form == stored) &
 
 // in returns the start of the day, if there is such a day.
 func (d date) in(reading DateReading) (data.Stamp, bool) {
-	year, month, day := int(d.numbers[0]), int(d.numbers[1]), int(d.numbers[2])
+	year := int(d.numbers[0])
+	month := int(d.numbers[1])
+	day := int(d.numbers[2])
 	if d.form == threeNumber {
 		hasYear := d.yearLast
 		switch reading.Order {
@@ -226,7 +228,8 @@ func (d *Dates) Doubt() string {
 				days = append(days, day.Time().Format("2 January 2006"))
 			}
 		}
-		if days = slices.Compact(days); len(days) > 1 {
+		days = slices.Compact(days)
+		if len(days) > 1 {
 			first := "its day or its month"
 			if slices.Contains(orders, YearFirst) {
 				first = "its day, its month or its year"
@@ -252,8 +255,10 @@ const (
 // Swap looks for the work of a spreadsheet that expected another order. It makes dates of the first
 // twelve days of a month, each in another month, and leaves the later days as text, which has an order.
 func (d *Dates) Swap(order DateOrder) Swap {
-	own, texts := d.of(stored, fullYear), d.of(threeNumber, spelled)
-	asStored, swapped := DateReading{Order: order}, DateReading{Order: order, Swapped: true}
+	own := d.of(stored, fullYear)
+	texts := d.of(threeNumber, spelled)
+	asStored := DateReading{Order: order}
+	swapped := DateReading{Order: order, Swapped: true}
 	cannotSwap := func(one date) bool { return !one.canSwap() }
 	isEarly := func(day data.Stamp) bool { return day.Time().Day() <= 12 }
 	switch {
@@ -262,7 +267,8 @@ func (d *Dates) Swap(order DateOrder) Swap {
 	case slices.ContainsFunc(daysIn(texts, asStored), isEarly) || len(texts) == 0 && len(d.of(stored)) == 0:
 		return NotSwapped
 	}
-	days, other := daysIn(d.list, asStored), daysIn(d.list, swapped)
+	days := daysIn(d.list, asStored)
+	other := daysIn(d.list, swapped)
 	switch {
 	case len(texts) == 0 && d.withinDays && spanOf(days) > farApart*spanOf(other):
 		return MaybeSwapped

@@ -63,11 +63,14 @@ func TestNumbers(t *testing.T) {
 }
 
 func TestNumbersAreThoseOfStrconv(t *testing.T) {
-	random, text, want := rand.New(rand.NewPCG(1, 2)), []byte("t,v\n"), []float64(nil)
+	random := rand.New(rand.NewPCG(1, 2))
+	text := []byte("t,v\n")
+	want := []float64(nil)
 	for range 100_000 {
 		cell := strconv.FormatFloat(random.NormFloat64()*math.Pow10(random.IntN(12)), 'f', random.IntN(12), 64)
 		v, _ := strconv.ParseFloat(cell, 64)
-		text, want = fmt.Appendf(text, "2023-07-14,%s\n", cell), append(want, v)
+		text = fmt.Appendf(text, "2023-07-14,%s\n", cell)
+		want = append(want, v)
 	}
 	_, got, err := read(t, "a.csv", string(text))
 	storetest.Must(t, err)
@@ -81,7 +84,8 @@ func TestNumbersAreThoseOfStrconv(t *testing.T) {
 func TestConverters(t *testing.T) {
 	tenths := &ingest.Expression{}
 	storetest.Must(t, tenths.Formula.UnmarshalText([]byte("x / 10")))
-	wind, warmth := []float64{139}, []float64{212, -40}
+	wind := []float64{139}
+	warmth := []float64{212, -40}
 	storetest.Must(t, tenths.Convert(wind, ""))
 	storetest.Must(t, (&ingest.Units{Input: "knots"}).Convert(wind, "m/s"))
 	storetest.Must(t, (&ingest.Units{Input: "°F"}).Convert(warmth, "degC"))

@@ -39,7 +39,8 @@ func ToUTC(stamps []data.Stamp, zone data.Zone, ends bool) (guessed []int) {
 		}
 		if wall < from || wall >= to {
 			var near change
-			if from, to, offset, near = periodOf(wall, zone, ends); wall < from || wall >= to {
+			from, to, offset, near = periodOf(wall, zone, ends)
+			if wall < from || wall >= to {
 				doubtful[near] = append(doubtful[near], row)
 				continue
 			}
@@ -99,16 +100,20 @@ func periodOf(wall data.Stamp, zone data.Zone, ends bool) (from, to data.Stamp, 
 	t := time.Date(w.Year(), w.Month(), w.Day(), w.Hour(), w.Minute(), w.Second(), 0, zone.Location)
 	_, seconds := t.Zone()
 	start, end := t.ZoneBounds()
-	from, to, offset = math.MinInt64, math.MaxInt64, time.Duration(seconds)*time.Second
+	from = math.MinInt64
+	to = math.MaxInt64
+	offset = time.Duration(seconds) * time.Second
 	if !start.IsZero() {
 		near = changeAt(start)
-		if _, from = near.walls(); ends && near.after < near.before {
+		_, from = near.walls()
+		if ends && near.after < near.before {
 			from++ // the first pass may end at 03:00 too
 		}
 	}
 	if !end.IsZero() {
 		next := changeAt(end)
-		if to, _ = next.walls(); wall >= to {
+		to, _ = next.walls()
+		if wall >= to {
 			near = next
 		}
 	}
@@ -120,7 +125,8 @@ func (c change) skip(stamps []data.Stamp, rows []int, ends bool) {
 	jump, _ := c.walls()
 	endsThere := ends && stamps[rows[0]] == jump && !slices.Contains(stamps[max(rows[0]-1, 0):min(rows[0]+2, len(stamps))], c.at)
 	for _, row := range rows {
-		if stamps[row] = data.NoStamp; endsThere && len(rows) == 1 {
+		stamps[row] = data.NoStamp
+		if endsThere && len(rows) == 1 {
 			stamps[row] = c.at
 		}
 	}
@@ -129,9 +135,11 @@ func (c change) skip(stamps []data.Stamp, rows []int, ends bool) {
 func (c change) repeat(stamps []data.Stamp, rows []int) (guessed []int) {
 	_, end := c.walls()
 	var turns []int // where the clock goes back
-	counts, seen := map[data.Stamp]int{}, map[data.Stamp]int{}
+	counts := map[data.Stamp]int{}
+	seen := map[data.Stamp]int{}
 	for i, row := range rows {
-		if counts[stamps[row]]++; i > 0 && stamps[row] < stamps[rows[i-1]] {
+		counts[stamps[row]]++
+		if i > 0 && stamps[row] < stamps[rows[i-1]] {
 			turns = append(turns, i)
 		}
 	}
@@ -139,12 +147,14 @@ func (c change) repeat(stamps []data.Stamp, rows []int) (guessed []int) {
 		wall := stamps[row]
 		// Hourly rows, and rows that are sorted by the wall clock, have each time twice running.
 		second := 2*seen[wall] >= counts[wall] || wall == end && counts[wall] == 1
-		if seen[wall]++; len(turns) == 1 {
+		seen[wall]++
+		if len(turns) == 1 {
 			second = i >= turns[0]
 		} else if counts[wall] == 1 && !second {
 			guessed = append(guessed, row)
 		}
-		if stamps[row] = wall.Add(-c.before); second {
+		stamps[row] = wall.Add(-c.before)
+		if second {
 			stamps[row] = wall.Add(-c.after)
 		}
 	}

@@ -144,7 +144,8 @@ func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
 		return m, false
 	}
 	if s.rest != "" {
-		if clock, m.zoned, ok = s.clock(); !ok {
+		clock, m.zoned, ok = s.clock()
+		if !ok {
 			return m, false
 		}
 	}
@@ -189,17 +190,21 @@ func (s *scanner) clock() (since time.Duration, zoned, ok bool) {
 		s.rest = s.rest[1:]
 	}
 	hour, digits := s.number()
-	minute, second, nanos := 0, 0, 0
+	minute := 0
+	second := 0
+	nanos := 0
 	if digits == 0 || digits > 2 {
 		return 0, false, false
 	}
 	if s.skip(':') {
-		if minute, digits = s.number(); digits != 2 {
+		minute, digits = s.number()
+		if digits != 2 {
 			return 0, false, false
 		}
 	}
 	if s.skip(':') {
-		if second, _ = s.number(); s.skip('.') || s.skip(',') {
+		second, _ = s.number()
+		if s.skip('.') || s.skip(',') {
 			nanos, digits = s.number()
 			nanos = int(float64(nanos) * math.Pow10(9-digits))
 		}
@@ -224,7 +229,9 @@ func (s *scanner) clock() (since time.Duration, zoned, ok bool) {
 			minutes, _ := s.number()
 			offset = 100*offset + minutes
 		}
-		if zoned, ok = true, ok && digits > 0 && offset <= 1400; behind {
+		zoned = true
+		ok = ok && digits > 0 && offset <= 1400
+		if behind {
 			offset = -offset
 		}
 		since -= time.Duration(offset/100*60+offset%100) * time.Minute
@@ -240,12 +247,14 @@ func (style timeStyle) parseSerial(text string) (m moment, ok bool) {
 	if fraction, err := strconv.ParseFloat(rest, 64); err == nil && fraction >= 0 && (fraction < 1 || fraction == 1 && style.fractions) {
 		days += fraction
 	} else if hasClock {
-		if clock, m.zoned, ok = (&scanner{rest}).clock(); !ok {
+		clock, m.zoned, ok = (&scanner{rest}).clock()
+		if !ok {
 			return m, false
 		}
 	}
 	const daysTo1970, daysTo1904 = 25569, 1462
-	if days -= daysTo1970; style.from1904 {
+	days -= daysTo1970
+	if style.from1904 {
 		days += daysTo1904
 	}
 	if err != nil || !(days < 80000) {

@@ -51,11 +51,13 @@ func IsNumber(text string) bool { return numberLike.MatchString(text) }
 func (s numberStyle) parse(text string) (float64, error) {
 	// Up to 15 digits and a power of ten are exact, so their quotient is rounded correctly.
 	var whole int64
-	digits, point := 0, -1
+	digits := 0
+	point := -1
 	for i := 0; i < len(text) && digits >= 0; i++ {
 		switch c := text[i]; {
 		case c-'0' <= 9:
-			whole, digits = 10*whole+int64(c-'0'), digits+1
+			whole = 10*whole + int64(c-'0')
+			digits = digits + 1
 		case c == s.mark && point < 0 && c != eitherMark:
 			point = digits
 		default:
@@ -89,7 +91,8 @@ func (s numberStyle) parseRare(text string) (float64, error) {
 		s.mark = '.'
 	}
 	if s.mark == eitherMark {
-		if s.mark = '.'; strings.Contains(text, ",") {
+		s.mark = '.'
+		if strings.Contains(text, ",") {
 			s.mark = ','
 		}
 		if either.MatchString(text) {
@@ -134,7 +137,8 @@ func (e *numberEvidence) add(text string) {
 		e.hundreds = e.hundreds || len(text) <= 3 && text != "0" && !IsNullWord(text)
 		return
 	}
-	mark, first := text[last], strings.IndexAny(text, ".,")
+	mark := text[last]
+	first := strings.IndexAny(text, ".,")
 	if first == last && e.style.mark != 0 {
 		return
 	} else if either.MatchString(text) {

@@ -200,7 +200,8 @@ func (t *Table) newParser(columns Columns) (*parser, error) {
 	if columns.Decimal != "" {
 		p.numbers = numberStyle{mark: columns.Decimal[0], grouped: true}
 	} else if err == nil {
-		if p.numbers, err = numbers.conclude(t.DecimalComma); numbers.style.mark == 0 && numbers.doubtful == "" && t.DecimalComma {
+		p.numbers, err = numbers.conclude(t.DecimalComma)
+		if numbers.style.mark == 0 && numbers.doubtful == "" && t.DecimalComma {
 			p.numbers.mark = eitherMark
 		}
 	}
@@ -257,7 +258,8 @@ func (t *Table) Parse(ctx context.Context, columns Columns, visit func(*Rows) er
 }
 
 func withRoom[T any](columns, rows int) [][]T {
-	all, cells := make([][]T, columns), make([]T, columns*rows)
+	all := make([][]T, columns)
+	cells := make([]T, columns*rows)
 	for i := range all {
 		all[i] = cells[i*rows : i*rows : (i+1)*rows]
 	}
@@ -279,7 +281,8 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 		return fmt.Errorf("line %d, column %q: %w", line, header[column], err)
 	}
 	// The rows of one moment often follow each other.
-	texts, moments := make([]string, len(p.Times)), make([]moment, len(p.Times))
+	texts := make([]string, len(p.Times))
+	moments := make([]moment, len(p.Times))
 	return r, batch(func(line int, cells []string) (err error) {
 		if line <= p.table.headerLine {
 			return nil
@@ -320,7 +323,8 @@ func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
 		}
 		for i, column := range p.Numbers {
 			v, err := p.numbers.parse(cell(cells, column))
-			if r.Numbers[i] = append(r.Numbers[i], v); err != nil {
+			r.Numbers[i] = append(r.Numbers[i], v)
+			if err != nil {
 				return fail(line, column, err)
 			}
 		}

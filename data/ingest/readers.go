@@ -54,7 +54,8 @@ func (*Parquet) Read(_ context.Context, file sheet.File, visit func(*sheet.Sheet
 	var header []string
 	for _, field := range opened.Rows().Fields() {
 		if field.Kind != store.List {
-			fields, header = append(fields, field), append(header, field.Name)
+			fields = append(fields, field)
+			header = append(header, field.Name)
 		}
 	}
 	return visit(&sheet.Sheet{Typed: true, Batches: func(yield func(sheet.Batch, error) bool) {
@@ -99,13 +100,16 @@ func visitRows(rows store.Rows, fields []store.Field, line int, visit func(int, 
 		return err
 	}
 	defer reader.Close()
-	columns, cells := make([]store.Column, len(fields)), make([]string, len(fields))
-	zoned, dayUnits := make([]bool, len(fields)), make([]time.Duration, len(fields))
+	columns := make([]store.Column, len(fields))
+	cells := make([]string, len(fields))
+	zoned := make([]bool, len(fields))
+	dayUnits := make([]time.Duration, len(fields))
 	for i, field := range fields {
 		if err := reader.Read(field, &columns[i]); err != nil {
 			return err
 		}
-		zoned[i], dayUnits[i] = rows.IsZoned(field.Name), rows.TimeOfDayUnit(field.Name)
+		zoned[i] = rows.IsZoned(field.Name)
+		dayUnits[i] = rows.TimeOfDayUnit(field.Name)
 	}
 	for row := range rows.Len() {
 		for i := range columns {

@@ -36,10 +36,12 @@ func Open(s *sheet.Sheet) (*Table, error) {
 	t := &Table{Sheet: s}
 	t.next, t.Close = iter.Pull2(s.Batches)
 	first, err, found := t.next()
-	if t.first = first; found && err == nil {
+	t.first = first
+	if found && err == nil {
 		err = first(func(line int, cells []string) error {
 			if row := trimmed(cells); len(row) > 0 {
-				t.Top, t.lines = append(t.Top, row), append(t.lines, line)
+				t.Top = append(t.Top, row)
+				t.lines = append(t.lines, line)
 			}
 			if len(t.Top) == topRows {
 				return io.EOF
@@ -57,7 +59,8 @@ func Open(s *sheet.Sheet) (*Table, error) {
 // trimmed copies a row without the spaces around its cells, and without the empty ones at its end.
 func trimmed(cells []string) (row []string) {
 	for i, cell := range cells {
-		if cell = trim(cell); cell != "" {
+		cell = trim(cell)
+		if cell != "" {
 			row = append(append(row, make([]string, i-len(row))...), strings.Clone(cell))
 		}
 	}
@@ -69,7 +72,8 @@ func trim(cell string) string {
 	if n := len(cell); n == 0 || cell[0]-'0' <= 9 && cell[n-1]-'0' <= 9 {
 		return cell
 	}
-	if cell = strings.TrimSpace(cell); len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell, `"`) {
+	cell = strings.TrimSpace(cell)
+	if len(cell) > 2 && strings.HasPrefix(cell, `="`) && strings.HasSuffix(cell, `"`) {
 		return cell[2 : len(cell)-1]
 	}
 	return cell
@@ -118,7 +122,10 @@ func (t *Table) HasNumbers(column int) bool {
 
 // UseHeader takes one of the top rows as the header.
 func (t *Table) UseHeader(at int) {
-	t.Header, t.headerLine, t.Top, t.lines = t.Top[at], t.lines[at], t.Top[at+1:], t.lines[at+1:]
+	t.Header = t.Top[at]
+	t.headerLine = t.lines[at]
+	t.Top = t.Top[at+1:]
+	t.lines = t.lines[at+1:]
 }
 
 // Find returns the columns of a header that have the first of some names that any has. An exact spelling comes first.

@@ -17,7 +17,8 @@ const (
 // Columns returns the ETD's numeric weather columns on the station's grid. Flags
 // are 0 or 1. The coldest fortnight is looked for in a period, in UTC.
 func (o *Observations) Columns(period data.Period) map[string][]float64 {
-	vapour, apparent := make([]float64, o.Grid.Len), make([]float64, o.Grid.Len)
+	vapour := make([]float64, o.Grid.Len)
+	apparent := make([]float64, o.Grid.Len)
 	for row, t := range o.Temperature {
 		vapour[row] = o.Humidity[row] / 100 * 6.105 * math.Exp(17.27*t/(237.7+t))
 		apparent[row] = t + 0.33*vapour[row] - 0.7*o.WindSpeed[row] - 4
@@ -28,8 +29,10 @@ func (o *Observations) Columns(period data.Period) map[string][]float64 {
 	}
 	from, to := period.Rows(o.Grid)
 	for _, name := range []string{data.Temperature, data.ApparentTemperature} {
-		series, names := columns[name], data.ColumnsOfTemperature(name)
-		columns[names.Rolling], columns[names.ColdestFortnight] = data.TrailingMean(series, FortnightHours), unflagged(series)
+		series := columns[name]
+		names := data.ColumnsOfTemperature(name)
+		columns[names.Rolling] = data.TrailingMean(series, FortnightHours)
+		columns[names.ColdestFortnight] = unflagged(series)
 		if first, _, found := ColdestFortnight(series[from:to]); found {
 			data.Fill(columns[names.ColdestFortnight][from+first:][:FortnightHours], 1)
 		}
@@ -65,13 +68,16 @@ func byISOWeek(series []float64, grid data.Grid) (means, flags []float64) {
 		from int
 		mean float64
 	}
-	means, flags = make([]float64, len(series)), unflagged(series)
+	means = make([]float64, len(series))
+	flags = unflagged(series)
 	complete := map[int][]week{}
 	// Go's zero time is a Monday.
 	for from := grid.Row(data.StampOf(grid.Start.Time().Truncate(7 * data.Day))); from < len(series); from += weekHours {
-		first, end := max(from, 0), min(from+weekHours, len(series))
+		first := max(from, 0)
+		end := min(from+weekHours, len(series))
 		sum, count := data.Sum(series[first:end])
-		if data.Fill(means[first:end], sum/float64(count)); count == weekHours {
+		data.Fill(means[first:end], sum/float64(count))
+		if count == weekHours {
 			year, _ := grid.At(from).Time().ISOWeek()
 			complete[year] = append(complete[year], week{from, sum / weekHours})
 		}

@@ -99,7 +99,8 @@ func TestColdestWeeksOfDeBilt(t *testing.T) {
 	storetest.Must(t, err)
 	year, err := data.ParsePeriod("2019-01-01", "2019-12-31")
 	storetest.Must(t, err)
-	o, names := all[260], data.ColumnsOfTemperature(data.Temperature)
+	o := all[260]
+	names := data.ColumnsOfTemperature(data.Temperature)
 	c := o.Columns(year)
 	first := slices.Index(c[names.ColdestFortnight], 1)
 	last := first + knmi.FortnightHours - 1
@@ -109,7 +110,8 @@ func TestColdestWeeksOfDeBilt(t *testing.T) {
 	var weeks []int
 	for row, to := year.Rows(o.Grid); row < to; row++ {
 		if isoYear, week := o.Grid.At(row).Time().ISOWeek(); c[names.ColdestWeeks][row] == 1 && isoYear == 2019 {
-			if weeks = append(weeks, week); week == 4 && math.Abs(c[names.Weekly][row]-(1.00476)) > 1e-4 {
+			weeks = append(weeks, week)
+			if week == 4 && math.Abs(c[names.Weekly][row]-(1.00476)) > 1e-4 {
 				t.Fatalf("week 4 has a mean of %v", c[names.Weekly][row])
 			}
 		}
@@ -138,7 +140,8 @@ func TestFetchYear(t *testing.T) {
 			fmt.Fprint(w, c.reply)
 		}))
 		content, err := knmi.FetchYear(t.Context(), server.URL, 260, 2023)
-		if server.Close(); !strings.Contains(fmt.Sprint(err), c.want) || err == nil && string(content) != c.reply {
+		server.Close()
+		if !strings.Contains(fmt.Sprint(err), c.want) || err == nil && string(content) != c.reply {
 			t.Errorf("%q gives %q and %v", c.reply, content, err)
 		}
 	}

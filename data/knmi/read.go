@@ -211,7 +211,8 @@ func (c *collection) parseHour(line string, l *layout) error {
 			h.values[i] = float64(v) / divisors[i]
 		}
 	}
-	if c.total++; c.total > maxHours {
+	c.total++
+	if c.total > maxHours {
 		return errTooMany
 	}
 	if l.synthetic {
@@ -225,7 +226,8 @@ func (c *collection) parseHour(line string, l *layout) error {
 var errTooMany = fmt.Errorf("the weather is over the limit of %s hours", data.Thousands(maxHours))
 
 func (c *collection) onGrids(folder string) (map[int]*Observations, error) {
-	all, total := map[int]*Observations{}, 0
+	all := map[int]*Observations{}
+	total := 0
 	byStation := c.hours
 	synthetic := len(c.hours) == 0
 	if synthetic {
@@ -239,13 +241,18 @@ func (c *collection) onGrids(folder string) (map[int]*Observations, error) {
 		}
 		last := o.Grid.Start
 		for _, h := range hours {
-			o.Grid.Start, last = min(o.Grid.Start, h.start), max(last, h.start)
+			o.Grid.Start = min(o.Grid.Start, h.start)
+			last = max(last, h.start)
 		}
-		o.Number, o.Grid.Len = number, int((last/data.Stamp(time.Hour))-(o.Grid.Start/data.Stamp(time.Hour)))+1
-		if total += o.Grid.Len; total > maxHours {
+		o.Number = number
+		o.Grid.Len = int((last/data.Stamp(time.Hour))-(o.Grid.Start/data.Stamp(time.Hour))) + 1
+		total += o.Grid.Len
+		if total > maxHours {
 			return nil, fmt.Errorf("%s: %w", folder, errTooMany)
 		}
-		o.Temperature, o.WindSpeed, o.Humidity = data.Nulls(o.Grid.Len), data.Nulls(o.Grid.Len), data.Nulls(o.Grid.Len)
+		o.Temperature = data.Nulls(o.Grid.Len)
+		o.WindSpeed = data.Nulls(o.Grid.Len)
+		o.Humidity = data.Nulls(o.Grid.Len)
 		for _, h := range hours {
 			row := h.start/data.Stamp(time.Hour) - o.Grid.Start/data.Stamp(time.Hour)
 			for i, series := range [3][]float64{o.Temperature, o.WindSpeed, o.Humidity} {

@@ -118,7 +118,9 @@ func Nearest(candidates []Station, latitude, longitude float64) (nearest Station
 		// Flat is close enough within one country.
 		distance := math.Hypot(s.Latitude-latitude, (s.Longitude-longitude)*math.Cos(latitude*math.Pi/180))
 		if s.Latitude != 0 && distance < least {
-			nearest, least, found = s, distance, true
+			nearest = s
+			least = distance
+			found = true
 		}
 	}
 	return nearest, found

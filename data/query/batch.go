@@ -62,11 +62,13 @@ func (s *Scan) Homes() (homes []data.Household) {
 // Read returns some fields of the rows that match for one of the Homes, in new memory. It is safe for concurrent use.
 func (s *Scan) Read(home int, fields []store.Field) (columns []*store.Column, err error) {
 	u := &openUnit{Scan: s, scanUnit: s.units[home]}
-	if err = u.open(&store.Column{}); u.frame != nil {
+	err = u.open(&store.Column{})
+	if u.frame != nil {
 		defer u.frame.Close()
 	}
 	for i := 0; i < len(fields) && err == nil; i++ {
-		if columns = append(columns, &store.Column{Kind: fields[i].Kind}); u.rows != nil {
+		columns = append(columns, &store.Column{Kind: fields[i].Kind})
+		if u.rows != nil {
 			err = u.readKept(fields[i].Name, columns[i])
 		}
 	}
@@ -94,12 +96,14 @@ const batchCells = 2 << 20
 // eachUnit makes something of each field of a few units at a time, on all cores, and visits them in order.
 // Produce gets scratch memory, and what it made for the same place in the batch before.
 func eachUnit[T any](ctx context.Context, s *Scan, visit func([]T) error, produce func(u *openUnit, field store.Field, scratch *store.Column, earlier T) (T, error)) error {
-	scratch, fields := make([]store.Column, runtime.GOMAXPROCS(0)), len(s.Fields)
+	scratch := make([]store.Column, runtime.GOMAXPROCS(0))
+	fields := len(s.Fields)
 	made := make([]T, 4*len(scratch)*fields)
 	for units := s.units; len(units) > 0; {
 		var batch []*openUnit
 		for cells := 0; len(units) > 0 && len(batch) < len(made)/fields && cells < batchCells; units = units[1:] {
-			batch, cells = append(batch, &openUnit{Scan: s, scanUnit: units[0]}), cells+units[0].Len()*fields
+			batch = append(batch, &openUnit{Scan: s, scanUnit: units[0]})
+			cells = cells + units[0].Len()*fields
 		}
 		err := parallel.ForEach(ctx, len(scratch), len(batch), func(worker, i int) error { return batch[i].open(&scratch[worker]) })
 		if err == nil {
@@ -228,7 +232,8 @@ func (u *openUnit) selectRows(scratch *store.Column) error {
 }
 
 func (u *openUnit) keep(mask []bool) {
-	from, to := slices.Index(mask, true), len(mask)
+	from := slices.Index(mask, true)
+	to := len(mask)
 	if from < 0 {
 		u.rows = nil
 		return
@@ -237,7 +242,9 @@ func (u *openUnit) keep(mask []bool) {
 		to--
 	}
 	if to-from < len(mask) {
-		if u.rows, mask = u.rows.Slice(from, to), mask[from:to]; u.starts != nil {
+		u.rows = u.rows.Slice(from, to)
+		mask = mask[from:to]
+		if u.starts != nil {
 			u.starts = u.starts[from:to]
 		}
 	}

@@ -92,12 +92,14 @@ func Locate(dir string) store.Folders {
 	if err != nil {
 		return inside
 	}
-	name, beside := filepath.Base(absolute), store.Workspace(filepath.Join(dir, ".."))
+	name := filepath.Base(absolute)
+	beside := store.Workspace(filepath.Join(dir, ".."))
 	switch {
 	case self.HasIndex() && name == "mapped", len(findOutputs(self)) > 0 && name == "aggregate":
 		return beside
 	case self.HasIndex():
-		beside.Mapped, beside.Aggregate = dir, filepath.Join(dir, "..", name+"-aggregate")
+		beside.Mapped = dir
+		beside.Aggregate = filepath.Join(dir, "..", name+"-aggregate")
 		return beside
 	case len(findOutputs(self)) > 0:
 		inside.Aggregate = dir

@@ -157,7 +157,9 @@ func (p *filterParser) comparison() (c condition, err error) {
 		return c, fmt.Errorf("cannot read %q; write a name, one of < <= == != >= > ~ and a value, and close every quote", p.rest)
 	}
 	p.rest = strings.TrimSpace(p.rest[len(token[0]):])
-	name, operator, value := token[2], token[3], token[4]
+	name := token[2]
+	operator := token[3]
+	value := token[4]
 	if operator == "" {
 		return condition{operator: "~", value: unquote(name), quoted: name != unquote(name)}, nil
 	}

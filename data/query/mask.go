@@ -75,7 +75,8 @@ func (o operand) order(column *store.Column, row int) int {
 // mask says for each of some rows whether the condition holds. Compare gives that for a comparison.
 func (c *condition) mask(rows int, compare func(c *condition, mask []bool) error) (mask []bool, err error) {
 	if len(c.parts) == 0 {
-		if mask = make([]bool, rows); c.operator != "" {
+		mask = make([]bool, rows)
+		if c.operator != "" {
 			return mask, compare(c, mask)
 		}
 		data.Fill(mask, !c.any)
@@ -109,10 +110,12 @@ func (c *condition) compareColumn(column *store.Column, mask []bool) error {
 			mask[row] = column.IsNull(row) == c.wantsNull()
 		}
 	case c.operator == "~" || column.Kind >= store.Text:
-		previous, holds := "", false
+		previous := ""
+		holds := false
 		for row := range mask {
 			if text := column.Text(row); text != previous {
-				previous, holds = text, c.holds(text)
+				previous = text
+				holds = c.holds(text)
 			}
 			mask[row] = holds
 		}
@@ -124,13 +127,15 @@ func (c *condition) compareColumn(column *store.Column, mask []bool) error {
 		// Stamps are mostly in order, so the answer comes in a few long runs.
 		for row, stamps := 0, column.Stamps(); row < len(stamps); {
 			order := o.orderOfStamp(stamps[row]) + 1
-			low, high := [...]data.Stamp{data.NoStamp + 1, o.first, o.last + 1}[order], [...]data.Stamp{o.first - 1, o.last, math.MaxInt64}[order]
+			low := [...]data.Stamp{data.NoStamp + 1, o.first, o.last + 1}[order]
+			high := [...]data.Stamp{o.first - 1, o.last, math.MaxInt64}[order]
 			end := row + 1
 			for end < len(stamps) && stamps[end] >= low && stamps[end] <= high {
 				end++
 			}
 			data.Fill(mask[row:end], accepts[order])
-			mask[row], row = mask[row] && stamps[row] != data.NoStamp, end
+			mask[row] = mask[row] && stamps[row] != data.NoStamp
+			row = end
 		}
 	default:
 		for row, v := range column.Ints() {

@@ -60,7 +60,8 @@ func TestFilter(t *testing.T) {
 }
 
 func TestCacheDropsTheLeastRecentlyUsed(t *testing.T) {
-	cache, loads := query.NewCache(25_000), ""
+	cache := query.NewCache(25_000)
+	loads := ""
 	for _, key := range "abacab" {
 		_, _ = query.Cached(cache, key, func() (bool, int, error) {
 			loads += string(key)

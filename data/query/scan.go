@@ -105,7 +105,8 @@ func (d *Dataset) Scan(q Query) (*Scan, error) {
 	}
 	for _, unit := range units {
 		u := scanUnit{unit.Rows, homes[idOf(q.Table, unit)]}
-		if u.home.ID = unit.Household; unit.Project != data.NoProject {
+		u.home.ID = unit.Household
+		if unit.Project != data.NoProject {
 			u.home.Project = unit.Project
 		}
 		if s.mayMatch(u) {
@@ -143,11 +144,13 @@ func (s *Scan) findColumns(units []store.Unit, households []data.Household) (own
 	s.available = map[string]scanColumn{}
 	add := func(field store.Field, from origin) {
 		if _, taken := s.available[field.Name]; !taken {
-			s.available[field.Name], all = scanColumn{field, from}, append(all, field.Name)
+			s.available[field.Name] = scanColumn{field, from}
+			all = append(all, field.Name)
 		}
 	}
 	ofProjects := IsProjectTable(s.query.Table)
-	if add(store.Field{Name: data.ProjectID, Kind: store.Int}, fromIndex); !ofProjects {
+	add(store.Field{Name: data.ProjectID, Kind: store.Int}, fromIndex)
+	if !ofProjects {
 		add(store.Field{Name: data.HouseholdID, Kind: store.Int}, fromIndex)
 	}
 	for i, unit := range units {
@@ -300,7 +303,8 @@ func (s *Scan) isOnAttributes(c *condition) bool {
 // mayMatch goes by a unit's metadata and the statistics in its footer.
 func (s *Scan) mayMatch(u scanUnit) bool {
 	if stamps := u.Bounds(data.ReadingDate); stamps != nil && stamps.Kind == store.Time {
-		first, last := stamps.Stamps()[0], stamps.Stamps()[1]
+		first := stamps.Stamps()[0]
+		last := stamps.Stamps()[1]
 		if p := s.query.Period; p.First != 0 && last < p.First || p.Last != 0 && first > p.Last {
 			return false
 		}

@@ -72,12 +72,14 @@ func TestScanMatchesAPlainLoop(t *testing.T) {
 	dataset, err := query.Open(reference, "")
 	storetest.Must(t, err)
 	whole := storetest.Read(t, filepath.Join(reference.Aggregate, "household_60min.parquet"))
-	values, homes := whole.Floats(name), whole.Floats(data.HouseholdID)
+	values := whole.Floats(name)
+	homes := whole.Floats(data.HouseholdID)
 	sorted := func(s []float64) string { return fmt.Sprint(slices.Sorted(slices.Values(s))) }
 	random := rand.New(rand.NewPCG(5, 5))
 	for range 60 {
 		row := random.IntN(len(values))
-		level, home := values[row], homes[random.IntN(len(homes))]
+		level := values[row]
+		home := homes[random.IntN(len(homes))]
 		if data.IsNull(level) {
 			continue
 		}
@@ -111,7 +113,8 @@ func weatherWorkspace(t *testing.T, stations string, clock data.Clock) *query.Da
 	var minutes []int
 	var readings []float64
 	for row := range 26 {
-		minutes, readings = append(minutes, 5*row), append(readings, float64(row)/10)
+		minutes = append(minutes, 5*row)
+		readings = append(readings, float64(row)/10)
 	}
 	folders := storetest.Project(t, []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportHigh.String(), readings...)})
 	_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
@@ -120,7 +123,8 @@ func weatherWorkspace(t *testing.T, stations string, clock data.Clock) *query.Da
 	for hour := 1; hour <= 24; hour++ {
 		text += fmt.Sprintf("260,%s,%d,%d\n380,%[1]s,%[2]d,-10\n", storetest.Start.Time().Format("20060102"), hour, 10*hour)
 	}
-	folders.Weather, folders.Stations = t.TempDir(), filepath.Join(t.TempDir(), "stations.csv")
+	folders.Weather = t.TempDir()
+	folders.Stations = filepath.Join(t.TempDir(), "stations.csv")
 	storetest.Must(t, os.WriteFile(filepath.Join(folders.Weather, "hours.txt"), []byte(text), 0o666))
 	storetest.Must(t, os.WriteFile(folders.Stations, []byte(stations), 0o666))
 	dataset, err := query.Open(folders, "")

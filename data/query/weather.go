@@ -128,7 +128,8 @@ func weatherKind(v data.Variable) store.Kind {
 // Over returns a column's mean, or for a flag whether any is set, in some hours
 // from the one that holds a stamp. It is null if none of them has a value.
 func (w *Weather) Over(name string, start data.Stamp, hours int, isFlag bool) float64 {
-	series, from := w.Columns[name], w.Grid.Row(start)
+	series := w.Columns[name]
+	from := w.Grid.Row(start)
 	sum, count := data.Sum(series[min(max(from, 0), len(series)):min(max(from+hours, 0), len(series))])
 	if isFlag && count > 0 {
 		return min(sum, 1)
@@ -151,10 +152,12 @@ func (w *Weather) join(field store.Field, starts []data.Stamp, length time.Durat
 		return
 	}
 	into.Reset(field.Kind, len(starts))
-	hour, value := data.NoStamp, data.Null()
+	hour := data.NoStamp
+	value := data.Null()
 	for row, start := range starts {
 		if start == data.NoStamp {
-			hour, value = start, data.Null()
+			hour = start
+			value = data.Null()
 		} else if start < hour || start >= hour.Add(time.Hour) {
 			hour = start.Floor(time.Hour)
 			switch utc := w.clock.UTC(hour).Time(); field.Name {

@@ -100,14 +100,16 @@ func (h *cdfHeader) list(tag int64, item func()) {
 func (h *cdfHeader) kind() cdfType {
 	kind := h.word(false)
 	if kind < int64(cdfByte) || kind > int64(cdfUint64) {
-		h.err, kind = errDamagedCDF, 1
+		h.err = errDamagedCDF
+		kind = 1
 	}
 	return cdfType(kind)
 }
 
 func (h *cdfHeader) attributes(v *cdfVariable) {
 	h.list(attributesTag, func() {
-		name, kind := string(h.bytes(h.count())), h.kind()
+		name := string(h.bytes(h.count()))
+		kind := h.kind()
 		values := h.bytes(h.count() * kind.size())
 		v.kinds[name] = kind
 		if kind == cdfChar {
@@ -122,16 +124,21 @@ func (h *cdfHeader) attributes(v *cdfVariable) {
 func readCDFHeader(in io.Reader, size int64) (*cdfHeader, error) {
 	h := &cdfHeader{in: bufio.NewReader(in), size: size}
 	magic := h.bytes(4)
-	if h.version = magic[3]; string(magic[:3]) != "CDF" || h.version != 1 && h.version != 2 && h.version != 5 {
+	h.version = magic[3]
+	if string(magic[:3]) != "CDF" || h.version != 1 && h.version != 2 && h.version != 5 {
 		return nil, errors.New("it is not a NetCDF file")
 	}
-	records, unlimited := h.count(), -1
+	records := h.count()
+	unlimited := -1
 	h.list(dimensionsTag, func() {
-		name, length := string(h.bytes(h.count())), h.word(h.version == 5)
+		name := string(h.bytes(h.count()))
+		length := h.word(h.version == 5)
 		if length == 0 {
-			length, unlimited = records, len(h.names)
+			length = records
+			unlimited = len(h.names)
 		}
-		h.names, h.lengths = append(h.names, name), append(h.lengths, length)
+		h.names = append(h.names, name)
+		h.lengths = append(h.lengths, length)
 	})
 	h.attributes(newCDFVariable(""))
 	var recorded []*cdfVariable
@@ -152,7 +159,8 @@ func readCDFHeader(in io.Reader, size int64) (*cdfHeader, error) {
 		v.slab *= v.kind.size()
 		v.begin, v.stride, h.variables = h.word(h.version != 1), v.slab, append(h.variables, v)
 		if len(v.dimensions) > 0 && v.dimensions[0] == unlimited {
-			recorded, recordSize = append(recorded, v), recordSize+(v.slab+3)/4*4
+			recorded = append(recorded, v)
+			recordSize = recordSize + (v.slab+3)/4*4
 		}
 	})
 	// The records of a single variable are not padded.

@@ -36,7 +36,8 @@ var tickNames = map[string]time.Duration{
 
 func findTick(name string) (tick time.Duration, isTime bool) {
 	name = strings.ToLower(name)
-	if tick, isTime = tickNames[name]; isTime {
+	tick, isTime = tickNames[name]
+	if isTime {
 		return tick, true
 	}
 	tick, isTime = tickNames[strings.TrimSuffix(name, "s")]

@@ -61,7 +61,8 @@ func (c *CSV) Read(_ context.Context, file File, visit func(*Sheet) error) error
 	}
 	separator := cmp.Or(c.Separator, findSeparator(first))[0]
 	return visit(&Sheet{DecimalComma: separator != ',', Done: done, Batches: func(yield func(Batch, error) bool) {
-		block, line := first, 1
+		block := first
+		line := 1
 		for err == nil && block != "" && yield(splitBlock(block, line, separator), nil) {
 			line += strings.Count(block, "\n")
 			if block, err = blocks.next(); err != nil {
@@ -117,7 +118,8 @@ func endOfRows(text []byte) int {
 		mark = '\r'
 	}
 	last := bytes.LastIndexByte(text, mark) + 1
-	end, quotes := last, bytes.Count(text[:last], []byte{'"'})
+	end := last
+	quotes := bytes.Count(text[:last], []byte{'"'})
 	for lines := 0; quotes%2 == 1 && end > 0 && lines < 1000; lines++ {
 		before := bytes.LastIndexByte(text[:end-1], mark) + 1
 		end, quotes = before, quotes-bytes.Count(text[before:end], []byte{'"'})
@@ -130,14 +132,19 @@ func endOfRows(text []byte) int {
 
 func findSeparator(text string) string {
 	const sampleRows = 100
-	best, most := ",", 0
+	best := ","
+	most := 0
 	for _, separator := range []byte(separators) {
-		rows, lengths := 0, map[int]int{}
+		rows := 0
+		lengths := map[int]int{}
 		_ = splitBlock(text, 1, separator)(func(_ int, cells []string) error {
-			if lengths[len(cells)]++; len(cells) > 1 && lengths[len(cells)] > most {
-				best, most = string(separator), lengths[len(cells)]
+			lengths[len(cells)]++
+			if len(cells) > 1 && lengths[len(cells)] > most {
+				best = string(separator)
+				most = lengths[len(cells)]
 			}
-			if rows++; rows == sampleRows {
+			rows++
+			if rows == sampleRows {
 				return io.EOF
 			}
 			return nil
@@ -157,14 +164,17 @@ func splitBlock(block string, firstLine int, separator byte) Batch {
 		var cells []string
 		line := firstLine
 		for row := range strings.Lines(block) {
-			row, cells = strings.TrimRight(row, "\r\n"), cells[:0]
+			row = strings.TrimRight(row, "\r\n")
+			cells = cells[:0]
 			from := 0
 			for i := range len(row) {
 				if row[i] == separator {
-					cells, from = append(cells, row[from:i]), i+1
+					cells = append(cells, row[from:i])
+					from = i + 1
 				}
 			}
-			if cells = append(cells, row[from:]); row != "" {
+			cells = append(cells, row[from:])
+			if row != "" {
 				if err := visit(line, cells); err != nil {
 					return err
 				}
@@ -177,7 +187,10 @@ func splitBlock(block string, firstLine int, separator byte) Batch {
 
 func splitQuoted(block string, firstLine int, separator byte, visit func(int, []string) error) error {
 	reader := csv.NewReader(strings.NewReader(block))
-	reader.Comma, reader.FieldsPerRecord, reader.ReuseRecord, reader.LazyQuotes = rune(separator), -1, true, true
+	reader.Comma = rune(separator)
+	reader.FieldsPerRecord = -1
+	reader.ReuseRecord = true
+	reader.LazyQuotes = true
 	reader.TrimLeadingSpace = separator != '\t' && separator != ' '
 	for {
 		cells, err := reader.Read()

@@ -146,7 +146,8 @@ func (w *walker) openZip(file File, depth int) error {
 
 func (w *walker) member(archive File, name string, info fs.FileInfo, isLink bool, open func() (io.ReadCloser, error), depth int) error {
 	name = strings.ReplaceAll(name, `\`, "/")
-	switch w.members--; {
+	w.members--
+	switch {
 	case w.members < 0:
 		return fmt.Errorf("%s: it has over %d files", archive.Name, maxMembers)
 	case !filepath.IsLocal(name) || strings.Contains(name, ":/") || isLink || !info.IsDir() && !info.Mode().IsRegular():
@@ -180,7 +181,8 @@ func (w *walker) unpack(archive File, name string, in io.Reader, depth int, aske
 	if err := errors.Join(err, out.Close()); err != nil {
 		return Blame(name, err)
 	}
-	if w.bytes -= n; w.bytes < 0 {
+	w.bytes -= n
+	if w.bytes < 0 {
 		return tooLarge(archive)
 	}
 	return w.open(File{Name: name, Path: out.Name(), Scratch: archive.Scratch, Part: archive.Part}, depth+1, asked)

@@ -46,7 +46,8 @@ const (
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (f *Form) UnmarshalText(text []byte) error {
 	form, known := map[string]Form{"false": "", "true": asNumber, "binary": asNumber, "number": asNumber, "onehot": asFlags, "name": asName}[strings.ToLower(string(text))]
-	if *f = form; !known {
+	*f = form
+	if !known {
 		return fmt.Errorf("%q is not one of true, false, binary, number, onehot and name", text)
 	}
 	return nil
@@ -142,12 +143,14 @@ func (a *almanac) addFlag(name string, holds func(row int) bool) {
 
 // addCycle adds a fact that has count values, from first on.
 func (a *almanac) addCycle(fact string, form Form, first, count int, name func(int) string, of func(time.Time) int) {
-	numbers, names := make([]int, len(a.times)), make([]string, count)
+	numbers := make([]int, len(a.times))
+	names := make([]string, count)
 	for row := 0; row < len(numbers) && form != ""; row++ {
 		numbers[row] = of(a.times[row])
 	}
 	for i := range names {
-		if names[i] = name(first + i); form == asFlags {
+		names[i] = name(first + i)
+		if form == asFlags {
 			a.addFlag("is_"+strings.ToLower(names[i]), func(row int) bool { return numbers[row] == first+i })
 		}
 	}
@@ -167,7 +170,8 @@ func (a *almanac) addHolidays(land country) {
 		return
 	}
 	var names []string
-	onDay, ofRow := map[data.Stamp][]string{}, make([][]string, len(a.times))
+	onDay := map[data.Stamp][]string{}
+	ofRow := make([][]string, len(a.times))
 	dayOf := func(t time.Time) data.Stamp {
 		return data.StampOf(time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC))
 	}
@@ -201,13 +205,15 @@ func (a *almanac) addHolidays(land country) {
 
 // addDaylight has no sunrise or sunset on a polar day or night.
 func (a *almanac) addDaylight(latitude, longitude float64) {
-	days, facts := map[int][3]float64{}, make([][3]float64, len(a.times))
+	days := map[int][3]float64{}
+	facts := make([][3]float64, len(a.times))
 	for row, t := range a.times {
 		key := 400*t.Year() + t.YearDay()
 		if _, known := days[key]; !known {
 			noon, half := solarDay(t.YearDay(), latitude, longitude)
 			_, offset := time.Date(t.Year(), t.Month(), t.Day(), 12, 0, 0, 0, t.Location()).Zone()
-			if noon += float64(offset) / 3600; half == 0 || half == 12 {
+			noon += float64(offset) / 3600
+			if half == 0 || half == 12 {
 				noon = data.Null()
 			}
 			days[key] = [3]float64{noon - half, noon + half, 2 * half}

@@ -212,12 +212,15 @@ func covers(c *frame.Column, from, to data.Stamp) bool {
 // ask needs the key only now, so a run from the cache can do without.
 func (s *Entsoe) ask(ctx context.Context, service string, values url.Values, days web.Range) ([]byte, error) {
 	key, err := s.APIKey.Reveal()
-	if key = strings.TrimSpace(cmp.Or(key, os.Getenv("ENTSOE_API_KEY"))); key == "" {
+	key = strings.TrimSpace(cmp.Or(key, os.Getenv("ENTSOE_API_KEY")))
+	if key == "" {
 		return nil, cmp.Or(err, errors.New("it needs an api_key, or the environment variable ENTSOE_API_KEY"))
 	}
 	const layout = "200601021504"
 	values = maps.Clone(values)
-	values["securityToken"], values["periodStart"], values["periodEnd"] = []string{key}, []string{days.From.Time().Format(layout)}, []string{days.To.Time().Format(layout)}
+	values["securityToken"] = []string{key}
+	values["periodStart"] = []string{days.From.Time().Format(layout)}
+	values["periodEnd"] = []string{days.To.Time().Format(layout)}
 	reply, err := entsoe.Ask(ctx, web.Request{Address: service, Values: values})
 	if err != nil {
 		return nil, err

@@ -118,14 +118,17 @@ func readStretches(answer []byte, within web.Range, column func(*timeSeries) str
 	zone := marketZone()
 	found := map[string][]stretch{}
 	for i := range d.Series {
-		t, name := &d.Series[i], column(&d.Series[i])
+		t := &d.Series[i]
+		name := column(&d.Series[i])
 		for j := 0; j < len(t.Periods) && name != ""; j++ {
 			stretches, err := t.Periods[j].stretches(t.Curve == "A03", zone)
 			if err != nil {
 				return nil, fmt.Errorf("ENTSO-E's answer cannot be read: %w", err)
 			}
 			for _, s := range stretches {
-				if s.from, s.to = max(s.from, within.From), min(s.to, within.To); s.from < s.to {
+				s.from = max(s.from, within.From)
+				s.to = min(s.to, within.To)
+				if s.from < s.to {
 					found[name] = append(found[name], s)
 				}
 			}
@@ -164,7 +167,8 @@ func (p *period) stretches(omitsRepeats bool, zone *time.Location) (all []stretc
 		if i+1 < len(all) {
 			next = min(next, all[i+1].from)
 		}
-		if all[i].to = min(all[i].to, next); omitsRepeats {
+		all[i].to = min(all[i].to, next)
+		if omitsRepeats {
 			all[i].to = next
 		}
 	}
@@ -178,9 +182,11 @@ func columnOf(name string, stretches []stretch, preferFine bool) *frame.Column {
 	if len(stretches) == 0 {
 		return c
 	}
-	first, last := stretches[0].from, stretches[0].to
+	first := stretches[0].from
+	last := stretches[0].to
 	for _, s := range stretches {
-		first, last = min(first, s.from), max(last, s.to)
+		first = min(first, s.from)
+		last = max(last, s.to)
 	}
 	grid := data.Grid{Start: first.Floor(time.Hour), Step: finest}
 	chosen := make([]*stretch, grid.Row(last-1)+1)
@@ -199,7 +205,8 @@ func columnOf(name string, stretches []stretch, preferFine bool) *frame.Column {
 	}
 	for row := 0; row < len(chosen); row += int(c.Step / finest) {
 		if chosen[row] != nil {
-			c.Stamps, c.Values = append(c.Stamps, grid.At(row)), append(c.Values, chosen[row].value)
+			c.Stamps = append(c.Stamps, grid.At(row))
+			c.Values = append(c.Values, chosen[row].value)
 		}
 	}
 	return c

@@ -75,9 +75,11 @@ func (s *ETD) Fetch(_ context.Context, r *Request) (series Series, err error) {
 	path, _ := d.Folders.TablePath(q.Table)
 	r.Input(map[bool]string{true: d.Folders.IndexPath(), false: path}[q.Table == query.Mapped])
 	for i, h := range scan.Homes() {
-		key, id := frame.Key{{Name: data.ProjectID, Value: strconv.FormatInt(h.Project, 10)}}, h.Project
+		key := frame.Key{{Name: data.ProjectID, Value: strconv.FormatInt(h.Project, 10)}}
+		id := h.Project
 		if !query.IsProjectTable(q.Table) {
-			key, id = append(key, frame.KeyPart{Name: data.HouseholdID, Value: strconv.FormatInt(h.ID, 10)}), h.ID
+			key = append(key, frame.KeyPart{Name: data.HouseholdID, Value: strconv.FormatInt(h.ID, 10)})
+			id = h.ID
 		}
 		series.Parts = append(series.Parts, Part{key, func(context.Context) ([]*frame.Column, error) {
 			columns, err := scan.Read(i, append([]store.Field{{Name: data.ReadingDate, Kind: store.Time}}, stored...))
@@ -88,7 +90,8 @@ func (s *ETD) Fetch(_ context.Context, r *Request) (series Series, err error) {
 			if err != nil {
 				return nil, err
 			}
-			stamps, step := columns[0].Stamps(), selection.Grid.Step
+			stamps := columns[0].Stamps()
+			step := selection.Grid.Step
 			// The resampled tables have the starts of their periods, and the others the ends.
 			toStart := -step
 			if _, resampled := query.IntervalOf(q.Table); resampled {
@@ -128,8 +131,12 @@ func renamed(fields []store.Field, rename map[string]string) (names []string, er
 
 func (s *ETD) convert(fields []*frame.Column, stored []store.Field, read []*store.Column, stamps []data.Stamp, step time.Duration) (columns []*frame.Column) {
 	for i, from := range read {
-		c, texts := *fields[i], words{}
-		if c.Stamps, c.Step, c.Values = stamps, step, from.Floats(); from.Kind != store.Float {
+		c := *fields[i]
+		texts := words{}
+		c.Stamps = stamps
+		c.Step = step
+		c.Values = from.Floats()
+		if from.Kind != store.Float {
 			c.Values = data.Nulls(from.Len())
 		}
 		for row := 0; row < from.Len() && from.Kind != store.Float; row++ {

@@ -143,17 +143,20 @@ func (s *Files) fetch(ctx context.Context, r *Request, forecast forecastColumns,
 	if series.Fields, err = finish(reader.newSet(nil)); err != nil {
 		return series, err
 	}
-	byKey, inside := map[string][]file{}, false
+	byKey := map[string][]file{}
+	inside := false
 	for _, f := range files {
 		key := reader.keyOf(f.key.Get)
-		byKey[key.String()], inside = append(byKey[key.String()], f), inside || slices.ContainsFunc(key, func(k frame.KeyPart) bool { return k.Value == "" })
+		byKey[key.String()] = append(byKey[key.String()], f)
+		inside = inside || slices.ContainsFunc(key, func(k frame.KeyPart) bool { return k.Value == "" })
 		r.Input(f.path)
 	}
 	if inside {
 		sets, err := reader.read(ctx, files)
 		for _, rows := range sets {
 			columns, problem := finish(rows)
-			series.Parts, err = append(series.Parts, Part{rows.key, Of(columns...).Parts[0].Load}), cmp.Or(err, problem)
+			series.Parts = append(series.Parts, Part{rows.key, Of(columns...).Parts[0].Load})
+			err = cmp.Or(err, problem)
 		}
 		return series, err
 	}
@@ -178,7 +181,8 @@ func (s *Files) nameFields(own []store.Field) (fields []*frame.Column, err error
 	}
 	for _, name := range s.Directions {
 		at, problem := findField(own, name)
-		if err = cmp.Or(err, problem); problem == nil {
+		err = cmp.Or(err, problem)
+		if problem == nil {
 			fields[at].Nature = frame.Angle
 		}
 	}

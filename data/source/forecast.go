@@ -115,7 +115,10 @@ func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.C
 	steps := edges[:len(edges)-1]
 	var columns []*frame.Column
 	add := func(c frame.Column) []float64 {
-		c.Stamps, c.Ends, c.Values, c.Step = steps, edges[1:], data.Nulls(len(steps)), s.Freq.Length()
+		c.Stamps = steps
+		c.Ends = edges[1:]
+		c.Values = data.Nulls(len(steps))
+		c.Step = s.Freq.Length()
 		columns = append(columns, &c)
 		return c.Values
 	}
@@ -127,12 +130,19 @@ func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.C
 		add(*c)
 	}
 	hours := map[bool]store.Kind{true: store.Int, false: store.Float}[s.Freq.Length()%time.Hour == 0 && !slices.ContainsFunc(origins, func(o data.Stamp) bool { return (o-steps[0])%data.Stamp(time.Hour) != 0 })]
-	issued, origin, set, horizon, lead := own("issue_time", store.Time), own("origin", store.Time), own("set", store.Int), own("horizon", hours), own("lead", store.Float)
+	issued := own("issue_time", store.Time)
+	origin := own("origin", store.Time)
+	set := own("set", store.Int)
+	horizon := own("horizon", hours)
+	lead := own("lead", store.Float)
 	// known has, per step, the last issue time that it may use.
 	known := slices.Repeat([]data.Stamp{data.NoStamp}, len(steps))
 	for row, step := range steps {
 		if at, _ := slices.BinarySearch(origins, step.Add(-time.Duration(s.MinHorizon))+1); at > 0 {
-			known[row], origin[row], set[row], horizon[row] = origins[at-1].Add(-time.Duration(s.Delay)), frame.Seconds(origins[at-1]), float64(at-1), time.Duration(step-origins[at-1]).Hours()
+			known[row] = origins[at-1].Add(-time.Duration(s.Delay))
+			origin[row] = frame.Seconds(origins[at-1])
+			set[row] = float64(at - 1)
+			horizon[row] = time.Duration(step - origins[at-1]).Hours()
 		}
 	}
 	// Each issue overwrites the earlier ones, in the steps that may use it and for which it has anything.
@@ -142,7 +152,8 @@ func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.C
 		first, _ := slices.BinarySearch(known, issue)
 		begins, _ := slices.BinarySearch(edges[1:], rows.stamps[from]+1)
 		last, _ := slices.BinarySearch(steps, rows.stamps[to-1].Add(longestHold))
-		if first = max(first, begins); first >= last {
+		first = max(first, begins)
+		if first >= last {
 			continue
 		}
 		binned := make([][]float64, len(given))
@@ -154,12 +165,15 @@ func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.C
 		}
 		for i, c := range given {
 			part := *c
-			part.Stamps, part.Ends, part.Values = starts, ends, c.Values[from:to]
+			part.Stamps = starts
+			part.Ends = ends
+			part.Values = c.Values[from:to]
 			binned[i] = frame.Binning{Edges: edges[first : last+1]}.Bin(&part, c.Fitting(frame.Mean))[0]
 		}
 		for row := first; row < last; row++ {
 			if slices.ContainsFunc(binned, func(values []float64) bool { return !data.IsNull(values[row-first]) }) {
-				issued[row], lead[row] = frame.Seconds(issue), time.Duration(steps[row]-issue).Hours()
+				issued[row] = frame.Seconds(issue)
+				lead[row] = time.Duration(steps[row] - issue).Hours()
 				for i, values := range binned {
 					columns[i].Values[row] = values[row-first]
 				}
@@ -190,7 +204,8 @@ func (d *Density) fill(density []float64, own []store.Field, columns []*frame.Co
 		return err
 	}
 	for row := range density {
-		if density[row] = math.Round(pressure[row]/(gasConstant*temperature[row])*1e6) / 1e6; !data.IsFinite(density[row]) {
+		density[row] = math.Round(pressure[row]/(gasConstant*temperature[row])*1e6) / 1e6
+		if !data.IsFinite(density[row]) {
 			density[row] = data.Null()
 		}
 	}

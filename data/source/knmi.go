@@ -35,7 +35,8 @@ func (s *KNMI) columns() (names []string, err error) {
 	}
 	for _, name := range s.Columns {
 		name, problem := query.Resolve(name, known)
-		names, err = append(names, name), cmp.Or(err, problem)
+		names = append(names, name)
+		err = cmp.Or(err, problem)
 	}
 	return names, err
 }
@@ -62,7 +63,9 @@ func (s *KNMI) Fetch(ctx context.Context, r *Request) (series Series, err error)
 				return series, fmt.Errorf("station %d %s: %w", stations[i].Number, stations[i].Name, err)
 			}
 		}
-		byStation[stations[i].Number], series.Fields, series.Parts = one, one.Fields, append(series.Parts, Part{keys[i], one.Parts[0].Load})
+		byStation[stations[i].Number] = one
+		series.Fields = one.Fields
+		series.Parts = append(series.Parts, Part{keys[i], one.Parts[0].Load})
 	}
 	return series, err
 }
@@ -89,7 +92,8 @@ func (s *KNMI) stations(r *Request, local []knmi.Station) (keys []frame.Key, sta
 		}
 		station, problem := d.StationOf(h, local)
 		if problem == nil {
-			keys, stations = append(keys, key), append(stations, station)
+			keys = append(keys, key)
+			stations = append(stations, station)
 		} else {
 			lacking = append(lacking, problem)
 			r.Note(problem.Error())
@@ -122,10 +126,12 @@ func (s *KNMI) fetchStation(ctx context.Context, r *Request, station knmi.Statio
 	}
 	// Only the ISO years around the span matter, and a folder may have decades.
 	const margin = 380 * data.Day
-	if o = o.Within(data.Period{First: r.Start.Add(-margin), Last: r.End.Add(margin)}); !o.Covers(period) {
+	o = o.Within(data.Period{First: r.Start.Add(-margin), Last: r.End.Add(margin)})
+	if !o.Covers(period) {
 		r.Note(fmt.Sprintf("station %d %s lacks some hours, which are null%s", station.Number, station.Name, advice))
 	}
-	all, stamps := o.Columns(period), o.Grid.Stamps()
+	all := o.Columns(period)
+	stamps := o.Grid.Stamps()
 	var columns []*frame.Column
 	for _, name := range names {
 		columns = append(columns, frame.Numbers(prefixed(s.Prefix, name), stamps, all[name], time.Hour))

@@ -131,9 +131,14 @@ func (s *OpenMeteo) Fetch(ctx context.Context, r *Request) (Series, error) {
 	if err := cmp.Or(s.Validate(), errZone); err != nil {
 		return Series{}, err
 	}
-	all, variables, nearest, furthest := s.wanted(), []string(nil), time.Duration(math.MaxInt64), time.Duration(0)
+	all := s.wanted()
+	variables := []string(nil)
+	nearest := time.Duration(math.MaxInt64)
+	furthest := time.Duration(0)
 	for _, w := range all {
-		variables, nearest, furthest = append(variables, w.variable), min(nearest, w.later), max(furthest, w.later)
+		variables = append(variables, w.variable)
+		nearest = min(nearest, w.later)
+		furthest = max(furthest, w.later)
 	}
 	// In any other zone, the service gives all hours today's offset.
 	values := url.Values{
@@ -202,7 +207,8 @@ func (s *OpenMeteo) noteLacking(r *Request, columns []*frame.Column) {
 
 func askMeteo(ctx context.Context, service string, values url.Values, days web.Range, variables int) ([]byte, error) {
 	values = maps.Clone(values)
-	values["start_date"], values["end_date"] = []string{days.From.Time().Format(time.DateOnly)}, []string{(days.To - 1).Time().Format(time.DateOnly)}
+	values["start_date"] = []string{days.From.Time().Format(time.DateOnly)}
+	values["end_date"] = []string{(days.To - 1).Time().Format(time.DateOnly)}
 	// Each 10 variables over two weeks count as one call.
 	weight := max(float64(variables)/10, 1) * max(time.Duration(days.To-days.From).Hours()/(14*24), 1)
 	reply, err := openMeteo.Ask(ctx, web.Request{Address: service, Values: values, Weight: int(math.Ceil(weight))})
@@ -235,7 +241,8 @@ func readMeteo(answer []byte, within web.Range, variables []string) (parts []*fr
 	stamps := make([]data.Stamp, len(times))
 	for row, text := range times {
 		t, err := time.Parse("2006-01-02T15:04", text)
-		if stamps[row] = data.StampOf(t).Add(-time.Duration(reply.Offset) * time.Second); err != nil || row > 0 && stamps[row] <= stamps[row-1] {
+		stamps[row] = data.StampOf(t).Add(-time.Duration(reply.Offset) * time.Second)
+		if err != nil || row > 0 && stamps[row] <= stamps[row-1] {
 			return nil, false, fmt.Errorf("the answer of Open-Meteo has the hour %.20q out of place", text)
 		}
 	}
@@ -245,7 +252,8 @@ func readMeteo(answer []byte, within web.Range, variables []string) (parts []*fr
 		if json.Unmarshal(reply.Hourly[variable], &cells) != nil || len(cells) != len(stamps) {
 			return nil, false, fmt.Errorf("the answer of Open-Meteo lacks %s", variable)
 		}
-		values, null := make([]float64, len(cells)), data.Null()
+		values := make([]float64, len(cells))
+		null := data.Null()
 		for row, cell := range cells {
 			values[row] = *cmp.Or(cell, &null)
 		}

@@ -74,7 +74,8 @@ func (r *rowReader) eachTable(ctx context.Context, f file, visit func(name strin
 		if text, is := reader.(*sheet.CSV); is {
 			text.Separator = r.Separator
 		}
-		used, misfit := false, errors.New("it is empty")
+		used := false
+		misfit := errors.New("it is empty")
 		err := reader.Read(ctx, in, func(s *sheet.Sheet) error {
 			t, err := ingest.Open(s)
 			if err != nil {
@@ -165,7 +166,8 @@ func (r *rowReader) bind(t *ingest.Table, f file) (b binding, err error) {
 
 // read returns the rows of each key, in the order in which the keys first come.
 func (r *rowReader) read(ctx context.Context, files []file) (sets []*rowSet, err error) {
-	byKey, cells := map[string]*rowSet{}, 0
+	byKey := map[string]*rowSet{}
+	cells := 0
 	for _, f := range files {
 		err := r.eachTable(ctx, f, func(name string, t *ingest.Table) error {
 			b, err := r.bind(t, f)
@@ -174,9 +176,13 @@ func (r *rowReader) read(ctx context.Context, files []file) (sets []*rowSet, err
 			}
 			var set *rowSet
 			var zoned []bool
-			firstRows, untimed := map[*rowSet]int{}, 0
+			firstRows := map[*rowSet]int{}
+			untimed := 0
 			err = t.Parse(ctx, b.Columns, func(rows *ingest.Rows) error {
-				if zoned, untimed, cells = rows.Zoned, untimed+len(rows.Untimed), cells+len(rows.Lines)*(len(r.own)+2); cells > maxCells {
+				zoned = rows.Zoned
+				untimed = untimed + len(rows.Untimed)
+				cells = cells + len(rows.Lines)*(len(r.own)+2)
+				if cells > maxCells {
 					return fmt.Errorf("the source is over the limit of %s values at once; put each key in a folder of its own", data.Thousands(maxCells))
 				}
 				for row := range rows.Lines {
@@ -194,12 +200,15 @@ func (r *rowReader) read(ctx context.Context, files []file) (sets []*rowSet, err
 						if at := slices.IndexFunc(key, func(k frame.KeyPart) bool { return k.Value == "" }); at >= 0 {
 							return fmt.Errorf("line %d: %s is empty", rows.Lines[row], key[at].Name)
 						}
-						if set = byKey[key.String()]; set == nil {
+						set = byKey[key.String()]
+						if set == nil {
 							set = r.newSet(key)
-							byKey[key.String()], sets = set, append(sets, set)
+							byKey[key.String()] = set
+							sets = append(sets, set)
 						}
 						if _, seen := firstRows[set]; !seen {
-							firstRows[set], set.files = len(set.stamps), append(set.files, name)
+							firstRows[set] = len(set.stamps)
+							set.files = append(set.files, name)
 						}
 					}
 					set.add(rows, row)

@@ -28,16 +28,20 @@ func (r *rowReader) newSet(key frame.Key) *rowSet {
 }
 
 func (s *rowSet) add(rows *ingest.Rows, row int) {
-	s.stamps, s.origins = append(s.stamps, rows.Stamps[0][row]), append(s.origins, [2]int32{int32(len(s.files) - 1), rows.Lines[row]})
+	s.stamps = append(s.stamps, rows.Stamps[0][row])
+	s.origins = append(s.origins, [2]int32{int32(len(s.files) - 1), rows.Lines[row]})
 	if len(rows.Stamps) > 1 {
 		s.issues = append(s.issues, rows.Stamps[1][row])
 	}
-	numbers, texts := rows.Numbers, rows.Texts
+	numbers := rows.Numbers
+	texts := rows.Texts
 	for i, field := range s.own {
 		if field.Kind == store.Text {
-			s.values[i], texts = append(s.values[i], s.texts[i].number(texts[0][row])), texts[1:]
+			s.values[i] = append(s.values[i], s.texts[i].number(texts[0][row]))
+			texts = texts[1:]
 		} else {
-			s.values[i], numbers = append(s.values[i], numbers[0][row]), numbers[1:]
+			s.values[i] = append(s.values[i], numbers[0][row])
+			numbers = numbers[1:]
 		}
 	}
 }
@@ -55,10 +59,12 @@ func (s *rowSet) compare(a, b int) int {
 
 // settle sorts the rows by issue and time, and makes one of those that have both in common.
 func (s *rowSet) settle(how frame.Stat, note func(string)) error {
-	order, tidy := make([]int, 0, len(s.stamps)), true
+	order := make([]int, 0, len(s.stamps))
+	tidy := true
 	for row, stamp := range s.stamps {
 		if stamp != data.NoStamp && (s.issues == nil || s.issues[row] != data.NoStamp) {
-			order, tidy = append(order, row), tidy && (row == 0 || s.compare(row-1, row) < 0)
+			order = append(order, row)
+			tidy = tidy && (row == 0 || s.compare(row-1, row) < 0)
 		}
 	}
 	if left := len(s.stamps) - len(order); left > 0 {
@@ -73,22 +79,27 @@ func (s *rowSet) settle(how frame.Stat, note func(string)) error {
 		for to = from + 1; to < len(order) && s.compare(order[from], order[to]) == 0; {
 			to++
 		}
-		if stamps = append(stamps, s.stamps[order[from]]); s.issues != nil {
+		stamps = append(stamps, s.stamps[order[from]])
+		if s.issues != nil {
 			issues = append(issues, s.issues[order[from]])
 		}
 		for i := range values {
 			v, err := s.unite(i, order[from:to], how)
-			if values[i] = append(values[i], v); err != nil {
+			values[i] = append(values[i], v)
+			if err != nil {
 				return err
 			}
 		}
 	}
-	s.stamps, s.issues, s.values = stamps, issues, values
+	s.stamps = stamps
+	s.issues = issues
+	s.values = values
 	return nil
 }
 
 func (s *rowSet) unite(field int, rows []int, how frame.Stat) (float64, error) {
-	first, values := s.values[field][rows[0]], s.values[field]
+	first := s.values[field][rows[0]]
+	values := s.values[field]
 	if len(rows) == 1 {
 		return first, nil
 	}
@@ -105,7 +116,9 @@ func (s *rowSet) unite(field int, rows []int, how frame.Stat) (float64, error) {
 	}
 	c := *s.fields[field]
 	for i, row := range rows {
-		c.Stamps, c.Values, c.Step = append(c.Stamps, data.Stamp(i)), append(c.Values, values[row]), 1
+		c.Stamps = append(c.Stamps, data.Stamp(i))
+		c.Values = append(c.Values, values[row])
+		c.Step = 1
 	}
 	return frame.Binning{Edges: []data.Stamp{0, data.Stamp(len(rows))}}.Bin(&c, c.Fitting(how))[0][0], nil
 }
@@ -113,7 +126,9 @@ func (s *rowSet) unite(field int, rows []int, how frame.Stat) (float64, error) {
 func (s *rowSet) columns() (columns []*frame.Column) {
 	for i, field := range s.fields {
 		c := *field
-		c.Stamps, c.Values, c.Words = s.stamps, s.values[i], s.texts[i].list
+		c.Stamps = s.stamps
+		c.Values = s.values[i]
+		c.Words = s.texts[i].list
 		columns = append(columns, &c)
 	}
 	return columns

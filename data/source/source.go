@@ -111,7 +111,8 @@ func (w *words) number(text string) float64 {
 	}
 	n, known := w.numbers[text]
 	if !known {
-		n, w.list = float64(len(w.list)), append(w.list, strings.Clone(text))
+		n = float64(len(w.list))
+		w.list = append(w.list, strings.Clone(text))
 		w.numbers[w.list[len(w.list)-1]] = n
 	}
 	return n

@@ -37,7 +37,9 @@ func (f *Frame) Carry(field Field, read *Column) (*Chunk, error) {
 	if chunk == nil || read.nonFinite {
 		return EncodeNamed(field.Name, read), nil
 	}
-	if chunk.bounded, chunk.nulls = false, int64(read.nulls); !field.Kind.hasWords() {
+	chunk.bounded = false
+	chunk.nulls = int64(read.nulls)
+	if !field.Kind.hasWords() {
 		chunk.setBounds(field.Kind, read.cells)
 	}
 	return chunk, nil
@@ -80,7 +82,8 @@ func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
 	}
 	const roomForChecksums = 64
 	chunk := &Chunk{kind: field.Kind, rows: r.Len(), bytes: make([]byte, 0, stored.size+roomForChecksums), chunkMeta: stored.chunkMeta}
-	chunk.rawSize, chunk.dictionarySize = 0, 0
+	chunk.rawSize = 0
+	chunk.dictionarySize = 0
 	err := d.eachPage(span{0, int(stored.values)}, func(h *pageHeader, body []byte, _ span) error {
 		// appendPage writes version 1 headers, with levels as runs.
 		if h.kind == dataPageV2 || h.kind == dataPage && h.levelEncoding != parquet.Encodings.RLE {

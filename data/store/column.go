@@ -45,7 +45,8 @@ func (k Kind) hasWords() bool { return k == Text || k == Binary }
 
 // Unite returns the kind that holds the values of both kinds, if there is one.
 func (k Kind) Unite(other Kind) (Kind, bool) {
-	low, high := min(k, other), max(k, other)
+	low := min(k, other)
+	high := max(k, other)
 	switch {
 	case high == List:
 		return List, false
@@ -95,7 +96,8 @@ func Ints[T ~int64](kind Kind, values []T) *Column {
 func Texts(values []string) *Column {
 	c := &Column{Kind: Text, cells: make([]uint64, len(values))}
 	for i, v := range values {
-		if c.cells[i] = Text.null(); v != "" {
+		c.cells[i] = Text.null()
+		if v != "" {
 			c.cells[i] = c.addWord([]byte(v))
 		}
 	}
@@ -142,7 +144,8 @@ func Parse(text string) (Kind, float64) {
 
 // Repeat makes c a column of n rows that all have one value, given as text. The empty text is null.
 func (c *Column) Repeat(kind Kind, text string, n int) {
-	if c.Reset(kind, n); n == 0 {
+	c.Reset(kind, n)
+	if n == 0 {
 		return
 	}
 	if _, v := Parse(text); kind.hasWords() && text != "" {
@@ -177,7 +180,8 @@ func (c *Column) Keep(rows []int32) {
 func (c *Column) Take(rows []int32) *Column {
 	taken := &Column{Kind: c.Kind, cells: make([]uint64, len(rows)), words: c.words[:len(c.words):len(c.words)], wordBytes: c.wordBytes}
 	for i, row := range rows {
-		if taken.cells[i] = c.Kind.null(); row >= 0 {
+		taken.cells[i] = c.Kind.null()
+		if row >= 0 {
 			taken.cells[i] = c.cells[row]
 		}
 	}
@@ -200,7 +204,8 @@ func (c *Column) Equal(other *Column) bool {
 // SetText sets a row from text. The column becomes one of a wider kind if it must.
 func (c *Column) SetText(row int, text string) {
 	kind, v := Parse(text)
-	if kind, _ = c.Kind.Unite(kind); !kind.Numeric() && text != "" && !kind.hasWords() {
+	kind, _ = c.Kind.Unite(kind)
+	if !kind.Numeric() && text != "" && !kind.hasWords() {
 		kind = Text
 	}
 	if old := *c; kind != c.Kind {
@@ -252,7 +257,8 @@ func (c *Column) format(kind Kind, cell uint64) string {
 // addWord returns the cell for a text. Runs of one text, the usual case, share a cell.
 func (c *Column) addWord(word []byte) uint64 {
 	if n := len(c.words); n == 0 || c.words[n-1] != string(word) {
-		c.words, c.wordBytes = append(c.words, string(word)), c.wordBytes+len(word)
+		c.words = append(c.words, string(word))
+		c.wordBytes = c.wordBytes + len(word)
 	}
 	return uint64(len(c.words) - 1)
 }
@@ -266,7 +272,8 @@ func (c *Column) widen(cells []uint64, from Kind) {
 		}
 	case c.Kind.hasWords() && !from.hasWords():
 		for i, cell := range cells {
-			if cells[i] = c.Kind.null(); from != Float || !data.IsNull(math.Float64frombits(cell)) {
+			cells[i] = c.Kind.null()
+			if from != Float || !data.IsNull(math.Float64frombits(cell)) {
 				cells[i] = c.addWord([]byte(c.format(from, cell)))
 			}
 		}

@@ -262,7 +262,8 @@ func (f Folders) RecordDecisions() error {
 					return err
 				}
 			}
-			if line.mark = finder.markOf(line.Household); line.mark == (homeMark{}) {
+			line.mark = finder.markOf(line.Household)
+			if line.mark == (homeMark{}) {
 				continue // it may be about a home that is still to come
 			}
 		} else if !line.recorded {

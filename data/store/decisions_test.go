@@ -101,7 +101,8 @@ func TestADecisionStaysWithItsHome(t *testing.T) {
 func TestDecisionsThroughManyRebuilds(t *testing.T) {
 	random := rand.New(rand.NewPCG(14, 6))
 	folders := store.Workspace(t.TempDir())
-	homes, out := []rune("abcde"), map[rune]bool{}
+	homes := []rune("abcde")
+	out := map[rune]bool{}
 	for range 25 {
 		random.Shuffle(len(homes), func(i, j int) { homes[i], homes[j] = homes[j], homes[i] })
 		rebuild(t, folders, string(homes), string(homes))

@@ -28,14 +28,18 @@ type decoder struct {
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
 
 func (d *decoder) start(source io.ReaderAt, chunk *storedChunk) {
-	d.source, d.chunk, d.raw, d.dictionary = source, chunk, d.raw[:0], d.dictionary[:0]
+	d.source = source
+	d.chunk = chunk
+	d.raw = d.raw[:0]
+	d.dictionary = d.dictionary[:0]
 }
 
 // bytes returns up to n of the chunk's bytes from an offset in it.
 func (d *decoder) bytes(at, n int64) ([]byte, error) {
 	n = min(n, d.chunk.size-at)
 	if at < d.rawStart || at+n > d.rawStart+int64(len(d.raw)) {
-		d.raw, d.rawStart = withSlack(d.raw, int(n)), at
+		d.raw = withSlack(d.raw, int(n))
+		d.rawStart = at
 		if _, err := d.source.ReadAt(d.raw, d.chunk.offset+at); err != nil {
 			return nil, err
 		}
@@ -67,7 +71,8 @@ func (d *decoder) eachPage(want span, visit func(h *pageHeader, body []byte, wan
 				return err
 			}
 		}
-		if at += int64(headerSize); int64(h.size) > d.chunk.size-at {
+		at += int64(headerSize)
+		if int64(h.size) > d.chunk.size-at {
 			return damaged("a page runs past the end of its column")
 		}
 		isData := h.kind == dataPage || h.kind == dataPageV2
@@ -86,7 +91,8 @@ func (d *decoder) eachPage(want span, visit func(h *pageHeader, body []byte, wan
 				return err
 			}
 		}
-		if at += int64(h.size); isData {
+		at += int64(h.size)
+		if isData {
 			want = span{want.from - h.values, want.to - h.values}
 		}
 	}
@@ -103,7 +109,8 @@ func (d *decoder) header(at, window int64) (pageHeader, int, error) {
 
 // decode fills out, which is part of column, with the wanted rows of the chunk.
 func (d *decoder) decode(out []uint64, want span, l *leaf, column *Column) error {
-	whole, nulls := want.len() == int(d.chunk.values), 0
+	whole := want.len() == int(d.chunk.values)
+	nulls := 0
 	err := d.eachPage(want, func(h *pageHeader, body []byte, want span) error {
 		if h.kind == dictionaryPage {
 			return d.decodeDictionary(h, body, l, column)
@@ -123,7 +130,8 @@ func (d *decoder) decode(out []uint64, want span, l *leaf, column *Column) error
 		spread(rows, present, take, column.Kind.null())
 		return nil
 	})
-	if column.nulls += nulls; err == nil && whole {
+	column.nulls += nulls
+	if err == nil && whole {
 		return d.checkNulls(nulls)
 	}
 	return err
@@ -226,7 +234,8 @@ func spread(cells []uint64, present []span, count int, null uint64) {
 	end := len(cells)
 	for i := len(present) - 1; i >= 0; i-- {
 		s := present[i]
-		if count -= s.len(); count != s.from {
+		count -= s.len()
+		if count != s.from {
 			copy(cells[s.from:s.to], cells[count:])
 		}
 		data.Fill(cells[s.to:end], null)

@@ -14,7 +14,8 @@ type varints struct {
 
 func (v *varints) unsigned() uint64 {
 	value, n := binary.Uvarint(v.b)
-	v.b, v.bad = v.b[max(n, 0):], v.bad || n <= 0
+	v.b = v.b[max(n, 0):]
+	v.bad = v.bad || n <= 0
 	return value
 }
 
@@ -24,7 +25,8 @@ func (v *varints) signed() uint64 {
 }
 
 func (v *varints) bytes(n int) []byte {
-	if v.bad = v.bad || n > len(v.b); v.bad {
+	v.bad = v.bad || n > len(v.b)
+	if v.bad {
 		return nil
 	}
 	taken := v.b[:n]
@@ -36,7 +38,10 @@ func (v *varints) bytes(n int) []byte {
 // in out, and returns the bytes that follow.
 func decodeDeltas(out []uint64, b []byte, count, skip int) ([]byte, error) {
 	in := varints{b: b}
-	blockSize, miniblocks, total, value := in.unsigned(), in.unsigned(), in.unsigned(), in.signed()
+	blockSize := in.unsigned()
+	miniblocks := in.unsigned()
+	total := in.unsigned()
+	value := in.signed()
 	if in.bad || total != uint64(count) || miniblocks == 0 || blockSize == 0 || blockSize > 1<<20 || blockSize%miniblocks != 0 {
 		return nil, errShortPage
 	}
@@ -45,7 +50,8 @@ func decodeDeltas(out []uint64, b []byte, count, skip int) ([]byte, error) {
 		out[0] = value
 	}
 	for done := 1; done < count; {
-		least, widths := in.signed(), in.bytes(int(miniblocks))
+		least := in.signed()
+		widths := in.bytes(int(miniblocks))
 		for _, width := range widths {
 			if done == count {
 				break
@@ -55,7 +61,8 @@ func decodeDeltas(out []uint64, b []byte, count, skip int) ([]byte, error) {
 				return nil, errShortPage
 			}
 			for i := range min(size, count-done) {
-				if value += least; width > 0 {
+				value += least
+				if width > 0 {
 					value += packedValue(packed, i, uint(width))
 				}
 				if at := uint(done - skip); at < uint(len(out)) {

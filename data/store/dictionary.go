@@ -26,7 +26,8 @@ const hashMultiplier = 0x9e3779b97f4a7c15
 
 // build reports whether the cells have at most limit distinct values.
 func (d *dictionary) build(cells []uint64, limit int) bool {
-	d.values, d.runs = d.values[:0], d.runs[:0]
+	d.values = d.values[:0]
+	d.runs = d.runs[:0]
 	d.rehash(min(bits.Len(uint(len(cells)))+2, 12))
 	d.indices = data.Resize(d.indices, len(cells)+8)
 	packed := 0
@@ -40,7 +41,9 @@ func (d *dictionary) build(cells []uint64, limit int) bool {
 			n = len(cells)
 		}
 		d.lookUp(d.indices[packed:packed+n], cells[:n])
-		if packed, cells = packed+n, cells[n:]; len(d.values) > limit {
+		packed = packed + n
+		cells = cells[n:]
+		if len(d.values) > limit {
 			return false
 		}
 		if repeats := countEqual(cells); repeats >= 8 {
@@ -73,13 +76,17 @@ func countEqual(cells []uint64) int {
 
 // lookUp is add for many cells, with the usual case of a first probe that hits inlined.
 func (d *dictionary) lookUp(indices []uint32, cells []uint64) {
-	slots, values, shift := d.slots, d.values, d.shift&63
+	slots := d.slots
+	values := d.values
+	shift := d.shift & 63
 	indices = indices[:len(cells)]
 	for i, cell := range cells {
 		index := slots[cell*hashMultiplier>>shift] - 1
 		if uint(index) >= uint(len(values)) || values[index] != cell {
 			index = d.add(cell)
-			slots, values, shift = d.slots, d.values, d.shift&63
+			slots = d.slots
+			values = d.values
+			shift = d.shift & 63
 		}
 		indices[i] = index
 	}
@@ -108,7 +115,8 @@ func (d *dictionary) find(cell uint64) *uint32 {
 }
 
 func (d *dictionary) rehash(slotBits int) {
-	d.slots, d.shift = data.Resize(d.slots, 1<<slotBits), uint(64-slotBits)
+	d.slots = data.Resize(d.slots, 1<<slotBits)
+	d.shift = uint(64 - slotBits)
 	clear(d.slots)
 	for i, cell := range d.values {
 		*d.find(cell) = uint32(i + 1)
@@ -124,7 +132,8 @@ func (d *dictionary) appendIndices(dst []byte) []byte {
 		if run.packedEnd > start {
 			dst = appendPacked(dst, d.indices[start:run.packedEnd], width)
 		}
-		if start = run.packedEnd; run.repeats > 0 {
+		start = run.packedEnd
+		if run.repeats > 0 {
 			dst = appendRepeat(dst, run.repeats, run.index, width)
 		}
 	}

@@ -67,7 +67,8 @@ var encoders = sync.Pool{New: func() any { return new(encoder) }}
 func encodeWith(kind Kind, rows int, write func(e *encoder)) *Chunk {
 	e := encoders.Get().(*encoder)
 	defer encoders.Put(e)
-	e.out, e.page = e.out[:0], e.page[:0]
+	e.out = e.out[:0]
+	e.page = e.page[:0]
 	e.meta = chunkMeta{values: int64(rows), codec: compress.Codecs.Snappy, encodings: encodingsOf(parquet.Encodings.RLE)}
 	write(e)
 	return &Chunk{kind: kind, rows: rows, bytes: bytes.Clone(e.out), chunkMeta: e.meta}
@@ -170,7 +171,8 @@ func EncodeLists[T ~int64](lists [][]T) *Chunk {
 		}
 		e.page = appendLevels(appendLevels(e.page, continued, slots), filled, slots)
 		e.page = append(e.page, view[byte](slices.Concat(lists...))...)
-		e.meta.values, e.meta.nulls = int64(slots), -1
+		e.meta.values = int64(slots)
+		e.meta.nulls = -1
 		e.addPage(dataPage, slots, parquet.Encodings.Plain, e.page)
 	})
 }
@@ -180,7 +182,8 @@ func (e *encoder) dropNulls(c *Column) []uint64 {
 	e.present = e.present[:0]
 	for row := 0; row < c.Len(); {
 		from := row + c.leading(row, true)
-		if row = from + c.leading(from, false); row > from {
+		row = from + c.leading(from, false)
+		if row > from {
 			e.present = append(e.present, span{from, row})
 		}
 	}
@@ -235,13 +238,17 @@ func (e *encoder) addStampPage(rows int, stamps []uint64) {
 // setBounds records the least and the greatest of a numeric column's cells, ignoring nulls.
 func (m *chunkMeta) setBounds(kind Kind, cells []uint64) {
 	if kind != Float {
-		low, high := int64(math.MaxInt64), int64(NullInt)
+		low := int64(math.MaxInt64)
+		high := int64(NullInt)
 		for _, v := range view[int64](cells) {
 			if v != NullInt {
-				low, high = min(low, v), max(high, v)
+				low = min(low, v)
+				high = max(high, v)
 			}
 		}
-		m.low, m.high, m.bounded = uint64(low), uint64(high), low <= high
+		m.low = uint64(low)
+		m.high = uint64(high)
+		m.bounded = low <= high
 		return
 	}
 	low, high := data.Extremes(view[float64](cells))
@@ -252,7 +259,9 @@ func (m *chunkMeta) setBounds(kind Kind, cells []uint64) {
 	if high == 0 {
 		high = 0
 	}
-	m.low, m.high, m.bounded = math.Float64bits(low), math.Float64bits(high), !data.IsNull(low)
+	m.low = math.Float64bits(low)
+	m.high = math.Float64bits(high)
+	m.bounded = !data.IsNull(low)
 }
 
 func appendBits(dst []byte, values []uint64) []byte {

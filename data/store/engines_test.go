@@ -101,7 +101,8 @@ func checkDamaged(t *testing.T, path string, content []byte) (map[string]*store.
 
 func TestDamagedFilesNeverPanic(t *testing.T) {
 	storetest.Long(t)
-	random, path := rand.New(rand.NewPCG(1, 1)), filepath.Join(t.TempDir(), "damaged.parquet")
+	random := rand.New(rand.NewPCG(1, 1))
+	path := filepath.Join(t.TempDir(), "damaged.parquet")
 	for _, source := range engineFiles(t) {
 		sound, err := os.ReadFile(source)
 		storetest.Must(t, err)
@@ -119,7 +120,8 @@ func TestDamagedFilesNeverPanic(t *testing.T) {
 }
 
 func TestChecksumsCatchDamageToOurOwnValues(t *testing.T) {
-	random, path := rand.New(rand.NewPCG(2, 2)), filepath.Join(t.TempDir(), "own.parquet")
+	random := rand.New(rand.NewPCG(2, 2))
+	path := filepath.Join(t.TempDir(), "own.parquet")
 	values := make([]float64, 1000)
 	for i := range values {
 		values[i] = random.Float64()

@@ -165,13 +165,16 @@ func compactGroup(meta *metadata.FileMetaData) rowGroup {
 	full := meta.RowGroups[0]
 	group := rowGroup{rows: int(full.NumRows), chunks: make([]storedChunk, len(full.Columns))}
 	for i, column := range full.Columns {
-		m, c := column.MetaData, &group.chunks[i]
+		m := column.MetaData
+		c := &group.chunks[i]
 		c.encrypted = column.IsSetCryptoMetadata()
 		c.elsewhere = column.GetFilePath() != ""
 		if m == nil {
 			continue
 		}
-		c.offset, c.size, c.physical = m.DataPageOffset, m.TotalCompressedSize, parquet.Type(m.Type)
+		c.offset = m.DataPageOffset
+		c.size = m.TotalCompressedSize
+		c.physical = parquet.Type(m.Type)
 		if at := m.GetDictionaryPageOffset(); at > 0 && (at < c.offset || c.offset == 0) {
 			c.offset = at
 		}
@@ -184,8 +187,10 @@ func compactGroup(meta *metadata.FileMetaData) rowGroup {
 			if stats.IsSetNullCount() {
 				c.nulls = stats.GetNullCount()
 			}
-			if c.bounded = len(stats.MinValue) == 8 && len(stats.MaxValue) == 8; c.bounded {
-				c.low, c.high = binary.LittleEndian.Uint64(stats.MinValue), binary.LittleEndian.Uint64(stats.MaxValue)
+			c.bounded = len(stats.MinValue) == 8 && len(stats.MaxValue) == 8
+			if c.bounded {
+				c.low = binary.LittleEndian.Uint64(stats.MinValue)
+				c.high = binary.LittleEndian.Uint64(stats.MaxValue)
 			}
 		}
 	}
@@ -215,7 +220,8 @@ func (f *File) readSchema(meta *metadata.FileMetaData) error {
 		canonical := data.Canonical(l.Name)
 		if _, taken := f.byName[canonical]; !taken && f.byName[l.Name] == i {
 			delete(f.byName, l.Name)
-			l.Name, f.byName[canonical] = canonical, i
+			l.Name = canonical
+			f.byName[canonical] = i
 		}
 	}
 	return nil

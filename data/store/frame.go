@@ -65,10 +65,13 @@ func (f *Frame) Read(field Field, into *Column) error {
 		return columnError(f.Path(), field.Name, err)
 	}
 	into.Reset(field.Kind, f.Grid.Len)
-	into.words, into.nonFinite = append(into.words, stored.words...), stored.nonFinite
-	cells, null := into.cells, field.Kind.null()
+	into.words = append(into.words, stored.words...)
+	into.nonFinite = stored.nonFinite
+	cells := into.cells
+	null := field.Kind.null()
 	for row, source := range f.Source {
-		if cells[row] = null; source >= 0 {
+		cells[row] = null
+		if source >= 0 {
 			cells[row] = stored.cells[source]
 		}
 	}
@@ -83,7 +86,8 @@ func (f *Frame) checkDropped(stored *Column) error {
 		}
 	}
 	for _, repeat := range f.Repeats {
-		a, b := int(f.Source[repeat.GridRow]), int(repeat.TableRow)
+		a := int(f.Source[repeat.GridRow])
+		b := int(repeat.TableRow)
 		if stored.cells[a] != stored.cells[b] && stored.Text(a) != stored.Text(b) {
 			return fmt.Errorf("conflicting rows for stamp %v: row %d has %q and row %d has %q",
 				f.Grid.At(int(repeat.GridRow)), a+1, stored.Text(a), b+1, stored.Text(b))

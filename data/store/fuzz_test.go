@@ -28,7 +28,8 @@ func FuzzPage(f *testing.F) {
 		chunk.size = int64(len(pages))
 
 		read := func(want span) (*Column, error) {
-			d, column := &decoder{}, &Column{}
+			d := &decoder{}
+			column := &Column{}
 			d.start(bytes.NewReader(pages), chunk)
 			column.Reset(l.Kind, want.len())
 			return column, d.decode(column.cells, want, l, column)

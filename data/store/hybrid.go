@@ -60,7 +60,8 @@ func decodeIndexed(out []uint64, b []byte, width, skip int, dictionary []uint64)
 		if err != nil {
 			return err
 		}
-		if b = rest; run.count <= skip {
+		b = rest
+		if run.count <= skip {
 			skip -= run.count
 			continue
 		}
@@ -68,7 +69,8 @@ func decodeIndexed(out []uint64, b []byte, width, skip int, dictionary []uint64)
 		if !run.lookUp(out[:n], width, skip, dictionary) {
 			return damaged("a page points outside its dictionary")
 		}
-		out, skip = out[n:], 0
+		out = out[n:]
+		skip = 0
 	}
 	return nil
 }
@@ -83,7 +85,8 @@ func (run hybridRun) lookUp(out []uint64, width, skip int, dictionary []uint64) 
 		return true
 	}
 	packed := run.packed[:len(run.packed)+8]
-	mask, bit := uint64(1)<<width-1, uint(skip*width)
+	mask := uint64(1)<<width - 1
+	bit := uint(skip * width)
 	for i := range out {
 		at := bit >> 3
 		index := binary.LittleEndian.Uint64(packed[at:at+8]) >> (bit & 7) & mask
@@ -125,7 +128,8 @@ func decodeLevels(present []span, b []byte, rows int) ([]span, error) {
 		case run.value != 0:
 			return nil, damaged("a page has an impossible null marker")
 		}
-		b, row = rest, row+n
+		b = rest
+		row = row + n
 	}
 	return present, nil
 }
@@ -156,9 +160,11 @@ func appendRepeat(dst []byte, count int, value uint32, width int) []byte {
 // appendPacked appends whole groups of eight values as one run.
 func appendPacked(dst []byte, values []uint32, width int) []byte {
 	dst = binary.AppendUvarint(dst, uint64(len(values)/8)<<1|1)
-	start, size := len(dst), len(values)/8*width
+	start := len(dst)
+	size := len(values) / 8 * width
 	dst = extend(dst, size+8)
-	out, w := dst[start:], uint(width)
+	out := dst[start:]
+	w := uint(width)
 	// Two values at a time fit one store, since a dictionary never needs more than 28 bits.
 	var pending uint64
 	var used, at uint
@@ -184,7 +190,8 @@ func appendLevels(dst []byte, present []span, rows int) []byte {
 			if s.from > row {
 				dst = appendRepeat(dst, s.from-row, 0, 1)
 			}
-			dst, row = appendRepeat(dst, s.len(), 1, 1), s.to
+			dst = appendRepeat(dst, s.len(), 1, 1)
+			row = s.to
 		}
 		if rows > row {
 			dst = appendRepeat(dst, rows-row, 0, 1)

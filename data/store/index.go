@@ -254,7 +254,8 @@ func (s *register) parseRow(cells []string, e *entry) (hasID bool, err error) {
 	h := &e.Household
 	*h = data.Household{Project: data.NoProject, DecidedIn: filepath.Base(s.path), Metadata: map[string]string{}}
 	for i, cell := range cells[:min(len(cells), len(s.header))] {
-		if cell = strings.TrimSpace(cell); cell == "" {
+		cell = strings.TrimSpace(cell)
+		if cell == "" {
 			continue
 		}
 		switch s.header[i] {

@@ -24,7 +24,8 @@ func indexOfThree(t *testing.T) store.Folders {
 }
 
 func writeWorkbook(t *testing.T, sheet string, rows ...[]any) string {
-	book, path := excelize.NewFile(), filepath.Join(t.TempDir(), "review.xlsx")
+	book := excelize.NewFile()
+	path := filepath.Join(t.TempDir(), "review.xlsx")
 	_, err := book.NewSheet(sheet)
 	storetest.Must(t, err)
 	for i, row := range rows {

@@ -65,7 +65,8 @@ func parsePageHeader(b []byte) (pageHeader, int, error) {
 		compressed: true,
 	}
 	if h.kind == dataPageV2 {
-		h.encoding, h.levelEncoding = parquet.Encoding(inner[4].value), parquet.Encodings.RLE
+		h.encoding = parquet.Encoding(inner[4].value)
+		h.levelEncoding = parquet.Encodings.RLE
 		h.repetitionSize = inner[6].value
 		h.levelSize = h.repetitionSize + inner[5].value
 		h.compressed = !inner[7].set || inner[7].value != 0
@@ -98,7 +99,8 @@ func readFields(in *thrift.TCompactProtocol, fields, nested *thriftFields) error
 		case known && kind == thrift.I32:
 			var v int32
 			v, err = in.ReadI32(ctx)
-			fields[id].value, fields[id].set = int(v), true
+			fields[id].value = int(v)
+			fields[id].set = true
 		case known && kind == thrift.BOOL:
 			var v bool
 			if v, err = in.ReadBool(ctx); v {
@@ -122,7 +124,8 @@ func (m *chunkMeta) appendPage(dst []byte, h pageHeader, body []byte) []byte {
 	if !h.hasChecksum {
 		h.checksum = crc32.ChecksumIEEE(body)
 	}
-	ctx, buffer := context.Background(), bytes.NewBuffer(dst)
+	ctx := context.Background()
+	buffer := bytes.NewBuffer(dst)
 	out := compactProtocol(buffer)
 	// Writes to a memory buffer cannot fail.
 	begin := func(values ...int) {
@@ -202,7 +205,8 @@ func decompress(codec compress.Compression, dst, src []byte) error {
 // uncompressHadoopLZ4 reads frames. Each has its uncompressed size, and then blocks that start with their own size.
 func uncompressHadoopLZ4(dst, src []byte) (int, error) {
 	const sizeBytes = 4
-	done, frameEnd := 0, 0
+	done := 0
+	frameEnd := 0
 	for len(src) >= sizeBytes {
 		size := int(binary.BigEndian.Uint32(src))
 		src = src[sizeBytes:]

@@ -99,7 +99,8 @@ func (r Rows) Fields() []Field {
 func (r Rows) Field(name string) (field Field, ok bool) {
 	for _, file := range r.files {
 		if l := file.leaf(name); l != nil {
-			field.Name, ok = name, true
+			field.Name = name
+			ok = true
 			field.Kind, _ = field.Kind.Unite(l.Kind)
 		}
 	}
@@ -149,7 +150,8 @@ func (r Rows) Bounds(name string) *Column {
 		cells = append(cells, p.chunk(name).low, p.chunk(name).high)
 	}
 	var all chunkMeta
-	if all.setBounds(field.Kind, cells); !all.bounded || field.Kind == Float && anyNonFinite(cells) {
+	all.setBounds(field.Kind, cells)
+	if !all.bounded || field.Kind == Float && anyNonFinite(cells) {
 		return nil
 	}
 	return &Column{Kind: field.Kind, cells: []uint64{all.low, all.high}}
@@ -269,8 +271,11 @@ func (r *Reader) Slice(from, to int) *Reader {
 	sliced := *r
 	sliced.parts = nil
 	for _, p := range r.parts {
-		first, end := max(from, 0), min(to, p.len())
-		if from, to = from-p.len(), to-p.len(); first >= end {
+		first := max(from, 0)
+		end := min(to, p.len())
+		from = from - p.len()
+		to = to - p.len()
+		if first >= end {
 			continue
 		}
 		if p.picks != nil {

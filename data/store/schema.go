@@ -119,17 +119,22 @@ func describeLeaf(column *schema.PrimitiveNode) leaf {
 		l.Kind = Text
 		l.uuid = true
 	case schema.DateLogicalType:
-		l.Kind, l.tick = Date, data.Day
+		l.Kind = Date
+		l.tick = data.Day
 	case *schema.TimestampLogicalType:
-		l.Kind, l.tick, l.zoned = Time, timeUnits[logical.TimeUnit()], logical.IsAdjustedToUTC()
+		l.Kind = Time
+		l.tick = timeUnits[logical.TimeUnit()]
+		l.zoned = logical.IsAdjustedToUTC()
 	case *schema.TimeLogicalType:
 		l.dayTick = timeUnits[logical.TimeUnit()]
 	case *schema.DecimalLogicalType:
-		l.Kind, l.divisor = Float, math.Pow10(int(logical.Scale()))
+		l.Kind = Float
+		l.divisor = math.Pow10(int(logical.Scale()))
 	case schema.Float16LogicalType:
 		l.Kind = Float
 	case *schema.IntLogicalType:
-		l.unsigned, l.byteWide = !logical.IsSigned(), logical.BitWidth() == 8
+		l.unsigned = !logical.IsSigned()
+		l.byteWide = logical.BitWidth() == 8
 	}
 	return l
 }

@@ -58,7 +58,8 @@ func (w *diskWriter) Write(b []byte) (n int, err error) {
 		return err
 	})
 	w.checksum = crc32.Update(w.checksum, castagnoli, b[:n])
-	if w.size += int64(n); w.size-w.handedOff >= writebackEvery {
+	w.size += int64(n)
+	if w.size-w.handedOff >= writebackEvery {
 		startWriteback(w.file, w.handedOff, w.size)
 		releaseCache(w.file, w.handedOff)
 		w.handedOff = w.size

@@ -65,7 +65,9 @@ func newReplacement(t *testing.T) *replacement {
 	var steps atomic.Int64
 	defer store.BeforeEachChange(func(string) error { steps.Add(1); return nil })()
 	storetest.Must(t, r.run(t))
-	if r.after, r.steps = r.visible(t), steps.Load(); len(r.before) != 19 || len(r.after) != 19 {
+	r.after = r.visible(t)
+	r.steps = steps.Load()
+	if len(r.before) != 19 || len(r.after) != 19 {
 		t.Fatalf("%d tables before and %d after", len(r.before), len(r.after))
 	}
 	return r
@@ -100,7 +102,8 @@ func (r *replacement) visible(t *testing.T) map[data.Table]uint32 {
 func (r *replacement) checkAfterMishap(t *testing.T, step int64) (sawNew bool) {
 	t.Helper()
 	visible := r.visible(t)
-	if sawNew = maps.Equal(visible, r.after); !sawNew && !maps.Equal(visible, r.before) {
+	sawNew = maps.Equal(visible, r.after)
+	if !sawNew && !maps.Equal(visible, r.before) {
 		t.Fatalf("step %d: etd sees a mix of two runs", step)
 	}
 	if _, problems, err := transform.VerifyChecksums(t.Context(), r.folders); err != nil || len(problems) > 0 {
@@ -136,7 +139,8 @@ func TestEveryWriteMayFail(t *testing.T) {
 			err := r.run(t)
 			restore()
 			sawNew := r.checkAfterMishap(t, step)
-			if outcomes[sawNew]++; err == nil && !sawNew || err != nil && !errors.Is(err, syscall.ENOSPC) {
+			outcomes[sawNew]++
+			if err == nil && !sawNew || err != nil && !errors.Is(err, syscall.ENOSPC) {
 				t.Fatalf("step %d fails %s: the run returned %v, and the outputs are new: %v", step, name, err, sawNew)
 			}
 		}
@@ -167,7 +171,8 @@ func TestSecondRunIsRefused(t *testing.T) {
 	_, err := transform.Run(t.Context(), transform.Options{Folders: folders, OnProgress: func(transform.Progress) {
 		_, second = transform.Run(t.Context(), transform.Options{Folders: folders})
 	}})
-	if storetest.Must(t, err); !errors.Is(second, store.ErrLocked) {
+	storetest.Must(t, err)
+	if !errors.Is(second, store.ErrLocked) {
 		t.Errorf("the second run returned %v", second)
 	}
 	storetest.CompareFiles(t, storetest.TestData("reference", "expected", data.Averages.File()), filepath.Join(folders.Aggregate, data.Averages.File()))

@@ -33,7 +33,8 @@ func ReadStations(path string) (columns []string, projects map[int64]map[string]
 	for i, row := range s.rows {
 		cells := map[string]string{}
 		for column, cell := range row[:min(len(row), len(s.header))] {
-			if cell = strings.TrimSpace(cell); cell != "" && s.header[column] != "" {
+			cell = strings.TrimSpace(cell)
+			if cell != "" && s.header[column] != "" {
 				cells[s.header[column]] = cell
 			}
 		}
@@ -60,7 +61,8 @@ func readCSV(path, key string) (s *register, err error) {
 	err = (&sheet.CSV{}).Read(context.Background(), sheet.File{Path: path}, func(text *sheet.Sheet) error {
 		rows, err := text.All()
 		found := false
-		if s, found = registerUnderHeader(path, rows, key); err != nil || !found || len(s.header) < 2 {
+		s, found = registerUnderHeader(path, rows, key)
+		if err != nil || !found || len(s.header) < 2 {
 			return cmp.Or(err, errors.New("no header row has "+key+" and another column; the file must be UTF-8 text or .xlsx"))
 		}
 		for _, row := range s.rows {

@@ -45,7 +45,8 @@ func (d *decoder) decodeValues(out []uint64, page pageValues, l *leaf, column *C
 				return errors.New("it is over the limit of 256 MiB of text in a household, or 32 bytes in a decimal")
 			}
 			var err error
-			if i -= page.skip; i >= 0 && i < len(out) {
+			i -= page.skip
+			if i >= 0 && i < len(out) {
 				out[i], err = l.cellOfBytes(value, column)
 			}
 			return err
@@ -104,7 +105,8 @@ func eachBooleanRun(page pageValues, visit func(hybridRun)) error {
 		}
 		run.count = min(run.count, left)
 		visit(run)
-		b, left = rest, left-run.count
+		b = rest
+		left = left - run.count
 	}
 	return nil
 }
@@ -270,7 +272,8 @@ func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte) err
 	}
 	var value []byte
 	for i := range page.count {
-		length, prefix := uint32(l.length), uint32(0)
+		length := uint32(l.length)
+		prefix := uint32(0)
 		switch {
 		case lengths != nil:
 			length = uint32(lengths[i])
@@ -280,7 +283,8 @@ func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte) err
 			if len(b) < 4 {
 				return errShortPage
 			}
-			length, b = binary.LittleEndian.Uint32(b), b[4:]
+			length = binary.LittleEndian.Uint32(b)
+			b = b[4:]
 		}
 		if prefixes != nil {
 			prefix = uint32(prefixes[i])
@@ -288,7 +292,8 @@ func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte) err
 		if int(length) > len(b) || int(prefix) > len(value) {
 			return errShortPage
 		}
-		value, b = append(value[:prefix], b[:length]...), b[length:]
+		value = append(value[:prefix], b[:length]...)
+		b = b[length:]
 		if err := visit(i, value); err != nil {
 			return err
 		}

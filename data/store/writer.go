@@ -79,7 +79,9 @@ func (w *Writer) Append(chunks []*Chunk) error {
 		return fmt.Errorf("%s: %d chunks for %d columns", w.path, len(chunks), len(w.fields))
 	}
 	group := w.meta.RowGroups[0]
-	group.NumRows, group.TotalByteSize, group.FileOffset = int64(chunks[0].rows), 0, new(w.offset)
+	group.NumRows = int64(chunks[0].rows)
+	group.TotalByteSize = 0
+	group.FileOffset = new(w.offset)
 	for i, chunk := range chunks {
 		if field := w.fields[i]; chunk == nil || chunk.kind != field.Kind || chunk.rows != chunks[0].rows {
 			return fmt.Errorf("%s: the chunk for %s does not fit its row group", w.path, field.Name)
@@ -104,8 +106,11 @@ func (w *Writer) Append(chunks []*Chunk) error {
 func (w *Writer) describe(column int, chunk *Chunk) {
 	m := w.meta.RowGroups[0].Columns[column].MetaData
 	assign(&m.Codec, chunk.codec)
-	m.NumValues, m.TotalUncompressedSize, m.TotalCompressedSize = chunk.values, chunk.rawSize, int64(len(chunk.bytes))
-	m.DataPageOffset, m.DictionaryPageOffset = w.offset+chunk.dictionarySize, nil
+	m.NumValues = chunk.values
+	m.TotalUncompressedSize = chunk.rawSize
+	m.TotalCompressedSize = int64(len(chunk.bytes))
+	m.DataPageOffset = w.offset + chunk.dictionarySize
+	m.DictionaryPageOffset = nil
 	if chunk.dictionarySize > 0 {
 		m.DictionaryPageOffset = new(w.offset)
 	}
@@ -117,7 +122,9 @@ func (w *Writer) describe(column int, chunk *Chunk) {
 		}
 	}
 	stats := m.Statistics
-	stats.NullCount, stats.MinValue, stats.MaxValue = nil, nil, nil
+	stats.NullCount = nil
+	stats.MinValue = nil
+	stats.MaxValue = nil
 	if chunk.nulls >= 0 {
 		stats.NullCount = &chunk.nulls
 	}
@@ -184,7 +191,8 @@ func (w *Writer) writeFooter() error {
 		w.write(w.pending.Bytes())
 		return err
 	}
-	w.meta.RowGroups, w.meta.NumRows = nil, w.rows
+	w.meta.RowGroups = nil
+	w.meta.NumRows = w.rows
 	if err := w.meta.Write(context.Background(), out); err != nil {
 		return err
 	}
@@ -199,7 +207,8 @@ func (w *Writer) writeFooter() error {
 
 // Abandon releases the file without finishing it. It does nothing after Close.
 func (w *Writer) Abandon() {
-	if w.out.Abandon(); w.spill != nil {
+	w.out.Abandon()
+	if w.spill != nil {
 		w.spill.Abandon()
 	}
 }
@@ -235,9 +244,11 @@ type NamedColumn struct {
 
 // WriteFile writes a table as one row group.
 func WriteFile(path string, columns []NamedColumn) error {
-	names, chunks := make([]string, len(columns)), make([]*Chunk, len(columns))
+	names := make([]string, len(columns))
+	chunks := make([]*Chunk, len(columns))
 	for i, c := range columns {
-		names[i], chunks[i] = c.Name, Encode(c.Column)
+		names[i] = c.Name
+		chunks[i] = Encode(c.Column)
 	}
 	return WriteChunks(path, names, chunks, Notes{})
 }

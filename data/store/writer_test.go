@@ -20,7 +20,9 @@ import (
 
 // randomCodes returns runs, noise and nulls (-1) in a mix that differs per call.
 func randomCodes(random *rand.Rand, rows int) []int {
-	distinct, stay, nulls := 1<<random.IntN(15), random.Float64(), []float64{0, 0.02, 0.5, 1}[random.IntN(4)]
+	distinct := 1 << random.IntN(15)
+	stay := random.Float64()
+	nulls := []float64{0, 0.02, 0.5, 1}[random.IntN(4)]
 	codes := make([]int, rows)
 	for i := range codes {
 		switch {
@@ -36,16 +38,28 @@ func randomCodes(random *rand.Rand, rows int) []int {
 }
 
 func TestArrowAndWeReadBackWhatWeWrite(t *testing.T) {
-	random, path := rand.New(rand.NewPCG(3, 3)), filepath.Join(t.TempDir(), "table.parquet")
+	random := rand.New(rand.NewPCG(3, 3))
+	path := filepath.Join(t.TempDir(), "table.parquet")
 	for range 150 {
 		rows := 1 + random.IntN(1<<random.IntN(15))
-		floats, ints, flags, texts := make([]float64, rows), make([]int64, rows), make([]int64, rows), make([]string, rows)
+		floats := make([]float64, rows)
+		ints := make([]int64, rows)
+		flags := make([]int64, rows)
+		texts := make([]string, rows)
 		want := map[string][]any{"f": make([]any, rows), "i": make([]any, rows), "b": make([]any, rows), "s": make([]any, rows)}
 		for row, code := range randomCodes(random, rows) {
-			floats[row], ints[row], flags[row] = math.NaN(), store.NullInt, store.NullInt
+			floats[row] = math.NaN()
+			ints[row] = store.NullInt
+			flags[row] = store.NullInt
 			if code >= 0 {
-				floats[row], ints[row], flags[row], texts[row] = float64(code-9)/1000, int64(code-9)<<30, int64(code&1), fmt.Sprint("t", code)
-				want["f"][row], want["i"][row], want["b"][row], want["s"][row] = floats[row], ints[row], code&1 == 1, texts[row]
+				floats[row] = float64(code-9) / 1000
+				ints[row] = int64(code-9) << 30
+				flags[row] = int64(code & 1)
+				texts[row] = fmt.Sprint("t", code)
+				want["f"][row] = floats[row]
+				want["i"][row] = ints[row]
+				want["b"][row] = code&1 == 1
+				want["s"][row] = texts[row]
 			}
 		}
 		written := []store.NamedColumn{

@@ -29,14 +29,16 @@ var faults = []fault{
 		}
 	}},
 	{"heat pump meter replaced", func(d *delivery) {
-		readings, at := d.readings[data.HeatPump], d.part(0.3)
+		readings := d.readings[data.HeatPump]
+		at := d.part(0.3)
 		shift(readings[at:], -readings[at])
 		data.Fill(readings[at-stepsPerHour:at], data.Null())
 	}},
 	{"import jumps by 400 kWh", func(d *delivery) { shift(d.readings[data.ImportLow][d.part(0.7):], 400) }},
 	{"connected late, PV installed later", func(d *delivery) {
 		d.disconnect(0, d.part(0.08))
-		readings, at := d.readings[data.Solar], d.part(0.12)
+		readings := d.readings[data.Solar]
+		at := d.part(0.12)
 		shift(readings[at:], -readings[at])
 		data.Fill(readings[:at], data.Null())
 	}},
@@ -52,7 +54,8 @@ var faults = []fault{
 	{"export reading spikes", func(d *delivery) { shift(d.readings[data.ExportLow][d.part(0.4):d.part(0.4)+3], 9000) }},
 	{"ventilation meter dies", func(d *delivery) { data.Fill(d.readings[data.Ventilation][d.part(0.85):], 0) }},
 	{"import jumps during an outage", func(d *delivery) {
-		from, to := d.part(0.6), d.part(0.6)+8*stepsPerHour
+		from := d.part(0.6)
+		to := d.part(0.6) + 8*stepsPerHour
 		shift(d.readings[data.ImportLow][to-1:], 90)
 		d.disconnect(from, to)
 	}},

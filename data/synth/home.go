@@ -52,7 +52,9 @@ func (h *home) isBare() bool { return h.project%3 == 0 }
 func newHome(size Size, i int) *home {
 	random := size.random(homeStream, i)
 	h := &home{size: size, id: i + 1, project: i*size.Projects/size.Households + 1}
-	h.floorArea, h.built, h.panels = 75+random.IntN(65), 1955+7*(h.project%5)+random.IntN(4), 10+random.IntN(8)
+	h.floorArea = 75 + random.IntN(65)
+	h.built = 1955 + 7*(h.project%5) + random.IntN(4)
+	h.panels = 10 + random.IntN(8)
 	h.kind = []string{"EGW", "EGW", "MGW"}[random.IntN(3)]
 	// Faults go round, so that a dataset of any size has each. In a large one, most homes have none.
 	for f := i; f < len(faults); f += size.Households {
@@ -61,7 +63,8 @@ func newHome(size Size, i int) *home {
 	if i >= len(faults) && random.IntN(3) == 0 {
 		h.faults = append(h.faults, faults[random.IntN(len(faults))])
 	}
-	h.hasCar, h.waste = i%12 == 4, wastes[i]
+	h.hasCar = i%12 == 4
+	h.waste = wastes[i]
 	return h
 }
 
@@ -112,18 +115,23 @@ func (b *burst) on(random *rand.Rand, chance float64, rows int) float64 {
 // simulate returns the home's true readings.
 func (h *home) simulate(sky *weather) *delivery {
 	const hoursPerRow, gigajoulesPerKWh = 1.0 / float64(stepsPerHour), 0.0036
-	random, rows := h.size.random(meterStream, h.id), sky.grid.Len
+	random := h.size.random(meterStream, h.id)
+	rows := sky.grid.Len
 	d := &delivery{random: random, rows: rows, power: make([]float64, rows), room: make([]float64, rows)}
 	var totals [data.NumMeters]float64
 	always := []data.Meter{data.ImportHigh, data.ImportLow, data.ExportHigh, data.ExportLow, data.HeatPump, data.Ventilation, data.Solar}
 	for _, m := range append(always, devices[h.project%len(devices)]...) {
-		d.readings[m], totals[m] = make([]float64, rows), (500+1500*random.Float64())*data.Limits{}.PerStep(m, data.BaseStep)
+		d.readings[m] = make([]float64, rows)
+		totals[m] = (500 + 1500*random.Float64()) * data.Limits{}.PerStep(m, data.BaseStep)
 	}
-	scale, comfort := float64(h.floorArea)/105*math.Exp(0.15*random.NormFloat64()), newDrift(6*stepsPerHour)
+	scale := float64(h.floorArea) / 105 * math.Exp(0.15*random.NormFloat64())
+	comfort := newDrift(6 * stepsPerHour)
 	var cooking, shower, heating, booster, boiler, radiator, car burst
 	for row := range rows {
-		busy, cold := sky.activity[row], max(15-sky.temperature[row], 0)/20
-		cooks, showers := cooking.on(random, 0.012*busy, 4), shower.on(random, 0.006*busy, 2)
+		busy := sky.activity[row]
+		cold := max(15-sky.temperature[row], 0) / 20
+		cooks := cooking.on(random, 0.012*busy, 4)
+		showers := shower.on(random, 0.006*busy, 2)
 		var rise [data.NumMeters]float64
 		rise[data.HeatPump] = (0.02 + heating.on(random, h.given(summerHeat, 0.08, 0.003)+0.2*cold*cold+0.03*cold, 12)*scale*(0.55+1.1*cold)) * hoursPerRow
 		rise[data.HeatDelivered] = (rise[data.HeatPump] - 0.02*hoursPerRow) * (4.4 - 1.8*cold) * h.given(poorCOP, 0.55, 1) * gigajoulesPerKWh
@@ -131,7 +139,8 @@ func (h *home) simulate(sky *weather) *delivery {
 		rise[data.Booster] = 2 * booster.on(random, h.given(busyBooster, 0.008, 0.0005)+0.003*cold, 5) * hoursPerRow
 		rise[data.Boiler] = 1.4 * boiler.on(random, 0.002*busy, 8) * hoursPerRow
 		rise[data.Radiator] = 0.7 * radiator.on(random, 0.01*busy*cold, 6) * hoursPerRow
-		rise[data.HotWater], rise[data.Gas] = showers*(15+15*random.Float64()), 0.015*cooks
+		rise[data.HotWater] = showers * (15 + 15*random.Float64())
+		rise[data.Gas] = 0.015 * cooks
 		rise[data.Solar] = float64(h.panels*panelWatts) / 1000 * h.given(shadedRoof, 0.55, 1) * sky.sun[row] * hoursPerRow
 
 		net := (scale*(0.11+0.09*busy+0.04*random.Float64())+1.7*cooks+h.given(highStandby, 0.3, 0))*hoursPerRow - rise[data.Solar]
@@ -144,9 +153,11 @@ func (h *home) simulate(sky *weather) *delivery {
 			net += 22 * car.on(random, 0.0003*busy+float64(1-min(row, 1)), 12) * hoursPerRow
 		}
 		if sky.highTariff[row] {
-			rise[data.ImportHigh], rise[data.ExportHigh] = max(net, 0), max(-net, 0)
+			rise[data.ImportHigh] = max(net, 0)
+			rise[data.ExportHigh] = max(-net, 0)
 		} else {
-			rise[data.ImportLow], rise[data.ExportLow] = max(net, 0), max(-net, 0)
+			rise[data.ImportLow] = max(net, 0)
+			rise[data.ExportLow] = max(-net, 0)
 		}
 		for m, readings := range d.readings {
 			if readings != nil {
@@ -171,10 +182,12 @@ func (h *home) table(sky *weather) []store.NamedColumn {
 	}
 	d.loseConnection(h.size.random(projectStream, h.project))
 
-	grid, every := sky.grid, 1
+	grid := sky.grid
+	every := 1
 	if h.isBare() {
 		every = int(15 * time.Minute / grid.Step)
-		grid.Step, grid.Len = 15*time.Minute, grid.Len/every
+		grid.Step = 15 * time.Minute
+		grid.Len = grid.Len / every
 	}
 	columns := []store.NamedColumn{{Name: data.ReadingDate, Column: store.Ints(store.Time, grid.Stamps())}}
 	add := func(name string, values []float64) {
@@ -189,12 +202,16 @@ func (h *home) table(sky *weather) []store.NamedColumn {
 		if readings == nil {
 			continue
 		}
-		if add(m.String(), readings); h.isBare() {
+		add(m.String(), readings)
+		if h.isBare() {
 			continue
 		}
-		diffs, checks, limit := make([]float64, d.rows), make([]int64, d.rows), data.Limits{}.PerStep(m, grid.Step)
+		diffs := make([]float64, d.rows)
+		checks := make([]int64, d.rows)
+		limit := data.Limits{}.PerStep(m, grid.Step)
 		for row := range diffs {
-			if checks[row] = 1; row > 0 {
+			checks[row] = 1
+			if row > 0 {
 				diffs[row] = data.Round10(readings[row] - readings[row-1])
 			}
 			if data.IsNull(diffs[row]) {

@@ -31,7 +31,9 @@ type weather struct {
 func makeWeather(random *rand.Rand, grid data.Grid) *weather {
 	const latitude, tilt, solarNoon = 52.1 * math.Pi / 180, 23.44 * math.Pi / 180, 11.65 // noon in UTC hours
 	w := &weather{grid: grid}
-	spell, clouds, flicker := newDrift(3*stepsPerDay), newDrift(stepsPerDay/2), newDrift(4)
+	spell := newDrift(3 * stepsPerDay)
+	clouds := newDrift(stepsPerDay / 2)
+	flicker := newDrift(4)
 	for row := range grid.Len {
 		t := grid.At(row).Time()
 		hour := float64(row%stepsPerDay) / float64(stepsPerHour)
@@ -55,7 +57,8 @@ func (w *weather) write(random *rand.Rand, folder string) error {
 	wind := newDrift(18)
 	// The first stamp ends a step of the day before.
 	for row := -stepsPerHour; row < w.grid.Len; row += stepsPerHour {
-		start, end := w.grid.At(row).Time(), max(row+stepsPerHour-1, 0)
+		start := w.grid.At(row).Time()
+		end := max(row+stepsPerHour-1, 0)
 		text = fmt.Appendf(text, "  260,%s,%5d,%5.0f,%5d,%5.0f\n", start.Format("20060102"), start.Hour()+1,
 			35*math.Exp(0.4*wind.next(random)), int(math.Round(10*w.temperature[end])), 90-55*w.sun[end])
 	}

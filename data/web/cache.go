@@ -71,7 +71,8 @@ func Answers[T any](ctx context.Context, c Cache, q Query[T], start, end data.St
 			return nil, err
 		}
 		if err != nil {
-			first, last := r.From.Time(), (r.To - 1).Time()
+			first := r.From.Time()
+			last := (r.To - 1).Time()
 			return nil, fmt.Errorf("%s to %s: %w", first.Format(time.DateOnly), last.Format(time.DateOnly), err)
 		}
 		answers = append(answers, content)

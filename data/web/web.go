@@ -59,23 +59,34 @@ func (s *Service) Ask(ctx context.Context, r Request) (reply Reply, err error) {
 	if err != nil {
 		return reply, fmt.Errorf("the address of %s is not an http or https URL", s.Name)
 	}
-	client, wait := retryablehttp.NewClient(), time.Duration(0)
+	client := retryablehttp.NewClient()
+	wait := time.Duration(0)
 	defer client.HTTPClient.CloseIdleConnections()
-	client.Logger, client.RetryMax, client.RetryWaitMin, client.RetryWaitMax = nil, retries, FirstWait, longestWait
+	client.Logger = nil
+	client.RetryMax = retries
+	client.RetryWaitMin = FirstWait
+	client.RetryWaitMax = longestWait
 	// A redirect would pass the key on, as the referrer.
-	client.HTTPClient.Timeout, client.HTTPClient.CheckRedirect = timeout, func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	client.ErrorHandler, client.PrepareRetry = retryablehttp.PassthroughErrorHandler, func(*http.Request) error { return s.pace(ctx, r.Weight) }
+	client.HTTPClient.Timeout = timeout
+	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	client.PrepareRetry = func(*http.Request) error { return s.pace(ctx, r.Weight) }
 	client.Backoff = func(time.Duration, time.Duration, int, *http.Response) time.Duration { return wait }
-	attempt, broken := 0, error(nil)
+	attempt := 0
+	broken := error(nil)
 	client.CheckRetry = func(ctx context.Context, response *http.Response, err error) (bool, error) {
-		if reply, broken = (Reply{}), err; err == nil {
+		reply = (Reply{})
+		broken = err
+		if err == nil {
 			reply.Status = response.StatusCode
 			reply.Body, broken = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
 		}
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](broken); tooLarge {
 			return false, nil
 		}
-		if wait, attempt = retryablehttp.DefaultBackoff(FirstWait, longestWait, attempt, response), attempt+1; s.Wait != nil {
+		wait = retryablehttp.DefaultBackoff(FirstWait, longestWait, attempt, response)
+		attempt = attempt + 1
+		if s.Wait != nil {
 			wait = max(wait, s.Wait(reply))
 		}
 		again, _ := retryablehttp.DefaultRetryPolicy(ctx, response, broken)

@@ -103,7 +103,8 @@ const kW = "kW"
 func Find(name string) (Analysis, error) {
 	var names []string
 	for _, a := range All() {
-		if names = append(names, a.Name); strings.EqualFold(name, a.Name) || strings.EqualFold(name, a.Title) {
+		names = append(names, a.Name)
+		if strings.EqualFold(name, a.Name) || strings.EqualFold(name, a.Title) {
 			return a, nil
 		}
 	}
@@ -160,7 +161,8 @@ func (a Analysis) Restrict(r Request) Request {
 		kept.Days = r.Days
 	}
 	if a.Uses&UsesCalendar != 0 {
-		kept.Season, kept.DayType = r.Season, r.DayType
+		kept.Season = r.Season
+		kept.DayType = r.DayType
 	}
 	return kept
 }
@@ -189,7 +191,8 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(t
 	j.Result = &Result{
 		Analysis: analysis.Name, Title: analysis.Title, Method: a.Status.Methods[data.Calculated], OutOfDate: isOutOfDate(a),
 	}
-	j.Threshold, j.Days = cmp.Or(j.Threshold, DefaultThreshold), cmp.Or(j.Days, DefaultDays)
+	j.Threshold = cmp.Or(j.Threshold, DefaultThreshold)
+	j.Days = cmp.Or(j.Days, DefaultDays)
 	zone, _ := data.ParseZone(cmp.Or(j.Zone, DefaultZone))
 	if j.Zone == "" && !a.Options.Zone.IsZero() {
 		zone = a.Options.Zone
@@ -206,10 +209,12 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(t
 	}
 	j.From = j.localText(j.grid.Start)
 	j.To = j.localText(j.grid.At(j.grid.Len))
-	j.Homes, j.ImputedLeftOut = len(j.used), j.MeasuredOnly
+	j.Homes = len(j.used)
+	j.ImputedLeftOut = j.MeasuredOnly
 	var all tally
 	for _, own := range j.used {
-		all.rows, all.imputedRows = all.rows+own.rows, all.imputedRows+own.imputedRows
+		all.rows = all.rows + own.rows
+		all.imputedRows = all.imputedRows + own.imputedRows
 	}
 	j.Imputed = float64(all.imputedRows) / float64(max(all.rows, 1))
 	return j.Result, j.checkClock()

@@ -137,7 +137,8 @@ func TestOnTheDemo(t *testing.T) {
 		storetest.Must(t, os.WriteFile(folders.Stations, []byte("ProjectIdBSV,Nummer\n2,280\n"), 0o666))
 		moved, err := audit.Open(transform.Options{Folders: folders})
 		storetest.Must(t, err)
-		got, want := analyse(t, moved, analysis.Request{Name: "signature"}), analyse(t, moved, analysis.Request{Name: "signature", Where: "Weerstation != Eelde"})
+		got := analyse(t, moved, analysis.Request{Name: "signature"})
+		want := analyse(t, moved, analysis.Request{Name: "signature", Where: "Weerstation != Eelde"})
 		if got.Homes != 8 || got.Headline() != want.Headline() {
 			t.Errorf("%d homes give %s, want %s", got.Homes, got.Headline(), want.Headline())
 		}
@@ -180,7 +181,8 @@ func TestProfilesAcrossDaylightSaving(t *testing.T) {
 			a.Clock = clock
 			for _, row := range records(t, analyse(t, a, analysis.Request{Name: "day-profile", MeasuredOnly: true}), "profile") {
 				hour := row["time"].(string)[:2]
-				power, times := map[bool]float64{true: 5, false: 1}[hour == "07"], map[bool]int64{true: timesAtTwo, false: 3}[hour == "02"]
+				power := map[bool]float64{true: 5, false: 1}[hour == "07"]
+				times := map[bool]int64{true: timesAtTwo, false: 3}[hour == "02"]
 				if !agrees(row["min"], power) || !agrees(row["max"], power) || row["n"] != times {
 					t.Fatalf("around %s on %v: %v, want %v kW %d times", sunday, clock, row, power, times)
 				}

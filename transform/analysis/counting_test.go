@@ -177,7 +177,8 @@ func wantProjectPeak(t *testing.T, homes []made, d data.Derived, peak float64, c
 	storetest.Must(t, err)
 	a := runAndOpen(t, folders)
 	result := analyse(t, a, analysis.Request{Name: "peaks", Variable: d.String()})
-	if wantFacts(t, result, map[string]float64{"peak": peak}); result.Homes != count {
+	wantFacts(t, result, map[string]float64{"peak": peak})
+	if result.Homes != count {
 		t.Errorf("%s is of %d homes, want %d", d.Label(), result.Homes, count)
 	}
 	for table, opened := range map[data.Table]*audit.Audit{"project_15min": a, data.AggregatedDiff: previewed} {

@@ -192,7 +192,8 @@ func (j *job) peaks() error {
 	factor := j.unit(v, j.grid.Step)
 	err = eachHome(j.aside(), j.homes, func(r *reading) placed { return r.series(v) }, func(h *home, s placed) {
 		for i, row := range rows {
-			if row -= s.offset; row >= 0 && row < len(s.values) && !data.IsNull(s.values[row]) {
+			row -= s.offset
+			if row >= 0 && row < len(s.values) && !data.IsNull(s.values[row]) {
 				imputed := shareOf(s.imputedAt(row), s.values[row])
 				parts[i] = append(parts[i], Part{Household: h.ID, Value: s.values[row] * factor, Imputed: imputed})
 			}
@@ -295,8 +296,10 @@ func (j *job) extremes() error {
 	}}
 	low, high := data.Extremes(means)
 	for i, mean := range []float64{high, low} {
-		name, end := []string{"highest", "lowest"}[i], slices.Index(means, mean)+1
-		from, to := j.grid.At(max(end-window, 0)), j.grid.At(end)
+		name := []string{"highest", "lowest"}[i]
+		end := slices.Index(means, mean) + 1
+		from := j.grid.At(max(end-window, 0))
+		to := j.grid.At(end)
 		if end < window {
 			j.note("the data is too short for %s, so the mean is of %s",
 				data.Count(j.Days, "day"), data.FormatDuration(time.Duration(to-from)))

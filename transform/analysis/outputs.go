@@ -95,9 +95,11 @@ func (j *job) differsFromMapped(h *home) bool {
 	}
 	from, to := j.Period.Rows(h.Grid)
 	for _, m := range data.Meters() {
-		delivered, kept := m.String(), m.Original()
+		delivered := m.String()
+		kept := m.Original()
 		if mapped.AllNull(delivered) {
-			delivered, kept = m.Diff(), m.OldDiff()
+			delivered = m.Diff()
+			kept = m.OldDiff()
 		}
 		if mapped.AllNull(delivered) || !h.Has(kept) {
 			continue

@@ -38,10 +38,12 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 	batch := 4 * runtime.GOMAXPROCS(0)
 	for start := 0; start < len(homes); start += batch {
 		some := homes[start:min(start+batch, len(homes))]
-		readings, made := make([]reading, len(some)), make([]T, len(some))
+		readings := make([]reading, len(some))
+		made := make([]T, len(some))
 		err := parallel.Each(j.ctx, len(some), func(i int) (err error) {
 			r := &readings[i]
-			if *r = (reading{home: some[i], job: j}); r.open() {
+			*r = (reading{home: some[i], job: j})
+			if r.open() {
 				defer r.frame.Close()
 				made[i] = read(r)
 			}
@@ -75,7 +77,8 @@ var spareColumns = sync.Pool{New: func() any { return new(store.Column) }}
 func (r *reading) stored(name string) []float64 {
 	column := spareColumns.Get().(*store.Column)
 	values, err := r.frame.ReadSeries(name, column)
-	r.held, r.err = append(r.held, column), cmp.Or(r.err, err)
+	r.held = append(r.held, column)
+	r.err = cmp.Or(r.err, err)
 	return values
 }
 
@@ -128,7 +131,9 @@ func (r *reading) flagOnce(flags *[data.NumMeters][]uint64, registers derive.Reg
 	if r.err != nil || impute.Absent(nil, single) {
 		return
 	}
-	ofSingle, ofHigh, ofLow := flags[registers.Single], flags[registers.High], flags[registers.Low]
+	ofSingle := flags[registers.Single]
+	ofHigh := flags[registers.High]
+	ofLow := flags[registers.Low]
 	flags[registers.High] = nil
 	flags[registers.Low] = nil
 	if impute.Absent(nil, high) || impute.Absent(nil, low) {

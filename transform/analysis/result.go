@@ -199,7 +199,8 @@ func (f *Figure) Ticks(low, high float64, most int) (ticks []Tick) {
 	const charactersPerTick = 7
 	switch f.Axis {
 	case WallTime:
-		from, to := data.Stamp(low*1e9), data.Stamp(high*1e9)+1
+		from := data.Stamp(low * 1e9)
+		to := data.Stamp(high*1e9) + 1
 		for _, tick := range data.CalendarTicks(from, to, time.Duration(to-from)/time.Duration(most*charactersPerTick), 0) {
 			ticks = append(ticks, Tick{float64(tick.At) / 1e9, tick.Label})
 		}

@@ -45,7 +45,8 @@ func (j *job) outdoors(homes []*home) (*outdoors, error) {
 		mean.Add(from, data.Regrid(w.Columns[data.Temperature], w.Grid, o.hours)[from:to])
 		j.note("%s", w.DescribeLacking(j.grid.Start, j.grid.At(j.grid.Len)-1))
 	}
-	if o.hourly = mean.Values(nil); len(data.SkipNulls(o.hourly)) == 0 {
+	o.hourly = mean.Values(nil)
+	if len(data.SkipNulls(o.hourly)) == 0 {
 		return nil, fmt.Errorf("the weather has no temperature from %s to %s", dayText(days.Start), dayText(days.Last()))
 	}
 	if len(stations) > 1 {
@@ -106,7 +107,8 @@ func (j *job) againstTemperature() error {
 	if err != nil {
 		return err
 	}
-	days, coldest := j.intervals(data.Day), data.Period{First: 1, Last: -1}
+	days := j.intervals(data.Day)
+	coldest := data.Period{First: 1, Last: -1}
 	var marks [][2]float64
 	if first, mean, found := knmi.ColdestFortnight(o.hourly); found {
 		// The days that lie in it for more than half.
@@ -144,9 +146,14 @@ func fitHinge(temperatures, use []float64) (best hinge) {
 		var sx, sy, sxx, sxy, syy float64
 		for i, y := range use {
 			x := max(limit-temperatures[i], 0)
-			sx, sy, sxx, sxy, syy = sx+x, sy+y, sxx+x*x, sxy+x*y, syy+y*y
+			sx = sx + x
+			sy = sy + y
+			sxx = sxx + x*x
+			sxy = sxy + x*y
+			syy = syy + y*y
 		}
-		covariance, spread := sxy-sx*sy/n, sxx-sx*sx/n
+		covariance := sxy - sx*sy/n
+		spread := sxx - sx*sx/n
 		if explained := covariance * covariance / (spread * (syy - sy*sy/n)); covariance > 0 && explained > best.explained+1e-12 {
 			best = hinge{limit: limit, slope: covariance / spread, base: (sy - sx*covariance/spread) / n, explained: explained}
 		}
@@ -168,10 +175,13 @@ func (j *job) signature() error {
 	if err != nil {
 		return err
 	}
-	points, days := Line{Name: "days", Style: Points}, []int{}
+	points := Line{Name: "days", Style: Points}
+	days := []int{}
 	for i, v := range use {
 		if !data.IsNull(v + o.daily[i]) {
-			points.X, points.Y, days = append(points.X, o.daily[i]), append(points.Y, v), append(days, i)
+			points.X = append(points.X, o.daily[i])
+			points.Y = append(points.Y, v)
+			days = append(days, i)
 		}
 	}
 	if len(days) < fewestDays {
@@ -180,7 +190,8 @@ func (j *job) signature() error {
 	if len(days) < len(use) {
 		j.note("%s without a whole day of use or a temperature do not count", data.Count(len(use)-len(days), "day"))
 	}
-	fit, figure := fitHinge(points.X, points.Y), Figure{XLabel: "outdoor temperature, " + celsius, YLabel: j.Units, Lines: []Line{points}}
+	fit := fitHinge(points.X, points.Y)
+	figure := Figure{XLabel: "outdoor temperature, " + celsius, YLabel: j.Units, Lines: []Line{points}}
 	coldest, warmest := data.Extremes(points.X)
 	if fit.slope == 0 {
 		fit.base = data.Null()
@@ -287,12 +298,15 @@ func (j *job) cop() error {
 				sums[k] = p
 			}
 		}
-		table, line := j.table(name+"s", name, "heat_kwh", "electricity_kwh", "cop"), Line{Name: "COP by " + name}
+		table := j.table(name+"s", name, "heat_kwh", "electricity_kwh", "cop")
+		line := Line{Name: "COP by " + name}
 		for _, k := range slices.Sorted(maps.Keys(sums)) {
 			table.Add(label(k), sums[k].heat, sums[k].power, sums[k].cop())
-			line.X, line.Y = append(line.X, k), append(line.Y, sums[k].cop())
+			line.X = append(line.X, k)
+			line.Y = append(line.Y, sums[k].cop())
 		}
-		figure.YLabel, figure.Lines = "COP", []Line{line}
+		figure.YLabel = "COP"
+		figure.Lines = []Line{line}
 		j.Figures = append(j.Figures, figure)
 	}
 	for _, p := range perDay {

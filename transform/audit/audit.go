@@ -78,7 +78,8 @@ func open(options transform.Options) (*Audit, error) {
 		return nil, err
 	}
 	for _, h := range a.Households {
-		if a.byID[h.ID] = h; h.Status == data.Included {
+		a.byID[h.ID] = h
+		if h.Status == data.Included {
 			a.included[h.Project] = append(a.included[h.Project], h)
 		}
 	}

@@ -27,7 +27,8 @@ func TestPreviewGivesTheExpectedValues(t *testing.T) {
 	for _, name := range []string{"corrections", "edges"} {
 		a := open(t, store.Folders{Mapped: storetest.TestData(name, "mapped"), Aggregate: t.TempDir()})
 		expected := storetest.Read(t, storetest.TestData(name, "expected", data.Calculated.File()))
-		ids, compared := expected.Floats(data.HouseholdID), 0
+		ids := expected.Floats(data.HouseholdID)
+		compared := 0
 		for _, h := range a.Households {
 			first := slices.Index(ids, float64(h.ID))
 			if first < 0 {
@@ -43,7 +44,8 @@ func TestPreviewGivesTheExpectedValues(t *testing.T) {
 				got, err := view.Series(t.Context(), field.Name)
 				storetest.Must(t, err)
 				want := expected.Floats(field.Name)[first:][:len(got)]
-				if compared++; !slices.EqualFunc(got, want, func(x, y float64) bool { return math.Abs(x-y) < 1e-7 || data.IsNull(x) && data.IsNull(y) }) {
+				compared++
+				if !slices.EqualFunc(got, want, func(x, y float64) bool { return math.Abs(x-y) < 1e-7 || data.IsNull(x) && data.IsNull(y) }) {
 					t.Errorf("%s: household %d, %s differs", name, h.ID, field.Name)
 				}
 			}
@@ -102,7 +104,8 @@ func TestTriageFindsTheFaultsPlantedInTheDemo(t *testing.T) {
 			}
 		}
 	}
-	if slices.SortFunc(triages, audit.WorstFirst); !strings.Contains(triages[0].Note, "stops reporting") {
+	slices.SortFunc(triages, audit.WorstFirst)
+	if !strings.Contains(triages[0].Note, "stops reporting") {
 		t.Errorf("the worst is household %d (%s)", triages[0].ID, triages[0].Note)
 	}
 

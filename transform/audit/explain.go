@@ -47,7 +47,8 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 	if err != nil {
 		return nil, err
 	}
-	variable, e := data.Describe(name), &Explanation{}
+	variable := data.Describe(name)
+	e := &Explanation{}
 	e.fact("value", "%s", withUnit(values[row], variable.Unit))
 	_, resampled := query.IntervalOf(v.Table)
 	_, skipped := v.Starts()
@@ -154,7 +155,8 @@ const absent = "absent"
 
 // DescribeCell puts the states of some rows into words.
 func DescribeCell(cell coverage.Cell) string {
-	rows, text := cell.Rows(), ""
+	rows := cell.Rows()
+	text := ""
 	for state := coverage.Missing; state > coverage.Measured; state-- {
 		switch n := int(cell[state]); {
 		case n == rows && n > 0:
@@ -191,7 +193,8 @@ func (v *View) explainSum(ctx context.Context, e *Explanation, variable data.Var
 		return err
 	}
 	first := steps.Grid.Row(v.Grid.At(row).Add(v.bins().Lag(steps.Grid.Step)))
-	from, to := min(max(first, 0), len(values)), min(max(first+int(v.Grid.Step/steps.Grid.Step), 0), len(values))
+	from := min(max(first, 0), len(values))
+	to := min(max(first+int(v.Grid.Step/steps.Grid.Step), 0), len(values))
 	if _, high := data.Extremes(values[from:to]); !data.IsNull(high) {
 		e.fact("largest step", "%s at %v", withUnit(high, variable.Unit), steps.Grid.At(from+slices.Index(values[from:to], high)))
 	}

@@ -42,7 +42,8 @@ func (f *Filled) explain(e *Explanation, row int) {
 	if method := f.Methods[row]; method != 0 {
 		e.fact("method", "%v", method)
 	}
-	if e.fact("Diff before", "%s", withUnit(f.Original[row], unit)); gap.IsSpread() {
+	e.fact("Diff before", "%s", withUnit(f.Original[row], unit))
+	if gap.IsSpread() {
 		return
 	}
 	e.fact("gap", "%s (%s) from %v", data.FormatDuration(time.Duration(gap.Rows())*f.Grid.Step), data.Count(gap.Rows(), "row"), f.Grid.At(gap.From))

@@ -33,7 +33,8 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 		from, to = data.Period{First: start, Last: start.Add(interval.Step() - 1)}.Rows(mapped.Grid)
 	}
 	for _, source := range v.deliveredBehind(name) {
-		flagsName, first := data.FlagsPrefix+source, from
+		flagsName := data.FlagsPrefix + source
+		first := from
 		if tests[flagsName] == nil {
 			continue
 		}

@@ -28,7 +28,8 @@ func (a *Audit) Gaps(ctx context.Context, households []int64, m data.Meter) ([]G
 	var firstErr error
 	for _, id := range households {
 		filled, err := a.loadMeter(ctx, a.keyOf(id, m, Current))
-		if firstErr = cmp.Or(ctx.Err(), firstErr, err); err != nil {
+		firstErr = cmp.Or(ctx.Err(), firstErr, err)
+		if err != nil {
 			continue
 		}
 		for _, gap := range filled.Gaps {

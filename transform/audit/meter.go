@@ -67,7 +67,8 @@ func (a *Audit) openHome(ctx context.Context, id int64, origin Origin) (*home, e
 	if err != nil {
 		return nil, err
 	}
-	h, table := &home{id: id, limits: a.Options.Limits}, data.Imputed
+	h := &home{id: id, limits: a.Options.Limits}
+	table := data.Imputed
 	if previews {
 		table = query.Mapped
 	}
@@ -107,7 +108,8 @@ func (h *home) storedSeries(m data.Meter) (*impute.Series, error) {
 	}
 	tableLimit := h.limits.PerStep(m, h.frame.Grid.Step)
 	if !h.frame.Has(m.OldDiff()) {
-		readings, diffs := read(m.String()), read(m.Diff())
+		readings := read(m.String())
+		diffs := read(m.Diff())
 		if err := cmp.Or(errs...); err != nil {
 			return nil, err
 		}
@@ -118,7 +120,8 @@ func (h *home) storedSeries(m data.Meter) (*impute.Series, error) {
 	if err := cmp.Or(errs...); err != nil {
 		return nil, err
 	}
-	s.Limit, s.Methods = impute.OwnLimit(s.Original, tableLimit), make([]data.Method, len(types))
+	s.Limit = impute.OwnLimit(s.Original, tableLimit)
+	s.Methods = make([]data.Method, len(types))
 	// Files from before etdtransform used bits store their codes in a byte.
 	older := h.frame.IsByteWide(m.ImputeType())
 	firstRelease := h.frame.IsOurs() && h.frame.Method() == ""

@@ -32,9 +32,11 @@ func (v *View) Delivered(ctx context.Context, name string) (Series, error) {
 	if err != nil {
 		return Series{}, err
 	}
-	readings, diffs := filled.Readings, filled.Original
+	readings := filled.Readings
+	diffs := filled.Original
 	if raw, blanked := v.audit.blanked(v.ID, filled); len(blanked) > 0 {
-		readings, diffs = raw, make([]float64, len(raw))
+		readings = raw
+		diffs = make([]float64, len(raw))
 		impute.Diffs(diffs, raw)
 	}
 	if variable.Role == data.RoleReading {

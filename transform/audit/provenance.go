@@ -48,7 +48,8 @@ func (p *Provenance) HomesIn(period data.Grid) (homes int) {
 func (p *Provenance) NextGap(from data.Stamp, backward bool) (best data.Stamp, found bool) {
 	for _, home := range p.Homes {
 		if start, ok := home.Next(from, backward); ok && (!found || backward == (start > best)) {
-			best, found = start, true
+			best = start
+			found = true
 		}
 	}
 	return best, found
@@ -99,7 +100,8 @@ func coverOnce(meters []data.Meter, coverageOf func(data.Meter) (*coverage.Cover
 func better(a, b *coverage.Coverage) *coverage.Coverage {
 	both := &coverage.Coverage{Grid: a.Grid}
 	for left, right := a.Stretches, b.Stretches; len(left) > 0 && len(right) > 0; {
-		l, r := left[0], right[0]
+		l := left[0]
+		r := right[0]
 		if from, to := max(l.From, r.From), min(l.To, r.To); from < to {
 			both.Stretches = append(both.Stretches, coverage.Stretch{From: from, To: to, State: min(l.State, r.State)})
 		}

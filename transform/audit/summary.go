@@ -31,7 +31,8 @@ func (a *Audit) TriageWhere(ctx context.Context, households []data.Household, wh
 	if err != nil {
 		return nil, err
 	}
-	if triages = slices.DeleteFunc(triages, func(t *Triage) bool { return !attributes.Match(filter, t) }); len(triages) == 0 {
+	triages = slices.DeleteFunc(triages, func(t *Triage) bool { return !attributes.Match(filter, t) })
+	if len(triages) == 0 {
 		return nil, errors.New("the dataset has no household that matches")
 	}
 	return triages, nil
@@ -72,7 +73,8 @@ func (t SummaryTable) Columns() export.Table {
 	for _, row := range t.Rows {
 		cells := make([]any, len(row))
 		for i, cell := range row {
-			if cells[i] = cell.Value; cell.IsWords() {
+			cells[i] = cell.Value
+			if cell.IsWords() {
 				cells[i] = cell.Text
 			}
 		}
@@ -113,7 +115,8 @@ func triageCells(t *Triage, cells ...SummaryCell) []SummaryCell {
 // SummaryTables returns the projects, the households, and the imputation of the
 // included ones together. With oneHousehold it is about the first alone, included or not.
 func (a *Audit) SummaryTables(triages []*Triage, oneHousehold bool) []SummaryTable {
-	projects, households := SummaryTable{Name: "projects", Title: "Projects"}, SummaryTable{Name: "households", Title: "Households, worst first"}
+	projects := SummaryTable{Name: "projects", Title: "Projects"}
+	households := SummaryTable{Name: "households", Title: "Households, worst first"}
 	whole := triages[0]
 	if !oneHousehold {
 		whole = TriageProject(data.NoProject, triages)
@@ -134,7 +137,8 @@ func (a *Audit) SummaryTables(triages []*Triage, oneHousehold bool) []SummaryTab
 
 func imputationTables(whole *Triage) []SummaryTable {
 	meters := SummaryTable{Name: "meters", Title: "Imputation per meter"}
-	methods, lengths := SummaryTable{Name: "methods", Title: "By method"}, SummaryTable{Name: "gap_lengths", Title: "By gap length"}
+	methods := SummaryTable{Name: "methods", Title: "By method"}
+	lengths := SummaryTable{Name: "gap_lengths", Title: "By gap length"}
 	for _, m := range data.Meters() {
 		if q := whole.Meters[m]; q.Present {
 			meters.Rows = append(meters.Rows, []SummaryCell{

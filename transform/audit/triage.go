@@ -62,20 +62,24 @@ type finding struct {
 func TriageHousehold(h data.Household, quality *coverage.Household, err error) *Triage {
 	t := &Triage{Household: h, Quality: quality, Homes: 1, PeakImport: data.Null()}
 	if err != nil {
-		t.Score, t.Reasons = unreadableScore, []string{err.Error()}
+		t.Score = unreadableScore
+		t.Reasons = []string{err.Error()}
 	}
 	if quality == nil {
 		return t
 	}
-	t.Assessed, t.Meters = 1, quality.Meters
+	t.Assessed = 1
+	t.Meters = quality.Meters
 	var findings []finding
 	for _, m := range data.Meters() {
 		q := &quality.Meters[m]
 		if !q.Present {
 			continue
 		}
-		if t.All.Add(q); m.Unit() == data.KWh {
-			t.Energy, t.ImputedEnergy = t.Energy+q.Total, t.ImputedEnergy+q.ImputedAmount
+		t.All.Add(q)
+		if m.Unit() == data.KWh {
+			t.Energy = t.Energy + q.Total
+			t.ImputedEnergy = t.ImputedEnergy + q.ImputedAmount
 			t.RemovedEnergy += q.Removed
 		}
 		if power := q.Peak / quality.Grid.Step.Hours(); m.IsImport() && (data.IsNull(t.PeakImport) || power > t.PeakImport) {
@@ -89,7 +93,8 @@ func TriageHousehold(h data.Household, quality *coverage.Household, err error) *
 	findings = slices.Concat(t.gapFindings(), findings, t.checkFindings())
 	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(b.weight, a.weight) })
 	for _, f := range findings {
-		if t.Score += f.weight; f.text != "" {
+		t.Score += f.weight
+		if f.text != "" {
 			t.Reasons = append(t.Reasons, f.text)
 		}
 	}
@@ -105,7 +110,8 @@ func (t *Triage) gapFindings() []finding {
 		return []finding{{100, fmt.Sprintf("the file has only %s of %s rows", data.Thousands(int64(stored)), data.Thousands(int64(t.Quality.Grid.Len)))}}
 	}
 	rows := float64(t.All.Rows)
-	imputed, missing := float64(t.All.Imputed-t.All.CoarseRows)/rows, float64(t.All.StillMissing)/rows
+	imputed := float64(t.All.Imputed-t.All.CoarseRows) / rows
+	missing := float64(t.All.StillMissing) / rows
 	findings := []finding{{weight: 100 * imputed}, {weight: 100 * missingWeight * missing}}
 	if imputed >= mentionedShare {
 		findings[0].text = fmt.Sprintf("gaps of up to %s, in %s of the rows", data.FormatDuration(t.All.LongestGap), data.Percent(imputed))
@@ -174,7 +180,8 @@ func (t *Triage) checkFindings() []finding {
 			failed = append(failed, fmt.Sprintf("%s in %s", name, data.Count(rows[name], "row")))
 		}
 	}
-	if t.FailedChecks = len(failed); len(failed) == 0 {
+	t.FailedChecks = len(failed)
+	if len(failed) == 0 {
 		return nil
 	}
 	text := "fails " + failed[0]
@@ -192,14 +199,18 @@ func TriageProject(project int64, households []*Triage) *Triage {
 		if h.Status != data.Included {
 			continue
 		}
-		t.Homes, t.Assessed, t.Score = t.Homes+1, t.Assessed+h.Assessed, t.Score+h.Score
+		t.Homes = t.Homes + 1
+		t.Assessed = t.Assessed + h.Assessed
+		t.Score = t.Score + h.Score
 		for m := range h.Meters {
 			t.Meters[m].Add(&h.Meters[m])
 		}
 		t.All.Add(&h.All)
-		t.Energy, t.ImputedEnergy = t.Energy+h.Energy, t.ImputedEnergy+h.ImputedEnergy
+		t.Energy = t.Energy + h.Energy
+		t.ImputedEnergy = t.ImputedEnergy + h.ImputedEnergy
 		t.RemovedEnergy += h.RemovedEnergy
-		t.Repeaters, t.FailedChecks = t.Repeaters+h.Repeaters, t.FailedChecks+h.FailedChecks
+		t.Repeaters = t.Repeaters + h.Repeaters
+		t.FailedChecks = t.FailedChecks + h.FailedChecks
 		if data.IsNull(t.PeakImport) || h.PeakImport > t.PeakImport {
 			t.PeakImport = h.PeakImport
 		}
@@ -207,7 +218,8 @@ func TriageProject(project int64, households []*Triage) *Triage {
 			poor++
 		}
 	}
-	if t.Score /= float64(max(t.Homes, 1)); poor > 0 {
+	t.Score /= float64(max(t.Homes, 1))
+	if poor > 0 {
 		t.Reasons = append(t.Reasons, fmt.Sprintf("%d of %d homes score %d or worse", poor, t.Homes, PoorScore))
 	}
 	for _, m := range data.Meters() {
@@ -246,9 +258,12 @@ func Extent(households []*Triage) (extent data.Grid) {
 		}
 		g := t.Quality.Grid
 		if extent.Step == 0 {
-			extent, last = g, g.Last()
+			extent = g
+			last = g.Last()
 		}
-		extent.Start, extent.Step, last = min(extent.Start, g.Start), min(extent.Step, g.Step), max(last, g.Last())
+		extent.Start = min(extent.Start, g.Start)
+		extent.Step = min(extent.Step, g.Step)
+		last = max(last, g.Last())
 		extent.Len = extent.Row(last) + 1
 	}
 	return extent

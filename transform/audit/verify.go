@@ -51,7 +51,8 @@ func (a *Audit) verifyHousehold(ctx context.Context, unit store.Unit, tables []d
 		if err != nil {
 			return err
 		}
-		if diffs[m] = filled.Filled; h.frame.Has(m.OldDiff()) {
+		diffs[m] = filled.Filled
+		if h.frame.Has(m.OldDiff()) {
 			if err := filled.verify(); err != nil {
 				return fmt.Errorf("%s: column %s: %w", data.Imputed.File(), m.Diff(), err)
 			}

@@ -71,7 +71,8 @@ func (a *Audit) view(table data.Table, id int64, preview bool) (v *View, err err
 	if v.selection, err = a.Select(table, id); err != nil {
 		return nil, err
 	}
-	v.Grid, v.Fields = v.selection.Grid, slices.Clone(v.selection.Fields)
+	v.Grid = v.selection.Grid
+	v.Fields = slices.Clone(v.selection.Fields)
 	if table == query.Mapped {
 		v.addComputedFields()
 	}
@@ -91,7 +92,8 @@ func (v *View) addComputedFields() {
 		if !v.Has(m.String()) && !v.Has(m.Diff()) {
 			continue
 		}
-		if add(store.Float, m.Diff()); v.Preview {
+		add(store.Float, m.Diff())
+		if v.Preview {
 			add(store.Float, m.String(), m.OldDiff(), m.Average(), m.Original(), m.Check())
 			add(store.Bool, m.IsImputed())
 			add(store.Int, m.ImputeType())
@@ -215,8 +217,10 @@ func (f *Filled) column(name string) []float64 {
 	case m.Average():
 		return f.Average
 	case m.String(), m.Check():
-		total, drift := make([]float64, f.Grid.Len), make([]float64, f.Grid.Len)
-		if f.Accumulate(total, drift); name == m.Check() {
+		total := make([]float64, f.Grid.Len)
+		drift := make([]float64, f.Grid.Len)
+		f.Accumulate(total, drift)
+		if name == m.Check() {
 			return drift
 		}
 		return total

@@ -64,19 +64,23 @@ func Run(ctx context.Context, a *audit.Audit, request Request, progress func(tra
 		return nil, errors.New("a backtest needs the mapped folder, and there is none")
 	}
 	homes, err := a.Cohort(request.Where)
-	if homes = slices.DeleteFunc(homes, func(h data.Household) bool { return h.Status != data.Included }); err != nil || len(homes) == 0 {
+	homes = slices.DeleteFunc(homes, func(h data.Household) bool { return h.Status != data.Included })
+	if err != nil || len(homes) == 0 {
 		return nil, cmp.Or(err, errors.New("no included household matches"))
 	}
-	chosen, all := map[int64]bool{}, []data.Household(nil)
+	chosen := map[int64]bool{}
+	all := []data.Household(nil)
 	for i, h := range homes {
-		if chosen[h.ID] = true; i == 0 || homes[i-1].Project != h.Project {
+		chosen[h.ID] = true
+		if i == 0 || homes[i-1].Project != h.Project {
 			all = append(all, a.Included(h.Project)...)
 		}
 	}
 	t := &trial{audit: a, chosen: chosen, Result: &Result{Request: request.withDefaults(), Homes: len(homes), scores: map[Key]*Scores{}}}
 	var done float64
 	t.advance = func(share float64) {
-		if done += share / float64(len(all)); progress != nil {
+		done += share / float64(len(all))
+		if progress != nil {
 			progress(transform.Progress{Fraction: min(done, 1), Activity: "hiding and filling"})
 		}
 	}
@@ -145,7 +149,8 @@ func (t *trial) survey(ctx context.Context, households []data.Household) (projec
 			return nil, err
 		}
 		surveyed := t.surveyHome(h.ID)
-		p.homes, values = append(p.homes, surveyed), values+surveyed.grid.Len*len(surveyed.meters)
+		p.homes = append(p.homes, surveyed)
+		values = values + surveyed.grid.Len*len(surveyed.meters)
 		t.advance(surveyShare)
 	}
 	// Small datasets need more rounds for steady scores, and can afford them.
@@ -202,9 +207,12 @@ func (t *trial) runRound(ctx context.Context, p *project, round int) error {
 			cases = nil
 		}
 		for method := Linear; method < NumMethods && len(cases) > 0; method++ {
-			start, with, as := time.Now(), &averages, transform.Method(method.String())
+			start := time.Now()
+			with := &averages
+			as := transform.Method(method.String())
 			if method == Linear {
-				with, as = &transform.ProjectAverages{}, transform.ETD
+				with = &transform.ProjectAverages{}
+				as = transform.ETD
 			}
 			if err := preview.Fill(ctx, &t.filling, as, with); err != nil {
 				return err

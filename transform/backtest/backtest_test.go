@@ -25,9 +25,11 @@ var pooled = backtest.Key{Project: backtest.All, Household: backtest.All, Variab
 func project(t *testing.T, homes ...[]float64) store.Folders {
 	var tables [][]store.NamedColumn
 	for _, diffs := range homes {
-		minutes, readings := make([]int, len(diffs)), make([]float64, len(diffs))
+		minutes := make([]int, len(diffs))
+		readings := make([]float64, len(diffs))
 		for row := 1; row < len(diffs); row++ {
-			minutes[row], readings[row] = 5*row, readings[row-1]+diffs[row]
+			minutes[row] = 5 * row
+			readings[row] = readings[row-1] + diffs[row]
 		}
 		tables = append(tables, []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportLow.String(), readings...)})
 	}
@@ -97,7 +99,8 @@ func randomHomes(n int) (homes [][]float64) {
 
 func TestNothingHiddenLeaks(t *testing.T) {
 	for _, outage := range backtest.Outages {
-		homes, request := randomHomes(4), backtest.Request{Lengths: []time.Duration{2 * data.Day}, Outage: outage, Rounds: 1, Examples: true}
+		homes := randomHomes(4)
+		request := backtest.Request{Lengths: []time.Duration{2 * data.Day}, Outage: outage, Rounds: 1, Examples: true}
 		before := run(t, project(t, homes...), request)
 		if len(before.Examples) != before.Stretches || before.Stretches < 4 {
 			t.Fatalf("%d examples of %d stretches", len(before.Examples), before.Stretches)

@@ -31,13 +31,15 @@ type flaw struct {
 }
 
 func (t *trial) surveyHome(id int64) *home {
-	h, fewest := &home{id: id, grid: t.filling.Grid}, []time.Duration(nil)
+	h := &home{id: id, grid: t.filling.Grid}
+	fewest := []time.Duration(nil)
 	for _, m := range data.Meters() {
 		s := &t.filling.Series[m]
 		if impute.Absent(s.Readings, s.Original) {
 			continue
 		}
-		h.meters, h.flaws[m] = append(h.meters, m), []flaw{{Rows: impute.Rows{To: 1}}}
+		h.meters = append(h.meters, m)
+		h.flaws[m] = []flaw{{Rows: impute.Rows{To: 1}}}
 		if options := t.audit.Options; len(options.Meters) > 0 && !slices.Contains(options.Meters, m) {
 			h.flaws[m][0].To = h.grid.Len
 			continue
@@ -52,10 +54,12 @@ func (t *trial) surveyHome(id int64) *home {
 		for gap := range s.Gaps() {
 			sound := gap.Closed() && !gap.Stuck && gap.Method&data.Mended == 0
 			if last := &h.flaws[m][len(h.flaws[m])-1]; gap.From <= last.To {
-				last.To, last.sound = gap.To, last.sound && sound
+				last.To = gap.To
+				last.sound = last.sound && sound
 				continue
 			}
-			if h.flaws[m] = append(h.flaws[m], flaw{impute.Rows{From: gap.From, To: gap.To}, sound}); sound && gap.Rows() > 1 {
+			h.flaws[m] = append(h.flaws[m], flaw{impute.Rows{From: gap.From, To: gap.To}, sound})
+			if sound && gap.Rows() > 1 {
 				lengths = append(lengths, time.Duration(gap.Rows())*h.grid.Step)
 			}
 		}
@@ -64,7 +68,8 @@ func (t *trial) surveyHome(id int64) *home {
 			fewest = lengths
 		}
 	}
-	h.gaps, t.ownLengths = len(fewest), append(t.ownLengths, fewest...)
+	h.gaps = len(fewest)
+	t.ownLengths = append(t.ownLengths, fewest...)
 	return h
 }
 
@@ -80,7 +85,8 @@ func (h *home) flawsIn(m data.Meter, rows impute.Rows) []flaw {
 func (h *home) canScore(m data.Meter, rows impute.Rows) bool {
 	lacking := 0
 	for _, f := range h.flawsIn(m, impute.Rows{From: rows.From - 1, To: rows.To + 1}) {
-		if lacking += f.Len(); !f.sound || f.From <= rows.From || f.To >= rows.To {
+		lacking += f.Len()
+		if !f.sound || f.From <= rows.From || f.To >= rows.To {
 			return false
 		}
 	}
@@ -108,7 +114,8 @@ func (all hidden) rows(household int64, m data.Meter) (rows []impute.Rows) {
 
 // draw seeds each home apart, so that its stretches do not depend on which others take part.
 func (t *trial) draw(p *project, round int) hidden {
-	all, outage := hidden{}, t.Request.Outage
+	all := hidden{}
+	outage := t.Request.Outage
 	randomFor := func(id int64) *rand.Rand {
 		return rand.New(rand.NewPCG(t.Request.Seed, uint64(id)*mostRounds+uint64(round)))
 	}
@@ -122,7 +129,8 @@ func (t *trial) draw(p *project, round int) hidden {
 		}
 		for _, s := range shared {
 			offset := p.Grid().Row(h.grid.Start)
-			if s.Rows = (impute.Rows{From: s.From - offset, To: s.To - offset}); s.From > 0 && s.To < h.grid.Len {
+			s.Rows = (impute.Rows{From: s.From - offset, To: s.To - offset})
+			if s.From > 0 && s.To < h.grid.Len {
 				all[h.id] = append(all[h.id], s)
 			}
 		}

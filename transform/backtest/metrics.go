@@ -21,7 +21,8 @@ func Metrics(ctx context.Context, options transform.Options) (map[string]float64
 		return nil, err
 	}
 	scores, _ := result.Scores(result.Keys(Grouping{})[0])
-	method, metrics := map[bool]Method{true: Analog, false: ETD}[options.Method == transform.Analog], map[string]float64{}
+	method := map[bool]Method{true: Analog, false: ETD}[options.Method == transform.Analog]
+	metrics := map[string]float64{}
 	for _, m := range Measures {
 		if name, v := "backtest_"+m.Name, m.Value(scores, method); slices.Contains(transform.BacktestMetrics(), name) && !data.IsNull(v) {
 			metrics[name] = data.Round10(v)

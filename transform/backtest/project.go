@@ -71,14 +71,18 @@ func (t *trial) scoreProject(project int64, p *projectTotals) {
 // compareMeans holds a project's true mean against the one with fills in the hidden rows.
 func compareMeans(grid data.Grid, truth []float64, errors []float32, homes []int32) (s Score) {
 	lowest := math.Inf(-1)
-	truePeak, filledPeak := lowest, lowest
+	truePeak := lowest
+	filledPeak := lowest
 	for from, to := 0, 0; from < grid.Len; from = to {
 		to = min(grid.Row(grid.At(from).Floor(data.Day).Add(data.Day)), grid.Len)
-		trueDay, filledDay, touched := lowest, lowest, false
+		trueDay := lowest
+		filledDay := lowest
+		touched := false
 		for row := from; row < to; row++ {
 			filled := truth[row]
 			if off := float64(errors[row]); !data.IsNull(off) {
-				filled, touched = filled+off/float64(homes[row]), true
+				filled = filled + off/float64(homes[row])
+				touched = true
 				s.Mean.add(filled, truth[row])
 			}
 			if truth[row] > trueDay {
@@ -88,7 +92,9 @@ func compareMeans(grid data.Grid, truth []float64, errors []float32, homes []int
 				filledDay = filled
 			}
 		}
-		if truePeak, filledPeak = max(truePeak, trueDay), max(filledPeak, filledDay); touched {
+		truePeak = max(truePeak, trueDay)
+		filledPeak = max(filledPeak, filledDay)
+		if touched {
 			s.DailyPeak.add(filledDay, trueDay)
 		}
 	}

@@ -74,7 +74,8 @@ func (r Request) checkStep(step time.Duration) error {
 }
 
 func (r Request) withDefaults() Request {
-	if r.Lengths = slices.Compact(slices.Sorted(slices.Values(r.Lengths))); len(r.Lengths) == 0 {
+	r.Lengths = slices.Compact(slices.Sorted(slices.Values(r.Lengths)))
+	if len(r.Lengths) == 0 {
 		r.Lengths = []time.Duration{2 * time.Hour, 6 * time.Hour, data.Day, 7 * data.Day}
 	}
 	r.Outage = cmp.Or(r.Outage, HomeOutage)

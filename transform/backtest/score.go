@@ -41,7 +41,8 @@ type Deviation struct{ Error, True float64 }
 func (d Deviation) Share() float64 { return d.Error / d.True }
 
 func (d *Deviation) add(filled, truth float64) {
-	d.Error, d.True = d.Error+math.Abs(filled-truth), d.True+math.Abs(truth)
+	d.Error = d.Error + math.Abs(filled-truth)
+	d.True = d.True + math.Abs(truth)
 }
 
 // PeakKept is 1 if the fills peak as high as the truth.
@@ -53,11 +54,16 @@ type Scores [NumMethods]Score
 func (all *Scores) add(other *Scores) {
 	for i, o := range other {
 		s := &all[i]
-		s.Gaps, s.True, s.Step, s.Duration = s.Gaps+o.Gaps, s.True+o.True, s.Step+o.Step, s.Duration+o.Duration
-		s.FilledPeaks, s.TruePeaks = s.FilledPeaks+o.FilledPeaks, s.TruePeaks+o.TruePeaks
+		s.Gaps = s.Gaps + o.Gaps
+		s.True = s.True + o.True
+		s.Step = s.Step + o.Step
+		s.Duration = s.Duration + o.Duration
+		s.FilledPeaks = s.FilledPeaks + o.FilledPeaks
+		s.TruePeaks = s.TruePeaks + o.TruePeaks
 		for j, sum := range []*Deviation{&s.Mean, &s.DailyPeak, &s.Peak} {
 			more := []Deviation{o.Mean, o.DailyPeak, o.Peak}[j]
-			sum.Error, sum.True = sum.Error+more.Error, sum.True+more.True
+			sum.Error = sum.Error + more.Error
+			sum.True = sum.True + more.True
 		}
 	}
 }
@@ -76,7 +82,8 @@ func (r *Result) record(key Key, scores *Scores) {
 		if r.scores[key] == nil {
 			r.scores[key] = &Scores{}
 		}
-		if r.scores[key].add(scores); key.Household != All {
+		r.scores[key].add(scores)
+		if key.Household != All {
 			return
 		}
 	}
@@ -116,7 +123,8 @@ func (h *home) variables(f *transform.Filling) (variables []variable) {
 	var diffs [data.NumMeters][]float64
 	for _, m := range h.meters {
 		v := variable{name: m.Diff(), meters: []data.Meter{m}}
-		v.signs[m], diffs[m] = 1, f.Series[m].Original
+		v.signs[m] = 1
+		diffs[m] = f.Series[m].Original
 		variables = append(variables, v)
 	}
 	for _, m := range derive.Doubles(func(m data.Meter) bool { return diffs[m] != nil }) {
@@ -178,10 +186,13 @@ func (h *home) reveal(f *transform.Filling, stretches []stretch, totals *project
 func (c *hiddenCase) score() (scores Scores, complete bool) {
 	truth := data.Sorted(c.truth)
 	for method, filled := range c.filled {
-		s, measured := &scores[method], make([]float64, 0, len(truth))
+		s := &scores[method]
+		measured := make([]float64, 0, len(truth))
 		for i, v := range c.truth {
 			if !data.IsNull(v) {
-				measured, s.True, s.Step = append(measured, filled[i]), s.True+math.Abs(v), s.Step+math.Abs(filled[i]-v)
+				measured = append(measured, filled[i])
+				s.True = s.True + math.Abs(v)
+				s.Step = s.Step + math.Abs(filled[i]-v)
 			}
 		}
 		if data.IsNull(s.Step) || len(truth) == 0 {
@@ -191,14 +202,17 @@ func (c *hiddenCase) score() (scores Scores, complete bool) {
 		for i, v := range measured {
 			s.Duration += math.Abs(v - truth[i])
 		}
-		s.Gaps, s.FilledPeaks, s.TruePeaks = 1, measured[len(truth)-1], truth[len(truth)-1]
+		s.Gaps = 1
+		s.FilledPeaks = measured[len(truth)-1]
+		s.TruePeaks = truth[len(truth)-1]
 	}
 	return scores, true
 }
 
 func (t *trial) scoreHome(project int64, h *home, cases []*hiddenCase, totals *projectTotals, keepExamples bool) {
 	const examplesPerLength = 2
-	kept, scored := map[Key]int{}, map[int]bool{}
+	kept := map[Key]int{}
+	scored := map[int]bool{}
 	for _, c := range cases {
 		scores, complete := c.score()
 		if !complete {
@@ -218,7 +232,8 @@ func (t *trial) scoreHome(project int64, h *home, cases []*hiddenCase, totals *p
 					example.Filled[method] = append(example.Filled[method], float32(v))
 				}
 			}
-			t.Examples, kept[key] = append(t.Examples, example), kept[key]+1
+			t.Examples = append(t.Examples, example)
+			kept[key] = kept[key] + 1
 		}
 	}
 	t.Stretches += len(scored)

@@ -27,7 +27,8 @@ type Measure struct {
 
 // Measures has the errors as a percentage of the true values.
 var Measures = func() []Measure {
-	step, duration := func(s Score) float64 { return 100 * s.Step / s.True }, func(s Score) float64 { return 100 * s.Duration / s.True }
+	step := func(s Score) float64 { return 100 * s.Step / s.True }
+	duration := func(s Score) float64 { return 100 * s.Duration / s.True }
 	relative := func(name string, value func(Score) float64) Measure {
 		return Measure{Name: name, Title: "vs etd", Unit: "×", Relative: true, value: value, decimals: 2}
 	}
@@ -66,9 +67,11 @@ func (m Measure) Text(scores Scores, method Method) string {
 
 // Short gives the value without its unit, and with as many decimals as fit in four characters.
 func (m Measure) Short(scores Scores, method Method) string {
-	v, text := m.Value(scores, method), "-"
+	v := m.Value(scores, method)
+	text := "-"
 	for decimals := m.decimals; decimals >= 0 && !data.IsNull(v); decimals-- {
-		if text = strconv.FormatFloat(v, 'f', decimals, 64); len(text) <= 4 {
+		text = strconv.FormatFloat(v, 'f', decimals, 64)
+		if len(text) <= 4 {
 			break
 		}
 	}
@@ -110,7 +113,8 @@ func ParseGrouping(words []string) (g Grouping, err error) {
 		case "project":
 			g.Project = true
 		case "household":
-			g.Project, g.Household = true, true
+			g.Project = true
+			g.Household = true
 		default:
 			return g, fmt.Errorf("%q is not one of variable, length, project and household", word)
 		}

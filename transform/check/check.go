@@ -118,7 +118,8 @@ func (t *Table) Time() *Variable {
 	if t.time == nil {
 		t.time = &Variable{Name: TimeName, Values: make([]float64, len(t.Stamps))}
 		for row, stamp := range t.Stamps {
-			if t.time.Values[row] = float64(stamp/1e3) / 1e6; stamp == data.NoStamp {
+			t.time.Values[row] = float64(stamp/1e3) / 1e6
+			if stamp == data.NoStamp {
 				t.time.Values[row] = data.Null()
 			}
 		}
@@ -130,7 +131,8 @@ func (t *Table) Time() *Variable {
 func (t *Table) Column(name string) ([]float64, error) {
 	names := []string{TimeName}
 	for _, v := range t.Variables {
-		if names = append(names, v.Name); strings.EqualFold(v.Name, data.Canonical(name)) {
+		names = append(names, v.Name)
+		if strings.EqualFold(v.Name, data.Canonical(name)) {
 			return v.Values, nil
 		}
 	}
@@ -151,9 +153,11 @@ func (t *Table) Where(row int) string {
 // Keep leaves only some rows, in the order given.
 func (t *Table) Keep(rows []int) {
 	for _, v := range append([]*Variable{t.Time()}, t.Variables...) {
-		v.Values, v.Flags = take(v.Values, rows), take(v.Flags, rows)
+		v.Values = take(v.Values, rows)
+		v.Flags = take(v.Flags, rows)
 	}
-	t.Stamps, t.Rows = take(t.Stamps, rows), take(t.Rows, rows)
+	t.Stamps = take(t.Stamps, rows)
+	t.Rows = take(t.Rows, rows)
 }
 
 func take[T any](values []T, rows []int) []T {
@@ -196,14 +200,17 @@ func (t *Table) apply(m Manager, name string, v *Variable) error {
 		return fmt.Errorf("its checker judged %d of %d rows", len(rows), len(v.Values))
 	}
 	clear(rows[:min(t.Padding, len(rows))])
-	failure, finding := Failure{Manager: name, Rows: rows}, Finding{Manager: name, Variable: v.Name}
+	failure := Failure{Manager: name, Rows: rows}
+	finding := Finding{Manager: name, Variable: v.Name}
 	counted := func(row int) bool { return t.Counted == nil || t.Counted[row] }
 	for row, failed := range rows {
 		if !failed {
 			continue
 		}
-		if failure.Count++; counted(row) {
-			if finding.Failed++; finding.Failed == 1 {
+		failure.Count++
+		if counted(row) {
+			finding.Failed++
+			if finding.Failed == 1 {
 				finding.First = t.Where(row)
 			}
 		}
@@ -224,10 +231,12 @@ func (t *Table) apply(m Manager, name string, v *Variable) error {
 		if now := v.Values[row]; counted(row) && now != before[row] && !(data.IsNull(now) && data.IsNull(before[row])) {
 			was, _ := data.Sum(before[row : row+1])
 			is, _ := data.Sum(v.Values[row : row+1])
-			finding.Changed, finding.Lost = finding.Changed+1, finding.Lost+was-is
+			finding.Changed = finding.Changed + 1
+			finding.Lost = finding.Lost + was - is
 		}
 	}
-	if finding.Dropped = missing(sources, t.Rows); finding.Failed > 0 {
+	finding.Dropped = missing(sources, t.Rows)
+	if finding.Failed > 0 {
 		t.Findings = append(t.Findings, finding)
 	}
 	return nil

@@ -18,10 +18,13 @@ func run(t *testing.T, managers string, values ...float64) (*check.Table, error)
 	var loaded []check.Manager
 	_, err := component.Load([]byte(managers), "", &loaded)
 	storetest.Must(t, err)
-	a, b := &check.Variable{Name: "a", Values: values, Attributes: map[string]component.List[float64]{"fail_range": {1, 3}}}, &check.Variable{Name: "b"}
+	a := &check.Variable{Name: "a", Values: values, Attributes: map[string]component.List[float64]{"fail_range": {1, 3}}}
+	b := &check.Variable{Name: "b"}
 	table := &check.Table{Variables: []*check.Variable{a, b}}
 	for row := range values {
-		table.Stamps, table.Rows, b.Values = append(table.Stamps, data.Stamp(row)*1e9), append(table.Rows, int32(row)), append(b.Values, 2)
+		table.Stamps = append(table.Stamps, data.Stamp(row)*1e9)
+		table.Rows = append(table.Rows, int32(row))
+		b.Values = append(b.Values, 2)
 	}
 	return table, table.Run(loaded, table.Time(), a, b)
 }

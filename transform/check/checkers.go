@@ -81,7 +81,8 @@ func (c *Monotonic) Validate() error {
 
 // Check implements Checker.
 func (c *Monotonic) Check(_ *Table, v *Variable) ([]bool, error) {
-	votes, last := 0, data.Null()
+	votes := 0
+	last := data.Null()
 	for _, value := range v.Values {
 		if value > last {
 			votes++
@@ -149,10 +150,13 @@ func (c *Threshold) Check(_ *Table, v *Variable) ([]bool, error) {
 	if len(bound) == 0 {
 		return nil, nil
 	}
-	values, low, high := v.Values, math.Inf(-1), bound[len(bound)-1]
+	values := v.Values
+	low := math.Inf(-1)
+	high := bound[len(bound)-1]
 	switch c.kind {
 	case "Min", "RangeMin":
-		low, high = bound[0], math.Inf(1)
+		low = bound[0]
+		high = math.Inf(1)
 	case "Range":
 		low = bound[0]
 	case "Delta":
@@ -162,7 +166,8 @@ func (c *Threshold) Check(_ *Table, v *Variable) ([]bool, error) {
 		}
 	case "Std":
 		mean, deviation := stat.MeanStdDev(slices.DeleteFunc(slices.Clone(values), data.IsNull), nil)
-		low, high = mean-bound[0]*deviation, mean+bound[0]*deviation
+		low = mean - bound[0]*deviation
+		high = mean + bound[0]*deviation
 	}
 	return Where(values, func(v float64) bool { return v < low || v > high || !c.AllowEqual && (v == low || v == high) }), nil
 }

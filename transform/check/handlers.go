@@ -101,7 +101,8 @@ func (h *Fail) Handle(t *Table, v *Variable, failure Failure) error {
 			continue
 		}
 		value := data.Exact(v.Values[row])
-		if shown++; v.IsTime() {
+		shown++
+		if v.IsTime() {
 			value = t.Stamps[row].String()
 		}
 		text += fmt.Sprintf("; %s at %s", value, t.Where(row))
@@ -165,7 +166,8 @@ func (h *Interpolate) Handle(t *Table, v *Variable, failure Failure) error {
 		}
 	}
 	for i := 1; i < len(good); i++ {
-		from, to := good[i-1]+1, good[i]
+		from := good[i-1] + 1
+		to := good[i]
 		if to-from > h.MaxGap || !slices.Contains(failure.Rows[from:to], true) {
 			continue
 		}
@@ -175,7 +177,8 @@ func (h *Interpolate) Handle(t *Table, v *Variable, failure Failure) error {
 			if len(xs) > 0 && x <= xs[len(xs)-1] {
 				return fmt.Errorf("the time does not increase at %s; sort it, and remove repeats, first", t.Where(row))
 			}
-			xs, ys = append(xs, x), append(ys, v.Values[row])
+			xs = append(xs, x)
+			ys = append(ys, v.Values[row])
 		}
 		var curve interp.FittablePredictor = &interp.NotAKnotCubic{}
 		if len(xs) < 4 {

@@ -77,7 +77,8 @@ func (b *build) run(ctx context.Context, span frame.Span) error {
 	}
 	b.Notes = append(b.Notes, b.unmatched()...)
 	for _, name := range append(labels("source_validators", b.SourceValidators), labels("validators", b.Validators)...) {
-		b.Record.Checks, b.findings = append(b.Record.Checks, runs.Check{Name: name, Passed: true}), append(b.findings, 0)
+		b.Record.Checks = append(b.Record.Checks, runs.Check{Name: name, Passed: true})
+		b.findings = append(b.findings, 0)
 	}
 	if err := b.write(ctx); err != nil {
 		return err
@@ -86,7 +87,9 @@ func (b *build) run(ctx context.Context, span frame.Span) error {
 	if b.hasMoreNotes {
 		b.Notes = append(b.Notes, "the sources have more notes than these")
 	}
-	b.Record.Metrics["rows"], b.Record.Metrics["columns"], b.Record.Metrics["keys"] = float64(b.Rows), float64(len(b.Columns)), float64(b.Frames)
+	b.Record.Metrics["rows"] = float64(b.Rows)
+	b.Record.Metrics["columns"] = float64(len(b.Columns))
+	b.Record.Metrics["keys"] = float64(b.Frames)
 	return nil
 }
 
@@ -181,8 +184,10 @@ func (b *build) each(ctx context.Context, finish func(*built), visit func(*built
 		for i := 0; i < len(batch) && err == nil; i++ {
 			if r := &batch[i]; r.Frame != nil {
 				cells = max(cells, len(r.Rows)*len(r.Columns))
-				if b.tally(r); b.OnInvalid != Raise || !b.Failed() {
-					b.Frames, b.Rows = b.Frames+1, b.Rows+int64(len(r.Rows))
+				b.tally(r)
+				if b.OnInvalid != Raise || !b.Failed() {
+					b.Frames = b.Frames + 1
+					b.Rows = b.Rows + int64(len(r.Rows))
 					if err = b.checkFields(r); err == nil {
 						err = visit(r)
 					}
@@ -203,16 +208,19 @@ func (b *build) each(ctx context.Context, finish func(*built), visit func(*built
 
 func (b *build) tally(r *built) {
 	for i, verdict := range r.verdicts {
-		check, prefix := &b.Record.Checks[i], ""
+		check := &b.Record.Checks[i]
+		prefix := ""
 		if len(r.Key) > 0 {
 			prefix = r.Key.String() + ": "
 		}
 		if check.Passed && verdict.Failures != nil {
 			// Failures must not be crowded out by the warnings before them.
-			check.Passed, check.Details = false, check.Details[:min(len(check.Details), mostDetails/4)]
+			check.Passed = false
+			check.Details = check.Details[:min(len(check.Details), mostDetails/4)]
 		}
 		for n, text := range slices.Concat(verdict.Failures, verdict.Warnings) {
-			if b.findings[i]++; len(check.Details) < mostDetails {
+			b.findings[i]++
+			if len(check.Details) < mostDetails {
 				check.Details = append(check.Details, map[bool]string{false: "warning: "}[n < len(verdict.Failures)]+prefix+text)
 			}
 		}
@@ -220,7 +228,8 @@ func (b *build) tally(r *built) {
 }
 
 func (b *build) conclude() (err error) {
-	checks, before := b.Record.Checks, len(b.SourceValidators)
+	checks := b.Record.Checks
+	before := len(b.SourceValidators)
 	for i := range checks {
 		if more := b.findings[i] - len(checks[i].Details); more > 0 {
 			checks[i].Details = append(checks[i].Details, fmt.Sprintf("and %s more", data.Thousands(int64(more))))

@@ -36,7 +36,9 @@ func (f *Formulas) UnmarshalYAML(node *yaml.Node) error {
 	*f = Formulas{}
 	for i := 0; i+1 < len(node.Content) && node.Kind == yaml.MappingNode; i += 2 {
 		parsed, err := formula.Parse(node.Content[i+1].Value)
-		if f.Names, f.Formulas = append(f.Names, node.Content[i].Value), append(f.Formulas, parsed); err != nil {
+		f.Names = append(f.Names, node.Content[i].Value)
+		f.Formulas = append(f.Formulas, parsed)
+		if err != nil {
 			return fmt.Errorf("%s: %w", node.Content[i].Value, err)
 		}
 	}
@@ -70,7 +72,8 @@ func (t *Lambda) Transform(f *frame.Frame) error {
 			return fmt.Errorf("%s: %w", name, err)
 		}
 		if at := slices.Index(f.Names(), name); at >= 0 {
-			if f.Columns = slices.Clone(f.Columns); f.Columns[at].Nature == frame.Angle {
+			f.Columns = slices.Clone(f.Columns)
+			if f.Columns[at].Nature == frame.Angle {
 				made.Nature = frame.Angle
 			}
 			f.Columns[at] = made
@@ -83,14 +86,16 @@ func (t *Lambda) Transform(f *frame.Frame) error {
 
 // evaluate goes by the steps of the columns in a formula, which must agree: an hour's price would meet only the first of twelve steps.
 func evaluate(f *frame.Frame, name string, expression formula.Formula) (*frame.Column, error) {
-	like, grain := &frame.Column{Stamps: f.Rows}, time.Duration(0)
+	like := &frame.Column{Stamps: f.Rows}
+	grain := time.Duration(0)
 	used := map[string]*frame.Column{}
 	_, err := expression.Eval(0, func(name string) ([]float64, error) {
 		c, err := f.Column(name)
 		if err != nil {
 			return nil, err
 		}
-		own, other := c.UsualStep(), like.UsualStep()
+		own := c.UsualStep()
+		other := like.UsualStep()
 		switch {
 		case c.Kind == store.Text:
 			return nil, fmt.Errorf("%s holds text", c.Name)
@@ -99,7 +104,8 @@ func evaluate(f *frame.Frame, name string, expression formula.Formula) (*frame.C
 		case own != 0 && !frame.Alike(own, other):
 			return nil, fmt.Errorf("%s has steps of %s and %s of %s; resample first", like.Name, data.FormatDuration(other), c.Name, data.FormatDuration(own))
 		}
-		used[name], grain = c, max(grain, c.Grain)
+		used[name] = c
+		grain = max(grain, c.Grain)
 		return nil, nil
 	})
 	if err != nil {
@@ -107,7 +113,10 @@ func evaluate(f *frame.Frame, name string, expression formula.Formula) (*frame.C
 	}
 	made := f.Like(like, name)
 	made.Values, err = expression.Eval(len(made.Stamps), func(name string) ([]float64, error) { return used[name].At(made.Stamps), nil })
-	if made.Kind, made.Nature, made.Grain = store.Float, frame.Level, grain; expression.IsAmount(func(name string) bool { return used[name].Nature == frame.Amount }) {
+	made.Kind = store.Float
+	made.Nature = frame.Level
+	made.Grain = grain
+	if expression.IsAmount(func(name string) bool { return used[name].Nature == frame.Amount }) {
 		made.Nature = frame.Amount
 	}
 	return made, err
@@ -143,7 +152,8 @@ func (t *Select) Transform(f *frame.Frame) (err error) {
 	if f.Columns, err = f.Pick(slices.DeleteFunc(slices.Clone(t.Columns), func(name string) bool { return isTime(name) || f.Key.Get(name) != "" })); err != nil {
 		return err
 	}
-	columns, timeName := slices.Clone(f.Columns), f.Time
+	columns := slices.Clone(f.Columns)
+	timeName := f.Time
 	for _, from := range slices.Sorted(maps.Keys(t.Rename)) {
 		if to := t.Rename[from]; to == "" {
 			return fmt.Errorf("rename: %s has no new name", from)
@@ -155,6 +165,7 @@ func (t *Select) Transform(f *frame.Frame) (err error) {
 			columns[slices.Index(f.Columns, c)] = f.Derive(t, c, nil, func() []*frame.Column { return []*frame.Column{c.Named(to)} })[0]
 		}
 	}
-	f.Columns, f.Time = nil, timeName
+	f.Columns = nil
+	f.Time = timeName
 	return f.Add(columns...)
 }

@@ -46,7 +46,8 @@ func (d days) stats(c *frame.Column, stats ...frame.Stat) [][]float64 {
 // column gives each row the value of its day.
 func (d days) column(like *frame.Column, name string, byDay []float64) *frame.Column {
 	c := d.Like(like, name)
-	values, day := data.Nulls(len(c.Stamps)), 0
+	values := data.Nulls(len(c.Stamps))
+	day := 0
 	for row, stamp := range c.Stamps {
 		for day < len(byDay) && stamp >= d.edges[day+1] {
 			day++
@@ -55,7 +56,10 @@ func (d days) column(like *frame.Column, name string, byDay []float64) *frame.Co
 			values[row] = byDay[day]
 		}
 	}
-	if c.Values, c.Kind, c.Grain = values, store.Float, 0; c.Nature == frame.Amount {
+	c.Values = values
+	c.Kind = store.Float
+	c.Grain = 0
+	if c.Nature == frame.Amount {
 		c.Nature = frame.Level
 	}
 	return c
@@ -113,10 +117,13 @@ func (t *DailyStats) byDay(d days, c *frame.Column, name string) []float64 {
 			edges = append(edges, frame.AtWall(frame.Wall(start, d.Zone).Floor(data.Day).Add(time.Duration(hour)*time.Hour), d.Zone))
 		}
 	}
-	means, peaks := d.stats(c, frame.Mean)[0], frame.Binning{Edges: edges}.Bin(c, frame.Mean)[0]
+	means := d.stats(c, frame.Mean)[0]
+	peaks := frame.Binning{Edges: edges}.Bin(c, frame.Mean)[0]
 	for day, mean := range means {
-		peak, share := peaks[2*day]+0*mean, float64(edges[2*day+1]-edges[2*day])/float64(d.edges[day+1]-d.edges[day])
-		if means[day] = peak; name == "offpeak" {
+		peak := peaks[2*day] + 0*mean
+		share := float64(edges[2*day+1]-edges[2*day]) / float64(d.edges[day+1]-d.edges[day])
+		means[day] = peak
+		if name == "offpeak" {
 			means[day] = data.Round10((mean - share*peak) / (1 - share))
 		}
 	}
@@ -158,10 +165,12 @@ func (t *RollingStats) roll(d days, daily []float64) []float64 {
 	rolled := data.Nulls(len(daily))
 	var values, hours []float64
 	for day := t.LagDays; day < len(daily); day++ {
-		values, hours = values[:0], hours[:0]
+		values = values[:0]
+		hours = hours[:0]
 		for past := max(day-t.LagDays-t.WindowDays+1, 0); past <= day-t.LagDays; past++ {
 			if !data.IsNull(daily[past]) {
-				values, hours = append(values, daily[past]), append(hours, time.Duration(d.edges[past+1]-d.edges[past]).Hours())
+				values = append(values, daily[past])
+				hours = append(hours, time.Duration(d.edges[past+1]-d.edges[past]).Hours())
 			}
 		}
 		switch {

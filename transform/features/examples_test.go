@@ -27,7 +27,9 @@ func (b *bench) demo(visit func(home float64, from time.Time, step time.Duration
 	_, err := transform.Run(b.Context(), transform.Options{Folders: folders})
 	storetest.Must(b, err)
 	table := storetest.Read(b, "aggregate/household_calculated.parquet")
-	homes, projects, net := table.Floats(data.HouseholdID), table.Floats(data.ProjectID), table.Floats("Netuitwisseling")
+	homes := table.Floats(data.HouseholdID)
+	projects := table.Floats(data.ProjectID)
+	net := table.Floats("Netuitwisseling")
 	for row, cell := range table.Cells[data.ReadingDate] {
 		end, _ := cell.(int64)
 		step := map[bool]time.Duration{true: 15 * time.Minute, false: 5 * time.Minute}[projects[row] == 3]
@@ -37,23 +39,27 @@ func (b *bench) demo(visit func(home float64, from time.Time, step time.Duration
 
 func TestExampleCostPerHome(t *testing.T) {
 	b := newBench(t, "2023-02-01", "2023-02-10")
-	from, want := time.Date(2023, 1, 31, 23, 0, 0, 0, time.UTC), map[float64]float64{}
+	from := time.Date(2023, 1, 31, 23, 0, 0, 0, time.UTC)
+	want := map[float64]float64{}
 	b.demo(func(home float64, at time.Time, _ time.Duration, kWh float64) {
 		if !at.Before(from) && at.Before(from.Add(10*data.Day)) && !data.IsNull(kWh) {
 			want[home] += kWh * madeUp(at) / 1000
 		}
 	})
 	b.serve("ENTSOE", market)
-	s, whole := b.build(b.example("cost")).rows(len(want)), 0
+	s := b.build(b.example("cost")).rows(len(want))
+	whole := 0
 	for row, home := range s.numbers(data.HouseholdID) {
 		if s.numbers("known")[row] < 1 {
 			continue
 		}
-		if whole++; !near(s.numbers("cost_eur")[row], want[home]) || want[home] < 1 {
+		whole++
+		if !near(s.numbers("cost_eur")[row], want[home]) || want[home] < 1 {
 			t.Errorf("home %v costs %v, want %v", home, s.numbers("cost_eur")[row], want[home])
 		}
 	}
-	if b.reports("source_validators.CoverageValidator passed", "source_validators.PlausibilityValidator passed"); whole < 4 {
+	b.reports("source_validators.CoverageValidator passed", "source_validators.PlausibilityValidator passed")
+	if whole < 4 {
 		t.Errorf("only %d homes are whole", whole)
 	}
 }
@@ -63,22 +69,30 @@ func TestExampleHourlyFeatures(t *testing.T) {
 		home float64
 		at   time.Time
 	}
-	b, powers := newBench(t, "2023-01-01", "2023-02-10"), map[hour][]float64{}
+	b := newBench(t, "2023-01-01", "2023-02-10")
+	powers := map[hour][]float64{}
 	b.demo(func(home float64, at time.Time, step time.Duration, kWh float64) {
 		key := hour{home, at.Truncate(time.Hour)}
 		powers[key] = append(powers[key], slices.Repeat([]float64{kWh / step.Hours()}, int(step/data.BaseStep))...)
 	})
 	b.out = "hourly.parquet"
 	b.build(b.example("hourly"))
-	table, checked := storetest.Read(t, b.out), 0
-	low, high, mean, lagged := table.Floats("net_kw_min"), table.Floats("net_kw_max"), table.Floats("net_kw_mean"), table.Floats("net_kw_mean_d-7")
-	holiday, warmth := table.Floats("is_holiday"), table.Floats("Temperatuur")
+	table := storetest.Read(t, b.out)
+	checked := 0
+	low := table.Floats("net_kw_min")
+	high := table.Floats("net_kw_max")
+	mean := table.Floats("net_kw_mean")
+	lagged := table.Floats("net_kw_mean_d-7")
+	holiday := table.Floats("is_holiday")
+	warmth := table.Floats("Temperatuur")
 	for row, home := range table.Floats(data.HouseholdID) {
 		nanos, _ := table.Cells["time_utc"][row].(int64)
-		at, want := time.Unix(0, nanos).UTC(), [3]float64{data.Null(), data.Null(), data.Null()}
+		at := time.Unix(0, nanos).UTC()
+		want := [3]float64{data.Null(), data.Null(), data.Null()}
 		if own := powers[hour{home, at}]; len(own) == 12 && !slices.ContainsFunc(own, data.IsNull) {
 			sum, _ := data.Sum(own)
-			want, checked = [3]float64{slices.Min(own), slices.Max(own), sum / 12}, checked+1
+			want = [3]float64{slices.Min(own), slices.Max(own), sum / 12}
+			checked = checked + 1
 		}
 		inHome := row % (41 * 24)
 		if !slices.EqualFunc([]float64{low[row], high[row], mean[row]}, want[:], near) || inHome >= 168 && !near(lagged[row], mean[row-168]) || inHome < 168 && !data.IsNull(lagged[row]) ||
@@ -93,12 +107,15 @@ func TestExampleHourlyFeatures(t *testing.T) {
 
 // The readings and the forecasts are synthetic.
 func TestExampleEnOS(t *testing.T) {
-	b, start := newBench(t, "2018-07-01", "2018-07-04"), time.Date(2018, 7, 1, 0, 0, 0, 0, time.UTC)
+	b := newBench(t, "2018-07-01", "2018-07-04")
+	start := time.Date(2018, 7, 1, 0, 0, 0, 0, time.UTC)
 	for _, farm := range []string{"A1", "B2"} {
-		speeds, powers := "utcTimeStamp,value\n", "utcTimeStamp,value\n"
+		speeds := "utcTimeStamp,value\n"
+		powers := "utcTimeStamp,value\n"
 		for i := range 4 * 144 {
 			at := start.Add(time.Duration(i) * 10 * time.Minute).Format(time.DateTime)
-			if powers += fmt.Sprintf("%s,%d\n", at, 100*(i%6)); i >= 6 {
+			powers += fmt.Sprintf("%s,%d\n", at, 100*(i%6))
+			if i >= 6 {
 				speeds += strings.Repeat(fmt.Sprintf("%s,%d\n", at, i/6), 1+i%2)
 			}
 		}
@@ -128,7 +145,8 @@ func TestExampleEnOS(t *testing.T) {
 	if rho := s.numbers("gfs_rho")[5]; math.Abs(rho-1.225) > 1e-4 {
 		t.Errorf("the density is %v", rho)
 	}
-	b.out, b.partitionBy = "training", "masterid"
+	b.out = "training"
+	b.partitionBy = "masterid"
 	b.build(b.example("enos"))
 	if table := storetest.Read(t, "training/masterid=B2/part.parquet"); table.Rows != 96 || len(table.Columns) != 21 {
 		t.Errorf("a partition has %d rows of %v", table.Rows, table.Columns)

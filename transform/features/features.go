@@ -59,7 +59,8 @@ const (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *Policy) UnmarshalText(text []byte) error {
-	if *p = Policy(strings.ToLower(string(text))); *p != Warn && *p != Raise {
+	*p = Policy(strings.ToLower(string(text)))
+	if *p != Warn && *p != Raise {
 		return fmt.Errorf("%q is neither warn nor raise", text)
 	}
 	return nil
@@ -139,17 +140,22 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	for name, text := range options.Settings {
 		record.Settings[name] = text
 	}
-	record.Settings["start"], record.Settings["end"], record.Settings["timezone"] = span.Start.String()+" UTC", span.End.String()+" UTC", span.Zone.String()
-	if record.Settings["out"] = filepath.ToSlash(options.Out); options.PartitionBy != "" {
+	record.Settings["start"] = span.Start.String() + " UTC"
+	record.Settings["end"] = span.End.String() + " UTC"
+	record.Settings["timezone"] = span.Zone.String()
+	record.Settings["out"] = filepath.ToSlash(options.Out)
+	if options.PartitionBy != "" {
 		record.Settings["partition_by"] = options.PartitionBy
 	}
 	err := b.run(ctx, span)
 	if err != nil {
 		transform.Conclude(record, err)
 	}
-	if record.Stamp(runs.Total); options.Out != "" && options.Dataset.Folders.Aggregate != "" {
+	record.Stamp(runs.Total)
+	if options.Out != "" && options.Dataset.Folders.Aggregate != "" {
 		if problem := record.Write(options.Dataset.Folders); problem != nil {
-			record.Number, b.Notes = 0, append(b.Notes, "the run could not be recorded: "+problem.Error())
+			record.Number = 0
+			b.Notes = append(b.Notes, "the run could not be recorded: "+problem.Error())
 		}
 	}
 	if err != nil {
@@ -197,7 +203,8 @@ func labels[K any](list string, specs []component.Spec[K]) (names []string) {
 	counts := map[string]int{}
 	for _, spec := range specs {
 		name := list + "." + cmp.Or(spec.Class, fmt.Sprintf("%T", spec.Value))
-		if counts[name]++; counts[name] > 1 {
+		counts[name]++
+		if counts[name] > 1 {
 			name += fmt.Sprint("#", counts[name])
 		}
 		names = append(names, name)

@@ -28,13 +28,16 @@ func TestFiles(t *testing.T) {
 	b.refuses(csvSource("datetime_column: when, columns: W"), `nothing is called "W"`)
 	b.out = "a.csv"
 	b.refuses(csvSource("datetime_column: when, by: Site"), "which a source reads")
-	b.out, b.start, b.end = "-", "2020-01-01", "2020-01-01"
+	b.out = "-"
+	b.start = "2020-01-01"
+	b.end = "2020-01-01"
 	b.refuses(csvSource("datetime_column: when, by: Site"), "no rows from 2020-01-01")
 }
 
 func TestPartitions(t *testing.T) {
 	b := newBench(t, "2023-07-01", "2023-07-01")
-	b.out, b.partitionBy = "out", "site"
+	b.out = "out"
+	b.partitionBy = "site"
 	b.write("a.csv", "time,site,v\n2023-07-01 12:00,../a,1\n2023-07-01 12:00,b,2\n")
 	b.build(csvSource("by: site"))
 	first := storetest.Checksums(t, "out", "*.parquet")
@@ -49,17 +52,20 @@ func TestPartitions(t *testing.T) {
 	b.write("out/site=b/000000_0", "time,v\n")
 	b.refuses(csvSource("by: site"), "is another program's")
 	b.write("out/site=b/000000_0", "time_utc,v\n2023-07-01 14:00,5\n")
-	b.out, b.partitionBy = "-", ""
+	b.out = "-"
+	b.partitionBy = ""
 	b.build("sources: [{class: PartitionedSource, params: {folder: out}}]").has("v", "1 3 4 5").at("2023-07-01 12:00", "site=../a")
 }
 
 func TestRealWind(t *testing.T) {
-	scada, contest := storetest.Real(t, "wind", "scada_T1_2018.csv"), storetest.Real(t, "wind", "gefcom2014_Task15_W_Zone1.csv")
+	scada := storetest.Real(t, "wind", "scada_T1_2018.csv")
+	contest := storetest.Real(t, "wind", "gefcom2014_Task15_W_Zone1.csv")
 	b := newBench(t, "2018-01-01", "2018-12-31")
 	source := "sources: [{class: CsvSource, params: {file_path: '" + scada + "', directions: Wind Direction, rename: {Wind Direction: wd}}}]\n"
 	b.build(source).rows(strings.Count(b.read(scada), "\n")-1).at("2018-01-01 00:10", "ActivePower=453.7691956", "wd=268.6411133")
 	b.build(source + step("Resample", "")).rows(8760)
-	b.start, b.end = "2011-01-01", "2014-12-31"
+	b.start = "2011-01-01"
+	b.end = "2014-12-31"
 	b.build("sources: [{class: CsvSource, params: {file_path: '"+contest+"', by: ZONEID}}]").rows(strings.Count(b.read(contest), "\n")-1).at("2012-01-01 02:00", "TARGETVAR=0.0548791196734229")
 }
 
@@ -90,9 +96,14 @@ func TestForecasts(t *testing.T) {
 func TestNoForecastSeesTheFuture(t *testing.T) {
 	zone, _ := time.LoadLocation("Europe/Amsterdam")
 	for seed := range uint64(15) {
-		random, b := rand.New(rand.NewPCG(seed, 2)), newBench(t, "2023-10-27", "2023-10-31")
-		hour, delay, ahead, reach := random.IntN(24), time.Duration(random.IntN(8))*time.Hour, time.Duration(random.IntN(30))*time.Hour, 20+random.IntN(60)
-		text, issues := []byte("time,issued,v\n"), []time.Time(nil)
+		random := rand.New(rand.NewPCG(seed, 2))
+		b := newBench(t, "2023-10-27", "2023-10-31")
+		hour := random.IntN(24)
+		delay := time.Duration(random.IntN(8)) * time.Hour
+		ahead := time.Duration(random.IntN(30)) * time.Hour
+		reach := 20 + random.IntN(60)
+		text := []byte("time,issued,v\n")
+		issues := []time.Time(nil)
 		for at := time.Date(2023, 10, 24, 0, 0, 0, 0, time.UTC); at.Month() == 10; at = at.Add(time.Duration(1+random.IntN(36)) * time.Hour / 2) {
 			issues = append(issues, at)
 			for lead := range reach {

@@ -36,19 +36,22 @@ func TestAPartitionKeepsItsHistory(t *testing.T) {
 	for _, more := range []string{"", step("Resample", "freq: month, min_coverage: 0")} {
 		b := newBench(t, "2023-01-01", "2023-01-31")
 		b.january()
-		b.out, b.partitionBy = "out", "site"
+		b.out = "out"
+		b.partitionBy = "site"
 		config := dutch + csvSource("by: site") + more
 		b.build(config)
 		before := storetest.Checksums(t, "out", "*.parquet")
 		for _, dates := range [][2]string{{"2023-01-01", "2023-01-15"}, {"2023-02-01", "2023-02-01"}, {"2023-01-31", "2023-01-31"}} {
-			b.start, b.end = dates[0], dates[1]
+			b.start = dates[0]
+			b.end = dates[1]
 			b.refuses(config, "site=a", "would drop", "--start 2023-01-01T00:00+01:00 --end 2023-02-0")
 		}
 		storetest.Must(t, os.Remove("out-status.csv"))
 		b.refuses(config, "would drop")
 		b.wantUnchanged(before, "out", "*.parquet")
 
-		b.start, b.end = "2023-01-01T00:00+01:00", "2023-02-02T00:00+01:00"
+		b.start = "2023-01-01T00:00+01:00"
+		b.end = "2023-02-02T00:00+01:00"
 		b.build(config)
 		b.build(config)
 		b.reports("1 partition")
@@ -58,7 +61,8 @@ func TestAPartitionKeepsItsHistory(t *testing.T) {
 func TestTheOutputNeverTouchesAnInputOrAnotherRunsFile(t *testing.T) {
 	b := newBench(t, "2023-01-01", "2023-01-31")
 	b.january()
-	b.out, b.partitionBy = "parts", "site"
+	b.out = "parts"
+	b.partitionBy = "site"
 	b.build(csvSource("by: site"))
 	status := "site,updatetime,flag,rows,start,end\na,2023-01-05 00:00,1,1,2023-01-01 00:00,2023-01-02 00:00\n"
 	b.write("log-status.csv", status)
@@ -80,7 +84,8 @@ func TestTheOutputNeverTouchesAnInputOrAnotherRunsFile(t *testing.T) {
 		{fromFile, "parts/site=a/part.parquet", "", "belongs to"},
 		{fromFolder, "aggregate", "site", "aggregate"},
 	} {
-		b.out, b.partitionBy = c.out, c.by
+		b.out = c.out
+		b.partitionBy = c.by
 		b.refuses(c.config, c.want)
 	}
 	b.wantUnchanged(before, ".", "*.csv")
@@ -92,7 +97,8 @@ func TestACancelledBuildReplacesNothing(t *testing.T) {
 		b := newBench(t, "2023-01-01", "2023-01-15")
 		b.january()
 		b.write("out/keep", "")
-		b.out, b.partitionBy = out, by
+		b.out = out
+		b.partitionBy = by
 		b.build(csvSource("by: site"))
 		before := storetest.Checksums(t, "out", "*.*")
 

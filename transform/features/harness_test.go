@@ -58,7 +58,8 @@ func (b *bench) series(from string, step time.Duration, values string) {
 	storetest.Must(b, err)
 	text := []byte("time_utc,v\n")
 	for value := range strings.FieldsSeq(values) {
-		text, at = fmt.Appendf(text, "%s,%s\n", at.Format(time.DateTime), value), at.Add(step)
+		text = fmt.Appendf(text, "%s,%s\n", at.Format(time.DateTime), value)
+		at = at.Add(step)
 	}
 	b.write("a.csv", string(text))
 }
@@ -83,7 +84,12 @@ func (b *bench) try(config string) (*sheet, error) {
 	options, err := file.FeatureOptions(dataset)
 	storetest.Must(b, err)
 	var out strings.Builder
-	options.Start, options.End, options.Out, options.PartitionBy, options.Stdout, options.Now = b.start, b.end, b.out, b.partitionBy, &out, b.now
+	options.Start = b.start
+	options.End = b.end
+	options.Out = b.out
+	options.PartitionBy = b.partitionBy
+	options.Stdout = &out
+	options.Now = b.now
 	if b.report, err = features.Run(b.Context(), options); err != nil || out.Len() == 0 {
 		return nil, err
 	}

@@ -42,7 +42,8 @@ func (t *Impute) Transform(f *frame.Frame) error {
 		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return t.fill(f, c) })
 		if t.Suffix == "" {
 			f.Columns = slices.Clone(f.Columns)
-			f.Columns[slices.Index(f.Columns, c)], made = made[0], made[1:]
+			f.Columns[slices.Index(f.Columns, c)] = made[0]
+			made = made[1:]
 		}
 		err = f.Add(made...)
 	}
@@ -52,28 +53,36 @@ func (t *Impute) Transform(f *frame.Frame) error {
 func (t *Impute) fill(f *frame.Frame, c *frame.Column) []*frame.Column {
 	filled := f.Like(c, c.Name+t.Suffix)
 	given := c.At(filled.Stamps)
-	values, flags, sources := slices.Clone(given), make([]float64, len(given)), earlier(f, filled.Stamps, oneDay, daysBack[t.Method])
+	values := slices.Clone(given)
+	flags := make([]float64, len(given))
+	sources := earlier(f, filled.Stamps, oneDay, daysBack[t.Method])
 	end := len(given)
 	for end > 0 && data.IsNull(given[end-1]) {
 		end--
 	}
 	for row, inGap := len(given)-len(data.SkipNulls(given)), 0; row < end; row++ {
-		if inGap++; !data.IsNull(given[row]) {
+		inGap++
+		if !data.IsNull(given[row]) {
 			inGap = 0
 			continue
 		}
-		from, found := row-1, true
+		from := row - 1
+		found := true
 		if t.Method != forwardFill {
 			from, found = slices.BinarySearch(filled.Stamps[:row], sources[row])
 		}
 		if found && (t.Limit == 0 || inGap <= t.Limit) && !data.IsNull(values[from]) {
-			values[row], flags[row] = values[from], 1
+			values[row] = values[from]
+			flags[row] = 1
 		}
 	}
-	if filled.Values = values; !t.Flag {
+	filled.Values = values
+	if !t.Flag {
 		return []*frame.Column{filled}
 	}
 	flag := filled.Named(c.Name + "_imputed")
-	flag.Values, flag.Kind, flag.Nature = flags, store.Int, frame.Level
+	flag.Values = flags
+	flag.Kind = store.Int
+	flag.Nature = frame.Level
 	return []*frame.Column{filled, flag}
 }

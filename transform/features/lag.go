@@ -42,9 +42,11 @@ func (t *Lag) Validate() error {
 // Transform implements Transformer.
 func (t *Lag) Transform(f *frame.Frame) error {
 	columns, err := f.Pick(t.Columns)
-	unit, count := t.Freq.Unit, t.Freq.Count
+	unit := t.Freq.Unit
+	count := t.Freq.Count
 	if unit == "w" {
-		unit, count = "d", 7*count
+		unit = "d"
+		count = 7 * count
 	}
 	err = cmp.Or(err, frame.CheckSize(len(f.Rows), len(f.Columns)+len(columns)*len(t.Lags)))
 	for i := 0; i < len(columns) && err == nil; i++ {

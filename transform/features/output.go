@@ -40,7 +40,8 @@ func (b *build) findFields(ctx context.Context) (keys int, err error) {
 			b.fields = append(b.fields, store.Field{Name: part.Name, Kind: b.keyKind(part.Name)})
 		}
 	}
-	keys, b.fields = len(b.fields), append(b.fields, store.Field{Name: f.Time, Kind: store.Time})
+	keys = len(b.fields)
+	b.fields = append(b.fields, store.Field{Name: f.Time, Kind: store.Time})
 	for _, c := range f.Columns {
 		b.fields = append(b.fields, store.Field{Name: c.Name, Kind: c.Kind})
 	}

@@ -53,7 +53,8 @@ func (s stream) writePartitions(ctx context.Context) error {
 			file.Abandon()
 		}
 	}()
-	rows, taken := map[string]int{}, map[string]string{}
+	rows := map[string]int{}
+	taken := map[string]string{}
 	err = s.each(ctx, s.encode, func(r *built) (err error) {
 		value := r.Key.Get(s.PartitionBy)
 		if _, open := rows[value]; !open {
@@ -71,7 +72,8 @@ func (s stream) writePartitions(ctx context.Context) error {
 			}
 			file, err = s.startPartition(staging, name)
 		}
-		if rows[value] += len(r.Rows); err != nil {
+		rows[value] += len(r.Rows)
+		if err != nil {
 			return err
 		}
 		return file.Append(r.chunks)
@@ -174,7 +176,8 @@ func (s stream) statusHeader() []string {
 
 // readStatus returns its rows by their first cell.
 func (s stream) readStatus(ctx context.Context) (map[string][]string, error) {
-	status, path := map[string][]string{}, statusPath(s.Out)
+	status := map[string][]string{}
+	path := statusPath(s.Out)
 	err := (&sheet.CSV{}).Read(ctx, sheet.File{Path: path}, func(table *sheet.Sheet) error {
 		rows, err := table.All()
 		for i, row := range rows {

@@ -127,7 +127,8 @@ func TestOpenMeteosVariablesInEverySpelling(t *testing.T) {
 		b.build(meteoSource("api: archive, columns: "+name)+step("Resample", "freq: 2h")).has(name, want)
 	}
 	// These are -1 and 0 degrees.
-	b.start, b.end = "2024-07-01 11:00", "2024-07-01 13:00"
+	b.start = "2024-07-01 11:00"
+	b.end = "2024-07-01 13:00"
 	for _, name := range []string{"winddirection_10m", "wind_direction_100m"} {
 		b.build(meteoSource("api: archive, columns: "+name)+step("Resample", "freq: all")).has(name, "359.5")
 	}

@@ -81,7 +81,8 @@ func (t *Resample) Validate() error {
 func (t *Resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, error) {
 	stats := map[*frame.Column][]frame.Stat{}
 	for _, c := range f.Columns {
-		if stats[c] = t.Agg.ByColumn[otherColumns]; len(stats[c]) == 0 || !c.IsNumber() {
+		stats[c] = t.Agg.ByColumn[otherColumns]
+		if len(stats[c]) == 0 || !c.IsNumber() {
 			stats[c] = []frame.Stat{c.UsualStat()}
 		}
 	}
@@ -116,10 +117,12 @@ func edgesAround(f *frame.Frame, freq frame.Freq, first, last data.Stamp) ([]dat
 
 // Transform implements Transformer.
 func (t *Resample) Transform(f *frame.Frame) error {
-	first, end := f.Rows[0], f.Rows[len(f.Rows)-1]+1
+	first := f.Rows[0]
+	end := f.Rows[len(f.Rows)-1] + 1
 	for _, c := range f.Columns {
 		if len(c.Stamps) > 0 {
-			first, end = min(first, max(c.Stamps[0], f.Start)), max(end, c.End())
+			first = min(first, max(c.Stamps[0], f.Start))
+			end = max(end, c.End())
 		}
 	}
 	stats, errStats := t.statsOf(f)
@@ -127,8 +130,10 @@ func (t *Resample) Transform(f *frame.Frame) error {
 	if err := cmp.Or(errStats, err, frame.CheckSize(len(edges), len(f.Columns))); err != nil {
 		return err
 	}
-	old, binning := f.Columns, frame.Binning{Edges: edges, Coverage: t.MinCoverage, OnlyStarts: t.Fill == "null"}
-	f.Rows, f.Columns = edges[:len(edges)-1], nil
+	old := f.Columns
+	binning := frame.Binning{Edges: edges, Coverage: t.MinCoverage, OnlyStarts: t.Fill == "null"}
+	f.Rows = edges[:len(edges)-1]
+	f.Columns = nil
 	var made []*frame.Column
 	for _, c := range old {
 		made = append(made, f.Derive(t, c, edges, func() []*frame.Column { return t.resample(c, binning, stats[c]) })...)
@@ -143,7 +148,10 @@ func (t *Resample) resample(c *frame.Column, binning frame.Binning, stats []fram
 	}
 	for i, values := range binning.Bin(c, fitting...) {
 		made := *c
-		made.Stamps, made.Ends, made.Step, made.Values = binning.Edges[:len(values)], binning.Edges[1:], t.Freq.Length(), values
+		made.Stamps = binning.Edges[:len(values)]
+		made.Ends = binning.Edges[1:]
+		made.Step = t.Freq.Length()
+		made.Values = values
 		if own := c.UsualStep(); own > made.Step {
 			made.Grain = max(c.Grain, own)
 		}

@@ -52,7 +52,8 @@ func (b *bench) wantAsked(asked *[]url.Values, key string, want ...string) {
 	for _, values := range *asked {
 		got = append(got, values.Get(key))
 	}
-	if *asked = nil; !slices.Equal(got, want) {
+	*asked = nil
+	if !slices.Equal(got, want) {
 		b.Errorf("%s was %v, want %v", key, got, want)
 	}
 }
@@ -158,7 +159,8 @@ func TestRecordedAnswersOfEntsoe(t *testing.T) {
 }
 
 func TestGenerationAndTheWeekAhead(t *testing.T) {
-	b, midnight := newBench(t, "2024-10-27", "2024-10-28"), time.Date(2024, 10, 26, 22, 0, 0, 0, time.UTC)
+	b := newBench(t, "2024-10-27", "2024-10-28")
+	midnight := time.Date(2024, 10, 26, 22, 0, 0, 0, time.UTC)
 	fuel := func(code, more, points string) string {
 		return curve("<curveType>A03</curveType><MktPSRType><psrType>"+code+"</psrType></MktPSRType>"+more, midnight, midnight.Add(49*time.Hour), "PT60M", "quantity", points)
 	}
@@ -175,11 +177,13 @@ func TestGenerationAndTheWeekAhead(t *testing.T) {
 }
 
 func TestTheCacheFetchesOnlyWhatItLacks(t *testing.T) {
-	b, config := newBench(t, "2026-04-10", "2026-04-19"), entsoeSource("country_code: NL, type: price")
+	b := newBench(t, "2026-04-10", "2026-04-19")
+	config := entsoeSource("country_code: NL, type: price")
 	asked := b.serve("ENTSOE", market)
 	b.build(config)
 	b.wantAsked(asked, "periodStart", "202604100000")
-	b.start, b.end = "2026-04-01", "today"
+	b.start = "2026-04-01"
+	b.end = "today"
 	whole := b.build(config).rows(62 * 24)
 	b.wantAsked(asked, "periodStart", "202604010000", "202604200000", "202605180000", "202605300000")
 	if again := b.build(config); !slices.Equal(again.cells["price"], whole.cells["price"]) {
@@ -195,7 +199,8 @@ func TestTheCacheFetchesOnlyWhatItLacks(t *testing.T) {
 	b.build(config).rows(31 * 24)
 
 	t.Setenv("ENTSOE_API_KEY", secret)
-	b.start, b.end = "2024-07-01", "2024-07-01"
+	b.start = "2024-07-01"
+	b.end = "2024-07-01"
 	asked = b.always("ENTSOE", http.StatusOK, document(curve("", noon, noon.Add(time.Hour), "PT60M", "price.amount", "1=5")))
 	b.build(config)
 	b.build(config)
@@ -204,7 +209,8 @@ func TestTheCacheFetchesOnlyWhatItLacks(t *testing.T) {
 }
 
 func TestRetriesAndRefusalsKeepTheKey(t *testing.T) {
-	b, config := newBench(t, "2024-07-01", "2024-07-01"), entsoeSource("country_code: NL, type: price, api_key: "+secret)
+	b := newBench(t, "2024-07-01", "2024-07-01")
+	config := entsoeSource("country_code: NL, type: price, api_key: " + secret)
 	for _, c := range []struct {
 		status     int
 		body, want string
@@ -218,13 +224,15 @@ func TestRetriesAndRefusalsKeepTheKey(t *testing.T) {
 		{http.StatusTooManyRequests, "", "ten minutes", 1},
 	} {
 		asked := b.always("ENTSOE", c.status, c.body)
-		if b.refuses(config, "sources.EntsoeSource: 2024-07-01 to 2024-07-01", c.want); len(*asked) != c.asked {
+		b.refuses(config, "sources.EntsoeSource: 2024-07-01 to 2024-07-01", c.want)
+		if len(*asked) != c.asked {
 			t.Errorf("status %d was asked %d times", c.status, len(*asked))
 		}
 	}
 	failures := 2
 	b.serve("ENTSOE", func(asked url.Values) (int, string) {
-		if failures--; failures >= 0 {
+		failures--
+		if failures >= 0 {
 			return http.StatusBadGateway, ""
 		}
 		return market(asked)
@@ -239,7 +247,8 @@ func TestRetriesAndRefusalsKeepTheKey(t *testing.T) {
 	storetest.Must(t, err)
 	storetest.Must(t, file.Save("shared.yaml", false))
 	storetest.Must(t, file.Save("private.yaml", true))
-	if b.wantText(b.read("shared.yaml")+fmt.Sprintf("%v %#v", file.Sources[0].Value, file.Sources[0].Value), "${ENTSOE_API_KEY}"); !strings.Contains(b.read("private.yaml"), secret) {
+	b.wantText(b.read("shared.yaml")+fmt.Sprintf("%v %#v", file.Sources[0].Value, file.Sources[0].Value), "${ENTSOE_API_KEY}")
+	if !strings.Contains(b.read("private.yaml"), secret) {
 		t.Error("the key was asked for")
 	}
 }
@@ -283,18 +292,21 @@ func TestOpenMeteoSeesNoFuture(t *testing.T) {
 
 	for reason, times := range map[string]int{"Minutely API request limit exceeded.": 5, "Daily API request limit exceeded.": 1} {
 		asked := b.always("OPENMETEO", http.StatusTooManyRequests, `{"error": true, "reason": "`+reason+`"}`)
-		if b.refuses(meteoSource("columns: rain, horizon: 1"), reason); len(*asked) != times {
+		b.refuses(meteoSource("columns: rain, horizon: 1"), reason)
+		if len(*asked) != times {
 			t.Errorf("%s was asked %d times", reason, len(*asked))
 		}
 	}
 }
 
 func TestRecordedAnswersOfOpenMeteo(t *testing.T) {
-	forecast, short := storetest.Real(t, "openmeteo", "eos_forecast.json"), storetest.Real(t, "openmeteo", "short_historical.json")
+	forecast := storetest.Real(t, "openmeteo", "eos_forecast.json")
+	short := storetest.Real(t, "openmeteo", "short_historical.json")
 	b := newBench(t, "2026-03-01", "2026-03-05")
 	b.always("OPENMETEO", http.StatusOK, b.read(forecast))
 	b.build(meteoSource("api: forecast")).at("2026-03-01 23:00", "temperature_2m=3.2", "wind_speed_10m=1.1944444444")
-	b.start, b.end = "2024-05-31", "2024-06-01"
+	b.start = "2024-05-31"
+	b.end = "2024-06-01"
 	b.always("OPENMETEO", http.StatusOK, b.read(short))
 	b.build(meteoSource("api: archive, columns: temperature_2m")).rows(1).at("2024-05-31 22:00", "temperature_2m=14.4")
 	b.refuses(meteoSource("api: archive, columns: rain"), "lacks rain")
@@ -307,7 +319,8 @@ func TestKNMI(t *testing.T) {
 	b.always("KNMI", http.StatusOK, page)
 	b.refuses(config, "station 260", "a page and no data")
 	b.always("KNMI", http.StatusBadGateway, page)
-	if b.refuses(config, "KNMI answered 502 Bad Gateway"); len(storetest.Checksums(t, ".", "20*")) > 0 {
+	b.refuses(config, "KNMI answered 502 Bad Gateway")
+	if len(storetest.Checksums(t, ".", "20*")) > 0 {
 		t.Error("a page was kept")
 	}
 	asked := b.serve("KNMI", func(asked url.Values) (int, string) {

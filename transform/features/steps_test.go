@@ -58,7 +58,8 @@ func TestCalendar(t *testing.T) {
 			t.Errorf("on %s the sun is %v and %v hours off", stamp, rise, set)
 		}
 	}
-	b.start, b.end = "2023-12-25", "2023-12-25"
+	b.start = "2023-12-25"
+	b.end = "2023-12-25"
 	b.build("sources: [{class: CalendarSource, params: {country: NO, lat: 78, lon: 15, freq: 15min, prefix: c_, holidays: binary, hour: number, daylight: true}}]").
 		at("2023-12-25 00:15", "c_is_holiday=1", "c_hour=1", "c_period=5", "c_sunrise=", "c_daylight_hours=0")
 }
@@ -107,7 +108,8 @@ func TestLagsFollowTheWallClock(t *testing.T) {
 	b.build(dutch+fromFile+step("Lag", "lags: [1, 0, -1], freq: day")).
 		at("2023-03-26 10:00", "v=35", "v_d-1=12", "v_d+1=59").at("2023-03-27 00:00", "v_d-1=").at("2023-03-27 01:00", "v_d-1=26")
 	b.build(dutch+fromFile+step("Lag", "lags: 24")).at("2023-03-26 10:00", "v_h-24=11")
-	b.start, b.end = "2023-10-29", "2023-10-30"
+	b.start = "2023-10-29"
+	b.end = "2023-10-30"
 	b.series("2023-10-28 22:00", time.Hour, count(49))
 	b.build(dutch+fromFile+step("Lag", "freq: 1d")).at("2023-10-30 01:00", "v_d-1=2").at("2023-10-30 02:00", "v_d-1=4")
 	b.build(dutch+fromFile+step("Timezone", "")).at("2023-10-29 01:00", "time_local=2023-10-29 02:00:00")
@@ -170,7 +172,8 @@ func TestNoLagSeesTheFuture(t *testing.T) {
 	for seed := range uint64(15) {
 		random := rand.New(rand.NewPCG(seed, 1))
 		month := []string{"03", "10"}[random.IntN(2)]
-		b, values := newBench(t, "2023-"+month+"-18", "2023-"+month+"-31"), strings.Fields(count(300))
+		b := newBench(t, "2023-"+month+"-18", "2023-"+month+"-31")
+		values := strings.Fields(count(300))
 		for range 30 {
 			values[1+random.IntN(298)] = "-"
 		}
@@ -180,7 +183,8 @@ func TestNoLagSeesTheFuture(t *testing.T) {
 - {class: LagTransformer, params: {columns: [v, v_filled], lags: [1, %d], freq: %s}}`,
 			[]string{"ffill", "previous_day"}[random.IntN(2)], 1+random.IntN(4), 2+random.IntN(6), []string{"1h", "day", "6h"}[random.IntN(3)])
 		b.series("2023-"+month+"-19 00:00", time.Hour, strings.Join(values, " "))
-		before, moment := b.build(config), 150+random.IntN(149)
+		before := b.build(config)
+		moment := 150 + random.IntN(149)
 		b.series("2023-"+month+"-19 00:00", time.Hour, strings.Join(values[:moment], " ")+strings.Repeat(" 9999", 300-moment))
 		after := b.build(config)
 		for _, name := range before.names[3:] {
@@ -203,11 +207,13 @@ func TestHowLongAFilesValuesLast(t *testing.T) {
 	b.build(csvSource("marks: end")+step("Resample", "")).has("v", "1 2 3 4 5 7").at("2023-07-01 00:00", "v=1")
 
 	b.write("a.csv", "time,v\n2023-01-01,1\n2023-02-01,2\n2023-03-01,3\n2023-04-01,4\n2023-05-01,5\n")
-	b.start, b.end = "2023-01-01", "2023-12-31"
+	b.start = "2023-01-01"
+	b.end = "2023-12-31"
 	monthly := dutch + csvSource("timezone: Europe/Amsterdam")
 	b.build(monthly+step("Resample", "freq: month")+"validators: [CoverageValidator]").has("v", "1 2 3 4 5")
 	b.reports("CoverageValidator passed")
-	b.start, b.end = "2023-03-30", "2023-04-01"
+	b.start = "2023-03-30"
+	b.end = "2023-04-01"
 	b.build(monthly+step("Resample", "freq: day")).has("v", "3 3 4")
 	b.start = "2023-02-01"
 	b.build(monthly+"transformers: [{class: ResampleTransformer, params: {freq: day}}, {class: LagTransformer, params: {freq: month}}]").
@@ -223,6 +229,7 @@ func TestAColumnKeepsItsOwnStep(t *testing.T) {
 	b.refuses(quarters+"- {class: ResampleTransformer, params: {freq: 15min}}\n- {class: LagTransformer, params: {columns: v, freq: 15min}}", "would see its own row")
 	b.build(quarters+"- {class: ResampleTransformer, params: {agg: {v: sum}}}\n- {class: LambdaTransformer, params: {columns: {cost: v * 3 / 2, share: v / (v + v)}}}\n"+
 		"- {class: ResampleTransformer, params: {freq: all, min_coverage: 0}}").has("cost", "7.5").has("share", "0.5")
-	b.start, b.end = "2023-01-01", "2023-12-31"
+	b.start = "2023-01-01"
+	b.end = "2023-12-31"
 	b.refuses("sources: [{class: CalendarSource, params: {country: NL, freq: 1min, hour: onehot}}]", "over the limit")
 }

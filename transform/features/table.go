@@ -59,16 +59,19 @@ func newTable(steps Steps, span frame.Span, inputs []*input, firstBy string) (*T
 		}
 		in.names = keyNames(in.Parts[0].Key)
 	}
-	finest, seen := slices.MaxFunc(inputs, func(a, b *input) int { return len(a.names) - len(b.names) }), map[string]bool{}
+	finest := slices.MaxFunc(inputs, func(a, b *input) int { return len(a.names) - len(b.names) })
+	seen := map[string]bool{}
 	for _, in := range inputs {
 		if slices.ContainsFunc(in.names, func(name string) bool { return !slices.Contains(finest.names, name) }) {
 			return nil, fmt.Errorf("%s goes by %v and %s by %v, so they cannot be joined", in.label, in.names, finest.label, finest.names)
 		}
-		in.leads, in.parts = len(in.names) == len(finest.names), map[string]func(context.Context) ([]*frame.Column, error){}
+		in.leads = len(in.names) == len(finest.names)
+		in.parts = map[string]func(context.Context) ([]*frame.Column, error){}
 		for _, part := range in.Parts {
 			in.parts[part.Key.String()] = t.loader(part.Load, !in.leads)
 			if key := narrow(part.Key, finest.names); in.leads && !seen[key.String()] {
-				t.keys, seen[key.String()] = append(t.keys, key), true
+				t.keys = append(t.keys, key)
+				seen[key.String()] = true
 			}
 		}
 	}
@@ -152,7 +155,8 @@ func (t *Table) join(ctx context.Context, i int) (*frame.Frame, error) {
 				return nil, fmt.Errorf("%s: %w", in.label, err)
 			}
 		}
-		all, hasRows = append(all, columns...), hasRows || in.leads && slices.ContainsFunc(columns, func(c *frame.Column) bool { return len(c.Stamps) > 0 })
+		all = append(all, columns...)
+		hasRows = hasRows || in.leads && slices.ContainsFunc(columns, func(c *frame.Column) bool { return len(c.Stamps) > 0 })
 	}
 	if !hasRows {
 		return nil, nil //nolint:nilnil // A home may have no rows in the span.

@@ -35,7 +35,8 @@ func (v *Verdict) pick(f *frame.Frame, patterns []string) (columns []*frame.Colu
 	}
 	for _, pattern := range patterns {
 		found, err := f.Pick([]string{pattern})
-		if columns = append(columns, found...); err != nil {
+		columns = append(columns, found...)
+		if err != nil {
 			v.fail("%v", err)
 		}
 	}
@@ -45,7 +46,8 @@ func (v *Verdict) pick(f *frame.Frame, patterns []string) (columns []*frame.Colu
 // failing describes the values that an import's checker fails, or is empty if there are none.
 func failing(checker check.Checker, stamps []data.Stamp, values []float64) string {
 	failed, _ := checker.Check(&check.Table{Stamps: stamps}, &check.Variable{Values: values}) // these checkers have no errors
-	first, count := slices.Index(failed, true), 0
+	first := slices.Index(failed, true)
+	count := 0
 	if first < 0 {
 		return ""
 	}
@@ -120,13 +122,15 @@ func (p *Plausibility) Validate() error {
 
 // Inspect implements Validator.
 func (p *Plausibility) Inspect(f *frame.Frame) (v Verdict) {
-	ranges, watched := p.Ranges, []*frame.Column(nil)
+	ranges := p.Ranges
+	watched := []*frame.Column(nil)
 	if ranges == nil {
 		ranges = maps.Clone(usualRanges)
 		maps.DeleteFunc(ranges, func(pattern string, _ []*float64) bool { return len(query.MatchNames(pattern, f.Names())) == 0 })
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(ranges)) {
-		low, high := *cmp.Or(ranges[pattern][0], new(math.Inf(-1))), *cmp.Or(ranges[pattern][1], new(math.Inf(1)))
+		low := *cmp.Or(ranges[pattern][0], new(math.Inf(-1)))
+		high := *cmp.Or(ranges[pattern][1], new(math.Inf(1)))
 		for _, c := range v.pick(f, []string{pattern}) {
 			// A usual range is not for the flags that Impute adds.
 			if !c.IsNumber() || p.Ranges == nil && len(query.MatchNames("*_imputed", []string{c.Name})) > 0 {
@@ -194,7 +198,8 @@ func (c *Coverage) Inspect(f *frame.Frame) (v Verdict) {
 
 // expected returns the stamps that a column should have in a span.
 func (c *Coverage) expected(column *frame.Column, first data.Stamp, span frame.Span) ([]data.Stamp, error) {
-	freq, step := c.Freq, column.UsualStep()
+	freq := c.Freq
+	step := column.UsualStep()
 	if freq.IsZero() && step%data.Day == 0 && frame.Wall(first, span.Zone)%data.Stamp(data.Day) == 0 {
 		freq = frame.Freq{Count: int(step / data.Day), Unit: "d"}
 	}

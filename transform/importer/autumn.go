@@ -13,14 +13,17 @@ const clearlyMore = 1.6
 // placeSinglePass asks the values which pass through autumn's repeated hour some rows are, where a file has only one.
 // They start out as the first. It returns what it did to them.
 func (p *points) placeSinglePass(rows []int) reason {
-	first, last := rows[0], rows[len(rows)-1]
+	first := rows[0]
+	last := rows[len(rows)-1]
 	n := len(rows)
 	if last-first+1 != n || first < n || last+n >= len(p.stamps) {
 		return guessedHour
 	}
 	// The rows may be newest first.
-	before, after := p.values[first-n:first], p.values[last+1:last+1+n]
-	into, outOf := p.values[first]-before[n-1], after[0]-p.values[last]
+	before := p.values[first-n : first]
+	after := p.values[last+1 : last+1+n]
+	into := p.values[first] - before[n-1]
+	outOf := after[0] - p.values[last]
 	if p.stamps[first-1] > p.stamps[last+1] {
 		into, outOf = -outOf, -into
 	}

@@ -71,7 +71,8 @@ func isDark(local data.Stamp) bool {
 
 // addRun takes the falls from one move up to another.
 func (b *backflow) addRun(moves []move, from, to int, usual float64, offset time.Duration) {
-	depth, dark := 0.0, 0.0
+	depth := 0.0
+	dark := 0.0
 	for _, m := range moves[from:to] {
 		depth -= m.amount
 		if isDark(m.at.Add(offset)) {

@@ -80,7 +80,8 @@ type pass struct {
 func passesFor(candidates []*Import, name string, asked bool) (passes []pass) {
 	usual := ingest.ReaderFor(name)
 	for _, candidate := range candidates {
-		reader, own := usual, candidate.Reader.Value
+		reader := usual
+		own := candidate.Reader.Value
 		if own != nil && (candidate.Triggers != nil || usual == nil && asked || reflect.TypeOf(own) == reflect.TypeOf(usual)) {
 			reader = own
 		}

@@ -129,9 +129,12 @@ func TestDataThatEndsJustBeforeSpring(t *testing.T) {
 func TestADayIsNot24Hours(t *testing.T) {
 	zone, _ := time.LoadLocation("Europe/Amsterdam")
 	for day, hours := range map[time.Time]int{time.Date(2023, 3, 26, 0, 0, 0, 0, zone): 23, time.Date(2023, 10, 29, 0, 0, 0, 0, zone): 25} {
-		d, text, want := newDesk(t, oneMeter(amsterdam+", marks: start", "values: energy")), "t,v\n", []float64{0}
+		d := newDesk(t, oneMeter(amsterdam+", marks: start", "values: energy"))
+		text := "t,v\n"
+		want := []float64{0}
 		for hour := range hours {
-			text, want = text+fmt.Sprintf("%s,0.%02d\n", day.Add(time.Duration(hour)*time.Hour).Format("02-01-2006 15:04"), hour), append(want, float64(hour)/100)
+			text = text + fmt.Sprintf("%s,0.%02d\n", day.Add(time.Duration(hour)*time.Hour).Format("02-01-2006 15:04"), hour)
+			want = append(want, float64(hour)/100)
 		}
 		d.imports(d.write("a.csv", text))
 		d.has(highDiff, day.UTC().Format("2006-01-02 15:04"), want...)
@@ -144,10 +147,12 @@ func TestDeliveriesAddUp(t *testing.T) {
 	for seed := range uint64(12) {
 		random := rand.New(rand.NewPCG(seed, 7))
 		step := data.Steps()[random.IntN(len(data.Steps()))]
-		opens, start := random.IntN(2) == 0, time.Date(2023, time.Month(3+7*random.IntN(2)), 25, 0, 0, 0, 0, time.UTC)
+		opens := random.IntN(2) == 0
+		start := time.Date(2023, time.Month(3+7*random.IntN(2)), 25, 0, 0, 0, 0, time.UTC)
 		d := newDesk(t, oneMeter(amsterdam+map[bool]string{true: ", marks: start"}[opens], "values: energy"))
 		layout := []string{"2006-01-02 15:04:05", "2-1-2006 15:04", "01/02/2006 3:04 PM", "02 Jan 2006 15:04", time.RFC3339}[random.IntN(5)]
-		want, lines := []float64{0}, []string(nil)
+		want := []float64{0}
+		lines := []string(nil)
 		for at := start; at.Before(start.Add(6 * data.Day)); at = at.Add(step) {
 			want = append(want, float64(random.IntN(1000))/1000)
 			lines = append(lines, fmt.Sprintf("%s;%v", at.Add(map[bool]time.Duration{false: step}[opens]).In(zone).Format(layout), want[len(want)-1]))
@@ -172,7 +177,9 @@ func TestDeliveriesAddUp(t *testing.T) {
 // A file has a day of hours, a day of quarters and a day of hours, at a steady 1 kW.
 func TestAStepThatChangesWithinAFile(t *testing.T) {
 	for _, keys := range [][2]string{{"", "values: energy"}, {"marks: start", "values: energy"}, {"", "values: power, input_units: kW"}, {"marks: start", "values: power, input_units: kW"}} {
-		d, text, at := newDesk(t, oneMeter(keys[0], keys[1])), "t,v\n", storetest.Start
+		d := newDesk(t, oneMeter(keys[0], keys[1]))
+		text := "t,v\n"
+		at := storetest.Start
 		for _, step := range slices.Concat(slices.Repeat([]time.Duration{time.Hour}, 24), slices.Repeat([]time.Duration{time.Hour / 4}, 96), slices.Repeat([]time.Duration{time.Hour}, 24)) {
 			text += fmt.Sprintf("%v,%v\n", at.Add(map[bool]time.Duration{true: step}[keys[0] == ""]), map[bool]float64{true: step.Hours(), false: 1}[keys[1] == "values: energy"])
 			at = at.Add(step)
@@ -196,7 +203,8 @@ func TestADailyCounterIsRefused(t *testing.T) {
 }
 
 func TestStepsOverAnHourAreRefused(t *testing.T) {
-	d, text := newDesk(t, oneMeter("", "values: energy")), "t,v\n"
+	d := newDesk(t, oneMeter("", "values: energy"))
+	text := "t,v\n"
 	for row := range 60 {
 		text += fmt.Sprintf("%v,0.1\n", storetest.Start.Add(time.Duration(min(row, 45)+8*max(row-45, 0))*15*time.Minute))
 	}

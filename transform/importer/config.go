@@ -228,7 +228,8 @@ func (i *Import) Validate() error {
 		} else if slices.Contains(known, t.name) {
 			return fmt.Errorf("the name %s is taken", t.name)
 		}
-		if known = append(known, t.name); t.kind != sensor {
+		known = append(known, t.name)
+		if t.kind != sensor {
 			known = append(known, t.meter.Diff())
 		}
 	}
@@ -286,12 +287,16 @@ func (i *Import) target(v *Variable) target {
 	described := data.Describe(strings.TrimSpace(v.Name))
 	t := target{name: described.Name, kind: sensor, unit: cmp.Or(v.Units, described.Unit), inputUnits: v.InputUnits}
 	if i.Table != "" {
-		t.name, t.unit = v.Name, v.Units
+		t.name = v.Name
+		t.unit = v.Units
 		return t
 	}
 	if m, err := data.ParseMeter(described.Name); err == nil {
 		byName := map[bool]Kind{true: Energy}[described.Role == data.RoleDiff]
-		t.name, t.meter, t.kind, t.inputUnits = m.String(), m, cmp.Or(v.Values, byName, i.Values, Readings), cmp.Or(v.InputUnits, i.InputUnits)
+		t.name = m.String()
+		t.meter = m
+		t.kind = cmp.Or(v.Values, byName, i.Values, Readings)
+		t.inputUnits = cmp.Or(v.InputUnits, i.InputUnits)
 	}
 	if t.kind == Power {
 		t.unit = map[bool]string{true: "kW", false: t.unit + "/h"}[ingest.Quantity(t.unit) == "energy"]

@@ -264,7 +264,8 @@ func (g *gatherer) addBatch(rows *ingest.Rows) error {
 	if err != nil || len(rows.Lines) == 0 {
 		return err
 	}
-	taken, zero := make([]bool, len(rows.Lines)), []bool(nil)
+	taken := make([]bool, len(rows.Lines))
+	zero := []bool(nil)
 	if len(g.zeroWhen) > 0 {
 		zero = g.zeroWhen.matches(rows)
 	}
@@ -289,7 +290,8 @@ func (g *gatherer) addBatch(rows *ingest.Rows) error {
 			wanted = f.when.matches(rows)
 		}
 		for row := 0; row < len(values) && (wanted != nil || zero != nil); row++ {
-			if taken[row] = taken[row] || wanted == nil || wanted[row]; zero != nil && zero[row] && (wanted == nil || wanted[row]) && data.IsNull(values[row]) {
+			taken[row] = taken[row] || wanted == nil || wanted[row]
+			if zero != nil && zero[row] && (wanted == nil || wanted[row]) && data.IsNull(values[row]) {
 				values[row] = 0
 				g.job.report.adjustRow(madeZero, g.delivery, rows.Lines[row], f, 0)
 			}
@@ -330,7 +332,8 @@ func (g *gatherer) checkProjects(rows *ingest.Rows, names []string, byName map[s
 		return nil
 	}
 	for _, name := range names {
-		h, own := g.homeNamed(name), byName[name]
+		h := g.homeNamed(name)
+		own := byName[name]
 		if own == nil {
 			own = all
 		}
@@ -354,10 +357,14 @@ func (p *picker) pick(rows []int32, wanted []bool, stamps []data.Stamp, lines []
 	if len(rows) == len(values) && wanted == nil {
 		return stamps, lines, values
 	}
-	p.stamps, p.lines, p.values = p.stamps[:0], p.lines[:0], p.values[:0]
+	p.stamps = p.stamps[:0]
+	p.lines = p.lines[:0]
+	p.values = p.values[:0]
 	for _, row := range rows {
 		if wanted == nil || wanted[row] {
-			p.stamps, p.lines, p.values = append(p.stamps, stamps[row]), append(p.lines, lines[row]), append(p.values, values[row])
+			p.stamps = append(p.stamps, stamps[row])
+			p.lines = append(p.lines, lines[row])
+			p.values = append(p.values, values[row])
 		}
 	}
 	return p.stamps, p.lines, p.values
@@ -365,7 +372,8 @@ func (p *picker) pick(rows []int32, wanted []bool, stamps []data.Stamp, lines []
 
 func (g *gatherer) seriesOf(name string, feed int, rows *ingest.Rows, row int32) (*series, error) {
 	// With a column per home, each feed has one home, and all share a list.
-	f, key := &g.feeds[feed], name
+	f := &g.feeds[feed]
+	key := name
 	if f.home != "" {
 		key = ""
 	}

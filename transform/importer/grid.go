@@ -14,7 +14,8 @@ import (
 // finest. A meter of the grid takes its place if that is finer still, since the home's peaks are in it.
 func leaderOf(all []*points) *points {
 	most := slices.MaxFunc(all, func(a, b *points) int { return len(a.stamps) - len(b.stamps) })
-	leader, step := most, most.step()
+	leader := most
+	step := most.step()
 	for _, p := range all {
 		mayLead := p.name == most.name || p.isOfGrid() && p.isFinerThan(step)
 		if p == most || !mayLead || len(p.stamps) < 2 {
@@ -120,16 +121,19 @@ func (j *job) placeReadings(g *placed) {
 		return i >= 0 && i+1 < len(g.stamps) && g.stamps[i+1]-g.stamps[i] <= step*3/2 && g.values[i+1] >= g.values[i]
 	}
 	for i, stamp := range g.stamps {
-		row, beyond := int((stamp-g.grid.Start)/step), (stamp-g.grid.Start)%step
+		row := int((stamp - g.grid.Start) / step)
+		beyond := (stamp - g.grid.Start) % step
 		if beyond == 0 {
 			g.cells[row] = g.values[i]
 		} else {
 			g.rough = true
 			j.adjustPoint(regridded, g.points, i)
 			// A run's ends go outward, which keeps its total.
-			starts, ends := !joined(i-1), !joined(i)
+			starts := !joined(i - 1)
+			ends := !joined(i)
 			if starts && ends {
-				starts, ends = 2*beyond < step, 2*beyond >= step
+				starts = 2*beyond < step
+				ends = 2*beyond >= step
 			}
 			if starts && data.IsNull(g.cells[row]) {
 				g.cells[row] = g.values[i]
@@ -178,9 +182,11 @@ func (j *job) placeAmounts(g *placed) error {
 	}
 	edges := g.grid.Stamps()
 	if !g.held {
-		stat, coverage := frame.Sum, 1.0
+		stat := frame.Sum
+		coverage := 1.0
 		if g.kind == Power {
-			stat, coverage = frame.Mean, 0.5
+			stat = frame.Mean
+			coverage = 0.5
 		}
 		for row, v := range (frame.Binning{Edges: edges, Coverage: coverage}).Bin(c, stat)[0] {
 			g.cells[row+1] = data.Round10(g.amountIn(v, g.grid.Step))

@@ -11,7 +11,9 @@ import (
 
 // guessKind takes values for readings if they hardly ever fall within a home.
 func guessKind(values []float64, homes []string) Kind {
-	last, falls, rises := map[string]float64{}, 0, 0
+	last := map[string]float64{}
+	falls := 0
+	rises := 0
 	for row, v := range values {
 		home := ""
 		if homes != nil {

@@ -161,7 +161,8 @@ func (t *homeTable) read(name string, kind store.Kind) (*store.Column, error) {
 	if t.stored == nil || !t.stored.Has(name) {
 		return nil, nil //nolint:nilnil // A table may lack any column.
 	}
-	column, own := &store.Column{}, t.stored.Grid
+	column := &store.Column{}
+	own := t.stored.Grid
 	if refined := t.refined[name]; refined != nil {
 		column = refined
 	} else if err := t.stored.Read(store.Field{Name: name, Kind: kind}, column); err != nil || own == t.grid {
@@ -215,7 +216,8 @@ func (t *homeTable) differs() (bool, error) {
 
 // write gives the table all the columns that etdtransform expects, and keeps those that it had.
 func (t *homeTable) write(path string) error {
-	names, chunks := []string{data.ReadingDate}, []*store.Chunk{store.EncodeGrid(t.grid)}
+	names := []string{data.ReadingDate}
+	chunks := []*store.Chunk{store.EncodeGrid(t.grid)}
 	var fields []store.Field
 	if t.stored != nil {
 		fields = t.stored.Fields()
@@ -259,7 +261,8 @@ func (t *homeTable) write(path string) error {
 		} else if chunk == nil {
 			chunk = store.EncodeNamed(field.Name, column)
 		}
-		names, chunks = append(names, field.Name), append(chunks, chunk)
+		names = append(names, field.Name)
+		chunks = append(chunks, chunk)
 	}
 	return store.WriteChunks(path, names, chunks, store.Notes{Tests: t.tests, Removed: t.removed})
 }
@@ -362,7 +365,8 @@ func (t *homeTable) isSummed(m data.Meter) (bool, error) {
 
 // runningSum is null in the rows without a Diff, so that nothing vouches for what was used in those.
 func runningSum(diffs []float64) []float64 {
-	readings, sum := data.Nulls(len(diffs)), 0.0
+	readings := data.Nulls(len(diffs))
+	sum := 0.0
 	for row := 1; row < len(diffs); row++ {
 		if !data.IsNull(diffs[row]) {
 			sum += diffs[row]
@@ -377,7 +381,8 @@ func runningSum(diffs []float64) []float64 {
 
 func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 	var clash conflicts
-	offset, known := t.grid.Row(g.grid.Start), 0
+	offset := t.grid.Row(g.grid.Start)
+	known := 0
 	atEnd := func(values []float64, row int) bool {
 		return row == 0 || row+1 == len(values) || data.IsNull(values[row-1]+values[row+1])
 	}
@@ -388,7 +393,8 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 	}
 	before := slices.Clone(c.values[offset:][:len(g.cells)])
 	for i, v := range g.cells {
-		row, old := offset+i, before[i]
+		row := offset + i
+		old := before[i]
 		isEstimate := g.estimated != nil && g.estimated[i]
 		example := func() string {
 			return fmt.Sprintf("%v is %s, and was %s", t.grid.At(row), data.Exact(v), data.Exact(old))

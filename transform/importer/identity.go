@@ -142,7 +142,8 @@ func (k *kinship) join(a, b *stretch, p *points, limit float64) {
 		soon                = 7 * data.Day
 	)
 	at, _ := slices.BinarySearch(a.stamps, b.stamps[0]+1)
-	before, after := a.levelAt(at-edgeRows, at), b.levelAt(0, edgeRows)
+	before := a.levelAt(at-edgeRows, at)
+	after := b.levelAt(0, edgeRows)
 	if before == 0 && after == 0 {
 		return
 	}
@@ -163,7 +164,8 @@ func (k *kinship) join(a, b *stretch, p *points, limit float64) {
 // overlaps reports amounts that are the same wherever both have one, and that are enough to be no chance.
 func overlaps(a, b *stretch) bool {
 	const enough = 3
-	same, other := 0, 0
+	same := 0
+	other := 0
 	for i, stamp := range b.stamps {
 		at, found := slices.BinarySearch(a.stamps, stamp)
 		if !found || b.values[i] == 0 {
@@ -206,7 +208,8 @@ func (j *job) kinshipOf(t *homeTable, p *points) (k kinship, err error) {
 	}
 	latest := all[0]
 	for _, s := range all[1:] {
-		if k.join(latest, s, p, j.Limits.PerStep(p.meter, time.Hour)); k.misfit != "" {
+		k.join(latest, s, p, j.Limits.PerStep(p.meter, time.Hour))
+		if k.misfit != "" {
 			break
 		}
 		if s.stamps[len(s.stamps)-1] > latest.stamps[len(latest.stamps)-1] {
@@ -286,7 +289,8 @@ func (j *job) checkOneHome(t *homeTable, all []*points) error {
 // mixesRegisters reports a home that gets its import in one register from some files, and by tariff from others.
 // Their readings cannot be compared.
 func (t *homeTable) mixesRegisters(all []*points) bool {
-	single, byTariff := map[*delivery]bool{}, map[*delivery]bool{} // nil stands for the stored table
+	single := map[*delivery]bool{}
+	byTariff := map[*delivery]bool{} // nil stands for the stored table
 	note := func(m data.Meter, d *delivery) {
 		if m == data.ImportSingle {
 			single[d] = true
@@ -316,7 +320,9 @@ func (t *homeTable) mixesRegisters(all []*points) bool {
 
 // askWhose asks for the flag that tells two homes apart, or that says that they are one.
 func (h *home) askWhose(d *delivery, doubt string, hasSeveralFiles bool) *Question {
-	flag, name, shared := SupplierFlag, h.supplier, fmt.Sprintf("the id %q makes the files one home", h.name)
+	flag := SupplierFlag
+	name := h.supplier
+	shared := fmt.Sprintf("the id %q makes the files one home", h.name)
 	if d.byFileName {
 		flag = HomeFlag
 		name = h.name

@@ -99,7 +99,8 @@ func TestOneIDFromTwoSuppliers(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, "")
-			first, later := d.etdTable("acme/a.csv", 0, 1000), d.etdTable(c.file, c.day, c.first)
+			first := d.etdTable("acme/a.csv", 0, 1000)
+			later := d.etdTable(c.file, c.day, c.first)
 			if _, err := d.try(first, later); (err == nil) != c.same {
 				t.Errorf("both at once gave %v", err)
 			}

@@ -71,7 +71,8 @@ type conflicts struct {
 }
 
 func (c *conflicts) add(example func() string) {
-	if c.count++; c.count <= 3 {
+	c.count++
+	if c.count <= 3 {
 		c.examples = append(c.examples, example())
 	}
 }
@@ -230,7 +231,8 @@ func (j *job) close() {
 	if j.staging == nil {
 		return
 	}
-	if j.staging.Close(); j.made && !j.Folders.HasIndex() {
+	j.staging.Close()
+	if j.made && !j.Folders.HasIndex() {
 		for _, name := range []string{".etd/lock", ".etd", "."} {
 			_ = os.Remove(filepath.Join(j.Folders.Mapped, name)) // only what is empty goes
 		}
@@ -271,7 +273,8 @@ func (j *job) writeMapped(ctx context.Context) error {
 	if err := index.identify(j.homes, j.books); err != nil {
 		return err
 	}
-	problems, turn := make([]error, len(j.homes)), make(chan struct{}, 1)
+	problems := make([]error, len(j.homes))
+	turn := make(chan struct{}, 1)
 	var done, failed atomic.Int64
 	// Each home in hand takes memory, and beyond a few the disk sets the pace.
 	const mostWorkers = 4
@@ -316,7 +319,8 @@ func (j *job) writeMapped(ctx context.Context) error {
 	} else if !index.changed && len(j.report.Changed) == 0 {
 		return nil
 	}
-	if j.report.Written = append(j.report.Written, j.Folders.Mapped); j.DryRun {
+	j.report.Written = append(j.report.Written, j.Folders.Mapped)
+	if j.DryRun {
 		return nil
 	}
 	index.fillFrequencies()

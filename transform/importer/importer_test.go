@@ -28,7 +28,8 @@ func TestAgainLaterAndInConflict(t *testing.T) {
 	first := d.rows("a.csv", "2023-07-01", "12:00=5 12:05=6")
 	d.imports(first, "added 1 household")
 	before := d.state()
-	if d.imports(first, "2 values had been imported before", "nothing has changed"); d.state() != before {
+	d.imports(first, "2 values had been imported before", "nothing has changed")
+	if d.state() != before {
 		t.Error("the same file changed the folder")
 	}
 	d.imports(d.rows("b.csv", "2023-07-01", "12:10=6.5 12:15=7"), "extended 1 household", "2 values of "+high+": 1 kWh")
@@ -125,7 +126,8 @@ func TestIDsStayAndWorkbooksMerge(t *testing.T) {
 func TestExtendingAnotherProgramsFolder(t *testing.T) {
 	folders := storetest.CopyCase(t, "reference")
 	d := newDesk(t, "folders: {mapped: '"+folders.Mapped+"'}\n"+oneMeter("", ""))
-	before, old := storetest.Checksums(t, folders.Mapped, "household*"), storetest.Read(t, folders.IndexPath())
+	before := storetest.Checksums(t, folders.Mapped, "household*")
+	old := storetest.Read(t, folders.IndexPath())
 	report := d.imports(d.rows("a.csv", "2023-07-01", "12:00=5 12:05=6"))
 	now := storetest.Read(t, folders.IndexPath())
 	for _, name := range old.Columns {

@@ -47,7 +47,8 @@ func (j *job) readIndex() (*index, error) {
 				return nil, fmt.Errorf("%s has household %d in several rows, as etdmap's batches do; %s",
 					j.Folders.IndexPath(), id, useOtherFolder)
 			}
-			supplier, name := x.get(data.Supplier, row), x.get(data.SupplierHouseholdID, row)
+			supplier := x.get(data.Supplier, row)
+			name := x.get(data.SupplierHouseholdID, row)
 			x.byID[id] = row
 			x.byKey[keyOf(supplier, name)] = row
 			x.byExactKey[exactKey(supplier, name)] = row
@@ -93,16 +94,20 @@ func (x *index) set(name string, row int, text string) {
 
 // identify gives each home the id that it has, or that a review names for it, or else the next.
 func (x *index) identify(homes []*home, books []*workbook) error {
-	reviewed, taken, next := map[homeKey]int64{}, map[int64]bool{}, int64(1)
+	reviewed := map[homeKey]int64{}
+	taken := map[int64]bool{}
+	next := int64(1)
 	for _, b := range books {
 		for _, cells := range b.rows {
 			if id, err := store.ParseID(cells[data.HouseholdID]); err == nil && cells[data.SupplierHouseholdID] != "" {
-				reviewed[keyOf(cells[data.Supplier], cells[data.SupplierHouseholdID])], next = id, max(next, id+1)
+				reviewed[keyOf(cells[data.Supplier], cells[data.SupplierHouseholdID])] = id
+				next = max(next, id+1)
 			}
 		}
 	}
 	for id := range x.byID {
-		taken[id], next = true, max(next, id+1)
+		taken[id] = true
+		next = max(next, id+1)
 	}
 	// A table that the index does not list is still somebody's.
 	isFree := func(id int64) bool {
@@ -119,7 +124,8 @@ func (x *index) identify(homes []*home, books []*workbook) error {
 		}
 		h.isNew = true
 		var named bool
-		if h.id, named = lookUp(reviewed, h); named && !isFree(h.id) {
+		h.id, named = lookUp(reviewed, h)
+		if named && !isFree(h.id) {
 			return fmt.Errorf("%w: the review gives %v the id %d, which another household has", ErrConflict, h, h.id)
 		}
 		for ; !named; next++ {
@@ -203,7 +209,8 @@ func (x *index) findProjects() {
 	for row := range x.rows {
 		if project, has := x.id(data.ProjectID, row); has && !seen[project] {
 			step := x.stepOf(row)
-			seen[project], x.lastProject = step > 0, max(x.lastProject, project)
+			seen[project] = step > 0
+			x.lastProject = max(x.lastProject, project)
 			for _, key := range []projectKey{x.projectKeyOf(row, step), x.projectKeyOf(row, 0)} {
 				x.projects[key] = cmp.Or(x.projects[key], project)
 			}
@@ -243,7 +250,9 @@ func (x *index) addHomes(homes []*home, books []*workbook) {
 		x.need(field.Name, field.Kind)
 	}
 	added := slices.DeleteFunc(slices.Clone(homes), func(h *home) bool { return !h.isNew })
-	rows, first, listed := append(count(x.rows), slices.Repeat([]int32{-1}, len(added))...), x.rows, map[homeKey]string{}
+	rows := append(count(x.rows), slices.Repeat([]int32{-1}, len(added))...)
+	first := x.rows
+	listed := map[homeKey]string{}
 	for i := range x.columns {
 		x.columns[i].Column = x.columns[i].Take(rows)
 	}

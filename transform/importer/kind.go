@@ -126,7 +126,9 @@ func (c *column) checkKind(grid data.Grid, limit float64) error {
 // An inverter that shows 0 at night comes back to its total.
 func restartsDaily(readings []float64, step time.Duration, limit float64) bool {
 	const enoughRestarts = 3
-	restarts, days, lastDay := 0, 0, -1
+	restarts := 0
+	days := 0
+	lastDay := -1
 	fellFrom := 0.0
 	eachMove(readings, Readings, func(row, steps int, move float64) {
 		now := readings[row]

@@ -54,7 +54,8 @@ func (b *binder) column(names Names) int {
 		return -1
 	}
 	column, err := b.Column(names...)
-	b.used[column], b.err = true, cmp.Or(b.err, err)
+	b.used[column] = true
+	b.err = cmp.Or(b.err, err)
 	return column
 }
 
@@ -105,7 +106,8 @@ func (b *binder) source(s Source, file, otherwise string, optional bool) (id str
 	case s.Column != nil && (!optional || b.has(s.Column)):
 		return "", b.text(s.Column)
 	case !s.Path.IsZero():
-		if id = s.Path.find(file); id == "" {
+		id = s.Path.find(file)
+		if id == "" {
 			b.err = cmp.Or(b.err, fmt.Errorf("the pattern %q finds no id in its path", s.Path.asWritten()))
 		}
 	}
@@ -179,7 +181,8 @@ func (b *binder) homesInHeader(pattern Pattern) (homes []string) {
 	seen := map[string]bool{"": true}
 	for column, name := range b.Header {
 		if home := pattern.homeIn(name); !b.used[column] && !seen[home] {
-			homes, seen[home] = append(homes, home), true
+			homes = append(homes, home)
+			seen[home] = true
 		}
 	}
 	if homes == nil {
@@ -210,13 +213,16 @@ func (b *binder) addFeed(i *Import, v *Variable, home string) error {
 	if i.builtIn && i.Name == ownFormat && b.isSpare(f.target) {
 		return nil
 	}
-	if f.when = b.selection(v.When); v.TimeColumn != nil {
-		f.time, b.Times = len(b.Times), append(b.Times, ingest.TimeColumn{Date: b.column(v.TimeColumn), Clock: -1, Format: i.Time.Format})
+	f.when = b.selection(v.When)
+	if v.TimeColumn != nil {
+		f.time = len(b.Times)
+		b.Times = append(b.Times, ingest.TimeColumn{Date: b.column(v.TimeColumn), Clock: -1, Format: i.Time.Format})
 	}
 	if v.DType == "text" {
 		f.column = b.text(names)
 	} else if f.column = slices.Index(b.Numbers, column); f.column < 0 || home != "" {
-		f.column, b.Numbers = len(b.Numbers), append(b.Numbers, column)
+		f.column = len(b.Numbers)
+		b.Numbers = append(b.Numbers, column)
 	}
 	if column >= 0 {
 		err := f.takeFromFile(b.Table, b.Header[column])

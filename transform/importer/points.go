@@ -58,11 +58,15 @@ func (p *points) keep(holds func(i int) bool) {
 	n := 0
 	for i := range p.stamps {
 		if holds(i) {
-			p.stamps[n], p.values[n], p.origins[n] = p.stamps[i], p.values[i], p.origins[i]
+			p.stamps[n] = p.stamps[i]
+			p.values[n] = p.values[i]
+			p.origins[n] = p.origins[i]
 			n++
 		}
 	}
-	p.stamps, p.values, p.origins = p.stamps[:n], p.values[:n], p.origins[:n]
+	p.stamps = p.stamps[:n]
+	p.values = p.values[:n]
+	p.origins = p.origins[:n]
 }
 
 // startOf returns when the time of an amount begins.
@@ -309,7 +313,9 @@ func (j *job) checkTime(p *points, managers []check.Manager) error {
 	for i, row := range table.Rows {
 		origins[i] = p.origins[row]
 	}
-	p.stamps, p.values, p.origins = table.Stamps, values.Values, origins
+	p.stamps = table.Stamps
+	p.values = values.Values
+	p.origins = origins
 	return nil
 }
 
@@ -329,9 +335,13 @@ func (p *points) sort() {
 	order := count(len(p.stamps))
 	slices.SortFunc(order, func(a, b int32) int { return cmp.Or(cmp.Compare(p.stamps[a], p.stamps[b]), cmp.Compare(a, b)) })
 	old := *p
-	p.stamps, p.values, p.origins = slices.Clone(p.stamps), slices.Clone(p.values), slices.Clone(p.origins)
+	p.stamps = slices.Clone(p.stamps)
+	p.values = slices.Clone(p.values)
+	p.origins = slices.Clone(p.origins)
 	for i, from := range order {
-		p.stamps[i], p.values[i], p.origins[i] = old.stamps[from], old.values[from], old.origins[from]
+		p.stamps[i] = old.stamps[from]
+		p.values[i] = old.values[from]
+		p.origins[i] = old.origins[from]
 	}
 }
 
@@ -346,12 +356,15 @@ func (j *job) dropRepeats(p *points) error {
 			at++
 			return true
 		}
-		why, replaces := outvoted, j.OnConflict == Replace
+		why := outvoted
+		replaces := j.OnConflict == Replace
 		switch {
 		case p.isEstimate(at) != p.isEstimate(i):
-			why, replaces = outdated, p.isEstimate(at)
+			why = outdated
+			replaces = p.isEstimate(at)
 		case !differ(p.values[i], p.values[at]):
-			why, replaces = repeated, data.IsNull(p.values[at])
+			why = repeated
+			replaces = data.IsNull(p.values[at])
 		default:
 			clash.add(func() string {
 				return fmt.Sprintf("%v is %s in %s, and %s in %s",

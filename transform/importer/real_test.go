@@ -23,7 +23,8 @@ func ownTotal(t *testing.T, path string, separator rune, readings bool, picks fu
 	storetest.Must(t, err)
 	defer file.Close()
 	reader := csv.NewReader(file)
-	reader.Comma, reader.LazyQuotes = separator, true
+	reader.Comma = separator
+	reader.LazyQuotes = true
 	rows, err := reader.ReadAll()
 	storetest.Must(t, err)
 	for i, row := range rows[1:] {
@@ -53,19 +54,22 @@ func TestRealExportsKeepTheirTotals(t *testing.T) {
 		"liander_zonnedael_2013_original.csv": {',', false, others, 1000},
 	} {
 		t.Run(name, func(t *testing.T) {
-			path, config := storetest.Real(t, "exports", name), ""
+			path := storetest.Real(t, "exports", name)
+			config := ""
 			if c.perKWh > 1 {
 				var err error
 				config, err = importer.Suggest(t.Context(), nil, path)
 				storetest.Must(t, err)
 			}
-			d, want := newDesk(t, config), ownTotal(t, path, c.separator, c.readings, c.picks)/c.perKWh
+			d := newDesk(t, config)
+			want := ownTotal(t, path, c.separator, c.readings, c.picks) / c.perKWh
 			for _, a := range d.imports(path).Adjustments {
 				for _, amount := range a.Amounts {
 					want -= amount
 				}
 			}
-			table, got := data.Default, 0.0
+			table := data.Default
+			got := 0.0
 			if strings.HasPrefix(name, "fluvius") {
 				table = data.Imputed // its estimates are gaps until then
 			}
@@ -139,7 +143,8 @@ func dumped(t *testing.T, path, name string) (values []float64) {
 }
 
 func TestTheNCEITutorial(t *testing.T) {
-	input, expected := storetest.Real(t, "tsdat", "arctic_ocean.sample_data.csv"), storetest.Real(t, "tsdat", "arctic_ocean.ncei_arctic_cruise_example.a1.20150112.000000.nc")
+	input := storetest.Real(t, "tsdat", "arctic_ocean.sample_data.csv")
+	expected := storetest.Real(t, "tsdat", "arctic_ocean.ncei_arctic_cruise_example.a1.20150112.000000.nc")
 	d := newDesk(t, readFile(t, storetest.TestData("..", "docs", "examples", "ncei.yaml")))
 	t.Setenv("OUT", "tables")
 	d.imports(input, "55 rows")
@@ -172,7 +177,8 @@ func TestRealNetCDF(t *testing.T) {
 }
 
 func TestTheETDsOwnWorkbooks(t *testing.T) {
-	review, metadata := storetest.Real(t, "etd_workbooks", "example_processor_metadata.xlsx"), storetest.Real(t, "etd_workbooks", "example_supplier_metadata.xlsx")
+	review := storetest.Real(t, "etd_workbooks", "example_processor_metadata.xlsx")
+	metadata := storetest.Real(t, "etd_workbooks", "example_supplier_metadata.xlsx")
 	d := newDesk(t, "imports: [{name: Data supplier name, time: {column: t}, variables: [{name: Gasgebruik, column: v}]}]")
 	d.rows("in/1.csv", "2023-07-01", "12:00=5 12:05=6")
 	d.rows("in/ABCDEF.csv", "2023-07-01", "12:00=5 12:05=6")

@@ -114,7 +114,8 @@ func keepFiner(stored, delivered []float64, grid data.Grid) (changed []int) {
 	for _, period := range slices.Backward(data.Steps()) {
 		n := int(period / grid.Step)
 		for from := grid.Row(ceil(grid.Start, period)) + 1; n > 1 && from+n <= grid.Len; from += n {
-			old, now := stored[from:from+n], delivered[from:from+n]
+			old := stored[from : from+n]
+			now := delivered[from : from+n]
 			oldSum, oldCount := data.Sum(old)
 			sum, count := data.Sum(now)
 			if oldCount < n || count < n || !sameTotal(oldSum, sum) || isEven(old) == isEven(now) {

@@ -202,7 +202,8 @@ func (s *lineSet) has(line int32) bool {
 func (r *Report) adjustment(why reason, f *feed, values int, amount float64) *Adjustment {
 	at := slices.IndexFunc(r.Adjustments, func(a *Adjustment) bool { return a.reason == why })
 	if at < 0 {
-		at, r.Adjustments = len(r.Adjustments), append(r.Adjustments, &Adjustment{reason: why, Amounts: map[string]float64{}, lines: map[*delivery]*lineSet{}})
+		at = len(r.Adjustments)
+		r.Adjustments = append(r.Adjustments, &Adjustment{reason: why, Amounts: map[string]float64{}, lines: map[*delivery]*lineSet{}})
 	}
 	a := r.Adjustments[at]
 	a.Values += values
@@ -309,9 +310,12 @@ func (r *Report) finish() {
 		sum := Total{Variable: name}
 		for _, id := range slices.Sorted(maps.Keys(r.totals[name])) {
 			own := r.totals[name][id]
-			sum.Values, sum.Amount, sum.Unit = sum.Values+own.Values, sum.Amount+own.Amount, own.Unit
+			sum.Values = sum.Values + own.Values
+			sum.Amount = sum.Amount + own.Amount
+			sum.Unit = own.Unit
 		}
-		if sum.Amount = round6(sum.Amount); sum.Values > 0 {
+		sum.Amount = round6(sum.Amount)
+		if sum.Values > 0 {
 			r.Totals = append(r.Totals, sum)
 		}
 	}
@@ -321,7 +325,8 @@ func (r *Report) finish() {
 		}
 		for _, d := range slices.Backward(slices.SortedFunc(maps.Keys(a.lines), func(a, b *delivery) int { return cmp.Compare(a.name, b.name) })) {
 			for i, word := range slices.Backward(*a.lines[d]) {
-				if a.Rows += bits.OnesCount64(word); word != 0 {
+				a.Rows += bits.OnesCount64(word)
+				if word != 0 {
 					a.First = d.name + ", line " + strconv.Itoa(64*i+bits.TrailingZeros64(word))
 				}
 			}

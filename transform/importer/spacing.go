@@ -11,7 +11,8 @@ import (
 // spacingOf returns the usual time between some stamps.
 func spacingOf(stamps []data.Stamp) (spacing time.Duration, ordered bool) {
 	const sample = 2000
-	up, down := 0, 0
+	up := 0
+	down := 0
 	for i := 1; i < len(stamps); i++ {
 		if stamps[i] > stamps[i-1] {
 			up++
@@ -19,7 +20,8 @@ func spacingOf(stamps []data.Stamp) (spacing time.Duration, ordered bool) {
 			down++
 		}
 	}
-	if ordered = 10*min(up, down) <= up+down; !ordered {
+	ordered = 10*min(up, down) <= up+down
+	if !ordered {
 		stamps = slices.Sorted(slices.Values(stamps))
 	}
 	var gaps []time.Duration
@@ -57,7 +59,8 @@ type pace struct {
 func pacesOf(stamps []data.Stamp) (paces []pace) {
 	const enoughSteps = 8
 	for from, to := 0, 1; to < len(stamps); from = to - 1 {
-		spacing, steps := roundSpacing(time.Duration(stamps[to]-stamps[from])), 0
+		spacing := roundSpacing(time.Duration(stamps[to] - stamps[from]))
+		steps := 0
 		for first := to; to < len(stamps); to++ {
 			if gap := time.Duration(stamps[to] - stamps[to-1]); gap > 0 && (gap-spacing).Abs() <= spacing/10 {
 				steps++
@@ -86,7 +89,8 @@ func (p *points) sortedStamps() []data.Stamp {
 // splitByPace gives the rows of each pace a part of their own. Opens says that a stamp starts its step.
 func (p *points) splitByPace(opens bool) {
 	sorted := p.sortedStamps()
-	paces, own := pacesOf(sorted), len(p.parts)-1
+	paces := pacesOf(sorted)
+	own := len(p.parts) - 1
 	if len(paces) == 0 || len(paces) == 1 && paces[0].spacing == p.parts[own].spacing {
 		return
 	}
@@ -106,7 +110,8 @@ func (p *points) splitByPace(opens bool) {
 		case at > 0 && at < len(paces):
 			// Between two paces, a row has the longer one unless another row is closer than that.
 			row, _ := slices.BinarySearch(sorted, p.stamps[i])
-			if spacing = max(paces[at-1].spacing, paces[at].spacing); time.Duration(min(sorted[row]-sorted[row-1], sorted[row+1]-sorted[row])) <= spacing/2 {
+			spacing = max(paces[at-1].spacing, paces[at].spacing)
+			if time.Duration(min(sorted[row]-sorted[row-1], sorted[row+1]-sorted[row])) <= spacing/2 {
 				spacing = min(paces[at-1].spacing, paces[at].spacing)
 			}
 		}
@@ -131,6 +136,7 @@ func (p *points) closeSteps() {
 		if next < len(starts) && time.Duration(starts[next]-p.stamps[i]) <= spacing/2 {
 			spacing = time.Duration(starts[next] - p.stamps[i])
 		}
-		p.stamps[i], next = p.stamps[i].Add(spacing), next+1
+		p.stamps[i] = p.stamps[i].Add(spacing)
+		next = next + 1
 	}
 }

@@ -18,12 +18,14 @@ type ramps []ramp
 func extend[T ~int32 | ~int64](r *ramps, values []T) int {
 	before := len(*r)
 	if before == 0 && len(values) > 0 {
-		*r, values = append(*r, ramp{int64(values[0]), 0, 1}), values[1:]
+		*r = append(*r, ramp{int64(values[0]), 0, 1})
+		values = values[1:]
 	}
 	for _, value := range values {
 		switch last, v := &(*r)[len(*r)-1], int64(value); {
 		case last.n == 1:
-			last.step, last.n = v-last.start, 2
+			last.step = v - last.start
+			last.n = 2
 		case v == last.start+last.step*last.n:
 			last.n++
 		default:
@@ -80,7 +82,9 @@ func (p *spool) add(s *series, stamps []data.Stamp, lines []int32, values []floa
 		s.values = append(s.values, nil)
 	}
 	last := &s.values[len(s.values)-1]
-	*last, s.count, s.rows = append(*last, values...), s.count+len(values), s.rows+len(values)
+	*last = append(*last, values...)
+	s.count = s.count + len(values)
+	s.rows = s.rows + len(values)
 	p.inUse += 8*len(values) + int(unsafe.Sizeof(ramp{}))*(extend(&s.stamps, stamps)+extend(&s.lines, lines))
 }
 
@@ -108,13 +112,16 @@ func (p *spool) spill() (err error) {
 		}
 		s.buffer = buffer{}
 	}
-	p.held, p.inUse = nil, 0
+	p.held = nil
+	p.inUse = 0
 	return out.Flush()
 }
 
 // take returns all of a series' rows, once. Calls for different series may run at the same time.
 func (p *spool) take(s *series) (stamps []data.Stamp, lines []int32, values []float64, err error) {
-	stamps, lines, values = make([]data.Stamp, 0, s.rows), make([]int32, 0, s.rows), make([]float64, 0, s.rows)
+	stamps = make([]data.Stamp, 0, s.rows)
+	lines = make([]int32, 0, s.rows)
+	values = make([]float64, 0, s.rows)
 	for _, e := range s.spilled {
 		both := make(ramps, e.stamps+e.lines)
 		values = values[:len(values)+e.values]
@@ -123,9 +130,11 @@ func (p *spool) take(s *series) (stamps []data.Stamp, lines []int32, values []fl
 		if err := errors.Join(errRamps, errValues); err != nil {
 			return nil, nil, nil, err
 		}
-		stamps, lines = expand(stamps, both[:e.stamps]), expand(lines, both[e.stamps:])
+		stamps = expand(stamps, both[:e.stamps])
+		lines = expand(lines, both[e.stamps:])
 	}
-	stamps, lines = expand(stamps, s.stamps), expand(lines, s.lines)
+	stamps = expand(stamps, s.stamps)
+	lines = expand(lines, s.lines)
 	for _, piece := range s.values {
 		values = append(values, piece...)
 	}

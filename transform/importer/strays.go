@@ -36,7 +36,9 @@ func clustersOf(all []*points) (merged []cluster) {
 	for _, c := range found {
 		if n := len(merged); n > 0 && c.first < merged[n-1].last.Add(season) {
 			last := &merged[n-1]
-			last.last, last.points, last.weight = max(last.last, c.last), last.points+c.points, last.weight+c.weight
+			last.last = max(last.last, c.last)
+			last.points = last.points + c.points
+			last.weight = last.weight + c.weight
 		} else {
 			merged = append(merged, c)
 		}
@@ -77,10 +79,12 @@ func (j *job) dropStrays(all []*points) {
 	for _, c := range clusters {
 		// A meter with its own rows may have the file's first or last.
 		const margin = 1
-		among, sameFile := true, true
+		among := true
+		sameFile := true
 		c.eachIn(all, func(p part, line int32) {
 			span, shared := lines[p.delivery]
-			among, sameFile = among && p.ordered && line >= span[0]-margin && line <= span[1]+margin, sameFile && shared
+			among = among && p.ordered && line >= span[0]-margin && line <= span[1]+margin
+			sameFile = sameFile && shared
 		})
 		few := 100*c.points < main.points && time.Duration(c.last-c.first) < data.Day
 		among = among && (c.points > 1 || main.points >= 10) || c.weight == 0 && main.weight > 0

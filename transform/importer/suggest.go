@@ -44,7 +44,8 @@ func Suggest(ctx context.Context, existing []Import, paths ...string) (string, e
 	if err == nil && drafts == nil {
 		err = fmt.Errorf("found no table with a column of dates in %s; etd reads %s", strings.Join(paths, ", "), ingest.Extensions)
 	}
-	text, number := map[bool]string{true: "imports:\n"}[len(existing) == 0], 0
+	text := map[bool]string{true: "imports:\n"}[len(existing) == 0]
+	number := 0
 	for _, d := range drafts {
 		// The name becomes the supplier's, which exports can have, and a file's name may be a home's id.
 		for d.name == "" || slices.ContainsFunc(existing, func(i Import) bool { return strings.EqualFold(i.Name, d.name) }) {
@@ -104,13 +105,18 @@ func newDraft(ctx context.Context, s *sheet.Sheet) (*draft, error) {
 			d.register = column
 		}
 	}
-	columns.Times, columns.Numbers, columns.Texts = []ingest.TimeColumn{{Date: d.date, Clock: d.clock}}, d.numbers, []int{d.home, d.register}
+	columns.Times = []ingest.TimeColumn{{Date: d.date, Clock: d.clock}}
+	columns.Numbers = d.numbers
+	columns.Texts = []int{d.home, d.register}
 	err = table.Parse(ctx, columns, func(rows *ingest.Rows) error {
 		if len(rows.Lines) == 0 {
 			return nil
 		}
 		stamps := rows.Stamps[0]
-		d.zoned, d.first, d.sample, d.texts = rows.Zoned[0], slices.Min(stamps), rows.Numbers, map[int][]string{d.home: rows.Texts[0], d.register: rows.Texts[1]}
+		d.zoned = rows.Zoned[0]
+		d.first = slices.Min(stamps)
+		d.sample = rows.Numbers
+		d.texts = map[int][]string{d.home: rows.Texts[0], d.register: rows.Texts[1]}
 		for i := 0; i < len(d.sample) && stamps[0] > stamps[len(stamps)-1]; i++ {
 			slices.Reverse(d.sample[i])
 		}
@@ -121,7 +127,8 @@ func newDraft(ctx context.Context, s *sheet.Sheet) (*draft, error) {
 	})
 	if !errors.Is(err, io.EOF) {
 		// The import will name the same fault, with the key that settles it.
-		d.sample, d.texts = make([][]float64, len(d.numbers)), nil
+		d.sample = make([][]float64, len(d.numbers))
+		d.texts = nil
 	}
 	return d, ctx.Err()
 }
@@ -249,7 +256,8 @@ func guessName(column, register string) string {
 func (d *draft) guess(name, column, register string, values []float64, taken map[string]bool) {
 	var homes []string
 	if d.texts != nil {
-		homes, values = d.texts[d.home], slices.Clone(values)
+		homes = d.texts[d.home]
+		values = slices.Clone(values)
 		for row, text := range d.texts[d.register] {
 			if text != register {
 				values[row] = data.Null()
@@ -269,14 +277,16 @@ func (d *draft) guess(name, column, register string, values []float64, taken map
 }
 
 func (d *draft) variable(name, where, unit string, values []float64, kind Kind, remark string) {
-	own, settings := data.Describe(name), ""
+	own := data.Describe(name)
+	settings := ""
 	if quantity := ingest.Quantity(unit); own.OfMeter() && (quantity == "power" || quantity == "flow") {
 		kind = Power
 	} else if quantity != ingest.Quantity(own.Unit) || quantity == "" {
 		unit = ""
 	}
 	if sum, n := data.Sum(values); unit == "" && own.Unit == data.KWh && kind == Energy && sum > 10*float64(n) {
-		unit, remark = "Wh", cmp.Or(remark, " # check")+"; the values are too large for kWh"
+		unit = "Wh"
+		remark = cmp.Or(remark, " # check") + "; the values are too large for kWh"
 	}
 	if own.OfMeter() {
 		settings = ", values: " + string(kind)

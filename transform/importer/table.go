@@ -58,12 +58,16 @@ func (j *job) gatherTable(ctx context.Context, d *delivery, sheet *ingest.Table)
 	if err != nil {
 		return err
 	}
-	first, zoned := len(t.lines), false
-	t.deliveries, t.starts = append(t.deliveries, d), append(t.starts, first)
+	first := len(t.lines)
+	zoned := false
+	t.deliveries = append(t.deliveries, d)
+	t.starts = append(t.starts, first)
 	err = sheet.Parse(ctx, d.Columns, func(rows *ingest.Rows) error {
 		j.countRows(d, rows)
 		before := len(t.lines)
-		t.lines, t.table.Stamps, zoned = append(t.lines, rows.Lines...), append(t.table.Stamps, rows.Stamps[0]...), rows.Zoned[0]
+		t.lines = append(t.lines, rows.Lines...)
+		t.table.Stamps = append(t.table.Stamps, rows.Stamps[0]...)
+		zoned = rows.Zoned[0]
 		if len(t.lines) > store.MaxTableRows {
 			return fmt.Errorf("a plain table is limited to %s rows", data.Thousands(int64(store.MaxTableRows)))
 		}
@@ -77,7 +81,8 @@ func (j *job) gatherTable(ctx context.Context, d *delivery, sheet *ingest.Table)
 				return err
 			}
 			v := t.table.Variables[slices.IndexFunc(t.table.Variables, func(v *check.Variable) bool { return v.Name == f.Name })]
-			v.Values, v.Attributes = append(padded(v.Values, before, data.Null()), values...), f.attributes
+			v.Values = append(padded(v.Values, before, data.Null()), values...)
+			v.Attributes = f.attributes
 		}
 		return nil
 	})
@@ -138,7 +143,8 @@ func (j *job) prepareTable(t *plainTable) error {
 		return fmt.Errorf("import %s: %w", t.Name, err)
 	}
 	table := &t.table
-	table.Rows, table.Describe = count(len(t.lines)), func(row int32) string { return fmt.Sprintf("%s, line %d", t.deliveryOf(row).name, t.lines[row]) }
+	table.Rows = count(len(t.lines))
+	table.Describe = func(row int32) string { return fmt.Sprintf("%s, line %d", t.deliveryOf(row).name, t.lines[row]) }
 	var timed []int
 	for row, stamp := range table.Stamps {
 		if stamp == data.NoStamp {
@@ -178,18 +184,21 @@ func (j *job) prepareTable(t *plainTable) error {
 
 func (t *plainTable) encode() error {
 	table := &t.table
-	t.columns, t.tests = []store.NamedColumn{{Name: check.TimeName, Column: store.Ints(store.Time, table.Stamps)}}, map[string][]data.Test{}
+	t.columns = []store.NamedColumn{{Name: check.TimeName, Column: store.Ints(store.Time, table.Stamps)}}
+	t.tests = map[string][]data.Test{}
 	numbers := table.Variables
 	for _, v := range t.Variables {
 		column := store.Texts(padded(t.texts[v.Name], len(t.lines), "")).Take(table.Rows)
 		if v.DType != "text" {
-			column, numbers = store.Floats(numbers[0].Values), numbers[1:]
+			column = store.Floats(numbers[0].Values)
+			numbers = numbers[1:]
 		}
 		if v.DType == "int" {
 			values := column.Floats()
 			column = store.Ints(store.Int, make([]int64, len(values)))
 			for row, value := range values {
-				if column.SetNumber(row, value); !data.IsNull(value) && (value != math.Trunc(value) || math.Abs(value) > 1<<53) {
+				column.SetNumber(row, value)
+				if !data.IsNull(value) && (value != math.Trunc(value) || math.Abs(value) > 1<<53) {
 					return fmt.Errorf("%s: %s at %s is not a whole number, and its dtype is int", v.Name, data.Exact(value), table.Where(row))
 				}
 			}
@@ -198,7 +207,8 @@ func (t *plainTable) encode() error {
 	}
 	for _, v := range append([]*check.Variable{table.Time()}, table.Variables...) {
 		if name := data.FlagsPrefix + v.Name; v.Flags != nil {
-			t.columns, t.tests[name] = append(t.columns, store.NamedColumn{Name: name, Column: store.Ints(store.Int, v.Flags)}), v.Tests
+			t.columns = append(t.columns, store.NamedColumn{Name: name, Column: store.Ints(store.Int, v.Flags)})
+			t.tests[name] = v.Tests
 		}
 	}
 	return nil
@@ -208,12 +218,15 @@ func (j *job) writeTable(t *plainTable) error {
 	if t.columns == nil {
 		return nil
 	}
-	if j.report.Written = append(j.report.Written, t.path); j.DryRun {
+	j.report.Written = append(j.report.Written, t.path)
+	if j.DryRun {
 		return nil
 	}
-	names, chunks := make([]string, len(t.columns)), make([]*store.Chunk, len(t.columns))
+	names := make([]string, len(t.columns))
+	chunks := make([]*store.Chunk, len(t.columns))
 	for i, c := range t.columns {
-		names[i], chunks[i] = c.Name, store.Encode(c.Column)
+		names[i] = c.Name
+		chunks[i] = store.Encode(c.Column)
 	}
 	if err := os.MkdirAll(filepath.Dir(t.path), 0o777); err != nil {
 		return err

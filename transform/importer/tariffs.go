@@ -70,17 +70,21 @@ type registerUse struct {
 // add takes a sample of a register's rows.
 func (u *registerUse) add(p *points, clock data.Clock, limits data.Limits) {
 	const sample = 4000
-	sums, register := &u.two, Register2
+	sums := &u.two
+	register := Register2
 	if p.meter == data.ImportLow || p.meter == data.ExportLow {
-		sums, register = &u.one, Register1
+		sums = &u.one
+		register = Register1
 	}
 	u.has[register] = true
 	local := func(s data.Stamp) time.Time { return s.Add(-time.Duration(clock)).Time().In(p.from.Time.Zone.Location) }
 	// A stride of six and one more comes to every hour of the day.
 	for i := 0; i < len(p.stamps); i += 1 + len(p.stamps)/sample/6*6 {
-		start, amount := p.startOf(i), p.amountOf(i)
+		start := p.startOf(i)
+		amount := p.amountOf(i)
 		if p.kind == Readings && i > 0 {
-			start, amount = p.stamps[i-1], p.values[i]-p.values[i-1]
+			start = p.stamps[i-1]
+			amount = p.values[i] - p.values[i-1]
 		}
 		if amount > 0 && amount <= mostIn(limits, p.meter, time.Duration(p.stamps[i]-start)) {
 			sums[hoursOf(local(start), local(p.stamps[i]))] += amount
@@ -193,7 +197,8 @@ func (j *job) restTariffs(all []*placed, grid data.Grid) (added []*placed) {
 		if idle == nil {
 			continue
 		}
-		running, other := data.Regrid(g.cells, g.grid, grid), data.Nulls(grid.Len)
+		running := data.Regrid(g.cells, g.grid, grid)
+		other := data.Nulls(grid.Len)
 		if at := slices.IndexFunc(all, func(o *placed) bool { return o.name == idle.name && o.from == g.from }); at >= 0 {
 			other = data.Regrid(all[at].cells, all[at].grid, grid)
 		}
@@ -201,7 +206,8 @@ func (j *job) restTariffs(all []*placed, grid data.Grid) (added []*placed) {
 		// Many homes export nothing for days, so a 0 there says as much as an amount.
 		always = always || g.When != nil || g.meter.IsExport() && len(data.SkipNulls(other)) == 0
 		rest := &placed{points: &points{feed: idle, from: g.from}, grid: g.grid, cells: data.Nulls(g.grid.Len)}
-		zeros, first := 0, 0
+		zeros := 0
+		first := 0
 		for row, given := range slices.Backward(data.Regrid(other, grid, g.grid)) {
 			if amount := g.cells[row]; data.IsNull(given) && (always && !data.IsNull(amount) || ifCounted && amount > 0) {
 				rest.cells[row] = 0

@@ -43,7 +43,8 @@ func TestTheRegisterThatRunsByDayIsHigh(t *testing.T) {
 
 func TestBelgianReadings(t *testing.T) {
 	d := newDesk(t, "")
-	one, two := 100.0, 200.0
+	one := 100.0
+	two := 200.0
 	d.imports(d.series("P1e.csv", "time,Import T1 kWh,Import T2 kWh,Export T1 kWh", monday, quarter, 97, func(row int, at time.Time) any {
 		if row > 0 && isDayTariff(at.Add(-quarter)) {
 			one += 0.25

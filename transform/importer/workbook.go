@@ -53,13 +53,16 @@ func (j *job) readWorkbook(ctx context.Context, d *delivery, table *ingest.Table
 	if at < 0 {
 		return false, nil
 	}
-	b, known := &workbook{delivery: d}, 0
+	b := &workbook{delivery: d}
+	known := 0
 	var columns ingest.Columns
 	for column, heading := range table.Top[at] {
 		if name := indexName(heading); slices.Contains(b.header, name) {
 			return true, fmt.Errorf("two columns are named %s", name)
 		} else if name != "" {
-			if b.header, columns.Texts = append(b.header, name), append(columns.Texts, column); slices.Contains(indexColumns, name) {
+			b.header = append(b.header, name)
+			columns.Texts = append(columns.Texts, column)
+			if slices.Contains(indexColumns, name) {
 				known++
 			}
 		}
@@ -70,7 +73,8 @@ func (j *job) readWorkbook(ctx context.Context, d *delivery, table *ingest.Table
 	table.UseHeader(at)
 	b.isReview = slices.Contains(b.header, data.Include) || slices.Contains(b.header, data.ProjectID)
 	d.report = &FileReport{Name: d.name, Import: map[bool]string{true: "a review", false: "a supplier's metadata"}[b.isReview]}
-	j.report.Files, j.books = append(j.report.Files, d.report), append(j.books, b)
+	j.report.Files = append(j.report.Files, d.report)
+	j.books = append(j.books, b)
 	if err := j.stage(); err != nil {
 		return true, err
 	}
@@ -85,9 +89,11 @@ func (j *job) readWorkbook(ctx context.Context, d *delivery, table *ingest.Table
 					cells[name] = text
 				}
 			}
-			b.rows, b.lines = append(b.rows, cells), append(b.lines, line)
+			b.rows = append(b.rows, cells)
+			b.lines = append(b.lines, line)
 		}
-		if d.report.Rows = len(b.rows); len(b.rows) > store.MaxHouseholds {
+		d.report.Rows = len(b.rows)
+		if len(b.rows) > store.MaxHouseholds {
 			return fmt.Errorf("it has over %d rows, and so is no list of homes; 'etd import --suggest' drafts an import for it", store.MaxHouseholds)
 		}
 		return nil
@@ -117,7 +123,8 @@ func indexText(name, text string) (string, error) {
 
 // find returns the index's row for a workbook's, or -1.
 func (x *index) find(cells map[string]string, byName map[string][]int) (int, error) {
-	name, supplier := cells[data.SupplierHouseholdID], cmp.Or(x.Supplier, cells[data.Supplier])
+	name := cells[data.SupplierHouseholdID]
+	supplier := cmp.Or(x.Supplier, cells[data.Supplier])
 	id, err := store.ParseID(cells[data.HouseholdID])
 	if name == "" {
 		if row, found := x.byID[id]; found && err == nil {
@@ -161,13 +168,15 @@ func (x *index) mergeBooks(books []*workbook) error {
 	var problems []error
 	for _, b := range books {
 		var clash conflicts
-		seen, merged := map[int]int32{}, 0
+		seen := map[int]int32{}
+		merged := 0
 		for i, cells := range b.rows {
 			row, err := x.find(cells, byName)
 			if earlier, twice := seen[row]; twice && row >= 0 {
 				err = fmt.Errorf("line %d is about the same home", earlier)
 			}
-			if seen[row] = b.lines[i]; err != nil {
+			seen[row] = b.lines[i]
+			if err != nil {
 				problems = append(problems, fmt.Errorf("%s, line %d: %w", b.name, b.lines[i], err))
 			} else if row < 0 {
 				x.report.adjustRow(reason{Dropped, "about a home that has no data yet, or is another supplier's"}, b.delivery, b.lines[i], nil, 0)
@@ -183,7 +192,8 @@ func (x *index) mergeBooks(books []*workbook) error {
 
 func (x *index) mergeRow(b *workbook, i, row int, clash *conflicts) (changed int) {
 	for _, name := range b.header {
-		text, old := b.rows[i][name], x.get(name, row)
+		text := b.rows[i][name]
+		old := x.get(name, row)
 		if name == data.Include && old != "" {
 			old, _ = indexText(name, old)
 		}

@@ -65,7 +65,11 @@ func (e *Environment) Validate() error {
 func (e *Environment) pin(s Settings) Settings {
 	if n := len(e.Promotions); n > 0 {
 		p := e.Promotions[n-1]
-		s.Run.Method, s.Run.Columns, s.Run.Intervals, s.Limits, s.Review = p.Method, p.Columns, p.Intervals, p.Limits, p.Review
+		s.Run.Method = p.Method
+		s.Run.Columns = p.Columns
+		s.Run.Intervals = p.Intervals
+		s.Limits = p.Limits
+		s.Review = p.Review
 		s.Run.Bins = p.Bins
 	}
 	return s

@@ -113,7 +113,8 @@ func Load(path string) (*File, error) {
 func (f *File) Reopen() (*File, error) {
 	again, err := Load(f.Path)
 	if errors.Is(err, fs.ErrNotExist) {
-		again, err = &File{Path: f.Path}, nil
+		again = &File{Path: f.Path}
+		err = nil
 	}
 	if err == nil {
 		again.usual = f.usual
@@ -172,11 +173,18 @@ func (s Settings) check() error {
 
 // over lays the settings over others. Limits go by meter, and assertions add up.
 func (s Settings) over(base Settings) Settings {
-	s.Review, s.Limits, s.Assertions = cmp.Or(s.Review, base.Review), base.Limits.With(s.Limits), slices.Concat(base.Assertions, s.Assertions)
-	r, b := &s.Run, base.Run
-	r.Method, r.Workers, r.Backtest = cmp.Or(r.Method, b.Method), cmp.Or(r.Workers, b.Workers), cmp.Or(r.Backtest, b.Backtest)
+	s.Review = cmp.Or(s.Review, base.Review)
+	s.Limits = base.Limits.With(s.Limits)
+	s.Assertions = slices.Concat(base.Assertions, s.Assertions)
+	r := &s.Run
+	b := base.Run
+	r.Method = cmp.Or(r.Method, b.Method)
+	r.Workers = cmp.Or(r.Workers, b.Workers)
+	r.Backtest = cmp.Or(r.Backtest, b.Backtest)
 	r.Bins = cmp.Or(r.Bins, b.Bins)
-	r.Columns, r.Stages, r.Intervals = or(r.Columns, b.Columns), or(r.Stages, b.Stages), or(r.Intervals, b.Intervals)
+	r.Columns = or(r.Columns, b.Columns)
+	r.Stages = or(r.Stages, b.Stages)
+	r.Intervals = or(r.Intervals, b.Intervals)
 	return s
 }
 
@@ -193,7 +201,8 @@ func (f *File) Options(environment string) (transform.Options, error) {
 }
 
 func (f *File) options(environment string, owners func() map[string][]string) (transform.Options, error) {
-	s, folders := f.Settings, f.folders()
+	s := f.Settings
+	folders := f.folders()
 	promotions := 0
 	if environment != "" {
 		e, err := f.environment(environment)

@@ -146,7 +146,8 @@ func TestPathsFollowTheFile(t *testing.T) {
 	}
 	storetest.Must(t, f.Save(moved, false))
 	again, err := pipeline.Load(moved)
-	if storetest.Must(t, err); again.Folders != f.Folders || again.Review != f.Review || string(f.Folders.Mapped) != filepath.Join(filepath.Dir(f.Path), "data", "north") {
+	storetest.Must(t, err)
+	if again.Folders != f.Folders || again.Review != f.Review || string(f.Folders.Mapped) != filepath.Join(filepath.Dir(f.Path), "data", "north") {
 		t.Errorf("got %v, want %v", again.Folders, f.Folders)
 	}
 }

@@ -67,7 +67,8 @@ func render(result *analysis.Result, withHeading bool, newCanvas func(w, h vg.Le
 		plots[row][0].Draw(tile[0])
 	}
 	if style := plots[0][0].X.Label.TextStyle; withHeading {
-		style.XAlign, style.YAlign = draw.XLeft, draw.YTop
+		style.XAlign = draw.XLeft
+		style.YAlign = draw.YTop
 		for i, line := range lines {
 			y := canvas.Max.Y - headingHeight - lineHeight*vg.Length(i)
 			canvas.FillText(style, vg.Point{X: margin, Y: y}, data.Printable(line))
@@ -96,12 +97,16 @@ func wrap(text, separator string) (lines []string) {
 func newPlot(figure *analysis.Figure) (*plot.Plot, error) {
 	p := plot.New()
 	for _, style := range []*draw.TextStyle{&p.X.Label.TextStyle, &p.Y.Label.TextStyle, &p.X.Tick.Label, &p.Y.Tick.Label, &p.Legend.TextStyle} {
-		style.Font.Variant, style.Font.Size = "Sans", 10
+		style.Font.Variant = "Sans"
+		style.Font.Size = 10
 	}
 	p.Legend.Padding = 3
-	p.X.Label.Text, p.Y.Label.Text, p.Legend.Top = figure.XLabel, figure.YLabel, true
+	p.X.Label.Text = figure.XLabel
+	p.Y.Label.Text = figure.YLabel
+	p.Legend.Top = true
 	grid := plotter.NewGrid()
-	grid.Vertical.Color, grid.Horizontal.Color = gridColour, gridColour
+	grid.Vertical.Color = gridColour
+	grid.Horizontal.Color = gridColour
 	p.Add(grid)
 	for i, line := range figure.Lines {
 		if err := addLine(p, line, lineColours[i%len(lineColours)], i); err != nil {
@@ -109,7 +114,10 @@ func newPlot(figure *analysis.Figure) (*plot.Plot, error) {
 		}
 	}
 	if math.IsInf(p.X.Min, 0) {
-		p.X.Min, p.X.Max, p.Y.Min, p.Y.Max = 0, 1, 0, 1
+		p.X.Min = 0
+		p.X.Max = 1
+		p.Y.Min = 0
+		p.Y.Max = 1
 	}
 	// The room on top is for the legend.
 	p.Y.Min = min(p.Y.Min, 0)
@@ -119,8 +127,10 @@ func newPlot(figure *analysis.Figure) (*plot.Plot, error) {
 		if err != nil {
 			return nil, err
 		}
-		band.Color, band.Width = markColour, 0
-		if p.Add(band); i == 0 {
+		band.Color = markColour
+		band.Width = 0
+		p.Add(band)
+		if i == 0 {
 			p.Legend.Add(figure.MarkName, band)
 		}
 	}
@@ -149,9 +159,14 @@ func addLine(p *plot.Plot, line analysis.Line, colour color.Color, position int)
 		if err != nil {
 			return err
 		}
-		stroke.Color, stroke.Width, dots.Color, dots.Shape, dots.Radius = colour, 1.5, colour, draw.CircleGlyph{}, 1.8
+		stroke.Color = colour
+		stroke.Width = 1.5
+		dots.Color = colour
+		dots.Shape = draw.CircleGlyph{}
+		dots.Radius = 1.8
 		if line.Style == analysis.Light {
-			stroke.Width, stroke.Dashes = 1, []vg.Length{vg.Length(2 * position), 2}
+			stroke.Width = 1
+			stroke.Dashes = []vg.Length{vg.Length(2 * position), 2}
 		}
 		if line.Style == analysis.Points || len(stretch) == 1 {
 			p.Add(dots)

@@ -139,14 +139,16 @@ func (p *page) addCoverage(triages []*audit.Triage) {
 	// The rows are stamped at the end of their steps, and the axis tells the time that they hold.
 	periods := coverage.Periods(extent, columns)
 	periods.Start = extent.At(-1)
-	from, to := float64(periods.Start.Time().Unix()), float64(periods.At(periods.Len).Time().Unix())
+	from := float64(periods.Start.Time().Unix())
+	to := float64(periods.At(periods.Len).Time().Unix())
 	for _, tick := range (&analysis.Figure{Axis: analysis.WallTime}).Ticks(from, to, mostTicks) {
 		if percent := 100 * (tick.X - from) / (to - from); percent < 97 {
 			p.Ticks = append(p.Ticks, pageTick{percent, tick.Label})
 		}
 	}
 	for _, t := range slices.SortedFunc(slices.Values(triages), audit.WorstFirst) {
-		cells, row := make([]coverage.Cell, periods.Len), coverageRow{Household: t.ID, Included: t.Status == data.Included}
+		cells := make([]coverage.Cell, periods.Len)
+		row := coverageRow{Household: t.ID, Included: t.Status == data.Included}
 		for m := 0; m < data.NumMeters && t.Quality != nil; m++ {
 			stamps := periods
 			stamps.Start = periods.Start.Add(t.Quality.Grid.Step)

@@ -102,7 +102,8 @@ func numbers(folders store.Folders) (found []int, err error) {
 			found = append(found, number)
 		}
 	}
-	if slices.Sort(found); errors.Is(err, fs.ErrNotExist) {
+	slices.Sort(found)
+	if errors.Is(err, fs.ErrNotExist) {
 		err = nil
 	}
 	return found, err
@@ -161,7 +162,8 @@ func (r *Record) write(folders store.Folders, into string) (err error) {
 
 // Read returns one record of a folder.
 func Read(folders store.Folders, number int) (*Record, error) {
-	r, path := &Record{}, folders.SidePath(fileOf(number))
+	r := &Record{}
+	path := folders.SidePath(fileOf(number))
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -186,7 +188,8 @@ func Newest(folders store.Folders, visit func(*Record) bool) error {
 		if errors.Is(problem, fs.ErrNotExist) {
 			continue
 		}
-		if err = errors.Join(err, problem); r != nil && !visit(r) {
+		err = errors.Join(err, problem)
+		if r != nil && !visit(r) {
 			break
 		}
 	}

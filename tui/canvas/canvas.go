@@ -91,7 +91,8 @@ type Area struct {
 
 // Sub returns the part of a rectangle that lies in the area.
 func (a Area) Sub(x, y, w, h int) Area {
-	x, y = min(max(x, 0), a.W), min(max(y, 0), a.H)
+	x = min(max(x, 0), a.W)
+	y = min(max(y, 0), a.H)
 	return Area{canvas: a.canvas, X: a.X + x, Y: a.Y + y, W: max(min(w, a.W-x), 0), H: max(min(h, a.H-y), 0)}
 }
 
@@ -120,7 +121,8 @@ func (a Area) Set(x, y int, role themes.Role, glyph rune) {
 	}
 	row := a.canvas.cells[(a.Y+y)*a.canvas.width:][:a.canvas.width]
 	// Half a wide character cannot be shown.
-	if x += a.X; row[x].glyph == secondHalf {
+	x += a.X
+	if row[x].glyph == secondHalf {
 		row[x-1].glyph = ' '
 	}
 	if x+1 < len(row) && row[x+1].glyph == secondHalf {
@@ -186,7 +188,8 @@ func (a Area) PrintRight(role themes.Role, text string) Area {
 func Wrap(text string, width int) []string {
 	var lines []string
 	for paragraph := range strings.SplitSeq(text, "\n") {
-		if paragraph = data.Printable(paragraph); Width(paragraph) > width {
+		paragraph = data.Printable(paragraph)
+		if Width(paragraph) > width {
 			paragraph = ansi.Wrap(paragraph, max(width, 1), "")
 			// That lets a line run over where a word starts with hyphens.
 			paragraph = ansi.Hardwrap(paragraph, max(width, 1), true)
@@ -211,9 +214,11 @@ func (a Area) Paragraph(role themes.Role, text string) Area {
 
 // Box clears the area, draws a border with a title, and returns the inside.
 func (a Area) Box(title string, focused bool) Area {
-	border, heading := themes.Border, themes.Heading
+	border := themes.Border
+	heading := themes.Heading
 	if focused {
-		border, heading = themes.Focus, themes.Focus
+		border = themes.Focus
+		heading = themes.Focus
 	}
 	a.Fill(border, '│')
 	a.Row(0).Fill(border, '─')

@@ -48,7 +48,8 @@ func drawRuler(area canvas.Area, width int, ticks []Tick) {
 // DescribePeriod names the time from one stamp up to another as briefly as is clear.
 func DescribePeriod(from, to data.Stamp) string {
 	const day, minute = "Mon 2 Jan 2006", "Mon 2 Jan 2006 15:04"
-	start, end := from.Time(), to.Time()
+	start := from.Time()
+	end := to.Time()
 	switch wholeDays := from.Floor(data.Day) == from && to.Floor(data.Day) == to; {
 	case wholeDays && end.Sub(start) == data.Day:
 		return start.Format(day)

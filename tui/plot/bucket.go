@@ -20,7 +20,8 @@ func Buckets(values []float64, grid, periods data.Grid) []Bucket {
 	for i := range buckets {
 		b := Bucket{Low: math.Inf(1), High: math.Inf(-1), From: rowAt(i), To: rowAt(i + 1)}
 		if row := grid.Row(periods.At(i)); b.From == b.To && row >= 0 && row < len(values) {
-			b.From, b.To = row, row+1 // a series coarser than the periods holds its value
+			b.From = row
+			b.To = row + 1 // a series coarser than the periods holds its value
 		}
 		for _, v := range values[b.From:b.To] {
 			if data.IsFinite(v) {
@@ -30,7 +31,8 @@ func Buckets(values []float64, grid, periods data.Grid) []Bucket {
 				if v > b.High {
 					b.High = v
 				}
-				b.Sum, b.Count = b.Sum+v, b.Count+1
+				b.Sum = b.Sum + v
+				b.Count = b.Count + 1
 			}
 		}
 		buckets[i] = b

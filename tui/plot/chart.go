@@ -85,10 +85,12 @@ func (c *Chart) Draw(area canvas.Area) {
 func (c *Chart) axisFor(values []float64, rows int) valueAxis {
 	low, high := data.Extremes(values)
 	if data.IsNull(low) {
-		low, high = 0, 1
+		low = 0
+		high = 1
 	}
 	if c.FromZero {
-		low, high = min(low, 0), max(high, 0)
+		low = min(low, 0)
+		high = max(high, 0)
 	}
 	return newValueAxis(low, high, rows)
 }
@@ -114,7 +116,8 @@ func (c *Chart) drawLine(field canvas.Area, levels []float64) {
 			}
 			role := themes.Measured
 			if c.Cells != nil && c.Cells[x/c.Scale.Stretch].Filled() > 0 {
-				role, stroke = filledRole(c.Cells[x/c.Scale.Stretch]), heavy[stroke]
+				role = filledRole(c.Cells[x/c.Scale.Stretch])
+				stroke = heavy[stroke]
 			}
 			field.Set(x, y, role, stroke)
 		}

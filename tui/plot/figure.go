@@ -25,7 +25,8 @@ func DrawFigure(area canvas.Area, figure *analysis.Figure) {
 		return
 	}
 	if high == low {
-		low, high = low-1, high+1
+		low = low - 1
+		high = high + 1
 	}
 	column := func(x float64) int { return int(math.Round((x - low) / (high - low) * float64(width-1))) }
 	chart := Chart{Scale: Scale{Periods: data.Grid{Step: 1, Len: width}, Stretch: 1}, FromZero: true, ticks: []Tick{}}
@@ -39,15 +40,19 @@ func DrawFigure(area canvas.Area, figure *analysis.Figure) {
 	}
 	lights := 0
 	for _, line := range figure.Lines {
-		mark, role := lightMarks[lights%len(lightMarks)], themes.Overlay
+		mark := lightMarks[lights%len(lightMarks)]
+		role := themes.Overlay
 		switch {
 		case line.Style == analysis.Points:
 			mark = '•'
 			chart.Overlays = append(chart.Overlays, scatter(line, column, width, mark)...)
 		case line.Style == analysis.Solid && chart.Values == nil:
-			mark, role, chart.Values = '─', themes.Measured, perColumn(line, column, width)
+			mark = '─'
+			role = themes.Measured
+			chart.Values = perColumn(line, column, width)
 		default:
-			chart.Overlays, lights = append(chart.Overlays, Overlay{Values: perColumn(line, column, width), Mark: mark}), lights+1
+			chart.Overlays = append(chart.Overlays, Overlay{Values: perColumn(line, column, width), Mark: mark})
+			lights = lights + 1
 		}
 		legend = legend.Print(role, string(mark)).Print(themes.Muted, " "+line.Name+"  ")
 	}
@@ -88,7 +93,8 @@ func scatter(line analysis.Line, column func(float64) int, width int, mark rune)
 		at := column(line.X[i])
 		free := slices.IndexFunc(layers, func(layer Overlay) bool { return data.IsNull(layer.Values[at]) })
 		if free < 0 {
-			free, layers = len(layers), append(layers, Overlay{Values: data.Nulls(width), Mark: mark})
+			free = len(layers)
+			layers = append(layers, Overlay{Values: data.Nulls(width), Mark: mark})
 		}
 		if !math.IsInf(y, 0) {
 			layers[free].Values[at] = y

@@ -55,7 +55,8 @@ func TestBucketsAgreeWithANaiveLoop(t *testing.T) {
 	for range 200 {
 		grid := data.Grid{Start: year.At(random.IntN(50)), Step: data.BaseStep, Len: 1 + random.IntN(500)}
 		periods := data.Grid{Start: year.At(random.IntN(100)), Step: time.Duration(1+random.IntN(30)) * data.BaseStep, Len: 20}
-		values, sums := make([]float64, grid.Len), make([]float64, periods.Len)
+		values := make([]float64, grid.Len)
+		sums := make([]float64, periods.Len)
 		for row := range values {
 			values[row] = float64(random.IntN(100))
 			if since := grid.At(row) - periods.Start; since >= 0 && since < 20*data.Stamp(periods.Step) {

@@ -72,7 +72,8 @@ func Fit(extent data.Grid, width int) Scale {
 		}
 		period = (period + unit - 1) / unit * unit
 		periods := data.Grid{Start: extent.Start.Floor(unit), Step: period}
-		if periods.Len = periods.Row(extent.Last()) + 1; periods.Len <= width {
+		periods.Len = periods.Row(extent.Last()) + 1
+		if periods.Len <= width {
 			return Scale{Periods: periods, Stretch: min(width/max(periods.Len, 1), 4*maxStretch), Whole: true}
 		}
 	}
@@ -80,7 +81,8 @@ func Fit(extent data.Grid, width int) Scale {
 
 // Scale returns what is in view of an extent. It moves the cursor into the extent, and the view to the cursor.
 func (w *Window) Scale(extent data.Grid, width int) Scale {
-	if w.Cursor = max(w.Cursor, extent.Start); extent.Row(w.Cursor) >= extent.Len {
+	w.Cursor = max(w.Cursor, extent.Start)
+	if extent.Row(w.Cursor) >= extent.Len {
 		w.Cursor = extent.Last()
 	}
 	if w.perColumn == 0 {
@@ -88,7 +90,9 @@ func (w *Window) Scale(extent data.Grid, width int) Scale {
 	}
 	s := Scale{Stretch: int(min(max(extent.Step/w.perColumn, 1), maxStretch))}
 	all := data.Grid{Start: extent.Start.Floor(data.Day), Step: (w.perColumn + extent.Step - 1) / extent.Step * extent.Step}
-	first, last, count := all.Row(extent.Start), all.Row(extent.Last()), max(width/s.Stretch, 1)
+	first := all.Row(extent.Start)
+	last := all.Row(extent.Last())
+	count := max(width/s.Stretch, 1)
 	if last-first < count {
 		return Fit(extent, width)
 	}
@@ -110,7 +114,8 @@ func (w *Window) Zoom(in bool, extent data.Grid, width int) {
 		trial := Window{Cursor: w.Cursor, OnPoint: w.OnPoint, perColumn: level, start: w.Cursor.Add(-time.Duration(before.Column(w.Cursor)) * level)}
 		// A level that is barely different from a fitted view is not worth a key press.
 		if after := trial.Scale(extent, width); in && 5*after.perColumn() <= 4*before.perColumn() || !in && after.perColumn() > before.perColumn() {
-			if *w = trial; after.Whole {
+			*w = trial
+			if after.Whole {
 				w.ShowAll()
 			}
 			return
@@ -126,7 +131,8 @@ func (w *Window) ShowAll() { w.perColumn = 0 }
 
 // Step moves the cursor by some periods.
 func (w *Window) Step(periods int, s Scale) {
-	w.Cursor, w.OnPoint = s.Periods.At(s.Periods.Row(w.Cursor)+periods), false
+	w.Cursor = s.Periods.At(s.Periods.Row(w.Cursor) + periods)
+	w.OnPoint = false
 }
 
 // Pan moves the view and the cursor together by some periods.
@@ -137,7 +143,8 @@ func (w *Window) Pan(periods int, s Scale) {
 
 // GoTo puts the cursor on a stamp, in the middle of the view if it was out of it.
 func (w *Window) GoTo(at data.Stamp, s Scale) {
-	w.Cursor, w.OnPoint = at, true
+	w.Cursor = at
+	w.OnPoint = true
 	if row := s.Periods.Row(at); row < 0 || row >= s.Periods.Len {
 		w.start = at.Add(-time.Duration(s.Periods.Len/2) * s.Periods.Step)
 	}

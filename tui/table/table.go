@@ -66,7 +66,8 @@ func (t *Table) InView(columns []Column, width int) (shown []int, more bool) {
 		if column.Width > width && len(shown) > t.Frozen {
 			return shown, true
 		}
-		shown, width = append(shown, i), width-column.Width-1
+		shown = append(shown, i)
+		width = width - column.Width - 1
 	}
 	return shown, false
 }
@@ -88,7 +89,8 @@ func (t *Table) Draw(area canvas.Area, columns []Column, rows int, focused bool)
 	t.top = max(min(t.top, t.Cursor, rows-body.H), t.Cursor-body.H+1, 0)
 
 	var shown []int
-	if shown, t.moreColumns = t.InView(columns, area.W); t.Scroll > 0 {
+	shown, t.moreColumns = t.InView(columns, area.W)
+	if t.Scroll > 0 {
 		heading.Set(0, 0, themes.Key, '‹')
 	}
 	x := markerWidth
@@ -110,7 +112,8 @@ func (t *Table) Draw(area canvas.Area, columns []Column, rows int, focused bool)
 	}
 	if rows > 0 {
 		cursor := body.Row(t.Cursor - t.top)
-		if cursor.Set(0, 0, themes.Key, '>'); focused {
+		cursor.Set(0, 0, themes.Key, '>')
+		if focused {
 			t.highlight(cursor, columns, shown)
 		}
 	}
@@ -118,7 +121,8 @@ func (t *Table) Draw(area canvas.Area, columns []Column, rows int, focused bool)
 
 // highlight spares drawn cells, whose shades would be inverted.
 func (t *Table) highlight(row canvas.Area, columns []Column, shown []int) {
-	from, x := 0, markerWidth
+	from := 0
+	x := markerWidth
 	for _, i := range shown {
 		if columns[i].Draw != nil {
 			row.Sub(from, 0, x-from, 1).Paint(themes.Selected)

@@ -122,7 +122,8 @@ func Project(t testing.TB, tables ...[]store.NamedColumn) store.Folders {
 	folders := store.Workspace(t.TempDir())
 	var ids, ones []float64
 	for i, columns := range tables {
-		ids, ones = append(ids, float64(i+1)), append(ones, 1)
+		ids = append(ids, float64(i+1))
+		ones = append(ones, 1)
 		Write(t, folders.HouseholdPath(int64(i+1)), columns...)
 	}
 	Write(t, folders.IndexPath(), Floats(data.HouseholdID, ids...), Floats(data.ProjectID, ones...), Floats(data.Include, ones...))

@@ -77,7 +77,9 @@ func readChunk(t testing.TB, column file.ColumnChunkReader, n int64) []any {
 }
 
 func readCells[T any](t testing.TB, column file.ColumnChunkReader, n int64, read func(int64, []T, []int16, []int16) (int64, int, error), cell func(T) any) (cells []any) {
-	values, definitions, repetitions := make([]T, n), make([]int16, n), make([]int16, n)
+	values := make([]T, n)
+	definitions := make([]int16, n)
+	repetitions := make([]int16, n)
 	if _, _, err := read(n, values, definitions, repetitions); err != nil {
 		t.Fatal(err)
 	}
@@ -85,7 +87,8 @@ func readCells[T any](t testing.TB, column file.ColumnChunkReader, n int64, read
 	for i, level := range definitions {
 		var value any
 		if level == descriptor.MaxDefinitionLevel() {
-			value, values = cell(values[0]), values[1:]
+			value = cell(values[0])
+			values = values[1:]
 		}
 		if descriptor.MaxRepetitionLevel() == 0 {
 			cells = append(cells, value)
@@ -161,14 +164,17 @@ func equal(want, got any) bool {
 // key, numbers agree within 1e-8 plus 1e-9 of their size, and a null equals only a null.
 func CompareFiles(t testing.TB, expected, actual string) {
 	t.Helper()
-	want, got := Read(t, expected), Read(t, actual)
+	want := Read(t, expected)
+	got := Read(t, actual)
 	if want.Rows != got.Rows {
 		t.Errorf("%s has %d rows, want %d", actual, got.Rows, want.Rows)
 		return
 	}
-	wantOrder, gotOrder := want.order(), got.order()
+	wantOrder := want.order()
+	gotOrder := got.order()
 	for _, name := range want.Columns {
-		wantCells, gotCells := want.Cells[name], got.Cells[name]
+		wantCells := want.Cells[name]
+		gotCells := got.Cells[name]
 		if gotCells == nil {
 			t.Errorf("%s has no column %s", actual, name)
 			continue

@@ -33,7 +33,8 @@ type Meter struct {
 }
 
 func (m *Meter) homes(row int) int {
-	if row += m.Offset; row < 0 || row >= len(m.Homes) {
+	row += m.Offset
+	if row < 0 || row >= len(m.Homes) {
 		return 0
 	}
 	return int(m.Homes[row])
@@ -107,7 +108,9 @@ func followTariffs(single *impute.Series, high, low []float64) {
 }
 
 func (f *Filler) fill(ctx context.Context, workers int, grid data.Grid, meters [data.NumMeters]Meter) error {
-	f.grid, f.hour, f.day = grid, int(time.Hour/grid.Step), int(data.Day/grid.Step)
+	f.grid = grid
+	f.hour = int(time.Hour / grid.Step)
+	f.day = int(data.Day / grid.Step)
 	f.workers = data.Resize(f.workers, workers)
 	err := parallel.ForEach(ctx, workers, numFlows, func(_, i int) error {
 		for _, m := range flowMeters[i] {
@@ -147,11 +150,13 @@ func (f *Filler) prepare(id data.Meter, given Meter) {
 	if m.Impute {
 		f.evenOutReports(m, needsSun(id))
 	}
-	m.unsure, m.mayRise = data.Resize(m.unsure, len(m.Filled)), data.Resize(m.mayRise, len(m.Filled))
+	m.unsure = data.Resize(m.unsure, len(m.Filled))
+	m.mayRise = data.Resize(m.mayRise, len(m.Filled))
 	clear(m.unsure)
 	for _, gap := range m.gaps {
 		for row := gap.From; row < gap.To; row++ {
-			m.unsure[row], m.mayRise[row] = gap.Method != data.ZeroJump, m.Filled[row] > 0
+			m.unsure[row] = gap.Method != data.ZeroJump
+			m.mayRise[row] = m.Filled[row] > 0
 		}
 	}
 }
@@ -216,7 +221,9 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 	}
 	for i := range f.workers {
 		w := &f.workers[i]
-		w.Filler, w.flow, w.clues = f, flow, clues{picked: w.clues.picked[:0]}
+		w.Filler = f
+		w.flow = flow
+		w.clues = clues{picked: w.clues.picked[:0]}
 	}
 	if len(gaps) > 0 && needsSun(id) && flow.daylight == nil {
 		flow.daylight = impute.NewDaylight(f.grid, flow.past)
@@ -237,10 +244,15 @@ func (f *Filler) eachGap(ctx context.Context, gaps []impute.Gap, work func(*work
 	const rowsPerTask = 64
 	var long, short [][]impute.Gap
 	for from, to, rows := 0, 0, 0; to < len(gaps); to++ {
-		if rows += gaps[to].Rows(); gaps[to].Rows() > f.day {
-			long, from, rows = append(long, gaps[from:to+1]), to+1, 0
+		rows += gaps[to].Rows()
+		if gaps[to].Rows() > f.day {
+			long = append(long, gaps[from:to+1])
+			from = to + 1
+			rows = 0
 		} else if rows >= rowsPerTask || to == len(gaps)-1 {
-			short, from, rows = append(short, gaps[from:to+1]), to+1, 0
+			short = append(short, gaps[from:to+1])
+			from = to + 1
+			rows = 0
 		}
 	}
 	tasks := slices.Concat(long, short)

@@ -30,7 +30,8 @@ func newHome(days int) *home {
 
 func (h *home) with(m data.Meter, value func(row int) float64) *home {
 	total := 1000.0
-	h.truth[m], h.readings[m] = make([]float64, h.grid.Len), make([]float64, h.grid.Len)
+	h.truth[m] = make([]float64, h.grid.Len)
+	h.readings[m] = make([]float64, h.grid.Len)
 	for row := range h.grid.Len {
 		if row > 0 {
 			h.truth[m][row] = math.Round(1000*value(row)) / 1000
@@ -59,7 +60,8 @@ func (h *home) fillETD() (all filled) {
 			continue
 		}
 		s := &impute.Series{Readings: readings, Original: make([]float64, h.grid.Len), Average: h.averages[m]}
-		if impute.Diffs(s.Original, readings); s.Average == nil {
+		impute.Diffs(s.Original, readings)
+		if s.Average == nil {
 			s.Average = data.Nulls(h.grid.Len)
 		}
 		s.Limit = impute.OwnLimit(s.Original, data.Limits{}.PerStep(data.Meter(m), h.grid.Step))
@@ -120,7 +122,8 @@ func sun(row int) float64 { return 0.4 * max(math.Sin(float64(row%day-6*hour)/(1
 
 func TestAHabitComesBack(t *testing.T) {
 	for _, gap := range [][2]int{{17 * hour, 19*hour + 6}, {10 * hour, day}, {3 * hour, day + 3*hour}, {0, 7 * day}, {5 * hour, 20 * day}} {
-		from, to := 20*day+gap[0], 20*day+gap[1]
+		from := 20*day + gap[0]
+		to := 20*day + gap[1]
 		h := newHome(60).with(data.ImportLow, dinner).lose(from, to)
 		s := h.fill(t)[data.ImportLow]
 		wantRows(t, s.Filled, h.truth[data.ImportLow], 0, h.grid.Len, 0.02)
@@ -134,7 +137,8 @@ func TestWithLittleHistoryItIsTheETDMethodUpToTheHomesRecord(t *testing.T) {
 	const from, to = day + 17*hour, day + 20*hour
 	h := newHome(3).with(data.ImportLow, dinner).lose(from, to)
 	h.averages[data.ImportLow] = newHome(3).with(data.Solar, func(row int) float64 { return 1 + sun(row) }).truth[data.Solar]
-	want, got := h.fillETD()[data.ImportLow], h.fill(t)[data.ImportLow]
+	want := h.fillETD()[data.ImportLow]
+	got := h.fill(t)[data.ImportLow]
 	if !slices.Equal(got.Filled, want.Filled) || !slices.Equal(got.Methods, want.Methods) || got.Methods[from] != data.ScaledFill {
 		t.Error("the fill is not the ETD method's")
 	}
@@ -146,7 +150,8 @@ func TestWithLittleHistoryItIsTheETDMethodUpToTheHomesRecord(t *testing.T) {
 }
 
 func TestAReplacedMeterGetsAnEstimate(t *testing.T) {
-	from, to := 20*day, 30*day
+	from := 20 * day
+	to := 30 * day
 	h := newHome(50).with(data.HeatPump, dinner).lose(from, to)
 	for row := to - 1; row < h.grid.Len; row++ {
 		h.readings[data.HeatPump][row] -= 1100
@@ -154,8 +159,10 @@ func TestAReplacedMeterGetsAnEstimate(t *testing.T) {
 	if zeros := h.fillETD()[data.HeatPump]; sum(zeros.Filled[from:to]) != 0 {
 		t.Fatal("the ETD's method should fill zeros here")
 	}
-	s, truth := h.fill(t)[data.HeatPump], sum(h.truth[data.HeatPump][from:to])
-	if wantNear(t, "the amount", sum(s.Filled[from:to]), truth, truth/50); s.Methods[from] != data.NegativeJump|data.Analog {
+	s := h.fill(t)[data.HeatPump]
+	truth := sum(h.truth[data.HeatPump][from:to])
+	wantNear(t, "the amount", sum(s.Filled[from:to]), truth, truth/50)
+	if s.Methods[from] != data.NegativeJump|data.Analog {
 		t.Errorf("the type is %v", s.Methods[from])
 	}
 
@@ -174,7 +181,8 @@ func TestAReplacedMeterGetsAnEstimate(t *testing.T) {
 
 func TestNoSunAtNightWithoutNeighbours(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	from, to := 20*day+3*hour, 34*day
+	from := 20*day + 3*hour
+	to := 34 * day
 	h := newHome(60).with(data.Solar, func(row int) float64 { return sun(row) * (0.3 + 0.7*random.Float64()) }).lose(from, to)
 	s := h.fill(t)[data.Solar]
 	for row := from; row < to; row++ {
@@ -212,7 +220,9 @@ func isHighTariff(row int) bool { return row/day%7 < 5 && row%day >= 7*hour && r
 
 // wholeHome has PV, a heat pump that cycles and a grid connection with two tariffs.
 func wholeHome(random *rand.Rand, days int, high func(row int) bool) *home {
-	h, cloud, running := newHome(days), 1.0, false
+	h := newHome(days)
+	cloud := 1.0
+	running := false
 	h.with(data.Solar, func(row int) float64 {
 		cloud = min(max(cloud+0.05*random.NormFloat64(), 0.1), 1)
 		return sun(row) * cloud
@@ -335,7 +345,9 @@ func TestInvariants(t *testing.T) {
 			}
 		}
 		damage(random, h)
-		before, after, again := h.fillETD(), h.fill(t), h.fillWith(t, &reused, 3)
+		before := h.fillETD()
+		after := h.fill(t)
+		again := h.fillWith(t, &reused, 3)
 		for m, s := range after {
 			if s == nil {
 				continue
@@ -344,7 +356,8 @@ func TestInvariants(t *testing.T) {
 				t.Fatalf("seed %d, %v: other workers or an earlier home changed the result", seed, data.Meter(m))
 			}
 			for row, v := range s.Filled {
-				old, method := before[m].Filled[row], s.Methods[row]
+				old := before[m].Filled[row]
+				method := s.Methods[row]
 				if method&data.Analog != 0 {
 					borrowed++
 				}

@@ -62,8 +62,10 @@ func (f *Filler) balance(ctx context.Context) error {
 func (m *meter) gapsAt(rows []int) (found []impute.Gap) {
 	for gaps := m.gaps; m.Impute && len(rows) > 0 && len(gaps) > 0; {
 		at, _ := slices.BinarySearchFunc(gaps, rows[0], func(g impute.Gap, row int) int { return g.To - 1 - row })
-		if gaps = gaps[at:]; len(gaps) > 0 && gaps[0].From <= rows[0] {
-			found, gaps = append(found, gaps[0]), gaps[1:]
+		gaps = gaps[at:]
+		if len(gaps) > 0 && gaps[0].From <= rows[0] {
+			found = append(found, gaps[0])
+			gaps = gaps[1:]
 		}
 		if len(gaps) > 0 {
 			at, _ = slices.BinarySearch(rows, gaps[0].From)
@@ -135,7 +137,8 @@ func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 		return nil
 	}
 	*memory = data.Resize(*memory, f.grid.Len)
-	b.values, b.floor = *memory, max(low, 0)
+	b.values = *memory
+	b.floor = max(low, 0)
 	return b
 }
 
@@ -146,7 +149,8 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 	if !isAdjustable(gap) || r.aboveFloor && (f.meters[id].Methods[gap.From]&data.Analog == 0 || id == data.Solar) {
 		return
 	}
-	m, sign := &f.meters[id], 0.0
+	m := &f.meters[id]
+	sign := 0.0
 	for _, b := range bounds {
 		if b.signs[id] != 0 {
 			sign = b.signs[id]
@@ -176,9 +180,11 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 	var wanted, spare float64
 	for row := gap.From; row < gap.To && sign != 0; row++ {
 		by := shift(row)
-		wanted, spare = wanted+max(by, 0), spare+max(-by, 0)
+		wanted = wanted + max(by, 0)
+		spare = spare + max(-by, 0)
 	}
-	moved, back := wanted, 0.0
+	moved := wanted
+	back := 0.0
 	if gap.Closed() {
 		moved = min(wanted, spare)
 		back = moved / spare
@@ -192,7 +198,8 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 		}
 		by := shift(row)
 		by = max(by, 0)*moved/wanted + min(by, 0)*back
-		m.Filled[row], m.Methods[row] = max(data.Round10(m.Filled[row]+sign*by), 0), m.Methods[row]|data.Analog
+		m.Filled[row] = max(data.Round10(m.Filled[row]+sign*by), 0)
+		m.Methods[row] = m.Methods[row] | data.Analog
 		for _, b := range bounds {
 			b.values[row] += b.signs[id] * sign * by
 		}
@@ -201,7 +208,8 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 
 func (f *Filler) roomToRise(id data.Meter, row int, gentle bool) float64 {
 	m := &f.meters[id]
-	room, imports := max(m.Limit-m.Filled[row], 0), id.IsImport()
+	room := max(m.Limit-m.Filled[row], 0)
+	imports := id.IsImport()
 	switch {
 	case !m.mayRise[row] || gentle && imports && f.flows[exportFlow].filled(row) > 0:
 		return 0

@@ -69,7 +69,8 @@ func (f *Filler) tolerance(gap impute.Gap) uint32 {
 
 // findDays takes the nearest days on which a piece's hours are known, and reports whether there are enough.
 func (w *worker) findDays(p *piece) bool {
-	rows, sum := p.Len(), 0.0
+	rows := p.Len()
+	sum := 0.0
 	// Short gaps are many, and little depends on each.
 	wanted := min(max(12*rows, 16), mostDays)
 	if len(w.pieces) > 1 {
@@ -93,7 +94,9 @@ func (w *worker) findDays(p *piece) bool {
 		default:
 			s.cost += dayTypeCost
 		}
-		if p.days, sum = append(p.days, s), sum+s.weight; len(p.days) == wanted {
+		p.days = append(p.days, s)
+		sum = sum + s.weight
+		if len(p.days) == wanted {
 			break
 		}
 	}
@@ -110,13 +113,17 @@ func unlike(a, b, floor float64) float64 { return 2 * math.Abs(a-b) / (a + b + 2
 // their total, in the values on either side, in the time of day and in the date.
 func (w *worker) findMatches(p *piece, total float64) []stretch {
 	const unknownEdges = 0.2
-	flow, rows := w.flow, p.Len()
+	flow := w.flow
+	rows := p.Len()
 	hours := max(float64(rows)/float64(w.hour), 2)
 	stride := max(w.hour/4, rows/14, 1)
 	reach := max(min(2*w.hour, 2*rows), rows*2/5) / stride * stride
 	floor := flow.mean / 10
-	before, after, rootFloor := flow.root(p.From-1), flow.root(p.To), math.Sqrt(floor)/2
-	perShift, perEdge := shiftCost/float64(w.hour)/hours, edgeCost/hours
+	before := flow.root(p.From - 1)
+	after := flow.root(p.To)
+	rootFloor := math.Sqrt(floor) / 2
+	perShift := shiftCost / float64(w.hour) / hours
+	perEdge := edgeCost / hours
 	matches := w.matches[:0]
 	for _, day := range p.days {
 		tolerated := min(w.tolerated, flow.doubt(day.from, rows)+uint32(rows/8))
@@ -125,7 +132,8 @@ func (w *worker) findMatches(p *piece, total float64) []stretch {
 			if flow.doubt(s.from, rows) > tolerated {
 				continue
 			}
-			if s.total = flow.total(s.from, rows); s.total < data.Epsilon {
+			s.total = flow.total(s.from, rows)
+			if s.total < data.Epsilon {
 				continue
 			}
 			edges := unlike(flow.root(s.from-1), before, rootFloor) + unlike(flow.root(s.from+rows), after, rootFloor)
@@ -148,13 +156,16 @@ func keepBest(stretches []stretch, n int) []stretch {
 	for _, s := range stretches {
 		counts[min(int(s.cost*binsPerCost), bins-1)]++
 	}
-	bin, n := 0, min(n, len(stretches))
+	bin := 0
+	n = min(n, len(stretches))
 	for ; n > 0; bin++ {
 		n -= int(counts[bin])
 	}
-	cut, kept := float64(bin)/binsPerCost, stretches[:0]
+	cut := float64(bin) / binsPerCost
+	kept := stretches[:0]
 	for _, s := range stretches {
-		if s.weight = cut - s.cost; s.weight > 0 {
+		s.weight = cut - s.cost
+		if s.weight > 0 {
 			kept = append(kept, s)
 		}
 	}
@@ -177,12 +188,15 @@ func tilt(sets [][]stretch, total float64) {
 				if factor != 0 {
 					s.weight *= math.Exp(min(factor*(s.total-set[0].total), 50))
 				}
-				weights, sum, squares = weights+s.weight, sum+s.weight*s.total, squares+s.weight*s.total*s.total
+				weights = weights + s.weight
+				sum = sum + s.weight*s.total
+				squares = squares + s.weight*s.total*s.total
 			}
 			for i := range set {
 				set[i].weight /= weights
 			}
-			mean, variance = mean+sum/weights, variance+squares/weights-sum*sum/weights/weights
+			mean = mean + sum/weights
+			variance = variance + squares/weights - sum*sum/weights/weights
 		}
 		if step == steps || math.Abs(total-mean) < 0.005*total || variance < 1e-6*mean*mean || mean == 0 {
 			return
@@ -203,7 +217,8 @@ func (w *worker) favourLikeDays(pieces []piece, total float64) {
 			usual += day.weight * day.total
 		}
 	}
-	first, end := pieces[0].From, pieces[len(pieces)-1].To
+	first := pieces[0].From
+	end := pieces[len(pieces)-1].To
 	rows := min(end-first, w.day)
 	mostlyKnown := uint32(1+rows/3) * unknownRow
 	for _, p := range pieces {
@@ -211,12 +226,14 @@ func (w *worker) favourLikeDays(pieces []piece, total float64) {
 		var mean, weights float64
 		for _, day := range p.days {
 			if w.flow.doubt(day.from+start, rows) < mostlyKnown {
-				mean, weights = mean+day.weight*w.flow.total(day.from+start, rows), weights+day.weight
+				mean = mean + day.weight*w.flow.total(day.from+start, rows)
+				weights = weights + day.weight
 			}
 		}
 		wanted := mean / weights * total / usual
 		for i := 0; i < len(p.days) && wanted > 0 && usual > 0; i++ {
-			day, off := &p.days[i], 1.0
+			day := &p.days[i]
+			off := 1.0
 			if w.flow.doubt(day.from+start, rows) < mostlyKnown {
 				off = unlike(w.flow.total(day.from+start, rows), wanted, wanted/10) / halfWeight
 			}

@@ -42,7 +42,8 @@ func (w *worker) fallBack(id data.Meter, gap impute.Gap) {
 // usual is the flow's mean at a row's time on the few nearest days that have one, or null.
 func (w *worker) usual(row int) float64 {
 	const farthest = 45 // days
-	sum, days := 0.0, 0
+	sum := 0.0
+	days := 0
 	for away := w.day; away <= farthest*w.day && days < fewestDays; away += w.day {
 		for _, other := range [...]int{row - away, row + away} {
 			if v := w.flow.past(other); !data.IsNull(v) {

@@ -49,7 +49,8 @@ type flow struct {
 }
 
 func (l *flow) remember(f *Filler, index int) {
-	l.index, l.meters = index, l.meters[:0]
+	l.index = index
+	l.meters = l.meters[:0]
 	l.daylight = nil
 	for _, m := range flowMeters[index] {
 		if f.meters[m].Series != nil {
@@ -57,13 +58,17 @@ func (l *flow) remember(f *Filler, index int) {
 		}
 	}
 	if len(l.meters) == 0 {
-		l.roots, l.doubts = l.roots[:0], l.doubts[:0]
+		l.roots = l.roots[:0]
+		l.doubts = l.doubts[:0]
 		return
 	}
 	n := f.grid.Len
-	l.roots, l.sums, l.doubts = data.Resize(l.roots, n), data.Resize(l.sums, n+1), data.Resize(l.doubts, n+1)
+	l.roots = data.Resize(l.roots, n)
+	l.sums = data.Resize(l.sums, n+1)
+	l.doubts = data.Resize(l.doubts, n+1)
 	clear(l.doubts)
-	doubts, sums := l.doubts[1:][:n], l.sums[1:][:n]
+	doubts := l.doubts[1:][:n]
+	sums := l.sums[1:][:n]
 	doubts[0] = unknownRow // its Diff is 0 by convention
 	copy(sums, l.meters[0].Filled)
 	limit := data.Epsilon
@@ -84,13 +89,20 @@ func (l *flow) remember(f *Filler, index int) {
 			}
 		}
 	}
-	sum, doubt, known := 0.0, uint32(0), 0
-	l.sums[0], l.highest = 0, 0
+	sum := 0.0
+	doubt := uint32(0)
+	known := 0
+	l.sums[0] = 0
+	l.highest = 0
 	for row, v := range sums {
 		if own := doubts[row]; own == unknownRow || !(v >= 0 && v <= limit) {
-			sum, doubt, l.roots[row] = sum+min(max(orZero(v), 0), limit), doubt+unknownRow, float32(data.Null())
+			sum = sum + min(max(orZero(v), 0), limit)
+			doubt = doubt + unknownRow
+			l.roots[row] = float32(data.Null())
 		} else {
-			sum, doubt, l.roots[row] = sum+v, doubt+own, float32(math.Sqrt(v))
+			sum = sum + v
+			doubt = doubt + own
+			l.roots[row] = float32(math.Sqrt(v))
 			known++
 			if v > l.highest {
 				l.highest = v
@@ -99,7 +111,8 @@ func (l *flow) remember(f *Filler, index int) {
 				l.record = v
 			}
 		}
-		sums[row], doubts[row] = sum, doubt
+		sums[row] = sum
+		doubts[row] = doubt
 	}
 	l.mean = sum / float64(n)
 	l.hasRecord = 2*known >= f.day
@@ -156,14 +169,17 @@ func (l *flow) homes(row int) (n int) {
 
 // neighbours is the mean of the project's other homes in a row, or null.
 func (l *flow) neighbours(row int) float64 {
-	sum, found := 0.0, false
+	sum := 0.0
+	found := false
 	for _, m := range l.meters {
-		homes, average := float64(m.homes(row)), m.Average[row]
+		homes := float64(m.homes(row))
+		average := m.Average[row]
 		if own := m.Original[row]; m.Counted && m.Plausible(own) {
 			homes, average = homes-1, max((average*homes-own)/(homes-1), 0)
 		}
 		if homes > 0 && !data.IsNull(average) {
-			sum, found = sum+average, true
+			sum = sum + average
+			found = true
 		}
 	}
 	if !found {

@@ -42,13 +42,16 @@ func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 	// Nothing may go above what the home has been seen to do, unless the neighbours or the jump ask
 	// for it. If the jump does so only within its tariff's hours, those are misjudged.
 	_, ceiling := data.Extremes(m.Filled[gap.From:gap.To])
-	if ceiling = max(w.flow.highest, orZero(ceiling)); gap.Closed() && rows == gap.Rows() {
+	ceiling = max(w.flow.highest, orZero(ceiling))
+	if gap.Closed() && rows == gap.Rows() {
 		ceiling = max(ceiling, 2*gap.Jump/float64(rows))
 	}
-	if ceiling = min(ceiling, m.Limit); w.flow.highest == 0 || gap.Closed() && gap.Jump > ceiling*float64(rows) {
+	ceiling = min(ceiling, m.Limit)
+	if w.flow.highest == 0 || gap.Closed() && gap.Jump > ceiling*float64(rows) {
 		return false
 	}
-	w.fill, w.highestTold = data.Resize(w.fill, rows), 0
+	w.fill = data.Resize(w.fill, rows)
+	w.highestTold = 0
 	weeks := w.weeks()
 	amounts := []float64{gap.Jump}
 	if !gap.Closed() || len(weeks) > 1 {
@@ -130,16 +133,20 @@ func (w *worker) estimate(week week) float64 {
 			continue
 		}
 		rows += float64(p.Len())
-		days, weights, sum := p.days[:min(len(p.days), comparedDays)], 0.0, 0.0
+		days := p.days[:min(len(p.days), comparedDays)]
+		weights := 0.0
+		sum := 0.0
 		for _, day := range days {
-			weights, sum = weights+day.weight, sum+day.weight*day.total
+			weights = weights + day.weight
+			sum = sum + day.weight*day.total
 		}
 		usual += sum / weights
 		for row := 0; row < p.Len(); row += 1 + p.Len()/24 {
 			a := w.flow.neighbours(p.From + row)
 			for _, day := range days {
 				if b := w.flow.neighbours(day.from + row); !data.IsNull(a + b) {
-					now, then = now+day.weight/weights*a, then+day.weight/weights*b
+					now = now + day.weight/weights*a
+					then = then + day.weight/weights*b
 				}
 			}
 		}
@@ -152,10 +159,12 @@ func (w *worker) estimate(week week) float64 {
 }
 
 func (w *worker) fillWeek(week week, amount float64) {
-	if clear(week.values); amount < data.Epsilon {
+	clear(week.values)
+	if amount < data.Epsilon {
 		return
 	}
-	pieces, unseen := week.pieces, 0.0
+	pieces := week.pieces
+	unseen := 0.0
 	w.start(week)
 	if len(pieces) == 1 {
 		matches := w.findMatches(&pieces[0], amount)
@@ -207,7 +216,8 @@ func (w *worker) followClues(pieces []piece, amount, unseen float64) {
 		}
 		share += math.Pow(p.explained, 4) * float64(p.Len()) / float64(len(w.values))
 	}
-	if share = max(share, unseen); scaleTo(w.expected, amount) && share > 0.05 {
+	share = max(share, unseen)
+	if scaleTo(w.expected, amount) && share > 0.05 {
 		told := w.base
 		copy(told, w.expected)
 		slices.Sort(told)
@@ -220,13 +230,15 @@ func (w *worker) followClues(pieces []piece, amount, unseen float64) {
 
 func (w *worker) write(m *meter, gap impute.Gap) {
 	for row := gap.From; row < gap.To; row++ {
-		if m.mayRise[row] = false; data.IsNull(m.Filled[row]) && data.IsNull(gap.Jump) {
+		m.mayRise[row] = false
+		if data.IsNull(m.Filled[row]) && data.IsNull(gap.Jump) {
 			continue
 		} else if gap.Rejected() {
 			m.Methods[row] = data.LimitAdjusted // the ETD's method gives none to a row that it leaves null
 		}
 		// The limit no longer shapes the fill. It stays as the cause of a stuck meter's gap or a rejected jump's.
-		if m.Filled[row] = 0; !gap.Stuck && m.Methods[row] != data.LimitAdjusted {
+		m.Filled[row] = 0
+		if !gap.Stuck && m.Methods[row] != data.LimitAdjusted {
 			m.Methods[row] &^= data.LimitAdjusted
 		}
 		m.Methods[row] |= data.Analog
@@ -234,7 +246,8 @@ func (w *worker) write(m *meter, gap impute.Gap) {
 	fill := w.fill
 	for _, p := range w.pieces {
 		for i, v := range fill[:p.Len()] {
-			m.Filled[p.From+i], m.mayRise[p.From+i] = data.Round10(v), v > 0 || !w.isDark(p.From+i)
+			m.Filled[p.From+i] = data.Round10(v)
+			m.mayRise[p.From+i] = v > 0 || !w.isDark(p.From+i)
 		}
 		fill = fill[p.Len():]
 	}

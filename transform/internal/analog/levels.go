@@ -21,21 +21,25 @@ func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
 		var peaks [levelBins]float64
 		for _, s := range set {
 			if s.total == 0 {
-				bins[0].rows, peaks[0] = bins[0].rows+s.weight*float64(pieces[i].Len()), peaks[0]+s.weight
+				bins[0].rows = bins[0].rows + s.weight*float64(pieces[i].Len())
+				peaks[0] = peaks[0] + s.weight
 				continue
 			}
-			scale, highest := float32(math.Sqrt(most/max(s.total, most))), uint8(0)
+			scale := float32(math.Sqrt(most / max(s.total, most)))
+			highest := uint8(0)
 			// Equal values in a row are the rule for a device, and are slow to add to one bin singly.
 			for roots := w.flow.roots[s.from:][:pieces[i].Len()]; len(roots) > 0; {
 				n := 1
 				for n < len(roots) && roots[n] == roots[0] {
 					n++
 				}
-				root, weight := roots[0]*scale, s.weight*float64(n)
+				root := roots[0] * scale
+				weight := s.weight * float64(n)
 				bin := uint8(root * perRoot)
 				bins[bin].rows += weight
 				bins[bin].sum += weight * float64(root*root)
-				highest, roots = max(highest, bin), roots[n:]
+				highest = max(highest, bin)
+				roots = roots[n:]
 			}
 			peaks[highest] += s.weight
 		}
@@ -47,18 +51,23 @@ func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
 	}
 
 	// Each row gets the mean of its share of all the borrowed values.
-	levels, row, room := w.levels, 0, 1.0
+	levels := w.levels
+	row := 0
+	room := 1.0
 	var peak, lower float64
 	clear(levels)
 	for i, bin := range bins {
 		if bin.rows == 0 {
 			continue
 		}
-		value, left := bin.sum/bin.rows, bin.rows
-		peak, lower = peak+value*(below[i]-lower), below[i]
+		value := bin.sum / bin.rows
+		left := bin.rows
+		peak = peak + value*(below[i]-lower)
+		lower = below[i]
 		for ; left > room && row < len(levels)-1; row++ {
 			levels[row] += value * room
-			left, room = left-room, 1
+			left = left - room
+			room = 1
 		}
 		levels[row] += value * left
 		room -= left

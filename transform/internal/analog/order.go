@@ -11,7 +11,8 @@ import (
 // w.expected to their mean. With a total above 0, days that are near it weigh more.
 func (w *worker) findUsual(p *piece, total float64) {
 	const halfWeight = 0.3 // this far off, a day weighs half
-	roots, means := w.rank[p.at:][:p.Len()], w.expected[p.at:][:p.Len()]
+	roots := w.rank[p.at:][:p.Len()]
+	means := w.expected[p.at:][:p.Len()]
 	clear(roots)
 	clear(means)
 	weights := 0.0
@@ -28,7 +29,8 @@ func (w *worker) findUsual(p *piece, total float64) {
 		}
 	}
 	for i := range roots {
-		roots[i], means[i] = roots[i]/weights, means[i]/weights
+		roots[i] = roots[i] / weights
+		means[i] = means[i] / weights
 	}
 }
 
@@ -36,7 +38,8 @@ func (w *worker) findUsual(p *piece, total float64) {
 func (w *worker) followEdges(p *piece) {
 	roots := w.rank[p.at:][:p.Len()]
 	last := len(roots) - 1
-	before, after := orZero(w.flow.root(p.From-1)-roots[0]), orZero(w.flow.root(p.To)-roots[last])
+	before := orZero(w.flow.root(p.From-1) - roots[0])
+	after := orZero(w.flow.root(p.To) - roots[last])
 	decay := math.Exp(-2 / float64(w.hour)) // to a third in half an hour
 	for i, share := 0, 0.5; i <= last && share > 0.01; i, share = i+1, share*decay {
 		roots[i] += share * before
@@ -46,7 +49,8 @@ func (w *worker) followEdges(p *piece) {
 
 // followMatches suits the usual course of a gap of one piece to its level, its edges and its best matches.
 func (w *worker) followMatches(p *piece, matches []stretch) {
-	roots, offset := w.rank[:p.Len()], 0.0
+	roots := w.rank[:p.Len()]
+	offset := 0.0
 	for i, level := range w.levels {
 		offset += (math.Sqrt(level) - roots[i]) / float64(len(roots))
 	}
@@ -85,7 +89,8 @@ func (w *worker) varyInOutage(p *piece) {
 		usuallyMissing = 0.2 // of the neighbours
 		most           = 0.9 // the usual course still orders that day's equal values
 	)
-	homes, roots := w.projectSize(p), w.rank[p.at:][:p.Len()]
+	homes := w.projectSize(p)
+	roots := w.rank[p.at:][:p.Len()]
 	if homes < 2 {
 		return
 	}
@@ -133,7 +138,8 @@ func (w *worker) capAtProjectPeak(pieces []piece) (capped bool) {
 	for _, p := range pieces {
 		homes := w.projectSize(&p)
 		for row := p.From; row < p.To; row++ {
-			present, i := w.flow.homes(row), p.at+row-p.From
+			present := w.flow.homes(row)
+			i := p.at + row - p.From
 			if 2*present < homes || present == 0 || w.values[i] <= w.expected[i] {
 				continue
 			}
@@ -146,7 +152,8 @@ func (w *worker) capAtProjectPeak(pieces []piece) (capped bool) {
 			// The other missing homes peak at random, so they add up as a square root.
 			most := w.expected[i] + (peak-averages[row-dayStart])*float64(homes)/math.Sqrt(float64(max(homes-present, 1)))
 			if w.values[i] > most {
-				w.values[i], capped = most, true
+				w.values[i] = most
+				capped = true
 			}
 		}
 	}
@@ -179,7 +186,8 @@ func (w *worker) arrange(pieces []piece) {
 			w.order = append(w.order, i)
 		}
 	}
-	if w.place(w.rank); w.capAtProjectPeak(pieces) {
+	w.place(w.rank)
+	if w.capAtProjectPeak(pieces) {
 		w.place(w.values)
 	}
 	for i, rank := range w.rank {
@@ -225,7 +233,8 @@ func (w *worker) place(rank []float64) {
 		keys[place] = uint64(w.order[uint32(key)])
 	}
 	for place, row := range keys {
-		w.order[place], w.values[row] = int(row), w.levels[place]
+		w.order[place] = int(row)
+		w.values[row] = w.levels[place]
 	}
 	w.keys = keys
 }

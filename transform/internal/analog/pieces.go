@@ -46,7 +46,8 @@ func (w *worker) cut(id data.Meter, gap impute.Gap) (rows int) {
 			}
 			// Growing the slice keeps the memory of the earlier pieces' days.
 			w.pieces = slices.Grow(w.pieces, 1)[:len(w.pieces)+1]
-			w.pieces[len(w.pieces)-1].Rows, rows = impute.Rows{From: from, To: to}, rows+to-from
+			w.pieces[len(w.pieces)-1].Rows = impute.Rows{From: from, To: to}
+			rows = rows + to - from
 		}
 	}
 	return rows
@@ -60,11 +61,14 @@ type week struct {
 
 func (w *worker) weeks() (weeks []week) {
 	for rest, fill := w.pieces, w.fill; len(rest) > 0; {
-		n, rows := 0, 0
+		n := 0
+		rows := 0
 		for ; n < len(rest) && rest[n].To-rest[0].From <= 8*w.day; n++ {
 			rest[n].at, rows = rows, rows+rest[n].Len()
 		}
-		weeks, rest, fill = append(weeks, week{rest[:n], fill[:rows]}), rest[n:], fill[rows:]
+		weeks = append(weeks, week{rest[:n], fill[:rows]})
+		rest = rest[n:]
+		fill = fill[rows:]
 	}
 	return weeks
 }

@@ -32,18 +32,22 @@ func (f *Filler) learnRelations(ctx context.Context) error {
 				change[i] = orZero(flow.past(row) - flow.past(row-f.day))
 			}
 		}
-		rows, changes = append(rows, row), append(changes, change)
+		rows = append(rows, row)
+		changes = append(changes, change)
 	}
 	return parallel.ForEach(ctx, len(f.workers), numFlows, func(_, i int) error {
 		const fewestSamples = 200
-		flow, samples := &f.flows[i], 0
+		flow := &f.flows[i]
+		samples := 0
 		flow.relations = relations{}
 		for at := 0; at < len(rows) && len(flow.meters) > 0; at++ {
-			row, change := rows[at], changes[at]
+			row := rows[at]
+			change := changes[at]
 			if data.IsNull(flow.root(row) + flow.root(row-f.day)) {
 				continue
 			}
-			change[neighbours], samples = orZero(flow.neighbours(row)-flow.neighbours(row-f.day)), samples+1
+			change[neighbours] = orZero(flow.neighbours(row) - flow.neighbours(row-f.day))
+			samples = samples + 1
 			for a, x := range change {
 				for b := 0; b < len(change) && x != 0; b++ {
 					flow.relations[a][b] += x * change[b]
@@ -81,13 +85,16 @@ type clues struct {
 // It returns the share of the target's variance that they explain.
 func (r *relations) regress(target int, known [numFlows + 1]bool, picked []clue) ([]clue, float64) {
 	const leastGain = 0.02
-	left, variance := *r, r[target][target]
+	left := *r
+	variance := r[target][target]
 	for {
-		best, gain := -1, leastGain*variance
+		best := -1
+		gain := leastGain * variance
 		for s, usable := range known {
 			// A source that those already picked explain adds only noise.
 			if usable && left[s][s] > 0.01*r[s][s] && left[s][target]*left[s][target] > gain*left[s][s] {
-				best, gain = s, left[s][target]*left[s][target]/left[s][s]
+				best = s
+				gain = left[s][target] * left[s][target] / left[s][s]
 			}
 		}
 		if best < 0 {
@@ -100,7 +107,8 @@ func (r *relations) regress(target int, known [numFlows + 1]bool, picked []clue)
 				left[a][b] -= times * pivot[b]
 			}
 		}
-		known[best], picked = false, append(picked, clue{source: best})
+		known[best] = false
+		picked = append(picked, clue{source: best})
 	}
 	if len(picked) == 0 {
 		return picked, 0
@@ -140,9 +148,11 @@ func (w *worker) findClues(p *piece) {
 		if source == w.flow.index || r[source][source] == 0 {
 			continue
 		}
-		rows, lacking := 0, 0
+		rows := 0
+		lacking := 0
 		for row := p.From + p.Len()/12; row < p.To; row += 1 + p.Len()/6 {
-			if rows++; data.IsNull(w.now(source, row)) {
+			rows++
+			if data.IsNull(w.now(source, row)) {
 				lacking++
 			}
 		}
@@ -159,11 +169,13 @@ func (w *worker) findClues(p *piece) {
 // and of w.surprises to what the clues add to that. All clues use the same days.
 func (w *worker) predict(p *piece) {
 	const clueDays = 8
-	base, surprises := w.base[p.at:][:p.Len()], w.surprises[p.at:][:p.Len()]
+	base := w.base[p.at:][:p.Len()]
+	surprises := w.surprises[p.at:][:p.Len()]
 	days := p.days[:min(len(p.days), clueDays)]
 	clear(base)
 	clear(surprises)
-	if p.implied = w.imply(p, days, base, surprises); p.implied {
+	p.implied = w.imply(p, days, base, surprises)
+	if p.implied {
 		return
 	}
 	for i := 0; i < len(base) && len(w.clues.picked) > 0; i++ {
@@ -174,7 +186,8 @@ func (w *worker) predict(p *piece) {
 			var usual, count float64
 			for _, day := range days {
 				if v := w.then(c.source, day.from+i); !data.IsNull(v) {
-					usual, count = usual+v, count+1
+					usual = usual + v
+					count = count + 1
 				}
 			}
 			surprises[i] += orZero(c.factor * (w.now(c.source, p.From+i) - usual/count))
@@ -199,8 +212,10 @@ func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool
 					then += sign * w.flows[source].past(day.from+i)
 				}
 			}
-			if base[i] += w.flow.past(day.from+i) / float64(len(days)); !data.IsNull(then) {
-				use, counted = use+then, counted+1
+			base[i] += w.flow.past(day.from+i) / float64(len(days))
+			if !data.IsNull(then) {
+				use = use + then
+				counted = counted + 1
 			}
 		}
 		for source := range w.flows {
@@ -210,7 +225,8 @@ func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool
 				others += sign * orZero(w.now(source, p.From+i))
 			}
 		}
-		if surprises[i] = own*(use/counted-others) - base[i]; data.IsNull(surprises[i]) {
+		surprises[i] = own*(use/counted-others) - base[i]
+		if data.IsNull(surprises[i]) {
 			clear(base)
 			clear(surprises)
 			return false

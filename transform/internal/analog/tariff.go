@@ -27,19 +27,23 @@ func (t *tariffs) learn(f *Filler) {
 	t.Filler = f
 	var moved, told, compared, agreed int
 	for row, stride := 0, f.sampleStride(1000); row < f.grid.Len; row += stride {
-		own, theirs := t.seen(row), t.ofNeighbours(row)
+		own := t.seen(row)
+		theirs := t.ofNeighbours(row)
 		if f.flows[importFlow].root(row) > 0 {
-			if moved++; own != eitherTariff {
+			moved++
+			if own != eitherTariff {
 				told++
 			}
 		}
 		if own != eitherTariff && theirs != eitherTariff {
-			if compared++; own == theirs {
+			compared++
+			if own == theirs {
 				agreed++
 			}
 		}
 	}
-	t.apart, t.likeNeighbours = 4*told >= 3*moved, compared > 0 && 100*agreed >= 99*compared
+	t.apart = 4*told >= 3*moved
+	t.likeNeighbours = compared > 0 && 100*agreed >= 99*compared
 }
 
 func onlyOne(can [3]bool) tariff {
@@ -105,7 +109,8 @@ func (t *tariffs) at(row int) tariff {
 			for _, other := range [...]int{row - away, row + away} {
 				if other >= 0 && other < t.grid.Len && (days == 7 || t.isWeekend(other) == t.isWeekend(row)) {
 					then := t.seen(other)
-					if votes[then]++; then != eitherTariff && votes[then] == 2 {
+					votes[then]++
+					if then != eitherTariff && votes[then] == 2 {
 						return then
 					}
 				}

@@ -141,7 +141,8 @@ func TestWhatCannotBeToldIsAsked(t *testing.T) {
 }
 
 func TestAnotherProgramsCorrectionStays(t *testing.T) {
-	readings, diffs := series("10 11 500 12 13"), series("0 1 .4 .6 1")
+	readings := series("10 11 500 12 13")
+	diffs := series("0 1 .4 .6 1")
 	var count counter.Count
 	count.Read(meterOf(data.ImportLow, len(readings)), readings, diffs)
 	if !same(count.Diffs, diffs) || len(count.Repairs) > 0 {

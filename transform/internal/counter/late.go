@@ -162,7 +162,8 @@ func (c *Count) judgeAfterBlanks(lates []late) (accepted []late) {
 		likely = append(likely, l)
 		day := c.meter.rows(data.Day)
 		rivals := func(d float64) bool { return recordFactor*d > l.amount }
-		before, after := c.Diffs[max(l.From-day, 0):l.From], c.Diffs[l.To:min(l.To+day, len(c.Diffs))]
+		before := c.Diffs[max(l.From-day, 0):l.From]
+		after := c.Diffs[l.To:min(l.To+day, len(c.Diffs))]
 		if !slices.ContainsFunc(before, rivals) && !slices.ContainsFunc(after, rivals) {
 			accepted = append(accepted, l)
 		}
@@ -176,7 +177,8 @@ func (c *Count) judgeAfterBlanks(lates []late) (accepted []late) {
 // keepsPace reports a record that, spread over its pause, is about what the meter did on either side.
 func (c *Count) keepsPace(l late) bool {
 	const within = 3
-	mean, level := l.amount/float64(l.Len()), c.levelAround(l)
+	mean := l.amount / float64(l.Len())
+	level := c.levelAround(l)
 	runsOn := l.To < len(c.Diffs) && c.Diffs[l.To] > 0 && c.Diffs[l.From-1] > 0
 	return runsOn && mean < within*level && within*mean > level
 }
@@ -227,7 +229,8 @@ func (c *Count) settleRejected(rejected []late) {
 	}
 	rises := len(slices.DeleteFunc(slices.Clone(c.Diffs), func(d float64) bool { return !(d > 0) }))
 	if float64(len(sustained)) >= leastShare*float64(rises) {
-		first, m := sustained[0], c.meter
+		first := sustained[0]
+		m := c.meter
 		c.Doubt = fmt.Errorf("%v rises by more than a home's meter can in %s, such as %s %s at %v; "+
 			"if that is true, give it a higher limit with --limit, and else import it in the right unit",
 			m.Meter, data.Count(len(sustained), "step"), data.Amount(first.amount), m.Unit(), m.Grid.At(first.To-1))

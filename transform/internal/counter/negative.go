@@ -44,7 +44,8 @@ func (c *Count) doubtDirection() {
 	if !c.meter.IsImport() && !c.meter.IsExport() {
 		return
 	}
-	diffs, readings := c.delivered.diffs, c.delivered.readings
+	diffs := c.delivered.diffs
+	readings := c.delivered.readings
 	runsBack := func(row int) bool {
 		d := diffs[row]
 		if data.IsNull(d) {
@@ -52,7 +53,8 @@ func (c *Count) doubtDirection() {
 		}
 		return -d > c.meter.mostBelowZero() && -d <= c.meter.Limit
 	}
-	pairs, first := 0, 0
+	pairs := 0
+	first := 0
 	for row := len(diffs) - 1; row > 1; row-- {
 		if runsBack(row) && runsBack(row-1) {
 			pairs++

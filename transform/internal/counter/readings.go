@@ -42,7 +42,8 @@ func (c *Count) judgeReadings() (breaks []int) {
 	if row == len(c.Readings) {
 		return nil
 	}
-	if breaks = c.convertUnits(); breaks != nil {
+	breaks = c.convertUnits()
+	if breaks != nil {
 		good, row = c.nextBreak(first, first)
 	}
 	for ; row < len(c.Readings); good, row = c.nextBreak(good, row) {
@@ -68,7 +69,8 @@ func (c *Count) judgeReadings() (breaks []int) {
 // nextBreak returns the first reading after a row that falls, or rises by more than the limit
 // allows, with the last good one before it. Without any, row is the number of rows.
 func (c *Count) nextBreak(lastGood, after int) (good, row int) {
-	readings, limit := c.Readings, c.meter.Limit+data.Epsilon
+	readings := c.Readings
+	limit := c.meter.Limit + data.Epsilon
 	good = lastGood
 	for row = after + 1; row < len(readings); row++ {
 		rise := readings[row] - readings[good]
@@ -173,9 +175,11 @@ func (c *Count) findReturn(good, row int) (back int, found bool) {
 		fewestRises = 3  // that show counting
 		mostChanges = 64 // between error values
 	)
-	left, limit := c.Readings[good], c.meter.Limit
+	left := c.Readings[good]
+	limit := c.meter.Limit
 	move := c.Readings[row] - left
-	previous, changed := row, row
+	previous := row
+	changed := row
 	var rises, changes int
 	var leaps float64
 	lowest := c.Readings[row]

@@ -56,7 +56,10 @@ func (c *Count) findBeats() (beats []beat) {
 	}
 	var spacings []int
 	for row := c.nextRise(1); row < len(c.Diffs); {
-		first, last, highest, total := row, row, c.Diffs[row], c.Diffs[row]
+		first := row
+		last := row
+		highest := c.Diffs[row]
+		total := c.Diffs[row]
 		active := 0 // rows, without the long idle times
 		spacings = spacings[:0]
 		for row = c.nextRise(row + 1); row < len(c.Diffs) && row > last+1; row = c.nextRise(row + 1) {
@@ -112,7 +115,8 @@ func (m Meter) judgeRhythm(spacings []int, period int, highest float64) (b beat,
 			exact++
 		}
 	}
-	length, n := time.Duration(period)*m.Grid.Step, len(spacings)
+	length := time.Duration(period) * m.Grid.Step
+	n := len(spacings)
 	noDevice := highest > m.Limit || m.IsImport()
 	switch {
 	case exact < 2:
@@ -201,8 +205,10 @@ func (c *Count) findUnits() (units []unit) {
 		fewestRises, fewestLarge = 8, 3
 		largest                  = 32 // times the limit per 5 minutes: 10 kWh on a booster
 	)
-	m, diffs := c.meter, c.Diffs
-	least, most := m.Limit/slight, largest*m.Limit/float64(m.Grid.Step/data.BaseStep)
+	m := c.meter
+	diffs := c.Diffs
+	least := m.Limit / slight
+	most := largest * m.Limit / float64(m.Grid.Step/data.BaseStep)
 	if c.survey.lone < fewestLarge || c.survey.loneHighest < least {
 		return nil
 	}

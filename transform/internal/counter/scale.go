@@ -105,7 +105,8 @@ const unitTolerance = 0.001
 // scaleAfter finds the scale at which an era continues the count of an earlier one, at a like pace.
 func (e era) scaleAfter(before era) (scale float64, continues bool) {
 	const decimals = 0.001 // that readings usually have
-	last, pace := before.last*before.scale, before.rate()*before.scale
+	last := before.last * before.scale
+	pace := before.rate() * before.scale
 	unlike := func(scale float64) float64 { return math.Abs(math.Log(e.rate() * scale / pace)) }
 	scales := []float64{before.scale}
 	for _, factor := range unitFactors {
@@ -139,7 +140,9 @@ func (e era) scaleAfter(before era) (scale float64, continues bool) {
 // the longest, among those in which the meter's pace is a home's.
 func (c *Count) ownScale(eras []era) float64 {
 	const slowest = 3000 // times below the limit: 6 W on the grid's meter
-	rows, total, all := map[float64]int{}, 0.0, 0
+	rows := map[float64]int{}
+	total := 0.0
+	all := 0
 	for _, e := range eras {
 		rows[e.scale] += e.Len()
 		total += e.total * e.scale
@@ -169,7 +172,8 @@ func (c *Count) doubtSmallUnit() {
 			rises, fine int
 			total       float64
 		}
-		part, change := &small, 0
+		part := &small
+		change := 0
 		for i := 0; i < n && usual.fine == 0 && usual.rises < thousand; i++ {
 			d := c.Diffs[rowAt(i)]
 			if !(d > 0) {

@@ -22,7 +22,8 @@ type rise struct {
 
 // spreadCoarseRises gives each rise of a meter that updates seldom, or counts in large units, to its time.
 func (c *Count) spreadCoarseRises() {
-	beats, units := c.findBeats(), c.findUnits()
+	beats := c.findBeats()
+	units := c.findUnits()
 	if len(beats)+len(units) == 0 {
 		return
 	}
@@ -52,9 +53,11 @@ func (c *Count) alignGaps(b beat) {
 		if !data.IsNull(c.Diffs[row]) {
 			continue
 		}
-		from, to := row, c.endOfGap(row)
+		from := row
+		to := c.endOfGap(row)
 		row = to - 1
-		jump, after := c.jump(from, to), c.Readings[to-1]
+		jump := c.jump(from, to)
+		after := c.Readings[to-1]
 		if data.IsNull(jump) {
 			continue
 		}
@@ -95,7 +98,8 @@ func (c *Count) closeShortGaps(u unit) {
 		if !data.IsNull(c.Diffs[row]) {
 			continue
 		}
-		from, to := row, c.endOfGap(row)
+		from := row
+		to := c.endOfGap(row)
 		row = to - 1
 		if jump := c.jump(from, to); jump >= 0 && jump < u.amount+sameAmount {
 			c.settle(from, to, jump)
@@ -112,7 +116,8 @@ func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
 		for len(units) > 0 && units[0].To <= row {
 			units = units[1:]
 		}
-		onBeat, inUnits := len(beats) > 0 && beats[0].From <= row, len(units) > 0 && units[0].From <= row
+		onBeat := len(beats) > 0 && beats[0].From <= row
+		inUnits := len(units) > 0 && units[0].From <= row
 		if !onBeat && !inUnits {
 			continue
 		}

@@ -59,12 +59,14 @@ func Cover(s *impute.Series, gaps []impute.Gap, grid data.Grid, hasNeighbours bo
 	for len(gaps) > 0 {
 		if gaps[0].IsSpread() {
 			c.add(gaps[0].From, gaps[0].To, Coarse)
-			c.Cadence, gaps = spread, gaps[1:]
+			c.Cadence = spread
+			gaps = gaps[1:]
 			continue
 		}
 		if n := inRhythm(gaps, grid.Step); n >= minCadenceGaps {
 			c.add(gaps[0].From, gaps[n-1].To, Coarse)
-			c.Cadence, gaps = time.Duration(gaps[0].Rows())*grid.Step, gaps[n:]
+			c.Cadence = time.Duration(gaps[0].Rows()) * grid.Step
+			gaps = gaps[n:]
 			continue
 		}
 		for row := gaps[0].From; row < gaps[0].To; row++ {
@@ -136,7 +138,8 @@ func (c Cell) Look() (state State, shade int) {
 	const someShare = 0.1
 	gaps := c[Missing] + c[Outage] + c[Imputed]
 	// The rarer, graver states show even when they are outnumbered.
-	switch state = Imputed; {
+	state = Imputed
+	switch {
 	case gaps == 0 && c[Coarse] > 0:
 		return Coarse, 0
 	case gaps == 0:
@@ -182,7 +185,8 @@ func (c *Coverage) AddCells(cells []Cell, periods data.Grid) {
 		for ; len(rest) > 0 && rest[0].From < to; rest = rest[1:] {
 			n := min(rest[0].To, to) - max(rest[0].From, from)
 			cells[i][rest[0].State] += n
-			if cells[i][Measured] -= n; rest[0].To > to {
+			cells[i][Measured] -= n
+			if rest[0].To > to {
 				break
 			}
 		}
@@ -237,14 +241,16 @@ func Nulls(values []float64, grid data.Grid) *Coverage {
 // Next returns the start of the nearest gap after a stamp or, going backward,
 // before it. Coarser reporting is no gap.
 func (c *Coverage) Next(from data.Stamp, backward bool) (data.Stamp, bool) {
-	best, found := data.Stamp(0), false
+	best := data.Stamp(0)
+	found := false
 	for i, s := range c.Stretches {
 		continues := i > 0 && c.Stretches[i-1].To == s.From && c.Stretches[i-1].State != Coarse
 		if s.State == Coarse || continues {
 			continue
 		}
 		if start := c.Grid.At(int(s.From)); backward && start < from {
-			best, found = start, true
+			best = start
+			found = true
 		} else if !backward && start > from {
 			return start, true
 		}

@@ -97,7 +97,9 @@ type Tally struct {
 }
 
 func (t *Tally) add(other Tally) {
-	t.Gaps, t.Rows, t.Filled = t.Gaps+other.Gaps, t.Rows+other.Rows, t.Filled+other.Filled
+	t.Gaps = t.Gaps + other.Gaps
+	t.Rows = t.Rows + other.Rows
+	t.Filled = t.Filled + other.Filled
 }
 
 func (q *Meter) tallyMethod(t Tally) {
@@ -118,15 +120,21 @@ func (q *Meter) Add(other *Meter) {
 	}
 	q.Present = true
 	q.Summary.Add(other.Summary)
-	q.Total, q.Range = q.Total+other.Total, q.Range+other.Range
-	q.ImputedAmount, q.Added, q.Removed = q.ImputedAmount+other.ImputedAmount, q.Added+other.Added, q.Removed+other.Removed
-	q.CoarseRows, q.Resets, q.OverLimit = q.CoarseRows+other.CoarseRows, q.Resets+other.Resets, q.OverLimit+other.OverLimit
+	q.Total = q.Total + other.Total
+	q.Range = q.Range + other.Range
+	q.ImputedAmount = q.ImputedAmount + other.ImputedAmount
+	q.Added = q.Added + other.Added
+	q.Removed = q.Removed + other.Removed
+	q.CoarseRows = q.CoarseRows + other.CoarseRows
+	q.Resets = q.Resets + other.Resets
+	q.OverLimit = q.OverLimit + other.OverLimit
 	q.SuspiciousJumps += other.SuspiciousJumps
 	q.RemovedAtImport += other.RemovedAtImport
 	q.Spread += other.Spread
 	q.Converted += other.Converted
 	if other.LongestGap > q.LongestGap {
-		q.LongestGap, q.LongestGapAt = other.LongestGap, other.LongestGapAt
+		q.LongestGap = other.LongestGap
+		q.LongestGapAt = other.LongestGapAt
 	}
 	for fault, n := range other.Blanked {
 		q.Blanked[fault] += n
@@ -188,7 +196,8 @@ func (h *Household) AddRemovedAtImport(removed map[data.Meter]float64) {
 }
 
 func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
-	length, tally := time.Duration(gap.Rows())*grid.Step, Tally{Method: gap.Method, Gaps: 1, Rows: gap.Rows(), Filled: gap.Filled}
+	length := time.Duration(gap.Rows()) * grid.Step
+	tally := Tally{Method: gap.Method, Gaps: 1, Rows: gap.Rows(), Filled: gap.Filled}
 	if gap.IsSpread() {
 		length = min(length, q.Cadence)
 		tally.Gaps = max(int(time.Duration(gap.Rows())*grid.Step/length), 1)
@@ -196,8 +205,10 @@ func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
 	}
 	class, _ := slices.BinarySearch(GapLengths[:], length)
 	q.ByLength[class].add(tally)
-	if q.tallyMethod(tally); length > q.LongestGap {
-		q.LongestGap, q.LongestGapAt = length, grid.At(gap.From)
+	q.tallyMethod(tally)
+	if length > q.LongestGap {
+		q.LongestGap = length
+		q.LongestGapAt = grid.At(gap.From)
 	}
 	switch {
 	case data.IsNull(gap.Jump):
@@ -219,8 +230,10 @@ func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
 func totalAndPeak(diffs []float64) (total, peak float64, peakRow int) {
 	for row, d := range diffs {
 		if d > 0 || d < 0 {
-			if total += d; d > peak {
-				peak, peakRow = d, row
+			total += d
+			if d > peak {
+				peak = d
+				peakRow = row
 			}
 		}
 	}

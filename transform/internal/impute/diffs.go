@@ -44,19 +44,24 @@ func Blank(readings []float64, limit float64, step time.Duration) []Blanked {
 		if data.IsNull(r) {
 			continue
 		}
-		end, fault := row, Dip
+		end := row
+		fault := Dip
 		switch {
 		case good < 0:
 		case r < readings[good]:
 			end, fault = endOfFall(readings, row, readings[good], day)
 		case r-readings[good] > limit*float64(row-good)+data.Epsilon:
-			ahead, floor := readings[row:min(row+day+1, len(readings))], readings[good]
-			end, fault = row+max(slices.IndexFunc(ahead, func(v float64) bool { return v >= floor && v < r }), 0), Spike
+			ahead := readings[row:min(row+day+1, len(readings))]
+			floor := readings[good]
+			end = row + max(slices.IndexFunc(ahead, func(v float64) bool { return v >= floor && v < r }), 0)
+			fault = Spike
 		}
-		if good = row; end > row {
+		good = row
+		if end > row {
 			data.Fill(readings[row:end], data.Null())
 			stretches = append(stretches, Blanked{From: row, To: end, Fault: fault})
-			good, row = -1, end-1
+			good = -1
+			row = end - 1
 		}
 	}
 	return stretches
@@ -108,7 +113,8 @@ func ReopenBridges(diffs, readings []float64, inserted func(row int) bool) {
 // Hide makes a gap of each of some rows, as a lost connection would. The readings may be nil.
 func Hide(readings, diffs []float64, hidden []Rows) {
 	for _, rows := range hidden {
-		if data.Fill(diffs[rows.From:rows.To], data.Null()); readings != nil {
+		data.Fill(diffs[rows.From:rows.To], data.Null())
+		if readings != nil {
 			data.Fill(readings[rows.From:rows.To-1], data.Null())
 		}
 	}
@@ -122,7 +128,8 @@ func Absent(readings, diffs []float64) bool {
 // OwnLimit returns a household's limit per step: the table's, or its largest
 // sustained Diff if that is higher, as with a 22 kW car charger.
 func OwnLimit(diffs []float64, tableLimit float64) float64 {
-	limit, ceiling := tableLimit, 3*tableLimit
+	limit := tableLimit
+	ceiling := 3 * tableLimit
 	for row, d := range diffs {
 		if d > limit && d <= ceiling {
 			sustains := func(other int) bool {

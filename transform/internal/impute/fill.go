@@ -46,7 +46,8 @@ type filler struct {
 // Fill copies the original Diffs to Filled, and replaces those that are null or impossible.
 func (s *Series) Fill() {
 	n := len(s.Original)
-	s.Filled, s.Methods = append(s.Filled[:0], s.Original...), data.Resize(s.Methods, n)
+	s.Filled = append(s.Filled[:0], s.Original...)
+	s.Methods = data.Resize(s.Methods, n)
 	clear(s.Methods)
 	s.Reread = 0
 	if Absent(s.Readings, s.Original) {
@@ -98,7 +99,8 @@ func (s *Series) Reading(row int) float64 {
 }
 
 func (f *filler) fillGap(from, to int) {
-	before, after := f.Reading(from-1), f.Reading(to-1)
+	before := f.Reading(from - 1)
+	after := f.Reading(to - 1)
 	switch jump := after - before; {
 	case jump < 0:
 		f.set(from, to, 0, data.NegativeJump)
@@ -125,7 +127,8 @@ func (s *Series) set(from, to int, value float64, method data.Method) {
 // takeAverage leaves a row without an average null. It has a method only if it lost a Diff.
 func (f *filler) takeAverage(from, to int, method data.Method) {
 	for row := from; row < to; row++ {
-		if f.Filled[row] = min(f.Average[row], f.Limit); !data.IsNull(f.Filled[row]) || !data.IsNull(f.Original[row]) {
+		f.Filled[row] = min(f.Average[row], f.Limit)
+		if !data.IsNull(f.Filled[row]) || !data.IsNull(f.Original[row]) {
 			f.Methods[row] = method
 		}
 	}
@@ -136,9 +139,11 @@ func (f *filler) extrapolate(from, to int) {
 	f.measure()
 	for row := from; row < to; row++ {
 		if v := f.Average[row] * f.factor; v > f.Limit {
-			f.Filled[row], f.Methods[row] = f.Limit, data.AverageEnd|data.LimitAdjusted
+			f.Filled[row] = f.Limit
+			f.Methods[row] = data.AverageEnd | data.LimitAdjusted
 		} else if !data.IsNull(v) {
-			f.Filled[row], f.Methods[row] = v, data.AverageEnd
+			f.Filled[row] = v
+			f.Methods[row] = data.AverageEnd
 		}
 	}
 }
@@ -164,11 +169,13 @@ func (f *filler) fillOverLimit(from, to int, jump float64) {
 func (f *filler) distribute(from, to int, jump float64, extra data.Method) {
 	sum, count := data.Sum(f.Average[from:to])
 	mean := sum / float64(max(count, 1))
-	if sum += mean * float64(to-from-count); sum < data.Epsilon {
+	sum += mean * float64(to-from-count)
+	if sum < data.Epsilon {
 		f.set(from, to, data.Round10(jump/float64(to-from)), data.LinearFill|extra)
 		return
 	}
-	fill, overLimit := f.Filled[from:to], false
+	fill := f.Filled[from:to]
+	overLimit := false
 	for i, shape := range f.Average[from:to] {
 		if data.IsNull(shape) {
 			shape = mean
@@ -195,7 +202,8 @@ func CapAndRescale(fill []float64, total, limit float64) {
 	}
 	free := len(sorted) // the rows that stay under the limit
 	for free > 0 && sorted[free-1] > 0 && sorted[free-1]*total/sums[free] > limit {
-		free, total = free-1, max(total-limit, 0)
+		free = free - 1
+		total = max(total-limit, 0)
 	}
 	for i, v := range fill {
 		switch {
@@ -224,13 +232,17 @@ func (s *Series) Level() (factor, meanDiff float64) {
 	var plausible, compared int
 	for row, d := range s.Original {
 		if s.Plausible(d) {
-			all, plausible = all+d, plausible+1
+			all = all + d
+			plausible = plausible + 1
 			if average := s.Average[row]; !data.IsNull(average) {
-				own, project, compared = own+d, project+average, compared+1
+				own = own + d
+				project = project + average
+				compared = compared + 1
 			}
 		}
 	}
-	if factor = 1; 2*compared > len(s.Original) && project > 0 {
+	factor = 1
+	if 2*compared > len(s.Original) && project > 0 {
 		factor = own / project
 	}
 	return factor, all / float64(max(plausible, 1))
@@ -241,11 +253,17 @@ func (s *Series) Level() (factor, meanDiff float64) {
 // decimals, like the Diffs: the noise beyond that would not compress.
 func (s *Series) Accumulate(total, drift []float64) {
 	const roundsToZero = 5e-11
-	sum, rounded, previous := 0.0, 0.0, data.Null()
-	total, drift, readings := total[:len(s.Filled)], drift[:len(s.Filled)], s.Readings[:len(s.Filled)]
+	sum := 0.0
+	rounded := 0.0
+	previous := data.Null()
+	total = total[:len(s.Filled)]
+	drift = drift[:len(s.Filled)]
+	readings := s.Readings[:len(s.Filled)]
 	for row, d := range s.Filled {
 		if data.IsNull(d) {
-			total[row], drift[row], previous = d, d, d
+			total[row] = d
+			drift[row] = d
+			previous = d
 			continue
 		}
 		if d != 0 {
@@ -253,7 +271,9 @@ func (s *Series) Accumulate(total, drift []float64) {
 			rounded = data.Round10(sum)
 		}
 		distance := sum - readings[row]
-		if total[row], drift[row] = rounded, 0; !(math.Abs(distance-previous) < roundsToZero) {
+		total[row] = rounded
+		drift[row] = 0
+		if !(math.Abs(distance-previous) < roundsToZero) {
 			drift[row] = data.Round10(distance - previous)
 		}
 		previous = distance

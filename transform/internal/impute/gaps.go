@@ -59,7 +59,8 @@ func (s *Series) Gaps() iter.Seq[Gap] {
 		}
 		for row := s.nextTouched(0); row < len(s.Original); row = s.nextTouched(row) {
 			gap := s.gapFrom(row)
-			if row = gap.To; !yield(gap) {
+			row = gap.To
+			if !yield(gap) {
 				return
 			}
 		}
@@ -109,7 +110,8 @@ func (s *Series) gapFrom(from int) Gap {
 // Measured adds up the rows of a gap.
 func (s *Series) Measured(gap Gap) Gap {
 	for row := gap.From; row < gap.To; row++ {
-		if gap.Method |= s.Methods[row]; s.IsImputed(row) {
+		gap.Method |= s.Methods[row]
+		if s.IsImputed(row) {
 			gap.Filled += s.Filled[row]
 			gap.Imputed++
 		}
@@ -137,7 +139,8 @@ func (s *Series) Summarise(gaps []Gap) Summary {
 	summary := Summary{Rows: len(s.Original)}
 	if Absent(s.Readings, s.Original) {
 		_, values := data.Sum(s.Original[:min(summary.Rows, 1)])
-		summary.Missing, summary.StillMissing = summary.Rows-values, summary.Rows-values
+		summary.Missing = summary.Rows - values
+		summary.StillMissing = summary.Rows - values
 	}
 	var previous data.Method
 	for _, gap := range gaps {

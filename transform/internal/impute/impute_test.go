@@ -48,12 +48,14 @@ func TestBlank(t *testing.T) {
 		"a spike of more than a day":     {"10 500x300 11 12", "10 500x300 _ 12"},
 	} {
 		readings := series(c[0])
-		if impute.Blank(readings, limit, data.BaseStep); !same(readings, series(c[1])) {
+		impute.Blank(readings, limit, data.BaseStep)
+		if !same(readings, series(c[1])) {
 			t.Errorf("%s: got %v, want %s", name, readings, c[1])
 		}
 	}
 	readings := series("10 0 1x30 12")
-	if impute.Blank(readings, 12*limit, time.Hour); !same(readings, series("10 _ 1x30 12")) {
+	impute.Blank(readings, 12*limit, time.Hour)
+	if !same(readings, series("10 _ 1x30 12")) {
 		t.Errorf("at a step of an hour, 31 rows are over a day: got %v", readings)
 	}
 }
@@ -114,7 +116,9 @@ func TestUpperBound(t *testing.T) {
 
 // troubledMeter returns readings with gaps, jumps, resets and stuck runs, and a spiky average with holes.
 func troubledMeter(random *rand.Rand) (readings, average []float64) {
-	total, level, held := 100.0, 1.6*random.Float64(), 0.0
+	total := 100.0
+	level := 1.6 * random.Float64()
+	held := 0.0
 	for stuck, lost := 0, 0; len(readings) < 400; stuck, lost = stuck-1, lost-1 {
 		total += math.Round(1000*level*random.Float64()) / 1000
 		switch random.IntN(120) {
@@ -123,11 +127,13 @@ func troubledMeter(random *rand.Rand) (readings, average []float64) {
 		case 1:
 			total = random.Float64()
 		case 2, 3:
-			stuck, held = random.IntN(20), total
+			stuck = random.IntN(20)
+			held = total
 		case 4, 5, 6, 7, 8, 9:
 			lost = random.IntN(25)
 		}
-		readings, average = append(readings, total), append(average, []float64{data.Null(), 0, 0.01, 0.3, 4}[random.IntN(5)]*random.Float64())
+		readings = append(readings, total)
+		average = append(average, []float64{data.Null(), 0, 0.01, 0.3, 4}[random.IntN(5)]*random.Float64())
 		if last := &readings[len(readings)-1]; lost > 0 {
 			*last = data.Null()
 		} else if stuck > 0 {
@@ -138,7 +144,9 @@ func troubledMeter(random *rand.Rand) (readings, average []float64) {
 }
 
 func TestFillProperties(t *testing.T) {
-	random, closedGaps, stuckRows := rand.New(rand.NewPCG(4, 4)), 0, 0
+	random := rand.New(rand.NewPCG(4, 4))
+	closedGaps := 0
+	stuckRows := 0
 	for trial := range 1000 {
 		s := fill(troubledMeter(random))
 		previous := -1 // the last row with a reading
@@ -158,7 +166,8 @@ func TestFillProperties(t *testing.T) {
 			if rows := row - previous; previous >= 0 && rows > 1 {
 				sum, _ := data.Sum(s.Filled[previous+1 : row+1])
 				if jump := s.Readings[row] - s.Readings[previous]; jump >= 0 && jump <= s.Limit*float64(rows) {
-					if closedGaps++; math.Abs(sum-jump) > data.Epsilon {
+					closedGaps++
+					if math.Abs(sum-jump) > data.Epsilon {
 						t.Fatalf("trial %d: the gap up to row %d sums to %v, and its jump is %v", trial, row, sum, jump)
 					}
 				}

@@ -135,7 +135,8 @@ func (g *Group) Add(offset int, values []float64) (counts bool) {
 // Values returns the mean of each row, in out's memory. Fewest is the roster's.
 func (g *Group) Values(out []float64, fewest int) []float64 {
 	out = g.mean.Values(out)
-	running, needed := 0, fewest
+	running := 0
+	needed := fewest
 	for row, count := range g.mean.counts {
 		if g.changes[row] != 0 {
 			running += int(g.changes[row])

@@ -10,14 +10,16 @@ type Mean struct {
 
 // Reset empties the mean and gives it a number of rows.
 func (m *Mean) Reset(rows int) {
-	m.sums, m.counts = data.Resize(m.sums, rows), data.Resize(m.counts, rows)
+	m.sums = data.Resize(m.sums, rows)
+	m.counts = data.Resize(m.counts, rows)
 	clear(m.sums)
 	clear(m.counts)
 }
 
 // Add counts in a household's values, the first of which belongs to row offset.
 func (m *Mean) Add(offset int, values []float64) {
-	sums, counts := m.sums[offset:][:len(values)], m.counts[offset:][:len(values)]
+	sums := m.sums[offset:][:len(values)]
+	counts := m.counts[offset:][:len(values)]
 	for i, v := range values {
 		if !data.IsNull(v) {
 			sums[i] += v
@@ -28,7 +30,8 @@ func (m *Mean) Add(offset int, values []float64) {
 
 // AddWithin is Add for only the values from 0 to limit.
 func (m *Mean) AddWithin(offset int, values []float64, limit float64) {
-	sums, counts := m.sums[offset:][:len(values)], m.counts[offset:][:len(values)]
+	sums := m.sums[offset:][:len(values)]
+	counts := m.counts[offset:][:len(values)]
 	for i, v := range values {
 		if v >= 0 && v <= limit {
 			sums[i] += v

@@ -10,7 +10,8 @@ import (
 )
 
 func TestSum(t *testing.T) {
-	null, at := data.Null(), func(minutes int) data.Stamp { return data.Stamp(time.Duration(minutes) * time.Minute) }
+	null := data.Null()
+	at := func(minutes int) data.Stamp { return data.Stamp(time.Duration(minutes) * time.Minute) }
 	for name, c := range map[string]struct {
 		start, step, interval int
 		values                []float64
