@@ -6,7 +6,7 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Builder makes a Table row by row.
+// Builder makes a Table row by row. // SHIM: use ResultTable.
 type Builder struct {
 	names []string
 	rows  [][]any
@@ -70,7 +70,7 @@ func (t Table) Records() []map[string]any {
 	for row := range records {
 		records[row] = map[string]any{}
 		for _, c := range t {
-			records[row][c.Name] = Cell(c.Column, row)
+			records[row][c.Name] = plainValue(c.Column, row)
 		}
 	}
 	return records

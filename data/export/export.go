@@ -23,7 +23,7 @@ type Source interface {
 	EachEncoded(ctx context.Context, visit func([]*store.Chunk) error) error
 }
 
-// Table is a Source that is in memory.
+// Table is a Source that is in memory. // SHIM: use ResultTable.
 type Table []store.NamedColumn
 
 // Fields describes the columns.

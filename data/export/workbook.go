@@ -40,7 +40,7 @@ func writeWorkbook(ctx context.Context, out io.Writer, fields []store.Field, sou
 		}
 		for row := range columns[0].Len() {
 			for i, column := range columns {
-				cells[i] = Cell(column, row)
+				cells[i] = plainValue(column, row)
 				if column.Kind == store.Time && cells[i] != nil {
 					cells[i] = excelize.Cell{StyleID: timeStyle, Value: column.Stamps()[row].Time()}
 				}
@@ -61,8 +61,8 @@ func writeWorkbook(ctx context.Context, out io.Writer, fields []store.Field, sou
 	return rows, book.Write(out)
 }
 
-// Cell returns a value as nil, a bool, an int64, a finite float64 or a string.
-func Cell(column *store.Column, row int) any {
+// plainValue returns a value as nil, a bool, an int64, a finite float64 or a string.
+func plainValue(column *store.Column, row int) any {
 	switch {
 	case column.IsNull(row), column.Kind == store.Float && math.IsInf(column.Floats()[row], 0):
 		return nil
