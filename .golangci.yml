@@ -6,6 +6,7 @@ linters:
     - errorlint
     - gocritic
     - intrange
+    - lll
     - misspell
     - nilerr
     - nilnil
@@ -21,6 +22,16 @@ linters:
         - fmt.Fprint
         - fmt.Fprintf
         - fmt.Fprintln
+    gocritic:
+      # One thought a line: no packed assignments, and no statements hidden in guards.
+      enabled-checks: [ruleguard]
+      settings:
+        ruleguard:
+          rules: ${base-path}/.ci/rules.go
+          failOn: all
+    lll:
+      line-length: 120
+      tab-width: 1
     misspell:
       locale: UK
       mode: restricted
