@@ -2,7 +2,9 @@ package resample
 
 import "github.com/etd-explorer/etd/data"
 
-// Mean averages households per stamp. Adding them in the same order gives the same bits.
+// Mean averages households per stamp.
+//
+// SHIM: use group.Mean.
 type Mean struct {
 	sums   []float64
 	counts []int32

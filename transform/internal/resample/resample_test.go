@@ -33,14 +33,3 @@ func TestSum(t *testing.T) {
 		}
 	}
 }
-
-func TestMeanNeedsSixtyPercent(t *testing.T) {
-	var mean resample.Mean
-	mean.Reset(3)
-	mean.Add(0, []float64{1, 1, data.Null()})
-	mean.Add(0, []float64{2, 3})
-	mean.AddWithin(0, []float64{6, 99, -1}, 10)
-	if got := fmt.Sprint(mean.Values(nil), mean.Quorate(nil, []int64{5, 4, 1})); got != "[3 2 NaN] [3 NaN NaN]" {
-		t.Errorf("got %s", got)
-	}
-}
