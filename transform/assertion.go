@@ -1,7 +1,6 @@
 package transform
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -19,7 +18,7 @@ type Assertion struct {
 }
 
 // ErrRejected marks a run whose results were not good enough to keep.
-var ErrRejected = errors.New("rejected")
+var ErrRejected = runs.ErrRejected
 
 // ParseAssertion reads one. It may join comparisons with &&, || and not.
 func ParseAssertion(text string) (Assertion, error) {

@@ -3,6 +3,7 @@
 package runs
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 )
 
 const (
@@ -86,11 +88,39 @@ func New(command, environment, version string) *Record {
 	}
 }
 
-// AddInput takes a small file's fingerprint, if it is there.
-func (r *Record) AddInput(name, path string) {
-	if sum, err := store.Checksum(path); err == nil {
-		r.Inputs[name] = fmt.Sprintf("%08x", sum)
+// AddInput notes the fingerprint of some files' content under a name, unless one of them cannot be read.
+func (r *Record) AddInput(name string, paths ...string) {
+	if content, err := fingerprint.OfFiles(paths...); err == nil {
+		r.Inputs[name] = fingerprint.Short(content)
 	}
+}
+
+// ErrRejected marks a job whose results were not good enough to keep.
+var ErrRejected = errors.New("rejected")
+
+// End gives the record the outcome that follows from the job's error, which may be nil, and writes it
+// to the aggregate folder. Without such a folder it only stops the clock. If it fails, the record has no number.
+func (r *Record) End(folders store.Folders, jobError error) error {
+	switch {
+	case jobError == nil:
+	case errors.Is(jobError, context.Canceled):
+		r.Outcome = Cancelled
+	case errors.Is(jobError, ErrRejected):
+		r.Outcome = Rejected
+		r.Error = jobError.Error()
+	default:
+		r.Outcome = Failed
+		r.Error = jobError.Error()
+	}
+	r.Stamp(Total)
+	if folders.Aggregate == "" {
+		return nil
+	}
+	if err := r.write(folders, folders.SideFolder(folder)); err != nil {
+		r.Number = 0
+		return err
+	}
+	return nil
 }
 
 func fileOf(number int) string { return filepath.Join(folder, strconv.Itoa(number)+".json") }
@@ -135,6 +165,8 @@ func (r *Record) Stage(folders store.Folders, staging *store.Staging) error {
 	return r.write(folders, staging.SidePath(folder))
 }
 
+// SHIM: use End.
+//
 // Write is Stage for a run that commits nothing. Several processes may write at the same time.
 func (r *Record) Write(folders store.Folders) error {
 	return r.write(folders, folders.SideFolder(folder))

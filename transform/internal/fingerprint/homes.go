@@ -1,0 +1,144 @@
+package fingerprint
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// Home is an included home's input: the project that it is in, and the content of its table.
+type Home struct {
+	Project int64 `json:"project"`
+	// Content is the fingerprint of its files. It is empty if they cannot
+	// be read, and in manifests from before there were fingerprints.
+	Content string `json:"sha256,omitempty"`
+
+	// Bytes and Modified are a shortcut: while they hold, Content is taken on trust.
+	Bytes    int64     `json:"bytes"`
+	Modified time.Time `json:"modified"`
+}
+
+// Again returns the home with its files as they are now. It reads them only if the shortcut does not hold.
+func (h Home) Again(files []string) Home {
+	now := Home{Project: h.Project}
+	for _, path := range files {
+		info, err := os.Stat(path)
+		if err != nil {
+			return now
+		}
+		now.Bytes += info.Size()
+		if info.ModTime().After(now.Modified) {
+			now.Modified = info.ModTime().UTC()
+		}
+	}
+	if h.Content != "" && h.looksLike(now) {
+		return h
+	}
+	// Whoever reads the table reports why it cannot be read.
+	now.Content, _ = OfFiles(files...)
+	return now
+}
+
+func (h Home) looksLike(other Home) bool {
+	return h.Bytes == other.Bytes && h.Modified.Equal(other.Modified)
+}
+
+// SameContent reports whether two homes have the same table. Without a fingerprint, size and time are all there is.
+func (h Home) SameContent(other Home) bool {
+	if h.Content == "" || other.Content == "" {
+		return h.looksLike(other)
+	}
+	return h.Content == other.Content
+}
+
+// Homes are the inputs of a run, by the home's id.
+type Homes map[int64]Home
+
+// OfHomes describes the included homes as they are now. Known has shortcuts, and may be nil.
+func OfHomes(ctx context.Context, folders store.Folders, listed []data.Household, known Homes) (Homes, error) {
+	folders = folders.For(listed...)
+	included := slices.DeleteFunc(slices.Clone(listed), func(h data.Household) bool {
+		return h.Status != data.Included
+	})
+	found := make([]Home, len(included))
+	err := parallel.Each(ctx, len(included), func(i int) error {
+		id := included[i].ID
+		found[i] = known[id].Again(folders.HouseholdFiles(id))
+		found[i].Project = included[i].Project
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	homes := make(Homes, len(included))
+	for i, h := range included {
+		homes[h.ID] = found[i]
+	}
+	return homes, nil
+}
+
+// ByProject gives each project's fingerprint: that of a line "id content" for each of its homes, in order of id.
+func (homes Homes) ByProject() map[int64]string {
+	lines := map[int64][]string{}
+	for _, id := range slices.Sorted(maps.Keys(homes)) {
+		h := homes[id]
+		lines[h.Project] = append(lines[h.Project], fmt.Sprint(id, " ", h.Content))
+	}
+	projects := make(map[int64]string, len(lines))
+	for project, own := range lines {
+		projects[project] = Of(own...)
+	}
+	return projects
+}
+
+// Whole gives the dataset's fingerprint: that of a line "id fingerprint" for each project, in order of id.
+func (homes Homes) Whole() string {
+	projects := homes.ByProject()
+	var lines []string
+	for _, id := range slices.Sorted(maps.Keys(projects)) {
+		lines = append(lines, fmt.Sprint(id, " ", projects[id]))
+	}
+	return Of(lines...)
+}
+
+// Changes is how one set of inputs differs from an earlier one. The lists have homes' ids, in order.
+type Changes struct {
+	Added, Gone, Moved, Changed []int64
+	// Projects are those that any of these homes is in or was in.
+	Projects map[int64]bool
+}
+
+// Since compares the homes with earlier ones.
+func (homes Homes) Since(earlier Homes) Changes {
+	c := Changes{Projects: map[int64]bool{}}
+	for _, id := range slices.Sorted(maps.Keys(earlier)) {
+		if _, stays := homes[id]; !stays {
+			c.Gone = append(c.Gone, id)
+			c.Projects[earlier[id].Project] = true
+		}
+	}
+	for _, id := range slices.Sorted(maps.Keys(homes)) {
+		now := homes[id]
+		before, known := earlier[id]
+		switch {
+		case !known:
+			c.Added = append(c.Added, id)
+		case before.Project != now.Project:
+			c.Moved = append(c.Moved, id)
+			c.Projects[before.Project] = true
+		case !before.SameContent(now):
+			c.Changed = append(c.Changed, id)
+		default:
+			continue
+		}
+		c.Projects[now.Project] = true
+	}
+	return c
+}
