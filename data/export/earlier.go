@@ -14,6 +14,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/etd-explorer/etd/data/internal/disk"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -29,8 +30,8 @@ func CheckReplace(path string, columns []string, heldBack ...string) error {
 	}
 	// A link may lead to another kind of file that etd wrote, such as the decisions.
 	extension := strings.ToLower(filepath.Ext(path))
-	sameKind := strings.EqualFold(filepath.Ext(store.RealPath(path)), extension)
-	if sameKind && (store.Sealed(path) || looksExported(path, extension, columns, heldBack)) {
+	sameKind := strings.EqualFold(filepath.Ext(disk.RealPath(path)), extension)
+	if sameKind && (disk.Sealed(path) || looksExported(path, extension, columns, heldBack)) {
 		return nil
 	}
 	return fmt.Errorf("%s exists, and %w", path, ErrNotAnExport)
@@ -47,9 +48,9 @@ func looksExported(path, extension string, columns, heldBack []string) bool {
 	case ".xlsx":
 		return startAlike(columnsOfWorkbook(path), columns)
 	case ".csv":
-		return !store.Edited(path) && sameColumns(columnsOfCSV(path), columns, heldBack)
+		return !disk.Edited(path) && sameColumns(columnsOfCSV(path), columns, heldBack)
 	}
-	return !store.Edited(path) && sameColumns(columnsOfJSON(path), columns, heldBack)
+	return !disk.Edited(path) && sameColumns(columnsOfJSON(path), columns, heldBack)
 }
 
 // reportPolicy is in the head of every report.

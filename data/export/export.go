@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/etd-explorer/etd/data/internal/disk"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -87,13 +88,13 @@ func Write(ctx context.Context, path string, stdout io.Writer, fields []store.Fi
 	if path == Stdout {
 		return writeText(ctx, stdout, newCSV(fields), source)
 	}
-	err = store.ReplaceExport(path, func(temporary string) error {
+	err = disk.ReplaceExport(path, func(temporary string) error {
 		extension := strings.ToLower(filepath.Ext(path))
 		if extension == ".parquet" {
 			rows, err = writeParquet(ctx, temporary, fields, source)
 			return err
 		}
-		sink, err := store.CreateSink(temporary)
+		sink, err := disk.CreateSink(temporary)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 )
@@ -18,9 +19,9 @@ import (
 type openUnit struct {
 	*Scan
 	scanUnit
-	frame *store.Frame
-	rows  *store.Reader // from the first row that matches to the last; nil if none does
-	kept  []int32       // those of them that match; nil for all
+	frame *store.GridReader
+	rows  *parquet.Reader // from the first row that matches to the last; nil if none does
+	kept  []int32         // those of them that match; nil for all
 
 	station *Weather
 	without error        // why there is no station

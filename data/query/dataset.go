@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
@@ -151,7 +152,7 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) {
 			// A run in another process may have replaced the table since, and its rows must not mix with the old ones.
 			units, err := d.readUnits(table, path)
-			if now, _ := os.Stat(path); found == nil || now == nil || !store.SameVersion(found, now) {
+			if now, _ := os.Stat(path); found == nil || now == nil || !parquet.SameVersion(found, now) {
 				return nil, fmt.Errorf("%s: %w", path, store.ErrChanged)
 			}
 			return units, err

@@ -40,10 +40,10 @@ func (d *Dataset) Select(table data.Table, id int64) (*Selection, error) {
 		if step == 0 && rows.Len() == 1 {
 			step = d.stepOfNeighbours(table, id)
 		}
-		frame, err := rows.OpenFrame(step)
+		frame, err := rows.OpenGrid(step)
 		if err != nil && step == 0 && table != Mapped {
 			// The rows of a sample are too far apart to show their step.
-			frame, err = rows.OpenFrame(data.BaseStep)
+			frame, err = rows.OpenGrid(data.BaseStep)
 		}
 		if err != nil {
 			return nil, 0, err
@@ -109,7 +109,7 @@ func (s *Selection) AllNull(name string) bool { return s.rows.AllNull(name) }
 func (s *Selection) SurelyPositive(name string) bool { return s.rows.SurelyPositive(name) }
 
 // Open gives uncached access to the rows. Close the frame after use.
-func (s *Selection) Open() (*store.Frame, error) { return s.rows.OpenPlaced(s.Placement) }
+func (s *Selection) Open() (*store.GridReader, error) { return s.rows.OpenPlaced(s.Placement) }
 
 // Column returns a column as its own kind. It is shared, and must not be changed.
 func (s *Selection) Column(name string) (*store.Column, error) {

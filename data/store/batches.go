@@ -9,26 +9,14 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/ids"
 )
 
 // The index of etdmap's 2026 line has a row for each batch of a home, with a project and a Meenemen of its own.
 // The included batches of a home that share a project are one household here.
 
-const (
-	// batchColumn identifies a batch. In a household's metadata it lists the batches that are read.
-	batchColumn = "HuisBatchIdBSV"
-	// partOfColumn is metadata of a household that has the batches of a home in a further project: that home's id.
-	partOfColumn = "PartOfHuisIdBSV"
-	// startColumn is the one piece of metadata that comes from a household's first batch, and not from its last.
-	startColumn = "Startdatum"
-
-	noBatch = -1
-	// partFactor leaves room for a batch's id after that of its home, so that both can be read off the result.
-	partFactor = 1_000_000
-)
-
-// partID is the id of a home in a further project. It stays the same when other homes come and go.
-func partID(home, firstBatch int64) int64 { return home*partFactor + firstBatch }
+// startColumn is the one piece of metadata that comes from a household's first batch, and not from its last.
+const startColumn = "Startdatum"
 
 // batchSet is where the rows of a household are.
 type batchSet struct {
@@ -43,8 +31,8 @@ type batchSets map[int64]batchSet
 func (f Folders) For(households ...data.Household) Folders {
 	sets := batchSets{}
 	for _, h := range households {
-		set := batchSet{home: homeOf(h)}
-		for text := range strings.SplitSeq(h.Metadata[batchColumn], ", ") {
+		set := batchSet{home: ids.HomeOf(h)}
+		for text := range strings.SplitSeq(h.Metadata[ids.BatchColumn], ", ") {
 			if batch, err := ParseID(text); err == nil {
 				set.batches = append(set.batches, batch)
 			}
@@ -58,13 +46,6 @@ func (f Folders) For(households ...data.Household) Folders {
 		f.batchSets = &sets
 	}
 	return f
-}
-
-func homeOf(h data.Household) int64 {
-	if home, err := ParseID(h.Metadata[partOfColumn]); err == nil {
-		return home
-	}
-	return h.ID
 }
 
 func (f Folders) batchSetOf(id int64) batchSet {
@@ -100,7 +81,7 @@ func (homes listing) matchShards(f Folders) (unlisted []string) {
 		stored := slices.DeleteFunc(f.storedBatches(home), func(batch int64) bool {
 			return slices.ContainsFunc(rows, func(e entry) bool { return e.batch == batch })
 		})
-		if rows[0].batch != noBatch || len(stored) == 0 {
+		if rows[0].batch != ids.NoBatch || len(stored) == 0 {
 			for _, batch := range stored {
 				unlisted = append(unlisted, nameBatch(home, batch))
 			}
@@ -127,12 +108,12 @@ func (homes listing) review(reviewed []entry) (strayHomes []int64, strayBatches 
 			strayHomes = append(strayHomes, e.ID)
 			continue
 		}
-		if e.batch == noBatch {
+		if e.batch == ids.NoBatch {
 			overruleHome(rows, e)
 			continue
 		}
 		at := slices.IndexFunc(rows, func(row entry) bool { return row.batch == e.batch })
-		if at < 0 && rows[0].batch == noBatch {
+		if at < 0 && rows[0].batch == ids.NoBatch {
 			// The home's only table is this batch, for all we know.
 			row := rows[0]
 			row.batch = e.batch
@@ -146,7 +127,7 @@ func (homes listing) review(reviewed []entry) (strayHomes []int64, strayBatches 
 		overrule(&homes[e.ID][at].Household, e)
 	}
 	for home, rows := range homes {
-		if len(rows) > 1 && rows[0].batch == noBatch {
+		if len(rows) > 1 && rows[0].batch == ids.NoBatch {
 			homes[home] = rows[1:]
 		}
 	}
@@ -166,7 +147,7 @@ func overruleHome(rows []entry, e entry) {
 // addHome adds a household for each project in which a home has batches to read.
 func (index *Index) addHome(f Folders, rows []entry) error {
 	home := rows[0].ID
-	if len(rows) == 1 && rows[0].batch == noBatch {
+	if len(rows) == 1 && rows[0].batch == ids.NoBatch {
 		index.Households = append(index.Households, rows[0].Household)
 		return nil
 	}
@@ -192,14 +173,14 @@ func (index *Index) addHome(f Folders, rows []entry) error {
 	for i, batches := range projects {
 		h := joinBatches(batches)
 		if i > 0 {
-			if home >= maxID/partFactor {
+			if home >= ids.MaxWithParts {
 				return fmt.Errorf("%s: household %d is in two projects, and its id is too large for that", f.IndexPath(), home)
 			}
-			h.ID = partID(home, batches[0].batch)
-			h.Metadata[partOfColumn] = strconv.FormatInt(home, 10)
-			index.addColumn(partOfColumn)
+			h.ID = ids.OfPart(home, batches[0].batch)
+			h.Metadata[ids.PartOfColumn] = strconv.FormatInt(home, 10)
+			index.addColumn(ids.PartOfColumn)
 		}
-		index.addColumn(batchColumn)
+		index.addColumn(ids.BatchColumn)
 		index.Households = append(index.Households, h)
 	}
 	return nil
@@ -218,16 +199,16 @@ func bestStatus(rows []entry) data.Status {
 func joinBatches(batches []entry) data.Household {
 	h := batches[0].Household
 	h.Metadata = map[string]string{}
-	var ids []int64
+	var numbers []int64
 	for _, e := range batches {
 		maps.Copy(h.Metadata, e.Metadata)
 		h.Note = cmp.Or(e.Note, h.Note)
-		ids = append(ids, e.batch)
+		numbers = append(numbers, e.batch)
 	}
 	if start, found := batches[0].Metadata[startColumn]; found {
 		h.Metadata[startColumn] = start
 	}
-	h.Metadata[batchColumn] = data.List(ids)
+	h.Metadata[ids.BatchColumn] = data.List(numbers)
 	return h
 }
 
@@ -246,7 +227,7 @@ func (index *Index) batchWarnings() (warnings []string) {
 	}
 	var parts []string
 	for _, h := range index.Households {
-		if home := homeOf(h); home != h.ID {
+		if home := ids.HomeOf(h); home != h.ID {
 			parts = append(parts, fmt.Sprintf("household %d is %d in project %d", home, h.ID, h.Project))
 		}
 	}
@@ -272,7 +253,7 @@ func (f Folders) CheckBatchSteps(id int64) error {
 	var firstBatch int64
 	for _, batch := range stored {
 		folder := f.batchFolder(set.home, batch)
-		frame, err := openFrame(f.batchFiles(set.home, batch))
+		frame, err := openGrid(f.batchFiles(set.home, batch))
 		if err != nil {
 			return err
 		}
@@ -286,7 +267,7 @@ func (f Folders) CheckBatchSteps(id int64) error {
 			return fmt.Errorf("%s: its rows are %s apart, but those of batch %d are %s apart; "+
 				"in the index or a review, give a %s another %s or leave it out",
 				folder, data.FormatDuration(frame.Grid.Step), firstBatch, data.FormatDuration(first.Step),
-				batchColumn, data.ProjectID)
+				ids.BatchColumn, data.ProjectID)
 		}
 	}
 	return nil

@@ -7,6 +7,7 @@ import (
 	"os"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
 )
 
 const clockFile = "clock"
@@ -19,11 +20,11 @@ func (f Folders) Clock() (*data.Clock, error) {
 		return nil, nil //nolint:nilnil // A folder from etdmap has none.
 	}
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, disk.FileError(path, err)
 	}
 	clock, err := data.ParseClock(string(content))
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, disk.FileError(path, err)
 	}
 	return &clock, nil
 }

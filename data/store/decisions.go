@@ -14,6 +14,7 @@ import (
 	"syscall"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
 )
 
 // Decision is the user's word on one household. Status Unreviewed means that there is none.
@@ -76,11 +77,11 @@ func readDecisionFile(path string) (*decisionFile, error) {
 	if errors.Is(err, fs.ErrNotExist) {
 		content = []byte(decisionsHeader)
 	} else if err != nil {
-		return nil, fileError(path, err)
+		return nil, disk.FileError(path, err)
 	}
 	file := &decisionFile{path: path}
 	if file.TextFile, err = data.ReadText(content); err != nil {
-		return nil, fileError(path, err)
+		return nil, disk.FileError(path, err)
 	}
 	for _, text := range file.Lines {
 		if found := decisionsFormat.FindStringSubmatch(text); found != nil && found[1] != "1" {
@@ -223,7 +224,7 @@ func (f Folders) Decide(d Decision) (previous Decision, err error) {
 	}
 	content, err := file.Encode(before + strings.Join(lines[place:], ""))
 	if err != nil {
-		return Decision{}, fileError(file.path, err)
+		return Decision{}, disk.FileError(file.path, err)
 	}
 	if err := ReplaceWith(file.path, content); err != nil {
 		return Decision{}, err
@@ -281,7 +282,7 @@ func writeRecord(path, header, lines string) (err error) {
 	case lines == "" && old == nil, string(old) == header+lines:
 		return nil
 	case lines == "":
-		err = removeAll(path)
+		err = disk.RemoveAll(path)
 	default:
 		err = ReplaceWith(path, []byte(header+lines))
 	}

@@ -4,10 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 )
 
 // Folders says where a dataset lives.
@@ -33,7 +34,7 @@ func Workspace(dir string) Folders {
 func (f Folders) IndexPath() string { return current(f.Mapped, "index.parquet") }
 
 // HasIndex reports whether there is a mapped folder to run on.
-func (f Folders) HasIndex() bool { return exists(f.IndexPath()) }
+func (f Folders) HasIndex() bool { return disk.Exists(f.IndexPath()) }
 
 // HouseholdPath is a household's table in the mapped folder.
 func (f Folders) HouseholdPath(id int64) string {
@@ -82,13 +83,8 @@ func openAll(paths []string) (Rows, error) {
 func (f Folders) TablePath(table data.Table) (string, bool) {
 	file := current(f.Aggregate, table.File())
 	shards, found := f.shardedOutput(table)
-	if found && !isOurs(file) && !isOurs(current(f.Aggregate, data.Default.File())) {
+	if found && !parquet.IsOurs(file) && !parquet.IsOurs(current(f.Aggregate, data.Default.File())) {
 		return shards, true
 	}
-	return file, exists(file)
-}
-
-func exists(path string) bool {
-	_, err := os.Stat(path)
-	return err == nil
+	return file, disk.Exists(file)
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
 )
 
 // CheckSeparate refuses an aggregate folder that is the mapped folder or lies in it.
@@ -56,21 +57,12 @@ func belongsToDataset(path string) error {
 
 // datasetOf returns the mapped or aggregate folder, of whichever workspace, that a path is a part of.
 func datasetOf(path string) string {
-	for _, folder := range foldersAround(path) {
+	for _, folder := range disk.FoldersAround(path) {
 		if isMapped(folder) || IsAggregate(folder) && isOutputIn(path, folder) {
 			return folder
 		}
 	}
 	return ""
-}
-
-// foldersAround lists where a path really is, and the folders above that.
-func foldersAround(path string) []string {
-	folders := []string{RealPath(path)}
-	for last := folders[0]; filepath.Dir(last) != last; last = filepath.Dir(last) {
-		folders = append(folders, filepath.Dir(last))
-	}
-	return folders
 }
 
 var householdFile = regexp.MustCompile(`^(household_\d+_table\.parquet|sharded)$`)
@@ -85,7 +77,7 @@ func isMapped(folder string) bool {
 
 // IsAggregate reports whether a folder has the outputs of a run, ours or etdtransform's.
 func IsAggregate(folder string) bool {
-	has := func(name string) bool { return exists(current(folder, name)) }
+	has := func(name string) bool { return disk.Exists(current(folder, name)) }
 	return has(filepath.Join(sideFolder, "manifest.json")) || has(data.Averages.File()) && has(data.Default.File())
 }
 
@@ -135,51 +127,4 @@ func (f Folders) linksTo(path string) bool {
 		info, err := os.Stat(other)
 		return err == nil && os.SameFile(info, file)
 	})
-}
-
-// Within reports whether a path is another file or folder, or lies in it. Links count as what they lead to.
-func Within(path, other string) bool {
-	if other == "" {
-		return false
-	}
-	target, err := os.Stat(other)
-	if err != nil {
-		return path != "" && RealPath(path) == RealPath(other)
-	}
-	return slices.ContainsFunc(foldersAround(path), func(folder string) bool {
-		info, err := os.Stat(folder)
-		return err == nil && os.SameFile(info, target)
-	})
-}
-
-// RealPath returns the absolute path, free of symbolic links, at which writing to a path would end up.
-// That need not exist.
-func RealPath(path string) string {
-	if filepath.VolumeName(path) == "" && (path == "" || !os.IsPathSeparator(path[0])) {
-		// Joining would take "link/.." out before the link is followed.
-		working, _ := os.Getwd()
-		path = working + string(filepath.Separator) + path
-	}
-	linksLeft := 40 // as Linux has it; more are a loop
-	return followLinks(path, &linksLeft)
-}
-
-func followLinks(path string, linksLeft *int) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	}
-	folder, name := filepath.Split(strings.TrimRight(filepath.FromSlash(path), string(filepath.Separator)))
-	if name == "" || folder == "" {
-		return filepath.Clean(path)
-	}
-	folder = followLinks(folder, linksLeft)
-	target, err := os.Readlink(filepath.Join(folder, name))
-	if err != nil || *linksLeft == 0 {
-		return filepath.Join(folder, name)
-	}
-	if !filepath.IsAbs(target) {
-		target = filepath.Join(folder, target)
-	}
-	*linksLeft--
-	return followLinks(target, linksLeft)
 }

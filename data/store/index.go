@@ -6,20 +6,17 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
-	"math"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/ids"
 )
 
 const (
 	// MaxHouseholds is the most rows that an index or a review may have.
 	MaxHouseholds = 100_000
-	// maxID keeps ids exact when they are stored as floats.
-	maxID = 1 << 53
 )
 
 // Index is the dataset's households, in order of project and id.
@@ -70,7 +67,7 @@ func (f Folders) ReadIndex(review string) (*Index, error) {
 		return nil, err
 	}
 	homes := listByHome(entries)
-	if slices.Contains(listed.header, batchColumn) || slices.Contains(reviewed.header, batchColumn) {
+	if slices.Contains(listed.header, ids.BatchColumn) || slices.Contains(reviewed.header, ids.BatchColumn) {
 		index.unlistedBatches = homes.matchShards(f)
 	}
 	index.Strays, index.strayBatches = homes.review(overrides)
@@ -97,9 +94,9 @@ func (index *Index) checkIDs(path string) error {
 	for _, h := range index.Households {
 		if other, taken := homes[h.ID]; taken {
 			return fmt.Errorf("%s: households %d and %d would both be %d, since one is in two projects; "+
-				"give its batches one %s", path, other, homeOf(h), h.ID, data.ProjectID)
+				"give its batches one %s", path, other, ids.HomeOf(h), h.ID, data.ProjectID)
 		}
-		homes[h.ID] = homeOf(h)
+		homes[h.ID] = ids.HomeOf(h)
 	}
 	return nil
 }
@@ -121,7 +118,7 @@ func (index *Index) override(s *register) error {
 		known[h.ID] = true
 		if e, found := decided[h.ID]; found {
 			overrule(h, e)
-		} else if e := decided[homeOf(*h)]; e.Status == data.LeftOut {
+		} else if e := decided[ids.HomeOf(*h)]; e.Status == data.LeftOut {
 			overrule(h, e)
 		}
 	}
@@ -171,7 +168,7 @@ func readIndexRegister(path string) (*register, error) {
 	var column Column
 	for _, field := range rows.Fields() {
 		name := registerName(field.Name)
-		isNeeded := isEntryColumn(name) && name != data.Notes || name == batchColumn
+		isNeeded := isEntryColumn(name) && name != data.Notes || name == ids.BatchColumn
 		if data.IsScratch(name) || !isNeeded && rows.Unreadable(field.Name) != nil {
 			continue
 		}
@@ -202,8 +199,8 @@ func registerUnderHeader(path string, rows [][]string, key string) (*register, b
 
 // registerName is the canonical spelling of a register's column.
 func registerName(name string) string {
-	if strings.EqualFold(name, batchColumn) {
-		return batchColumn
+	if strings.EqualFold(name, ids.BatchColumn) {
+		return ids.BatchColumn
 	}
 	return data.Canonical(name)
 }
@@ -224,7 +221,7 @@ func (s *register) entries() ([]entry, error) {
 		return nil, fmt.Errorf("%s: there is no column %s", s.path, data.HouseholdID)
 	}
 	for i, name := range s.header {
-		if (isEntryColumn(name) || name == batchColumn) && slices.Index(s.header, name) != i {
+		if (isEntryColumn(name) || name == ids.BatchColumn) && slices.Index(s.header, name) != i {
 			return nil, fmt.Errorf("%s: two columns are named %s", s.path, name)
 		}
 	}
@@ -233,7 +230,7 @@ func (s *register) entries() ([]entry, error) {
 	type key struct{ home, batch int64 }
 	seen := map[key]entry{}
 	for i, cells := range s.rows {
-		e := entry{row: s.firstRow + i, batch: noBatch}
+		e := entry{row: s.firstRow + i, batch: ids.NoBatch}
 		hasID, err := s.parseRow(cells, &e)
 		earlier, repeated := seen[key{e.ID, e.batch}]
 		switch {
@@ -264,7 +261,7 @@ func (s *register) parseRow(cells []string, e *entry) (hasID bool, err error) {
 			hasID = true
 		case data.ProjectID:
 			h.Project, err = ParseID(cell)
-		case batchColumn:
+		case ids.BatchColumn:
 			e.batch, err = ParseID(cell)
 		case data.Include:
 			h.Status, err = ParseStatus(cell)
@@ -283,14 +280,8 @@ func (s *register) parseRow(cells []string, e *entry) (hasID bool, err error) {
 	return hasID, nil
 }
 
-// ParseID reads the id of a household or a project.
-func ParseID(text string) (int64, error) {
-	v, err := strconv.ParseFloat(text, 64)
-	if err != nil || v != math.Trunc(v) || v < 0 || v >= maxID {
-		return 0, fmt.Errorf("%q is not an id, which is a whole number from 0 on", text)
-	}
-	return int64(v), nil
-}
+// ParseID is dataset.ParseID. // SHIM
+func ParseID(text string) (int64, error) { return ids.Parse(text) }
 
 // ParseStatus reads a cell of Meenemen.
 func ParseStatus(text string) (data.Status, error) {

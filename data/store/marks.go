@@ -67,7 +67,7 @@ func (f Folders) hashOfReadings(household int64) string {
 	var column Column
 	for _, meter := range data.Meters() {
 		name := meter.String()
-		if !rows.Has(name) || rows.AllNull(name) || reader.Read(Field{name, Float}, &column) != nil {
+		if !rows.Has(name) || rows.AllNull(name) || reader.Read(Field{Name: name, Kind: Float}, &column) != nil {
 			continue
 		}
 		if first := firstDifferent(column.Floats()); len(first) > 1 {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
 )
 
 // A review and a stations file go by the numbers of homes and projects, which a new mapped folder may give to others.
@@ -33,7 +34,7 @@ type numberRecord map[string]map[int64]homeMark
 func (f Folders) readNumbers() (numberRecord, error) {
 	content, err := os.ReadFile(f.numbersPath())
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, fileError(f.numbersPath(), err)
+		return nil, disk.FileError(f.numbersPath(), err)
 	}
 	record := numberRecord{}
 	for line := range strings.Lines(string(content)) {

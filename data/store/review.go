@@ -10,6 +10,8 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
+	"github.com/etd-explorer/etd/data/internal/ids"
 	"github.com/etd-explorer/etd/data/sheet"
 )
 
@@ -54,7 +56,7 @@ func readReviewCSV(path string) (*register, error) {
 			if slices.Contains(blankWords, strings.ToLower(cell)) {
 				row[column] = ""
 			}
-			isID := name == data.HouseholdID || name == data.ProjectID || name == batchColumn
+			isID := name == data.HouseholdID || name == data.ProjectID || name == ids.BatchColumn
 			if isID && groupedDigits.MatchString(cell) {
 				return nil, fmt.Errorf("%s: row %d: column %s: %q can be read in two ways; save ids as plain whole numbers",
 					path, s.firstRow+i, name, cell)
@@ -68,7 +70,7 @@ func readReviewCSV(path string) (*register, error) {
 func readWorkbook(path, sheetName, key string) (*register, error) {
 	book, err := sheet.OpenWorkbook(path, "", maxWorkbookBytes)
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, disk.FileError(path, err)
 	}
 	defer book.Close()
 	names := book.GetSheetList()
@@ -80,7 +82,7 @@ func readWorkbook(path, sheetName, key string) (*register, error) {
 	}
 	rows, err := book.GetRows(names[at])
 	if err != nil {
-		return nil, fileError(path, err)
+		return nil, disk.FileError(path, err)
 	}
 	s, ok := registerUnderHeader(path, rows, key)
 	if !ok {

@@ -12,6 +12,8 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/ids"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 )
 
 // The 2026 line of etdmap and etdtransform stores a table as shards: files in folders named "column=id".
@@ -25,7 +27,7 @@ func (f Folders) homeFolder(home int64) string {
 }
 
 func (f Folders) batchFolder(home, batch int64) string {
-	return filepath.Join(f.homeFolder(home), idFolder(batchColumn, batch))
+	return filepath.Join(f.homeFolder(home), idFolder(ids.BatchColumn, batch))
 }
 
 // batchFiles returns a batch's shards, or else the one that etdmap would have written.
@@ -49,7 +51,7 @@ func (f Folders) shardsOf(home int64) []string {
 
 // supersedes reports whether etd made a table of some shards and a later delivery.
 func supersedes(table string, shards []string) bool {
-	if !isOurs(table) {
+	if !parquet.IsOurs(table) {
 		return false
 	}
 	written := modified(table)
@@ -71,12 +73,12 @@ func modified(path string) time.Time {
 // extends reports whether a table has every meter reading of some shards.
 // It does not if a file cannot be read, which is for the shards' reader to report.
 func extends(table string, shards []string) bool {
-	ours, err := openFrame([]string{table})
+	ours, err := openGrid([]string{table})
 	if err != nil {
 		return false
 	}
 	defer ours.Close()
-	theirs, err := openFrame(shards)
+	theirs, err := openGrid(shards)
 	if err != nil {
 		return false
 	}
@@ -91,7 +93,7 @@ func extends(table string, shards []string) bool {
 	var kept, delivered Column
 	compared := false
 	for _, m := range data.Meters() {
-		field := Field{m.String(), Float}
+		field := Field{Name: m.String(), Kind: Float}
 		if ours.Read(field, &kept) != nil || theirs.Read(field, &delivered) != nil {
 			return false
 		}
@@ -109,18 +111,18 @@ func extends(table string, shards []string) bool {
 	return compared
 }
 
-func openFrame(paths []string) (*Frame, error) {
+func openGrid(paths []string) (*GridReader, error) {
 	rows, err := openAll(paths)
 	if err != nil {
 		return nil, err
 	}
-	return rows.OpenFrame(0)
+	return rows.OpenGrid(0)
 }
 
 // storedBatches lists the batches among a home's shards, in order.
 func (f Folders) storedBatches(home int64) (batches []int64) {
 	for _, shard := range f.shardsOf(home) {
-		if batch := idInPath(strings.TrimPrefix(shard, f.homeFolder(home)), batchColumn, noBatch); batch != noBatch {
+		if batch := idInPath(strings.TrimPrefix(shard, f.homeFolder(home)), ids.BatchColumn, ids.NoBatch); batch != ids.NoBatch {
 			batches = append(batches, batch)
 		}
 	}
@@ -200,7 +202,7 @@ func splitShard(path, folders string) ([]batchUnit, error) {
 		if !unit.Has(data.ProjectID) {
 			unit.Project = idInPath(folders, data.ProjectID, data.NoProject)
 		}
-		found[i] = batchUnit{unit, idInPath(folders, batchColumn, noBatch)}
+		found[i] = batchUnit{unit, idInPath(folders, ids.BatchColumn, ids.NoBatch)}
 	}
 	return found, nil
 }
@@ -217,17 +219,17 @@ func (f Folders) nameUnits(found []batchUnit) []Unit {
 			}
 		}
 	}
-	ids := map[homeProject]int64{}
+	named := map[homeProject]int64{}
 	seen := map[int64]bool{}
 	slices.SortStableFunc(found, func(a, b batchUnit) int { return cmp.Compare(a.batch, b.batch) })
 	var units []Unit
 	for _, unit := range found {
 		home := unit.Household
 		key := homeProject{home, unit.Project}
-		if _, known := ids[key]; !known {
-			ids[key] = home
-			if seen[home] && unit.batch != noBatch {
-				ids[key] = partID(home, unit.batch)
+		if _, known := named[key]; !known {
+			named[key] = home
+			if seen[home] && unit.batch != ids.NoBatch {
+				named[key] = ids.OfPart(home, unit.batch)
 			}
 			seen[home] = true
 		}
@@ -235,10 +237,10 @@ func (f Folders) nameUnits(found []batchUnit) []Unit {
 		switch {
 		case isListed:
 			unit.Household = id
-		case unit.batch != noBatch && f.batchSetOf(home).batches != nil:
+		case unit.batch != ids.NoBatch && f.batchSetOf(home).batches != nil:
 			continue // the index leaves this batch out
 		default:
-			unit.Household = ids[key]
+			unit.Household = named[key]
 		}
 		units = append(units, unit.Unit)
 	}

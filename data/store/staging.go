@@ -7,15 +7,14 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/gofrs/flock"
 	"golang.org/x/sync/errgroup"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
 )
 
 // A run writes into .etd/staging, a mirror of the aggregate folder. Renaming
@@ -48,7 +47,7 @@ func (f Folders) SideFolder(name string) string { return filepath.Join(f.Aggrega
 // current returns the path of a file in a folder's last committed set.
 func current(folder, name string) string {
 	waiting := filepath.Join(folder, sideFolder, readyFolder, name)
-	if exists(waiting) || exists(waiting+removedSuffix) {
+	if disk.Exists(waiting) || disk.Exists(waiting+removedSuffix) {
 		return waiting
 	}
 	return filepath.Join(folder, name)
@@ -62,7 +61,7 @@ type Staging struct {
 
 // Stage locks the aggregate folder and clears up after any run that was killed.
 func (f Folders) Stage() (*Staging, error) {
-	around := foldersAround(f.Aggregate)
+	around := disk.FoldersAround(f.Aggregate)
 	if at := slices.IndexFunc(around, isMapped); at >= 0 {
 		return nil, fmt.Errorf("the aggregate folder %s must be outside %s, which is a mapped folder", f.Aggregate, around[at])
 	}
@@ -72,7 +71,7 @@ func (f Folders) Stage() (*Staging, error) {
 // StageFolder is Stage for any folder, such as the mapped one.
 func StageFolder(folder string) (*Staging, error) {
 	side := filepath.Join(folder, sideFolder)
-	if err := makeFolder(side); err != nil {
+	if err := disk.MakeFolder(side); err != nil {
 		return nil, err
 	}
 	s := &Staging{
@@ -80,13 +79,13 @@ func StageFolder(folder string) (*Staging, error) {
 		lock: flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
 	}
 	if locked, err := s.lock.TryLock(); err != nil {
-		return nil, fileError(folder, err)
+		return nil, disk.FileError(folder, err)
 	} else if !locked {
-		return nil, fileError(folder, ErrLocked)
+		return nil, disk.FileError(folder, ErrLocked)
 	}
-	err := errors.Join(s.moveIntoPlace(), removeAll(s.staging))
+	err := errors.Join(s.moveIntoPlace(), disk.RemoveAll(s.staging))
 	if err == nil {
-		err = makeFolder(filepath.Join(s.staging, sideFolder))
+		err = disk.MakeFolder(filepath.Join(s.staging, sideFolder))
 	}
 	if err != nil {
 		s.Close()
@@ -114,20 +113,20 @@ func (s *Staging) Remove(table data.Table) error {
 
 // Commit replaces the earlier outputs. The staged files must be closed and synced.
 func (s *Staging) Commit() error {
-	if err := errors.Join(syncFolder(filepath.Join(s.staging, sideFolder)), syncFolder(s.staging)); err != nil {
+	if err := errors.Join(disk.SyncFolder(filepath.Join(s.staging, sideFolder)), disk.SyncFolder(s.staging)); err != nil {
 		return err
 	}
-	if err := rename(s.staging, s.ready); err != nil {
+	if err := disk.Rename(s.staging, s.ready); err != nil {
 		return err
 	}
-	if err := syncFolder(filepath.Dir(s.ready)); err != nil {
+	if err := disk.SyncFolder(filepath.Dir(s.ready)); err != nil {
 		return err
 	}
 	return s.moveIntoPlace()
 }
 
 func (s *Staging) moveIntoPlace() error {
-	if !exists(s.ready) {
+	if !disk.Exists(s.ready) {
 		return nil
 	}
 	// Freeing the blocks of a replaced file takes a while, so files move side by side.
@@ -141,24 +140,24 @@ func (s *Staging) moveIntoPlace() error {
 	if err := errors.Join(err, moves.Wait()); err != nil {
 		return fmt.Errorf("%w; the new outputs are safe in %s, and the next run moves them into place", err, s.ready)
 	}
-	if err := errors.Join(syncFolder(s.folder), syncFolder(filepath.Dir(s.ready))); err != nil {
+	if err := errors.Join(disk.SyncFolder(s.folder), disk.SyncFolder(filepath.Dir(s.ready))); err != nil {
 		return err
 	}
-	return removeAll(s.ready)
+	return disk.RemoveAll(s.ready)
 }
 
 func (s *Staging) move(name string) error {
 	name, removed := strings.CutSuffix(name, removedSuffix)
 	target := filepath.Join(s.folder, name)
-	if folder := filepath.Dir(target); !exists(folder) {
-		if err := makeFolder(folder); err != nil {
+	if folder := filepath.Dir(target); !disk.Exists(folder) {
+		if err := disk.MakeFolder(folder); err != nil {
 			return err
 		}
 	}
 	if !removed {
 		return moveOver(filepath.Join(s.ready, name), target)
 	}
-	if err := change(target, func() error { return os.Remove(target) }); !errors.Is(err, fs.ErrNotExist) {
+	if err := disk.Remove(target); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
 	return nil
@@ -172,11 +171,11 @@ func moveOver(from, target string) error {
 		return moveThroughLink(from, target)
 	}
 	if old, err := os.Stat(target); err == nil && old.Mode().IsRegular() {
-		if err := setMode(from, old.Mode().Perm()); err != nil {
+		if err := disk.SetMode(from, old.Mode().Perm()); err != nil {
 			return err
 		}
 	}
-	return rename(from, target)
+	return disk.Rename(from, target)
 }
 
 // moveThroughLink copies, since a link often leads to another disk.
@@ -184,7 +183,7 @@ func moveThroughLink(from, link string) error {
 	err := Replace(link, func(temporary string) error {
 		source, err := os.Open(from)
 		if err != nil {
-			return fileError(from, err)
+			return disk.FileError(from, err)
 		}
 		defer source.Close()
 		sink, err := CreateSink(temporary)
@@ -200,37 +199,11 @@ func moveThroughLink(from, link string) error {
 	if err != nil {
 		return err
 	}
-	return removeAll(from)
+	return disk.RemoveAll(from)
 }
 
 // Close discards whatever was not committed and releases the lock.
 func (s *Staging) Close() {
-	_ = removeAll(s.staging) // the next run tries again
+	_ = disk.RemoveAll(s.staging) // the next run tries again
 	_ = s.lock.Close()
-}
-
-func rename(from, to string) error { return change(to, func() error { return os.Rename(from, to) }) }
-
-func removeAll(path string) error { return change(path, func() error { return os.RemoveAll(path) }) }
-
-func makeFolder(path string) error {
-	return change(path, func() error { return os.MkdirAll(path, 0o777) })
-}
-
-func syncFolder(path string) error {
-	if runtime.GOOS == "windows" {
-		return nil // Windows cannot sync a folder.
-	}
-	return change(path, func() error {
-		folder, err := os.Open(path)
-		if err != nil {
-			return err
-		}
-		defer folder.Close()
-		// Some network file systems cannot either, and have no need to.
-		if err := folder.Sync(); !errors.Is(err, syscall.EINVAL) && !errors.Is(err, errors.ErrUnsupported) {
-			return err
-		}
-		return nil
-	})
 }

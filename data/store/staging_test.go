@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
@@ -26,7 +27,7 @@ func TestMain(m *testing.M) {
 	if dir := os.Getenv(killDir); dir != "" {
 		step, _ := strconv.ParseInt(os.Getenv(killStep), 10, 64)
 		var steps atomic.Int64
-		store.BeforeEachChange(func(string) error {
+		beforeEachChange(func(string) error {
 			if self, err := os.FindProcess(os.Getpid()); err == nil && steps.Add(1) > step {
 				_ = self.Kill()
 				select {}
@@ -63,7 +64,7 @@ func newReplacement(t *testing.T) *replacement {
 
 	storetest.Write(t, r.folders.HouseholdPath(1), append(table(15), storetest.Floats("CO2", 1, 2, 3))...)
 	var steps atomic.Int64
-	defer store.BeforeEachChange(func(string) error { steps.Add(1); return nil })()
+	defer beforeEachChange(func(string) error { steps.Add(1); return nil })()
 	storetest.Must(t, r.run(t))
 	r.after = r.visible(t)
 	r.steps = steps.Load()
@@ -130,7 +131,7 @@ func TestEveryWriteMayFail(t *testing.T) {
 		for step := range r.steps {
 			r.restore(t)
 			var steps atomic.Int64
-			restore := store.BeforeEachChange(func(string) error {
+			restore := beforeEachChange(func(string) error {
 				if n := steps.Add(1) - 1; n == step || lasts && n > step {
 					return syscall.ENOSPC
 				}
@@ -176,4 +177,11 @@ func TestSecondRunIsRefused(t *testing.T) {
 		t.Errorf("the second run returned %v", second)
 	}
 	storetest.CompareFiles(t, storetest.TestData("reference", "expected", data.Averages.File()), filepath.Join(folders.Aggregate, data.Averages.File()))
+}
+
+// beforeEachChange has a hook called before each change to the disk, which fails if the hook does.
+func beforeEachChange(hook func(path string) error) (restore func()) {
+	earlier := disk.BeforeChange
+	disk.BeforeChange = hook
+	return func() { disk.BeforeChange = earlier }
 }

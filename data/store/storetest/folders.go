@@ -45,18 +45,20 @@ func TestData(parts ...string) string {
 	return filepath.Join(append([]string{moduleRoot, "testdata"}, parts...)...)
 }
 
-// Real returns a path among the public datasets that may not be committed, and
-// skips the test without them. They are in $ETD_REAL_DATA, or ../shared/real.
+// Real returns a path among the public datasets that may not be committed. They are in $ETD_REAL_DATA, or else in
+// ../shared/real. Without either it skips the test, and it fails one whose file they lack.
 func Real(t testing.TB, parts ...string) string {
 	t.Helper()
 	root := os.Getenv("ETD_REAL_DATA")
 	if root == "" {
 		root = filepath.Join(moduleRoot, "..", "shared", "real")
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			t.Skip("the real data is not there: set ETD_REAL_DATA")
+		}
 	}
 	path := filepath.Join(append([]string{root}, parts...)...)
-	if _, err := os.Stat(path); err != nil {
-		t.Skipf("no real data at %s", path)
-	}
+	_, err := os.Stat(path)
+	Must(t, err)
 	return path
 }
 

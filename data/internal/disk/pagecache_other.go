@@ -1,0 +1,9 @@
+//go:build !linux
+
+package disk
+
+import "os"
+
+func startWriteback(*os.File, int64, int64) {}
+
+func ReleaseCache(*os.File, int64) {}

@@ -1,0 +1,289 @@
+package parquet
+
+import (
+	"bytes"
+	"encoding/binary"
+	"math"
+	"slices"
+	"sync"
+
+	spec "github.com/apache/arrow/go/v17/parquet"
+	"github.com/apache/arrow/go/v17/parquet/compress"
+	"github.com/klauspost/compress/s2"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// Chunk is an encoded column of one row group. It can be appended to any
+// number of files, from several goroutines.
+type Chunk struct {
+	kind  Kind
+	rows  int
+	bytes []byte
+	chunkMeta
+}
+
+// Rows is the number of rows.
+func (c *Chunk) Rows() int { return c.rows }
+
+// Falses counts the rows of a Bool chunk that are false.
+func (c *Chunk) Falses() int { return c.falses }
+
+type chunkMeta struct {
+	values         int64
+	rawSize        int64
+	dictionarySize int64 // bytes before the first data page
+	nulls          int64 // -1 if unknown
+	falses         int
+	low, high      uint64
+	codec          compress.Compression
+	encodings      encodingSet
+	bounded        bool // low and high are the least and greatest cell
+}
+
+type encodingSet uint16
+
+func encodingsOf(encodings ...spec.Encoding) (set encodingSet) {
+	for _, e := range encodings {
+		set |= 1 << min(uint(e), 15)
+	}
+	return set
+}
+
+// encoder holds the buffers for writing one chunk at a time.
+type encoder struct {
+	present    []span
+	dense      []uint64
+	dictionary dictionary
+	page       []byte
+	compressed []byte
+	out        []byte
+	meta       chunkMeta
+}
+
+var encoders = sync.Pool{New: func() any { return new(encoder) }}
+
+// encodeWith runs write, which adds pages, and returns the chunk.
+func encodeWith(kind Kind, rows int, write func(e *encoder)) *Chunk {
+	e := encoders.Get().(*encoder)
+	defer encoders.Put(e)
+	e.out = e.out[:0]
+	e.page = e.page[:0]
+	e.meta = chunkMeta{values: int64(rows), codec: compress.Codecs.Snappy, encodings: encodingsOf(spec.Encodings.RLE)}
+	write(e)
+	return &Chunk{kind: kind, rows: rows, bytes: bytes.Clone(e.out), chunkMeta: e.meta}
+}
+
+// Encode encodes a column, with a dictionary if its values repeat.
+func Encode(c *Column) *Chunk { return encode(c, true) }
+
+// EncodeCumulative encodes a series that seldom returns to an earlier value,
+// on which a dictionary would be wasted.
+func EncodeCumulative(values []float64) *Chunk { return encode(Floats(values), false) }
+
+// EncodeNamed is Encode or EncodeCumulative, whichever suits a column's name.
+func EncodeNamed(name string, c *Column) *Chunk {
+	return encode(c, name != data.ReadingDate && data.Describe(name).Role != data.RoleReading)
+}
+
+func encode(c *Column, tryDictionary bool) *Chunk {
+	return encodeWith(c.Kind, c.Len(), func(e *encoder) {
+		values := e.dropNulls(c)
+		e.meta.nulls = int64(c.Len() - len(values))
+		e.page = appendLevels(e.page, e.present, c.Len())
+		encoding := spec.Encodings.Plain
+		switch {
+		case len(values) == 0:
+		case c.Kind == Bool:
+			start := len(e.page)
+			e.page = slices.Grow(appendBits(e.page, values), slack)
+			trues, _ := countTrue(pageValues{bytes: e.page[start:], encoding: encoding, count: len(values)})
+			e.meta.falses = len(values) - trues
+		case c.Kind == Date:
+			for _, cell := range view[int64](values) {
+				e.page = binary.LittleEndian.AppendUint32(e.page, uint32(cell/int64(data.Day)))
+			}
+		case c.Kind.hasWords():
+			e.dictionary.build(values, len(values))
+			encoding = e.useDictionary(plainWords(c.words, e.dictionary.values))
+		case tryDictionary && e.dictionary.build(values, maxDistinct(len(values))):
+			e.meta.setBounds(c.Kind, e.dictionary.values)
+			encoding = e.useDictionary(view[byte](e.dictionary.values))
+		case c.Kind == Time:
+			e.meta.setBounds(Time, values)
+			e.addStampPage(c.Len(), values)
+			return
+		default:
+			e.meta.setBounds(c.Kind, values)
+			e.page = append(e.page, view[byte](values)...)
+		}
+		e.addPage(dataPage, c.Len(), encoding, e.page)
+	})
+}
+
+// maxDistinct is where a dictionary with its indices stops being smaller than plain values.
+func maxDistinct(values int) int { return values/2 + 1 }
+
+// EncodeConstant encodes one Int value, or a null of any kind, for a number of rows.
+func EncodeConstant(kind Kind, value int64, rows int) *Chunk {
+	return encodeWith(kind, rows, func(e *encoder) {
+		if value == NullInt {
+			e.meta.nulls = int64(rows)
+			e.addPage(dataPage, rows, spec.Encodings.Plain, appendLevels(e.page, nil, rows))
+			return
+		}
+		cell := []uint64{uint64(value)}
+		e.meta.setBounds(kind, cell)
+		e.addPage(dictionaryPage, 1, spec.Encodings.Plain, view[byte](cell))
+		e.page = append(appendLevels(e.page, []span{{0, rows}}, rows), 1)
+		e.addPage(dataPage, rows, spec.Encodings.RLEDict, appendRepeat(e.page, rows, 0, 1))
+	})
+}
+
+// EncodeGrid encodes a grid's stamps.
+func EncodeGrid(g data.Grid) *Chunk {
+	return encodeWith(Time, g.Len, func(e *encoder) {
+		e.meta.setBounds(Time, []uint64{uint64(g.Start), uint64(g.Last())})
+		e.page = appendLevels(e.page, []span{{0, g.Len}}, g.Len)
+		e.dense = data.Resize(e.dense, g.Len)
+		for row := range e.dense {
+			e.dense[row] = uint64(g.At(row))
+		}
+		e.addStampPage(g.Len, e.dense)
+	})
+}
+
+// EncodeLists encodes a list of integers per row.
+func EncodeLists[T ~int64](lists [][]T) *Chunk {
+	return encodeWith(List, len(lists), func(e *encoder) {
+		// Each element, and each empty list, has a slot with two one-bit
+		// levels: whether it continues a list, and whether it holds a value.
+		var continued, filled []span
+		slots := 0
+		for _, list := range lists {
+			if len(list) > 1 {
+				continued = append(continued, span{slots + 1, slots + len(list)})
+			}
+			if len(list) > 0 {
+				filled = addSpan(filled, slots, slots+len(list))
+			}
+			slots += max(len(list), 1)
+		}
+		e.page = appendLevels(appendLevels(e.page, continued, slots), filled, slots)
+		e.page = append(e.page, view[byte](slices.Concat(lists...))...)
+		e.meta.values = int64(slots)
+		e.meta.nulls = -1
+		e.addPage(dataPage, slots, spec.Encodings.Plain, e.page)
+	})
+}
+
+// dropNulls sets e.present and returns the cells of those rows.
+func (e *encoder) dropNulls(c *Column) []uint64 {
+	e.present = e.present[:0]
+	for row := 0; row < c.Len(); {
+		from := row + c.leading(row, true)
+		row = from + c.leading(from, false)
+		if row > from {
+			e.present = append(e.present, span{from, row})
+		}
+	}
+	if len(e.present) == 1 {
+		return c.cells[e.present[0].from:e.present[0].to]
+	}
+	e.dense = e.dense[:0]
+	for _, s := range e.present {
+		e.dense = append(e.dense, c.cells[s.from:s.to]...)
+	}
+	return e.dense
+}
+
+// leading counts the rows from one on that are all null, or all not null.
+func (c *Column) leading(from int, null bool) int {
+	if c.Kind == Float {
+		values := c.Floats()[from:]
+		if null {
+			return len(values) - len(data.SkipNulls(values))
+		}
+		return len(values) - len(data.SkipValues(values))
+	}
+	for i, cell := range c.Ints()[from:] {
+		if (cell == NullInt) != null {
+			return i
+		}
+	}
+	return c.Len() - from
+}
+
+func (e *encoder) useDictionary(plain []byte) spec.Encoding {
+	e.addPage(dictionaryPage, len(e.dictionary.values), spec.Encodings.Plain, plain)
+	e.page = e.dictionary.appendIndices(e.page)
+	return spec.Encodings.RLEDict
+}
+
+func (e *encoder) addPage(kind, values int, encoding spec.Encoding, raw []byte) {
+	e.compressed = s2.EncodeSnappy(data.Resize(e.compressed, s2.MaxEncodedLen(len(raw))), raw)
+	e.out = e.meta.appendPage(e.out, pageHeader{kind: kind, rawSize: len(raw), values: values, encoding: encoding}, e.compressed)
+}
+
+// addStampPage adds a chunk's only page, whose levels are in e.page.
+func (e *encoder) addStampPage(rows int, stamps []uint64) {
+	levelBytes := len(e.page)
+	e.page = append(e.page, view[byte](stamps)...)
+	e.compressed = appendStampFrame(e.compressed[:0], e.page, levelBytes)
+	e.meta.codec = compress.Codecs.Zstd
+	header := pageHeader{kind: dataPage, rawSize: len(e.page), values: rows, encoding: spec.Encodings.Plain}
+	e.out = e.meta.appendPage(e.out, header, e.compressed)
+}
+
+// setBounds records the least and the greatest of a numeric column's cells, ignoring nulls.
+func (m *chunkMeta) setBounds(kind Kind, cells []uint64) {
+	if kind != Float {
+		low := int64(math.MaxInt64)
+		high := int64(NullInt)
+		for _, v := range view[int64](cells) {
+			if v != NullInt {
+				low = min(low, v)
+				high = max(high, v)
+			}
+		}
+		m.low = uint64(low)
+		m.high = uint64(high)
+		m.bounded = low <= high
+		return
+	}
+	low, high := data.Extremes(view[float64](cells))
+	// Parquet asks for -0 as a lower bound and +0 as an upper one.
+	if low == 0 {
+		low = math.Copysign(0, -1)
+	}
+	if high == 0 {
+		high = 0
+	}
+	m.low = math.Float64bits(low)
+	m.high = math.Float64bits(high)
+	m.bounded = !data.IsNull(low)
+}
+
+func appendBits(dst []byte, values []uint64) []byte {
+	for ; len(values) >= 8; values = values[8:] {
+		v := (*[8]uint64)(values)
+		dst = append(dst, byte(v[0]|v[1]<<1|v[2]<<2|v[3]<<3|v[4]<<4|v[5]<<5|v[6]<<6|v[7]<<7))
+	}
+	if len(values) == 0 {
+		return dst
+	}
+	var last [8]uint64
+	copy(last[:], values)
+	return appendBits(dst, last[:])
+}
+
+func plainWords(words []string, cells []uint64) (plain []byte) {
+	for _, cell := range cells {
+		plain = binary.LittleEndian.AppendUint32(plain, uint32(len(words[cell])))
+		plain = append(plain, words[cell]...)
+	}
+	return plain
+}
+
+// extend lengthens b by n bytes of unspecified value.
+func extend(b []byte, n int) []byte { return slices.Grow(b, n)[:len(b)+n] }

@@ -1,0 +1,34 @@
+package store
+
+import (
+	"github.com/etd-explorer/etd/data/internal/disk"
+)
+
+// Sink is a new file that is buffered and checksummed. Close waits until it is on disk, and Abandon gives it up.
+type Sink = disk.Sink
+
+// CreateSink starts a file.
+func CreateSink(path string) (*Sink, error) { return disk.CreateSink(path) }
+
+// WriteSynced writes a small file and waits until it is on disk.
+func WriteSynced(path string, content []byte) error { return disk.WriteSynced(path, content) }
+
+// Checksum reads a file and returns its CRC-32C.
+func Checksum(path string) (uint32, error) { return disk.Checksum(path) }
+
+// Replace has write make a file under a temporary name, and then puts that in a path's place.
+// The file that was there passes on its mode, and a symbolic link stays one.
+func Replace(path string, write func(temporary string) error) error { return disk.Replace(path, write) }
+
+// ReplaceWith is Replace for a small file. It marks the file as etd's, so that a later export may replace it.
+func ReplaceWith(path string, content []byte) error { return disk.ReplaceWith(path, content) }
+
+// RealPath returns the absolute path, free of symbolic links, at which writing to a path would end up.
+// That need not exist.
+func RealPath(path string) string { return disk.RealPath(path) }
+
+// Within reports whether a path is another file or folder, or lies in it. Links count as what they lead to.
+func Within(path, other string) bool { return disk.Within(path, other) }
+
+// Edited is for one test in cmd/etd. // SHIM
+func Edited(path string) bool { return disk.Edited(path) }
