@@ -17,9 +17,9 @@ import (
 )
 
 func init() {
-	component.Register("CSVReader", func() sheet.Reader { return &sheet.CSV{} })
-	component.Register("ExcelReader", func() sheet.Reader { return &sheet.Workbook{} })
-	component.Register("NetCDFReader", func() sheet.Reader { return &sheet.NetCDF{} })
+	component.Register("CSVReader", func() sheet.Reader { return sheet.NewCSV("") })
+	component.Register("ExcelReader", func() sheet.Reader { return sheet.NewWorkbook() })
+	component.Register("NetCDFReader", func() sheet.Reader { return sheet.NewNetCDF() })
 	component.Register("ParquetReader", func() sheet.Reader { return &Parquet{} })
 }
 
@@ -30,13 +30,13 @@ const Extensions = ".csv, .tsv, .txt, .xlsx, .parquet, .nc or .cdf"
 func ReaderFor(name string) sheet.Reader {
 	switch strings.ToLower(path.Ext(name)) {
 	case ".csv", ".tsv", ".txt":
-		return &sheet.CSV{}
+		return sheet.NewCSV("")
 	case ".xlsx", ".xlsm":
-		return &sheet.Workbook{}
+		return sheet.NewWorkbook()
 	case ".parquet":
 		return &Parquet{}
 	case ".nc", ".nc4", ".cdf":
-		return &sheet.NetCDF{}
+		return sheet.NewNetCDF()
 	}
 	return nil
 }

@@ -17,7 +17,11 @@ import (
 
 // NetCDF-4 is HDF5, which only a C library reads. This file has ncdump print it as CDL, its text form, and reads that.
 
-var errStrangeCDL = errors.New("ncdump printed something that etd cannot follow")
+var (
+	errStrangeCDL = errors.New("ncdump printed something that etd cannot follow")
+	errNoNcdump   = errors.New("it is NetCDF-4, which needs ncdump from the NetCDF tools " +
+		"(Debian: netcdf-bin, conda: libnetcdf); install them, or have it converted with 'nccopy -k cdf5'")
+)
 
 // dumpNetCDF4 returns the variables that fit a sheet, and writes their numbers out as a classic file has them.
 func dumpNetCDF4(ctx context.Context, source string, numbers io.Writer) (*cdfContents, error) {
@@ -67,16 +71,17 @@ func (p *cdlParser) run(ctx context.Context, args ...string) error {
 		return err
 	}
 	if err := command.Start(); errors.Is(err, exec.ErrNotFound) {
-		return errors.New("it is NetCDF-4, which needs ncdump from the NetCDF tools (Debian: netcdf-bin, conda: libnetcdf); " +
-			"install them, or have it converted with 'nccopy -k cdf5'")
+		return errNoNcdump
 	} else if err != nil {
 		return err
 	}
 	parseErr := p.parse(text)
 	_, _ = io.Copy(io.Discard, text) // so that ncdump can end, and say what went wrong
-	if err := command.Wait(); ctx.Err() != nil {
+	err = command.Wait()
+	if ctx.Err() != nil {
 		return ctx.Err()
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("ncdump cannot read it (%w): %s", err, strings.Join(strings.Fields(complaint.String()), " "))
 	}
 	return parseErr

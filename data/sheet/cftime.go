@@ -22,7 +22,8 @@ var (
 		`\s*(?:Z|UTC|GMT)?(?:\s*([+-]|\s)(\d\d?)(?::?(\d\d))?)?$`)
 )
 
-// tickNames are those of UDUNITS, without a plural's s. Months and years have no length that fits a calendar: theirs is 0.
+// tickNames are those of UDUNITS, without a plural's s.
+// Months and years have no length that fits a calendar: theirs is 0.
 var tickNames = map[string]time.Duration{
 	"nanosecond": time.Nanosecond, "nsec": time.Nanosecond, "ns": time.Nanosecond,
 	"microsecond": time.Microsecond, "microsec": time.Microsecond, "usec": time.Microsecond, "us": time.Microsecond,

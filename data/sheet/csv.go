@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"os"
 	"slices"
 	"strings"
@@ -17,21 +18,27 @@ import (
 )
 
 const (
-	// blockBytes is the text in a batch.
-	blockBytes = 1 << 20
+	// blockBytes is the text in a batch, and leastBlockBytes that for a file whose size is not known.
+	blockBytes      = 1 << 20
+	leastBlockBytes = 4096
 	// maxRowBytes has room for 100,000 columns.
 	maxRowBytes = 4 << 20
 	separators  = ";\t|,"
 )
 
-// CSV reads UTF-8 text, or UTF-16 with a byte order mark.
-type CSV struct {
-	// Separator is by default the one of ; tab | and , that makes the first rows equally long.
+// NewCSV returns the reader of UTF-8 text, and of UTF-16 with a byte order mark.
+// An empty separator stands for the one of ; tab | and , that makes the first rows equally long.
+func NewCSV(separator string) Reader { return &csvReader{Separator: separator} }
+
+// CSV is the reader that [NewCSV] returns.
+type CSV = csvReader // SHIM
+
+type csvReader struct {
 	Separator string `yaml:"separator,omitempty"`
 }
 
 // Validate implements the loader's check.
-func (c *CSV) Validate() error {
+func (c *csvReader) Validate() error {
 	if len(c.Separator) > 1 || strings.ContainsAny(c.Separator, "\"\r\n\x00") {
 		return errors.New(`the separator must be one character, such as ";" or "\t"`)
 	}
@@ -39,7 +46,7 @@ func (c *CSV) Validate() error {
 }
 
 // Read implements Reader.
-func (c *CSV) Read(_ context.Context, file File, visit func(*Sheet) error) error {
+func (c *csvReader) Read(_ context.Context, file File, visit func(*Sheet) error) error {
 	handle, err := os.Open(file.Path)
 	if err != nil {
 		return err
@@ -49,33 +56,31 @@ func (c *CSV) Read(_ context.Context, file File, visit func(*Sheet) error) error
 	if err != nil {
 		return err
 	}
-	blocks := blockReader{in: transform.NewReader(handle, unicode.BOMOverride(transform.Nop))}
-	// A small file needs no large block. Text from UTF-16 grows by half at most.
-	blocks.size = int(min(2*info.Size()+4096, blockBytes))
-	done := func() float64 { return position(handle) / float64(max(info.Size(), 1)) }
+
+	blocks := &blockReader{
+		in: transform.NewReader(handle, unicode.BOMOverride(transform.Nop)),
+		// A small file needs no large block. Text from UTF-16 grows by half at most.
+		size: int(min(2*info.Size()+leastBlockBytes, blockBytes)),
+	}
 	first, err := blocks.next()
 	if err != nil {
 		return err
-	} else if strings.ContainsRune(first, 0) {
+	}
+	if strings.ContainsRune(first, 0) {
 		return errors.New("it is not text; save it as CSV in UTF-8")
 	}
 	separator := cmp.Or(c.Separator, findSeparator(first))[0]
-	return visit(&Sheet{DecimalComma: separator != ',', Done: done, Batches: func(yield func(Batch, error) bool) {
-		block := first
-		line := 1
-		for err == nil && block != "" && yield(splitBlock(block, line, separator), nil) {
-			line += strings.Count(block, "\n")
-			if block, err = blocks.next(); err != nil {
-				yield(nil, fmt.Errorf("line %d: %w", line, err))
-			}
-		}
-	}})
+	return visit(&Sheet{
+		Batches:      blocks.batches(first, separator),
+		DecimalComma: separator != ',',
+		Done:         func() float64 { return float64(position(handle)) / float64(max(info.Size(), 1)) },
+	})
 }
 
 // position returns how many bytes of a file have been read.
-func position(file *os.File) float64 {
+func position(file *os.File) int64 {
 	offset, _ := file.Seek(0, io.SeekCurrent) // it is only for showing progress
-	return float64(offset)
+	return offset
 }
 
 // blockReader cuts text at the ends of rows.
@@ -85,6 +90,22 @@ type blockReader struct {
 	pending []byte
 }
 
+// batches has one for a block that was read already, and one for each that follows.
+func (r *blockReader) batches(first string, separator byte) iter.Seq2[Batch, error] {
+	return func(yield func(Batch, error) bool) {
+		block := first
+		line := 1
+		for block != "" && yield(splitBlock(block, line, separator), nil) {
+			line += strings.Count(block, "\n")
+			var err error
+			if block, err = r.next(); err != nil {
+				yield(nil, fmt.Errorf("line %d: %w", line, err))
+				return
+			}
+		}
+	}
+}
+
 // next returns the empty string at the end.
 func (r *blockReader) next() (string, error) {
 	for {
@@ -92,27 +113,35 @@ func (r *blockReader) next() (string, error) {
 		r.pending = slices.Grow(r.pending, r.size)[:have+r.size]
 		n, err := io.ReadFull(r.in, r.pending[have:])
 		r.pending = r.pending[:have+n]
-		end := len(r.pending)
-		if err == nil {
-			end = endOfRows(r.pending)
-		} else if !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) {
+			return r.take(len(r.pending)), nil
+		}
+		if err != nil {
 			return "", err
 		}
-		if end > 0 || err != nil {
-			block := string(r.pending[:end])
-			r.pending = r.pending[:copy(r.pending, r.pending[end:])]
-			if !strings.Contains(block, "\n") {
-				block = strings.ReplaceAll(block, "\r", "\n")
-			}
-			return block, nil
-		} else if len(r.pending) > maxRowBytes {
+		if end := endOfRows(r.pending); end > 0 {
+			return r.take(end), nil
+		}
+		if len(r.pending) > maxRowBytes {
 			return "", fmt.Errorf("a row is over the limit of %d MiB, or a quote is never closed", maxRowBytes>>20)
 		}
 	}
 }
 
-// endOfRows finds the last line end that is outside quotes, or else the last of all: one stray quote must not join a file's rows.
+// take cuts a block from the pending text. The line ends of an old Mac become the usual ones.
+func (r *blockReader) take(length int) string {
+	block := string(r.pending[:length])
+	r.pending = r.pending[:copy(r.pending, r.pending[length:])]
+	if !strings.Contains(block, "\n") {
+		return strings.ReplaceAll(block, "\r", "\n")
+	}
+	return block
+}
+
+// endOfRows finds the last line end that is outside quotes, or else the last of all:
+// one stray quote must not join a file's rows.
 func endOfRows(text []byte) int {
+	const mostLinesInCell = 1000
 	mark := byte('\n')
 	if bytes.IndexByte(text, mark) < 0 {
 		mark = '\r'
@@ -120,9 +149,10 @@ func endOfRows(text []byte) int {
 	last := bytes.LastIndexByte(text, mark) + 1
 	end := last
 	quotes := bytes.Count(text[:last], []byte{'"'})
-	for lines := 0; quotes%2 == 1 && end > 0 && lines < 1000; lines++ {
+	for lines := 0; quotes%2 == 1 && end > 0 && lines < mostLinesInCell; lines++ {
 		before := bytes.LastIndexByte(text[:end-1], mark) + 1
-		end, quotes = before, quotes-bytes.Count(text[before:end], []byte{'"'})
+		quotes -= bytes.Count(text[before:end], []byte{'"'})
+		end = before
 	}
 	if quotes%2 == 1 {
 		return last
@@ -130,6 +160,7 @@ func endOfRows(text []byte) int {
 	return end
 }
 
+// findSeparator returns the one that gives the most of the first rows one length.
 func findSeparator(text string) string {
 	const sampleRows = 100
 	best := ","
@@ -153,10 +184,17 @@ func findSeparator(text string) string {
 	return best
 }
 
+// hasQuotedCell reports a quote at the start of a cell. One anywhere else is a letter like any other.
+func hasQuotedCell(block string, separator byte) bool {
+	if !strings.Contains(block, `"`) {
+		return false
+	}
+	follows := func(mark byte) bool { return strings.Contains(block, string(mark)+`"`) }
+	return block[0] == '"' || follows(separator) || follows('\n') || follows(' ')
+}
+
 func splitBlock(block string, firstLine int, separator byte) Batch {
-	quoted := strings.HasPrefix(block, `"`) || strings.Contains(block, `"`) &&
-		(strings.Contains(block, string(separator)+`"`) || strings.Contains(block, "\n\"") || strings.Contains(block, ` "`))
-	if quoted {
+	if hasQuotedCell(block, separator) {
 		return func(visit func(int, []string) error) error { return splitQuoted(block, firstLine, separator, visit) }
 	}
 	// Without quoted cells, which is the rule, cutting the text is three times as fast as encoding/csv.
@@ -196,7 +234,8 @@ func splitQuoted(block string, firstLine int, separator byte, visit func(int, []
 		cells, err := reader.Read()
 		if errors.Is(err, io.EOF) {
 			return nil
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		line, _ := reader.FieldPos(0)

@@ -15,7 +15,8 @@ import (
 // Uncalculated stands for a formula that was saved without its result, and would otherwise pass for an empty cell.
 const Uncalculated = "=(no saved result)"
 
-// blankFormulas has, by row, the columns in which some sheet of a workbook has a formula without a result. Both count from 1.
+// blankFormulas has, by row, the columns in which some sheet of a workbook has a formula without a result.
+// Both count from 1.
 type blankFormulas map[int][]int
 
 // findBlankFormulas reads the sheets itself, since excelize tells of a formula only with the whole sheet in memory.
@@ -46,7 +47,8 @@ func (b blankFormulas) addPart(part *zip.File) error {
 		return err
 	}
 	defer in.Close()
-	for decoder := xml.NewDecoder(in); ; {
+	decoder := xml.NewDecoder(in)
+	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
 			return nil
@@ -89,7 +91,8 @@ func hasFormulas(part *zip.File) (bool, error) {
 		return false, err
 	}
 	defer in.Close()
-	for tags := bufio.NewReader(in); ; {
+	tags := bufio.NewReader(in)
+	for {
 		tag, err := tags.ReadSlice('>')
 		switch {
 		case bytes.HasSuffix(tag, []byte("/f>")) || bytes.HasSuffix(tag, []byte(":f>")):

@@ -9,9 +9,11 @@ import (
 	"slices"
 )
 
-// NetCDF gives a sheet for each dimension, with the variables that run along it alone.
-// Their other dimensions, if they have any, are of length 1.
-type NetCDF struct{}
+// NewNetCDF returns the reader of NetCDF files. It gives a sheet for each dimension, with the variables that
+// run along it alone. Their other dimensions, if they have any, are of length 1.
+func NewNetCDF() Reader { return &netCDFReader{} }
+
+type netCDFReader struct{}
 
 const (
 	hdfMagic = "\x89HDF"
@@ -21,7 +23,7 @@ const (
 )
 
 // Read implements Reader.
-func (*NetCDF) Read(ctx context.Context, file File, visit func(*Sheet) error) error {
+func (*netCDFReader) Read(ctx context.Context, file File, visit func(*Sheet) error) error {
 	handle, err := os.Open(file.Path)
 	if err != nil {
 		return err
@@ -167,8 +169,11 @@ func (c *cdfContents) sheet(file io.ReaderAt, dimension int, columns []*cdfColum
 	}
 	header := nameColumns(columns)
 	// A batch reads about this much at once, which for a record variable is whole records.
-	const batchBytes = 1 << 20
-	batchRows := int64(8192)
+	const (
+		batchBytes    = 1 << 20
+		mostBatchRows = 8192
+	)
+	batchRows := int64(mostBatchRows)
 	for i, column := range columns {
 		s.Units[header[i]] = column.texts["units"]
 		if !column.isPacked {
@@ -186,17 +191,19 @@ func (c *cdfContents) sheet(file io.ReaderAt, dimension int, columns []*cdfColum
 			yield(nil, err)
 			return
 		}
-		for from, length := int64(0), c.lengths[dimension]; from < length; from += batchRows {
-			rows := make([][]string, min(batchRows, length-from))
-			for _, column := range columns {
-				if err := column.appendTo(rows, file, from); err != nil {
-					yield(nil, err)
-					return
+		length := c.lengths[dimension]
+		for from := int64(0); from < length; from += batchRows {
+			rows, err := readCDFRows(file, columns, from, min(batchRows, length-from))
+			if err != nil {
+				yield(nil, err)
+				return
+			}
+			if hasGroup {
+				for row := range rows {
+					rows[row] = append(rows[row], group)
 				}
 			}
-			for row := 0; hasGroup && row < len(rows); row++ {
-				rows[row] = append(rows[row], group)
-			}
+			// The header is line 0, so that a row's line is its place in the dimension.
 			line := int(from) + 1
 			if from == 0 {
 				rows = slices.Insert(rows, 0, header)
@@ -208,6 +215,16 @@ func (c *cdfContents) sheet(file io.ReaderAt, dimension int, columns []*cdfColum
 		}
 	}
 	return s
+}
+
+func readCDFRows(file io.ReaderAt, columns []*cdfColumn, from, count int64) ([][]string, error) {
+	rows := make([][]string, count)
+	for _, column := range columns {
+		if err := column.appendTo(rows, file, from); err != nil {
+			return nil, err
+		}
+	}
+	return rows, nil
 }
 
 // nameColumns puts the group before a name only if another column has that name too.

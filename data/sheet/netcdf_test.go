@@ -14,7 +14,7 @@ func readNetCDF(t *testing.T, name string) map[string]string {
 	t.Helper()
 	columns := map[string]string{}
 	file := sheet.File{Name: name, Path: storetest.TestData("netcdf", name), Scratch: t.TempDir()}
-	storetest.Must(t, (&sheet.NetCDF{}).Read(t.Context(), file, func(s *sheet.Sheet) error {
+	storetest.Must(t, sheet.NewNetCDF().Read(t.Context(), file, func(s *sheet.Sheet) error {
 		var rows [][]string
 		for batch, err := range s.Batches {
 			storetest.Must(t, err)

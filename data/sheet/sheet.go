@@ -1,5 +1,7 @@
-// Package sheet reads files of rows and columns as text: CSV, workbooks and
-// NetCDF, also from folders and archives. What the cells mean is for its callers.
+// Package sheet reads files of rows and columns as text: CSV, workbooks and NetCDF, also from folders and archives.
+// What the cells mean is for its callers.
+//
+// [Walk] finds the files, a [Reader] finds the sheets in one, and a [Sheet] gives its rows in batches.
 package sheet
 
 import (
@@ -18,23 +20,13 @@ type File struct {
 	Path string
 	// Scratch is a folder for temporary files.
 	Scratch string
-	// Part is the share of a [Walk] that it stands for.
-	Part Part
+	// Asked says that the user named the file itself, and not a folder or an archive that has it.
+	Asked bool
+	// From and To say how far a [Walk] is before the file and after it, on a scale from 0 to 1.
+	From, To float64
 }
 
-// Part is a stretch of some work, which runs from 0 to 1.
-type Part struct{ From, To float64 }
-
-// At returns how far the work is once a share of the part is done.
-func (p Part) At(share float64) float64 { return p.From + min(share, 1)*(p.To-p.From) }
-
-// Sub returns a stretch of a part that has some length in all.
-func (p Part) Sub(start, length, total int64) Part {
-	whole := float64(max(total, 1))
-	return Part{p.At(float64(start) / whole), p.At(float64(start+length) / whole)}
-}
-
-// A Reader finds the tables in a file, and calls visit for each.
+// A Reader finds the sheets in a file, and calls visit for each.
 type Reader interface {
 	Read(ctx context.Context, file File, visit func(*Sheet) error) error
 }
@@ -46,8 +38,10 @@ type Sheet struct {
 	// Batches has the rows in order. They hold until visit returns, and several may be read at the same time.
 	Batches iter.Seq2[Batch, error]
 
-	// DecimalComma says that a comma in a number can be its decimal mark, and Typed that the file stores numbers as such, which are then written as by [Number].
-	DecimalComma, Typed bool
+	// DecimalComma says that a comma in a number can be its decimal mark.
+	DecimalComma bool
+	// Typed says that the file stores numbers as such. The cells then have them as [Number] writes them.
+	Typed bool
 	// From1904 says that a date which is a number of days counts from 1904, and not from 1900.
 	From1904 bool
 	// Done, if set, returns the share of the file that Batches has come to.
@@ -60,13 +54,18 @@ type Sheet struct {
 // Batch calls visit for each of some rows, with its number in the file. The cells hold until visit returns.
 type Batch func(visit func(line int, cells []string) error) error
 
-// Number keeps a stored number such as 1.234 from passing for thousands, with a fourth decimal.
+// Number keeps a stored number such as 1.234 from passing for thousands, by giving it a fourth decimal.
 func Number(text string) string {
+	const group = 3 // digits between the marks for thousands
 	digits := strings.TrimPrefix(text, "-")
-	if n := len(digits); n >= 5 && n <= 7 && digits[n-4] == '.' && digits[0] != '0' && strings.Trim(digits[:n-4]+digits[n-3:], "0123456789") == "" {
-		return text + "0"
+	point := len(digits) - group - 1
+	if point < 1 || point > group || digits[point] != '.' || digits[0] == '0' {
+		return text
 	}
-	return text
+	if strings.Trim(digits[:point]+digits[point+1:], "0123456789") != "" {
+		return text
+	}
+	return text + "0"
 }
 
 // Of makes a sheet of rows that are in memory, which is the simplest way to write a [Reader].
@@ -85,23 +84,27 @@ func batchOf(firstLine int, rows [][]string) Batch {
 	}
 }
 
-// All returns the rows of a small sheet, each at its line's place.
+// All returns the rows of a small sheet, each at its line's place. An empty line is a nil row.
 func (s *Sheet) All() (rows [][]string, err error) {
-	for batch, err := range s.Batches {
-		if err == nil {
-			err = batch(func(line int, cells []string) error {
-				rows = append(append(rows, make([][]string, line-1-len(rows))...), append([]string{}, cells...))
-				return nil
-			})
+	keep := func(line int, cells []string) error {
+		for len(rows) < line-1 {
+			rows = append(rows, nil)
 		}
+		rows = append(rows, append([]string{}, cells...))
+		return nil
+	}
+	for batch, err := range s.Batches {
 		if err != nil {
+			return nil, err
+		}
+		if err := batch(keep); err != nil {
 			return nil, err
 		}
 	}
 	return rows, nil
 }
 
-// Blame names a file once before an error.
+// Blame names a file once before an error. It leaves nil and a cancellation as they are.
 func Blame(name string, err error) error {
 	if pathErr, ok := err.(*fs.PathError); ok { //nolint:errorlint // A wrapped one has said more than the path.
 		err = pathErr.Err

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
@@ -64,12 +63,7 @@ func (r *rowReader) timeNames() []string {
 
 // eachTable visits the sheets of a file that have the time column. A file without an extension is CSV.
 func (r *rowReader) eachTable(ctx context.Context, f file, visit func(name string, t *ingest.Table) error) error {
-	scratch, err := os.MkdirTemp("", "etd-source")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(scratch)
-	return sheet.Walk(ctx, f.path, scratch, func(in sheet.File, _ bool) error {
+	return sheet.Walk(ctx, []string{f.path}, func(in sheet.File) error {
 		reader := cmp.Or[sheet.Reader](ingest.ReaderFor(in.Name), &sheet.CSV{})
 		if text, is := reader.(*sheet.CSV); is {
 			text.Separator = r.Separator

@@ -230,7 +230,7 @@ func (j *job) countRows(d *delivery, rows *ingest.Rows) {
 	if d.done != nil {
 		share = d.done()
 	}
-	j.advance(j.part.At(d.file.Part.At(share)), fmt.Sprintf("reading %s, %s rows", d.name, data.Thousands(int64(d.report.Rows))))
+	j.advance((d.file.From+min(share, 1)*(d.file.To-d.file.From))/2, fmt.Sprintf("reading %s, %s rows", d.name, data.Thousands(int64(d.report.Rows))))
 }
 
 // rowsByHome returns the names in a batch in order, and each one's rows. Nil stands for all rows.

@@ -18,7 +18,7 @@ type history struct {
 	// Batches has the digest of each batch of files that is known to be this home's.
 	Batches []string `json:"folders,omitempty"`
 	// LowTariff is the register that a built-in import took for that.
-	LowTariff Register `json:"low_tariff,omitempty"`
+	LowTariff string `json:"low_tariff,omitempty"`
 	// TwoWay lists the meters that were delivered with their counterpart in them.
 	TwoWay  []data.Meter             `json:"two_way,omitempty"`
 	LeftOut map[data.Meter][]leftOut `json:"left_out,omitempty"`

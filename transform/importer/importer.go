@@ -14,6 +14,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"time"
@@ -36,12 +37,7 @@ type Options struct {
 	// Limits are those of the default rules.
 	Clock  data.Clock
 	Limits data.Limits
-	// Supplier, Project and Home, if set, take the place of what the imports say.
-	Supplier, Project, Home string
-	OnConflict              Policy
-	// DateOrder and LowTariff, if set, settle what the files may not show.
-	DateOrder ingest.DateOrder
-	LowTariff Register
+	Answers
 	// DryRun reports what would happen, and changes nothing.
 	DryRun bool
 	// OnProgress, if set, is called from one goroutine at a time.
@@ -59,7 +55,7 @@ const (
 )
 
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (p *Policy) UnmarshalText(text []byte) error { return data.OneOf(p, text, Refuse, Keep, Replace) }
+func (p *Policy) UnmarshalText(text []byte) error { return data.OneOf(p, text, Refuse, Keep, Replace) } // SHIM
 
 // ErrConflict marks values that disagree, which Refuse lets stop an import.
 var ErrConflict = errors.New("conflict")
@@ -91,7 +87,6 @@ var spoolBytes = 48 << 20
 type job struct {
 	Options
 	report *Report
-	part   sheet.Part // of the work, for the path in hand
 	// deliveries are the sheets that an import took. Readings has how to read their dates, by name, once that is known.
 	deliveries []*delivery
 	readings   map[string]ingest.DateReading
@@ -172,32 +167,24 @@ const mostProblems = 20
 
 // readAll goes on after a bad file, so that one try names them all.
 func (j *job) readAll(ctx context.Context) error {
-	scratch, err := os.MkdirTemp("", "etd-import")
-	if err != nil {
-		return err
+	if at := slices.IndexFunc(j.Files, j.Folders.InMapped); at >= 0 {
+		return fmt.Errorf("%s lies in the mapped folder, which an import changes", j.Files[at])
 	}
-	defer os.RemoveAll(scratch)
 	var problems []error
-	for i, path := range j.Files {
-		j.part = sheet.Part{To: 0.5}.Sub(int64(i), 1, int64(len(j.Files)))
-		if j.Folders.InMapped(path) {
-			return fmt.Errorf("%s lies in the mapped folder, which an import changes", path)
-		}
-		err := sheet.Walk(ctx, path, scratch, func(file sheet.File, asked bool) error {
-			if j.Folders.InMapped(file.Path) {
-				return nil
-			}
-			err := j.readFile(ctx, file, asked)
-			stopsAll := errors.Is(err, store.ErrLocked) || errors.Is(err, errSharded)
-			if err == nil || ctx.Err() != nil || stopsAll || len(problems) == mostProblems {
-				return err
-			}
-			problems = append(problems, err)
+	err := sheet.Walk(ctx, j.Files, func(file sheet.File) error {
+		if j.Folders.InMapped(file.Path) {
 			return nil
-		})
-		if err != nil {
-			return cmp.Or(ctx.Err(), errors.Join(append(problems, err)...))
 		}
+		err := j.readFile(ctx, file, file.Asked)
+		stopsAll := errors.Is(err, store.ErrLocked) || errors.Is(err, errSharded)
+		if err == nil || ctx.Err() != nil || stopsAll || len(problems) == mostProblems {
+			return err
+		}
+		problems = append(problems, err)
+		return nil
+	})
+	if err != nil {
+		return cmp.Or(ctx.Err(), errors.Join(append(problems, err)...))
 	}
 	if len(problems)+len(j.report.Files) == 0 {
 		return fmt.Errorf("there is no file to import in %s", strings.Join(j.Files, ", "))

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -20,14 +19,10 @@ import (
 // Suggest drafts a pipeline file's imports from the first rows of some files, with an entry for each different header.
 // Comments mark what the rows cannot show. If the file has imports already, it gives only entries to add to those.
 func Suggest(ctx context.Context, existing []Import, paths ...string) (string, error) {
-	scratch, err := os.MkdirTemp("", "etd-import")
-	if err != nil {
-		return "", err
-	}
-	defer os.RemoveAll(scratch)
+	var err error
 	var drafts []*draft
 	for _, path := range paths {
-		err = errors.Join(err, sheet.Walk(ctx, path, scratch, func(file sheet.File, _ bool) error {
+		err = errors.Join(err, sheet.Walk(ctx, []string{path}, func(file sheet.File) error {
 			reader := ingest.ReaderFor(file.Name)
 			if reader == nil {
 				return nil

@@ -14,13 +14,11 @@ var otherTariff = map[data.Meter]data.Meter{
 	data.ExportHigh: data.ExportLow, data.ExportLow: data.ExportHigh,
 }
 
-// Register is one of the two that a smart meter counts the tariffs in.
-type Register string
-
-// The low tariff is Register1 in the Netherlands, and Register2 in Belgium.
+// A smart meter counts the tariffs in two registers.
+// The low tariff is register1 in the Netherlands, and register2 in Belgium.
 const (
-	Register1 Register = "1"
-	Register2 Register = "2"
+	register1 = "1"
+	register2 = "2"
 )
 
 // as returns a feed for another meter of the same kind and unit.
@@ -64,17 +62,17 @@ func hoursOf(from, to time.Time) tariffHours {
 // registerUse has what registers 1 and 2 counted in each kind of hours.
 type registerUse struct {
 	one, two [3]float64
-	has      map[Register]bool
+	has      map[string]bool
 }
 
 // add takes a sample of a register's rows.
 func (u *registerUse) add(p *points, clock data.Clock, limits data.Limits) {
 	const sample = 4000
 	sums := &u.two
-	register := Register2
+	register := register2
 	if p.meter == data.ImportLow || p.meter == data.ExportLow {
 		sums = &u.one
-		register = Register1
+		register = register1
 	}
 	u.has[register] = true
 	local := func(s data.Stamp) time.Time { return s.Add(-time.Duration(clock)).Time().In(p.from.Time.Zone.Location) }
@@ -94,22 +92,22 @@ func (u *registerUse) add(p *points, clock data.Clock, limits data.Limits) {
 
 // low returns the register of the low tariff, or nothing if the rows cannot tell. Firm says that days and nights both show it.
 // Registers that follow no clock, such as those of a meter with one tariff, keep their Dutch names.
-func (u *registerUse) low() (register Register, firm bool) {
+func (u *registerUse) low() (register string, firm bool) {
 	only := func(a, b float64) bool { return a > 9*b }
 	switch {
 	case only(u.two[lowHours], u.one[lowHours]) && !only(u.two[dayHours], u.one[dayHours]):
-		return Register2, only(u.one[dayHours], u.two[dayHours])
+		return register2, only(u.one[dayHours], u.two[dayHours])
 	case u.one[lowHours]+u.two[lowHours] > 0:
-		return Register1, only(u.one[lowHours], u.two[lowHours]) && u.two[dayHours] > u.one[dayHours]
+		return register1, only(u.one[lowHours], u.two[lowHours]) && u.two[dayHours] > u.one[dayHours]
 	case len(u.has) < 2 || u.two[dayHours] > u.one[dayHours]/9 || u.one == [3]float64{} && u.two == [3]float64{}:
-		return Register1, false
+		return register1, false
 	}
 	return "", false
 }
 
 // nameTariffs finds out which of the numbered registers of a built-in import is the low tariff.
 func (j *job) nameTariffs(t *homeTable, all []*points) error {
-	use := registerUse{has: map[Register]bool{}}
+	use := registerUse{has: map[string]bool{}}
 	var registers []*points
 	for _, p := range all {
 		if _, paired := otherTariff[p.meter]; paired && p.kind != sensor && p.from.numbersTariffs {
@@ -122,7 +120,7 @@ func (j *job) nameTariffs(t *homeTable, all []*points) error {
 	}
 	earlier := t.history.LowTariff
 	if name := registers[0].name; t.stored != nil && t.stored.Has(name) && !t.stored.AllNull(name) {
-		earlier = cmp.Or(earlier, Register1)
+		earlier = cmp.Or(earlier, register1)
 	}
 	shown, firm := use.low()
 	low := cmp.Or(j.LowTariff, earlier, shown)
@@ -136,7 +134,7 @@ func (j *job) nameTariffs(t *homeTable, all []*points) error {
 			file, shown, low)
 		question.Answers = fmt.Sprintf("%s to go on as before, or import all its files as another --home", low)
 		return question
-	case low == Register1:
+	case low == register1:
 		t.history.LowTariff = ""
 		return nil
 	}
