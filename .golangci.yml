@@ -5,15 +5,19 @@ linters:
     - copyloopvar
     - errorlint
     - gocritic
+    - godot
     - intrange
     - lll
     - misspell
+    - nakedret
     - nilerr
     - nilnil
     - nolintlint
+    - predeclared
     - revive
     - unconvert
     - unparam
+    - usestdlibvars
     - usetesting
   settings:
     errcheck:
