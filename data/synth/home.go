@@ -187,7 +187,7 @@ func (h *home) table(sky *weather) []store.NamedColumn {
 	if h.isBare() {
 		every = int(15 * time.Minute / grid.Step)
 		grid.Step = 15 * time.Minute
-		grid.Len = grid.Len / every
+		grid.Len /= every
 	}
 	columns := []store.NamedColumn{{Name: data.ReadingDate, Column: store.Ints(store.Time, grid.Stamps())}}
 	add := func(name string, values []float64) {

@@ -180,8 +180,8 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 	var wanted, spare float64
 	for row := gap.From; row < gap.To && sign != 0; row++ {
 		by := shift(row)
-		wanted = wanted + max(by, 0)
-		spare = spare + max(-by, 0)
+		wanted += max(by, 0)
+		spare += max(-by, 0)
 	}
 	moved := wanted
 	back := 0.0
@@ -199,7 +199,7 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 		by := shift(row)
 		by = max(by, 0)*moved/wanted + min(by, 0)*back
 		m.Filled[row] = max(data.Round10(m.Filled[row]+sign*by), 0)
-		m.Methods[row] = m.Methods[row] | data.Analog
+		m.Methods[row] |= data.Analog
 		for _, b := range bounds {
 			b.values[row] += b.signs[id] * sign * by
 		}

@@ -95,7 +95,7 @@ func (w *worker) findDays(p *piece) bool {
 			s.cost += dayTypeCost
 		}
 		p.days = append(p.days, s)
-		sum = sum + s.weight
+		sum += s.weight
 		if len(p.days) == wanted {
 			break
 		}
@@ -188,14 +188,14 @@ func tilt(sets [][]stretch, total float64) {
 				if factor != 0 {
 					s.weight *= math.Exp(min(factor*(s.total-set[0].total), 50))
 				}
-				weights = weights + s.weight
-				sum = sum + s.weight*s.total
-				squares = squares + s.weight*s.total*s.total
+				weights += s.weight
+				sum += s.weight * s.total
+				squares += s.weight * s.total * s.total
 			}
 			for i := range set {
 				set[i].weight /= weights
 			}
-			mean = mean + sum/weights
+			mean += sum / weights
 			variance = variance + squares/weights - sum*sum/weights/weights
 		}
 		if step == steps || math.Abs(total-mean) < 0.005*total || variance < 1e-6*mean*mean || mean == 0 {
@@ -226,8 +226,8 @@ func (w *worker) favourLikeDays(pieces []piece, total float64) {
 		var mean, weights float64
 		for _, day := range p.days {
 			if w.flow.doubt(day.from+start, rows) < mostlyKnown {
-				mean = mean + day.weight*w.flow.total(day.from+start, rows)
-				weights = weights + day.weight
+				mean += day.weight * w.flow.total(day.from+start, rows)
+				weights += day.weight
 			}
 		}
 		wanted := mean / weights * total / usual

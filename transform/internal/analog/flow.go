@@ -96,12 +96,12 @@ func (l *flow) remember(f *Filler, index int) {
 	l.highest = 0
 	for row, v := range sums {
 		if own := doubts[row]; own == unknownRow || !(v >= 0 && v <= limit) {
-			sum = sum + min(max(orZero(v), 0), limit)
-			doubt = doubt + unknownRow
+			sum += min(max(orZero(v), 0), limit)
+			doubt += unknownRow
 			l.roots[row] = float32(data.Null())
 		} else {
-			sum = sum + v
-			doubt = doubt + own
+			sum += v
+			doubt += own
 			l.roots[row] = float32(math.Sqrt(v))
 			known++
 			if v > l.highest {
@@ -178,7 +178,7 @@ func (l *flow) neighbours(row int) float64 {
 			homes, average = homes-1, max((average*homes-own)/(homes-1), 0)
 		}
 		if homes > 0 && !data.IsNull(average) {
-			sum = sum + average
+			sum += average
 			found = true
 		}
 	}

@@ -137,16 +137,16 @@ func (w *worker) estimate(week week) float64 {
 		weights := 0.0
 		sum := 0.0
 		for _, day := range days {
-			weights = weights + day.weight
-			sum = sum + day.weight*day.total
+			weights += day.weight
+			sum += day.weight * day.total
 		}
 		usual += sum / weights
 		for row := 0; row < p.Len(); row += 1 + p.Len()/24 {
 			a := w.flow.neighbours(p.From + row)
 			for _, day := range days {
 				if b := w.flow.neighbours(day.from + row); !data.IsNull(a + b) {
-					now = now + day.weight/weights*a
-					then = then + day.weight/weights*b
+					now += day.weight / weights * a
+					then += day.weight / weights * b
 				}
 			}
 		}

@@ -21,8 +21,8 @@ func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
 		var peaks [levelBins]float64
 		for _, s := range set {
 			if s.total == 0 {
-				bins[0].rows = bins[0].rows + s.weight*float64(pieces[i].Len())
-				peaks[0] = peaks[0] + s.weight
+				bins[0].rows += s.weight * float64(pieces[i].Len())
+				peaks[0] += s.weight
 				continue
 			}
 			scale := float32(math.Sqrt(most / max(s.total, most)))
@@ -62,11 +62,11 @@ func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
 		}
 		value := bin.sum / bin.rows
 		left := bin.rows
-		peak = peak + value*(below[i]-lower)
+		peak += value * (below[i] - lower)
 		lower = below[i]
 		for ; left > room && row < len(levels)-1; row++ {
 			levels[row] += value * room
-			left = left - room
+			left -= room
 			room = 1
 		}
 		levels[row] += value * left

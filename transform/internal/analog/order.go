@@ -29,8 +29,8 @@ func (w *worker) findUsual(p *piece, total float64) {
 		}
 	}
 	for i := range roots {
-		roots[i] = roots[i] / weights
-		means[i] = means[i] / weights
+		roots[i] /= weights
+		means[i] /= weights
 	}
 }
 

@@ -47,7 +47,7 @@ func (f *Filler) learnRelations(ctx context.Context) error {
 				continue
 			}
 			change[neighbours] = orZero(flow.neighbours(row) - flow.neighbours(row-f.day))
-			samples = samples + 1
+			samples++
 			for a, x := range change {
 				for b := 0; b < len(change) && x != 0; b++ {
 					flow.relations[a][b] += x * change[b]
@@ -186,8 +186,8 @@ func (w *worker) predict(p *piece) {
 			var usual, count float64
 			for _, day := range days {
 				if v := w.then(c.source, day.from+i); !data.IsNull(v) {
-					usual = usual + v
-					count = count + 1
+					usual += v
+					count++
 				}
 			}
 			surprises[i] += orZero(c.factor * (w.now(c.source, p.From+i) - usual/count))
@@ -214,8 +214,8 @@ func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool
 			}
 			base[i] += w.flow.past(day.from+i) / float64(len(days))
 			if !data.IsNull(then) {
-				use = use + then
-				counted = counted + 1
+				use += then
+				counted++
 			}
 		}
 		for source := range w.flows {

@@ -3,36 +3,14 @@ package counter_test
 import (
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/counter"
 	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/seriestest"
 )
-
-// series reads numbers, with _ for null, "0x3" for three zeros, and "5+.1x3" for 5 5.1 5.2.
-func series(text string) (values []float64) {
-	for word := range strings.FieldsSeq(text) {
-		word, times, _ := strings.Cut(word, "x")
-		word, by, _ := strings.Cut(word, "+")
-		v, err := strconv.ParseFloat(word, 64)
-		if err != nil {
-			v = data.Null()
-		}
-		n, _ := strconv.Atoi(times)
-		rise, _ := strconv.ParseFloat(by, 64)
-		for i := range max(n, 1) {
-			values = append(values, data.Round10(v+float64(i)*rise))
-		}
-	}
-	return values
-}
-
-func same(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) < 1e-6 || data.IsNull(x) && data.IsNull(y) })
-}
 
 func meterOf(m data.Meter, rows int) counter.Meter {
 	return counter.Meter{Meter: m, Grid: data.Grid{Step: data.BaseStep, Len: rows}, Limit: data.Limits{}.PerStep(m, data.BaseStep)}
@@ -47,7 +25,7 @@ func read(m data.Meter, readings []float64) *counter.Count {
 }
 
 func TestOnlyUntrueReadingsAreBlanked(t *testing.T) {
-	for name, c := range map[string][2]string{
+	for name, c := range map[string]struct{ readings, want string }{
 		"dip":                              {"10 11 0 0 12 13", "10 11 _ _ 12 13"},
 		"dip that recovers in two steps":   {"10 11 0 5 12 13", "10 11 _ _ 12 13"},
 		"spike":                            {"10 11 500 12 13", "10 11 _ 12 13"},
@@ -68,10 +46,10 @@ func TestOnlyUntrueReadingsAreBlanked(t *testing.T) {
 		"a jump that stands":               {"10 11 500 501", "10 11 500 501"},
 		"a change of unit":                 {"5000+1x5 5.005+.001x5", "5000+1x5 5.005+.001x5"},
 	} {
-		readings := series(c[0])
+		readings := seriestest.Parse(c.readings)
 		counter.Blank(meterOf(data.ImportLow, len(readings)), readings, make([]float64, len(readings)))
-		if !same(readings, series(c[1])) {
-			t.Errorf("%s: got %v, want %s", name, readings, c[1])
+		if !seriestest.Equal(readings, seriestest.Parse(c.want)) {
+			t.Errorf("%s: got %v, want %s", name, readings, c.want)
 		}
 	}
 }
@@ -98,7 +76,7 @@ func TestWhatWasCounted(t *testing.T) {
 		"far too high":         {data.ImportLow, "0+.1x14 91.3+.1x3", "0 .1x13 90 .1x2"},
 		"three whole kWh":      {data.HeatPump, "7x4 8x4 9x4 10", "0 .25x12"},
 	} {
-		if got := read(c.meter, series(c.readings)); !same(got.Diffs, series(c.diffs)) || got.Doubt != nil {
+		if got := read(c.meter, seriestest.Parse(c.readings)); !seriestest.Equal(got.Diffs, seriestest.Parse(c.diffs)) || got.Doubt != nil {
 			t.Errorf("%s: got %v (%v), want %s", name, got.Diffs, got.Doubt, c.diffs)
 		}
 	}
@@ -134,18 +112,18 @@ func TestWhatCannotBeToldIsAsked(t *testing.T) {
 		"in the right unit":              "50+200x99",
 		"as if its unit changes":         "50+.213x40 58.307213+.000213x40",
 	} {
-		if doubt := read(data.ImportHigh, series(readings)).Doubt; doubt == nil || !strings.Contains(doubt.Error(), want) {
+		if doubt := read(data.ImportHigh, seriestest.Parse(readings)).Doubt; doubt == nil || !strings.Contains(doubt.Error(), want) {
 			t.Errorf("got %v, want a question with %q", doubt, want)
 		}
 	}
 }
 
 func TestAnotherProgramsCorrectionStays(t *testing.T) {
-	readings := series("10 11 500 12 13")
-	diffs := series("0 1 .4 .6 1")
+	readings := seriestest.Parse("10 11 500 12 13")
+	diffs := seriestest.Parse("0 1 .4 .6 1")
 	var count counter.Count
 	count.Read(meterOf(data.ImportLow, len(readings)), readings, diffs)
-	if !same(count.Diffs, diffs) || len(count.Repairs) > 0 {
+	if !seriestest.Equal(count.Diffs, diffs) || len(count.Repairs) > 0 {
 		t.Errorf("got %v", count.Diffs)
 	}
 }
@@ -170,7 +148,7 @@ func FuzzRead(f *testing.F) {
 		}
 		delivered := slices.Clone(readings)
 		got := read(data.Meter(meter%data.NumMeters), readings)
-		if !same(readings, delivered) {
+		if !seriestest.Equal(readings, delivered) {
 			t.Error("the delivered readings changed")
 		}
 		for _, repair := range got.Repairs {

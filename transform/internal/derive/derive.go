@@ -1,5 +1,8 @@
-// Package derive computes the eight columns of the calculate stage from a
-// household's filled Diffs.
+// Package derive computes the eight columns of the calculate stage from a home's filled Diffs.
+// It works on slices and does no I/O.
+//
+// [Formula] says what each column is the sum of. To compute them, [CountOnce] first leaves out the registers
+// that repeat others, [Bind] then ties the formulas to the home's slices, and [Bound.Compute] adds them up.
 package derive
 
 import (
@@ -35,7 +38,7 @@ func Formula(d data.Derived) []Term {
 		return []Term{column(data.NetExchange), meter(data.Solar), minus(column(data.BuildingTotal))}
 	case data.SelfConsumption:
 		return []Term{meter(data.Solar), minus(column(data.ExportTotal))}
-	default:
+	default: // the gross use
 		return []Term{column(data.ImportTotal), column(data.SelfConsumption)}
 	}
 }
@@ -79,11 +82,14 @@ func Unknown(m data.Meter, diffs [data.NumMeters][]float64) bool {
 	return false
 }
 
-// Bound is the formulas, bound to one household's columns.
-type Bound [data.NumDerived]struct {
+// Bound is the formulas, bound to one home's columns.
+// Each comes after those that it rests on.
+type Bound [data.NumDerived]boundFormula
+
+type boundFormula struct {
 	out      []float64
 	operands []operand
-	unknown  bool
+	unknown  bool // it rests on a meter that is [Unknown]
 }
 
 type operand struct {
@@ -115,8 +121,7 @@ func Bind(diffs [data.NumMeters][]float64, columns [data.NumDerived][]float64) *
 	return &bound
 }
 
-// Compute sets the rows from from up to to of every column. Calls for rows
-// that do not overlap may run at the same time.
+// Compute sets a range of rows of every column. Calls for rows that do not overlap may run at the same time.
 func (b *Bound) Compute(from, to int) {
 	for _, formula := range b {
 		out := formula.out[from:to]
@@ -130,8 +135,11 @@ func (b *Bound) Compute(from, to int) {
 				out[i] += in.sign * v
 			}
 		}
-		for i := 0; i < len(out) && len(formula.operands) > 1; i++ {
-			out[i] = data.Round12(out[i])
+		// A sum has floating-point noise, which would not compress. A single operand stays as it is.
+		if len(formula.operands) > 1 {
+			for i, sum := range out {
+				out[i] = data.Round12(sum)
+			}
 		}
 	}
 }

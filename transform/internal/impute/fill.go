@@ -1,46 +1,17 @@
 package impute
 
 import (
-	"math"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
 )
 
-// Series is one meter of one household. All slices have the same length.
-type Series struct {
-	Readings []float64
-	Original []float64 // the Diffs before imputation
-	Average  []float64 // the project's mean Diff
-	Limit    float64   // the household's own, per step
-	Blanked  []Blanked // readings that were made null beforehand, if that is known
-
-	// IsCounted says that coarse rises, if the meter has any, have been spread.
-	IsCounted bool
-	// NeverStuck keeps Fill from taking a jump over the limit for a stuck meter's.
-	NeverStuck bool
-	// Reread has the bits of [data.Reread] that any row has. Those rows are in no gap.
-	Reread data.Method
-
-	// Fill sets these, reusing their memory.
-	Filled  []float64
-	Methods []data.Method
-}
-
-// Unfilled returns the series of a meter that is not imputed.
-func Unfilled(readings, diffs []float64, tableLimit float64) Series {
-	return Series{
-		Readings: readings, Original: diffs, Average: data.Nulls(len(diffs)), Limit: OwnLimit(diffs, tableLimit),
-		Filled: diffs, Methods: make([]data.Method, len(diffs)),
-	}
-}
-
 // filler is a Series while it is being filled.
 type filler struct {
 	*Series
-	// Few series need these, and each takes a pass over all rows.
+	// These are the results of Level. Few series need them, and they take a pass over all rows.
 	factor, meanDiff float64
-	levelled         bool
+	hasLevel         bool
 }
 
 // Fill copies the original Diffs to Filled, and replaces those that are null or impossible.
@@ -53,26 +24,25 @@ func (s *Series) Fill() {
 	if Absent(s.Readings, s.Original) {
 		return
 	}
+
 	f := filler{Series: s}
 	for row := s.nextSuspect(0); row < n; row = s.nextSuspect(row) {
 		from := row
-		switch d := s.Original[row]; {
-		case data.IsNull(d):
-			row = s.endOfNulls(row)
+		switch diff := s.Original[row]; {
+		case data.IsNull(diff):
+			row = EndOfGap(s.Readings, s.Original, row)
 			f.fillGap(from, row)
-		case d < 0:
+		case diff < 0:
 			row++
 			f.takeAverage(from, row, data.LimitAdjusted)
 		default:
 			row++
-			f.fillOverLimit(from, row, d)
+			f.fillOverLimit(from, row, diff)
 		}
 	}
 }
 
-// Plausible reports whether an original Diff can stand.
-func (s *Series) Plausible(d float64) bool { return d >= 0 && d <= s.Limit+data.Epsilon }
-
+// nextSuspect returns the first row from one on whose Diff cannot stand, or the number of rows.
 func (s *Series) nextSuspect(from int) int {
 	for i, d := range s.Original[from:] {
 		if !s.Plausible(d) {
@@ -82,22 +52,8 @@ func (s *Series) nextSuspect(from int) int {
 	return len(s.Original)
 }
 
-// endOfNulls returns the end of the gap that starts at a row: it is cut after a row with a reading.
-func (s *Series) endOfNulls(row int) int {
-	for row++; row < len(s.Original) && data.IsNull(s.Original[row]) && data.IsNull(s.Readings[row-1]); {
-		row++
-	}
-	return row
-}
-
-// Reading returns a row's reading, or null if it is negative or before the first row.
-func (s *Series) Reading(row int) float64 {
-	if row < 0 || s.Readings[row] < 0 {
-		return data.Null()
-	}
-	return s.Readings[row]
-}
-
+// fillGap applies the first rule that fits. A reading that is lacking makes the jump null, and so every
+// comparison with it false.
 func (f *filler) fillGap(from, to int) {
 	before := f.Reading(from - 1)
 	after := f.Reading(to - 1)
@@ -136,7 +92,7 @@ func (f *filler) takeAverage(from, to int, method data.Method) {
 
 // extrapolate fills a gap that no reading closes.
 func (f *filler) extrapolate(from, to int) {
-	f.measure()
+	f.needLevel()
 	for row := from; row < to; row++ {
 		if v := f.Average[row] * f.factor; v > f.Limit {
 			f.Filled[row] = f.Limit
@@ -151,13 +107,21 @@ func (f *filler) extrapolate(from, to int) {
 // fillOverLimit handles a jump that is too large for its rows. After zero
 // Diffs it can be a stuck meter catching up, whose energy is real.
 func (f *filler) fillOverLimit(from, to int, jump float64) {
+	// A long enough pause makes any jump fit the limit, so the jump must also be believable beside
+	// the project's use in those rows, or beside the home's own mean.
+	const (
+		timesProject = 10
+		timesOwnMean = 3
+	)
 	start := from
 	for start > 1 && f.Original[start-1] == 0 && !f.NeverStuck {
 		start--
 	}
-	if rows := float64(to - start); jump <= f.Limit*rows+data.Epsilon {
-		f.measure()
-		if expected, _ := data.Sum(f.Average[start:to]); jump <= max(10*expected, 3*rows*f.meanDiff) {
+	rows := float64(to - start)
+	if jump <= f.Limit*rows+data.Epsilon {
+		f.needLevel()
+		expected, _ := data.Sum(f.Average[start:to])
+		if jump <= max(timesProject*expected, timesOwnMean*rows*f.meanDiff) {
 			f.distribute(start, to, jump, data.LimitAdjusted)
 			return
 		}
@@ -165,8 +129,10 @@ func (f *filler) fillOverLimit(from, to int, jump float64) {
 	f.takeAverage(from, to, data.LimitAdjusted)
 }
 
-// distribute spreads a jump that the limit allows over its rows.
+// distribute spreads a jump that the limit allows over its rows: in the shape of the average, or else evenly.
+// The extra bits are added to each row's method.
 func (f *filler) distribute(from, to int, jump float64, extra data.Method) {
+	// A row without an average takes the mean of the others.
 	sum, count := data.Sum(f.Average[from:to])
 	mean := sum / float64(max(count, 1))
 	sum += mean * float64(to-from-count)
@@ -174,6 +140,7 @@ func (f *filler) distribute(from, to int, jump float64, extra data.Method) {
 		f.set(from, to, data.Round10(jump/float64(to-from)), data.LinearFill|extra)
 		return
 	}
+
 	fill := f.Filled[from:to]
 	overLimit := false
 	for i, shape := range f.Average[from:to] {
@@ -200,11 +167,14 @@ func CapAndRescale(fill []float64, total, limit float64) {
 	for i, v := range sorted {
 		sums[i+1] = sums[i] + v
 	}
+
+	// From the top down, each row that scaling would lift over the limit gets the limit out of the total.
 	free := len(sorted) // the rows that stay under the limit
 	for free > 0 && sorted[free-1] > 0 && sorted[free-1]*total/sums[free] > limit {
-		free = free - 1
+		free--
 		total = max(total-limit, 0)
 	}
+
 	for i, v := range fill {
 		switch {
 		case free == 0 || v > sorted[free-1]:
@@ -217,65 +187,9 @@ func CapAndRescale(fill []float64, total, limit float64) {
 	}
 }
 
-func (f *filler) measure() {
-	if !f.levelled {
+func (f *filler) needLevel() {
+	if !f.hasLevel {
 		f.factor, f.meanDiff = f.Level()
-		f.levelled = true
-	}
-}
-
-// Level compares the household with its project. The factor is its sum over the
-// average's, or 1 unless more than half of all rows can be compared. The mean
-// is that of its plausible original Diffs.
-func (s *Series) Level() (factor, meanDiff float64) {
-	var all, own, project float64
-	var plausible, compared int
-	for row, d := range s.Original {
-		if s.Plausible(d) {
-			all = all + d
-			plausible = plausible + 1
-			if average := s.Average[row]; !data.IsNull(average) {
-				own = own + d
-				project = project + average
-				compared = compared + 1
-			}
-		}
-	}
-	factor = 1
-	if 2*compared > len(s.Original) && project > 0 {
-		factor = own / project
-	}
-	return factor, all / float64(max(plausible, 1))
-}
-
-// Accumulate sets total to the running sum of the filled Diffs, and drift to
-// the row-to-row change of its distance from the readings. Both have 10
-// decimals, like the Diffs: the noise beyond that would not compress.
-func (s *Series) Accumulate(total, drift []float64) {
-	const roundsToZero = 5e-11
-	sum := 0.0
-	rounded := 0.0
-	previous := data.Null()
-	total = total[:len(s.Filled)]
-	drift = drift[:len(s.Filled)]
-	readings := s.Readings[:len(s.Filled)]
-	for row, d := range s.Filled {
-		if data.IsNull(d) {
-			total[row] = d
-			drift[row] = d
-			previous = d
-			continue
-		}
-		if d != 0 {
-			sum += d
-			rounded = data.Round10(sum)
-		}
-		distance := sum - readings[row]
-		total[row] = rounded
-		drift[row] = 0
-		if !(math.Abs(distance-previous) < roundsToZero) {
-			drift[row] = data.Round10(distance - previous)
-		}
-		previous = distance
+		f.hasLevel = true
 	}
 }

@@ -28,7 +28,7 @@ func (g Gap) Rows() int { return g.To - g.From }
 
 // Rejected reports a jump that was too large to be true, and was not spread over the gap.
 func (g Gap) Rejected() bool {
-	if g.Method&data.Mended != 0 {
+	if isMended(g.Method) {
 		return g.Jump > 0 && g.Method&^(data.Analog|data.Mended) == data.LimitAdjusted
 	}
 	return g.Jump > 0 && g.Method&^(data.LimitAdjusted|data.Analog) == 0
@@ -37,17 +37,40 @@ func (g Gap) Rejected() bool {
 // Closed reports whether the meter's jump vouches for the sum of the fill.
 func (g Gap) Closed() bool { return g.Jump >= 0 && !g.Rejected() && g.Imputed == g.Rows() }
 
-// Suspicious reports a jump that was accepted although it is over 12 times the
-// limit per step and over 10 times what the project's average expects. For rows
-// without an average it expects the household's own mean, or every outage of a
-// whole project would look suspicious.
+// Suspicious reports a jump that was accepted although it is far above both the limit per step and what
+// [Gap.Usual] expects. It only gives a warning, and changes no fill.
 func (g Gap) Suspicious(limit, meanDiff float64) bool {
-	return g.Method&(data.LinearFill|data.ScaledFill) != 0 && g.Jump > 12*limit && g.Jump > 10*g.Usual(meanDiff)
+	const (
+		timesLimit = 12 // which at five minutes is an hour at full load
+		timesUsual = 10
+	)
+	wasSpread := g.Method&(data.LinearFill|data.ScaledFill) != 0
+	return wasSpread && g.Jump > timesLimit*limit && g.Jump > timesUsual*g.Usual(meanDiff)
 }
 
-// Usual is Expected, with a mean Diff for the rows that have no average.
+// Usual is Expected, with the home's mean Diff for the rows that have no average.
+// Without that, every outage of a whole project would look suspicious.
 func (g Gap) Usual(meanDiff float64) float64 {
 	return g.Expected + float64(g.Rows()-g.Averaged)*meanDiff
+}
+
+// Scale is how the fill compares with the project's average, or null if it was not shaped by that.
+func (g Gap) Scale() float64 {
+	followsAverage := g.Method&(data.ScaledFill|data.AverageEnd) != 0 && g.Method&data.Analog == 0
+	if !followsAverage || g.Expected < data.Epsilon {
+		return data.Null()
+	}
+	return g.Filled / g.Expected
+}
+
+// IsSpread reports whether the gap is the rises of a meter that counts coarsely, of which none was lost.
+func (g Gap) IsSpread() bool { return g.Method&^(data.Analog|data.Converted) == data.Spread }
+
+// GapAfter returns the index of the first of some gaps, which are in order, that holds a row or lies after it.
+// That is the number of gaps if there is none.
+func GapAfter(gaps []Gap, row int) int {
+	at, _ := slices.BinarySearchFunc(gaps, row, func(gap Gap, row int) int { return gap.To - 1 - row })
+	return at
 }
 
 // Gaps lists the gaps of a filled series. It goes by the columns alone, so it
@@ -67,6 +90,7 @@ func (s *Series) Gaps() iter.Seq[Gap] {
 	}
 }
 
+// nextTouched returns the first row from one on that is in a gap, or the number of rows.
 func (s *Series) nextTouched(from int) int {
 	original := s.Original[from:]
 	for i, method := range s.Methods[from:][:len(original)] {
@@ -88,18 +112,21 @@ func (s *Series) isTouched(row int) bool {
 	return true
 }
 
+// gapFrom returns the gap that starts at a row.
 func (s *Series) gapFrom(from int) Gap {
-	if s.Methods[from]&data.Mended != 0 {
-		return s.mendedFrom(from)
+	if isMended(s.Methods[from]) {
+		return s.mendedGapFrom(from)
 	}
+
+	// A stuck meter's gap starts with the zeros that it showed.
 	last := from
 	for last+1 < len(s.Original) && s.Original[last] == 0 && s.Methods[last+1] == s.Methods[from] {
 		last++
 	}
 	gap := Gap{From: from, To: last + 1, Jump: s.Original[last], Stuck: last > from}
 	if data.IsNull(gap.Jump) {
-		gap.To = s.endOfNulls(last)
-		if mended := slices.IndexFunc(s.Methods[last:gap.To], func(m data.Method) bool { return m&data.Mended != 0 }); mended > 0 {
+		gap.To = EndOfGap(s.Readings, s.Original, last)
+		if mended := slices.IndexFunc(s.Methods[last:gap.To], isMended); mended > 0 {
 			gap.To = last + mended
 		}
 		gap.Jump = s.Reading(gap.To-1) - s.Reading(last-1)
@@ -107,7 +134,41 @@ func (s *Series) gapFrom(from int) Gap {
 	return s.Measured(gap)
 }
 
-// Measured adds up the rows of a gap.
+func isMended(method data.Method) bool { return method&data.Mended != 0 }
+
+// mendedGapFrom returns the gap at a row whose delivered values were not taken as they stand.
+// Those do not show where it ends, so it has all the rows that were mended alike.
+func (s *Series) mendedGapFrom(from int) Gap {
+	const differsWithinGap = data.Analog | data.Standby
+	to := from + 1
+	for to < len(s.Methods) && (s.Methods[to]^s.Methods[from])&^differsWithinGap == 0 && s.isTouched(to) {
+		to++
+	}
+	gap := s.Measured(Gap{From: from, To: to, Jump: data.Null()})
+	gap.Stuck = gap.Method&data.CaughtUp != 0
+	if gap.Stuck && data.AnyPositive(s.Original[from:to-1]) {
+		gap.Excess = max(s.Original[to-1]-s.Filled[to-1], 0)
+	}
+
+	// The delivered readings may be untrue, so the method tells what the jump was.
+	moved := s.Reading(to-1) - s.Reading(from-1)
+	switch {
+	case gap.Method&data.NegativeJump != 0:
+		gap.Jump = -data.Epsilon // a fall, also if the delivered readings are in two units
+		if moved < 0 {
+			gap.Jump = moved
+		}
+	case gap.Method&(data.AverageStart|data.AverageEnd|data.ZeroStart) != 0:
+		// The gap is open at one end, and has no jump.
+	case gap.Method.IsEstimate():
+		gap.Jump = moved
+	case gap.Imputed == gap.Rows():
+		gap.Jump = gap.Filled
+	}
+	return gap
+}
+
+// Measured returns a gap of which only the rows and the jump are set, with the methods and sums of those rows.
 func (s *Series) Measured(gap Gap) Gap {
 	for row := gap.From; row < gap.To; row++ {
 		gap.Method |= s.Methods[row]
@@ -119,75 +180,3 @@ func (s *Series) Measured(gap Gap) Gap {
 	gap.Expected, gap.Averaged = data.Sum(s.Average[gap.From:gap.To])
 	return gap
 }
-
-// IsImputed reports whether a row has a value that was not measured.
-func (s *Series) IsImputed(row int) bool {
-	return s.Methods[row]&^data.Reread != 0 && !data.IsNull(s.Filled[row])
-}
-
-// Summary counts what imputation did to one meter, of a household or a project.
-type Summary struct {
-	Rows         int
-	Missing      int           // null Diffs before
-	Imputed      int           // rows with a method and a value
-	StillMissing int           // null Diffs after
-	Methods      []data.Method // distinct and sorted
-}
-
-// Summarise counts a filled series, given its gaps.
-func (s *Series) Summarise(gaps []Gap) Summary {
-	summary := Summary{Rows: len(s.Original)}
-	if Absent(s.Readings, s.Original) {
-		_, values := data.Sum(s.Original[:min(summary.Rows, 1)])
-		summary.Missing = summary.Rows - values
-		summary.StillMissing = summary.Rows - values
-	}
-	var previous data.Method
-	for _, gap := range gaps {
-		summary.Imputed += gap.Imputed
-		summary.StillMissing += gap.Rows() - gap.Imputed
-		for row := gap.From; row < gap.To; row++ {
-			if data.IsNull(s.Original[row]) {
-				summary.Missing++
-			}
-			if method := s.Methods[row]; method != previous && method != 0 {
-				summary.addMethod(method)
-				previous = method
-			}
-		}
-	}
-	for _, method := range []data.Method{data.Converted, data.Standby} {
-		if s.Reread&method != 0 {
-			summary.addMethod(method)
-		}
-	}
-	return summary
-}
-
-func (s *Summary) addMethod(method data.Method) {
-	if at, found := slices.BinarySearch(s.Methods, method); !found {
-		s.Methods = slices.Insert(s.Methods, at, method)
-	}
-}
-
-// Add counts another household in.
-func (s *Summary) Add(other Summary) {
-	s.Rows += other.Rows
-	s.Missing += other.Missing
-	s.Imputed += other.Imputed
-	s.StillMissing += other.StillMissing
-	for _, method := range other.Methods {
-		s.addMethod(method)
-	}
-}
-
-// Bits returns the OR of the methods.
-func (s Summary) Bits() (bits data.Method) {
-	for _, method := range s.Methods {
-		bits |= method
-	}
-	return bits
-}
-
-// Share returns the share of the rows that is imputed, from 0 to 1.
-func (s Summary) Share() float64 { return float64(s.Imputed) / float64(max(s.Rows, 1)) }

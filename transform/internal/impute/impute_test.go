@@ -4,37 +4,18 @@ import (
 	"math"
 	"math/rand/v2"
 	"slices"
-	"strconv"
-	"strings"
 	"testing"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/seriestest"
 )
 
 const limit = 1.5
 
-// series reads numbers, with _ for null and "0x3" for three zeros.
-func series(text string) (values []float64) {
-	for word := range strings.FieldsSeq(text) {
-		word, times, _ := strings.Cut(word, "x")
-		v, err := strconv.ParseFloat(word, 64)
-		if err != nil {
-			v = data.Null()
-		}
-		n, _ := strconv.Atoi(times)
-		values = append(values, slices.Repeat([]float64{v}, max(n, 1))...)
-	}
-	return values
-}
-
-func same(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return math.Abs(x-y) < 1e-9 || data.IsNull(x) && data.IsNull(y) })
-}
-
 func TestBlank(t *testing.T) {
-	for name, c := range map[string][2]string{
+	for name, c := range map[string]struct{ readings, want string }{
 		"dip":                            {"10 11 0 0 12 13", "10 11 _ _ 12 13"},
 		"dip that recovers in two steps": {"10 11 0 5 12 13", "10 11 _ _ 12 13"},
 		"spike":                          {"10 11 500 12 13", "10 11 _ 12 13"},
@@ -47,15 +28,15 @@ func TestBlank(t *testing.T) {
 		"moving for more than a day":     {"10 0 1x400 12", "10 _ 1x400 12"},
 		"a spike of more than a day":     {"10 500x300 11 12", "10 500x300 _ 12"},
 	} {
-		readings := series(c[0])
+		readings := seriestest.Parse(c.readings)
 		impute.Blank(readings, limit, data.BaseStep)
-		if !same(readings, series(c[1])) {
-			t.Errorf("%s: got %v, want %s", name, readings, c[1])
+		if !seriestest.Equal(readings, seriestest.Parse(c.want)) {
+			t.Errorf("%s: got %v, want %s", name, readings, c.want)
 		}
 	}
-	readings := series("10 0 1x30 12")
+	readings := seriestest.Parse("10 0 1x30 12")
 	impute.Blank(readings, 12*limit, time.Hour)
-	if !same(readings, series("10 _ 1x30 12")) {
+	if !seriestest.Equal(readings, seriestest.Parse("10 _ 1x30 12")) {
 		t.Errorf("at a step of an hour, 31 rows are over a day: got %v", readings)
 	}
 }
@@ -93,23 +74,52 @@ func TestFill(t *testing.T) {
 		"a 22 kW charger":      {"0 1.8 3.6 _ 7.2", "0 1 1 1 1", "0 1.8x4", "0 0 0 8 8"},
 		"absent":               {"_ _ _", "1 1 1", "0 _ _", "0 0 0"},
 	} {
-		s := fill(series(c.readings), series(c.average))
+		s := fill(seriestest.Parse(c.readings), seriestest.Parse(c.average))
 		types := make([]float64, len(s.Methods))
 		for row, method := range s.Methods {
 			types[row] = float64(method)
 		}
-		if !same(s.Filled, series(c.filled)) || !same(types, series(c.types)) {
+		if !seriestest.Equal(s.Filled, seriestest.Parse(c.filled)) || !seriestest.Equal(types, seriestest.Parse(c.types)) {
 			t.Errorf("%s: got %v with types %v, want %s with %s", name, s.Filled, types, c.filled, c.types)
 		}
 	}
 }
 
+func TestRose(t *testing.T) {
+	for name, c := range map[string]struct {
+		readings, diffs string
+		want            bool
+	}{
+		"a column of zeros":  {"0x4", "0x4", false},
+		"an absent meter":    {"_x4", "0 _x3", false},
+		"only a fall":        {"5 5 2 2", "0 0 -3 0", false},
+		"only amounts":       {"", "0 0 .1 0", true},
+		"every third row":    {"5 _ _ 6", "0 _x3", true},
+		"those Diffs, alone": {"", "0 _x3", false},
+	} {
+		if got := impute.Rose(seriestest.Parse(c.readings), seriestest.Parse(c.diffs)); got != c.want {
+			t.Errorf("%s: got %v", name, got)
+		}
+	}
+}
+
+func TestScaleIsOnlyForFillsInTheAveragesShape(t *testing.T) {
+	s := fill(seriestest.Parse("5 _ 6 _ 7"), seriestest.Parse("0 .1 .3 _ _"))
+	var scales []float64
+	for gap := range s.Gaps() {
+		scales = append(scales, gap.Scale())
+	}
+	if !seriestest.Equal(scales, seriestest.Parse("2.5 _")) {
+		t.Errorf("got %v, want 1 ÷ 0.4 and null", scales)
+	}
+}
+
 func TestUpperBound(t *testing.T) {
 	// numpy.percentile([1, 2, 3, 10], 95) is 8.95.
-	if got := impute.UpperBound(series("10 0 3 _ 1 2")); math.Abs(got-17.9) > 1e-12 {
+	if got := impute.UpperBound(seriestest.Parse("10 0 3 _ 1 2")); math.Abs(got-17.9) > 1e-12 {
 		t.Errorf("got %v, want 17.9", got)
 	}
-	if got := impute.UpperBound(series("0 _")); !data.IsNull(got) {
+	if got := impute.UpperBound(seriestest.Parse("0 _")); !data.IsNull(got) {
 		t.Errorf("got %v for meters that never moved, want null", got)
 	}
 }
@@ -119,7 +129,8 @@ func troubledMeter(random *rand.Rand) (readings, average []float64) {
 	total := 100.0
 	level := 1.6 * random.Float64()
 	held := 0.0
-	for stuck, lost := 0, 0; len(readings) < 400; stuck, lost = stuck-1, lost-1 {
+	var stuck, lost int // the rows that are left of each trouble
+	for len(readings) < 400 {
 		total += math.Round(1000*level*random.Float64()) / 1000
 		switch random.IntN(120) {
 		case 0:
@@ -134,11 +145,14 @@ func troubledMeter(random *rand.Rand) (readings, average []float64) {
 		}
 		readings = append(readings, total)
 		average = append(average, []float64{data.Null(), 0, 0.01, 0.3, 4}[random.IntN(5)]*random.Float64())
-		if last := &readings[len(readings)-1]; lost > 0 {
+		last := &readings[len(readings)-1]
+		if lost > 0 {
 			*last = data.Null()
 		} else if stuck > 0 {
 			*last = held
 		}
+		stuck--
+		lost--
 	}
 	return readings, average
 }
@@ -156,7 +170,8 @@ func TestFillProperties(t *testing.T) {
 			}
 			if o := s.Original[row]; o >= 0 && o <= s.Limit && d != o {
 				stuckRows++
-				if end := row + slices.IndexFunc(s.Original[row:], func(v float64) bool { return v != 0 }); o != 0 || s.Methods[end] != s.Methods[row] || s.Methods[row]&data.LimitAdjusted == 0 {
+				end := row + slices.IndexFunc(s.Original[row:], func(v float64) bool { return v != 0 })
+				if o != 0 || s.Methods[end] != s.Methods[row] || s.Methods[row]&data.LimitAdjusted == 0 {
 					t.Fatalf("trial %d: the measured %v in row %d became %v outside a stuck run", trial, o, row, d)
 				}
 			}
@@ -195,7 +210,8 @@ func checkGapsMatchColumns(t *testing.T, s *impute.Series) {
 		}
 	}
 	gaps := slices.Collect(s.Gaps())
-	if got := s.Summarise(gaps); got.Missing != want.Missing || got.Imputed != want.Imputed || got.StillMissing != want.StillMissing {
+	got := s.Summarise(gaps)
+	if got.Missing != want.Missing || got.Imputed != want.Imputed || got.StillMissing != want.StillMissing {
 		t.Fatalf("the gaps sum up to %+v, and the columns to %+v", got, want)
 	}
 	for _, gap := range gaps {
