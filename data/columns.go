@@ -178,14 +178,14 @@ var catalogue = sync.OnceValue(func() map[string]Variable {
 			return Variable{Name: name, Label: m.Label() + label, Unit: unit, Role: role, Meter: m}
 		}
 		add(of(m.String(), ", cumulative", m.Unit(), RoleReading))
-		add(of(m.Original(), ", readings", m.Unit(), RoleReading))
+		add(of(m.Columns().Original, ", readings", m.Unit(), RoleReading))
 		add(of(m.Diff(), "", m.Unit(), RoleDiff))
 		add(of(m.CalculatedDiff(), "", m.Unit(), RoleDiff))
-		add(of(m.OldDiff(), ", as delivered", m.Unit(), RoleHelper))
-		add(of(m.Average(), ", project average", m.Unit(), RoleHelper))
-		add(of(m.Check(), ", drift from the readings", m.Unit(), RoleHelper))
-		add(of(m.ImputeType(), ", method", "", RoleFlag))
-		add(of(m.IsImputed(), ", imputed", "", RoleFlag), m.String()+"_is_imputed")
+		add(of(m.Columns().OldDiff, ", as delivered", m.Unit(), RoleHelper))
+		add(of(m.Columns().Average, ", project average", m.Unit(), RoleHelper))
+		add(of(m.Columns().Check, ", drift from the readings", m.Unit(), RoleHelper))
+		add(of(m.Columns().ImputeType, ", method", "", RoleFlag))
+		add(of(m.Columns().IsImputed, ", imputed", "", RoleFlag), m.String()+"_is_imputed")
 	}
 	for d := range Derived(NumDerived) {
 		add(Variable{Name: d.String(), Label: d.Label(), Unit: KWh, Role: RoleDerived, Derived: d})

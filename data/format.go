@@ -3,10 +3,8 @@ package data
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 )
 
@@ -57,22 +55,6 @@ func Amount(v float64) string {
 	}
 	text := strconv.FormatFloat(v, 'f', min(3-int(math.Floor(math.Log10(size))), 6), 64)
 	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
-}
-
-// FormatDuration gives the two largest units of a duration, as in "9d 4h" or "5min".
-func FormatDuration(d time.Duration) string {
-	if d < time.Minute || d < time.Hour && d%time.Minute != 0 {
-		return d.String()
-	}
-	counts := []time.Duration{d / Day, d % Day / time.Hour, d % time.Hour / time.Minute}
-	first := slices.IndexFunc(counts, func(n time.Duration) bool { return n > 0 })
-	var parts []string
-	for i := first; i < min(first+2, len(counts)); i++ {
-		if counts[i] > 0 {
-			parts = append(parts, fmt.Sprintf("%d%s", counts[i], []string{"d", "h", "min"}[i]))
-		}
-	}
-	return strings.Join(parts, " ")
 }
 
 // Printable makes text from a file safe to show on one line of a terminal, by

@@ -47,15 +47,6 @@ func TestPlace(t *testing.T) {
 	}
 }
 
-func TestRegridPadsWithNulls(t *testing.T) {
-	from := data.Grid{Start: 10, Step: 5, Len: 3}
-	for start, want := range map[data.Stamp]string{0: "[NaN NaN 1]", 10: "[1 2 3]", 20: "[3 NaN NaN]", 50: "[NaN NaN NaN]"} {
-		if got := fmt.Sprint(data.Regrid([]float64{1, 2, 3}, from, data.Grid{Start: start, Step: 5, Len: 3})); got != want {
-			t.Errorf("from %d: got %s, want %s", start, got, want)
-		}
-	}
-}
-
 func TestNamesAndFormats(t *testing.T) {
 	for _, c := range [][2]string{
 		{data.Canonical("zonopwektotaalDIFF"), "Zon-opwekTotaalDiff"},

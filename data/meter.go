@@ -1,7 +1,3 @@
-// Package data is the vocabulary of the Energietransitie Dataset: meters and
-// other variables, time grids, imputation methods and table names.
-//
-// A series is a []float64 on a [Grid]. NaN is null.
 package data
 
 import (
@@ -122,29 +118,36 @@ func (m Meter) CalculatedDiff() string {
 	return m.Diff()
 }
 
-// OldDiff names the column with the Diffs before imputation.
-func (m Meter) OldDiff() string { return m.String() + "OldDiff" }
+// MeterColumns names the columns that the pipeline keeps beside a meter's readings and its Diff.
+type MeterColumns struct {
+	Original     string // the readings before imputation
+	OldDiff      string // the Diffs before imputation
+	Check        string // the row-to-row drift of the imputed sum from the readings
+	Average      string // the project's mean Diff
+	ImputeType   string // each row's [Method]
+	IsImputed    string // whether a row was imputed
+	HouseholdMax string // a home's largest original Diff
+	UpperBound   string // the project's bound on those maxima
+}
 
-// Original names the column with the readings before imputation.
-func (m Meter) Original() string { return m.String() + "Original" }
+var meterColumns = func() (all [NumMeters]MeterColumns) {
+	for _, m := range Meters() {
+		all[m] = MeterColumns{
+			Original:     m.String() + "Original",
+			OldDiff:      m.String() + "OldDiff",
+			Check:        m.String() + "Check",
+			Average:      m.Diff() + "_avg",
+			ImputeType:   m.Diff() + "_impute_type",
+			IsImputed:    m.Diff() + "_is_imputed",
+			HouseholdMax: m.Diff() + "_huis_max",
+			UpperBound:   m.Diff() + "_upper_bound",
+		}
+	}
+	return all
+}()
 
-// Check names the column with the row-to-row drift of the imputed sum from the readings.
-func (m Meter) Check() string { return m.String() + "Check" }
-
-// Average names the column with the project's mean Diff.
-func (m Meter) Average() string { return m.Diff() + "_avg" }
-
-// ImputeType names the column with each row's [Method].
-func (m Meter) ImputeType() string { return m.Diff() + "_impute_type" }
-
-// IsImputed names the column that marks imputed rows.
-func (m Meter) IsImputed() string { return m.Diff() + "_is_imputed" }
-
-// HouseholdMax names the column with a household's largest original Diff.
-func (m Meter) HouseholdMax() string { return m.Diff() + "_huis_max" }
-
-// UpperBound names the column with the project's bound on those maxima.
-func (m Meter) UpperBound() string { return m.Diff() + "_upper_bound" }
+// Columns returns the names of the meter's other columns.
+func (m Meter) Columns() MeterColumns { return meterColumns[m] }
 
 // Limits replaces the default limit, per 5 minutes, of some meters. Nil keeps all defaults.
 type Limits map[Meter]float64

@@ -7,7 +7,8 @@ import (
 
 // IsSupplierID reports whether a column has a supplier's own ids, which can lead back to an address.
 func IsSupplierID(name string) bool {
-	return strings.HasSuffix(strings.ToLower(name), "idleverancier") || strings.EqualFold(name, "HuisId") || strings.EqualFold(name, "ProjectId")
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "idleverancier") || name == "huisid" || name == "projectid"
 }
 
 // harmlessMetadata has what the ETD's data model marks as not sensitive under the GDPR. That leaves
@@ -42,7 +43,9 @@ func IsModelColumn(name string) bool {
 		return true
 	}
 	name = strings.TrimPrefix(strings.TrimPrefix(name, FlagsPrefix), RawPrefix)
-	isBound := func(m Meter) bool { return name == m.HouseholdMax() || name == m.UpperBound() }
+	isBound := func(m Meter) bool { return name == m.Columns().HouseholdMax || name == m.Columns().UpperBound }
 	isWeather := func(v Variable) bool { return v.Name == name }
-	return Describe(name).Role != RoleOther || slices.ContainsFunc(Meters(), isBound) || slices.ContainsFunc(WeatherVariables(), isWeather)
+	return Describe(name).Role != RoleOther ||
+		slices.ContainsFunc(Meters(), isBound) ||
+		slices.ContainsFunc(WeatherVariables(), isWeather)
 }

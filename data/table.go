@@ -2,7 +2,6 @@ package data
 
 import (
 	"fmt"
-	"strings"
 	"time"
 )
 
@@ -25,7 +24,7 @@ const (
 // File is the table's file name.
 func (t Table) File() string { return string(t) + ".parquet" }
 
-// Interval is a length of time that households are resampled to.
+// Interval is a length of time that homes are resampled to, as the names of their tables spell it.
 type Interval string
 
 var intervalSteps = map[Interval]time.Duration{
@@ -35,13 +34,15 @@ var intervalSteps = map[Interval]time.Duration{
 // Intervals returns all intervals, shortest first.
 func Intervals() []Interval { return []Interval{"5min", "15min", "60min", "6h", "24h"} }
 
-// ParseInterval finds an interval by name, in any letter case.
-func ParseInterval(name string) (Interval, error) {
-	interval := Interval(strings.ToLower(strings.TrimSpace(name)))
-	if interval.Step() == 0 {
-		return "", fmt.Errorf("%q is not an interval; the intervals are 5min, 15min, 60min, 6h and 24h", name)
+// ParseInterval finds an interval by any spelling of its length, so 1h gives 60min and "1 day" gives 24h.
+func ParseInterval(text string) (Interval, error) {
+	step, _ := ParseDuration(text) // What is no length is no interval either.
+	for _, interval := range Intervals() {
+		if interval.Step() == step {
+			return interval, nil
+		}
 	}
-	return interval, nil
+	return "", fmt.Errorf("%q is not an interval; the intervals are 5min, 15min, 60min, 6h and 24h", text)
 }
 
 // UnmarshalText is [ParseInterval].
@@ -53,7 +54,7 @@ func (i *Interval) UnmarshalText(name []byte) (err error) {
 // Step is the interval's length.
 func (i Interval) Step() time.Duration { return intervalSteps[i] }
 
-// Households is the table with each household at this interval.
+// Households is the table with each home at this interval.
 func (i Interval) Households() Table { return Table("household_" + i) }
 
 // Projects is the table with each project's mean at this interval.

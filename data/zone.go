@@ -2,7 +2,6 @@ package data
 
 import (
 	"fmt"
-	"strconv"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows has no zone database of its own.
@@ -14,18 +13,13 @@ type Zone struct{ *time.Location }
 // ParseZone reads a name such as Europe/Amsterdam, or a [Clock].
 func ParseZone(text string) (Zone, error) {
 	if clock, err := ParseClock(text); err == nil {
-		return clock.Zone(), nil
+		return Zone{Location: clock.location()}, nil
 	}
 	// The machine's own zone would give other results on another machine.
 	if location, err := time.LoadLocation(strings.TrimSpace(text)); err == nil && location != time.Local {
-		return Zone{location}, nil
+		return Zone{Location: location}, nil
 	}
 	return Zone{}, fmt.Errorf("%q is not a time zone; write one such as Europe/Amsterdam, UTC or UTC+1", text)
-}
-
-// Zone returns the clock's fixed offset.
-func (c Clock) Zone() Zone {
-	return Zone{time.FixedZone(c.String(), int(time.Duration(c).Seconds()))}
 }
 
 // IsZero reports whether no zone is given.
@@ -40,47 +34,29 @@ func (z *Zone) UnmarshalText(text []byte) (err error) {
 	return err
 }
 
-// MarshalText implements encoding.TextMarshaler.
-func (c Clock) MarshalText() ([]byte, error) { return []byte(c.String()), nil }
-
-// UnmarshalText is [ParseClock].
-func (c *Clock) UnmarshalText(text []byte) (err error) {
-	*c, err = ParseClock(string(text))
-	return err
+// Wall returns what the clock in a zone shows at a moment in UTC.
+func (s Stamp) Wall(zone *time.Location) Stamp {
+	_, offset := s.Time().In(zone).Zone()
+	return s.Add(time.Duration(offset) * time.Second)
 }
 
-// Duration is a length of time that is written as 30min, 2h, 1d or 1w.
-type Duration time.Duration
+// FromWall is the reverse of [Stamp.Wall]. It takes the first pass of the hour
+// that autumn repeats, and a time that spring skips as an hour later.
+func (s Stamp) FromWall(zone *time.Location) Stamp {
+	if moment := firstShowing(s, zone); moment != NoStamp {
+		return moment
+	}
+	return firstShowing(s.Add(time.Hour), zone)
+}
 
-var durationUnits = []struct {
-	name   string
-	length time.Duration
-}{{"w", 7 * Day}, {"d", Day}, {"h", time.Hour}, {"min", time.Minute}, {"s", time.Second}}
-
-// ParseDuration reads a whole number of seconds, minutes, hours, days or weeks.
-func ParseDuration(text string) (time.Duration, error) {
-	for _, unit := range durationUnits {
-		number, found := strings.CutSuffix(strings.ToLower(strings.TrimSpace(text)), unit.name)
-		if n, err := strconv.ParseInt(strings.TrimSpace(number), 10, 64); found && err == nil && n >= 0 && n <= int64(maxSpan/unit.length) {
-			return time.Duration(n) * unit.length, nil
+// firstShowing returns the first moment at which the clock in a zone shows a time, or NoStamp if it never does.
+func firstShowing(wall Stamp, zone *time.Location) Stamp {
+	// The offset is either that of the day before or that of the day after.
+	for _, near := range []Stamp{wall.Add(-Day), wall.Add(Day)} {
+		offset := near.Wall(zone) - near
+		if moment := wall - offset; moment.Wall(zone) == wall {
+			return moment
 		}
 	}
-	return 0, fmt.Errorf("%q is not a length of time; write it as 30min, 2h, 1d or 1w", text)
-}
-
-// MarshalText takes the largest unit that fits.
-func (d Duration) MarshalText() ([]byte, error) {
-	for _, unit := range durationUnits {
-		if time.Duration(d)%unit.length == 0 {
-			return fmt.Appendf(nil, "%d%s", time.Duration(d)/unit.length, unit.name), nil
-		}
-	}
-	return nil, fmt.Errorf("%v is not a whole number of seconds", time.Duration(d))
-}
-
-// UnmarshalText is [ParseDuration].
-func (d *Duration) UnmarshalText(text []byte) error {
-	length, err := ParseDuration(string(text))
-	*d = Duration(length)
-	return err
+	return NoStamp
 }

@@ -1,4 +1,7 @@
-// Package frame is series from several sources, side by side in time. It does no I/O.
+// Package frame has the types that hold series for calculation, and moves them between steps. It does no I/O.
+//
+// A [Series] lies on a grid. A [Column] has stamps of its own, which may be uneven, and a [Frame]
+// is columns from several sources side by side in time.
 //
 // Each column keeps its own stamps until its values are asked for at the frame's rows, so
 // joining costs nothing, and the homes that share a column also share the work on it.
@@ -9,10 +12,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -34,144 +36,6 @@ func CheckSize(rows, columns int) error {
 	return nil
 }
 
-// Nature says how a column's values combine over time.
-type Nature int
-
-// The natures.
-const (
-	Level  Nature = iota // a mean
-	Amount               // a sum
-	Angle                // degrees, which average as vectors
-	Grade                // a code that rises with severity, of which the highest counts
-)
-
-// Column is a series that never changes once it is in a frame.
-type Column struct {
-	Name string
-	// Kind is Float, Int, Time or Text. A time's value is in seconds since 1970, and a text's is an index of Words.
-	Kind   store.Kind
-	Nature Nature
-	// Stamps are in UTC and ascending, and each opens the period that its value is for. NaN is null.
-	Stamps []data.Stamp
-	Values []float64
-	Words  []string
-	// Step is the length of those periods, or 0 if only the stamps tell. Ends, if set, has their exact ends.
-	Step time.Duration
-	Ends []data.Stamp
-	// Grain, if set, is a longer time that each value stems from, as when hours were spread over quarters.
-	Grain time.Duration
-	// Shared says that other frames have the column too.
-	Shared bool
-}
-
-// Numbers makes a column of levels.
-func Numbers(name string, stamps []data.Stamp, values []float64, step time.Duration) *Column {
-	return &Column{Name: name, Kind: store.Float, Stamps: stamps, Values: values, Step: step}
-}
-
-// IsNumber reports whether the values can be reckoned with.
-func (c *Column) IsNumber() bool { return c.Kind == store.Float || c.Kind == store.Int }
-
-// Named returns the same series under another name.
-func (c *Column) Named(name string) *Column {
-	named := *c
-	named.Name = name
-	return &named
-}
-
-// Within returns the part whose stamps are from a start up to an end.
-func (c *Column) Within(start, end data.Stamp) *Column {
-	from, _ := slices.BinarySearch(c.Stamps, start)
-	to, _ := slices.BinarySearch(c.Stamps, end)
-	part := *c
-	part.Stamps = c.Stamps[from:to]
-	part.Values = c.Values[from:to]
-	if c.Ends != nil {
-		part.Ends = c.Ends[from:to]
-	}
-	return &part
-}
-
-// Present returns the stamps and the values that are not null.
-func (c *Column) Present() (stamps []data.Stamp, values []float64) {
-	if !slices.ContainsFunc(c.Values, data.IsNull) {
-		return c.Stamps, c.Values
-	}
-	for i, v := range c.Values {
-		if !data.IsNull(v) {
-			stamps = append(stamps, c.Stamps[i])
-			values = append(values, v)
-		}
-	}
-	return stamps, values
-}
-
-// UsualStep is the Step if that is known, and else the commonest time between values, or 0.
-func (c *Column) UsualStep() time.Duration {
-	if c.Step > 0 {
-		return c.Step
-	}
-	stamps, _ := c.Present()
-	return data.CommonestSpacing(stamps)
-}
-
-func same(a, b []data.Stamp) bool {
-	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
-}
-
-// At returns the value at each of some stamps, and null where there is none. It may be the column's own memory.
-func (c *Column) At(stamps []data.Stamp) []float64 {
-	if same(c.Stamps, stamps) {
-		return c.Values
-	}
-	values := data.Nulls(len(stamps))
-	i := 0
-	for row, stamp := range stamps {
-		if stamp == data.NoStamp {
-			continue
-		} else if i > 0 && c.Stamps[i-1] >= stamp {
-			i, _ = slices.BinarySearch(c.Stamps, stamp)
-		}
-		for i < len(c.Stamps) && c.Stamps[i] < stamp {
-			i++
-		}
-		if i < len(c.Stamps) && c.Stamps[i] == stamp {
-			values[row] = c.Values[i]
-		}
-	}
-	return values
-}
-
-// KeyPart is one of the values that tell a frame from the others, such as a household's id.
-type KeyPart struct{ Name, Value string }
-
-// Key is empty for a frame that stands alone.
-type Key []KeyPart
-
-func (k Key) String() string {
-	parts := make([]string, len(k))
-	for i, part := range k {
-		parts[i] = part.Name + "=" + part.Value
-	}
-	return strings.Join(parts, ", ")
-}
-
-// Get returns the value of a name, or nothing.
-func (k Key) Get(name string) string {
-	if at := slices.IndexFunc(k, func(part KeyPart) bool { return part.Name == name }); at >= 0 {
-		return k[at].Value
-	}
-	return ""
-}
-
-// Span is the time that a table is for.
-type Span struct {
-	// Start is included, and End is not.
-	Start, End data.Stamp
-	// Zone is where days begin.
-	Zone *time.Location
-}
-
 // Frame is the rows of one key.
 type Frame struct {
 	Span
@@ -181,12 +45,12 @@ type Frame struct {
 	Time    string
 	Columns []*Column
 	// Cache has what the frames of one table share.
-	Cache *query.Cache
+	Cache *cache.Cache
 }
 
 // Join makes a frame with a row for each stamp of any column in a span. Without any, it has one for the start.
-func Join(span Span, key Key, cache *query.Cache, columns ...*Column) (*Frame, error) {
-	f := &Frame{Span: span, Key: key, Time: TimeName, Cache: cache}
+func Join(span Span, key Key, shared *cache.Cache, columns ...*Column) (*Frame, error) {
+	f := &Frame{Span: span, Key: key, Time: TimeName, Cache: shared}
 	for i, c := range columns {
 		if i == 0 || !same(c.Stamps, columns[i-1].Stamps) {
 			f.Rows = union(f.Rows, c.Within(span.Start, span.End).Stamps)
@@ -258,7 +122,7 @@ var ErrNoColumn = errors.New("no such column")
 
 // Column finds one by its name, in any letter case.
 func (f *Frame) Column(name string) (*Column, error) {
-	name, err := query.Resolve(name, f.Names())
+	name, err := data.Resolve(name, f.Names())
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoColumn, err)
 	}
@@ -271,7 +135,7 @@ func (f *Frame) Pick(patterns []string) (columns []*Column, err error) {
 		return f.Columns, nil
 	}
 	for _, pattern := range patterns {
-		names := query.MatchNames(pattern, f.Names())
+		names := data.MatchNames(pattern, f.Names())
 		if len(names) == 0 || !strings.ContainsAny(pattern, "*?") {
 			names = []string{pattern}
 		}
@@ -313,6 +177,3 @@ func (f *Frame) Stored(c *Column) *store.Column {
 	}
 	return store.Texts(c.Words).Take(rows)
 }
-
-// Seconds is a stamp as the value of a Time column.
-func Seconds(s data.Stamp) float64 { return float64(s/1e6) / 1e3 }

@@ -44,10 +44,15 @@ func Periods(stamps []data.Stamp, closing bool, zones ...*time.Location) (starts
 }
 
 func stepFrom(stamp data.Stamp, length time.Duration, way int, zones []*time.Location) data.Stamp {
-	for _, freq := range []Freq{{1, "d"}, {1, "w"}, {1, "month"}} {
+	for _, unit := range []data.TimeUnit{data.Days, data.Weeks, data.Months} {
+		step := data.Length{Count: 1, Unit: unit}
+		if !Alike(length, step.Duration()) {
+			continue
+		}
 		for _, zone := range zones {
-			if Alike(length, freq.Length()) && Wall(stamp, zone)%data.Stamp(data.Day) == 0 && freq.Move(stamp, way, zone) != data.NoStamp {
-				return freq.Move(stamp, way, zone)
+			isMidnight := stamp.Wall(zone)%data.Stamp(data.Day) == 0
+			if other := step.Move(stamp, way, zone); isMidnight && other != data.NoStamp {
+				return other
 			}
 		}
 	}

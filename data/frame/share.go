@@ -2,7 +2,7 @@ package frame
 
 import (
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/cache"
 )
 
 // rowsID stands for some stamps by where they are in memory.
@@ -17,7 +17,7 @@ func Once[V any](f *Frame, key any, stamps []data.Stamp, compute func() (value V
 	if len(stamps) > 0 {
 		id.first = &stamps[0]
 	}
-	value, _ := query.Cached(f.Cache, [2]any{key, id}, func() (V, int, error) {
+	value, _ := cache.Get(f.Cache, [2]any{key, id}, func() (V, int, error) {
 		value, bytes := compute()
 		return value, bytes + 8*len(stamps), nil // the entry keeps the stamps alive
 	})

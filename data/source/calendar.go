@@ -19,14 +19,14 @@ import (
 
 // Calendar is what the local date and time say about each step.
 type Calendar struct {
-	Country  string     `yaml:"country"`
-	Timezone data.Zone  `yaml:"timezone,omitempty"`
-	Freq     frame.Freq `yaml:"freq"`
-	Holidays Form       `yaml:"holidays,omitempty"`
-	Weekday  Form       `yaml:"weekday,omitempty"`
-	Hour     Form       `yaml:"hour,omitempty"`
-	Month    Form       `yaml:"month,omitempty"`
-	Daylight bool       `yaml:"daylight,omitempty"`
+	Country  string      `yaml:"country"`
+	Timezone data.Zone   `yaml:"timezone,omitempty"`
+	Freq     data.Length `yaml:"freq"`
+	Holidays Form        `yaml:"holidays,omitempty"`
+	Weekday  Form        `yaml:"weekday,omitempty"`
+	Hour     Form        `yaml:"hour,omitempty"`
+	Month    Form        `yaml:"month,omitempty"`
+	Daylight bool        `yaml:"daylight,omitempty"`
 	// Latitude and Longitude are by default the capital's.
 	Latitude  *float64 `yaml:"lat,omitempty" alias:"latitude"`
 	Longitude *float64 `yaml:"lon,omitempty" alias:"longitude"`
@@ -60,7 +60,7 @@ func (s *Calendar) Validate() error {
 		return errors.New("turn on at least one of holidays, weekday, hour, month and daylight")
 	case (s.Latitude == nil) != (s.Longitude == nil) || s.Latitude != nil && !onEarth(*s.Latitude, *s.Longitude):
 		return errors.New("lat and lon go together, in degrees")
-	case s.Holidays != "" && s.Freq.Length() > data.Day:
+	case s.Holidays != "" && s.Freq.Duration() > data.Day:
 		return errors.New("holidays needs a freq of a day at most; resample it to get their share of a longer step")
 	case s.Hour == asName:
 		return errors.New("an hour has no name")
@@ -71,7 +71,7 @@ func (s *Calendar) Validate() error {
 
 func (s *Calendar) mostColumns() int {
 	const others, mostHolidays = 10, 24
-	periods := int(data.Day / max(s.Freq.Length(), time.Minute))
+	periods := int(data.Day / max(s.Freq.Duration(), time.Minute))
 	flags := map[Form]int{asFlags: 1}
 	return others + mostHolidays*flags[s.Holidays] + 7*flags[s.Weekday] + 12*flags[s.Month] + (24+periods)*flags[s.Hour]
 }
@@ -97,7 +97,7 @@ func (s *Calendar) Fetch(_ context.Context, r *Request) (Series, error) {
 	a := &almanac{Calendar: s}
 	zone, err := Inherit(s.Timezone, r.Timezone, land.location())
 	if err == nil {
-		a.edges, err = s.Freq.Edges(r.Span)
+		a.edges, err = r.Edges(s.Freq)
 	}
 	if err := cmp.Or(err, frame.CheckSize(len(a.edges), s.mostColumns())); err != nil {
 		return Series{}, err
@@ -108,7 +108,7 @@ func (s *Calendar) Fetch(_ context.Context, r *Request) (Series, error) {
 	a.addHolidays(land)
 	a.addCycle("weekday", s.Weekday, 0, 7, func(n int) string { return time.Weekday((n + 1) % 7).String() }, func(t time.Time) int { return (int(t.Weekday()) + 6) % 7 })
 	a.addCycle("hour", s.Hour, 0, 24, strconv.Itoa, time.Time.Hour)
-	if step := s.Freq.Length(); step < time.Hour && step >= time.Minute {
+	if step := s.Freq.Duration(); step < time.Hour && step >= time.Minute {
 		a.addCycle("period", s.Hour, 0, int((data.Day-1)/step)+1, func(n int) string { return "period_" + strconv.Itoa(n) }, func(t time.Time) int { return int(sinceMidnight(t) / step) })
 	}
 	a.addCycle("month", s.Month, 1, 12, func(n int) string { return time.Month(n).String() }, func(t time.Time) int { return int(t.Month()) })
@@ -124,7 +124,7 @@ func sinceMidnight(t time.Time) time.Duration {
 }
 
 func (a *almanac) add(name string, kind store.Kind, value func(row int) float64) *frame.Column {
-	c := &frame.Column{Name: a.Prefix + name, Kind: kind, Stamps: a.edges[:len(a.times)], Ends: a.edges[1:], Step: a.Freq.Length(), Values: make([]float64, len(a.times))}
+	c := &frame.Column{Name: a.Prefix + name, Kind: kind, Stamps: a.edges[:len(a.times)], Ends: a.edges[1:], Step: a.Freq.Duration(), Values: make([]float64, len(a.times))}
 	for row := range c.Values {
 		c.Values[row] = value(row)
 	}

@@ -104,7 +104,7 @@ type stretch struct {
 	value      float64
 }
 
-var resolutions = map[string]frame.Freq{"PT15M": {Count: 15, Unit: "min"}, "PT30M": {Count: 30, Unit: "min"}, "PT60M": frame.Hourly, "PT1H": frame.Hourly, "P1D": {Count: 1, Unit: "d"}, "P7D": {Count: 7, Unit: "d"}}
+var resolutions = map[string]data.Length{"PT15M": {Count: 15, Unit: data.Minutes}, "PT30M": {Count: 30, Unit: data.Minutes}, "PT60M": hourly, "PT1H": hourly, "P1D": {Count: 1, Unit: data.Days}, "P7D": {Count: 7, Unit: data.Days}}
 
 var marketZone = sync.OnceValue(country{zone: "Europe/Brussels"}.location)
 
@@ -157,7 +157,7 @@ func (p *period) stretches(omitsRepeats bool, zone *time.Location) (all []stretc
 		all = append(all, stretch{
 			from:       step.Move(data.StampOf(start), int(position)-1, zone),
 			to:         step.Move(data.StampOf(start), int(position), zone),
-			resolution: step.Length(),
+			resolution: step.Duration(),
 			value:      value,
 		})
 	}

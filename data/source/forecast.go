@@ -21,12 +21,12 @@ type Forecast struct {
 	Files       `yaml:",inline"`
 	IssueColumn string `yaml:"issue_column"`
 	// Origin is a time of day on the pipeline's clock, which comes round Every so often, or one date and time.
-	Origin string     `yaml:"origin"`
-	Every  frame.Freq `yaml:"origin_every"`
+	Origin string      `yaml:"origin"`
+	Every  data.Length `yaml:"origin_every"`
 	// MinHorizon is how long before a step its origin must be, and Delay how long after its issue time a forecast is published.
 	MinHorizon data.Duration `yaml:"min_horizon,omitempty"`
 	Delay      data.Duration `yaml:"delay,omitempty"`
-	Freq       frame.Freq    `yaml:"freq"`
+	Freq       data.Length   `yaml:"freq"`
 	Density    *Density      `yaml:"density,omitempty"`
 }
 
@@ -48,7 +48,7 @@ func (d *Density) Validate() error {
 
 // Validate implements the loader's check.
 func (s *Forecast) Validate() error {
-	if s.IssueColumn == "" || !s.Freq.IsFixed() || s.Every.Length() > 4*7*data.Day || s.Marks == "end" {
+	if s.IssueColumn == "" || !s.Freq.IsFixed() || s.Every.Duration() > 4*7*data.Day || s.Marks == "end" {
 		return errors.New("it needs an issue_column, a freq of hours or minutes, an origin at least every 4 weeks, and stamps that open their steps")
 	}
 	_, err := s.origins(frame.Span{End: 1, Zone: time.UTC})
@@ -67,18 +67,18 @@ func (s *Forecast) ownColumns() forecastColumns {
 func (s *Forecast) origins(span frame.Span) ([]data.Stamp, error) {
 	clock, err := time.Parse("15:04", s.Origin)
 	if err != nil {
-		at, _, err := ParseDate(s.Origin, span.Zone, time.Now())
+		at, err := data.Calendar{Zone: span.Zone}.ParseMoment(s.Origin)
 		if err != nil {
 			err = fmt.Errorf(`the origin %q is neither a time of day, such as "12:00", nor a date and time`, s.Origin)
 		}
-		return []data.Stamp{at}, err
+		return []data.Stamp{at.First}, err
 	}
-	if time.Duration(span.End-span.Start+data.Stamp(s.MinHorizon))/s.Every.Length() > frame.MaxRows {
+	if time.Duration(span.End-span.Start+data.Stamp(s.MinHorizon))/s.Every.Duration() > frame.MaxRows {
 		return nil, errors.New("origin_every is too short for this period")
 	}
 	// They are counted on the wall clock, from the one on the span's first day.
-	anchor := frame.Wall(span.Start, span.Zone).Floor(data.Day).Add(sinceMidnight(clock))
-	at := func(n int) data.Stamp { return frame.AtWall(s.Every.Move(anchor, n, time.UTC), span.Zone) }
+	anchor := span.Start.Wall(span.Zone).Floor(data.Day).Add(sinceMidnight(clock))
+	at := func(n int) data.Stamp { return s.Every.Move(anchor, n, time.UTC).FromWall(span.Zone) }
 	n := 0
 	for at(n) > span.Start.Add(-time.Duration(s.MinHorizon)) {
 		n--
@@ -96,7 +96,7 @@ func (s *Forecast) Fetch(ctx context.Context, r *Request) (Series, error) {
 		return Series{}, err
 	}
 	origins, errOrigins := s.origins(r.Span)
-	edges, err := s.Freq.Edges(r.Span)
+	edges, err := r.Edges(s.Freq)
 	if err := cmp.Or(errOrigins, err); err != nil {
 		return Series{}, err
 	}
@@ -118,7 +118,7 @@ func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.C
 		c.Stamps = steps
 		c.Ends = edges[1:]
 		c.Values = data.Nulls(len(steps))
-		c.Step = s.Freq.Length()
+		c.Step = s.Freq.Duration()
 		columns = append(columns, &c)
 		return c.Values
 	}
@@ -129,7 +129,7 @@ func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.C
 	for _, c := range given {
 		add(*c)
 	}
-	hours := map[bool]store.Kind{true: store.Int, false: store.Float}[s.Freq.Length()%time.Hour == 0 && !slices.ContainsFunc(origins, func(o data.Stamp) bool { return (o-steps[0])%data.Stamp(time.Hour) != 0 })]
+	hours := map[bool]store.Kind{true: store.Int, false: store.Float}[s.Freq.Duration()%time.Hour == 0 && !slices.ContainsFunc(origins, func(o data.Stamp) bool { return (o-steps[0])%data.Stamp(time.Hour) != 0 })]
 	issued := own("issue_time", store.Time)
 	origin := own("origin", store.Time)
 	set := own("set", store.Int)

@@ -39,17 +39,3 @@ func FuzzOpenMeteo(f *testing.F) {
 		}
 	})
 }
-
-func FuzzSpanAndFreq(f *testing.F) {
-	f.Add("today_d-3", "2024-10-27 02:30", "2w")
-	f.Fuzz(func(t *testing.T, start, end, step string) {
-		var freq frame.Freq
-		span, err := ParseSpan(start, end, countries["NL"].location(), july.Time())
-		if err != nil || freq.UnmarshalText([]byte(step)) != nil || freq.Length() < time.Hour {
-			return
-		}
-		if edges, err := freq.Edges(span); err != nil || !slices.IsSorted(edges) || edges[0] > span.Start || edges[len(edges)-1] < span.End {
-			t.Errorf("the steps do not cover the span: %v", err)
-		}
-	})
-}

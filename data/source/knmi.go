@@ -15,7 +15,6 @@ import (
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/knmi"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/web"
 )
 
@@ -34,7 +33,7 @@ func (s *KNMI) columns() (names []string, err error) {
 		return []string{data.Temperature, data.WindSpeed, data.Humidity, data.ApparentTemperature}, nil
 	}
 	for _, name := range s.Columns {
-		name, problem := query.Resolve(name, known)
+		name, problem := data.Resolve(name, known)
 		names = append(names, name)
 		err = cmp.Or(err, problem)
 	}

@@ -5,11 +5,8 @@ package source
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"regexp"
-	"strconv"
 	"strings"
 	"time"
 
@@ -26,16 +23,18 @@ type Source interface {
 	Fetch(ctx context.Context, r *Request) (Series, error)
 }
 
+var hourly = data.Length{Count: 1, Unit: data.Hours}
+
 func init() {
 	files := func() Source { return &Files{} }
 	for class, create := range map[string]func() Source{
 		"CsvSource": files, "ParquetSource": files, "PartitionedSource": files,
 		"EtdSource":       func() Source { return &ETD{Table: string(data.Calculated)} },
 		"KnmiSource":      func() Source { return &KNMI{} },
-		"CalendarSource":  func() Source { return &Calendar{Freq: frame.Hourly} },
+		"CalendarSource":  func() Source { return &Calendar{Freq: hourly} },
 		"EntsoeSource":    func() Source { return &Entsoe{} },
 		"OpenMeteoSource": func() Source { return &OpenMeteo{API: previousRuns, Horizon: 6} },
-		"ForecastSource":  func() Source { return &Forecast{Freq: frame.Hourly, Every: frame.Freq{Count: 1, Unit: "d"}} },
+		"ForecastSource":  func() Source { return &Forecast{Freq: hourly, Every: data.Length{Count: 1, Unit: data.Days}} },
 	} {
 		component.Register(class, create)
 	}
@@ -122,47 +121,4 @@ func kindOf(stored store.Kind) store.Kind {
 	return map[store.Kind]store.Kind{
 		store.Empty: store.Float, store.Bool: store.Int, store.Int: store.Int, store.Float: store.Float, store.Time: store.Time, store.Date: store.Time, store.Text: store.Text, store.Binary: store.Text,
 	}[stored]
-}
-
-// maxYears is more than any of the services has.
-const maxYears = 50
-
-var keyword = regexp.MustCompile(`^(?:today|now)(?:_d([+-]\d{1,5}))?$`)
-
-// ParseSpan reads a start and an end in a zone. A date is a whole local day, so an end that is one is
-// included, and one with a time is not. Today, now, today_d-7 and today_d+1 are dates too.
-func ParseSpan(start, end string, zone *time.Location, now time.Time) (span frame.Span, err error) {
-	span.Zone = zone
-	if span.Start, _, err = ParseDate(start, zone, now); err != nil {
-		return span, fmt.Errorf("the start %q: %w", start, err)
-	} else if _, span.End, err = ParseDate(end, zone, now); err != nil {
-		return span, fmt.Errorf("the end %q: %w", end, err)
-	}
-	switch {
-	case span.End <= span.Start:
-		err = fmt.Errorf("the end (%s) is not after the start (%s)", end, start)
-	case span.End.Time().After(span.Start.Time().AddDate(maxYears, 0, 0)):
-		err = fmt.Errorf("from %s to %s is over the limit of %d years", start, end, maxYears)
-	}
-	return span, err
-}
-
-// ParseDate returns when a date begins and ends. For a moment, both are that moment.
-func ParseDate(text string, zone *time.Location, now time.Time) (from, to data.Stamp, err error) {
-	if found := keyword.FindStringSubmatch(strings.ToLower(strings.TrimSpace(text))); found != nil {
-		days, _ := strconv.Atoi(found[1])
-		text = now.In(zone).AddDate(0, 0, days).Format(time.DateOnly)
-	}
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00", "2006-01-02 15:04:05Z07:00", "2006-01-02 15:04Z07:00"} {
-		if t, err := time.Parse(layout, text); err == nil && t.Year() > 1700 && t.Year() < 2200 {
-			return data.StampOf(t), data.StampOf(t), nil
-		}
-	}
-	first, last, err := data.ParseMoment(text, time.Time{})
-	if err != nil {
-		return 0, 0, errors.New(err.Error() + ", or as today or today_d-7")
-	} else if last > first {
-		last++
-	}
-	return frame.AtWall(first, zone), frame.AtWall(last, zone), nil
 }

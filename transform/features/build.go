@@ -67,7 +67,7 @@ func (b *build) run(ctx context.Context, span frame.Span) error {
 	b.Record.Stamp("sources")
 	for _, in := range inputs {
 		if len(in.Parts) > 0 && b.PartitionBy != "" {
-			if name, err := query.Resolve(b.PartitionBy, keyNames(in.Parts[0].Key)); err == nil {
+			if name, err := data.Resolve(b.PartitionBy, keyNames(in.Parts[0].Key)); err == nil {
 				b.PartitionBy = name
 			}
 		}

@@ -134,7 +134,7 @@ func (t *Timezone) Transform(f *frame.Frame) error {
 	return f.Add(frame.Once(f, t, f.Rows, func() (*frame.Column, int) {
 		c := &frame.Column{Name: "time_local", Kind: store.Time, Stamps: f.Rows, Values: make([]float64, len(f.Rows)), Shared: true}
 		for row, stamp := range f.Rows {
-			c.Values[row] = frame.Seconds(frame.Wall(stamp, f.Zone))
+			c.Values[row] = frame.Seconds(stamp.Wall(f.Zone))
 		}
 		return c, 8 * len(f.Rows)
 	}))

@@ -80,7 +80,7 @@ type DailyStats struct {
 	Stats     component.List[string] `yaml:"stats,flow"`
 	PeakHours []int                  `yaml:"peak_hours,flow"`
 	// Freq is accepted and not needed, since a column knows its step.
-	Freq frame.Freq `yaml:"freq,omitempty"`
+	Freq data.Length `yaml:"freq,omitempty"`
 }
 
 // Validate implements the loader's check.
@@ -114,7 +114,7 @@ func (t *DailyStats) byDay(d days, c *frame.Column, name string) []float64 {
 	var edges []data.Stamp
 	for _, start := range d.edges[:len(d.edges)-1] {
 		for _, hour := range t.PeakHours {
-			edges = append(edges, frame.AtWall(frame.Wall(start, d.Zone).Floor(data.Day).Add(time.Duration(hour)*time.Hour), d.Zone))
+			edges = append(edges, start.Wall(d.Zone).Floor(data.Day).Add(time.Duration(hour)*time.Hour).FromWall(d.Zone))
 		}
 	}
 	means := d.stats(c, frame.Mean)[0]
@@ -139,7 +139,7 @@ type RollingStats struct {
 	// MinDays must be whole. By default that is all of the window.
 	MinDays int `yaml:"min_days,omitempty"`
 	// Freq is accepted and not needed, since a column knows its step.
-	Freq frame.Freq `yaml:"freq,omitempty"`
+	Freq data.Length `yaml:"freq,omitempty"`
 }
 
 // Validate implements the loader's check.

@@ -69,10 +69,15 @@ func (p *Policy) UnmarshalText(text []byte) error {
 // Options describes a build.
 type Options struct {
 	Steps
-	// Start and End are as for source.ParseSpan, in Timezone or else in UTC. Now, if set, is when today is.
+	// From and To are the first and the last date or moment, both included, as a [data.Calendar] reads them.
+	From, To string
+	// Start and End may take their place. They differ in one thing: an End with a time of day is not included.
 	Start, End string
-	Timezone   data.Zone
-	Now        time.Time
+	// Timezone is where days begin. Without one, that is in UTC.
+	Timezone data.Zone
+	// Now is when today is. If it is zero, the machine's time tells.
+	Now time.Time
+
 	// Dataset says where the homes and the weather are, and whose records the build joins. Clock is that of its stamps.
 	Dataset transform.Options
 	Clock   data.Clock
@@ -102,10 +107,6 @@ func (o Options) Validate() error {
 		err = cmp.Or(err, errors.New("partitions go in a folder, and the output names none"))
 	}
 	return err
-}
-
-func (o Options) parseSpan() (frame.Span, error) {
-	return source.ParseSpan(o.Start, o.End, cmp.Or(o.Timezone.Location, time.UTC), cmp.Or(o.Now, time.Now()))
 }
 
 // Report is the outcome of a build.

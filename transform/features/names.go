@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/source"
 )
 
@@ -54,7 +54,7 @@ func (s Steps) outline(ctx context.Context) *frame.Frame {
 		}
 		columns = append(columns, outline.Fields...)
 	}
-	f, err := frame.Join(request.Span, key, query.NewCache(sharedBytes), columns...)
+	f, err := frame.Join(request.Span, key, cache.New(sharedBytes), columns...)
 	if err != nil {
 		return nil
 	}

@@ -18,7 +18,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/sheet"
-	"github.com/etd-explorer/etd/data/source"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -144,10 +143,10 @@ func periodOf(path string, status []string) (start, end data.Stamp, found bool) 
 		return 0, 0, false
 	}
 	if len(status) > 0 {
-		start, _, errStart := source.ParseDate(status[len(status)-2], time.UTC, time.Time{})
-		end, _, errEnd := source.ParseDate(status[len(status)-1], time.UTC, time.Time{})
-		if errStart == nil && errEnd == nil {
-			return start, end, true
+		first, errFirst := data.Calendar{}.ParseMoment(status[len(status)-2])
+		next, errNext := data.Calendar{}.ParseMoment(status[len(status)-1])
+		if errFirst == nil && errNext == nil {
+			return first.First, next.First, true
 		}
 	}
 	for _, field := range file.Rows().Fields() {

@@ -10,17 +10,17 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 )
 
 func init() {
 	formulas := func() Transformer { return &Lambda{} }
 	for class, create := range map[string]func() Transformer{
-		"ResampleTransformer":     func() Transformer { return &Resample{Freq: frame.Hourly, MinCoverage: 1} },
-		"LagTransformer":          func() Transformer { return &Lag{Lags: component.List[int]{1}, Freq: frame.Hourly} },
+		"ResampleTransformer":     func() Transformer { return &Resample{Freq: hourly, MinCoverage: 1} },
+		"LagTransformer":          func() Transformer { return &Lag{Lags: component.List[int]{1}, Freq: hourly} },
 		"RollingStatsTransformer": func() Transformer { return &RollingStats{WindowDays: 365, Stat: frame.Max, LagDays: 1} },
 		"DailyStatsTransformer": func() Transformer {
 			return &DailyStats{Stats: []string{"min", "max", "mean", "last"}, PeakHours: []int{8, 20}}
@@ -36,8 +36,8 @@ func init() {
 
 // Resample puts every column on one step, longer or shorter than its own.
 type Resample struct {
-	Freq frame.Freq `yaml:"freq"`
-	Agg  Agg        `yaml:"agg,omitempty"`
+	Freq data.Length `yaml:"freq"`
+	Agg  Agg         `yaml:"agg,omitempty"`
 	// Fill is "null" to give a longer value only to its first step. By default it is repeated, or as a sum shared.
 	Fill component.Word `yaml:"fill,omitempty"`
 	// MinCoverage is the share of a step that its values must cover.
@@ -102,9 +102,9 @@ func (t *Resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, erro
 }
 
 // edgesAround returns those of the steps that cover some time, as a part of those of the whole span, which frames share.
-func edgesAround(f *frame.Frame, freq frame.Freq, first, last data.Stamp) ([]data.Stamp, error) {
-	edges, err := query.Cached(f.Cache, [2]any{freq, f.Span}, func() ([]data.Stamp, int, error) {
-		edges, err := freq.Edges(f.Span)
+func edgesAround(f *frame.Frame, freq data.Length, first, last data.Stamp) ([]data.Stamp, error) {
+	edges, err := cache.Get(f.Cache, [2]any{freq, f.Span}, func() ([]data.Stamp, int, error) {
+		edges, err := f.Edges(freq)
 		return edges, 8 * len(edges), err
 	})
 	if err != nil {
@@ -150,7 +150,7 @@ func (t *Resample) resample(c *frame.Column, binning frame.Binning, stats []fram
 		made := *c
 		made.Stamps = binning.Edges[:len(values)]
 		made.Ends = binning.Edges[1:]
-		made.Step = t.Freq.Length()
+		made.Step = t.Freq.Duration()
 		made.Values = values
 		if own := c.UsualStep(); own > made.Step {
 			made.Grain = max(c.Grain, own)

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/source"
@@ -22,7 +23,7 @@ type Table struct {
 	span   frame.Span
 	inputs []*input
 	keys   []frame.Key
-	cache  *query.Cache
+	cache  *cache.Cache
 }
 
 // input is a source's series.
@@ -52,7 +53,7 @@ func narrow(key frame.Key, names []string) (part frame.Key) {
 
 // newTable orders the keys by their values, and before that by those of one name if it is given.
 func newTable(steps Steps, span frame.Span, inputs []*input, firstBy string) (*Table, error) {
-	t := &Table{Steps: steps, span: span, inputs: inputs, cache: query.NewCache(sharedBytes)}
+	t := &Table{Steps: steps, span: span, inputs: inputs, cache: cache.New(sharedBytes)}
 	for _, in := range inputs {
 		if len(in.Parts) == 0 {
 			return nil, fmt.Errorf("%s has no rows that fit", in.label)

@@ -12,8 +12,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/data/source"
 	"github.com/etd-explorer/etd/transform/check"
 )
 
@@ -21,7 +19,7 @@ func init() {
 	component.Register("CoverageValidator", func() Validator { return &Coverage{MinCoverage: 1} })
 	component.Register("PlausibilityValidator", func() Validator { return &Plausibility{MaxConstantRun: 24} })
 	component.Register("NullCheckValidator", func() Validator { return &NullCheck{} })
-	component.Register("ContinuityValidator", func() Validator { return &Continuity{Freq: frame.Hourly} })
+	component.Register("ContinuityValidator", func() Validator { return &Continuity{Freq: hourly} })
 }
 
 func (v *Verdict) fail(format string, args ...any) {
@@ -81,7 +79,7 @@ func (n *NullCheck) Inspect(f *frame.Frame) (v Verdict) {
 
 // Continuity fails rows that are further apart than a step.
 type Continuity struct {
-	Freq frame.Freq `yaml:"freq"`
+	Freq data.Length `yaml:"freq"`
 }
 
 // Inspect implements Validator.
@@ -126,14 +124,14 @@ func (p *Plausibility) Inspect(f *frame.Frame) (v Verdict) {
 	watched := []*frame.Column(nil)
 	if ranges == nil {
 		ranges = maps.Clone(usualRanges)
-		maps.DeleteFunc(ranges, func(pattern string, _ []*float64) bool { return len(query.MatchNames(pattern, f.Names())) == 0 })
+		maps.DeleteFunc(ranges, func(pattern string, _ []*float64) bool { return len(data.MatchNames(pattern, f.Names())) == 0 })
 	}
 	for _, pattern := range slices.Sorted(maps.Keys(ranges)) {
 		low := *cmp.Or(ranges[pattern][0], new(math.Inf(-1)))
 		high := *cmp.Or(ranges[pattern][1], new(math.Inf(1)))
 		for _, c := range v.pick(f, []string{pattern}) {
 			// A usual range is not for the flags that Impute adds.
-			if !c.IsNumber() || p.Ranges == nil && len(query.MatchNames("*_imputed", []string{c.Name})) > 0 {
+			if !c.IsNumber() || p.Ranges == nil && len(data.MatchNames("*_imputed", []string{c.Name})) > 0 {
 				continue
 			}
 			watched = append(watched, c)
@@ -158,11 +156,11 @@ func (p *Plausibility) Inspect(f *frame.Frame) (v Verdict) {
 type Coverage struct {
 	Columns component.List[string] `yaml:"columns,omitempty,flow"`
 	// Start and End are by default those of each column's values, and Freq its usual step.
-	Start       string     `yaml:"start,omitempty"`
-	End         string     `yaml:"end,omitempty"`
-	Freq        frame.Freq `yaml:"freq,omitempty"`
-	MinCoverage float64    `yaml:"min_coverage"`
-	MaxGap      frame.Freq `yaml:"max_gap,omitempty"`
+	Start       string      `yaml:"start,omitempty"`
+	End         string      `yaml:"end,omitempty"`
+	Freq        data.Length `yaml:"freq,omitempty"`
+	MinCoverage float64     `yaml:"min_coverage"`
+	MaxGap      data.Length `yaml:"max_gap,omitempty"`
 }
 
 // Validate implements the loader's check.
@@ -176,14 +174,22 @@ func (c *Coverage) Validate() error {
 
 // span replaces the ends that are given.
 func (c *Coverage) span(own frame.Span) (frame.Span, error) {
-	var errStart, errEnd error
+	calendar := data.Calendar{Zone: own.Zone}
 	if c.Start != "" {
-		own.Start, _, errStart = source.ParseDate(c.Start, own.Zone, time.Now())
+		first, err := calendar.ParseMoment(c.Start)
+		if err != nil {
+			return own, err
+		}
+		own.Start = first.First
 	}
 	if c.End != "" {
-		_, own.End, errEnd = source.ParseDate(c.End, own.Zone, time.Now())
+		last, err := calendar.ParseMoment(c.End)
+		if err != nil {
+			return own, err
+		}
+		own.End = endOf(last)
 	}
-	return own, cmp.Or(errStart, errEnd)
+	return own, nil
 }
 
 // Inspect implements Validator.
@@ -200,10 +206,10 @@ func (c *Coverage) Inspect(f *frame.Frame) (v Verdict) {
 func (c *Coverage) expected(column *frame.Column, first data.Stamp, span frame.Span) ([]data.Stamp, error) {
 	freq := c.Freq
 	step := column.UsualStep()
-	if freq.IsZero() && step%data.Day == 0 && frame.Wall(first, span.Zone)%data.Stamp(data.Day) == 0 {
-		freq = frame.Freq{Count: int(step / data.Day), Unit: "d"}
+	if freq.IsZero() && step%data.Day == 0 && first.Wall(span.Zone)%data.Stamp(data.Day) == 0 {
+		freq = data.Length{Count: int(step / data.Day), Unit: data.Days}
 	}
-	if month := (frame.Freq{Count: 1, Unit: "month"}); c.Freq.IsZero() && frame.Alike(step, month.Length()) {
+	if month := (data.Length{Count: 1, Unit: data.Months}); c.Freq.IsZero() && frame.Alike(step, month.Duration()) {
 		freq = month
 	}
 	inside := column.Within(span.Start, span.End)
@@ -211,7 +217,7 @@ func (c *Coverage) expected(column *frame.Column, first data.Stamp, span frame.S
 	case c.Freq.IsZero() && c.Start+c.End == "" && column.Ends != nil && slices.Equal(inside.Stamps[1:], inside.Ends[:len(inside.Ends)-1]):
 		return inside.Stamps, nil // it lacks no row, however long each is
 	case !freq.IsZero():
-		edges, err := freq.Edges(span)
+		edges, err := span.Edges(freq)
 		return slices.DeleteFunc(edges, func(s data.Stamp) bool { return s < span.Start || s >= span.End }), err
 	case step == 0:
 		return []data.Stamp{first}, nil
@@ -254,7 +260,7 @@ func (c *Coverage) inspect(v *Verdict, f *frame.Frame, column *frame.Column) err
 	}
 	share := float64(have) / float64(len(expected))
 	text := fmt.Sprintf("covers %s of its steps, with gaps of up to %s in %s", data.Percent(share), data.FormatDuration(longest), failing(&check.Missing{}, expected, values))
-	if share < c.MinCoverage || !c.MaxGap.IsZero() && longest > c.MaxGap.Length() {
+	if share < c.MinCoverage || !c.MaxGap.IsZero() && longest > c.MaxGap.Duration() {
 		return errors.New(text)
 	}
 	v.Warnings = append(v.Warnings, column.Name+" "+text)
