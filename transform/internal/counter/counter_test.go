@@ -13,7 +13,8 @@ import (
 )
 
 func meterOf(m data.Meter, rows int) counter.Meter {
-	return counter.Meter{Meter: m, Grid: data.Grid{Step: data.BaseStep, Len: rows}, Limit: data.Limits{}.PerStep(m, data.BaseStep)}
+	grid := data.Grid{Step: data.BaseStep, Len: rows}
+	return counter.Meter{Meter: m, Grid: grid, Limit: data.Limits{}.PerStep(m, grid.Step)}
 }
 
 func read(m data.Meter, readings []float64) *counter.Count {
@@ -26,25 +27,28 @@ func read(m data.Meter, readings []float64) *counter.Count {
 
 func TestOnlyUntrueReadingsAreBlanked(t *testing.T) {
 	for name, c := range map[string]struct{ readings, want string }{
-		"dip":                              {"10 11 0 0 12 13", "10 11 _ _ 12 13"},
-		"dip that recovers in two steps":   {"10 11 0 5 12 13", "10 11 _ _ 12 13"},
-		"spike":                            {"10 11 500 12 13", "10 11 _ 12 13"},
-		"spike under the limit":            {"10 10.1 11.4 10.3 10.4", "10 10.1 _ 10.3 10.4"},
-		"jitter":                           {"10 11 10.999 11 12", "10 11 _ 11 12"},
-		"dead meter":                       {"10 11 0 0 0", "10 11 _ _ _"},
-		"error value for days":             {"10 11 21474836.47x900 99 100", "10 11 _x900 99 100"},
-		"two error values":                 {"10 11 999999x400 0x400 -1x9 99", "10 11 _x809 99"},
-		"error value to the end":           {"10 11 999999x5", "10 11 _x5"},
-		"error value at the start":         {"99999x5 10 11", "_x5 10 11"},
-		"zeros at the start":               {"0x5 5000 5001", "_x5 5000 5001"},
-		"error value before a new meter":   {"5000 5001 999999x9 0 1", "5000 5001 _x9 0 1"},
-		"another meter's count for hours":  {"5000 5001 70+.1x30 5004", "5000 5001 _x30 5004"},
-		"replaced meter":                   {"10 11 0 1 2", "10 11 0 1 2"},
-		"idle, and then replaced":          {"4321.5x5 0 1 2", "4321.5x5 0 1 2"},
-		"roll-back":                        {"10+.2x20 10+.2x30", "10+.2x20 10+.2x30"},
-		"roll-back of a whole-kWh counter": {"1x5 2x5 3x5 4x5 5x5 1x5 2x5 3x5 4x5 5x5 6", "1x5 2x5 3x5 4x5 5x5 1x5 2x5 3x5 4x5 5x5 6"},
-		"a jump that stands":               {"10 11 500 501", "10 11 500 501"},
-		"a change of unit":                 {"5000+1x5 5.005+.001x5", "5000+1x5 5.005+.001x5"},
+		"dip":                             {"10 11 0 0 12 13", "10 11 _ _ 12 13"},
+		"dip that recovers in two steps":  {"10 11 0 5 12 13", "10 11 _ _ 12 13"},
+		"spike":                           {"10 11 500 12 13", "10 11 _ 12 13"},
+		"spike under the limit":           {"10 10.1 11.4 10.3 10.4", "10 10.1 _ 10.3 10.4"},
+		"jitter":                          {"10 11 10.999 11 12", "10 11 _ 11 12"},
+		"dead meter":                      {"10 11 0 0 0", "10 11 _ _ _"},
+		"error value for days":            {"10 11 21474836.47x900 99 100", "10 11 _x900 99 100"},
+		"two error values":                {"10 11 999999x400 0x400 -1x9 99", "10 11 _x809 99"},
+		"error value to the end":          {"10 11 999999x5", "10 11 _x5"},
+		"error value at the start":        {"99999x5 10 11", "_x5 10 11"},
+		"zeros at the start":              {"0x5 5000 5001", "_x5 5000 5001"},
+		"error value before a new meter":  {"5000 5001 999999x9 0 1", "5000 5001 _x9 0 1"},
+		"another meter's count for hours": {"5000 5001 70+.1x30 5004", "5000 5001 _x30 5004"},
+		"replaced meter":                  {"10 11 0 1 2", "10 11 0 1 2"},
+		"idle, and then replaced":         {"4321.5x5 0 1 2", "4321.5x5 0 1 2"},
+		"roll-back":                       {"10+.2x20 10+.2x30", "10+.2x20 10+.2x30"},
+		"roll-back of a whole-kWh counter": {
+			"1x5 2x5 3x5 4x5 5x5 1x5 2x5 3x5 4x5 5x5 6",
+			"1x5 2x5 3x5 4x5 5x5 1x5 2x5 3x5 4x5 5x5 6",
+		},
+		"a jump that stands": {"10 11 500 501", "10 11 500 501"},
+		"a change of unit":   {"5000+1x5 5.005+.001x5", "5000+1x5 5.005+.001x5"},
 	} {
 		readings := seriestest.Parse(c.readings)
 		counter.Blank(meterOf(data.ImportLow, len(readings)), readings, make([]float64, len(readings)))
@@ -76,7 +80,8 @@ func TestWhatWasCounted(t *testing.T) {
 		"far too high":         {data.ImportLow, "0+.1x14 91.3+.1x3", "0 .1x13 90 .1x2"},
 		"three whole kWh":      {data.HeatPump, "7x4 8x4 9x4 10", "0 .25x12"},
 	} {
-		if got := read(c.meter, seriestest.Parse(c.readings)); !seriestest.Equal(got.Diffs, seriestest.Parse(c.diffs)) || got.Doubt != nil {
+		got := read(c.meter, seriestest.Parse(c.readings))
+		if !seriestest.Equal(got.Diffs, seriestest.Parse(c.diffs)) || got.Doubt != nil {
 			t.Errorf("%s: got %v (%v), want %s", name, got.Diffs, got.Doubt, c.diffs)
 		}
 	}
@@ -112,7 +117,8 @@ func TestWhatCannotBeToldIsAsked(t *testing.T) {
 		"in the right unit":              "50+200x99",
 		"as if its unit changes":         "50+.213x40 58.307213+.000213x40",
 	} {
-		if doubt := read(data.ImportHigh, seriestest.Parse(readings)).Doubt; doubt == nil || !strings.Contains(doubt.Error(), want) {
+		doubt := read(data.ImportHigh, seriestest.Parse(readings)).Doubt
+		if doubt == nil || !strings.Contains(doubt.Error(), want) {
 			t.Errorf("got %v, want a question with %q", doubt, want)
 		}
 	}

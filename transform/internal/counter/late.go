@@ -1,8 +1,7 @@
 package counter
 
 import (
-	"fmt"
-	"math/bits"
+	"math"
 	"slices"
 	"time"
 
@@ -10,11 +9,15 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-// recordFactor is how far above all others a rise after a pause must be to hold more than its own step.
-const recordFactor = 1.5
-
-// shortestPause is the number of rows in which a meter can be late for a record.
-const shortestPause = 2
+const (
+	// recordFactor is how far above all others a rise after a pause must be to hold more than its own step.
+	// It is halfway between one step's worth and two.
+	recordFactor = 1.5
+	// shortestPause is the number of rows that make a pause. A single zero is common on any meter.
+	shortestPause = 2
+	// fewestForHabit is the number of late rises that can show that a meter always works so.
+	fewestForHabit = 3
+)
 
 // late is a rise, or the jump of a gap, with the pause before it in which the meter showed nothing.
 type late struct {
@@ -37,20 +40,19 @@ func (c *Count) findLateRises() {
 	if c.meter.Meter == data.Solar {
 		c.learnDaylight(slices.Concat(over, records))
 	}
+
+	// All are judged before any is moved, so that their order does not matter.
 	accepted, rejected := c.judgeOverLimit(over)
 	accepted = append(accepted, c.judgeAfterBlanks(afterBlanks)...)
-	for _, l := range records {
-		if l.Len() > shortestPause && (c.keepsPace(l) || c.isSeldomSeen(l.pause()) || c.standsAlone(l, len(records))) {
-			accepted = append(accepted, l)
-		}
-	}
+	accepted = append(accepted, c.judgeRecords(records)...)
 	for _, l := range accepted {
 		c.catchUp(l)
 	}
 	c.settleRejected(rejected)
 }
 
-// listLateRises sorts the candidates by the evidence that they need.
+// listLateRises sorts the candidates by the evidence that they need: rises over the limit,
+// rises that follow blank amounts, and records that follow zeros.
 func (c *Count) listLateRises() (over, afterBlanks, records []late) {
 	threshold := c.OwnLimit + data.Epsilon
 	if c.survey.hasRecordAfterPause() {
@@ -60,24 +62,20 @@ func (c *Count) listLateRises() (over, afterBlanks, records []late) {
 		if c.Diffs[row] <= threshold {
 			continue
 		}
-		l := late{own: impute.Rows{From: row, To: row + 1}, amount: c.Diffs[row]}
-		if data.IsNull(l.amount) {
-			l.own.To = c.endOfGap(row)
-			l.amount = c.jump(row, l.own.To)
-		}
-		if data.IsNull(l.amount) && l.own.To < len(c.Diffs) && c.Diffs[l.own.To] > 0 && data.IsNull(c.Readings[l.own.To-1]) {
-			l = late{own: impute.Rows{From: l.own.To, To: l.own.To + 1}, amount: c.Diffs[l.own.To], blank: true}
-		}
+		l := c.riseAt(row)
 		row = l.own.To - 1
 		isOver := l.amount > c.OwnLimit*float64(l.own.Len())+data.Epsilon
-		if !isOver && !l.blank && !(c.Diffs[row] > threshold) {
+		isRecord := c.Diffs[row] > threshold
+		if !isOver && !l.blank && !isRecord {
 			continue
 		}
+
 		l.Rows = impute.Rows{From: c.startOfPause(l.own.From), To: l.own.To}
 		switch {
 		case isOver:
 			over = append(over, l)
-		case l.From == l.own.From:
+		case l.pause().Len() == 0:
+			// Within the limit, only a pause can make a rise late.
 		case l.blank:
 			afterBlanks = append(afterBlanks, l)
 		default:
@@ -87,17 +85,35 @@ func (c *Count) listLateRises() (over, afterBlanks, records []late) {
 	return over, afterBlanks, records
 }
 
+// riseAt returns a row's rise, still without its pause. If a gap starts there, that is the gap's jump,
+// or the amount that follows the gap if no reading closes it.
+func (c *Count) riseAt(row int) late {
+	if !data.IsNull(c.Diffs[row]) {
+		return late{own: impute.Rows{From: row, To: row + 1}, amount: c.Diffs[row]}
+	}
+	end := impute.EndOfGap(c.Readings, c.Diffs, row)
+	jump := c.jump(row, end)
+	if data.IsNull(jump) && end < len(c.Diffs) && c.Diffs[end] > 0 && data.IsNull(c.Readings[end-1]) {
+		return late{own: impute.Rows{From: end, To: end + 1}, amount: c.Diffs[end], blank: true}
+	}
+	return late{own: impute.Rows{From: row, To: end}, amount: jump}
+}
+
 // startOfPause goes back from a row over zeros, and over gaps that the readings show no rise in.
 func (c *Count) startOfPause(row int) int {
 	for row > 1 {
 		from := row - 1
-		if c.Diffs[from] != 0 && !data.IsNull(c.Diffs[from]) {
+		if c.Diffs[from] == 0 {
+			row = from
+			continue
+		}
+		if !data.IsNull(c.Diffs[from]) {
 			break
 		}
-		for from > 1 && data.IsNull(c.Diffs[from]) && data.IsNull(c.Diffs[from-1]) && data.IsNull(c.Readings[from-1]) {
+		for from > 1 && data.IsNull(c.Diffs[from-1]) && data.IsNull(c.Readings[from-1]) {
 			from--
 		}
-		if jump := c.jump(from, row); data.IsNull(c.Diffs[from]) && (jump > data.Epsilon || jump < 0) {
+		if jump := c.jump(from, row); jump > data.Epsilon || jump < 0 {
 			break
 		}
 		row = from
@@ -105,7 +121,7 @@ func (c *Count) startOfPause(row int) int {
 	return row
 }
 
-// learnDaylight does not take the pauses for nights.
+// learnDaylight learns when PV produces, and does not take the pauses for nights.
 func (c *Count) learnDaylight(lates []late) {
 	produced := slices.Clone(c.Diffs)
 	for _, l := range lates {
@@ -117,13 +133,14 @@ func (c *Count) learnDaylight(lates []late) {
 // judgeOverLimit accepts a rise that the limit allows for its pause, if the home has used about as
 // much in such a time. A meter that counts mostly in such rises, or only, has no other time to show.
 func (c *Count) judgeOverLimit(over []late) (accepted, rejected []late) {
-	const fewestForHabit, timesBusiest = 3, 2
+	const timesBusiest = 2 // the pause may have been the home's busiest time
 	if len(over) == 0 {
 		return nil, nil
 	}
 	var possible []late
-	var held float64
+	var held float64 // by those
 	for _, l := range over {
+		// Such a jump is all that the meter has counted in its life, however long the zeros lasted.
 		isLifetime := c.startsFromNothing(l) && l.amount > errorJump*c.meter.Limit
 		if l.amount <= c.OwnLimit*float64(c.litRows(l.Rows))+data.Epsilon && !isLifetime {
 			possible = append(possible, l)
@@ -132,6 +149,7 @@ func (c *Count) judgeOverLimit(over []late) (accepted, rejected []late) {
 			rejected = append(rejected, l)
 		}
 	}
+
 	pace := newPace(c.Diffs, c.OwnLimit)
 	isHabit := pace.total() == 0 || len(possible) >= fewestForHabit && held > pace.total()
 	for _, l := range possible {
@@ -146,37 +164,57 @@ func (c *Count) judgeOverLimit(over []late) (accepted, rejected []late) {
 
 // startsFromNothing reports a jump from the zeros that a logger shows before it has a reading.
 func (c *Count) startsFromNothing(l late) bool {
-	return l.From == 1 && c.Readings[l.own.From-1] <= 0 && l.amount > ceiling*c.meter.Limit
+	return l.From == 1 && c.Readings[l.own.From-1] <= 0 && l.amount > impute.LargestConnection*c.meter.Limit
 }
 
 // judgeAfterBlanks finds the amounts under the limit that include the blank steps before them.
 // One must stand out from the days around it, unless the meter does so after most blanks.
 func (c *Count) judgeAfterBlanks(lates []late) (accepted []late) {
-	const fewestForHabit = 3
-	var likely []late
+	// An amount is likely to be late if it is half of what all its rows would hold at the level around it.
+	// After few blanks that proves nothing, so it must also be nearly two steps' worth.
+	const fewestSteps = 1.75
+	likely := 0
 	for _, l := range lates {
 		level := c.levelAround(l)
-		if l.amount < max(float64(l.Len())/2, 1.75)*level || !(level > 0) {
+		if !(level > 0) || l.amount < max(float64(l.Len())/2, fewestSteps)*level {
 			continue
 		}
-		likely = append(likely, l)
-		day := c.meter.rows(data.Day)
-		rivals := func(d float64) bool { return recordFactor*d > l.amount }
-		before := c.Diffs[max(l.From-day, 0):l.From]
-		after := c.Diffs[l.To:min(l.To+day, len(c.Diffs))]
-		if !slices.ContainsFunc(before, rivals) && !slices.ContainsFunc(after, rivals) {
+		likely++
+		if c.standsOut(l) {
 			accepted = append(accepted, l)
 		}
 	}
-	if len(likely) >= fewestForHabit && 3*len(likely) >= 2*len(lates) {
+	if likely >= fewestForHabit && twoThirds.reached(likely, len(lates)) {
 		return lates
+	}
+	return accepted
+}
+
+// standsOut reports a rise that is a record for the day before its pause and the day after it.
+func (c *Count) standsOut(l late) bool {
+	day := c.meter.rows(data.Day)
+	before := c.Diffs[max(l.From-day, 0):l.From]
+	after := c.Diffs[l.To:min(l.To+day, len(c.Diffs))]
+	rivals := func(diff float64) bool { return recordFactor*diff > l.amount }
+	return !slices.ContainsFunc(before, rivals) && !slices.ContainsFunc(after, rivals)
+}
+
+// judgeRecords finds the records under the limit that include the zeros before them. Any of three signs will do.
+func (c *Count) judgeRecords(records []late) (accepted []late) {
+	for _, l := range records {
+		if l.pause().Len() < shortestPause {
+			continue
+		}
+		if c.keepsPace(l) || c.isSeldomSeen(l.pause()) || c.standsAlone(l, len(records)) {
+			accepted = append(accepted, l)
+		}
 	}
 	return accepted
 }
 
 // keepsPace reports a record that, spread over its pause, is about what the meter did on either side.
 func (c *Count) keepsPace(l late) bool {
-	const within = 3
+	const within = 3 // times higher or lower
 	mean := l.amount / float64(l.Len())
 	level := c.levelAround(l)
 	runsOn := l.To < len(c.Diffs) && c.Diffs[l.To] > 0 && c.Diffs[l.From-1] > 0
@@ -199,7 +237,7 @@ func (c *Count) levelAround(l late) float64 {
 
 // catchUp makes the pause and the rise one gap, or spreads the rise if no readings could close that.
 func (c *Count) catchUp(l late) {
-	if jump := c.jump(l.From, l.To); max(jump-l.amount, l.amount-jump) < sameAmount {
+	if math.Abs(c.jump(l.From, l.To)-l.amount) < sameAmount {
 		c.reopen(l.From, l.To, data.CaughtUp)
 		return
 	}
@@ -209,41 +247,42 @@ func (c *Count) catchUp(l late) {
 	c.mark(l.From, l.To, data.CaughtUp)
 }
 
-// settleRejected keeps what a larger connection could have carried, and asks if there is much else.
+// settleRejected deals with the rises over the limit that are no catch-up. Those that it leaves are removed
+// when the gaps are filled.
 func (c *Count) settleRejected(rejected []late) {
-	const fewestSustained, leastShare = 24, 0.1
 	var sustained []late
 	for i, l := range rejected {
-		switch {
-		case c.startsFromNothing(l):
+		if c.startsFromNothing(l) {
 			c.blank(impute.Blanked{From: 0, To: l.To - 1, Fault: impute.ErrorValue})
-		case l.own.Len() == 1 && l.amount <= ceiling*c.meter.Limit && c.shareExcess(l.own.From):
-		case l.amount > c.OwnLimit*float64(l.Len()) && c.isOutage(l.pause()):
-			c.reopen(l.From, l.To, data.Untrue) // a meter that stood still, and was replaced by one that is further
-		case i > 0 && rejected[i-1].To == l.own.From:
+			continue
+		}
+		// What a larger connection could have carried is kept.
+		isPossible := l.own.Len() == 1 && l.amount <= impute.LargestConnection*c.meter.Limit
+		if isPossible && c.shareExcess(l.own.From) {
+			continue
+		}
+		// The meter stood still, and was replaced by one that has counted further.
+		if l.amount > c.OwnLimit*float64(l.Len()) && c.isOutage(l.pause()) {
+			c.reopen(l.From, l.To, data.Untrue)
+			continue
+		}
+		if i > 0 && rejected[i-1].To == l.own.From {
 			sustained = append(sustained, l)
 		}
 	}
-	if len(sustained) < fewestSustained {
-		return
-	}
-	rises := len(slices.DeleteFunc(slices.Clone(c.Diffs), func(d float64) bool { return !(d > 0) }))
-	if float64(len(sustained)) >= leastShare*float64(rises) {
-		first := sustained[0]
-		m := c.meter
-		c.Doubt = fmt.Errorf("%v rises by more than a home's meter can in %s, such as %s %s at %v; "+
-			"if that is true, give it a higher limit with --limit, and else import it in the right unit",
-			m.Meter, data.Count(len(sustained), "step"), data.Amount(first.amount), m.Unit(), m.Grid.At(first.To-1))
-	}
+	c.doubtLimit(sustained)
 }
 
 // shareExcess lowers one rise to the meter's highest, and gives the rest to the hour before it.
-// Whether that step was so high or its update late, the energy was counted.
+// Whether that step was so high or its update late, the energy was counted. It reports whether there was room.
 func (c *Count) shareExcess(row int) bool {
+	// With long steps an hour has too few rows, so there are enough for the largest excess at half the limit each.
+	mostRows := max(c.meter.rows(time.Hour), 2*impute.LargestConnection)
 	before := impute.Rows{From: row, To: row}
-	for before.From > 1 && before.Len() < max(c.meter.rows(time.Hour), 2*ceiling) && c.isMeasured(before.From-1) {
+	for before.From > 1 && before.Len() < mostRows && c.isMeasured(before.From-1) {
 		before.From--
 	}
+
 	kept := c.survey.highestRunning
 	excess := c.Diffs[row] - kept
 	_, highest := data.Extremes(c.Diffs[before.From:row])
@@ -251,6 +290,7 @@ func (c *Count) shareExcess(row int) bool {
 	if !c.followsReadings(row) || lit == 0 || !(highest+excess/float64(lit) <= c.OwnLimit) {
 		return false
 	}
+
 	c.edit()
 	c.Diffs[row] = kept
 	c.add(before, excess)
@@ -259,37 +299,3 @@ func (c *Count) shareExcess(row int) bool {
 }
 
 func (c *Count) isMeasured(row int) bool { return c.Diffs[row] >= 0 && c.Diffs[row] <= c.OwnLimit }
-
-// pace knows the most that a meter has counted in any length of time.
-type pace struct {
-	sums []float64 // of the plausible Diffs before each row
-	// most has the highest mean per power of two of rows.
-	most map[int]float64
-}
-
-func newPace(diffs []float64, limit float64) pace {
-	p := pace{sums: make([]float64, len(diffs)+1), most: map[int]float64{}}
-	for row, d := range diffs {
-		p.sums[row+1] = p.sums[row]
-		if d > 0 && d <= limit+data.Epsilon {
-			p.sums[row+1] += d
-		}
-	}
-	return p
-}
-
-func (p pace) total() float64 { return p.sums[len(p.sums)-1] }
-
-// busiest is at least the most of any stretch of some rows. Of a long one it is that of the busiest week, scaled up.
-func (p pace) busiest(rows int) float64 {
-	const longestWindow = 2048
-	window := min(1<<(bits.Len(uint(rows))-1), longestWindow, max(len(p.sums)/4, 1))
-	mean, known := p.most[window]
-	if !known {
-		for from := 0; from+window < len(p.sums); from++ {
-			mean = max(mean, (p.sums[from+window]-p.sums[from])/float64(window))
-		}
-		p.most[window] = mean
-	}
-	return mean * float64(rows)
-}

@@ -10,13 +10,6 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-const (
-	// A jump of this many times the limit is no coarse counter's, and no late update's.
-	wildJump = 10
-	// A reading that jumps this many times the limit and then never moves is an error value.
-	errorJump = 1000
-)
-
 // Blank makes the readings null that cannot be true, and sets diffs to the rises of the others.
 // Where the meter starts anew or changes its unit, the reading stays and the Diff is null.
 func Blank(m Meter, readings, diffs []float64) []impute.Blanked {
@@ -46,22 +39,26 @@ func (c *Count) judgeReadings() (breaks []int) {
 	if breaks != nil {
 		good, row = c.nextBreak(first, first)
 	}
+
 	for ; row < len(c.Readings); good, row = c.nextBreak(good, row) {
 		if c.isTrueFall(good, row) {
 			good = row
-		} else if untrue, found := c.findUntrue(first, good, row); found {
+			continue
+		}
+		if untrue, found := c.findUntrue(first, good, row); found {
 			c.blank(untrue)
 			if untrue.From <= good {
 				good = row // it was the readings before this one
 			}
-		} else {
-			if c.Readings[row] < c.Readings[good] {
-				row = c.blankOutage(good, row)
-				c.startAnew(good, row)
-				breaks = append(breaks, row)
-			}
-			good = row
+			continue
 		}
+		// The reading stands. If it rose too far, findLateRises judges that.
+		if c.Readings[row] < c.Readings[good] {
+			row = c.blankOutage(good, row)
+			c.startAnew(good, row)
+			breaks = append(breaks, row)
+		}
+		good = row
 	}
 	return breaks
 }
@@ -109,9 +106,11 @@ func (c *Count) lastChange(row, earliest int) (since, before int) {
 
 // isTrueFall reports a reading that falls because the meter counts both ways: heat in a defrost, or standby.
 func (c *Count) isTrueFall(good, row int) bool {
+	const longestStandby = data.Day / 2 // a night, so that a long gap does not excuse any fall
 	isSlight := func(from, to int) bool {
 		fall := c.Readings[from] - c.Readings[to]
-		return fall > 0 && fall <= c.meter.mostBelowZero()*float64(min(to-from, c.meter.rows(data.Day/2)))
+		rows := min(to-from, c.meter.rows(longestStandby))
+		return fall > 0 && fall <= c.meter.mostBelowZero()*float64(rows)
 	}
 	if !isSlight(good, row) {
 		return false
@@ -119,7 +118,7 @@ func (c *Count) isTrueFall(good, row int) bool {
 	if c.meter.Meter == data.HeatDelivered {
 		return true
 	}
-	// One slight fall is jitter, after which the reading comes back.
+	// One slight fall is jitter, after which the reading comes back. Standby has another before or after it.
 	if next := c.nextChange(row); next < len(c.Readings) && isSlight(row, next) {
 		return true
 	}
@@ -128,42 +127,57 @@ func (c *Count) isTrueFall(good, row int) bool {
 }
 
 // findUntrue returns the readings that a break shows to be false: those from it on, or else those up to it.
+// The break is between the rows good and row, and the meter's readings start at first.
 func (c *Count) findUntrue(first, good, row int) (untrue impute.Blanked, found bool) {
+	limit := c.meter.Limit
 	move := c.Readings[row] - c.Readings[good]
-	if back, found := c.findReturn(good, row); found {
-		if move < 0 {
+	falls := move < 0
+
+	// The readings come back to the count.
+	if back, returns := c.findReturn(good, row); returns {
+		if falls {
 			return impute.Blanked{From: row, To: back, Fault: impute.Dip}, true
 		}
 		return impute.Blanked{From: row, To: back, Fault: impute.Spike}, true
 	}
+
+	// The series starts with a value that stands for no reading.
 	since, before := c.lastChange(good, 0)
-	isWild := math.Abs(move) > c.meter.Limit*float64(max(row-since, wildJump))
+	isWild := math.Abs(move) > limit*float64(max(row-since, wildJump))
 	if before < 0 && isWild && isErrorValue(c.Readings[good], good-first) {
 		return impute.Blanked{From: first, To: good + 1, Fault: impute.ErrorValue}, true
 	}
-	// A reading that was too high, by less than the limit.
-	if move < 0 && before >= 0 && c.Readings[before] < c.Readings[row] && good-since < c.meter.rows(time.Hour) {
+
+	// The last reading was too high, by less than the limit.
+	if falls && before >= 0 && c.Readings[before] < c.Readings[row] && good-since < c.meter.rows(time.Hour) {
 		return impute.Blanked{From: since, To: good + 1, Fault: impute.Spike}, true
 	}
+
+	// The readings never move again.
 	next := c.nextChange(row)
-	switch {
-	case next == len(c.Readings) && move < 0:
-		return impute.Blanked{From: row, To: next, Fault: impute.Dead}, true
-	case next == len(c.Readings):
-		return impute.Blanked{From: row, To: next, Fault: impute.ErrorValue}, isWild && move > errorJump*c.meter.Limit
+	held := impute.Blanked{From: row, To: next, Fault: impute.ErrorValue}
+	if next == len(c.Readings) && falls {
+		held.Fault = impute.Dead
+		return held, true
 	}
-	// Neither the way in nor the way out is counting.
+	if next == len(c.Readings) {
+		return held, isWild && move > errorJump*limit
+	}
+
+	// They hold one value, and neither the way in nor the way out is counting.
 	onward := c.Readings[next] - c.Readings[row]
-	leavesWildly := onward < -wildJump*c.meter.Limit || move < 0 && onward > c.meter.Limit*float64(max(next-row, wildJump))
-	return impute.Blanked{From: row, To: next, Fault: impute.ErrorValue}, leavesWildly && (isWild || move < 0)
+	dropsWildly := onward < -wildJump*limit
+	leapsWildly := falls && onward > limit*float64(max(next-row, wildJump))
+	return held, (dropsWildly || leapsWildly) && (isWild || falls)
 }
 
 // isErrorValue reports a reading at the start, held for some more rows, that a logger shows for want of a true one.
 func isErrorValue(reading float64, rows int) bool {
-	const beyondAnyHome = 1e6
+	const beyondAnyHome = 1e6 // a home that uses 10,000 kWh a year would count for a century
 	if reading <= 0 || reading >= beyondAnyHome || rows == 0 {
 		return true
 	}
+	// A register that is full shows the highest number of 16 bits, or only nines.
 	digits := strings.ReplaceAll(strconv.FormatFloat(reading, 'f', -1, 64), ".", "")
 	return digits == "65535" || len(digits) > 2 && strings.Trim(digits, "9") == ""
 }
@@ -173,55 +187,54 @@ func isErrorValue(reading float64, rows int) bool {
 func (c *Count) findReturn(good, row int) (back int, found bool) {
 	const (
 		fewestRises = 3  // that show counting
-		mostChanges = 64 // between error values
+		mostChanges = 64 // between error values; readings that change more often are alive
 	)
-	left := c.Readings[good]
 	limit := c.meter.Limit
+	left := c.Readings[good]
 	move := c.Readings[row] - left
-	previous := row
-	changed := row
-	var rises, changes int
-	var leaps float64
+
+	// These describe the readings since the break.
+	previous := row // the last row that has one
+	changed := row  // the last row in which it changed
 	lowest := c.Readings[row]
+	var rises, changes int
+	var leaps float64 // the sum of the rises over the limit
+
 	for later := row + 1; later < len(c.Readings); later++ {
 		if later-row > c.meter.rows(data.Day) && (rises > 0 || changes > mostChanges) {
 			break
 		}
-		r := c.Readings[later]
-		if data.IsNull(r) {
+		reading := c.Readings[later]
+		if data.IsNull(reading) {
 			continue
 		}
-		rise := r - c.Readings[previous]
+		rise := reading - c.Readings[previous]
 		isLeap := rise > limit*float64(later-changed)
 		if isLeap {
 			leaps += rise
 		}
-		continues := r >= left && r-left <= ceiling*limit*float64(later-good)
+
+		continues := reading >= left && reading-left <= impute.LargestConnection*limit*float64(later-good)
 		switch {
 		case continues && move < 0:
 			// A meter that has fallen back to a saved value passes the old count in ordinary steps.
-			inOneStep := rise >= left-lowest-data.Epsilon && (rises < fewestRises || later == previous+1)
-			return later, inOneStep || leaps >= (left-lowest)/2
-		case continues && r < c.Readings[row]:
+			depth := left - lowest
+			inOneStep := rise >= depth-data.Epsilon && (rises < fewestRises || later == previous+1)
+			return later, inOneStep || leaps >= depth/2
+		case continues && reading < c.Readings[row]:
 			return later, rises == 0 || rise < 0 && -rise <= move+data.Epsilon
 		case rise > 0 && (!isLeap || rise < wildJump*limit):
 			rises++
 		}
+
 		if rise != 0 {
 			changed = later
 			changes++
 		}
 		previous = later
-		lowest = min(lowest, r)
+		lowest = min(lowest, reading)
 	}
 	return 0, false
-}
-
-func (c *Count) blank(untrue impute.Blanked) {
-	c.edit()
-	data.Fill(c.Readings[untrue.From:untrue.To], data.Null())
-	c.rederive(untrue.From, untrue.To+1, data.Untrue)
-	c.Untrue = append(c.Untrue, untrue)
 }
 
 // startAnew handles a reading that falls and is true: the counter is new, reset, back at a saved value, or full.
@@ -232,8 +245,10 @@ func (c *Count) startAnew(good, row int) {
 		return
 	}
 	c.edit()
-	full := math.Pow(10, math.Ceil(math.Log10(c.Readings[good])))
-	for _, highest := range []float64{full, 1 << 16, 1 << 32 / 1e3} {
+
+	// A counter is full when its digits run out, or its 16 bits, or its 32 bits of Wh.
+	nextPowerOfTen := math.Pow(10, math.Ceil(math.Log10(c.Readings[good])))
+	for _, highest := range []float64{nextPowerOfTen, 1 << 16, 1 << 32 / 1e3} {
 		rise := highest - c.Readings[good] + c.Readings[row]
 		if c.Readings[row] >= 0 && rise >= 0 && rise <= c.meter.Limit && highest >= fewestSteps*c.meter.Limit {
 			c.Diffs[row] = data.Round10(rise)
@@ -241,6 +256,7 @@ func (c *Count) startAnew(good, row int) {
 			return
 		}
 	}
+
 	c.Diffs[row] = data.Null()
 	if c.Readings[row] < 0 {
 		c.mark(row, row+1, data.Untrue) // a negative reading shows no fall to the stage that fills the step

@@ -2,7 +2,6 @@ package counter
 
 import (
 	"cmp"
-	"fmt"
 	"math"
 	"slices"
 
@@ -13,7 +12,7 @@ import (
 // unitFactors are those between a meter's units, or between places of the decimal point. 277.78 is from GJ to kWh.
 var unitFactors = []float64{10, 100, 1000, 1e6, 1000 / 3.6}
 
-// LeastUnitFactor is a little under the least of those.
+// LeastUnitFactor is a little under the least of those, since the meter counts on while its unit changes.
 const LeastUnitFactor = 8
 
 // era is the rows between two readings that differ by a factor that a change of unit could explain.
@@ -27,6 +26,7 @@ type era struct {
 	scale float64
 }
 
+// rate is the mean rise per step.
 func (e era) rate() float64 { return e.total / float64(max(e.lastRow-e.From, 1)) }
 
 // convertUnits brings readings that change their unit to the meter's own, and returns the rows where they do.
@@ -47,6 +47,7 @@ func (c *Count) convertUnits() (changes []int) {
 	if changes == nil {
 		return nil
 	}
+
 	c.edit()
 	own := c.ownScale(eras)
 	for i, e := range eras {
@@ -54,18 +55,26 @@ func (c *Count) convertUnits() (changes []int) {
 		if math.Abs(factor-1) > sameAmount {
 			c.rescale(e, factor)
 		}
-		if i == 0 || e.scale == eras[i-1].scale {
-			continue
+		if i > 0 && e.scale != eras[i-1].scale {
+			c.join(eras[i-1], e)
 		}
-		// Rounding in the larger unit can put its first readings just below the last one.
-		floor := c.Readings[eras[i-1].lastRow]
-		to := e.From
-		for ; to < e.To && !(c.Readings[to] >= floor) && !(c.Readings[to] < floor*(1-unitTolerance)-1); to++ {
-			c.Readings[to] = max(c.Readings[to], floor)
-		}
-		c.rederive(e.From, to+1, data.Converted)
 	}
 	return changes
+}
+
+// join gives the step between two units its rise. Rounding in the larger unit can put the first readings
+// of an era just below the last of the one before, and those are raised to it.
+func (c *Count) join(before, e era) {
+	floor := c.Readings[before.lastRow]
+	lowestRounded := floor*(1-unitTolerance) - 1
+	row := e.From
+	for ; row < e.To; row++ {
+		if c.Readings[row] >= floor || c.Readings[row] < lowestRounded {
+			break
+		}
+		c.Readings[row] = max(c.Readings[row], floor) // a null stays null
+	}
+	c.rederive(e.From, row+1, data.Converted)
 }
 
 func (c *Count) rescale(e era, factor float64) {
@@ -75,26 +84,35 @@ func (c *Count) rescale(e era, factor float64) {
 	c.rederive(e.From, e.To, data.Converted)
 }
 
+// findEras cuts the readings wherever they rise or fall by a factor that could be one between units.
 func (c *Count) findEras() (eras []era) {
-	for row, r := range c.Readings {
-		if data.IsNull(r) {
+	for row, reading := range c.Readings {
+		if data.IsNull(reading) {
 			continue
 		}
 		if n := len(eras); n > 0 {
 			e := &eras[n-1]
-			rise := r - e.last
+			rise := reading - e.last
+			rows := float64(row - e.lastRow)
 			// A young meter's readings grow by any factor.
-			grows := rise >= 0 && (r < LeastUnitFactor*e.last || rise <= c.meter.Limit*float64(row-e.lastRow))
-			if grows || rise < 0 && LeastUnitFactor*r > e.last {
+			grows := rise >= 0 && (reading < LeastUnitFactor*e.last || rise <= c.meter.Limit*rows)
+			fallsLittle := rise < 0 && LeastUnitFactor*reading > e.last
+			if grows || fallsLittle {
 				e.total += max(rise, 0)
-				e.highest = max(e.highest, rise/float64(row-e.lastRow))
-				e.last = r
+				e.highest = max(e.highest, rise/rows)
+				e.last = reading
 				e.lastRow = row
 				continue
 			}
 			e.To = row
 		}
-		eras = append(eras, era{Rows: impute.Rows{From: row, To: len(c.Readings)}, first: r, last: r, lastRow: row, scale: 1})
+		eras = append(eras, era{
+			Rows:    impute.Rows{From: row, To: len(c.Readings)},
+			first:   reading,
+			last:    reading,
+			lastRow: row,
+			scale:   1,
+		})
 	}
 	return eras
 }
@@ -107,98 +125,55 @@ func (e era) scaleAfter(before era) (scale float64, continues bool) {
 	const decimals = 0.001 // that readings usually have
 	last := before.last * before.scale
 	pace := before.rate() * before.scale
+	isPaced := e.total > 0 && before.total > 0
+	// unlike is 0 at the scale that gives both eras the same pace.
 	unlike := func(scale float64) float64 { return math.Abs(math.Log(e.rate() * scale / pace)) }
+
 	scales := []float64{before.scale}
 	for _, factor := range unitFactors {
 		scales = append(scales, before.scale*factor, before.scale/factor)
 	}
 	for _, scale := range scales {
 		if math.Abs(scale-1) < sameAmount {
-			scale = 1
+			scale = 1 // it is back in the first unit, but for rounding
 		}
 		rounding := unitTolerance*last + decimals*max(scale, before.scale)
 		highest := cmp.Or(before.highest*before.scale, e.highest*scale)
-		most := ceiling*highest*float64(e.From-before.lastRow) + rounding
+		most := impute.LargestConnection*highest*float64(e.From-before.lastRow) + rounding
 		rise := e.first*scale - last
 		isYoung := last <= wildJump*highest // its readings can jump by any factor
 		if e.first <= 0 || isYoung || rise < -rounding || rise > most {
 			continue
 		}
 		// A new meter can start at any reading, but then it keeps the pace without a factor.
-		isPaced := e.total > 0 && before.total > 0
 		if scale == before.scale || isPaced && unlike(scale) < unlike(before.scale) || scale == 1 && !isPaced {
 			return scale, true
 		}
 	}
-	if e.total > 0 && before.total > 0 && unlike(1) < unlike(before.scale) {
+	if isPaced && unlike(1) < unlike(before.scale) {
 		return 1, false // a new meter, in the first one's unit
 	}
 	return before.scale, false
 }
 
-// ownScale returns that of the eras whose readings are in the meter's own unit:
+// ownScale returns the scale of the eras whose readings are in the meter's own unit:
 // the longest, among those in which the meter's pace is a home's.
 func (c *Count) ownScale(eras []era) float64 {
-	const slowest = 3000 // times below the limit: 6 W on the grid's meter
-	rows := map[float64]int{}
+	const slowest = 3000      // the limit ÷ this is 6 W on the grid's meter
+	rows := map[float64]int{} // per scale
 	total := 0.0
-	all := 0
+	allRows := 0
 	for _, e := range eras {
 		rows[e.scale] += e.Len()
 		total += e.total * e.scale
-		all += e.Len()
+		allRows += e.Len()
 	}
 	weight := func(e era) int {
-		if pace := total / float64(all) / e.scale; pace > c.meter.Limit || pace < c.meter.Limit/slowest {
+		pace := total / float64(allRows) / e.scale
+		if pace > c.meter.Limit || pace < c.meter.Limit/slowest {
 			return rows[e.scale]
 		}
-		return rows[e.scale] + all
+		return rows[e.scale] + allRows // which outweighs any length
 	}
 	return slices.MaxFunc(eras, func(a, b era) int { return weight(a) - weight(b) }).scale
-}
-
-// doubtSmallUnit asks about amounts that begin or end a thousand times smaller, with three more decimals.
-// No reading breaks off to prove a change of unit, but standby does not gain decimals.
-func (c *Count) doubtSmallUnit() {
-	const (
-		thousand    = 1000
-		fewestRises = 24
-		within      = 10 // times, between the two parts' mean rise in one unit
-	)
-	hasDecimals := func(d, per float64) bool { return math.Abs(d*per-math.Round(d*per)) < 0.01 }
-	n := len(c.Diffs)
-	for _, rowAt := range []func(int) int{func(i int) int { return n - 1 - i }, func(i int) int { return i }} {
-		var small, usual struct {
-			rises, fine int
-			total       float64
-		}
-		part := &small
-		change := 0
-		for i := 0; i < n && usual.fine == 0 && usual.rises < thousand; i++ {
-			d := c.Diffs[rowAt(i)]
-			if !(d > 0) {
-				continue
-			}
-			if part == &small && (d > c.meter.Limit/thousand || !hasDecimals(d, thousand*thousand)) {
-				if 2*small.fine < fewestRises {
-					break
-				}
-				part = &usual
-				change = rowAt(i)
-			}
-			part.rises++
-			part.total += d
-			if !hasDecimals(d, thousand) {
-				part.fine++
-			}
-		}
-		if min(small.rises, usual.rises) < fewestRises || 2*small.fine < small.rises || usual.fine > 0 {
-			continue
-		}
-		ratio := thousand * small.total / float64(small.rises) / (usual.total / float64(usual.rises))
-		if ratio < within && ratio > 1.0/within {
-			c.Doubt = fmt.Errorf("%v is a thousand times smaller on one side of %v, as if its unit changes; "+
-				"import each part in its own unit", c.meter.Meter, c.meter.Grid.At(change))
-		}
-	}
 }

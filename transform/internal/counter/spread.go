@@ -8,9 +8,9 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-// rise is one of a coarse meter, with the time that it is for.
+// rise is what a coarse meter shows at once, with the time that it is for.
 type rise struct {
-	// Rows ends with the row that shows it.
+	// Rows is the time since the update before it, and ends with the row that shows it.
 	impute.Rows
 	amount float64
 	// unit is the part of it that has been building up since the row `since`.
@@ -34,6 +34,7 @@ func (c *Count) spreadCoarseRises() {
 	for _, u := range units {
 		c.closeShortGaps(u)
 	}
+
 	rises := c.timeRises(beats, units)
 	c.learnCoarseDaylight(rises)
 	for _, r := range rises {
@@ -43,45 +44,53 @@ func (c *Count) spreadCoarseRises() {
 }
 
 // alignGaps moves the ends of each gap to the meter's updates, since the readings around it are stale.
-// A gap that hides at most one update hides nothing.
 func (c *Count) alignGaps(b beat) {
 	update := b.From // the last one that brought a rise
-	for row := b.From; row < b.To; row++ {
+	for row := b.From; row < b.To; {
+		if data.IsNull(c.Diffs[row]) {
+			row = c.alignGap(row, update, b.period)
+			continue
+		}
 		if c.Diffs[row] > 0 {
 			update = row
 		}
-		if !data.IsNull(c.Diffs[row]) {
-			continue
-		}
-		from := row
-		to := c.endOfGap(row)
-		row = to - 1
-		jump := c.jump(from, to)
-		after := c.Readings[to-1]
-		if data.IsNull(jump) {
-			continue
-		}
-		first := from + (b.period-(from-update)%b.period)%b.period
-		if jump < 0 && first >= to && first < len(c.Diffs) && !data.IsNull(c.Readings[first]) {
-			// Nothing tells how much of the next update is from before the fall.
-			to = first + 1
-			row = first
-			after = c.Readings[first]
-		}
-		first = min(first, to-1)
-		last := first + (to-1-first)/b.period*b.period
-		data.Fill(c.Diffs[last+1:to], 0)
-		data.Fill(c.Readings[last:to], after)
-		c.mark(last+1, to, data.Spread)
-		if jump == 0 || first == last && jump > 0 {
-			c.settle(from, last+1, jump)
-			continue
-		}
-		for from > first+1-b.period && c.Diffs[from-1] == 0 {
-			from--
-		}
-		c.reopen(from, last+1, data.Spread)
+		row++
 	}
+}
+
+// alignGap aligns the gap that starts at a row, given an earlier update. It returns the row after the gap.
+func (c *Count) alignGap(from, update, period int) (to int) {
+	to = impute.EndOfGap(c.Readings, c.Diffs, from)
+	jump := c.jump(from, to)
+	if data.IsNull(jump) {
+		return to
+	}
+
+	// first and last are the rows of the updates that the gap hides.
+	first := from + (period-(from-update)%period)%period
+	if jump < 0 && first >= to && first < len(c.Diffs) && !data.IsNull(c.Readings[first]) {
+		// Nothing tells how much of the next update is from before the fall.
+		to = first + 1
+	}
+	first = min(first, to-1)
+	last := first + (to-1-first)/period*period
+
+	// From the last update on, the meter showed what it shows after the gap.
+	data.Fill(c.Diffs[last+1:to], 0)
+	data.Fill(c.Readings[last:to], c.Readings[to-1])
+	c.mark(last+1, to, data.Spread)
+
+	// A gap that hides at most one update hides nothing.
+	if jump == 0 || first == last && jump > 0 {
+		c.settle(from, last+1, jump)
+		return to
+	}
+	// Any other really began after the update before it.
+	for from > first+1-period && c.Diffs[from-1] == 0 {
+		from--
+	}
+	c.reopen(from, last+1, data.Spread)
+	return to
 }
 
 // settle turns a closed gap into rows that stand still, and one that rises.
@@ -99,7 +108,7 @@ func (c *Count) closeShortGaps(u unit) {
 			continue
 		}
 		from := row
-		to := c.endOfGap(row)
+		to := impute.EndOfGap(c.Readings, c.Diffs, row)
 		row = to - 1
 		if jump := c.jump(from, to); jump >= 0 && jump < u.amount+sameAmount {
 			c.settle(from, to, jump)
@@ -107,7 +116,7 @@ func (c *Count) closeShortGaps(u unit) {
 	}
 }
 
-// timeRises lists the rises in the stretches, in order.
+// timeRises lists the rises in the stretches, in order, each with the time that it is for.
 func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
 	for row := c.nextRise(1); row < len(c.Diffs); row = c.nextRise(row + 1) {
 		for len(beats) > 0 && beats[0].To <= row {
@@ -121,6 +130,7 @@ func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
 		if !onBeat && !inUnits {
 			continue
 		}
+
 		r := rise{Rows: impute.Rows{From: row, To: row + 1}, amount: c.Diffs[row], since: row}
 		for r.since > 1 && c.Diffs[r.since-1] == 0 {
 			r.since--
@@ -138,7 +148,8 @@ func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
 		if !inUnits {
 			r.since = r.From
 		}
-		// Any other is for findLateRises to judge.
+
+		// A rise that is too high even when spread is for findLateRises to judge.
 		if (r.amount-r.unit)/float64(r.Len()) <= c.meter.Limit*c.meter.allowance(r.Len()) {
 			rises = append(rises, r)
 		}
@@ -149,7 +160,7 @@ func (c *Count) timeRises(beats []beat, units []unit) (rises []rise) {
 // allowance is the multiple of the limit that a mean over some rows may have: a level must last to count.
 func (m Meter) allowance(rows int) float64 {
 	if rows > 1 {
-		return ceiling
+		return impute.LargestConnection
 	}
 	return 1
 }
@@ -161,24 +172,32 @@ func (c *Count) holdsLostUpdates(r rise, b beat) bool {
 
 // timeUpdate sets the start of an update's rise, which is a period back unless updates were late or lost.
 func (c *Count) timeUpdate(r *rise, b beat) {
-	row := r.To - 1
+	const longestLoss = data.Day / 4 // a meter that stands still for longer is at rest
+	next := c.nextRise(r.To)
+	hasNext := next < b.To
+
+	// On a steady meter, a rise several times those on either side holds as many periods.
 	periods := 1
-	still := r.To - r.since
-	if next := c.nextRise(r.To); b.steady && r.since > 1 && next < b.To && still < c.meter.rows(data.Day/4) {
+	stillRows := r.To - r.since
+	if b.steady && r.since > 1 && hasNext && stillRows < c.meter.rows(longestLoss) {
 		if usual := max(c.Diffs[r.since-1], c.Diffs[next]); usual > 0 {
 			periods = max(int(r.amount/usual+0.5), 1)
 		}
 	}
 	r.From = max(r.To-periods*b.period, r.since)
 	if r.From-r.since <= b.period/2 {
-		r.From = r.since
+		r.From = r.since // the update was only late
 	}
+
 	// If the first reading was stale too, part of the rise is from before the series.
-	if next := c.nextRise(r.To); r.From == 1 && row < b.period && r.unit == 0 && next < b.To {
-		whole := r.amount / float64(b.period)
+	// It was if the pace over a whole period is nearer to the next update's, as a ratio, than that over the rows.
+	rows := r.To - 1
+	if r.From == 1 && rows < b.period && r.unit == 0 && hasNext {
+		overPeriod := r.amount / float64(b.period)
+		overRows := r.amount / float64(rows)
 		usual := c.Diffs[next] / float64(b.period)
-		if asGiven := r.amount / float64(row); asGiven*whole > usual*usual {
-			r.amount = whole * float64(row)
+		if overRows*overPeriod > usual*usual {
+			r.amount = overPeriod * float64(rows)
 		}
 	}
 }
@@ -201,12 +220,13 @@ func joinCutRises(rises []rise) []rise {
 
 // learnCoarseDaylight takes the hours before each rise as light, as far as the rises are frequent enough to tell.
 func (c *Count) learnCoarseDaylight(rises []rise) {
-	const longestCloud = 4 * time.Hour
+	const longestCloud = 4 * time.Hour // a longer pause between two rises may hold a night
 	if c.meter.Meter != data.Solar && !c.meter.IsExport() {
 		return
 	}
 	hour := c.meter.rows(time.Hour)
 	produced := slices.Clone(c.Diffs)
+	// With no production to go by, this follows the Dutch sun.
 	sun := impute.NewDaylight(c.meter.Grid, func(int) float64 { return data.Null() })
 	for _, r := range rises {
 		switch {
@@ -226,42 +246,15 @@ func (c *Count) learnCoarseDaylight(rises []rise) {
 	c.daylight = impute.NewDaylight(c.meter.Grid, func(row int) float64 { return produced[row] })
 }
 
+// spread gives a rise's unit to all the time since the last rise, and the rest to the time since the last update.
 func (c *Count) spread(r rise) {
 	from := min(r.since, r.From)
 	clear(c.Diffs[from:r.To])
 	c.add(impute.Rows{From: from, To: r.To}, r.unit)
 	c.add(r.Rows, r.amount-r.unit)
-	for _, d := range c.Diffs[from:r.To] {
-		c.OwnLimit = max(c.OwnLimit, d)
+	for _, diff := range c.Diffs[from:r.To] {
+		c.OwnLimit = max(c.OwnLimit, diff)
 	}
 	c.Spread = append(c.Spread, impute.Rows{From: from, To: r.To})
 	c.mark(from, r.To, data.Spread)
-}
-
-// add shares an amount evenly among some rows: for PV, those in daylight if there are any.
-func (c *Count) add(rows impute.Rows, amount float64) {
-	if amount == 0 {
-		return
-	}
-	lit := c.litRows(rows)
-	for row := rows.From; row < rows.To; row++ {
-		if lit == 0 {
-			c.Diffs[row] = data.Round10(c.Diffs[row] + amount/float64(rows.Len()))
-		} else if lit == rows.Len() || c.daylight.Shines(row) {
-			c.Diffs[row] = data.Round10(c.Diffs[row] + amount/float64(lit))
-		}
-	}
-}
-
-// litRows counts those in which the meter can rise.
-func (c *Count) litRows(rows impute.Rows) (lit int) {
-	if c.daylight == nil {
-		return rows.Len()
-	}
-	for row := rows.From; row < rows.To; row++ {
-		if c.daylight.Shines(row) {
-			lit++
-		}
-	}
-	return lit
 }

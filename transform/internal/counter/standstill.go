@@ -11,17 +11,22 @@ import (
 // usualRests returns how long the meter stood still at most, in the same rows of the nearest other days.
 // The lengths are in rows, and in rising order.
 func (c *Count) usualRests(rows impute.Rows) (rests []int) {
-	const daysEitherSide = 6
+	const (
+		daysEitherSide = 6
+		week           = 7
+		fewestWeeks    = 3 // to have one on either side
+	)
 	stride := c.meter.rows(data.Day)
 	if stride == 0 {
 		return nil
 	}
 	// A tariff's meter rests by the day of the week.
-	hasTariff := (c.meter.IsImport() || c.meter.IsExport()) && !c.meter.IsSingleTariff()
-	if hasTariff && len(c.Diffs) > 3*7*stride {
-		stride *= 7
+	hasTariff := c.meter.isOfGrid() && !c.meter.IsSingleTariff()
+	if hasTariff && len(c.Diffs) > fewestWeeks*week*stride {
+		stride *= week
 	}
-	nearest := (rows.Len() + stride - 1) / stride
+
+	nearest := (rows.Len() + stride - 1) / stride // that does not overlap the rows
 	for away := nearest; away < nearest+daysEitherSide; away++ {
 		for _, from := range [...]int{rows.From - away*stride, rows.From + away*stride} {
 			if from < 1 || from+rows.Len() > len(c.Diffs) {
@@ -39,11 +44,11 @@ func (c *Count) usualRests(rows impute.Rows) (rests []int) {
 // longestRest counts the most zeros on end. It is not known if a quarter of the Diffs are null.
 func longestRest(diffs []float64) (longest int, known bool) {
 	var rest, nulls int
-	for _, d := range diffs {
+	for _, diff := range diffs {
 		switch {
-		case data.IsNull(d):
+		case data.IsNull(diff):
 			nulls++
-		case d == 0:
+		case diff == 0:
 			rest++
 			longest = max(longest, rest)
 		default:
@@ -62,18 +67,25 @@ func (m Meter) outlasts(pause impute.Rows, rest int) bool {
 // isSeldomSeen reports a pause that the meter does not make at that time on most days.
 func (c *Count) isSeldomSeen(pause impute.Rows) bool {
 	rests := c.usualRests(pause)
-	return len(rests) > 0 && c.meter.outlasts(pause, rests[(len(rests)-1)*3/4])
+	if len(rests) == 0 {
+		return false
+	}
+	upperQuartile := rests[(len(rests)-1)*3/4]
+	return c.meter.outlasts(pause, upperQuartile)
 }
 
 // isOutage reports a pause that the meter makes on none of the days around it.
 // That is asked where no later reading tells what was used in it.
 func (c *Count) isOutage(pause impute.Rows) bool {
+	// After this long any meter but import may be resting for the season, which the days around it do not show.
 	const season = 14 * data.Day
 	shortest := time.Hour
 	if c.meter.isOfDevice() {
 		shortest = data.Day // it may rest at any hour
 	}
-	if pause.Len() < max(c.meter.rows(shortest), 2) || pause.Len() > c.meter.rows(season) && !c.meter.IsImport() {
+	isBrief := pause.Len() < max(c.meter.rows(shortest), shortestPause)
+	isSeasonal := pause.Len() > c.meter.rows(season) && !c.meter.IsImport()
+	if isBrief || isSeasonal {
 		return false
 	}
 	rests := c.usualRests(pause)
@@ -86,6 +98,7 @@ func (c *Count) blankOutage(good, row int) (start int) {
 	if since, _ := c.lastChange(good, 0); c.isOutage(impute.Rows{From: since + 1, To: good + 1}) {
 		c.blank(impute.Blanked{From: since + 1, To: good + 1, Fault: impute.ErrorValue})
 	}
+
 	next := c.nextChange(row)
 	if next == len(c.Readings) || !c.isOutage(impute.Rows{From: row + 1, To: next}) {
 		return row
