@@ -12,7 +12,11 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-const hour, day = 12, 288 // rows
+// These are in rows.
+const (
+	hour = 12
+	day  = 288
+)
 
 // monday is the first stamp of every home.
 var monday = data.StampOf(time.Date(2023, time.January, 2, 0, 0, 0, 0, time.UTC))
@@ -40,6 +44,11 @@ func (h *home) with(m data.Meter, value func(row int) float64) *home {
 		h.readings[m][row] = math.Round(1000*total) / 1000
 	}
 	return h
+}
+
+// amounts returns the Diffs of a meter that counts some values for some days.
+func amounts(days int, value func(row int) float64) []float64 {
+	return newHome(days).with(data.ImportLow, value).truth[data.ImportLow]
 }
 
 // lose makes the Diffs of some rows null, in some meters or else in all.
@@ -78,7 +87,11 @@ func (h *home) fillWith(t *testing.T, filler *analog.Filler, workers int) filled
 	for m, s := range all {
 		meters[m] = analog.Meter{Series: s, Impute: true}
 		for _, average := range h.averages[m] {
-			meters[m].Homes = append(meters[m].Homes, map[bool]int32{false: 20}[data.IsNull(average)])
+			homes := int32(20)
+			if data.IsNull(average) {
+				homes = 0
+			}
+			meters[m].Homes = append(meters[m].Homes, homes)
 		}
 	}
 	if err := filler.Fill(t.Context(), workers, h.grid, meters); err != nil {
@@ -121,29 +134,38 @@ func dinner(row int) float64 {
 func sun(row int) float64 { return 0.4 * max(math.Sin(float64(row%day-6*hour)/(12*hour)*math.Pi), 0) }
 
 func TestAHabitComesBack(t *testing.T) {
-	for _, gap := range [][2]int{{17 * hour, 19*hour + 6}, {10 * hour, day}, {3 * hour, day + 3*hour}, {0, 7 * day}, {5 * hour, 20 * day}} {
-		from := 20*day + gap[0]
-		to := 20*day + gap[1]
+	for _, gap := range []impute.Rows{
+		{From: 17 * hour, To: 19*hour + 6},
+		{From: 10 * hour, To: day},
+		{From: 3 * hour, To: day + 3*hour},
+		{From: 0, To: 7 * day},
+		{From: 5 * hour, To: 20 * day},
+	} {
+		from := 20*day + gap.From
+		to := 20*day + gap.To
 		h := newHome(60).with(data.ImportLow, dinner).lose(from, to)
 		s := h.fill(t)[data.ImportLow]
 		wantRows(t, s.Filled, h.truth[data.ImportLow], 0, h.grid.Len, 0.02)
-		if want := data.LinearFill | data.Analog; s.Methods[from] != want || s.Methods[to-1] != want || s.Methods[to] != 0 || want.String() != "analog fill" {
+		want := data.LinearFill | data.Analog
+		if s.Methods[from] != want || s.Methods[to-1] != want || s.Methods[to] != 0 || want.String() != "analog fill" {
 			t.Errorf("rows %v have the type %d (%v)", gap, s.Methods[from], s.Methods[from])
 		}
 	}
 }
 
 func TestWithLittleHistoryItIsTheETDMethodUpToTheHomesRecord(t *testing.T) {
-	const from, to = day + 17*hour, day + 20*hour
+	const from = day + 17*hour
+	const to = day + 20*hour
 	h := newHome(3).with(data.ImportLow, dinner).lose(from, to)
-	h.averages[data.ImportLow] = newHome(3).with(data.Solar, func(row int) float64 { return 1 + sun(row) }).truth[data.Solar]
+	h.averages[data.ImportLow] = amounts(3, func(row int) float64 { return 1 + sun(row) })
 	want := h.fillETD()[data.ImportLow]
 	got := h.fill(t)[data.ImportLow]
-	if !slices.Equal(got.Filled, want.Filled) || !slices.Equal(got.Methods, want.Methods) || got.Methods[from] != data.ScaledFill {
+	isSame := slices.Equal(got.Filled, want.Filled) && slices.Equal(got.Methods, want.Methods)
+	if !isSame || got.Methods[from] != data.ScaledFill {
 		t.Error("the fill is not the ETD method's")
 	}
 	// The neighbours use all of theirs in the first hour.
-	h.averages[data.ImportLow] = newHome(3).with(data.Solar, sun).truth[data.Solar]
+	h.averages[data.ImportLow] = amounts(3, sun)
 	got = h.fill(t)[data.ImportLow]
 	wantNear(t, "the peak", slices.Max(got.Filled), 0.25, 1e-9)
 	wantNear(t, "the sum", sum(got.Filled), sum(h.truth[data.ImportLow]), 1e-6)
@@ -183,7 +205,8 @@ func TestNoSunAtNightWithoutNeighbours(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	from := 20*day + 3*hour
 	to := 34 * day
-	h := newHome(60).with(data.Solar, func(row int) float64 { return sun(row) * (0.3 + 0.7*random.Float64()) }).lose(from, to)
+	cloudy := func(row int) float64 { return sun(row) * (0.3 + 0.7*random.Float64()) }
+	h := newHome(60).with(data.Solar, cloudy).lose(from, to)
 	s := h.fill(t)[data.Solar]
 	for row := from; row < to; row++ {
 		if sun(row) < 1e-9 && s.Filled[row] > 0 {
@@ -196,10 +219,13 @@ func TestNoSunAtNightWithoutNeighbours(t *testing.T) {
 
 func TestASeasonWithoutHistory(t *testing.T) {
 	// The sun grows eightfold, and the grid's meters stop in the dark season.
-	const days, from = 150, 25 * day
+	const days = 150
+	const from = 25 * day
 	h := wholeHome(rand.New(rand.NewPCG(9, 9)), days, func(int) bool { return false })
 	was := h.truth
-	h.with(data.Solar, func(row int) float64 { return was[data.Solar][row] * (0.25 + 1.75*math.Pow(float64(row)/days/day, 2)) })
+	h.with(data.Solar, func(row int) float64 {
+		return was[data.Solar][row] * (0.25 + 1.75*math.Pow(float64(row)/days/day, 2))
+	})
 	for m, sign := range map[data.Meter]float64{data.ImportLow: 1, data.ExportLow: -1} {
 		h.with(m, func(row int) float64 {
 			return max(sign*(was[data.ImportLow][row]-was[data.ExportLow][row]+was[data.Solar][row]-h.truth[data.Solar][row]), 0)
@@ -228,9 +254,12 @@ func wholeHome(random *rand.Rand, days int, high func(row int) bool) *home {
 		return sun(row) * cloud
 	}).with(data.HeatPump, func(int) float64 {
 		running = running != (random.IntN(15) == 0)
-		return map[bool]float64{true: 0.12, false: 0.002}[running]
+		if running {
+			return 0.12
+		}
+		return 0.002
 	})
-	use := newHome(days).with(data.ImportLow, func(row int) float64 { return dinner(row) * (0.8 + 0.4*random.Float64()) }).truth[data.ImportLow]
+	use := amounts(days, func(row int) float64 { return dinner(row) * (0.8 + 0.4*random.Float64()) })
 	for _, m := range []data.Meter{data.ImportHigh, data.ImportLow, data.ExportHigh, data.ExportLow} {
 		h.with(m, func(row int) float64 {
 			net := use[row] + h.truth[data.HeatPump][row] - h.truth[data.Solar][row]
@@ -248,25 +277,36 @@ func wholeHome(random *rand.Rand, days int, high func(row int) bool) *home {
 
 func (f filled) householdUse(row int) float64 {
 	at := func(m data.Meter) float64 { return f[m].Filled[row] }
-	return at(data.ImportHigh) + at(data.ImportLow) - at(data.ExportHigh) - at(data.ExportLow) + at(data.Solar) - at(data.HeatPump)
+	net := at(data.ImportHigh) + at(data.ImportLow) - at(data.ExportHigh) - at(data.ExportLow)
+	return net + at(data.Solar) - at(data.HeatPump)
 }
 
 func TestMetersAgree(t *testing.T) {
 	const holiday = 23 // a Wednesday
 	high := func(row int) bool { return isHighTariff(row) && row/day != holiday }
 	h := wholeHome(rand.New(rand.NewPCG(3, 4)), 70, high)
-	h.lose(10*day+100, 19*day+30).lose(holiday*day+20, holiday*day+280).lose(30*day+80, 30*day+90).lose(40*day, 43*day, data.Solar)
-	h.lose(50*day, 52*day, data.HeatPump).lose(51*day, 54*day, data.ImportHigh, data.ImportLow).lose(60*day, 66*day, data.ExportLow)
+	h.lose(10*day+100, 19*day+30)
+	h.lose(holiday*day+20, holiday*day+280)
+	h.lose(30*day+80, 30*day+90)
+	h.lose(40*day, 43*day, data.Solar)
+	h.lose(50*day, 52*day, data.HeatPump)
+	h.lose(51*day, 54*day, data.ImportHigh, data.ImportLow)
+	h.lose(60*day, 66*day, data.ExportLow)
 	wrong := func(f filled) (negative, offTariff, overPV int) {
 		for row := range h.grid.Len {
-			off := map[bool][2]data.Meter{true: {data.ImportLow, data.ExportLow}, false: {data.ImportHigh, data.ExportHigh}}[high(row)]
-			for count, is := range map[*int]bool{
-				&negative: f.householdUse(row) < -0.005, &offTariff: f[off[0]].Filled[row]+f[off[1]].Filled[row] > 0,
-				&overPV: f[data.ExportHigh].Filled[row]+f[data.ExportLow].Filled[row] > f[data.Solar].Filled[row]+0.005,
-			} {
-				if is {
-					*count++
-				}
+			at := func(m data.Meter) float64 { return f[m].Filled[row] }
+			if f.householdUse(row) < -0.005 {
+				negative++
+			}
+			onOtherTariff := at(data.ImportHigh) + at(data.ExportHigh)
+			if high(row) {
+				onOtherTariff = at(data.ImportLow) + at(data.ExportLow)
+			}
+			if onOtherTariff > 0 {
+				offTariff++
+			}
+			if at(data.ExportHigh)+at(data.ExportLow) > at(data.Solar)+0.005 {
+				overPV++
 			}
 		}
 		return negative, offTariff, overPV
@@ -276,7 +316,8 @@ func TestMetersAgree(t *testing.T) {
 	}
 	f := h.fill(t)
 	if negative, offTariff, overPV := wrong(f); negative+offTariff+overPV > 0 {
-		t.Errorf("rows with negative use: %d, on the wrong tariff: %d, with more export than PV: %d", negative, offTariff, overPV)
+		t.Errorf("rows with negative use: %d, on the wrong tariff: %d, with more export than PV: %d",
+			negative, offTariff, overPV)
 	}
 	// The meters that still work tell when the sun shone and the heat pump ran.
 	wantRows(t, f[data.Solar].Filled, h.truth[data.Solar], 40*day, 43*day, 0.06)
@@ -298,9 +339,12 @@ func damage(random *rand.Rand, h *home) {
 			continue
 		}
 		for range random.IntN(4) {
-			switch at, rows := 2+random.IntN(n-3), 1+int(math.Pow(900, random.Float64())); random.IntN(7) {
+			at := 2 + random.IntN(n-3)
+			rows := 1 + int(math.Pow(900, random.Float64()))
+			switch random.IntN(7) {
 			case 0, 1:
-				for row, by := at, []float64{-500, 0.3, 40, 900}[random.IntN(4)]; row < n; row++ {
+				by := []float64{-500, 0.3, 40, 900}[random.IntN(4)]
+				for row := at; row < n; row++ {
 					readings[row] += by
 				}
 			case 2:
@@ -325,13 +369,18 @@ func damage(random *rand.Rand, h *home) {
 	}
 	for range random.IntN(25) {
 		at := 1 + random.IntN(n-1)
-		h.lose(at, min(at+1+int(math.Pow(3000, random.Float64())), n), [][]data.Meter{nil, {data.Meter(random.IntN(data.NumMeters))}}[random.IntN(2)]...)
+		to := min(at+1+int(math.Pow(3000, random.Float64())), n)
+		one := data.Meter(random.IntN(data.NumMeters))
+		if random.IntN(2) == 0 {
+			h.lose(at, to)
+		} else {
+			h.lose(at, to, one)
+		}
 	}
 }
 
-func same(a, b []float64) bool {
-	return slices.EqualFunc(a, b, func(x, y float64) bool { return x == y || data.IsNull(x) && data.IsNull(y) })
-}
+// same allows for no rounding at all.
+func same(a, b float64) bool { return a == b || data.IsNull(a) && data.IsNull(b) }
 
 func TestInvariants(t *testing.T) {
 	var reused analog.Filler
@@ -352,7 +401,7 @@ func TestInvariants(t *testing.T) {
 			if s == nil {
 				continue
 			}
-			if !same(s.Filled, again[m].Filled) || !slices.Equal(s.Methods, again[m].Methods) {
+			if !slices.EqualFunc(s.Filled, again[m].Filled, same) || !slices.Equal(s.Methods, again[m].Methods) {
 				t.Fatalf("seed %d, %v: other workers or an earlier home changed the result", seed, data.Meter(m))
 			}
 			for row, v := range s.Filled {
@@ -361,14 +410,20 @@ func TestInvariants(t *testing.T) {
 				if method&data.Analog != 0 {
 					borrowed++
 				}
-				if v < 0 || v > s.Limit+data.Epsilon || data.IsNull(v) && !data.IsNull(old) || method&data.Analog == 0 && method == before[m].Methods[row] && !same([]float64{v}, []float64{old}) ||
-					method != 0 && before[m].Methods[row] == 0 && !data.IsNull(old) {
+				oldMethod := before[m].Methods[row]
+				isImpossible := v < 0 || v > s.Limit+data.Epsilon
+				isLost := data.IsNull(v) && !data.IsNull(old)
+				changedUnmarked := method&data.Analog == 0 && method == oldMethod && !same(v, old)
+				wasMeasured := oldMethod == 0 && !data.IsNull(old)
+				if isImpossible || isLost || changedUnmarked || wasMeasured && method != 0 {
 					t.Fatalf("seed %d, %v, row %d: %v (%v) was %v", seed, data.Meter(m), row, v, method, old)
 				}
 			}
 			gaps := slices.Collect(s.Gaps())
 			for i, old := range slices.Collect(before[m].Gaps()) {
-				if gap := gaps[i]; gap.From != old.From || gap.To != old.To || gap.Closed() != old.Closed() || gap.Closed() && math.Abs(gap.Filled-gap.Jump) > 1e-6 {
+				gap := gaps[i]
+				isSame := gap.From == old.From && gap.To == old.To && gap.Closed() == old.Closed()
+				if !isSame || gap.Closed() && math.Abs(gap.Filled-gap.Jump) > 1e-6 {
 					t.Fatalf("seed %d, %v: the gap %+v was %+v", seed, data.Meter(m), gap, old)
 				}
 			}

@@ -22,21 +22,37 @@ var giveWay = []data.Meter{
 // bound keeps one balance of a home from falling below a floor.
 type bound struct {
 	column data.Derived
-	signs  [data.NumMeters]float64
-	values []float64
-	floor  float64
+	// These say whether the balance adds (1) or subtracts (-1) each meter and each flow.
+	signs     [data.NumMeters]float64
+	flowSigns [numFlows]float64
+	values    []float64 // the balance in each row
+	floor     float64   // the least that it usually is, which for household use is the base load
 }
 
-// round is one pass over all meters. The first ones are gentle: they start no
-// device and let import and export take turns.
-type round struct{ aboveFloor, gentle bool }
+// round is one pass over all meters.
+type round struct {
+	// aboveFloor aims for each balance's floor, and not just for 0.
+	aboveFloor bool
+	// gentle starts no device, lets import and export take turns, and keeps each gap's peak.
+	gentle bool
+}
 
-var rounds = []round{{true, true}, {true, true}, {false, true}, {false, true}, {false, false}, {false, false}, {false, false}}
+// rounds go from what is likely to what must be true. Each kind comes more than once,
+// since a move in one meter makes room for another.
+var rounds = slices.Concat(
+	slices.Repeat([]round{{aboveFloor: true, gentle: true}}, 2),
+	slices.Repeat([]round{{gentle: true}}, 2),
+	slices.Repeat([]round{{}}, 3),
+)
 
+// noise is what meters that count in Wh can be off by between them.
+const noise = 0.001
+
+// bindBalances finds the balances that hold in this home.
 func (f *Filler) bindBalances() {
 	f.bounds = nil
 	for i, column := range balances {
-		if b := f.bind(column, &f.slack[i]); b != nil {
+		if b := f.bind(column, &f.boundMemory[i]); b != nil {
 			f.bounds = append(f.bounds, b)
 		}
 	}
@@ -44,31 +60,35 @@ func (f *Filler) bindBalances() {
 
 // balance moves amounts within each gap, from rows where the meters contradict each other to rows with room.
 func (f *Filler) balance(ctx context.Context) error {
-	bounds := f.bounds
-	short, err := f.shortRows(ctx, bounds)
-	for _, r := range rounds {
-		for i := 0; i < len(giveWay) && err == nil; i++ {
-			id := giveWay[i]
-			err = f.eachGap(ctx, f.meters[id].gapsAt(short), func(_ *worker, gap impute.Gap) { f.adjust(id, gap, bounds, r) })
-		}
-		short = slices.DeleteFunc(short, func(row int) bool {
-			return !slices.ContainsFunc(bounds, func(b *bound) bool { return b.values[row] < -noise })
-		})
+	short, err := f.shortRows(ctx)
+	if err != nil {
+		return err
 	}
-	return err
+	isSettled := func(row int) bool {
+		return !slices.ContainsFunc(f.bounds, func(b *bound) bool { return b.values[row] < -noise })
+	}
+	for _, r := range rounds {
+		for _, id := range giveWay {
+			adjust := func(_ *worker, gap impute.Gap) { f.adjust(id, gap, r) }
+			if err := f.eachGap(ctx, f.meters[id].gapsAt(short), adjust); err != nil {
+				return err
+			}
+		}
+		short = slices.DeleteFunc(short, isSettled)
+	}
+	return nil
 }
 
 // gapsAt returns the gaps that hold any of some rows, which are in order.
 func (m *meter) gapsAt(rows []int) (found []impute.Gap) {
 	for gaps := m.gaps; m.Impute && len(rows) > 0 && len(gaps) > 0; {
-		at, _ := slices.BinarySearchFunc(gaps, rows[0], func(g impute.Gap, row int) int { return g.To - 1 - row })
-		gaps = gaps[at:]
+		gaps = gaps[impute.GapAfter(gaps, rows[0]):]
 		if len(gaps) > 0 && gaps[0].From <= rows[0] {
 			found = append(found, gaps[0])
 			gaps = gaps[1:]
 		}
 		if len(gaps) > 0 {
-			at, _ = slices.BinarySearch(rows, gaps[0].From)
+			at, _ := slices.BinarySearch(rows, gaps[0].From)
 			rows = rows[at:]
 		}
 	}
@@ -76,12 +96,12 @@ func (m *meter) gapsAt(rows []int) (found []impute.Gap) {
 }
 
 // shortRows computes the balances, and returns the rows in which one is below its floor.
-func (f *Filler) shortRows(ctx context.Context, bounds []*bound) ([]int, error) {
+func (f *Filler) shortRows(ctx context.Context) ([]int, error) {
 	const block = 4096 // rows that stay in a core's cache
 	short := make([][]int, (f.grid.Len+block-1)/block)
 	err := parallel.ForEach(ctx, len(f.workers), len(short), func(_, task int) error {
 		from := task * block
-		for _, b := range bounds {
+		for _, b := range f.bounds {
 			values := b.values[from:min(from+block, f.grid.Len)]
 			clear(values)
 			for id, sign := range b.signs {
@@ -103,36 +123,25 @@ func (f *Filler) shortRows(ctx context.Context, bounds []*bound) ([]int, error) 
 	return slices.Concat(short...), err
 }
 
-// noise is what meters that count in Wh can be off by between them.
-const noise = 0.001
-
 // bind returns nil unless the home's history shows that a balance holds. It does not with
 // a battery, with PV that has no meter, or with a device that is counted twice.
 func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
-	const fewestWindows = 24
+	const (
+		fewestWindows = 24
+		// The floor is this quantile of the windows, so that a few with faulty readings do not undo the rule.
+		floorQuantile = 0.03
+	)
 	b := &bound{column: column, signs: derive.Signs(column)}
 	var terms []*flow
 	for i := range f.flows {
-		if len(f.flows[i].meters) > 0 && b.signs[flowMeters[i][0]] != 0 {
+		b.flowSigns[i] = b.signs[flowMeters[i][0]]
+		if len(f.flows[i].meters) > 0 && b.flowSigns[i] != 0 {
 			terms = append(terms, &f.flows[i])
 		}
 	}
-	// Two hours even out the meters that report less often.
-	var means []float64
-	stride := f.sampleStride(500)
-	for row, rows := 0, 2*f.hour; row < f.grid.Len; row += stride {
-		mean := 0.0
-		for _, term := range terms {
-			if term.doubt(row, rows) >= unknownRow {
-				mean = data.Null()
-				break
-			}
-			mean += b.signs[flowMeters[term.index][0]] * term.total(row, rows) / float64(rows)
-		}
-		means = append(means, mean)
-	}
-	means = data.Sorted(means)
-	low := data.Quantile(means, 0.03)
+
+	means := f.sampleBalance(b, terms)
+	low := data.Quantile(means, floorQuantile)
 	if len(terms) < 2 || len(means) < fewestWindows || low < -noise {
 		return nil
 	}
@@ -142,31 +151,42 @@ func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 	return b
 }
 
+// sampleBalance returns a balance's mean in windows all over the history in which its terms are known, sorted.
+func (f *Filler) sampleBalance(b *bound, terms []*flow) []float64 {
+	const windows = 500
+	rows := 2 * f.rowsPerHour // which evens out the meters that report less often
+	stride := f.sampleStride(windows)
+	var means []float64
+	for row := 0; row < f.grid.Len; row += stride {
+		mean := 0.0
+		for _, term := range terms {
+			if term.doubt(row, rows) >= unknownRow {
+				mean = data.Null()
+				break
+			}
+			mean += b.flowSigns[term.index] * term.total(row, rows) / float64(rows)
+		}
+		means = append(means, mean)
+	}
+	return data.Sorted(means)
+}
+
 // adjust shifts a meter within one gap. A closed gap keeps its sum.
-func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round) {
+func (f *Filler) adjust(id data.Meter, gap impute.Gap, r round) {
+	const leastMove = noise / 10
+	m := &f.meters[id]
+	sign := f.signOf(id)
 	// What was not borrowed stays as the ETD's method has it, unless it cannot be true.
 	// So does PV, which the neighbours tell better than the other meters do.
-	if !isAdjustable(gap) || r.aboveFloor && (f.meters[id].Methods[gap.From]&data.Analog == 0 || id == data.Solar) {
+	isTrusted := m.Methods[gap.From]&data.Analog == 0 || id == data.Solar
+	if sign == 0 || !isAdjustable(gap) || r.aboveFloor && isTrusted {
 		return
 	}
-	m := &f.meters[id]
-	sign := 0.0
-	for _, b := range bounds {
-		if b.signs[id] != 0 {
-			sign = b.signs[id]
-		}
-	}
-	_, peak := data.Extremes(m.Filled[gap.From:gap.To])
+
 	// shift is how far a row should move to mend it if above 0, and else how far it can move the other way.
+	_, peak := data.Extremes(m.Filled[gap.From:gap.To])
 	shift := func(row int) float64 {
-		slack := m.Limit
-		for _, b := range bounds {
-			if b.signs[id] != 0 && r.aboveFloor {
-				slack = min(slack, b.values[row]-b.floor)
-			} else if b.signs[id] != 0 {
-				slack = min(slack, b.values[row])
-			}
-		}
+		slack := f.slack(id, row, r)
 		room := m.Filled[row]
 		if rises := (slack < 0) == (sign > 0); rises {
 			room = f.roomToRise(id, row, r.gentle)
@@ -177,44 +197,75 @@ func (f *Filler) adjust(id data.Meter, gap impute.Gap, bounds []*bound, r round)
 		}
 		return orZero(min(max(-slack, -room), room))
 	}
+
 	var wanted, spare float64
-	for row := gap.From; row < gap.To && sign != 0; row++ {
+	for row := gap.From; row < gap.To; row++ {
 		by := shift(row)
 		wanted += max(by, 0)
 		spare += max(-by, 0)
 	}
 	moved := wanted
-	back := 0.0
+	spareUsed := 0.0 // as a share
 	if gap.Closed() {
 		moved = min(wanted, spare)
-		back = moved / spare
+		spareUsed = moved / spare
 	}
-	if moved < noise/10 {
+	if moved < leastMove {
 		return
 	}
+
 	for row := gap.From; row < gap.To; row++ {
 		if data.IsNull(m.Filled[row]) {
 			continue
 		}
 		by := shift(row)
-		by = max(by, 0)*moved/wanted + min(by, 0)*back
+		by = max(by, 0)*moved/wanted + min(by, 0)*spareUsed
 		m.Filled[row] = max(data.Round10(m.Filled[row]+sign*by), 0)
 		m.Methods[row] |= data.Analog
-		for _, b := range bounds {
+		for _, b := range f.bounds {
 			b.values[row] += b.signs[id] * sign * by
 		}
 	}
 }
 
+// signOf tells whether the balances add a meter (1), subtract it (-1) or lack it. They never disagree.
+func (f *Filler) signOf(id data.Meter) float64 {
+	for _, b := range f.bounds {
+		if b.signs[id] != 0 {
+			return b.signs[id]
+		}
+	}
+	return 0
+}
+
+// slack is how far the tightest balance with a meter is above a round's aim. It is negative in a row to mend.
+func (f *Filler) slack(id data.Meter, row int, r round) float64 {
+	slack := f.meters[id].Limit
+	for _, b := range f.bounds {
+		switch {
+		case b.signs[id] == 0:
+		case r.aboveFloor:
+			slack = min(slack, b.values[row]-b.floor)
+		default:
+			slack = min(slack, b.values[row])
+		}
+	}
+	return slack
+}
+
+// roomToRise is how much a meter may get on top of its fill in a row.
 func (f *Filler) roomToRise(id data.Meter, row int, gentle bool) float64 {
 	m := &f.meters[id]
 	room := max(m.Limit-m.Filled[row], 0)
-	imports := id.IsImport()
 	switch {
-	case !m.mayRise[row] || gentle && imports && f.flows[exportFlow].filled(row) > 0:
+	case !m.mayRise[row]:
 		return 0
-	case gentle && !imports:
-		return min(room, m.Filled[row])
+	case !gentle:
+		return room
+	case !id.IsImport():
+		return min(room, m.Filled[row]) // it at most doubles, so what is off stays off
+	case f.flows[exportFlow].filled(row) > 0:
+		return 0
 	}
 	return room
 }

@@ -11,22 +11,8 @@ import (
 )
 
 const (
-	farthestDay = 400
-	// fewestDays of history are needed; with less, the ETD's fill stays.
-	fewestDays = 3
-	// recentDays is the distance at which a day weighs half.
-	recentDays = 3
-	// A gap of one piece needs many days to find its matches. Several pieces share the work.
-	mostDays, daysPerPiece = 90, 48
-)
-
-// What makes a stretch unlike a gap. The scores hardly change at half or twice any of these.
-const (
-	totalCost   = 0.5   // per factor e between their totals
-	edgeCost    = 1.2   // the same for the roots of the values on either side, divided by the gap's hours
-	shiftCost   = 0.13  // per gap's length that it lies earlier or later in the day
-	dateCost    = 0.035 // per factor e in the days between them
-	dayTypeCost = 0.03  // if only one is in a weekend
+	daysPerWeek = 7
+	daysPerYear = 365
 )
 
 // otherDay is a day to borrow from, counted from the one to fill.
@@ -36,12 +22,14 @@ type otherDay struct {
 	weight, cost float64
 }
 
-// otherDays has the nearest first. The same season of another year counts as three weeks off.
+// otherDays has the nearest in the year first.
 var otherDays = sync.OnceValue(func() (days []otherDay) {
 	for away := 1; away <= farthestDay; away++ {
-		distance := min(float64(away), 21+math.Abs(float64(away-365)))
-		weight := 1 / (distance + recentDays)
-		days = append(days, otherDay{-away, weight, -math.Log(weight)}, otherDay{away, weight, -math.Log(weight)})
+		inOtherYear := otherYearDays + math.Abs(float64(away-daysPerYear))
+		weight := 1 / (min(float64(away), inOtherYear) + recentDays)
+		for _, offset := range [...]int{-away, away} {
+			days = append(days, otherDay{offset: offset, weight: weight, cost: -math.Log(weight)})
+		}
 	}
 	slices.SortStableFunc(days, func(a, b otherDay) int { return cmp.Compare(a.cost, b.cost) })
 	return days
@@ -54,12 +42,19 @@ type stretch struct {
 	cost          float64 // of being unlike the piece
 }
 
+// isWeekend reports whether a row is on a Saturday or a Sunday, by the dataset's clock.
 func (f *Filler) isWeekend(row int) bool {
-	const thursday = 3 // 1 January 1970, counted from Monday
-	return (int(f.grid.At(row).Floor(data.Day)/data.Stamp(data.Day))%7+7+thursday)%7 >= 5
+	// Weekdays count from Monday, and days from Thursday 1 January 1970.
+	const (
+		thursday = 3
+		saturday = 5
+	)
+	days := int(f.grid.At(row).Floor(data.Day) / data.Stamp(data.Day))
+	return (days%daysPerWeek+daysPerWeek+thursday)%daysPerWeek >= saturday
 }
 
-// tolerance is the doubt that a stretch may have. A long one nearly always has a short gap.
+// tolerance is the doubt that a stretch may have. A short gap can be choosy, and borrows only what was measured.
+// A long one takes smoothed rows too, since a long stretch nearly always has some.
 func (f *Filler) tolerance(gap impute.Gap) uint32 {
 	if f.isShort(gap) && gap.Rows() > 1 {
 		return 0
@@ -70,38 +65,44 @@ func (f *Filler) tolerance(gap impute.Gap) uint32 {
 // findDays takes the nearest days on which a piece's hours are known, and reports whether there are enough.
 func (w *worker) findDays(p *piece) bool {
 	rows := p.Len()
-	sum := 0.0
-	// Short gaps are many, and little depends on each.
-	wanted := min(max(12*rows, 16), mostDays)
+	wanted := min(max(daysPerRow*rows, daysForShortest), mostDays)
 	if len(w.pieces) > 1 {
 		wanted = daysPerPiece
 	}
 	weekend := w.isWeekend(p.From + rows/2)
+
 	p.days = p.days[:0]
+	weights := 0.0
 	for _, day := range otherDays() {
-		from := p.From + day.offset*w.day
+		from := p.From + day.offset*w.rowsPerDay
 		doubt := w.flow.doubt(from, rows)
 		if doubt > w.tolerated {
 			continue
 		}
-		smoothed := float64(doubt) / float64(rows)
-		s := stretch{from, w.flow.total(from, rows), day.weight / (1 + 10*smoothed), dateCost*day.cost + smoothed}
+		smoothed := float64(doubt) / float64(rows) // as a share of the rows
+		s := stretch{
+			from:   from,
+			total:  w.flow.total(from, rows),
+			weight: day.weight / (1 + smoothedPenalty*smoothed),
+			cost:   dateCost*day.cost + smoothed,
+		}
 		switch {
-		case day.offset%7 == 0:
-			s.weight *= 4
+		case day.offset%daysPerWeek == 0:
+			s.weight *= sameWeekdayWeight
 		case w.isWeekend(from+rows/2) == weekend:
-			s.weight *= 2
+			s.weight *= sameDayTypeWeight
 		default:
 			s.cost += dayTypeCost
 		}
 		p.days = append(p.days, s)
-		sum += s.weight
+		weights += s.weight
 		if len(p.days) == wanted {
 			break
 		}
 	}
+
 	for i := range p.days {
-		p.days[i].weight /= sum
+		p.days[i].weight /= weights
 	}
 	return len(p.days) >= fewestDays
 }
@@ -109,24 +110,33 @@ func (w *worker) findDays(p *piece) bool {
 // unlike is about the logarithm of a ratio, but never over 2, and gentle with values near the floor.
 func unlike(a, b, floor float64) float64 { return 2 * math.Abs(a-b) / (a + b + 2*floor) }
 
+// floorParts sets the floor of [unlike] at one in this many parts of a usual value.
+// Below that, a ratio between two values says little about how alike they are.
+const floorParts = 10
+
 // findMatches takes the stretches that are most like a gap of one piece: in
 // their total, in the values on either side, in the time of day and in the date.
 func (w *worker) findMatches(p *piece, total float64) []stretch {
-	const unknownEdges = 0.2
+	const (
+		// A shorter gap is costed as one of this length, or its edges and its time of day would decide alone.
+		shortestHours = 2
+		// Shifting a stretch may bring in one more smoothed row for each so many rows of its length.
+		rowsPerSmoothed = 8
+	)
 	flow := w.flow
 	rows := p.Len()
-	hours := max(float64(rows)/float64(w.hour), 2)
-	stride := max(w.hour/4, rows/14, 1)
-	reach := max(min(2*w.hour, 2*rows), rows*2/5) / stride * stride
-	floor := flow.mean / 10
+	stride, reach := w.shifts(rows)
+	hours := max(float64(rows)/float64(w.rowsPerHour), shortestHours)
+	perShift := shiftCost / float64(w.rowsPerHour) / hours
+	perEdge := edgeCost / hours
+	floor := flow.mean / floorParts
+	rootFloor := math.Sqrt(floor) / 2
 	before := flow.root(p.From - 1)
 	after := flow.root(p.To)
-	rootFloor := math.Sqrt(floor) / 2
-	perShift := shiftCost / float64(w.hour) / hours
-	perEdge := edgeCost / hours
+
 	matches := w.matches[:0]
 	for _, day := range p.days {
-		tolerated := min(w.tolerated, flow.doubt(day.from, rows)+uint32(rows/8))
+		tolerated := min(w.tolerated, flow.doubt(day.from, rows)+uint32(rows/rowsPerSmoothed))
 		for shift := -reach; shift <= reach; shift += stride {
 			s := stretch{from: day.from + shift}
 			if flow.doubt(s.from, rows) > tolerated {
@@ -136,22 +146,39 @@ func (w *worker) findMatches(p *piece, total float64) []stretch {
 			if s.total < data.Epsilon {
 				continue
 			}
-			edges := unlike(flow.root(s.from-1), before, rootFloor) + unlike(flow.root(s.from+rows), after, rootFloor)
-			if data.IsNull(edges) {
-				edges = unknownEdges
+			unlikeEdges := unlike(flow.root(s.from-1), before, rootFloor) + unlike(flow.root(s.from+rows), after, rootFloor)
+			if data.IsNull(unlikeEdges) {
+				unlikeEdges = unknownEdges
 			}
-			s.cost = day.cost + perShift*float64(max(shift, -shift)) + perEdge*edges + totalCost*unlike(s.total, total, floor*float64(rows))
+			unlikeTotal := unlike(s.total, total, floor*float64(rows))
+			s.cost = day.cost + perShift*float64(max(shift, -shift)) + perEdge*unlikeEdges + totalCost*unlikeTotal
 			matches = append(matches, s)
 		}
 	}
-	// Shifted stretches overlap more as they get longer, so it takes more of them.
 	w.matches = matches
-	return keepBest(matches, min(8*rows, 48+144*rows/w.day))
+	return keepBest(matches, min(matchesPerRow*rows, baseMatches+matchesPerDay*rows/w.rowsPerDay))
+}
+
+// shifts says how a stretch of some rows is tried earlier and later in its day: how many rows at a time,
+// and how far. Dinner is not at the same time every day.
+func (f *Filler) shifts(rows int) (stride, reach int) {
+	// A quarter of an hour is fine enough. A long stretch moves by more, which bounds the work.
+	const stridesPerStretch = 14
+	stride = max(f.rowsPerHour/4, rows/stridesPerStretch, 1)
+
+	// A short stretch moves by up to twice its length or two hours, and a long one by two fifths of its length.
+	ifShort := min(2*rows, 2*f.rowsPerHour)
+	ifLong := rows * 2 / 5
+	return stride, max(ifShort, ifLong) / stride * stride
 }
 
 // keepBest keeps about n stretches of the least cost, and weighs each by how far it is below the cut.
 func keepBest(stretches []stretch, n int) []stretch {
-	const bins, binsPerCost = 512, 128
+	// Counting the costs in bins finds the cut without sorting. None is kept that costs 4 or more.
+	const (
+		bins        = 512
+		binsPerCost = 128
+	)
 	var counts [bins]int32
 	for _, s := range stretches {
 		counts[min(int(s.cost*binsPerCost), bins-1)]++
@@ -162,6 +189,7 @@ func keepBest(stretches []stretch, n int) []stretch {
 		n -= int(counts[bin])
 	}
 	cut := float64(bin) / binsPerCost
+
 	kept := stretches[:0]
 	for _, s := range stretches {
 		s.weight = cut - s.cost
@@ -175,43 +203,60 @@ func keepBest(stretches []stretch, n int) []stretch {
 // tilt shifts the weights within each set of stretches toward the higher or
 // the lower ones, until the sets' mean totals add up to a total. That is how
 // days are spread once their sum is known: a low week has days of absence, and not lower peaks.
+//
+// Each weight is multiplied by e to the power of a factor times the stretch's total, and Newton's method finds
+// that factor: the mean changes with it at the rate of the variance.
 func tilt(sets [][]stretch, total float64) {
-	// Steps are in standard deviations, and bounded, so that no single stretch takes all the weight.
-	const steps, longestStep = 6, 0.5
-	var factor, scale float64
+	const (
+		// Steps are in standard deviations, and few and short, so that no single stretch takes all the weight.
+		mostSteps   = 6
+		longestStep = 0.5
+		// The levels are scaled to the total afterwards, so it need only be met within this share.
+		nearEnough = 0.005
+		// With a variance under this share of the squared mean, the stretches are all alike, and no weights help.
+		allAlike = 1e-6
+	)
+	var factor, deviation float64
 	for step := 0; ; step++ {
 		var mean, variance float64
 		for _, set := range sets {
-			var weights, sum, squares float64
-			for i := range set {
-				s := &set[i]
-				if factor != 0 {
-					s.weight *= math.Exp(min(factor*(s.total-set[0].total), 50))
-				}
-				weights += s.weight
-				sum += s.weight * s.total
-				squares += s.weight * s.total * s.total
-			}
-			for i := range set {
-				set[i].weight /= weights
-			}
+			weights, sum, squares := reweigh(set, factor)
 			mean += sum / weights
 			variance = variance + squares/weights - sum*sum/weights/weights
 		}
-		if step == steps || math.Abs(total-mean) < 0.005*total || variance < 1e-6*mean*mean || mean == 0 {
+		isMet := math.Abs(total-mean) < nearEnough*total
+		if isMet || step == mostSteps || variance < allAlike*mean*mean || mean == 0 {
 			return
 		}
 		if step == 0 {
-			scale = math.Sqrt(variance / float64(len(sets)))
+			deviation = math.Sqrt(variance / float64(len(sets)))
 		}
-		factor = min(max((total-mean)/variance, -longestStep/scale), longestStep/scale)
+		factor = min(max((total-mean)/variance, -longestStep/deviation), longestStep/deviation)
 	}
+}
+
+// reweigh takes one step of [tilt] in one set, and makes its weights add up to 1. It returns the sums that it had
+// before that: of the weights, of the weighted totals, and of their weighted squares.
+func reweigh(set []stretch, factor float64) (weights, sum, squares float64) {
+	const largestExponent = 50 // far from overflow
+	for i := range set {
+		s := &set[i]
+		if factor != 0 {
+			s.weight *= math.Exp(min(factor*(s.total-set[0].total), largestExponent))
+		}
+		weights += s.weight
+		sum += s.weight * s.total
+		squares += s.weight * s.total * s.total
+	}
+	for i := range set {
+		set[i].weight /= weights
+	}
+	return weights, sum, squares
 }
 
 // favourLikeDays weighs each borrowed piece by how far the day around it is as high or low as the gap.
 func (w *worker) favourLikeDays(pieces []piece, total float64) {
-	const halfWeight = 0.2 // this far off, a day weighs half
-	var usual float64
+	var usual float64 // the total of the days as they weigh now
 	for _, p := range pieces {
 		for _, day := range p.days {
 			usual += day.weight * day.total
@@ -219,23 +264,31 @@ func (w *worker) favourLikeDays(pieces []piece, total float64) {
 	}
 	first := pieces[0].From
 	end := pieces[len(pieces)-1].To
-	rows := min(end-first, w.day)
-	mostlyKnown := uint32(1+rows/3) * unknownRow
+	rows := min(end-first, w.rowsPerDay)
+	tooDoubtful := uint32(1+rows/3) * unknownRow // over a third of the day is unknown
+
 	for _, p := range pieces {
-		start := min(max(p.From+p.Len()/2-rows/2, first), end-rows) - p.From
-		var mean, weights float64
+		// The day around the piece starts this many rows from it, and stays within the gap.
+		middle := p.From + p.Len()/2
+		start := min(max(middle-rows/2, first), end-rows) - p.From
+
+		var sum, weights float64
 		for _, day := range p.days {
-			if w.flow.doubt(day.from+start, rows) < mostlyKnown {
-				mean += day.weight * w.flow.total(day.from+start, rows)
+			if w.flow.doubt(day.from+start, rows) < tooDoubtful {
+				sum += day.weight * w.flow.total(day.from+start, rows)
 				weights += day.weight
 			}
 		}
-		wanted := mean / weights * total / usual
-		for i := 0; i < len(p.days) && wanted > 0 && usual > 0; i++ {
+		wanted := sum / weights * total / usual
+		if !(wanted > 0 && usual > 0) {
+			continue
+		}
+
+		for i := range p.days {
 			day := &p.days[i]
-			off := 1.0
-			if w.flow.doubt(day.from+start, rows) < mostlyKnown {
-				off = unlike(w.flow.total(day.from+start, rows), wanted, wanted/10) / halfWeight
+			off := 1.0 // a day that cannot be judged weighs half
+			if w.flow.doubt(day.from+start, rows) < tooDoubtful {
+				off = unlike(w.flow.total(day.from+start, rows), wanted, wanted/floorParts) / halfWeightInWeek
 			}
 			day.weight /= 1 + off*off
 		}

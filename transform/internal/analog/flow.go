@@ -11,8 +11,9 @@ import (
 // filled in this order, each knowing those before it: the sun, the devices, and
 // then the grid, which follows from them.
 var flowMeters = [...][]data.Meter{
-	{data.Solar}, {data.HeatPump}, {data.HeatDelivered}, {data.HotWater}, {data.Booster}, {data.Boiler}, {data.Radiator},
-	{data.Ventilation}, {data.Gas},
+	{data.Solar},
+	{data.HeatPump}, {data.HeatDelivered}, {data.HotWater},
+	{data.Booster}, {data.Boiler}, {data.Radiator}, {data.Ventilation}, {data.Gas},
 	{data.ExportHigh, data.ExportLow, data.ExportSingle},
 	{data.ImportHigh, data.ImportLow, data.ImportSingle},
 }
@@ -24,7 +25,8 @@ const (
 	importFlow = numFlows - 1
 )
 
-// The doubt of a row in a flow's history. That of some rows is the sum.
+// The doubt of a row in a flow's history is 0 if it was measured. That of some rows is the sum, so that one
+// subtraction tells both whether any is unknown and how many are smoothed.
 const (
 	smoothedRow = 1       // in a closed gap of an hour at most, as the ETD's method fills it
 	unknownRow  = 1 << 12 // more than a day of smoothed rows
@@ -42,140 +44,175 @@ type flow struct {
 	mean, highest float64
 	// record is highest without the shapes that the neighbours gave to short gaps.
 	record float64
-	// hasRecord says that enough is known for that to mean something.
+	// hasRecord says that half a day is known, which is enough for that to mean something.
 	hasRecord bool
 	relations relations
 	daylight  *impute.Daylight // once a flow that needs the sun has a gap
 }
 
-func (l *flow) remember(f *Filler, index int) {
-	l.index = index
-	l.meters = l.meters[:0]
-	l.daylight = nil
-	for _, m := range flowMeters[index] {
-		if f.meters[m].Series != nil {
-			l.meters = append(l.meters, &f.meters[m])
+// remember takes in the history of one of a home's flows.
+func (f *flow) remember(home *Filler, index int) {
+	f.index = index
+	f.meters = f.meters[:0]
+	f.daylight = nil
+	for _, id := range flowMeters[index] {
+		if home.meters[id].Series != nil {
+			f.meters = append(f.meters, &home.meters[id])
 		}
 	}
-	if len(l.meters) == 0 {
-		l.roots = l.roots[:0]
-		l.doubts = l.doubts[:0]
+	if len(f.meters) == 0 {
+		f.roots = f.roots[:0]
+		f.doubts = f.doubts[:0]
 		return
 	}
-	n := f.grid.Len
-	l.roots = data.Resize(l.roots, n)
-	l.sums = data.Resize(l.sums, n+1)
-	l.doubts = data.Resize(l.doubts, n+1)
-	clear(l.doubts)
-	doubts := l.doubts[1:][:n]
-	sums := l.sums[1:][:n]
-	doubts[0] = unknownRow // its Diff is 0 by convention
-	copy(sums, l.meters[0].Filled)
-	limit := data.Epsilon
-	l.record = 0
-	for i, m := range l.meters {
-		limit += m.Limit
-		for row := 0; row < n && i > 0; row++ {
-			sums[row] += m.Filled[row]
+
+	rows := home.grid.Len
+	f.roots = data.Resize(f.roots, rows)
+	f.sums = data.Resize(f.sums, rows+1)
+	f.doubts = data.Resize(f.doubts, rows+1)
+	f.addMeters()
+	f.doubtGaps(home)
+	known := f.accumulate()
+	f.hasRecord = 2*known >= home.rowsPerDay
+}
+
+// addMeters puts each row's own value in f.sums, for [flow.accumulate].
+func (f *flow) addMeters() {
+	f.sums[0] = 0
+	values := f.sums[1:]
+	copy(values, f.meters[0].Filled)
+	for _, m := range f.meters[1:] {
+		for row, v := range m.Filled[:len(values)] {
+			values[row] += v
 		}
+	}
+}
+
+// doubtGaps puts each row's own doubt in f.doubts, for [flow.accumulate]. It starts the record
+// at the highest mean of a short gap, which the flow has surely reached.
+func (f *flow) doubtGaps(home *Filler) {
+	clear(f.doubts)
+	doubts := f.doubts[1:]
+	doubts[0] = unknownRow // its Diff is 0 by convention
+	f.record = 0
+	for _, m := range f.meters {
 		for _, gap := range m.gaps {
 			doubt := uint32(unknownRow)
-			if f.isShort(gap) {
+			if home.isShort(gap) {
 				doubt = smoothedRow
-				l.record = max(l.record, gap.Filled/float64(gap.Rows()))
+				f.record = max(f.record, gap.Filled/float64(gap.Rows()))
 			}
-			for row := gap.From; row < gap.To && (gap.Method != data.ZeroJump || len(l.meters) == 1 && doubt == smoothedRow); row++ {
+			// Zeros between two equal readings are certain. Only a short gap in a flow of one meter is
+			// doubted all the same, like the gaps around it of a device that reports seldom.
+			if gap.Method == data.ZeroJump && (len(f.meters) > 1 || doubt == unknownRow) {
+				continue
+			}
+			for row := gap.From; row < gap.To; row++ {
 				doubts[row] = max(doubts[row], doubt)
 			}
 		}
 	}
+}
+
+// accumulate turns the rows' own values and doubts into running sums, and sets the roots, the mean and
+// the highest values. It returns the number of rows that are known.
+func (f *flow) accumulate() (known int) {
+	limit := data.Epsilon
+	for _, m := range f.meters {
+		limit += m.Limit
+	}
+	sums := f.sums[1:]
+	doubts := f.doubts[1:][:len(sums)]
+
 	sum := 0.0
 	doubt := uint32(0)
-	known := 0
-	l.sums[0] = 0
-	l.highest = 0
+	f.highest = 0
 	for row, v := range sums {
 		if own := doubts[row]; own == unknownRow || !(v >= 0 && v <= limit) {
 			sum += min(max(orZero(v), 0), limit)
 			doubt += unknownRow
-			l.roots[row] = float32(data.Null())
+			f.roots[row] = float32(data.Null())
 		} else {
 			sum += v
 			doubt += own
-			l.roots[row] = float32(math.Sqrt(v))
+			f.roots[row] = float32(math.Sqrt(v))
 			known++
-			if v > l.highest {
-				l.highest = v
+			if v > f.highest {
+				f.highest = v
 			}
-			if v > l.record && own == 0 {
-				l.record = v
+			if v > f.record && own == 0 {
+				f.record = v
 			}
 		}
 		sums[row] = sum
 		doubts[row] = doubt
 	}
-	l.mean = sum / float64(n)
-	l.hasRecord = 2*known >= f.day
+	f.mean = sum / float64(len(sums))
+	return known
 }
 
 // busiest is the highest mean that the flow has had over a number of rows.
-func (l *flow) busiest(rows int) (mean float64) {
-	for from := 0; from+rows < len(l.sums); from += 1 + rows/4 {
-		if l.doubt(from, rows) < unknownRow {
-			mean = max(mean, l.total(from, rows)/float64(rows))
+func (f *flow) busiest(rows int) (mean float64) {
+	stride := 1 + rows/4 // windows that overlap more give much the same mean
+	for from := 0; from+rows < len(f.sums); from += stride {
+		if f.doubt(from, rows) < unknownRow {
+			mean = max(mean, f.total(from, rows)/float64(rows))
 		}
 	}
 	return mean
 }
 
 // doubt is that of some rows, a day at most, which may lie outside the grid.
-func (l *flow) doubt(from, rows int) uint32 {
-	if from < 0 || from+rows >= len(l.doubts) {
+func (f *flow) doubt(from, rows int) uint32 {
+	if from < 0 || from+rows >= len(f.doubts) {
 		return math.MaxUint32
 	}
-	return l.doubts[from+rows] - l.doubts[from]
+	return f.doubts[from+rows] - f.doubts[from]
 }
 
-func (l *flow) total(from, rows int) float64 { return l.sums[from+rows] - l.sums[from] }
+func (f *flow) total(from, rows int) float64 { return f.sums[from+rows] - f.sums[from] }
 
 // root is null for a row that is unknown or outside the grid.
-func (l *flow) root(row int) float64 {
-	if row < 0 || row >= len(l.roots) {
+func (f *flow) root(row int) float64 {
+	if row < 0 || row >= len(f.roots) {
 		return data.Null()
 	}
-	return float64(l.roots[row])
+	return float64(f.roots[row])
 }
 
-func (l *flow) past(row int) float64 {
-	root := l.root(row)
+// past is a row's value in the history, or null.
+func (f *flow) past(row int) float64 {
+	root := f.root(row)
 	return root * root
 }
 
 // filled is a row's value as it stands now.
-func (l *flow) filled(row int) (v float64) {
-	for _, m := range l.meters {
+func (f *flow) filled(row int) (v float64) {
+	for _, m := range f.meters {
 		v += m.Filled[row]
 	}
 	return v
 }
 
 // homes counts those behind the project's average in a row.
-func (l *flow) homes(row int) (n int) {
-	for _, m := range l.meters {
+func (f *flow) homes(row int) (n int) {
+	for _, m := range f.meters {
 		n = max(n, m.homes(row))
 	}
 	return n
 }
 
 // neighbours is the mean of the project's other homes in a row, or null.
-func (l *flow) neighbours(row int) float64 {
+func (f *flow) neighbours(row int) float64 {
 	sum := 0.0
 	found := false
-	for _, m := range l.meters {
+	for _, m := range f.meters {
 		homes := float64(m.homes(row))
 		average := m.Average[row]
 		if own := m.Original[row]; m.Counted && m.Plausible(own) {
-			homes, average = homes-1, max((average*homes-own)/(homes-1), 0)
+			// This home is in the average, and is no neighbour of itself.
+			average = max((average*homes-own)/(homes-1), 0)
+			homes--
 		}
 		if homes > 0 && !data.IsNull(average) {
 			sum += average

@@ -2,7 +2,6 @@ package analog
 
 import (
 	"math"
-	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
@@ -20,13 +19,19 @@ type worker struct {
 
 	// These are for the week in hand.
 	clues   clues
-	matches []stretch
-	sets    [][]stretch
-	order   []int
-	keys    []uint64
-	summed  []float64
-	// values is the week's part of fill. The others are as long.
-	values, levels, rank, expected, base, surprises []float64
+	matches []stretch   // of a week of one piece
+	sets    [][]stretch // or else the days of each piece
+	order   []int       // the rows, by rank
+	keys    []uint64    // memory for sorting those
+	summed  []float64   // memory for the project's average of two tariffs
+
+	// These have a value for each of the week's rows.
+	values    []float64 // its part of fill
+	levels    []float64 // the values to give out, in ascending order
+	rank      []float64 // the higher a row's rank, the higher its level
+	expected  []float64 // the mean to expect
+	base      []float64 // the mean on the nearest days
+	surprises []float64 // what the clues add to that
 }
 
 // borrow fills a gap from the home's history, and reports whether that served.
@@ -39,17 +44,11 @@ func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 			return false
 		}
 	}
-	// Nothing may go above what the home has been seen to do, unless the neighbours or the jump ask
-	// for it. If the jump does so only within its tariff's hours, those are misjudged.
-	_, ceiling := data.Extremes(m.Filled[gap.From:gap.To])
-	ceiling = max(w.flow.highest, orZero(ceiling))
-	if gap.Closed() && rows == gap.Rows() {
-		ceiling = max(ceiling, 2*gap.Jump/float64(rows))
-	}
-	ceiling = min(ceiling, m.Limit)
+	ceiling := w.ceiling(m, gap, rows)
 	if w.flow.highest == 0 || gap.Closed() && gap.Jump > ceiling*float64(rows) {
 		return false
 	}
+
 	w.fill = data.Resize(w.fill, rows)
 	w.highestTold = 0
 	weeks := w.weeks()
@@ -63,6 +62,7 @@ func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 	if gap.Closed() && !scaleTo(amounts, gap.Jump) {
 		return false
 	}
+
 	for i, week := range weeks {
 		w.fillWeek(week, amounts[i])
 	}
@@ -74,17 +74,31 @@ func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 	return true
 }
 
+// ceiling is the most that a gap's rows may get, given how many of them take part. Nothing goes above what
+// the home has been seen to do, unless the neighbours or the jump ask for it.
+func (w *worker) ceiling(m *meter, gap impute.Gap, rows int) float64 {
+	const timesMean = 2 // which leaves a large jump room for a shape
+	_, fromNeighbours := data.Extremes(m.Filled[gap.From:gap.To])
+	ceiling := max(w.flow.highest, orZero(fromNeighbours))
+	// If the jump asks for more only within its tariff's hours, those are misjudged.
+	if gap.Closed() && rows == gap.Rows() {
+		ceiling = max(ceiling, timesMean*gap.Jump/float64(rows))
+	}
+	return min(ceiling, m.Limit)
+}
+
 // capFill keeps w.fill under a ceiling, and under the home's record
 // unless the gap is days long and holds more than any day that the home has had.
 func (w *worker) capFill(gap impute.Gap, ceiling float64) {
-	const newSeason = 1.1 // times the busiest day
 	fill := w.fill
 	total, _ := data.Sum(fill)
 	_, peak := data.Extremes(fill)
 	if !(peak > min(ceiling, w.flow.record)) {
 		return
 	}
-	isKnownSeason := len(fill) < fewestDays*w.day || w.highestMean(fill) <= newSeason*w.flow.busiest(w.day)
+
+	isBrief := len(fill) < fewestDays*w.rowsPerDay
+	isKnownSeason := isBrief || w.highestMean(fill) <= newSeason*w.flow.busiest(w.rowsPerDay)
 	if isKnownSeason && w.flow.hasRecord {
 		needed := 0.0
 		if gap.Closed() {
@@ -99,7 +113,7 @@ func (w *worker) capFill(gap impute.Gap, ceiling float64) {
 
 // highestMean is that of a fill's busiest week.
 func (w *worker) highestMean(fill []float64) (mean float64) {
-	weeks := max(len(fill)/(7*w.day), 1)
+	weeks := max(len(fill)/(daysPerWeek*w.rowsPerDay), 1)
 	for week := range weeks {
 		total, rows := data.Sum(fill[week*len(fill)/weeks : (week+1)*len(fill)/weeks])
 		mean = max(mean, total/float64(rows))
@@ -122,8 +136,15 @@ func (w *worker) start(week week) {
 // estimate tells the amount of a week. Good clues give it. Otherwise it is that
 // of the nearest days, scaled by how the neighbours have changed since those.
 func (w *worker) estimate(week week) float64 {
-	const goodClues, comparedDays = 0.5, 12
-	var told, usual, now, then, rows float64
+	const (
+		samplesPerPiece = 24 // of the neighbours, at most
+		// A margin of one in this many parts of the flow's mean keeps a neighbour's one use of a rare device
+		// from multiplying this home's.
+		marginParts = 20
+	)
+	var told float64        // by the clues
+	var usual, rows float64 // of the other pieces
+	var now, then float64   // the neighbours in those, and on the days that they borrow from
 	w.start(week)
 	for _, p := range week.pieces {
 		if p.implied || p.explained >= goodClues {
@@ -132,65 +153,49 @@ func (w *worker) estimate(week week) float64 {
 			}
 			continue
 		}
-		rows += float64(p.Len())
+
 		days := p.days[:min(len(p.days), comparedDays)]
-		weights := 0.0
-		sum := 0.0
+		var weights, sum float64
 		for _, day := range days {
 			weights += day.weight
 			sum += day.weight * day.total
 		}
 		usual += sum / weights
-		for row := 0; row < p.Len(); row += 1 + p.Len()/24 {
-			a := w.flow.neighbours(p.From + row)
+		rows += float64(p.Len())
+
+		for row := 0; row < p.Len(); row += 1 + p.Len()/samplesPerPiece {
+			inGap := w.flow.neighbours(p.From + row)
 			for _, day := range days {
-				if b := w.flow.neighbours(day.from + row); !data.IsNull(a + b) {
-					now += day.weight / weights * a
-					then += day.weight / weights * b
+				if onDay := w.flow.neighbours(day.from + row); !data.IsNull(inGap + onDay) {
+					now += day.weight / weights * inGap
+					then += day.weight / weights * onDay
 				}
 			}
 		}
 	}
-	// The margin keeps a neighbour's one use of a rare device from multiplying this home's.
-	if margin := w.flow.mean * rows / 20; then > 0 {
+	if then > 0 {
+		margin := w.flow.mean * rows / marginParts
 		usual *= (now + margin) / (then + margin)
 	}
 	return told + usual
 }
 
+// fillWeek sets a week's values, so that they add up to an amount.
 func (w *worker) fillWeek(week week, amount float64) {
 	clear(week.values)
 	if amount < data.Epsilon {
 		return
 	}
+	w.start(week)
+
 	pieces := week.pieces
 	unseen := 0.0
-	w.start(week)
-	if len(pieces) == 1 {
-		matches := w.findMatches(&pieces[0], amount)
-		if len(matches) == 0 {
-			return
-		}
-		tilt([][]stretch{matches}, amount)
-		w.findLevels(pieces, [][]stretch{matches}, amount)
-		scaleTo(w.levels, amount)
-		w.findUsual(&pieces[0], amount)
-		w.followMatches(&pieces[0], matches)
-	} else {
-		w.sets = w.sets[:0]
-		w.favourLikeDays(pieces, amount)
-		for i := range pieces {
-			w.findUsual(&pieces[i], 0)
-			w.followEdges(&pieces[i])
-			w.sets = append(w.sets, pieces[i].days)
-		}
-		tilt(w.sets, amount)
-		w.findLevels(pieces, w.sets, math.MaxFloat64)
-		// If no weighing of the borrowed days comes near the amount, they are of another season.
-		reached, _ := data.Sum(w.levels)
-		unseen = min(max(2*unlike(reached, amount, 0)-0.6, 0), 1)
-		scaleTo(w.levels, amount)
+	if len(pieces) > 1 {
+		unseen = w.takeFromDays(pieces, amount)
+	} else if !w.takeFromMatches(pieces, amount) {
+		return
 	}
+
 	for i := range pieces {
 		w.varyInOutage(&pieces[i])
 	}
@@ -199,50 +204,62 @@ func (w *worker) fillWeek(week week, amount float64) {
 	scaleTo(w.values, amount)
 }
 
-// followClues turns w.rank from roots into values, and moves it and w.expected with the clues.
-// Clues that tell nearly all, as the neighbours' PV does, also give the levels. So they do for the
-// share of the gap that is unlike anything seen.
-func (w *worker) followClues(pieces []piece, amount, unseen float64) {
-	share := 0.0
-	for _, p := range pieces {
-		for i := p.at; i < p.at+p.Len(); i++ {
-			usual := w.rank[i] * math.Abs(w.rank[i])
-			if w.expected[i] == 0 && w.isDark(p.From+i-p.at) {
-				w.rank[i] = math.Inf(-1)
-				continue
-			}
-			w.rank[i] = usual + p.explained*(w.base[i]-usual) + w.surprises[i]
-			w.expected[i] = max(w.expected[i]+p.explained*(w.base[i]-w.expected[i])+w.surprises[i], 0)
-		}
-		share += math.Pow(p.explained, 4) * float64(p.Len()) / float64(len(w.values))
+// takeFromMatches sets the levels and the usual course of a week that is only one piece, from the stretches that
+// are most like it. It reports whether there are any.
+func (w *worker) takeFromMatches(only []piece, amount float64) bool {
+	p := &only[0]
+	matches := w.findMatches(p, amount)
+	if len(matches) == 0 {
+		return false
 	}
-	share = max(share, unseen)
-	if scaleTo(w.expected, amount) && share > 0.05 {
-		told := w.base
-		copy(told, w.expected)
-		slices.Sort(told)
-		w.highestTold = max(w.highestTold, share*told[len(told)-1])
-		for i := range w.levels {
-			w.levels[i] += share * (told[i] - w.levels[i])
-		}
-	}
+	sets := [][]stretch{matches}
+	tilt(sets, amount)
+	w.findLevels(only, sets, amount)
+	scaleTo(w.levels, amount)
+
+	w.findUsual(p, amount)
+	w.followMatches(p, matches)
+	return true
 }
 
+// takeFromDays sets the levels and the usual course of a week of several pieces, from all their days.
+// It returns how far the week is of a season that those days do not show, from 0 to 1.
+func (w *worker) takeFromDays(pieces []piece, amount float64) (unseen float64) {
+	w.favourLikeDays(pieces, amount)
+	w.sets = w.sets[:0]
+	for i := range pieces {
+		w.findUsual(&pieces[i], 0)
+		w.followEdges(&pieces[i])
+		w.sets = append(w.sets, pieces[i].days)
+	}
+
+	tilt(w.sets, amount)
+	w.findLevels(pieces, w.sets, math.MaxFloat64)
+	reached, _ := data.Sum(w.levels)
+	scaleTo(w.levels, amount)
+
+	unseen = (unlike(reached, amount, 0) - otherSeasonFrom) / (otherSeasonFull - otherSeasonFrom)
+	return min(max(unseen, 0), 1)
+}
+
+// write puts w.fill in the rows of the pieces, and 0 in the gap's other rows.
 func (w *worker) write(m *meter, gap impute.Gap) {
 	for row := gap.From; row < gap.To; row++ {
 		m.mayRise[row] = false
 		if data.IsNull(m.Filled[row]) && data.IsNull(gap.Jump) {
 			continue
-		} else if gap.Rejected() {
+		}
+		m.Filled[row] = 0
+		if gap.Rejected() {
 			m.Methods[row] = data.LimitAdjusted // the ETD's method gives none to a row that it leaves null
 		}
 		// The limit no longer shapes the fill. It stays as the cause of a stuck meter's gap or a rejected jump's.
-		m.Filled[row] = 0
 		if !gap.Stuck && m.Methods[row] != data.LimitAdjusted {
 			m.Methods[row] &^= data.LimitAdjusted
 		}
 		m.Methods[row] |= data.Analog
 	}
+
 	fill := w.fill
 	for _, p := range w.pieces {
 		for i, v := range fill[:p.Len()] {

@@ -10,7 +10,6 @@ import (
 // findUsual sets a piece's rows of w.rank to the mean root of its days, and of
 // w.expected to their mean. With a total above 0, days that are near it weigh more.
 func (w *worker) findUsual(p *piece, total float64) {
-	const halfWeight = 0.3 // this far off, a day weighs half
 	roots := w.rank[p.at:][:p.Len()]
 	means := w.expected[p.at:][:p.Len()]
 	clear(roots)
@@ -18,7 +17,7 @@ func (w *worker) findUsual(p *piece, total float64) {
 	weights := 0.0
 	for _, day := range p.days {
 		if total > 0 {
-			off := unlike(day.total, total, total/10) / halfWeight
+			off := unlike(day.total, total, total/floorParts) / halfWeightInPiece
 			day.weight /= 1 + off*off
 		}
 		weights += day.weight
@@ -36,14 +35,18 @@ func (w *worker) findUsual(p *piece, total float64) {
 
 // followEdges lets the rows next to a known value stay near it for a while.
 func (w *worker) followEdges(p *piece) {
+	const negligible = 0.01
 	roots := w.rank[p.at:][:p.Len()]
 	last := len(roots) - 1
 	before := orZero(w.flow.root(p.From-1) - roots[0])
 	after := orZero(w.flow.root(p.To) - roots[last])
-	decay := math.Exp(-2 / float64(w.hour)) // to a third in half an hour
-	for i, share := 0, 0.5; i <= last && share > 0.01; i, share = i+1, share*decay {
+
+	decay := math.Exp(-edgeFadesPerHour / float64(w.rowsPerHour))
+	share := edgeShare
+	for i := 0; i <= last && share > negligible; i++ {
 		roots[i] += share * before
 		roots[last-i] += share * after
+		share *= decay
 	}
 }
 
@@ -58,8 +61,10 @@ func (w *worker) followMatches(p *piece, matches []stretch) {
 		roots[i] += offset
 	}
 	w.followEdges(p)
+
 	// Over a longer time, a match says more about the levels than about their order.
-	share := 0.6 / math.Sqrt(max(float64(len(roots))/float64(2*w.hour), 1))
+	twoHourSpans := float64(len(roots)) / float64(2*w.rowsPerHour)
+	share := matchShare / math.Sqrt(max(twoHourSpans, 1))
 	for i := range roots {
 		roots[i] *= 1 - share
 	}
@@ -70,107 +75,35 @@ func (w *worker) followMatches(p *piece, matches []stretch) {
 	}
 }
 
-// projectSize counts the homes that are usually behind the average at a piece's hours, this one included.
-func (w *worker) projectSize(p *piece) (homes int) {
-	for _, day := range p.days[:fewestDays] {
-		homes = max(homes, w.flow.homes(day.from))
-	}
-	if !w.flow.meters[0].Counted {
-		homes++
-	}
-	return homes
-}
-
-// varyInOutage moves toward the course of one real day as far as the neighbours
-// are missing too. If all took their usual course, the project would peak too high.
-// Every meter and every home takes the same day if it can, so they agree as they did then.
-func (w *worker) varyInOutage(p *piece) {
-	const (
-		usuallyMissing = 0.2 // of the neighbours
-		most           = 0.9 // the usual course still orders that day's equal values
-	)
-	homes := w.projectSize(p)
-	roots := w.rank[p.at:][:p.Len()]
-	if homes < 2 {
-		return
-	}
-	day := -1
-	for i := range roots {
-		missing := 1 - float64(w.flow.homes(p.From+i))/float64(homes-1)
-		if missing <= usuallyMissing {
-			continue
-		} else if day < 0 {
-			day = w.sharedDay(p)
-		}
-		roots[i] += min((missing-usuallyMissing)/(1-usuallyMissing), most) * (w.flow.root(day+i) - roots[i])
-	}
-}
-
-// sharedDay prefers the same weekday, on which all the home's flows are known.
-func (w *worker) sharedDay(p *piece) (from int) {
-	const weeks = 5
-	for _, day := range p.days {
-		if away := max(day.from-p.From, p.From-day.from) / w.day; away > 7*weeks {
-			break
-		} else if away%7 == 0 && w.allKnown(day.from, p.Len()) {
-			return day.from
-		}
-	}
-	return p.days[0].from
-}
-
-func (f *Filler) allKnown(from, rows int) bool {
-	for i := range f.flows {
-		if flow := &f.flows[i]; len(flow.meters) > 0 && flow.doubt(from, rows) >= unknownRow {
-			return false
-		}
-	}
-	return true
-}
-
-// capAtProjectPeak lowers rows of w.values where they would raise the project's
-// peak of the day, and reports whether it did. A home's peak is likeliest then,
-// but still unlikely, and every home with a gap would put it there.
-func (w *worker) capAtProjectPeak(pieces []piece) (capped bool) {
-	var averages []float64 // of the day
-	var dayStart, dayEnd int
-	var peak float64
+// followClues turns w.rank from roots into values, and moves it and w.expected with the clues.
+// Clues that tell nearly all, as the neighbours' PV does, also give the levels. So they do for the
+// share of the gap that is unlike anything seen.
+func (w *worker) followClues(pieces []piece, amount, unseen float64) {
+	const negligible = 0.05 // a share that is not worth a sort
+	share := 0.0            // of the levels that the clues give
 	for _, p := range pieces {
-		homes := w.projectSize(&p)
-		for row := p.From; row < p.To; row++ {
-			present := w.flow.homes(row)
-			i := p.at + row - p.From
-			if 2*present < homes || present == 0 || w.values[i] <= w.expected[i] {
+		for i := p.at; i < p.at+p.Len(); i++ {
+			if w.expected[i] == 0 && w.isDark(p.From+i-p.at) {
+				w.rank[i] = math.Inf(-1) // which gets no level at all
 				continue
 			}
-			if row >= dayEnd {
-				dayEnd = w.next(row, data.Day)
-				dayStart = max(dayEnd-w.day, 0)
-				averages = w.averages(dayStart, min(dayEnd, w.grid.Len))
-				_, peak = data.Extremes(averages)
-			}
-			// The other missing homes peak at random, so they add up as a square root.
-			most := w.expected[i] + (peak-averages[row-dayStart])*float64(homes)/math.Sqrt(float64(max(homes-present, 1)))
-			if w.values[i] > most {
-				w.values[i] = most
-				capped = true
-			}
+			usual := w.rank[i] * math.Abs(w.rank[i]) // a square that keeps the order of negative roots
+			w.rank[i] = usual + p.explained*(w.base[i]-usual) + w.surprises[i]
+			w.expected[i] = max(w.expected[i]+p.explained*(w.base[i]-w.expected[i])+w.surprises[i], 0)
+		}
+		share += math.Pow(p.explained, cluePower) * float64(p.Len()) / float64(len(w.values))
+	}
+	share = max(share, unseen)
+
+	if scaleTo(w.expected, amount) && share > negligible {
+		told := w.base // for its memory, since the base has served
+		copy(told, w.expected)
+		slices.Sort(told)
+		w.highestTold = max(w.highestTold, share*told[len(told)-1])
+		for i := range w.levels {
+			w.levels[i] += share * (told[i] - w.levels[i])
 		}
 	}
-	return capped
-}
-
-// averages returns the project's average of the flow in some rows.
-func (w *worker) averages(from, to int) []float64 {
-	meters := w.flow.meters
-	if len(meters) == 1 {
-		return meters[0].Average[from:to]
-	}
-	w.summed = data.Resize(w.summed, to-from)
-	for i := range w.summed {
-		w.summed[i] = orZero(meters[0].Average[from+i]) + orZero(meters[1].Average[from+i])
-	}
-	return w.summed
 }
 
 // arrange sets w.values to the levels, in the order of the rows' rank.
@@ -179,33 +112,23 @@ func (w *worker) arrange(pieces []piece) {
 	for _, p := range pieces {
 		for row := p.From; row < p.To; row++ {
 			i := p.at + row - p.From
-			// Import and export take turns.
+			// Import and export take turns, so a row in which the other one runs ranks below all the rest.
 			if opposite := w.opposite(row); opposite > 0 {
 				w.rank[i] = min(w.rank[i], -w.flow.highest-opposite)
 			}
 			w.order = append(w.order, i)
 		}
 	}
+
 	w.place(w.rank)
 	if w.capAtProjectPeak(pieces) {
-		w.place(w.values)
+		w.place(w.values) // the capped rows fall back in the order, and others take their levels
 	}
 	for i, rank := range w.rank {
 		if math.IsInf(rank, -1) {
 			w.values[i] = 0
 		}
 	}
-}
-
-// isDark reports whether a flow needs the sun, and nothing shows that it shines in a row.
-func (w *worker) isDark(row int) bool {
-	switch w.flow.index {
-	case solarFlow:
-		return !(w.flow.neighbours(row) > 0 || w.now(exportFlow, row) > 0)
-	case exportFlow:
-		return !(w.flow.neighbours(row) > 0 || w.flows[solarFlow].filled(row) > 0)
-	}
-	return false
 }
 
 // opposite is the flow that goes the other way through the grid's meter, as far as it is settled.

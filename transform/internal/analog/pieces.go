@@ -8,9 +8,6 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-// pieceLength divides a long gap by the clock. Each part of a day then borrows on its own.
-const pieceLength = data.Day / 4
-
 // piece is rows of a gap, half a day at most, with the same hours of other days.
 type piece struct {
 	impute.Rows
@@ -22,16 +19,33 @@ type piece struct {
 	implied bool
 }
 
-// cut sets the pieces, and counts their rows: those in which the meter's tariff
-// holds. Without a reading on both sides, a row also needs a neighbour. Up to half a day in a row is one piece.
+// cut sets the pieces of a gap, and counts their rows. Up to half a day in a row is one piece.
 func (w *worker) cut(id data.Meter, gap impute.Gap) (rows int) {
 	w.pieces = w.pieces[:0]
-	takes := func(row int) bool {
-		return (!data.IsNull(gap.Jump) || !data.IsNull(w.meters[id].Filled[row])) && w.tariffs.allows(id, row)
+	runs := w.runs(id, gap)
+	for _, run := range runs {
+		isWhole := len(runs) == 1 && run.Len() <= w.rowsPerDay/2
+		for from := run.From; from < run.To; {
+			to := run.To
+			if !isWhole {
+				to = min(w.next(from, pieceLength), run.To)
+			}
+			// Growing the slice keeps the memory of the earlier pieces' days.
+			w.pieces = slices.Grow(w.pieces, 1)[:len(w.pieces)+1]
+			w.pieces[len(w.pieces)-1].Rows = impute.Rows{From: from, To: to}
+			from = to
+		}
+		rows += run.Len()
 	}
-	var runs []impute.Rows
+	return rows
+}
+
+// runs returns the rows of a gap that get a value: those in which the meter's tariff holds.
+// Without a reading on both sides, a row also needs a neighbour, as in the ETD's method.
+func (w *worker) runs(id data.Meter, gap impute.Gap) (runs []impute.Rows) {
 	for row := gap.From; row < gap.To; row++ {
-		if !takes(row) {
+		staysNull := data.IsNull(gap.Jump) && data.IsNull(w.meters[id].Filled[row])
+		if staysNull || !w.tariffs.allows(id, row) {
 			continue
 		}
 		if n := len(runs); n == 0 || runs[n-1].To < row {
@@ -39,18 +53,7 @@ func (w *worker) cut(id data.Meter, gap impute.Gap) (rows int) {
 		}
 		runs[len(runs)-1].To = row + 1
 	}
-	for _, run := range runs {
-		for from, to := run.From, run.To; from < run.To; from = to {
-			if len(runs) > 1 || run.Len() > w.day/2 {
-				to = min(w.next(from, pieceLength), run.To)
-			}
-			// Growing the slice keeps the memory of the earlier pieces' days.
-			w.pieces = slices.Grow(w.pieces, 1)[:len(w.pieces)+1]
-			w.pieces[len(w.pieces)-1].Rows = impute.Rows{From: from, To: to}
-			rows = rows + to - from
-		}
-	}
-	return rows
+	return runs
 }
 
 // week is the pieces that get their levels together, since those change with the season.
@@ -59,15 +62,20 @@ type week struct {
 	values []float64 // its part of the fill
 }
 
+// weeks groups the pieces, and gives each its place in its week.
 func (w *worker) weeks() (weeks []week) {
-	for rest, fill := w.pieces, w.fill; len(rest) > 0; {
-		n := 0
-		rows := 0
-		for ; n < len(rest) && rest[n].To-rest[0].From <= 8*w.day; n++ {
-			rest[n].at, rows = rows, rows+rest[n].Len()
+	const longestWeek = daysPerWeek + 1 // so that a gap of just over a week stays whole
+	pieces := w.pieces
+	fill := w.fill
+	for len(pieces) > 0 {
+		var n, rows int
+		for n < len(pieces) && pieces[n].To-pieces[0].From <= longestWeek*w.rowsPerDay {
+			pieces[n].at = rows
+			rows += pieces[n].Len()
+			n++
 		}
-		weeks = append(weeks, week{rest[:n], fill[:rows]})
-		rest = rest[n:]
+		weeks = append(weeks, week{pieces: pieces[:n], values: fill[:rows]})
+		pieces = pieces[n:]
 		fill = fill[rows:]
 	}
 	return weeks

@@ -7,11 +7,15 @@ import (
 	"github.com/etd-explorer/etd/data/parallel"
 )
 
-// relations are the covariances of a home's flows, from their changes since the
-// day before, in the rows where one flow is known. That flow's neighbours come last.
-type relations [numFlows + 1][numFlows + 1]float64
+// A source of clues is a flow, by its index, or the neighbours of the flow that is being filled.
+const (
+	neighbours = numFlows
+	numSources = numFlows + 1
+)
 
-const neighbours = numFlows
+// relations are the covariances of the sources, in the rows where one flow is known. They are taken from
+// the changes since the day before, so that the course of the day, which all share, is no relation.
+type relations [numSources][numSources]float64
 
 // sampleStride spreads about a number of rows over all dates and times of day.
 func (f *Filler) sampleStride(samples int) int {
@@ -22,37 +26,42 @@ func (f *Filler) sampleStride(samples int) int {
 	return stride
 }
 
+// learnRelations sets the relations of each flow. Those of a flow that is seldom known stay 0, so that it has no clues.
 func (f *Filler) learnRelations(ctx context.Context) error {
+	// A sample keeps the cost the same for a series of any length. Too small a one shows relations by chance.
+	const (
+		wantedSamples = 2000
+		fewestSamples = 200
+	)
 	var rows []int
-	var changes [][numFlows + 1]float64
-	for row, stride := f.day, f.sampleStride(2000); row < f.grid.Len; row += stride {
-		var change [numFlows + 1]float64
+	var changes [][numSources]float64
+	stride := f.sampleStride(wantedSamples)
+	for row := f.rowsPerDay; row < f.grid.Len; row += stride {
+		var change [numSources]float64
 		for i := range f.flows {
 			if flow := &f.flows[i]; len(flow.meters) > 0 {
-				change[i] = orZero(flow.past(row) - flow.past(row-f.day))
+				change[i] = orZero(flow.past(row) - flow.past(row-f.rowsPerDay))
 			}
 		}
 		rows = append(rows, row)
 		changes = append(changes, change)
 	}
+
 	return parallel.ForEach(ctx, len(f.workers), numFlows, func(_, i int) error {
-		const fewestSamples = 200
 		flow := &f.flows[i]
-		samples := 0
 		flow.relations = relations{}
-		for at := 0; at < len(rows) && len(flow.meters) > 0; at++ {
-			row := rows[at]
-			change := changes[at]
-			if data.IsNull(flow.root(row) + flow.root(row-f.day)) {
+		if len(flow.meters) == 0 {
+			return nil
+		}
+		samples := 0
+		for at, row := range rows {
+			if data.IsNull(flow.root(row) + flow.root(row-f.rowsPerDay)) {
 				continue
 			}
-			change[neighbours] = orZero(flow.neighbours(row) - flow.neighbours(row-f.day))
+			change := changes[at]
+			change[neighbours] = orZero(flow.neighbours(row) - flow.neighbours(row-f.rowsPerDay))
+			flow.relations.add(&change)
 			samples++
-			for a, x := range change {
-				for b := 0; b < len(change) && x != 0; b++ {
-					flow.relations[a][b] += x * change[b]
-				}
-			}
 		}
 		if samples < fewestSamples {
 			flow.relations = relations{}
@@ -61,11 +70,15 @@ func (f *Filler) learnRelations(ctx context.Context) error {
 	})
 }
 
-func orZero(v float64) float64 {
-	if data.IsNull(v) {
-		return 0
+func (r *relations) add(change *[numSources]float64) {
+	for a, x := range change {
+		if x == 0 {
+			continue
+		}
+		for b, y := range change {
+			r[a][b] += x * y
+		}
 	}
-	return v
 }
 
 // clue is another flow, or the neighbours, with how much of its change a flow follows.
@@ -76,47 +89,59 @@ type clue struct {
 
 // clues are those picked from some known sources. The next piece mostly has the same.
 type clues struct {
-	known     [numFlows + 1]bool
+	known     [numSources]bool
 	picked    []clue
 	explained float64
 }
 
-// regress picks, one by one, the known sources that tell most about a target.
-// It returns the share of the target's variance that they explain.
-func (r *relations) regress(target int, known [numFlows + 1]bool, picked []clue) ([]clue, float64) {
-	const leastGain = 0.02
-	left := *r
+// regress picks, one by one, the known sources that tell most about a target, and appends them to picked.
+// It also returns the share of the target's variance that they explain.
+func (r *relations) regress(target int, known [numSources]bool, picked []clue) ([]clue, float64) {
+	// A source adds only noise if those already picked leave less than this share of its variance.
+	const leastOwn = 0.01
+	left := *r // what the picked sources leave unexplained
 	variance := r[target][target]
 	for {
 		best := -1
 		gain := leastGain * variance
-		for s, usable := range known {
-			// A source that those already picked explain adds only noise.
-			if usable && left[s][s] > 0.01*r[s][s] && left[s][target]*left[s][target] > gain*left[s][s] {
-				best = s
-				gain = left[s][target] * left[s][target] / left[s][s]
+		for source, usable := range known {
+			own := left[source][source]
+			shared := left[source][target]
+			if usable && own > leastOwn*r[source][source] && shared*shared > gain*own {
+				best = source
+				gain = shared * shared / own
 			}
 		}
 		if best < 0 {
 			break
 		}
-		// Gauss-Jordan elimination leaves the factors in the target's column.
-		pivot := left[best]
-		for a := range left {
-			for b, times := 0, left[a][best]/pivot[best]; b < len(pivot) && a != best && times != 0; b++ {
-				left[a][b] -= times * pivot[b]
-			}
-		}
+		left.eliminate(best)
 		known[best] = false
 		picked = append(picked, clue{source: best})
 	}
 	if len(picked) == 0 {
 		return picked, 0
 	}
+
 	for i, c := range picked {
 		picked[i].factor = left[c.source][target] / left[c.source][c.source]
 	}
 	return picked, min(1-left[target][target]/variance, 1)
+}
+
+// eliminate takes what one source explains out of all the others. It is a step of Gauss-Jordan
+// elimination, which leaves the factors of the regression in the target's column.
+func (r *relations) eliminate(source int) {
+	pivot := &r[source]
+	for a := range r {
+		times := r[a][source] / pivot[source]
+		if a == source || times == 0 {
+			continue
+		}
+		for b := range pivot {
+			r[a][b] -= times * pivot[b]
+		}
+	}
 }
 
 // now is a source's value in a row of the gap, or null. An earlier flow is
@@ -133,6 +158,7 @@ func (w *worker) now(source, row int) float64 {
 	return data.Null()
 }
 
+// then is a source's value in a row of a borrowed day, or null.
 func (w *worker) then(source, row int) float64 {
 	if source == neighbours {
 		return w.flow.neighbours(row)
@@ -140,23 +166,12 @@ func (w *worker) then(source, row int) float64 {
 	return w.flows[source].past(row)
 }
 
-// findClues takes the sources that are known in most rows of a piece.
+// findClues picks from the sources that are known in most rows of a piece.
 func (w *worker) findClues(p *piece) {
-	var known [numFlows + 1]bool
+	var known [numSources]bool
 	r := &w.flow.relations
 	for source := range known {
-		if source == w.flow.index || r[source][source] == 0 {
-			continue
-		}
-		rows := 0
-		lacking := 0
-		for row := p.From + p.Len()/12; row < p.To; row += 1 + p.Len()/6 {
-			rows++
-			if data.IsNull(w.now(source, row)) {
-				lacking++
-			}
-		}
-		known[source] = 3*lacking <= rows
+		known[source] = source != w.flow.index && r[source][source] != 0 && w.isMostlyKnown(source, p)
 	}
 	if last := &w.clues; known != last.known {
 		last.known = known
@@ -165,32 +180,46 @@ func (w *worker) findClues(p *piece) {
 	p.explained = w.clues.explained
 }
 
+// isMostlyKnown reports whether a source is known in two thirds of a piece, going by a few of its rows.
+func (w *worker) isMostlyKnown(source int, p *piece) bool {
+	const samples = 6
+	var rows, lacking int
+	for row := p.From + p.Len()/samples/2; row < p.To; row += 1 + p.Len()/samples {
+		rows++
+		if data.IsNull(w.now(source, row)) {
+			lacking++
+		}
+	}
+	return 3*lacking <= rows
+}
+
 // predict sets a piece's rows of w.base to the flow's mean on the nearest days,
 // and of w.surprises to what the clues add to that. All clues use the same days.
 func (w *worker) predict(p *piece) {
-	const clueDays = 8
 	base := w.base[p.at:][:p.Len()]
 	surprises := w.surprises[p.at:][:p.Len()]
 	days := p.days[:min(len(p.days), clueDays)]
 	clear(base)
 	clear(surprises)
 	p.implied = w.imply(p, days, base, surprises)
-	if p.implied {
+	if p.implied || len(w.clues.picked) == 0 {
 		return
 	}
-	for i := 0; i < len(base) && len(w.clues.picked) > 0; i++ {
+
+	for i := range base {
 		for _, day := range days {
 			base[i] += w.flow.past(day.from+i) / float64(len(days))
 		}
 		for _, c := range w.clues.picked {
-			var usual, count float64
+			var sum, count float64
 			for _, day := range days {
 				if v := w.then(c.source, day.from+i); !data.IsNull(v) {
-					usual += v
+					sum += v
 					count++
 				}
 			}
-			surprises[i] += orZero(c.factor * (w.now(c.source, p.From+i) - usual/count))
+			change := w.now(c.source, p.From+i) - sum/count
+			surprises[i] += orZero(c.factor * change)
 		}
 	}
 }
@@ -201,31 +230,33 @@ func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool
 	if w.flow.index < exportFlow || len(w.bounds) == 0 || w.bounds[0].column != data.DomesticTotal {
 		return false
 	}
-	signs := &w.bounds[0].signs
-	own := signs[flowMeters[w.flow.index][0]]
+	signs := &w.bounds[0].flowSigns
 	for i := range base {
-		var use, counted, others float64
+		var use, counted float64 // the household use on the days that have it
 		for _, day := range days {
+			base[i] += w.flow.past(day.from+i) / float64(len(days))
 			then := 0.0
-			for source := range w.flows {
-				if sign := signs[flowMeters[source][0]]; sign != 0 && len(w.flows[source].meters) > 0 {
+			for source, sign := range signs {
+				if sign != 0 && len(w.flows[source].meters) > 0 {
 					then += sign * w.flows[source].past(day.from+i)
 				}
 			}
-			base[i] += w.flow.past(day.from+i) / float64(len(days))
 			if !data.IsNull(then) {
 				use += then
 				counted++
 			}
 		}
-		for source := range w.flows {
-			if sign := signs[flowMeters[source][0]]; source < exportFlow && sign != 0 {
+
+		others := 0.0 // what all other flows add to the household use in the gap
+		for source, sign := range signs {
+			if source < exportFlow && sign != 0 {
 				others += sign * w.flows[source].filled(p.From+i)
 			} else if source >= exportFlow && source != w.flow.index {
 				others += sign * orZero(w.now(source, p.From+i))
 			}
 		}
-		surprises[i] = own*(use/counted-others) - base[i]
+
+		surprises[i] = signs[w.flow.index]*(use/counted-others) - base[i]
 		if data.IsNull(surprises[i]) {
 			clear(base)
 			clear(surprises)
