@@ -1,4 +1,4 @@
-// Package formula evaluates arithmetic over whole columns, such as x / 10 * 0.514444.
+// Package formula is a SHIM for package expr. It evaluates arithmetic over whole columns, such as x / 10 * 0.514444.
 //
 // True is 1 and false 0. An operation on a null gives null, as does one without a finite result.
 package formula

@@ -199,24 +199,7 @@ func (u *openUnit) noteJoined() {
 }
 
 func (u *openUnit) selectRows(scratch *store.Column) error {
-	mask, err := u.filter.root.mask(u.Len(), func(c *condition, mask []bool) error {
-		if u.isOnAttributes(c) {
-			data.Fill(mask, c.holdsFor(u.home))
-			return nil
-		}
-		if err := u.read(c.name, scratch); err != nil {
-			return err
-		}
-		if c.other == "" {
-			return c.compareColumn(scratch, mask)
-		}
-		var other store.Column
-		if err := u.read(c.other, &other); err != nil {
-			return err
-		}
-		c.compareColumns(scratch, &other, mask)
-		return nil
-	})
+	mask, err := u.where.Mask(u, scratch)
 	if err != nil {
 		return err
 	}
@@ -258,7 +241,24 @@ func (u *openUnit) keep(mask []bool) {
 	}
 }
 
-func (u *openUnit) read(name string, into *store.Column) error {
+// Constant is for [expr.Table]. What the index says of a home holds for all its rows.
+func (u *openUnit) Constant(name string) (string, bool) {
+	if u.available[name].origin != fromIndex {
+		return "", false
+	}
+	return Attribute(u.home, name), true
+}
+
+// Bounds is for [expr.Table].
+func (u *openUnit) Bounds(name string) *store.Column {
+	if u.available[name].origin != fromTable {
+		return nil
+	}
+	return u.Rows.Bounds(name)
+}
+
+// Read reads a column of the table, the index or the weather, for the rows from the first that matches to the last.
+func (u *openUnit) Read(name string, into *store.Column) error {
 	switch column := u.available[name]; column.origin {
 	case fromIndex:
 		into.Repeat(column.Kind, Attribute(u.home, name), u.rows.Len())
@@ -271,7 +271,7 @@ func (u *openUnit) read(name string, into *store.Column) error {
 }
 
 func (u *openUnit) readKept(name string, into *store.Column) error {
-	err := u.read(name, into)
+	err := u.Read(name, into)
 	if err == nil && u.kept != nil {
 		into.Keep(u.kept)
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-// Filter is a condition on rows with named values, such as
+// Filter is a SHIM for expr.Condition, as are check.go and mask.go. It is a condition on rows with named values, such as
 //
 //	Oppervlakte >= 100 && (WoningType == EGW || not imputed > missing)
 //

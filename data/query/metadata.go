@@ -7,6 +7,8 @@ import (
 	"strconv"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/expr"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
@@ -80,28 +82,24 @@ func attributeValues(households []data.Household, name string) []string {
 }
 
 func attributeKind(households []data.Household, name string) store.Kind {
-	return cmp.Or(kindOfTexts(name, attributeValues(households, name)), store.Text)
+	return cmp.Or(parquet.KindOfTexts(name, attributeValues(households, name)), store.Text)
 }
 
-func (c *condition) holdsFor(h data.Household) bool {
-	return c.holdsIn(func(name string) string { return Attribute(h, name) })
-}
-
-// Cohort returns the households for which a [Filter] on their ids and metadata holds.
+// Cohort returns the homes for which an [expr.Condition] on their ids and metadata holds.
 func (d *Dataset) Cohort(where string) ([]data.Household, error) {
-	filter, err := ParseFilter(where, d.attributeNames())
-	if err != nil {
-		return nil, err
-	}
 	households, err := d.Households()
 	if err != nil {
 		return nil, err
 	}
-	values := func(name string) []string { return attributeValues(households, name) }
-	if err := filter.Check(values, func(string) bool { return false }); err != nil {
+	condition, err := expr.ParseCondition(where, expr.Scope{
+		Names:    d.attributeNames(),
+		Values:   func(name string) []string { return attributeValues(households, name) },
+		Searches: true,
+	})
+	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(slices.Clone(households), func(h data.Household) bool {
-		return !filter.Matches(func(name string) string { return Attribute(h, name) })
+		return !condition.Matches(func(name string) string { return Attribute(h, name) })
 	}), nil
 }

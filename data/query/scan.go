@@ -1,12 +1,12 @@
 package query
 
 import (
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/expr"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -17,7 +17,7 @@ type Query struct {
 	// be of the index or the weather, which joins that. None means all of the
 	// table's. The ids and ReadingDate always come first. A column that is not known to be harmless comes only by its name.
 	Columns []string
-	// Where is a [Filter] on any of those names. A boolean column by itself means that it is true.
+	// Where is an [expr.Condition] on any of those names. A boolean column by itself means that it is true.
 	Where string
 	// Period bounds ReadingDate, as it is stored.
 	Period data.Period
@@ -46,7 +46,7 @@ type Scan struct {
 	dataset   *Dataset
 	query     Query
 	available map[string]scanColumn
-	filter    Filter
+	where     expr.Condition
 	units     []scanUnit
 	weather   bool // some column needs it
 	joined    map[*Weather]data.Period
@@ -96,7 +96,7 @@ func (d *Dataset) Scan(q Query) (*Scan, error) {
 	if err := s.pickColumns(own, all); err != nil {
 		return nil, err
 	}
-	if err := s.parseFilter(all, households); err != nil {
+	if err := s.parseWhere(all, households); err != nil {
 		return nil, err
 	}
 	homes := map[int64]data.Household{}
@@ -277,27 +277,17 @@ func (s *Scan) isHarmless(column scanColumn) bool {
 	return data.IsModelColumn(column.Name)
 }
 
-func (s *Scan) parseFilter(names []string, households []data.Household) (err error) {
-	if s.filter, err = ParseFilter(s.query.Where, names); err != nil {
-		return err
-	}
-	kindOf := func(name string) store.Kind { return s.available[name].Kind }
-	values := func(name string) []string { return attributeValues(households, name) }
-	var problems []error
-	s.filter.root.eachComparison(func(c *condition) {
-		if c.name == "" {
-			problems = append(problems, c.takeAsFlag(names, kindOf))
-		} else {
-			problems = append(problems, c.checkKinds(names, kindOf), c.checkSpelling(names, values))
-		}
-		s.weather = s.weather || s.available[c.name].origin == fromWeather || s.available[c.other].origin == fromWeather
+func (s *Scan) parseWhere(names []string, households []data.Household) (err error) {
+	s.where, err = expr.ParseCondition(s.query.Where, expr.Scope{
+		Names:  names,
+		Kind:   func(name string) store.Kind { return s.available[name].Kind },
+		Values: func(name string) []string { return attributeValues(households, name) },
+		Clock:  s.dataset.Clock,
 	})
-	return errors.Join(problems...)
-}
-
-// isOnAttributes reports whether a comparison has the same outcome for all of a household's rows.
-func (s *Scan) isOnAttributes(c *condition) bool {
-	return s.available[c.name].origin == fromIndex && (c.other == "" || s.available[c.other].origin == fromIndex)
+	for _, name := range s.where.Names() {
+		s.weather = s.weather || s.available[name].origin == fromWeather
+	}
+	return err
 }
 
 // mayMatch goes by a unit's metadata and the statistics in its footer.
@@ -309,15 +299,5 @@ func (s *Scan) mayMatch(u scanUnit) bool {
 			return false
 		}
 	}
-	return s.filter.root.may(func(c *condition) bool {
-		switch {
-		case s.isOnAttributes(c):
-			return c.holdsFor(u.home)
-		case s.available[c.name].origin == fromTable && c.other == "":
-			bounds := u.Bounds(c.name)
-			return bounds == nil || c.mayHoldWithin(bounds)
-		default:
-			return true
-		}
-	})
+	return s.where.MayHold(&openUnit{Scan: s, scanUnit: u})
 }

@@ -59,10 +59,10 @@ func (f Folders) HouseholdFiles(id int64) []string {
 }
 
 // MappedRows reads the footers of a household's files.
-func (f Folders) MappedRows(id int64) (Rows, error) { return openAll(f.HouseholdFiles(id)) }
+func (f Folders) MappedRows(id int64) (Rows, error) { return OpenFiles(f.HouseholdFiles(id)) }
 
-// openAll selects the rows of a household's files, of which there is at least one.
-func openAll(paths []string) (Rows, error) {
+// OpenFiles selects the rows of a household's files, of which there is at least one.
+func OpenFiles(paths []string) (Rows, error) {
 	var rows Rows
 	for _, path := range paths {
 		file, err := Open(path)

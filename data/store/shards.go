@@ -112,7 +112,7 @@ func extends(table string, shards []string) bool {
 }
 
 func openGrid(paths []string) (*GridReader, error) {
-	rows, err := openAll(paths)
+	rows, err := OpenFiles(paths)
 	if err != nil {
 		return nil, err
 	}

@@ -137,6 +137,19 @@ func Parse(text string) (Kind, float64) {
 	return Float, v
 }
 
+// KindOfTexts returns the narrowest kind from which every text of a column reads back the same.
+// A supplier's id is text even if it looks like a number.
+func KindOfTexts(name string, texts []string) (kind Kind) {
+	if data.IsSupplierID(name) {
+		return Text
+	}
+	for _, text := range texts {
+		own, _ := Parse(text)
+		kind, _ = kind.Unite(own)
+	}
+	return kind
+}
+
 // Repeat makes c a column of n rows that all have one value, given as text. The empty text is null.
 func (c *Column) Repeat(kind Kind, text string, n int) {
 	c.Reset(kind, n)
