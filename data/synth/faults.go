@@ -16,9 +16,13 @@ type fault struct {
 // faults come in the order that the default dataset's homes get them, so the
 // last four land in the project whose Diffs the pipeline has to make itself.
 var faults = []fault{
-	{"offline for weeks", func(d *delivery) { d.disconnect(d.part(0.1), d.part(0.16)); d.disconnect(d.part(0.55), d.part(0.6)) }},
+	{"offline for weeks", func(d *delivery) {
+		d.disconnect(d.part(0.1), d.part(0.16))
+		d.disconnect(d.part(0.55), d.part(0.6))
+	}},
 	{"PV meter sticks and catches up", func(d *delivery) {
-		from := d.part(0.45)/stepsPerDay*stepsPerDay + 9*stepsPerHour
+		midnight := d.part(0.45) / stepsPerDay * stepsPerDay
+		from := midnight + 9*stepsPerHour
 		data.Fill(d.readings[data.Solar][from:from+5*stepsPerHour], d.readings[data.Solar][from])
 	}},
 	{"ventilation reports hourly", func(d *delivery) {
@@ -49,13 +53,17 @@ var faults = []fault{
 	}},
 	{"stops reporting halfway", func(d *delivery) { d.disconnect(d.part(0.52), d.rows) }},
 	{"import reading dips to zero", func(d *delivery) {
-		data.Fill(d.readings[data.ImportHigh][d.part(0.2):d.part(0.2)+2*stepsPerHour], 0)
+		from := d.part(0.2)
+		data.Fill(d.readings[data.ImportHigh][from:from+2*stepsPerHour], 0)
 	}},
-	{"export reading spikes", func(d *delivery) { shift(d.readings[data.ExportLow][d.part(0.4):d.part(0.4)+3], 9000) }},
+	{"export reading spikes", func(d *delivery) {
+		from := d.part(0.4)
+		shift(d.readings[data.ExportLow][from:from+3], 9000)
+	}},
 	{"ventilation meter dies", func(d *delivery) { data.Fill(d.readings[data.Ventilation][d.part(0.85):], 0) }},
 	{"import jumps during an outage", func(d *delivery) {
 		from := d.part(0.6)
-		to := d.part(0.6) + 8*stepsPerHour
+		to := from + 8*stepsPerHour
 		shift(d.readings[data.ImportLow][to-1:], 90)
 		d.disconnect(from, to)
 	}},
@@ -85,6 +93,7 @@ func (d *delivery) loseConnection(project *rand.Rand) {
 	outages := func(random *rand.Rand, perDay float64, longest int) {
 		for range 1 + int(perDay*float64(d.rows/stepsPerDay)) {
 			from := 1 + random.IntN(d.rows-2)
+			// Lengths are even on a logarithmic scale, and none takes over a twelfth of the period.
 			rows := math.Pow(float64(min(longest, d.rows/12)), random.Float64())
 			d.disconnect(from, min(from+int(rows), d.rows-1))
 		}
@@ -92,6 +101,8 @@ func (d *delivery) loseConnection(project *rand.Rand) {
 	outages(d.random, 0.15, stepsPerHour)
 	outages(d.random, 0.03, 4*stepsPerDay)
 	outages(project, 0.008, 2*stepsPerDay)
+
+	// Each project has one long outage, late in the period.
 	from := d.part(0.75 + 0.1*project.Float64())
 	d.disconnect(from, from+min(2*stepsPerDay, d.rows/24))
 }

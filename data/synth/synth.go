@@ -1,5 +1,12 @@
 // Package synth makes a synthetic mapped folder: homes with heat pumps and PV
 // under simulated weather, whose meters have every fault that the pipeline handles.
+//
+// All homes share one sky (weather.go). Each gets a size, devices and perhaps something wasteful (home.go), and is
+// simulated per five minutes (simulate.go). Its true readings are then damaged (faults.go), and written as a
+// supplier would deliver them (table.go).
+//
+// The numbers here are made up to look like a renovated Dutch home, and are fitted to no data. The tests and the
+// manual show what they give, so a change to one, or to the order in which random numbers are drawn, changes those.
 package synth
 
 import (
@@ -9,18 +16,17 @@ import (
 	"io/fs"
 	"math/rand/v2"
 	"os"
-	"runtime"
-	"strconv"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
+	"github.com/etd-explorer/etd/data/internal/disk"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Supplier is what the index gives as the source of every synthetic household.
-const Supplier = "Synthetic (etd demo)"
+// supplier is what the index gives as the source of every synthetic home.
+const supplier = "Synthetic (etd demo)"
 
 // maxDays is ten years.
 const maxDays = 3660
@@ -37,16 +43,17 @@ var DefaultSize = Size{Households: 12, Projects: 3, Days: 365, Seed: 1}
 // Validate reports a size that cannot be made.
 func (s Size) Validate() error {
 	switch {
-	case s.Households < 1 || s.Households > store.MaxHouseholds:
-		return fmt.Errorf("the number of households must be from 1 to %d", store.MaxHouseholds)
+	case s.Households < 1 || s.Households > dataset.MaxHouseholds:
+		return fmt.Errorf("the number of homes must be from 1 to %d", dataset.MaxHouseholds)
 	case s.Projects < 1 || s.Projects > s.Households:
-		return errors.New("the number of projects must be from 1 to the number of households")
+		return errors.New("the number of projects must be from 1 to the number of homes")
 	case s.Days < 1 || s.Days > maxDays:
 		return fmt.Errorf("the number of days must be from 1 to %d", maxDays)
 	}
 	return nil
 }
 
+// random returns the numbers of one stream for one home or project, which depend on nothing else.
 func (s Size) random(stream, id int) *rand.Rand {
 	return rand.New(rand.NewPCG(s.Seed, uint64(stream)<<32|uint64(id)))
 }
@@ -67,15 +74,18 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 	if err := clearEarlier(folders); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(folders.Mapped, 0o777); err != nil {
+	if err := disk.MakeFolder(folders.Mapped); err != nil {
 		return err
 	}
+
 	start := data.StampOf(time.Date(2023, time.January, 1, 0, 0, 0, 0, time.UTC))
-	sky := makeWeather(size.random(weatherStream, 0), data.Grid{Start: start, Step: data.BaseStep, Len: size.Days * stepsPerDay})
+	grid := data.Grid{Start: start, Step: data.BaseStep, Len: size.Days * stepsPerDay}
+	sky := makeWeather(size.random(weatherStream, 0), grid)
 	homes := make([]*home, size.Households)
 	for i := range homes {
 		homes[i] = newHome(size, i)
 	}
+
 	// The index goes first: it is what marks the folder as synthetic.
 	if err := writeIndex(folders, homes); err != nil {
 		return err
@@ -83,25 +93,19 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 	if err := sky.write(size.random(weatherStream, 1), folders.Weather); err != nil {
 		return err
 	}
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for _, h := range homes {
-		group.Go(func() error {
-			if err := ctx.Err(); err != nil {
-				return err
-			}
-			return store.WriteFile(folders.HouseholdPath(int64(h.id)), h.table(sky))
-		})
-	}
-	return group.Wait()
+	return parallel.Each(ctx, len(homes), func(i int) error {
+		return store.WriteFile(folders.HouseholdPath(int64(homes[i].id)), homes[i].table(sky))
+	})
 }
 
+// clearEarlier removes the tables of an earlier synthetic dataset. It fails if the folders hold anything else.
 func clearEarlier(folders store.Folders) error {
-	index, err := folders.ReadIndex("")
+	const advice = "give the demo a folder of its own"
+	index, err := dataset.ReadIndex(folders, "")
 	if errors.Is(err, fs.ErrNotExist) {
 		for _, folder := range []string{folders.Mapped, folders.Aggregate, folders.Weather} {
 			if entries, _ := os.ReadDir(folder); len(entries) > 0 {
-				return fmt.Errorf("%s is not empty; give the demo a folder of its own", folder)
+				return fmt.Errorf("%s is not empty; %s", folder, advice)
 			}
 		}
 		return nil
@@ -110,46 +114,15 @@ func clearEarlier(folders store.Folders) error {
 		return err
 	}
 	for _, h := range index.Households {
-		if h.Metadata[data.Supplier] != Supplier {
-			return fmt.Errorf("%s holds data that the demo did not make; give the demo a folder of its own", folders.Mapped)
+		if h.Metadata[data.Supplier] != supplier {
+			return fmt.Errorf("%s holds data that the demo did not make; %s", folders.Mapped, advice)
 		}
 	}
 	for _, h := range index.Households {
-		if err := os.Remove(folders.HouseholdPath(h.ID)); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		err := disk.Remove(folders.HouseholdPath(h.ID))
+		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return err
 		}
 	}
 	return nil
-}
-
-func writeIndex(folders store.Folders, homes []*home) error {
-	ints := func(name string, kind store.Kind, value func(*home) int) store.NamedColumn {
-		values := make([]int64, len(homes))
-		for i, h := range homes {
-			values[i] = int64(value(h))
-		}
-		return store.NamedColumn{Name: name, Column: store.Ints(kind, values)}
-	}
-	texts := func(name string, value func(*home) string) store.NamedColumn {
-		values := make([]string, len(homes))
-		for i, h := range homes {
-			values[i] = value(h)
-		}
-		return store.NamedColumn{Name: name, Column: store.Texts(values)}
-	}
-	return store.WriteFile(folders.IndexPath(), []store.NamedColumn{
-		ints(data.HouseholdID, store.Int, func(h *home) int { return h.id }),
-		ints(data.ProjectID, store.Int, func(h *home) int { return h.project }),
-		ints(data.Include, store.Bool, func(*home) int { return 1 }),
-		texts(data.Notes, (*home).notes),
-		ints(data.FloorArea, store.Int, func(h *home) int { return h.floorArea }),
-		ints(data.BuildYear, store.Int, func(h *home) int { return h.built }),
-		ints(data.SolarPanels, store.Int, func(h *home) int { return h.panels }),
-		ints(data.PanelPower, store.Int, func(*home) int { return panelWatts }),
-		texts(data.HouseType, func(h *home) string { return h.kind }),
-		texts(data.Station, func(*home) string { return "De Bilt" }),
-		texts(data.Supplier, func(*home) string { return Supplier }),
-		texts(data.SupplierHouseholdID, func(h *home) string { return "SYN-H" + strconv.Itoa(h.id) }),
-		texts(data.SupplierProjectID, func(h *home) string { return "SYN-P" + strconv.Itoa(h.project) }),
-	})
 }

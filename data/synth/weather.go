@@ -4,13 +4,12 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/disk"
 	"github.com/etd-explorer/etd/data/knmi"
-	"github.com/etd-explorer/etd/data/store"
 )
 
 const (
@@ -29,26 +28,57 @@ type weather struct {
 
 // makeWeather follows De Bilt's climate: 10.5 °C on average, at 52° north.
 func makeWeather(random *rand.Rand, grid data.Grid) *weather {
-	const latitude, tilt, solarNoon = 52.1 * math.Pi / 180, 23.44 * math.Pi / 180, 11.65 // noon in UTC hours
+	const (
+		meanTemperature = 10.5
+		seasonalSwing   = 7.3 // °C either way
+		coldestDay      = 22  // of the year
+		warmestHour     = 14  // UTC
+		spellSwing      = 3   // °C, as a standard deviation
+	)
 	w := &weather{grid: grid}
 	spell := newDrift(3 * stepsPerDay)
 	clouds := newDrift(stepsPerDay / 2)
 	flicker := newDrift(4)
 	for row := range grid.Len {
-		t := grid.At(row).Time()
+		moment := grid.At(row).Time()
 		hour := float64(row%stepsPerDay) / float64(stepsPerHour)
-		season := func(lowestDay int) float64 { return -math.Cos(2 * math.Pi * float64(t.YearDay()-lowestDay) / 365.25) }
-		declination := tilt * season(-10)
-		height := math.Sin(latitude)*math.Sin(declination) + math.Cos(latitude)*math.Cos(declination)*math.Cos((hour-solarNoon)*math.Pi/12)
 		clearness := min(max(0.62+0.27*clouds.next(random)+0.08*flicker.next(random), 0.08), 1)
+		w.sun = append(w.sun, max(sunHeight(moment, hour), 0)*clearness)
+
+		dailySwing := (2 + 3*clearness) / 2 // a clear sky gives warmer days and colder nights
+		usual := meanTemperature + seasonalSwing*season(moment, coldestDay) + dailySwing*dayWave(hour, warmestHour)
+		w.temperature = append(w.temperature, usual+spellSwing*spell.next(random))
+
+		// People keep winter time all year. They are busy at breakfast, somewhat at midday, and most at dinner.
 		local := hour + 1
-		w.sun = append(w.sun, max(height, 0)*clearness)
-		w.temperature = append(w.temperature, 10.5+7.3*season(22)+(2+3*clearness)/2*math.Cos((hour-14)*math.Pi/12)+3*spell.next(random))
-		w.activity = append(w.activity, 0.1+1.4*bump(local, 7.5, 0.9)+0.7*bump(local, 13, 3)+2.4*bump(local, 18.7, 2))
-		w.highTariff = append(w.highTariff, local >= 7 && local < 23 && t.Weekday() != time.Saturday && t.Weekday() != time.Sunday)
+		activity := 0.1 + 1.4*bump(local, 7.5, 0.9) + 0.7*bump(local, 13, 3) + 2.4*bump(local, 18.7, 2)
+		w.activity = append(w.activity, activity)
+
+		isWeekend := moment.Weekday() == time.Saturday || moment.Weekday() == time.Sunday
+		w.highTariff = append(w.highTariff, local >= 7 && local < 23 && !isWeekend)
 	}
 	return w
 }
+
+// sunHeight is the sine of the sun's angle above the horizon.
+func sunHeight(moment time.Time, hour float64) float64 {
+	const (
+		latitude  = 52.1 * math.Pi / 180
+		tilt      = 23.44 * math.Pi / 180 // of the earth's axis
+		solstice  = -10                   // as a day of the year
+		solarNoon = 11.65                 // in hours UTC
+	)
+	declination := tilt * season(moment, solstice)
+	return math.Sin(latitude)*math.Sin(declination) + math.Cos(latitude)*math.Cos(declination)*dayWave(hour, solarNoon)
+}
+
+// season goes from -1 on one day of the year to 1 half a year later.
+func season(moment time.Time, lowestDay int) float64 {
+	return -math.Cos(2 * math.Pi * float64(moment.YearDay()-lowestDay) / 365.25)
+}
+
+// dayWave goes from 1 at one hour of the day to -1 twelve hours later.
+func dayWave(hour, highest float64) float64 { return math.Cos((hour - highest) * math.Pi / 12) }
 
 // write saves the temperature, with wind and humidity to go with it, as KNMI would for De Bilt.
 func (w *weather) write(random *rand.Rand, folder string) error {
@@ -59,15 +89,20 @@ func (w *weather) write(random *rand.Rand, folder string) error {
 	for row := -stepsPerHour; row < w.grid.Len; row += stepsPerHour {
 		start := w.grid.At(row).Time()
 		end := max(row+stepsPerHour-1, 0)
-		text = fmt.Appendf(text, "  260,%s,%5d,%5.0f,%5d,%5.0f\n", start.Format("20060102"), start.Hour()+1,
-			35*math.Exp(0.4*wind.next(random)), int(math.Round(10*w.temperature[end])), 90-55*w.sun[end])
+		// KNMI gives wind and temperature in tenths, and humidity in percent.
+		speed := 35 * math.Exp(0.4*wind.next(random))
+		temperature := int(math.Round(10 * w.temperature[end]))
+		humidity := 90 - 55*w.sun[end]
+		text = fmt.Appendf(text, "  260,%s,%5d,%5.0f,%5d,%5.0f\n",
+			start.Format("20060102"), start.Hour()+1, speed, temperature, humidity)
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := disk.MakeFolder(folder); err != nil {
 		return err
 	}
-	return store.WriteSynced(filepath.Join(folder, "synthetic_260.txt"), text)
+	return disk.WriteSynced(filepath.Join(folder, "synthetic_260.txt"), text)
 }
 
+// bump is a bell curve that is 1 at its peak.
 func bump(hour, peak, width float64) float64 {
 	return math.Exp(-(hour - peak) * (hour - peak) / (2 * width * width))
 }

@@ -202,7 +202,8 @@ func (m Meter) judgeRhythm(spacings []int, period int, highest float64) (b beat,
 // mayBeTimed reports whether a device on a timer can be behind a meter's rises, of which the highest is given.
 func (m Meter) mayBeTimed(highest float64) bool {
 	if m.Meter == data.HeatPump || m.Meter == data.HeatDelivered {
-		return highest <= m.Limit/impute.LargestConnection // a heat pump that runs for one step makes hot water, at little power
+		// A heat pump that runs for one step makes hot water, at a third of its limit at most.
+		return highest <= m.Limit/3
 	}
 	return m.isOfDevice()
 }
