@@ -18,7 +18,7 @@ import (
 	"github.com/etd-explorer/etd/data/synth"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
-	"github.com/etd-explorer/etd/tui/canvas"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
 )
 
 // benchFolders is the workspace in $ETD_BENCH_DIR, which has been run, or else the demo.

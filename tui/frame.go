@@ -6,209 +6,160 @@ import (
 	"slices"
 	"strings"
 
-	tea "github.com/charmbracelet/bubbletea"
-
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/tui/canvas"
-	"github.com/etd-explorer/etd/tui/table"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/screen"
 )
 
 // The screens are laid out for 80×24 and up, and remain usable down to this.
 const minWidth, minHeight = 60, 18
 
-// notice is a line in the status bar that stays until the next key.
-type notice struct {
-	text string
-	role themes.Role
-}
+// betweenHints parts the hints of the footer.
+const betweenHints = "  "
 
-func (m *model) tell(role themes.Role, format string, args ...any) {
-	m.notice = notice{fmt.Sprintf(format, args...), role}
-}
-
-// View implements tea.Model.
+// View implements [tea.Model].
 func (m *model) View() string {
-	frame := canvas.New(m.width, m.height)
-	area := frame.Area()
-	m.hotspots = m.hotspots[:0]
-	if m.width < minWidth || m.height < minHeight {
-		area.Paragraph(themes.Warning, fmt.Sprintf("This window is %d×%d. Please enlarge it to 80×24, or press q to quit.", m.width, m.height))
-		return frame.Render(m.palette, m.config.ASCII)
+	m.drawn = canvas.New(m.size.Width, m.size.Height)
+	m.draw(m.drawn.Area())
+	return m.drawn.Render(m.palette, m.ascii)
+}
+
+// draw draws the tabs, the screen with any dialog over it, the status bar and the footer.
+func (m *model) draw(area canvas.Area) {
+	if area.W < minWidth || area.H < minHeight {
+		text := fmt.Sprintf("This window is %d×%d. Please enlarge it to 80×24, or press q to quit.", area.W, area.H)
+		area.Paragraph(themes.Warning, text)
+		return
 	}
-	m.drawTabs(area.Row(0))
-	body := area.Sub(0, 1, area.W, area.H-3)
-	m.visible().draw(m, body)
-	m.drawStatus(area.Row(area.H - 2).Pad())
-	if footer := area.Row(area.H - 1).Pad(); m.popup != nil {
-		m.hotspots = m.hotspots[:0]
-		drawHints(footer, m.popup.draw(m, body))
-	} else {
-		m.drawFooter(footer)
+	tabs, rest := area.SplitAtRow(1)
+	body, bars := rest.SplitAtRow(rest.H - 2)
+	m.drawTabs(tabs)
+	m.visible().Draw(body)
+	m.drawStatus(bars.Row(0).Pad())
+
+	footer := bars.Row(1).Pad()
+	if m.dialogs.IsOpen() {
+		m.drawn.RemoveHotspots()
+		drawHints(footer, m.dialogs.Draw(body))
+		return
 	}
-	return frame.Render(m.palette, m.config.ASCII)
+	drawHints(footer, hintsThatFit(m.activeBindings(), footer.W))
 }
 
 func (m *model) drawTabs(line canvas.Area) {
-	if m.audit == nil {
+	if !m.hasDataset() {
 		line.Print(themes.Heading, " etd").Print(themes.Muted, " · Energietransitie Dataset explorer")
 		return
 	}
-	for i, s := range m.screens() {
-		tab := line
-		if s == m.tab() {
-			line = line.Print(themes.Focus, fmt.Sprintf("[%d %s]", i+1, s.name()))
+	for i, t := range m.tabs {
+		start := line
+		if t.has(m.current) {
+			line = line.Print(themes.Focus, fmt.Sprintf("[%d %s]", i+1, t.screen.Name()))
 		} else {
-			line = line.Print(themes.Muted, fmt.Sprintf(" %d ", i+1)).Print(themes.Text, s.name()+" ")
+			line = line.Print(themes.Muted, fmt.Sprintf(" %d ", i+1)).Print(themes.Text, t.screen.Name()+" ")
 		}
-		m.onMouse(tab.Sub(0, 0, tab.W-line.W, 1), hotspot{click: func(int, int) { m.open(s) }})
+		title, _ := start.SplitAtColumn(start.W - line.W)
+		title.OnMouse(canvas.Hotspot{Click: func(int, int) { m.Open(t.screen) }})
 	}
-	if clock := m.audit.Clock.String() + " "; line.W > len(clock) {
+	if clock := m.dataset.Audit.Clock.String() + " "; line.W > len(clock) {
 		line.PrintRight(themes.Muted, clock)
 	}
 }
 
+// drawStatus has a notice, an error or the folder on the left, and what is going on at the right.
 func (m *model) drawStatus(line canvas.Area) {
-	activity, role := m.activity()
-	if m.notice.text == "" || m.pipeline.running() {
+	notice := m.dialogs.Notice()
+	if notice.Text == "" || m.jobs.IsRunning() {
+		activity, role := m.activity()
 		line = line.PrintRight(role, " "+activity)
 	}
 	switch {
-	case m.notice.text != "":
-		line.Print(m.notice.role, m.notice.text)
-	case m.opened.err != nil && m.audit != nil:
-		line.Print(themes.Error, m.opened.err.Error())
+	case notice.Text != "":
+		line.Print(notice.Role, notice.Text)
+	case m.hasDataset() && m.dataset.Err() != nil:
+		line.Print(themes.Error, m.dataset.Err().Error())
 	default:
-		if m.audit != nil && m.audit.IsSynthetic() {
+		if m.hasDataset() && m.dataset.Audit.IsSynthetic() {
 			line = line.Print(themes.Warning, "synthetic ")
 		}
-		folder := filepath.ToSlash(m.options.Folders.Aggregate)
-		if runes := []rune(folder); len(runes) > line.W && line.W > 1 {
-			folder = "…" + string(runes[len(runes)-line.W+1:])
-		}
-		line.Print(themes.Muted, folder)
+		line.Print(themes.Muted, endOf(filepath.ToSlash(m.workspace.Options.Folders.Aggregate), line.W))
 	}
 }
 
+// endOf shortens a path at its start, since its end says most.
+func endOf(path string, width int) string {
+	runes := []rune(path)
+	if len(runes) <= width || width <= 1 {
+		return path
+	}
+	return "…" + string(runes[len(runes)-width+1:])
+}
+
 func (m *model) activity() (string, themes.Role) {
-	if m.audit == nil {
+	switch {
+	case !m.hasDataset():
 		return "", themes.Muted
+	case m.jobs.IsRunning():
+		return m.jobs.Status(), themes.Focus
 	}
-	if m.pipeline.running() {
-		return m.pipeline.describeProgress(m), themes.Focus
-	}
-	text := "up to date"
-	role := themes.Good
-	switch stages := m.audit.Status.Stages[:]; {
-	case m.audit.Index == nil:
-		text = "outputs only"
-		role = themes.Muted
-	case slices.Contains(stages, transform.OutOfDate):
-		text = "out of date: r runs"
-		role = themes.Warning
-	case !m.audit.Has(data.Imputed):
-		text = "preview: r runs the pipeline"
-		role = themes.Warning
-	case slices.Contains(stages, transform.NotRun), slices.Contains(stages, transform.Partial):
-		text = "partly made: r runs the rest"
-		role = themes.Warning
-	case slices.Contains(stages, transform.Foreign):
-		text = "outputs made elsewhere"
-		role = themes.Muted
-	}
-	if left := len(m.triage.waiting); left > 0 {
-		text = fmt.Sprintf("assessing %d/%d · %s", len(m.audit.Households)-left, len(m.audit.Households), text)
+	text, role := describeOutputs(m.dataset.Audit)
+	if left := m.dataset.Unassessed(); left > 0 {
+		homes := len(m.dataset.Audit.Households)
+		text = fmt.Sprintf("assessing %d/%d · %s", homes-left, homes, text)
 	}
 	return text, role
 }
 
-// drawFooter shows the screen's keys that fit, and always jump, help and quit.
-func (m *model) drawFooter(line canvas.Area) {
-	var hints, taken []string
-	for _, b := range m.activeBindings() {
-		keys := strings.Fields(b.keys)
-		if b.hint != "" && !slices.Contains(hints, b.hint) && !slices.Contains(taken, keys[0]) {
-			hints = append(hints, b.hint)
+func describeOutputs(a *audit.Audit) (string, themes.Role) {
+	anyStageIs := func(freshness transform.Freshness) bool { return slices.Contains(a.Status.Stages[:], freshness) }
+	switch {
+	case a.Index == nil:
+		return "outputs only", themes.Muted
+	case anyStageIs(transform.OutOfDate):
+		return "out of date: r runs", themes.Warning
+	case !a.Has(data.Imputed):
+		return "preview: r runs the pipeline", themes.Warning
+	case anyStageIs(transform.NotRun), anyStageIs(transform.Partial):
+		return "partly made: r runs the rest", themes.Warning
+	case anyStageIs(transform.Foreign):
+		return "outputs made elsewhere", themes.Muted
+	}
+	return "up to date", themes.Good
+}
+
+// hintsThatFit returns the first hints that a line has room for, and then always those for jump, help and quit.
+func hintsThatFit(bindings []screen.Binding, width int) []string {
+	var optional, always, takenKeys []string
+	for _, binding := range bindings {
+		keys := strings.Fields(binding.Keys)
+		isOverridden := slices.Contains(takenKeys, keys[0])
+		takenKeys = append(takenKeys, keys...)
+		switch {
+		case binding.Hint == "" || isOverridden || slices.Contains(optional, binding.Hint):
+		case binding.Hint == jumpHint || binding.Hint == helpHint || binding.Hint == quitHint:
+			always = append(always, binding.Hint)
+		default:
+			optional = append(optional, binding.Hint)
 		}
-		taken = append(taken, keys...)
 	}
-	always := 2
-	if at := slices.Index(hints, jumpHint); at >= 0 {
-		hints = slices.Delete(hints, at, at+1)
-		hints = slices.Insert(hints, len(hints)-always, jumpHint)
-		always = always + 1
-	}
-	last := hints[len(hints)-always:]
-	room := line.W - canvas.Width(strings.Join(last, "  "))
-	var fitting []string
-	for _, hint := range hints[:len(hints)-always] {
-		room -= canvas.Width(hint) + 2
+
+	room := width - canvas.Width(strings.Join(always, betweenHints))
+	for i, hint := range optional {
+		room -= canvas.Width(hint) + len(betweenHints)
 		if room < 0 {
-			break
+			return append(optional[:i], always...)
 		}
-		fitting = append(fitting, hint)
 	}
-	drawHints(line, append(fitting, last...))
+	return append(optional, always...)
 }
 
 // drawHints draws texts such as "enter plot", whose first word is a key.
 func drawHints(line canvas.Area, hints []string) {
-	for i, hint := range hints {
+	for _, hint := range hints {
 		key, action, _ := strings.Cut(hint, " ")
-		line = line.From(min(i, 1)*2).Print(themes.Key, key).Print(themes.Text, " "+action)
-	}
-}
-
-// drawMessage fills a pane that has nothing else to show.
-func drawMessage(area canvas.Area, role themes.Role, text string) {
-	area.Sub(2, min(1, area.H-1), area.W-4, area.H).Paragraph(role, text)
-}
-
-// hotspot is a part of the last frame that reacts to the mouse. Positions are the canvas's.
-type hotspot struct {
-	area  canvas.Area
-	click func(x, y int)
-	wheel func(x, by int)
-}
-
-func (m *model) onMouse(area canvas.Area, spot hotspot) {
-	spot.area = area
-	m.hotspots = append(m.hotspots, spot)
-}
-
-// onTableMouse has the wheel and a click select a row, and a click on the selected one open it.
-func (m *model) onTableMouse(area canvas.Area, t *table.Table, rows int, choose func(row int), open func(*model)) {
-	m.onMouse(area, hotspot{
-		wheel: func(_, by int) { choose(max(min(t.Cursor+by, rows-1), 0)) },
-		click: func(_, y int) {
-			if row, ok := t.RowAt(y); ok && row < rows {
-				again := row == t.Cursor
-				choose(row)
-				if again && open != nil {
-					open(m)
-				}
-			}
-		},
-	})
-}
-
-func (m *model) handleMouse(event tea.MouseMsg) {
-	for _, spot := range slices.Backward(m.hotspots) {
-		if event.Action != tea.MouseActionPress || !spot.area.Contains(event.X, event.Y) {
-			continue
-		}
-		// What the handlers refer to may be gone before the next frame is drawn.
-		m.hotspots = nil
-		m.notice = notice{}
-		switch {
-		case event.Button == tea.MouseButtonLeft && spot.click != nil:
-			spot.click(event.X, event.Y)
-		case event.Button == tea.MouseButtonWheelUp && spot.wheel != nil:
-			spot.wheel(event.X, -1)
-		case event.Button == tea.MouseButtonWheelDown && spot.wheel != nil:
-			spot.wheel(event.X, 1)
-		}
-		return
+		line = line.Print(themes.Key, key).Print(themes.Text, " "+action).From(len(betweenHints))
 	}
 }

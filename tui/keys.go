@@ -1,7 +1,6 @@
 package tui
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,98 +8,68 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/etd-explorer/etd/themes"
-	"github.com/etd-explorer/etd/tui/table"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/exporting"
+	"github.com/etd-explorer/etd/tui/internal/screen"
 )
-
-// binding is one action. Bindings drive dispatch, the footer, the help screen,
-// the jump list and the manual's page of keys.
-type binding struct {
-	keys string // as Bubble Tea names them, separated by spaces
-	help string
-	// hint is the key and a word for the footer, which has room for only some bindings.
-	hint string
-	do   func(*model)
-}
 
 const (
 	jumpHint = ": jump"
-	// suspendKey works in a popup too.
+	helpHint = "? help"
+	quitHint = "q quit"
+	// suspendKey works in a dialog too.
 	suspendKey = "ctrl+z"
 )
 
-func (m *model) datasetBindings() []binding {
-	bindings := []binding{
-		{"r", "run the stages that are out of date", "r run", (*model).runOutdated},
-		{"v", "choose a variable", "v variable", (*model).chooseVariable},
-		{"]", "next household or project", "[/] home", func(m *model) { m.stepUnit(1, m.at.ofProject) }},
-		{"[", "previous household or project", "", func(m *model) { m.stepUnit(-1, m.at.ofProject) }},
-		{"D", "choose a dataset", "D dataset", (*model).chooseTable},
-		{"u", "switch between the household and its project", "u project", (*model).toggleScope},
-		{": ctrl+p", "jump to any household, variable or command", jumpHint, (*model).jump},
-		{"e", "export what is in view, and show the command that repeats it", "e export", (*model).askExport},
-		{"m", "leave the household out, or include it", "", (*model).decide},
-		{"U", "undo the last decision", "", (*model).undoDecision},
-		{"b", "show the project before and after the last decision", "", (*model).showEffect},
-		{"M", "switch the method of previews and runs between etd and analog", "", (*model).switchMethod},
-		{"I", "import files", "", (*model).askImport},
-		{"H", "list and compare the recorded runs", "", func(m *model) { m.open(&m.runs) }},
-		{"F", "build the feature table, and browse it", "", (*model).openFeatures},
-		{"x", "cancel the run, import or build", "", (*model).cancelTask},
-		{"esc", "go back", "", (*model).back},
+// datasetBindings work on every screen, once a dataset is open.
+func (m *model) datasetBindings() []screen.Binding {
+	bindings := []screen.Binding{
+		m.pipeline.RunKey(),
+		{Keys: "v", Hint: "v variable", Help: "choose a variable", Do: m.chooseVariable},
+		m.at.NextKey(),
+		m.at.PreviousKey(),
+		{Keys: "D", Hint: "D table", Help: "choose a table", Do: m.at.ChooseTable},
+		m.at.ScopeKey(),
+		{Keys: ": ctrl+p", Hint: jumpHint, Help: "jump to any home, variable or command", Do: m.jump},
+		{Keys: "e", Hint: "e export", Help: "export what is in view, and show the command that repeats it", Do: m.export},
+		m.decisions.Key(!m.at.OfProject),
+		{Keys: "U", Help: "undo the last decision", Do: m.decisions.Undo},
+		{Keys: "b", Help: "show the project before and after the last decision", Do: m.decisions.ShowEffect},
+		m.pipeline.MethodKey(),
+		m.importer.Key(),
+		m.historyKey(),
+		m.features.Key(),
+		m.jobs.CancelKey(),
+		{Keys: "esc", Help: "go back", Do: m.Back},
 	}
-	for i, s := range m.screens() {
-		bindings = append(bindings, binding{strconv.Itoa(i + 1), "go to " + s.name(), "", func(m *model) { m.open(s) }})
+	for i, t := range m.tabs {
+		open := func() { m.Open(t.screen) }
+		bindings = append(bindings, screen.Binding{Keys: strconv.Itoa(i + 1), Help: "go to " + t.screen.Name(), Do: open})
 	}
 	return bindings
 }
 
-func generalBindings() []binding {
-	return []binding{
-		{"ctrl+r", "read the folders and the pipeline file again", "", (*model).reload},
-		{"T", "next theme", "", (*model).nextTheme},
-		{"?", "show the keys", "? help", (*model).showHelp},
-		{suspendKey, "go back to the shell, where fg resumes", "", (*model).suspend},
-		{"q ctrl+c", "quit", "q quit", (*model).quit},
+func (m *model) historyKey() screen.Binding {
+	return screen.Binding{Keys: "H", Help: "list and compare the recorded runs", Do: func() { m.Open(m.history) }}
+}
+
+// generalBindings always work.
+func (m *model) generalBindings() []screen.Binding {
+	return []screen.Binding{
+		{Keys: "ctrl+r", Help: "read the folders and the pipeline file again", Do: m.dataset.Reload},
+		{Keys: "T", Help: "next theme", Do: m.nextTheme},
+		{Keys: "?", Hint: helpHint, Help: "show the keys", Do: m.showHelp},
+		{Keys: suspendKey, Help: "go back to the shell, where fg resumes", Do: m.suspend},
+		{Keys: "q ctrl+c", Hint: quitHint, Help: "quit", Do: m.quit},
 	}
 }
 
 // activeBindings are in order of precedence.
-func (m *model) activeBindings() []binding {
-	if m.audit == nil {
-		return slices.Concat(m.visible().bindings(), generalBindings())
+func (m *model) activeBindings() []screen.Binding {
+	if !m.hasDataset() {
+		return slices.Concat(m.visible().Bindings(), m.generalBindings())
 	}
-	return slices.Concat(m.screen.bindings(), m.datasetBindings(), generalBindings())
-}
-
-// farAway is more rows than any table has.
-const farAway = 1 << 30
-
-// rowBindings moves through the rows of whichever table has the focus.
-func rowBindings(focused func() *table.Table, move func(m *model, by int)) []binding {
-	by := func(rows int) func(*model) { return func(m *model) { move(m, rows) } }
-	return []binding{
-		{"j down", "down", "", by(1)},
-		{"k up", "up", "", by(-1)},
-		{"pgdown ctrl+f", "page down", "", func(m *model) { move(m, focused().Page()) }},
-		{"pgup ctrl+b", "page up", "", func(m *model) { move(m, -focused().Page()) }},
-		{"g home", "first row", "", by(-farAway)},
-		{"G end", "last row", "", by(farAway)},
-	}
-}
-
-func columnBindings(focused func() *table.Table) []binding {
-	return []binding{
-		{"l right", "scroll the columns right", "h/l columns", func(*model) { focused().ScrollColumns(1) }},
-		{"h left", "scroll the columns left", "", func(*model) { focused().ScrollColumns(-1) }},
-	}
-}
-
-// paneBindings cycles a focus through some panes.
-func paneBindings(focus *int, panes int) []binding {
-	return []binding{
-		{"tab", "next pane", "tab pane", func(*model) { *focus = (*focus + 1) % panes }},
-		{"shift+tab", "previous pane", "", func(*model) { *focus = (*focus + panes - 1) % panes }},
-	}
+	return slices.Concat(m.current.Bindings(), m.datasetBindings(), m.generalBindings())
 }
 
 // handleKeys takes apart the keys that Bubble Tea joins when they come quickly.
@@ -116,50 +85,61 @@ func (m *model) handleKeys(key tea.KeyMsg) {
 
 func (m *model) handleKey(key tea.KeyMsg) {
 	name := key.String()
-	if open := m.popup; open != nil && name != suspendKey {
-		if name == "esc" || name == "ctrl+c" {
-			m.popup = nil
-			if q, asking := open.(*question); asking && name == "ctrl+c" && q.quits {
-				q.yes(m)
-			}
-			return
-		}
-		open.handleKey(m, key)
+	if m.dialogs.IsOpen() && name != suspendKey {
+		m.dialogs.HandleKey(key)
 		return
 	}
-	for _, b := range m.activeBindings() {
-		if slices.Contains(strings.Fields(b.keys), name) {
-			b.do(m)
+	for _, binding := range m.activeBindings() {
+		if slices.Contains(strings.Fields(binding.Keys), name) {
+			binding.Do()
 			return
 		}
 	}
 }
 
-// keyGroup is a heading of the help screen and the manual.
-type keyGroup struct {
-	name     string
-	bindings []binding
+// chooseVariable lets the screen ask, if it can show another variable. Any other leaves that to the plot.
+func (m *model) chooseVariable() {
+	chooser, ok := m.current.(interface{ ChooseVariable() })
+	if !ok {
+		chooser = m.plot
+	}
+	chooser.ChooseVariable()
 }
 
-func (m *model) keyGroups() []keyGroup {
-	groups := []keyGroup{{"Everywhere, unless the screen has the key", slices.Concat(m.datasetBindings(), generalBindings())}}
-	for _, s := range append(m.screens(), &m.backtest, &m.runs, &m.features, &m.welcome) {
-		groups = append(groups, keyGroup{s.name(), s.bindings()})
+// export exports the screen or, if that has nothing of its own, the list of homes.
+func (m *model) export() {
+	source, ok := m.current.(exporting.Source)
+	if !ok {
+		source = m.browse
 	}
-	return groups
+	m.exporter.Ask(source)
 }
 
-func (m *model) showHelp() {
-	groups := m.keyGroups()
-	at := slices.IndexFunc(groups, func(g keyGroup) bool { return g.name == m.visible().name() })
-	var lines []textLine
-	for _, group := range slices.Concat(groups[at:at+1], groups[:at], groups[at+1:]) {
-		lines = append(lines, textLine{text: group.name, role: themes.Heading})
-		for _, b := range group.bindings {
-			lines = append(lines, textLine{label: strings.ReplaceAll(b.keys, " ", ", "), text: b.help})
-		}
-		lines = append(lines, textLine{})
+func (m *model) suspend() { m.commands = append(m.commands, tea.Suspend) }
+
+func (m *model) quit() {
+	leave := func() { m.commands = append(m.commands, tea.Quit) }
+	if !m.jobs.IsRunning() {
+		leave()
+		return
 	}
-	lines = append(lines, textLine{text: fmt.Sprintf("The mouse wheel scrolls tables and zooms plots. A click selects, and a second one opens. Theme: %s.", m.config.Theme.Name), role: themes.Muted})
-	m.popup = &textPopup{title: "Keys", lines: lines}
+	question := "The " + m.jobs.Last().Noun + " is in progress. Cancel it and quit? Earlier files stay as they are."
+	m.dialogs.ConfirmQuit(question, leave)
+}
+
+func (m *model) setTheme(theme themes.Theme) {
+	m.theme = theme
+	m.palette = canvas.NewPalette(theme, m.renderer)
+}
+
+func (m *model) nextTheme() {
+	names := themes.Names()
+	next := (slices.Index(names, m.theme.Name) + 1) % len(names)
+	theme, err := themes.Find(names[next])
+	if err != nil {
+		m.dialogs.ShowError("No such theme", err)
+		return
+	}
+	m.setTheme(theme)
+	m.dialogs.Tell(themes.Text, "theme: %s", theme.Name)
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/charmbracelet/lipgloss"
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
@@ -20,8 +19,6 @@ import (
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/report"
 	"github.com/etd-explorer/etd/tui"
-	"github.com/etd-explorer/etd/tui/canvas"
-	"github.com/etd-explorer/etd/tui/plot"
 )
 
 func analyseCommand() *cobra.Command {
@@ -207,11 +204,8 @@ func printFigures(out io.Writer, config tui.Config, result *analysis.Result) {
 			width = min(columns-1, widest)
 		}
 	}
-	palette := canvas.NewPalette(config.Theme, lipgloss.NewRenderer(out))
 	for _, figure := range result.Figures {
-		frame := canvas.New(width, height)
-		plot.DrawFigure(frame.Area(), &figure)
-		fmt.Fprintf(out, "\n%s\n", frame.Render(palette, config.ASCII))
+		fmt.Fprintf(out, "\n%s\n", tui.Figure(out, config, &figure, width, height))
 	}
 }
 

@@ -1,0 +1,138 @@
+// Package importing asks for files, imports them, and puts the importer's questions to the user.
+package importing
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/importer"
+	"github.com/etd-explorer/etd/tui/internal/dialog"
+	"github.com/etd-explorer/etd/tui/internal/job"
+	"github.com/etd-explorer/etd/tui/internal/load"
+	"github.com/etd-explorer/etd/tui/internal/screen"
+	"github.com/etd-explorer/etd/tui/internal/workspace"
+)
+
+// Importer starts imports.
+type Importer struct {
+	workspace *workspace.Workspace
+	jobs      *job.Runner
+	dialogs   *dialog.Host
+	showLog   func()
+	last      string // what was typed for the last import
+}
+
+// New returns an importer that calls showLog when an import starts.
+func New(ws *workspace.Workspace, jobs *job.Runner, dialogs *dialog.Host, showLog func()) *Importer {
+	return &Importer{workspace: ws, jobs: jobs, dialogs: dialogs, showLog: showLog}
+}
+
+// Key asks what to import.
+func (i *Importer) Key() screen.Binding {
+	return screen.Binding{Keys: "I", Help: "import files", Do: i.askFiles}
+}
+
+func (i *Importer) askFiles() {
+	if i.jobs.TellIfBusy() {
+		return
+	}
+	hint := "A file, a folder, an archive, or a pattern such as exports/*.csv."
+	hint += " It goes into " + i.workspace.Options.Folders.Mapped + "."
+	if i.last != "" {
+		hint += " Enter alone imports " + i.last + " again."
+	}
+	i.dialogs.Ask(dialog.Prompt{
+		Title: "Import",
+		Hint:  hint,
+		Accept: func(text string) error {
+			text = cmp.Or(text, i.last)
+			files, err := findFiles(text)
+			if err != nil {
+				return err
+			}
+			i.last = text
+			i.start(importer.Options{Files: files})
+			return nil
+		},
+	})
+}
+
+// findFiles does what a shell would: a terminal puts quotes around a file that is dropped on it.
+func findFiles(text string) ([]string, error) {
+	path := strings.Trim(text, `"'`)
+	if below, found := strings.CutPrefix(path, "~/"); found {
+		if home, err := os.UserHomeDir(); err == nil {
+			path = filepath.Join(home, below)
+		}
+	}
+	if _, err := os.Stat(path); err == nil {
+		return []string{path}, nil
+	}
+	if files, _ := filepath.Glob(path); files != nil {
+		return files, nil
+	}
+	return nil, fmt.Errorf("there is no file %q", path)
+}
+
+// start takes the files and the answers to earlier questions, and the other options from the workspace.
+func (i *Importer) start(answers importer.Options) {
+	ws := *i.workspace
+	work := func(ctx context.Context, reporter *job.Reporter) (load.Change, error) {
+		file, dataset, err := ws.Resolve()
+		if err != nil {
+			return nil, err
+		}
+		options := file.ImportOptions(answers.Files...)
+		options.Folders = dataset.Folders
+		options.Clock = *dataset.Clock
+		options.OnConflict = answers.OnConflict
+		options.Home = answers.Home
+		options.DateOrder = answers.DateOrder
+		options.LowTariff = answers.LowTariff
+		options.OnProgress = reporter.Advance
+		report, err := importer.Run(ctx, options)
+		if err != nil {
+			return func() { i.askAbout(err, answers) }, err
+		}
+		return func() { i.finished(report) }, nil
+	}
+	i.showLog()
+	i.jobs.Start("import", "importing "+data.Some(answers.Files), work)
+}
+
+func (i *Importer) finished(report *importer.Report) {
+	i.jobs.Log(themes.Good, report.Summary()...)
+	const format = "the import is done: %d added, %d extended; r runs the pipeline, 1 browses"
+	i.dialogs.Tell(themes.Good, format, len(report.Added), len(report.Changed))
+}
+
+// askAbout lets the user settle what stopped an import, if an answer can, and then tries again.
+func (i *Importer) askAbout(err error, answers importer.Options) {
+	if question, ok := errors.AsType[*importer.Question](err); ok {
+		i.dialogs.Ask(dialog.Prompt{
+			Title: "Import: " + question.Flag,
+			Hint:  question.Doubt + ". Nothing was imported. Answer " + question.Answers + ".",
+			Accept: func(text string) error {
+				if err := answers.Answer(question.Flag, text); err != nil {
+					return err
+				}
+				i.start(answers)
+				return nil
+			},
+		})
+		return
+	}
+	if errors.Is(err, importer.ErrConflict) && answers.OnConflict != importer.Replace {
+		answers.OnConflict = importer.Replace
+		first, _, _ := strings.Cut(err.Error(), "\n")
+		const question = "Nothing was imported. Import again, and let the later values replace the earlier?"
+		i.dialogs.Confirm(first+"\n\n"+question, func() { i.start(answers) })
+	}
+}

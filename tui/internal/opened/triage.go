@@ -1,0 +1,122 @@
+package opened
+
+import (
+	"context"
+	"maps"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/tui/internal/load"
+)
+
+// triage is the judgement of all homes, which fills in as they are assessed.
+type triage struct {
+	homes    map[int64]*audit.Triage
+	projects []*audit.Triage
+	whole    *audit.Triage
+	waiting  []data.Household
+
+	busy   bool // a batch is being assessed
+	cancel context.CancelFunc
+}
+
+// reset keeps a home's earlier measures on screen until it is assessed again.
+func (t *triage) reset(a *audit.Audit) {
+	earlier := t.homes
+	t.homes = map[int64]*audit.Triage{}
+	t.waiting = nil
+	t.busy = false
+	for _, home := range a.Households {
+		quality := a.KnownQuality(home.ID)
+		if quality == nil {
+			t.waiting = append(t.waiting, home)
+			if earlier[home.ID] != nil {
+				quality = earlier[home.ID].Quality
+			}
+		}
+		t.homes[home.ID] = audit.TriageHousehold(home, quality, nil)
+	}
+	t.sumUp()
+}
+
+func (t *triage) sumUp() {
+	all := slices.SortedFunc(maps.Values(t.homes), audit.WorstFirst)
+	t.projects = audit.TriageProjects(all)
+	t.whole = audit.TriageProject(data.NoProject, all)
+}
+
+// Home returns a home's triage, or nil if the dataset has no such home.
+func (d *Dataset) Home(id int64) *audit.Triage { return d.triage.homes[id] }
+
+// Project returns a project's triage, which is empty if the dataset has no such project.
+func (d *Dataset) Project(id int64) *audit.Triage {
+	for _, project := range d.triage.projects {
+		if project.Project == id {
+			return project
+		}
+	}
+	return &audit.Triage{}
+}
+
+// Projects returns the triage of each project.
+func (d *Dataset) Projects() []*audit.Triage { return d.triage.projects }
+
+// Whole returns the triage of all included homes together.
+func (d *Dataset) Whole() *audit.Triage { return d.triage.whole }
+
+// Unassessed is the number of homes that are still to be assessed.
+func (d *Dataset) Unassessed() int { return len(d.triage.waiting) }
+
+// AssessMore starts on the next batch of homes, on one core. The home in view goes first, and then its project.
+func (d *Dataset) AssessMore(inView func() data.Household) {
+	t := &d.triage
+	if t.busy || len(t.waiting) == 0 || !d.isSettled() {
+		return
+	}
+	if t.cancel != nil {
+		t.cancel()
+	}
+	ctx, cancel := context.WithCancel(d.loop.Context())
+	t.cancel = cancel
+	t.busy = true
+
+	a := d.Audit
+	queue := nearestFirst(t.waiting, inView())
+	d.loop.Go(func(context.Context) load.Change {
+		var lastErr error
+		assessed := load.Batch(queue, func(home data.Household) *audit.Triage {
+			quality, err := a.Quality(ctx, home.ID)
+			if err != nil {
+				lastErr = err
+			}
+			return audit.TriageHousehold(home, quality, err)
+		})
+		return func() {
+			if d.Audit != a {
+				return
+			}
+			for _, home := range assessed {
+				t.homes[home.ID] = home
+			}
+			t.waiting = queue[len(assessed):]
+			t.busy = false
+			t.sumUp()
+			d.changed()
+			d.loop.Report(lastErr)
+		}
+	})
+}
+
+func nearestFirst(homes []data.Household, inView data.Household) []data.Household {
+	distance := func(home data.Household) int {
+		switch {
+		case home.ID == inView.ID:
+			return 0
+		case home.Project == inView.Project:
+			return 1
+		}
+		return 2
+	}
+	return slices.SortedStableFunc(slices.Values(homes), func(a, b data.Household) int { return distance(a) - distance(b) })
+}

@@ -1,0 +1,145 @@
+package analyse
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/table"
+)
+
+const (
+	// From wideForList on, the screen has room for the list of analyses beside the one shown.
+	wideForList = 120
+	listWidth   = 30
+	// fewestLinesOfFigure is what a legend, an axis and a line that can be read take.
+	fewestLinesOfFigure = 7
+	// measuredRows set the width of a column. A curve has too many to look at all for each frame.
+	measuredRows = 200
+)
+
+// Draw implements [screen.Screen].
+func (s *Screen) Draw(area canvas.Area) {
+	if area.W >= wideForList {
+		var list canvas.Area
+		list, area = area.SplitAtColumn(listWidth)
+		s.drawList(list.Box("Analyses", false))
+	}
+	inside := area.Box(s.subject()+" › "+s.analysis().Title, true)
+	result := s.shown()
+	switch {
+	case s.result.Pending():
+		area.Caption(themes.Focus, fmt.Sprintf("working %d%%", s.result.Percent()))
+	case s.result.Err() != nil:
+		inside.Message(themes.Warning, s.result.Err().Error())
+		return
+	case result != nil:
+		area.Caption(themes.Muted, result.From[:len(time.DateOnly)]+" to "+result.To[:len(time.DateOnly)])
+	}
+	if result == nil {
+		inside.Message(themes.Muted, s.analysis().Help+"…")
+		return
+	}
+
+	rest := drawFindings(inside, result)
+	t := s.shownTable()
+	upper, lower := rest.SplitAtRow(rest.H - s.linesOfTable(t.Len(), rest.H))
+	s.drawFigures(upper, result.Figures)
+	if lower.H > 0 {
+		s.table.Draw(lower, columnsOf(t), t.Len(), true)
+		s.table.OnMouse(lower, t.Len(), func(row int) { s.table.Cursor = row }, s.enter)
+		area.LeftCaption(themes.Muted, fmt.Sprintf("%s: %d of %d", t.Name, min(s.table.Cursor+1, t.Len()), t.Len()))
+	}
+}
+
+func (s *Screen) subject() string {
+	if s.scope == ofCohort {
+		return cmp.Or(s.cohort, "All homes")
+	}
+	return s.at.Title(s.scope == ofProject)
+}
+
+func (s *Screen) linesOfTable(rows, room int) int {
+	switch s.layout {
+	case plotOnly:
+		return 0
+	case tableOnly:
+		return room
+	}
+	return min(max(rows, 1)+1, room/3)
+}
+
+// drawFigures stacks the figures or, if they do not all fit, draws the one that goes with the table.
+func (s *Screen) drawFigures(area canvas.Area, figures []analysis.Figure) {
+	if area.H == 0 || len(figures) == 0 {
+		return
+	}
+	if area.H < fewestLinesOfFigure*len(figures) {
+		plot.DrawFigure(area, &figures[s.part%len(figures)])
+		return
+	}
+	height := area.H / len(figures)
+	for i := range figures {
+		plot.DrawFigure(area.Sub(0, i*height, area.W, height), &figures[i])
+	}
+}
+
+func (s *Screen) drawList(area canvas.Area) {
+	all := analysis.All()
+	titles := table.Plain(themes.Text, func(row int) string { return all[row].Title })
+	list := table.Table{Cursor: s.index}
+	list.Draw(area, []table.Column{{Title: "n and N step", Width: area.W - 2, Text: titles}}, len(all), true)
+	list.OnMouse(area, len(all), s.show, nil)
+}
+
+// drawFindings draws the lines above the plot, and returns the room that is left.
+func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
+	write := func(role themes.Role, text string, mostLines int) {
+		lines := canvas.Wrap(text, area.Pad().W)
+		for _, line := range lines[:min(len(lines), mostLines)] {
+			if line != "" {
+				area.Pad().Print(role, line)
+				_, area = area.SplitAtRow(1)
+			}
+		}
+	}
+	write(themes.Heading, result.Subject, 1)
+	write(themes.Muted, result.Basis(), 2)
+	write(themes.Text, result.Headline(), 2)
+	if len(result.Notes) > 0 {
+		note := fmt.Sprintf("note 1 of %d: %s", len(result.Notes), result.Notes[0])
+		area.Pad().Print(themes.Key, "i ").Print(themes.Warning, note)
+		_, area = area.SplitAtRow(1)
+	}
+	return area
+}
+
+func columnsOf(t *analysis.Table) (columns []table.Column) {
+	for i, column := range t.Columns() {
+		width := canvas.Width(column.Name)
+		for row := range min(t.Len(), measuredRows) {
+			width = max(width, canvas.Width(t.Text(i, row)))
+		}
+		text := table.Plain(themes.Text, func(row int) string { return t.Text(i, row) })
+		columns = append(columns, table.Column{Title: column.Name, Width: width, Right: column.Kind != store.Text, Text: text})
+	}
+
+	// Files have the share imputed last. On a narrow screen it must stay beside its peak.
+	find := func(titles ...string) int {
+		return slices.IndexFunc(columns, func(c table.Column) bool { return slices.Contains(titles, c.Title) })
+	}
+	imputed := find(analysis.ImputedColumn)
+	peak := find("mean", "value")
+	if peak >= 0 && imputed > peak {
+		moved := columns[imputed]
+		columns = slices.Delete(columns, imputed, imputed+1)
+		columns = slices.Insert(columns, peak+1, moved)
+	}
+	return columns
+}

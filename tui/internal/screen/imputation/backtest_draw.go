@@ -1,0 +1,119 @@
+package imputation
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/backtest"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/table"
+)
+
+const (
+	scoreLabelWidth = 20
+	// scoreWidth has room for a score, the mark of the best and a space.
+	scoreWidth = 6
+)
+
+// scoreRow is a row of any of the three panes.
+type scoreRow struct {
+	label  string
+	scores backtest.Scores
+}
+
+// Draw implements [screen.Screen].
+func (b *Backtest) Draw(area canvas.Area) {
+	title := "Backtest · " + b.at.Title(b.at.OfProject)
+	result, ok := b.result.Current()
+	v := b.inView()
+	switch {
+	case b.result.Pending():
+		const working = "Hiding measured data in %s, and filling it by each method… %d%%"
+		area.Box(title, true).Message(themes.Muted, fmt.Sprintf(working, b.at.Title(true), b.result.Percent()))
+		return
+	case !ok:
+		area.Box(title, true).Message(themes.Warning, b.result.Err().Error())
+		return
+	case len(v.variables) == 0:
+		const nothing = "Nothing was hidden in this home: it is left out, or has too little measured data."
+		area.Box(title, true).Message(themes.Muted, nothing+" u shows its project.")
+		return
+	}
+
+	var variables, lengths, stretches []scoreRow
+	for _, key := range v.variables {
+		all, _ := result.Scores(key)
+		variables = append(variables, scoreRow{label: data.Describe(key.Variable).Label, scores: all})
+	}
+	for _, key := range v.lengths {
+		all, _ := result.Scores(key)
+		label := fmt.Sprintf("%-11s%9s", result.LengthName(key), data.Thousands(int64(all[0].Gaps)))
+		lengths = append(lengths, scoreRow{label: label, scores: all})
+	}
+	for _, stretch := range v.stretches {
+		stretches = append(stretches, scoreRow{label: describeStretch(stretch), scores: stretch.Scores})
+	}
+
+	lengthsHeight := min(len(lengths)+linesAroundRows, area.H/3)
+	const namesOfMethods = 1 // a second line of heading
+	variablesHeight := min(len(variables)+linesAroundRows+namesOfMethods, (area.H-lengthsHeight)*3/5)
+	upper, rest := area.SplitAtRow(variablesHeight)
+	middle, lower := rest.SplitAtRow(lengthsHeight)
+
+	b.tables[variablesPane].Cursor = v.chosen
+	chosen := variables[v.chosen].label
+	b.drawPane(variablesPane, upper, title, "Variable", variables)
+	b.drawPane(lengthsPane, middle, "By gap length · "+chosen, "Length          Gaps", lengths)
+	b.drawPane(stretchesPane, lower, "Some hidden stretches · "+chosen, "Length  Start   Home", stretches)
+	upper.Caption(themes.Muted, result.Basis())
+	middle.Caption(themes.Muted, "the best of the three is marked *")
+	lower.Caption(themes.Muted, result.Timing())
+}
+
+func describeStretch(stretch *backtest.Example) string {
+	length := data.FormatDuration(time.Duration(stretch.Grid.Len) * stretch.Grid.Step)
+	largestUnit, _, _ := strings.Cut(length, " ")
+	return fmt.Sprintf("%-6s %6s %6d", largestUnit, stretch.Grid.Start.Time().Format("2 Jan"), stretch.Household)
+}
+
+// drawPane has a column for each measure, with the three methods side by side.
+func (b *Backtest) drawPane(pane int, area canvas.Area, title, heading string, rows []scoreRow) {
+	labels := table.Plain(themes.Text, func(row int) string { return rows[row].label })
+	columns := []table.Column{{Title: heading, Width: scoreLabelWidth, Text: labels}}
+	ofOneHome := !b.at.OfProject || pane == stretchesPane
+	for _, measure := range backtest.Measures {
+		if measure.Relative || measure.OfProject && ofOneHome {
+			continue
+		}
+		column := table.Column{
+			Title: strings.TrimSpace(measure.Title + " " + measure.Unit),
+			Width: backtest.NumMethods*scoreWidth - 1,
+			Right: true,
+			Draw:  func(row int, cell canvas.Area) { drawScores(cell, measure, rows[row].scores) },
+		}
+		if pane == variablesPane {
+			column.Subtitle = "lin  etd  analog"
+		}
+		columns = append(columns, column)
+	}
+
+	t := &b.tables[pane]
+	t.Frozen = 1
+	t.Draw(area.Box(title, b.focus == pane), columns, len(rows), b.focus == pane)
+	t.OnMouse(area, len(rows), func(row int) { b.choose(pane, row) }, b.enter)
+}
+
+func drawScores(cell canvas.Area, measure backtest.Measure, all backtest.Scores) {
+	for method := range backtest.Method(backtest.NumMethods) {
+		text := measure.Short(all, method)
+		role := themes.Text
+		if measure.IsBest(all, method) {
+			text = "*" + text
+			role = themes.Good
+		}
+		cell.Sub(int(method)*scoreWidth, 0, scoreWidth-1, 1).PrintRight(role, text)
+	}
+}

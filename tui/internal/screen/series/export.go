@@ -1,0 +1,74 @@
+package series
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/tui/internal/exporting"
+)
+
+// exportable returns the series shown, if it is in a file.
+func (s *source) exportable() (*loadedSeries, error) {
+	loaded, ok := s.values.Current()
+	switch {
+	case !ok:
+		return nil, exporting.ErrNotReady
+	case loaded.view.Preview:
+		return nil, errors.New("this is a preview; r runs the pipeline, and then it can be exported")
+	}
+	return loaded, nil
+}
+
+func (s *source) plan(q query.Query, what string) exporting.Plan {
+	scope := "home"
+	if s.at.OfProject {
+		scope = "project"
+	}
+	return exporting.OfQuery(s.dataset.Audit, q, what, fmt.Sprintf("%s-%d", scope, s.at.SubjectID()))
+}
+
+// PlanExport implements [exporting.Source].
+func (p *Plot) PlanExport() (exporting.Plan, error) {
+	loaded, err := p.exportable()
+	if err != nil {
+		return exporting.Plan{}, err
+	}
+	variable := loaded.variable
+	q := query.Query{Table: loaded.table, Where: p.at.Condition(p.at.OfProject), Columns: []string{variable.Name}}
+	if loaded.hasFlag() && variable.Name != variable.Meter.IsImputed() {
+		q.Columns = append(q.Columns, variable.Meter.IsImputed())
+	}
+	if p.weather.on {
+		q.Columns = append(q.Columns, data.Temperature)
+	}
+	if scale := p.axis.Scale(); !scale.Whole {
+		inView := data.Period{First: scale.Periods.Start, Last: scale.AsOne().At(1) - 1}
+		from, to := inView.Rows(loaded.steps.Grid)
+		q.Period = data.Period{
+			First: loaded.Grid.At(loaded.skipped() + from),
+			Last:  loaded.Grid.At(loaded.skipped() + to - 1),
+		}
+	}
+	return p.plan(q, "every row of the period in view, as stored"), nil
+}
+
+// PlanExport implements [exporting.Source].
+func (r *Rows) PlanExport() (exporting.Plan, error) {
+	loaded, err := r.exportable()
+	if err != nil {
+		return exporting.Plan{}, err
+	}
+	q := query.Query{Table: loaded.table, Where: r.at.Condition(r.at.OfProject)}
+	if r.picked != nil {
+		q.Columns = columnNames(loaded, r.picked)
+	}
+	if r.onlyImputed {
+		if !loaded.hasFlag() {
+			return exporting.Plan{}, errors.New("this table does not flag imputed rows; i shows all rows again")
+		}
+		q.Where += fmt.Sprintf(" && (%s || %s == null)", loaded.variable.Meter.IsImputed(), loaded.variable.Name)
+	}
+	return r.plan(q, "the rows and columns listed"), nil
+}

@@ -1,0 +1,217 @@
+package series
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/backtest"
+	"github.com/etd-explorer/etd/tui/internal/load"
+	"github.com/etd-explorer/etd/tui/internal/plot"
+)
+
+// Marks tell the overlays apart without colour.
+var (
+	pinMarks  = []rune{'*', '^', '%'}
+	fillMarks = [backtest.NumMethods]rune{'-', 'o', 'x'}
+)
+
+// overlay is a series that follows the one shown, while it is on.
+type overlay struct {
+	on bool
+	load.Latest[*loadedSeries, audit.Series]
+}
+
+func (o *overlay) toggle() { o.on = !o.on }
+
+func (p *Plot) requestOverlays(loaded *loadedSeries) {
+	name := loaded.variable.Name
+	if p.delivered.on {
+		p.delivered.Need(p.loop, loaded, func(ctx context.Context) (audit.Series, error) {
+			return loaded.view.Delivered(ctx, name)
+		})
+	}
+	if p.average.on {
+		p.average.Need(p.loop, loaded, func(ctx context.Context) (audit.Series, error) {
+			return loaded.view.ProjectMean(ctx, name)
+		})
+	}
+	if p.weather.on {
+		a := p.dataset.Audit
+		home := p.at.Home()
+		p.weather.Need(p.loop, loaded, func(context.Context) (audit.Series, error) {
+			weather, err := a.WeatherOf(home)
+			if err != nil {
+				return audit.Series{}, err
+			}
+			return audit.Series{Values: weather.Columns[data.Temperature], Grid: weather.Grid}, nil
+		})
+	}
+}
+
+// pin keeps the series shown. If there is no mark left for it, the oldest pin goes.
+func (p *Plot) pin() {
+	loaded := p.shown()
+	if loaded == nil {
+		return
+	}
+	// Only what is drawn is kept: the view would hold on to a dataset that has been reopened since.
+	pinned := *loaded
+	pinned.view = nil
+	p.pins = slices.DeleteFunc(p.pins, loaded.sameAs)
+	if len(p.pins) == len(pinMarks) {
+		p.pins = slices.Delete(p.pins, 0, 1)
+	}
+	p.pins = append(p.pins, &pinned)
+	p.dialogs.Tell(themes.Good, "pinned; now go to another home or variable to compare, and C removes it")
+}
+
+func (p *Plot) unpin() {
+	p.pins = nil
+	p.stretch = nil
+}
+
+func (p *Plot) nextFill() {
+	if p.stretch == nil {
+		p.dialogs.Tell(themes.Muted, "no stretch is chosen; 4 and then B runs a backtest")
+		return
+	}
+	p.fill = (p.fill + 1) % (backtest.NumMethods + 1)
+}
+
+// showsStretch reports whether the backtest's stretch is of the series shown.
+func (p *Plot) showsStretch() bool {
+	loaded := p.shown()
+	if p.stretch == nil || loaded.view.OfProject || !loaded.variable.PerStep() {
+		return false
+	}
+	return loaded.view.ID == p.stretch.Household &&
+		loaded.Grid.Step == p.stretch.Grid.Step &&
+		backtest.VariableFor(loaded.variable.Name) == p.stretch.Variable
+}
+
+// layer is a series to draw behind the main line.
+type layer struct {
+	mark      rune
+	label     string
+	series    audit.Series
+	variable  data.Variable
+	statistic plot.Statistic
+	ownScale  bool
+}
+
+// legend explains a mark.
+type legend struct {
+	mark rune
+	text string
+	role themes.Role
+}
+
+// addOverlays adds the overlays that are on to a chart, and returns a legend for each.
+func (p *Plot) addOverlays(chart *plot.Chart) (legends []legend) {
+	loaded := p.shown()
+	like := func(mark rune, label string) layer {
+		return layer{mark: mark, label: label, variable: loaded.variable, statistic: p.drawnStatistic()}
+	}
+
+	if p.delivered.on {
+		delivered := like('•', "as delivered")
+		// The running sum starts at 0, and the readings wherever the meter stood.
+		delivered.ownScale = loaded.variable.Role == data.RoleReading
+		legends = append(legends, p.addLoaded(chart, &p.delivered, delivered))
+	}
+	if p.average.on {
+		legends = append(legends, p.addLoaded(chart, &p.average, like('=', "project average")))
+	}
+	for i, pinned := range p.pins {
+		if !pinned.sameAs(loaded) {
+			pin := like(pinMarks[i], pinned.subject+" › "+labelOf(pinned.variable))
+			pin.series = pinned.steps
+			pin.variable = pinned.variable
+			legends = append(legends, p.addLayer(chart, pin))
+		}
+	}
+	if p.showsStretch() {
+		legends = append(legends, p.addFills(chart)...)
+	}
+	if p.hidesDips(chart.Scale) {
+		minimum := like('_', "minimum")
+		minimum.series = loaded.steps
+		minimum.statistic = plot.Minimum
+		legends = append(legends, p.addLayer(chart, minimum))
+	}
+	if p.weather.on {
+		outdoors := layer{mark: '+', label: "mean outdoors", statistic: plot.Mean, ownScale: true}
+		outdoors.variable.Unit = "°C"
+		legends = append(legends, p.addLoaded(chart, &p.weather, outdoors))
+	}
+	return legends
+}
+
+// hidesDips reports whether the line of peaks would hide the spikes of a series that goes below zero.
+func (p *Plot) hidesDips(scale plot.Scale) bool {
+	loaded := p.shown()
+	if p.drawnStatistic() != plot.Peak || scale.Periods.Step <= loaded.Grid.Step {
+		return false
+	}
+	low, _ := data.Extremes(loaded.Values)
+	return low < -data.Epsilon
+}
+
+func (p *Plot) addFills(chart *plot.Chart) (legends []legend) {
+	stretch := p.stretch
+	starts := data.Grid{Start: stretch.Grid.At(-1), Step: stretch.Grid.Step, Len: stretch.Grid.Len}
+	for method := range backtest.Method(backtest.NumMethods) {
+		if p.fill != int(backtest.Analog-method) && p.fill != backtest.NumMethods {
+			continue
+		}
+		values := make([]float64, starts.Len)
+		for i, value := range stretch.Filled[method] {
+			values[i] = float64(value)
+		}
+		entry := p.addLayer(chart, layer{
+			mark:      fillMarks[method],
+			series:    audit.Series{Values: values, Grid: starts},
+			variable:  p.shown().variable,
+			statistic: p.drawnStatistic(),
+		})
+		entry.text = fmt.Sprintf("%v fill: %s · f next", method, stretch.Scores.Describe(method))
+		legends = append(legends, entry)
+	}
+	return legends
+}
+
+// addLoaded adds a layer with an overlay's series, or says in its legend why that is not there.
+func (p *Plot) addLoaded(chart *plot.Chart, from *overlay, l layer) legend {
+	if err := from.Err(); err != nil {
+		return legend{mark: l.mark, text: err.Error(), role: themes.Warning}
+	}
+	series, ok := from.Current()
+	if !ok || from.Key() != p.shown() {
+		return legend{mark: l.mark, text: l.label + "…", role: themes.Muted}
+	}
+	l.series = series
+	return p.addLayer(chart, l)
+}
+
+func (p *Plot) addLayer(chart *plot.Chart, l layer) legend {
+	periods := chart.Scale.Periods
+	unit, _ := l.variable.UnitAt(l.series.Grid.Step, p.inPower)
+	drawn := plot.Overlay{
+		Values:   p.points(l.series, l.variable, l.statistic, periods),
+		Mark:     l.mark,
+		OwnScale: l.ownScale || unit != p.unit(),
+	}
+	chart.Overlays = append(chart.Overlays, drawn)
+
+	atCursor := drawn.Values[periods.Row(chart.Cursor)]
+	text := fmt.Sprintf("%s: %s %s at the cursor", l.label, data.Amount(atCursor), unit)
+	if drawn.OwnScale {
+		low, high := data.Extremes(drawn.Values)
+		text += fmt.Sprintf("; own scale, %s to %s", data.Amount(low), data.Amount(high))
+	}
+	return legend{mark: l.mark, text: text, role: themes.Muted}
+}

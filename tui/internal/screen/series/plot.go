@@ -1,0 +1,161 @@
+package series
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/backtest"
+	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/screen"
+	"github.com/etd-explorer/etd/tui/internal/selection"
+)
+
+// Plot is the screen that plots one variable against time.
+type Plot struct {
+	*source
+	show, showRows func()
+
+	statistic plot.Statistic
+	inPower   bool // kW, and not kWh per step
+
+	delivered, average, weather overlay
+	pins                        []*loadedSeries
+	// stretch is one that a backtest hid, and fill counts through its methods, from analog to all three.
+	stretch *backtest.Example
+	fill    int
+}
+
+// Name implements [screen.Screen].
+func (*Plot) Name() string { return "Series" }
+
+// Request implements [screen.Screen].
+func (p *Plot) Request(screen.Size) {
+	p.request()
+	if loaded, ok := p.values.Current(); ok {
+		p.requestOverlays(loaded)
+	}
+}
+
+// Bindings implements [screen.Screen].
+func (p *Plot) Bindings() []screen.Binding {
+	withScale := p.axis.WithScale
+	return slices.Concat(
+		p.axis.CursorKeys(),
+		p.gapKeys(func(scale plot.Scale) data.Grid { return scale.Periods }),
+		[]screen.Binding{
+			{Keys: "y", Hint: "y why", Help: "why this value?", Do: withScale(p.explainCursor)},
+			{Keys: "v", Hint: "v variable", Help: "choose a variable", Do: p.ChooseVariable},
+			p.at.NextKey(),
+		},
+		p.axis.ViewKeys(),
+		[]screen.Binding{
+			{Keys: "g home", Help: "go to the start", Do: withScale(p.goToStart)},
+			{Keys: "G end", Help: "go to the end", Do: withScale(p.goToEnd)},
+			{Keys: "P", Help: "go to the peak of what is in view, or its minimum if that is drawn", Do: withScale(p.goToPeak)},
+			{Keys: "p", Hint: "p average", Help: "overlay the project average", Do: p.average.toggle},
+			{Keys: "o", Hint: "o delivered", Help: "overlay the values as delivered", Do: p.delivered.toggle},
+			{Keys: "w", Hint: "w weather", Help: "overlay the outdoor temperature", Do: p.weather.toggle},
+			{Keys: "c", Hint: "c compare", Help: "pin this series, to compare other homes or variables with it", Do: p.pin},
+			{Keys: "C", Help: "remove the pinned series, and a backtest's fills", Do: p.unpin},
+			{Keys: "f", Help: "on a backtest's stretch, draw the next method's fill, or all three", Do: p.nextFill},
+			{Keys: "K", Hint: "K kW", Help: "switch between kWh and kW", Do: func() { p.inPower = !p.inPower }},
+			{Keys: "a", Hint: "a statistic", Help: "draw the peak, mean or minimum of each column", Do: p.nextStatistic},
+			{Keys: "enter", Hint: "enter rows", Help: "show the rows at the cursor", Do: p.enter},
+		},
+	)
+}
+
+// Show goes to the plot of the selection.
+func (p *Plot) Show() { p.show() }
+
+// ShowMoment goes to the plot of a home's variable, at the step of its meters.
+func (p *Plot) ShowMoment(moment selection.Moment) {
+	p.at.OfProject = false
+	p.at.SetTable(data.Calculated)
+	p.at.Variable = cmp.Or(moment.Variable, p.at.Variable)
+	p.at.SelectHome(moment.Home)
+	switch {
+	case moment.AllTime:
+		p.window.ShowAll()
+	case moment.Length > 0:
+		p.window.Show(moment.Start, moment.Length, p.window.PlotWidth())
+	}
+	p.show()
+}
+
+// ShowStretch plots what a backtest hid, with the fills of its methods.
+func (p *Plot) ShowStretch(stretch *backtest.Example) {
+	p.stretch = stretch
+	// A moment has as much again on either side, so the middle third of the stretch makes it fill the view.
+	third := time.Duration(max(stretch.Grid.Len/3, 1)) * stretch.Grid.Step
+	p.ShowMoment(selection.Moment{
+		Home:     stretch.Household,
+		Variable: stretch.Variable,
+		Start:    selection.StepStart(stretch.Grid.Start.Add(third)),
+		Length:   third,
+	})
+}
+
+func (p *Plot) enter() {
+	if loaded := p.shown(); loaded != nil && loaded.steps.Grid.Len > 0 {
+		p.window.Cursor = loaded.steps.Grid.At(p.stepAtCursor(p.axis.Scale()))
+	}
+	p.showRows()
+}
+
+func (p *Plot) explainCursor(scale plot.Scale) {
+	p.explain(p.stepAtCursor(scale) + p.shown().skipped())
+}
+
+func (p *Plot) goToStart(scale plot.Scale) { p.window.GoTo(p.shown().steps.Grid.Start, scale) }
+
+func (p *Plot) goToEnd(scale plot.Scale) { p.window.GoTo(p.shown().steps.Grid.Last(), scale) }
+
+func (p *Plot) goToPeak(scale plot.Scale) {
+	steps := p.shown().steps
+	extreme := p.drawnStatistic()
+	if extreme == plot.Mean {
+		extreme = plot.Peak
+	}
+	step := stepOfValue(steps, scale.AsOne(), extreme, steps.Grid.Row(p.window.Cursor))
+	p.window.GoTo(steps.Grid.At(step), scale)
+}
+
+func (p *Plot) nextStatistic() { p.statistic = (p.statistic + 1) % plot.NumStatistics }
+
+// drawnStatistic starts a check's flags at their minimum, since a failure is a 0.
+func (p *Plot) drawnStatistic() plot.Statistic {
+	if strings.HasPrefix(p.shown().variable.Name, data.CheckPrefix) {
+		return (p.statistic + plot.Minimum) % plot.NumStatistics
+	}
+	return p.statistic
+}
+
+// stepAtCursor picks one of the steps in the cursor's column: the one that a jump
+// put the cursor on, or else the one whose value is drawn.
+func (p *Plot) stepAtCursor(scale plot.Scale) int {
+	steps := p.shown().steps
+	under := steps.Grid.Row(p.window.Cursor)
+	if p.window.OnPoint {
+		return under
+	}
+	return stepOfValue(steps, scale.PeriodAt(p.window.Cursor), p.drawnStatistic(), under)
+}
+
+// stepOfValue returns the step that has a period's statistic.
+// It is the preferred one if that has it, or if none does.
+func stepOfValue(steps audit.Series, period data.Grid, statistic plot.Statistic, preferred int) int {
+	bucket := plot.Buckets(steps.Values, steps.Grid, period)[0]
+	value := statistic.Of(bucket)
+	if preferred >= bucket.From && preferred < bucket.To && steps.Values[preferred] == value {
+		return preferred
+	}
+	if at := slices.Index(steps.Values[bucket.From:bucket.To], value); at >= 0 {
+		return bucket.From + at
+	}
+	return preferred
+}

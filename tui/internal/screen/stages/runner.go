@@ -1,0 +1,150 @@
+// Package stages has the Pipeline screen, and starts the runs that it shows.
+package stages
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/tui/internal/dialog"
+	"github.com/etd-explorer/etd/tui/internal/job"
+	"github.com/etd-explorer/etd/tui/internal/load"
+	"github.com/etd-explorer/etd/tui/internal/opened"
+	"github.com/etd-explorer/etd/tui/internal/screen"
+	"github.com/etd-explorer/etd/tui/internal/workspace"
+)
+
+// Runner starts runs of the pipeline, and changes the settings for the next.
+type Runner struct {
+	workspace *workspace.Workspace
+	dataset   *opened.Dataset
+	jobs      *job.Runner
+	dialogs   *dialog.Host
+	showLog   func()
+}
+
+// NewRunner returns a runner that calls showLog when a run starts.
+func NewRunner(
+	ws *workspace.Workspace, dataset *opened.Dataset, jobs *job.Runner, dialogs *dialog.Host, showLog func(),
+) *Runner {
+	return &Runner{workspace: ws, dataset: dataset, jobs: jobs, dialogs: dialogs, showLog: showLog}
+}
+
+// RunKey brings the outputs up to date.
+func (r *Runner) RunKey() screen.Binding {
+	return screen.Binding{Keys: "r", Hint: "r run", Help: "run the stages that are out of date", Do: r.runOutdated}
+}
+
+// MethodKey switches between the two methods.
+func (r *Runner) MethodKey() screen.Binding {
+	const help = "switch the method of previews and runs between analog and etd"
+	return screen.Binding{Keys: "M", Help: help, Do: r.switchMethod}
+}
+
+func (r *Runner) runOutdated() {
+	a := r.dataset.Audit
+	first := slices.IndexFunc(a.Status.Stages[:], func(f transform.Freshness) bool { return f != transform.UpToDate })
+	switch {
+	case a.Index == nil:
+		r.dialogs.Tell(themes.Warning, "there is no mapped folder to run on; on the Pipeline screen, R reruns a later stage")
+	case r.dataset.IsOpening():
+		r.ask(transform.Stages(), false) // the status is about to change
+	case first < 0:
+		r.dialogs.Tell(themes.Good, "everything is up to date; on the Pipeline screen, R runs again")
+	default:
+		r.ask(transform.Stages()[first:], false)
+	}
+}
+
+// ask starts a run, after a question if that would replace another program's files.
+func (r *Runner) ask(stages []transform.Stage, again bool) {
+	if r.jobs.TellIfBusy() {
+		return
+	}
+	if !r.dataset.Audit.Status.HasForeign {
+		r.start(stages, again)
+		return
+	}
+	folder := r.workspace.Options.Folders.Aggregate
+	question := "Another program wrote files in " + folder + ". Replace them with this run's?"
+	r.dialogs.Confirm(question, func() { r.start(stages, again) })
+}
+
+// RunAll runs every stage, without asking.
+func (r *Runner) RunAll() { r.start(transform.Stages(), true) }
+
+// start passes over what is up to date, unless again is set.
+func (r *Runner) start(stages []transform.Stage, again bool) {
+	ws := *r.workspace
+	work := func(ctx context.Context, reporter *job.Reporter) (load.Change, error) {
+		_, options, err := ws.Resolve()
+		if err != nil {
+			return nil, err
+		}
+		options.Stages = stages
+		options.Rerun = again
+		options.OnProgress = reporter.Advance
+		options.OnNote = reporter.Note
+		report, err := transform.Run(ctx, options)
+		if err != nil {
+			return nil, err
+		}
+		return func() { r.finished(report) }, nil
+	}
+	r.showLog()
+	started := r.jobs.Start("run", "running "+data.List(stages), work)
+	for _, stage := range stages {
+		started.Progress.Stages[stage].Selected = true
+	}
+}
+
+func (r *Runner) finished(report *transform.Report) {
+	workspace.ForgetSettings(&r.workspace.Given)
+	warnings := data.Count(report.Warnings(), "warning")
+	r.jobs.Log(themes.Good, report.Summary()...)
+	if report.Warnings() > 0 {
+		r.jobs.Log(themes.Text, warnings+", listed in "+report.WarningsPath)
+	}
+	homes := data.Count(report.Households, "home")
+	r.dialogs.Tell(themes.Good, "the run is done: %s, %s; 1 browses, 2 plots", homes, warnings)
+}
+
+// choose changes a setting. That makes the outputs out of date, so every screen previews it at once.
+func (r *Runner) choose(set func(*transform.Options), notice string) {
+	if r.jobs.TellIfBusy() {
+		return
+	}
+	set(&r.workspace.Given)
+	set(&r.workspace.Options) // for a second key that comes before the dataset is open again
+	r.dataset.Reload()
+	r.dialogs.Tell(themes.Good, "%s", notice)
+}
+
+func (r *Runner) switchMethod() {
+	method := transform.Analog
+	if r.workspace.Options.Method == transform.Analog {
+		method = transform.ETD
+	}
+	notice := fmt.Sprintf("method: %s; r runs the pipeline with it, and M switches back", method)
+	r.choose(func(options *transform.Options) { options.Method = method }, notice)
+}
+
+func (r *Runner) switchBins() {
+	bins := data.FloorBins
+	if r.workspace.Options.Bins == data.FloorBins {
+		bins = data.ExactBins
+	}
+	notice := fmt.Sprintf("bins: %s; r runs the pipeline with them, and N switches back", bins)
+	r.choose(func(options *transform.Options) { options.Bins = bins }, notice)
+}
+
+func (r *Runner) restoreDefaults() {
+	restore := func(options *transform.Options) {
+		workspace.ForgetSettings(options)
+		options.Defaults = true
+	}
+	r.choose(restore, "the settings are the pipeline file's and the defaults; r runs the pipeline with them")
+}

@@ -1,0 +1,150 @@
+// Package timeline has the time cursor that the screens share, and the keys that move it.
+package timeline
+
+import (
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/dialog"
+	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/screen"
+)
+
+// frameColumns are the two borders of a screen, and the column that stays free before the right one.
+const frameColumns = 3
+
+// Window is the zoom and the cursor, which carry over from one screen to the next.
+type Window struct {
+	plot.Window
+	// Columns is the width of the terminal.
+	Columns int
+}
+
+// Beside is the width that a screen has for time, beside labels of some width.
+func (w *Window) Beside(labels int) int { return w.Columns - labels - frameColumns }
+
+// PlotWidth is the width that a plot has for time.
+func (w *Window) PlotWidth() int { return w.Beside(plot.Gutter) }
+
+// Span is the time that a screen has, and the columns that it has to show it in.
+type Span struct {
+	// Extent is empty while nothing is loaded.
+	Extent data.Grid
+	Width  int
+	Clock  data.Clock
+}
+
+// Axis is one screen's view of the window.
+type Axis struct {
+	window  *Window
+	dialogs *dialog.Host
+	span    func() Span
+}
+
+// NewAxis returns the axis of a screen, which tells its span whenever it is asked.
+func NewAxis(window *Window, dialogs *dialog.Host, span func() Span) Axis {
+	return Axis{window: window, dialogs: dialogs, span: span}
+}
+
+// Scale returns what is in view. The span must not be empty.
+func (a Axis) Scale() plot.Scale {
+	span := a.span()
+	return a.window.Scale(span.Extent, span.Width)
+}
+
+// WithScale makes an action that does nothing until there is something on the axis.
+func (a Axis) WithScale(do func(plot.Scale)) func() {
+	return func() {
+		if a.span().Extent.Len > 0 {
+			do(a.Scale())
+		}
+	}
+}
+
+func (a Axis) zoom(in bool) {
+	span := a.span()
+	a.window.Zoom(in, span.Extent, span.Width)
+}
+
+// CursorKeys move the cursor, and zoom around it.
+func (a Axis) CursorKeys() []screen.Binding {
+	step := func(by int) func() { return a.WithScale(func(scale plot.Scale) { a.window.Step(by, scale) }) }
+	zoom := func(in bool) func() { return a.WithScale(func(plot.Scale) { a.zoom(in) }) }
+	return []screen.Binding{
+		{Keys: "l right", Hint: "h/l cursor", Help: "move the cursor right", Do: step(1)},
+		{Keys: "h left", Help: "move the cursor left", Do: step(-1)},
+		{Keys: "+ =", Hint: "+/- zoom", Help: "zoom in", Do: zoom(true)},
+		{Keys: "- _", Help: "zoom out", Do: zoom(false)},
+	}
+}
+
+// ViewKeys move the whole view.
+func (a Axis) ViewKeys() []screen.Binding {
+	pan := func(direction int) func() {
+		return a.WithScale(func(scale plot.Scale) {
+			third := max(scale.Periods.Len/3, 1)
+			a.window.Pan(direction*third, scale)
+		})
+	}
+	return []screen.Binding{
+		{Keys: "L shift+right", Hint: "H/L pan", Help: "pan right", Do: pan(1)},
+		{Keys: "H shift+left", Help: "pan left", Do: pan(-1)},
+		{Keys: "0", Hint: "0 fit", Help: "show all time", Do: a.window.ShowAll},
+		a.DateKey(),
+	}
+}
+
+// DateKey asks for a date, and goes there.
+func (a Axis) DateKey() screen.Binding {
+	return screen.Binding{Keys: "t", Hint: "t date", Help: "go to a date", Do: a.WithScale(a.askDate)}
+}
+
+func (a Axis) askDate(scale plot.Scale) {
+	// With fewer than four columns to a day, the day that was asked for could hardly be seen.
+	const coarsest = 6 * time.Hour
+	span := a.span()
+	end := span.Extent.At(span.Extent.Len)
+	period := plot.DescribePeriod(span.Extent.Start, end)
+	a.dialogs.Ask(dialog.Prompt{
+		Title: "Go to",
+		Hint:  fmt.Sprintf("As in 2023-07-14, 2023-07-14 18:30, 14 Jul or 18:30, in %v. The data spans %s.", span.Clock, period),
+		Accept: func(text string) error {
+			at, _, err := data.ParseMoment(text, a.window.Cursor.Time())
+			if err != nil {
+				return err
+			}
+			if at < span.Extent.Start.Floor(data.Day) || at > end {
+				return errors.New("there is no data then; it spans " + period)
+			}
+			a.window.GoTo(at, scale)
+			if scale.Periods.Step > coarsest {
+				a.window.Show(at, data.Day, span.Width)
+			}
+			return nil
+		},
+	})
+}
+
+// OnMouse has a click in an area move the cursor, and the wheel zoom around the pointer.
+// Clicked, which may be nil, also hears of the click's line.
+func (a Axis) OnMouse(area canvas.Area, scale plot.Scale, clicked func(y int)) {
+	point := func(x int) {
+		period := (x - area.X) / scale.Stretch
+		a.window.Step(period-scale.Periods.Row(a.window.Cursor), scale)
+	}
+	area.OnMouse(canvas.Hotspot{
+		Click: func(x, y int) {
+			point(x)
+			if clicked != nil {
+				clicked(y)
+			}
+		},
+		Wheel: func(x, by int) {
+			point(x)
+			a.WithScale(func(plot.Scale) { a.zoom(by < 0) })()
+		},
+	})
+}

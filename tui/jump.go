@@ -1,0 +1,72 @@
+package tui
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/tui/internal/dialog"
+	"github.com/etd-explorer/etd/tui/internal/selection"
+)
+
+// jump offers every home, project, command and variable in one list.
+func (m *model) jump() {
+	showVariable := func() {
+		if m.current != m.rows {
+			m.plot.Show()
+		}
+	}
+	m.plot.WithVariables(showVariable, func(variables []dialog.Choice) {
+		choices := slices.Concat(m.homeChoices(), m.projectChoices(), m.commandChoices(), variables)
+		m.dialogs.Pick("Jump to", choices, "")
+	})
+}
+
+// homeChoices also answer to the supplier's id, which they do not show, and to the other words for a home.
+func (m *model) homeChoices() (choices []dialog.Choice) {
+	for _, home := range m.dataset.Audit.Households {
+		supplierID := cmp.Or(home.Metadata[data.SupplierHouseholdID], home.Metadata["HuisId"])
+		choices = append(choices, dialog.Choice{
+			Label:    selection.HomeName(home.ID),
+			Detail:   strings.ToLower(selection.ProjectName(home.Project)),
+			Keywords: fmt.Sprintf("%s house household %d", supplierID, home.ID),
+			Do: func() {
+				m.at.OfProject = false
+				m.at.SelectHome(home.ID)
+			},
+		})
+	}
+	return choices
+}
+
+// projectChoices narrow the list of homes to a project. Any screen but Browse then shows that project.
+func (m *model) projectChoices() (choices []dialog.Choice) {
+	a := m.dataset.Audit
+	supplierIDs := map[int64]string{}
+	for _, home := range a.Households {
+		supplierIDs[home.Project] = cmp.Or(supplierIDs[home.Project], home.Metadata[data.SupplierProjectID])
+	}
+	for _, project := range a.Projects() {
+		choices = append(choices, dialog.Choice{
+			Label:    selection.ProjectName(project),
+			Keywords: supplierIDs[project],
+			Do: func() {
+				m.at.OfProject = m.current != m.browse
+				m.at.Narrow(project)
+				m.at.SelectProject(project)
+				m.homesChanged()
+			},
+		})
+	}
+	return choices
+}
+
+func (m *model) commandChoices() (choices []dialog.Choice) {
+	for _, binding := range m.activeBindings() {
+		key, _, _ := strings.Cut(binding.Keys, " ")
+		choices = append(choices, dialog.Choice{Label: binding.Help, Detail: "key " + key, Do: binding.Do})
+	}
+	return choices
+}

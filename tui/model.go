@@ -1,0 +1,199 @@
+package tui
+
+import (
+	"context"
+
+	tea "github.com/charmbracelet/bubbletea"
+	"github.com/charmbracelet/lipgloss"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/decision"
+	"github.com/etd-explorer/etd/tui/internal/dialog"
+	"github.com/etd-explorer/etd/tui/internal/exporting"
+	"github.com/etd-explorer/etd/tui/internal/importing"
+	"github.com/etd-explorer/etd/tui/internal/job"
+	"github.com/etd-explorer/etd/tui/internal/load"
+	"github.com/etd-explorer/etd/tui/internal/opened"
+	"github.com/etd-explorer/etd/tui/internal/screen"
+	"github.com/etd-explorer/etd/tui/internal/screen/analyse"
+	"github.com/etd-explorer/etd/tui/internal/screen/browse"
+	"github.com/etd-explorer/etd/tui/internal/screen/coverage"
+	"github.com/etd-explorer/etd/tui/internal/screen/featuretable"
+	"github.com/etd-explorer/etd/tui/internal/screen/history"
+	"github.com/etd-explorer/etd/tui/internal/screen/imputation"
+	"github.com/etd-explorer/etd/tui/internal/screen/series"
+	"github.com/etd-explorer/etd/tui/internal/screen/stages"
+	"github.com/etd-explorer/etd/tui/internal/screen/welcome"
+	"github.com/etd-explorer/etd/tui/internal/selection"
+	"github.com/etd-explorer/etd/tui/internal/timeline"
+	"github.com/etd-explorer/etd/tui/internal/workspace"
+)
+
+// model is Bubble Tea's model. Nothing outside this package sees it.
+type model struct {
+	router
+
+	// What the screens are made from. Each gets only those that it uses.
+	loop      *load.Loop
+	dialogs   *dialog.Host
+	workspace *workspace.Workspace
+	dataset   *opened.Dataset
+	at        *selection.Selection
+	window    *timeline.Window
+	jobs      *job.Runner
+	decisions *decision.Log
+	exporter  *exporting.Exporter
+
+	// The screens, and the actions, that the root itself has a use for.
+	browse   *browse.Screen
+	plot     *series.Plot
+	rows     *series.Rows
+	pipeline *stages.Screen
+	history  *history.Panel
+	features *featuretable.Panel
+	welcome  *welcome.Screen
+	importer *importing.Importer
+
+	size     screen.Size
+	theme    themes.Theme
+	ascii    bool
+	renderer *lipgloss.Renderer
+	palette  *canvas.Palette
+	drawn    *canvas.Canvas // the last frame, which knows what the mouse is on; nil once that may be out of date
+	commands []tea.Cmd      // for Bubble Tea itself, started when Update returns
+}
+
+func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *model {
+	m := &model{ascii: config.ASCII, renderer: renderer}
+	m.setTheme(config.Theme)
+	m.loop = load.NewLoop(ctx, func(err error) { m.dataset.ReloadIfReplaced(err) })
+	m.dialogs = dialog.NewHost(m.handleKey)
+	m.workspace = workspace.New(config.Options, config.Pipeline)
+	m.dataset = opened.New(m.workspace, m.loop, m.homesChanged)
+	m.at = selection.New(m.dataset, m.dialogs)
+	m.window = &timeline.Window{}
+	m.jobs = job.NewRunner(m.dataset, m.loop, m.dialogs)
+	m.decisions = decision.NewLog(m.dataset, m.at, m.loop, m.dialogs)
+	m.exporter = exporting.New(m.workspace, m.loop, m.dialogs)
+	m.addScreens()
+	return m
+}
+
+// addScreens makes the screens. A new one needs a package under internal/screen, and a line at the end here.
+func (m *model) addScreens() {
+	showPipeline := func() { m.Open(m.pipeline) }
+	runner := stages.NewRunner(m.workspace, m.dataset, m.jobs, m.dialogs, showPipeline)
+	builder := featuretable.NewBuilder(m.workspace, m.jobs, m.exporter, m.dialogs, m.periodOfHome)
+	m.importer = importing.New(m.workspace, m.jobs, m.dialogs, showPipeline)
+
+	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.loop, m.dialogs, m.Open)
+	m.browse = browse.New(m.dataset, m.at, m.decisions, m.dialogs, m.plot.Show)
+	m.history = history.New(m.workspace, m.dataset, m.loop, m.dialogs, showPipeline)
+	m.features = featuretable.NewPanel(builder, m.window, m.loop, &m.router)
+
+	importKey := m.importer.Key().Hinted("I import")
+	featuresKey := m.features.Key().Hinted("F features")
+	shortcuts := []screen.Binding{m.historyKey().Hinted("H runs"), importKey, featuresKey}
+	m.pipeline = stages.New(runner, m.decisions, m.plot.ShowMoment, shortcuts)
+	m.welcome = welcome.New(m.workspace, m.dataset, m.jobs, m.loop, m.dialogs, runner.RunAll)
+	m.welcome.Import = importKey
+	m.welcome.Features = featuresKey
+
+	m.addTab(m.browse)
+	m.addTab(m.plot)
+	m.addTab(m.rows)
+	m.addTab(imputation.New(m.dataset, m.at, m.loop, m.plot, m.Open))
+	m.addTab(m.pipeline, m.history, m.features)
+	m.addTab(coverage.New(m.dataset, m.at, m.window, m.loop, m.dialogs, m.plot.Show))
+	m.addTab(analyse.New(m.dataset, m.at, m.loop, m.dialogs, m.plot.ShowMoment))
+}
+
+func (m *model) hasDataset() bool { return m.dataset.Audit != nil }
+
+// visible is the welcome screen until there is a dataset, or a feature table.
+func (m *model) visible() screen.Screen {
+	if !m.hasDataset() && m.current != m.features {
+		return m.welcome
+	}
+	return m.current
+}
+
+// homesChanged sorts the lists again. A screen that shows one home keeps it, also if it is no longer the worst.
+func (m *model) homesChanged() {
+	showsHome := m.current != m.browse && m.current != m.pipeline
+	if showsHome && m.dataset.Home(m.at.HomeID()) != nil {
+		m.at.Keep()
+	}
+	m.at.Refresh()
+}
+
+// periodOfHome is the time that the selected home spans, or empty if that is not known.
+func (m *model) periodOfHome() data.Grid {
+	home := m.dataset.Home(m.at.HomeID())
+	if home == nil || home.Quality == nil {
+		return data.Grid{}
+	}
+	return home.Quality.Grid
+}
+
+// Init implements [tea.Model].
+func (m *model) Init() tea.Cmd { return m.request() }
+
+// Update implements [tea.Model].
+func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
+	switch message := message.(type) {
+	case tea.WindowSizeMsg:
+		m.size = screen.Size{Width: message.Width, Height: message.Height}
+		m.window.Columns = message.Width
+	case tea.KeyMsg:
+		m.dialogs.ClearNotice()
+		m.handleKeys(message)
+	case tea.MouseMsg:
+		m.handleMouse(message)
+	case tea.ResumeMsg:
+		m.commands = append(m.commands, tea.EnableMouseCellMotion) // Bubble Tea restores the rest of the terminal
+	case load.Change:
+		if message != nil {
+			message()
+		}
+	}
+	return m, m.request()
+}
+
+// request returns the work that the last message has started, and the loads that it has made necessary.
+func (m *model) request() tea.Cmd {
+	m.dataset.Request()
+	m.visible().Request(m.size)
+	if !m.jobs.IsRunning() { // a run makes the assessment needless
+		m.dataset.AssessMore(m.at.Home)
+	}
+
+	commands := m.commands
+	m.commands = nil
+	for _, work := range m.loop.Take() {
+		commands = append(commands, func() tea.Msg { return work() })
+	}
+	return tea.Batch(commands...)
+}
+
+func (m *model) handleMouse(event tea.MouseMsg) {
+	if event.Action != tea.MouseActionPress || m.drawn == nil {
+		return
+	}
+	spot, found := m.drawn.HotspotAt(event.X, event.Y)
+	if !found {
+		return
+	}
+	m.drawn = nil // what its other hotspots refer to may be gone before the next frame
+	m.dialogs.ClearNotice()
+	switch {
+	case event.Button == tea.MouseButtonLeft && spot.Click != nil:
+		spot.Click(event.X, event.Y)
+	case event.Button == tea.MouseButtonWheelUp && spot.Wheel != nil:
+		spot.Wheel(event.X, -1)
+	case event.Button == tea.MouseButtonWheelDown && spot.Wheel != nil:
+		spot.Wheel(event.X, 1)
+	}
+}
