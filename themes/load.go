@@ -16,35 +16,18 @@ import (
 //go:embed *.yaml
 var builtIn embed.FS
 
+const defaultName = "default"
+
 // Names lists the built-in themes, the default first.
 func Names() []string {
-	return []string{"default", "light", "high-contrast", "colour-blind", "monochrome"}
-}
-
-// BuiltIn returns the themes of [Names].
-func BuiltIn() []Theme {
-	var all []Theme
-	for _, name := range Names() {
-		theme, err := Find(name)
-		if err != nil {
-			panic(err) // the files are part of the program
-		}
-		all = append(all, theme)
-	}
-	return all
+	return []string{defaultName, "light", "high-contrast", "colour-blind", "monochrome"}
 }
 
 // Find returns a built-in theme by name, or reads a theme file. Without a name
 // it returns the user's etd/theme.yaml in their configuration folder, or else the default.
 func Find(name string) (Theme, error) {
 	if name == "" {
-		name = Names()[0]
-		if folder, err := os.UserConfigDir(); err == nil {
-			path := filepath.Join(folder, "etd", "theme.yaml")
-			if _, err := os.Stat(path); err == nil {
-				name = path
-			}
-		}
+		name = usersTheme()
 	}
 	content, err := builtIn.ReadFile(strings.ToLower(name) + ".yaml")
 	if err != nil {
@@ -63,13 +46,26 @@ func Find(name string) (Theme, error) {
 	return theme, nil
 }
 
+// usersTheme is the path of the user's theme file if they have one, and else the name of the default.
+func usersTheme() string {
+	folder, err := os.UserConfigDir()
+	if err != nil {
+		return defaultName
+	}
+	path := filepath.Join(folder, "etd", "theme.yaml")
+	if _, err := os.Stat(path); err != nil {
+		return defaultName
+	}
+	return path
+}
+
 // parse lays a file's roles over its base, which is the default theme unless it names another.
 func parse(name string, content []byte) (theme Theme, err error) {
 	var entries map[string]yaml.Node
 	if err := yaml.Unmarshal(content, &entries); err != nil {
 		return Theme{}, err
 	}
-	base := Names()[0]
+	base := defaultName
 	if node, found := entries["base"]; found {
 		base = node.Value
 		if !slices.Contains(Names(), base) {
@@ -88,7 +84,7 @@ func parse(name string, content []byte) (theme Theme, err error) {
 		switch {
 		case role < 0:
 			err = fmt.Errorf("%q is not a role; the roles are %s", key, strings.Join(roleNames, ", "))
-		case node.Value == "" || node.LineComment != "" && hexColour.MatchString(strings.ToLower(strings.Fields(node.LineComment)[0])):
+		case node.Value == "" || startsWithColour(node.LineComment):
 			err = fmt.Errorf(`%s needs its style in quotes, as in "bold #d75f00", since # starts a comment`, key)
 		default:
 			theme.Styles[role], err = parseStyle(node.Value)
@@ -98,4 +94,10 @@ func parse(name string, content []byte) (theme Theme, err error) {
 		}
 	}
 	return theme, nil
+}
+
+// startsWithColour reports whether a YAML comment is really a colour that lacks its quotes.
+func startsWithColour(comment string) bool {
+	words := strings.Fields(strings.ToLower(comment))
+	return len(words) > 0 && hexColour.MatchString(words[0])
 }

@@ -38,8 +38,6 @@ var roleNames = []string{
 	"coarse", "imputed", "outage", "missing", "good", "warning", "error", "overlay",
 }
 
-func (r Role) String() string { return roleNames[r] }
-
 // Style is how a role looks. A colour is "#rrggbb", a terminal colour from 0 to 255, or empty for the terminal's own.
 type Style struct {
 	Foreground, Background          string
@@ -56,20 +54,33 @@ var hexColour = regexp.MustCompile(`^#[0-9a-f]{6}$`)
 
 // parseStyle reads words such as "bold #d75f00 on 236".
 func parseStyle(text string) (Style, error) {
-	var s Style
-	colour := &s.Foreground
+	var style Style
+	colour := &style.Foreground
 	for word := range strings.FieldsSeq(strings.ToLower(text)) {
-		attribute := map[string]*bool{"bold": &s.Bold, "faint": &s.Faint, "reverse": &s.Reverse, "underline": &s.Underline}[word]
-		switch _, err := strconv.ParseUint(word, 10, 8); {
-		case attribute != nil:
-			*attribute = true
-		case word == "on":
-			colour = &s.Background
-		case err == nil || hexColour.MatchString(word):
+		switch word {
+		case "plain":
+		case "bold":
+			style.Bold = true
+		case "faint":
+			style.Faint = true
+		case "reverse":
+			style.Reverse = true
+		case "underline":
+			style.Underline = true
+		case "on":
+			colour = &style.Background
+		default:
+			if !isColour(word) {
+				const others = "on, bold, faint, reverse, underline or plain"
+				return Style{}, fmt.Errorf("%q is not #rrggbb, a colour from 0 to 255, %s", word, others)
+			}
 			*colour = word
-		case word != "plain":
-			return Style{}, fmt.Errorf("%q is not #rrggbb, a colour from 0 to 255, on, bold, faint, reverse, underline or plain", word)
 		}
 	}
-	return s, nil
+	return style, nil
+}
+
+func isColour(word string) bool {
+	_, err := strconv.ParseUint(word, 10, 8)
+	return err == nil || hexColour.MatchString(word)
 }

@@ -32,14 +32,18 @@ func TestBuiltInThemesAreReadable(t *testing.T) {
 	both := []string{"#000000", "#ffffff"}
 	backgrounds := map[string][]string{"default": both, "colour-blind": both, "high-contrast": both, "light": both[1:]}
 	least := map[string]float64{"default": 3, "colour-blind": 3, "high-contrast": 7, "light": 4.5}
-	for _, theme := range themes.BuiltIn() {
+	for _, name := range themes.Names() {
+		theme, err := themes.Find(name)
+		if err != nil {
+			t.Fatal(err)
+		}
 		for role, style := range theme.Styles {
 			if theme.Name == "monochrome" && style.Foreground+style.Background != "" {
-				t.Errorf("monochrome has a colour for %v", themes.Role(role))
+				t.Errorf("monochrome has a colour for role %d", role)
 			}
 			for _, background := range backgrounds[theme.Name] {
 				if style.Foreground != "" && contrast(style.Foreground, cmp.Or(style.Background, background)) < least[theme.Name] {
-					t.Errorf("%s: %v is too faint on %s", theme.Name, themes.Role(role), background)
+					t.Errorf("%s: %s is too faint on %s", theme.Name, style.Foreground, background)
 				}
 			}
 		}
@@ -55,7 +59,8 @@ func TestThemeFile(t *testing.T) {
 		return themes.Find(path)
 	}
 	theme, err := load("base: light\r\nImputed: \"Bold #FF8800 on 236\" # mine\r\n")
-	if want := (themes.Style{Foreground: "#ff8800", Background: "236", Bold: true}); err != nil || theme.Styles[themes.Imputed] != want {
+	want := themes.Style{Foreground: "#ff8800", Background: "236", Bold: true}
+	if err != nil || theme.Styles[themes.Imputed] != want {
 		t.Errorf("got %+v (error %v), want %+v", theme.Styles[themes.Imputed], err, want)
 	}
 	if theme.Styles[themes.Good].Foreground != "#005f00" {
@@ -68,7 +73,8 @@ func TestThemeFile(t *testing.T) {
 		"imputed: bold #ff8800": "needs its style in quotes",
 		"base: dark":            "the base must be one of",
 	} {
-		if _, err := load(content); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
+		_, err := load(content)
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), path) {
 			t.Errorf("%q: got %v, want %q", content, err, want)
 		}
 	}

@@ -37,7 +37,7 @@ func exploreInColour(b *testing.B, folders store.Folders) *driver {
 	d := launch(b, folders, 160, 50)
 	renderer := lipgloss.NewRenderer(os.Stdout)
 	renderer.SetColorProfile(termenv.TrueColor)
-	d.palette = canvas.NewPalette(d.config.Theme, renderer)
+	d.palette = canvas.NewPalette(d.theme, renderer)
 	d.settle()
 	return d
 }
@@ -65,10 +65,10 @@ func BenchmarkFirstFrame(b *testing.B) {
 	for b.Loop() {
 		times.measure(func() {
 			d := launch(b, folders, 160, 50)
-			for d.audit == nil {
+			for d.dataset.Audit == nil {
 				d.finish(0)
 			}
-			d.sees("households")
+			d.sees("homes")
 		})
 	}
 	times.report(b)
@@ -81,7 +81,7 @@ func BenchmarkEveryHousehold(b *testing.B) {
 	for b.Loop() {
 		d := exploreInColour(b, folders)
 		first.measure(func() { d.press("enter") })
-		for range len(d.audit.Households) - 1 {
+		for range len(d.dataset.Audit.Households) - 1 {
 			times.measure(func() { d.press("]") })
 		}
 	}
@@ -107,7 +107,8 @@ func peakMegabytes() float64 {
 }
 
 var tour = strings.Fields(`1 j j pgdown l h S S tab j tab j k tab s esc / esc : h 1 esc ? esc i esc g enter
-	l + + + L n p o K a y esc p o 0 v esc u + n - 0 u 3 j pgdown l l h h G i j i 4 j tab j tab u j u 5 j k 6 j pgdown + l n - u j u 0
+	l + + + L n p o K a y esc p o 0 v esc u + n - 0 u
+	3 j pgdown l l h h G i j i 4 j tab j tab u j u 5 j k 6 j pgdown + l n - u j u 0
 	7 j n n + n tab j f f f a esc i esc e esc N N N`)
 
 // BenchmarkKeys times each key of a tour of all screens, until the frame that answers it.
@@ -126,7 +127,8 @@ func BenchmarkKeys(b *testing.B) {
 // BenchmarkKeysDuringARun counts from the moment that a key is due, so waiting for a core is included.
 func BenchmarkKeysDuringARun(b *testing.B) {
 	d := exploreInColour(b, benchFolders(b))
-	options := transform.Options{Folders: store.Folders{Mapped: d.audit.Folders.Mapped, Aggregate: b.TempDir()}, Force: true}
+	folders := store.Folders{Mapped: d.dataset.Audit.Folders.Mapped, Aggregate: b.TempDir()}
+	options := transform.Options{Folders: folders, Force: true}
 	var times latencies
 	for b.Loop() {
 		done := make(chan error)
@@ -134,7 +136,8 @@ func BenchmarkKeysDuringARun(b *testing.B) {
 			_, err := transform.Run(b.Context(), options)
 			done <- err
 		}()
-		for i, ended := 0, false; !ended; i++ {
+		ended := false
+		for i := 0; !ended; i++ {
 			due := time.Now().Add(20 * time.Millisecond)
 			select {
 			case err := <-done:

@@ -2,6 +2,7 @@ package tui
 
 import (
 	"io"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -12,6 +13,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/data/synth"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 )
@@ -24,12 +26,19 @@ type driver struct {
 	quit  bool
 }
 
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
 // launch starts the explorer without running any command.
 func launch(t testing.TB, folders store.Folders, width, height int) *driver {
-	config := Config{Options: transform.Options{Folders: folders}, Theme: themes.BuiltIn()[0]}
+	config := Config{Options: transform.Options{Folders: folders}, Theme: must(themes.Find("default"))}
 	d := &driver{TB: t, model: newModel(t.Context(), config, lipgloss.NewRenderer(io.Discard))}
-	d.now = func() time.Time { return time.Date(2024, time.January, 1, 12, 0, 0, 0, time.UTC) }
-	t.Cleanup(d.pipeline.waitForCleanUp)
+	d.jobs.Now = func() time.Time { return time.Date(2024, time.January, 1, 12, 0, 0, 0, time.UTC) }
+	t.Cleanup(d.jobs.Wait)
 	d.queue = append(d.queue, d.Init())
 	d.send(tea.WindowSizeMsg{Width: width, Height: height})
 	return d
@@ -41,16 +50,26 @@ func explore(t testing.TB, folders store.Folders, width, height int) *driver {
 	return d
 }
 
-// workspace copies a case into a new current folder, so that frames show no temporary paths.
-func workspace(t testing.TB, name string, run bool) store.Folders {
+// enterCase copies a case into a new current folder, so that frames show no temporary paths.
+func enterCase(t testing.TB, name string, run bool) store.Folders {
 	copied := storetest.CopyCase(t, name)
 	t.Chdir(copied.Mapped + "/..")
 	folders := store.Workspace(".")
 	if run {
-		_, err := transform.Run(t.Context(), transform.Options{Folders: folders, Method: transform.ETD, Bins: data.FloorBins})
+		published := transform.Options{Folders: folders, Method: transform.ETD, Bins: data.FloorBins}
+		_, err := transform.Run(t.Context(), published)
 		storetest.Must(t, err)
 	}
 	return folders
+}
+
+func exploreDemo(t *testing.T) *driver {
+	t.Chdir(t.TempDir())
+	folders := store.Workspace(".")
+	storetest.Must(t, synth.Write(t.Context(), folders, synth.Size{Households: 8, Projects: 2, Days: 20, Seed: 1}))
+	_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
+	storetest.Must(t, err)
+	return explore(t, folders, 80, 24)
 }
 
 func (d *driver) send(message tea.Msg) {
@@ -137,4 +156,9 @@ func (d *driver) seesNo(text string) *driver {
 		d.Fatalf("%q is on the screen:\n%s", text, d.View())
 	}
 	return d
+}
+
+func writeFile(t *testing.T, path, content string) {
+	t.Helper()
+	storetest.Must(t, os.WriteFile(path, []byte(content), 0o666))
 }

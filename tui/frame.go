@@ -15,7 +15,10 @@ import (
 )
 
 // The screens are laid out for 80×24 and up, and remain usable down to this.
-const minWidth, minHeight = 60, 18
+const (
+	minWidth  = 60
+	minHeight = 18
+)
 
 // betweenHints parts the hints of the footer.
 const betweenHints = "  "

@@ -22,7 +22,7 @@ var update = flag.Bool("update", false, "rewrite the golden frames and docs/keys
 func checkGolden(t *testing.T, path, got string) {
 	t.Helper()
 	if *update {
-		storetest.Must(t, os.WriteFile(path, []byte(got), 0o666))
+		writeFile(t, path, got)
 	}
 	if want, _ := os.ReadFile(path); string(want) != got {
 		t.Errorf("%s differs; look it over after go test ./tui -update. Got:\n%s", path, got)
@@ -30,7 +30,7 @@ func checkGolden(t *testing.T, path, got string) {
 }
 
 func TestGoldenFrames(t *testing.T) {
-	folders := workspace(t, "corrections", true)
+	folders := enterCase(t, "corrections", true)
 	for _, size := range [][2]int{{80, 24}, {160, 50}} {
 		d := explore(t, folders, size[0], size[1])
 		for _, frame := range []struct {
@@ -47,20 +47,22 @@ func TestGoldenFrames(t *testing.T) {
 			{"analyse", []string{"7", "n", "n", "n"}},
 			{"help", []string{"?"}},
 		} {
-			checkGolden(t, storetest.TestData("frames", fmt.Sprintf("%s_%dx%d.txt", frame.name, size[0], size[1])), d.press(frame.keys...).View()+"\n")
+			name := fmt.Sprintf("%s_%dx%d.txt", frame.name, size[0], size[1])
+			checkGolden(t, storetest.TestData("frames", name), d.press(frame.keys...).View()+"\n")
 		}
 	}
 }
 
 func TestManualListsEveryKey(t *testing.T) {
-	page := "# Keys\n\n`?` shows this list in the explorer. A screen's own keys come before those that work everywhere.\n" +
+	page := "# Keys\n\n`?` shows this list in the explorer. " +
+		"A screen's own keys come before those that work everywhere.\n" +
 		"The page is written from the key bindings by `go test ./tui -update`.\n"
 	for _, group := range launch(t, store.Folders{}, 80, 24).keyGroups() {
 		page += "\n## " + group.name + "\n\n| Key | Action |\n|---|---|\n"
 		var seen []string
 		for _, b := range group.bindings {
-			page += "| `" + strings.ReplaceAll(b.keys, " ", "` `") + "` | " + b.help + " |\n"
-			for key := range strings.FieldsSeq(b.keys) {
+			page += "| `" + strings.ReplaceAll(b.Keys, " ", "` `") + "` | " + b.Help + " |\n"
+			for key := range strings.FieldsSeq(b.Keys) {
 				if slices.Contains(seen, key) || keyNamed(key).Type == tea.KeyRunes && len(key) > 1 {
 					t.Errorf("%s: key %q is bound twice, or is no key", group.name, key)
 				}
@@ -76,32 +78,42 @@ func TestRandomKeysNeverPanicOrOverflow(t *testing.T) {
 	storetest.Long(t)
 	for seed, name := range []string{"corrections", "edges"} {
 		random := rand.New(rand.NewPCG(uint64(seed), 5))
-		d := launch(t, workspace(t, name, seed == 0), 80, 24)
+		d := launch(t, enterCase(t, name, seed == 0), 80, 24)
 		keys := []string{"enter", "enter", "esc", "y", "backspace", "14 jun", "imputed > 3", "\u5bb6"}
 		for _, group := range d.keyGroups() {
 			for _, b := range group.bindings {
-				keys = append(keys, strings.Fields(b.keys)...)
+				keys = append(keys, strings.Fields(b.Keys)...)
 			}
 		}
 		keys = slices.DeleteFunc(keys, func(key string) bool { return key == "d" }) // the demo takes a second
 		for range 2500 {
-			switch n := random.IntN(100); {
-			case n < 2:
-				d.send(tea.WindowSizeMsg{Width: random.IntN(220), Height: 1 + random.IntN(70)})
-			case n < 10:
-				button := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}[random.IntN(3)]
-				d.send(tea.MouseMsg{X: random.IntN(d.width + 1), Y: random.IntN(d.height + 1), Button: button, Action: tea.MouseActionPress})
-			default:
-				d.send(keyNamed(keys[random.IntN(len(keys))]))
-			}
+			d.send(randomInput(random, keys, d.size.Width, d.size.Height))
 			for len(d.queue) > 0 && random.IntN(4) > 0 {
 				d.finish(random.IntN(len(d.queue)))
 			}
 			lines := strings.Split(d.View(), "\n")
-			if len(lines) != d.height || slices.ContainsFunc(lines, func(line string) bool { return lipgloss.Width(line) != d.width }) {
-				t.Fatalf("the frame is not %d×%d:\n%s", d.width, d.height, d.View())
+			hasOtherWidth := func(line string) bool { return lipgloss.Width(line) != d.size.Width }
+			if len(lines) != d.size.Height || slices.ContainsFunc(lines, hasOtherWidth) {
+				t.Fatalf("the frame is not %v:\n%s", d.size, d.View())
 			}
 		}
 		d.settle()
 	}
+}
+
+// randomInput is mostly one of some keys, sometimes the mouse, and rarely a new size.
+func randomInput(random *rand.Rand, keys []string, width, height int) tea.Msg {
+	switch percentile := random.IntN(100); {
+	case percentile < 2:
+		return tea.WindowSizeMsg{Width: random.IntN(220), Height: 1 + random.IntN(70)}
+	case percentile < 10:
+		buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
+		return tea.MouseMsg{
+			Button: buttons[random.IntN(len(buttons))],
+			X:      random.IntN(width + 1),
+			Y:      random.IntN(height + 1),
+			Action: tea.MouseActionPress,
+		}
+	}
+	return keyNamed(keys[random.IntN(len(keys))])
 }

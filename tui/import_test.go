@@ -11,15 +11,24 @@ import (
 
 func TestImportRunAndSeeTheFlags(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const export = "time,Import T1 kWh\n2023-07-01 12:00,50\n2023-07-01 12:15,50.5\n2023-07-01 12:30,0\n2023-07-01 12:45,51\n2023-07-01 13:00,51.25\n"
-	storetest.Must(t, os.WriteFile("P1e.csv", []byte(export), 0o666))
+	const export = `time,Import T1 kWh
+2023-07-01 12:00,50
+2023-07-01 12:15,50.5
+2023-07-01 12:30,0
+2023-07-01 12:45,51
+2023-07-01 13:00,51.25
+`
+	writeFile(t, "P1e.csv", export)
 	d := explore(t, store.Workspace("."), 100, 30).sees("press I to import")
-	d.press("I", "none.csv", "enter").sees("there is no file").press("ctrl+u", "*.csv", "enter").sees("as HomeWizard: 5 rows", "the import is done: 1 added")
+	d.press("I", "none.csv", "enter").sees("there is no file")
+	d.press("ctrl+u", "*.csv", "enter").sees("as HomeWizard: 5 rows", "the import is done: 1 added")
 	d.press("r").sees("the run is done")
-	d.press("3", "v", "NetgebruikLaagDiff", "enter", "g", "j", "j", "y").sees("flagged by", "ETD counter (bad)", "as delivered")
+	d.press("3", "v", "NetgebruikLaagDiff", "enter", "g", "j", "j", "y")
+	d.sees("flagged by", "ETD counter (bad)", "as delivered")
 
-	storetest.Must(t, os.WriteFile("P1e.csv", []byte(strings.Replace(export, "51.25", "51.5", 1)), 0o666))
-	d.press("esc", "I", "enter").sees("is 51.5, and was 51.25", "Nothing was imported").press("y").sees("1 extended", "out of date")
+	writeFile(t, "P1e.csv", strings.Replace(export, "51.25", "51.5", 1))
+	d.press("esc", "I", "enter").sees("is 51.5, and was 51.25", "Nothing was imported")
+	d.press("y").sees("1 extended", "out of date")
 }
 
 func TestImportStartsEmptyAndAsksWhoseFileItIs(t *testing.T) {
@@ -29,7 +38,7 @@ func TestImportStartsEmptyAndAsksWhoseFileItIs(t *testing.T) {
 		"bert": "2023-08-05 12:00,700\n2023-08-05 12:15,700.5\n",
 	} {
 		storetest.Must(t, os.Mkdir(name, 0o777))
-		storetest.Must(t, os.WriteFile(name+"/P1e.csv", []byte("time,Import T1 kWh\n"+rows), 0o666))
+		writeFile(t, name+"/P1e.csv", "time,Import T1 kWh\n"+rows)
 	}
 	d := explore(t, store.Workspace("."), 100, 30).press("I", "anna/P1e.csv", "enter").sees("1 added")
 	d.press("I", "bert/P1e.csv", "enter").sees("Import: home")
@@ -37,7 +46,7 @@ func TestImportStartsEmptyAndAsksWhoseFileItIs(t *testing.T) {
 }
 
 func TestRunsPanel(t *testing.T) {
-	d := explore(t, workspace(t, "reference", false), 100, 30).press("H").sees("No run has been recorded")
+	d := explore(t, enterCase(t, "reference", false), 100, 30).press("H").sees("No run has been recorded")
 	d.press("r", "M", "r", "H").sees("What differs from run 1", "method", "analog").seesNo("workers")
 	d.press("a").sees("workers").press("p", "enter").sees("pinned run 2", "Pinned to", "production")
 	if saved, _ := os.ReadFile("pipeline.yaml"); !strings.Contains(string(saved), "method: etd") {
@@ -47,8 +56,14 @@ func TestRunsPanel(t *testing.T) {
 
 func TestAPeakOpensItsOwnRowOnQuarterHours(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const export = "time,Import T1 kWh,Import T2 kWh\n2023-07-01 12:00,50,1\n2023-07-01 12:15,50.25,1\n2023-07-01 12:30,51.5,1\n2023-07-01 12:45,52,1\n"
-	storetest.Must(t, os.WriteFile("P1e.csv", []byte(export), 0o666))
-	d := explore(t, store.Workspace("."), 100, 30).press("I", "P1e.csv", "enter", "r", "7", "n", "n", "n").sees("peak 5 kW")
+	const export = `time,Import T1 kWh,Import T2 kWh
+2023-07-01 12:00,50,1
+2023-07-01 12:15,50.25,1
+2023-07-01 12:30,51.5,1
+2023-07-01 12:45,52,1
+`
+	writeFile(t, "P1e.csv", export)
+	d := explore(t, store.Workspace("."), 100, 30)
+	d.press("I", "P1e.csv", "enter", "r", "7", "n", "n", "n").sees("peak 5 kW")
 	d.press("enter", "3").sees("> 2023-07-01 10:30")
 }

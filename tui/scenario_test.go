@@ -11,6 +11,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
@@ -27,8 +28,8 @@ func twoHomes(t *testing.T) store.Folders {
 }
 
 func TestOneKeyRunsThePipelineWhileBrowsingGoesOn(t *testing.T) {
-	folders := workspace(t, "corrections", false)
-	d := explore(t, folders, 100, 30).sees("preview: r runs the pipeline", "9 households").press("5", "M", "N", "1")
+	folders := enterCase(t, "corrections", false)
+	d := explore(t, folders, 100, 30).sees("preview: r runs the pipeline", "9 homes").press("5", "M", "N", "1")
 	if _, err := os.Stat(folders.Aggregate); err == nil {
 		t.Error("the preview wrote an aggregate folder")
 	}
@@ -37,13 +38,14 @@ func TestOneKeyRunsThePipelineWhileBrowsingGoesOn(t *testing.T) {
 	d.send(keyNamed("1"))
 	d.sees("[1 Browse]", "running")
 	d.settle()
-	d.sees("the run is done: 9 households").press("enter").sees("calculated · 5min steps", "━", "up to date").seesNo("preview")
+	d.sees("the run is done: 9 homes")
+	d.press("enter").sees("calculated · 5min steps", "━", "up to date").seesNo("preview")
 	storetest.CompareFolders(t, storetest.TestData("corrections", "expected"), folders.Aggregate)
 	d.press("r").sees("everything is up to date")
 }
 
 func TestCancelAndQuitDuringARun(t *testing.T) {
-	folders := workspace(t, "edges", false)
+	folders := enterCase(t, "edges", false)
 	d := explore(t, folders, 100, 30)
 	d.send(keyNamed("r"))
 	d.send(keyNamed("q"))
@@ -52,9 +54,12 @@ func TestCancelAndQuitDuringARun(t *testing.T) {
 	d.send(keyNamed("x"))
 	d.settle()
 	// The run may have won the race with the key; either way the screen and the folder agree.
-	if written := len(storetest.Checksums(t, folders.Aggregate, "*.parquet")); written == 0 {
+	switch written := len(storetest.Checksums(t, folders.Aggregate, "*.parquet")); written {
+	case 0:
 		d.sees("the run was cancelled", "not run")
-	} else if d.sees("the run is done"); written != 19 {
+	case 19:
+		d.sees("the run is done")
+	default:
 		t.Errorf("%d files were written", written)
 	}
 	if d.quit || !d.press("q").quit {
@@ -63,7 +68,7 @@ func TestCancelAndQuitDuringARun(t *testing.T) {
 }
 
 func TestOneStageAndAFailedRun(t *testing.T) {
-	d := explore(t, workspace(t, "reference", false), 100, 30)
+	d := explore(t, enterCase(t, "reference", false), 100, 30)
 	d.press("5", "enter").sees("combine   up to date", "average   not run")
 	d.press("j", "j", "enter").sees("The run failed", "run stage average first")
 	d.press("esc", "r").sees("running average, impute, calculate, resample, aggregate", "aggregate up to date")
@@ -71,20 +76,22 @@ func TestOneStageAndAFailedRun(t *testing.T) {
 
 func TestWhyThisValue(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).press("5", "M", "N", "1", "enter", "n", "y")
-	d.sees("shape of the project's average", "0.3 kWh", "10.2 kWh at 2023-06-01 00:05", "11.4 kWh at 2023-06-01 00:15", "3 × the average")
+	d.sees("shape of the project's average", "0.3 kWh", "3 × the average")
+	d.sees("10.2 kWh at 2023-06-01 00:05", "11.4 kWh at 2023-06-01 00:15")
 	d.press("esc", "l", "K").sees("10.8 kW  imputed")
-	d.press("v", "netuitwisseling", "enter", "y").sees("ElektriciteitsgebruikTotaalNetto - TerugleveringTotaalNetto", "0.9 kWh, imputed", "no such meter")
-	project := []string{"0.6 kWh", "2 of 2 have a value", "1: house 1  0.9 kWh", "50.0% imputed"}
+	d.press("v", "netuitwisseling", "enter", "y")
+	d.sees("ElektriciteitsgebruikTotaalNetto - TerugleveringTotaalNetto", "0.9 kWh, imputed", "no such meter")
+	project := []string{"0.6 kWh", "2 of 2 have a value", "1: home 1", "0.9 kWh", "50.0% imputed"}
 	d.press("esc", "u").sees("preview").press("y").sees(project...)
 	d.press("esc", "r", "2").seesNo("preview").press("y").sees(project...)
-	d.press("2").sees("House 2 › Netuitwisseling", "00:15  3.6 kW")
+	d.press("2").sees("Home 2 › Netuitwisseling", "00:15  3.6 kW")
 	d.press("[", "D", "15min", "enter", "g", "y").sees("sum of the household's steps", "0.5 kWh", "50.0% imputed")
 }
 
 func TestOverlaysAndRows(t *testing.T) {
 	d := explore(t, twoHomes(t), 120, 30).press("enter", "n", "p", "o")
 	d.sees("project average: 0.1 kWh/5min", "as delivered: - kWh/5min")
-	d.press("c", "]").sees("House 2 ›", "* Project 1 › House 1 › import, low tariff: 0.3 kWh/5min")
+	d.press("c", "]").sees("Home 2 ›", "* Project 1 › Home 1 › import, low tariff: 0.3 kWh/5min")
 	d.press("[", "enter").sees("[3 Rows]", "> 2023-06-01 00:10 imputed", "scaled fill", "3 of 5 rows")
 	d.press("i").sees("1 of 2 rows").seesNo("00:05")
 	d.press("c", "Original", "tab", "enter").sees("…Original", "11.4").seesNo("scaled fill")
@@ -94,26 +101,28 @@ func TestOverlaysAndRows(t *testing.T) {
 func TestLeaveOutUndoAndRun(t *testing.T) {
 	folders := twoHomes(t)
 	d := explore(t, folders, 120, 30).press("r", "1", "j", "m", "only neighbour", "enter")
-	d.sees("House 2 · project 1 · left out · only neighbour").sees("peak 7.2 → 7.2 kW, import 1.1 → 1.5 kWh")
-	d.press("b").sees("Project 1 without house 2", "+36.4%").press("esc", "5").sees("household 2 now left out", "out of date")
+	d.sees("Home 2 · project 1 · left out · only neighbour").sees("peak 7.2 → 7.2 kW, import 1.1 → 1.5 kWh")
+	d.press("b").sees("Project 1 without home 2", "+36.4%")
+	d.press("esc", "5").sees("household 2 now left out", "out of date")
 	d.press("1", "k", "4").sees("preview", "linear fill")
 	d.press("U").sees("undid").press("5").sees("aggregate up to date")
 	d.press("1", "m", "enter", "r").sees("1 household in 1 project, 5 rows; 1 left out")
-	if got := storetest.Read(t, filepath.Join(folders.Aggregate, data.Imputed.File())).Floats(data.ImportLow.Diff()); !slices.Equal(got, []float64{0, 0.2, 0.6, 0.6, 0.1}) {
+	imputed := storetest.Read(t, filepath.Join(folders.Aggregate, data.Imputed.File()))
+	if got := imputed.Floats(data.ImportLow.Diff()); !slices.Equal(got, []float64{0, 0.2, 0.6, 0.6, 0.1}) {
 		t.Errorf("without its neighbour house 1 has %v", got)
 	}
-	d.press("1", "enter").sees("House 2 ›", "preview")
+	d.press("1", "enter").sees("Home 2 ›", "preview")
 }
 
 func TestSortFilterJumpAndMouse(t *testing.T) {
-	d := explore(t, workspace(t, "corrections", true), 120, 40)
-	d.press("s", "Oppervlakte", "enter").sees("Oppervlakte▲", "House 3 · project 1 · 70 m2")
-	d.press("S").sees("House 9 · project 3 · 133 m2")
+	d := explore(t, enterCase(t, "corrections", true), 120, 40)
+	d.press("s", "Oppervlakte", "enter").sees("Oppervlakte▲", "Home 3 · project 1 · 70 m2")
+	d.press("S").sees("Home 9 · project 3 · 133 m2")
 	d.press("/", "Opp > 9", "enter").sees("did you mean Oppervlakte?")
-	d.press("ctrl+u", "ProjectIdBSV == 2 && Oppervlakte >= 89", "enter").sees("2 of 9", "House 6 ·")
-	d.press(":", "house 1", "enter").sees("House 1 · project 1").seesNo("2 of 9")
+	d.press("ctrl+u", "ProjectIdBSV == 2 && Oppervlakte >= 89", "enter").sees("2 of 9", "Home 6 ·")
+	d.press(":", "house 1", "enter").sees("Home 1 · project 1").seesNo("2 of 9")
 	d.press(":", "next theme", "enter").sees("theme: light")
-	d.click("heat pump").click("heat pump").sees("House 1 › ElektriciteitsgebruikWarmtepompDiff", "peak per 1h")
+	d.click("heat pump").click("heat pump").sees("Home 1 › ElektriciteitsgebruikWarmtepompDiff", "peak per 1h")
 	x, y := d.find("flags")
 	d.mouse(tea.MouseButtonWheelUp, x+60, y).sees("peak per 30min", "▲ Sun 29 Oct")
 	d.click("Coverage").sees("[6 Coverage]", "heat pump")
@@ -122,16 +131,21 @@ func TestSortFilterJumpAndMouse(t *testing.T) {
 func TestGapListAndCoverageOpenThePlot(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).press("4").sees("2023-06-01 00:10", "10min", "1.2", "scaled fill")
 	d.press("enter", "enter").sees("[2 Series]", "Thu 1 Jun 2023 00:05-00:10  0.3 kWh  imputed")
-	d.press("6").sees("█", "25.0% imputed on 1 Jun 2023").press("j", "l", "enter").sees("House 2 ›", "00:15  0.3 kWh  measured")
+	d.press("6").sees("█", "25.0% imputed on 1 Jun 2023")
+	d.press("j", "l", "enter").sees("Home 2 ›", "00:15  0.3 kWh  measured")
 	d.press("6", "v", "gas", "enter").sees("----------")
-	d.press("2", "t", "soon", "enter").sees("write a date as").press("ctrl+u", "1 Jul", "enter").sees("there is no data then")
+	d.press("2", "t", "soon", "enter").sees("write a date as")
+	d.press("ctrl+u", "1 Jul", "enter").sees("there is no data then")
 }
 
 func TestAnotherProgramsFolders(t *testing.T) {
 	expected := storetest.TestData("reference", "expected")
 	before := storetest.Checksums(t, expected, "*")
-	d := explore(t, query.Locate(expected), 100, 30).sees("8 households", "outputs only", "gaps of up to")
-	d.press("enter").sees("━").press("u").sees("mean of 4 homes").press("u", "4").sees("no jump").press("m").sees("needs the mapped folder")
+	d := explore(t, query.Locate(expected), 100, 30).sees("8 homes", "outputs only", "gaps of up to")
+	d.press("enter").sees("━")
+	d.press("u").sees("mean of 4 homes")
+	d.press("u", "4").sees("no jump")
+	d.press("m").sees("needs the mapped folder")
 	d.press("5", "G", "enter").sees("Another program wrote files").press("n")
 	if !maps.Equal(before, storetest.Checksums(t, expected, "*")) {
 		t.Error("browsing changed the folder")
@@ -140,16 +154,19 @@ func TestAnotherProgramsFolders(t *testing.T) {
 
 func TestShardedOutput(t *testing.T) {
 	folders := store.Workspace(t.TempDir())
-	storetest.Write(t, filepath.Join(folders.Aggregate, "household_60min", "HuisIdBSV=12", "HuisBatchIdBSV=1", "0.parquet"),
-		storetest.Minutes(0, 60), storetest.Floats("ZonopwekTotaalDiff", 1.25, 2))
-	explore(t, folders, 100, 30).sees("House 12").press("enter").sees("No project › House 12 › Zon-opwekTotaalDiff", "1.25 kWh")
+	shard := filepath.Join(folders.Aggregate, "household_60min", "HuisIdBSV=12", "HuisBatchIdBSV=1", "0.parquet")
+	storetest.Write(t, shard, storetest.Minutes(0, 60), storetest.Floats("ZonopwekTotaalDiff", 1.25, 2))
+	d := explore(t, folders, 100, 30).sees("Home 12")
+	d.press("enter").sees("No project › Home 12 › Zon-opwekTotaalDiff", "1.25 kWh")
 }
 
 func TestRealData(t *testing.T) {
 	storetest.Long(t)
 	t.Run("homes", func(t *testing.T) {
 		folders := store.Folders{Mapped: storetest.Real(t, "swiss_heat_pumps", "mapped"), Aggregate: t.TempDir()}
-		explore(t, folders, 100, 30).press("r", "1", "enter").sees("ElektriciteitNetgebruikLaagDiff", "15min steps", "━").press("u").sees("mean of")
+		d := explore(t, folders, 100, 30)
+		d.press("r", "1", "enter").sees("ElektriciteitNetgebruikLaagDiff", "15min steps", "━")
+		d.press("u").sees("mean of")
 	})
 	t.Run("samples", func(t *testing.T) {
 		d := explore(t, query.Locate(storetest.Real(t, "etdtransform_samples")), 100, 30)
@@ -162,18 +179,18 @@ func TestProblemsShowInTheExplorer(t *testing.T) {
 	explore(t, store.Workspace("."), 80, 24).sees("There is no ETD data here", "d demo")
 
 	folders := twoHomes(t)
-	storetest.Must(t, os.WriteFile(folders.HouseholdPath(2), []byte("PAR1"), 0o666))
+	writeFile(t, folders.HouseholdPath(2), "PAR1")
 	d := explore(t, folders, 200, 30).sees("household_2_table.parquet: not a complete")
-	d.press("j", "enter").sees("House 1 ›", "50.0% imputed").press("r").sees("The run failed", "household 2")
+	d.press("j", "enter").sees("Home 1 ›", "50.0% imputed").press("r").sees("The run failed", "household 2")
 
 	storetest.Must(t, os.WriteFile(folders.IndexPath(), nil, 0o666))
 	explore(t, folders, 200, 30).sees("This dataset cannot be opened", "index.parquet")
 }
 
 func TestSurvivesARunInAnotherProcess(t *testing.T) {
-	folders := workspace(t, "corrections", true)
+	folders := enterCase(t, "corrections", true)
 	d := explore(t, folders, 120, 30).press("enter")
-	_, err := folders.Decide(store.Decision{Household: 1, Status: data.LeftOut})
+	_, err := dataset.Decide(folders, dataset.Decision{Household: 1, Status: data.LeftOut})
 	storetest.Must(t, err)
 	_, err = transform.Run(t.Context(), transform.Options{Folders: folders})
 	storetest.Must(t, err)
@@ -182,10 +199,13 @@ func TestSurvivesARunInAnotherProcess(t *testing.T) {
 
 func TestTextFromFilesStaysText(t *testing.T) {
 	folders := twoHomes(t)
-	storetest.Write(t, folders.IndexPath(), storetest.Floats(data.HouseholdID, 1), storetest.Floats(data.ProjectID, 1), storetest.Floats(data.Include, 1),
+	storetest.Write(t, folders.IndexPath(),
+		storetest.Floats(data.HouseholdID, 1),
+		storetest.Floats(data.ProjectID, 1),
+		storetest.Floats(data.Include, 1),
 		storetest.Texts(data.Notes, "\x1b]0;title\x07 caf\u00e9\n\u5bb6"))
 	d := explore(t, folders, 100, 30).sees("?]0;title? café 家")
-	d.config.ASCII = true
+	d.ascii = true
 	if strings.ContainsFunc(d.sees("cafe").View(), func(r rune) bool { return r > '~' || r < ' ' && r != '\n' }) {
 		t.Errorf("not plain ASCII:\n%s", d.View())
 	}
@@ -193,17 +213,18 @@ func TestTextFromFilesStaysText(t *testing.T) {
 
 func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
 	for _, run := range []bool{false, true} {
-		d := explore(t, workspace(t, "edges", run), 160, 40)
+		d := explore(t, enterCase(t, "edges", run), 160, 40)
 		d.press(":", "house 3", "enter").sees("1 spike in the readings, blanked")
-		d.press("enter", "o", "n", "y").sees("spiked and came back, so its readings were blanked", "where it read 99999 kWh")
+		d.press("enter", "o", "n", "y")
+		d.sees("spiked and came back, so its readings were blanked", "where it read 99999 kWh")
 		d.press("esc", "1", ":", "house 60", "enter").sees("exports without a PV meter")
 		d.press("enter", "v", "zelfgebruik", "enter").sees("No values", "100% missing")
 	}
 }
 
 func TestSpikesShowBothWaysAndGapsKeepTheirMoment(t *testing.T) {
-	d := explore(t, workspace(t, "corrections", true), 100, 30)
+	d := explore(t, enterCase(t, "corrections", true), 100, 30)
 	d.press("enter", "v", "netuitwisseling", "enter").sees("_ minimum: ")
 	d.press("D", "24h", "enter", "4", "tab", "enter", "y").sees("meter jump")
-	d.press("esc", "1", "/", "imputed > 99", "enter", "m").sees("select a household first")
+	d.press("esc", "1", "/", "imputed > 99", "enter", "m").sees("select a home first")
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
@@ -64,6 +65,7 @@ func (f *datasetFlags) register(command *cobra.Command) {
 		flags.StringVar(&f.method, "method", "", "fill gaps by this `METHOD`: analog (the default), or etd, the published one")
 		flags.StringVar(&f.bins, "bins", "", "resample into these `BINS`: exact (the default), or floor, as the published tables")
 	}
+	flags.StringSliceVar(&f.columns, "meters", nil, "average and impute only these `METERS` (default all)")
 	if !f.hasOwnColumns {
 		flags.StringSliceVar(&f.columns, "columns", nil, "average and impute only these `METERS` (default all)")
 	}
@@ -222,7 +224,7 @@ func (f *datasetFlags) prepare(options transform.Options) error {
 	}
 	if options.Folders.HasIndex() {
 		// Reading the index reports what is wrong with these.
-		_ = options.Folders.RecordDecisions()
+		_ = dataset.RecordDecisions(options.Folders)
 		_ = options.Folders.RecordNumbers(options.Review)
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/transform/importer"
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
@@ -57,7 +58,7 @@ It changes nothing unless every file can be imported, and never changes the file
 			options.Folders.Mapped = cmp.Or(given.Folders.Mapped, options.Folders.Mapped)
 			options.Clock = clock.or(options.Clock)
 			if clock.given {
-				if err := options.Folders.CheckClock(clock.Clock); err != nil {
+				if err := dataset.CheckClock(options.Folders, clock.Clock); err != nil {
 					return failed(err)
 				}
 			}

@@ -175,8 +175,8 @@ func TestVerifyFindsBrokenInvariants(t *testing.T) {
 		"2 rows from 2023-06-01 00:00, where":   {0, 0.5, 0.5},
 	} {
 		dir := t.TempDir()
-		storetest.Write(t, filepath.Join(dir, data.Imputed.File()), append(keys, storetest.Floats(gas.Original(), 1, null, 2),
-			storetest.Floats(gas.OldDiff(), 0, null, null), storetest.Floats(gas.Diff(), filled...), storetest.Floats(gas.ImputeType(), null, 4, 4))...)
+		storetest.Write(t, filepath.Join(dir, data.Imputed.File()), append(keys, storetest.Floats(gas.Columns().Original, 1, null, 2),
+			storetest.Floats(gas.Columns().OldDiff, 0, null, null), storetest.Floats(gas.Diff(), filled...), storetest.Floats(gas.Columns().ImputeType, null, 4, 4))...)
 		storetest.Write(t, filepath.Join(dir, data.Default.File()), storetest.Minutes(0, 5), storetest.Floats(data.HouseholdID, 1, 1))
 		_, stderr := etd(t, exitFailure, "verify", dir)
 		wantText(t, stderr, "household 1: ", want)

@@ -6,7 +6,7 @@ import (
 	"path/filepath"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/load"
@@ -22,8 +22,8 @@ type Log struct {
 	loop    *load.Loop
 	dialogs *dialog.Host
 
-	undo   []store.Decision // what each decision replaced
-	effect *effect          // of the last decision; nil before the first and after an undo
+	undo   []dataset.Decision // what each decision replaced
+	effect *effect            // of the last decision; nil before the first and after an undo
 }
 
 // NewLog returns a log without decisions.
@@ -62,7 +62,7 @@ func (l *Log) ask(onHome bool) {
 }
 
 func (l *Log) decide(home data.Household, status data.Status, note string) error {
-	previous, err := l.record(store.Decision{Household: home.ID, Status: status, Note: note})
+	previous, err := l.record(dataset.Decision{Household: home.ID, Status: status, Note: note})
 	if err != nil {
 		return err
 	}
@@ -91,8 +91,8 @@ func (l *Log) Undo() {
 
 // record writes in the main loop, unlike all other I/O: the file is tiny, and
 // a decision must neither overtake another nor be lost to a quick quit.
-func (l *Log) record(decision store.Decision) (previous store.Decision, err error) {
+func (l *Log) record(decision dataset.Decision) (previous dataset.Decision, err error) {
 	l.at.Keep()
 	l.dataset.Reload()
-	return l.dataset.Audit.Folders.Decide(decision)
+	return dataset.Decide(l.dataset.Audit.Folders, decision)
 }

@@ -58,7 +58,7 @@ func (i *Importer) askFiles() {
 				return err
 			}
 			i.last = text
-			i.start(importer.Options{Files: files})
+			i.start(files, importer.Answers{})
 			return nil
 		},
 	})
@@ -82,29 +82,26 @@ func findFiles(text string) ([]string, error) {
 }
 
 // start takes the files and the answers to earlier questions, and the other options from the workspace.
-func (i *Importer) start(answers importer.Options) {
+func (i *Importer) start(files []string, answers importer.Answers) {
 	ws := *i.workspace
 	work := func(ctx context.Context, reporter *job.Reporter) (load.Change, error) {
 		file, dataset, err := ws.Resolve()
 		if err != nil {
 			return nil, err
 		}
-		options := file.ImportOptions(answers.Files...)
+		options := file.ImportOptions(files...)
 		options.Folders = dataset.Folders
 		options.Clock = *dataset.Clock
-		options.OnConflict = answers.OnConflict
-		options.Home = answers.Home
-		options.DateOrder = answers.DateOrder
-		options.LowTariff = answers.LowTariff
+		options.Answers = answers
 		options.OnProgress = reporter.Advance
 		report, err := importer.Run(ctx, options)
 		if err != nil {
-			return func() { i.askAbout(err, answers) }, err
+			return func() { i.askAbout(err, files, answers) }, err
 		}
 		return func() { i.finished(report) }, nil
 	}
 	i.showLog()
-	i.jobs.Start("import", "importing "+data.Some(answers.Files), work)
+	i.jobs.Start("import", "importing "+data.Some(files), work)
 }
 
 func (i *Importer) finished(report *importer.Report) {
@@ -114,7 +111,7 @@ func (i *Importer) finished(report *importer.Report) {
 }
 
 // askAbout lets the user settle what stopped an import, if an answer can, and then tries again.
-func (i *Importer) askAbout(err error, answers importer.Options) {
+func (i *Importer) askAbout(err error, files []string, answers importer.Answers) {
 	if question, ok := errors.AsType[*importer.Question](err); ok {
 		i.dialogs.Ask(dialog.Prompt{
 			Title: "Import: " + question.Flag,
@@ -123,7 +120,7 @@ func (i *Importer) askAbout(err error, answers importer.Options) {
 				if err := answers.Answer(question.Flag, text); err != nil {
 					return err
 				}
-				i.start(answers)
+				i.start(files, answers)
 				return nil
 			},
 		})
@@ -133,6 +130,6 @@ func (i *Importer) askAbout(err error, answers importer.Options) {
 		answers.OnConflict = importer.Replace
 		first, _, _ := strings.Cut(err.Error(), "\n")
 		const question = "Nothing was imported. Import again, and let the later values replace the earlier?"
-		i.dialogs.Confirm(first+"\n\n"+question, func() { i.start(answers) })
+		i.dialogs.Confirm(first+"\n\n"+question, func() { i.start(files, answers) })
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/load"
@@ -85,5 +86,5 @@ func open(ws workspace.Workspace) (*audit.Audit, error) {
 	if err != nil || a.Index == nil {
 		return a, err
 	}
-	return a, errors.Join(options.Folders.RecordDecisions(), options.Folders.RecordNumbers(options.Review))
+	return a, dataset.Record(options.Folders, options.Review)
 }

@@ -118,5 +118,6 @@ func nearestFirst(homes []data.Household, inView data.Household) []data.Househol
 		}
 		return 2
 	}
-	return slices.SortedStableFunc(slices.Values(homes), func(a, b data.Household) int { return distance(a) - distance(b) })
+	nearer := func(a, b data.Household) int { return distance(a) - distance(b) }
+	return slices.SortedStableFunc(slices.Values(homes), nearer)
 }

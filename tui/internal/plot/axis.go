@@ -17,8 +17,9 @@ type Tick struct {
 
 // Ticks returns the finest calendar ticks whose labels fit.
 func Ticks(s Scale) (ticks []Tick) {
-	for _, tick := range data.CalendarTicks(s.Periods.Start, s.Periods.At(s.Periods.Len), s.perColumn(), s.Periods.Step) {
-		ticks = append(ticks, Tick{s.Periods.Row(tick.At) * s.Stretch, tick.Label})
+	end := s.Periods.At(s.Periods.Len)
+	for _, tick := range data.CalendarTicks(s.Periods.Start, end, s.perColumn(), s.Periods.Step) {
+		ticks = append(ticks, Tick{Column: s.Periods.Row(tick.At) * s.Stretch, Label: tick.Label})
 	}
 	return ticks
 }
@@ -47,18 +48,21 @@ func drawRuler(area canvas.Area, width int, ticks []Tick) {
 
 // DescribePeriod names the time from one stamp up to another as briefly as is clear.
 func DescribePeriod(from, to data.Stamp) string {
-	const day, minute = "Mon 2 Jan 2006", "Mon 2 Jan 2006 15:04"
+	// Beyond a few days, the times of day are noise.
+	const longestWithTimes = 3 * data.Day
 	start := from.Time()
 	end := to.Time()
-	switch wholeDays := from.Floor(data.Day) == from && to.Floor(data.Day) == to; {
+	last := (to - 1).Time()
+	wholeDays := from.Floor(data.Day) == from && to.Floor(data.Day) == to
+	switch {
 	case wholeDays && end.Sub(start) == data.Day:
-		return start.Format(day)
+		return start.Format("Mon 2 Jan 2006")
 	case from.Floor(data.Day) == (to - 1).Floor(data.Day):
-		return start.Format(minute) + "-" + end.Format("15:04")
-	case start.Year() != (to - 1).Time().Year():
-		return start.Format("2 Jan 2006") + " - " + (to - 1).Time().Format("2 Jan 2006")
-	case wholeDays || end.Sub(start) > 3*data.Day:
-		return start.Format("2 Jan") + " - " + (to - 1).Time().Format("2 Jan 2006")
+		return start.Format("Mon 2 Jan 2006 15:04") + "-" + end.Format("15:04")
+	case start.Year() != last.Year():
+		return start.Format("2 Jan 2006") + " - " + last.Format("2 Jan 2006")
+	case wholeDays || end.Sub(start) > longestWithTimes:
+		return start.Format("2 Jan") + " - " + last.Format("2 Jan 2006")
 	}
 	return start.Format("2 Jan 15:04") + " - " + end.Format("2 Jan 2006 15:04")
 }
@@ -66,34 +70,60 @@ func DescribePeriod(from, to data.Stamp) string {
 // valueAxis gives row i, from the bottom, the value low + i × step.
 type valueAxis struct{ low, step float64 }
 
+// noise is the relative difference below which two values count as one.
+const noise = 1e-9
+
+// roundFactors are the steps between two powers of ten that make labels easy to read.
+var roundFactors = []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8}
+
 // newValueAxis finds round values for some rows that reach from low to high.
+// It divides before it subtracts, since the range itself may be too large for a float.
 func newValueAxis(low, high float64, rows int) valueAxis {
-	// Values that differ only by rounding noise are one level.
-	if least := max(math.Abs(high)*1e-9, 1e-9); high/2-low/2 < least {
+	isFlat := high/2-low/2 < noise*max(math.Abs(high), 1)
+	if isFlat {
 		high = low + max(math.Abs(low)/10, 0.01)
 	}
 	steps := float64(max(rows-1, 2))
-	for size := math.Pow(10, math.Floor(math.Log10(high/steps-low/steps))); ; size *= 10 {
-		for _, factor := range []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8} {
+	leastStep := high/steps - low/steps
+	for size := math.Pow(10, math.Floor(math.Log10(leastStep))); ; size *= 10 {
+		for _, factor := range roundFactors {
 			step := factor * size
-			if bottom := math.Floor(low/step+1e-9) * step; !(bottom+step*(steps+1e-9) < high) {
-				return valueAxis{bottom, step}
+			bottom := math.Floor(low/step+noise) * step
+			fallsShort := bottom+step*(steps+noise) < high // also false for NaN, which ends the search
+			if !fallsShort {
+				return valueAxis{low: bottom, step: step}
 			}
 		}
 	}
 }
 
+// draw labels every other row, or every row of a chart that would have too few labels otherwise.
+func (a valueAxis) draw(gutter canvas.Area) {
+	const fewestRowsToSkip = 8
+	for row := range gutter.H {
+		line := gutter.Row(gutter.H - 1 - row)
+		if row%2 == 0 || gutter.H < fewestRowsToSkip {
+			line.PrintRight(themes.Border, "┤").PrintRight(themes.Muted, a.label(row))
+		} else {
+			line.PrintRight(themes.Border, "│")
+		}
+	}
+}
+
+// label gives a row's value with as many decimals as the step needs, or in powers of ten if that is too wide.
 func (a valueAxis) label(row int) string {
-	v := a.low + float64(row)*a.step
-	decimals := max(1-int(math.Floor(math.Log10(a.step))), 0)
-	for decimals > 0 && math.Abs(math.Remainder(a.step*math.Pow10(decimals-1), 1)) < 1e-6 {
+	value := a.low + float64(row)*a.step
+	if math.Abs(value) < a.step/2 {
+		value = 0
+	}
+	decimals := max(1-int(math.Floor(math.Log10(a.step))), 0) // a round step has two digits
+	for decimals > 0 && isWhole(a.step*math.Pow10(decimals-1)) {
 		decimals--
 	}
-	if math.Abs(v) < a.step/2 {
-		v = 0
-	}
-	if text := strconv.FormatFloat(v, 'f', decimals, 64); len(text) < Gutter {
+	if text := strconv.FormatFloat(value, 'f', decimals, 64); len(text) < Gutter {
 		return text
 	}
-	return strconv.FormatFloat(v, 'g', 2, 64)
+	return strconv.FormatFloat(value, 'g', 2, 64)
 }
+
+func isWhole(value float64) bool { return math.Abs(math.Remainder(value, 1)) < 1e-6 }

@@ -24,16 +24,18 @@ func Buckets(values []float64, grid, periods data.Grid) []Bucket {
 			b.To = row + 1 // a series coarser than the periods holds its value
 		}
 		for _, v := range values[b.From:b.To] {
-			if data.IsFinite(v) {
-				if v < b.Low {
-					b.Low = v
-				}
-				if v > b.High {
-					b.High = v
-				}
-				b.Sum = b.Sum + v
-				b.Count = b.Count + 1
+			if !data.IsFinite(v) {
+				continue
 			}
+			// The built-in min and max are slower, as they look out for NaN.
+			if v < b.Low {
+				b.Low = v
+			}
+			if v > b.High {
+				b.High = v
+			}
+			b.Sum += v
+			b.Count++
 		}
 		buckets[i] = b
 	}

@@ -37,6 +37,7 @@ type Chart struct {
 	ticks []Tick
 }
 
+// heavy has the stroke that marks imputed rows, for each that asciigraph draws.
 var heavy = map[rune]rune{'─': '━', '│': '┃', '╭': '┏', '╮': '┓', '╰': '┗', '╯': '┛', '╶': '╺'}
 
 // Draw draws the value axis, the lines, and two lines of time axis below them.
@@ -53,14 +54,8 @@ func (c *Chart) Draw(area canvas.Area) {
 		}
 	}
 	axis := c.axisFor(shared, field.H)
-	for row := range field.H {
-		line := gutter.Row(field.H - 1 - row)
-		if row%2 == 0 || field.H < 8 {
-			line.PrintRight(themes.Border, "┤").PrintRight(themes.Muted, axis.label(row))
-		} else {
-			line.PrintRight(themes.Border, "│")
-		}
-	}
+	axis.draw(gutter)
+
 	lower.Set(Gutter-1, 0, themes.Border, '└')
 	if c.ticks == nil {
 		c.ticks = Ticks(c.Scale)
@@ -99,7 +94,8 @@ func (c *Chart) axisFor(values []float64, rows int) valueAxis {
 func (c *Chart) levels(values []float64, axis valueAxis, rows int) []float64 {
 	levels := make([]float64, c.Scale.Columns())
 	for x := range levels {
-		levels[x] = min(max(math.Round((values[x/c.Scale.Stretch]-axis.low)/axis.step), 0), float64(rows-1))
+		level := math.Round((values[x/c.Scale.Stretch] - axis.low) / axis.step)
+		levels[x] = min(max(level, 0), float64(rows-1))
 	}
 	return levels
 }
@@ -110,7 +106,8 @@ func (c *Chart) drawLine(field canvas.Area, levels []float64) {
 	drawing := asciigraph.Plot(slices.Concat(levels[:1], levels),
 		asciigraph.LowerBound(0), asciigraph.UpperBound(float64(field.H-1)), asciigraph.Height(field.H-1))
 	for y, line := range strings.Split(drawing, "\n") {
-		for x, stroke := range []rune(line[strings.IndexAny(line, "┤┼"):])[1:] {
+		fromAxis := []rune(line[strings.IndexAny(line, "┤┼"):])
+		for x, stroke := range fromAxis[1:] {
 			if stroke == ' ' || x >= len(levels) || data.IsNull(levels[x]) {
 				continue
 			}

@@ -18,7 +18,11 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/plot"
 )
 
-var year = data.Grid{Start: data.StampOf(time.Date(2023, time.January, 1, 0, 0, 0, 0, time.UTC)), Step: data.BaseStep, Len: 105120}
+var year = data.Grid{
+	Start: data.StampOf(time.Date(2023, time.January, 1, 0, 0, 0, 0, time.UTC)),
+	Step:  data.BaseStep,
+	Len:   105120,
+}
 
 func draw(values []float64, grid data.Grid, statistic plot.Statistic) []string {
 	scale := plot.Fit(grid, 70)
@@ -28,21 +32,31 @@ func draw(values []float64, grid data.Grid, statistic plot.Statistic) []string {
 	}
 	frame := canvas.New(80, 13)
 	chart.Draw(frame.Area())
-	return strings.Split(frame.Render(canvas.NewPalette(themes.Theme{}, lipgloss.NewRenderer(io.Discard)), false), "\n")
+	plain := canvas.NewPalette(themes.Theme{}, lipgloss.NewRenderer(io.Discard))
+	return strings.Split(frame.Render(plain, false), "\n")
 }
 
 func TestOneSpikeInAYearShows(t *testing.T) {
-	for spike, line := range map[float64]int{10: 0, -10: 10} {
+	for _, c := range []struct {
+		spike     float64
+		statistic plot.Statistic
+		line      int
+	}{
+		{spike: 10, statistic: plot.Peak, line: 0},
+		{spike: -10, statistic: plot.Minimum, line: 10},
+	} {
 		values := make([]float64, year.Len)
-		values[54321] = spike
-		if lines := draw(values, year, map[int]plot.Statistic{0: plot.Peak, 10: plot.Minimum}[line]); !strings.Contains(lines[line], fmt.Sprint(spike, "┤")) || !strings.ContainsAny(lines[line], "╭╰") {
-			t.Errorf("no spike of %v in:\n%s", spike, strings.Join(lines, "\n"))
+		values[54321] = c.spike
+		lines := draw(values, year, c.statistic)
+		if !strings.Contains(lines[c.line], fmt.Sprint(c.spike, "┤")) || !strings.ContainsAny(lines[c.line], "╭╰") {
+			t.Errorf("no spike of %v in:\n%s", c.spike, strings.Join(lines, "\n"))
 		}
 	}
 }
 
 func TestAwkwardSeriesDraw(t *testing.T) {
-	for _, values := range [][]float64{{5}, {3, 3}, {math.NaN(), math.NaN()}, {math.Inf(1), 1}, {-1e308, 1e308}, {1e-300, 0}} {
+	awkward := [][]float64{{5}, {3, 3}, {math.NaN(), math.NaN()}, {math.Inf(1), 1}, {-1e308, 1e308}, {1e-300, 0}}
+	for _, values := range awkward {
 		lines := draw(values, data.Grid{Start: year.Start, Step: time.Hour, Len: len(values)}, plot.Peak)
 		if !strings.Contains(lines[10], "┤") || !strings.Contains(lines[12], "1 Jan") {
 			t.Errorf("%v has no axes:\n%s", values, strings.Join(lines, "\n"))
@@ -54,7 +68,8 @@ func TestBucketsAgreeWithANaiveLoop(t *testing.T) {
 	random := rand.New(rand.NewPCG(6, 6))
 	for range 200 {
 		grid := data.Grid{Start: year.At(random.IntN(50)), Step: data.BaseStep, Len: 1 + random.IntN(500)}
-		periods := data.Grid{Start: year.At(random.IntN(100)), Step: time.Duration(1+random.IntN(30)) * data.BaseStep, Len: 20}
+		periods := data.Grid{Start: year.At(random.IntN(100)), Len: 20}
+		periods.Step = time.Duration(1+random.IntN(30)) * data.BaseStep
 		values := make([]float64, grid.Len)
 		sums := make([]float64, periods.Len)
 		for row := range values {
@@ -77,7 +92,9 @@ func TestZoomKeepsTheCursorInViewDownToSingleSteps(t *testing.T) {
 	for _, in := range []bool{true, false} {
 		for range 25 {
 			w.Zoom(in, year, width)
-			if s := w.Scale(year, width); w.Cursor != year.At(77777) || s.Column(w.Cursor) < 0 || s.Column(w.Cursor) >= s.Columns() || s.Columns() > width {
+			s := w.Scale(year, width)
+			column := s.Column(w.Cursor)
+			if w.Cursor != year.At(77777) || column < 0 || column >= s.Columns() || s.Columns() > width {
 				t.Fatalf("cursor %v is not in %+v", w.Cursor, s)
 			}
 		}
@@ -88,8 +105,9 @@ func TestZoomKeepsTheCursorInViewDownToSingleSteps(t *testing.T) {
 }
 
 func TestTicksFollowTheCalendar(t *testing.T) {
-	ticks := plot.Ticks(plot.Scale{Periods: data.Grid{Start: year.Start.Add(-10 * data.Day), Step: 2 * data.Day, Len: 40}, Stretch: 1})
-	if got, want := fmt.Sprint(ticks), "[{5 2023} {20 Feb} {34 Mar}]"; got != want {
+	const want = "[{5 2023} {20 Feb} {34 Mar}]"
+	periods := data.Grid{Start: year.Start.Add(-10 * data.Day), Step: 2 * data.Day, Len: 40}
+	if got := fmt.Sprint(plot.Ticks(plot.Scale{Periods: periods, Stretch: 1})); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -6,8 +6,20 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 )
 
-// Absent is the glyph of a meter that a household does not have.
+// Absent is the glyph of a meter that a home does not have.
 const Absent = '-'
+
+// looks has each state's colour, and its glyph for a small, a middling and a large share of a period.
+var looks = [...]struct {
+	glyphs []rune
+	role   themes.Role
+}{
+	audit.Measured: {glyphs: []rune("···"), role: themes.Muted},
+	audit.Coarse:   {glyphs: []rune("~~~"), role: themes.Coarse},
+	audit.Imputed:  {glyphs: []rune("░▒█"), role: themes.Imputed},
+	audit.Outage:   {glyphs: []rune("ooO"), role: themes.Outage},
+	audit.Missing:  {glyphs: []rune("xxX"), role: themes.Missing},
+}
 
 // Glyph sums up a period's rows. Each state has its own shape, and a single bad row shows.
 func Glyph(cell audit.Cell) (rune, themes.Role) {
@@ -15,12 +27,7 @@ func Glyph(cell audit.Cell) (rune, themes.Role) {
 		return ' ', themes.Muted
 	}
 	state, shade := cell.Look()
-	return []rune([...]string{"·", "~", "░▒█", "ooO", "xxX"}[state])[shade], stateRole(state)
-}
-
-// stateRole is the colour of a state.
-func stateRole(state audit.State) themes.Role {
-	return [...]themes.Role{themes.Muted, themes.Coarse, themes.Imputed, themes.Outage, themes.Missing}[state]
+	return looks[state].glyphs[shade], looks[state].role
 }
 
 // filledRole is the colour of a line through a period with filled rows.
@@ -40,14 +47,13 @@ func DrawStrip(line canvas.Area, cells []audit.Cell, stretch int) {
 
 // DrawLegend explains the glyphs of a strip, and returns the rest of the line.
 func DrawLegend(line canvas.Area) canvas.Area {
-	for _, entry := range []struct {
-		glyphs, meaning string
-		state           audit.State
-	}{
-		{"·", "measured", audit.Measured}, {"░▒█", "imputed", audit.Imputed}, {"~", "coarser", audit.Coarse},
-		{"oO", "outage", audit.Outage}, {"xX", "missing", audit.Missing},
-	} {
-		line = line.Print(stateRole(entry.state), entry.glyphs).Print(themes.Muted, " "+entry.meaning+"  ")
+	explain := func(state audit.State, glyphs, meaning string) {
+		line = line.Print(looks[state].role, glyphs).Print(themes.Muted, " "+meaning+"  ")
 	}
+	explain(audit.Measured, "·", "measured")
+	explain(audit.Imputed, "░▒█", "imputed")
+	explain(audit.Coarse, "~", "coarser")
+	explain(audit.Outage, "oO", "outage")
+	explain(audit.Missing, "xX", "missing")
 	return line
 }

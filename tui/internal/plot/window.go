@@ -8,8 +8,12 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-// maxStretch is the most columns that one step is drawn over.
-const maxStretch = 8
+const (
+	// maxStretch is the most columns that zooming in draws one step over.
+	maxStretch = 8
+	// maxFittedStretch is that for a series so short that it would not fill the width otherwise.
+	maxFittedStretch = 32
+)
 
 // zoomLevels are the times per column that zooming steps through.
 var zoomLevels = func() (levels []time.Duration) {
@@ -62,22 +66,31 @@ func (s Scale) perColumn() time.Duration { return s.Periods.Step / time.Duration
 // are whole steps, and start on the hour or the day where their length allows.
 func Fit(extent data.Grid, width int) Scale {
 	width = max(width, 2)
-	least := extent.Step * time.Duration((extent.Len+width-1)/width)
-	for period := max(least, extent.Step); ; period += extent.Step {
-		unit := extent.Step
-		if period > 2*data.Day {
-			unit = max(unit, 6*time.Hour)
-		} else if period > 3*time.Hour {
-			unit = max(unit, time.Hour)
-		}
-		period = (period + unit - 1) / unit * unit
+	stepsPerColumn := max((extent.Len+width-1)/width, 1)
+	for period := extent.Step * time.Duration(stepsPerColumn); ; period += extent.Step {
+		unit := max(extent.Step, unitOf(period))
+		period = roundUp(period, unit)
 		periods := data.Grid{Start: extent.Start.Floor(unit), Step: period}
 		periods.Len = periods.Row(extent.Last()) + 1
 		if periods.Len <= width {
-			return Scale{Periods: periods, Stretch: min(width/max(periods.Len, 1), 4*maxStretch), Whole: true}
+			stretch := min(width/max(periods.Len, 1), maxFittedStretch)
+			return Scale{Periods: periods, Stretch: stretch, Whole: true}
 		}
 	}
 }
+
+// unitOf is what a period is rounded to, so that it is easy to read and wastes little of the width.
+func unitOf(period time.Duration) time.Duration {
+	switch {
+	case period > 2*data.Day:
+		return 6 * time.Hour
+	case period > 3*time.Hour:
+		return time.Hour
+	}
+	return 0
+}
+
+func roundUp(d, unit time.Duration) time.Duration { return (d + unit - 1) / unit * unit }
 
 // Scale returns what is in view of an extent. It moves the cursor into the extent, and the view to the cursor.
 func (w *Window) Scale(extent data.Grid, width int) Scale {
@@ -88,16 +101,21 @@ func (w *Window) Scale(extent data.Grid, width int) Scale {
 	if w.perColumn == 0 {
 		return Fit(extent, width)
 	}
+
 	s := Scale{Stretch: int(min(max(extent.Step/w.perColumn, 1), maxStretch))}
-	all := data.Grid{Start: extent.Start.Floor(data.Day), Step: (w.perColumn + extent.Step - 1) / extent.Step * extent.Step}
+	all := data.Grid{Start: extent.Start.Floor(data.Day), Step: roundUp(w.perColumn, extent.Step)}
 	first := all.Row(extent.Start)
 	last := all.Row(extent.Last())
 	count := max(width/s.Stretch, 1)
 	if last-first < count {
 		return Fit(extent, width)
 	}
+
+	// The view moves as little as it takes to hold the cursor, and to stay within the extent.
 	cursor := all.Row(w.Cursor)
-	start := min(max(all.Row(w.start), cursor-count+1, first), cursor, last-count+1)
+	earliest := max(cursor-count+1, first)
+	latest := min(cursor, last-count+1)
+	start := min(max(all.Row(w.start), earliest), latest)
 	w.start = all.At(start)
 	s.Periods = data.Grid{Start: w.start, Step: all.Step, Len: count}
 	return s
@@ -106,24 +124,35 @@ func (w *Window) Scale(extent data.Grid, width int) Scale {
 // Zoom goes one level in or out, and keeps the cursor in its column.
 func (w *Window) Zoom(in bool, extent data.Grid, width int) {
 	before := w.Scale(extent, width)
+	column := time.Duration(before.Column(w.Cursor))
 	levels := slices.Clone(zoomLevels)
 	if in {
 		slices.Reverse(levels)
 	}
 	for _, level := range levels {
-		trial := Window{Cursor: w.Cursor, OnPoint: w.OnPoint, perColumn: level, start: w.Cursor.Add(-time.Duration(before.Column(w.Cursor)) * level)}
-		// A level that is barely different from a fitted view is not worth a key press.
-		if after := trial.Scale(extent, width); in && 5*after.perColumn() <= 4*before.perColumn() || !in && after.perColumn() > before.perColumn() {
-			*w = trial
-			if after.Whole {
-				w.ShowAll()
-			}
-			return
+		trial := Window{Cursor: w.Cursor, OnPoint: w.OnPoint, perColumn: level, start: w.Cursor.Add(-column * level)}
+		after := trial.Scale(extent, width)
+		if !isZoom(in, before, after) {
+			continue
 		}
+		*w = trial
+		if after.Whole {
+			w.ShowAll()
+		}
+		return
 	}
 	if !in {
 		w.ShowAll()
 	}
+}
+
+// isZoom reports whether a change of scale goes in a direction. A level that
+// is less than a fifth closer than a fitted view is not worth a key press.
+func isZoom(in bool, before, after Scale) bool {
+	if in {
+		return 5*after.perColumn() <= 4*before.perColumn()
+	}
+	return after.perColumn() > before.perColumn()
 }
 
 // ShowAll zooms out entirely.
@@ -152,14 +181,10 @@ func (w *Window) GoTo(at data.Stamp, s Scale) {
 
 // Show zooms so that a stretch of time fills about a third of a width, and puts the cursor at its start.
 func (w *Window) Show(from data.Stamp, length time.Duration, width int) {
-	at, _ := slices.BinarySearch(zoomLevels, max(3*length/time.Duration(max(width, 1)), data.BaseStep))
+	wanted := max(3*length/time.Duration(max(width, 1)), data.BaseStep)
+	at, _ := slices.BinarySearch(zoomLevels, wanted)
 	w.Cursor = from
 	w.OnPoint = true
 	w.perColumn = zoomLevels[min(at, len(zoomLevels)-1)]
 	w.start = from.Add(length/2 - time.Duration(width/2)*w.perColumn)
-}
-
-// Focus is Show from the row with a stamp, which ends its step. The last five minutes lie in a step of any length.
-func (w *Window) Focus(stamp data.Stamp, length time.Duration, width int) {
-	w.Show(stamp.Add(-data.BaseStep), length, width)
 }

@@ -111,7 +111,8 @@ func (t *Table) Draw(area canvas.Area, columns []Column, rows int, focused bool)
 	if t.Cursor < t.top-body.H || t.Cursor >= t.top+2*body.H {
 		t.top = t.Cursor - body.H/2 // after a jump, show what is around the cursor
 	}
-	t.top = max(min(t.top, t.Cursor, rows-body.H), t.Cursor-body.H+1, 0)
+	t.top = min(t.top, t.Cursor, rows-body.H)
+	t.top = max(t.top, t.Cursor-body.H+1, 0)
 
 	var shown []int
 	shown, t.moreColumns = t.InView(columns, area.W)

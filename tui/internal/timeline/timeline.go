@@ -105,17 +105,20 @@ func (a Axis) DateKey() screen.Binding {
 func (a Axis) askDate(scale plot.Scale) {
 	// With fewer than four columns to a day, the day that was asked for could hardly be seen.
 	const coarsest = 6 * time.Hour
+	const examples = "2023-07-14, 2023-07-14 18:30, 14 Jul or 18:30"
+
 	span := a.span()
 	end := span.Extent.At(span.Extent.Len)
 	period := plot.DescribePeriod(span.Extent.Start, end)
 	a.dialogs.Ask(dialog.Prompt{
 		Title: "Go to",
-		Hint:  fmt.Sprintf("As in 2023-07-14, 2023-07-14 18:30, 14 Jul or 18:30, in %v. The data spans %s.", span.Clock, period),
+		Hint:  fmt.Sprintf("As in %s, in %v. The data spans %s.", examples, span.Clock, period),
 		Accept: func(text string) error {
-			at, _, err := data.ParseMoment(text, a.window.Cursor.Time())
+			moment, err := data.Calendar{Clock: span.Clock, Near: a.window.Cursor.Time()}.ParseMoment(text)
 			if err != nil {
 				return err
 			}
+			at := moment.First
 			if at < span.Extent.Start.Floor(data.Day) || at > end {
 				return errors.New("there is no data then; it spans " + period)
 			}

@@ -15,7 +15,10 @@ import (
 
 // choiceKeys change what an analysis is asked.
 func (s *Screen) choiceKeys() []screen.Binding {
-	const stepHelp = "sum the homes to the next step, or to that of most homes again"
+	const (
+		areaHelp = "scale each home to 100 m², or stop"
+		stepHelp = "sum the homes to the next step, or to that of most homes again"
+	)
 	raise := s.ifUsed(analysis.UsesThreshold|analysis.UsesDays, func() { s.adjust(1) })
 	lower := s.ifUsed(analysis.UsesThreshold|analysis.UsesDays, func() { s.adjust(-1) })
 	return []screen.Binding{
@@ -24,7 +27,7 @@ func (s *Screen) choiceKeys() []screen.Binding {
 		{Keys: "+ =", Help: "raise the threshold, or the days of the mean", Do: raise},
 		{Keys: "-", Help: "lower it", Do: lower},
 		{Keys: "K", Hint: "K kW", Help: "switch between kWh and kW", Do: s.ifUsed(analysis.UsesUnit, s.nextUnit)},
-		{Keys: "A", Hint: "A area", Help: "scale each home to 100 m², or stop", Do: s.ifUsed(analysis.UsesArea, s.switchArea)},
+		{Keys: "A", Hint: "A area", Help: areaHelp, Do: s.ifUsed(analysis.UsesArea, s.switchArea)},
 		{Keys: "S", Help: stepHelp, Do: s.ifUsed(analysis.UsesStep, s.nextStep)},
 		{Keys: "I", Hint: "I imputed", Help: "leave imputed values out, or take them in", Do: s.switchImputed},
 		{Keys: "s", Help: "profile of summer, winter or all seasons", Do: s.ifUsed(analysis.UsesCalendar, s.nextSeason)},
@@ -95,7 +98,7 @@ func (s *Screen) askPeriod() {
 			if !hasBoth {
 				to = from
 			}
-			period, err := data.ParsePeriod(from, to)
+			period, err := data.Calendar{Clock: s.dataset.Audit.Clock}.ParsePeriod(from, to)
 			if err != nil {
 				return err
 			}

@@ -127,7 +127,8 @@ func columnsOf(t *analysis.Table) (columns []table.Column) {
 			width = max(width, canvas.Width(t.Text(i, row)))
 		}
 		text := table.Plain(themes.Text, func(row int) string { return t.Text(i, row) })
-		columns = append(columns, table.Column{Title: column.Name, Width: width, Right: column.Kind != store.Text, Text: text})
+		isNumber := column.Kind != store.Text
+		columns = append(columns, table.Column{Title: column.Name, Width: width, Right: isNumber, Text: text})
 	}
 
 	// Files have the share imputed last. On a narrow screen it must stay beside its peak.

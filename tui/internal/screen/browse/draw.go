@@ -32,7 +32,10 @@ func (s *Screen) Draw(area canvas.Area) {
 	lowerHeight := max(min(allMeters, area.H*2/5), min(fewestLowerLines, area.H/2))
 	upper, lower := area.SplitAtRow(area.H - lowerHeight)
 
-	const narrowProjects, wideProjects = 23, 30 // without the score, and with it
+	const (
+		narrowProjects = 23
+		wideProjects   = 30 // with the score
+	)
 	projectsWidth := narrowProjects
 	if s.focus == projectsPane || area.W >= wideForProjects {
 		projectsWidth = wideProjects

@@ -178,8 +178,8 @@ func (s *Screen) PlanExport() (exporting.Plan, error) {
 	meter := s.at.Meter()
 	q := query.Query{
 		Table:   data.Imputed,
-		Columns: []string{meter.IsImputed(), meter.ImputeType()},
-		Where:   s.at.Condition(true) + " && " + meter.IsImputed(),
+		Columns: []string{meter.Columns().IsImputed, meter.Columns().ImputeType},
+		Where:   s.at.Condition(true) + " && " + meter.Columns().IsImputed,
 	}
 	return exporting.OfQuery(s.dataset.Audit, q, "the project's imputed rows of this meter", "imputed-rows"), nil
 }

@@ -163,7 +163,8 @@ func (p *Panel) chooseColumn() {
 	}
 	var choices []dialog.Choice
 	for i, column := range loaded.Columns {
-		choices = append(choices, dialog.Choice{Label: column.Name, Detail: column.Kind.String(), Do: func() { p.column = i }})
+		choose := func() { p.column = i }
+		choices = append(choices, dialog.Choice{Label: column.Name, Detail: column.Kind.String(), Do: choose})
 	}
 	p.dialogs.Pick("Column", choices, choices[wrap(p.column, len(choices))].Label)
 }

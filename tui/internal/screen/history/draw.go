@@ -80,7 +80,10 @@ func (p *Panel) drawFacts(area canvas.Area) {
 
 	add("", sectionWidth, themes.Muted, func(fact runs.Line) string { return fact.Section })
 	add("Fact", min(area.W*5/16, widestName), themes.Text, func(fact runs.Line) string { return fact.Name })
-	const borders, gaps = 2, 2
+	const (
+		borders = 2
+		gaps    = 2
+	)
 	room := table.Room(columns, area.W-borders) - changeWidth - gaps
 	valueWidth := min(room/len(compared), widestValue)
 	for i, record := range compared {

@@ -170,10 +170,12 @@ func (p *Panel) askPromote() {
 	if record == nil {
 		return
 	}
+	const hint = "The environment to pin its method, bins, limits, meters, intervals and review to, in " +
+		pipeline.FileName + "."
 	p.dialogs.Ask(dialog.Prompt{
 		Title: "Promote run " + record.ID(),
 		Value: "production",
-		Hint:  "The environment to pin its method, bins, limits, meters, intervals and review to, in " + pipeline.FileName + ".",
+		Hint:  hint,
 		Accept: func(environment string) error {
 			if err := pipeline.CheckName(environment); err != nil {
 				return err

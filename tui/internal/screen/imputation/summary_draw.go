@@ -74,7 +74,10 @@ func (s *Summary) drawMeters(area canvas.Area, subject *audit.Triage, rows meter
 }
 
 func meterColumns(rows meters.Rows, width int) []table.Column {
-	const countWidth, amountWidth = 9, 8
+	const (
+		countWidth  = 9
+		amountWidth = 8
+	)
 	count := func(title string, of func(*audit.MeterQuality) int) table.Column {
 		return rows.Number(title, countWidth, func(q *audit.MeterQuality) string { return data.Thousands(int64(of(q))) })
 	}
@@ -125,7 +128,10 @@ func talliesOf(q *audit.MeterQuality) (byMethod, byLength []tally) {
 
 // drawTallies has its headings in the top border, to fit six classes on a small screen.
 func drawTallies(area canvas.Area, title string, tallies []tally) {
-	const gapsWidth, shareWidth = 8, 7
+	const (
+		gapsWidth  = 8
+		shareWidth = 7
+	)
 	inside := area.Box(title, false).Pad()
 	allRows := 0
 	labelWidth := len(title) + 1

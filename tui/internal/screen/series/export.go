@@ -37,8 +37,8 @@ func (p *Plot) PlanExport() (exporting.Plan, error) {
 	}
 	variable := loaded.variable
 	q := query.Query{Table: loaded.table, Where: p.at.Condition(p.at.OfProject), Columns: []string{variable.Name}}
-	if loaded.hasFlag() && variable.Name != variable.Meter.IsImputed() {
-		q.Columns = append(q.Columns, variable.Meter.IsImputed())
+	if loaded.hasFlag() && variable.Name != variable.Meter.Columns().IsImputed {
+		q.Columns = append(q.Columns, variable.Meter.Columns().IsImputed)
 	}
 	if p.weather.on {
 		q.Columns = append(q.Columns, data.Temperature)
@@ -68,7 +68,7 @@ func (r *Rows) PlanExport() (exporting.Plan, error) {
 		if !loaded.hasFlag() {
 			return exporting.Plan{}, errors.New("this table does not flag imputed rows; i shows all rows again")
 		}
-		q.Where += fmt.Sprintf(" && (%s || %s == null)", loaded.variable.Meter.IsImputed(), loaded.variable.Name)
+		q.Where += fmt.Sprintf(" && (%s || %s == null)", loaded.variable.Meter.Columns().IsImputed, loaded.variable.Name)
 	}
 	return r.plan(q, "the rows and columns listed"), nil
 }

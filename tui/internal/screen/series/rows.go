@@ -154,9 +154,10 @@ func columnNames(loaded *loadedSeries, picked []string) (names []string) {
 	variable := loaded.variable
 	candidates := []string{variable.Name}
 	if variable.OfMeter() {
-		m := variable.Meter
+		meter := variable.Meter
+		own := meter.Columns()
 		candidates = append(candidates,
-			m.IsImputed(), m.ImputeType(), m.OldDiff(), m.Average(), m.Original(), m.String(), m.Diff())
+			own.IsImputed, own.ImputeType, own.OldDiff, own.Average, own.Original, meter.String(), meter.Diff())
 	}
 	for _, field := range loaded.view.Fields {
 		candidates = append(candidates, field.Name)
@@ -187,7 +188,7 @@ type loadedCells struct {
 
 func isImputeType(name string) bool {
 	v := data.Describe(name)
-	return v.Role == data.RoleFlag && name == v.Meter.ImputeType()
+	return v.Role == data.RoleFlag && name == v.Meter.Columns().ImputeType
 }
 
 func readCells(ctx context.Context, view *audit.View, names []string) (loadedCells, error) {

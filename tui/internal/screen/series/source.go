@@ -127,7 +127,7 @@ func (l *loadedSeries) sameAs(other *loadedSeries) bool {
 
 // hasFlag reports whether the table says which of the variable's rows are imputed.
 func (l *loadedSeries) hasFlag() bool {
-	return l.variable.OfMeter() && l.view.Has(l.variable.Meter.IsImputed())
+	return l.variable.OfMeter() && l.view.Has(l.variable.Meter.Columns().IsImputed)
 }
 
 // request loads the values first, since tracing a project's takes much longer.

@@ -24,7 +24,11 @@ const (
 
 // Draw implements [screen.Screen].
 func (s *Screen) Draw(area canvas.Area) {
-	const borders, heading, margins = 2, 1, 6
+	const (
+		borders = 2
+		heading = 1
+		margins = 6
+	)
 	remarks := s.remarks()
 	remarkLines := min(len(canvas.Wrap(remarks, area.W-margins)), mostLinesOfRemarks)
 	upper, lower := area.SplitAtRow(borders + heading + transform.NumStages + remarkLines)

@@ -21,20 +21,13 @@ import (
 	"github.com/etd-explorer/etd/transform/report"
 )
 
-// A job is one piece of work, as a Go program does it and as keys do.
-type job struct {
+// A timedJob is one piece of work, as a Go program does it and as keys do.
+type timedJob struct {
 	name  string
 	clear string // what must be gone before it starts
 	call  func(b *testing.B, options transform.Options)
 	// The keys in prepare are not timed. Without done, the explorer lacks the job.
 	prepare, keys, done string
-}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
 }
 
 func runJob(method transform.Method) func(*testing.B, transform.Options) {
@@ -49,18 +42,18 @@ func triageJob(b *testing.B, options transform.Options) {
 	a.SummaryTables(must(a.TriageWhere(b.Context(), a.Households, "")), false)
 }
 
-func jobs(lastDay string) []job {
+func jobs(lastDay string) []timedJob {
 	const flag = "ElektriciteitNetgebruikHoogDiff_is_imputed"
-	return []job{
+	return []timedJob{
 		{"import", "imported", func(b *testing.B, _ transform.Options) {
 			options := must(pipeline.Open(".")).ImportOptions("delivery.csv")
 			options.Folders = store.Workspace("imported")
 			must(importer.Run(b.Context(), options))
 		}, "I,delivery.csv", "enter", "the import is done"},
-		{"preview", "aggregate", triageJob, "", "", "households"},
+		{"preview", "aggregate", triageJob, "", "", "homes"},
 		{"etd", "aggregate", runJob(transform.ETD), "M", "r", "the run is done"},
 		{"run", "aggregate", runJob(""), "1", "r", "the run is done"},
-		{"summary", "", triageJob, "", "", "households"},
+		{"summary", "", triageJob, "", "", "homes"},
 		{"verify", "", func(b *testing.B, options transform.Options) {
 			_, _, err := transform.VerifyChecksums(b.Context(), options.Folders)
 			storetest.Must(b, err)
@@ -77,7 +70,8 @@ func jobs(lastDay string) []job {
 			}
 		}, "1", "7" + strings.Repeat(",n", len(analysis.All())-1), "Waste check"},
 		{"export", "out.csv", func(b *testing.B, options transform.Options) {
-			q := query.Query{Table: data.Imputed, Where: flag, Columns: []string{flag, "ElektriciteitNetgebruikHoogDiff_impute_type"}}
+			columns := []string{flag, "ElektriciteitNetgebruikHoogDiff_impute_type"}
+			q := query.Query{Table: data.Imputed, Where: flag, Columns: columns}
 			scan := must(must(query.Open(options.Folders, "")).Scan(q))
 			must(export.Write(b.Context(), "out.csv", io.Discard, scan.Fields, scan))
 		}, "6,e,ctrl+u,out.csv", "enter", "Wrote out.csv"},
@@ -116,12 +110,16 @@ func BenchmarkJobs(b *testing.B) {
 	}
 }
 
-func (j job) inExplorer(b *testing.B) {
+func (j timedJob) inExplorer(b *testing.B) {
+	dir := "."
+	if j.name == "import" {
+		dir = "imported"
+	}
 	var times latencies
 	for b.Loop() {
 		storetest.Must(b, os.RemoveAll(j.clear))
-		d := launch(b, store.Workspace(map[bool]string{true: "imported", false: "."}[j.name == "import"]), 160, 50)
-		d.config.Pipeline = must(pipeline.Open("."))
+		d := launch(b, store.Workspace(dir), 160, 50)
+		d.workspace.File = must(pipeline.Open("."))
 		if j.keys == "" {
 			times.measure(d.settle)
 		} else {
