@@ -5,6 +5,7 @@
 
 With the path of an Rscript that has nanoparquet, that is checked too.
 """
+
 import subprocess
 import sys
 import tempfile
@@ -34,9 +35,11 @@ def in_key_order(frame: pl.DataFrame) -> pl.DataFrame:
 def check_statistics(path: Path, frame: pl.DataFrame) -> None:
     """DuckDB and Polars skip row groups by their statistics, so wrong ones lose rows."""
     for name in frame.select(pl.col(pl.Float64, pl.Int64)).columns[:25]:
-        if (top := frame[name].max()) is not None:
+        top = frame[name].max()
+        if top is not None:
             want = (frame[name] == top).sum()
-            assert duckdb.execute(f'SELECT count(*) FROM read_parquet(?) WHERE "{name}" >= ?', [str(path), top]).fetchone()[0] == want, name
+            query = f'SELECT count(*) FROM read_parquet(?) WHERE "{name}" >= ?'
+            assert duckdb.execute(query, [str(path), top]).fetchone()[0] == want, name
             assert pl.scan_parquet(path).filter(pl.col(name) >= top).collect().height == want, name
 
 
@@ -44,7 +47,9 @@ def check_nanoparquet(rscript: str, path: Path, frame: pl.DataFrame) -> None:
     """R writes back what it read, with doubles for integers and with stamps in microseconds."""
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder) / "copy.parquet"
-        program = "paths <- commandArgs(TRUE); nanoparquet::write_parquet(nanoparquet::read_parquet(paths[1]), paths[2])"
+        program = (
+            "paths <- commandArgs(TRUE); nanoparquet::write_parquet(nanoparquet::read_parquet(paths[1]), paths[2])"
+        )
         subprocess.run([rscript, "-e", program, path, copy], check=True)
         got = pl.read_parquet(copy).with_columns(pl.col(pl.Datetime).dt.replace_time_zone(None).dt.round("1ms"))
     assert_frame_equal(got.cast(frame.schema), frame)
@@ -54,15 +59,18 @@ def main(expected: Path, actual: Path, rscript: str | None = None) -> None:
     paths = sorted(expected.glob("*.parquet"))
     assert paths, f"no files in {expected}"
     for theirs in paths:
-        ours, want = actual / theirs.name, in_key_order(pl.read_parquet(theirs).fill_nan(None))
+        ours = actual / theirs.name
+        want = in_key_order(pl.read_parquet(theirs).fill_nan(None))
         for engine, read in READERS.items():
             try:
-                assert_frame_equal(in_key_order(read(ours)).select(want.columns), want, check_dtypes=False, rel_tol=1e-9, abs_tol=1e-8)
+                got = in_key_order(read(ours)).select(want.columns)
+                assert_frame_equal(got, want, check_dtypes=False, rel_tol=1e-9, abs_tol=1e-8)
             except Exception as error:
                 sys.exit(f"{engine} reads {ours} differently: {error}")
         dtypes = pd.read_parquet(ours).dtypes
         for field in pq.read_schema(ours):
-            assert str(dtypes[field.name]) == NULLABLE.get(str(field.type), str(dtypes[field.name])), f"{ours}: {field.name}"
+            if str(field.type) in NULLABLE:
+                assert str(dtypes[field.name]) == NULLABLE[str(field.type)], f"{ours}: {field.name}"
         check_statistics(ours, pl.read_parquet(ours))
         if rscript and "methods" not in want.columns:  # nanoparquet 0.4.3 has no lists
             check_nanoparquet(rscript, ours, pl.read_parquet(ours))

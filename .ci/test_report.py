@@ -5,6 +5,7 @@
 
 It exits with 1 if a test failed, or if one was skipped although ETD_REAL_DATA is set.
 """
+
 import json
 import os
 import sys
