@@ -3,6 +3,8 @@ package dataset
 
 import (
 	"errors"
+	"maps"
+	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -36,3 +38,11 @@ func SetClock(s *store.Staging, clock data.Clock) error { return s.SetClock(cloc
 func ParseID(text string) (int64, error) { return store.ParseID(text) }
 
 var parseStatus = store.ParseStatus
+
+func ReadStations(f store.Folders) ([]string, map[int64]map[string]string, error) {
+	columns, projects, err := store.ReadStations(f.Stations)
+	if err != nil {
+		return nil, nil, err
+	}
+	return columns, projects, f.CheckStations(slices.Sorted(maps.Keys(projects)))
+}

@@ -1,65 +1,17 @@
 package query
 
 import (
-	"math"
-	"sync"
-
-	"github.com/hashicorp/golang-lru/v2/simplelru"
+	"github.com/etd-explorer/etd/data/cache"
 )
 
-// Cache keeps the most recently used values that fit in a number of bytes.
-type Cache struct {
-	mu           sync.Mutex
-	entries      *simplelru.LRU[any, cacheEntry]
-	used, budget int
-}
+// SHIM for package cache.
 
-type cacheEntry struct {
-	value any
-	bytes int
-}
+type Cache = cache.Cache
 
-// NewCache returns an empty cache.
-func NewCache(bytes int) *Cache {
-	c := &Cache{budget: bytes}
-	// The only error is a size below 1.
-	c.entries, _ = simplelru.NewLRU(math.MaxInt, func(_ any, e cacheEntry) { c.used -= e.bytes })
-	return c
-}
+func NewCache(bytes int) *Cache { return cache.New(bytes) }
 
-// Reserve raises the cache's size to at least a number of bytes.
-func (c *Cache) Reserve(bytes int) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.budget = max(c.budget, bytes)
-}
+func Peek[V any, K comparable](c *Cache, key K) (V, bool) { return cache.Peek[V](c, key) }
 
-// Peek returns the value for a key, if the cache has it.
-func Peek[V any, K comparable](c *Cache, key K) (V, bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	entry, _ := c.entries.Get(key)
-	value, found := entry.value.(V)
-	return value, found
-}
-
-// Cached returns the value for a key, from load if the cache lacks it. Load
-// also gives the value's size in bytes. Errors are not kept.
 func Cached[K comparable, V any](c *Cache, key K, load func() (V, int, error)) (V, error) {
-	if value, found := Peek[V](c, key); found {
-		return value, nil
-	}
-	value, bytes, err := load()
-	if err != nil {
-		return value, err
-	}
-	const overhead = 200 // of an entry itself
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.entries.Remove(key)
-	c.entries.Add(key, cacheEntry{value, bytes + overhead})
-	for c.used += bytes + overhead; c.used > c.budget && c.entries.Len() > 1; {
-		c.entries.RemoveOldest()
-	}
-	return value, nil
+	return cache.Get(c, key, load)
 }

@@ -21,21 +21,27 @@ func fourHomes(t *testing.T) *query.Dataset {
 	}
 	folders := storetest.Project(t, table, table, table, table)
 	storetest.Write(t, folders.IndexPath(),
-		storetest.Floats(data.HouseholdID, 1, 2, 3, 4), storetest.Floats(data.ProjectID, 1, 1, 1, 1), storetest.Floats(data.Include, 1, 1, 0, 1),
-		storetest.Floats(data.BuildYear, 1960, 2000, 1980, null), storetest.Floats("Renovatiejaar", 2020, 2000, 1970, 2020),
-		storetest.Floats(data.FloorArea, 19, 20, 21, 22), storetest.Texts(data.HouseType, "EGW", "MGW", "Bouwjaar", "EGW"))
-	dataset, err := query.Open(folders, "")
+		storetest.Floats(data.HouseholdID, 1, 2, 3, 4),
+		storetest.Floats(data.ProjectID, 1, 1, 1, 1),
+		storetest.Floats(data.Include, 1, 1, 0, 1),
+		storetest.Floats(data.BuildYear, 1960, 2000, 1980, null),
+		storetest.Floats("Renovatiejaar", 2020, 2000, 1970, 2020),
+		storetest.Floats(data.FloorArea, 19, 20, 21, 22),
+		storetest.Texts(data.HouseType, "EGW", "MGW", "Bouwjaar", "EGW"))
+	opened, err := query.Open(folders, "")
 	storetest.Must(t, err)
-	return dataset
+	return opened
 }
 
 func TestNamesOnTheRightAndNot(t *testing.T) {
-	dataset := fourHomes(t)
+	opened := fourHomes(t)
 	for where, want := range map[string]string{
 		"Bouwjaar == Bouwjaar":                      "123",
 		"Bouwjaar != Bouwjaar":                      "",
 		"Renovatiejaar > bouwjaar":                  "1",
 		"not Renovatiejaar > Bouwjaar":              "23",
+		"Renovatiejaar - Bouwjaar > 50":             "1",
+		"not Renovatiejaar - Bouwjaar > 50":         "23",
 		"WoningType == EGW":                         "14",
 		"WoningType == Villa":                       "",
 		`WoningType == "Bouwjaar"`:                  "3",
@@ -60,8 +66,8 @@ func TestNamesOnTheRightAndNot(t *testing.T) {
 		"Bouwjaar < null":                           "nothing is less or more than null",
 		"Bouwjaar < nan":                            "needs a number",
 	} {
-		households, errCohort := dataset.Cohort(where)
-		scan, errScan := dataset.Scan(query.Query{Table: query.Mapped, Where: where})
+		households, errCohort := opened.Cohort(where)
+		scan, errScan := opened.Scan(query.Query{Table: query.Mapped, Where: where})
 		if errScan == nil {
 			households = append(households, scan.Homes()...)
 		}
@@ -81,15 +87,17 @@ func TestNamesOnTheRightAndNot(t *testing.T) {
 
 // A row has a condition, or its negation, or a null; never two of those.
 func TestColumnsAgainstEachOther(t *testing.T) {
-	dataset := fourHomes(t)
+	opened := fourHomes(t)
 	count := func(where string) int {
-		lines, _ := scanCSV(t, dataset, query.Query{Table: query.Mapped, Where: where})
+		lines, _ := scanCSV(t, opened, query.Query{Table: query.Mapped, Where: where})
 		return len(lines) - 1
 	}
 	for where, want := range map[string]int{
 		"TemperatuurWoonkamer >= TemperatuurSetpointWoonkamer":     8,
 		"not TemperatuurWoonkamer >= TemperatuurSetpointWoonkamer": 4,
 		"Oppervlakte < TemperatuurWoonkamer":                       4,
+		"TemperatuurSetpointWoonkamer - TemperatuurWoonkamer > 1":  4,
+		"not abs(TemperatuurWoonkamer - Oppervlakte) > 0":          2,
 		"ReadingDate == ReadingDate":                               16,
 	} {
 		if got := count(where); got != want {
@@ -104,7 +112,9 @@ func TestColumnsAgainstEachOther(t *testing.T) {
 	}
 	for range 50 {
 		where := fmt.Sprintf("%s and not (%s or %s)", comparison(), comparison(), comparison())
-		if with, without := count(where), count("not ("+where+")"); with+without != 12 {
+		with := count(where)
+		without := count("not (" + where + ")")
+		if with+without != 12 {
 			t.Errorf("%s: %d rows and %d others, want the 12 with a temperature", where, with, without)
 		}
 	}

@@ -1,5 +1,7 @@
-// Package query reads a dataset lazily: only the footers and chunks that are
-// asked for, through a cache of bounded size. It is safe for concurrent use.
+// Package query reads a dataset lazily: only the footers and chunks that are asked for.
+//
+// [Open] a [Dataset], and then either [Dataset.Scan] a table from home to home, as Arrow records or for
+// an export, or [Dataset.Select] one home's series through a cache of bounded size.
 package query
 
 import (
@@ -15,13 +17,12 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
-
-// Mapped stands for the household tables of the mapped folder.
-const Mapped data.Table = "mapped"
 
 // cacheBytes holds about 50 columns of a year each.
 const cacheBytes = 40 << 20
@@ -29,106 +30,14 @@ const cacheBytes = 40 << 20
 // ErrNoData says that a folder has neither a mapped folder nor any output.
 var ErrNoData = errors.New("there is no index.parquet in the mapped folder, and no table in the aggregate folder")
 
-// HouseholdTables lists the tables with a series per household, in the pipeline's order.
-func HouseholdTables() []data.Table {
-	tables := []data.Table{Mapped, data.Default, data.Imputed, data.Calculated}
-	for _, interval := range data.Intervals() {
-		tables = append(tables, interval.Households())
-	}
-	return tables
-}
-
-// ProjectTables lists the tables with a series per project, in the pipeline's order.
-func ProjectTables() []data.Table {
-	tables := []data.Table{data.Averages, data.AggregatedDiff}
-	for _, interval := range data.Intervals() {
-		tables = append(tables, interval.Projects())
-	}
-	return tables
-}
-
-// AllTables lists the tables with a series, and those without time.
-func AllTables() []data.Table {
-	return slices.Concat(HouseholdTables(), ProjectTables(), []data.Table{data.MaxBounds, data.GapStats, data.HouseholdSummary, data.ProjectSummary})
-}
-
-// IsProjectTable reports whether a table has projects, and not households.
-func IsProjectTable(table data.Table) bool {
-	return table == data.ProjectSummary || slices.Contains(ProjectTables(), table)
-}
-
-// idOf is the id by which a table knows a unit.
-func idOf(table data.Table, unit store.Unit) int64 {
-	if IsProjectTable(table) {
-		return unit.Project
-	}
-	return unit.Household
-}
-
-// IntervalOf returns the interval of a resampled table.
-func IntervalOf(table data.Table) (data.Interval, bool) {
-	for _, interval := range data.Intervals() {
-		if table == interval.Households() || table == interval.Projects() {
-			return interval, true
-		}
-	}
-	return "", false
-}
-
-// IntervalOffset is the time from the label of a resampled row to its start. Only
-// etdtransform's 5-minute tables have one to speak of: their labels are the ends of the steps.
-func IntervalOffset(length time.Duration, bins data.Bins) time.Duration {
-	return bins.Lag(length) - length
-}
-
-// Locate returns the folders of the dataset in dir, which holds mapped/ and
-// aggregate/ or is one of the two itself.
-func Locate(dir string) store.Folders {
-	inside := store.Workspace(dir)
-	if inside.HasIndex() || len(findOutputs(inside)) > 0 {
-		return inside
-	}
-	self := store.Folders{Mapped: dir, Aggregate: dir}
-	absolute, err := filepath.Abs(dir)
-	if err != nil {
-		return inside
-	}
-	name := filepath.Base(absolute)
-	beside := store.Workspace(filepath.Join(dir, ".."))
-	switch {
-	case self.HasIndex() && name == "mapped", len(findOutputs(self)) > 0 && name == "aggregate":
-		return beside
-	case self.HasIndex():
-		beside.Mapped = dir
-		beside.Aggregate = filepath.Join(dir, "..", name+"-aggregate")
-		return beside
-	case len(findOutputs(self)) > 0:
-		inside.Aggregate = dir
-	}
-	return inside
-}
-
-// findOutputs returns the path of each table, which may be a sample of it.
-func findOutputs(folders store.Folders) map[data.Table]string {
-	paths := map[data.Table]string{}
-	for _, table := range AllTables()[1:] {
-		sample := filepath.Join(folders.Aggregate, samplePrefix+table.File())
-		if path, found := folders.TablePath(table); found {
-			paths[table] = path
-		} else if _, err := os.Stat(sample); err == nil {
-			paths[table] = sample
-		}
-	}
-	return paths
-}
-
 // Dataset is a mapped folder, an aggregate folder or both, as they were when it was opened.
+// It is safe for concurrent use.
 type Dataset struct {
 	Folders store.Folders
 	// Index is nil if there is no mapped folder.
-	Index *store.Index
+	Index *dataset.Index
 	// Cache is shared with those who derive values from the dataset.
-	Cache *Cache
+	Cache *cache.Cache
 
 	// Clock is the stamps' offset from UTC, for joining the weather. It is the mapped folder's own,
 	// or else UTC; for a folder that has none, set it before the first use.
@@ -143,42 +52,32 @@ type Dataset struct {
 	units           map[data.Table]func() (map[int64]store.Unit, error)
 }
 
-// Open reads the index, with a review if its path is given, and finds the tables.
-func Open(folders store.Folders, review string) (d *Dataset, err error) {
-	d = &Dataset{Folders: folders, Cache: NewCache(cacheBytes), units: map[data.Table]func() (map[int64]store.Unit, error){}}
-	d.paths = findOutputs(folders)
-	for table, path := range d.paths {
-		found, _ := os.Stat(path)
-		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) {
-			// A run in another process may have replaced the table since, and its rows must not mix with the old ones.
-			units, err := d.readUnits(table, path)
-			if now, _ := os.Stat(path); found == nil || now == nil || !parquet.SameVersion(found, now) {
-				return nil, fmt.Errorf("%s: %w", path, store.ErrChanged)
-			}
-			return units, err
-		})
-	}
+// Open reads the index, with a review if its path is given, and finds the tables. It reads none of those yet.
+func Open(folders store.Folders, review string) (*Dataset, error) {
+	d := &Dataset{Folders: folders, Cache: cache.New(cacheBytes)}
+	d.findTables()
 	if folders.HasIndex() {
-		d.Index, err = folders.ReadIndex(review)
+		index, err := dataset.ReadIndex(folders, review)
+		if err != nil {
+			return nil, err
+		}
+		d.Index = index
+		d.Folders = folders.For(index.Households...)
 	} else if len(d.units) == 0 {
-		err = fmt.Errorf("%s: %w; 'etd import FILE' brings data in", folders.Mapped, ErrNoData)
-	}
-	if err != nil {
-		return nil, err
-	}
-	if d.Index != nil {
-		d.Folders = folders.For(d.Index.Households...)
+		return nil, fmt.Errorf("%s: %w; 'etd import FILE' brings data in", folders.Mapped, ErrNoData)
 	}
 	if err := d.joinStations(); err != nil {
 		return nil, err
 	}
-	clock, err := folders.Clock()
+
+	clock, err := dataset.Clock(folders)
 	if err != nil {
 		return nil, err
 	}
 	if clock != nil {
 		d.Clock = *clock
 	}
+
 	d.observations = sync.OnceValues(d.readWeather)
 	d.households = sync.OnceValues(func() ([]data.Household, error) {
 		households, err := d.findHouseholds()
@@ -188,6 +87,24 @@ func Open(folders store.Folders, review string) (d *Dataset, err error) {
 		return households, err
 	})
 	return d, nil
+}
+
+// findTables notes which version of each output there is, and leaves its footers for the first use.
+func (d *Dataset) findTables() {
+	d.paths = findOutputs(d.Folders)
+	d.units = map[data.Table]func() (map[int64]store.Unit, error){}
+	for table, path := range d.paths {
+		found, _ := os.Stat(path)
+		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) {
+			units, err := d.readUnits(table, path)
+			// A run in another process may have replaced the table since. Its rows must not mix with the old ones.
+			now, _ := os.Stat(path)
+			if found == nil || now == nil || !parquet.SameVersion(found, now) {
+				return nil, fmt.Errorf("%s: %w", path, store.ErrChanged)
+			}
+			return units, err
+		})
+	}
 }
 
 func (d *Dataset) readUnits(table data.Table, path string) (map[int64]store.Unit, error) {
@@ -211,9 +128,6 @@ func (d *Dataset) readUnits(table data.Table, path string) (map[int64]store.Unit
 func (d *Dataset) Has(table data.Table) bool {
 	return d.units[table] != nil || table == Mapped && d.Index != nil
 }
-
-// samplePrefix starts the names of the files with a few random rows that etdtransform's repository has.
-const samplePrefix = "sample_"
 
 // IsSample reports whether a table's file has only some of its rows.
 func (d *Dataset) IsSample(table data.Table) bool {
@@ -241,18 +155,15 @@ func (d *Dataset) findHouseholds() ([]data.Household, error) {
 		for id, unit := range units {
 			found[id] = data.Household{ID: id, Project: unit.Project, Status: data.Included}
 		}
-		if interval, _ := IntervalOf(table); !d.IsSample(table) && (interval == "" || interval.Step() >= time.Hour) {
+		// A table with short steps lacks the homes whose own steps are longer.
+		interval, resampled := IntervalOf(table)
+		if !d.IsSample(table) && (!resampled || interval.Step() >= time.Hour) {
 			break
 		}
 	}
-	households := make([]data.Household, 0, len(found))
-	for _, h := range found {
-		households = append(households, h)
-	}
-	slices.SortFunc(households, func(a, b data.Household) int {
+	return slices.SortedFunc(maps.Values(found), func(a, b data.Household) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.ID, b.ID))
-	})
-	return households, nil
+	}), nil
 }
 
 // Holds reports whether an output has rows of a household or, for a project table, of a project.
@@ -283,4 +194,47 @@ func (d *Dataset) Members(table data.Table, project int64) (ids []int64, err err
 		}
 	}
 	return ids, err
+}
+
+// Span returns the first and the last stamp of the dataset.
+func (d *Dataset) Span() (data.Period, error) {
+	return cache.Get(d.Cache, "span", func() (data.Period, int, error) {
+		span, err := d.findSpan()
+		return span, 0, err
+	})
+}
+
+func (d *Dataset) findSpan() (span data.Period, err error) {
+	// The last table is the smallest, and spans the same days.
+	var table data.Table
+	for _, candidate := range slices.Concat(HouseholdTables(), ProjectTables()) {
+		if d.Has(candidate) {
+			table = candidate
+		}
+	}
+	units, err := d.scanUnits(table)
+	if err != nil {
+		return span, err
+	}
+	_, resampled := IntervalOf(table)
+	for _, unit := range units {
+		s, err := d.Select(table, idOf(table, unit))
+		if err != nil {
+			return span, err
+		}
+		last := s.Grid.Last()
+		if resampled {
+			last = s.Grid.At(s.Grid.Len) - 1 // a label is the start of its interval
+		}
+		span = widen(span, s.Grid.Start, last)
+	}
+	return span, nil
+}
+
+// widen returns a span that also holds the stamps from first to last. Here the zero Period holds nothing yet.
+func widen(span data.Period, first, last data.Stamp) data.Period {
+	if span.First != 0 {
+		first = min(first, span.First)
+	}
+	return data.Period{First: first, Last: max(span.Last, last)}
 }

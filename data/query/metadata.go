@@ -7,27 +7,26 @@ import (
 	"strconv"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/expr"
 	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// joinStations gives each household its project's cells of the stations file, where it has none of its own.
-func (d *Dataset) joinStations() (err error) {
+// joinStations reads the stations file, whose cells go to each home of their project that has none of its own.
+func (d *Dataset) joinStations() error {
 	if d.Index != nil {
 		d.MetadataNames = slices.Clone(d.Index.Columns)
 	}
 	if d.Folders.Stations == "" {
 		return nil
 	}
-	var columns []string
-	if columns, d.projectMetadata, err = store.ReadStations(d.Folders.Stations); err != nil {
+	columns, projects, err := dataset.ReadStations(d.Folders)
+	if err != nil {
 		return err
 	}
-	if err := d.Folders.CheckStations(slices.Sorted(maps.Keys(d.projectMetadata))); err != nil {
-		return err
-	}
+	d.projectMetadata = projects
 	for _, name := range columns {
 		if !slices.Contains(d.MetadataNames, name) {
 			d.MetadataNames = append(d.MetadataNames, name)
@@ -37,15 +36,17 @@ func (d *Dataset) joinStations() (err error) {
 }
 
 func (d *Dataset) withProjectMetadata(h data.Household) data.Household {
-	if cells := d.projectMetadata[h.Project]; cells != nil {
-		own := h.Metadata
-		h.Metadata = maps.Clone(cells)
-		maps.Copy(h.Metadata, own)
-		// The file's station is the one that is joined, so filters and exports must not show the index's.
-		if name := cmp.Or(cells[data.StationFileNumber], cells[data.Station]); name != "" {
-			station, _ := knmi.Find(name)
-			h.Metadata[data.Station] = cmp.Or(station.Name, cells[data.Station], name)
-		}
+	cells := d.projectMetadata[h.Project]
+	if cells == nil {
+		return h
+	}
+	own := h.Metadata
+	h.Metadata = maps.Clone(cells)
+	maps.Copy(h.Metadata, own)
+	// The file's station is the one that is joined, so filters and exports must not show the index's.
+	if name := cmp.Or(cells[data.StationFileNumber], cells[data.Station]); name != "" {
+		station, _ := knmi.Find(name)
+		h.Metadata[data.Station] = cmp.Or(station.Name, cells[data.Station], name)
 	}
 	return h
 }
@@ -66,7 +67,10 @@ func Attribute(h data.Household, name string) string {
 		}
 		return strconv.FormatInt(h.Project, 10)
 	case data.Include:
-		return [...]string{"", "true", "false"}[h.Status]
+		if h.Status == data.Unreviewed {
+			return ""
+		}
+		return strconv.FormatBool(h.Status == data.Included)
 	case data.Notes:
 		return h.Note
 	}

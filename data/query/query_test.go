@@ -12,12 +12,12 @@ import (
 )
 
 func ExampleDataset_Select() {
-	dataset, err := query.Open(store.Folders{Aggregate: "../../testdata/reference/expected"}, "")
+	opened, err := query.Open(store.Folders{Aggregate: "../../testdata/reference/expected"}, "")
 	if err != nil {
 		fmt.Println(err)
 		return
 	}
-	household, err := dataset.Select("household_24h", 3)
+	household, err := opened.Select("household_24h", 3)
 	if err != nil {
 		fmt.Println(err)
 		return
@@ -29,7 +29,8 @@ func ExampleDataset_Select() {
 
 func TestLocate(t *testing.T) {
 	t.Chdir(t.TempDir())
-	for _, path := range []string{"work/mapped/index.parquet", "delivery/index.parquet", "theirs/household_60min.parquet"} {
+	paths := []string{"work/mapped/index.parquet", "delivery/index.parquet", "theirs/household_60min.parquet"}
+	for _, path := range paths {
 		storetest.Must(t, os.MkdirAll(filepath.Dir(path), 0o777))
 		storetest.Must(t, os.WriteFile(path, nil, 0o666))
 	}
@@ -37,7 +38,8 @@ func TestLocate(t *testing.T) {
 		"work": "{work/mapped work/aggregate}", "work/mapped": "{work/mapped work/aggregate}",
 		"delivery": "{delivery delivery-aggregate}", "theirs": "{theirs/mapped theirs}", "new": "{new/mapped new/aggregate}",
 	} {
-		if got := filepath.ToSlash(fmt.Sprintf("{%s %s}", query.Locate(dir).Mapped, query.Locate(dir).Aggregate)); got != want {
+		folders := query.Locate(dir)
+		if got := filepath.ToSlash(fmt.Sprintf("{%s %s}", folders.Mapped, folders.Aggregate)); got != want {
 			t.Errorf("%s: got %s, want %s", dir, got, want)
 		}
 	}

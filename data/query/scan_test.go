@@ -22,12 +22,16 @@ import (
 var reference = store.Folders{Mapped: "../../testdata/reference/mapped", Aggregate: "../../testdata/reference/expected"}
 
 func ExampleDataset_Scan() {
-	dataset, err := query.Open(reference, "")
+	opened, err := query.Open(reference, "")
 	if err != nil {
 		fmt.Println(err)
 		return
 	}
-	scan, err := dataset.Scan(query.Query{Table: "household_24h", Columns: []string{"*Netto", "Oppervlakte"}, Where: "HuisIdBSV == 3"})
+	scan, err := opened.Scan(query.Query{
+		Table:   "household_24h",
+		Columns: []string{"*Netto", "Oppervlakte"},
+		Where:   "HuisIdBSV == 3",
+	})
 	if err != nil {
 		fmt.Println(err)
 		return
@@ -50,8 +54,8 @@ func ExampleDataset_Scan() {
 }
 
 func ExampleDataset_Scan_unknownColumn() {
-	dataset, _ := query.Open(reference, "")
-	_, err := dataset.Scan(query.Query{Table: "project_24h", Columns: []string{"Zelfgebriuk"}})
+	opened, _ := query.Open(reference, "")
+	_, err := opened.Scan(query.Query{Table: "project_24h", Columns: []string{"Zelfgebriuk"}})
 	fmt.Println(err)
 	// Output: nothing is called "Zelfgebriuk"; did you mean Zelfgebruik?
 }
@@ -69,7 +73,7 @@ func scanCSV(t *testing.T, d *query.Dataset, q query.Query) (lines []string, not
 // What footers and masks leave out must be what a plain loop leaves out, in text and in Parquet.
 func TestScanMatchesAPlainLoop(t *testing.T) {
 	const name = "ElektriciteitsgebruikWarmtepompDiff"
-	dataset, err := query.Open(reference, "")
+	opened, err := query.Open(reference, "")
 	storetest.Must(t, err)
 	whole := storetest.Read(t, filepath.Join(reference.Aggregate, "household_60min.parquet"))
 	values := whole.Floats(name)
@@ -84,10 +88,18 @@ func TestScanMatchesAPlainLoop(t *testing.T) {
 			continue
 		}
 		for where, keep := range map[string]func(v, h float64) bool{
-			"%[1]s >= %[2]v && HuisIdBSV != %[3]v":                  func(v, h float64) bool { return v >= level && h != home },
-			"%[1]s == %[2]v || HuisIdBSV < %[3]v":                   func(v, h float64) bool { return v == level || h < home },
-			"(%[1]s == null or %[1]s < %[2]v) and HuisIdBSV>=%[3]v": func(v, h float64) bool { return !(v >= level) && h >= home },
-			"%[1]s != %[2]v HuisIdBSV == %[3]v":                     func(v, h float64) bool { return v != level && !data.IsNull(v) && h == home },
+			"%[1]s >= %[2]v && HuisIdBSV != %[3]v": func(v, h float64) bool {
+				return v >= level && h != home
+			},
+			"%[1]s == %[2]v || HuisIdBSV < %[3]v": func(v, h float64) bool {
+				return v == level || h < home
+			},
+			"(%[1]s == null or %[1]s < %[2]v) and HuisIdBSV>=%[3]v": func(v, h float64) bool {
+				return !(v >= level) && h >= home
+			},
+			"%[1]s != %[2]v HuisIdBSV == %[3]v": func(v, h float64) bool {
+				return v != level && !data.IsNull(v) && h == home
+			},
 		} {
 			q := query.Query{Table: "household_60min", Columns: []string{name}, Where: fmt.Sprintf(where, name, level, home)}
 			var kept []float64
@@ -96,12 +108,14 @@ func TestScanMatchesAPlainLoop(t *testing.T) {
 					kept = append(kept, v)
 				}
 			}
-			scan, err := dataset.Scan(q)
+			scan, err := opened.Scan(q)
 			storetest.Must(t, err)
 			path := filepath.Join(t.TempDir(), "out.parquet")
 			_, err = export.Write(t.Context(), path, nil, scan.Fields, scan)
 			storetest.Must(t, err)
-			if lines, _ := scanCSV(t, dataset, q); len(lines)-1 != len(kept) || sorted(storetest.Read(t, path).Floats(name)) != sorted(kept) {
+			lines, _ := scanCSV(t, opened, q)
+			written := storetest.Read(t, path).Floats(name)
+			if len(lines)-1 != len(kept) || sorted(written) != sorted(kept) {
 				t.Fatalf("%s: %d rows, want %d, or other values", q.Where, len(lines)-1, len(kept))
 			}
 		}
@@ -116,7 +130,9 @@ func weatherWorkspace(t *testing.T, stations string, clock data.Clock) *query.Da
 		minutes = append(minutes, 5*row)
 		readings = append(readings, float64(row)/10)
 	}
-	folders := storetest.Project(t, []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportHigh.String(), readings...)})
+	folders := storetest.Project(t, []store.NamedColumn{
+		storetest.Minutes(minutes...), storetest.Floats(data.ImportHigh.String(), readings...),
+	})
 	_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
 	storetest.Must(t, err)
 	text := "# STN,YYYYMMDD,HH,T\n"
@@ -127,10 +143,10 @@ func weatherWorkspace(t *testing.T, stations string, clock data.Clock) *query.Da
 	folders.Stations = filepath.Join(t.TempDir(), "stations.csv")
 	storetest.Must(t, os.WriteFile(filepath.Join(folders.Weather, "hours.txt"), []byte(text), 0o666))
 	storetest.Must(t, os.WriteFile(folders.Stations, []byte(stations), 0o666))
-	dataset, err := query.Open(folders, "")
+	opened, err := query.Open(folders, "")
 	storetest.Must(t, err)
-	dataset.Clock = clock
-	return dataset
+	opened.Clock = clock
+	return opened
 }
 
 func TestWeatherJoin(t *testing.T) {
@@ -151,41 +167,50 @@ func TestWeatherJoin(t *testing.T) {
 		{"ProjectIdBSV;Latitude;Longitude\n1;51,0;5,8\n", 0, "project_24h", "", "-1.0"},
 		{"ProjectIdBSV,Weerstation\n1,Eelde\n", 0, "project_24h", "", "; no weather: "},
 	} {
-		lines, notes := scanCSV(t, weatherWorkspace(t, c.stations, data.Clock(c.clock)), query.Query{Table: c.table, Columns: []string{data.Temperature}, Where: c.where})
+		q := query.Query{Table: c.table, Columns: []string{data.Temperature}, Where: c.where}
+		lines, notes := scanCSV(t, weatherWorkspace(t, c.stations, data.Clock(c.clock)), q)
 		var cells []string
 		for _, line := range lines[1:] {
 			cells = append(cells, line[strings.LastIndex(line, ",")+1:])
 		}
-		if got := strings.Join(append([]string{strings.Join(cells, " ")}, notes...), "; "); !strings.HasPrefix(got, c.want) || len(notes) != strings.Count(c.want, ";") {
+		got := strings.Join(append([]string{strings.Join(cells, " ")}, notes...), "; ")
+		if !strings.HasPrefix(got, c.want) || len(notes) != strings.Count(c.want, ";") {
 			t.Errorf("%+v: got %q", c, got)
 		}
 	}
 }
 
 func TestSupplierIDsOnlyComeByName(t *testing.T) {
-	dataset, err := query.Open(reference, "")
+	opened, err := query.Open(reference, "")
 	storetest.Must(t, err)
 	for _, table := range []data.Table{query.Mapped, data.Default, "household_24h", "project_24h"} {
 		for _, columns := range [][]string{nil, {"*"}} {
-			if lines, _ := scanCSV(t, dataset, query.Query{Table: table, Columns: columns, Metadata: true}); strings.Contains(lines[0], "IdLeverancier") {
+			lines, _ := scanCSV(t, opened, query.Query{Table: table, Columns: columns, Metadata: true})
+			if strings.Contains(lines[0], "IdLeverancier") {
 				t.Errorf("%s has %s", table, lines[0])
 			}
 		}
 	}
-	if lines, _ := scanCSV(t, dataset, query.Query{Table: "household_24h", Columns: []string{"HuisIdLeverancier"}}); !strings.HasSuffix(lines[0], ",HuisIdLeverancier") || strings.HasSuffix(lines[1], ",") {
+	lines, _ := scanCSV(t, opened, query.Query{Table: "household_24h", Columns: []string{"HuisIdLeverancier"}})
+	if !strings.HasSuffix(lines[0], ",HuisIdLeverancier") || strings.HasSuffix(lines[1], ",") {
 		t.Errorf("asked for by name: %q", lines[:2])
 	}
 }
 
 func TestDatesStandForAllTheirStamps(t *testing.T) {
-	dataset, err := query.Open(reference, "")
+	opened, err := query.Open(reference, "")
 	storetest.Must(t, err)
-	all, _ := scanCSV(t, dataset, query.Query{Table: "household_60min", Columns: []string{"Zelfgebruik"}})
+	q := query.Query{Table: "household_60min", Columns: []string{"Zelfgebruik"}}
+	all, _ := scanCSV(t, opened, q)
 	dayOf := func(line string) string { return strings.Split(line, ",")[2][:10] }
 	day := dayOf(all[30])
-	for operator, orders := range map[string][]int{"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}} {
-		want := slices.DeleteFunc(slices.Clone(all[1:]), func(line string) bool { return !slices.Contains(orders, strings.Compare(dayOf(line), day)) })
-		if got, _ := scanCSV(t, dataset, query.Query{Table: "household_60min", Columns: []string{"Zelfgebruik"}, Where: "ReadingDate " + operator + " " + day}); !slices.Equal(got[1:], want) {
+	accepted := map[string][]int{"<": {-1}, "<=": {-1, 0}, "==": {0}, "!=": {-1, 1}, ">=": {0, 1}, ">": {1}}
+	for operator, orders := range accepted {
+		want := slices.DeleteFunc(slices.Clone(all[1:]), func(line string) bool {
+			return !slices.Contains(orders, strings.Compare(dayOf(line), day))
+		})
+		q.Where = "ReadingDate " + operator + " " + day
+		if got, _ := scanCSV(t, opened, q); !slices.Equal(got[1:], want) {
 			t.Errorf("%s %s: %d rows, want %d", operator, day, len(got)-1, len(want))
 		}
 	}

@@ -6,18 +6,21 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Selection is one household's or project's rows of a table, on their grid.
+// Selection reads one home's or project's columns of a table, on their grid and through the dataset's cache.
+// It holds no values itself.
 type Selection struct {
 	data.Placement
+	// Rows are those that are stored. They answer from the footers, as Has and AllNull do.
+	store.Rows
 	// Fields are the table's columns, less the keys.
 	Fields []store.Field
 
 	key   selectionKey
-	rows  store.Rows
-	cache *Cache
+	cache *cache.Cache
 }
 
 type selectionKey struct {
@@ -25,47 +28,63 @@ type selectionKey struct {
 	id    int64
 }
 
-// Select returns a household's rows or, from a project table, a project's.
+// Select returns a home's rows or, from a project table, a project's.
 func (d *Dataset) Select(table data.Table, id int64) (*Selection, error) {
-	key := selectionKey{table, id}
-	return Cached(d.Cache, key, func() (*Selection, int, error) {
+	key := selectionKey{table: table, id: id}
+	return cache.Get(d.Cache, key, func() (*Selection, int, error) {
 		rows, err := d.rows(table, id)
 		if err != nil {
 			return nil, 0, err
 		}
-		var step time.Duration
-		if interval, ok := IntervalOf(table); ok {
-			step = interval.Step()
-		}
-		if step == 0 && rows.Len() == 1 {
-			step = d.stepOfNeighbours(table, id)
-		}
-		frame, err := rows.OpenGrid(step)
-		if err != nil && step == 0 && table != Mapped {
-			// The rows of a sample are too far apart to show their step.
-			frame, err = rows.OpenGrid(data.BaseStep)
-		}
+		placement, err := d.place(rows, key)
 		if err != nil {
 			return nil, 0, err
-		}
-		frame.Close()
-		if frame.Grid.Len == 0 {
-			return nil, 0, fmt.Errorf("%s: the table has no rows", rows.Path())
 		}
 		fields := slices.DeleteFunc(rows.Fields(), func(f store.Field) bool {
 			return data.IsKey(f.Name) || data.IsScratch(f.Name) || f.Kind == store.List
 		})
-		const bytesPerField = 200 // in the footer that rows keeps
-		return &Selection{Placement: frame.Placement, Fields: fields, key: key, rows: rows, cache: d.Cache}, 4*len(frame.Source) + bytesPerField*len(fields), nil
+
+		const (
+			bytesPerRow   = 4   // of a table that is not on its grid already
+			bytesPerField = 200 // in the footer that rows keeps
+		)
+		bytes := bytesPerRow*len(placement.Source) + bytesPerField*len(fields)
+		return &Selection{Placement: placement, Rows: rows, Fields: fields, key: key, cache: d.Cache}, bytes, nil
 	})
+}
+
+// place reads the stamps of some rows, to put them on their grid.
+func (d *Dataset) place(rows store.Rows, key selectionKey) (data.Placement, error) {
+	var step time.Duration
+	if interval, resampled := IntervalOf(key.table); resampled {
+		step = interval.Step()
+	} else if rows.Len() == 1 {
+		step = d.stepOfNeighbours(key.table, key.id)
+	}
+	reader, err := rows.OpenGrid(step)
+	if err != nil && step == 0 && key.table != Mapped {
+		// The rows of a sample are too far apart to show their step.
+		reader, err = rows.OpenGrid(data.BaseStep)
+	}
+	if err != nil {
+		return data.Placement{}, err
+	}
+	reader.Close()
+	if reader.Grid.Len == 0 {
+		return data.Placement{}, fmt.Errorf("%s: the table has no rows", rows.Path())
+	}
+	return reader.Placement, nil
 }
 
 // stepOfNeighbours is the step that a run gives a household with a single row, or 0.
 func (d *Dataset) stepOfNeighbours(table data.Table, id int64) time.Duration {
 	households, _ := d.Households()
 	at := slices.IndexFunc(households, func(h data.Household) bool { return h.ID == id })
+	if at < 0 || IsProjectTable(table) {
+		return 0
+	}
 	for _, h := range households {
-		if at < 0 || h.Project != households[at].Project || h.Status != data.Included || slices.Contains(ProjectTables(), table) {
+		if h.Project != households[at].Project || h.Status != data.Included {
 			continue
 		}
 		if rows, err := d.rows(table, h.ID); err == nil && rows.Len() > 1 {
@@ -85,35 +104,24 @@ func (d *Dataset) rows(table data.Table, id int64) (store.Rows, error) {
 		return d.Folders.MappedRows(id)
 	}
 	units, err := d.units[table]()
-	unit, found := units[id]
-	if err == nil && !found {
-		what := "household"
-		if slices.Contains(ProjectTables(), table) {
-			what = "project"
-		}
-		err = fmt.Errorf("%s %d is not in %s", what, id, table)
+	if err != nil {
+		return store.Rows{}, err
 	}
-	return unit.Rows, err
+	if unit, found := units[id]; found {
+		return unit.Rows, nil
+	}
+	if IsProjectTable(table) {
+		return store.Rows{}, fmt.Errorf("project %d is not in %s", id, table)
+	}
+	return store.Rows{}, fmt.Errorf("household %d is not in %s", id, table)
 }
 
-// Has reports whether the table has a column.
-func (s *Selection) Has(name string) bool { return s.rows.Has(name) }
-
-// Bins are those of a resampled table.
-func (s *Selection) Bins() data.Bins { return s.rows.Bins() }
-
-// AllNull reports whether the footer shows that a column has no values.
-func (s *Selection) AllNull(name string) bool { return s.rows.AllNull(name) }
-
-// SurelyPositive reports whether the footers prove that a column has a value above 0.
-func (s *Selection) SurelyPositive(name string) bool { return s.rows.SurelyPositive(name) }
-
-// Open gives uncached access to the rows. Close the frame after use.
-func (s *Selection) Open() (*store.GridReader, error) { return s.rows.OpenPlaced(s.Placement) }
+// Open gives uncached access to the rows. Close the reader after use.
+func (s *Selection) Open() (*store.GridReader, error) { return s.OpenPlaced(s.Placement) }
 
 // Column returns a column as its own kind. It is shared, and must not be changed.
 func (s *Selection) Column(name string) (*store.Column, error) {
-	field, found := s.rows.Field(name)
+	field, found := s.Field(name)
 	if !found {
 		return nil, fmt.Errorf("%s has no column %s", s.key.table, name)
 	}
@@ -134,14 +142,14 @@ func (s *Selection) read(field store.Field) (*store.Column, error) {
 		selectionKey
 		store.Field
 	}
-	return Cached(s.cache, columnKey{s.key, field}, func() (*store.Column, int, error) {
-		frame, err := s.Open()
+	return cache.Get(s.cache, columnKey{selectionKey: s.key, Field: field}, func() (*store.Column, int, error) {
+		reader, err := s.Open()
 		if err != nil {
 			return nil, 0, err
 		}
-		defer frame.Close()
+		defer reader.Close()
 		column := &store.Column{}
-		err = frame.Read(field, column)
+		err = reader.Read(field, column)
 		return column, column.Bytes(), err
 	})
 }

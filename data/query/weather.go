@@ -5,12 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
@@ -26,41 +26,22 @@ type Weather struct {
 func (d *Dataset) readWeather() (map[int]*knmi.Observations, error) {
 	observations, err := knmi.ReadFolder(d.Folders.Weather)
 	if errors.Is(err, fs.ErrNotExist) {
-		err = fmt.Errorf("there is no weather folder %s; name one with --weather, or run 'etd weather fetch'", d.Folders.Weather)
+		return nil, fmt.Errorf("there is no weather folder %s; name one with --weather, or run 'etd weather fetch'",
+			d.Folders.Weather)
 	}
 	return observations, err
-}
-
-// Span returns the first and the last stamp of the dataset.
-func (d *Dataset) Span() (span data.Period, err error) {
-	return Cached(d.Cache, "span", func() (span data.Period, _ int, err error) {
-		// The last table is the smallest, and spans the same days.
-		tables := slices.DeleteFunc(slices.Concat(HouseholdTables(), ProjectTables()), func(t data.Table) bool { return !d.Has(t) })
-		table := tables[len(tables)-1]
-		units, err := d.scanUnits(table)
-		for _, unit := range units {
-			s, err := d.Select(table, idOf(table, unit))
-			if err != nil {
-				return span, 0, err
-			}
-			last := s.Grid.Last()
-			if _, resampled := IntervalOf(table); resampled {
-				last = s.Grid.At(s.Grid.Len) - 1
-			}
-			span = data.Period{First: min(cmp.Or(span.First, s.Grid.Start), s.Grid.Start), Last: max(span.Last, last)}
-		}
-		return span, 0, err
-	})
 }
 
 // StationOf chooses a household's station: its project's in the stations file,
 // else the index's, else the nearest candidate to its project's position.
 func (d *Dataset) StationOf(h data.Household, candidates []knmi.Station) (knmi.Station, error) {
 	project := d.projectMetadata[h.Project]
-	if name := cmp.Or(project[data.StationFileNumber], project[data.Station], h.Metadata[data.Station]); name != "" {
+	name := cmp.Or(project[data.StationFileNumber], project[data.Station], h.Metadata[data.Station])
+	if name != "" {
 		station, _ := knmi.Find(name, candidates...)
 		if station.Number == 0 {
-			return station, fmt.Errorf("project %d has weather station %q, which KNMI does not; give its %s in a stations file", h.Project, name, data.StationFileNumber)
+			return station, fmt.Errorf("project %d has weather station %q, which KNMI does not; "+
+				"give its %s in a stations file", h.Project, name, data.StationFileNumber)
 		}
 		return station, nil
 	}
@@ -69,10 +50,14 @@ func (d *Dataset) StationOf(h data.Household, candidates []knmi.Station) (knmi.S
 	}
 	latitude, noLatitude := degrees(data.Latitude)
 	longitude, noLongitude := degrees(data.Longitude)
-	if station, found := knmi.Nearest(candidates, latitude, longitude); found && noLatitude == nil && noLongitude == nil {
-		return station, nil
+	if noLatitude == nil && noLongitude == nil {
+		if station, found := knmi.Nearest(candidates, latitude, longitude); found {
+			return station, nil
+		}
 	}
-	return knmi.Station{}, fmt.Errorf("project %d has no %s, and no %s and %s; give --stations a CSV file with the columns %s and %[2]s", h.Project, data.Station, data.Latitude, data.Longitude, data.ProjectID)
+	return knmi.Station{}, fmt.Errorf("project %d has no %s, and no %s and %s; "+
+		"give --stations a CSV file with the columns %s and %[2]s",
+		h.Project, data.Station, data.Latitude, data.Longitude, data.ProjectID)
 }
 
 // ErrNoStation marks a household for which the weather folder has nothing.
@@ -92,7 +77,7 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 		First: d.Clock.UTC(span.First.Floor(data.Day)),
 		Last:  d.Clock.UTC(span.Last.Floor(data.Day).Add(data.Day - 1)),
 	}
-	candidates, _ := Cached(d.Cache, "stations", func() ([]knmi.Station, int, error) {
+	candidates, _ := cache.Get(d.Cache, "stations", func() ([]knmi.Station, int, error) {
 		return knmi.Covering(observations, days), 0, nil
 	})
 	station, err := d.StationOf(h, candidates)
@@ -103,7 +88,7 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoStation, err)
 	}
-	return Cached(d.Cache, o, func() (*Weather, int, error) {
+	return cache.Get(d.Cache, o, func() (*Weather, int, error) {
 		// Only the ISO years around the dataset matter, and a folder may have decades.
 		const margin = 380 * data.Day
 		near := o.Within(data.Period{First: days.First.Add(-margin), Last: days.Last.Add(margin)})
@@ -125,12 +110,13 @@ func weatherKind(v data.Variable) store.Kind {
 	return store.Float
 }
 
-// Over returns a column's mean, or for a flag whether any is set, in some hours
+// over returns a column's mean, or for a flag whether any is set, in some hours
 // from the one that holds a stamp. It is null if none of them has a value.
-func (w *Weather) Over(name string, start data.Stamp, hours int, isFlag bool) float64 {
+func (w *Weather) over(name string, start data.Stamp, hours int, isFlag bool) float64 {
 	series := w.Columns[name]
 	from := w.Grid.Row(start)
-	sum, count := data.Sum(series[min(max(from, 0), len(series)):min(max(from+hours, 0), len(series))])
+	clip := func(row int) int { return min(max(row, 0), len(series)) }
+	sum, count := data.Sum(series[clip(from):clip(from+hours)])
 	if isFlag && count > 0 {
 		return min(sum, 1)
 	}
@@ -160,32 +146,32 @@ func (w *Weather) join(field store.Field, starts []data.Stamp, length time.Durat
 			value = data.Null()
 		} else if start < hour || start >= hour.Add(time.Hour) {
 			hour = start.Floor(time.Hour)
-			switch utc := w.clock.UTC(hour).Time(); field.Name {
-			case data.WeatherDate:
-				value = float64(utc.Year()*10000 + int(utc.Month())*100 + utc.Day())
-			case data.WeatherHour:
-				value = float64(utc.Hour() + 1)
-			default:
-				value = w.Over(field.Name, hour, hours, field.Kind == store.Bool)
-			}
+			value = w.valueAt(field, hour, hours)
 		}
 		into.SetNumber(row, value)
 	}
 }
 
-// Lacking counts the hours from one stamp to another that have no temperature.
-func (w *Weather) Lacking(first, last data.Stamp) (lacking, of int) {
-	of = w.Grid.Row(last) - w.Grid.Row(first) + 1
-	from, to := data.Period{First: first.Floor(time.Hour), Last: last}.Rows(w.Grid)
-	_, count := data.Sum(w.Columns[data.Temperature][from:to])
-	return of - count, of
+// valueAt gives a column's value for some hours from one on. KNMI's dates are YYYYMMDD and its hours 1 to 24, in UTC.
+func (w *Weather) valueAt(field store.Field, hour data.Stamp, hours int) float64 {
+	utc := w.clock.UTC(hour).Time()
+	switch field.Name {
+	case data.WeatherDate:
+		return float64(utc.Year()*10000 + int(utc.Month())*100 + utc.Day())
+	case data.WeatherHour:
+		return float64(utc.Hour() + 1)
+	}
+	return w.over(field.Name, hour, hours, field.Kind == store.Bool)
 }
 
-// DescribeLacking is empty if every hour has a temperature.
+// DescribeLacking says how many hours from one stamp to another have no temperature. It is empty if all have one.
 func (w *Weather) DescribeLacking(first, last data.Stamp) string {
-	lacking, of := w.Lacking(first, last)
-	if lacking == 0 {
+	hours := w.Grid.Row(last) - w.Grid.Row(first) + 1
+	from, to := data.Period{First: first.Floor(time.Hour), Last: last}.Rows(w.Grid)
+	_, measured := data.Sum(w.Columns[data.Temperature][from:to])
+	if measured == hours {
 		return ""
 	}
-	return fmt.Sprintf("station %d %s has no temperature for %s of the %s from %v to %v", w.Number, w.Name, data.Thousands(int64(lacking)), data.Count(of, "hour"), first, last.Floor(time.Minute))
+	return fmt.Sprintf("station %d %s has no temperature for %s of the %s from %v to %v", w.Number, w.Name,
+		data.Thousands(int64(hours-measured)), data.Count(hours, "hour"), first, last.Floor(time.Minute))
 }

@@ -1,0 +1,184 @@
+package query
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/parquet"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// openUnit is a household or project that a scan is reading.
+type openUnit struct {
+	*Scan
+	scanUnit
+	whole *store.GridReader
+	rows  *parquet.Reader // from the first row that matches to the last; nil if none does
+	kept  []int32         // those of them that match; nil for all
+
+	station *Weather
+	without error        // why there is no station
+	starts  []data.Stamp // of the rows' intervals, for the weather
+	length  time.Duration
+}
+
+// open finds the rows that match. They stay as they are stored, and are not put on a grid.
+func (u *openUnit) open(scratch *store.Column) (err error) {
+	if u.whole, err = u.OpenPlaced(data.Placement{Grid: data.Grid{Len: u.Len()}}); err != nil {
+		return err
+	}
+	u.rows = u.whole.Reader
+	if err := u.prepareWeather(); err != nil {
+		return err
+	}
+	return u.selectRows(scratch)
+}
+
+func (u *openUnit) close() {
+	if u.whole != nil {
+		u.whole.Close()
+	}
+}
+
+// prepareWeather finds the unit's station, and the stretch of time that each row stands for.
+func (u *openUnit) prepareWeather() (err error) {
+	if !u.weather {
+		return nil
+	}
+	if u.station, err = u.dataset.WeatherOf(u.home); errors.Is(err, ErrNoStation) {
+		u.without = err
+	} else if err != nil {
+		return err
+	}
+	var stamps store.Column
+	if err := u.whole.Read(store.Field{Name: data.ReadingDate, Kind: store.Time}, &stamps); err != nil {
+		return err
+	}
+	u.starts = stamps.Stamps()
+	if interval, resampled := IntervalOf(u.query.Table); resampled {
+		u.length = interval.Step()
+		u.moveStarts(IntervalOffset(u.length, u.whole.Bins()))
+		return nil
+	}
+	id := idOf(u.query.Table, store.Unit{Project: u.home.Project, Household: u.home.ID})
+	selection, err := u.dataset.Select(u.query.Table, id)
+	if err != nil {
+		return err
+	}
+	u.length = selection.Grid.Step
+	u.moveStarts(-u.length)
+	return nil
+}
+
+func (u *openUnit) moveStarts(by time.Duration) {
+	for row, stamp := range u.starts {
+		if stamp != data.NoStamp {
+			u.starts[row] = stamp.Add(by)
+		}
+	}
+}
+
+// noteJoined widens the period for which the unit's station was needed.
+func (u *openUnit) noteJoined() {
+	if u.without != nil && !slices.Contains(u.notes, u.without.Error()) {
+		u.notes = append(u.notes, u.without.Error())
+	}
+	if u.station == nil {
+		return
+	}
+	span := u.joined[u.station]
+	for i := range cmp.Or(len(u.kept), len(u.starts)) {
+		if u.kept != nil {
+			i = int(u.kept[i])
+		}
+		if start := u.starts[i]; start != data.NoStamp {
+			span = widen(span, start, start.Add(u.length-1))
+		}
+	}
+	u.joined[u.station] = span
+}
+
+func (u *openUnit) selectRows(scratch *store.Column) error {
+	mask, err := u.where.Mask(u, scratch)
+	if err != nil {
+		return err
+	}
+	if period := u.query.Period; period != (data.Period{}) {
+		if err := u.whole.Read(store.Field{Name: data.ReadingDate, Kind: store.Time}, scratch); err != nil {
+			return err
+		}
+		for row, stamp := range scratch.Stamps() {
+			mask[row] = mask[row] && stamp != data.NoStamp && period.Holds(stamp)
+		}
+	}
+	u.keep(mask)
+	return nil
+}
+
+// keep narrows the reader to the stretch with matches, so that pages outside it are not decoded.
+func (u *openUnit) keep(mask []bool) {
+	from := slices.Index(mask, true)
+	to := len(mask)
+	if from < 0 {
+		u.rows = nil
+		return
+	}
+	for !mask[to-1] {
+		to--
+	}
+	if to-from < len(mask) {
+		u.rows = u.rows.Slice(from, to)
+		mask = mask[from:to]
+		if u.starts != nil {
+			u.starts = u.starts[from:to]
+		}
+	}
+	if slices.Contains(mask, false) {
+		for row, holds := range mask {
+			if holds {
+				u.kept = append(u.kept, int32(row))
+			}
+		}
+	}
+}
+
+// Constant is for [expr.Table]. What the index says of a home holds for all its rows.
+func (u *openUnit) Constant(name string) (string, bool) {
+	if u.available[name].origin != fromIndex {
+		return "", false
+	}
+	return Attribute(u.home, name), true
+}
+
+// Bounds is for [expr.Table].
+func (u *openUnit) Bounds(name string) *store.Column {
+	if u.available[name].origin != fromTable {
+		return nil
+	}
+	return u.Rows.Bounds(name)
+}
+
+// Read reads a column of the table, the index or the weather, for the rows from the first that matches to the last.
+func (u *openUnit) Read(name string, into *store.Column) error {
+	switch column := u.available[name]; column.origin {
+	case fromIndex:
+		into.Repeat(column.Kind, Attribute(u.home, name), u.rows.Len())
+	case fromWeather:
+		u.station.join(column.Field, u.starts, u.length, into)
+	default:
+		return u.rows.Read(column.Field, into)
+	}
+	return nil
+}
+
+// readKept is Read for only the rows that match.
+func (u *openUnit) readKept(name string, into *store.Column) error {
+	err := u.Read(name, into)
+	if err == nil && u.kept != nil {
+		into.Keep(u.kept)
+	}
+	return err
+}
