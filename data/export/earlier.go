@@ -7,10 +7,8 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/xuri/excelize/v2"
 
@@ -29,8 +27,8 @@ func CheckReplace(path string, columns []string, heldBack ...string) error {
 		return nil //nolint:nilerr // Nothing can be lost, and writing reports what is wrong.
 	}
 	// A link may lead to another kind of file that etd wrote, such as the decisions.
-	extension := strings.ToLower(filepath.Ext(path))
-	sameKind := strings.EqualFold(filepath.Ext(disk.RealPath(path)), extension)
+	extension := extensionOf(path)
+	sameKind := extensionOf(disk.RealPath(path)) == extension
 	if sameKind && (disk.Sealed(path) || looksExported(path, extension, columns, heldBack)) {
 		return nil
 	}

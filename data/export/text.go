@@ -1,7 +1,6 @@
 package export
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"io"
@@ -31,8 +30,12 @@ type textFormat struct {
 func newCSV(fields []store.Field) *textFormat {
 	f := &textFormat{end: "\n", dateTime: ' ', quote: quoteCSV}
 	for i, field := range fields {
-		f.before = append(f.before, ","[:min(i, 1)])
-		f.header += f.before[i] + quoteCSV(field.Name)
+		separator := ","
+		if i == 0 {
+			separator = ""
+		}
+		f.before = append(f.before, separator)
+		f.header += separator + quoteCSV(field.Name)
 	}
 	f.header += f.end
 	return f
@@ -47,8 +50,8 @@ func AsCSVText(text string) string {
 }
 
 func quoteCSV(text string) string {
-	// A Dutch spreadsheet splits on semicolons.
 	text = AsCSVText(text)
+	// A Dutch spreadsheet splits on semicolons.
 	if strings.ContainsAny(text, ",;\t\"\r\n") {
 		return `"` + strings.ReplaceAll(text, `"`, `""`) + `"`
 	}
@@ -56,18 +59,28 @@ func quoteCSV(text string) string {
 }
 
 func newJSONLines(fields []store.Field) *textFormat {
-	f := &textFormat{end: "}\n", null: "null", timeQuote: `"`, dateTime: 'T', quote: func(text string) string {
-		quoted, _ := json.Marshal(text) // a string always marshals
-		return string(quoted)
-	}}
+	f := &textFormat{end: "}\n", null: "null", timeQuote: `"`, dateTime: 'T', quote: quoteJSON}
 	for i, field := range fields {
-		f.before = append(f.before, "{,"[min(i, 1):][:1]+f.quote(field.Name)+":")
+		separator := ","
+		if i == 0 {
+			separator = "{"
+		}
+		f.before = append(f.before, separator+quoteJSON(field.Name)+":")
 	}
 	return f
 }
 
-// blockCells is how much one task formats, about 200 kB.
-const blockCells = 1 << 15
+func quoteJSON(text string) string {
+	quoted, _ := json.Marshal(text) // A string always marshals.
+	return string(quoted)
+}
+
+const (
+	// blockCells is how much one task formats, about 200 kB.
+	blockCells = 1 << 15
+	// blocksPerCore is enough to keep the cores busy between two writes.
+	blocksPerCore = 8
+)
 
 // writeText formats blocks of rows on all cores, while the blocks before them are written.
 func writeText(ctx context.Context, out io.Writer, f *textFormat, source Source) (rows int64, err error) {
@@ -75,8 +88,8 @@ func writeText(ctx context.Context, out io.Writer, f *textFormat, source Source)
 		return 0, err
 	}
 	var writing errgroup.Group
-	blocks := make([][]byte, 8*runtime.GOMAXPROCS(0))
-	written := make([][]byte, 8*runtime.GOMAXPROCS(0))
+	blocks := make([][]byte, blocksPerCore*runtime.GOMAXPROCS(0))
+	written := make([][]byte, len(blocks))
 	err = source.Each(ctx, func(columns []*store.Column) error {
 		length := columns[0].Len()
 		size := blockCells/len(columns) + 1
@@ -96,19 +109,24 @@ func writeText(ctx context.Context, out io.Writer, f *textFormat, source Source)
 			}
 			blocks, written = written, blocks
 			ready := written[:count]
-			writing.Go(func() error {
-				for _, block := range ready {
-					if _, err := out.Write(block); err != nil {
-						return err
-					}
-				}
-				return nil
-			})
+			writing.Go(func() error { return writeBlocks(out, ready) })
 		}
 		return nil
 	})
 	lastWrite := writing.Wait() // also after an error, before the file is abandoned
-	return rows, cmp.Or(err, lastWrite)
+	if err != nil {
+		return rows, err
+	}
+	return rows, lastWrite
+}
+
+func writeBlocks(out io.Writer, blocks [][]byte) error {
+	for _, block := range blocks {
+		if _, err := out.Write(block); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // cellMemory is a column's last text or day, since those repeat from row to row.
@@ -127,7 +145,9 @@ func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int)
 	for row := from; row < to; row++ {
 		for i, column := range columns {
 			b = append(b, f.before[i]...)
-			switch cell, last := cells[i][row], &memory[i]; {
+			cell := cells[i][row]
+			last := &memory[i]
+			switch {
 			case column.Kind == store.Float:
 				b = f.appendFloat(b, math.Float64frombits(uint64(cell)))
 			case cell == store.NullInt:
@@ -138,7 +158,7 @@ func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int)
 				b = strconv.AppendBool(b, cell != 0)
 			default:
 				if cell != last.key {
-					*last = (cellMemory{cell, column.Text(row)})
+					*last = cellMemory{key: cell, text: column.Text(row)}
 					if column.Kind != store.Int {
 						last.text = f.quote(last.text)
 					}
@@ -154,17 +174,21 @@ func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int)
 // appendFloat gives the fewest digits that read back the same. Meters have three decimals, which is much quicker.
 func (f *textFormat) appendFloat(b []byte, v float64) []byte {
 	size := math.Abs(v)
-	if thousandths := int64(size*1000 + 0.5); size < 1e12 && float64(thousandths)/1000 == size {
+	const exactBelow = 1e12 // With three decimals, these have the 15 digits that a float always keeps.
+	thousandths := int64(size*1000 + 0.5)
+	if size < exactBelow && float64(thousandths)/1000 == size {
 		if v < 0 {
 			b = append(b, '-')
 		}
 		whole := thousandths / 1000
 		part := thousandths % 1000
-		b = append(strconv.AppendInt(b, whole, 10), '.', byte('0'+part/100), byte('0'+part/10%10), byte('0'+part%10))
+		b = strconv.AppendInt(b, whole, 10)
+		b = append(b, '.', byte('0'+part/100), byte('0'+part/10%10), byte('0'+part%10))
 		// One decimal stays, so that readers see a column of floats.
-		if part%100 == 0 {
+		switch {
+		case part%100 == 0:
 			return b[:len(b)-2]
-		} else if part%10 == 0 {
+		case part%10 == 0:
 			return b[:len(b)-1]
 		}
 		return b
@@ -172,7 +196,7 @@ func (f *textFormat) appendFloat(b []byte, v float64) []byte {
 	switch {
 	case math.IsNaN(v), math.IsInf(v, 0) && f.null != "":
 		return append(b, f.null...)
-	case size >= 1e-6 && size < 1e21:
+	case size >= 1e-6 && size < 1e21: // as encoding/json has it
 		return strconv.AppendFloat(b, v, 'f', -1, 64)
 	}
 	return strconv.AppendFloat(b, v, 'e', -1, 64)
@@ -180,7 +204,7 @@ func (f *textFormat) appendFloat(b []byte, v float64) []byte {
 
 func (f *textFormat) appendStamp(b []byte, s data.Stamp, last *cellMemory) []byte {
 	if day := s.Floor(data.Day); int64(day) != last.key {
-		*last = cellMemory{int64(day), f.timeQuote + day.Time().Format(time.DateOnly) + string(f.dateTime)}
+		*last = cellMemory{key: int64(day), text: f.timeQuote + day.Time().Format(time.DateOnly) + string(f.dateTime)}
 	}
 	since := time.Duration(int64(s) - last.key)
 	b = append(b, last.text...)
@@ -190,5 +214,6 @@ func (f *textFormat) appendStamp(b []byte, s data.Stamp, last *cellMemory) []byt
 	h := byte(since / time.Hour)
 	m := byte(since / time.Minute % 60)
 	sec := byte(since / time.Second % 60)
-	return append(append(b, '0'+h/10, '0'+h%10, ':', '0'+m/10, '0'+m%10, ':', '0'+sec/10, '0'+sec%10), f.timeQuote...)
+	b = append(b, '0'+h/10, '0'+h%10, ':', '0'+m/10, '0'+m%10, ':', '0'+sec/10, '0'+sec%10)
+	return append(b, f.timeQuote...)
 }

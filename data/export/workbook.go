@@ -28,7 +28,8 @@ func writeWorkbook(ctx context.Context, out io.Writer, fields []store.Field, sou
 	for i, field := range fields {
 		cells[i] = field.Name
 	}
-	if err := sheet.SetColWidth(1, len(fields), 18); err != nil {
+	const width = 18 // characters, in which a stamp fits
+	if err := sheet.SetColWidth(1, len(fields), width); err != nil {
 		return 0, err
 	}
 	if err := sheet.SetRow("A1", cells); err != nil {
@@ -36,7 +37,8 @@ func writeWorkbook(ctx context.Context, out io.Writer, fields []store.Field, sou
 	}
 	err = source.Each(ctx, func(columns []*store.Column) error {
 		if rows+int64(columns[0].Len()) >= excelize.TotalRows {
-			return fmt.Errorf("a sheet holds %s rows; narrow the selection, or use .csv or .parquet", data.Thousands(excelize.TotalRows-1))
+			return fmt.Errorf("a sheet holds %s rows; narrow the selection, or use .csv or .parquet",
+				data.Thousands(excelize.TotalRows-1))
 		}
 		for row := range columns[0].Len() {
 			for i, column := range columns {
@@ -52,10 +54,10 @@ func writeWorkbook(ctx context.Context, out io.Writer, fields []store.Field, sou
 		}
 		return ctx.Err()
 	})
-	if err == nil {
-		err = sheet.Flush()
-	}
 	if err != nil {
+		return 0, err
+	}
+	if err := sheet.Flush(); err != nil {
 		return 0, err
 	}
 	return rows, book.Write(out)

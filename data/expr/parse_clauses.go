@@ -129,7 +129,7 @@ func (p *parser) unbracketed() (clause, error) {
 		return calculation, nil
 	}
 	p.wordsUntil = p.at
-	// A word by itself may look like the start of a sum, as 2-onder-1-kap does. It is one to look for, unless it is a name.
+	// A word to look for may seem to start a sum, as 2-onder-1-kap does.
 	isSearch := wordsErr == nil && words.name == "" && p.scope.Searches && !p.scope.has(words.value)
 	if p.calculated && !isSearch && (!isSound || operatorIsAlone) {
 		return clause{}, err

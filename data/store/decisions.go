@@ -15,6 +15,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
+	"github.com/etd-explorer/etd/data/internal/textfile"
 )
 
 // Decision is the user's word on one household. Status Unreviewed means that there is none.
@@ -66,7 +67,7 @@ func (l decisionLine) key() string {
 
 // decisionFile is decisions.txt, or the record of the homes that its lines are about.
 type decisionFile struct {
-	data.TextFile
+	textfile.File
 	path      string
 	decisions []decisionLine
 }
@@ -80,7 +81,7 @@ func readDecisionFile(path string) (*decisionFile, error) {
 		return nil, disk.FileError(path, err)
 	}
 	file := &decisionFile{path: path}
-	if file.TextFile, err = data.ReadText(content); err != nil {
+	if file.File, err = textfile.Read(content); err != nil {
 		return nil, disk.FileError(path, err)
 	}
 	for _, text := range file.Lines {
@@ -217,7 +218,7 @@ func (f Folders) Decide(d Decision) (previous Decision, err error) {
 	}
 	before := strings.Join(lines[:place], "")
 	if d.Status != data.Unreviewed {
-		if before != "" && data.LineEnd(before) == "" {
+		if before != "" && textfile.LineEnd(before) == "" {
 			before += file.Newline
 		}
 		before += cmp.Or(d.written, finder.lineFor(d)) + file.Newline

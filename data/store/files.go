@@ -13,6 +13,9 @@ func CreateSink(path string) (*Sink, error) { return disk.CreateSink(path) }
 // WriteSynced writes a small file and waits until it is on disk.
 func WriteSynced(path string, content []byte) error { return disk.WriteSynced(path, content) }
 
+// MakeFolder makes a folder and those above it, unless they are there.
+func MakeFolder(path string) error { return disk.MakeFolder(path) }
+
 // Checksum reads a file and returns its CRC-32C.
 func Checksum(path string) (uint32, error) { return disk.Checksum(path) }
 

@@ -128,3 +128,17 @@ func FuzzDecisions(f *testing.F) {
 		}
 	})
 }
+
+func TestAnIndexMayHaveDatesWithoutEnd(t *testing.T) {
+	for _, name := range []string{"far", "far_int96"} {
+		folders := store.Folders{Mapped: t.TempDir()}
+		content, err := os.ReadFile(storetest.TestData("engines", "unusual", name+".parquet"))
+		storetest.Must(t, err)
+		storetest.Must(t, os.WriteFile(folders.IndexPath(), content, 0o666))
+		index, err := folders.ReadIndex("")
+		storetest.Must(t, err)
+		if got := index.Households[2].Metadata["Einddatum"]; got != "9999-12-31 23:59:59" {
+			t.Errorf("%s: the date is %q", name, got)
+		}
+	}
+}

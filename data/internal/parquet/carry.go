@@ -20,7 +20,8 @@ func (f *GridReader) Carry(field Field, read *Column) (*Chunk, error) {
 	var chunk *Chunk
 	if stored := f.copyable(field); stored != nil && f.Source == nil {
 		var err error
-		if chunk, err = f.copyChunk(field, stored); err != nil && !errors.Is(err, errNotCopied) {
+		chunk, err = f.copyChunk(field, stored)
+		if err != nil && !errors.Is(err, errNotCopied) {
 			return nil, columnError(f.Path(), field.Name, err)
 		}
 	}
@@ -48,7 +49,10 @@ func (f *GridReader) Carry(field Field, read *Column) (*Chunk, error) {
 
 // portable is what pandas, Polars, DuckDB and nanoparquet all read, and so what may be copied undecoded.
 // The stamps in files of our first release are not.
-var portable = encodingsOf(spec.Encodings.Plain, spec.Encodings.PlainDict, spec.Encodings.RLEDict, spec.Encodings.RLE, spec.Encodings.BitPacked)
+var portable = encodingsOf(
+	spec.Encodings.Plain, spec.Encodings.PlainDict, spec.Encodings.RLEDict,
+	spec.Encodings.RLE, spec.Encodings.BitPacked,
+)
 
 // copyable returns the stored chunk of a field if the rows are exactly that
 // chunk, and it has the type that we would write.
@@ -81,8 +85,9 @@ func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
 	if field.Kind == Bool {
 		return d.carryBooleans(file.leaf(field.Name))
 	}
-	const roomForChecksums = 64
-	chunk := &Chunk{kind: field.Kind, rows: r.Len(), bytes: make([]byte, 0, stored.size+roomForChecksums), chunkMeta: stored.chunkMeta}
+	const roomForChecksums = 64 // bytes, which is enough for ten pages
+	chunk := &Chunk{kind: field.Kind, rows: r.Len(), chunkMeta: stored.chunkMeta}
+	chunk.bytes = make([]byte, 0, stored.size+roomForChecksums)
 	chunk.rawSize = 0
 	chunk.dictionarySize = 0
 	err := d.eachPage(span{0, int(stored.values)}, func(h *pageHeader, body []byte, _ span) error {
@@ -125,7 +130,7 @@ func (f *File) GroupsByProject() (map[int64][]Rows, error) {
 		if !ok || !f.ours {
 			return nil, disk.FileError(f.Path, damaged("a row group is not one project's"))
 		}
-		groups[project] = append(groups[project], Rows{files: []*File{f}, parts: []part{p}})
+		groups[project] = append(groups[project], p.rows())
 	}
 	return groups, nil
 }

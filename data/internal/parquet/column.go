@@ -4,66 +4,17 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/apache/arrow/go/v17/arrow"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/internal/ids"
 )
-
-// Kind is the type of a column's values. Narrower Parquet types are widened to one.
-type Kind uint8
-
-// The kinds of columns.
-const (
-	Empty  Kind = iota // nothing but nulls
-	Bool               // 0 or 1
-	Int                // int64
-	Float              // float64, also from decimals
-	Time               // nanoseconds since 1970, UTC
-	Date               // midnight as a Time
-	Text               // UTF-8
-	Binary             // bytes
-	List               // written as lists of integers; lists and structs are not read
-)
-
-func (k Kind) String() string {
-	return [...]string{"nulls", "booleans", "integers", "numbers", "timestamps", "dates", "text", "bytes", "nested values"}[k]
-}
-
-// Numeric reports whether a column of this kind can be read as Float.
-func (k Kind) Numeric() bool { return k <= Float }
-
-func (k Kind) hasWords() bool { return k == Text || k == Binary }
-
-// Unite returns the kind that holds the values of both kinds, if there is one.
-func (k Kind) Unite(other Kind) (Kind, bool) {
-	low := min(k, other)
-	high := max(k, other)
-	switch {
-	case high == List:
-		return List, false
-	case low == high, low == Empty, high.Numeric(), high.hasWords():
-		return high, true
-	case low == Time && high == Date:
-		return Time, true
-	}
-	return high, false
-}
-
-// Field is a column's name and kind.
-type Field struct {
-	Name string
-	Kind Kind
-}
-
-// IsCheck reports whether the column holds the outcome of one of etdmap's checks.
-func (f Field) IsCheck() bool { return f.Kind == Bool && strings.HasPrefix(f.Name, data.CheckPrefix) }
 
 // NullInt is null in a column of any kind but Float.
 const NullInt = math.MinInt64
+
+const cellBytes = 8
 
 // Column holds values as 64-bit cells, so that one decoder and one encoder
 // serve every kind. Reading into a Column reuses its memory.
@@ -112,42 +63,14 @@ func (c *Column) Ints() []int64 { return view[int64](c.cells) }
 func (c *Column) Stamps() []data.Stamp { return view[data.Stamp](c.cells) }
 
 // Bytes estimates the memory that the column holds.
-func (c *Column) Bytes() int { return 8*cap(c.cells) + 16*cap(c.words) + c.wordBytes }
+func (c *Column) Bytes() int {
+	const stringHeaderBytes = 16
+	return cellBytes*cap(c.cells) + stringHeaderBytes*cap(c.words) + c.wordBytes
+}
 
 // Reset makes c a column of n rows of unspecified value.
 func (c *Column) Reset(kind Kind, n int) {
 	*c = Column{Kind: kind, cells: data.Resize(c.cells, n), words: c.words[:0]}
-}
-
-// Parse returns the narrowest kind that gives a text back unchanged, and its value if that is a number.
-func Parse(text string) (Kind, float64) {
-	if text == "" {
-		return Empty, data.Null()
-	}
-	if text == "true" || text == "false" {
-		return Bool, map[string]float64{"true": 1}[text]
-	}
-	v, err := strconv.ParseFloat(text, 64)
-	switch {
-	case err != nil || math.IsNaN(v) || math.Abs(v) >= ids.Max || strconv.FormatFloat(v, 'f', -1, 64) != text:
-		return Text, data.Null()
-	case v == math.Trunc(v):
-		return Int, v
-	}
-	return Float, v
-}
-
-// KindOfTexts returns the narrowest kind from which every text of a column reads back the same.
-// A supplier's id is text even if it looks like a number.
-func KindOfTexts(name string, texts []string) (kind Kind) {
-	if data.IsSupplierID(name) {
-		return Text
-	}
-	for _, text := range texts {
-		own, _ := Parse(text)
-		kind, _ = kind.Unite(own)
-	}
-	return kind
 }
 
 // Repeat makes c a column of n rows that all have one value, given as text. The empty text is null.
@@ -156,11 +79,7 @@ func (c *Column) Repeat(kind Kind, text string, n int) {
 	if n == 0 {
 		return
 	}
-	if _, v := Parse(text); kind.hasWords() && text != "" {
-		c.cells[0] = c.addWord([]byte(text))
-	} else {
-		c.SetNumber(0, v)
-	}
+	c.setParsed(0, text)
 	data.Fill(c.cells, c.cells[0])
 }
 
@@ -186,7 +105,9 @@ func (c *Column) Keep(rows []int32) {
 
 // Take returns a column of some rows, in which -1 stands for a null.
 func (c *Column) Take(rows []int32) *Column {
-	taken := &Column{Kind: c.Kind, cells: make([]uint64, len(rows)), words: c.words[:len(c.words):len(c.words)], wordBytes: c.wordBytes}
+	// The words are shared, and clipping keeps either column from appending over the other's.
+	taken := &Column{Kind: c.Kind, words: slices.Clip(c.words), wordBytes: c.wordBytes}
+	taken.cells = make([]uint64, len(rows))
 	for i, row := range rows {
 		taken.cells[i] = c.Kind.null()
 		if row >= 0 {
@@ -198,35 +119,46 @@ func (c *Column) Take(rows []int32) *Column {
 
 // Equal reports whether two columns have the same kind and values.
 func (c *Column) Equal(other *Column) bool {
-	same := c.Kind == other.Kind && c.Len() == other.Len()
-	for row := 0; same && row < c.Len(); row++ {
+	if c.Kind != other.Kind || c.Len() != other.Len() {
+		return false
+	}
+	for row := range c.cells {
+		same := c.cells[row] == other.cells[row] || c.IsNull(row) && other.IsNull(row)
 		if c.Kind.hasWords() {
 			same = c.Text(row) == other.Text(row)
-		} else {
-			same = c.cells[row] == other.cells[row] || c.IsNull(row) && other.IsNull(row)
+		}
+		if !same {
+			return false
 		}
 	}
-	return same
+	return true
 }
 
 // SetText sets a row from text. The column becomes one of a wider kind if it must.
 func (c *Column) SetText(row int, text string) {
-	kind, v := Parse(text)
+	kind, _ := Parse(text)
 	kind, _ = c.Kind.Unite(kind)
 	if !kind.Numeric() && text != "" && !kind.hasWords() {
 		kind = Text
 	}
-	if old := *c; kind != c.Kind {
+	if kind != c.Kind {
+		old := *c
 		*c = Column{Kind: kind, cells: slices.Repeat([]uint64{kind.null()}, old.Len())}
 		for other := range old.cells {
 			c.SetText(other, old.Text(other))
 		}
 	}
-	if kind.hasWords() && text != "" {
+	c.setParsed(row, text)
+}
+
+// setParsed sets a row from a text that the column's kind can hold.
+func (c *Column) setParsed(row int, text string) {
+	if c.Kind.hasWords() && text != "" {
 		c.cells[row] = c.addWord([]byte(text))
-	} else {
-		c.SetNumber(row, v)
+		return
 	}
+	_, v := Parse(text)
+	c.SetNumber(row, v)
 }
 
 // IsNull reports whether a row has no value.
@@ -266,7 +198,7 @@ func (c *Column) format(kind Kind, cell uint64) string {
 func (c *Column) addWord(word []byte) uint64 {
 	if n := len(c.words); n == 0 || c.words[n-1] != string(word) {
 		c.words = append(c.words, string(word))
-		c.wordBytes = c.wordBytes + len(word)
+		c.wordBytes += len(word)
 	}
 	return uint64(len(c.words) - 1)
 }
@@ -286,13 +218,6 @@ func (c *Column) widen(cells []uint64, from Kind) {
 			}
 		}
 	}
-}
-
-func (k Kind) null() uint64 {
-	if k == Float {
-		return math.Float64bits(data.Null())
-	}
-	return 1 << 63
 }
 
 // view reinterprets a slice's memory. Like Parquet, every platform we build for is little-endian.

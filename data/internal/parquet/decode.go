@@ -49,15 +49,17 @@ func (d *decoder) bytes(at, n int64) ([]byte, error) {
 
 func withSlack(buffer []byte, n int) []byte { return data.Resize(buffer, n+slack)[:n] }
 
+const (
+	// A chunk up to smallChunk bytes is read in one call. A larger one holds
+	// many homes, so only its page headers are read to find one.
+	smallChunk = 1 << 20
+	// usualHeader is more bytes than a page's header has, unless it has statistics of long texts.
+	usualHeader = 4 << 10
+)
+
 // eachPage visits the dictionary page and the data pages that hold some of the
 // wanted rows. The visitor gets the wanted rows counted from the page's first.
 func (d *decoder) eachPage(want span, visit func(h *pageHeader, body []byte, want span) error) error {
-	const (
-		// A chunk up to this size is read in one call. A larger one holds
-		// many households, so only its page headers are read to find one.
-		smallChunk  = 1 << 20
-		usualHeader = 4 << 10
-	)
 	if want.len() == int(d.chunk.values) && d.chunk.size <= maxPageBytes || d.chunk.size <= smallChunk {
 		if _, err := d.bytes(0, d.chunk.size); err != nil {
 			return err
@@ -66,10 +68,10 @@ func (d *decoder) eachPage(want span, visit func(h *pageHeader, body []byte, wan
 	for at := int64(0); want.to > 0; {
 		h, headerSize, err := d.header(at, usualHeader)
 		if err != nil {
-			// Statistics of long texts make long headers.
-			if h, headerSize, err = d.header(at, smallChunk); err != nil {
-				return err
-			}
+			h, headerSize, err = d.header(at, smallChunk)
+		}
+		if err != nil {
+			return err
 		}
 		at += int64(headerSize)
 		if int64(h.size) > d.chunk.size-at {
@@ -80,14 +82,11 @@ func (d *decoder) eachPage(want span, visit func(h *pageHeader, body []byte, wan
 			return damaged("a page holds more values than its column")
 		}
 		if h.kind == dictionaryPage || isData && max(want.from, 0) < h.values {
-			body, err := d.bytes(at, int64(h.size))
-			if err == nil {
-				err = h.verify(body)
-			}
-			if err == nil {
-				err = visit(&h, body, span{max(want.from, 0), min(want.to, h.values)})
-			}
+			body, err := d.body(at, &h)
 			if err != nil {
+				return err
+			}
+			if err := visit(&h, body, span{max(want.from, 0), min(want.to, h.values)}); err != nil {
 				return err
 			}
 		}
@@ -105,6 +104,15 @@ func (d *decoder) header(at, window int64) (pageHeader, int, error) {
 		return pageHeader{}, 0, err
 	}
 	return parsePageHeader(b)
+}
+
+// body returns a page's bytes, after testing its checksum.
+func (d *decoder) body(at int64, h *pageHeader) ([]byte, error) {
+	body, err := d.bytes(at, int64(h.size))
+	if err != nil {
+		return nil, err
+	}
+	return body, h.verify(body)
 }
 
 // decode fills out, which is part of column, with the wanted rows of the chunk.
@@ -155,7 +163,8 @@ func (d *decoder) decodeDictionary(h *pageHeader, body []byte, l *leaf, column *
 		return errShortPage
 	}
 	d.dictionary = data.Resize(d.dictionary, h.values)
-	return d.decodeValues(d.dictionary, pageValues{bytes: plain, encoding: spec.Encodings.Plain, count: h.values}, l, column)
+	page := pageValues{bytes: plain, encoding: spec.Encodings.Plain, count: h.values}
+	return d.decodeValues(d.dictionary, page, l, column)
 }
 
 // openDataPage sets d.present and returns the page's values, still encoded.
@@ -187,11 +196,11 @@ func (d *decoder) openDataPage(h *pageHeader, body []byte, l *leaf) (pageValues,
 func cutLevels(h *pageHeader, page []byte) (levels, values []byte, err error) {
 	switch h.levelEncoding {
 	case spec.Encodings.RLE:
-		if len(page) < 4 || int(binary.LittleEndian.Uint32(page)) > len(page)-4 {
+		if len(page) < lengthBytes || int(binary.LittleEndian.Uint32(page)) > len(page)-lengthBytes {
 			return nil, nil, errShortPage
 		}
-		end := 4 + binary.LittleEndian.Uint32(page)
-		return page[4:end], page[end:], nil
+		end := lengthBytes + binary.LittleEndian.Uint32(page)
+		return page[lengthBytes:end], page[end:], nil
 	case spec.Encodings.BitPacked:
 		// This older form is one packed run without a header, and with the first row in the highest bit.
 		size := (h.values + 7) / 8
@@ -221,7 +230,9 @@ func clip(spans []span, want span) (clipped []span, before, among int) {
 	clipped = spans[:0]
 	for _, s := range spans {
 		before += max(min(s.to, want.from)-s.from, 0)
-		if from, to := max(s.from, want.from), min(s.to, want.to); from < to {
+		from := max(s.from, want.from)
+		to := min(s.to, want.to)
+		if from < to {
 			clipped = append(clipped, span{from - want.from, to - want.from})
 			among += to - from
 		}

@@ -42,7 +42,9 @@ func decodeDeltas(out []uint64, b []byte, count, skip int) ([]byte, error) {
 	miniblocks := in.unsigned()
 	total := in.unsigned()
 	value := in.signed()
-	if in.bad || total != uint64(count) || miniblocks == 0 || blockSize == 0 || blockSize > 1<<20 || blockSize%miniblocks != 0 {
+	const largestBlock = 1 << 20 // values; writers use 128 to 1,024
+	soundBlocks := miniblocks > 0 && blockSize > 0 && blockSize <= largestBlock && blockSize%miniblocks == 0
+	if in.bad || total != uint64(count) || !soundBlocks {
 		return nil, errShortPage
 	}
 	size := int(blockSize / miniblocks)

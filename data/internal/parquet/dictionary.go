@@ -22,26 +22,35 @@ type indexRun struct {
 	index     uint32
 }
 
-const hashMultiplier = 0x9e3779b97f4a7c15
+const (
+	// hashMultiplier is 2^64 over the golden ratio, which spreads similar cells over the highest bits.
+	hashMultiplier = 0x9e3779b97f4a7c15
+	// slotsPerValue keeps the table so empty that the first probe nearly always hits.
+	slotsPerValue = 4
+	// firstSlotBits starts with 16 kB of slots at most, which are quick to clear and enough for most columns.
+	firstSlotBits = 12
+	// cellsPerCheck is how soon a column with too many distinct values is given up.
+	cellsPerCheck = 4096
+)
 
 // build reports whether the cells have at most limit distinct values.
 func (d *dictionary) build(cells []uint64, limit int) bool {
 	d.values = d.values[:0]
 	d.runs = d.runs[:0]
-	d.rehash(min(bits.Len(uint(len(cells)))+2, 12))
+	d.rehash(min(bits.Len(uint(len(cells)))+2, firstSlotBits))
 	d.indices = data.Resize(d.indices, len(cells)+8)
 	packed := 0
 	for len(cells) > 0 {
 		// A packed run must be whole groups of eight, so a repeat can only start after one.
 		n := 0
-		for n+8 <= len(cells) && !allEqual((*[8]uint64)(cells[n:])) && n < 4096 {
+		for n+8 <= len(cells) && !allEqual((*[8]uint64)(cells[n:])) && n < cellsPerCheck {
 			n += 8
 		}
 		if n+8 > len(cells) {
 			n = len(cells)
 		}
 		d.lookUp(d.indices[packed:packed+n], cells[:n])
-		packed = packed + n
+		packed += n
 		cells = cells[n:]
 		if len(d.values) > limit {
 			return false
@@ -100,7 +109,7 @@ func (d *dictionary) add(cell uint64) uint32 {
 	}
 	d.values = append(d.values, cell)
 	*slot = uint32(len(d.values))
-	if len(d.values)*4 > len(d.slots) {
+	if len(d.values)*slotsPerValue > len(d.slots) {
 		d.rehash(bits.Len(uint(len(d.slots))) + 1)
 	}
 	return uint32(len(d.values) - 1)

@@ -29,6 +29,7 @@ func (c *Chunk) Rows() int { return c.rows }
 // Falses counts the rows of a Bool chunk that are false.
 func (c *Chunk) Falses() int { return c.falses }
 
+// chunkMeta is what a footer says of a chunk.
 type chunkMeta struct {
 	values         int64
 	rawSize        int64
@@ -41,6 +42,7 @@ type chunkMeta struct {
 	bounded        bool // low and high are the least and greatest cell
 }
 
+// encodingSet has a bit for each encoding. Those that are newer than we know share the highest.
 type encodingSet uint16
 
 func encodingsOf(encodings ...spec.Encoding) (set encodingSet) {
@@ -69,7 +71,8 @@ func encodeWith(kind Kind, rows int, write func(e *encoder)) *Chunk {
 	defer encoders.Put(e)
 	e.out = e.out[:0]
 	e.page = e.page[:0]
-	e.meta = chunkMeta{values: int64(rows), codec: compress.Codecs.Snappy, encodings: encodingsOf(spec.Encodings.RLE)}
+	e.meta = chunkMeta{values: int64(rows), codec: compress.Codecs.Snappy}
+	e.meta.encodings = encodingsOf(spec.Encodings.RLE) // of the levels
 	write(e)
 	return &Chunk{kind: kind, rows: rows, bytes: bytes.Clone(e.out), chunkMeta: e.meta}
 }
@@ -135,8 +138,10 @@ func EncodeConstant(kind Kind, value int64, rows int) *Chunk {
 		cell := []uint64{uint64(value)}
 		e.meta.setBounds(kind, cell)
 		e.addPage(dictionaryPage, 1, spec.Encodings.Plain, view[byte](cell))
-		e.page = append(appendLevels(e.page, []span{{0, rows}}, rows), 1)
-		e.addPage(dataPage, rows, spec.Encodings.RLEDict, appendRepeat(e.page, rows, 0, 1))
+		const indexBits = 1
+		e.page = appendLevels(e.page, []span{{0, rows}}, rows)
+		e.page = append(e.page, indexBits)
+		e.addPage(dataPage, rows, spec.Encodings.RLEDict, appendRepeat(e.page, rows, 0, indexBits))
 	})
 }
 
@@ -169,7 +174,8 @@ func EncodeLists[T ~int64](lists [][]T) *Chunk {
 			}
 			slots += max(len(list), 1)
 		}
-		e.page = appendLevels(appendLevels(e.page, continued, slots), filled, slots)
+		e.page = appendLevels(e.page, continued, slots)
+		e.page = appendLevels(e.page, filled, slots)
 		e.page = append(e.page, view[byte](slices.Concat(lists...))...)
 		e.meta.values = int64(slots)
 		e.meta.nulls = -1
@@ -222,7 +228,8 @@ func (e *encoder) useDictionary(plain []byte) spec.Encoding {
 
 func (e *encoder) addPage(kind, values int, encoding spec.Encoding, raw []byte) {
 	e.compressed = s2.EncodeSnappy(data.Resize(e.compressed, s2.MaxEncodedLen(len(raw))), raw)
-	e.out = e.meta.appendPage(e.out, pageHeader{kind: kind, rawSize: len(raw), values: values, encoding: encoding}, e.compressed)
+	header := pageHeader{kind: kind, rawSize: len(raw), values: values, encoding: encoding}
+	e.out = e.meta.appendPage(e.out, header, e.compressed)
 }
 
 // addStampPage adds a chunk's only page, whose levels are in e.page.

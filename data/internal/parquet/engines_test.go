@@ -1,4 +1,4 @@
-package store_test
+package parquet_test
 
 import (
 	"fmt"
@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
@@ -30,9 +30,14 @@ func engineCell(column string, i int) string {
 		return ""
 	}
 	return map[string]string{
-		"double": number(float64(i) * 1.001), "single": number(float64(i) / 4), "decimal": number(float64(i-350) / 1000),
-		"long": fmt.Sprint((i - 350) * i * i * i * i * i), "short": fmt.Sprint(350 - i), "unsigned": fmt.Sprint(4_000_000_000 + i),
-		"flag": fmt.Sprint(i%3 == 0 || i > 500), "text": fmt.Sprintf("huis-%d-é", i/2),
+		"double":   number(float64(i) * 1.001),
+		"single":   number(float64(i) / 4),
+		"decimal":  number(float64(i-350) / 1000),
+		"long":     fmt.Sprint((i - 350) * i * i * i * i * i),
+		"short":    fmt.Sprint(350 - i),
+		"unsigned": fmt.Sprint(4_000_000_000 + i),
+		"flag":     fmt.Sprint(i%3 == 0 || i > 500),
+		"text":     fmt.Sprintf("huis-%d-é", i/2),
 	}[column]
 }
 
@@ -45,8 +50,8 @@ func engineFiles(t testing.TB) []string {
 }
 
 // readAll returns every column of a file, or the first error.
-func readAll(path string) (map[string]*store.Column, error) {
-	file, err := store.Open(path)
+func readAll(path string) (map[string]*parquet.Column, error) {
+	file, err := parquet.Open(path)
 	if err != nil {
 		return nil, err
 	}
@@ -55,9 +60,9 @@ func readAll(path string) (map[string]*store.Column, error) {
 		return nil, err
 	}
 	defer reader.Close()
-	columns := map[string]*store.Column{}
+	columns := map[string]*parquet.Column{}
 	for _, field := range reader.Fields() {
-		columns[field.Name] = &store.Column{}
+		columns[field.Name] = &parquet.Column{}
 		if err := reader.Read(field, columns[field.Name]); err != nil {
 			return nil, err
 		}
@@ -75,7 +80,8 @@ func TestReadsWhatOtherEnginesWrite(t *testing.T) {
 			}
 			for name, column := range columns {
 				for row := range engineRows {
-					if got, want := column.Text(row), engineCell(name, row); got != want {
+					want := engineCell(name, row)
+					if got := column.Text(row); got != want {
 						t.Fatalf("column %s, row %d is %q, want %q", name, row, got, want)
 					}
 				}
@@ -85,7 +91,7 @@ func TestReadsWhatOtherEnginesWrite(t *testing.T) {
 }
 
 // checkDamaged requires that a file reads without a panic, or gives an error that names it.
-func checkDamaged(t *testing.T, path string, content []byte) (map[string]*store.Column, error) {
+func checkDamaged(t *testing.T, path string, content []byte) (map[string]*parquet.Column, error) {
 	storetest.Must(t, os.WriteFile(path, content, 0o666))
 	columns, err := readAll(path)
 	if err != nil && !strings.Contains(err.Error(), path) {

@@ -15,7 +15,6 @@ import (
 	spec "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
-	"github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
@@ -70,10 +69,10 @@ type storedChunk struct {
 func Open(path string) (*File, error) {
 	f := &File{Path: path}
 	footer, err := f.readFooter()
-	if err == nil {
-		err = f.parseFooter(footer)
-	}
 	if err != nil {
+		return nil, disk.FileError(path, err)
+	}
+	if err := f.parseFooter(footer); err != nil {
 		return nil, disk.FileError(path, err)
 	}
 	f.spellOutOversized()
@@ -98,17 +97,17 @@ func (f *File) readFooter() ([]byte, error) {
 	if f.info, err = handle.Stat(); err != nil {
 		return nil, err
 	}
-	var tail [8]byte
+	var tail [lengthBytes + len(magic)]byte
 	end := f.info.Size() - int64(len(tail))
 	if end > 0 {
 		if _, err := handle.ReadAt(tail[:], end); err != nil {
 			return nil, err
 		}
 	}
-	if string(tail[4:]) == encryptedMagic {
+	if string(tail[lengthBytes:]) == encryptedMagic {
 		return nil, errEncrypted
 	}
-	if string(tail[4:]) != magic {
+	if string(tail[lengthBytes:]) != magic {
 		return nil, errors.New("not a complete Parquet file: it is cut short or of another format")
 	}
 	size := int64(binary.LittleEndian.Uint32(tail[:]))
@@ -169,8 +168,7 @@ func compactGroup(meta *metadata.FileMetaData) rowGroup {
 		if at := m.GetDictionaryPageOffset(); at > 0 && (at < c.offset || c.offset == 0) {
 			c.offset = at
 		}
-		c.chunkMeta = chunkMeta{
-			values: m.NumValues, nulls: -1, codec: compress.Compression(m.Codec)}
+		c.chunkMeta = chunkMeta{values: m.NumValues, nulls: -1, codec: compress.Compression(m.Codec)}
 		for _, encoding := range m.Encodings {
 			c.encodings |= encodingsOf(spec.Encoding(encoding))
 		}
@@ -178,7 +176,7 @@ func compactGroup(meta *metadata.FileMetaData) rowGroup {
 			if stats.IsSetNullCount() {
 				c.nulls = stats.GetNullCount()
 			}
-			c.bounded = len(stats.MinValue) == 8 && len(stats.MaxValue) == 8
+			c.bounded = len(stats.MinValue) == cellBytes && len(stats.MaxValue) == cellBytes
 			if c.bounded {
 				c.low = binary.LittleEndian.Uint64(stats.MinValue)
 				c.high = binary.LittleEndian.Uint64(stats.MaxValue)
@@ -277,47 +275,3 @@ func IsOurs(path string) bool {
 	_, err = handle.ReadAt(tail, info.Size()-int64(len(tail)))
 	return err == nil && bytes.Contains(tail, []byte(ourName))
 }
-
-// footerReader hands over row groups one at a time. Arrow would keep them all,
-// which takes over 100 MB for 300 households.
-type footerReader struct {
-	thrift.TProtocol
-	readGroup func(context.Context) error
-	depth     int
-	field     int16
-}
-
-func (r *footerReader) ReadStructBegin(ctx context.Context) (string, error) {
-	r.depth++
-	return r.TProtocol.ReadStructBegin(ctx)
-}
-
-func (r *footerReader) ReadStructEnd(ctx context.Context) error {
-	r.depth--
-	return r.TProtocol.ReadStructEnd(ctx)
-}
-
-func (r *footerReader) ReadFieldBegin(ctx context.Context) (name string, kind thrift.TType, id int16, err error) {
-	name, kind, r.field, err = r.TProtocol.ReadFieldBegin(ctx)
-	return name, kind, r.field, err
-}
-
-func (r *footerReader) ReadListBegin(ctx context.Context) (thrift.TType, int, error) {
-	kind, size, err := r.TProtocol.ReadListBegin(ctx)
-	for ; err == nil && r.depth == 1 && r.field == rowGroupsField && size > 0; size-- {
-		err = r.readGroup(ctx)
-	}
-	return kind, size, err
-}
-
-func compactProtocol(buffer *bytes.Buffer) *thrift.TCompactProtocol {
-	// No length inside a message can be more than the message; zero keeps the default for writing.
-	limits := &thrift.TConfiguration{MaxMessageSize: int32(buffer.Len())}
-	return thrift.NewTCompactProtocolConf(&thrift.TMemoryBuffer{Buffer: buffer}, limits)
-}
-
-// newLike and newElement allocate Arrow's footer types, which are in an
-// internal package and cannot be named.
-func newLike[T any](*T) *T { return new(T) }
-
-func newElement[T any]([]*T) *T { return new(T) }

@@ -24,7 +24,8 @@ func FuzzPage(f *testing.F) {
 		l.Kind = [...]Kind{Bool, Int, Int, Time, Float, Float, Text, Binary}[l.physical]
 		chunk := &storedChunk{chunkMeta: chunkMeta{values: int64(rows), codec: compress.Codecs.Uncompressed}}
 		pages := chunk.appendPage(nil, pageHeader{kind: dictionaryPage, rawSize: 24, values: 2}, make([]byte, 24))
-		pages = chunk.appendPage(pages, pageHeader{kind: dataPage, rawSize: len(body), values: int(rows), encoding: spec.Encoding(encoding)}, body)
+		header := pageHeader{kind: dataPage, rawSize: len(body), values: int(rows), encoding: spec.Encoding(encoding)}
+		pages = chunk.appendPage(pages, header, body)
 		chunk.size = int64(len(pages))
 
 		read := func(want span) (*Column, error) {

@@ -98,7 +98,7 @@ func (f *GridReader) checkDropped(stored *Column) error {
 
 // ReadSeries reads a numeric column in which infinity is an error. The series lives in buffer.
 func (f *GridReader) ReadSeries(name string, buffer *Column) ([]float64, error) {
-	if err := f.Read(Field{name, Float}, buffer); err != nil {
+	if err := f.Read(Field{Name: name, Kind: Float}, buffer); err != nil {
 		return nil, err
 	}
 	for row := 0; buffer.nonFinite && row < buffer.Len(); row++ {
@@ -113,7 +113,7 @@ func (f *GridReader) ReadSeries(name string, buffer *Column) ([]float64, error) 
 func (f *GridReader) ReadBits(name string) ([]uint64, error) {
 	column := spareColumns.Get().(*Column)
 	defer spareColumns.Put(column)
-	if err := f.Read(Field{name, Bool}, column); err != nil {
+	if err := f.Read(Field{Name: name, Kind: Bool}, column); err != nil {
 		return nil, err
 	}
 	words := make([]uint64, (f.Grid.Len+63)/64)

@@ -9,6 +9,7 @@ import (
 
 // Parquet's RLE/bit-packing hybrid carries definition levels, dictionary
 // indices and booleans as runs: one repeated value, or packed groups of eight.
+// A run's header has its number of repeats or groups, and below that a bit which is set if it is packed.
 
 // slack is the spare capacity behind every page buffer, which lets a packed
 // value be read with one 8-byte load.
@@ -129,7 +130,7 @@ func decodeLevels(present []span, b []byte, rows int) ([]span, error) {
 			return nil, damaged("a page has an impossible null marker")
 		}
 		b = rest
-		row = row + n
+		row += n
 	}
 	return present, nil
 }
@@ -183,8 +184,9 @@ func appendPacked(dst []byte, values []uint32, width int) []byte {
 // while nulls come in stretches, and as a bitmap once they are scattered.
 func appendLevels(dst []byte, present []span, rows int) []byte {
 	start := len(dst)
-	dst = extend(dst, 4)
-	if len(present) <= rows/32+1 {
+	dst = extend(dst, lengthBytes)
+	const rowsPerStretch = 32 // A stretch and its gap take about four bytes as runs, as do this many bits.
+	if len(present) <= rows/rowsPerStretch+1 {
 		row := 0
 		for _, s := range present {
 			if s.from > row {
@@ -198,7 +200,8 @@ func appendLevels(dst []byte, present []span, rows int) []byte {
 		}
 	} else {
 		size := (rows + 7) / 8
-		dst = extend(binary.AppendUvarint(dst, uint64(size)<<1|1), size)
+		dst = binary.AppendUvarint(dst, uint64(size)<<1|1)
+		dst = extend(dst, size)
 		bitmap := dst[len(dst)-size:]
 		clear(bitmap)
 		for _, s := range present {
@@ -207,6 +210,6 @@ func appendLevels(dst []byte, present []span, rows int) []byte {
 			}
 		}
 	}
-	binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start-4))
+	binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start-lengthBytes))
 	return dst
 }

@@ -48,7 +48,8 @@ func (l *leaf) canBeOversized() bool {
 func (f *File) hasOversized(column int) bool {
 	l := &f.leaves[column]
 	var values Column
-	for _, batch := range f.Batches(1 << 20) {
+	const batchRows = 1 << 20
+	for _, batch := range f.Batches(batchRows) {
 		for _, p := range batch.parts {
 			var err error
 			if chunk := &p.group.chunks[column]; chunk.bounded {

@@ -3,19 +3,12 @@ package parquet
 import (
 	"bytes"
 	"context"
-	"encoding/binary"
-	"errors"
 	"fmt"
 	"hash/crc32"
-	"io"
-	"sync"
 
 	spec "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/thrift/lib/go/thrift"
-	"github.com/klauspost/compress/s2"
-	"github.com/klauspost/compress/zstd"
-	"github.com/pierrec/lz4/v4"
 )
 
 // Values from parquet.thrift.
@@ -27,6 +20,31 @@ const (
 	lz4Raw          compress.Compression = 7
 	byteStreamSplit spec.Encoding        = 9
 )
+
+// The fields of a PageHeader in parquet.thrift.
+const (
+	kindField             = 1
+	rawSizeField          = 2
+	sizeField             = 3
+	checksumField         = 4
+	dataHeaderField       = 5
+	dictionaryHeaderField = 7
+)
+
+// The fields of the header inside it, which depend on the kind of page.
+const (
+	valuesField        = 1
+	encodingField      = 2
+	levelEncodingField = 3
+
+	encodingFieldV2       = 4
+	definitionSizeFieldV2 = 5
+	repetitionSizeFieldV2 = 6
+	compressedFieldV2     = 7
+)
+
+// lengthBytes is the size of the length before a page's levels, and before a plain text.
+const lengthBytes = 4
 
 // maxPageBytes is well above the 100 MB that DuckDB allows itself.
 const maxPageBytes = 256 << 20
@@ -59,18 +77,24 @@ func parsePageHeader(b []byte) (pageHeader, int, error) {
 		return pageHeader{}, 0, damaged("a page header cannot be read")
 	}
 	h := pageHeader{
-		kind: outer[1].value, rawSize: outer[2].value, size: outer[3].value,
-		checksum: uint32(outer[4].value), hasChecksum: outer[4].set,
-		values: inner[1].value, encoding: spec.Encoding(inner[2].value), levelEncoding: spec.Encoding(inner[3].value),
-		compressed: true,
+		kind:          outer[kindField].value,
+		rawSize:       outer[rawSizeField].value,
+		size:          outer[sizeField].value,
+		checksum:      uint32(outer[checksumField].value),
+		hasChecksum:   outer[checksumField].set,
+		values:        inner[valuesField].value,
+		encoding:      spec.Encoding(inner[encodingField].value),
+		levelEncoding: spec.Encoding(inner[levelEncodingField].value),
+		compressed:    true,
 	}
 	if h.kind == dataPageV2 {
-		h.encoding = spec.Encoding(inner[4].value)
+		h.encoding = spec.Encoding(inner[encodingFieldV2].value)
 		h.levelEncoding = spec.Encodings.RLE
-		h.repetitionSize = inner[6].value
-		h.levelSize = h.repetitionSize + inner[5].value
-		h.compressed = !inner[7].set || inner[7].value != 0
+		h.repetitionSize = inner[repetitionSizeFieldV2].value
+		h.levelSize = h.repetitionSize + inner[definitionSizeFieldV2].value
+		h.compressed = !inner[compressedFieldV2].set || inner[compressedFieldV2].value != 0
 	}
+
 	definitionSize := h.levelSize - h.repetitionSize
 	if min(h.size, h.rawSize, h.values, h.repetitionSize, definitionSize) < 0 || h.levelSize > min(h.size, h.rawSize) {
 		return pageHeader{}, 0, damaged("a page header gives impossible sizes")
@@ -93,7 +117,8 @@ func readFields(in *thrift.TCompactProtocol, fields, nested *thriftFields) error
 		if err != nil {
 			return err
 		}
-		switch known := id >= 0 && int(id) < len(fields); {
+		known := id >= 0 && int(id) < len(fields)
+		switch {
 		case kind == thrift.STOP:
 			return in.ReadStructEnd(ctx)
 		case known && kind == thrift.I32:
@@ -103,7 +128,8 @@ func readFields(in *thrift.TCompactProtocol, fields, nested *thriftFields) error
 			fields[id].set = true
 		case known && kind == thrift.BOOL:
 			var v bool
-			if v, err = in.ReadBool(ctx); v {
+			v, err = in.ReadBool(ctx)
+			if v {
 				fields[id].value = 1
 			}
 			fields[id].set = true
@@ -136,14 +162,15 @@ func (m *chunkMeta) appendPage(dst []byte, h pageHeader, body []byte) []byte {
 		}
 	}
 	begin(h.kind, h.rawSize, len(body), int(h.checksum))
-	if rle := int(spec.Encodings.RLE); h.kind == dataPage {
-		_ = out.WriteFieldBegin(ctx, "", thrift.STRUCT, 5)
-		begin(h.values, int(h.encoding), rle, rle)
+	if h.kind == dataPage {
+		levels := int(spec.Encodings.RLE)
+		_ = out.WriteFieldBegin(ctx, "", thrift.STRUCT, dataHeaderField)
+		begin(h.values, int(h.encoding), levels, levels)
 	} else {
-		_ = out.WriteFieldBegin(ctx, "", thrift.STRUCT, 7)
+		_ = out.WriteFieldBegin(ctx, "", thrift.STRUCT, dictionaryHeaderField)
 		begin(h.values, int(h.encoding))
 	}
-	for range 2 {
+	for range 2 { // the inner header, and then the page's
 		_ = out.WriteFieldStop(ctx)
 		_ = out.WriteStructEnd(ctx)
 	}
@@ -160,86 +187,4 @@ func (h *pageHeader) verify(body []byte) error {
 		return damaged("a page does not match its checksum")
 	}
 	return nil
-}
-
-var zstdDecoder = sync.OnceValues(func() (*zstd.Decoder, error) {
-	return zstd.NewReader(nil, zstd.WithDecodeAllCapLimit(true), zstd.WithDecoderConcurrency(0))
-})
-
-// decompress fills dst exactly, whatever length src claims for itself.
-func decompress(codec compress.Compression, dst, src []byte) error {
-	var n int
-	var err error
-	switch codec {
-	case compress.Codecs.Snappy:
-		if n, err = s2.DecodedLen(src); err == nil && n == len(dst) {
-			_, err = s2.Decode(dst, src)
-		}
-	case compress.Codecs.Zstd:
-		var decoder *zstd.Decoder
-		if decoder, err = zstdDecoder(); err == nil {
-			var out []byte
-			out, err = decoder.DecodeAll(src, dst[:0])
-			n = len(out)
-		}
-	case lz4Raw:
-		n, err = lz4.UncompressBlock(src, dst)
-	case compress.Codecs.Lz4:
-		// Writers disagree on what this codec is, which is why the format replaced it.
-		if n, err = uncompressHadoopLZ4(dst, src); err != nil || n != len(dst) {
-			n, err = lz4.UncompressBlock(src, dst)
-		}
-	default:
-		stream, unknown := compress.GetCodec(codec)
-		if unknown != nil {
-			return unknown
-		}
-		n, err = readStream(stream, dst, src)
-	}
-	if err != nil || n != len(dst) {
-		return damaged("a page cannot be decompressed")
-	}
-	return nil
-}
-
-// uncompressHadoopLZ4 reads frames. Each has its uncompressed size, and then blocks that start with their own size.
-func uncompressHadoopLZ4(dst, src []byte) (int, error) {
-	const sizeBytes = 4
-	done := 0
-	frameEnd := 0
-	for len(src) >= sizeBytes {
-		size := int(binary.BigEndian.Uint32(src))
-		src = src[sizeBytes:]
-		if done == frameEnd {
-			frameEnd += size
-			continue
-		}
-		if size > len(src) || frameEnd > len(dst) {
-			return 0, ErrDamaged
-		}
-		n, err := lz4.UncompressBlock(src[:size], dst[done:frameEnd])
-		if err != nil {
-			return 0, err
-		}
-		done += n
-		src = src[size:]
-	}
-	return done, nil
-}
-
-func readStream(codec compress.Codec, dst, src []byte) (n int, err error) {
-	defer func() {
-		// Arrow's gzip codec panics on a bad header.
-		if recover() != nil {
-			err = ErrDamaged
-		}
-	}()
-	stream := codec.NewReader(bytes.NewReader(src))
-	n, err = io.ReadFull(stream, dst)
-	// The stream's own checksum is tested on reaching its end.
-	_, tail := io.CopyN(io.Discard, stream, 1)
-	if !errors.Is(tail, io.EOF) {
-		return n, ErrDamaged
-	}
-	return n, errors.Join(err, stream.Close())
 }

@@ -16,7 +16,10 @@ func TestPagesOfOlderWriters(t *testing.T) {
 	version1 := func(rawSize, size, levels byte) []byte {
 		return []byte{0x15, 0, 0x15, 2 * rawSize, 0x15, 2 * size, 0x2c, 0x15, 6, 0x15, 0, 0x15, 2 * levels, 0x15, 6, 0, 0}
 	}
-	const runs, bitPacked = 3, 4
+	const (
+		runs      = 3
+		bitPacked = 4
+	)
 	body := []byte{2, 0, 0, 0, 3, 0b101, values}
 	lz4Block := append([]byte{7 << 4}, body...)
 	for name, c := range map[string]struct {
@@ -31,12 +34,16 @@ func TestPagesOfOlderWriters(t *testing.T) {
 		"an empty page first": {page: slices.Concat(
 			[]byte{0x15, 0, 0x15, 0, 0x15, 0, 0x2c, 0x15, 0, 0x15, 0, 0x15, 6, 0x15, 6, 0, 0}, version1(7, 7, runs), body,
 		)},
-		"LZ4 in Hadoop's frames": {compress.Codecs.Lz4, slices.Concat(version1(7, 16, runs), []byte{0, 0, 0, 7, 0, 0, 0, 8}, lz4Block)},
-		"LZ4 as a bare block":    {compress.Codecs.Lz4, slices.Concat(version1(7, 8, runs), lz4Block)},
+		"LZ4 in Hadoop's frames": {
+			codec: compress.Codecs.Lz4,
+			page:  slices.Concat(version1(7, 16, runs), []byte{0, 0, 0, 7, 0, 0, 0, 8}, lz4Block),
+		},
+		"LZ4 as a bare block": {codec: compress.Codecs.Lz4, page: slices.Concat(version1(7, 8, runs), lz4Block)},
 	} {
 		l := &leaf{Field: Field{Kind: Bool}, physical: spec.Types.Boolean, optional: true}
 		d := &decoder{}
-		d.start(bytes.NewReader(c.page), &storedChunk{size: int64(len(c.page)), chunkMeta: chunkMeta{values: 3, codec: c.codec}})
+		chunk := &storedChunk{size: int64(len(c.page)), chunkMeta: chunkMeta{values: 3, codec: c.codec}}
+		d.start(bytes.NewReader(c.page), chunk)
 		var column Column
 		column.Reset(Bool, 3)
 		if err := d.decode(column.cells, span{0, 3}, l, &column); err != nil {

@@ -32,7 +32,9 @@ type leaf struct {
 }
 
 var timeUnits = map[schema.TimeUnitType]time.Duration{
-	schema.TimeUnitMillis: time.Millisecond, schema.TimeUnitMicros: time.Microsecond, schema.TimeUnitNanos: time.Nanosecond,
+	schema.TimeUnitMillis: time.Millisecond,
+	schema.TimeUnitMicros: time.Microsecond,
+	schema.TimeUnitNanos:  time.Nanosecond,
 }
 
 // readLeaves describes the columns that have values, in the order of their chunks.
@@ -145,6 +147,8 @@ func (l *leaf) storedAs(kind Kind) bool {
 		!l.unsigned && l.divisor == 0 && l.tick <= 1
 }
 
+var naiveNanoseconds = schema.NewTimestampLogicalType(false, schema.TimeUnitNanos)
+
 // written gives the Parquet type of each kind, and the types that make pandas
 // read it with nulls intact.
 var written = map[Kind]struct {
@@ -156,7 +160,7 @@ var written = map[Kind]struct {
 	Bool:   {spec.Types.Boolean, schema.NoLogicalType{}, "bool", "boolean"},
 	Int:    {spec.Types.Int64, schema.NoLogicalType{}, "int64", "Int64"},
 	Float:  {spec.Types.Double, schema.NoLogicalType{}, "float64", "Float64"},
-	Time:   {spec.Types.Int64, schema.NewTimestampLogicalType(false, schema.TimeUnitNanos), "datetime", "datetime64[ns]"},
+	Time:   {spec.Types.Int64, naiveNanoseconds, "datetime", "datetime64[ns]"},
 	Date:   {spec.Types.Int32, schema.DateLogicalType{}, "date", "object"},
 	Text:   {spec.Types.ByteArray, schema.StringLogicalType{}, "unicode", "string"},
 	Binary: {spec.Types.ByteArray, schema.NoLogicalType{}, "bytes", "object"},
@@ -193,7 +197,9 @@ func pandasMetadata(fields []Field) (string, error) {
 	columns := make([]map[string]any, len(fields))
 	for i, f := range fields {
 		t := written[f.Kind]
-		columns[i] = map[string]any{"name": f.Name, "field_name": f.Name, "pandas_type": t.pandas, "numpy_type": t.dtype, "metadata": nil}
+		columns[i] = map[string]any{
+			"name": f.Name, "field_name": f.Name, "pandas_type": t.pandas, "numpy_type": t.dtype, "metadata": nil,
+		}
 	}
 	text, err := json.Marshal(map[string]any{"index_columns": []any{}, "column_indexes": []any{}, "columns": columns})
 	return string(text), err

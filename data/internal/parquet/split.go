@@ -21,14 +21,16 @@ func (u Unit) Compare(other Unit) int {
 	return cmp.Or(cmp.Compare(u.Project, other.Project), cmp.Compare(u.Household, other.Household))
 }
 
+type unitKey struct{ project, household int64 }
+
 // Split divides a table by its ids, in order of project and household. For our
 // own files, with a row group per unit, the footer is enough. An id that the
 // table lacks is 0.
 func (f *File) Split() ([]Unit, error) {
-	found := map[[2]int64]*Unit{}
-	add := func(key [2]int64, p part) {
+	found := map[unitKey]*Unit{}
+	add := func(key unitKey, p part) {
 		if found[key] == nil {
-			found[key] = &Unit{Project: key[0], Household: key[1], Rows: Rows{files: []*File{f}}}
+			found[key] = &Unit{Project: key.project, Household: key.household, Rows: Rows{files: []*File{f}}}
 		}
 		found[key].add(p)
 	}
@@ -36,10 +38,10 @@ func (f *File) Split() ([]Unit, error) {
 		project, sameProject := whole.constant(data.ProjectID)
 		household, sameHousehold := whole.constant(data.HouseholdID)
 		if sameProject && sameHousehold {
-			add([2]int64{project, household}, whole)
+			add(unitKey{project: project, household: household}, whole)
 			continue
 		}
-		const window = 1 << 20 // rows
+		const window = 1 << 20 // rows whose ids are in memory at once
 		for from := 0; from < whole.to; from += window {
 			p := whole
 			p.span = span{from, min(from+window, whole.to)}
@@ -67,8 +69,8 @@ func (p *part) constant(name string) (int64, bool) {
 }
 
 // splitByID hands over each stretch of rows with the same ids.
-func (p *part) splitByID(add func(ids [2]int64, stretch part)) error {
-	reader, err := Rows{files: []*File{p.file}, parts: []part{*p}}.Open()
+func (p *part) splitByID(add func(key unitKey, stretch part)) error {
+	reader, err := p.rows().Open()
 	if err != nil {
 		return err
 	}
@@ -81,11 +83,14 @@ func (p *part) splitByID(add func(ids [2]int64, stretch part)) error {
 	if err != nil {
 		return err
 	}
-	for from, to := 0, 0; from < p.len(); from = to {
+	for from := 0; from < p.len(); {
+		to := from + 1
 		for to < p.len() && projects[to] == projects[from] && households[to] == households[from] {
 			to++
 		}
-		add([2]int64{projects[from], households[from]}, part{file: p.file, group: p.group, span: span{p.from + from, p.from + to}})
+		stretch := part{file: p.file, group: p.group, span: span{p.from + from, p.from + to}}
+		add(unitKey{project: projects[from], household: households[from]}, stretch)
+		from = to
 	}
 	return nil
 }
@@ -96,7 +101,7 @@ func (r *Reader) readIDs(name string) ([]int64, error) {
 		return found, nil
 	}
 	var column Column
-	if err := r.Read(Field{name, Float}, &column); err != nil {
+	if err := r.Read(Field{Name: name, Kind: Float}, &column); err != nil {
 		return nil, err
 	}
 	for row, v := range column.Floats() {

@@ -1,4 +1,4 @@
-package store_test
+package parquet_test
 
 import (
 	"errors"
@@ -10,11 +10,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/apache/arrow/go/v17/parquet"
+	spec "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/file"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
@@ -23,14 +23,14 @@ func unusual(name string) string { return storetest.TestData("engines", "unusual
 // cellsOf gives a column's cells joined by bars, or why it cannot be read.
 func cellsOf(t *testing.T, path, name string) string {
 	t.Helper()
-	opened, err := store.Open(path)
+	opened, err := parquet.Open(path)
 	storetest.Must(t, err)
 	reader, err := opened.Rows().Open()
 	storetest.Must(t, err)
 	defer reader.Close()
 	field, _ := reader.Field(name)
-	var column store.Column
-	if err := reader.Read(field, &column); errors.Is(err, store.ErrDamaged) {
+	var column parquet.Column
+	if err := reader.Read(field, &column); errors.Is(err, parquet.ErrDamaged) {
 		t.Fatalf("a valid file is called damaged: %v", err)
 	} else if err != nil {
 		return err.Error()
@@ -83,31 +83,17 @@ func TestAnUnreadableColumnIsNamedAsSuch(t *testing.T) {
 	}
 }
 
-func TestAnIndexMayHaveDatesWithoutEnd(t *testing.T) {
-	for _, name := range []string{"far", "far_int96"} {
-		folders := store.Folders{Mapped: t.TempDir()}
-		content, err := os.ReadFile(unusual(name))
-		storetest.Must(t, err)
-		storetest.Must(t, os.WriteFile(folders.IndexPath(), content, 0o666))
-		index, err := folders.ReadIndex("")
-		storetest.Must(t, err)
-		if got := index.Households[2].Metadata["Einddatum"]; got != "9999-12-31 23:59:59" {
-			t.Errorf("%s: the date is %q", name, got)
-		}
-	}
-}
-
 // carried writes the first row group's column to a file of its own, as a run or an export would.
 func carried(t *testing.T, source, name string) string {
 	t.Helper()
-	opened, err := store.Open(source)
+	opened, err := parquet.Open(source)
 	storetest.Must(t, err)
-	rows := opened.Batches(store.MaxTableRows)[0]
+	rows := opened.Batches(parquet.MaxTableRows)[0]
 	field, _ := rows.Field(name)
-	chunks, err := rows.CarryGroup([]store.Field{field})
+	chunks, err := rows.CarryGroup([]parquet.Field{field})
 	storetest.Must(t, err)
 	path := filepath.Join(t.TempDir(), "carried.parquet")
-	storetest.Must(t, store.WriteChunks(path, []string{name}, chunks, store.Notes{}))
+	storetest.Must(t, parquet.WriteChunks(path, []string{name}, chunks, parquet.Notes{}))
 	return path
 }
 
@@ -119,11 +105,11 @@ func wantOnePlainPage(t *testing.T, path string) {
 	defer reader.Close()
 	pages, err := reader.RowGroup(0).GetColumnPageReader(0)
 	storetest.Must(t, err)
-	var encodings []parquet.Encoding
+	var encodings []spec.Encoding
 	for pages.Next() {
-		encodings = append(encodings, parquet.Encoding(pages.Page().Encoding()))
+		encodings = append(encodings, spec.Encoding(pages.Page().Encoding()))
 	}
-	if !slices.Equal(encodings, []parquet.Encoding{parquet.Encodings.Plain}) {
+	if !slices.Equal(encodings, []spec.Encoding{spec.Encodings.Plain}) {
 		t.Errorf("the pages' encodings are %v", encodings)
 	}
 }
@@ -167,13 +153,14 @@ func TestAnyStampsReadBackInArrow(t *testing.T) {
 			for row := range stamps {
 				want[row] = int64(stamps[row])
 				if isGappy && random.IntN(200) == 0 {
-					stamps[row] = store.NullInt
+					stamps[row] = parquet.NullInt
 					want[row] = nil
 				}
 			}
 			path := filepath.Join(t.TempDir(), "stamps.parquet")
-			chunk := store.EncodeNamed(data.ReadingDate, store.Ints(store.Time, stamps))
-			storetest.Must(t, store.WriteChunks(path, []string{data.ReadingDate}, []*store.Chunk{chunk}, store.Notes{}))
+			chunk := parquet.EncodeNamed(data.ReadingDate, parquet.Ints(parquet.Time, stamps))
+			err := parquet.WriteChunks(path, []string{data.ReadingDate}, []*parquet.Chunk{chunk}, parquet.Notes{})
+			storetest.Must(t, err)
 			if !slices.Equal(storetest.Read(t, path).Cells[data.ReadingDate], want) {
 				t.Errorf("%d stamps %v apart read back differently", rows, step)
 			}
@@ -184,7 +171,7 @@ func TestAnyStampsReadBackInArrow(t *testing.T) {
 func TestAGridTakesLittleOverFourBytesAStamp(t *testing.T) {
 	grid := data.Grid{Start: storetest.Start, Step: data.BaseStep, Len: 100_000}
 	path := filepath.Join(t.TempDir(), "grid.parquet")
-	storetest.Must(t, store.WriteChunks(path, []string{"t"}, []*store.Chunk{store.EncodeGrid(grid)}, store.Notes{}))
+	storetest.Must(t, parquet.WriteChunks(path, []string{"t"}, []*parquet.Chunk{parquet.EncodeGrid(grid)}, parquet.Notes{}))
 	wantOnePlainPage(t, path)
 	info, err := os.Stat(path)
 	storetest.Must(t, err)

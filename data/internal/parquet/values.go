@@ -21,7 +21,10 @@ type pageValues struct {
 }
 
 // Encodings with prefixes can unfold a few bytes into any amount of text.
-const maxTextBytes, maxDecimalBytes = 256 << 20, 32
+const (
+	maxTextBytes    = 256 << 20
+	maxDecimalBytes = 32
+)
 
 var booleans = []uint64{0, 1}
 
@@ -31,26 +34,16 @@ func (d *decoder) decodeValues(out []uint64, page pageValues, l *leaf, column *C
 		return nil
 	}
 	var err error
-	switch encodings := spec.Encodings; {
-	case page.encoding == encodings.RLEDict || page.encoding == encodings.PlainDict:
+	switch {
+	case page.encoding == spec.Encodings.RLEDict || page.encoding == spec.Encodings.PlainDict:
 		if len(page.bytes) == 0 {
 			return errShortPage
 		}
 		return decodeIndexed(out, page.bytes[1:], int(page.bytes[0]), page.skip, d.dictionary)
 	case l.physical == spec.Types.Boolean:
 		err = decodeBooleans(out, page)
-	case l.physical == spec.Types.ByteArray || l.physical == spec.Types.FixedLenByteArray || l.physical == spec.Types.Int96:
-		err = eachByteArray(page, l, func(i int, value []byte) error {
-			if column.wordBytes > maxTextBytes || l.Kind == Float && len(value) > maxDecimalBytes {
-				return errors.New("it is over the limit of 256 MiB of text in a household, or 32 bytes in a decimal")
-			}
-			var err error
-			i -= page.skip
-			if i >= 0 && i < len(out) {
-				out[i], err = l.cellOfBytes(value, column)
-			}
-			return err
-		})
+	case l.isStoredAsBytes():
+		err = decodeBytes(out, page, l, column)
 	default:
 		if err := d.decodeNumbers(out, page, l); err != nil {
 			return err
@@ -71,8 +64,25 @@ func (d *decoder) decodeValues(out []uint64, page pageValues, l *leaf, column *C
 	return nil
 }
 
+func (l *leaf) isStoredAsBytes() bool {
+	types := &spec.Types
+	return l.physical == types.ByteArray || l.physical == types.FixedLenByteArray || l.physical == types.Int96
+}
+
+func decodeBytes(out []uint64, page pageValues, l *leaf, column *Column) error {
+	return eachByteArray(page, l, func(i int, value []byte) (err error) {
+		if column.wordBytes > maxTextBytes || l.Kind == Float && len(value) > maxDecimalBytes {
+			return errors.New("it is over the limit of 256 MiB of text in a home, or 32 bytes in a decimal")
+		}
+		if row := i - page.skip; row >= 0 && row < len(out) {
+			out[row], err = l.cellOfBytes(value, column)
+		}
+		return err
+	})
+}
+
 func anyNonFinite(cells []uint64) bool {
-	const exponent = 0x7ff << 52
+	const exponent = 0x7ff << 52 // All its bits are set in NaN and in infinity.
 	for _, cell := range cells {
 		if cell&exponent == exponent {
 			return true
@@ -93,12 +103,13 @@ func eachBooleanRun(page pageValues, visit func(hybridRun)) error {
 	case page.encoding == spec.Encodings.Plain && len(page.bytes)*8 >= page.count:
 		visit(hybridRun{count: page.count, packed: page.bytes})
 		return nil
-	case page.encoding == spec.Encodings.Plain || len(page.bytes) < 4:
+	case page.encoding == spec.Encodings.Plain || len(page.bytes) < lengthBytes:
 		return errShortPage
 	case page.encoding != spec.Encodings.RLE:
 		return unsupported(page.encoding)
 	}
-	for b, left := page.bytes[4:], page.count; left > 0; {
+	b := page.bytes[lengthBytes:]
+	for left := page.count; left > 0; {
 		run, rest, err := nextRun(b, 1)
 		if err != nil || run.value > 1 {
 			return errShortPage
@@ -106,7 +117,7 @@ func eachBooleanRun(page pageValues, visit func(hybridRun)) error {
 		run.count = min(run.count, left)
 		visit(run)
 		b = rest
-		left = left - run.count
+		left -= run.count
 	}
 	return nil
 }
@@ -143,7 +154,8 @@ func (d *decoder) decodeNumbers(out []uint64, page pageValues, l *leaf) error {
 		if len(page.bytes) < page.count*size {
 			return errShortPage
 		}
-		if wanted := page.bytes[page.skip*size:]; size == 8 {
+		wanted := page.bytes[page.skip*size:]
+		if size == cellBytes {
 			copy(view[byte](out), wanted)
 		} else {
 			for i := range out {
@@ -280,11 +292,11 @@ func eachByteArray(page pageValues, l *leaf, visit func(i int, value []byte) err
 		case l.physical == spec.Types.Int96:
 			length = uint32(spec.Int96SizeBytes)
 		case l.physical == spec.Types.ByteArray:
-			if len(b) < 4 {
+			if len(b) < lengthBytes {
 				return errShortPage
 			}
 			length = binary.LittleEndian.Uint32(b)
-			b = b[4:]
+			b = b[lengthBytes:]
 		}
 		if prefixes != nil {
 			prefix = uint32(prefixes[i])

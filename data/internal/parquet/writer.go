@@ -8,7 +8,6 @@ import (
 
 	spec "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
-	"github.com/apache/thrift/lib/go/thrift"
 
 	"github.com/etd-explorer/etd/data/internal/disk"
 )
@@ -134,9 +133,6 @@ func (w *Writer) describe(column int, chunk *Chunk) {
 	}
 }
 
-// assign sets one of Arrow's internal enumerations from its public twin.
-func assign[To, From ~int64](to *To, from From) { *to = To(from) }
-
 func (w *Writer) spillPending() (err error) {
 	if w.pending.Len() < spillAbove {
 		return nil
@@ -210,29 +206,6 @@ func (w *Writer) Abandon() {
 	}
 }
 
-// footerWriter puts row groups that are already serialised in the place of an empty list.
-type footerWriter struct {
-	thrift.TProtocol
-	groups      int
-	writeGroups func() error
-	field       string
-}
-
-func (w *footerWriter) WriteFieldBegin(ctx context.Context, name string, kind thrift.TType, id int16) error {
-	w.field = name
-	return w.TProtocol.WriteFieldBegin(ctx, name, kind, id)
-}
-
-func (w *footerWriter) WriteListBegin(ctx context.Context, kind thrift.TType, size int) error {
-	if w.field != "row_groups" {
-		return w.TProtocol.WriteListBegin(ctx, kind, size)
-	}
-	if err := w.TProtocol.WriteListBegin(ctx, kind, w.groups); err != nil {
-		return err
-	}
-	return w.writeGroups()
-}
-
 // NamedColumn is a column for [WriteFile].
 type NamedColumn struct {
 	Name string
@@ -254,7 +227,7 @@ func WriteFile(path string, columns []NamedColumn) error {
 func WriteChunks(path string, names []string, chunks []*Chunk, notes Notes) error {
 	fields := make([]Field, len(names))
 	for i, name := range names {
-		fields[i] = Field{name, chunks[i].kind}
+		fields[i] = Field{Name: name, Kind: chunks[i].kind}
 	}
 	w, err := Create(path, fields)
 	if err != nil {

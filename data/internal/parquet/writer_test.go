@@ -1,4 +1,4 @@
-package store_test
+package parquet_test
 
 import (
 	"fmt"
@@ -14,7 +14,7 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
@@ -46,11 +46,14 @@ func TestArrowAndWeReadBackWhatWeWrite(t *testing.T) {
 		ints := make([]int64, rows)
 		flags := make([]int64, rows)
 		texts := make([]string, rows)
-		want := map[string][]any{"f": make([]any, rows), "i": make([]any, rows), "b": make([]any, rows), "s": make([]any, rows)}
+		want := map[string][]any{}
+		for _, name := range []string{"f", "i", "b", "s"} {
+			want[name] = make([]any, rows)
+		}
 		for row, code := range randomCodes(random, rows) {
 			floats[row] = math.NaN()
-			ints[row] = store.NullInt
-			flags[row] = store.NullInt
+			ints[row] = parquet.NullInt
+			flags[row] = parquet.NullInt
 			if code >= 0 {
 				floats[row] = float64(code-9) / 1000
 				ints[row] = int64(code-9) << 30
@@ -62,9 +65,9 @@ func TestArrowAndWeReadBackWhatWeWrite(t *testing.T) {
 				want["s"][row] = texts[row]
 			}
 		}
-		written := []store.NamedColumn{
-			storetest.Floats("f", floats...), {Name: "i", Column: store.Ints(store.Int, ints)},
-			{Name: "b", Column: store.Ints(store.Bool, flags)}, storetest.Texts("s", texts...),
+		written := []parquet.NamedColumn{
+			storetest.Floats("f", floats...), {Name: "i", Column: parquet.Ints(parquet.Int, ints)},
+			{Name: "b", Column: parquet.Ints(parquet.Bool, flags)}, storetest.Texts("s", texts...),
 		}
 		storetest.Write(t, path, written...)
 		if !reflect.DeepEqual(storetest.Read(t, path).Cells, want) {
@@ -87,13 +90,20 @@ func TestManyRowGroupsKeepValuesAndStatistics(t *testing.T) {
 	const groups = 6000
 	folder := t.TempDir()
 	path := filepath.Join(folder, "table.parquet")
-	fields := []store.Field{{Name: data.HouseholdID, Kind: store.Int}, {Name: data.ReadingDate, Kind: store.Time}, {Name: "v", Kind: store.Float}, {Name: "l", Kind: store.List}}
-	w, err := store.Create(path, fields)
+	fields := []parquet.Field{
+		{Name: data.HouseholdID, Kind: parquet.Int},
+		{Name: data.ReadingDate, Kind: parquet.Time},
+		{Name: "v", Kind: parquet.Float},
+		{Name: "l", Kind: parquet.List},
+	}
+	w, err := parquet.Create(path, fields)
 	storetest.Must(t, err)
 	for id := range int64(groups) {
-		storetest.Must(t, w.Append([]*store.Chunk{
-			store.EncodeConstant(store.Int, id, 3), store.EncodeGrid(data.Grid{Start: storetest.Start, Step: time.Hour, Len: 3}),
-			store.EncodeCumulative([]float64{float64(id), math.NaN(), -2}), store.EncodeLists([][]int64{{1, id}, {}, {4}}),
+		storetest.Must(t, w.Append([]*parquet.Chunk{
+			parquet.EncodeConstant(parquet.Int, id, 3),
+			parquet.EncodeGrid(data.Grid{Start: storetest.Start, Step: time.Hour, Len: 3}),
+			parquet.EncodeCumulative([]float64{float64(id), math.NaN(), -2}),
+			parquet.EncodeLists([][]int64{{1, id}, {}, {4}}),
 		}))
 	}
 	storetest.Must(t, w.Close())
@@ -113,7 +123,8 @@ func TestManyRowGroupsKeepValuesAndStatistics(t *testing.T) {
 	}
 	table := storetest.Read(t, path)
 	last := func(name string) []any { return table.Cells[name][table.Rows-3:] }
-	if got := fmt.Sprint(last(data.HouseholdID), last("v"), last("l")); got != "[5999 5999 5999] [5999 <nil> -2] [[1 5999] [] [4]]" {
+	got := fmt.Sprint(last(data.HouseholdID), last("v"), last("l"))
+	if got != "[5999 5999 5999] [5999 <nil> -2] [[1 5999] [] [4]]" {
 		t.Errorf("the last row group is %s", got)
 	}
 	if got := last(data.ReadingDate)[2]; got != int64(storetest.Start.Add(2*time.Hour)) {
@@ -123,15 +134,20 @@ func TestManyRowGroupsKeepValuesAndStatistics(t *testing.T) {
 
 func TestSplitFindsHouseholdsInAnyOrder(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "mixed.parquet")
-	storetest.Write(t, path, storetest.Floats(data.ProjectID, 2, 1, 2, 2, 1, 2), storetest.Floats("HuisCode", 7, 9, 7, 8, 9, 7), storetest.Floats("v", 0, 1, 2, 3, 4, 5))
-	units, err := store.OpenTable(path)
+	storetest.Write(t, path,
+		storetest.Floats(data.ProjectID, 2, 1, 2, 2, 1, 2),
+		storetest.Floats("HuisCode", 7, 9, 7, 8, 9, 7),
+		storetest.Floats("v", 0, 1, 2, 3, 4, 5))
+	opened, err := parquet.Open(path)
+	storetest.Must(t, err)
+	units, err := opened.Split()
 	storetest.Must(t, err)
 	var got []string
 	for _, unit := range units {
 		reader, err := unit.Open()
 		storetest.Must(t, err)
-		var column store.Column
-		storetest.Must(t, reader.Read(store.Field{Name: "v", Kind: store.Float}, &column))
+		var column parquet.Column
+		storetest.Must(t, reader.Read(parquet.Field{Name: "v", Kind: parquet.Float}, &column))
 		reader.Close()
 		got = append(got, fmt.Sprint(unit.Project, unit.Household, column.Floats()))
 	}
