@@ -7,31 +7,32 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/expr"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
 // Assertion is a condition on a run's metrics, as in "homes_with_values >= 90".
 type Assertion struct {
-	text   string
-	filter query.Filter
+	text      string
+	condition expr.Condition
 }
 
 // ErrRejected marks a run whose results were not good enough to keep.
 var ErrRejected = runs.ErrRejected
 
-// ParseAssertion reads one. It may join comparisons with &&, || and not.
+// ParseAssertion reads one. It can name the [MetricNames].
 func ParseAssertion(text string) (Assertion, error) {
-	filter, err := query.ParseFilter(text, MetricNames())
+	scope := expr.Scope{Names: MetricNames(), Kind: func(string) store.Kind { return store.Float }}
+	condition, err := expr.ParseCondition(text, scope)
 	if err != nil {
 		return Assertion{}, err
 	}
-	if names := filter.Names(); len(names) == 0 || slices.Contains(names, "") {
-		return Assertion{}, fmt.Errorf(`%q compares nothing; write a metric and a bound, as in "homes_with_values >= 90"`, text)
+	if len(condition.Names()) == 0 {
+		return Assertion{}, fmt.Errorf(
+			`%q compares nothing; write a metric and a bound, as in "homes_with_values >= 90"`, text)
 	}
-	noValues := func(string) []string { return nil }
-	isNumber := func(string) bool { return true }
-	return Assertion{strings.TrimSpace(text), filter}, filter.Check(noValues, isNumber)
+	return Assertion{text: strings.TrimSpace(text), condition: condition}, nil
 }
 
 // MarshalText implements encoding.TextMarshaler.
@@ -45,18 +46,20 @@ func (a *Assertion) UnmarshalText(text []byte) (err error) {
 
 // NeedsBacktest reports whether it names one of the [BacktestMetrics].
 func (a Assertion) NeedsBacktest() bool {
-	return slices.ContainsFunc(a.filter.Names(), func(name string) bool { return slices.Contains(BacktestMetrics(), name) })
+	isOfBacktest := func(name string) bool { return slices.Contains(BacktestMetrics(), name) }
+	return slices.ContainsFunc(a.condition.Names(), isOfBacktest)
 }
 
 func (a Assertion) check(metrics map[string]float64) runs.Check {
-	c := runs.Check{Name: a.text, Passed: a.filter.Matches(func(name string) string {
-		if v, measured := metrics[name]; measured {
+	valueOf := func(name string) string {
+		if v, isMeasured := metrics[name]; isMeasured {
 			return strconv.FormatFloat(v, 'f', -1, 64)
 		}
 		return ""
-	})}
-	for _, name := range slices.Compact(a.filter.Names()) {
-		if v, measured := metrics[name]; measured {
+	}
+	c := runs.Check{Name: a.text, Passed: a.condition.Matches(valueOf)}
+	for _, name := range slices.Compact(a.condition.Names()) {
+		if v, isMeasured := metrics[name]; isMeasured {
 			c.Details = append(c.Details, name+" is "+data.Exact(v))
 		} else {
 			c.Details = append(c.Details, name+" could not be measured")

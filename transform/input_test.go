@@ -84,7 +84,7 @@ func TestProjectTablesHaveOnlyStampsThatAHomeHas(t *testing.T) {
 	if report := mustRun(t, transform.Options{Folders: folders}); report.Households != 3 || !strings.Contains(fmt.Sprint(report.Notes), "household 4: left out") {
 		t.Errorf("used %d households, with notes %v", report.Households, report.Notes)
 	}
-	got := fmt.Sprint(readOutput(t, folders, data.Interval("5min").Projects()).Cells["n"], readOutput(t, folders, data.Averages).Cells[data.Gas.Average()])
+	got := fmt.Sprint(readOutput(t, folders, data.Interval("5min").Projects()).Cells["n"], readOutput(t, folders, data.Averages).Cells[data.Gas.Columns().Average])
 	if want := "[1 1 1] [0 0.5 0 0.25 0.5]"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

@@ -5,17 +5,28 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
-// MetricNames lists what a run measures, and assertions can name. Shares and errors are percentages.
-func MetricNames() []string {
-	return append([]string{"homes", "homes_with_values", "imputed", "missing", "worst_imputed", "heavy_homes", "resets", "over_limit", "added_kwh", "removed_kwh"}, BacktestMetrics()...)
-}
+// The metrics of a backtest.
+const (
+	stepErrorMetric        = "backtest_step_error"
+	durationErrorMetric    = "backtest_duration_error"
+	peakKeptMetric         = "backtest_peak_kept"
+	projectPeakErrorMetric = "backtest_project_peak_error"
+)
 
 // BacktestMetrics are those that need [Options.Backtest].
 func BacktestMetrics() []string {
-	return []string{"backtest_step_error", "backtest_duration_error", "backtest_peak_kept", "backtest_project_peak_error"}
+	return []string{stepErrorMetric, durationErrorMetric, peakKeptMetric, projectPeakErrorMetric}
 }
 
-// tally sums the households' quality.
+// MetricNames lists what a run measures, and assertions can name. Shares and errors are percentages.
+func MetricNames() (names []string) {
+	for _, metric := range (&tally{}).measures(0) {
+		names = append(names, metric.name)
+	}
+	return append(names, BacktestMetrics()...)
+}
+
+// tally sums the homes' quality.
 type tally struct {
 	homes, withValues, heavy, resets, overLimit int
 	values, imputed, missing                    int64
@@ -23,30 +34,30 @@ type tally struct {
 	added, removed, removedAtImport             Amounts
 }
 
-func (t *tally) add(h *coverage.Household) {
-	values := 0
-	imputed := 0
+func (t *tally) add(home *coverage.Household) {
+	var values, imputed int
 	hasValues := false
-	for m := range h.Meters {
-		q := &h.Meters[m]
-		if !q.Present {
+	for _, m := range data.Meters() {
+		meter := &home.Meters[m]
+		if !meter.Present {
 			continue
 		}
+		values += meter.Rows
+		imputed += meter.Imputed
 		// The first row's Diff is 0 by convention.
-		values = values + q.Rows
-		imputed = imputed + q.Imputed
-		hasValues = hasValues || q.Rows-q.Missing > 1
-		t.missing = t.missing + int64(q.StillMissing)
-		t.resets = t.resets + q.Resets
-		t.overLimit = t.overLimit + q.OverLimit
-		t.added.add(data.Meter(m), q.Added)
-		t.removed.add(data.Meter(m), q.Removed-q.RemovedAtImport)
-		t.removedAtImport.add(data.Meter(m), q.RemovedAtImport)
+		hasValues = hasValues || meter.Rows-meter.Missing > 1
+		t.missing += int64(meter.StillMissing)
+		t.resets += meter.Resets
+		t.overLimit += meter.OverLimit
+		t.added.add(m, meter.Added)
+		t.removed.add(m, meter.Removed-meter.RemovedAtImport)
+		t.removedAtImport.add(m, meter.RemovedAtImport)
 	}
+
 	share := float64(imputed) / float64(max(values, 1))
-	t.homes = t.homes + 1
-	t.values = t.values + int64(values)
-	t.imputed = t.imputed + int64(imputed)
+	t.homes++
+	t.values += int64(values)
+	t.imputed += int64(imputed)
 	t.worst = max(t.worst, share)
 	if hasValues {
 		t.withValues++
@@ -56,17 +67,33 @@ func (t *tally) add(h *coverage.Household) {
 	}
 }
 
-// metrics counts the included homes whose table is empty as homes without values.
-func (t *tally) metrics(included int) map[string]float64 {
-	homes := max(t.homes, included)
+type measure struct {
+	name  string
+	value float64
+}
+
+// measures counts the included homes whose table is empty as homes without values.
+func (t *tally) measures(included int) []measure {
+	homes := int64(max(t.homes, included))
 	percent := func(part, whole int64) float64 { return 100 * float64(part) / float64(max(whole, 1)) }
+	return []measure{
+		{"homes", float64(homes)},
+		{"homes_with_values", percent(int64(t.withValues), homes)},
+		{"imputed", percent(t.imputed, t.values)},
+		{"missing", percent(t.missing, t.values)},
+		{"worst_imputed", 100 * t.worst},
+		{"heavy_homes", percent(int64(t.heavy), homes)},
+		{"resets", float64(t.resets)},
+		{"over_limit", float64(t.overLimit)},
+		{"added_kwh", t.added[data.KWh]},
+		{"removed_kwh", t.removed[data.KWh] + t.removedAtImport[data.KWh]},
+	}
+}
+
+func (t *tally) metrics(included int) map[string]float64 {
 	metrics := map[string]float64{}
-	for i, v := range []float64{
-		float64(homes), percent(int64(t.withValues), int64(homes)), percent(t.imputed, t.values), percent(t.missing, t.values), 100 * t.worst,
-		percent(int64(t.heavy), int64(homes)), float64(t.resets), float64(t.overLimit), t.added[data.KWh],
-		t.removed[data.KWh] + t.removedAtImport[data.KWh],
-	} {
-		metrics[MetricNames()[i]] = data.Round10(v)
+	for _, metric := range t.measures(included) {
+		metrics[metric.name] = data.Round10(metric.value)
 	}
 	return metrics
 }

@@ -3,10 +3,11 @@ package transform
 import (
 	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/internal/settings"
+	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
 // Origin is how a stored table was made.
@@ -23,8 +24,7 @@ type Origin struct {
 
 // OriginOf goes by the manifest, and for a table that has no record there by its own footer.
 func OriginOf(dataset *query.Dataset, status Status, table data.Table) (Origin, error) {
-	origin := Origin{table: table}
-	origin.Filled = slices.ContainsFunc(Stages()[Impute:], func(s Stage) bool { return slices.Contains(s.Tables(data.Intervals()), table) })
+	origin := Origin{table: table, Filled: stage.Of(table) >= Impute}
 	if !origin.Filled {
 		return origin, nil
 	}
@@ -34,7 +34,7 @@ func OriginOf(dataset *query.Dataset, status Status, table data.Table) (Origin, 
 		return origin, err
 	}
 	origin.Method = cmp.Or(origin.Method, Method(units[0].Method()))
-	if _, resampled := query.IntervalOf(table); resampled {
+	if stage.Of(table) >= Resample {
 		origin.Bins = units[0].Bins()
 	}
 	return origin, nil
@@ -47,8 +47,7 @@ func (o Origin) Check(options Options) error {
 	if o.Filled && options.ChoosesMethod() && cmp.Or(o.Method, ETD) != options.Method {
 		return fmt.Errorf("%s has %v, and method %s is asked for; %s", o.table, o, options.Method, remedy)
 	}
-	_, chosen := options.layers.choices[binsSetting]
-	if o.Bins != "" && o.Bins != options.Bins && (chosen || options.layers.file[binsSetting] != "") {
+	if o.Bins != "" && o.Bins != options.Bins && options.isChosen(settings.Bins) {
 		return fmt.Errorf("%s has %v, and bins %s are asked for; %s", o.table, o, options.Bins, remedy)
 	}
 	return nil
@@ -63,10 +62,7 @@ func (o Origin) Notes() []string {
 }
 
 func (o Origin) String() string {
-	text := "gaps filled by method " + string(o.Method)
-	if o.Method == "" {
-		text = "gaps filled by another program's method"
-	}
+	text := "gaps filled by " + o.Method.Describe()
 	if o.Bins != "" {
 		text += ", in " + string(o.Bins) + " bins"
 	}

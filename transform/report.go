@@ -7,73 +7,12 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/engine"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
-// NoteKind groups a run's warnings.
-type NoteKind int
-
-// The kinds of warnings, most serious first.
-const (
-	NoteOutputs NoteKind = iota
-	NoteSelection
-	NoteProjectImputed
-	NoteHouseholdImputed
-	NoteSuspiciousJump
-	NoteOverLimit
-	NoteReset
-	NoteRaisedLimit
-	NoteOutlier
-	NoteBlanked
-	NoteCounting
-
-	NumNoteKinds = 11
-)
-
-func (k NoteKind) String() string {
-	return [...]string{
-		"outputs", "households", "projects' meters over 40% imputed", "households' meters over 40% imputed", "suspiciously large jumps",
-		"jumps over the limit", "meters that fell", "raised limits", "left out of an average", "blanked readings",
-		"meters that count coarsely or in another unit",
-	}[k]
-}
-
-// NoHousehold is the household of a note about a project or the whole run.
-const NoHousehold = -1
-
-// Note is a warning about something that a run found or changed.
-type Note struct {
-	Kind      NoteKind
-	Household int64
-	Column    string     // a Diff's name, if the note is about one meter
-	At        data.Stamp // or data.NoStamp
-	Text      string
-}
-
-// String says where and what, on one line.
-func (n Note) String() string {
-	where := ""
-	if n.Household != NoHousehold {
-		where = fmt.Sprintf("household %d", n.Household)
-		if n.Column != "" {
-			where += ", " + n.Column
-		}
-		if n.At != data.NoStamp {
-			where += ", " + n.At.String()
-		}
-		where += ": "
-	}
-	return where + n.Text
-}
-
-func runNote(kind NoteKind, format string, args ...any) Note {
-	return Note{Kind: kind, Household: NoHousehold, At: data.NoStamp, Text: fmt.Sprintf(format, args...)}
-}
-
 // Report is the outcome of a run.
 type Report struct {
-	strays []string
-
 	// UpToDate says that nothing had changed, so nothing was written.
 	UpToDate bool
 	// Settings describes those of the run, and Remembered names the ones that an earlier run was given.
@@ -83,11 +22,11 @@ type Report struct {
 	Copied int
 	// Households and Projects count those that were used.
 	Households, Projects int
-	// LeftOut and Unreviewed count the index's other households, if the run read it.
+	// LeftOut and Unreviewed count the index's other homes, if the run read it.
 	LeftOut, Unreviewed int
 	Rows                int64
 
-	// Values counts the Diffs of the meters that households have, if the run is or follows the impute stage.
+	// Values counts the Diffs of the meters that homes have, if the run is or follows the impute stage.
 	Values, Imputed, StillMissing int64
 	// Added was filled in where no readings vouch for it. Removed was left out by the run
 	// as too much to be true, and RemovedAtImport before it. Each is by unit.
@@ -102,19 +41,42 @@ type Report struct {
 	Bytes  int64
 	Took   time.Duration
 
-	// Notes has, per kind, each household's first warning. NoteCounts has how many there were in all.
+	// Notes has, per kind, each home's first warning. NoteCounts has how many there were in all.
 	Notes      [NumNoteKinds][]Note
 	NoteCounts [NumNoteKinds]int
 	// WarningsPath is the file that lists all warnings.
 	WarningsPath string
+
+	// indexWarnings stand in for the notes, in a run that was up to date.
+	indexWarnings []string
 }
 
-// add relies on a household's notes of one kind coming together.
-func (r *Report) add(n Note) {
-	r.NoteCounts[n.Kind]++
-	if kept := r.Notes[n.Kind]; len(kept) == 0 || n.Household == NoHousehold || kept[len(kept)-1].Household != n.Household {
-		r.Notes[n.Kind] = append(kept, n)
+// add relies on a home's notes of one kind coming together.
+func (r *Report) add(note Note) {
+	r.NoteCounts[note.Kind]++
+	kept := r.Notes[note.Kind]
+	isRepeat := len(kept) > 0 && note.Household != NoHousehold && kept[len(kept)-1].Household == note.Household
+	if !isRepeat {
+		r.Notes[note.Kind] = append(kept, note)
 	}
+}
+
+func (r *Report) count(result engine.Result, t tally) {
+	r.Copied = result.Copied
+	r.Households = result.Homes
+	r.Projects = result.Projects
+	r.LeftOut = result.LeftOut
+	r.Unreviewed = result.Unreviewed
+	r.Rows = result.Rows
+	r.Tables = result.Tables
+	r.Bytes = result.Bytes
+
+	r.Values = t.values
+	r.Imputed = t.imputed
+	r.StillMissing = t.missing
+	r.Added = t.added
+	r.Removed = t.removed
+	r.RemovedAtImport = t.removedAtImport
 }
 
 // Warnings counts the notes of all kinds.
@@ -128,28 +90,78 @@ func (r *Report) Warnings() (n int) {
 // Summary tells in a few lines what the run used and made.
 func (r *Report) Summary() []string {
 	if r.UpToDate {
-		return slices.Concat(r.strays, []string{r.describeSettings()}, r.judgement(),
-			[]string{"up to date: nothing has changed since the last run"})
+		lines := append(slices.Clone(r.indexWarnings), r.describeSettings())
+		lines = append(lines, r.judgement()...)
+		return append(lines, "up to date: nothing has changed since the last run")
 	}
-	used := fmt.Sprintf("%s in %s, %s rows", data.Count(r.Households, "household"), data.Count(r.Projects, "project"), data.Thousands(r.Rows))
-	if r.LeftOut+r.Unreviewed > 0 {
-		used += fmt.Sprintf("; %d left out", r.LeftOut+r.Unreviewed)
-	}
-	if r.Unreviewed > 0 {
-		used += fmt.Sprintf(" (%d not reviewed: %s is empty)", r.Unreviewed, data.Include)
-	}
-	lines := []string{used, r.describeSettings()}
+
+	lines := []string{r.describeHomes(), r.describeSettings()}
 	if values := float64(r.Values); values > 0 {
-		lines = append(lines, fmt.Sprintf("%s of the meters' values imputed, %s still missing",
-			data.Percent(float64(r.Imputed)/values), data.Percent(float64(r.StillMissing)/values)))
+		imputed := data.Percent(float64(r.Imputed) / values)
+		missing := data.Percent(float64(r.StillMissing) / values)
+		lines = append(lines, fmt.Sprintf("%s of the meters' values imputed, %s still missing", imputed, missing))
 	}
 	if line := r.describeAmounts(); line != "" {
 		lines = append(lines, line)
 	}
 	if r.Copied > 0 {
-		lines = append(lines, fmt.Sprintf("recomputed %s and copied %d that had not changed", data.Count(r.Projects-r.Copied, "project"), r.Copied))
+		recomputed := data.Count(r.Projects-r.Copied, "project")
+		lines = append(lines, fmt.Sprintf("recomputed %s and copied %d that had not changed", recomputed, r.Copied))
 	}
-	return append(append(lines, r.judgement()...), fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", data.Count(len(r.Tables), "file"), float64(r.Bytes)/1e6, r.Took.Seconds()))
+	lines = append(lines, r.judgement()...)
+	files := data.Count(len(r.Tables), "file")
+	megabytes := float64(r.Bytes) / 1e6
+	return append(lines, fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", files, megabytes, r.Took.Seconds()))
+}
+
+func (r *Report) describeHomes() string {
+	text := fmt.Sprintf("%s in %s, %s rows",
+		data.Count(r.Households, "household"), data.Count(r.Projects, "project"), data.Thousands(r.Rows))
+	if r.LeftOut+r.Unreviewed > 0 {
+		text += fmt.Sprintf("; %d left out", r.LeftOut+r.Unreviewed)
+	}
+	if r.Unreviewed > 0 {
+		text += fmt.Sprintf(" (%d not reviewed: %s is empty)", r.Unreviewed, data.Include)
+	}
+	return text
+}
+
+func (r *Report) describeSettings() string {
+	if len(r.Remembered) == 0 {
+		return r.Settings
+	}
+	return fmt.Sprintf("%s (from an earlier run: %s; --defaults undoes that)", r.Settings, data.List(r.Remembered))
+}
+
+func (r *Report) describeAmounts() string {
+	var parts []string
+	add := func(format string, amounts Amounts) {
+		if text := amounts.String(); text != "" {
+			parts = append(parts, fmt.Sprintf(format, text))
+		}
+	}
+	add("added %s where no readings vouch for it", r.Added)
+	add("removed %s that cannot be true", r.Removed)
+	add("the import left out %s", r.RemovedAtImport)
+	return strings.Join(parts, "; ")
+}
+
+func (r *Report) judgement() (lines []string) {
+	if r.BacktestError != nil {
+		lines = append(lines, "no backtest: "+r.BacktestError.Error())
+	}
+	if r.Record == nil {
+		return lines
+	}
+	if stepError := r.Record.Metric(stepErrorMetric); stepError != "" {
+		lines = append(lines, fmt.Sprintf("backtest: step error %s%%, duration error %s%%, peak kept %s",
+			stepError, r.Record.Metric(durationErrorMetric), r.Record.Metric(peakKeptMetric)))
+	}
+	text := "recorded as run " + r.Record.ID()
+	if n := len(r.Record.Checks); n > 0 {
+		text += "; " + data.Count(n, "assertion") + " held"
+	}
+	return append(lines, text)
 }
 
 // Amounts are sums over meters, by their unit.
@@ -171,80 +183,4 @@ func (a Amounts) String() string {
 		}
 	}
 	return strings.Join(parts, " and ")
-}
-
-func (r *Report) describeAmounts() string {
-	var parts []string
-	for format, amounts := range map[string]Amounts{
-		"added %v where no readings vouch for it": r.Added,
-		"removed %v that cannot be true":          r.Removed,
-		"the import left out %v":                  r.RemovedAtImport,
-	} {
-		if amounts.String() != "" {
-			parts = append(parts, fmt.Sprintf(format, amounts))
-		}
-	}
-	slices.Sort(parts)
-	return strings.Join(parts, "; ")
-}
-
-func (r *Report) describeSettings() string {
-	if len(r.Remembered) == 0 {
-		return r.Settings
-	}
-	return fmt.Sprintf("%s (from an earlier run: %s; --defaults undoes that)", r.Settings, data.List(r.Remembered))
-}
-
-func (r *Report) judgement() (lines []string) {
-	if r.BacktestError != nil {
-		lines = append(lines, "no backtest: "+r.BacktestError.Error())
-	}
-	if r.Record == nil {
-		return lines
-	}
-	if names := BacktestMetrics(); r.Record.Metric(names[0]) != "" {
-		lines = append(lines, fmt.Sprintf("backtest: step error %s%%, duration error %s%%, peak kept %s", r.Record.Metric(names[0]), r.Record.Metric(names[1]), r.Record.Metric(names[2])))
-	}
-	text := "recorded as run " + r.Record.ID()
-	if n := len(r.Record.Checks); n > 0 {
-		text += "; " + data.Count(n, "assertion") + " held"
-	}
-	return append(lines, text)
-}
-
-// StageProgress counts a stage's units of work, which are households. Total is 0 until the stage is planned.
-type StageProgress struct {
-	Done, Total int
-	Selected    bool
-}
-
-// Progress is a snapshot of a run.
-type Progress struct {
-	Stages [NumStages]StageProgress
-	// Fraction is the share of all work that is done, from 0 to 1.
-	Fraction float64
-	// Activity says in a few words what is being done.
-	Activity string
-}
-
-// TimeLeft extrapolates from the time that the run has taken. It is false while that would be a guess.
-func (p Progress) TimeLeft(elapsed time.Duration) (time.Duration, bool) {
-	if p.Fraction < 0.02 {
-		return 0, false
-	}
-	return time.Duration(float64(elapsed) * (1 - p.Fraction) / p.Fraction), true
-}
-
-// stageCosts are the stages' shares of a whole run's time.
-var stageCosts = [NumStages]float64{0.15, 0.1, 0.35, 0.15, 0.15, 0.1}
-
-func (p *Progress) updateFraction() {
-	var done, all float64
-	for stage, s := range p.Stages {
-		if s.Selected {
-			done += stageCosts[stage] * float64(s.Done) / float64(max(s.Total, 1))
-			all += stageCosts[stage]
-		}
-	}
-	p.Fraction = done / all
 }

@@ -11,14 +11,16 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/engine"
 )
 
 func describeStatus(t *testing.T, options transform.Options) string {
 	t.Helper()
-	index, err := options.Folders.ReadIndex("")
+	index, err := dataset.ReadIndex(options.Folders, "")
 	storetest.Must(t, err)
 	status, err := transform.CheckStatus(options, index)
 	storetest.Must(t, err)
@@ -46,7 +48,7 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 	mustRun(t, options)
 	decide := func(id int64, status data.Status) func() {
 		return func() {
-			_, err := folders.Decide(store.Decision{Household: id, Status: status})
+			_, err := dataset.Decide(folders, dataset.Decision{Household: id, Status: status})
 			storetest.Must(t, err)
 		}
 	}
@@ -80,7 +82,7 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 			t.Fatalf("%s: copied %d projects, want %d, or the files differ from a full run's", step.reason, report.Copied, step.copied)
 		}
 		describe := func(r *transform.Report, folders store.Folders) string {
-			return fmt.Sprint(r.Summary()[:2], r.Notes[1:], r.NoteCounts[1:], len(transform.ReadQuality(folders)))
+			return fmt.Sprint(r.Summary()[:2], r.Notes[1:], r.NoteCounts[1:], len(engine.ReadQuality(folders)))
 		}
 		if got, want := describe(report, folders), describe(fullReport, full.Folders); got != want {
 			t.Errorf("%s: the report is\n%s\nand a full run's\n%s", step.reason, got, want)
@@ -117,6 +119,7 @@ func TestNeverUpToDateOnOtherSources(t *testing.T) {
 		t.Error("an output that was only touched counts as changed")
 	}
 	damageOutput(t, folders, data.Averages, "PAR1")
+	storetest.Must(t, os.Chtimes(path, time.Unix(2, 0), time.Unix(2, 0)))
 	if mustRun(t, transform.Options{Folders: folders, Limits: limits}).UpToDate {
 		t.Error("an output with other contents of the same size counts as up to date")
 	}
@@ -135,7 +138,7 @@ func TestStatusFollowsSingleStagesAndOtherPrograms(t *testing.T) {
 	want("[up to date up to date up to date up to date partly made not run] []")
 	mustRun(t, options)
 
-	_, err := folders.Decide(store.Decision{Household: 1, Status: data.LeftOut})
+	_, err := dataset.Decide(folders, dataset.Decision{Household: 1, Status: data.LeftOut})
 	storetest.Must(t, err)
 	if notes := mustRun(t, transform.Options{Folders: folders, Stages: transform.Stages()[:1]}).Notes[transform.NoteOutputs]; len(notes) != 5 {
 		t.Errorf("want a warning for each later stage, got %v", notes)

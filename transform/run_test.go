@@ -180,7 +180,7 @@ func TestSelectionOfMeters(t *testing.T) {
 	if !slices.Equal(selected.Cells[data.Solar.Diff()], full.Cells[data.Solar.Diff()]) {
 		t.Error("the selected meter is filled differently")
 	}
-	if !slices.Equal(selected.Cells[data.HeatPump.Diff()], full.Cells[data.HeatPump.OldDiff()]) || selected.Cells[data.HeatPump.IsImputed()] != nil {
+	if !slices.Equal(selected.Cells[data.HeatPump.Diff()], full.Cells[data.HeatPump.Columns().OldDiff]) || selected.Cells[data.HeatPump.Columns().IsImputed] != nil {
 		t.Error("another meter did not keep its original Diffs")
 	}
 	if settings, err := (transform.Options{Folders: folders}).Resolve(); err != nil || !slices.Equal(settings.Meters, onlySolar.Meters) {

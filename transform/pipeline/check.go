@@ -11,6 +11,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/check"
@@ -21,7 +22,7 @@ import (
 func (f *File) Check() error {
 	var problems []error
 	if f.Clock != 0 {
-		if clash := f.folders().CheckClock(f.Clock); clash != nil {
+		if clash := dataset.CheckClock(f.folders(), f.Clock); clash != nil {
 			problems = append(problems, fmt.Errorf("%s: %w", f.Path, clash))
 		}
 	}
@@ -138,7 +139,7 @@ func (f *File) CheckAggregate(current transform.Options) error {
 		return nil //nolint:nilerr // Nothing shows that it is a workspace.
 	}
 	theirs := other.folders()
-	if other.aggregateOwners()[aggregate] != nil && theirs.HasIndex() && !theirs.InMapped(current.Folders.Mapped) {
+	if other.aggregateOwners()[aggregate] != nil && theirs.HasIndex() && !store.Within(current.Folders.Mapped, theirs.Mapped) {
 		return fmt.Errorf("%s has the outputs of another dataset, %s; use another folder", current.Folders.Aggregate, theirs.Mapped)
 	}
 	return nil

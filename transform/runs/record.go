@@ -75,6 +75,9 @@ func (r *Record) ID() string {
 	return strings.TrimPrefix(r.Environment+"-"+strconv.Itoa(r.Number), "-")
 }
 
+// Succeeded reports whether the job ended well.
+func (r *Record) Succeeded() bool { return r.Outcome == Done || r.Outcome == Measured }
+
 // Stamp notes that a step is done.
 func (r *Record) Stamp(step string) {
 	r.Seconds[step] = time.Since(r.Started).Round(time.Millisecond).Seconds()

@@ -38,7 +38,7 @@ func (h Home) Again(files []string) Home {
 			now.Modified = info.ModTime().UTC()
 		}
 	}
-	if h.Content != "" && h.looksLike(now) {
+	if h.Content != "" && h.LooksLike(now) {
 		return h
 	}
 	// Whoever reads the table reports why it cannot be read.
@@ -46,14 +46,15 @@ func (h Home) Again(files []string) Home {
 	return now
 }
 
-func (h Home) looksLike(other Home) bool {
+// LooksLike reports whether two homes' tables have the same size and time.
+func (h Home) LooksLike(other Home) bool {
 	return h.Bytes == other.Bytes && h.Modified.Equal(other.Modified)
 }
 
 // SameContent reports whether two homes have the same table. Without a fingerprint, size and time are all there is.
 func (h Home) SameContent(other Home) bool {
 	if h.Content == "" || other.Content == "" {
-		return h.looksLike(other)
+		return h.LooksLike(other)
 	}
 	return h.Content == other.Content
 }

@@ -1,4 +1,4 @@
-package transform
+package engine
 
 import (
 	"encoding/gob"
@@ -10,12 +10,13 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/manifest"
 )
 
 // A side file is a cache of what a run found, in order of project: a gob
 // stream of a header and then records. Everything works without one.
 const (
-	// qualityFile lets the explorer rank households without reading them.
+	// qualityFile lets the explorer rank homes without reading them.
 	qualityFile = "quality.gob"
 	// notesFile lets a run repeat the warnings of the projects that it copies.
 	notesFile = "notes.gob"
@@ -41,11 +42,11 @@ func createSide[T any](staging *store.Staging, name string, run int) (*sideWrite
 		return nil, err
 	}
 	w := &sideWriter[T]{Sink: sink, encoder: gob.NewEncoder(sink)}
-	return w, w.encoder.Encode(sideHeader{sideVersion, run})
+	return w, w.encoder.Encode(sideHeader{Version: sideVersion, Run: run})
 }
 
 func (w *sideWriter[T]) add(project int64, value T) error {
-	return w.encoder.Encode(sideRecord[T]{project, value})
+	return w.encoder.Encode(sideRecord[T]{Project: project, Value: value})
 }
 
 type sideReader[T any] struct {
@@ -62,7 +63,7 @@ func openSide[T any](folders store.Folders, name string, run int) *sideReader[T]
 	}
 	r := &sideReader[T]{file: file, decoder: gob.NewDecoder(file)}
 	var header sideHeader
-	if r.decoder.Decode(&header) != nil || header != (sideHeader{sideVersion, run}) {
+	if r.decoder.Decode(&header) != nil || header != (sideHeader{Version: sideVersion, Run: run}) {
 		r.close()
 		return nil
 	}
@@ -75,39 +76,46 @@ func (r *sideReader[T]) close() {
 	}
 }
 
-// each visits the records that are left, of the projects from first to last.
-func (r *sideReader[T]) each(first, last int64, visit func(T)) error {
-	for ; ; r.next = nil {
+// read returns the records of the projects from first to last, and passes over those before them.
+func (r *sideReader[T]) read(first, last int64) (values []T, err error) {
+	for {
 		if r.next == nil {
 			record := &sideRecord[T]{}
-			if err := r.decoder.Decode(record); errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				return err
+			err := r.decoder.Decode(record)
+			if errors.Is(err, io.EOF) {
+				return values, nil
+			}
+			if err != nil {
+				return nil, err
 			}
 			r.next = record
 		}
 		if r.next.Project > last {
-			return nil
+			return values, nil
 		}
 		if r.next.Project >= first {
-			visit(r.next.Value)
+			values = append(values, r.next.Value)
 		}
+		r.next = nil
 	}
 }
 
-// ReadQuality returns what the last impute stage measured, by household. It is
+// ReadQuality returns what the last impute stage measured, by home. It is
 // empty if there is no usable record of the imputed table that is there now.
 func ReadQuality(folders store.Folders) map[int64]*coverage.Household {
-	households := map[int64]*coverage.Household{}
-	m, err := readManifest(folders)
+	byID := map[int64]*coverage.Household{}
+	m, err := manifest.Read(folders)
 	if err != nil {
-		return households
+		return byID
 	}
 	r := openSide[*coverage.Household](folders, qualityFile, m.Outputs[data.Imputed].Run)
-	defer r.close()
-	if r == nil || r.each(0, math.MaxInt64, func(h *coverage.Household) { households[h.ID] = h }) != nil {
-		clear(households)
+	if r == nil {
+		return byID
 	}
-	return households
+	defer r.close()
+	homes, _ := r.read(0, math.MaxInt64) // a damaged cache is no cache
+	for _, home := range homes {
+		byID[home.ID] = home
+	}
+	return byID
 }

@@ -1,0 +1,59 @@
+package engine
+
+import (
+	"sync"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
+// chunkSet is the encoded columns of one row group, by name. It is safe for concurrent use.
+type chunkSet struct {
+	mu     sync.Mutex
+	chunks map[string]*store.Chunk
+	// under supplies the columns that the set lacks.
+	under *chunkSet
+}
+
+func (s *chunkSet) put(name string, chunk *store.Chunk) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.chunks == nil {
+		s.chunks = map[string]*store.Chunk{}
+	}
+	s.chunks[name] = chunk
+}
+
+func (s *chunkSet) get(name string) *store.Chunk {
+	if s == nil {
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if chunk, ok := s.chunks[name]; ok {
+		return chunk
+	}
+	return s.under.get(name)
+}
+
+// stampChunks has the last grid of each step, encoded. Most homes of a project share theirs.
+type stampChunks map[time.Duration]encodedOnGrid
+
+type encodedOnGrid struct {
+	grid  data.Grid
+	chunk *store.Chunk
+}
+
+func (c stampChunks) of(grid data.Grid) *store.Chunk {
+	if c[grid.Step].grid != grid {
+		c[grid.Step] = encodedOnGrid{grid: grid, chunk: store.EncodeGrid(grid)}
+	}
+	return c[grid.Step].chunk
+}
+
+func (s *chunkSet) putKeys(project, home int64, stamps *store.Chunk) {
+	s.put(data.ProjectID, store.EncodeConstant(store.Int, project, stamps.Rows()))
+	s.put(data.HouseholdID, store.EncodeConstant(store.Int, home, stamps.Rows()))
+	s.put(data.ReadingDate, stamps)
+}

@@ -1,0 +1,107 @@
+package engine
+
+import (
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/resample"
+	"github.com/etd-explorer/etd/transform/internal/stage"
+)
+
+// labelsOf returns the rows that a grid has at an interval. A source that is resampled has those already.
+func (p *Pass) labelsOf(grid data.Grid, interval data.Interval) data.Grid {
+	if p.First == stage.Aggregate {
+		return grid
+	}
+	starts, _ := p.Settings.Bins.Starts(grid)
+	return resample.Grid(starts, interval.Step())
+}
+
+// fits reports whether a project has any rows at an interval.
+func (p *Pass) fits(project Project, interval data.Interval) bool {
+	hasRows := func(h Home) bool { return p.labelsOf(h.Grid, interval).Len > 0 }
+	return resample.Fits(project.Grid.Step, interval.Step()) && slices.ContainsFunc(project.Homes, hasRows)
+}
+
+// resampleTasks finishes each of the columns that the resampled tables have.
+func (h *homeRun) resampleTasks() (tasks []task) {
+	if h.pass.Last < stage.Calculate {
+		return nil
+	}
+	h.startIntervals()
+	// Backwards, because the derived columns take longest.
+	for column, name := range slices.Backward(h.resampled) {
+		tasks = append(tasks, func(s *scratch) error {
+			values, err := h.calculatedColumn(name, s)
+			if err != nil {
+				return err
+			}
+			h.resampleColumn(column, values, s)
+			return nil
+		})
+	}
+	return tasks
+}
+
+// startIntervals begins the home's row group at each interval, and counts it in for the project's.
+func (h *homeRun) startIntervals() {
+	// In a stored table, a row that a home lacks is one that it was not there for.
+	var stored []int32
+	if h.pass.First == stage.Aggregate {
+		stored = h.table.Source
+	}
+	h.atInterval = map[data.Interval]*chunkSet{}
+	for _, totals := range h.totals.intervals {
+		labels := h.pass.labelsOf(h.home.Grid, totals.interval)
+		if labels.Len == 0 {
+			continue // the home's only row measures nothing
+		}
+		set := &chunkSet{under: h.made}
+		set.putKeys(h.project.ID, h.home.ID, h.labels.of(labels))
+		h.atInterval[totals.interval] = set
+		totals.attend(labels, stored)
+	}
+}
+
+// calculatedColumn returns a column of the calculated table, and makes its chunk if that is still needed.
+func (h *homeRun) calculatedColumn(name string, s *scratch) ([]float64, error) {
+	if h.pass.has(stage.Calculate) {
+		v := data.Describe(name)
+		if v.Role != data.RoleDerived {
+			return h.meters[v.Meter].diffs, nil
+		}
+		h.made.put(name, store.Encode(store.Floats(h.derived[v.Derived])))
+		return h.derived[v.Derived], nil
+	}
+	values, err := h.table.ReadSeries(name, &s.column)
+	if err != nil || h.pass.First != stage.Resample {
+		return values, err
+	}
+	return values, h.carry(store.Field{Name: name, Kind: store.Float}, &s.column)
+}
+
+// resampleColumn is the resample and aggregate stages for one column.
+func (h *homeRun) resampleColumn(column int, values []float64, s *scratch) {
+	grid := h.home.Grid
+	for _, totals := range h.totals.intervals {
+		labels := h.pass.labelsOf(grid, totals.interval)
+		if labels.Len == 0 {
+			continue
+		}
+		var sums []float64
+		if labels.Step == grid.Step {
+			sums = values[len(values)-labels.Len:]
+		} else {
+			s.values, _ = resample.Stamped(s.values, values, grid, h.pass.Settings.Bins, labels.Step)
+			sums = s.values
+		}
+		// With all the rows, the calculated table's chunk serves.
+		if labels.Step != grid.Step || labels.Len != grid.Len {
+			h.atInterval[totals.interval].put(h.resampled[column], store.Encode(store.Floats(sums)))
+		}
+		if h.pass.has(stage.Aggregate) {
+			totals.means[column].Add(h.home.ID, labels.Start, sums)
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/fill"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/stage"
+)
+
+// combine is for a pass that ends before the impute stage.
+func (h *homeRun) combine(m data.Meter, s *scratch) error {
+	if err := s.delivered.Read(h.table, m, h.rules); err != nil {
+		return err
+	}
+	return h.Delivered(m, &s.delivered)
+}
+
+// Delivered encodes a meter as the combine stage leaves it. With Filled, it makes the home a [fill.Visitor].
+func (h *homeRun) Delivered(m data.Meter, d *fill.Delivered) error {
+	readings, diffs, err := d.Encode(h.table)
+	if err != nil {
+		return err
+	}
+	h.carried.put(m.String(), readings)
+	h.carried.put(m.Diff(), diffs)
+	if !h.pass.has(stage.Impute) || !h.rules.Fills(m) {
+		h.noteBlanked(m, d.Blanked)
+		return nil
+	}
+	h.made.put(m.Columns().Original, readings)
+	h.made.put(m.Columns().OldDiff, diffs)
+	h.made.put(m.Columns().Average, h.averages.chunk(m, h.home.Grid))
+	return nil
+}
+
+// Filled assesses a meter, and encodes the columns that follow from its fill.
+func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) error {
+	h.meters[m].diffs = series.Filled
+	h.meters[m].isPresent = !impute.Absent(series.Readings, series.Original)
+	h.totals.diffs[m].Add(h.home.ID, h.home.Grid.Start, series.Filled)
+	if !h.rules.Fills(m) {
+		return nil
+	}
+	if doubt := h.filling.Doubt(m); doubt != nil {
+		return fmt.Errorf(`%w, or leave the home out with the line "exclude %d" in %s`, doubt, h.home.ID, h.pass.Decisions)
+	}
+	if h.mayCountTwice(m) {
+		h.meters[m].methods = series.Methods
+	}
+
+	s := &h.scratch[goroutine]
+	s.gaps = slices.AppendSeq(s.gaps[:0], series.Gaps())
+	h.quality.Assess(m, series, s.gaps)
+	h.noteBlanked(m, series.Blanked)
+	h.noteMeter(m)
+	for _, gap := range s.gaps {
+		h.noteGap(m, gap)
+	}
+
+	// Without these, the delivered Diffs are the filled ones, and their chunk serves.
+	touched := s.gaps
+	if series.Reread != 0 {
+		touched = []impute.Gap{{To: h.home.Grid.Len}}
+	}
+	if len(touched) > 0 {
+		h.made.put(m.Diff(), store.Encode(store.Floats(series.Filled)))
+	}
+	h.encodeReadings(m, series, s)
+	h.encodeFlags(m, series, touched, s)
+	return nil
+}
+
+func (h *homeRun) encodeReadings(m data.Meter, series *impute.Series, s *scratch) {
+	s.column.Reset(store.Float, h.home.Grid.Len)
+	s.other.Reset(store.Float, h.home.Grid.Len)
+	series.Accumulate(s.column.Floats(), s.other.Floats())
+	h.made.put(m.String(), store.EncodeCumulative(s.column.Floats()))
+	h.made.put(m.Columns().Check, store.Encode(&s.other))
+}
+
+func (h *homeRun) encodeFlags(m data.Meter, series *impute.Series, touched []impute.Gap, s *scratch) {
+	s.column.Reset(store.Int, h.home.Grid.Len)
+	s.other.Reset(store.Bool, h.home.Grid.Len)
+	types := s.column.Ints()
+	isImputed := s.other.Ints()
+	data.Fill(types, store.NullInt)
+	clear(isImputed)
+	for _, gap := range touched {
+		for row := gap.From; row < gap.To; row++ {
+			types[row] = cmp.Or(int64(series.Methods[row]), store.NullInt)
+			if series.IsImputed(row) {
+				isImputed[row] = 1
+			}
+		}
+	}
+	h.made.put(m.Columns().ImputeType, store.Encode(&s.column))
+	h.made.put(m.Columns().IsImputed, store.Encode(&s.other))
+}
+
+// mayCountTwice reports a meter of the grid in a table that has a single-tariff register.
+func (h *homeRun) mayCountTwice(m data.Meter) bool {
+	has := func(single data.Meter) bool { return h.table.Has(single.String()) || h.table.Has(single.Diff()) }
+	return m.IsImport() && has(data.ImportSingle) || m.IsExport() && has(data.ExportSingle)
+}
+
+// readFilled takes a meter from the impute stage's file.
+func (h *homeRun) readFilled(m data.Meter, s *scratch) error {
+	filled, err := h.table.ReadSeries(m.Diff(), &s.column)
+	if err != nil {
+		return err
+	}
+	h.diffs[m] = append(h.diffs[m][:0], filled...)
+	meter := filledMeter{diffs: h.diffs[m], isPresent: true}
+	if err := h.carry(store.Field{Name: m.Diff(), Kind: store.Float}, &s.column); err != nil {
+		return err
+	}
+	if impute.Absent(nil, meter.diffs) {
+		if meter.isPresent, err = h.wasDelivered(m, s); err != nil {
+			return err
+		}
+	}
+	if h.mayCountTwice(m) {
+		if meter.methods, err = h.readMethods(m, s); err != nil {
+			return err
+		}
+	}
+	h.meters[m] = meter
+	return h.carry(store.Field{Name: m.String(), Kind: store.Float}, nil)
+}
+
+// wasDelivered tells from an imputed table whether the home has a meter.
+func (h *homeRun) wasDelivered(m data.Meter, s *scratch) (bool, error) {
+	readingsName := m.Columns().Original
+	if !h.table.Has(readingsName) {
+		readingsName = m.String() // the meter was not imputed
+	}
+	readings, err := h.table.ReadSeries(readingsName, &s.column)
+	if err != nil {
+		return false, err
+	}
+	diffs, err := h.table.ReadSeries(m.Columns().OldDiff, &s.other)
+	if err != nil {
+		return false, err
+	}
+	return !impute.Absent(readings, diffs), nil
+}
+
+func (h *homeRun) readMethods(m data.Meter, s *scratch) ([]data.Method, error) {
+	types, err := h.table.ReadSeries(m.Columns().ImputeType, &s.column)
+	if err != nil {
+		return nil, err
+	}
+	methods := make([]data.Method, len(types))
+	for row, code := range types {
+		if code > 0 {
+			methods[row] = data.Method(code)
+		}
+	}
+	return methods, nil
+}

@@ -1,0 +1,204 @@
+package fill
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/group"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+)
+
+// Average is a meter's mean Diff over a project, with the homes behind it.
+type Average struct {
+	// Values has a mean for each row of the project's grid.
+	Values []float64
+	// Maxima has each home's largest Diff, in the project's order. A home counts only if that is under Bound.
+	Maxima []float64
+	Bound  float64
+
+	grid    data.Grid
+	homes   []int32 // how many count in each row
+	counted map[int64]bool
+}
+
+// Averages has one for each meter, or nil for none.
+type Averages [data.NumMeters]*Average
+
+// Stored returns an average that was read from a file, which does not tell of the homes behind it.
+func Stored(grid data.Grid, values []float64) *Average {
+	return &Average{Values: values, grid: grid}
+}
+
+// On returns the average for each row of a grid. It is null if the average is nil or has another step.
+func (a *Average) On(grid data.Grid) []float64 {
+	if !a.fits(grid) {
+		return data.Nulls(grid.Len)
+	}
+	return frame.Series{Values: a.Values, Grid: a.grid}.On(grid)
+}
+
+func (a *Average) fits(grid data.Grid) bool {
+	return a != nil && a.grid.Len > 0 && a.grid.Step == grid.Step
+}
+
+// IsOutlier reports whether a home, by its place in the project, was left out for its largest Diff.
+func (a *Average) IsOutlier(home int) bool { return a.Maxima[home] >= a.Bound }
+
+// counts is not the opposite of IsOutlier: with a null maximum or bound, a home is neither.
+func (a *Average) counts(home int) bool { return a.Maxima[home] < a.Bound }
+
+// Bytes is about the memory that it takes.
+func (a *Average) Bytes() int {
+	const bytesPerRow = 8 + 4 // a value and a count
+	return bytesPerRow * len(a.Values)
+}
+
+// Project is the homes that are averaged together.
+type Project struct {
+	// Grid spans all its homes.
+	Grid   data.Grid
+	Homes  []Member
+	Hidden Hidden
+}
+
+// Member is a home of a project.
+type Member struct {
+	ID int64
+	// Open opens its table, on a grid with the project's step.
+	Open func() (*store.GridReader, error)
+}
+
+// HomeError is a fault in one home's table.
+type HomeError struct {
+	ID  int64
+	Err error
+}
+
+func (e *HomeError) Error() string { return fmt.Sprintf("household %d: %v", e.ID, e.Err) }
+
+func (e *HomeError) Unwrap() error { return e.Err }
+
+// Blame returns an error as a home's. Nil and a cancellation stay as they are.
+func Blame(home int64, err error) error {
+	if err == nil || errors.Is(err, context.Canceled) {
+		return err
+	}
+	return &HomeError{ID: home, Err: err}
+}
+
+// Averager averages projects. It reuses its memory, so each result holds only until the next.
+type Averager struct {
+	averages [data.NumMeters]Average
+	means    [data.NumMeters]group.Mean
+	buffers  []Delivered // per worker
+}
+
+// Average averages some meters of a project. It calls visited, unless that is nil, once for each home.
+func (a *Averager) Average(
+	ctx context.Context, project Project, meters []data.Meter, rules Rules, visited func(home int64) error,
+) (*Averages, error) {
+	a.buffers = data.Resize(a.buffers, min(rules.Workers, len(meters)))
+	for _, m := range meters {
+		a.averages[m].Maxima = data.Resize(a.averages[m].Maxima, len(project.Homes))
+	}
+
+	// Who counts depends on all homes' maxima. Hoping that everyone does saves a
+	// pass: only the meters with an outlier are averaged a second time.
+	everyone := func(data.Meter, int) bool { return true }
+	if err := a.sum(ctx, project, meters, rules, everyone, visited); err != nil {
+		return nil, err
+	}
+	if again := a.setBounds(project, meters); len(again) > 0 {
+		counts := func(m data.Meter, home int) bool { return a.averages[m].counts(home) }
+		if err := a.sum(ctx, project, again, rules, counts, nil); err != nil {
+			return nil, err
+		}
+	}
+
+	var averages Averages
+	err := parallel.ForEach(ctx, rules.Workers, len(meters), func(_, i int) error {
+		averages[meters[i]] = a.finish(project, meters[i])
+		return nil
+	})
+	return &averages, err
+}
+
+// sum starts the means of some meters anew, and adds the homes that count.
+func (a *Averager) sum(
+	ctx context.Context, project Project, meters []data.Meter, rules Rules,
+	counts func(m data.Meter, home int) bool, visited func(home int64) error,
+) error {
+	for _, m := range meters {
+		a.means[m].Reset(project.Grid)
+	}
+	for i, home := range project.Homes {
+		counted := slices.DeleteFunc(slices.Clone(meters), func(m data.Meter) bool { return !counts(m, i) })
+		if err := a.addHome(ctx, project, i, counted, rules); err != nil {
+			return Blame(home.ID, err)
+		}
+		if visited == nil {
+			continue
+		}
+		if err := visited(home.ID); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (a *Averager) addHome(ctx context.Context, project Project, place int, meters []data.Meter, rules Rules) error {
+	home := project.Homes[place]
+	table, err := home.Open()
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	return parallel.ForEach(ctx, rules.Workers, len(meters), func(worker, i int) error {
+		m := meters[i]
+		diffs, highest, err := a.buffers[worker].forAverage(table, m, rules, project.Hidden.rows(home.ID, m))
+		if err != nil {
+			return err
+		}
+		a.averages[m].Maxima[place] = highest
+		limit := rules.Limits.PerStep(m, project.Grid.Step)
+		if highest > limit {
+			limit = impute.OwnLimit(diffs, limit)
+		}
+		a.means[m].AddPlausible(table.Grid.Start, diffs, limit+data.Epsilon)
+		return nil
+	})
+}
+
+// setBounds returns the meters that have an outlier.
+func (a *Averager) setBounds(project Project, meters []data.Meter) (withOutlier []data.Meter) {
+	for _, m := range meters {
+		average := &a.averages[m]
+		average.Bound = impute.UpperBound(average.Maxima)
+		isOver := func(largest float64) bool { return largest >= average.Bound }
+		if slices.ContainsFunc(average.Maxima, isOver) {
+			withOutlier = append(withOutlier, m)
+		} else if data.IsNull(average.Bound) {
+			a.means[m].Reset(project.Grid) // without a bound nobody counts
+		}
+	}
+	return withOutlier
+}
+
+// finish returns a new Average, so that one that is kept does not keep the whole Averager.
+func (a *Averager) finish(project Project, m data.Meter) *Average {
+	a.averages[m].Values = a.means[m].Values(a.averages[m].Values, group.Anyone{})
+	average := a.averages[m]
+	average.grid = project.Grid
+	average.homes = a.means[m].Counts()
+	average.counted = make(map[int64]bool, len(project.Homes))
+	for i, home := range project.Homes {
+		average.counted[home.ID] = average.counts(i)
+	}
+	return &average
+}

@@ -1,0 +1,155 @@
+package fill
+
+import (
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/counter"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+)
+
+// Delivered is one meter as the combine stage leaves it. It reuses its memory for the next.
+type Delivered struct {
+	// Blanked are the stretches of readings that could not be true, and were made null.
+	Blanked []impute.Blanked
+
+	meter           counter.Meter
+	readings, diffs store.Column
+	// diffsAreOurs says that the table has no Diff column, so that they were made from the readings.
+	diffsAreOurs bool
+
+	// count is what the meter counted, and counted is that as it is filled. Only the analog method has them.
+	count   counter.Count
+	counted impute.Series
+}
+
+// Read reads a meter's readings and Diffs, or makes the Diffs if the table has none.
+func (d *Delivered) Read(table *store.GridReader, m data.Meter, rules Rules) error {
+	d.meter = rules.meterOn(table.Grid, m)
+	d.diffsAreOurs = !table.Has(m.Diff())
+	d.Blanked = nil
+	readings, err := table.ReadSeries(m.String(), &d.readings)
+	if err != nil {
+		return err
+	}
+	if d.diffsAreOurs {
+		d.diffs.Reset(store.Float, len(readings))
+		d.Blanked = rules.Method.Blank(d.meter, readings, d.diffs.Floats())
+		return nil
+	}
+	diffs, err := table.ReadSeries(m.Diff(), &d.diffs)
+	if err != nil {
+		return err
+	}
+	if table.Source != nil {
+		isSkipped := func(row int) bool { return table.Source[row] < 0 }
+		impute.ReopenBridges(diffs, readings, isSkipped)
+	}
+	return nil
+}
+
+// Encode returns the readings and the Diffs for a file. Those that have not changed keep the table's own pages.
+func (d *Delivered) Encode(table *store.GridReader) (readings, diffs *store.Chunk, err error) {
+	m := d.meter.Meter
+	if len(d.Blanked) > 0 {
+		readings = store.EncodeCumulative(d.readings.Floats())
+	} else {
+		readings, err = table.Carry(store.Field{Name: m.String(), Kind: store.Float}, &d.readings)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
+	if d.diffsAreOurs {
+		return readings, store.Encode(&d.diffs), nil
+	}
+	diffs, err = table.Carry(store.Field{Name: m.Diff(), Kind: store.Float}, &d.diffs)
+	return readings, diffs, err
+}
+
+// forAverage returns the Diffs that a meter brings to its project's average, without some rows, and the highest.
+func (d *Delivered) forAverage(
+	table *store.GridReader, m data.Meter, rules Rules, hidden []impute.Rows,
+) (diffs []float64, highest float64, err error) {
+	// Mostly the stored Diffs will do, which saves reading the readings.
+	if table.Has(m.Diff()) && table.Source == nil {
+		diffs, err = table.ReadSeries(m.Diff(), &d.diffs)
+		if err != nil {
+			return nil, 0, err
+		}
+		impute.Hide(nil, diffs, hidden)
+		if rules.Method == ETD {
+			_, highest = data.Extremes(diffs)
+			return diffs, highest, nil
+		}
+		isPlain, highest := counter.IsPlain(rules.meterOn(table.Grid, m), diffs)
+		if isPlain && !mayChangeUnit(table, m) {
+			return diffs, highest, nil
+		}
+	}
+
+	if err := d.Read(table, m, rules); err != nil {
+		return nil, 0, err
+	}
+	diffs = d.diffs.Floats()
+	impute.Hide(d.readings.Floats(), diffs, hidden)
+	if rules.Method == Analog {
+		d.count.Read(d.meter, d.readings.Floats(), diffs)
+		diffs = d.count.Diffs
+	}
+	_, highest = data.Extremes(diffs)
+	return diffs, highest, nil
+}
+
+// mayChangeUnit goes by the footer: a change of unit in a gap does not show in the Diffs.
+func mayChangeUnit(table *store.GridReader, m data.Meter) bool {
+	bounds := table.Bounds(m.String())
+	if bounds == nil || bounds.Kind != store.Float {
+		return !table.AllNull(m.String())
+	}
+	low := bounds.Floats()[0]
+	high := bounds.Floats()[1]
+	return low > 0 && high > counter.LeastUnitFactor*low
+}
+
+// leaveUnfilled sets s to the meter as it is. Its Filled is a copy, as that of a filled meter.
+func (d *Delivered) leaveUnfilled(s *impute.Series) {
+	diffs := append(s.Filled[:0], d.diffs.Floats()...)
+	*s = impute.Unfilled(d.readings.Floats(), diffs, d.meter.Limit)
+}
+
+// fillByRules imputes the meter into s by the ETD's rules. The readings and the original Diffs of s stay in d's memory.
+// For the analog method it fills what the meter counted, and [Home.borrow] must follow.
+func (d *Delivered) fillByRules(s *impute.Series, average []float64, method Method) {
+	*s = impute.Series{
+		Readings: d.readings.Floats(),
+		Original: d.diffs.Floats(),
+		Average:  average,
+		Blanked:  d.Blanked,
+		Filled:   s.Filled,
+		Methods:  s.Methods,
+	}
+	if method == ETD {
+		s.Limit = impute.OwnLimit(s.Original, d.meter.Limit)
+		s.Fill()
+		return
+	}
+
+	d.count.Read(d.meter, s.Readings, s.Original)
+	d.counted = impute.Series{
+		Readings: d.count.Readings,
+		Original: d.count.Diffs,
+		Average:  average,
+		Limit:    d.count.OwnLimit,
+		// The ETD's rule would take the night for a stuck meter.
+		NeverStuck: d.meter.Meter == data.Solar,
+		Filled:     s.Filled,
+		Methods:    s.Methods,
+	}
+	d.counted.Fill()
+	s.IsCounted = true
+	s.Limit = d.counted.Limit
+	s.Filled = d.counted.Filled
+	s.Methods = d.counted.Methods
+	s.Blanked = slices.Concat(d.Blanked, d.count.Untrue)
+}
