@@ -2,9 +2,13 @@ package analog
 
 import "github.com/etd-explorer/etd/data"
 
-// These constants are the same for all data. None follows from theory: they were chosen with the backtest of two
-// public sets of real homes in view. Each comment says what a value trades off, and docs/imputation.md says how
-// far the scores move. After a change, run etd backtest and bring that page up to date.
+// These constants are the same for all data. None follows from theory, and none is a sharp optimum: they were chosen
+// with the backtest of two public sets of real homes in view, and each comment says what a value trades off.
+//
+// The figures below are from etd backtest on the Swiss set, where the step error is 54.7% and runs from 54.5% to
+// 55.8% with the seed. Where a comment has no figure, half or twice the value moves that error by under 0.4 points.
+// But that set has seven weeks of one meter, so it cannot judge what concerns another year or season, a home's
+// other meters, or a gap without a jump. After a change, bring the scores in docs/imputation.md up to date.
 
 // Which days a piece borrows from, and how much each weighs.
 const (
@@ -18,7 +22,7 @@ const (
 	// good as last week, but it is better than another season.
 	otherYearDays = 21
 	// recentDays is the distance at which a day weighs half. A lower value follows the weather more closely,
-	// on fewer days.
+	// on fewer days. The step error is 54.4% at half of it, and 55.2% at twice.
 	recentDays = 3
 
 	// fewestDays of history are needed to borrow at all. With fewer, one odd day would decide the fill.
@@ -32,7 +36,8 @@ const (
 	daysPerPiece = 48
 
 	// People live by the week. A day weighs this many times more if it is the same weekday,
-	// or else if it is of the same type: a working day or a weekend day.
+	// or else if it is of the same type: a working day or a weekend day. Much more leaves too few days to average:
+	// at 8 for the same weekday, the step error is 55.5%.
 	sameWeekdayWeight = 4
 	sameDayTypeWeight = 2
 	// smoothedPenalty lowers the weight of a day with short gaps of its own, whose fills have no true peaks.
@@ -45,7 +50,7 @@ const (
 	halfWeightInWeek  = 0.2
 )
 
-// What makes a stretch unlike a gap of one piece. Only the ratios between these matter much.
+// What makes a stretch unlike a gap of one piece. The scores hardly change at half or twice any of these.
 const (
 	totalCost   = 0.5   // per factor e between their totals
 	edgeCost    = 1.2   // the same for the roots of the values on either side, divided by the gap's hours
@@ -68,7 +73,7 @@ const (
 // The levels.
 const (
 	// lowestShare of the borrowed values is left out at the low end, where many stretches together reach
-	// further than any one does.
+	// further than any one does. More lifts the lowest levels, at the cost of the peaks.
 	lowestShare = 0.02
 	// A long gap can set a new record, which no borrowed stretch shows. So its peak is raised by one in this many
 	// parts of the way from the peak to expect to the highest level.
@@ -76,8 +81,9 @@ const (
 
 	// Weighing the borrowed days differently can only do so much. If the total that they reach is still this
 	// [unlike] the week's amount, they are of another season, and the clues give the levels in their place.
-	// That starts at a factor of 1.35 between the two, and is complete at a factor of 2.3. It is gradual so that
-	// a fill does not change its character from one week to the next.
+	// That starts at a factor of 1.35 between the two, and is complete at a factor of 2.3. Lower values trust the clues
+	// sooner, though they give a mean without the home's own peaks. Much higher ones keep a summer's export at the
+	// levels of winter: TestASeasonWithoutHistory passes at half and at twice otherSeasonFull, and fails at five times.
 	otherSeasonFrom = 0.3
 	otherSeasonFull = 0.8
 	// newSeason is how many times the home's busiest day a gap of days must hold for its fill to pass the
@@ -89,14 +95,18 @@ const (
 const (
 	// The row next to a known value moves edgeShare of the way from its usual value to that one.
 	// This fades by a factor e so many times per hour, which is to a third in half an hour.
+	// Going all the way gives a step error of 55.4%.
 	edgeShare        = 0.5
 	edgeFadesPerHour = 2
 
 	// matchShare is the say that its matches have in the order of a gap of up to two hours, beside the usual day.
+	// The step error is 55.0% at half of it, and 56.6% at twice.
 	matchShare = 0.6
 
 	// A project usually lacks this share of its homes. Beyond that a gap is part of an outage, and its order moves
 	// toward that of one real day, at most by realDayShare so that the usual day still orders equal values.
+	// That trades the home's steps for the project's peaks. With --outage project, the step error is 66% and that of
+	// the project's daily peak 2.0%. At half of realDayShare they are 60% and 2.3%.
 	usuallyMissing = 0.2
 	realDayShare   = 0.9
 )
