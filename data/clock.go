@@ -17,7 +17,10 @@ var clockPattern = regexp.MustCompile(`^(?:UTC|GMT)?(?:([+-]\d{1,2})(?::?00)?)?$
 // ParseClock reads UTC, or whole hours from it, as in "UTC+1" or "+01:00".
 func ParseClock(text string) (Clock, error) {
 	// These are the offsets that are in use on earth, in hours.
-	const westmost, eastmost = -12, 14
+	const (
+		westmost = -12
+		eastmost = 14
+	)
 	if parts := clockPattern.FindStringSubmatch(strings.ToUpper(strings.TrimSpace(text))); parts != nil {
 		hours, _ := strconv.Atoi(parts[1]) // Without a number, it is UTC.
 		if hours >= westmost && hours <= eastmost {

@@ -19,7 +19,8 @@ func Count(n int, noun string) string {
 // Thousands gives a whole number with commas between its thousands.
 func Thousands(n int64) string {
 	text := strconv.FormatInt(n, 10)
-	for at := len(text) - 3; at > strings.Count(text, "-"); at -= 3 {
+	sign := strings.Count(text, "-")
+	for at := len(text) - 3; at > sign; at -= 3 {
 		text = text[:at] + "," + text[at:]
 	}
 	return text
@@ -53,7 +54,8 @@ func Amount(v float64) string {
 	case size >= 1000:
 		return Thousands(int64(math.Round(v)))
 	}
-	text := strconv.FormatFloat(v, 'f', min(3-int(math.Floor(math.Log10(size))), 6), 64)
+	decimals := min(3-int(math.Floor(math.Log10(size))), 6)
+	text := strconv.FormatFloat(v, 'f', decimals, 64)
 	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".")
 }
 
@@ -76,7 +78,7 @@ func Exact(v float64) string {
 	if IsNull(v) || math.Abs(v) >= 1e12 {
 		return Amount(v)
 	}
-	return strconv.FormatFloat(math.Round(v*1e6)/1e6+0, 'f', -1, 64)
+	return strconv.FormatFloat(math.Round(v*1e6)/1e6+0, 'f', -1, 64) // Adding 0 turns -0 into 0.
 }
 
 // Texts gives each of some values as it prints.

@@ -25,7 +25,8 @@ func TestPlace(t *testing.T) {
 		"off the grid":         {[]int64{0, 5, 10, 12}, "stamp 1970-01-01 00:12 is off the grid"},
 		"all off the grid":     {[]int64{2, 7, 12}, "stamp 1970-01-01 00:02 is off the grid"},
 		"unknown step":         {[]int64{0, 10, 20}, "are 10min apart"},
-		"a stray stamp":        {[]int64{0, 28e6, 28e6 + 5, 28e6 + 10}, "from 1970-01-01 00:00 to 2023-03-28 10:50, which is over the limit of 20 years"},
+		"a stray stamp": {[]int64{0, 28e6, 28e6 + 5, 28e6 + 10},
+			"from 1970-01-01 00:00 to 2023-03-28 10:50, which is over the limit of 20 years"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			stamps := make([]data.Stamp, len(c.minutes))
@@ -56,7 +57,8 @@ func TestNamesAndFormats(t *testing.T) {
 		{data.Method(8 + 128 + 1024).String(), "scaled fill + limit adjusted + type 1024"},
 		{data.OlderMethod(13).String(), "older code 13"},
 		{data.Percent(0.0001) + " " + data.Percent(0.99999) + " " + data.Percent(1), "<0.1% 99.9% 100%"},
-		{data.Amount(-1234567.8) + " " + data.Amount(0.012345) + " " + data.Amount(120) + " " + data.Amount(1e-9), "-1,234,568 0.01235 120 0"},
+		{data.Amount(-1234567.8) + " " + data.Amount(0.012345) + " " + data.Amount(120) + " " +
+			data.Amount(1e-9), "-1,234,568 0.01235 120 0"},
 		{data.FormatDuration(220*time.Hour+time.Minute) + ", " + data.FormatDuration(65*time.Minute), "9d 4h, 1h 5min"},
 		{data.Printable("a\x1b[2J\tb\u202e"), "a?[2J b?"},
 	} {

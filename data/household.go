@@ -1,18 +1,19 @@
 package data
 
-// Status says whether a household takes part in runs.
+// Status says whether a home takes part in runs.
 type Status int
 
-// Only Included households do.
+// Only Included homes do.
 const (
 	Unreviewed Status = iota
 	Included
 	LeftOut
 )
 
+// String gives the words that screens and tables use.
 func (s Status) String() string { return [...]string{"not reviewed", "included", "left out"}[s] }
 
-// NoProject is the project of a household that has none yet.
+// NoProject is the project of a home that has none yet.
 const NoProject = -1
 
 // Household is one home in the index, after the review workbook and the explorer's decisions.

@@ -89,11 +89,15 @@ func FuzzLength(f *testing.F) {
 		var length, again data.Length
 		isLength := length.UnmarshalText([]byte(text)) == nil
 		if isLength {
-			if err := again.UnmarshalText([]byte(length.String())); err != nil || again != length || length.Duration() <= 0 {
+			if err := again.UnmarshalText([]byte(length.String())); err != nil || again != length ||
+				length.Duration() <= 0 {
 				t.Errorf("%q is %v, which is read back as %v: %v", text, length, again, err)
 			}
 		}
 		duration, err := data.ParseDuration(text)
+		if interval, err := data.ParseInterval(text); err == nil && interval.Step() != duration {
+			t.Errorf("%q is the duration %v, but the interval %v", text, duration, interval)
+		}
 		if err == nil && duration != length.Duration() {
 			t.Errorf("%q is the duration %v, but the length %v", text, duration, length)
 		}

@@ -46,10 +46,20 @@ const (
 )
 
 var methodWords = map[Method]string{
-	NegativeJump: "negative jump", ZeroJump: "no jump", LinearFill: "linear fill", ScaledFill: "scaled fill",
-	ZeroStart: "zero start", AverageStart: "average at start", AverageEnd: "average at end", LimitAdjusted: "limit adjusted",
-	Analog: "analog fill", Spread: "coarse rise", CaughtUp: "caught up", Untrue: "untrue readings",
-	Converted: "converted", Standby: "standby",
+	NegativeJump:  "negative jump",
+	ZeroJump:      "no jump",
+	LinearFill:    "linear fill",
+	ScaledFill:    "scaled fill",
+	ZeroStart:     "zero start",
+	AverageStart:  "average at start",
+	AverageEnd:    "average at end",
+	LimitAdjusted: "limit adjusted",
+	Analog:        "analog fill",
+	Spread:        "coarse rise",
+	CaughtUp:      "caught up",
+	Untrue:        "untrue readings",
+	Converted:     "converted",
+	Standby:       "standby",
 }
 
 // olderShift moves codes clear of every bit that any etdtransform uses.
@@ -60,7 +70,10 @@ func OlderMethod(code int64) Method { return Method(code << olderShift) }
 
 // FirstReleaseMethod reads a type as etd's first release stored it, with Analog at 2^33 and Spread at 2^34.
 func FirstReleaseMethod(code int64) Method {
-	const ownBits, movedBy = 1<<33 | 1<<34, 7
+	const (
+		ownBits = 1<<33 | 1<<34
+		movedBy = 7
+	)
 	return Method(code&^ownBits | code&ownBits<<movedBy)
 }
 

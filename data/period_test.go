@@ -97,6 +97,9 @@ func FuzzMoment(f *testing.F) {
 		if length := time.Duration(period.Last - period.First); err == nil && (length < 0 || length > 32*data.Day) {
 			t.Errorf("%q runs from %v to %v", text, period.First, period.Last)
 		}
+		if both, _ := calendar.ParsePeriod(text, text); both != period {
+			t.Errorf("%q is %v, but from it to itself is %v", text, period, both)
+		}
 	})
 }
 
@@ -106,6 +109,10 @@ func FuzzZone(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		zone, err := data.ParseZone(text)
+		var clock data.Clock
+		if clock.UnmarshalText([]byte(text)) == nil && clock.String() != zone.String() {
+			t.Errorf("%q is the clock %v, but the zone %v", text, clock, zone)
+		}
 		if err != nil {
 			return
 		}

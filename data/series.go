@@ -118,12 +118,12 @@ func TrailingMean(s []float64, window int) []float64 {
 	count := 0
 	for row, v := range s {
 		if !IsNull(v) {
-			sum = sum + v
-			count = count + 1
+			sum += v
+			count++
 		}
 		if row >= window && !IsNull(s[row-window]) {
-			sum = sum - s[row-window]
-			count = count - 1
+			sum -= s[row-window]
+			count--
 		}
 		means[row] = Null()
 		if 2*count >= window {

@@ -9,9 +9,9 @@ type tickUnit struct {
 }
 
 var tickUnits = []tickUnit{
-	{every: 5 * time.Minute}, {every: 15 * time.Minute}, {every: 30 * time.Minute}, {every: time.Hour}, {every: 2 * time.Hour},
-	{every: 3 * time.Hour}, {every: 6 * time.Hour}, {every: 12 * time.Hour}, {every: Day}, {every: 2 * Day},
-	{every: 7 * Day}, {every: 14 * Day},
+	{every: 5 * time.Minute}, {every: 15 * time.Minute}, {every: 30 * time.Minute},
+	{every: time.Hour}, {every: 2 * time.Hour}, {every: 3 * time.Hour}, {every: 6 * time.Hour}, {every: 12 * time.Hour},
+	{every: Day}, {every: 2 * Day}, {every: 7 * Day}, {every: 14 * Day},
 	{months: 1}, {months: 2}, {months: 3}, {months: 6}, {months: 12}, {months: 24}, {months: 60}, {months: 120},
 }
 
@@ -50,17 +50,17 @@ type CalendarTick struct {
 func CalendarTicks(from, to Stamp, perCharacter, least time.Duration) (ticks []CalendarTick) {
 	for _, unit := range tickUnits {
 		length := unit.every
-		room := time.Duration(9)
+		room := time.Duration(len("Mon 22") + 3) // a label, and the space up to the next
 		if unit.months > 0 {
 			length = time.Duration(unit.months) * 30 * Day
-			room = 5
+			room = time.Duration(len("2024") + 1)
 		}
 		if length < room*perCharacter || length < least {
 			continue
 		}
 		for t := unit.floor(from); StampOf(t) < to; t = t.Add(unit.every).AddDate(0, unit.months, 0) {
 			if StampOf(t) >= from {
-				ticks = append(ticks, CalendarTick{StampOf(t), unit.label(t)})
+				ticks = append(ticks, CalendarTick{At: StampOf(t), Label: unit.label(t)})
 			}
 		}
 		break

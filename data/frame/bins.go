@@ -48,7 +48,8 @@ func (c *Column) Fitting(stat Stat) Stat {
 	return First
 }
 
-// Binning says how values go into periods.
+// Binning says how values go into periods, which may be uneven and shorter than the values' own. The pipeline's
+// intervals do not go through it: they add up whole rows of a grid by the ETD's rules, with no weights to work out.
 type Binning struct {
 	// Edges has the periods' starts, and then the end of the last.
 	Edges []data.Stamp
@@ -61,14 +62,19 @@ type Binning struct {
 // jitter is what a period may lack, and still count as covered.
 const jitter = data.Stamp(5 * time.Second)
 
-// bin is what the values in one period add up to. Times are in nanoseconds.
+// bin is what the values in one period add up to.
 type bin struct {
-	covered                     data.Stamp
-	from, to                    int
-	weighted, amount, low, high float64
+	// The column's rows from and up to these overlap the period.
+	from, to int
+	// covered is the time that has a value, and weighted the sum of each value times its part of that, in nanoseconds.
+	covered   data.Stamp
+	weighted  float64
+	amount    float64
+	low, high float64
 }
 
-// Bin returns a series for each stat. A mean is weighted by time, and an amount is shared among the periods that it overlaps.
+// Bin returns a series for each stat. A mean is weighted by time,
+// and an amount is shared among the periods that it overlaps.
 func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
 	starts, ends := c.periods()
 	values := c.Values
@@ -83,12 +89,15 @@ func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
 		}
 		return ends[i]
 	}
-	for row, first := 0, 0; row+1 < len(b.Edges); row++ {
+
+	first := 0 // of the values that may still overlap a period
+	for row := range len(b.Edges) - 1 {
 		from := b.Edges[row]
 		to := b.Edges[row+1]
 		for first < len(starts) && (endOf(first) <= from || b.OnlyStarts && starts[first] < from) {
 			first++
 		}
+
 		sum := bin{from: first, low: math.Inf(1), high: math.Inf(-1)}
 		for sum.to = first; sum.to < len(starts) && starts[sum.to] < to; sum.to++ {
 			v := values[sum.to]
@@ -105,9 +114,9 @@ func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
 					part *= float64(overlap) / float64(end-start)
 				}
 			}
-			sum.covered = sum.covered + overlap
-			sum.weighted = sum.weighted + v*float64(overlap)
-			sum.amount = sum.amount + part
+			sum.covered += overlap
+			sum.weighted += v * float64(overlap)
+			sum.amount += part
 			if v < sum.low {
 				sum.low = v
 			}
@@ -116,11 +125,20 @@ func (b Binning) Bin(c *Column, stats ...Stat) [][]float64 {
 			}
 		}
 		first = max(first, sum.to-1)
-		for i := 0; i < len(stats) && sum.covered > 0 && float64(sum.covered+min(jitter, (to-from)/100)) >= b.Coverage*float64(to-from); i++ {
-			results[i][row] = sum.stat(stats[i], c.Nature, values[sum.from:sum.to])
+
+		if !b.isCovered(sum.covered, to-from) {
+			continue
+		}
+		for i, stat := range stats {
+			results[i][row] = sum.stat(stat, c.Nature, values[sum.from:sum.to])
 		}
 	}
 	return results
+}
+
+// isCovered forgives a logger's jitter, but never more than a hundredth of the period.
+func (b Binning) isCovered(covered, length data.Stamp) bool {
+	return covered > 0 && float64(covered+min(jitter, length/100)) >= b.Coverage*float64(length)
 }
 
 func (b *bin) stat(stat Stat, nature Nature, values []float64) float64 {
@@ -160,8 +178,8 @@ func meanAngle(degrees []float64) float64 {
 	for _, v := range degrees {
 		if !data.IsNull(v) {
 			sin, cos := math.Sincos(v * math.Pi / 180)
-			east = east + sin
-			north = north + cos
+			east += sin
+			north += cos
 		}
 	}
 	if math.Hypot(east, north) < 1e-9 {

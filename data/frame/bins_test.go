@@ -18,12 +18,14 @@ func TestBinningKeepsTotals(t *testing.T) {
 		c := frame.Numbers("v", nil, nil, 0)
 		edges := []data.Stamp{0}
 		total := 0.0
-		for at := data.Stamp(0); len(c.Values) < 50; at = c.Ends[len(c.Ends)-1].Add(time.Duration(random.IntN(2)) * time.Hour) {
+		at := data.Stamp(0)
+		for range 50 {
 			v := float64(random.IntN(100))
 			c.Stamps = append(c.Stamps, at)
 			c.Ends = append(c.Ends, at.Add(time.Duration(1+random.IntN(200))*time.Minute))
 			c.Values = append(c.Values, v)
-			total = total + v
+			total += v
+			at = c.End().Add(time.Duration(random.IntN(2)) * time.Hour)
 		}
 		for last := edges[0]; last < c.End(); edges = append(edges, last) {
 			last = last.Add(time.Duration(1+random.IntN(300)) * time.Minute)

@@ -89,6 +89,7 @@ func (c *Column) UsualStep() time.Duration {
 	return data.CommonestSpacing(stamps)
 }
 
+// same compares stamps, at no cost if they share their memory.
 func same(a, b []data.Stamp) bool {
 	return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0] || slices.Equal(a, b))
 }
@@ -103,7 +104,9 @@ func (c *Column) At(stamps []data.Stamp) []float64 {
 	for row, stamp := range stamps {
 		if stamp == data.NoStamp {
 			continue
-		} else if i > 0 && c.Stamps[i-1] >= stamp {
+		}
+		// The stamps mostly rise, but those of a lag go back when the clock does.
+		if i > 0 && c.Stamps[i-1] >= stamp {
 			i, _ = slices.BinarySearch(c.Stamps, stamp)
 		}
 		for i < len(c.Stamps) && c.Stamps[i] < stamp {

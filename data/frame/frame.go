@@ -143,7 +143,8 @@ func (f *Frame) Pick(patterns []string) (columns []*Column, err error) {
 			c, err := f.Column(name)
 			if err != nil {
 				return nil, err
-			} else if !slices.Contains(columns, c) {
+			}
+			if !slices.Contains(columns, c) {
 				columns = append(columns, c)
 			}
 		}

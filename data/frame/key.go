@@ -5,12 +5,13 @@ import (
 	"strings"
 )
 
-// KeyPart is one of the values that tell a frame from the others, such as a household's id.
+// KeyPart is one of the values that tell a frame from the others, such as a home's id.
 type KeyPart struct{ Name, Value string }
 
 // Key is empty for a frame that stands alone.
 type Key []KeyPart
 
+// String gives each part as name=value.
 func (k Key) String() string {
 	parts := make([]string, len(k))
 	for i, part := range k {

@@ -10,11 +10,17 @@ import (
 // around is how many steps on either side of a stamp tell how long it lasts.
 const around = 4
 
-// Alike reports whether two steps are the same but for a clock's jitter, or the lengths of days and months.
-func Alike(a, b time.Duration) bool { return (a - b).Abs() <= min(a, b)/8 }
+// Steps are alike if they differ by no more than one part in slack. That holds February and March together.
+const slack = 8
 
-// Periods returns when each of some stamps' values begins and ends. A value lasts the larger of the shortest of the four steps before
-// it and of the four after, so that a gap stays a gap. With closing set, a stamp is the end. Days and months are those of one of some zones.
+// Alike reports whether two steps are the same but for a clock's jitter, or the lengths of days and months.
+func Alike(a, b time.Duration) bool { return (a - b).Abs() <= min(a, b)/slack }
+
+// Periods returns when the value at each of some stamps begins and ends. With closing set, a stamp is the end.
+//
+// A value lasts until the next stamp, unless that is further off than the step around it: then there is a gap.
+// That step is the shortest one nearby, on whichever side has the longer, so that hours
+// stay hours right up to where a file turns to quarters. Days and months are those of one of the zones.
 func Periods(stamps []data.Stamp, closing bool, zones ...*time.Location) (starts, ends []data.Stamp) {
 	shortest := func(from, to int) (step time.Duration) {
 		for i := max(from, 0); i < min(to, len(stamps)-1); i++ {
@@ -24,14 +30,16 @@ func Periods(stamps []data.Stamp, closing bool, zones ...*time.Location) (starts
 		}
 		return step
 	}
-	others := make([]data.Stamp, len(stamps))
 	way := 1
 	if closing {
 		way = -1
 	}
+
+	others := make([]data.Stamp, len(stamps))
 	for i, stamp := range stamps {
 		length := max(shortest(i-around, i), shortest(i, i+around), 1)
-		if next := i + way; next >= 0 && next < len(stamps) && time.Duration(stamps[next]-stamp).Abs() <= length+length/8 {
+		next := i + way
+		if next >= 0 && next < len(stamps) && time.Duration(stamps[next]-stamp).Abs() <= length+length/slack {
 			others[i] = stamps[next]
 		} else {
 			others[i] = stepFrom(stamp, length, way, zones)
@@ -43,6 +51,7 @@ func Periods(stamps []data.Stamp, closing bool, zones ...*time.Location) (starts
 	return stamps, others
 }
 
+// stepFrom goes a length forward or back. From a midnight, a day, a week or a month follows the calendar.
 func stepFrom(stamp data.Stamp, length time.Duration, way int, zones []*time.Location) data.Stamp {
 	for _, unit := range []data.TimeUnit{data.Days, data.Weeks, data.Months} {
 		step := data.Length{Count: 1, Unit: unit}
@@ -82,35 +91,37 @@ func Place(columns []*Column, closing bool, zones ...*time.Location) {
 	}
 }
 
-// hasOwnStep reports whether most of some values lie in runs of even steps, of which some skip rows.
+// hasOwnStep reports whether four in five of some values lie in runs of even steps, of which some skip rows.
 func hasOwnStep(present, rows []data.Stamp) bool {
-	even := 0
-	skipping := 0
-	for from, to := 0, 1; to < len(present); from = to - 1 {
-		step := time.Duration(present[to] - present[from])
-		for to++; to < len(present) && Alike(time.Duration(present[to]-present[to-1]), step); {
-			to++
+	evenSteps := 0
+	skipsRows := false
+	for first := 0; first+1 < len(present); {
+		step := time.Duration(present[first+1] - present[first])
+		last := first + 1
+		for last+1 < len(present) && Alike(time.Duration(present[last+1]-present[last]), step) {
+			last++
 		}
-		if at, _ := slices.BinarySearch(rows, present[from]); to-from > around {
-			even += to - from - 1
-			if rows[at+1] != present[from+1] {
-				skipping++
-			}
+		if last-first >= around {
+			evenSteps += last - first
+			row, _ := slices.BinarySearch(rows, present[first])
+			skipsRows = skipsRows || rows[row+1] != present[first+1]
 		}
+		first = last
 	}
-	return skipping > 0 && 10*even >= 8*(len(present)-1)
+	return skipsRows && 5*evenSteps >= 4*(len(present)-1)
 }
 
+// usualLength is the median of a sample of some periods, or 0 for fewer than two.
 func usualLength(starts, ends []data.Stamp) time.Duration {
+	if len(starts) < 2 {
+		return 0
+	}
 	const sample = 101
 	var lengths []time.Duration
 	for i := 0; i < len(starts); i += 1 + len(starts)/sample {
 		lengths = append(lengths, time.Duration(ends[i]-starts[i]))
 	}
 	slices.Sort(lengths)
-	if len(starts) < 2 {
-		return 0
-	}
 	return lengths[len(lengths)/2]
 }
 
@@ -125,12 +136,14 @@ func (c *Column) periods() (starts, ends []data.Stamp) {
 // End returns when the last value's period ends, or data.NoStamp if there is none.
 func (c *Column) End() data.Stamp {
 	starts, ends := c.periods()
-	if len(starts) == 0 {
+	switch {
+	case len(starts) == 0:
 		return data.NoStamp
-	} else if ends == nil {
+	case ends == nil:
 		return starts[len(starts)-1].Add(c.Step)
+	default:
+		return ends[len(ends)-1]
 	}
-	return ends[len(ends)-1]
 }
 
 // During is Within, and also has a value that began before the start and still lasts.
@@ -143,8 +156,8 @@ func (c *Column) During(start, end data.Stamp) *Column {
 	return placed.Within(start, end)
 }
 
-// Like returns a column without values that is like another, on those of the frame's rows that its own steps leave room for.
-// Among rows of five minutes, an hourly column thus keeps one an hour, also in its gaps.
+// Like returns a column without values that is like another, on those of the frame's rows that its own steps
+// leave room for. Among rows of five minutes, an hourly column thus keeps one an hour, also in its gaps.
 func (f *Frame) Like(c *Column, name string) *Column {
 	like := *c
 	like.Name = name
@@ -154,12 +167,13 @@ func (f *Frame) Like(c *Column, name string) *Column {
 		like.Stamps = f.Rows
 		return &like
 	}
+
 	starts, ends := c.periods()
 	like.Stamps = nil
 	like.Ends = nil
 	step := max(c.UsualStep(), 1)
-	own := 0
-	free := data.NoStamp
+	own := 0             // the column's first value at or after a row
+	free := data.NoStamp // when the last row that was taken ends
 	for _, row := range f.Rows {
 		for own < len(starts) && starts[own] < row {
 			own++
@@ -169,7 +183,7 @@ func (f *Frame) Like(c *Column, name string) *Column {
 		case own < len(starts) && starts[own] == row && ends != nil:
 			end = ends[own]
 		case own < len(starts) && starts[own] == row:
-		case row < free.Add(-step/8) && free != data.NoStamp:
+		case row < free.Add(-step/slack) && free != data.NoStamp:
 			continue
 		case own < len(starts):
 			end = min(end, starts[own])

@@ -33,7 +33,7 @@ func (f *Frame) Derive(key any, c *Column, stamps []data.Stamp, compute func() [
 		columns = compute()
 		for _, made := range columns {
 			made.Shared = true
-			bytes = bytes + 8*len(made.Values)
+			bytes += 8 * len(made.Values)
 		}
 		return columns, bytes + 8*len(c.Values)
 	})

@@ -17,15 +17,15 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Calendar is what the local date and time say about each step.
-type Calendar struct {
+// calendarSource is what the local date and time say about each step.
+type calendarSource struct {
 	Country  string      `yaml:"country"`
 	Timezone data.Zone   `yaml:"timezone,omitempty"`
 	Freq     data.Length `yaml:"freq"`
-	Holidays Form        `yaml:"holidays,omitempty"`
-	Weekday  Form        `yaml:"weekday,omitempty"`
-	Hour     Form        `yaml:"hour,omitempty"`
-	Month    Form        `yaml:"month,omitempty"`
+	Holidays form        `yaml:"holidays,omitempty"`
+	Weekday  form        `yaml:"weekday,omitempty"`
+	Hour     form        `yaml:"hour,omitempty"`
+	Month    form        `yaml:"month,omitempty"`
 	Daylight bool        `yaml:"daylight,omitempty"`
 	// Latitude and Longitude are by default the capital's.
 	Latitude  *float64 `yaml:"lat,omitempty" alias:"latitude"`
@@ -34,27 +34,31 @@ type Calendar struct {
 	Prefix string `yaml:"prefix,omitempty"`
 }
 
-// Form is how a calendar gives a fact: as a number (or for holidays 0 and 1), as a column of 0 and 1 for each value, or by name. Empty leaves it out.
-type Form string
+// form is how a calendar gives a fact. Empty leaves it out.
+type form string
 
 const (
-	asNumber Form = "number"
-	asFlags  Form = "onehot"
-	asName   Form = "name"
+	asNumber form = "number" // for holidays, 0 and 1
+	asFlags  form = "onehot" // a column of 0 and 1 for each value
+	asName   form = "name"
 )
 
+var formSpellings = map[string]form{
+	"false": "", "true": asNumber, "binary": asNumber, "number": asNumber, "onehot": asFlags, "name": asName,
+}
+
 // UnmarshalText implements encoding.TextUnmarshaler.
-func (f *Form) UnmarshalText(text []byte) error {
-	form, known := map[string]Form{"false": "", "true": asNumber, "binary": asNumber, "number": asNumber, "onehot": asFlags, "name": asName}[strings.ToLower(string(text))]
-	*f = form
+func (f *form) UnmarshalText(text []byte) error {
+	read, known := formSpellings[strings.ToLower(string(text))]
 	if !known {
 		return fmt.Errorf("%q is not one of true, false, binary, number, onehot and name", text)
 	}
+	*f = read
 	return nil
 }
 
 // Validate implements the loader's check.
-func (s *Calendar) Validate() error {
+func (s *calendarSource) Validate() error {
 	switch {
 	case s.Holidays+s.Weekday+s.Hour+s.Month == "" && !s.Daylight:
 		return errors.New("turn on at least one of holidays, weekday, hour, month and daylight")
@@ -69,11 +73,57 @@ func (s *Calendar) Validate() error {
 	return err
 }
 
-func (s *Calendar) mostColumns() int {
-	const others, mostHolidays = 10, 24
-	periods := int(data.Day / max(s.Freq.Duration(), time.Minute))
-	flags := map[Form]int{asFlags: 1}
-	return others + mostHolidays*flags[s.Holidays] + 7*flags[s.Weekday] + 12*flags[s.Month] + (24+periods)*flags[s.Hour]
+// mostColumns bounds their number, so that a table that is too large is refused before it is made.
+func (s *calendarSource) mostColumns() int {
+	const (
+		singleColumns = 10
+		mostHolidays  = 24 // of any one country
+	)
+	columns := singleColumns
+	if s.Holidays == asFlags {
+		columns += mostHolidays
+	}
+	for _, c := range s.cycles() {
+		if c.form == asFlags {
+			columns += c.count
+		}
+	}
+	return columns
+}
+
+// cycle is a fact that goes round a number of values, from a first on.
+type cycle struct {
+	fact         string
+	form         form
+	first, count int
+	name         func(value int) string
+	valueAt      func(time.Time) int
+}
+
+// cycles lists them in the order of their columns.
+func (s *calendarSource) cycles() []cycle {
+	weekday := cycle{
+		fact: "weekday", form: s.Weekday, count: 7,
+		// Here Monday is 0, and in Go it is Sunday.
+		name:    func(n int) string { return time.Weekday((n + 1) % 7).String() },
+		valueAt: func(t time.Time) int { return (int(t.Weekday()) + 6) % 7 },
+	}
+	hour := cycle{fact: "hour", form: s.Hour, count: 24, name: strconv.Itoa, valueAt: time.Time.Hour}
+	month := cycle{
+		fact: "month", form: s.Month, first: 1, count: 12,
+		name:    func(n int) string { return time.Month(n).String() },
+		valueAt: func(t time.Time) int { return int(t.Month()) },
+	}
+	step := s.Freq.Duration()
+	if step >= time.Hour || step < time.Minute {
+		return []cycle{weekday, hour, month}
+	}
+	period := cycle{
+		fact: "period", form: s.Hour, count: int((data.Day-1)/step) + 1,
+		name:    func(n int) string { return "period_" + strconv.Itoa(n) },
+		valueAt: func(t time.Time) int { return int(sinceMidnight(t) / step) },
+	}
+	return []cycle{weekday, hour, period, month}
 }
 
 func onEarth(latitude, longitude float64) bool {
@@ -82,36 +132,38 @@ func onEarth(latitude, longitude float64) bool {
 
 // almanac makes a calendar's columns.
 type almanac struct {
-	*Calendar
+	*calendarSource
 	edges   []data.Stamp
 	times   []time.Time
 	columns []*frame.Column
 }
 
 // Fetch implements Source.
-func (s *Calendar) Fetch(_ context.Context, r *Request) (Series, error) {
+func (s *calendarSource) Fetch(_ context.Context, r *Request) (Series, error) {
 	land, err := findCountry(s.Country)
 	if err != nil {
 		return Series{}, err
 	}
-	a := &almanac{Calendar: s}
-	zone, err := Inherit(s.Timezone, r.Timezone, land.location())
-	if err == nil {
-		a.edges, err = r.Edges(s.Freq)
-	}
-	if err := cmp.Or(err, frame.CheckSize(len(a.edges), s.mostColumns())); err != nil {
+	zone, err := r.ZoneFor(s.Timezone, land.location())
+	if err != nil {
 		return Series{}, err
 	}
-	for _, stamp := range a.edges[:len(a.edges)-1] {
+	edges, err := r.Edges(s.Freq)
+	if err != nil {
+		return Series{}, err
+	}
+	if err := frame.CheckSize(len(edges), s.mostColumns()); err != nil {
+		return Series{}, err
+	}
+
+	a := &almanac{calendarSource: s, edges: edges}
+	for _, stamp := range edges[:len(edges)-1] {
 		a.times = append(a.times, stamp.Time().In(zone))
 	}
 	a.addHolidays(land)
-	a.addCycle("weekday", s.Weekday, 0, 7, func(n int) string { return time.Weekday((n + 1) % 7).String() }, func(t time.Time) int { return (int(t.Weekday()) + 6) % 7 })
-	a.addCycle("hour", s.Hour, 0, 24, strconv.Itoa, time.Time.Hour)
-	if step := s.Freq.Duration(); step < time.Hour && step >= time.Minute {
-		a.addCycle("period", s.Hour, 0, int((data.Day-1)/step)+1, func(n int) string { return "period_" + strconv.Itoa(n) }, func(t time.Time) int { return int(sinceMidnight(t) / step) })
+	for _, c := range s.cycles() {
+		a.addCycle(c)
 	}
-	a.addCycle("month", s.Month, 1, 12, func(n int) string { return time.Month(n).String() }, func(t time.Time) int { return int(t.Month()) })
 	if s.Daylight {
 		a.addDaylight(*cmp.Or(s.Latitude, &land.latitude), *cmp.Or(s.Longitude, &land.longitude))
 	}
@@ -124,7 +176,14 @@ func sinceMidnight(t time.Time) time.Duration {
 }
 
 func (a *almanac) add(name string, kind store.Kind, value func(row int) float64) *frame.Column {
-	c := &frame.Column{Name: a.Prefix + name, Kind: kind, Stamps: a.edges[:len(a.times)], Ends: a.edges[1:], Step: a.Freq.Duration(), Values: make([]float64, len(a.times))}
+	c := &frame.Column{
+		Name:   a.Prefix + name,
+		Kind:   kind,
+		Stamps: a.edges[:len(a.times)],
+		Ends:   a.edges[1:],
+		Step:   a.Freq.Duration(),
+		Values: make([]float64, len(a.times)),
+	}
 	for row := range c.Values {
 		c.Values[row] = value(row)
 	}
@@ -141,96 +200,85 @@ func (a *almanac) addFlag(name string, holds func(row int) bool) {
 	})
 }
 
-// addCycle adds a fact that has count values, from first on.
-func (a *almanac) addCycle(fact string, form Form, first, count int, name func(int) string, of func(time.Time) int) {
-	numbers := make([]int, len(a.times))
-	names := make([]string, count)
-	for row := 0; row < len(numbers) && form != ""; row++ {
-		numbers[row] = of(a.times[row])
+func (a *almanac) addCycle(c cycle) {
+	if c.form == "" {
+		return
 	}
+	values := make([]int, len(a.times))
+	for row, t := range a.times {
+		values[row] = c.valueAt(t)
+	}
+	names := make([]string, c.count)
 	for i := range names {
-		names[i] = name(first + i)
-		if form == asFlags {
-			a.addFlag("is_"+strings.ToLower(names[i]), func(row int) bool { return numbers[row] == first+i })
-		}
+		names[i] = c.name(c.first + i)
 	}
-	switch form {
+	switch c.form {
 	case asNumber:
-		a.add(fact, store.Int, func(row int) float64 { return float64(numbers[row]) })
+		a.add(c.fact, store.Int, func(row int) float64 { return float64(values[row]) })
 	case asName:
-		a.add(fact+"_name", store.Text, func(row int) float64 { return float64(numbers[row] - first) }).Words = names
+		column := a.add(c.fact+"_name", store.Text, func(row int) float64 { return float64(values[row] - c.first) })
+		column.Words = names
+	case asFlags:
+		for i, name := range names {
+			a.addFlag("is_"+strings.ToLower(name), func(row int) bool { return values[row] == c.first+i })
+		}
 	}
 }
 
 var notInName = regexp.MustCompile(`[^\pL\pN]+`)
 
-// addHolidays counts a holiday, and also the day that is given off in its place.
 func (a *almanac) addHolidays(land country) {
 	if a.Holidays == "" {
 		return
 	}
-	var names []string
-	onDay := map[data.Stamp][]string{}
-	ofRow := make([][]string, len(a.times))
-	dayOf := func(t time.Time) data.Stamp {
-		return data.StampOf(time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC))
-	}
-	for _, holiday := range land.holidays {
-		for year := a.times[0].Year() - 1; year <= a.times[len(a.times)-1].Year()+1; year++ {
-			if actual, observed := holiday.Calc(year); !actual.IsZero() {
-				onDay[dayOf(actual)], onDay[dayOf(observed)] = append(onDay[dayOf(actual)], holiday.Name), append(onDay[dayOf(observed)], holiday.Name)
-			}
-		}
-		if !slices.Contains(names, holiday.Name) {
-			names = append(names, holiday.Name)
-		}
-	}
-	for row, t := range a.times {
-		ofRow[row] = onDay[dayOf(t)]
-	}
+	names, ofRow := a.findHolidays(land)
 	if a.Holidays == asName {
-		a.add("holiday_name", store.Text, func(row int) float64 {
+		column := a.add("holiday_name", store.Text, func(row int) float64 {
 			if ofRow[row] == nil {
 				return data.Null()
 			}
 			return float64(slices.Index(names, ofRow[row][0]))
-		}).Words = names
+		})
+		column.Words = names
 		return
 	}
 	a.addFlag("is_holiday", func(row int) bool { return ofRow[row] != nil })
-	for i := 0; i < len(names) && a.Holidays == asFlags; i++ {
-		a.addFlag("holiday_"+strings.Trim(notInName.ReplaceAllString(strings.ToLower(names[i]), "_"), "_"), func(row int) bool { return slices.Contains(ofRow[row], names[i]) })
+	if a.Holidays != asFlags {
+		return
+	}
+	for _, name := range names {
+		plain := strings.Trim(notInName.ReplaceAllString(strings.ToLower(name), "_"), "_")
+		a.addFlag("holiday_"+plain, func(row int) bool { return slices.Contains(ofRow[row], name) })
 	}
 }
 
-// addDaylight has no sunrise or sunset on a polar day or night.
-func (a *almanac) addDaylight(latitude, longitude float64) {
-	days := map[int][3]float64{}
-	facts := make([][3]float64, len(a.times))
-	for row, t := range a.times {
-		key := 400*t.Year() + t.YearDay()
-		if _, known := days[key]; !known {
-			noon, half := solarDay(t.YearDay(), latitude, longitude)
-			_, offset := time.Date(t.Year(), t.Month(), t.Day(), 12, 0, 0, 0, t.Location()).Zone()
-			noon += float64(offset) / 3600
-			if half == 0 || half == 12 {
-				noon = data.Null()
-			}
-			days[key] = [3]float64{noon - half, noon + half, 2 * half}
+// findHolidays returns the names of all of a country's, and of those that each row falls on.
+// The day that is given off in a holiday's place counts too.
+func (a *almanac) findHolidays(land country) (names []string, ofRow [][]string) {
+	dayOf := func(t time.Time) data.Stamp {
+		return data.StampOf(time.Date(t.Year(), t.Month(), t.Day(), 0, 0, 0, 0, time.UTC))
+	}
+	// A day off may lie in another year than its holiday.
+	firstYear := a.times[0].Year() - 1
+	lastYear := a.times[len(a.times)-1].Year() + 1
+	onDay := map[data.Stamp][]string{}
+	for _, holiday := range land.holidays {
+		if !slices.Contains(names, holiday.Name) {
+			names = append(names, holiday.Name)
 		}
-		facts[row] = days[key]
+		for year := firstYear; year <= lastYear; year++ {
+			actual, observed := holiday.Calc(year)
+			if actual.IsZero() {
+				continue
+			}
+			for _, day := range []data.Stamp{dayOf(actual), dayOf(observed)} {
+				onDay[day] = append(onDay[day], holiday.Name)
+			}
+		}
 	}
-	for i, name := range []string{"sunrise", "sunset", "daylight_hours"} {
-		a.add(name, store.Float, func(row int) float64 { return math.Round(facts[row][i]*1e4) / 1e4 })
+	ofRow = make([][]string, len(a.times))
+	for row, t := range a.times {
+		ofRow[row] = onDay[dayOf(t)]
 	}
-}
-
-// solarDay returns the hour of solar noon in UTC, and the hours from there to sunset. It is NOAA's short series, good to a few minutes.
-func solarDay(dayOfYear int, latitude, longitude float64) (noon, half float64) {
-	const degree = math.Pi / 180
-	g := 2 * math.Pi / 365 * float64(dayOfYear-1)
-	declination := 0.006918 - 0.399912*math.Cos(g) + 0.070257*math.Sin(g) - 0.006758*math.Cos(2*g) + 0.000907*math.Sin(2*g) - 0.002697*math.Cos(3*g) + 0.00148*math.Sin(3*g)
-	minutesAhead := 229.18 * (0.000075 + 0.001868*math.Cos(g) - 0.032077*math.Sin(g) - 0.014615*math.Cos(2*g) - 0.040849*math.Sin(2*g))
-	cosine := math.Cos(90.833*degree)/(math.Cos(latitude*degree)*math.Cos(declination)) - math.Tan(latitude*degree)*math.Tan(declination)
-	return (720 - 4*longitude - minutesAhead) / 60, data.Round10(math.Acos(min(max(cosine, -1), 1)) / degree / 15)
+	return names, ofRow
 }

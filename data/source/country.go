@@ -55,7 +55,8 @@ var countries = map[string]country{
 func findCountry(code string) (country, error) {
 	c, known := countries[strings.ToUpper(strings.TrimSpace(code))]
 	if !known {
-		return c, fmt.Errorf("%q is not one of the countries %s", code, strings.Join(slices.Sorted(maps.Keys(countries)), ", "))
+		return c, fmt.Errorf("%q is not one of the countries %s", code,
+			strings.Join(slices.Sorted(maps.Keys(countries)), ", "))
 	}
 	return c, nil
 }

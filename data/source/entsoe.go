@@ -19,11 +19,11 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/web"
+	"github.com/etd-explorer/etd/data/internal/web"
 )
 
-// Entsoe is prices in EUR/MWh, and load and generation in MW, from ENTSO-E's Transparency Platform.
-type Entsoe struct {
+// entsoeSource is prices in EUR/MWh, and load and generation in MW, from ENTSO-E's Transparency Platform.
+type entsoeSource struct {
 	// CountryCode is a country's two letters, an area's name such as DK_1, or any area's code of 16 characters.
 	CountryCode string `yaml:"country_code"`
 	// APIKey is by default $ENTSOE_API_KEY.
@@ -39,10 +39,35 @@ type Entsoe struct {
 // so it refuses 31 days from 30 April and 29 from 31 January.
 const entsoeDays = 28
 
-var (
-	entsoe = web.Service{Name: "ENTSO-E", Limits: []*rate.Limiter{web.Limit(400, time.Minute)}, Wait: func(r web.Reply) time.Duration {
-		return map[int]time.Duration{http.StatusTooManyRequests: 10 * time.Minute}[r.Status] // it has banned the key or the address
-	}}
+var entsoe = web.Service{
+	Name:   "ENTSO-E",
+	Limits: []*rate.Limiter{web.Limit(400, time.Minute)},
+	Wait: func(reply web.Reply) time.Duration {
+		if reply.Status == http.StatusTooManyRequests {
+			return 10 * time.Minute // It has banned the key or the address.
+		}
+		return 0
+	},
+}
+
+// These are the service's codes.
+const (
+	priceDocument        = "A44"
+	loadDocument         = "A65"
+	windAndSolarDocument = "A69"
+	generationDocument   = "A75"
+
+	// Types of process, and of contract.
+	dayAhead  = "A01"
+	realised  = "A16"
+	weekAhead = "A31"
+
+	// Types of business.
+	dailyMinimum = "A60"
+	dailyMaximum = "A61"
+
+	// A curve of this type leaves out the points that repeat a value.
+	variableBlocks = "A03"
 )
 
 // item is one kind of document.
@@ -56,7 +81,7 @@ type item struct {
 	isPrice bool
 }
 
-func (s *Entsoe) items() (items []item, err error) {
+func (s *entsoeSource) items() (items []item, err error) {
 	area, err := findArea(s.CountryCode)
 	if err != nil {
 		return nil, err
@@ -72,7 +97,9 @@ func (s *Entsoe) items() (items []item, err error) {
 		case "load":
 			items = append(items, loadItems(area)...)
 		case "generation":
-			items = append(items, generationItem(area, "A75", "A16", ""), generationItem(area, "A69", "A01", "_forecast"))
+			items = append(items,
+				generationItem(area, generationDocument, realised, ""),
+				generationItem(area, windAndSolarDocument, dayAhead, "_forecast"))
 		default:
 			return nil, fmt.Errorf("the type %q is not price, load or generation", kind)
 		}
@@ -85,7 +112,7 @@ func (s *Entsoe) items() (items []item, err error) {
 
 func priceItem(zone string) item {
 	values := url.Values{
-		"documentType": {"A44"}, "contract_MarketAgreement.type": {"A01"}, "offset": {"0"},
+		"documentType": {priceDocument}, "contract_MarketAgreement.type": {dayAhead}, "offset": {"0"},
 		"in_Domain": {zone}, "out_Domain": {zone},
 	}
 	// These two have a second auction.
@@ -97,18 +124,18 @@ func priceItem(zone string) item {
 
 func loadItems(area string) []item {
 	values := func(process string) url.Values {
-		return url.Values{"documentType": {"A65"}, "processType": {process}, "outBiddingZone_Domain": {area}}
+		return url.Values{"documentType": {loadDocument}, "processType": {process}, "outBiddingZone_Domain": {area}}
 	}
 	single := func(process, name string) item {
 		return item{values: values(process), always: []string{name}, column: func(*timeSeries) string { return name }}
 	}
-	daily := map[string]string{"A60": "load_forecast_daily_min", "A61": "load_forecast_daily_max"}
-	weekAhead := item{
-		values: values("A31"),
-		always: []string{daily["A60"], daily["A61"]},
+	daily := map[string]string{dailyMinimum: "load_forecast_daily_min", dailyMaximum: "load_forecast_daily_max"}
+	week := item{
+		values: values(weekAhead),
+		always: []string{daily[dailyMinimum], daily[dailyMaximum]},
 		column: func(t *timeSeries) string { return daily[t.BusinessType] },
 	}
-	return []item{single("A16", "load_actual"), single("A01", "load_forecast"), weekAhead}
+	return []item{single(realised, "load_actual"), single(dayAhead, "load_forecast"), week}
 }
 
 func generationItem(area, document, process, suffix string) item {
@@ -119,13 +146,13 @@ func generationItem(area, document, process, suffix string) item {
 }
 
 // Validate implements the loader's check.
-func (s *Entsoe) Validate() error {
+func (s *entsoeSource) Validate() error {
 	_, err := s.items()
 	return err
 }
 
 // Fetch implements Source.
-func (s *Entsoe) Fetch(ctx context.Context, r *Request) (Series, error) {
+func (s *entsoeSource) Fetch(ctx context.Context, r *Request) (Series, error) {
 	items, err := s.items()
 	if err != nil {
 		return Series{}, err
@@ -152,7 +179,7 @@ func (s *Entsoe) Fetch(ctx context.Context, r *Request) (Series, error) {
 	return Of(columns...), nil
 }
 
-func (s *Entsoe) noteLacking(r *Request, name string, c *frame.Column) {
+func (s *entsoeSource) noteLacking(r *Request, name string, c *frame.Column) {
 	if currency, isOther := strings.CutPrefix(name, "price_"); isOther {
 		r.Note(fmt.Sprintf("%s has the prices that ENTSO-E gives in %s/MWh", c.Name, strings.ToUpper(currency)))
 	}
@@ -165,14 +192,14 @@ func (s *Entsoe) noteLacking(r *Request, name string, c *frame.Column) {
 }
 
 // fetchItem returns the stretches by column.
-func (s *Entsoe) fetchItem(ctx context.Context, r *Request, it item) (map[string][]stretch, error) {
+func (s *entsoeSource) fetchItem(ctx context.Context, r *Request, it item) (map[string][]stretch, error) {
 	service := address(s.BaseURL, "ETD_ENTSOE_URL", "https://web-api.tp.entsoe.eu/api")
 	// A fuel that is cut short is absent from the answers after it, so each answer must have those of the earlier ones.
 	expected := map[string]bool{}
 	for _, name := range it.always {
 		expected[name] = true
 	}
-	answers, err := web.Answers(ctx, r.Cache, web.Query[map[string][]stretch]{
+	answers, err := web.Answers(ctx, r.cache(), web.Query[map[string][]stretch]{
 		Name: "entsoe", Settings: service + "?" + it.values.Encode(), MostDays: entsoeDays,
 		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
 			return s.ask(ctx, service, it.values, days)
@@ -201,6 +228,7 @@ func (s *Entsoe) fetchItem(ctx context.Context, r *Request, it item) (map[string
 	return all, err
 }
 
+// spans reports whether some stretches leave no gap in a range.
 func spans(stretches []stretch, days web.Range) bool {
 	return covers(columnOf("", stretches, true), days.From, days.To)
 }
@@ -210,7 +238,7 @@ func covers(c *frame.Column, from, to data.Stamp) bool {
 }
 
 // ask needs the key only now, so a run from the cache can do without.
-func (s *Entsoe) ask(ctx context.Context, service string, values url.Values, days web.Range) ([]byte, error) {
+func (s *entsoeSource) ask(ctx context.Context, service string, values url.Values, days web.Range) ([]byte, error) {
 	key, err := s.APIKey.Reveal()
 	key = strings.TrimSpace(cmp.Or(key, os.Getenv("ENTSOE_API_KEY")))
 	if key == "" {
@@ -230,11 +258,13 @@ func (s *Entsoe) ask(ctx context.Context, service string, values url.Values, day
 	}
 	// A reply may quote the request.
 	body := []byte(strings.NewReplacer(key, "***", url.QueryEscape(key), "***").Replace(string(reply.Body)))
-	switch document, err := readDocument(body); {
+	document, err := readDocument(body)
+	switch {
 	case reply.Status == http.StatusUnauthorized || reply.Status == http.StatusForbidden:
 		return nil, errors.New("ENTSO-E does not accept the api_key")
 	case reply.Status == http.StatusTooManyRequests:
-		return nil, errors.New("ENTSO-E has had too many requests from this key or address, and refuses them for ten minutes")
+		return nil, errors.New("ENTSO-E has had too many requests from this key or address, " +
+			"and refuses them for ten minutes")
 	case document == nil || len(document.Reasons) == 0:
 		return nil, entsoe.Refusal(reply)
 	default:

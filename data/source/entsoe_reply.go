@@ -15,7 +15,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/web"
+	"github.com/etd-explorer/etd/data/internal/web"
 )
 
 type document struct {
@@ -60,7 +60,7 @@ func readNumber(text string) (float64, bool) {
 
 // priceColumn takes the main day-ahead auction alone. Each currency has a column, so that no series mixes two.
 func (t *timeSeries) priceColumn() string {
-	if cmp.Or(t.Contract, "A01") != "A01" || t.Auction > 1 {
+	if cmp.Or(t.Contract, dayAhead) != dayAhead || t.Auction > 1 {
 		return ""
 	}
 	if currency := plainName(t.Currency); currency != "" && currency != "eur" {
@@ -72,8 +72,9 @@ func (t *timeSeries) priceColumn() string {
 func plainName(text string) string { return notInName.ReplaceAllString(strings.ToLower(text), "") }
 
 var fuels = map[string]string{
-	"B01": "biomass", "B02": "lignite", "B03": "coal_gas", "B04": "gas", "B05": "hard_coal", "B06": "oil", "B07": "oil_shale", "B08": "peat", "B09": "geothermal",
-	"B10": "pumped_storage", "B11": "run_of_river", "B12": "reservoir", "B13": "marine", "B14": "nuclear", "B15": "other_renewable", "B16": "solar", "B17": "waste",
+	"B01": "biomass", "B02": "lignite", "B03": "coal_gas", "B04": "gas", "B05": "hard_coal", "B06": "oil",
+	"B07": "oil_shale", "B08": "peat", "B09": "geothermal", "B10": "pumped_storage", "B11": "run_of_river",
+	"B12": "reservoir", "B13": "marine", "B14": "nuclear", "B15": "other_renewable", "B16": "solar", "B17": "waste",
 	"B18": "wind_offshore", "B19": "wind_onshore", "B20": "other", "B25": "storage",
 }
 
@@ -89,9 +90,11 @@ func (t *timeSeries) generationColumn(suffix string) string {
 func readDocument(answer []byte) (*document, error) {
 	d := &document{}
 	if err := xml.Unmarshal(answer, d); err != nil || !strings.HasSuffix(d.XMLName.Local, "_MarketDocument") {
-		return nil, errors.New("ENTSO-E answered with something other than its documents, as it does when it is down; try again later")
+		return nil, errors.New("ENTSO-E answered with something other than its documents, " +
+			"as it does when it is down; try again later")
 	}
-	if reason := strings.Join(d.Reasons, "; "); strings.HasPrefix(d.XMLName.Local, "Acknowledgement") && !strings.Contains(reason, "No matching data found") {
+	reason := strings.Join(d.Reasons, "; ")
+	if strings.HasPrefix(d.XMLName.Local, "Acknowledgement") && !strings.Contains(reason, "No matching data found") {
 		return d, fmt.Errorf("ENTSO-E refused the request: %.300s", reason)
 	}
 	return d, nil
@@ -104,7 +107,14 @@ type stretch struct {
 	value      float64
 }
 
-var resolutions = map[string]data.Length{"PT15M": {Count: 15, Unit: data.Minutes}, "PT30M": {Count: 30, Unit: data.Minutes}, "PT60M": hourly, "PT1H": hourly, "P1D": {Count: 1, Unit: data.Days}, "P7D": {Count: 7, Unit: data.Days}}
+var resolutions = map[string]data.Length{
+	"PT15M": {Count: 15, Unit: data.Minutes},
+	"PT30M": {Count: 30, Unit: data.Minutes},
+	"PT60M": hourly,
+	"PT1H":  hourly,
+	"P1D":   daily,
+	"P7D":   {Count: 7, Unit: data.Days},
+}
 
 var marketZone = sync.OnceValue(country{zone: "Europe/Brussels"}.location)
 
@@ -119,9 +129,12 @@ func readStretches(answer []byte, within web.Range, column func(*timeSeries) str
 	found := map[string][]stretch{}
 	for i := range d.Series {
 		t := &d.Series[i]
-		name := column(&d.Series[i])
-		for j := 0; j < len(t.Periods) && name != ""; j++ {
-			stretches, err := t.Periods[j].stretches(t.Curve == "A03", zone)
+		name := column(t)
+		if name == "" {
+			continue
+		}
+		for _, p := range t.Periods {
+			stretches, err := p.stretches(t.Curve == variableBlocks, zone)
 			if err != nil {
 				return nil, fmt.Errorf("ENTSO-E's answer cannot be read: %w", err)
 			}
@@ -139,7 +152,10 @@ func readStretches(answer []byte, within web.Range, column func(*timeSeries) str
 
 // stretches has a point last one step or, if the curve omits repeats, up to the next point or the period's end.
 func (p *period) stretches(omitsRepeats bool, zone *time.Location) (all []stretch, err error) {
-	const layout, mostPoints = "2006-01-02T15:04Z07:00", 40_000
+	const (
+		layout     = "2006-01-02T15:04Z07:00"
+		mostPoints = 40_000 // over a year of quarters
+	)
 	start, errStart := time.Parse(layout, p.Start)
 	end, errEnd := time.Parse(layout, p.End)
 	step, known := resolutions[p.Resolution]
@@ -175,6 +191,18 @@ func (p *period) stretches(omitsRepeats bool, zone *time.Location) (all []stretc
 	return slices.DeleteFunc(all, func(s stretch) bool { return s.from == data.NoStamp }), nil
 }
 
+// beats reports whether a stretch takes the place of another, which may be nil. Of two that are alike, the first stays.
+func (s *stretch) beats(other *stretch, preferFine bool) bool {
+	switch {
+	case other == nil:
+		return true
+	case preferFine:
+		return s.resolution < other.resolution
+	default:
+		return s.resolution > other.resolution
+	}
+}
+
 // columnOf has the finest resolution that is in use, up to an hour, and repeats the coarser values in it.
 func columnOf(name string, stretches []stretch, preferFine bool) *frame.Column {
 	const finest = 15 * time.Minute
@@ -193,7 +221,7 @@ func columnOf(name string, stretches []stretch, preferFine bool) *frame.Column {
 	for i := range stretches {
 		s := &stretches[i]
 		for row := grid.Row(s.from); row <= grid.Row(s.to-1); row++ {
-			if other := chosen[row]; other == nil || other.resolution != s.resolution && (s.resolution < other.resolution) == preferFine {
+			if s.beats(chosen[row], preferFine) {
 				chosen[row] = s
 			}
 		}

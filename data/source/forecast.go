@@ -1,61 +1,49 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/ingest"
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Forecast is files in which each row has the time that it is about and the time that it was issued.
+// forecastSource is files in which each row has the time that it is about and the time that it was issued.
 // Each step gets the latest issue that was published by the step's origin, and never a later one.
-type Forecast struct {
+type forecastSource struct {
 	Files       `yaml:",inline"`
 	IssueColumn string `yaml:"issue_column"`
 	// Origin is a time of day on the pipeline's clock, which comes round Every so often, or one date and time.
 	Origin string      `yaml:"origin"`
 	Every  data.Length `yaml:"origin_every"`
-	// MinHorizon is how long before a step its origin must be, and Delay how long after its issue time a forecast is published.
+	// MinHorizon is how long before a step its origin must be.
 	MinHorizon data.Duration `yaml:"min_horizon,omitempty"`
-	Delay      data.Duration `yaml:"delay,omitempty"`
-	Freq       data.Length   `yaml:"freq"`
-	Density    *Density      `yaml:"density,omitempty"`
-}
-
-// Density names the columns that air density follows from.
-type Density struct {
-	Pressure         string `yaml:"pressure"`
-	Temperature      string `yaml:"temperature"`
-	PressureUnits    string `yaml:"pressure_units"`
-	TemperatureUnits string `yaml:"temperature_units"`
+	// Delay is how long after its issue time a forecast is published.
+	Delay   data.Duration `yaml:"delay,omitempty"`
+	Freq    data.Length   `yaml:"freq"`
+	Density *density      `yaml:"density,omitempty"`
 }
 
 // Validate implements the loader's check.
-func (d *Density) Validate() error {
-	if ingest.Quantity(d.PressureUnits) != "pressure" || ingest.Quantity(d.TemperatureUnits) != "temperature" {
-		return errors.New("it needs pressure_units, such as Pa or hPa, and temperature_units, such as degC or K")
+func (s *forecastSource) Validate() error {
+	// A month is longer, and an origin on its 31st day would not come round in each.
+	const longestBetweenOrigins = 28 * data.Day
+	if s.IssueColumn == "" || !s.Freq.IsFixed() || s.Every.Duration() > longestBetweenOrigins || s.Marks == "end" {
+		return errors.New("it needs an issue_column, a freq of hours or minutes, " +
+			"an origin at least every 4 weeks, and stamps that open their steps")
 	}
-	return nil
-}
-
-// Validate implements the loader's check.
-func (s *Forecast) Validate() error {
-	if s.IssueColumn == "" || !s.Freq.IsFixed() || s.Every.Duration() > 4*7*data.Day || s.Marks == "end" {
-		return errors.New("it needs an issue_column, a freq of hours or minutes, an origin at least every 4 weeks, and stamps that open their steps")
+	if err := s.Files.Validate(); err != nil {
+		return err
 	}
 	_, err := s.origins(frame.Span{End: 1, Zone: time.UTC})
-	return cmp.Or(s.Files.Validate(), err)
+	return err
 }
 
-func (s *Forecast) ownColumns() forecastColumns {
+func (s *forecastSource) ownColumns() forecastColumns {
 	columns := forecastColumns{issueColumn: s.IssueColumn}
 	if s.Density != nil {
 		columns.ofDensity = []string{s.Density.Pressure, s.Density.Temperature}
@@ -64,7 +52,7 @@ func (s *Forecast) ownColumns() forecastColumns {
 }
 
 // origins returns them in order, from one that is early enough for the span's start.
-func (s *Forecast) origins(span frame.Span) ([]data.Stamp, error) {
+func (s *forecastSource) origins(span frame.Span) ([]data.Stamp, error) {
 	clock, err := time.Parse("15:04", s.Origin)
 	if err != nil {
 		at, err := data.Calendar{Zone: span.Zone}.ParseMoment(s.Origin)
@@ -91,13 +79,16 @@ func (s *Forecast) origins(span frame.Span) ([]data.Stamp, error) {
 }
 
 // Fetch implements Source.
-func (s *Forecast) Fetch(ctx context.Context, r *Request) (Series, error) {
+func (s *forecastSource) Fetch(ctx context.Context, r *Request) (Series, error) {
 	if err := s.Validate(); err != nil {
 		return Series{}, err
 	}
-	origins, errOrigins := s.origins(r.Span)
+	origins, err := s.origins(r.Span)
+	if err != nil {
+		return Series{}, err
+	}
 	edges, err := r.Edges(s.Freq)
-	if err := cmp.Or(errOrigins, err); err != nil {
+	if err != nil {
 		return Series{}, err
 	}
 	return s.fetch(ctx, r, s.ownColumns(), func(rows *rowSet) ([]*frame.Column, error) {
@@ -111,107 +102,121 @@ func (s *Forecast) Fetch(ctx context.Context, r *Request) (Series, error) {
 // longestHold is the coarsest step of a weather model. Values that are further apart are for their own step alone.
 const longestHold = 6 * time.Hour
 
-func (s *Forecast) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.Column, error) {
-	steps := edges[:len(edges)-1]
-	var columns []*frame.Column
-	add := func(c frame.Column) []float64 {
-		c.Stamps = steps
-		c.Ends = edges[1:]
-		c.Values = data.Nulls(len(steps))
-		c.Step = s.Freq.Duration()
-		columns = append(columns, &c)
-		return c.Values
-	}
-	own := func(name string, kind store.Kind) []float64 {
-		return add(frame.Column{Name: prefixed(s.Prefix, name), Kind: kind})
-	}
-	given := rows.columns()
-	for _, c := range given {
-		add(*c)
-	}
-	hours := map[bool]store.Kind{true: store.Int, false: store.Float}[s.Freq.Duration()%time.Hour == 0 && !slices.ContainsFunc(origins, func(o data.Stamp) bool { return (o-steps[0])%data.Stamp(time.Hour) != 0 })]
-	issued := own("issue_time", store.Time)
-	origin := own("origin", store.Time)
-	set := own("set", store.Int)
-	horizon := own("horizon", hours)
-	lead := own("lead", store.Float)
+// choice is one key's columns, while the issues are laid over them.
+type choice struct {
+	*forecastSource
+	// edges are the starts of the steps, and then the end of the last.
+	edges, steps []data.Stamp
+	columns      []*frame.Column
 	// known has, per step, the last issue time that it may use.
-	known := slices.Repeat([]data.Stamp{data.NoStamp}, len(steps))
-	for row, step := range steps {
-		if at, _ := slices.BinarySearch(origins, step.Add(-time.Duration(s.MinHorizon))+1); at > 0 {
-			known[row] = origins[at-1].Add(-time.Duration(s.Delay))
-			origin[row] = frame.Seconds(origins[at-1])
-			set[row] = float64(at - 1)
-			horizon[row] = time.Duration(step - origins[at-1]).Hours()
-		}
-	}
-	// Each issue overwrites the earlier ones, in the steps that may use it and for which it has anything.
-	for from, to := 0, 0; from < len(rows.issues); from = to {
-		issue := rows.issues[from]
-		to, _ = slices.BinarySearch(rows.issues, issue+1)
-		first, _ := slices.BinarySearch(known, issue)
-		begins, _ := slices.BinarySearch(edges[1:], rows.stamps[from]+1)
-		last, _ := slices.BinarySearch(steps, rows.stamps[to-1].Add(longestHold))
-		first = max(first, begins)
-		if first >= last {
-			continue
-		}
-		binned := make([][]float64, len(given))
-		starts, ends := frame.Periods(rows.stamps[from:to], false)
-		for i, start := range starts {
-			if ends[i] > start.Add(longestHold) {
-				ends[i] = start + 1
-			}
-		}
-		for i, c := range given {
-			part := *c
-			part.Stamps = starts
-			part.Ends = ends
-			part.Values = c.Values[from:to]
-			binned[i] = frame.Binning{Edges: edges[first : last+1]}.Bin(&part, c.Fitting(frame.Mean))[0]
-		}
-		for row := first; row < last; row++ {
-			if slices.ContainsFunc(binned, func(values []float64) bool { return !data.IsNull(values[row-first]) }) {
-				issued[row] = frame.Seconds(issue)
-				lead[row] = time.Duration(steps[row] - issue).Hours()
-				for i, values := range binned {
-					columns[i].Values[row] = values[row-first]
-				}
-			}
-		}
-	}
-	if s.Density == nil {
-		return columns, nil
-	}
-	err := s.Density.fill(own("rho", store.Float), rows.own, columns)
-	return columns, err
+	known        []data.Stamp
+	issued, lead []float64
 }
 
-// fill gives the density of dry air in kg/m³.
-func (d *Density) fill(density []float64, own []store.Field, columns []*frame.Column) error {
-	const gasConstant = 287.05 // J/(kg·K)
-	convert := func(name, from, to string) ([]float64, error) {
-		at, err := findField(own, name)
-		if err != nil {
-			return nil, fmt.Errorf("density: %w", err)
+// choose gives each step the values of its issue, and adds the columns that say which one that is.
+func (s *forecastSource) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.Column, error) {
+	c := &choice{forecastSource: s, edges: edges, steps: edges[:len(edges)-1]}
+	given := rows.columns()
+	for _, column := range given {
+		c.add(*column)
+	}
+	c.issued = c.addOwn("issue_time", store.Time)
+	c.addOrigins(origins)
+	c.lead = c.addOwn("lead", store.Float)
+
+	// Each issue overwrites the earlier ones.
+	for from := 0; from < len(rows.issues); {
+		issue := rows.issues[from]
+		to, _ := slices.BinarySearch(rows.issues, issue+1)
+		c.layOver(issue, given, from, to)
+		from = to
+	}
+
+	if s.Density == nil {
+		return c.columns, nil
+	}
+	densities := c.addOwn("rho", store.Float)
+	return c.columns, s.Density.fill(densities, rows.own, c.columns)
+}
+
+// add appends a column of nulls on the steps that is otherwise like another, and returns its values.
+func (c *choice) add(like frame.Column) []float64 {
+	like.Stamps = c.steps
+	like.Ends = c.edges[1:]
+	like.Values = data.Nulls(len(c.steps))
+	like.Step = c.Freq.Duration()
+	c.columns = append(c.columns, &like)
+	return like.Values
+}
+
+func (c *choice) addOwn(name string, kind store.Kind) []float64 {
+	return c.add(frame.Column{Name: prefixed(c.Prefix, name), Kind: kind})
+}
+
+// addOrigins finds each step's origin, and with that the last issue that it may use.
+func (c *choice) addOrigins(origins []data.Stamp) {
+	isOffTheHour := func(origin data.Stamp) bool { return (origin-c.steps[0])%data.Stamp(time.Hour) != 0 }
+	horizonKind := store.Int
+	if c.Freq.Duration()%time.Hour != 0 || slices.ContainsFunc(origins, isOffTheHour) {
+		horizonKind = store.Float
+	}
+	times := c.addOwn("origin", store.Time)
+	sets := c.addOwn("set", store.Int)
+	horizons := c.addOwn("horizon", horizonKind)
+
+	c.known = slices.Repeat([]data.Stamp{data.NoStamp}, len(c.steps))
+	for row, step := range c.steps {
+		earlier, _ := slices.BinarySearch(origins, step.Add(-time.Duration(c.MinHorizon))+1)
+		if earlier == 0 {
+			continue
 		}
-		values := slices.Clone(columns[at].Values)
-		return values, (&ingest.Units{Input: from}).Convert(values, to)
+		origin := origins[earlier-1]
+		c.known[row] = origin.Add(-time.Duration(c.Delay))
+		times[row] = frame.Seconds(origin)
+		sets[row] = float64(earlier - 1)
+		horizons[row] = time.Duration(step - origin).Hours()
 	}
-	pressure, errPressure := convert(d.Pressure, d.PressureUnits, "Pa")
-	temperature, err := convert(d.Temperature, d.TemperatureUnits, "K")
-	if err := cmp.Or(errPressure, err); err != nil {
-		return err
+}
+
+// layOver puts an issue, which has some rows of the given columns, in the steps that may use it and that it is about.
+func (c *choice) layOver(issue data.Stamp, given []*frame.Column, from, to int) {
+	if len(given) == 0 {
+		return
 	}
-	for row := range density {
-		density[row] = math.Round(pressure[row]/(gasConstant*temperature[row])*1e6) / 1e6
-		if !data.IsFinite(density[row]) {
-			density[row] = data.Null()
+	stamps := given[0].Stamps[from:to]
+	allowed, _ := slices.BinarySearch(c.known, issue)
+	begins, _ := slices.BinarySearch(c.edges[1:], stamps[0]+1)
+	first := max(allowed, begins)
+	end, _ := slices.BinarySearch(c.steps, stamps[len(stamps)-1].Add(longestHold))
+	if first >= end {
+		return
+	}
+
+	starts, ends := frame.Periods(stamps, false)
+	for i, start := range starts {
+		if ends[i] > start.Add(longestHold) {
+			ends[i] = start + 1
 		}
 	}
-	// From the top of the Andes to a Siberian winter.
-	if sorted := data.Sorted(density); len(sorted) > 0 && (data.Quantile(sorted, 0.5) < 0.68 || data.Quantile(sorted, 0.5) > 1.7) {
-		return fmt.Errorf("the air's density comes out near %s kg/m³; check pressure_units and temperature_units", data.Amount(data.Quantile(sorted, 0.5)))
+	binning := frame.Binning{Edges: c.edges[first : end+1]}
+	binned := make([][]float64, len(given))
+	for i, column := range given {
+		part := *column
+		part.Stamps = starts
+		part.Ends = ends
+		part.Values = column.Values[from:to]
+		binned[i] = binning.Bin(&part, column.Fitting(frame.Mean))[0]
 	}
-	return nil
+
+	for row := first; row < end; row++ {
+		hasValue := func(values []float64) bool { return !data.IsNull(values[row-first]) }
+		if !slices.ContainsFunc(binned, hasValue) {
+			continue
+		}
+		c.issued[row] = frame.Seconds(issue)
+		c.lead[row] = time.Duration(c.steps[row] - issue).Hours()
+		for i, values := range binned {
+			c.columns[i].Values[row] = values[row-first]
+		}
+	}
 }

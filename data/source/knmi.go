@@ -1,25 +1,24 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"slices"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
-	"github.com/etd-explorer/etd/data/knmi"
-	"github.com/etd-explorer/etd/data/web"
+	"github.com/etd-explorer/etd/data/internal/knmi"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
 )
 
-// KNMI is a station's measured weather: from the weather folder if that has the station, and else from KNMI's service.
-type KNMI struct {
+// knmiSource is a station's measured weather: from the weather folder, which it first completes from KNMI's service.
+type knmiSource struct {
 	// Station is a name or a number. Without one, each project of the dataset gets its own.
 	Station string                 `yaml:"station,omitempty"`
 	Columns component.List[string] `yaml:"columns,omitempty,flow"`
@@ -27,134 +26,218 @@ type KNMI struct {
 	BaseURL string                 `yaml:"base_url,omitempty"`
 }
 
-func (s *KNMI) columns() (names []string, err error) {
-	known := slices.Sorted(maps.Keys((&knmi.Observations{Grid: data.Grid{Step: time.Hour}}).Columns(data.Period{})))
-	if s.Columns == nil {
-		return []string{data.Temperature, data.WindSpeed, data.Humidity, data.ApparentTemperature}, nil
-	}
-	for _, name := range s.Columns {
-		name, problem := data.Resolve(name, known)
-		names = append(names, name)
-		err = cmp.Or(err, problem)
-	}
-	return names, err
-}
-
 // Validate implements the loader's check.
-func (s *KNMI) Validate() error {
+func (s *knmiSource) Validate() error {
 	_, err := s.columns()
 	return err
 }
 
+func (s *knmiSource) columns() (names []string, err error) {
+	if s.Columns == nil {
+		return []string{data.Temperature, data.WindSpeed, data.Humidity, data.ApparentTemperature}, nil
+	}
+	empty := &knmi.Observations{Grid: data.Grid{Step: time.Hour}}
+	known := slices.Sorted(maps.Keys(empty.Columns(data.Period{})))
+	for _, typed := range s.Columns {
+		name, err := data.Resolve(typed, known)
+		if err != nil {
+			return nil, err
+		}
+		names = append(names, name)
+	}
+	return names, nil
+}
+
 // Fetch implements Source.
-func (s *KNMI) Fetch(ctx context.Context, r *Request) (series Series, err error) {
-	have, err := knmi.ReadFolder(r.Weather)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, knmi.ErrNoFiles) {
-		return series, err
-	}
-	local := knmi.Covering(have, data.Period{First: r.Start, Last: r.End - 1})
-	keys, stations, err := s.stations(r, local)
-	byStation := map[int]Series{}
-	for i := 0; i < len(stations) && err == nil; i++ {
-		one, known := byStation[stations[i].Number]
-		if !known {
-			if one, err = s.fetchStation(ctx, r, stations[i], have[stations[i].Number]); err != nil {
-				return series, fmt.Errorf("station %d %s: %w", stations[i].Number, stations[i].Name, err)
-			}
-		}
-		byStation[stations[i].Number] = one
-		series.Fields = one.Fields
-		series.Parts = append(series.Parts, Part{keys[i], one.Parts[0].Load})
-	}
-	return series, err
-}
-
-func (s *KNMI) stations(r *Request, local []knmi.Station) (keys []frame.Key, stations []knmi.Station, err error) {
-	if s.Station != "" {
-		if station, _ := knmi.Find(s.Station, local...); station.Number != 0 {
-			return []frame.Key{nil}, []knmi.Station{station}, nil
-		}
-		return nil, nil, fmt.Errorf("KNMI has no station %q; give its number", s.Station)
-	}
-	d, err := r.Dataset()
-	if err != nil {
-		return nil, nil, fmt.Errorf("it needs a station, or a dataset whose projects have one: %w", err)
-	} else if local == nil {
-		local = knmi.Stations(data.Period{First: r.Start, Last: r.End - 1})
-	}
-	households, err := d.Households()
-	var lacking []error
-	for _, h := range slices.DeleteFunc(slices.Clone(households), func(h data.Household) bool { return h.Status != data.Included }) {
-		key := frame.Key{{Name: data.ProjectID, Value: strconv.FormatInt(h.Project, 10)}}
-		if len(keys) > 0 && slices.Equal(key, keys[len(keys)-1]) {
-			continue
-		}
-		station, problem := d.StationOf(h, local)
-		if problem == nil {
-			keys = append(keys, key)
-			stations = append(stations, station)
-		} else {
-			lacking = append(lacking, problem)
-			r.Note(problem.Error())
-		}
-	}
-	if keys == nil {
-		err = cmp.Or(err, cmp.Or(lacking...), errors.New("the dataset includes no household"))
-	}
-	return keys, stations, err
-}
-
-func (s *KNMI) fetchStation(ctx context.Context, r *Request, station knmi.Station, o *knmi.Observations) (Series, error) {
+func (s *knmiSource) Fetch(ctx context.Context, r *Request) (Series, error) {
 	names, err := s.columns()
 	if err != nil {
 		return Series{}, err
 	}
+	folder, err := knmi.ReadAny(r.Weather)
+	if err != nil {
+		return Series{}, err
+	}
 	period := data.Period{First: r.Start, Last: r.End - 1}
-	advice := ""
-	// The demo's weather stands in for KNMI's only on the demo's dates.
-	if o == nil || o.Synthetic && o.Within(period).Grid.Len == 0 {
-		if o, err = s.download(ctx, r, station.Number); err != nil {
-			return Series{}, err
+	sites, err := s.sites(r, candidateStations(folder, period))
+	if err != nil {
+		return Series{}, err
+	}
+
+	var series Series
+	byStation := map[int]Series{}
+	for _, site := range sites {
+		number := site.station.Number
+		if _, known := byStation[number]; !known {
+			observations, err := s.observe(ctx, r, site.station, folder, period)
+			if err != nil {
+				return Series{}, err
+			}
+			byStation[number] = s.seriesOf(observations, names, period)
 		}
-	} else {
-		r.Input(r.Weather)
-		advice = "; 'etd weather fetch' adds years to the weather folder"
+		series.Fields = byStation[number].Fields
+		series.Parts = append(series.Parts, Part{Key: site.key, Load: byStation[number].Parts[0].Load})
 	}
-	if o.Synthetic {
-		r.Note("this is the demo's synthetic weather; 'etd weather fetch' gets KNMI's")
-	}
-	// Only the ISO years around the span matter, and a folder may have decades.
-	const margin = 380 * data.Day
-	o = o.Within(data.Period{First: r.Start.Add(-margin), Last: r.End.Add(margin)})
-	if !o.Covers(period) {
-		r.Note(fmt.Sprintf("station %d %s lacks some hours, which are null%s", station.Number, station.Name, advice))
-	}
-	all := o.Columns(period)
-	stamps := o.Grid.Stamps()
-	var columns []*frame.Column
-	for _, name := range names {
-		columns = append(columns, frame.Numbers(prefixed(s.Prefix, name), stamps, all[name], time.Hour))
-	}
-	return Of(columns...), nil
+	return series, nil
 }
 
-func (s *KNMI) download(ctx context.Context, r *Request, station int) (*knmi.Observations, error) {
-	service := address(s.BaseURL, "ETD_KNMI_URL", knmi.Service)
-	answers, err := web.Answers(ctx, r.Cache, web.Query[[]byte]{
-		Name: "knmi", Settings: fmt.Sprint(service, " ", station), MostDays: knmi.MostDays,
-		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
-			return knmi.Fetch(ctx, service, station, days.From.Time(), (days.To - 1).Time())
-		},
-		Read: func(answer []byte, days web.Range) ([]byte, bool, error) {
-			o, err := knmi.Parse(station, answer)
-			if errors.Is(err, knmi.ErrNoHours) {
-				return answer, false, nil
-			}
-			return answer, o.Covers(data.Period{First: days.From, Last: days.To - 1}), err
-		},
-	}, r.Start.Add(-knmi.FortnightHours*time.Hour), r.End) // the rolling means need the weeks before
-	if err != nil {
-		return nil, err
+// candidateStations are those that a project may be nearest to. Where users filled the folder, they have chosen them.
+// What earlier downloads happened to leave there must not sway the choice.
+func candidateStations(folder map[int]*knmi.Observations, period data.Period) []knmi.Station {
+	covering := knmi.Covering(folder, period)
+	if slices.ContainsFunc(covering, func(s knmi.Station) bool { return !folder[s.Number].Fetched }) {
+		return covering
 	}
-	return knmi.Parse(station, answers...)
+	return knmi.Stations(period)
+}
+
+// site is a station, and the key of the part that it gives.
+type site struct {
+	key     frame.Key
+	station knmi.Station
+}
+
+func (s *knmiSource) sites(r *Request, candidates []knmi.Station) ([]site, error) {
+	if s.Station != "" {
+		station, _ := knmi.Find(s.Station, candidates...)
+		if station.Number == 0 {
+			return nil, fmt.Errorf("KNMI has no station %q; give its number", s.Station)
+		}
+		return []site{{station: station}}, nil
+	}
+
+	d, err := r.Dataset()
+	if err != nil {
+		return nil, fmt.Errorf("it needs a station, or a dataset whose projects have one: %w", err)
+	}
+	sites, lacking, err := sitesOfHomes(d, candidates)
+	for _, problem := range lacking {
+		r.Note(problem.Error())
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case len(sites) > 0:
+		// The first home of a project speaks for it.
+		return slices.CompactFunc(sites, func(a, b site) bool { return slices.Equal(a.key, b.key) }), nil
+	case len(lacking) > 0:
+		return nil, lacking[0]
+	default:
+		return nil, errors.New("the dataset includes no home")
+	}
+}
+
+// sitesOfHomes returns the station of each included home under its project's key, and why the others have none.
+func sitesOfHomes(d *query.Dataset, candidates []knmi.Station) (sites []site, lacking []error, err error) {
+	homes, err := d.Households()
+	for _, home := range homes {
+		if home.Status != data.Included {
+			continue
+		}
+		station, problem := d.StationOf(home, candidates)
+		if problem != nil {
+			lacking = append(lacking, problem)
+			continue
+		}
+		sites = append(sites, site{key: projectKey(home.Project), station: station})
+	}
+	return sites, lacking, err
+}
+
+// observe returns a station's hours, and downloads what the folder should have and does not.
+func (s *knmiSource) observe(
+	ctx context.Context, r *Request, station knmi.Station, folder map[int]*knmi.Observations, period data.Period,
+) (*knmi.Observations, error) {
+	observations := folder[station.Number]
+	// The demo's weather stands in for KNMI's only on the demo's dates.
+	isAbsent := observations == nil || observations.Synthetic && observations.Within(period).Grid.Len == 0
+	advice := "; 'etd weather fetch' adds years to the weather folder"
+
+	if isAbsent || observations.Fetched && !observations.Covers(period) {
+		advice = ""
+		completed, _, err := s.download(r, folder).Complete(ctx, station, observations, period)
+		switch {
+		case err != nil && (isAbsent || ctx.Err() != nil):
+			return nil, err
+		case err != nil:
+			r.Note(err.Error()) // What the folder has will do.
+		case completed == nil:
+			return nil, fmt.Errorf("station %d %s: %w", station.Number, station.Name, knmi.ErrNoHours)
+		default:
+			observations = completed
+		}
+	}
+
+	r.Input(r.Weather)
+	if observations.Synthetic {
+		r.Note("this is the demo's synthetic weather; 'etd weather fetch' gets KNMI's")
+	}
+	if !observations.Covers(period) {
+		r.Note(fmt.Sprintf("station %d %s lacks some hours, which are null%s", station.Number, station.Name, advice))
+	}
+	return observations, nil
+}
+
+// download keeps its files in the weather folder, unless nothing may be kept or they would displace the demo's weather.
+func (s *knmiSource) download(r *Request, folder map[int]*knmi.Observations) knmi.Download {
+	download := knmi.Download{Address: s.BaseURL}
+	for _, observations := range folder {
+		if observations.Synthetic {
+			return download
+		}
+	}
+	if r.KeepWeather {
+		download.Folder = r.Weather
+	}
+	return download
+}
+
+func (s *knmiSource) seriesOf(observations *knmi.Observations, names []string, period data.Period) Series {
+	grid, all := observations.Around(period)
+	stamps := grid.Stamps()
+	var columns []*frame.Column
+	for _, name := range names {
+		columns = append(columns, frame.Numbers(prefixed(s.Prefix, name), stamps, all[name], grid.Step))
+	}
+	return Of(columns...)
+}
+
+// FetchWeather downloads the years that a dataset's included homes need into its weather folder, unless that has them.
+// An empty address stands for $ETD_KNMI_URL, or else KNMI's own. Report gets a line for each station and year.
+//
+// A project without a station, or a year of which KNMI has nothing, is an error only after all else is fetched.
+func FetchWeather(ctx context.Context, d *query.Dataset, address string, report func(line string)) error {
+	if err := (store.Folders{Mapped: d.Folders.Mapped}).CheckExport(d.Folders.Weather); err != nil {
+		return err
+	}
+	span, err := d.Span()
+	if err != nil {
+		return err
+	}
+	sites, problems, err := sitesOfHomes(d, knmi.Stations(span))
+	if err != nil {
+		return err
+	}
+	folder, err := knmi.ReadAny(d.Folders.Weather)
+	if err != nil {
+		return err
+	}
+
+	stations := map[int]knmi.Station{}
+	for _, site := range sites {
+		stations[site.station.Number] = site.station
+	}
+	download := knmi.Download{Address: address, Folder: d.Folders.Weather, Report: report}
+	period := data.Period{First: d.Clock.UTC(span.First), Last: d.Clock.UTC(span.Last)}
+	for _, number := range slices.Sorted(maps.Keys(stations)) {
+		_, absent, err := download.Complete(ctx, stations[number], folder[number], period)
+		if err != nil {
+			return err
+		}
+		problems = append(problems, absent...)
+	}
+
+	// The homes of a project all give the same error.
+	slices.SortFunc(problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
+	return errors.Join(slices.CompactFunc(problems, func(a, b error) bool { return a.Error() == b.Error() })...)
 }

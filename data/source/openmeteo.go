@@ -1,7 +1,6 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -21,11 +20,11 @@ import (
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/ingest"
-	"github.com/etd-explorer/etd/data/web"
+	"github.com/etd-explorer/etd/data/internal/web"
 )
 
-// OpenMeteo is hourly weather from Open-Meteo: as it was forecast, as it is forecast now, or as it turned out.
-type OpenMeteo struct {
+// openMeteoSource is hourly weather from Open-Meteo: as it was forecast, as it is forecast now, or as it turned out.
+type openMeteoSource struct {
 	Latitude  *float64               `yaml:"latitude"`
 	Longitude *float64               `yaml:"longitude"`
 	Columns   component.List[string] `yaml:"columns,omitempty,flow"`
@@ -43,14 +42,21 @@ const (
 	// meteoDaysAhead is the last day that the service forecasts, counted from today in UTC.
 	// It refuses to be asked for later ones.
 	meteoDaysAhead = 15
+	// longestHorizon is in days. The service keeps the runs of 7 days, and a row needs the run of one day more.
+	longestHorizon = 6
+	// meteoDays is what a request may span: a quarter of a year.
+	meteoDays = 92
 )
 
 var (
 	meteoAddresses = map[string]string{
-		previousRuns: "https://previous-runs-api.open-meteo.com/v1/forecast", "forecast": "https://api.open-meteo.com/v1/forecast", "archive": "https://archive-api.open-meteo.com/v1/archive",
+		previousRuns: "https://previous-runs-api.open-meteo.com/v1/forecast",
+		"forecast":   "https://api.open-meteo.com/v1/forecast",
+		"archive":    "https://archive-api.open-meteo.com/v1/archive",
 	}
-	meteoColumns = strings.Fields("temperature_2m rain showers snowfall relative_humidity_2m dew_point_2m apparent_temperature precipitation " +
-		"weather_code surface_pressure pressure_msl cloud_cover wind_speed_10m wind_direction_10m")
+	meteoColumns = strings.Fields("temperature_2m rain showers snowfall relative_humidity_2m dew_point_2m " +
+		"apparent_temperature precipitation weather_code surface_pressure pressure_msl cloud_cover " +
+		"wind_speed_10m wind_direction_10m")
 	meteoVariable = regexp.MustCompile(`^[a-z][a-zA-Z0-9_]{1,60}$`)
 	// These go by a name without its underscores, since the service knows both wind_gusts_10m and windgusts_10m.
 	// It stamps the first two at the end of the hour that they are the sum, the mean or the highest of.
@@ -59,19 +65,28 @@ var (
 	meteoPastHour = regexp.MustCompile(`(radiation|irradiance|probability|^windgusts\d+m|^temperature2m(max|min))$`)
 	meteoAngles   = regexp.MustCompile(`^winddirection|direction$`)
 	meteoLead     = regexp.MustCompile(`_previous_day\d$`)
-
-	openMeteo = web.Service{
-		Name: "Open-Meteo", Limits: []*rate.Limiter{web.Limit(600, time.Minute), web.Limit(5000, time.Hour), web.Limit(10_000, data.Day)},
-		Wait: func(r web.Reply) time.Duration {
-			window, _, _ := strings.Cut(meteoReason(r.Body), " ")
-			return map[string]time.Duration{"Minutely": 60 * web.FirstWait, "Hourly": time.Hour, "Daily": data.Day}[window]
-		},
-	}
 )
 
+var openMeteo = web.Service{
+	Name:   "Open-Meteo",
+	Limits: []*rate.Limiter{web.Limit(600, time.Minute), web.Limit(5000, time.Hour), web.Limit(10_000, data.Day)},
+	// A refusal starts with the limit that was passed.
+	Wait: func(reply web.Reply) time.Duration {
+		switch limit, _, _ := strings.Cut(meteoReason(reply.Body), " "); limit {
+		case "Minutely":
+			return 60 * web.FirstWait
+		case "Hourly":
+			return time.Hour
+		case "Daily":
+			return data.Day
+		default:
+			return 0
+		}
+	},
+}
+
 // Validate implements the loader's check.
-func (s *OpenMeteo) Validate() error {
-	const longestLead = 7 // days
+func (s *openMeteoSource) Validate() error {
 	for _, name := range s.Columns {
 		if !meteoVariable.MatchString(name) {
 			return fmt.Errorf("%q is not the name of a variable, such as temperature_2m", name)
@@ -82,8 +97,9 @@ func (s *OpenMeteo) Validate() error {
 		return errors.New("it needs a latitude and a longitude, in degrees")
 	case meteoAddresses[s.API] == "":
 		return fmt.Errorf("the api is previous_runs, forecast or archive, and not %q", s.API)
-	case s.Horizon < 1 || s.Horizon >= longestLead:
-		return fmt.Errorf("the horizon is from 1 to %d days; the service has no older forecast that a row could have known", longestLead-1)
+	case s.Horizon < 1 || s.Horizon > longestHorizon:
+		return fmt.Errorf("the horizon is from 1 to %d days; the service has no older forecast that a row could have known",
+			longestHorizon)
 	}
 	return nil
 }
@@ -97,7 +113,7 @@ type wanted struct {
 
 // wanted takes, for k days later, the forecast made k+1 days before that. One made k days before would
 // stem from the row's own hour, and so from a model run that had not been published by then.
-func (s *OpenMeteo) wanted() (all []wanted) {
+func (s *openMeteoSource) wanted() (all []wanted) {
 	names := s.Columns
 	if names == nil {
 		names = meteoColumns
@@ -115,24 +131,32 @@ func (s *OpenMeteo) wanted() (all []wanted) {
 		case plain == "weathercode":
 			w.Nature = frame.Grade
 		}
-		for days := 1; days <= s.Horizon && s.API == previousRuns; days++ {
-			all = append(all, wanted{w.Named(fmt.Sprintf("%s_d+%d", w.Name, days)), fmt.Sprintf("%s_previous_day%d", name, days+1), w.later + time.Duration(days)*data.Day})
-		}
 		if s.API != previousRuns {
 			all = append(all, w)
+			continue
+		}
+		for days := 1; days <= s.Horizon; days++ {
+			all = append(all, wanted{
+				Column:   w.Named(fmt.Sprintf("%s_d+%d", w.Name, days)),
+				variable: fmt.Sprintf("%s_previous_day%d", name, days+1),
+				later:    w.later + time.Duration(days)*data.Day,
+			})
 		}
 	}
 	return all
 }
 
 // Fetch implements Source.
-func (s *OpenMeteo) Fetch(ctx context.Context, r *Request) (Series, error) {
-	_, errZone := Inherit(s.Timezone, r.Timezone, time.UTC)
-	if err := cmp.Or(s.Validate(), errZone); err != nil {
+func (s *openMeteoSource) Fetch(ctx context.Context, r *Request) (Series, error) {
+	if err := s.Validate(); err != nil {
 		return Series{}, err
 	}
+	if _, err := r.ZoneFor(s.Timezone, time.UTC); err != nil {
+		return Series{}, err
+	}
+
 	all := s.wanted()
-	variables := []string(nil)
+	var variables []string
 	nearest := time.Duration(math.MaxInt64)
 	furthest := time.Duration(0)
 	for _, w := range all {
@@ -140,24 +164,27 @@ func (s *OpenMeteo) Fetch(ctx context.Context, r *Request) (Series, error) {
 		nearest = min(nearest, w.later)
 		furthest = max(furthest, w.later)
 	}
-	// In any other zone, the service gives all hours today's offset.
+
 	values := url.Values{
-		"latitude": {strconv.FormatFloat(*s.Latitude, 'f', -1, 64)}, "longitude": {strconv.FormatFloat(*s.Longitude, 'f', -1, 64)},
-		"hourly": {strings.Join(variables, ",")}, "timezone": {"GMT"}, "wind_speed_unit": {"ms"},
+		"latitude":        {strconv.FormatFloat(*s.Latitude, 'f', -1, 64)},
+		"longitude":       {strconv.FormatFloat(*s.Longitude, 'f', -1, 64)},
+		"hourly":          {strings.Join(variables, ",")},
+		"timezone":        {"GMT"}, // In any other zone, the service gives all hours today's offset.
+		"wind_speed_unit": {"ms"},
 	}
 	if s.Model != "" {
 		values.Set("models", s.Model)
 	}
 	service := address(s.BaseURL, "ETD_OPENMETEO_URL", meteoAddresses[s.API])
-	answers, err := web.Answers(ctx, r.Cache, web.Query[[]*frame.Column]{
-		Name: "openmeteo", Settings: s.API + " " + service + "?" + values.Encode(), MostDays: 92,
+	answers, err := web.Answers(ctx, r.cache(), web.Query[[]*frame.Column]{
+		Name: "openmeteo", Settings: s.API + " " + service + "?" + values.Encode(), MostDays: meteoDays,
 		Fetch: func(ctx context.Context, days web.Range) ([]byte, error) {
 			return askMeteo(ctx, service, values, days, len(variables))
 		},
 		Read: func(answer []byte, within web.Range) ([]*frame.Column, bool, error) {
 			return readMeteo(answer, within, variables)
 		},
-	}, r.Start.Add(nearest), min(r.End.Add(furthest), s.reach(r.Cache.Now)))
+	}, r.Start.Add(nearest), min(r.End.Add(furthest), s.reach(r.Now)))
 	if err != nil {
 		return Series{}, err
 	}
@@ -176,14 +203,14 @@ func (s *OpenMeteo) Fetch(ctx context.Context, r *Request) (Series, error) {
 }
 
 // reach is the end of what the service may be asked for.
-func (s *OpenMeteo) reach(now time.Time) data.Stamp {
+func (s *openMeteoSource) reach(now time.Time) data.Stamp {
 	if s.API == "archive" {
 		return data.StampOf(now)
 	}
 	return data.StampOf(now).Floor(data.Day).Add((meteoDaysAhead + 1) * data.Day)
 }
 
-func (s *OpenMeteo) noteLacking(r *Request, columns []*frame.Column) {
+func (s *openMeteoSource) noteLacking(r *Request, columns []*frame.Column) {
 	var empty, partial []string
 	for _, c := range columns {
 		_, hours := data.Sum(c.Within(r.Start, r.End).Values)
@@ -214,7 +241,8 @@ func askMeteo(ctx context.Context, service string, values url.Values, days web.R
 	reply, err := openMeteo.Ask(ctx, web.Request{Address: service, Values: values, Weight: int(math.Ceil(weight))})
 	if err != nil || reply.Status == http.StatusOK {
 		return reply.Body, err
-	} else if reason := meteoReason(reply.Body); reason != "" {
+	}
+	if reason := meteoReason(reply.Body); reason != "" {
 		return nil, fmt.Errorf("Open-Meteo refused the request: %.300s", reason)
 	}
 	return nil, openMeteo.Refusal(reply)
@@ -228,7 +256,9 @@ func meteoReason(body []byte) string {
 }
 
 // readMeteo returns a column for each variable, as the service stamps it. An answer is complete if none lacks an hour.
-func readMeteo(answer []byte, within web.Range, variables []string) (parts []*frame.Column, complete bool, err error) {
+func readMeteo(
+	answer []byte, within web.Range, variables []string,
+) (parts []*frame.Column, complete bool, err error) {
 	var reply struct {
 		Offset int                        `json:"utc_offset_seconds"`
 		Units  map[string]string          `json:"hourly_units"`
@@ -252,10 +282,11 @@ func readMeteo(answer []byte, within web.Range, variables []string) (parts []*fr
 		if json.Unmarshal(reply.Hourly[variable], &cells) != nil || len(cells) != len(stamps) {
 			return nil, false, fmt.Errorf("the answer of Open-Meteo lacks %s", variable)
 		}
-		values := make([]float64, len(cells))
-		null := data.Null()
+		values := data.Nulls(len(cells))
 		for row, cell := range cells {
-			values[row] = *cmp.Or(cell, &null)
+			if cell != nil {
+				values[row] = *cell
+			}
 		}
 		if unit := reply.Units[variable]; ingest.Quantity(unit) == "speed" {
 			_ = (&ingest.Units{Input: unit}).Convert(values, "m/s") // both are speeds

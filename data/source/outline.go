@@ -12,15 +12,23 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// An Outliner is a source that may know its columns without a service, the dataset, or more of a file than its top.
-type Outliner interface {
-	Outline(ctx context.Context, r *Request) (outline Outline, known bool)
+// Outline returns the names of a source's keys, and every column that it may give, without values. It asks no
+// service, leaves the dataset closed and reads only the top of a file, so it cannot know them of every source.
+func Outline(ctx context.Context, s Source, r *Request) (keys []string, fields []*frame.Column, known bool) {
+	outliner, can := s.(interface {
+		outline(ctx context.Context, r *Request) (outline sketch, known bool)
+	})
+	if !can {
+		return nil, nil, false
+	}
+	outline, known := outliner.outline(ctx, r)
+	return outline.keys, outline.fields, known
 }
 
-// Outline has the names of a source's keys, and every column that it may give, without values.
-type Outline struct {
-	Keys   []string
-	Fields []*frame.Column
+// sketch is what a source knows beforehand.
+type sketch struct {
+	keys   []string
+	fields []*frame.Column
 }
 
 func fieldsNamed(prefix string, names []string) (fields []*frame.Column) {
@@ -30,22 +38,19 @@ func fieldsNamed(prefix string, names []string) (fields []*frame.Column) {
 	return fields
 }
 
-// Outline implements Outliner.
-func (s *Calendar) Outline(ctx context.Context, r *Request) (Outline, bool) {
+func (s *calendarSource) outline(ctx context.Context, r *Request) (sketch, bool) {
 	series, err := s.Fetch(ctx, r)
-	return Outline{Fields: series.Fields}, err == nil
+	return sketch{fields: series.Fields}, err == nil
 }
 
-// Outline implements Outliner.
-func (s *KNMI) Outline(context.Context, *Request) (Outline, bool) {
+func (s *knmiSource) outline(context.Context, *Request) (sketch, bool) {
 	names, err := s.columns()
-	return Outline{Keys: []string{data.ProjectID}, Fields: fieldsNamed(s.Prefix, names)}, err == nil
+	return sketch{keys: []string{data.ProjectID}, fields: fieldsNamed(s.Prefix, names)}, err == nil
 }
 
-// Outline implements Outliner.
-func (s *OpenMeteo) Outline(context.Context, *Request) (outline Outline, known bool) {
+func (s *openMeteoSource) outline(context.Context, *Request) (outline sketch, known bool) {
 	for _, w := range s.wanted() {
-		outline.Fields = append(outline.Fields, w.Column)
+		outline.fields = append(outline.fields, w.Column)
 	}
 	return outline, true
 }
@@ -53,8 +58,7 @@ func (s *OpenMeteo) Outline(context.Context, *Request) (outline Outline, known b
 // otherCurrencies are those of the bidding zones outside the euro, now or earlier.
 var otherCurrencies = []string{"bgn", "chf", "czk", "dkk", "gbp", "huf", "nok", "pln", "ron", "sek", "try", "uah"}
 
-// Outline implements Outliner.
-func (s *Entsoe) Outline(context.Context, *Request) (Outline, bool) {
+func (s *entsoeSource) outline(context.Context, *Request) (sketch, bool) {
 	items, err := s.items()
 	var names []string
 	for _, it := range items {
@@ -70,37 +74,35 @@ func (s *Entsoe) Outline(context.Context, *Request) (Outline, bool) {
 			}
 		}
 	}
-	return Outline{Fields: fieldsNamed(s.Prefix, names)}, err == nil
+	return sketch{fields: fieldsNamed(s.Prefix, names)}, err == nil
 }
 
-// Outline implements Outliner.
-func (s *Files) Outline(ctx context.Context, r *Request) (Outline, bool) {
+func (s *Files) outline(ctx context.Context, r *Request) (sketch, bool) {
 	reader, _, err := s.open(ctx, r, forecastColumns{})
 	if err != nil {
-		return Outline{}, false
+		return sketch{}, false
 	}
-	return Outline{Keys: reader.by, Fields: reader.fields}, true
+	return sketch{keys: reader.by, fields: reader.fields}, true
 }
 
-// Outline implements Outliner.
-func (s *Forecast) Outline(ctx context.Context, r *Request) (Outline, bool) {
+func (s *forecastSource) outline(ctx context.Context, r *Request) (sketch, bool) {
 	reader, _, err := s.open(ctx, r, s.ownColumns())
 	if err != nil {
-		return Outline{}, false
+		return sketch{}, false
 	}
 	fields, err := s.choose(reader.newSet(nil), nil, []data.Stamp{r.Start, r.Start.Add(time.Hour)})
-	return Outline{Keys: reader.by, Fields: fields}, err == nil
+	return sketch{keys: reader.by, fields: fields}, err == nil
 }
 
-// Outline implements Outliner. It knows the columns that every run makes, and gives up on any other.
-func (s *ETD) Outline(context.Context, *Request) (Outline, bool) {
+// outline knows the columns that every run makes, and gives up on any other.
+func (s *etdSource) outline(context.Context, *Request) (sketch, bool) {
 	table, err := query.ParseTable(s.Table)
 	if err != nil || s.WithMetadata || s.WithWeather {
-		return Outline{}, false
+		return sketch{}, false
 	}
 	_, isResampled := query.IntervalOf(table)
 	if table != data.Calculated && (!isResampled || s.Columns == nil) {
-		return Outline{}, false
+		return sketch{}, false
 	}
 	asked := []string(s.Columns)
 	if asked == nil {
@@ -108,12 +110,12 @@ func (s *ETD) Outline(context.Context, *Request) (Outline, bool) {
 	}
 	var stored []store.Field
 	for _, name := range asked {
-		name, err := query.Resolve(name, data.ResampledColumns())
+		name, err := data.Resolve(name, data.ResampledColumns())
 		if err != nil {
-			return Outline{}, false
+			return sketch{}, false
 		}
 		stored = append(stored, store.Field{Name: name})
 	}
 	names, err := renamed(stored, s.Rename)
-	return Outline{Keys: []string{data.ProjectID, data.HouseholdID}, Fields: fieldsNamed(s.Prefix, names)}, err == nil
+	return sketch{keys: []string{data.ProjectID, data.HouseholdID}, fields: fieldsNamed(s.Prefix, names)}, err == nil
 }

@@ -13,9 +13,9 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/internal/web"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/data/web"
 )
 
 // A Source finds its series for a span of time. What lies outside that is cut off afterwards.
@@ -23,38 +23,59 @@ type Source interface {
 	Fetch(ctx context.Context, r *Request) (Series, error)
 }
 
-var hourly = data.Length{Count: 1, Unit: data.Hours}
+var (
+	hourly = data.Length{Count: 1, Unit: data.Hours}
+	daily  = data.Length{Count: 1, Unit: data.Days}
+)
 
 func init() {
-	files := func() Source { return &Files{} }
-	for class, create := range map[string]func() Source{
-		"CsvSource": files, "ParquetSource": files, "PartitionedSource": files,
-		"EtdSource":       func() Source { return &ETD{Table: string(data.Calculated)} },
-		"KnmiSource":      func() Source { return &KNMI{} },
-		"CalendarSource":  func() Source { return &Calendar{Freq: hourly} },
-		"EntsoeSource":    func() Source { return &Entsoe{} },
-		"OpenMeteoSource": func() Source { return &OpenMeteo{API: previousRuns, Horizon: 6} },
-		"ForecastSource":  func() Source { return &Forecast{Freq: hourly, Every: data.Length{Count: 1, Unit: data.Days}} },
-	} {
-		component.Register(class, create)
+	for _, class := range []string{"CsvSource", "ParquetSource", "PartitionedSource"} {
+		component.Register(class, func() Source { return &Files{} })
 	}
+	component.Register("ForecastSource", func() Source { return &forecastSource{Freq: hourly, Every: daily} })
+	component.Register("EtdSource", func() Source { return &etdSource{Table: string(data.Calculated)} })
+	component.Register("CalendarSource", func() Source { return &calendarSource{Freq: hourly} })
+	component.Register("KnmiSource", func() Source { return &knmiSource{} })
+	component.Register("EntsoeSource", func() Source { return &entsoeSource{} })
+	component.Register("OpenMeteoSource", func() Source {
+		return &openMeteoSource{API: previousRuns, Horizon: longestHorizon}
+	})
 }
 
-// Request is what a source is asked, and what it has to work with.
+// Request is what a source is asked, and what it has to work with. Its functions are safe for concurrent use.
 type Request struct {
 	frame.Span
 	// Timezone is the pipeline's, if it has one.
 	Timezone data.Zone
-	Cache    web.Cache
-	// Weather is the folder with KNMI's files. Dataset opens the workspace's, once.
-	Weather string
+	// Now tells which days a service may still correct.
+	Now time.Time
+	// CacheFolder keeps the services' answers. If it is empty, none are kept.
+	CacheFolder string
+	// Weather is the folder with KNMI's files. KeepWeather says that downloads may be added to it.
+	Weather     string
+	KeepWeather bool
+	// Dataset opens the workspace's dataset, once.
 	Dataset func() (*query.Dataset, error)
-	// Note tells the user something, and Input gives the run's record a file that was read. Both are safe for concurrent use.
-	Note  func(text string)
+
+	// Note tells the user something.
+	Note func(text string)
+	// Input gives the job's record a file or a folder that was read. The output may not replace it.
 	Input func(path string)
+	// HoldBack names columns that the source leaves out unless they are asked for, since they may be personal.
+	HoldBack func(names ...string)
 }
 
-// Series is what a source has.
+// ZoneFor returns the zone that a component goes by: its own or the pipeline's, which must agree, or else a default.
+func (r *Request) ZoneFor(own data.Zone, otherwise *time.Location) (*time.Location, error) {
+	if !own.IsZero() && !r.Timezone.IsZero() && own.String() != r.Timezone.String() {
+		return nil, fmt.Errorf("its zone %v contradicts the pipeline's timezone %v; leave it out", own, r.Timezone)
+	}
+	return cmp.Or(own.Location, r.Timezone.Location, otherwise), nil
+}
+
+func (r *Request) cache() web.Cache { return web.Cache{Folder: r.CacheFolder, Now: r.Now} }
+
+// Series is what a source has found: which columns there are, and how to load them for each key.
 type Series struct {
 	// Fields has each column without its values.
 	Fields []*frame.Column
@@ -62,7 +83,7 @@ type Series struct {
 	Parts []Part
 }
 
-// Part is the series of one key, such as a household.
+// Part is the series of one key, such as a home.
 type Part struct {
 	Key frame.Key
 	// Load returns a column for each field. Several parts may load at the same time.
@@ -71,19 +92,12 @@ type Part struct {
 
 // Of makes a series of columns that are in memory, which is the simplest way to write a [Source].
 func Of(columns ...*frame.Column) Series {
-	s := Series{Parts: []Part{{Load: func(context.Context) ([]*frame.Column, error) { return columns, nil }}}}
+	load := func(context.Context) ([]*frame.Column, error) { return columns, nil }
+	series := Series{Parts: []Part{{Load: load}}}
 	for _, c := range columns {
-		s.Fields = append(s.Fields, c.Within(0, 0))
+		series.Fields = append(series.Fields, c.Within(0, 0))
 	}
-	return s
-}
-
-// Inherit returns the zone that a component goes by: its own or the pipeline's, which must agree, or else a default.
-func Inherit(own, pipeline data.Zone, otherwise *time.Location) (*time.Location, error) {
-	if !own.IsZero() && !pipeline.IsZero() && own.String() != pipeline.String() {
-		return nil, fmt.Errorf("its zone %v contradicts the pipeline's timezone %v; leave it out", own, pipeline)
-	}
-	return cmp.Or(own.Location, pipeline.Location, otherwise), nil
+	return series
 }
 
 func prefixed(prefix, name string) string {
@@ -105,7 +119,8 @@ type words struct {
 func (w *words) number(text string) float64 {
 	if text == "" {
 		return data.Null()
-	} else if w.numbers == nil {
+	}
+	if w.numbers == nil {
 		w.numbers = map[string]float64{}
 	}
 	n, known := w.numbers[text]
@@ -117,8 +132,18 @@ func (w *words) number(text string) float64 {
 	return n
 }
 
+// kindOf returns which of a [frame.Column]'s four kinds holds that of a file.
 func kindOf(stored store.Kind) store.Kind {
-	return map[store.Kind]store.Kind{
-		store.Empty: store.Float, store.Bool: store.Int, store.Int: store.Int, store.Float: store.Float, store.Time: store.Time, store.Date: store.Time, store.Text: store.Text, store.Binary: store.Text,
-	}[stored]
+	switch stored {
+	case store.Empty, store.Float:
+		return store.Float
+	case store.Bool, store.Int:
+		return store.Int
+	case store.Time, store.Date:
+		return store.Time
+	case store.Text, store.Binary:
+		return store.Text
+	default:
+		return store.Empty
+	}
 }

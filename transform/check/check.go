@@ -1,5 +1,6 @@
 // Package check is quality control as in tsdat: a manager has a checker find
-// the values of a variable that fail, and handlers that deal with them. It works on slices and does no I/O.
+// the values of a variable that fail, and handlers that deal with them.
+// It works on slices and does no I/O.
 package check
 
 import (
@@ -55,120 +56,25 @@ func (m *Manager) Validate() error {
 }
 
 func (m *Manager) appliesTo(v *Variable) bool {
-	names := func(name string) bool {
-		return strings.EqualFold(data.Canonical(name), v.Name) || data.Canonical(name) == v.Alias || strings.EqualFold(name, Coordinates) && v.IsTime() ||
-			strings.EqualFold(name, DataVariables) && !v.IsTime() && !v.Derived
+	if slices.ContainsFunc(m.Exclude, v.isSelectedBy) {
+		return false
 	}
-	return (slices.ContainsFunc(m.ApplyTo, names) || len(m.ApplyTo) == 0 && names(DataVariables)) && !slices.ContainsFunc(m.Exclude, names)
+	if len(m.ApplyTo) == 0 {
+		return v.isSelectedBy(DataVariables)
+	}
+	return slices.ContainsFunc(m.ApplyTo, v.isSelectedBy)
 }
 
-// TimeName is the name of the variable that has the stamps, in seconds since 1970.
-const TimeName = "time"
-
-// Variable is one column of a table.
-type Variable struct {
-	Name   string
-	Values []float64
-	// Attributes has the bounds that checkers go by, such as valid_max.
-	Attributes map[string]component.List[float64]
-	// Alias is another name that selects it.
-	Alias string
-	// Derived is for a column that was not delivered. Only its name selects it.
-	Derived bool
-
-	// Flags has, per row, the masks of the Tests that it failed. It is nil before any is recorded.
-	Flags []int64
-	Tests []data.Test
-}
-
-// IsTime reports whether the variable is the table's time.
-func (v *Variable) IsTime() bool { return v.Name == TimeName }
-
-// Table is variables over time.
-type Table struct {
-	Stamps    []data.Stamp
-	Variables []*Variable
-	// Rows tells where each row came from, and Describe puts that into words. Without it, rows are named by their stamp.
-	Rows     []int32
-	Describe func(row int32) string
-	// Findings has what each manager found so far.
-	// If Counted is set, it has only those rows.
-	Findings []Finding
-	Counted  []bool
-	// Padding is the number of rows at the start that were not delivered, and so cannot fail.
-	Padding int
-
-	time *Variable
-}
-
-// Finding counts the values of one variable that a manager's checker failed, and what its handlers did.
-type Finding struct {
-	Manager, Variable string
-	Failed            int
-	First             string // where
-	// Changed counts values that were removed or replaced. Dropped has the Rows of those that left the table.
-	Changed int
-	Dropped []int32
-	// Lost is how much less the changed values add up to.
-	Lost float64
-}
-
-// Time returns the stamps as a variable.
-func (t *Table) Time() *Variable {
-	if t.time == nil {
-		t.time = &Variable{Name: TimeName, Values: make([]float64, len(t.Stamps))}
-		for row, stamp := range t.Stamps {
-			t.time.Values[row] = float64(stamp/1e3) / 1e6
-			if stamp == data.NoStamp {
-				t.time.Values[row] = data.Null()
-			}
-		}
+func (v *Variable) isSelectedBy(name string) bool {
+	canonical := data.Canonical(name)
+	switch {
+	case strings.EqualFold(canonical, v.Name), canonical == v.Alias:
+		return true
+	case v.IsTime():
+		return strings.EqualFold(name, Coordinates)
+	default:
+		return strings.EqualFold(name, DataVariables) && !v.Derived
 	}
-	return t.time
-}
-
-// Column returns a variable's values by its name, in any letter case.
-func (t *Table) Column(name string) ([]float64, error) {
-	names := []string{TimeName}
-	for _, v := range t.Variables {
-		names = append(names, v.Name)
-		if strings.EqualFold(v.Name, data.Canonical(name)) {
-			return v.Values, nil
-		}
-	}
-	if strings.EqualFold(name, TimeName) {
-		return t.Time().Values, nil
-	}
-	return nil, data.Unknown(name, names)
-}
-
-// Where names a row for a message.
-func (t *Table) Where(row int) string {
-	if t.Describe == nil {
-		return t.Stamps[row].String()
-	}
-	return t.Describe(t.Rows[row])
-}
-
-// Keep leaves only some rows, in the order given.
-func (t *Table) Keep(rows []int) {
-	for _, v := range append([]*Variable{t.Time()}, t.Variables...) {
-		v.Values = take(v.Values, rows)
-		v.Flags = take(v.Flags, rows)
-	}
-	t.Stamps = take(t.Stamps, rows)
-	t.Rows = take(t.Rows, rows)
-}
-
-func take[T any](values []T, rows []int) []T {
-	if values == nil {
-		return nil
-	}
-	taken := make([]T, len(rows))
-	for i, row := range rows {
-		taken[i] = values[row]
-	}
-	return taken
 }
 
 // AppliesToTime reports whether any of some managers looks at the time.
@@ -176,7 +82,8 @@ func AppliesToTime(managers []Manager) bool {
 	return slices.ContainsFunc(managers, func(m Manager) bool { return m.appliesTo(&Variable{Name: TimeName}) })
 }
 
-// Run applies the managers in order to those of some variables that they name. Each sees what the earlier ones changed.
+// Run applies the managers in order to those of some variables that they name.
+// Each sees what the earlier ones changed.
 func (t *Table) Run(managers []Manager, variables ...*Variable) error {
 	for _, m := range managers {
 		name := cmp.Or(m.Name, m.Checker.Class)
@@ -196,50 +103,67 @@ func (t *Table) apply(m Manager, name string, v *Variable) error {
 	rows, err := m.Checker.Value.Check(t, v)
 	if err != nil || rows == nil {
 		return err
-	} else if len(rows) != len(v.Values) {
+	}
+	if len(rows) != len(v.Values) {
 		return fmt.Errorf("its checker judged %d of %d rows", len(rows), len(v.Values))
 	}
 	clear(rows[:min(t.Padding, len(rows))])
+
 	failure := Failure{Manager: name, Rows: rows}
 	finding := Finding{Manager: name, Variable: v.Name}
-	counted := func(row int) bool { return t.Counted == nil || t.Counted[row] }
 	for row, failed := range rows {
 		if !failed {
 			continue
 		}
 		failure.Count++
-		if counted(row) {
+		if t.counts(row) {
 			finding.Failed++
 			if finding.Failed == 1 {
 				finding.First = t.Where(row)
 			}
 		}
 	}
-	var before []float64
-	sources := t.Rows
+
+	var valuesBefore []float64
 	if finding.Failed > 0 && !v.IsTime() {
-		before = slices.Clone(v.Values)
+		valuesBefore = slices.Clone(v.Values)
 	}
+	rowsBefore := t.Rows
 	for _, handler := range m.Handlers {
-		sources := t.Rows
+		given := t.Rows
 		if err := handler.Value.Handle(t, v, failure); err != nil {
 			return err
 		}
-		failure.follow(sources, t.Rows)
+		failure.follow(given, t.Rows)
 	}
-	for row := range min(len(before), len(v.Values)) {
-		if now := v.Values[row]; counted(row) && now != before[row] && !(data.IsNull(now) && data.IsNull(before[row])) {
-			was, _ := data.Sum(before[row : row+1])
-			is, _ := data.Sum(v.Values[row : row+1])
-			finding.Changed = finding.Changed + 1
-			finding.Lost = finding.Lost + was - is
-		}
-	}
-	finding.Dropped = missing(sources, t.Rows)
+
 	if finding.Failed > 0 {
+		finding.Changed, finding.Lost = t.changes(valuesBefore, v.Values)
+		finding.Dropped = missing(rowsBefore, t.Rows)
 		t.Findings = append(t.Findings, finding)
 	}
 	return nil
+}
+
+func (t *Table) counts(row int) bool { return t.Counted == nil || t.Counted[row] }
+
+// changes counts the values that differ, and tells how much less they add up to.
+func (t *Table) changes(before, after []float64) (changed int, lost float64) {
+	for row := range min(len(before), len(after)) {
+		was := before[row]
+		is := after[row]
+		if !t.counts(row) || was == is || data.IsNull(was) && data.IsNull(is) {
+			continue
+		}
+		changed++
+		if !data.IsNull(was) {
+			lost += was
+		}
+		if !data.IsNull(is) {
+			lost -= is
+		}
+	}
+	return changed, lost
 }
 
 // follow keeps a failure with its rows, after a handler has dropped or sorted some.

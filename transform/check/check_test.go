@@ -18,7 +18,8 @@ func run(t *testing.T, managers string, values ...float64) (*check.Table, error)
 	var loaded []check.Manager
 	_, err := component.Load([]byte(managers), "", &loaded)
 	storetest.Must(t, err)
-	a := &check.Variable{Name: "a", Values: values, Attributes: map[string]component.List[float64]{"fail_range": {1, 3}}}
+	a := &check.Variable{Name: "a", Values: values,
+		Attributes: map[string]component.List[float64]{"fail_range": {1, 3}}}
 	b := &check.Variable{Name: "b"}
 	table := &check.Table{Variables: []*check.Variable{a, b}}
 	for row := range values {
@@ -50,7 +51,8 @@ func TestCheckers(t *testing.T) {
 		{"CheckStuck, params: {rows: 3, ignore: 0}", []float64{1, 1, 2, 2, 2, 0, 0, 0}, "[0 0 0 1 1 0 0 0]"},
 		{"CheckExpression, params: {fail_if: x > b * previous}", []float64{1, 2, 5, null}, "[0 0 1 0]"},
 	} {
-		table, err := run(t, "[{checker: {class: "+c.checker+"}, handlers: [RecordQualityResults], exclude: b}]", c.values...)
+		table, err := run(t, "[{checker: {class: "+c.checker+"}, handlers: [RecordQualityResults], exclude: b}]",
+			c.values...)
 		if got := fmt.Sprint(table.Variables[0].Flags); got != c.want || err != nil || table.Variables[1].Flags != nil {
 			t.Errorf("%s on %v gave %s, %v; want %s", c.checker, c.values, got, err, c.want)
 		}
@@ -67,7 +69,8 @@ func TestHandlers(t *testing.T) {
 		"{class: FailPipeline, params: {tolerance: 0.5}}": "[-1 1 8 -1 -1 125 216]",
 		"{class: FailPipeline, params: {context: Ask.}}":  "low: a: 3 of 7 values failed; -1 at 1970-01-01 00:00;",
 	} {
-		table, err := run(t, "[{name: low, checker: {class: CheckValidMin, params: {bound: 0}}, handlers: ["+handler+"]}]", -1, 1, 8, -1, -1, 125, 216)
+		table, err := run(t, "[{name: low, checker: {class: CheckValidMin, params: {bound: 0}}, handlers: ["+
+			handler+"]}]", -1, 1, 8, -1, -1, 125, 216)
 		if got := fmt.Sprint(table.Variables[0].Values, err); !strings.Contains(got, want) {
 			t.Errorf("%s gave %s, want %s", handler, got, want)
 		}
@@ -80,7 +83,8 @@ func TestBitsCountTheRecordedTests(t *testing.T) {
 - {checker: CheckValidMax, handlers: [RecordQualityResults]}
 - {checker: CheckFailRange, handlers: [RemoveFailedValues, {class: RecordQualityResults, params: {bit: 10, assessment: Indeterminate, meaning: odd}}]}
 - {name: after, checker: CheckMissing, handlers: [RecordQualityResults]}`, 2, 9, null)
-	if got, want := fmt.Sprint(table.Variables[0].Flags, table.Variables[0].Tests[1:], err), "[0 6 5] [{2 CheckFailRange odd indeterminate} {4 after after bad}] <nil>"; got != want {
+	if got, want := fmt.Sprint(table.Variables[0].Flags, table.Variables[0].Tests[1:], err),
+		"[0 6 5] [{2 CheckFailRange odd indeterminate} {4 after after bad}] <nil>"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -89,7 +93,8 @@ func TestTheTimeSortsAndDropsRows(t *testing.T) {
 	table, err := run(t, `
 - {checker: {class: CheckExpression, params: {fail_if: a == 6}}, handlers: [RemoveFailedValues], apply_to: COORDS}
 - {checker: {class: CheckMonotonic, params: {require_decreasing: true}}, handlers: [{class: SortDatasetByCoordinate, params: {ascending: false}}], apply_to: time}`, 5, 6, 7)
-	if got, want := fmt.Sprint(table.Variables[0].Values, table.Findings[0].Dropped, err), "[7 5] [1] <nil>"; got != want {
+	if got, want := fmt.Sprint(table.Variables[0].Values, table.Findings[0].Dropped, err),
+		"[7 5] [1] <nil>"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -2,6 +2,7 @@ package check
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -10,10 +11,11 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/component"
-	"github.com/etd-explorer/etd/data/formula"
+	"github.com/etd-explorer/etd/data/expr"
 )
 
-// attributeLevels and boundKinds make the names of the attributes, as in valid_max, and of their checkers, as in CheckValidMax.
+// attributeLevels and boundKinds make the names of the attributes, as in valid_max,
+// and of their checkers, as in CheckValidMax.
 var (
 	attributeLevels = []string{"Valid", "Fail", "Warn"}
 	boundKinds      = []string{"Min", "Max", "Range", "Delta", "Std"}
@@ -36,13 +38,15 @@ func init() {
 			if strings.HasPrefix(kind, "Range") {
 				attribute = strings.ToLower(level) + "_range"
 			}
-			component.Register("Check"+level+kind, func() Checker { return &Threshold{kind: kind, attribute: attribute, AllowEqual: true} })
+			component.Register("Check"+level+kind, func() Checker {
+				return &threshold{kind: kind, attribute: attribute, AllowEqual: true}
+			})
 		}
 	}
-	component.Register("CheckMissing", func() Checker { return &Missing{} })
-	component.Register("CheckMonotonic", func() Checker { return &Monotonic{} })
-	component.Register("CheckStuck", func() Checker { return &Stuck{Rows: 12} })
-	component.Register("CheckExpression", func() Checker { return &Expression{} })
+	component.Register("CheckMissing", func() Checker { return &missingValues{} })
+	component.Register("CheckMonotonic", func() Checker { return &monotonic{} })
+	component.Register("CheckStuck", func() Checker { return &stuck{Rows: 12} })
+	component.Register("CheckExpression", func() Checker { return &expression{} })
 }
 
 // Where returns the rows whose value fails a test.
@@ -54,17 +58,17 @@ func Where(values []float64, fails func(v float64) bool) []bool {
 	return failed
 }
 
-// Missing fails nulls.
-type Missing struct{}
+// missingValues fails nulls.
+type missingValues struct{}
 
 // Check implements Checker.
-func (*Missing) Check(_ *Table, v *Variable) ([]bool, error) {
+func (*missingValues) Check(_ *Table, v *Variable) ([]bool, error) {
 	return Where(v.Values, data.IsNull), nil
 }
 
-// Monotonic fails a value that is not beyond the last one that passed. Without
+// monotonic fails a value that is not beyond the last one that passed. Without
 // a direction it takes that of most steps.
-type Monotonic struct {
+type monotonic struct {
 	RequireIncreasing bool `yaml:"require_increasing,omitempty"`
 	RequireDecreasing bool `yaml:"require_decreasing,omitempty"`
 	// AllowEqual suits a meter, which may stand still.
@@ -72,7 +76,7 @@ type Monotonic struct {
 }
 
 // Validate implements the loader's check.
-func (c *Monotonic) Validate() error {
+func (c *monotonic) Validate() error {
 	if c.RequireIncreasing && c.RequireDecreasing {
 		return errors.New("values cannot both increase and decrease")
 	}
@@ -80,24 +84,12 @@ func (c *Monotonic) Validate() error {
 }
 
 // Check implements Checker.
-func (c *Monotonic) Check(_ *Table, v *Variable) ([]bool, error) {
-	votes := 0
-	last := data.Null()
-	for _, value := range v.Values {
-		if value > last {
-			votes++
-		} else if value < last {
-			votes--
-		}
-		if !data.IsNull(value) {
-			last = value
-		}
-	}
+func (c *monotonic) Check(_ *Table, v *Variable) ([]bool, error) {
 	sign := 1.0
-	if c.RequireDecreasing || !c.RequireIncreasing && votes < 0 {
+	if c.RequireDecreasing || !c.RequireIncreasing && mostlyFalls(v.Values) {
 		sign = -1
 	}
-	last = math.Inf(-1)
+	last := math.Inf(-1)
 	return Where(v.Values, func(value float64) bool {
 		fails := sign*value < last || sign*value == last && !c.AllowEqual
 		if !fails && !data.IsNull(value) {
@@ -107,21 +99,33 @@ func (c *Monotonic) Check(_ *Table, v *Variable) ([]bool, error) {
 	}), nil
 }
 
-// Threshold fails values beyond a bound: the one given, or else the variable's attribute. It skips a variable with neither.
-type Threshold struct {
+func mostlyFalls(values []float64) bool {
+	votes := 0
+	last := data.Null()
+	for _, value := range values {
+		if value > last {
+			votes++
+		} else if value < last {
+			votes--
+		}
+		if !data.IsNull(value) {
+			last = value
+		}
+	}
+	return votes < 0
+}
+
+// threshold fails values beyond a bound: the one given, or else the variable's attribute.
+// It skips a variable with neither.
+type threshold struct {
 	Bound      component.List[float64] `yaml:"bound,omitempty"`
 	AllowEqual bool                    `yaml:"allow_equal"`
 
 	kind, attribute string
 }
 
-// Between returns the checker of a range that includes its ends.
-func Between(low, high float64) *Threshold {
-	return &Threshold{Bound: []float64{low, high}, AllowEqual: true, kind: "Range"}
-}
-
 // Validate implements the loader's check.
-func (c *Threshold) Validate() error {
+func (c *threshold) Validate() error {
 	if c.Bound == nil {
 		return nil
 	}
@@ -130,7 +134,8 @@ func (c *Threshold) Validate() error {
 
 // ValidateBound reports an attribute that no checker knows, or whose value does not suit it.
 func ValidateBound(attribute string, bound []float64) error {
-	switch isRange := strings.HasSuffix(attribute, "_range"); {
+	isRange := strings.HasSuffix(attribute, "_range")
+	switch {
 	case !slices.Contains(attributeNames(), attribute):
 		return data.Unknown(attribute, attributeNames())
 	case isRange && (len(bound) != 2 || !(bound[0] <= bound[1])):
@@ -142,7 +147,7 @@ func ValidateBound(attribute string, bound []float64) error {
 }
 
 // Check implements Checker.
-func (c *Threshold) Check(_ *Table, v *Variable) ([]bool, error) {
+func (c *threshold) Check(_ *Table, v *Variable) ([]bool, error) {
 	bound := c.Bound
 	if bound == nil {
 		bound = v.Attributes[c.attribute]
@@ -169,18 +174,20 @@ func (c *Threshold) Check(_ *Table, v *Variable) ([]bool, error) {
 		low = mean - bound[0]*deviation
 		high = mean + bound[0]*deviation
 	}
-	return Where(values, func(v float64) bool { return v < low || v > high || !c.AllowEqual && (v == low || v == high) }), nil
+	return Where(values, func(v float64) bool {
+		return v < low || v > high || !c.AllowEqual && (v == low || v == high)
+	}), nil
 }
 
-// Stuck fails the repeats in a run of equal values that is Rows long or longer.
-type Stuck struct {
+// stuck fails the repeats in a run of equal values that is Rows long or longer.
+type stuck struct {
 	Rows int `yaml:"rows"`
 	// Ignore has values that may last, such as 0.
 	Ignore component.List[float64] `yaml:"ignore,omitempty"`
 }
 
 // Validate implements the loader's check.
-func (c *Stuck) Validate() error {
+func (c *stuck) Validate() error {
 	if c.Rows < 2 {
 		return errors.New("rows must be 2 or more")
 	}
@@ -188,27 +195,34 @@ func (c *Stuck) Validate() error {
 }
 
 // Check implements Checker.
-func (c *Stuck) Check(_ *Table, v *Variable) ([]bool, error) {
-	failed := make([]bool, len(v.Values))
-	for from, to := 0, 0; from < len(failed); from = to {
-		for to = from + 1; to < len(failed) && v.Values[to] == v.Values[from]; {
-			to++
-		}
-		if to-from >= c.Rows && !slices.Contains(c.Ignore, v.Values[from]) {
-			data.Fill(failed[from+1:to], true)
-		}
-	}
-	return failed, nil
+func (c *stuck) Check(_ *Table, v *Variable) ([]bool, error) {
+	return Repeats(v.Values, c.Rows, c.Ignore...), nil
 }
 
-// Expression fails the rows for which a formula is true. In it, x is the
+// Repeats returns the rows that repeat a value, in runs of at least some rows. The ignored values may last.
+func Repeats(values []float64, rows int, ignored ...float64) []bool {
+	repeats := make([]bool, len(values))
+	for from := 0; from < len(values); {
+		to := from + 1
+		for to < len(values) && values[to] == values[from] {
+			to++
+		}
+		if to-from >= rows && !slices.Contains(ignored, values[from]) {
+			data.Fill(repeats[from+1:to], true)
+		}
+		from = to
+	}
+	return repeats
+}
+
+// expression fails the rows for which a formula is true. In it, x is the
 // variable's value and previous that of the row before. Other variables go by their names.
-type Expression struct {
-	FailIf formula.Formula `yaml:"fail_if"`
+type expression struct {
+	FailIf expr.Formula `yaml:"fail_if"`
 }
 
 // Validate implements the loader's check.
-func (c *Expression) Validate() error {
+func (c *expression) Validate() error {
 	if c.FailIf.IsZero() {
 		return errors.New("fail_if needs a formula, such as x > 2 * previous")
 	}
@@ -216,7 +230,7 @@ func (c *Expression) Validate() error {
 }
 
 // Check implements Checker.
-func (c *Expression) Check(t *Table, v *Variable) ([]bool, error) {
+func (c *expression) Check(t *Table, v *Variable) ([]bool, error) {
 	results, err := c.FailIf.Eval(len(v.Values), func(name string) ([]float64, error) {
 		switch name {
 		case "x":
@@ -227,4 +241,22 @@ func (c *Expression) Check(t *Table, v *Variable) ([]bool, error) {
 		return t.Column(name)
 	})
 	return Where(results, func(v float64) bool { return v != 0 && !data.IsNull(v) }), err
+}
+
+// ValidateFormulas reports a manager whose formula names a variable that is not among some.
+func ValidateFormulas(managers []Manager, variables []string) error {
+	empty := &Table{}
+	for _, name := range variables {
+		empty.Variables = append(empty.Variables, &Variable{Name: name})
+	}
+	for _, manager := range managers {
+		checker, hasFormula := manager.Checker.Value.(*expression)
+		if !hasFormula {
+			continue
+		}
+		if _, err := checker.Check(empty, &Variable{}); err != nil {
+			return fmt.Errorf("manager %q: fail_if: %w", manager.Name, err)
+		}
+	}
+	return nil
 }

@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
@@ -15,30 +13,19 @@ import (
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/parallel"
-	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/data/source"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/data/web"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/runs"
-)
-
-// mostDetails are kept of a validator's findings, and mostNotes of what the sources say.
-const (
-	mostDetails = 8
-	mostNotes   = 24
 )
 
 // build is the state of one call to Run.
 type build struct {
 	Options
 	*Report
-	mu     sync.Mutex
-	files  []string // that the sources read
+	said remarks
+	// fields are the output's columns: the keys, the time and then the frames' own.
 	fields []store.Field
 	// findings counts those of each of the record's checks.
-	findings     []int
-	hasMoreNotes bool
+	findings []int
 }
 
 func (b *build) advance(share float64, activity string) {
@@ -47,97 +34,44 @@ func (b *build) advance(share float64, activity string) {
 	}
 }
 
-func (b *build) note(text string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	switch {
-	case slices.Contains(b.Notes, text):
-	case len(b.Notes) < mostNotes:
-		b.Notes = append(b.Notes, text)
-	default:
-		b.hasMoreNotes = true
-	}
-}
-
 func (b *build) run(ctx context.Context, span frame.Span) error {
 	inputs, err := b.fetch(ctx, span)
 	if err != nil {
 		return err
 	}
-	b.Record.Stamp("sources")
-	for _, in := range inputs {
-		if len(in.Parts) > 0 && b.PartitionBy != "" {
-			if name, err := data.Resolve(b.PartitionBy, keyNames(in.Parts[0].Key)); err == nil {
-				b.PartitionBy = name
-			}
-		}
-	}
-	if b.Table, err = newTable(b.Steps, span, inputs, b.PartitionBy); err != nil {
+	b.Record.Stamp(sourcesList)
+	// Hashing the inputs needs no more than a spare moment of a core, so it goes on beside the build.
+	var hashing sync.WaitGroup
+	hashing.Go(b.recordInputs)
+	defer hashing.Wait()
+
+	b.spellPartitionKey(inputs)
+	b.table, err = newTable(b.Steps, span, inputs, b.PartitionBy)
+	if err != nil {
 		return err
 	}
-	b.Notes = append(b.Notes, b.unmatched()...)
-	for _, name := range append(labels("source_validators", b.SourceValidators), labels("validators", b.Validators)...) {
-		b.Record.Checks = append(b.Record.Checks, runs.Check{Name: name, Passed: true})
-		b.findings = append(b.findings, 0)
-	}
+	b.Keys = b.table.keys
+	b.startChecks()
 	if err := b.write(ctx); err != nil {
 		return err
 	}
-	slices.Sort(b.Notes)
-	if b.hasMoreNotes {
-		b.Notes = append(b.Notes, "the sources have more notes than these")
-	}
+
+	b.Notes = b.allNotes()
 	b.Record.Metrics["rows"] = float64(b.Rows)
 	b.Record.Metrics["columns"] = float64(len(b.Columns))
 	b.Record.Metrics["keys"] = float64(b.Frames)
 	return nil
 }
 
-func (b *build) fetch(ctx context.Context, span frame.Span) (inputs []*input, err error) {
-	dataset := sync.OnceValues(func() (*query.Dataset, error) {
-		options, err := b.Dataset.Resolve()
-		if err != nil {
-			return nil, err
+// spellPartitionKey gives PartitionBy the sources' spelling, if any of them knows it.
+func (b *build) spellPartitionKey(inputs []*input) {
+	for _, in := range inputs {
+		if len(in.Parts) == 0 || b.PartitionBy == "" {
+			continue
 		}
-		d, err := query.Open(options.Folders, options.Review)
-		if err != nil {
-			return nil, err
+		if name, err := data.Resolve(b.PartitionBy, keyNames(in.Parts[0].Key)); err == nil {
+			b.PartitionBy = name
 		}
-		status, err := transform.CheckStatus(options, d.Index)
-		for _, caveat := range status.Caveats(data.Calculated) {
-			b.note(caveat)
-		}
-		d.Clock = b.Clock
-		return d, err
-	})
-	for i, spec := range b.Transformers {
-		if zoned, is := spec.Value.(*Timezone); is {
-			if _, err := source.Inherit(zoned.Target, b.Timezone, nil); err != nil {
-				return nil, fmt.Errorf("%s: %w", labels("transformers", b.Transformers)[i], err)
-			}
-		}
-	}
-	for i, label := range labels("sources", b.Sources) {
-		b.advance(0, "fetching "+label)
-		series, err := b.Sources[i].Value.Fetch(ctx, &source.Request{
-			Span: span, Timezone: b.Timezone, Cache: web.Cache{Folder: b.CacheFolder, Now: b.Now}, Weather: b.Dataset.Folders.Weather, Dataset: dataset,
-			Note: func(text string) { b.note(label + ": " + text) }, Input: func(path string) { b.addInput(label, path) },
-		})
-		if err != nil {
-			return nil, cmp.Or(ctx.Err(), fmt.Errorf("%s: %w", label, err))
-		}
-		inputs = append(inputs, &input{Series: series, label: label})
-	}
-	return inputs, nil
-}
-
-// addInput folds a file's size and time into its source's fingerprint.
-func (b *build) addInput(label, path string) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if info, err := os.Stat(path); err == nil {
-		b.files = append(b.files, path)
-		b.Record.Inputs[label] = fmt.Sprintf("%08x", crc32.ChecksumIEEE(fmt.Append(nil, b.Record.Inputs[label], info.Size(), info.ModTime().UnixNano())))
 	}
 }
 
@@ -149,56 +83,67 @@ type built struct {
 	chunks   []*store.Chunk
 }
 
-func (b *build) inspect(r *built, validators []component.Spec[Validator]) {
+func (r *built) inspect(validators []component.Spec[Validator]) {
 	for _, validator := range validators {
 		r.verdicts = append(r.verdicts, validator.Value.Inspect(r.Frame))
 	}
 }
 
+// buildOne takes a key through all steps. The result has no frame if the key has no rows.
 func (b *build) buildOne(ctx context.Context, i int, finish func(*built)) (r built, err error) {
-	if r.Frame, err = b.join(ctx, i); r.Frame == nil || err != nil {
+	r.Frame, err = b.table.join(ctx, i)
+	if r.Frame == nil || err != nil {
 		return r, err
 	}
-	b.inspect(&r, b.SourceValidators)
+	r.inspect(b.SourceValidators)
 	if b.OnInvalid == Raise && slices.ContainsFunc(r.verdicts, func(v Verdict) bool { return v.Failures != nil }) {
 		return r, nil
-	} else if err := b.transform(r.Frame); err != nil {
+	}
+	if err := b.transform(r.Frame); err != nil {
 		return r, err
 	}
-	b.inspect(&r, b.Validators)
+	r.inspect(b.Validators)
 	finish(&r)
 	return r, nil
 }
 
-// each builds the frames on all cores, and visits them in order until one is rejected.
+// each builds and finishes the frames on all cores, and visits them in order until one is rejected.
 // The validators still see the rest, so that one try names all that is wrong.
 func (b *build) each(ctx context.Context, finish func(*built), visit func(*built) error) error {
-	const batchCells = 8 << 20
-	for from, size, cells := 0, 1, 1; from < b.Len(); from, size = from+size, min(batchCells/cells+2, 4*runtime.GOMAXPROCS(0)) {
-		// The first goes alone, and leaves in the cache what the others share.
-		batch := make([]built, min(size, b.Len()-from))
+	const (
+		// A batch is in memory at once, and these cells take 64 MB.
+		batchCells = 8 << 20
+		// A few frames for each core even out their sizes. Two keep the work parallel, however large they are.
+		framesPerCore = 4
+		leastFrames   = 2
+	)
+	// The first frame goes alone, and leaves in the cache what the others share.
+	size := 1
+	mostCells := 1
+	for from := 0; from < len(b.Keys); {
+		batch := make([]built, min(size, len(b.Keys)-from))
 		err := parallel.Each(ctx, len(batch), func(i int) (err error) {
 			batch[i], err = b.buildOne(ctx, from+i, finish)
-			return b.blame(from+i, err)
+			return b.table.blame(from+i, err)
 		})
-		for i := 0; i < len(batch) && err == nil; i++ {
-			if r := &batch[i]; r.Frame != nil {
-				cells = max(cells, len(r.Rows)*len(r.Columns))
-				b.tally(r)
-				if b.OnInvalid != Raise || !b.Failed() {
-					b.Frames = b.Frames + 1
-					b.Rows = b.Rows + int64(len(r.Rows))
-					if err = b.checkFields(r); err == nil {
-						err = visit(r)
-					}
-					err = b.blame(from+i, err)
-				}
-			}
-		}
 		if err != nil {
 			return err
 		}
-		b.advance(float64(from+len(batch))/float64(b.Len()), "building "+cmp.Or(b.Key(from).String(), "the table"))
+		for i := range batch {
+			r := &batch[i]
+			if r.Frame == nil {
+				continue
+			}
+			mostCells = max(mostCells, len(r.Rows)*len(r.Columns))
+			if err := b.accept(r, visit); err != nil {
+				return b.table.blame(from+i, err)
+			}
+		}
+
+		activity := "building " + cmp.Or(b.Keys[from].String(), "the table")
+		from += len(batch)
+		b.advance(float64(from)/float64(len(b.Keys)), activity)
+		size = min(leastFrames+batchCells/mostCells, framesPerCore*runtime.GOMAXPROCS(0))
 	}
 	if err := ctx.Err(); err != nil {
 		return err
@@ -206,48 +151,32 @@ func (b *build) each(ctx context.Context, finish func(*built), visit func(*built
 	return b.conclude()
 }
 
-func (b *build) tally(r *built) {
-	for i, verdict := range r.verdicts {
-		check := &b.Record.Checks[i]
-		prefix := ""
-		if len(r.Key) > 0 {
-			prefix = r.Key.String() + ": "
-		}
-		if check.Passed && verdict.Failures != nil {
-			// Failures must not be crowded out by the warnings before them.
-			check.Passed = false
-			check.Details = check.Details[:min(len(check.Details), mostDetails/4)]
-		}
-		for n, text := range slices.Concat(verdict.Failures, verdict.Warnings) {
-			b.findings[i]++
-			if len(check.Details) < mostDetails {
-				check.Details = append(check.Details, map[bool]string{false: "warning: "}[n < len(verdict.Failures)]+prefix+text)
-			}
-		}
+// accept counts a frame's verdicts, and visits it unless the table has been rejected.
+func (b *build) accept(r *built, visit func(*built) error) error {
+	b.tally(r)
+	if b.OnInvalid == Raise && b.Failed() {
+		return nil
 	}
+	b.Frames++
+	b.Rows += int64(len(r.Rows))
+	if err := b.checkFields(r); err != nil {
+		return err
+	}
+	return visit(r)
 }
 
-func (b *build) conclude() (err error) {
-	checks := b.Record.Checks
-	before := len(b.SourceValidators)
-	for i := range checks {
-		if more := b.findings[i] - len(checks[i].Details); more > 0 {
-			checks[i].Details = append(checks[i].Details, fmt.Sprintf("and %s more", data.Thousands(int64(more))))
-		}
+// conclude returns why the table cannot be kept, once all frames are built.
+func (b *build) conclude() error {
+	if err := b.endChecks(); err != nil {
+		return err
 	}
-	if b.OnInvalid == Raise && slices.ContainsFunc(checks[:before], func(c runs.Check) bool { return !c.Passed }) {
-		b.Record.Checks = checks[:before]
+	if b.Frames > 0 {
+		return nil
 	}
-	for _, check := range b.Record.Checks {
-		for i := 0; i < len(check.Details) && !check.Passed && b.OnInvalid == Raise; i++ {
-			err = errors.Join(err, fmt.Errorf("%w by %s: %s", transform.ErrRejected, check.Name, check.Details[i]))
-		}
+	span := b.table.span
+	reasons := []error{fmt.Errorf("the sources have no rows from %v up to %v UTC", span.Start, span.End)}
+	for _, note := range b.allNotes() {
+		reasons = append(reasons, errors.New(note))
 	}
-	if err == nil && b.Frames == 0 {
-		err = fmt.Errorf("the sources have no rows from %v up to %v UTC", b.span.Start, b.span.End)
-		for _, note := range b.Notes {
-			err = errors.Join(err, errors.New(note))
-		}
-	}
-	return err
+	return errors.Join(reasons...)
 }

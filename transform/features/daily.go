@@ -23,14 +23,18 @@ type days struct {
 }
 
 // addDaily adds what a transformer makes of each of some columns, by the day.
-func addDaily(f *frame.Frame, t Transformer, patterns []string, derive func(days, *frame.Column) []*frame.Column) error {
-	columns, errColumns := numbers(f, patterns)
+func addDaily(f *frame.Frame, t Transformer, patterns []string,
+	derive func(days, *frame.Column) []*frame.Column) error {
+	columns, err := numbers(f, patterns)
+	if err != nil {
+		return err
+	}
 	edges, err := edgesAround(f, oneDay, f.Rows[0], f.Rows[len(f.Rows)-1])
-	if err = cmp.Or(errColumns, err); err != nil {
+	if err != nil {
 		return err
 	}
 	for _, c := range columns {
-		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return derive(days{f, edges}, c) })
+		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return derive(days{Frame: f, edges: edges}, c) })
 		if err := f.Add(made...); err != nil {
 			return err
 		}
@@ -65,26 +69,29 @@ func (d days) column(like *frame.Column, name string, byDay []float64) *frame.Co
 	return c
 }
 
-func numbers(f *frame.Frame, patterns []string) ([]*frame.Column, error) {
-	columns, err := f.Pick(patterns)
-	if at := slices.IndexFunc(columns, func(c *frame.Column) bool { return !c.IsNumber() }); at >= 0 && len(patterns) > 0 {
-		return nil, fmt.Errorf("%s holds %v, and no numbers", columns[at].Name, columns[at].Kind)
+// numbers picks columns to reckon with. If none is named, it passes over those that hold something else.
+func numbers(f *frame.Frame, patterns []string) (columns []*frame.Column, err error) {
+	picked, err := f.Pick(patterns)
+	for _, c := range picked {
+		if c.IsNumber() {
+			columns = append(columns, c)
+		} else if len(patterns) > 0 {
+			return nil, fmt.Errorf("%s holds %v, and no numbers", c.Name, c.Kind)
+		}
 	}
-	return slices.DeleteFunc(slices.Clone(columns), func(c *frame.Column) bool { return !c.IsNumber() }), err
+	return columns, err
 }
 
-// DailyStats gives each row figures of its whole local day, as in price_day_max. Lag them before training on them.
-type DailyStats struct {
+// dailyStats gives each row figures of its whole local day, as in price_day_max. Lag them before training on them.
+type dailyStats struct {
 	Columns component.List[string] `yaml:"columns,omitempty,flow"`
-	// Stats are those of Resample, and peak and offpeak: the means within and outside PeakHours.
+	// Stats are those of resample, and peak and offpeak: the means within and outside PeakHours.
 	Stats     component.List[string] `yaml:"stats,flow"`
 	PeakHours []int                  `yaml:"peak_hours,flow"`
-	// Freq is accepted and not needed, since a column knows its step.
-	Freq data.Length `yaml:"freq,omitempty"`
 }
 
 // Validate implements the loader's check.
-func (t *DailyStats) Validate() error {
+func (t *dailyStats) Validate() error {
 	for _, name := range t.Stats {
 		if err := new(frame.Stat).UnmarshalText([]byte(name)); err != nil && name != "peak" && name != "offpeak" {
 			return fmt.Errorf("%w, peak or offpeak", err)
@@ -97,30 +104,34 @@ func (t *DailyStats) Validate() error {
 }
 
 // Transform implements Transformer.
-func (t *DailyStats) Transform(f *frame.Frame) error {
+func (t *dailyStats) Transform(f *frame.Frame) error {
 	return addDaily(f, t, t.Columns, func(d days, c *frame.Column) (made []*frame.Column) {
 		for _, name := range t.Stats {
-			made = append(made, d.column(c, c.Name+"_day_"+strings.ToLower(name), t.byDay(d, c, strings.ToLower(name))))
-			made[len(made)-1].Grain = data.Day
+			name = strings.ToLower(name)
+			column := d.column(c, c.Name+"_day_"+name, t.byDay(d, c, name))
+			column.Grain = data.Day
+			made = append(made, column)
 		}
 		return made
 	})
 }
 
-func (t *DailyStats) byDay(d days, c *frame.Column, name string) []float64 {
+func (t *dailyStats) byDay(d days, c *frame.Column, name string) []float64 {
 	if name != "peak" && name != "offpeak" {
 		return d.stats(c, frame.Stat(name))[0]
 	}
+	// These edges alternate, so every other bin is a day's peak.
 	var edges []data.Stamp
 	for _, start := range d.edges[:len(d.edges)-1] {
+		midnight := start.Wall(d.Zone).Floor(data.Day)
 		for _, hour := range t.PeakHours {
-			edges = append(edges, start.Wall(d.Zone).Floor(data.Day).Add(time.Duration(hour)*time.Hour).FromWall(d.Zone))
+			edges = append(edges, midnight.Add(time.Duration(hour)*time.Hour).FromWall(d.Zone))
 		}
 	}
 	means := d.stats(c, frame.Mean)[0]
 	peaks := frame.Binning{Edges: edges}.Bin(c, frame.Mean)[0]
 	for day, mean := range means {
-		peak := peaks[2*day] + 0*mean
+		peak := peaks[2*day] + 0*mean // It is null on an incomplete day, as the mean is.
 		share := float64(edges[2*day+1]-edges[2*day]) / float64(d.edges[day+1]-d.edges[day])
 		means[day] = peak
 		if name == "offpeak" {
@@ -130,38 +141,41 @@ func (t *DailyStats) byDay(d days, c *frame.Column, name string) []float64 {
 	return means
 }
 
-// RollingStats gives each row a figure of the WindowDays that ended LagDays before its own, as in load_roll365max_d-1.
-type RollingStats struct {
+// rollingStats gives each row a figure of the WindowDays that ended LagDays before its own,
+// as in load_roll365max_d-1.
+type rollingStats struct {
 	Column     component.List[string] `yaml:"column,flow" alias:"columns"`
 	WindowDays int                    `yaml:"window_days"`
 	Stat       frame.Stat             `yaml:"stat"`
 	LagDays    int                    `yaml:"lag_days"`
 	// MinDays must be whole. By default that is all of the window.
 	MinDays int `yaml:"min_days,omitempty"`
-	// Freq is accepted and not needed, since a column knows its step.
-	Freq data.Length `yaml:"freq,omitempty"`
 }
 
 // Validate implements the loader's check.
-func (t *RollingStats) Validate() error {
+func (t *rollingStats) Validate() error {
 	const longest = 366 * data.MaxSpanYears
+	windowFits := t.WindowDays >= 1 && t.WindowDays <= longest
+	lagFits := t.LagDays >= 0 && t.LagDays <= longest
 	switch {
 	case len(t.Column) == 0 || !slices.Contains([]frame.Stat{frame.Min, frame.Max, frame.Mean, frame.Sum}, t.Stat):
 		return errors.New("it needs a column, and the stat min, max, mean or sum")
-	case t.WindowDays < 1 || t.WindowDays > longest || t.LagDays < 0 || t.LagDays > longest || t.MinDays < 0 || t.MinDays > t.WindowDays:
+	case !windowFits || !lagFits || t.MinDays < 0 || t.MinDays > t.WindowDays:
 		return fmt.Errorf("window_days is from 1 to %d, lag_days from 0, and min_days at most the window", longest)
 	}
 	return nil
 }
 
 // Transform implements Transformer.
-func (t *RollingStats) Transform(f *frame.Frame) error {
+func (t *rollingStats) Transform(f *frame.Frame) error {
 	return addDaily(f, t, t.Column, func(d days, c *frame.Column) []*frame.Column {
-		return []*frame.Column{d.column(c, fmt.Sprintf("%s_roll%d%s_d-%d", c.Name, t.WindowDays, t.Stat, t.LagDays), t.roll(d, d.stats(c, t.Stat)[0]))}
+		name := fmt.Sprintf("%s_roll%d%s_d-%d", c.Name, t.WindowDays, t.Stat, t.LagDays)
+		daily := d.stats(c, t.Stat)[0]
+		return []*frame.Column{d.column(c, name, t.roll(d, daily))}
 	})
 }
 
-func (t *RollingStats) roll(d days, daily []float64) []float64 {
+func (t *rollingStats) roll(d days, daily []float64) []float64 {
 	rolled := data.Nulls(len(daily))
 	var values, hours []float64
 	for day := t.LagDays; day < len(daily); day++ {

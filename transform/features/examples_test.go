@@ -95,9 +95,11 @@ func TestExampleHourlyFeatures(t *testing.T) {
 			checked = checked + 1
 		}
 		inHome := row % (41 * 24)
-		if !slices.EqualFunc([]float64{low[row], high[row], mean[row]}, want[:], near) || inHome >= 168 && !near(lagged[row], mean[row-168]) || inHome < 168 && !data.IsNull(lagged[row]) ||
+		if !slices.EqualFunc([]float64{low[row], high[row], mean[row]}, want[:], near) || inHome >= 168 &&
+			!near(lagged[row], mean[row-168]) || inHome < 168 && !data.IsNull(lagged[row]) ||
 			(holiday[row] == 1) != (inHome < 24) || inHome > 0 && data.IsNull(warmth[row]) {
-			t.Fatalf("home %v at %v has %v, %v, %v, lag %v, holiday %v and %v °C; want %v", home, at, low[row], high[row], mean[row], lagged[row], holiday[row], warmth[row], want)
+			t.Fatalf("home %v at %v has %v, %v, %v, lag %v, holiday %v and %v °C; want %v", home, at, low[row],
+				high[row], mean[row], lagged[row], holiday[row], warmth[row], want)
 		}
 	}
 	if checked < 4000 {
@@ -128,20 +130,25 @@ func TestExampleEnOS(t *testing.T) {
 			issued := start.Add(time.Duration(24*day+12) * time.Hour)
 			for lead := 0; lead <= 72; lead += every {
 				for _, direction := range []int{350, 10} {
-					text += fmt.Sprintf("%s,101325,15,%d,%d,%s\n", issued.Add(time.Duration(lead)*time.Hour).Format(time.DateTime), direction, 10+day, issued.Format(time.DateTime))
+					text += fmt.Sprintf("%s,101325,15,%d,%d,%s\n", issued.Add(time.Duration(lead)*time.Hour).
+						Format(time.DateTime), direction, 10+day, issued.Format(time.DateTime))
 				}
 			}
 		}
 		b.write("weather/type="+model+"/w.csv", text)
 	}
 	s := b.build(b.example("enos")).rows(2 * 96)
-	if want := "masterid x_basic_time x_basic_hour x_basic_forecast_time x_basic_horizon i_set ec_nwp_time ec_ws ec_wd ec_tmp ec_press ec_rho ec_dist " +
-		"gfs_nwp_time gfs_ws gfs_wd gfs_tmp gfs_press gfs_rho gfs_dist speed power"; strings.Join(s.names, " ") != want {
+	if want := "masterid x_basic_time x_basic_hour x_basic_forecast_time x_basic_horizon i_set ec_nwp_time ec_ws " +
+		"ec_wd ec_tmp ec_press ec_rho ec_dist " +
+		"gfs_nwp_time gfs_ws gfs_wd gfs_tmp gfs_press gfs_rho gfs_dist speed power"; strings.Join(s.names,
+		" ") != want {
 		t.Errorf("the columns are %v", s.names)
 	}
 	s.at("2018-07-01 00:00", "speed=", "power=250", "x_basic_horizon=0", "i_set=0", "ec_dist=12", "ec_wd=0")
-	s.at("2018-07-02 23:00", "speed=47", "x_basic_hour=23", "x_basic_horizon=47", "ec_ws=9", "gfs_ws=9", "gfs_dist=59", "gfs_nwp_time=2018-06-30 12:00:00")
-	s.at("2018-07-03 01:00", "x_basic_forecast_time=2018-07-03 00:00:00", "x_basic_horizon=1", "i_set=1", "ec_ws=11", "ec_dist=13")
+	s.at("2018-07-02 23:00", "speed=47", "x_basic_hour=23", "x_basic_horizon=47", "ec_ws=9", "gfs_ws=9",
+		"gfs_dist=59", "gfs_nwp_time=2018-06-30 12:00:00")
+	s.at("2018-07-03 01:00", "x_basic_forecast_time=2018-07-03 00:00:00", "x_basic_horizon=1", "i_set=1",
+		"ec_ws=11", "ec_dist=13")
 	if rho := s.numbers("gfs_rho")[5]; math.Abs(rho-1.225) > 1e-4 {
 		t.Errorf("the density is %v", rho)
 	}
@@ -159,7 +166,9 @@ func TestTheExampleOfEpftoolbox2(t *testing.T) {
 	b := newBench(t, "2024-01-01", "2024-06-01")
 	b.serve("ENTSOE", market)
 	weekBefore := time.Date(2024, 3, 27, 11, 0, 0, 0, time.UTC)
-	b.build(regexp.MustCompile(`(?s)YAML Format\n(.*?)\nDataPipeline.load`).FindStringSubmatch(b.read(path))[1]).rows(153*24-1).
-		at("2024-04-03 10:00", fmt.Sprint("price_d-7=", madeUp(weekBefore)), "is_wednesday=1", "is_holiday=0").at("2024-05-02 22:00", "is_holiday=1")
+	b.build(regexp.MustCompile(`(?s)YAML Format\n(.*?)\nDataPipeline.load`).FindStringSubmatch(b.read(path))[1]).
+		rows(153*24-1).
+		at("2024-04-03 10:00", fmt.Sprint("price_d-7=", madeUp(weekBefore)), "is_wednesday=1", "is_holiday=0").
+		at("2024-05-02 22:00", "is_holiday=1")
 	b.reports("source_validators.CoverageValidator passed", "\nvalidators.CoverageValidator passed")
 }

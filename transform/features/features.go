@@ -1,5 +1,5 @@
 // Package features builds tables to analyse or to train on. It joins sources on
-// time, and takes each household, project or other key through transformers and validators.
+// time, and takes each home, project or other key through transformers and validators.
 //
 // The keys are built side by side and written in order, so memory does not depend on their number.
 package features
@@ -10,9 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -20,6 +19,7 @@ import (
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/source"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/runs"
 )
@@ -59,8 +59,7 @@ const (
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (p *Policy) UnmarshalText(text []byte) error {
-	*p = Policy(strings.ToLower(string(text)))
-	if *p != Warn && *p != Raise {
+	if data.OneOf(p, text, Warn, Raise) != nil {
 		return fmt.Errorf("%q is neither warn nor raise", text)
 	}
 	return nil
@@ -78,15 +77,17 @@ type Options struct {
 	// Now is when today is. If it is zero, the machine's time tells.
 	Now time.Time
 
-	// Dataset says where the homes and the weather are, and whose records the build joins. Clock is that of its stamps.
+	// Dataset says where the homes and the weather are, and where the record goes.
 	Dataset transform.Options
-	Clock   data.Clock
-	// CacheFolder keeps the services' answers. Empty means that none are kept.
+	// Clock is that of the dataset's stamps.
+	Clock data.Clock
+	// CacheFolder keeps the services' answers. If it is empty none are kept, and the weather folder gets no new files.
 	CacheFolder string
 	// File is the pipeline file, if there is one. Like all else that the build reads, Out must not touch it.
 	File string
 
-	// Out is a file as for package export, whose "-" goes to Stdout, or with PartitionBy a folder. Empty writes nothing, and leaves no record.
+	// Out is a file as for package export, whose "-" goes to Stdout, or with PartitionBy a folder.
+	// Empty writes nothing, and leaves no record.
 	Out         string
 	Stdout      io.Writer
 	PartitionBy string
@@ -100,64 +101,41 @@ type Options struct {
 
 // Validate reports options that no data could be built with.
 func (o Options) Validate() error {
-	_, err := o.parseSpan()
-	if o.Out != "" && o.PartitionBy == "" {
-		err = cmp.Or(err, export.CheckPath(o.Out))
-	} else if o.PartitionBy != "" && (o.Out == "" || export.CheckPath(o.Out) == nil) {
-		err = cmp.Or(err, errors.New("partitions go in a folder, and the output names none"))
+	if _, err := o.parseSpan(); err != nil {
+		return err
 	}
-	return err
-}
-
-// Report is the outcome of a build.
-type Report struct {
-	// Table can build any of its frames again.
-	*Table
-	Frames  int
-	Rows    int64
-	Columns []string
-	// Partitions names those that were replaced.
-	Partitions []string
-	Notes      []string
-	// Record has the validators' results, also if it was not saved.
-	Record *runs.Record
-	out    string
+	switch {
+	case o.PartitionBy != "" && (o.Out == "" || export.CheckPath(o.Out) == nil):
+		return errors.New("partitions go in a folder, and the output names none")
+	case o.PartitionBy == "" && o.Out != "":
+		return export.CheckPath(o.Out)
+	}
+	return nil
 }
 
 // ErrNoSources is what [Run] returns for options without any.
-var ErrNoSources = errors.New("the pipeline file has no sources; to start with, add the line 'sources: [EtdSource]', or see examples/hourly.yaml in the manual")
+var ErrNoSources = errors.New("the pipeline file has no sources; " +
+	"to start with, add the line 'sources: [EtdSource]', or see examples/hourly.yaml in the manual")
 
 // Run builds the table. An earlier output is replaced only if it succeeds.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	options.Now = cmp.Or(options.Now, time.Now())
 	if err := options.Validate(); err != nil {
 		return nil, err
-	} else if len(options.Sources) == 0 {
+	}
+	if len(options.Sources) == 0 {
 		return nil, ErrNoSources
 	}
-	span, _ := options.parseSpan()
-	b := &build{Options: options, Report: &Report{out: options.Out, Record: runs.New("features", options.Dataset.Environment, transform.Version())}}
-	record := b.Record
-	for name, text := range options.Settings {
-		record.Settings[name] = text
-	}
-	record.Settings["start"] = span.Start.String() + " UTC"
-	record.Settings["end"] = span.End.String() + " UTC"
-	record.Settings["timezone"] = span.Zone.String()
-	record.Settings["out"] = filepath.ToSlash(options.Out)
-	if options.PartitionBy != "" {
-		record.Settings["partition_by"] = options.PartitionBy
-	}
+	span, _ := options.parseSpan() // Validate has tried it.
+
+	b := &build{Options: options, Report: &Report{Record: newRecord(options, span), out: options.Out}}
 	err := b.run(ctx, span)
-	if err != nil {
-		transform.Conclude(record, err)
+	var recordIn store.Folders
+	if options.Out != "" {
+		recordIn = options.Dataset.Folders
 	}
-	record.Stamp(runs.Total)
-	if options.Out != "" && options.Dataset.Folders.Aggregate != "" {
-		if problem := record.Write(options.Dataset.Folders); problem != nil {
-			record.Number = 0
-			b.Notes = append(b.Notes, "the run could not be recorded: "+problem.Error())
-		}
+	if problem := b.Record.End(recordIn, err); problem != nil {
+		b.Notes = append(b.Notes, "the run could not be recorded: "+problem.Error())
 	}
 	if err != nil {
 		return nil, err
@@ -165,50 +143,15 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	return b.Report, nil
 }
 
-// Summary tells in some lines what was made, and what the validators said.
-func (r *Report) Summary() (lines []string) {
-	for _, note := range r.Notes {
-		lines = append(lines, "note: "+note)
+func newRecord(options Options, span frame.Span) *runs.Record {
+	record := runs.New("features", options.Dataset.Environment, transform.Version())
+	maps.Copy(record.Settings, options.Settings)
+	record.Settings["start"] = span.Start.String() + " UTC"
+	record.Settings["end"] = span.End.String() + " UTC"
+	record.Settings["timezone"] = span.Zone.String()
+	record.Settings["out"] = filepath.ToSlash(options.Out)
+	if options.PartitionBy != "" {
+		record.Settings["partition_by"] = options.PartitionBy
 	}
-	for _, check := range r.Record.Checks {
-		lines = append(lines, check.Name+" "+map[bool]string{true: "passed", false: "FAILED"}[check.Passed])
-		for _, detail := range check.Details {
-			lines = append(lines, "  "+detail)
-		}
-	}
-	if r.Record.Number > 0 {
-		lines = append(lines, "recorded as run "+r.Record.ID())
-	}
-	text := fmt.Sprintf("%s of %s", data.Count(int(r.Rows), "row"), data.Count(len(r.Columns), "column"))
-	if key := r.Key(0); len(key) > 0 {
-		text += fmt.Sprintf(", for %s of %s", data.Count(r.Frames, "value"), key[len(key)-1].Name)
-	}
-	switch {
-	case r.Partitions != nil:
-		text = fmt.Sprintf("wrote %s, to %s in %s", text, data.Count(len(r.Partitions), "partition"), r.out)
-	case r.out == "" || r.out == export.Stdout:
-		text = "built " + text
-	default:
-		text = fmt.Sprintf("wrote %s, to %s", text, r.out)
-	}
-	return append(lines, fmt.Sprintf("%s in %.2f s", text, r.Record.Seconds[runs.Total]))
-}
-
-// Failed reports whether any validator did.
-func (r *Report) Failed() bool {
-	return slices.ContainsFunc(r.Record.Checks, func(c runs.Check) bool { return !c.Passed })
-}
-
-// labels names components by their list and class, and numbers the second of a class.
-func labels[K any](list string, specs []component.Spec[K]) (names []string) {
-	counts := map[string]int{}
-	for _, spec := range specs {
-		name := list + "." + cmp.Or(spec.Class, fmt.Sprintf("%T", spec.Value))
-		counts[name]++
-		if counts[name] > 1 {
-			name += fmt.Sprint("#", counts[name])
-		}
-		names = append(names, name)
-	}
-	return names
+	return record
 }

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -44,29 +43,14 @@ func (b *build) checkOut() error {
 	return nil
 }
 
-// leftOutNote matches the notes in which the sources list the columns that they do not give unasked.
-var leftOutNote = regexp.MustCompile(`named in full: (.*)|left out (.*); name what you want`)
-
-// listSeparator also takes the reason in brackets that may follow a name.
-var listSeparator = regexp.MustCompile(`( \([^)]*\))?(, |$)`)
-
-func (b *build) checkReplace() error {
-	if b.CheckReplace == nil {
-		return nil
-	}
-	var heldBack []string
-	for _, note := range b.Notes {
-		if found := leftOutNote.FindStringSubmatch(note); found != nil {
-			heldBack = append(heldBack, listSeparator.Split(found[1]+found[2], -1)...)
-		}
-	}
-	return b.CheckReplace(b.Columns, heldBack)
-}
-
 // sourcePaths has the files that were read and the folders that they were found in,
 // where a new file would be read next time.
 func (b *build) sourcePaths() []string {
-	paths := slices.Clone(b.files)
+	var paths []string
+	inputs := b.said.inputs()
+	for _, label := range labels(sourcesList, b.Sources) {
+		paths = append(paths, inputs[label]...)
+	}
 	for _, spec := range b.Sources {
 		if located, is := spec.Value.(interface{ Location() string }); is {
 			paths = append(paths, located.Location())

@@ -14,15 +14,9 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store/storetest"
-	"github.com/etd-explorer/etd/data/web"
 	"github.com/etd-explorer/etd/transform/features"
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
-
-func TestMain(m *testing.M) {
-	web.FirstWait = 0
-	os.Exit(m.Run())
-}
 
 // bench is a workspace in the current folder, in which no service has its real address.
 type bench struct {
@@ -167,8 +161,10 @@ func (s *sheet) at(stamp string, cells ...string) *sheet {
 		row = slices.Index(s.cells[s.names[i]], stamp+":00")
 	}
 	for _, cell := range cells {
-		if name, want, _ := strings.Cut(cell, "="); row < 0 || s.cells[name] == nil || strings.TrimSuffix(s.cells[name][row], ".0") != want {
-			s.Errorf("want %s at %s, which is row %d of %.300v", cell, stamp, row, fmt.Sprint(s.cells[name][max(row, 0):]))
+		if name, want, _ := strings.Cut(cell, "="); row < 0 || s.cells[name] == nil ||
+			strings.TrimSuffix(s.cells[name][row], ".0") != want {
+			s.Errorf("want %s at %s, which is row %d of %.300v", cell, stamp, row,
+				fmt.Sprint(s.cells[name][max(row, 0):]))
 		}
 	}
 	return s

@@ -29,7 +29,8 @@ func TestHolidaysAreThoseOfPythonHolidays(t *testing.T) {
 	}
 	b := newBench(t, "2010-01-01", "2028-12-31")
 	for country, days := range want {
-		s := b.build("timezone: UTC\nsources: [{class: CalendarSource, params: {freq: day, holidays: true, country: " + country + "}}]")
+		s := b.build("timezone: UTC\n" +
+			"sources: [{class: CalendarSource, params: {freq: day, holidays: true, country: " + country + "}}]")
 		for row, flag := range s.numbers("is_holiday") {
 			if day := s.cells["time_utc"][row][:10]; (flag == 1) != days[day] {
 				t.Errorf("%s: is_holiday is %v on %s", country, flag, day)

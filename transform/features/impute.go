@@ -10,15 +10,16 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Impute fills nulls between values, from earlier values alone.
-type Impute struct {
+// impute fills nulls between values, from earlier values alone.
+type impute struct {
 	Columns component.List[string] `yaml:"columns,omitempty,flow"`
 	// Method is ffill, previous_day or previous_week.
 	Method string `yaml:"method"`
 	// Limit is the most rows of a gap to fill, or 0 for all.
 	Limit int `yaml:"limit,omitempty"`
-	// Flag adds a column such as price_imputed. Suffix keeps the column as it is, and fills a copy with that after its name.
-	Flag   bool   `yaml:"flag"`
+	// Flag adds a column such as price_imputed.
+	Flag bool `yaml:"flag"`
+	// Suffix keeps the column as it is, and fills a copy with that after its name.
 	Suffix string `yaml:"suffix,omitempty"`
 }
 
@@ -27,7 +28,7 @@ const forwardFill = "ffill"
 var daysBack = map[string]int{forwardFill: 0, "previous_day": 1, "previous_week": 7}
 
 // Validate implements the loader's check.
-func (t *Impute) Validate() error {
+func (t *impute) Validate() error {
 	if _, known := daysBack[t.Method]; !known || t.Limit < 0 {
 		return errors.New("the method is ffill, previous_day or previous_week, and the limit a number of rows")
 	}
@@ -35,32 +36,40 @@ func (t *Impute) Validate() error {
 }
 
 // Transform implements Transformer.
-func (t *Impute) Transform(f *frame.Frame) error {
+func (t *impute) Transform(f *frame.Frame) error {
 	columns, err := numbers(f, t.Columns)
-	for i := 0; i < len(columns) && err == nil; i++ {
-		c := columns[i]
+	if err != nil {
+		return err
+	}
+	for _, c := range columns {
 		made := f.Derive(t, c, f.Rows, func() []*frame.Column { return t.fill(f, c) })
 		if t.Suffix == "" {
 			f.Columns = slices.Clone(f.Columns)
 			f.Columns[slices.Index(f.Columns, c)] = made[0]
 			made = made[1:]
 		}
-		err = f.Add(made...)
+		if err := f.Add(made...); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
-func (t *Impute) fill(f *frame.Frame, c *frame.Column) []*frame.Column {
+func (t *impute) fill(f *frame.Frame, c *frame.Column) []*frame.Column {
 	filled := f.Like(c, c.Name+t.Suffix)
 	given := c.At(filled.Stamps)
 	values := slices.Clone(given)
 	flags := make([]float64, len(given))
 	sources := earlier(f, filled.Stamps, oneDay, daysBack[t.Method])
+
+	// Nulls before the first value and after the last one stay.
+	first := len(given) - len(data.SkipNulls(given))
 	end := len(given)
 	for end > 0 && data.IsNull(given[end-1]) {
 		end--
 	}
-	for row, inGap := len(given)-len(data.SkipNulls(given)), 0; row < end; row++ {
+	inGap := 0
+	for row := first; row < end; row++ {
 		inGap++
 		if !data.IsNull(given[row]) {
 			inGap = 0
@@ -76,6 +85,7 @@ func (t *Impute) fill(f *frame.Frame, c *frame.Column) []*frame.Column {
 			flags[row] = 1
 		}
 	}
+
 	filled.Values = values
 	if !t.Flag {
 		return []*frame.Column{filled}

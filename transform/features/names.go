@@ -21,10 +21,10 @@ func (s Steps) CheckNames(ctx context.Context) error {
 	if f == nil {
 		return nil
 	}
-	problems := unknownNames(f, "source_validators", s.SourceValidators)
-	err := (&Table{Steps: s}).transform(f)
+	problems := unknownNames(f, sourceValidatorsList, s.SourceValidators)
+	err := s.transform(f)
 	if err == nil {
-		problems = append(problems, unknownNames(f, "validators", s.Validators)...)
+		problems = append(problems, unknownNames(f, validatorsList, s.Validators)...)
 	} else if errors.Is(err, frame.ErrNoColumn) { // any other error may be due to the lack of values
 		problems = append(problems, err)
 	}
@@ -35,24 +35,21 @@ func (s Steps) CheckNames(ctx context.Context) error {
 func (s Steps) outline(ctx context.Context) *frame.Frame {
 	anyDay := data.StampOf(time.Date(2024, time.January, 1, 0, 0, 0, 0, time.UTC))
 	request := &source.Request{
-		Span: frame.Span{Start: anyDay, End: anyDay.Add(time.Hour), Zone: time.UTC},
-		Note: func(string) {},
+		Span:     frame.Span{Start: anyDay, End: anyDay.Add(time.Hour), Zone: time.UTC},
+		Note:     func(string) {},
+		HoldBack: func(...string) {},
 	}
 	var key frame.Key
 	var columns []*frame.Column
 	for _, spec := range s.Sources {
-		outliner, is := spec.Value.(source.Outliner)
-		if !is {
-			return nil
-		}
-		outline, known := outliner.Outline(ctx, request)
+		keys, fields, known := source.Outline(ctx, spec.Value, request)
 		if !known {
 			return nil
 		}
-		for _, name := range outline.Keys {
+		for _, name := range keys {
 			key = append(key, frame.KeyPart{Name: name, Value: "any"})
 		}
-		columns = append(columns, outline.Fields...)
+		columns = append(columns, fields...)
 	}
 	f, err := frame.Join(request.Span, key, cache.New(sharedBytes), columns...)
 	if err != nil {

@@ -25,8 +25,10 @@ func TestUnknownNamesAreFoundWithoutData(t *testing.T) {
 		"sources: [EtdSource]\n": "Netuitwisseling",
 		"sources: [{class: EtdSource, params: {columns: netuitwisseling, rename: {Netuitwisseling: net}}}]\n": "net",
 		"sources: [{class: CalendarSource, params: {country: NL, hour: true}}]\n":                             "hour",
-		"sources: [{class: KnmiSource, params: {prefix: k}}]\n":                                               "k_Temperatuur",
-		entsoeSource("country_code: NL, type: [price, generation]"):                                           "generation_solar_forecast",
+		"sources: [{class: KnmiSource, " +
+			"params: {prefix: k}}]\n": "k_Temperatuur",
+		entsoeSource("country_code: NL, type: [price, " +
+			"generation]"): "generation_solar_forecast",
 		meteoSource("api: archive"):       "rain",
 		forecastSource(`origin: "00:00"`): "lead",
 		fromFile:                          "v",

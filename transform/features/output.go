@@ -14,7 +14,7 @@ import (
 
 // keyKind is Int if every value of a key is a whole number as it stands.
 func (b *build) keyKind(name string) store.Kind {
-	for _, key := range b.keys {
+	for _, key := range b.Keys {
 		if kind, _ := store.Parse(key.Get(name)); kind != store.Int {
 			return store.Text
 		}
@@ -24,10 +24,7 @@ func (b *build) keyKind(name string) store.Kind {
 
 // findFields takes them from the first frame with rows. A partition's key is in its folder's name alone.
 func (b *build) findFields(ctx context.Context) (keys int, err error) {
-	var f *frame.Frame
-	for i := 0; i < b.Len() && f == nil && err == nil; i++ {
-		f, err = b.Frame(ctx, i)
-	}
+	f, err := b.firstFrame(ctx)
 	if f == nil || err != nil {
 		// Going through all frames tells why, and lets the sources' validators speak first.
 		if reason := b.check(ctx); reason != nil {
@@ -51,13 +48,27 @@ func (b *build) findFields(ctx context.Context) (keys int, err error) {
 	return keys, nil
 }
 
+func (b *build) firstFrame(ctx context.Context) (*frame.Frame, error) {
+	for i := range b.Keys {
+		if f, err := b.Frame(ctx, i); f != nil || err != nil {
+			return f, err
+		}
+	}
+	return nil, nil //nolint:nilnil // No key may have rows in the span.
+}
+
 // check builds every frame for the validators alone.
 func (b *build) check(ctx context.Context) error {
 	return b.each(ctx, func(*built) {}, func(*built) error { return nil })
 }
 
+// checkFields refuses a frame that does not fit the output, once that has its fields.
 func (b *build) checkFields(r *built) error {
-	if n := len(b.fields) - len(r.Columns); b.fields != nil && (n < 1 || b.fields[n-1].Name != r.Time || !slices.Equal(b.Columns[n:], r.Names())) {
+	if b.fields == nil {
+		return nil
+	}
+	names := append([]string{r.Time}, r.Names()...)
+	if keys := len(b.Columns) - len(names); keys < 0 || !slices.Equal(b.Columns[keys:], names) {
 		return errors.New("it has other columns than the keys before it")
 	}
 	return nil
@@ -69,7 +80,8 @@ type stream struct {
 	keyFields []store.Field
 }
 
-// stored returns the columns that a frame has in a file, each through a function. Those that frames share go through it once.
+// stored returns the columns that a frame has in a file, each through a function.
+// Those that frames share go through it once.
 func stored[T any](s stream, f *frame.Frame, convert func(*store.Column) T) (all []T) {
 	once := func(key any, column func() *store.Column) T {
 		return frame.Once(f, key, f.Rows, func() (T, int) { return convert(column()), 8 * len(f.Rows) })
@@ -112,28 +124,45 @@ func (s stream) EachEncoded(ctx context.Context, visit func([]*store.Chunk) erro
 
 func (s stream) encode(r *built) { r.chunks = stored(s, r.Frame, store.Encode) }
 
+// write builds the table, to wherever it is to go.
 func (b *build) write(ctx context.Context) error {
-	if names := keyNames(b.Key(0)); b.PartitionBy != "" && len(names) == 0 {
-		return fmt.Errorf("the table has no key %s to partition by; a source's by gives it one", b.PartitionBy)
-	} else if b.PartitionBy != "" && !slices.Contains(names, b.PartitionBy) {
-		return fmt.Errorf("no such key to partition by: %w", data.Unknown(b.PartitionBy, names))
+	if err := b.checkPartitionKey(); err != nil {
+		return err
 	}
 	keys, err := b.findFields(ctx)
-	if err == nil && b.Out != "" && b.Out != export.Stdout {
-		err = b.checkOut()
-	}
-	switch s := (stream{b, b.fields[:keys]}); {
-	case err != nil:
+	if err != nil {
 		return err
-	case b.Out == "":
+	}
+	if b.Out == "" {
 		return b.check(ctx)
-	case b.PartitionBy != "":
-		return s.writePartitions(ctx)
-	default:
-		if err := b.checkReplace(); err != nil {
+	}
+	if b.Out != export.Stdout {
+		if err := b.checkOut(); err != nil {
 			return err
 		}
-		_, err = export.Write(ctx, b.Out, b.Stdout, b.fields, s)
-		return err
+	}
+
+	rows := stream{build: b, keyFields: b.fields[:keys]}
+	if b.PartitionBy != "" {
+		return rows.writePartitions(ctx)
+	}
+	if b.CheckReplace != nil {
+		if err := b.CheckReplace(b.Columns, b.said.heldBack); err != nil {
+			return err
+		}
+	}
+	_, err = export.Write(ctx, b.Out, b.Stdout, b.fields, rows)
+	return err
+}
+
+func (b *build) checkPartitionKey() error {
+	names := keyNames(b.Keys[0])
+	switch {
+	case b.PartitionBy == "", slices.Contains(names, b.PartitionBy):
+		return nil
+	case len(names) == 0:
+		return fmt.Errorf("the table has no key %s to partition by; a source's by gives it one", b.PartitionBy)
+	default:
+		return fmt.Errorf("no such key to partition by: %w", data.Unknown(b.PartitionBy, names))
 	}
 }

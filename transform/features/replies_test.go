@@ -31,7 +31,8 @@ func TestEntsoeIsAskedForAMonthAtMost(t *testing.T) {
 			}
 			return market(asked)
 		})
-		b.build(entsoeSource("country_code: NL, type: [price, load, generation]")).at("2023-06-30 05:00", "load_actual=115")
+		b.build(entsoeSource("country_code: NL, type: [price, load, generation]")).
+			at("2023-06-30 05:00", "load_actual=115")
 	}
 }
 
@@ -58,7 +59,8 @@ func TestAFuelThatIsCutShortIsAskedForAgain(t *testing.T) {
 	short := reply(january, january.Add(28*data.Day))
 
 	windEnds = windEnds.AddDate(1, 0, 0)
-	b.build(config).at("2024-01-15 00:00", "generation_wind_onshore=7").at("2024-02-15 00:00", "generation_wind_onshore=7")
+	b.build(config).at("2024-01-15 00:00", "generation_wind_onshore=7").
+		at("2024-02-15 00:00", "generation_wind_onshore=7")
 	*asked = nil
 	b.build(config)
 	b.wantAsked(asked, "periodStart")
@@ -84,7 +86,8 @@ func TestEntsoesCurrenciesNumbersAndAreas(t *testing.T) {
 		at("2024-07-11 21:45", "price_ron=5").at("2024-07-11 22:00", "price_ron=1234.5")
 	b.reports("RON/MWh")
 
-	b.always("ENTSOE", http.StatusOK, document(prices("PLN", noon, 1, "1=200"), prices("EUR", noon.AddDate(0, 0, 1), 1, "1=45")))
+	b.always("ENTSOE", http.StatusOK,
+		document(prices("PLN", noon, 1, "1=200"), prices("EUR", noon.AddDate(0, 0, 1), 1, "1=45")))
 	b.build(entsoeSource("country_code: PL, type: price")).
 		at("2024-07-01 12:00", "price=", "price_pln=200").at("2024-07-02 12:00", "price=45", "price_pln=")
 
@@ -111,7 +114,8 @@ func TestOpenMeteoIsAskedNoFurtherThanItForecasts(t *testing.T) {
 		return weatherService(asked)
 	})
 	hours := time.Date(2026, 6, 16, 23, 0, 0, 0, time.UTC).Sub(noon).Hours()
-	b.build(meteoSource("api: forecast")).rows(16*24).at("2026-06-16 23:00", fmt.Sprint("temperature_2m=", hours), "rain=")
+	b.build(meteoSource("api: forecast")).rows(16*24).
+		at("2026-06-16 23:00", fmt.Sprint("temperature_2m=", hours), "rain=")
 	b.reports("no values in part of this period of rain")
 	b.build(meteoSource("columns: temperature_2m")).rows(15 * 24)
 }

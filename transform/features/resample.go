@@ -16,44 +16,27 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-func init() {
-	formulas := func() Transformer { return &Lambda{} }
-	for class, create := range map[string]func() Transformer{
-		"ResampleTransformer":     func() Transformer { return &Resample{Freq: hourly, MinCoverage: 1} },
-		"LagTransformer":          func() Transformer { return &Lag{Lags: component.List[int]{1}, Freq: hourly} },
-		"RollingStatsTransformer": func() Transformer { return &RollingStats{WindowDays: 365, Stat: frame.Max, LagDays: 1} },
-		"DailyStatsTransformer": func() Transformer {
-			return &DailyStats{Stats: []string{"min", "max", "mean", "last"}, PeakHours: []int{8, 20}}
-		},
-		"ImputeTransformer":   func() Transformer { return &Impute{Method: forwardFill, Flag: true} },
-		"TimezoneTransformer": func() Transformer { return &Timezone{} },
-		"SelectTransformer":   func() Transformer { return &Select{} },
-		"LambdaTransformer":   formulas, "ExpressionTransformer": formulas,
-	} {
-		component.Register(class, create)
-	}
-}
-
-// Resample puts every column on one step, longer or shorter than its own.
-type Resample struct {
+// resample puts every column on one step, longer or shorter than its own.
+type resample struct {
 	Freq data.Length `yaml:"freq"`
-	Agg  Agg         `yaml:"agg,omitempty"`
+	Agg  agg         `yaml:"agg,omitempty"`
 	// Fill is "null" to give a longer value only to its first step. By default it is repeated, or as a sum shared.
 	Fill component.Word `yaml:"fill,omitempty"`
 	// MinCoverage is the share of a step that its values must cover.
 	MinCoverage float64 `yaml:"min_coverage"`
 }
 
-// Agg has the stats by a column's name or pattern, and under "default" those of the other columns. In a file, that entry may stand alone.
-// Without any, energy and rain are summed and all else is averaged. Several stats make a column each, as in price_min.
-type Agg struct {
+// agg has the stats by a column's name or pattern, and under "default" those of the other columns.
+// In a file, that entry may stand alone. Without any, energy and rain are summed and all else is averaged.
+// Several stats make a column each, as in price_min.
+type agg struct {
 	ByColumn map[string]component.List[frame.Stat]
 }
 
 const otherColumns = "default"
 
 // UnmarshalYAML implements yaml.Unmarshaler.
-func (a *Agg) UnmarshalYAML(node *yaml.Node) error {
+func (a *agg) UnmarshalYAML(node *yaml.Node) error {
 	if node.Kind == yaml.MappingNode {
 		return node.Decode(&a.ByColumn)
 	}
@@ -64,10 +47,10 @@ func (a *Agg) UnmarshalYAML(node *yaml.Node) error {
 }
 
 // MarshalYAML implements yaml.Marshaler.
-func (a Agg) MarshalYAML() (any, error) { return a.ByColumn, nil }
+func (a agg) MarshalYAML() (any, error) { return a.ByColumn, nil }
 
 // Validate implements the loader's check.
-func (t *Resample) Validate() error {
+func (t *resample) Validate() error {
 	switch {
 	case !slices.Contains([]component.Word{"", "ffill", "null"}, t.Fill):
 		return errors.New("fill is ffill or null")
@@ -78,7 +61,7 @@ func (t *Resample) Validate() error {
 }
 
 // statsOf has the longest name or pattern that fits a column decide.
-func (t *Resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, error) {
+func (t *resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, error) {
 	stats := map[*frame.Column][]frame.Stat{}
 	for _, c := range f.Columns {
 		stats[c] = t.Agg.ByColumn[otherColumns]
@@ -86,13 +69,17 @@ func (t *Resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, erro
 			stats[c] = []frame.Stat{c.UsualStat()}
 		}
 	}
-	for _, pattern := range slices.SortedFunc(maps.Keys(t.Agg.ByColumn), func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }) {
+	shorterFirst := func(a, b string) int { return cmp.Or(len(a)-len(b), cmp.Compare(a, b)) }
+	for _, pattern := range slices.SortedFunc(maps.Keys(t.Agg.ByColumn), shorterFirst) {
 		if pattern == otherColumns {
 			continue
 		}
 		columns, err := f.Pick([]string{pattern})
-		if err != nil || len(t.Agg.ByColumn[pattern]) == 0 {
-			return nil, fmt.Errorf("agg: %w", cmp.Or(err, fmt.Errorf("%s has no stat", pattern)))
+		if err != nil {
+			return nil, fmt.Errorf("agg: %w", err)
+		}
+		if len(t.Agg.ByColumn[pattern]) == 0 {
+			return nil, fmt.Errorf("agg: %s has no stat", pattern)
 		}
 		for _, c := range columns {
 			stats[c] = t.Agg.ByColumn[pattern]
@@ -101,7 +88,8 @@ func (t *Resample) statsOf(f *frame.Frame) (map[*frame.Column][]frame.Stat, erro
 	return stats, nil
 }
 
-// edgesAround returns those of the steps that cover some time, as a part of those of the whole span, which frames share.
+// edgesAround returns those of the steps that cover some time,
+// as a part of those of the whole span, which frames share.
 func edgesAround(f *frame.Frame, freq data.Length, first, last data.Stamp) ([]data.Stamp, error) {
 	edges, err := cache.Get(f.Cache, [2]any{freq, f.Span}, func() ([]data.Stamp, int, error) {
 		edges, err := f.Edges(freq)
@@ -116,7 +104,7 @@ func edgesAround(f *frame.Frame, freq data.Length, first, last data.Stamp) ([]da
 }
 
 // Transform implements Transformer.
-func (t *Resample) Transform(f *frame.Frame) error {
+func (t *resample) Transform(f *frame.Frame) error {
 	first := f.Rows[0]
 	end := f.Rows[len(f.Rows)-1] + 1
 	for _, c := range f.Columns {
@@ -125,23 +113,32 @@ func (t *Resample) Transform(f *frame.Frame) error {
 			end = max(end, c.End())
 		}
 	}
-	stats, errStats := t.statsOf(f)
-	edges, err := edgesAround(f, t.Freq, first, end-1)
-	if err := cmp.Or(errStats, err, frame.CheckSize(len(edges), len(f.Columns))); err != nil {
+	stats, err := t.statsOf(f)
+	if err != nil {
 		return err
 	}
+	edges, err := edgesAround(f, t.Freq, first, end-1)
+	if err != nil {
+		return err
+	}
+	if err := frame.CheckSize(len(edges), len(f.Columns)); err != nil {
+		return err
+	}
+
 	old := f.Columns
 	binning := frame.Binning{Edges: edges, Coverage: t.MinCoverage, OnlyStarts: t.Fill == "null"}
 	f.Rows = edges[:len(edges)-1]
 	f.Columns = nil
 	var made []*frame.Column
 	for _, c := range old {
-		made = append(made, f.Derive(t, c, edges, func() []*frame.Column { return t.resample(c, binning, stats[c]) })...)
+		binned := f.Derive(t, c, edges, func() []*frame.Column { return t.bin(c, binning, stats[c]) })
+		made = append(made, binned...)
 	}
 	return f.Add(made...)
 }
 
-func (t *Resample) resample(c *frame.Column, binning frame.Binning, stats []frame.Stat) (columns []*frame.Column) {
+// bin makes a column for each stat.
+func (t *resample) bin(c *frame.Column, binning frame.Binning, stats []frame.Stat) (columns []*frame.Column) {
 	fitting := make([]frame.Stat, len(stats))
 	for i, stat := range stats {
 		fitting[i] = c.Fitting(stat)

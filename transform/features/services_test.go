@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"net/http/httptest"
 	"net/url"
 	"path/filepath"
 	"regexp"
@@ -16,6 +15,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/source/sourcetest"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
@@ -27,7 +27,7 @@ const secret = "key-7f3a9"
 // serve stands in for a service, and returns the list of what it is asked.
 func (b *bench) serve(service string, answer func(asked url.Values) (int, string)) *[]url.Values {
 	var asked []url.Values
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	sourcetest.Serve(b.T, service, func(w http.ResponseWriter, r *http.Request) {
 		_ = r.ParseForm()
 		asked = append(asked, r.Form)
 		status, body := answer(r.Form)
@@ -36,9 +36,7 @@ func (b *bench) serve(service string, answer func(asked url.Values) (int, string
 		}
 		w.WriteHeader(cmp.Or(status, http.StatusOK))
 		fmt.Fprint(w, body)
-	}))
-	b.Cleanup(server.Close)
-	b.Setenv("ETD_"+service+"_URL", server.URL)
+	})
 	return &asked
 }
 
@@ -70,7 +68,8 @@ func curve(head string, from, to time.Time, resolution, tag, points string) stri
 		text = fmt.Appendf(text, "<Point><position>%s</position><%s>%s</%[2]s></Point>", position, tag, value)
 	}
 	const layout = "2006-01-02T15:04Z"
-	return fmt.Sprintf("<TimeSeries>%s<Period><timeInterval><start>%s</start><end>%s</end></timeInterval><resolution>%s</resolution>%s</Period></TimeSeries>",
+	return fmt.Sprintf("<TimeSeries>%s<Period><timeInterval><start>%s</start><end>%s</end></timeInterval>"+
+		"<resolution>%s</resolution>%s</Period></TimeSeries>",
 		head, from.Format(layout), to.Format(layout), resolution, text)
 }
 
@@ -79,7 +78,8 @@ func document(series ...string) string {
 }
 
 func refusal(reason string) string {
-	return "<Acknowledgement_MarketDocument><Reason><code>999</code><text>" + reason + "</text></Reason></Acknowledgement_MarketDocument>"
+	return "<Acknowledgement_MarketDocument><Reason><code>999</code><text>" + reason +
+		"</text></Reason></Acknowledgement_MarketDocument>"
 }
 
 // madeUp is the price, or the load, in an hour.
@@ -98,7 +98,8 @@ func market(asked url.Values) (int, string) {
 	for at := from; at.Before(to); at = at.Add(time.Hour) {
 		points = fmt.Appendf(points, "%d=%v ", at.Sub(from)/time.Hour+1, madeUp(at))
 	}
-	return http.StatusOK, document(curve("", from, to, "PT60M", map[bool]string{true: "price.amount", false: "quantity"}[asked.Get("documentType") == "A44"], string(points)))
+	return http.StatusOK, document(curve("", from, to, "PT60M", map[bool]string{true: "price.amount",
+		false: "quantity"}[asked.Get("documentType") == "A44"], string(points)))
 }
 
 var noon = time.Date(2024, 7, 1, 12, 0, 0, 0, time.UTC)
@@ -114,10 +115,12 @@ func TestPriceCurves(t *testing.T) {
 	}
 	both := document(prices(omitsRepeats, "PT15M", "1=1 2=2"), prices("", "PT60M", "1=7 2=8 3=9"))
 	for _, c := range [][3]string{
-		{document(prices(omitsRepeats, "PT60M", "1=5 3=-0.01"), curve(omitsRepeats, noon.Add(4*time.Hour), noon.Add(6*time.Hour), "PT60M", "price.amount", "1=2")), "5 5 -0.01 2 2"},
+		{document(prices(omitsRepeats, "PT60M", "1=5 3=-0.01"), curve(omitsRepeats, noon.Add(4*time.Hour),
+			noon.Add(6*time.Hour), "PT60M", "price.amount", "1=2")), "5 5 -0.01 2 2"},
 		{document(prices("<curveType>A01</curveType>", "PT60M", "1=5 3=6")), "5 6"},
 		{document(prices(omitsRepeats, "PT15M", "1=1 5=2 9=3")), "1 1 1 1 2 2 2 2 3 3 3 3"},
-		{document(prices("<contract_MarketAgreement.type>A07</contract_MarketAgreement.type>", "PT60M", "1=9 2=9 3=9"), prices("", "PT60M", "1=1 2=2")), "1 2"},
+		{document(prices("<contract_MarketAgreement.type>A07</contract_MarketAgreement.type>", "PT60M",
+			"1=9 2=9 3=9"), prices("", "PT60M", "1=1 2=2")), "1 2"},
 		{document(prices(auction(2), "PT60M", "1=9 2=9"), prices(auction(1), "PT60M", "1=1 2=2")), "1 2"},
 		{both, "7 8 9"},
 		{both, "1" + strings.Repeat(" 2", 11), ", prefer_15min: true"},
@@ -137,7 +140,8 @@ func TestRecordedAnswersOfEntsoe(t *testing.T) {
 		{"A44_NL.xml", "country_code: NL, type: price", "2024-09-02", "2024-09-02", "price", 24},
 		{"A44_BE_60M_15M_mix.xml", "country_code: BE, type: price", "2024-10-06", "2024-10-06", "price", 96},
 		{"A44_BE_60M_15M_mix.xml", "country_code: BE, type: price", "2024-10-06", "2024-10-08", "price", 288},
-		{"A44_DE_60M_15M_overlap.xml", "country_code: DE_LU, type: price, prefer_15min: true", "2024-10-06", "2024-10-07", "price", 48},
+		{"A44_DE_60M_15M_overlap.xml", "country_code: DE_LU, type: price, prefer_15min: true", "2024-10-06",
+			"2024-10-07", "price", 48},
 		{"A44_FI_PT15M_A03.xml", "country_code: FI, type: price", "2025-10-12", "2025-10-13", "price", 192},
 		{"A65_NL_day.xml", "country_code: NL, type: load", "2024-09-02", "2024-09-02", "load_actual", 96},
 	} {
@@ -154,7 +158,8 @@ func TestRecordedAnswersOfEntsoe(t *testing.T) {
 		path := storetest.Real(t, "entsoe", name)
 		b := newBench(t, "2023-07-03", "2023-07-03")
 		b.always("ENTSOE", http.StatusOK, b.read(path))
-		b.refuses(entsoeSource("country_code: NL, type: load"), "the sources have no rows", "ENTSO-E has no load_actual")
+		b.refuses(entsoeSource("country_code: NL, type: load"), "the sources have no rows",
+			"ENTSO-E has no load_actual")
 	}
 }
 
@@ -162,17 +167,21 @@ func TestGenerationAndTheWeekAhead(t *testing.T) {
 	b := newBench(t, "2024-10-27", "2024-10-28")
 	midnight := time.Date(2024, 10, 26, 22, 0, 0, 0, time.UTC)
 	fuel := func(code, more, points string) string {
-		return curve("<curveType>A03</curveType><MktPSRType><psrType>"+code+"</psrType></MktPSRType>"+more, midnight, midnight.Add(49*time.Hour), "PT60M", "quantity", points)
+		return curve("<curveType>A03</curveType><MktPSRType><psrType>"+code+"</psrType></MktPSRType>"+more,
+			midnight, midnight.Add(49*time.Hour), "PT60M", "quantity", points)
 	}
 	b.serve("ENTSOE", func(asked url.Values) (int, string) {
 		return http.StatusOK, cmp.Or(map[string]string{
-			"A75A16": document(fuel("B10", "<outBiddingZone_Domain.mRID>x</outBiddingZone_Domain.mRID>", "1=99"), fuel("B10", "", "1=5"), fuel("B16", "", "1=6")),
+			"A75A16": document(fuel("B10", "<outBiddingZone_Domain.mRID>x</outBiddingZone_Domain.mRID>", "1=99"),
+				fuel("B10", "", "1=5"), fuel("B16", "", "1=6")),
 			"A69A01": document(fuel("B19", "", "1=7")),
-			"A65A31": document(curve("<businessType>A61</businessType>", midnight, midnight.Add(49*time.Hour), "P1D", "quantity", "1=100 2=200")),
+			"A65A31": document(curve("<businessType>A61</businessType>", midnight, midnight.Add(49*time.Hour),
+				"P1D", "quantity", "1=100 2=200")),
 		}[asked.Get("documentType")+asked.Get("processType")], refusal("No matching data found"))
 	})
 	b.build(dutch+entsoeSource("country_code: NL, type: [generation, load], prefix: nl")).rows(49).
-		at("2024-10-27 22:00", "nl_generation_pumped_storage=5", "nl_generation_solar=6", "nl_generation_wind_onshore_forecast=7", "nl_load_forecast_daily_max=100", "nl_load_actual=").
+		at("2024-10-27 22:00", "nl_generation_pumped_storage=5", "nl_generation_solar=6",
+			"nl_generation_wind_onshore_forecast=7", "nl_load_forecast_daily_max=100", "nl_load_actual=").
 		at("2024-10-27 23:00", "nl_load_forecast_daily_max=200")
 }
 
@@ -201,7 +210,8 @@ func TestTheCacheFetchesOnlyWhatItLacks(t *testing.T) {
 	t.Setenv("ENTSOE_API_KEY", secret)
 	b.start = "2024-07-01"
 	b.end = "2024-07-01"
-	asked = b.always("ENTSOE", http.StatusOK, document(curve("", noon, noon.Add(time.Hour), "PT60M", "price.amount", "1=5")))
+	asked = b.always("ENTSOE", http.StatusOK,
+		document(curve("", noon, noon.Add(time.Hour), "PT60M", "price.amount", "1=5")))
 	b.build(config)
 	b.build(config)
 	b.reports("no price for NL in part of this period")
@@ -219,7 +229,8 @@ func TestRetriesAndRefusalsKeepTheKey(t *testing.T) {
 		{0, "", "ENTSO-E cannot be reached", 5},
 		{http.StatusServiceUnavailable, "<html>", "503 Service Unavailable; try again later", 5},
 		{http.StatusOK, "<html>maintenance</html>", "something other than its documents", 1},
-		{http.StatusBadRequest, refusal("Bad securityToken=" + secret), "refused the request: Bad securityToken=***", 1},
+		{http.StatusBadRequest, refusal("Bad securityToken=" + secret),
+			"refused the request: Bad securityToken=***", 1},
 		{http.StatusUnauthorized, "", "does not accept the api_key", 1},
 		{http.StatusTooManyRequests, "", "ten minutes", 1},
 	} {
@@ -247,7 +258,8 @@ func TestRetriesAndRefusalsKeepTheKey(t *testing.T) {
 	storetest.Must(t, err)
 	storetest.Must(t, file.Save("shared.yaml", false))
 	storetest.Must(t, file.Save("private.yaml", true))
-	b.wantText(b.read("shared.yaml")+fmt.Sprintf("%v %#v", file.Sources[0].Value, file.Sources[0].Value), "${ENTSOE_API_KEY}")
+	b.wantText(b.read("shared.yaml")+fmt.Sprintf("%v %#v", file.Sources[0].Value, file.Sources[0].Value),
+		"${ENTSOE_API_KEY}")
 	if !strings.Contains(b.read("private.yaml"), secret) {
 		t.Error("the key was asked for")
 	}
@@ -282,15 +294,18 @@ func TestOpenMeteoSeesNoFuture(t *testing.T) {
 	for _, name := range s.names[1:] {
 		for row, predicted := range s.numbers(name) {
 			// A model run is published within some six hours.
-			if at, _ := time.Parse(time.DateTime, s.cells["time_utc"][row]); !(at.Sub(noon).Hours()-predicted >= 23) || at.Sub(noon).Hours()-predicted > 24 {
+			if at, _ := time.Parse(time.DateTime, s.cells["time_utc"][row]); !(at.Sub(noon).
+				Hours()-predicted >= 23) || at.Sub(noon).Hours()-predicted > 24 {
 				t.Fatalf("%s at %v was predicted at hour %v", name, at, predicted)
 			}
 		}
 	}
 	s.at("2024-07-01 12:00", "w_temperature_2m_d+6=-24")
-	b.build(meteoSource("api: archive, columns: [temperature_2m, rain]")).at("2024-07-01 12:00", "temperature_2m=0", "rain=1")
+	b.build(meteoSource("api: archive, columns: [temperature_2m, rain]")).
+		at("2024-07-01 12:00", "temperature_2m=0", "rain=1")
 
-	for reason, times := range map[string]int{"Minutely API request limit exceeded.": 5, "Daily API request limit exceeded.": 1} {
+	for reason, times := range map[string]int{"Minutely API request limit exceeded.": 5,
+		"Daily API request limit exceeded.": 1} {
 		asked := b.always("OPENMETEO", http.StatusTooManyRequests, `{"error": true, "reason": "`+reason+`"}`)
 		b.refuses(meteoSource("columns: rain, horizon: 1"), reason)
 		if len(*asked) != times {
@@ -314,13 +329,14 @@ func TestRecordedAnswersOfOpenMeteo(t *testing.T) {
 
 // Both cases are from bug reports of other clients.
 func TestKNMI(t *testing.T) {
-	const config, page = "sources: [{class: KnmiSource, params: {station: De Bilt, columns: temperatuur}}]", "<html><body>Query Error</body></html>"
+	const config, page = "sources: [{class: KnmiSource, params: {station: De Bilt, columns: temperatuur}}]",
+		"<html><body>Query Error</body></html>"
 	b := newBench(t, "2020-01-01", "2022-12-31")
 	b.always("KNMI", http.StatusOK, page)
 	b.refuses(config, "station 260", "a page and no data")
 	b.always("KNMI", http.StatusBadGateway, page)
 	b.refuses(config, "KNMI answered 502 Bad Gateway")
-	if len(storetest.Checksums(t, ".", "20*")) > 0 {
+	if len(storetest.Checksums(t, ".", "knmi_*")) > 0 {
 		t.Error("a page was kept")
 	}
 	asked := b.serve("KNMI", func(asked url.Values) (int, string) {
@@ -334,5 +350,26 @@ func TestKNMI(t *testing.T) {
 	})
 	b.build(config).rows(1096*24).at("2021-06-01 04:00", "Temperatuur=0.5")
 	b.build(config)
-	b.wantAsked(asked, "end", "2020121724", "2021121824", "2022121924", "2022123124")
+	b.wantAsked(asked, "end", "2019123124", "2020123124", "2021123124", "2022123124")
+	if kept, _ := filepath.Glob("weather/knmi_260_*.txt"); len(kept) != 4 {
+		t.Errorf("the weather folder has %v", kept)
+	}
+
+	// A later build adds only the year that the folder lacks, and does without it if the service is down.
+	b.end = "2023-01-01"
+	b.build(config).at("2023-01-01 04:00", "Temperatuur=0.5")
+	b.wantAsked(asked, "end", "2023123124")
+	b.end = "2024-01-01"
+	b.always("KNMI", http.StatusBadGateway, page)
+	b.build(config).rows(1461 * 24)
+	b.reports("KNMI answered 502", "lacks some hours")
+}
+
+func TestWeatherThatAUserPutThereIsNotAddedTo(t *testing.T) {
+	b := newBench(t, "2020-01-01", "2020-01-02")
+	b.write("weather/mine.txt", "# STN,YYYYMMDD,HH,T\n260,20200101,1,15\n")
+	asked := b.always("KNMI", http.StatusBadGateway, "")
+	b.build("sources: [{class: KnmiSource, params: {station: 260}}]").has("Temperatuur", "1.5")
+	b.reports("'etd weather fetch' adds years")
+	b.wantAsked(asked, "end")
 }

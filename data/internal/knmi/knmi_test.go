@@ -3,8 +3,6 @@ package knmi_test
 import (
 	"fmt"
 	"math"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,9 +10,8 @@ import (
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/knmi"
+	"github.com/etd-explorer/etd/data/internal/knmi"
 	"github.com/etd-explorer/etd/data/store/storetest"
-	"github.com/etd-explorer/etd/data/web"
 )
 
 func readTexts(t *testing.T, texts ...string) (map[int]*knmi.Observations, error) {
@@ -27,25 +24,29 @@ func readTexts(t *testing.T, texts ...string) (map[int]*knmi.Observations, error
 
 func TestEveryFormReadsAlike(t *testing.T) {
 	for _, text := range []string{
-		"BRON: KNMI\n\nT = Temperatuur (in 0.1 graden)\n\n# STN,YYYYMMDD,   HH,   FH,    T,    U\n\n  260,20190101,   24,   50,  -15,   80\n  260,20190102,    1,     ,    7,   81\n",
+		"BRON: KNMI\n\nT = Temperatuur (in 0.1 graden)\n\n# STN,YYYYMMDD,   HH,   FH,    T,    U\n\n" +
+			"  260,20190101,   24,   50,  -15,   80\n  260,20190102,    1,     ,    7,   81\n",
 		"\"# a comment\r\n# STN,YYYYMMDD,H,U,T,FH\r\n260,20190101,24,80,-15,50\r\n260,20190102,1,81,7,\r\n",
 		"\ufeffstn;yyyymmdd;hh;fh;t;u\n\"260\";\"20190102\";1;;7;81\n;;;;;\n260;20190101;24;50;-15;80\n",
 	} {
 		all, err := readTexts(t, text)
 		storetest.Must(t, err)
 		o := all[260]
-		if got := fmt.Sprint(o.Name, " ", o.Grid.Start, o.Temperature, o.WindSpeed, o.Humidity); got != "De Bilt 2019-01-01 23:00 [-1.5 0.7] [5 NaN] [80 81]" {
+		if got := fmt.Sprint(o.Name, " ", o.Grid.Start, o.Temperature, o.WindSpeed,
+			o.Humidity); got != "De Bilt 2019-01-01 23:00 [-1.5 0.7] [5 NaN] [80 81]" {
 			t.Errorf("%q gives %s", text, got)
 		}
 	}
 }
 
 func TestOverlapAndDerivedColumns(t *testing.T) {
-	all, err := readTexts(t, "STN,YYYYMMDD,HH,T,FH,U\n260,20190101,1,10,30,80\n260,20190101,2,20,,\n", "STN,YYYYMMDD,HH,T\n260,20190101,1,100\n260,20190101,2,\n")
+	all, err := readTexts(t, "STN,YYYYMMDD,HH,T,FH,U\n260,20190101,1,10,30,80\n260,20190101,2,20,,\n",
+		"STN,YYYYMMDD,HH,T\n260,20190101,1,100\n260,20190101,2,\n")
 	storetest.Must(t, err)
 	c := all[260].Columns(data.Period{})
 	// By hand: 0.8 × 6.105 × exp(172.7 / 247.7) = 9.808, and 10 + 3.237 − 2.1 − 4 = 7.137.
-	if got := fmt.Sprintf("%.3f %.3f %.3f", c[data.Temperature], c[data.VapourPressure], c[data.ApparentTemperature]); got != "[10.000 2.000] [9.808 NaN] [7.137 NaN]" {
+	if got := fmt.Sprintf("%.3f %.3f %.3f", c[data.Temperature], c[data.VapourPressure],
+		c[data.ApparentTemperature]); got != "[10.000 2.000] [9.808 NaN] [7.137 NaN]" {
 		t.Error(got)
 	}
 }
@@ -103,8 +104,9 @@ func TestColdestWeeksOfDeBilt(t *testing.T) {
 	names := data.ColumnsOfTemperature(data.Temperature)
 	c := o.Columns(year)
 	first := slices.Index(c[names.ColdestFortnight], 1)
-	last := first + knmi.FortnightHours - 1
-	if got := fmt.Sprintf("%v to %v, %.2f", o.Grid.At(first), o.Grid.At(last), c[names.Rolling][last]); got != "2019-01-18 00:00 to 2019-01-31 23:00, 0.54" {
+	last := first + data.FortnightHours - 1
+	if got := fmt.Sprintf("%v to %v, %.2f", o.Grid.At(first), o.Grid.At(last),
+		c[names.Rolling][last]); got != "2019-01-18 00:00 to 2019-01-31 23:00, 0.54" {
 		t.Error(got)
 	}
 	var weeks []int
@@ -116,42 +118,7 @@ func TestColdestWeeksOfDeBilt(t *testing.T) {
 			}
 		}
 	}
-	if len(weeks) != knmi.FortnightHours || !slices.Equal(slices.Compact(weeks), []int{4, 5}) {
+	if len(weeks) != data.FortnightHours || !slices.Equal(slices.Compact(weeks), []int{4, 5}) {
 		t.Errorf("the coldest ISO weeks are %v", slices.Compact(weeks))
 	}
-}
-
-func TestFetchYear(t *testing.T) {
-	web.FirstWait = 0
-	for _, c := range []struct {
-		status      int
-		reply, want string
-	}{
-		{200, "# STN,YYYYMMDD,HH,T\n260,20230101,1,5\n", "<nil>"},
-		{200, "# STN,YYYYMMDD,HH,T\n", "no hours"},
-		{200, "<!DOCTYPE html><html>Query Error</html>", "a page and no data"},
-		{503, "", "503"},
-	} {
-		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if got := r.PostFormValue("start") + " " + r.PostFormValue("end") + " " + r.PostFormValue("stns") + " " + r.PostFormValue("vars"); got != "2023010101 2023123124 260 T:FH:U" {
-				t.Errorf("the form is %s", got)
-			}
-			w.WriteHeader(c.status)
-			fmt.Fprint(w, c.reply)
-		}))
-		content, err := knmi.FetchYear(t.Context(), server.URL, 260, 2023)
-		server.Close()
-		if !strings.Contains(fmt.Sprint(err), c.want) || err == nil && string(content) != c.reply {
-			t.Errorf("%q gives %q and %v", c.reply, content, err)
-		}
-	}
-}
-
-func FuzzParse(f *testing.F) {
-	f.Add([]byte("# 260 5.18 52.1 1.9 De Bilt\n# STN,YYYYMMDD,HH,T,FH,U\n260,20190101,24,-15,50,80\n260,20190102,1,7,,81\n"))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		if o, err := knmi.Parse(260, text); err == nil && len(o.Temperature) != o.Grid.Len {
-			t.Errorf("%d values on a grid of %d", len(o.Temperature), o.Grid.Len)
-		}
-	})
 }

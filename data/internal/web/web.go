@@ -18,13 +18,14 @@ const (
 	timeout       = 5 * time.Minute
 	maxReplyBytes = 128 << 20
 	retries       = 4
-	longestWait   = 70 * time.Second
+	// longestWait lets a limit per minute pass, and no longer one.
+	longestWait = 70 * time.Second
 )
 
 // FirstWait is the pause before the first retry. Each next one is twice as long.
 var FirstWait = time.Second
 
-// Service is one of those. Its limits hold for the whole process.
+// Service is a server that etd asks for data. Its limits hold for the whole process.
 type Service struct {
 	Name   string
 	Limits []*rate.Limiter
@@ -52,59 +53,76 @@ type Reply struct {
 	Body   []byte
 }
 
-// Ask retries after a broken connection, a 429 or a 5xx, unless the service asks for a longer wait than a minute or so.
+// Ask retries after a broken connection, a 429 or a 5xx, unless the service asks for a wait of well over a minute.
 // Its error never has the address' query, which may hold a key.
-func (s *Service) Ask(ctx context.Context, r Request) (reply Reply, err error) {
+func (s *Service) Ask(ctx context.Context, r Request) (Reply, error) {
 	request, err := r.build(ctx)
 	if err != nil {
-		return reply, fmt.Errorf("the address of %s is not an http or https URL", s.Name)
+		return Reply{}, fmt.Errorf("the address of %s is not an http or https URL", s.Name)
 	}
-	client := retryablehttp.NewClient()
-	wait := time.Duration(0)
+	last := &attempt{service: s}
+	client := last.newClient()
 	defer client.HTTPClient.CloseIdleConnections()
-	client.Logger = nil
-	client.RetryMax = retries
-	client.RetryWaitMin = FirstWait
-	client.RetryWaitMax = longestWait
-	// A redirect would pass the key on, as the referrer.
-	client.HTTPClient.Timeout = timeout
-	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
 	client.PrepareRetry = func(*http.Request) error { return s.pace(ctx, r.Weight) }
-	client.Backoff = func(time.Duration, time.Duration, int, *http.Response) time.Duration { return wait }
-	attempt := 0
-	broken := error(nil)
-	client.CheckRetry = func(ctx context.Context, response *http.Response, err error) (bool, error) {
-		reply = (Reply{})
-		broken = err
-		if err == nil {
-			reply.Status = response.StatusCode
-			reply.Body, broken = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
-		}
-		if _, tooLarge := errors.AsType[*http.MaxBytesError](broken); tooLarge {
-			return false, nil
-		}
-		wait = retryablehttp.DefaultBackoff(FirstWait, longestWait, attempt, response)
-		attempt = attempt + 1
-		if s.Wait != nil {
-			wait = max(wait, s.Wait(reply))
-		}
-		again, _ := retryablehttp.DefaultRetryPolicy(ctx, response, broken)
-		return again && wait <= longestWait, nil
-	}
+
 	if err := s.pace(ctx, r.Weight); err != nil {
-		return reply, err
+		return Reply{}, err
 	}
+	// The last attempt has the outcome, and its error is without the address.
 	if response, _ := client.Do(request); response != nil {
 		defer response.Body.Close()
 	}
-	if failure, is := errors.AsType[*url.Error](broken); is {
-		broken = failure.Err
+	if failure, is := errors.AsType[*url.Error](last.broken); is {
+		last.broken = failure.Err
 	}
-	if ctx.Err() == nil && broken != nil {
-		return reply, fmt.Errorf("%s cannot be reached: %w", s.Name, broken)
+	if ctx.Err() == nil && last.broken != nil {
+		return last.reply, fmt.Errorf("%s cannot be reached: %w", s.Name, last.broken)
 	}
-	return reply, ctx.Err()
+	return last.reply, ctx.Err()
+}
+
+// attempt is how the latest try of a request went.
+type attempt struct {
+	service *Service
+	number  int
+	reply   Reply
+	broken  error
+	// wait is the pause before the next one.
+	wait time.Duration
+}
+
+func (a *attempt) newClient() *retryablehttp.Client {
+	client := retryablehttp.NewClient()
+	client.Logger = nil
+	client.RetryMax = retries
+	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+	client.CheckRetry = a.judge
+	client.Backoff = func(time.Duration, time.Duration, int, *http.Response) time.Duration { return a.wait }
+	client.HTTPClient.Timeout = timeout
+	// A redirect would pass the key on, as the referrer.
+	client.HTTPClient.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
+	return client
+}
+
+// judge reads the whole answer, so that a connection that breaks halfway is retried too.
+func (a *attempt) judge(ctx context.Context, response *http.Response, err error) (retry bool, _ error) {
+	a.reply = Reply{}
+	a.broken = err
+	if err == nil {
+		a.reply.Status = response.StatusCode
+		a.reply.Body, a.broken = io.ReadAll(http.MaxBytesReader(nil, response.Body, maxReplyBytes))
+	}
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](a.broken); tooLarge {
+		return false, nil
+	}
+
+	a.wait = retryablehttp.DefaultBackoff(FirstWait, longestWait, a.number, response)
+	a.number++
+	if a.service.Wait != nil {
+		a.wait = max(a.wait, a.service.Wait(a.reply))
+	}
+	retry, _ = retryablehttp.DefaultRetryPolicy(ctx, response, a.broken)
+	return retry && a.wait <= longestWait, nil
 }
 
 func (r Request) build(ctx context.Context) (*retryablehttp.Request, error) {

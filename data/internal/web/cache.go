@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/data/internal/disk"
 )
 
 // unsettled is how long a service may still add to a day, or correct it.
@@ -40,9 +40,10 @@ type Query[T any] struct {
 	Read func(answer []byte, within Range) (content T, complete bool, err error)
 }
 
-// Answers returns a query's for all days from a start up to an end, in order. It fetches only those that a cache lacks.
+// Answers returns a query's answers for all days from a start up to an end, in order.
+// It fetches only the days that the cache lacks.
 func Answers[T any](ctx context.Context, c Cache, q Query[T], start, end data.Stamp) (answers []T, err error) {
-	folder := filepath.Join(c.Folder, fmt.Sprintf("%s-%.8x", q.Name, sha256.Sum256([]byte(q.Settings))))
+	folder := q.folderIn(c)
 	kept := c.ranges(folder)
 	settled := data.StampOf(c.Now.Add(-unsettled)).Floor(data.Day)
 	end = (end - 1).Floor(data.Day).Add(data.Day)
@@ -51,7 +52,7 @@ func Answers[T any](ctx context.Context, c Cache, q Query[T], start, end data.St
 			kept = kept[1:]
 		}
 		if len(kept) > 0 && kept[0].From <= at {
-			r := Range{at, min(end, kept[0].To)}
+			r := Range{From: at, To: min(end, kept[0].To)}
 			if content, usable := q.readKept(kept[0].path(folder), r); usable {
 				answers = append(answers, content)
 				at = r.To
@@ -59,7 +60,7 @@ func Answers[T any](ctx context.Context, c Cache, q Query[T], start, end data.St
 			kept = kept[1:]
 			continue
 		}
-		r := Range{at, min(end, at.Add(time.Duration(q.MostDays)*data.Day))}
+		r := Range{From: at, To: min(end, at.Add(time.Duration(q.MostDays)*data.Day))}
 		if len(kept) > 0 {
 			r.To = min(r.To, kept[0].From)
 		}
@@ -81,6 +82,10 @@ func Answers[T any](ctx context.Context, c Cache, q Query[T], start, end data.St
 	return answers, nil
 }
 
+func (q Query[T]) folderIn(c Cache) string {
+	return filepath.Join(c.Folder, fmt.Sprintf("%s-%.8x", q.Name, sha256.Sum256([]byte(q.Settings))))
+}
+
 // readKept removes an answer that turns out to be damaged or incomplete, so that it is fetched again.
 func (q Query[T]) readKept(path string, r Range) (content T, usable bool) {
 	answer, err := os.ReadFile(path)
@@ -89,7 +94,7 @@ func (q Query[T]) readKept(path string, r Range) (content T, usable bool) {
 	}
 	content, complete, err := q.Read(answer, r)
 	if err != nil || !complete {
-		_ = os.Remove(path) // if it stays, it is passed over again
+		_ = disk.Remove(path) // if it stays, it is passed over again
 		return content, false
 	}
 	return content, true
@@ -104,10 +109,10 @@ func (q Query[T]) fetch(ctx context.Context, r Range, folder string, keep bool) 
 	if err != nil || !complete || !keep {
 		return content, err
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := disk.MakeFolder(folder); err != nil {
 		return content, err
 	}
-	return content, store.ReplaceWith(r.path(folder), answer)
+	return content, disk.ReplaceWith(r.path(folder), answer)
 }
 
 func (r Range) path(folder string) string {
@@ -120,8 +125,8 @@ func (c Cache) ranges(folder string) (kept []Range) {
 		first, second, _ := strings.Cut(entry.Name(), "-")
 		from, errFrom := time.Parse(dayLayout, first)
 		to, errTo := time.Parse(dayLayout, second)
-		if errFrom == nil && errTo == nil && c.Folder != "" {
-			kept = append(kept, Range{data.StampOf(from), data.StampOf(to)})
+		if errFrom == nil && errTo == nil && from.Before(to) && c.Folder != "" {
+			kept = append(kept, Range{From: data.StampOf(from), To: data.StampOf(to)})
 		}
 	}
 	return kept

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/knmi"
+	"github.com/etd-explorer/etd/data/internal/knmi"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
@@ -28,7 +28,10 @@ func days(t *testing.T, first, last string) data.Period {
 }
 
 func TestTheNearestStationMeasuredAtTheTime(t *testing.T) {
-	const latitude, longitude = 51.48, 6.18 // in Arcen
+	const (
+		latitude  = 51.48
+		longitude = 6.18
+	) // in Arcen
 	for _, c := range [][3]string{
 		{"2023-01-01", "2023-12-31", "Arcen"},
 		{"2026-01-01", "2026-12-31", "Horst"},
@@ -40,7 +43,8 @@ func TestTheNearestStationMeasuredAtTheTime(t *testing.T) {
 	}
 	all, err := readTexts(t, "STN,YYYYMMDD,HH,T\n391,20230101,1,10\n392,20260101,1,20\n")
 	storetest.Must(t, err)
-	if got, _ := knmi.Nearest(knmi.Covering(all, days(t, "2026-01-01", "2026-01-01")), latitude, longitude); got.Name != "Horst" {
+	if got, _ := knmi.Nearest(knmi.Covering(all, days(t, "2026-01-01", "2026-01-01")), latitude,
+		longitude); got.Name != "Horst" {
 		t.Errorf("of the files it is %s", got.Name)
 	}
 }
