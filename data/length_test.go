@@ -89,8 +89,8 @@ func FuzzLength(f *testing.F) {
 		var length, again data.Length
 		isLength := length.UnmarshalText([]byte(text)) == nil
 		if isLength {
-			if err := again.UnmarshalText([]byte(length.String())); err != nil || again != length ||
-				length.Duration() <= 0 {
+			err := again.UnmarshalText([]byte(length.String()))
+			if err != nil || again != length || length.Duration() <= 0 {
 				t.Errorf("%q is %v, which is read back as %v: %v", text, length, again, err)
 			}
 		}

@@ -81,10 +81,13 @@ func TestBitsCountTheRecordedTests(t *testing.T) {
 	table, err := run(t, `
 - {checker: CheckMissing, handlers: [RecordQualityResults]}
 - {checker: CheckValidMax, handlers: [RecordQualityResults]}
-- {checker: CheckFailRange, handlers: [RemoveFailedValues, {class: RecordQualityResults, params: {bit: 10, assessment: Indeterminate, meaning: odd}}]}
+- checker: CheckFailRange
+  handlers:
+  - RemoveFailedValues
+  - {class: RecordQualityResults, params: {bit: 10, assessment: Indeterminate, meaning: odd}}
 - {name: after, checker: CheckMissing, handlers: [RecordQualityResults]}`, 2, 9, null)
-	if got, want := fmt.Sprint(table.Variables[0].Flags, table.Variables[0].Tests[1:], err),
-		"[0 6 5] [{2 CheckFailRange odd indeterminate} {4 after after bad}] <nil>"; got != want {
+	const want = "[0 6 5] [{2 CheckFailRange odd indeterminate} {4 after after bad}] <nil>"
+	if got := fmt.Sprint(table.Variables[0].Flags, table.Variables[0].Tests[1:], err); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -92,9 +95,11 @@ func TestBitsCountTheRecordedTests(t *testing.T) {
 func TestTheTimeSortsAndDropsRows(t *testing.T) {
 	table, err := run(t, `
 - {checker: {class: CheckExpression, params: {fail_if: a == 6}}, handlers: [RemoveFailedValues], apply_to: COORDS}
-- {checker: {class: CheckMonotonic, params: {require_decreasing: true}}, handlers: [{class: SortDatasetByCoordinate, params: {ascending: false}}], apply_to: time}`, 5, 6, 7)
-	if got, want := fmt.Sprint(table.Variables[0].Values, table.Findings[0].Dropped, err),
-		"[7 5] [1] <nil>"; got != want {
+- checker: {class: CheckMonotonic, params: {require_decreasing: true}}
+  handlers: [{class: SortDatasetByCoordinate, params: {ascending: false}}]
+  apply_to: time`, 5, 6, 7)
+	const want = "[7 5] [1] <nil>"
+	if got := fmt.Sprint(table.Variables[0].Values, table.Findings[0].Dropped, err); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -22,6 +22,8 @@ type build struct {
 	Options
 	*Report
 	said remarks
+	// origins has, by the path of each of the dataset's tables, the fingerprint of what it was made from.
+	origins map[string]string
 	// fields are the output's columns: the keys, the time and then the frames' own.
 	fields []store.Field
 	// findings counts those of each of the record's checks.

@@ -17,7 +17,8 @@ func (s *sheet) hasColumns(want string) *sheet {
 
 func TestAFileGivesItsMeasurementsAndNothingPersonal(t *testing.T) {
 	b := newBench(t, "2023-07-01", "2023-07-01")
-	b.write("a.csv", `time_utc;series_1;street_lighting_kw;zipline;idle_wh;grid_w;Huurder;Aansluiting;Saved;Bel;Klant;HuisIdLeverancier
+	b.write("a.csv", "time_utc;series_1;street_lighting_kw;zipline;idle_wh;grid_w;"+
+		`Huurder;Aansluiting;Saved;Bel;Klant;HuisIdLeverancier
 2023-07-01 00:00;1;2,5;3;12345678;11000000001;Jansen;871687120012345678;8,71687E+17;0612345678;123456782;7
 2023-07-01 01:00;4;5,5;3;12345678;10900000007;Jansen;871687120012345678;8,71687E+17;0687654321;123456782;7
 `)

@@ -32,7 +32,10 @@ func (b *bench) demo(visit func(home float64, from time.Time, step time.Duration
 	net := table.Floats("Netuitwisseling")
 	for row, cell := range table.Cells[data.ReadingDate] {
 		end, _ := cell.(int64)
-		step := map[bool]time.Duration{true: 15 * time.Minute, false: 5 * time.Minute}[projects[row] == 3]
+		step := 5 * time.Minute
+		if projects[row] == 3 {
+			step = 15 * time.Minute
+		}
 		visit(homes[row], time.Unix(0, end).UTC().Add(-step), step, net[row])
 	}
 }
@@ -95,9 +98,14 @@ func TestExampleHourlyFeatures(t *testing.T) {
 			checked = checked + 1
 		}
 		inHome := row % (41 * 24)
-		if !slices.EqualFunc([]float64{low[row], high[row], mean[row]}, want[:], near) || inHome >= 168 &&
-			!near(lagged[row], mean[row-168]) || inHome < 168 && !data.IsNull(lagged[row]) ||
-			(holiday[row] == 1) != (inHome < 24) || inHome > 0 && data.IsNull(warmth[row]) {
+		wantLagged := data.Null()
+		if inHome >= 168 {
+			wantLagged = mean[row-168]
+		}
+		if !slices.EqualFunc([]float64{low[row], high[row], mean[row]}, want[:], near) ||
+			!near(lagged[row], wantLagged) ||
+			(holiday[row] == 1) != (inHome < 24) ||
+			inHome > 0 && data.IsNull(warmth[row]) {
 			t.Fatalf("home %v at %v has %v, %v, %v, lag %v, holiday %v and %v °C; want %v", home, at, low[row],
 				high[row], mean[row], lagged[row], holiday[row], warmth[row], want)
 		}
@@ -130,18 +138,19 @@ func TestExampleEnOS(t *testing.T) {
 			issued := start.Add(time.Duration(24*day+12) * time.Hour)
 			for lead := 0; lead <= 72; lead += every {
 				for _, direction := range []int{350, 10} {
-					text += fmt.Sprintf("%s,101325,15,%d,%d,%s\n", issued.Add(time.Duration(lead)*time.Hour).
-						Format(time.DateTime), direction, 10+day, issued.Format(time.DateTime))
+					about := issued.Add(time.Duration(lead) * time.Hour)
+					text += fmt.Sprintf("%s,101325,15,%d,%d,%s\n",
+						about.Format(time.DateTime), direction, 10+day, issued.Format(time.DateTime))
 				}
 			}
 		}
 		b.write("weather/type="+model+"/w.csv", text)
 	}
 	s := b.build(b.example("enos")).rows(2 * 96)
-	if want := "masterid x_basic_time x_basic_hour x_basic_forecast_time x_basic_horizon i_set ec_nwp_time ec_ws " +
-		"ec_wd ec_tmp ec_press ec_rho ec_dist " +
-		"gfs_nwp_time gfs_ws gfs_wd gfs_tmp gfs_press gfs_rho gfs_dist speed power"; strings.Join(s.names,
-		" ") != want {
+	const want = "masterid x_basic_time x_basic_hour x_basic_forecast_time x_basic_horizon i_set " +
+		"ec_nwp_time ec_ws ec_wd ec_tmp ec_press ec_rho ec_dist " +
+		"gfs_nwp_time gfs_ws gfs_wd gfs_tmp gfs_press gfs_rho gfs_dist speed power"
+	if strings.Join(s.names, " ") != want {
 		t.Errorf("the columns are %v", s.names)
 	}
 	s.at("2018-07-01 00:00", "speed=", "power=250", "x_basic_horizon=0", "i_set=0", "ec_dist=12", "ec_wd=0")

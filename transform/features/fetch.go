@@ -15,6 +15,7 @@ import (
 	"github.com/etd-explorer/etd/data/source"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 )
 
 // mostNotes are kept of what the sources say, which may be something about each of their files.
@@ -124,9 +125,14 @@ func (b *build) openDataset() (*query.Dataset, error) {
 		return nil, err
 	}
 	d.Clock = b.Clock
-	status, err := transform.CheckStatus(options, d.Index)
+	status, err := transform.SkimStatus(options, d.Index)
 	for _, caveat := range status.Caveats(data.Calculated) {
 		b.said.note(caveat)
+	}
+	b.origins = map[string]string{}
+	for table, origin := range status.Origins {
+		path, _ := d.Folders.TablePath(table)
+		b.origins[path] = origin
 	}
 	return d, err
 }
@@ -137,6 +143,11 @@ func (b *build) recordInputs() {
 		return
 	}
 	for label, paths := range b.said.inputs() {
+		// Hashing one of the pipeline's tables would take as long as the build, and its origin says as much.
+		if origin := b.origins[paths[0]]; origin != "" && len(paths) == 1 {
+			b.Record.Inputs[label] = fingerprint.Short(origin)
+			continue
+		}
 		var files []string
 		for _, path := range slices.Compact(slices.Sorted(slices.Values(paths))) {
 			files = append(files, filesAt(path)...)

@@ -21,8 +21,8 @@ func TestFiles(t *testing.T) {
 		"1-7-2023 12:00;a;7;ok;2\n1-7-2023 12:00;a;7;ok;2\n2-7-2023 12:00;c;7;;3\n")
 	s := b.build(csvSource("datetime_column: when, by: Site, timezone: Europe/Amsterdam, prefix: p, columns: [V, "+
 		"Note]")).has("p_V", "7 1 2.5")
-	if got := fmt.Sprint(s.names, s.cells["Site"], s.cells["p_Note"],
-		s.cells["time_utc"][0]); got != "[Site time_utc p_V p_Note] [a b b] [ok  '=x]2023-07-01 10:00:00" {
+	got := fmt.Sprint(s.names, s.cells["Site"], s.cells["p_Note"], s.cells["time_utc"][0])
+	if got != "[Site time_utc p_V p_Note] [a b b] [ok  '=x]2023-07-01 10:00:00" {
 		t.Error(got)
 	}
 	b.refuses(csvSource("datetime_column: when, columns: Site"),
@@ -49,8 +49,8 @@ func TestPartitions(t *testing.T) {
 	b.now = b.now.Add(time.Hour)
 	b.write("a.csv", "time,site,v\n2023-07-01 12:00,b,3\n2023-07-01 13:00,b,4\n")
 	b.build(csvSource("by: site"))
-	if second := storetest.Checksums(t, "out", "*.parquet"); len(second) != 2 ||
-		second["site=..%2Fa/part.parquet"] != first["site=..%2Fa/part.parquet"] {
+	second := storetest.Checksums(t, "out", "*.parquet")
+	if len(second) != 2 || second["site=..%2Fa/part.parquet"] != first["site=..%2Fa/part.parquet"] {
 		t.Errorf("the files were %v, and are %v", first, second)
 	}
 	parseSheet(t, b.read("out-status.csv")).at("2026-06-01 12:00", "site=../a", "flag=1", "rows=1").
@@ -117,12 +117,12 @@ func TestNoForecastSeesTheFuture(t *testing.T) {
 		reach := 20 + random.IntN(60)
 		text := []byte("time,issued,v\n")
 		issues := []time.Time(nil)
-		for at := time.Date(2023, 10, 24, 0, 0, 0, 0,
-			time.UTC); at.Month() == 10; at = at.Add(time.Duration(1+random.IntN(36)) * time.Hour / 2) {
+		pause := func() time.Duration { return time.Duration(1+random.IntN(36)) * time.Hour / 2 }
+		for at := time.Date(2023, 10, 24, 0, 0, 0, 0, time.UTC); at.Month() == 10; at = at.Add(pause()) {
 			issues = append(issues, at)
 			for lead := range reach {
-				text = fmt.Appendf(text, "%s,%s,%d\n", at.Truncate(time.Hour).Add(time.Duration(lead)*time.Hour).
-					Format(time.DateTime), at.Format(time.DateTime), at.Unix())
+				about := at.Truncate(time.Hour).Add(time.Duration(lead) * time.Hour)
+				text = fmt.Appendf(text, "%s,%s,%d\n", about.Format(time.DateTime), at.Format(time.DateTime), at.Unix())
 			}
 		}
 		b.write("a.csv", string(text))

@@ -41,8 +41,11 @@ func TestAPartitionKeepsItsHistory(t *testing.T) {
 		config := dutch + csvSource("by: site") + more
 		b.build(config)
 		before := storetest.Checksums(t, "out", "*.parquet")
-		for _, dates := range [][2]string{{"2023-01-01", "2023-01-15"}, {"2023-02-01", "2023-02-01"},
-			{"2023-01-31", "2023-01-31"}} {
+		for _, dates := range [][2]string{
+			{"2023-01-01", "2023-01-15"},
+			{"2023-02-01", "2023-02-01"},
+			{"2023-01-31", "2023-01-31"},
+		} {
 			b.start = dates[0]
 			b.end = dates[1]
 			b.refuses(config, "site=a", "would drop", "--start 2023-01-01T00:00+01:00 --end 2023-02-0")

@@ -136,7 +136,10 @@ func (s *sheet) numbers(name string) (values []float64) {
 	}
 	for _, cell := range s.cells[name] {
 		v, err := strconv.ParseFloat(cell, 64)
-		values = append(values, map[bool]float64{true: v, false: data.Null()}[err == nil])
+		if err != nil {
+			v = data.Null()
+		}
+		values = append(values, v)
 	}
 	return values
 }
@@ -161,8 +164,8 @@ func (s *sheet) at(stamp string, cells ...string) *sheet {
 		row = slices.Index(s.cells[s.names[i]], stamp+":00")
 	}
 	for _, cell := range cells {
-		if name, want, _ := strings.Cut(cell, "="); row < 0 || s.cells[name] == nil ||
-			strings.TrimSuffix(s.cells[name][row], ".0") != want {
+		name, want, _ := strings.Cut(cell, "=")
+		if row < 0 || s.cells[name] == nil || strings.TrimSuffix(s.cells[name][row], ".0") != want {
 			s.Errorf("want %s at %s, which is row %d of %.300v", cell, stamp, row,
 				fmt.Sprint(s.cells[name][max(row, 0):]))
 		}

@@ -98,8 +98,11 @@ func market(asked url.Values) (int, string) {
 	for at := from; at.Before(to); at = at.Add(time.Hour) {
 		points = fmt.Appendf(points, "%d=%v ", at.Sub(from)/time.Hour+1, madeUp(at))
 	}
-	return http.StatusOK, document(curve("", from, to, "PT60M", map[bool]string{true: "price.amount",
-		false: "quantity"}[asked.Get("documentType") == "A44"], string(points)))
+	tag := "quantity"
+	if asked.Get("documentType") == "A44" {
+		tag = "price.amount"
+	}
+	return http.StatusOK, document(curve("", from, to, "PT60M", tag, string(points)))
 }
 
 var noon = time.Date(2024, 7, 1, 12, 0, 0, 0, time.UTC)
@@ -111,7 +114,7 @@ func TestPriceCurves(t *testing.T) {
 		return curve(head, noon, noon.Add(3*time.Hour), resolution, "price.amount", points)
 	}
 	auction := func(n int) string {
-		return fmt.Sprintf("<classificationSequence_AttributeInstanceComponent.position>%d</classificationSequence_AttributeInstanceComponent.position>", n)
+		return fmt.Sprintf("<%s>%d</%[1]s>", "classificationSequence_AttributeInstanceComponent.position", n)
 	}
 	both := document(prices(omitsRepeats, "PT15M", "1=1 2=2"), prices("", "PT60M", "1=7 2=8 3=9"))
 	for _, c := range [][3]string{
@@ -269,7 +272,8 @@ func meteoSource(params string) string {
 	return "sources: [{class: OpenMeteoSource, params: {latitude: 52, longitude: 5, " + params + "}}]\n"
 }
 
-// weatherService gives each value the hours from noon to when it was predicted. Like the real one, it tells all times with one offset unless it is asked for GMT.
+// weatherService gives each value the hours from noon to when it was predicted.
+// Like the real one, it tells all times with one offset unless it is asked for GMT.
 func weatherService(asked url.Values) (int, string) {
 	from, _ := time.Parse(time.DateOnly, asked.Get("start_date"))
 	to, _ := time.Parse(time.DateOnly, asked.Get("end_date"))
@@ -282,7 +286,11 @@ func weatherService(asked url.Values) (int, string) {
 			hourly[name] = append(hourly[name], at.Sub(noon).Hours()-24*float64(days))
 		}
 	}
-	body, _ := json.Marshal(map[string]any{"utc_offset_seconds": map[bool]int{false: 7200}[asked.Get("timezone") == "GMT"], "hourly": hourly})
+	offset := 7200
+	if asked.Get("timezone") == "GMT" {
+		offset = 0
+	}
+	body, _ := json.Marshal(map[string]any{"utc_offset_seconds": offset, "hourly": hourly})
 	return http.StatusOK, string(body)
 }
 
@@ -294,8 +302,8 @@ func TestOpenMeteoSeesNoFuture(t *testing.T) {
 	for _, name := range s.names[1:] {
 		for row, predicted := range s.numbers(name) {
 			// A model run is published within some six hours.
-			if at, _ := time.Parse(time.DateTime, s.cells["time_utc"][row]); !(at.Sub(noon).
-				Hours()-predicted >= 23) || at.Sub(noon).Hours()-predicted > 24 {
+			at, _ := time.Parse(time.DateTime, s.cells["time_utc"][row])
+			if age := at.Sub(noon).Hours() - predicted; !(age >= 23 && age <= 24) {
 				t.Fatalf("%s at %v was predicted at hour %v", name, at, predicted)
 			}
 		}
@@ -304,8 +312,10 @@ func TestOpenMeteoSeesNoFuture(t *testing.T) {
 	b.build(meteoSource("api: archive, columns: [temperature_2m, rain]")).
 		at("2024-07-01 12:00", "temperature_2m=0", "rain=1")
 
-	for reason, times := range map[string]int{"Minutely API request limit exceeded.": 5,
-		"Daily API request limit exceeded.": 1} {
+	for reason, times := range map[string]int{
+		"Minutely API request limit exceeded.": 5,
+		"Daily API request limit exceeded.":    1,
+	} {
 		asked := b.always("OPENMETEO", http.StatusTooManyRequests, `{"error": true, "reason": "`+reason+`"}`)
 		b.refuses(meteoSource("columns: rain, horizon: 1"), reason)
 		if len(*asked) != times {
@@ -329,8 +339,8 @@ func TestRecordedAnswersOfOpenMeteo(t *testing.T) {
 
 // Both cases are from bug reports of other clients.
 func TestKNMI(t *testing.T) {
-	const config, page = "sources: [{class: KnmiSource, params: {station: De Bilt, columns: temperatuur}}]",
-		"<html><body>Query Error</body></html>"
+	const config = "sources: [{class: KnmiSource, params: {station: De Bilt, columns: temperatuur}}]"
+	const page = "<html><body>Query Error</body></html>"
 	b := newBench(t, "2020-01-01", "2022-12-31")
 	b.always("KNMI", http.StatusOK, page)
 	b.refuses(config, "station 260", "a page and no data")
@@ -346,7 +356,10 @@ func TestKNMI(t *testing.T) {
 		for at := from; at.Before(to.Add(data.Day)); at = at.Add(time.Hour) {
 			text = fmt.Appendf(text, "260,%s,%d,%d,10,80\n", at.Format("20060102"), at.Hour()+1, at.Hour()+1)
 		}
-		return http.StatusOK, map[bool]string{true: page, false: string(text)}[to.Sub(from).Hours() > 9400]
+		if to.Sub(from).Hours() > 9400 {
+			return http.StatusOK, page
+		}
+		return http.StatusOK, string(text)
 	})
 	b.build(config).rows(1096*24).at("2021-06-01 04:00", "Temperatuur=0.5")
 	b.build(config)

@@ -36,8 +36,8 @@ func TestDatesAreLocalDays(t *testing.T) {
 		{dutch, "2023-07-01T00:00Z", "1-7-2023", "2023-07-01 00:00", 22},
 		{dutch, "Today_d-2", "now_d+1", "2026-05-29 22:00", 96},
 	} {
-		if s := newBench(t, c.start, c.end).build(c.zone + calendar).
-			rows(c.rows); s.cells["time_utc"][0] != c.first+":00" {
+		s := newBench(t, c.start, c.end).build(c.zone + calendar).rows(c.rows)
+		if s.cells["time_utc"][0] != c.first+":00" {
 			t.Errorf("%s starts at %s, want %s", c.start, s.cells["time_utc"][0], c.first)
 		}
 	}
@@ -56,12 +56,15 @@ func TestCalendar(t *testing.T) {
 		at("2013-04-26 22:00", "holiday_name=")
 	s.at("2025-04-25 22:00", "holiday_name=Koningsdag").at("2025-04-26 22:00", "holiday_name=").
 		at("2024-03-30 23:00", "holiday_name=Eerste Paasdag")
-	// Almanacs give Amsterdam 05:18 and 22:06 on 21 June, and 08:48 and 16:29 on 21 December.
-	for stamp, want := range map[string][2]float64{"2023-06-20 22:00:00": {5.3, 22.1},
-		"2023-12-20 23:00:00": {8.8, 16.483}} {
+		// Almanacs give Amsterdam 05:18 and 22:06 on 21 June, and 08:48 and 16:29 on 21 December.
+	for stamp, want := range map[string][2]float64{
+		"2023-06-20 22:00:00": {5.3, 22.1},
+		"2023-12-20 23:00:00": {8.8, 16.483},
+	} {
 		row := slices.Index(s.cells["time_utc"], stamp)
-		if rise, set := s.numbers("sunrise")[row]-want[0],
-			s.numbers("sunset")[row]-want[1]; max(rise, -rise, set, -set) > 0.05 {
+		rise := s.numbers("sunrise")[row] - want[0]
+		set := s.numbers("sunset")[row] - want[1]
+		if max(rise, -rise, set, -set) > 0.05 {
 			t.Errorf("on %s the sun is %v and %v hours off", stamp, rise, set)
 		}
 	}
@@ -182,8 +185,8 @@ func TestValidators(t *testing.T) {
 	b.write(b.out, "earlier")
 	b.refuses(strict, "rejected by source_validators.NullCheckValidator",
 		"rejected by source_validators.CoverageValidator#2")
-	if record := b.read("aggregate/.etd/runs/13.json"); b.read(b.out) != "earlier" ||
-		strings.Contains(record, `"validators.Null`) {
+	record := b.read("aggregate/.etd/runs/13.json")
+	if b.read(b.out) != "earlier" || strings.Contains(record, `"validators.Null`) {
 		t.Errorf("the output was replaced, or the last stage ran: %s", record)
 	} else {
 		b.wantText(record, `"outcome": "rejected"`, `"name": "source_validators.CoverageValidator"`,

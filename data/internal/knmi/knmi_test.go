@@ -32,8 +32,8 @@ func TestEveryFormReadsAlike(t *testing.T) {
 		all, err := readTexts(t, text)
 		storetest.Must(t, err)
 		o := all[260]
-		if got := fmt.Sprint(o.Name, " ", o.Grid.Start, o.Temperature, o.WindSpeed,
-			o.Humidity); got != "De Bilt 2019-01-01 23:00 [-1.5 0.7] [5 NaN] [80 81]" {
+		got := fmt.Sprint(o.Name, " ", o.Grid.Start, o.Temperature, o.WindSpeed, o.Humidity)
+		if got != "De Bilt 2019-01-01 23:00 [-1.5 0.7] [5 NaN] [80 81]" {
 			t.Errorf("%q gives %s", text, got)
 		}
 	}
@@ -45,8 +45,8 @@ func TestOverlapAndDerivedColumns(t *testing.T) {
 	storetest.Must(t, err)
 	c := all[260].Columns(data.Period{})
 	// By hand: 0.8 × 6.105 × exp(172.7 / 247.7) = 9.808, and 10 + 3.237 − 2.1 − 4 = 7.137.
-	if got := fmt.Sprintf("%.3f %.3f %.3f", c[data.Temperature], c[data.VapourPressure],
-		c[data.ApparentTemperature]); got != "[10.000 2.000] [9.808 NaN] [7.137 NaN]" {
+	got := fmt.Sprintf("%.3f %.3f %.3f", c[data.Temperature], c[data.VapourPressure], c[data.ApparentTemperature])
+	if got != "[10.000 2.000] [9.808 NaN] [7.137 NaN]" {
 		t.Error(got)
 	}
 }
@@ -98,15 +98,15 @@ func TestRealFiles(t *testing.T) {
 func TestColdestWeeksOfDeBilt(t *testing.T) {
 	all, err := knmi.ReadFolder(storetest.Real(t, "knmi"))
 	storetest.Must(t, err)
-	year, err := data.ParsePeriod("2019-01-01", "2019-12-31")
+	year, err := data.Calendar{}.ParsePeriod("2019-01-01", "2019-12-31")
 	storetest.Must(t, err)
 	o := all[260]
 	names := data.ColumnsOfTemperature(data.Temperature)
 	c := o.Columns(year)
 	first := slices.Index(c[names.ColdestFortnight], 1)
 	last := first + data.FortnightHours - 1
-	if got := fmt.Sprintf("%v to %v, %.2f", o.Grid.At(first), o.Grid.At(last),
-		c[names.Rolling][last]); got != "2019-01-18 00:00 to 2019-01-31 23:00, 0.54" {
+	got := fmt.Sprintf("%v to %v, %.2f", o.Grid.At(first), o.Grid.At(last), c[names.Rolling][last])
+	if got != "2019-01-18 00:00 to 2019-01-31 23:00, 0.54" {
 		t.Error(got)
 	}
 	var weeks []int

@@ -22,7 +22,7 @@ func TestStationsByTheNamesInUse(t *testing.T) {
 }
 
 func days(t *testing.T, first, last string) data.Period {
-	period, err := data.ParsePeriod(first, last)
+	period, err := data.Calendar{}.ParsePeriod(first, last)
 	storetest.Must(t, err)
 	return period
 }
@@ -43,8 +43,8 @@ func TestTheNearestStationMeasuredAtTheTime(t *testing.T) {
 	}
 	all, err := readTexts(t, "STN,YYYYMMDD,HH,T\n391,20230101,1,10\n392,20260101,1,20\n")
 	storetest.Must(t, err)
-	if got, _ := knmi.Nearest(knmi.Covering(all, days(t, "2026-01-01", "2026-01-01")), latitude,
-		longitude); got.Name != "Horst" {
+	covering := knmi.Covering(all, days(t, "2026-01-01", "2026-01-01"))
+	if got, _ := knmi.Nearest(covering, latitude, longitude); got.Name != "Horst" {
 		t.Errorf("of the files it is %s", got.Name)
 	}
 }
