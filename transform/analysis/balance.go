@@ -16,6 +16,7 @@ const (
 	limitsInLeap = 3
 )
 
+// meterBalance is what a meter's readings rose by in the period, beside the sum of its Diffs.
 type meterBalance struct {
 	meter     data.Meter
 	rise, sum float64
@@ -26,8 +27,8 @@ type meterBalance struct {
 
 type homeBalance struct {
 	meters          []meterBalance
-	solar, ownSolar float64 // kWh made, and used at home, in steps that have both
-	negative, steps int
+	solar, ownSolar float64    // kWh made, and used at home, in steps that have both
+	negative, steps int        // the steps with negative household use, and all that have a value
 	worst           data.Stamp // the start of the step with the lowest household use
 }
 
@@ -40,7 +41,8 @@ func (r *reading) isUnbroken(m data.Meter, readings []float64) bool {
 			continue
 		}
 		if previous >= 0 {
-			if rise := reading - readings[previous]; rise < -data.Epsilon || rise > leap*float64(row-previous) {
+			rise := reading - readings[previous]
+			if rise < -data.Epsilon || rise > leap*float64(row-previous) {
 				return false
 			}
 		}
@@ -54,9 +56,12 @@ func (r *reading) vouchedFor(m data.Meter, diffs []float64, from, to int) (sum f
 	if from >= to {
 		return 0
 	}
-	types := r.stored(m.ImputeType())
-	hasOlderCodes := r.frame.IsByteWide(m.ImputeType())
-	for row := from; row < to && r.err == nil; row++ {
+	types := r.stored(m.Columns().ImputeType)
+	if r.err != nil {
+		return 0
+	}
+	hasOlderCodes := r.table.IsByteWide(m.Columns().ImputeType)
+	for row := from; row < to; row++ {
 		isEstimate := types[row] > 0 && (hasOlderCodes || data.Method(types[row]).IsEstimate())
 		if !isEstimate && !data.IsNull(diffs[row]) {
 			sum += diffs[row]
@@ -70,15 +75,15 @@ func (r *reading) balanceOf(m data.Meter, diffs []float64) meterBalance {
 	from, to := r.inPeriod()
 	b := meterBalance{meter: m, rise: data.Null(), apparent: data.Null()}
 	b.sum, _ = data.Sum(diffs[from:to])
-	readings := r.stored(m.Original())
-	if len(data.SkipNulls(readings)) == 0 {
+	readings := r.stored(m.Columns().Original)
+	if !hasValues(readings) {
 		return b
 	}
-	first := to - len(data.SkipNulls(readings[from-1:to]))
-	last := to - 1
-	for last > first && data.IsNull(readings[last]) {
-		last--
-	}
+	// The reading before the period's first step is where its rise starts.
+	before := from - 1
+	start, end := valuedRows(readings[before:to])
+	first := before + start
+	last := before + end - 1
 	if first >= last {
 		b.rise = r.vouchedFor(m, diffs, from, to)
 		return b
@@ -97,31 +102,40 @@ func (r *reading) balanceOf(m data.Meter, diffs []float64) meterBalance {
 	return b
 }
 
-func (r *reading) balance(knowsOwnUse bool) (b homeBalance) {
+func (r *reading) balance(knowsOwnUse bool) homeBalance {
 	defer r.release()
+	var b homeBalance
 	for _, m := range data.Meters() {
 		// The readings rise across gaps too, so the sum always has the imputed Diffs.
-		if diffs := r.amounts(data.Describe(m.CalculatedDiff()), false).all; diffs != nil {
+		if diffs := r.amounts(amountOf(m), false).all; diffs != nil {
 			b.meters = append(b.meters, r.balanceOf(m, diffs))
 		}
 		r.release()
 	}
 	if knowsOwnUse {
 		solar := r.meter(data.Solar).values
-		for row, own := range r.derived(data.SelfConsumption, r.job.MeasuredOnly).values {
-			if row < len(solar) && !data.IsNull(own+solar[row]) {
-				b.solar += solar[row]
-				b.ownSolar += own
-			}
+		b.addOwnUse(solar, r.derived(data.SelfConsumption, r.job.MeasuredOnly).values)
+	}
+	b.countNegative(r.derived(data.DomesticTotal, r.job.MeasuredOnly), negativeUse*r.scale)
+	return b
+}
+
+func (b *homeBalance) addOwnUse(solar, own []float64) {
+	for row := range min(len(solar), len(own)) {
+		if !data.IsNull(own[row] + solar[row]) {
+			b.solar += solar[row]
+			b.ownSolar += own[row]
 		}
 	}
-	domestic := r.derived(data.DomesticTotal, r.job.MeasuredOnly)
+}
+
+func (b *homeBalance) countNegative(domestic placed, below float64) {
 	lowest := math.Inf(1)
 	for row, v := range domestic.values {
 		if !data.IsNull(v) {
 			b.steps++
 		}
-		if v < negativeUse*r.scale {
+		if v < below {
 			b.negative++
 		}
 		if v < lowest {
@@ -129,15 +143,23 @@ func (r *reading) balance(knowsOwnUse bool) (b homeBalance) {
 			b.worst = domestic.starts.At(row)
 		}
 	}
-	return b
+}
+
+// sumOf is null for a meter that the home lacks.
+func (b *homeBalance) sumOf(m data.Meter) float64 {
+	for _, own := range b.meters {
+		if own.meter == m {
+			return own.sum
+		}
+	}
+	return data.Null()
 }
 
 // listMeters adds a home's rows to the table of meters, and returns its deviation in kWh, which is
 // null without readings.
-func (b homeBalance) listMeters(household int64, table *Table) float64 {
-	doubles := derive.Doubles(func(m data.Meter) bool {
-		return slices.ContainsFunc(b.meters, func(own meterBalance) bool { return own.meter == m && own.sum > 0 })
-	})
+func (b *homeBalance) listMeters(home int64, table *Table) float64 {
+	// A register counts here only if it rose in this period, whatever it did in others.
+	doubles := derive.Doubles(func(m data.Meter) bool { return b.sumOf(m) > 0 })
 	var deviations []float64
 	for _, m := range b.meters {
 		isDouble := slices.Contains(doubles, m.meter)
@@ -148,8 +170,8 @@ func (b homeBalance) listMeters(household int64, table *Table) float64 {
 		case !data.IsNull(m.apparent):
 			remark = "the readings fell or leapt; the last less the first is " + data.Amount(m.apparent)
 		}
-		table.Add(household, m.meter.String(), m.meter.Unit(), m.rise, m.sum, m.sum-m.rise, remark)
-		table.Links = append(table.Links, Link{Household: household, Variable: m.meter.Check()})
+		table.Add(home, m.meter.String(), m.meter.Unit(), m.rise, m.sum, m.sum-m.rise, remark)
+		table.Links = append(table.Links, Link{Household: home, Variable: m.meter.Columns().Check})
 		if m.meter.Unit() == data.KWh && !isDouble {
 			deviations = append(deviations, math.Abs(m.sum-m.rise))
 		}
@@ -160,12 +182,13 @@ func (b homeBalance) listMeters(household int64, table *Table) float64 {
 	return data.Null()
 }
 
+// balance checks each home's Diffs against its readings, and its meters against each other.
 func (j *job) balance() error {
 	j.Units = j.perArea("each meter's unit")
 	if err := j.coverAll(); err != nil {
 		return err
 	}
-	knowsOwnUse, err := j.metered(data.Describe(data.SelfConsumption.String()))
+	knowsOwnUse, err := j.metered(totalOf(data.SelfConsumption))
 	if err != nil {
 		return err
 	}
@@ -181,34 +204,41 @@ func (j *job) balance() error {
 	read := func(r *reading) homeBalance { return r.balance(knowsOwnUse[r.ID]) }
 	err = eachHome(j, j.homes, read, func(h *home, b homeBalance) {
 		deviation := b.listMeters(h.ID, meters)
-		solar := data.Null()
-		if at := slices.IndexFunc(b.meters, func(m meterBalance) bool { return m.meter == data.Solar }); at >= 0 {
-			solar = b.meters[at].sum
-		}
-		var negative any
-		if b.steps > 0 {
-			negative = b.negative
-		}
-		homes.Add(h.ID, deviation, solar, 100*ratio(b.ownSolar, b.solar), negative,
-			100*ratio(float64(b.negative), float64(b.steps)))
-		homes.Links = append(homes.Links, Link{Household: h.ID, Variable: data.DomesticTotal.String(), At: b.worst})
+		b.listHome(h.ID, deviation, homes)
+		points.add(float64(h.ID), deviation)
 		all.solar += b.solar
 		all.ownSolar += b.ownSolar
 		all.negative += b.negative
 		all.steps += b.steps
-		points.add(float64(h.ID), deviation)
 	})
+	if err != nil {
+		return err
+	}
+	j.stateBalance(all, len(knowsOwnUse))
+	j.figure(Figure{XLabel: data.HouseholdID, YLabel: "kWh between Diffs and readings", Lines: []Line{points}})
+	return nil
+}
+
+func (b *homeBalance) listHome(home int64, deviation float64, table *Table) {
+	var negative any // null if household use is unknown
+	if b.steps > 0 {
+		negative = b.negative
+	}
+	negativeShare := ratio(float64(b.negative), float64(b.steps))
+	table.Add(home, deviation, b.sumOf(data.Solar), 100*ratio(b.ownSolar, b.solar), negative, 100*negativeShare)
+	table.Links = append(table.Links, Link{Household: home, Variable: data.DomesticTotal.String(), At: b.worst})
+}
+
+func (j *job) stateBalance(all homeBalance, homesWithOwnUse int) {
 	if all.solar > 0 {
-		j.fact("self_consumption", all.ownSolar/all.solar,
-			"%s of the PV is used at home, in the %s with meters for PV and export",
-			data.Percent(all.ownSolar/all.solar), data.Count(len(knowsOwnUse), "home"))
+		share := all.ownSolar / all.solar
+		j.fact("self_consumption", share, "%s of the PV is used at home, in the %s with meters for PV and export",
+			data.Percent(share), data.Count(homesWithOwnUse, "home"))
 	}
-	if all.steps > 0 {
-		j.fact("negative_steps", float64(all.negative), "household use is below %v kWh in %s of %s",
-			negativeUse, data.Thousands(int64(all.negative)), data.Count(all.steps, "step"))
-	} else {
+	if all.steps == 0 {
 		j.fact("negative_steps", data.Null(), "household use is unknown, since it needs meters that these homes lack")
+		return
 	}
-	j.Figures = append(j.Figures, Figure{XLabel: data.HouseholdID, YLabel: "kWh between Diffs and readings", Lines: []Line{points}})
-	return err
+	j.fact("negative_steps", float64(all.negative), "household use is below %v kWh in %s of %s",
+		negativeUse, data.Thousands(int64(all.negative)), data.Count(all.steps, "step"))
 }

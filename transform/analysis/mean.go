@@ -3,92 +3,65 @@ package analysis
 import (
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/internal/resample"
+	"github.com/etd-explorer/etd/transform/internal/group"
 )
 
-// group gathers homes on the job's grid, and keeps track of what is imputed.
-type group struct {
-	resample.Group
-	imputed []float64 // the amount per row, summed over the homes
+// groupMean is the mean of some homes in each step of the job's grid.
+type groupMean struct {
+	values []float64
+	sums   *group.Mean
+	// factor is what the values have been multiplied by.
+	factor float64
 }
 
-func (g *group) reset(rows int) {
-	g.Reset(rows)
-	g.imputed = data.Resize(g.imputed, rows)
-	clear(g.imputed)
+// meanFrom holds until the sums are reset. It uses out's memory.
+func meanFrom(sums *group.Mean, quorum group.Quorum, out []float64) groupMean {
+	return groupMean{values: sums.Values(out, quorum), sums: sums, factor: 1}
 }
 
-func (g *group) add(s placed) (counts bool) {
-	if !g.Add(s.offset, s.values) {
+// addTo counts a home's series in, with what is imputed of it. One without any value does not count.
+func (s placed) addTo(sums *group.Mean, id int64) (counts bool) {
+	if !sums.Add(id, s.starts.Start, s.values) {
 		return false
 	}
 	for row, amount := range s.imputed {
-		g.imputed[s.offset+row] += amount
+		sums.AddImputed(s.offset+row, amount)
 	}
 	return true
 }
 
-// groupMean is a value per step of the job's grid.
-type groupMean struct {
-	values []float64
-	// imputed is the part of each value that comes from imputed rows.
-	imputed []float64
-}
-
-// mean uses up the group.
-func (g *group) mean(out []float64, fewest int) groupMean {
-	for row, count := range g.Counts() {
-		if g.imputed[row] != 0 {
-			g.imputed[row] /= float64(count)
-		}
-	}
-	return groupMean{g.Values(out, fewest), g.imputed}
-}
-
-func (m groupMean) scale(factor float64) {
+func (m *groupMean) scale(factor float64) {
+	m.factor *= factor
 	for row := range m.values {
 		m.values[row] *= factor
-		m.imputed[row] *= factor
 	}
 }
+
+// imputed is the part of a row's value that comes from imputed rows.
+func (m groupMean) imputed(row int) float64 { return m.sums.Imputed(row) * m.factor }
 
 // imputedShare is how much of the amount in some rows is imputed.
 func (m groupMean) imputedShare(rows ...int) float64 {
 	var imputed, all float64
 	for _, row := range rows {
 		if !data.IsNull(m.values[row]) {
-			imputed += m.imputed[row]
+			imputed += m.imputed(row)
 			all += math.Abs(m.values[row])
 		}
 	}
 	return shareOf(imputed, all)
 }
 
-// shareOf is at most 1, which import and export that cancel out could pass.
-func shareOf(imputed, value float64) float64 {
-	if imputed == 0 {
-		return 0
-	}
-	return min(imputed/math.Abs(value), 1)
-}
-
-// highest returns the row of the peak, or -1 without values.
-func highest(values []float64) int {
-	_, high := data.Extremes(values)
-	return slices.Index(values, high)
-}
-
 // mean averages a variable over the homes that chooseHomes has kept.
 // It shows each that counts to also, unless that is nil.
 func (j *job) mean(v data.Variable, also func(*home, placed)) (groupMean, error) {
-	var all group
-	all.reset(j.grid.Len)
+	sums := group.NewMean(j.grid)
 	empty := map[*home]bool{}
-	err := eachHome(j, j.homes, func(r *reading) placed { return r.series(v) }, func(h *home, s placed) {
-		if !all.add(s) {
+	read := func(r *reading) placed { return r.series(v) }
+	err := eachHome(j, j.homes, read, func(h *home, s placed) {
+		if !s.addTo(sums, h.ID) {
 			empty[h] = true
 			delete(j.used, h.ID)
 		} else if also != nil {
@@ -98,11 +71,12 @@ func (j *job) mean(v data.Variable, also func(*home, placed)) (groupMean, error)
 	if err != nil {
 		return groupMean{}, err
 	}
-	j.homes = j.leaveOut(j.homes, "for lack of values of "+v.Label, func(h *home) bool { return empty[h] })
 	if len(empty) > 0 {
+		j.homes = j.leaveOut(j.homes, "for lack of values of "+v.Label, func(h *home) bool { return empty[h] })
 		j.keepUsualDates()
 	}
-	mean := all.mean(nil, j.roster.Fewest)
+
+	mean := meanFrom(sums, j.roster.Quorum(), nil)
 	_, count := data.Sum(mean.values)
 	if count == 0 {
 		return mean, fmt.Errorf("%w of %s for enough of these homes in this period", errNoValues, v.Name)

@@ -1,25 +1,33 @@
 package analysis
 
 import (
+	"encoding/json"
 	"fmt"
-	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
-	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 )
 
-// Result is an analysis' answer, with what it rests on.
+// ImputedColumn says how much of a row's peak comes from imputed values, in percent.
+const ImputedColumn = "imputed_percent"
+
+// Result is an analysis' answer, with what it rests on. It has at least one table and one figure.
 type Result struct {
-	Analysis, Title string
-	// Subject names the variable, if there is one.
-	Subject, Units, Clock string
-	From, To              string
-	Homes                 int
+	// Caption is the title and the variable, RestsOn the unit, step, homes, method and clock,
+	// and Answer the facts in words. Each is one line for people.
+	Caption, RestsOn, Answer string
+
+	// Analysis is the name of the one that ran, and Subject names its variable, if it has one.
+	Analysis, Subject string
+	Units, Clock      string
+	// From and To are the start of the first step and the end of the last, in the request's zone.
+	From, To string
+	// Homes is how many count.
+	Homes int
 	// Steps has the one that the numbers are of or, where each home is taken by itself, those of the homes.
 	Steps []time.Duration
 	// Method filled the gaps. It is empty if another program did.
@@ -30,28 +38,83 @@ type Result struct {
 	Imputed        float64
 	ImputedLeftOut bool
 
-	Facts   []Fact
+	// Facts has the headline numbers by name. One that these homes cannot give is null.
+	Facts []Fact
+	// Notes say which homes and dates do not count, and why.
 	Notes   []string
 	Tables  []*Table
 	Figures []Figure
 }
 
-// Basis says on one line what the numbers rest on.
-func (r *Result) Basis() string {
-	imputed := data.Percent(r.Imputed) + " imputed"
-	if r.ImputedLeftOut {
-		imputed += " and not counted"
-	}
-	parts := []string{r.Units, r.DescribeSteps() + " steps", data.Count(r.Homes, "home"), imputed,
-		DescribeMethod(r.Method)}
-	if r.OutOfDate {
-		parts = append(parts, "outputs out of date")
-	}
-	return strings.Join(append(parts, r.Clock), " · ")
+// Table is one of a result's tables.
+type Table struct {
+	*export.ResultTable
+	// Links, if there are any, say for each row where to look next.
+	Links []Link
+	// IsCurve says that the rows trace a line, so that some of them give the picture.
+	IsCurve bool
 }
 
-// DescribeSteps gives Steps in words.
-func (r *Result) DescribeSteps() string {
+// Link is a home's variable, in the step that starts at a moment unless that is zero.
+type Link struct {
+	Household int64
+	Variable  string
+	At        data.Stamp
+	// Value is the home's at a peak, Share its share of the homes' sum, and Imputed the share of it that is.
+	Value, Share, Imputed float64
+	// Homes are all that have a part in a peak, the largest first.
+	Homes []Link
+}
+
+// Part finds a table by its name, in any letter case. The empty name gives the first.
+func (r *Result) Part(name string) (*Table, error) {
+	var names []string
+	for _, table := range r.Tables {
+		if name == "" || strings.EqualFold(name, table.Name) {
+			return table, nil
+		}
+		names = append(names, table.Name)
+	}
+	return nil, data.Unknown(name, names)
+}
+
+// MarshalJSON gives the facts, the notes and all tables, with what they rest on. It leaves out the figures.
+func (r *Result) MarshalJSON() ([]byte, error) {
+	facts := map[string]any{}
+	for _, fact := range r.Facts {
+		facts[fact.Name] = nil
+		if data.IsFinite(fact.Value) {
+			facts[fact.Name] = fact.Value
+		}
+	}
+	tables := map[string]any{}
+	for _, table := range r.Tables {
+		tables[table.Name] = table.Records()
+	}
+	var method any // null for another program's
+	if r.Method != "" {
+		method = r.Method
+	}
+	return json.Marshal(map[string]any{
+		"analysis":         r.Analysis,
+		"subject":          r.Subject,
+		"unit":             r.Units,
+		"step":             r.describeSteps(),
+		"clock":            r.Clock,
+		"from":             r.From,
+		"to":               r.To,
+		"homes":            r.Homes,
+		"method":           method,
+		"out_of_date":      r.OutOfDate,
+		"imputed":          100 * r.Imputed,
+		"imputed_left_out": r.ImputedLeftOut,
+		"facts":            facts,
+		"notes":            append([]string{}, r.Notes...),
+		"tables":           tables,
+	})
+}
+
+func (r *Result) describeSteps() string {
 	texts := make([]string, len(r.Steps))
 	for i, step := range r.Steps {
 		texts[i] = data.FormatDuration(step)
@@ -59,172 +122,57 @@ func (r *Result) DescribeSteps() string {
 	return strings.Join(texts, " and ")
 }
 
-// Headline gives the facts in words.
-func (r *Result) Headline() string {
-	var texts []string
-	for _, fact := range r.Facts {
-		if fact.Text != "" {
-			texts = append(texts, fact.Text)
-		}
+func (r *Result) describeBasis() string {
+	imputed := data.Percent(r.Imputed) + " imputed"
+	if r.ImputedLeftOut {
+		imputed += " and not counted"
 	}
-	return strings.Join(texts, "; ")
-}
-
-// Heading is the title and the variable.
-func (r *Result) Heading() string {
-	if r.Subject == "" {
-		return r.Title
+	parts := []string{r.Units, r.describeSteps() + " steps", data.Count(r.Homes, "home"), imputed, r.Method.Describe()}
+	if r.OutOfDate {
+		parts = append(parts, "outputs out of date")
 	}
-	return r.Title + " · " + r.Subject
+	return strings.Join(append(parts, r.Clock), " · ")
 }
 
-// Fact is a headline number. Name is for scripts, and Text says it in words unless it is empty.
-type Fact struct {
-	Name  string
-	Value float64
-	Text  string
+// number records a fact that is for scripts alone.
+func (r *Result) number(name string, value float64) {
+	r.Facts = append(r.Facts, Fact{Name: name, Value: value})
 }
 
+// fact records a number, and adds its words to the answer.
 func (r *Result) fact(name string, value float64, format string, args ...any) {
-	r.Facts = append(r.Facts, Fact{name, value, fmt.Sprintf(format, args...)})
+	r.number(name, value)
+	if r.Answer != "" {
+		r.Answer += "; "
+	}
+	r.Answer += fmt.Sprintf(format, args...)
 }
 
-// ImputedColumn says how much of a row's peak comes from imputed values.
-const ImputedColumn = "imputed_percent"
-
-// peakFact states a peak, and the share of it that is imputed.
+// peakFact is a fact with the share of it that is imputed.
 func (r *Result) peakFact(name string, value, imputedShare float64, format string, args ...any) {
 	r.fact(name, value, "%s (%s imputed)", fmt.Sprintf(format, args...), data.Percent(imputedShare))
-	r.fact(name+"_"+ImputedColumn, 100*imputedShare, "")
+	r.number(name+"_"+ImputedColumn, 100*imputedShare)
 }
 
+// note adds one, unless it is empty or there already.
 func (r *Result) note(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); text != "" && !slices.Contains(r.Notes, text) {
 		r.Notes = append(r.Notes, text)
 	}
 }
 
-// Table is rows of a result.
-type Table struct {
-	Name string
-	export.Builder
-	// Links, if there are any, say for each row where to look next.
-	Links []Link
-	// IsCurve says that the rows trace a line, so that some of them give the picture.
-	IsCurve bool
-}
-
-// Link is a household's variable, in the step that starts at a moment unless that is zero.
-type Link struct {
-	Household int64
-	Variable  string
-	At        data.Stamp
-	// Homes are all that have a part in a peak, the largest first.
-	Homes []Part
-}
-
-// Part is a home's value at a peak, and its share of the homes' sum.
-type Part struct {
-	Household    int64
-	Value, Share float64
-	// Imputed is the share of Value that is.
-	Imputed float64
-}
-
+// table adds one without rows.
 func (r *Result) table(name string, columns ...string) *Table {
-	t := &Table{Name: name, Builder: export.NewBuilder(columns...)}
+	t := &Table{ResultTable: export.NewResultTable(name, columns...)}
 	r.Tables = append(r.Tables, t)
 	return t
 }
 
-// Text gives a cell for a screen.
-func (t *Table) Text(column, row int) string {
-	if c := t.Columns()[column]; c.Kind == store.Float {
-		return data.Amount(c.Floats()[row])
-	}
-	return t.Columns()[column].Text(row)
+// curve is table for rows that trace a line.
+func (r *Result) curve(name string, columns ...string) *Table {
+	t := r.table(name, columns...)
+	t.IsCurve = true
+	return t
 }
 
-// Axis is what a figure's X values are.
-type Axis int
-
-// The kinds of X values.
-const (
-	Number    Axis = iota
-	WallTime       // seconds since 1970 on the wall clock, to be shown as if UTC
-	DayHours       // hours since midnight
-	WeekHours      // hours since the start of Monday
-)
-
-// Style is how a line is drawn.
-type Style int
-
-// The styles. A figure's first Solid line is its main one.
-const (
-	Solid Style = iota
-	Light
-	Points
-)
-
-// Line is a series of a figure. Unless it is Points, X ascends. A null Y breaks the line.
-type Line struct {
-	Name  string
-	X, Y  []float64
-	Style Style
-}
-
-func (l *Line) add(x, y float64) {
-	l.X = append(l.X, x)
-	l.Y = append(l.Y, y)
-}
-
-// Figure is a plot, for a terminal or an image.
-type Figure struct {
-	Axis           Axis
-	XLabel, YLabel string
-	Lines          []Line
-	// Marks are stretches of X to point out, and MarkName says what they are.
-	Marks    [][2]float64
-	MarkName string
-}
-
-// Tick is a labelled X value.
-type Tick struct {
-	X     float64
-	Label string
-}
-
-// Ticks returns up to about a number of round X values between two.
-func (f *Figure) Ticks(low, high float64, most int) (ticks []Tick) {
-	const charactersPerTick = 7
-	switch f.Axis {
-	case WallTime:
-		from := data.Stamp(low * 1e9)
-		to := data.Stamp(high*1e9) + 1
-		for _, tick := range data.CalendarTicks(from, to, time.Duration(to-from)/time.Duration(most*charactersPerTick), 0) {
-			ticks = append(ticks, Tick{float64(tick.At) / 1e9, tick.Label})
-		}
-	case DayHours:
-		for hour := 0; hour < 24; hour += 3 {
-			ticks = append(ticks, Tick{float64(hour), fmt.Sprintf("%02d:00", hour)})
-		}
-	case WeekHours:
-		for day := range 7 {
-			ticks = append(ticks, Tick{float64(24 * day), weekday(day)})
-		}
-	default:
-		// The numbers on this axis are hours, degrees or homes, so whole ones do.
-		step := 1.0
-		for i := 0; step*float64(most) < high-low; i++ {
-			step *= []float64{2, 2.5, 2}[i%3]
-		}
-		for x := math.Ceil(low/step) * step; x <= high && len(ticks) <= most; x += step {
-			ticks = append(ticks, Tick{x, data.Amount(x)})
-		}
-	}
-	return ticks
-}
-
-func weekday(fromMonday int) string {
-	return [...]string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}[fromMonday]
-}
+func (r *Result) figure(f Figure) { r.Figures = append(r.Figures, f) }

@@ -9,15 +9,19 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
+// A home stands out if it passes both of these, and its check's ratio.
 const (
-	// A home stands out if it is this many robust standard deviations from its
-	// project's median, beyond the check's ratio, and it costs at least so many kWh a year.
-	spreads, leastWaste = 3, 100
-	fewestPeers         = 4
-	madToDeviation      = 1.4826
+	leastSpreads = 3   // robust standard deviations from its project's median
+	leastWaste   = 100 // kWh a year; less is not worth a visit
 )
 
-// The checks.
+const (
+	fewestPeers = 4 // with fewer homes, one odd one moves the median
+	// madToDeviation makes the median absolute deviation of normal data its standard deviation.
+	madToDeviation = 1.4826
+)
+
+// The checks, as indexes of wasteChecks.
 const (
 	standby = iota
 	elements
@@ -26,31 +30,44 @@ const (
 	weakSolar
 	weakSolarUnsized
 
-	numChecks = 6
+	numChecks
 )
 
-// wasteCheck has the ratio to the median beyond which a home stands out. Below 1, less is worse.
 type wasteCheck struct {
 	name, unit string
-	// words takes the home's value, the median and the time, as in "a year".
-	words    string
-	ratio    float64
+	// ratio is that to the median beyond which a home stands out. Below 1, less is worse.
+	ratio float64
+	// variable is the one to look at next.
 	variable string
+	// words takes the home's value, the median and the time, as in "a year".
+	words string
 }
 
 var wasteChecks = [numChecks]wasteCheck{
-	standby: {"standby", "W", "draws %[1]s W when nothing is on, and its project %[2]s",
-		1.75, data.DomesticTotal.String()},
-	elements: {"elements", "kWh", "its booster and boiler element use %[1]s kWh %[3]s, and its project's %[2]s",
-		2, data.BuildingTotal.String()},
-	lowCOP: {"low COP", "COP", "its heat pump has a COP of %[1]s, and its project's %[2]s",
-		0.75, data.HeatPump.Diff()},
-	warmHeating: {"warm-weather heating", "kWh", "its heat pump uses %[1]s kWh %[3]s on warm days, and its project's %[2]s",
-		2, data.HeatPump.Diff()},
-	weakSolar: {"weak PV", "kWh/kWp", "its panels give %[1]s kWh per kWp %[3]s, and its project's %[2]s",
-		0.75, data.Solar.CalculatedDiff()},
-	weakSolarUnsized: {"weak PV, size unknown", "kWh", "its panels give %[1]s kWh %[3]s, and its project's %[2]s; " +
-		"it may just have fewer", 0.5, data.Solar.CalculatedDiff()},
+	standby: {
+		name: "standby", unit: "W", ratio: 1.75, variable: data.DomesticTotal.String(),
+		words: "draws %[1]s W when nothing is on, and its project %[2]s",
+	},
+	elements: {
+		name: "elements", unit: data.KWh, ratio: 2, variable: data.BuildingTotal.String(),
+		words: "its booster and boiler element use %[1]s kWh %[3]s, and its project's %[2]s",
+	},
+	lowCOP: {
+		name: "low COP", unit: "COP", ratio: 0.75, variable: data.HeatPump.Diff(),
+		words: "its heat pump has a COP of %[1]s, and its project's %[2]s",
+	},
+	warmHeating: {
+		name: "warm-weather heating", unit: data.KWh, ratio: 2, variable: data.HeatPump.Diff(),
+		words: "its heat pump uses %[1]s kWh %[3]s on warm days, and its project's %[2]s",
+	},
+	weakSolar: {
+		name: "weak PV", unit: "kWh/kWp", ratio: 0.75, variable: data.Solar.CalculatedDiff(),
+		words: "its panels give %[1]s kWh per kWp %[3]s, and its project's %[2]s",
+	},
+	weakSolarUnsized: {
+		name: "weak PV, size unknown", unit: data.KWh, ratio: 0.5, variable: data.Solar.CalculatedDiff(),
+		words: "its panels give %[1]s kWh %[3]s, and its project's %[2]s; it may just have fewer",
+	},
 }
 
 // verdict is a home's measure beside its project's.
@@ -63,6 +80,7 @@ type verdict struct {
 	days int
 }
 
+// worse is how far the home is from the median, in the direction that wastes.
 func (v verdict) worse() float64 {
 	return (v.value - v.median) * math.Copysign(1, wasteChecks[v.check].ratio-1)
 }
@@ -77,7 +95,7 @@ func (v verdict) excess() float64 {
 
 func (v verdict) standsOut() bool {
 	beyondRatio := v.worse() > math.Abs((wasteChecks[v.check].ratio-1)*v.median)
-	return v.worse() > spreads*v.spread && beyondRatio && v.excess() >= leastWaste
+	return v.worse() > leastSpreads*v.spread && beyondRatio && v.excess() >= leastWaste
 }
 
 func (v verdict) period() string {
@@ -88,7 +106,8 @@ func (v verdict) period() string {
 }
 
 func (v verdict) unit() string {
-	switch unit := wasteChecks[v.check].unit; {
+	unit := wasteChecks[v.check].unit
+	switch {
 	case v.check == standby || v.check == lowCOP:
 		return unit
 	case v.days < nearlyAYear:
@@ -100,6 +119,7 @@ func (v verdict) unit() string {
 	}
 }
 
+// waste compares each home with its project, on each of the checks.
 func (j *job) waste() error {
 	j.Units = j.perArea("kWh a year")
 	var verdicts []verdict
@@ -115,6 +135,7 @@ func (j *job) waste() error {
 		verdicts = append(verdicts, own...)
 		rest = rest[end:]
 	}
+
 	found := j.table("findings", data.HouseholdID, "check", "kwh_per_year", "in_words")
 	all := j.table("measures", data.HouseholdID, "check", "unit", "value", "project_median", "project_spread")
 	perHome := map[int64]float64{} // of those that were checked
@@ -122,6 +143,7 @@ func (j *job) waste() error {
 		all.Add(v.home.ID, wasteChecks[v.check].name, v.unit(), v.value, v.median, v.spread)
 		perHome[v.home.ID] = 0
 	}
+
 	findings := slices.DeleteFunc(verdicts, func(v verdict) bool { return !v.standsOut() })
 	slices.SortStableFunc(findings, func(a, b verdict) int { return cmp.Compare(b.excess(), a.excess()) })
 	for _, f := range findings {
@@ -146,10 +168,10 @@ func (j *job) sumUpWaste(findings int, perHome map[int64]float64) {
 			wasteful++
 		}
 	}
-	j.Figures = append(j.Figures, Figure{XLabel: data.HouseholdID, YLabel: j.Units, Lines: []Line{points}})
+	j.figure(Figure{XLabel: data.HouseholdID, YLabel: j.Units, Lines: []Line{points}})
 	if len(perHome) == 0 {
 		j.fact("findings", data.Null(), "no home could be checked")
-		j.fact("kwh_per_year", data.Null(), "")
+		j.number("kwh_per_year", data.Null())
 		return
 	}
 	total, _ := data.Sum(points.Y)
@@ -177,6 +199,7 @@ func (j *job) checkProject(asked []*home) (verdicts []verdict, err error) {
 		j.note("project %d is not checked: it takes %d homes to say what is usual", id, fewestPeers)
 		return nil, nil
 	}
+
 	for c, check := range wasteChecks {
 		measures, days := project.compare(c, records[c])
 		median, spread := medianAndSpread(measures)
@@ -184,16 +207,20 @@ func (j *job) checkProject(asked []*home) (verdicts []verdict, err error) {
 		for _, h := range asked {
 			own, compared := measures[h.ID]
 			if compared && len(measures) >= fewestPeers {
-				verdicts = append(verdicts, verdict{own, h, c, median, spread, days})
-			} else if slices.ContainsFunc(records[c], func(r record) bool { return r.household == h.ID }) {
+				verdicts = append(verdicts, verdict{
+					measure: own, home: h, check: c, median: median, spread: spread, days: days,
+				})
+			} else if slices.ContainsFunc(records[c], func(r record) bool { return r.home == h.ID }) {
 				unjudged = append(unjudged, h.ID)
 			}
 		}
 		if len(unjudged) > 0 {
-			j.note("no verdict on %s, for lack of enough days or of homes to compare with: %s", check.name, nameHomes(unjudged))
+			j.note("no verdict on %s, for lack of enough days or of homes to compare with: %s",
+				check.name, nameHomes(unjudged))
 		}
 		if c != standby && len(measures) >= fewestPeers && days < nearlyAYear {
-			j.note("project %d has only part of a year, and nothing is scaled up: a whole year loses at least this much", id)
+			j.note("project %d has only part of a year, and nothing is scaled up: "+
+				"a whole year loses at least this much", id)
 		}
 	}
 	return verdicts, nil
@@ -204,9 +231,9 @@ func medianAndSpread(measures map[int64]measure) (median, spread float64) {
 	for _, own := range measures {
 		values = append(values, own.value)
 	}
-	median = data.Quantile(data.Sorted(values), 0.5)
+	median = medianOf(values)
 	for i, v := range values {
 		values[i] = math.Abs(v - median)
 	}
-	return median, madToDeviation * data.Quantile(data.Sorted(values), 0.5)
+	return median, madToDeviation * medianOf(values)
 }

@@ -2,178 +2,23 @@ package analysis
 
 import (
 	"slices"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/internal/resample"
+	"github.com/etd-explorer/etd/transform/internal/group"
 )
 
 const (
 	hoursPerYear = 8760
-	nearlyAYear  = 350 // days
-	standbyShare = 0.05
-	warmDay      = 18 // °C, as the day's mean
+	nearlyAYear  = 350 // days; a project that lacks a week or two still has "a year"
 
 	// A home is judged if it has four weeks, or half of a shorter project's days,
 	// and if the others have a tenth of their amount on those days.
 	fewestOwnDays = 28
 	leastOwnShare = 0.1
-	// A PV or heat meter that stands still for its first week was not yet in use.
-	idleStart = 7 * data.Day
 )
-
-// record is what one check needs of a home, per day of the project. A day that the home lacks is null.
-type record struct {
-	household int64
-	// daily is in kWh, or per kWp. For standby it is the lowest hour in W, and for the COP the electricity.
-	daily []float64
-	heat  []float64 // for the COP
-	// standby is over all the home's hours, in W.
-	standby float64
-	kWp     float64 // or 1
-}
 
 // measure is a home's value on a check, and how many kWh a year one unit of it stands for.
 type measure struct{ value, kWh float64 }
-
-// readRecords returns, per check, those of the job's homes that have the meters for it.
-func (j *job) readRecords() (records [numChecks][]record, err error) {
-	if err := j.coverAll(); err != nil {
-		return records, err
-	}
-	knowsDomestic, err := j.metered(data.Describe(data.DomesticTotal.String()))
-	if err != nil {
-		return records, err
-	}
-	working, err := j.workingMeters()
-	if err != nil {
-		return records, err
-	}
-	var temperature []float64
-	if o, err := j.outdoors(j.homes); err != nil {
-		j.note("project %d is not checked for heating in warm weather: %v", j.homes[0].Project, err)
-	} else {
-		temperature = o.daily
-	}
-	read := func(r *reading) [numChecks]record { return r.records(temperature, knowsDomestic[r.ID], working) }
-	err = eachHome(j, j.homes, read, func(h *home, own [numChecks]record) {
-		for c, r := range own {
-			if r.daily != nil {
-				r.household = h.ID
-				records[c] = append(records[c], r)
-			}
-		}
-	})
-	return records, err
-}
-
-// metersOfHomes has, per meter, the ids of the homes in which it counts.
-type metersOfHomes map[data.Meter]map[int64]bool
-
-// workingMeters also names the meters that never rose, since one of them may be a device that has failed.
-func (j *job) workingMeters() (working metersOfHomes, err error) {
-	working = metersOfHomes{}
-	for _, m := range []data.Meter{data.Booster, data.Boiler, data.HeatPump, data.HeatDelivered, data.Solar} {
-		if working[m], err = j.metered(data.Describe(m.CalculatedDiff())); err != nil {
-			return nil, err
-		}
-		var still []int64
-		for _, h := range j.homes {
-			if !working[m][h.ID] && !h.AllNull(m.Original()) {
-				still = append(still, h.ID)
-			}
-		}
-		if len(still) > 0 {
-			j.note("the meter for %s never rose, and counts as absent: %s", m.Label(), nameHomes(still))
-		}
-	}
-	return working, nil
-}
-
-func (r *reading) records(temperature []float64, knowsDomestic bool,
-	working metersOfHomes) (records [numChecks]record) {
-	defer r.release()
-	inService := func(m data.Meter) placed {
-		if !working[m][r.ID] {
-			return placed{}
-		}
-		return r.inService(m)
-	}
-	if knowsDomestic {
-		records[standby] = r.standbyRecord()
-	}
-	records[elements] = record{daily: r.perDay(inService(data.Booster)), kWp: 1}
-	if boiler := r.perDay(inService(data.Boiler)); records[elements].daily == nil {
-		records[elements].daily = boiler
-	} else {
-		for day, use := range boiler {
-			records[elements].daily[day] += use
-		}
-	}
-
-	pump := inService(data.HeatPump)
-	for _, day := range r.heatPerDay(sinceFirstUse(inService(data.HeatDelivered)), pump) {
-		if day.steps == 0 {
-			day = heatAndPower{heat: data.Null(), power: data.Null()}
-		}
-		records[lowCOP].daily = append(records[lowCOP].daily, day.power)
-		records[lowCOP].heat = append(records[lowCOP].heat, day.heat)
-	}
-	if slices.ContainsFunc(temperature, func(t float64) bool { return t > warmDay }) {
-		use := r.perDay(pump)
-		for day := range use {
-			if !data.IsNull(use[day]) && !(temperature[day] > warmDay) {
-				use[day] = 0
-			}
-		}
-		records[warmHeating] = record{daily: use, kWp: 1}
-	}
-
-	solar := r.perDay(sinceFirstUse(inService(data.Solar)))
-	if kWp := r.number(data.SolarPanels) * r.number(data.PanelPower) / 1000 * r.scale; kWp > 0 && solar != nil {
-		records[weakSolar] = record{daily: scaled(solar, 1/kWp), kWp: kWp}
-	} else {
-		records[weakSolarUnsized] = record{daily: solar, kWp: 1}
-	}
-	return records
-}
-
-// perDay is nil if the home lacks the meter.
-func (r *reading) perDay(s placed) []float64 {
-	if s.values == nil {
-		return nil
-	}
-	return r.job.sum(s.values, s.starts, data.Day)
-}
-
-// sinceFirstUse makes the zeros null with which a meter starts that was installed later than the home's others.
-func sinceFirstUse(s placed) placed {
-	if s.values == nil {
-		return s
-	}
-	read := data.SkipNulls(s.own.all[1:])
-	idle := slices.IndexFunc(read, func(v float64) bool { return v > 0 })
-	if time.Duration(idle)*s.starts.Step > idleStart {
-		data.Fill(read[:idle], data.Null())
-	}
-	return s
-}
-
-func (r *reading) standbyRecord() record {
-	// Filled meters contradict each other, which would pass for a very low standby.
-	domestic := r.derived(data.DomesticTotal, true)
-	watts := scaled(r.job.sum(domestic.values, domestic.starts, time.Hour), 1000)
-	days := r.job.intervals(data.Day)
-	hours := data.Regrid(watts, r.job.intervals(time.Hour),
-		data.Grid{Start: days.Start, Step: time.Hour, Len: 24 * days.Len})
-	own := record{daily: data.Nulls(days.Len), standby: data.Quantile(data.Sorted(watts), standbyShare)}
-	for day := range own.daily {
-		if _, count := data.Sum(hours[24*day:][:24]); count >= fewestHours {
-			own.daily[day], _ = data.Extremes(hours[24*day:][:24])
-		}
-	}
-	return own
-}
 
 // season is the days on which enough of a project's homes have a record.
 type season struct {
@@ -183,16 +28,14 @@ type season struct {
 }
 
 func (j *job) seasonOf(records []record) season {
-	days := j.intervals(data.Day)
-	var all resample.Group
-	all.Reset(days.Len)
-	var spans []resample.Span
+	days := j.days()
+	all := group.NewMean(days)
 	for _, r := range records {
 		from, to := valuedRows(r.daily)
-		all.Add(from, r.daily[from:to])
-		spans = append(spans, resample.Span{From: days.At(from), To: days.At(to)})
+		all.Add(r.home, days.At(from), r.daily[from:to])
 	}
-	means := all.Values(nil, resample.NewRoster(spans).Fewest)
+	means := all.Values(nil, all.Roster().Quorum())
+
 	dateOf := func(day int) string { return days.At(day).Time().Format("01-02") }
 	years := map[string]int{}
 	for day, mean := range means {
@@ -207,16 +50,6 @@ func (j *job) seasonOf(records []record) season {
 		}
 	}
 	return s
-}
-
-// valuedRows runs from the first row with a value up to and with the last.
-func valuedRows(values []float64) (from, to int) {
-	from = len(values) - len(data.SkipNulls(values))
-	to = len(values)
-	for to > from && data.IsNull(values[to-1]) {
-		to--
-	}
-	return from, to
 }
 
 // total sums the values of the season's days.
@@ -244,7 +77,7 @@ func (s season) valuesOf(daily []float64) []float64 {
 type peerSums struct{ sums, counts []float64 }
 
 func sumPeers(records []record, of func(record) []float64, days int) peerSums {
-	p := peerSums{make([]float64, days), make([]float64, days)}
+	p := peerSums{sums: make([]float64, days), counts: make([]float64, days)}
 	for _, r := range records {
 		for day, v := range of(r) {
 			if !data.IsNull(v) {
@@ -278,17 +111,6 @@ func (j *job) compare(check int, records []record) (measures map[int64]measure, 
 	s := j.seasonOf(records)
 	peers := sumPeers(records, func(r record) []float64 { return r.daily }, len(s.weights))
 	peersHeat := sumPeers(records, func(r record) []float64 { return r.heat }, len(s.weights))
-	// completed is null if the home's days are too small a part of the others' amount.
-	completed := func(own []float64, peers peerSums) float64 {
-		onAll, onOwn := peers.without(own)
-		if s.total(onAll) < data.Epsilon {
-			return s.total(own)
-		}
-		if share := s.total(onOwn) / s.total(onAll); share >= leastOwnShare {
-			return s.total(own) / share
-		}
-		return data.Null()
-	}
 	measures = map[int64]measure{}
 	for _, r := range records {
 		if s.days == 0 || len(s.valuesOf(r.daily)) < min(fewestOwnDays, (s.days+1)/2) {
@@ -299,16 +121,29 @@ func (j *job) compare(check int, records []record) (measures map[int64]measure, 
 		case standby:
 			onAll, onOwn := peers.without(r.daily)
 			lowOf := func(daily []float64) float64 { return data.Quantile(s.valuesOf(daily), standbyShare) }
-			own = measure{r.standby + lowOf(onAll) - lowOf(onOwn), hoursPerYear / 1000.0}
+			own = measure{value: r.standby + lowOf(onAll) - lowOf(onOwn), kWh: float64(hoursPerYear) / wattsPerKilowatt}
 		case lowCOP:
-			power := completed(r.daily, peers)
-			own = measure{ratio(completed(r.heat, peersHeat), power), power}
+			power := s.completed(r.daily, peers)
+			own = measure{value: ratio(s.completed(r.heat, peersHeat), power), kWh: power}
 		default:
-			own = measure{completed(r.daily, peers), r.kWp}
+			own = measure{value: s.completed(r.daily, peers), kWh: r.kWp}
 		}
 		if !data.IsNull(own.value) {
-			measures[r.household] = own
+			measures[r.home] = own
 		}
 	}
 	return measures, s.days
+}
+
+// completed is a home's total as over the whole season. It is null if the
+// home's days are too small a part of the others' amount.
+func (s season) completed(own []float64, peers peerSums) float64 {
+	onAll, onOwn := peers.without(own)
+	if s.total(onAll) < data.Epsilon {
+		return s.total(own)
+	}
+	if share := s.total(onOwn) / s.total(onAll); share >= leastOwnShare {
+		return s.total(own) / share
+	}
+	return data.Null()
 }

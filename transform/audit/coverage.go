@@ -1,7 +1,14 @@
 package audit
 
 import (
+	"context"
+	"fmt"
+	"slices"
+	"unsafe"
+
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
 )
@@ -11,8 +18,6 @@ type (
 	Quality = coverage.Household
 	// MeterQuality is one meter's part of a [Quality].
 	MeterQuality = coverage.Meter
-	// Tally counts gaps of one kind, with their rows and what was filled in.
-	Tally = coverage.Tally
 	// Coverage lists the stretches of a meter that were not measured.
 	Coverage = coverage.Coverage
 	// State says where the value of a row comes from.
@@ -35,6 +40,62 @@ const HeavyShare = coverage.HeavyShare
 
 // GapLengths are the upper bounds of the classes in which gaps are counted. The last class has none.
 var GapLengths = coverage.GapLengths
+
+// CoverageOf returns the state of every row of one meter of a home, labelled by the start of its step.
+func (a *Audit) CoverageOf(ctx context.Context, id int64, m data.Meter) (*Coverage, error) {
+	stamped, err := a.stampedCoverage(ctx, id, m, current)
+	if err != nil {
+		return nil, err
+	}
+	return ByStart(stamped), nil
+}
+
+// stampedCoverage has the rows of the home's table, which are stamped at the end of their steps. It is shared.
+func (a *Audit) stampedCoverage(ctx context.Context, id int64, m data.Meter, from origin) (*Coverage, error) {
+	key := a.keyOf(id, m, from)
+	return cache.Get(a.coverages, key, func() (*Coverage, int, error) {
+		if known := a.knownQuality(id); known != nil && !known.Meters[m].Present {
+			return &Coverage{Grid: known.Grid, Absent: true}, 0, nil
+		}
+		filled, cached := cache.Peek[*filledMeter](a.Cache, key)
+		if !cached {
+			var err error
+			if filled, err = a.loadMeter(ctx, key); err != nil {
+				return nil, 0, fmt.Errorf("household %d: %w", id, err)
+			}
+		}
+		covered := coverage.Cover(filled.Series, filled.gaps, filled.grid, a.hasNeighbours(id))
+		return &covered, cap(covered.Stretches) * int(unsafe.Sizeof(coverage.Stretch{})), nil
+	})
+}
+
+func (a *Audit) hasNeighbours(id int64) bool {
+	return slices.ContainsFunc(a.included[a.byID[id].Project], func(h data.Household) bool { return h.ID != id })
+}
+
+// ImputedPerDay returns the share of some homes' rows that lies in filled gaps, for each day that they span.
+// Coarser reporting is no gap. The share is null on a day without rows.
+func ImputedPerDay(homes []*Coverage) frame.Series {
+	homes = slices.DeleteFunc(slices.Clone(homes), func(home *Coverage) bool { return home.Absent })
+	days := data.Grid{Step: data.Day}
+	if len(homes) == 0 {
+		return frame.Series{Grid: days}
+	}
+	first := homes[0].Grid.Start
+	last := homes[0].Grid.Last()
+	for _, home := range homes {
+		first = min(first, home.Grid.Start)
+		last = max(last, home.Grid.Last())
+	}
+	days.Start = first.Floor(data.Day)
+	days.Len = days.Row(last) + 1
+
+	shares := make([]float64, days.Len)
+	for day, cell := range (&Provenance{Homes: homes}).Cells(days) {
+		shares[day] = float64(cell[Imputed]+cell[Outage]) / float64(cell.Rows())
+	}
+	return frame.Series{Values: shares, Grid: days}
+}
 
 // MeterOf returns the meter that a variable is of, or the first one that it is derived from.
 func MeterOf(variable string) (data.Meter, bool) {

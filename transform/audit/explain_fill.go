@@ -1,6 +1,7 @@
 package audit
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -12,49 +13,70 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-func (f *Filled) explain(e *Explanation, row int) {
-	if row < 0 || row >= f.Grid.Len {
-		e.Rule = "The imputed table has no such row."
-		return
+// explainMeter is for a column of a home's imputed meter.
+func (v *View) explainMeter(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
+	filled, err := v.meter(ctx, variable.Meter)
+	if err != nil {
+		return err
 	}
-	unit := f.Meter.Unit()
-	reading := func(name string, at int) {
-		if at >= 0 {
-			e.fact(name, "%s at %v", withUnit(f.Readings[at], unit), f.Grid.At(at))
-		}
-	}
-	gap, inGap := f.GapAt(row)
+	row = filled.grid.Row(v.Grid.At(row))
+	gap, inGap := filled.gapAt(row)
 	switch {
-	case impute.Absent(f.Readings, f.Original):
-		e.Rule = "This household has no such meter. Formulas count it as 0."
-		return
-	case !inGap:
-		e.Rule = measuredRule(f.Methods[row], f.Filled[row])
-		reading("reading before", row-1)
-		reading("reading", row)
-		e.fact("project average", "%s", withUnit(f.Average[row], unit))
-		return
+	case row < 0 || row >= filled.grid.Len:
+		e.Rule = "The imputed table has no such row."
+	case impute.Absent(filled.Readings, filled.Original):
+		e.Rule = "This home has no such meter. Formulas count it as 0."
+	case inGap:
+		filled.explainGap(e, gap, row)
+	default:
+		e.Rule = measuredRule(filled.Methods[row], filled.Filled[row])
+		filled.explainReading(e, "reading before", row-1)
+		filled.explainReading(e, "reading", row)
+		e.amount("project average", filled.Average[row], variable.Meter.Unit())
 	}
-	e.Rule = f.rule(gap, row)
-	if f.Methods[row]&data.Untrue != 0 && f.IsImputed(row) {
+	if inGap {
+		v.explainBlanking(e, filled, gap)
+	}
+	if variable.Role == data.RoleReading {
+		e.Rule = "The running sum of the filled Diffs, from 0. This step: " + e.Rule
+	}
+	return nil
+}
+
+func (f *filledMeter) explainReading(e *Explanation, name string, row int) {
+	if row >= 0 {
+		e.fact(name, "%s at %v", withUnit(f.Readings[row], f.meter.Unit()), f.grid.At(row))
+	}
+}
+
+func (f *filledMeter) explainGap(e *Explanation, gap impute.Gap, row int) {
+	unit := f.meter.Unit()
+	method := f.Methods[row]
+	e.Rule = f.gapRule(gap, row)
+	if method&data.Untrue != 0 && f.IsImputed(row) {
 		e.Rule = "The readings here cannot be true, so these rows count as a gap. " + e.Rule
 	}
-	if method := f.Methods[row]; method != 0 {
+	if method != 0 {
 		e.fact("method", "%v", method)
 	}
-	e.fact("Diff before", "%s", withUnit(f.Original[row], unit))
+	e.amount("Diff before", f.Original[row], unit)
 	if gap.IsSpread() {
 		return
 	}
-	e.fact("gap", "%s (%s) from %v", data.FormatDuration(time.Duration(gap.Rows())*f.Grid.Step), data.Count(gap.Rows(), "row"), f.Grid.At(gap.From))
-	reading("reading before", gap.From-1)
-	reading("reading after", gap.To-1)
+
+	e.fact("gap", "%s (%s) from %v", f.lengthOf(gap.Rows()), data.Count(gap.Rows(), "row"), f.grid.At(gap.From))
+	f.explainReading(e, "reading before", gap.From-1)
+	f.explainReading(e, "reading after", gap.To-1)
 	e.fact("meter jump", "%s; filled in %s", withUnit(gap.Jump, unit), withUnit(gap.Filled, unit))
 	e.fact("project average", "%s here, %s over the gap", withUnit(f.Average[row], unit), withUnit(gap.Expected, unit))
-	if scale := Scale(gap); !data.IsNull(scale) {
+	if scale := gap.Scale(); !data.IsNull(scale) {
 		e.fact("scale", "%s × the average", data.Amount(scale))
 	}
 	e.fact("limit", "%s per step", withUnit(f.Limit, unit))
+}
+
+func (f *filledMeter) lengthOf(rows int) string {
+	return data.FormatDuration(time.Duration(rows) * f.grid.Step)
 }
 
 func measuredRule(method data.Method, diff float64) string {
@@ -69,25 +91,22 @@ func measuredRule(method data.Method, diff float64) string {
 	return "Measured: the rise of the meter since the row before."
 }
 
-// Scale is how a gap's fill compares with the project's average, or null if it was not shaped by that.
-func Scale(gap impute.Gap) float64 {
-	if gap.Method&(data.ScaledFill|data.AverageEnd) == 0 || gap.Method&data.Analog != 0 || gap.Expected < data.Epsilon {
-		return data.Null()
-	}
-	return gap.Filled / gap.Expected
+// publishedRules tells how the published method fills each kind of gap.
+var publishedRules = map[data.Method]string{
+	data.NegativeJump: "The meter reads lower after the gap than before it, as when it is replaced. " +
+		"What was used meanwhile is unknown, and the gap gets zeros.",
+	data.ZeroJump:     "The meter reads the same after the gap as before it, so nothing was used.",
+	data.LinearFill:   "The meter's jump is spread evenly, because the project's average gives no shape for this gap.",
+	data.ScaledFill:   "The meter's jump is spread over the gap in the shape of the project's average.",
+	data.ZeroStart:    "There is no reading before the gap, and the one after it is 0, so nothing was used.",
+	data.AverageStart: "There is no reading before the gap, so it takes the project's average.",
+	data.AverageEnd: "No reading closes the gap, so it takes the project's average, " +
+		"scaled by how this home compares with its project.",
 }
 
-func (f *Filled) rule(gap impute.Gap, row int) string {
+func (f *filledMeter) gapRule(gap impute.Gap, row int) string {
 	method := f.Methods[row]
-	rule, known := map[data.Method]string{
-		data.NegativeJump: "The meter reads lower after the gap than before it, as when it is replaced. What was used meanwhile is unknown, and the gap gets zeros.",
-		data.ZeroJump:     "The meter reads the same after the gap as before it, so nothing was used.",
-		data.LinearFill:   "The meter's jump is spread evenly, because the project's average gives no shape for this gap.",
-		data.ScaledFill:   "The meter's jump is spread over the gap in the shape of the project's average.",
-		data.ZeroStart:    "There is no reading before the gap, and the one after it is 0, so nothing was used.",
-		data.AverageStart: "There is no reading before the gap, so it takes the project's average.",
-		data.AverageEnd:   "No reading closes the gap, so it takes the project's average, scaled by how this home compares with its project.",
-	}[method&^(data.LimitAdjusted|data.Mended)]
+	rule, known := publishedRules[method&^(data.LimitAdjusted|data.Mended)]
 	switch {
 	case data.IsNull(f.Filled[row]) && method&data.Untrue != 0:
 		return "Missing: the readings cannot be true, and there is no project average to take."
@@ -116,17 +135,19 @@ func (f *Filled) rule(gap impute.Gap, row int) string {
 }
 
 func analogRule(gap impute.Gap, method data.Method) string {
-	const borrowed = "The values are borrowed from this home's own history at like times, and fitted to its other meters and its neighbours. " +
-		"How high they go is realistic; in which step is a guess."
+	const borrowed = "The values are borrowed from this home's own history at like times, " +
+		"and fitted to its other meters and its neighbours. How high they go is realistic; in which step is a guess."
 	const estimated = " The amount is estimated from the home's nearest days, its other meters and its neighbours. "
 	switch {
 	case gap.IsSpread():
-		return "The meter updates seldom or counts in large units, so each rise is spread over the time that it is for: " +
+		return "The meter updates seldom or counts in large units, " +
+			"so each rise is spread over the time that it is for: " +
 			"evenly, unless the dark or the home's other meters rule that out."
 	case method&data.Analog == 0:
 		return "The meter repeats its reading between updates, and some were lost. Their jump is spread over that time."
 	case gap.Stuck:
-		return "The meter showed no rise and then caught up, so those rows count as one gap, which keeps that jump. " + borrowed
+		return "The meter showed no rise and then caught up, so those rows count as one gap, " +
+			"which keeps that jump. " + borrowed
 	case gap.Closed():
 		return "The gap keeps the meter's jump. " + borrowed
 	case gap.Jump < 0:
@@ -138,35 +159,32 @@ func analogRule(gap impute.Gap, method data.Method) string {
 }
 
 // explainBlanking adds the cause of a gap that blanking made.
-func (v *View) explainBlanking(e *Explanation, f *Filled, row int) {
-	gap, inGap := f.GapAt(row)
-	if !inGap {
+func (v *View) explainBlanking(e *Explanation, f *filledMeter, gap impute.Gap) {
+	readings, stretches := v.audit.blanked(v.ID, f)
+	at := slices.IndexFunc(stretches, func(s impute.Blanked) bool { return s.From < gap.To && s.To > gap.From })
+	if at < 0 {
 		return
 	}
-	readings, stretches := v.audit.blanked(v.ID, f)
-	for _, s := range stretches {
-		if s.From < gap.To && s.To > gap.From {
-			e.Rule = fmt.Sprintf("The meter %v, so its readings were blanked. %s", s.Fault, e.Rule)
-			e.fact("blanked", "%s from %v, where it read %s", data.FormatDuration(time.Duration(s.To-s.From)*f.Grid.Step), f.Grid.At(s.From), withUnit(readings[s.From], f.Meter.Unit()))
-			return
-		}
-	}
+	s := stretches[at]
+	e.Rule = fmt.Sprintf("The meter %v, so its readings were blanked. %s", s.Fault, e.Rule)
+	e.fact("blanked", "%s from %v, where it read %s",
+		f.lengthOf(s.To-s.From), f.grid.At(s.From), withUnit(readings[s.From], f.meter.Unit()))
 }
 
 // blanked returns a meter's readings as the mapped folder has them, and those
 // that combine blanks. The outputs keep no trace of them, so without that folder there are none.
-func (a *Audit) blanked(id int64, f *Filled) (readings []float64, stretches []impute.Blanked) {
+func (a *Audit) blanked(id int64, f *filledMeter) (readings []float64, stretches []impute.Blanked) {
 	mapped, err := a.Select(query.Mapped, id)
-	if err != nil || mapped.Has(f.Meter.Diff()) || mapped.Grid != f.Grid {
+	if err != nil || mapped.Has(f.meter.Diff()) || mapped.Grid != f.grid {
 		return nil, nil
 	}
-	if readings, err = mapped.Series(f.Meter.String()); err != nil {
+	if readings, err = mapped.Series(f.meter.String()); err != nil {
 		return nil, nil
 	}
 	method := transform.ETD
 	if f.IsCounted {
 		method = transform.Analog
 	}
-	meter := counter.Meter{Meter: f.Meter, Grid: f.Grid, Limit: a.Options.Limits.PerStep(f.Meter, f.Grid.Step)}
+	meter := counter.Meter{Meter: f.meter, Grid: f.grid, Limit: a.Options.Limits.PerStep(f.meter, f.grid.Step)}
 	return readings, method.Blank(meter, slices.Clone(readings), make([]float64, len(readings)))
 }

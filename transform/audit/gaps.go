@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
@@ -19,44 +20,118 @@ type Gap struct {
 	Household int64
 	Start     data.Stamp
 	Length    time.Duration
+	// Label says how the gap was filled, and IsFault whether the meter fell, stuck or leapt in it.
+	Label   string
+	IsFault bool
 }
 
-// Gaps lists the gaps in one meter of some households: those where the meter
-// misbehaved, then the others, each longest first. It passes over households that cannot be read.
-func (a *Audit) Gaps(ctx context.Context, households []int64, m data.Meter) ([]Gap, error) {
+// Gaps lists the gaps in one meter of some homes: the faults and then the others, each longest first.
+// It passes over homes that cannot be read, and gives their error only if there is nothing else to show.
+func (a *Audit) Gaps(ctx context.Context, homes []int64, m data.Meter) ([]Gap, error) {
 	var gaps []Gap
 	var firstErr error
-	for _, id := range households {
-		filled, err := a.loadMeter(ctx, a.keyOf(id, m, Current))
-		firstErr = cmp.Or(ctx.Err(), firstErr, err)
+	for _, id := range homes {
+		filled, err := a.loadMeter(ctx, a.keyOf(id, m, current))
+		if ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
 		if err != nil {
+			firstErr = cmp.Or(firstErr, err)
 			continue
 		}
-		for _, gap := range filled.Gaps {
+		for _, gap := range filled.gaps {
 			// Coarse rises that follow each other would pass for the longest gaps.
 			if !gap.IsSpread() {
-				gaps = append(gaps, Gap{gap, id, filled.Grid.At(gap.From), time.Duration(gap.Rows()) * filled.Grid.Step})
+				gaps = append(gaps, placeGap(gap, id, filled.grid))
 			}
 		}
 		if len(gaps) > 2*MaxListedGaps {
 			gaps = mostNotable(gaps)
 		}
 	}
-	if len(gaps) > 0 {
-		firstErr = ctx.Err()
+	if len(gaps) == 0 {
+		return nil, firstErr
 	}
-	return mostNotable(gaps), firstErr
+	gaps = mostNotable(gaps)
+	for i := range gaps {
+		gaps[i].Label = labelOf(gaps[i].Gap)
+	}
+	return gaps, nil
+}
+
+func placeGap(gap impute.Gap, home int64, grid data.Grid) Gap {
+	return Gap{
+		Gap:       gap,
+		Household: home,
+		Start:     grid.At(gap.From),
+		Length:    time.Duration(gap.Rows()) * grid.Step,
+		IsFault:   gap.Jump < 0 || gap.Stuck || gap.Rejected(),
+	}
+}
+
+func labelOf(gap impute.Gap) string {
+	lostSome := gap.Excess > 0
+	if gap.Stuck && !lostSome {
+		return "stuck meter, " + (gap.Method &^ data.LimitAdjusted).String()
+	}
+	return MethodLabel(gap.Method)
 }
 
 func mostNotable(gaps []Gap) []Gap {
-	ordinary := func(g *Gap) int {
-		if g.Jump < 0 || g.Stuck || g.Rejected() {
-			return 0
-		}
-		return 1
-	}
 	slices.SortFunc(gaps, func(a, b Gap) int {
-		return cmp.Or(ordinary(&a)-ordinary(&b), cmp.Compare(b.Length, a.Length), cmp.Compare(a.Start, b.Start), cmp.Compare(a.Household, b.Household))
+		switch {
+		case a.IsFault && !b.IsFault:
+			return -1
+		case b.IsFault && !a.IsFault:
+			return 1
+		}
+		longestFirst := cmp.Compare(b.Length, a.Length)
+		return cmp.Or(longestFirst, cmp.Compare(a.Start, b.Start), cmp.Compare(a.Household, b.Household))
 	})
 	return gaps[:min(len(gaps), MaxListedGaps)]
+}
+
+// GapCount counts the gaps of one kind, and their rows.
+type GapCount struct {
+	Label      string
+	Gaps, Rows int
+}
+
+// Tallies counts a meter's gaps by how they were filled, most rows first, and by their length, shortest first.
+// Methods that read the same are counted together, and lengths without gaps are left out.
+func (t *Triage) Tallies(m data.Meter) (byMethod, byLength []GapCount) {
+	for _, tally := range t.Meters[m].ByMethod {
+		label := MethodLabel(tally.Method)
+		at := slices.IndexFunc(byMethod, func(count GapCount) bool { return count.Label == label })
+		if at < 0 {
+			at = len(byMethod)
+			byMethod = append(byMethod, GapCount{Label: label})
+		}
+		byMethod[at].Gaps += tally.Gaps
+		byMethod[at].Rows += tally.Rows
+	}
+	slices.SortStableFunc(byMethod, func(a, b GapCount) int { return cmp.Compare(b.Rows, a.Rows) })
+
+	for class, tally := range t.Meters[m].ByLength {
+		if tally.Gaps > 0 {
+			byLength = append(byLength, GapCount{Label: LengthLabel(class), Gaps: tally.Gaps, Rows: tally.Rows})
+		}
+	}
+	return byMethod, byLength
+}
+
+// MethodLabel names a tally of coverage.Meter.ByMethod.
+func MethodLabel(method data.Method) string {
+	if method == 0 {
+		return "left missing"
+	}
+	return method.String()
+}
+
+// LengthLabel names a class of coverage.Meter.ByLength.
+func LengthLabel(class int) string {
+	if class == len(coverage.GapLengths) {
+		return "longer"
+	}
+	return "up to " + data.FormatDuration(coverage.GapLengths[class])
 }

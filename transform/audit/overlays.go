@@ -5,96 +5,94 @@ import (
 	"errors"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
-// Series is a column with its time.
-type Series struct {
-	Values []float64
-	Grid   data.Grid
-}
-
-// byStart labels a household's values by the start of their steps.
-func byStart(values []float64, stamps data.Grid) Series {
+// byStart labels a home's values by the start of their steps.
+func byStart(values []float64, stamps data.Grid) frame.Series {
 	starts, skipped := startsOf(stamps)
-	return Series{values[skipped:], starts}
+	return frame.Series{Values: values[skipped:], Grid: starts}
 }
 
-// Delivered returns a column as it was before imputation, labelled as [View.Starts] labels the view.
-func (v *View) Delivered(ctx context.Context, name string) (Series, error) {
+// Delivered returns a column as it was before imputation, labelled as [View.Steps] does.
+func (v *View) Delivered(ctx context.Context, name string) (frame.Series, error) {
 	variable := data.Describe(name)
 	if v.OfProject || !variable.OfMeter() || v.metersBehind(name) == nil {
-		return Series{}, errors.New("only a household's imputed meter has delivered values")
+		return frame.Series{}, errors.New("only a home's imputed meter has delivered values")
 	}
-	filled, err := v.audit.Meter(ctx, v.ID, variable.Meter, v.origin())
+	filled, err := v.meter(ctx, variable.Meter)
 	if err != nil {
-		return Series{}, err
+		return frame.Series{}, err
 	}
 	readings := filled.Readings
 	diffs := filled.Original
 	if raw, blanked := v.audit.blanked(v.ID, filled); len(blanked) > 0 {
 		readings = raw
-		diffs = make([]float64, len(raw))
-		impute.Diffs(diffs, raw)
+		diffs = diffsOf(raw)
 	}
-	if variable.Role == data.RoleReading {
-		return byStart(readings, filled.Grid), nil
+
+	switch {
+	case variable.Role == data.RoleReading:
+		return byStart(readings, filled.grid), nil
+	case v.Grid.Step == filled.grid.Step:
+		return byStart(diffs, filled.grid), nil
 	}
-	if v.Grid.Step != filled.Grid.Step {
-		sums, labels := resample.Stamped(nil, diffs, filled.Grid, v.bins(), v.Grid.Step)
-		return Series{sums, labels}, nil
-	}
-	return byStart(diffs, filled.Grid), nil
+	sums, labels := resample.Stamped(nil, diffs, filled.grid, v.bins(), v.Grid.Step)
+	return frame.Series{Values: sums, Grid: labels}, nil
 }
 
-// ProjectMean returns a column's mean over the household's project, labelled by the start
-// of each step: the average that imputation used or, for other columns, the project's own.
-func (v *View) ProjectMean(ctx context.Context, name string) (Series, error) {
-	variable := data.Describe(name)
+// ProjectMean returns a column's mean over the home's project, labelled as [View.Steps] does.
+// For a meter's Diff it is the average that imputation used, and else it is from the nearest project table.
+func (v *View) ProjectMean(ctx context.Context, name string) (frame.Series, error) {
+	errNone := errors.New("there is no project average of this variable")
+	if v.OfProject {
+		return frame.Series{}, errNone
+	}
 	project := v.audit.byID[v.ID].Project
-	_, resampled := query.IntervalOf(v.Table)
-	if variable.Role == data.RoleDiff && !resampled && !v.OfProject {
-		filled, err := v.audit.Meter(ctx, v.ID, variable.Meter, Current)
+	if variable := data.Describe(name); variable.Role == data.RoleDiff && !v.isResampled() {
+		filled, err := v.audit.meter(ctx, v.ID, variable.Meter, current)
 		if err != nil {
-			return Series{}, err
+			return frame.Series{}, err
 		}
-		average := byStart(filled.Average, filled.Grid)
+		average := byStart(filled.Average, filled.grid)
 		if roster := v.audit.rosterOf(project); roster.Fewest > 1 {
-			average.Values = keepCounted(average, roster)
+			average.Values = roster.Keep(average.Values, average.Grid)
 		}
 		return average, nil
 	}
+
 	for _, interval := range data.Intervals() {
-		if interval.Step() < v.Grid.Step || !v.audit.Has(interval.Projects()) || v.OfProject {
+		if interval.Step() < v.Grid.Step || !v.audit.Has(interval.Projects()) {
 			continue
 		}
-		view, err := v.audit.view(interval.Projects(), project, false)
+		view, err := v.audit.openView(interval.Projects(), project, false)
 		if err != nil || !view.Has(name) {
 			continue
 		}
 		values, err := view.Series(ctx, name)
 		if err != nil {
-			return Series{}, err
+			return frame.Series{}, err
 		}
 		return view.Steps(values), nil
 	}
-	return Series{}, errors.New("there is no project average of this variable")
+	return frame.Series{}, errNone
 }
 
-// rosterOf is of a project's included households, less those that cannot be read.
-func (a *Audit) rosterOf(project int64) resample.Roster {
+// rosterOf is of a project's included homes, less those that cannot be read.
+func (a *Audit) rosterOf(project int64) group.Roster {
 	table := query.Mapped
 	if a.Index == nil {
 		table = data.Imputed
 	}
-	var spans []resample.Span
+	var spans []group.Span
 	for _, h := range a.included[project] {
 		if rows, err := a.Select(table, h.ID); err == nil {
 			starts, _ := startsOf(rows.Grid)
-			spans = append(spans, resample.SpanOf(starts))
+			spans = append(spans, group.SpanOf(starts))
 		}
 	}
-	return resample.NewRoster(spans)
+	return group.NewRoster(spans)
 }

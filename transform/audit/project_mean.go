@@ -5,9 +5,11 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/internal/resample"
+	"github.com/etd-explorer/etd/transform/internal/group"
+	"github.com/etd-explorer/etd/transform/internal/metered"
 )
 
 // projectMean is a column of a project as the analyses would give it. The project
@@ -18,45 +20,120 @@ type projectMean struct {
 	homes []int64
 }
 
-// gathering is a projectMean in the making.
-type gathering struct {
-	grid  data.Grid
-	group resample.Group
-	homes []int64
-	spans []resample.Span
+func projectMeanOf(mean *group.Mean) projectMean {
+	roster := mean.Roster()
+	return projectMean{values: mean.Values(nil, roster.Quorum()), homes: mean.Homes(roster)}
 }
 
-func newGathering(grid data.Grid) *gathering {
-	g := &gathering{grid: grid}
-	g.group.Reset(grid.Len)
-	return g
-}
-
-// add takes a home's rows, which are stamped as the project's are, less the first few that measure nothing.
-func (g *gathering) add(id int64, s Series, skipped int) {
-	from := max(skipped, s.Grid.Row(g.grid.Start))
-	to := min(s.Grid.Len, s.Grid.Row(g.grid.At(g.grid.Len)))
-	if from < to && g.group.Add(g.grid.Row(s.Grid.At(from)), s.Values[from:to]) {
-		g.homes = append(g.homes, id)
-		g.spans = append(g.spans, resample.Span{From: s.Grid.At(from), To: s.Grid.At(to)})
+func (v *View) mean(ctx context.Context, variable data.Variable) (projectMean, error) {
+	if v.Preview {
+		return v.previewMean(ctx, variable)
 	}
+	type storedMeanKey struct {
+		table   data.Table
+		project int64
+		column  string
+	}
+	key := storedMeanKey{table: v.Table, project: v.ID, column: variable.Name}
+	return cache.Get(v.audit.Cache, key, func() (projectMean, int, error) {
+		mean, err := v.storedMean(ctx, variable)
+		return mean, floatBytes * (len(mean.values) + len(mean.homes)), err
+	})
 }
 
-func (g *gathering) mean() projectMean {
-	roster := resample.NewRoster(g.spans)
-	mean := projectMean{values: g.group.Values(nil, roster.Fewest)}
-	for i, id := range g.homes {
-		if roster.CountedOf(g.spans[i]) > 0 {
-			mean.homes = append(mean.homes, id)
+// previewMean works out all derived columns at once, since each needs most of the meters filled.
+func (v *View) previewMean(ctx context.Context, variable data.Variable) (projectMean, error) {
+	type previewMeanKey struct {
+		project int64
+		derived bool
+		meter   data.Meter
+	}
+	key := previewMeanKey{project: v.ID, derived: variable.Role == data.RoleDerived, meter: variable.Meter}
+	variables := []data.Variable{variable}
+	if key.derived {
+		variables = derivedVariables()
+	}
+	columnsOf := func(h *home) ([][]float64, error) {
+		if key.derived {
+			return h.derived(ctx)
+		}
+		series, err := h.series(ctx, variable.Meter)
+		if err != nil {
+			return nil, err
+		}
+		return [][]float64{series.Filled}, nil
+	}
+
+	a := v.audit
+	means, err := cache.Get(a.Cache, key, func() ([]projectMean, int, error) {
+		p, err := a.preview(ctx, v.ID)
+		if err != nil {
+			return nil, 0, err
+		}
+		means := make([]*group.Mean, len(variables))
+		for i := range means {
+			means[i] = group.NewMean(v.Grid)
+		}
+		if err := a.gather(ctx, p, a.included[v.ID], variables, means, columnsOf); err != nil {
+			return nil, 0, err
+		}
+		done := make([]projectMean, len(means))
+		for i, mean := range means {
+			done[i] = projectMeanOf(mean)
+		}
+		return done, floatBytes * len(done) * v.Grid.Len, nil
+	})
+	if err != nil {
+		return projectMean{}, err
+	}
+	return means[variable.Derived], nil
+}
+
+// gather previews some homes, and adds those that have the meters to the mean of each variable.
+// ColumnsOf gives a home's column for each variable.
+func (a *Audit) gather(
+	ctx context.Context, p *preview, homes []data.Household,
+	variables []data.Variable, means []*group.Mean, columnsOf func(*home) ([][]float64, error),
+) error {
+	grid := p.Grid()
+	var ids []int64
+	var tables []*query.Selection
+	for _, h := range homes {
+		table, err := a.Select(query.Mapped, h.ID)
+		if err != nil {
+			return err
+		}
+		if table.Grid.Step != grid.Step || table.Grid.Start < grid.Start || table.Grid.Last() > grid.Last() {
+			continue // a run would refuse this table
+		}
+		ids = append(ids, h.ID)
+		tables = append(tables, table)
+	}
+	counts, err := metered.Among(ctx, tables, variables...)
+	if err != nil {
+		return err
+	}
+
+	for at, rows := range tables {
+		table, err := rows.Open()
+		if err != nil {
+			return err
+		}
+		columns, err := columnsOf(&home{id: ids[at], table: table, preview: p})
+		table.Close()
+		if err != nil {
+			return err
+		}
+		for i, column := range columns {
+			if counts[i][at] {
+				means[i].Add(ids[at], rows.Grid.At(1), column[1:]) // no step ends in the first row
+			}
 		}
 	}
-	return mean
+	return nil
 }
 
-// isMean reports whether a column of the view is a mean over homes.
-func (v *View) isMean(variable data.Variable) bool { return v.OfProject && variable.PerStep() }
-
-// memberColumn says where a project's column has its households' values.
+// memberColumn says where a project's column has its homes' values.
 func (v *View) memberColumn(variable data.Variable) (data.Table, string) {
 	interval, resampled := query.IntervalOf(v.Table)
 	switch {
@@ -70,8 +147,8 @@ func (v *View) memberColumn(variable data.Variable) (data.Table, string) {
 	return data.Imputed, variable.Name
 }
 
-// Members lists a project's included households that the view rests on, whether or not they count in a mean.
-func (v *View) Members() ([]int64, error) {
+// members lists a project's included homes that the view rests on, whether or not they count in a mean.
+func (v *View) members() ([]int64, error) {
 	if v.Preview {
 		var ids []int64
 		for _, h := range v.audit.included[v.ID] {
@@ -90,71 +167,57 @@ func (v *View) Members() ([]int64, error) {
 	}), err
 }
 
-func (v *View) mean(ctx context.Context, variable data.Variable) (projectMean, error) {
-	if v.Preview {
-		return v.previewMean(ctx, variable)
-	}
-	type storedMeanKey struct {
-		table   data.Table
-		project int64
-		column  string
-	}
-	return query.Cached(v.audit.Cache, storedMeanKey{v.Table, v.ID, variable.Name}, func() (projectMean, int, error) {
-		mean, err := v.storedMean(ctx, variable)
-		return mean, 8 * (len(mean.values) + len(mean.homes)), err
-	})
-}
-
+// storedMean averages the homes' rows anew, unless the project's table would say the same.
 func (v *View) storedMean(ctx context.Context, variable data.Variable) (projectMean, error) {
-	stored, err := v.selection.Series(variable.Name)
+	inFile, err := v.stored.Series(variable.Name)
 	if err != nil {
 		return projectMean{}, err
 	}
-	ids, err := v.Members()
+	ids, err := v.members()
 	if err != nil {
 		return projectMean{}, err
 	}
 	if len(ids) == 0 {
-		return v.whereEnoughRun(stored)
+		return v.whereEnoughRun(inFile)
 	}
 	table, column := v.memberColumn(variable)
-	members, metered, err := v.openMembers(ctx, table, ids, variable)
+	members, counts, err := v.openMembers(ctx, table, ids, variable)
 	if err != nil {
 		return projectMean{}, err
 	}
-	all, err := v.audit.Members(table, v.ID)
+	inRun, err := v.audit.Members(table, v.ID)
 	if err != nil {
 		return projectMean{}, err
 	}
-	// For homes that are alike in dates and meters, a resampled table has the same rule.
-	_, resampled := query.IntervalOf(v.Table)
+	// For homes that are alike in dates and meters, the published quorum comes to the same.
 	hasOtherDates := func(home *query.Selection) bool { return home.Grid != v.Grid }
-	allCount := len(ids) == len(all) && !slices.Contains(metered, false)
-	if resampled && allCount && !slices.ContainsFunc(members, hasOtherDates) {
-		return projectMean{stored, ids}, nil
+	allCount := len(ids) == len(inRun) && !slices.Contains(counts, false)
+	if v.isResampled() && allCount && !slices.ContainsFunc(members, hasOtherDates) {
+		return projectMean{values: inFile, homes: ids}, nil
 	}
-	g := newGathering(v.Grid)
-	_, skipped := v.Starts()
-	var buffer store.Column
+
+	sums := group.NewMean(v.Grid)
+	_, skipped := v.starts()
+	var memory store.Column
 	for i, home := range members {
 		if err := ctx.Err(); err != nil {
 			return projectMean{}, err
 		}
-		if !metered[i] || home.Grid.Step != v.Grid.Step {
+		if !counts[i] || home.Grid.Step != v.Grid.Step {
 			continue
 		}
-		values, err := readUncached(home, column, &buffer)
+		values, err := readUncached(home, column, &memory)
 		if err != nil {
 			return projectMean{}, err
 		}
-		g.add(ids[i], Series{values, home.Grid}, skipped)
+		sums.Add(ids[i], home.Grid.At(skipped), values[min(skipped, len(values)):])
 	}
-	mean := g.mean()
+	mean := projectMeanOf(sums)
 	if v.Table == data.Averages {
 		// Imputation's average leaves out implausible values too, so it is kept wherever enough homes have one.
 		for row, value := range mean.values {
 			if !data.IsNull(value) {
-				mean.values[row] = stored[row]
+				mean.values[row] = inFile[row]
 			}
 		}
 	}
@@ -162,67 +225,46 @@ func (v *View) storedMean(ctx context.Context, variable data.Variable) (projectM
 }
 
 // readUncached keeps the many homes of a project from pushing everything else out of the cache.
-func readUncached(home *query.Selection, column string, buffer *store.Column) ([]float64, error) {
-	frame, err := home.Open()
+func readUncached(home *query.Selection, column string, memory *store.Column) ([]float64, error) {
+	table, err := home.Open()
 	if err != nil {
 		return nil, err
 	}
-	defer frame.Close()
-	return frame.ReadSeries(column, buffer)
+	defer table.Close()
+	return table.ReadSeries(column, memory)
 }
 
-// openMembers returns some households' rows of a table, and whether each has the meters for a variable.
-func (v *View) openMembers(ctx context.Context, table data.Table, ids []int64,
-	variable data.Variable) ([]*query.Selection, []bool, error) {
-	members := make([]*query.Selection, len(ids))
+// openMembers returns some homes' rows of a table, and whether each has the meters for a variable.
+func (v *View) openMembers(
+	ctx context.Context, table data.Table, ids []int64, variable data.Variable,
+) (members []*query.Selection, counts []bool, err error) {
+	members = make([]*query.Selection, len(ids))
 	withAllMeters := make([]*query.Selection, len(ids))
 	for i, id := range ids {
-		var err error
 		if members[i], err = v.audit.Select(table, id); err != nil {
 			return nil, nil, err
 		}
 		withAllMeters[i] = members[i]
-		if calculated, err := v.audit.Select(data.Calculated, id); err == nil && !v.audit.IsSample(data.Calculated) {
+		calculated, err := v.audit.Select(data.Calculated, id)
+		if err == nil && !v.audit.IsSample(data.Calculated) {
 			withAllMeters[i] = calculated
 		}
 	}
-	metered, err := Metered(ctx, variable, withAllMeters)
-	return members, metered, err
+	perVariable, err := metered.Among(ctx, withAllMeters, variable)
+	if err != nil {
+		return nil, nil, err
+	}
+	return members, perVariable[0], nil
 }
 
 // whereEnoughRun is as much of the rule as a project's table allows by itself, which counts the homes in each row.
-func (v *View) whereEnoughRun(stored []float64) (projectMean, error) {
-	counts, err := v.selection.Series(data.HouseholdCount)
-	if err != nil || len(data.SkipNulls(counts)) == 0 || v.audit.IsSample(v.Table) {
-		return projectMean{values: stored}, err
+func (v *View) whereEnoughRun(inFile []float64) (projectMean, error) {
+	counts, err := v.stored.Series(data.HouseholdCount)
+	if err != nil {
+		return projectMean{}, err
 	}
-	var spans []resample.Span
-	var started []data.Stamp
-	for row := 0; row <= len(counts); row++ {
-		running := 0
-		if row < len(counts) && counts[row] > 0 {
-			running = int(min(counts[row], mostHomes))
-		}
-		for len(started) < running {
-			started = append(started, v.Grid.At(row))
-		}
-		for _, from := range started[running:] {
-			spans = append(spans, resample.Span{From: from, To: v.Grid.At(row)})
-		}
-		started = started[:running]
+	if len(data.SkipNulls(counts)) == 0 || v.audit.IsSample(v.Table) {
+		return projectMean{values: inFile}, nil
 	}
-	return projectMean{values: keepCounted(Series{stored, v.Grid}, resample.NewRoster(spans))}, nil
-}
-
-// mostHomes bounds what a damaged count can ask for.
-const mostHomes = 1e6
-
-// keepCounted returns a copy that is null where too few homes run.
-func keepCounted(s Series, roster resample.Roster) []float64 {
-	kept := data.Nulls(len(s.Values))
-	for _, span := range roster.Counted {
-		from, to := data.Period{First: span.From, Last: span.To - 1}.Rows(s.Grid)
-		copy(kept[from:to], s.Values[from:to])
-	}
-	return kept
+	return projectMean{values: group.RosterOfCounts(counts, v.Grid).Keep(inFile, v.Grid)}, nil
 }

@@ -1,161 +1,218 @@
 package audit
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
+	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/expr"
 	"github.com/etd-explorer/etd/data/parallel"
-	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
-// TriageWhere assesses some households on all cores, and returns those that pass
-// a filter on their attributes. One that cannot be read has that as its reason.
-func (a *Audit) TriageWhere(ctx context.Context, households []data.Household, where string) ([]*Triage, error) {
-	attributes := a.HouseholdAttributes()
-	filter, err := query.ParseFilter(where, attributes.Names())
+// Summary is the triage of some homes, and what was imputed in them.
+type Summary struct {
+	// Method names the one that filled the gaps, or is "unknown".
+	Method string
+	// Tables are those of [Tabulate], and Homes is the one among them that lists the homes.
+	Tables []*export.ResultTable
+	Homes  *export.ResultTable
+	// Unreadable joins the errors of included homes, which would stop a run. Those homes are in the tables too.
+	Unreadable error
+}
+
+// Summary assesses a cohort on all cores. Its condition may name any of a home's [Attributes].
+//
+// The imputation tables sum the included homes. A cohort that names its homes
+// by id has no rows of projects, and sums those homes whether or not they are included.
+func (a *Audit) Summary(ctx context.Context, cohort Cohort) (*Summary, error) {
+	homes, err := a.triageCohort(ctx, cohort)
 	if err != nil {
 		return nil, err
 	}
-	triages := make([]*Triage, len(households))
-	err = parallel.Each(ctx, len(households), func(i int) error {
-		quality, err := a.Quality(ctx, households[i].ID)
-		triages[i] = TriageHousehold(households[i], quality, err)
+	method, err := a.methodBehind(homes)
+	if err != nil {
+		return nil, err
+	}
+
+	s := &Summary{Method: method}
+	if len(cohort.Households) > 0 {
+		s.Tables = tabulate(nil, homes, sum(data.NoProject, homes))
+	} else {
+		s.Tables = Tabulate(homes)
+	}
+	s.Homes = s.Tables[homesTableAt]
+	hasSeries := a.Index != nil || a.Has(data.Imputed)
+	for _, t := range homes {
+		if t.Err != nil && t.Status == data.Included && hasSeries {
+			s.Unreadable = errors.Join(s.Unreadable, fmt.Errorf("household %d: %w", t.ID, t.Err))
+		}
+	}
+	return s, nil
+}
+
+// MarshalJSON gives a list of objects for each table, and the method under "settings".
+func (s *Summary) MarshalJSON() ([]byte, error) {
+	document := map[string][]map[string]any{"settings": {{"method": s.Method}}}
+	for _, table := range s.Tables {
+		document[table.Name] = table.Records()
+	}
+	return json.Marshal(document)
+}
+
+func (a *Audit) triageCohort(ctx context.Context, cohort Cohort) ([]*Triage, error) {
+	homes, err := a.Cohort(Cohort{Projects: cohort.Projects, Households: cohort.Households}.Condition())
+	if err != nil {
+		return nil, err
+	}
+	// A slip of the keyboard should not have to wait for the work.
+	attributes := a.Attributes(false)
+	if _, err := expr.ParseCondition(cohort.Where, expr.Scope{Names: attributes.names(), Searches: true}); err != nil {
+		return nil, err
+	}
+
+	triages := make([]*Triage, len(homes))
+	err = parallel.Each(ctx, len(homes), func(i int) error {
+		triages[i] = a.Triage(ctx, homes[i])
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
-	triages = slices.DeleteFunc(triages, func(t *Triage) bool { return !attributes.Match(filter, t) })
+	keep, err := attributes.Filter(cohort.Where, triages)
+	if err != nil {
+		return nil, err
+	}
+	triages = slices.DeleteFunc(triages, func(t *Triage) bool { return !keep(t) })
 	if len(triages) == 0 {
-		return nil, errors.New("the dataset has no household that matches")
+		return nil, errors.New("the dataset has no home that matches")
 	}
 	return triages, nil
 }
 
-// SummaryTable is one of the triage and imputation tables.
-type SummaryTable struct {
-	Name, Title string
-	Rows        [][]SummaryCell
-}
-
-// SummaryCell has a value for scripts and a text for people.
-type SummaryCell struct {
-	Name  string
-	Value any
-	Text  string
-}
-
-// Heading is the cell's name for people.
-func (c SummaryCell) Heading() string { return strings.ReplaceAll(c.Name, "_", " ") }
-
-// IsWords reports whether the cell is text and not a number.
-func (c SummaryCell) IsWords() bool {
-	switch c.Value.(type) {
-	case string, []string:
-		return true
+// methodBehind refuses outputs of another method than the one that is asked for.
+func (a *Audit) methodBehind(homes []*Triage) (string, error) {
+	if !slices.ContainsFunc(homes, func(t *Triage) bool { return !t.Preview }) {
+		return string(a.Options.Method), nil
 	}
-	return false
-}
-
-// Columns returns a table that has rows, for writing to a file.
-func (t SummaryTable) Columns() export.Table {
-	var names []string
-	for _, cell := range t.Rows[0] {
-		names = append(names, cell.Name)
+	made, err := transform.OriginOf(a.Dataset, a.Status, data.Imputed)
+	if err != nil {
+		return "", err
 	}
-	builder := export.NewBuilder(names...)
-	for _, row := range t.Rows {
-		cells := make([]any, len(row))
-		for i, cell := range row {
-			cells[i] = cell.Value
-			if cell.IsWords() {
-				cells[i] = cell.Text
-			}
-		}
-		builder.Add(cells...)
+	return cmp.Or(string(made.Method), "unknown"), made.Check(a.Options)
+}
+
+// Tabulate returns five tables of some homes: their projects and themselves, worst first, and what was
+// imputed in the included ones per meter, by method and by gap length. A table may have no rows.
+func Tabulate(homes []*Triage) []*export.ResultTable {
+	projects, whole := SumUp(homes)
+	return tabulate(projects, homes, whole)
+}
+
+// homesTableAt is where tabulate puts the homes.
+const homesTableAt = 1
+
+func tabulate(projects, homes []*Triage, whole *Triage) []*export.ResultTable {
+	return []*export.ResultTable{
+		projectsTable(projects),
+		homesTable(homes),
+		metersTable(whole),
+		methodsTable(&whole.All),
+		lengthsTable(&whole.All),
 	}
-	return builder.Columns()
 }
 
-func wordCell(name, text string) SummaryCell { return SummaryCell{name, text, text} }
-
-func countCell[T int | int64](name string, n T) SummaryCell {
-	return SummaryCell{name, n, strconv.FormatInt(int64(n), 10)}
+func newTable(name, title string, columns ...string) *export.ResultTable {
+	table := export.NewResultTable(name, columns...)
+	table.Title = title
+	return table
 }
 
-func numberCell(name string, v float64, text string) SummaryCell {
+// newTriageTable has the measures and the reasons after some columns of its own.
+func newTriageTable(name, title string, columns ...string) *export.ResultTable {
+	for _, m := range measures {
+		columns = append(columns, m.name)
+	}
+	return newTable(name, title, append(columns, "reasons")...)
+}
+
+func addTriage(table *export.ResultTable, t *Triage, cells ...any) {
+	for _, m := range measures {
+		cells = append(cells, numberCell(m.valueOf(t), m.textOf(t)))
+	}
+	table.Add(append(cells, t.Reasons)...)
+}
+
+// numberCell is null in files unless the number is finite.
+func numberCell(v float64, text string) export.Cell {
 	if !data.IsFinite(v) {
-		return SummaryCell{name, nil, text}
+		return export.Cell{Text: text}
 	}
-	return SummaryCell{name, v, text}
+	return export.Cell{Value: v, Text: text}
 }
 
-func amountCell(name string, v float64) SummaryCell { return numberCell(name, v, data.Amount(v)) }
+func amountCell(v float64) export.Cell { return numberCell(v, data.Amount(v)) }
 
-func projectCell(id int64) SummaryCell {
+func projectCell(id int64) any {
 	if id == data.NoProject {
-		return SummaryCell{"project", nil, "-"}
+		return export.Cell{Text: "-"}
 	}
-	return countCell("project", id)
+	return id
 }
 
-func triageCells(t *Triage, cells ...SummaryCell) []SummaryCell {
-	for _, m := range Measures {
-		cells = append(cells, numberCell(m.Name, m.Value(t), m.Text(t)))
+func projectsTable(projects []*Triage) *export.ResultTable {
+	table := newTriageTable("projects", "Projects", "project", "homes")
+	for _, t := range projects {
+		addTriage(table, t, projectCell(t.Project), t.Homes)
 	}
-	return append(cells, SummaryCell{"reasons", append([]string{}, t.Reasons...), strings.Join(t.Reasons, "; ")})
+	return table
 }
 
-// SummaryTables returns the projects, the households, and the imputation of the
-// included ones together. With oneHousehold it is about the first alone, included or not.
-func (a *Audit) SummaryTables(triages []*Triage, oneHousehold bool) []SummaryTable {
-	projects := SummaryTable{Name: "projects", Title: "Projects"}
-	households := SummaryTable{Name: "households", Title: "Households, worst first"}
-	whole := triages[0]
-	if !oneHousehold {
-		whole = TriageProject(data.NoProject, triages)
-		for _, t := range TriageProjects(triages) {
-			projects.Rows = append(projects.Rows, triageCells(t, projectCell(t.Project), countCell("homes", t.Homes)))
-		}
-	}
-	for _, t := range slices.SortedFunc(slices.Values(triages), WorstFirst) {
+func homesTable(homes []*Triage) *export.ResultTable {
+	table := newTriageTable("households", "Households, worst first", "household", "project", "status", "source")
+	for _, t := range slices.SortedFunc(slices.Values(homes), WorstFirst) {
 		source := "outputs"
-		if a.Previews(t.ID) {
+		if t.Preview {
 			source = "preview"
 		}
-		households.Rows = append(households.Rows,
-			triageCells(t, countCell("household", t.ID), projectCell(t.Project), wordCell("status", t.Status.String()), wordCell("source", source)))
+		addTriage(table, t, t.ID, projectCell(t.Project), t.Status.String(), source)
 	}
-	return append([]SummaryTable{projects, households}, imputationTables(whole)...)
+	return table
 }
 
-func imputationTables(whole *Triage) []SummaryTable {
-	meters := SummaryTable{Name: "meters", Title: "Imputation per meter"}
-	methods := SummaryTable{Name: "methods", Title: "By method"}
-	lengths := SummaryTable{Name: "gap_lengths", Title: "By gap length"}
+func metersTable(whole *Triage) *export.ResultTable {
+	table := newTable("meters", "Imputation per meter",
+		"meter", "unit", "rows", "null_before", "imputed_rows", "null_after", "imputed", "total", "added", "removed")
 	for _, m := range data.Meters() {
-		if q := whole.Meters[m]; q.Present {
-			meters.Rows = append(meters.Rows, []SummaryCell{
-				wordCell("meter", m.String()), wordCell("unit", m.Unit()), countCell("rows", q.Rows), countCell("null_before", q.Missing),
-				countCell("imputed_rows", q.Imputed), countCell("null_after", q.StillMissing), numberCell("imputed", 100*q.Share(), data.Percent(q.Share())),
-				amountCell("total", q.Total), amountCell("added", q.Added), amountCell("removed", q.Removed),
-			})
+		q := &whole.Meters[m]
+		if !q.Present {
+			continue
 		}
+		imputed := numberCell(100*q.Share(), data.Percent(q.Share()))
+		table.Add(m.String(), m.Unit(), q.Rows, q.Missing, q.Imputed, q.StillMissing, imputed,
+			amountCell(q.Total), amountCell(q.Added), amountCell(q.Removed))
 	}
-	tally := func(name, label string, t coverage.Tally) []SummaryCell {
-		return []SummaryCell{wordCell(name, label), countCell("gaps", t.Gaps), countCell("rows", t.Rows)}
+	return table
+}
+
+func methodsTable(all *coverage.Meter) *export.ResultTable {
+	table := newTable("methods", "By method", "method", "gaps", "rows", "type")
+	for _, tally := range all.ByMethod {
+		table.Add(MethodLabel(tally.Method), tally.Gaps, tally.Rows, int64(tally.Method))
 	}
-	for _, t := range whole.All.ByMethod {
-		methods.Rows = append(methods.Rows, append(tally("method", MethodLabel(t.Method), t), countCell("type", int64(t.Method))))
+	return table
+}
+
+func lengthsTable(all *coverage.Meter) *export.ResultTable {
+	table := newTable("gap_lengths", "By gap length", "length", "gaps", "rows")
+	for class, tally := range all.ByLength {
+		table.Add(LengthLabel(class), tally.Gaps, tally.Rows)
 	}
-	for class, t := range whole.All.ByLength {
-		lengths.Rows = append(lengths.Rows, tally("length", LengthLabel(class), t))
-	}
-	return []SummaryTable{meters, methods, lengths}
+	return table
 }

@@ -14,9 +14,28 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
-// VerifyInvariants checks the stored outputs against what every run keeps true.
-// It returns the number of households checked, and the first problem of each.
-func (a *Audit) VerifyInvariants(ctx context.Context) (households int, problems []error, err error) {
+// Verify checks the outputs against the manifest's checksums, and against what every run keeps true.
+//
+// It returns how many files and homes it checked, and the first problem of each. An error means
+// that it could not finish, or that there is nothing to verify; the problems are then those found so far.
+func Verify(ctx context.Context, options transform.Options) (files, homes int, problems []error, err error) {
+	files, problems, err = transform.Verify(ctx, options)
+	if err != nil {
+		return 0, 0, nil, err
+	}
+	a, err := Open(options)
+	if err != nil {
+		return files, 0, problems, err
+	}
+	homes, broken, err := a.verifyInvariants(ctx)
+	problems = append(problems, broken...)
+	if err == nil && files+homes+len(problems) == 0 {
+		err = fmt.Errorf("%s has no outputs to verify", options.Folders.Aggregate)
+	}
+	return files, homes, problems, err
+}
+
+func (a *Audit) verifyInvariants(ctx context.Context) (homes int, problems []error, err error) {
 	if !a.Has(data.Imputed) {
 		return 0, nil, nil
 	}
@@ -24,27 +43,38 @@ func (a *Audit) VerifyInvariants(ctx context.Context) (households int, problems 
 	if err != nil {
 		return 0, nil, err
 	}
-	// An output that is out of date rests on other rows than the imputed table's.
-	tables := slices.DeleteFunc(query.HouseholdTables(), func(t data.Table) bool {
-		return t == query.Mapped || t == data.Imputed || !a.Has(t) || a.Status.Tables[t] != a.Status.Tables[data.Imputed] &&
-			(a.Status.Tables[t] == transform.OutOfDate || a.Status.Tables[data.Imputed] == transform.OutOfDate)
-	})
+	tables := a.tablesBesideImputed()
 	problems = make([]error, len(units))
 	err = parallel.Each(ctx, len(units), func(i int) error {
-		if err := a.verifyHousehold(ctx, units[i], tables); err != nil {
-			problems[i] = fmt.Errorf("household %d: %w", units[i].Household, err)
+		id := units[i].Household
+		if err := a.verifyHome(ctx, id, tables); err != nil {
+			problems[i] = fmt.Errorf("household %d: %w", id, err)
 		}
 		return nil
 	})
 	return len(units), slices.DeleteFunc(problems, func(err error) bool { return err == nil }), err
 }
 
-func (a *Audit) verifyHousehold(ctx context.Context, unit store.Unit, tables []data.Table) error {
-	h, err := a.openHome(ctx, unit.Household, Stored)
+// tablesBesideImputed lists the outputs that must agree with the imputed table.
+// If only one of two is out of date, they rest on other rows.
+func (a *Audit) tablesBesideImputed() []data.Table {
+	isOutOfDate := func(table data.Table) bool { return a.Status.Tables[table] == transform.OutOfDate }
+	var tables []data.Table
+	for _, table := range query.HouseholdTables() {
+		isOtherOutput := table != query.Mapped && table != data.Imputed && a.Has(table)
+		if isOtherOutput && isOutOfDate(table) == isOutOfDate(data.Imputed) {
+			tables = append(tables, table)
+		}
+	}
+	return tables
+}
+
+func (a *Audit) verifyHome(ctx context.Context, id int64, tables []data.Table) error {
+	h, err := a.openHome(ctx, id, lastRun)
 	if err != nil {
 		return err
 	}
-	defer h.frame.Close()
+	defer h.table.Close()
 	var diffs [data.NumMeters][]float64
 	for _, m := range data.Meters() {
 		filled, err := h.meter(ctx, m)
@@ -52,90 +82,107 @@ func (a *Audit) verifyHousehold(ctx context.Context, unit store.Unit, tables []d
 			return err
 		}
 		diffs[m] = filled.Filled
-		if h.frame.Has(m.OldDiff()) {
-			if err := filled.verify(); err != nil {
-				return fmt.Errorf("%s: column %s: %w", data.Imputed.File(), m.Diff(), err)
-			}
+		if !h.table.Has(m.Columns().OldDiff) {
+			continue // the run did not impute this meter
+		}
+		if err := filled.verify(); err != nil {
+			return fmt.Errorf("%s: column %s: %w", data.Imputed.File(), m.Diff(), err)
 		}
 	}
 	for _, table := range tables {
-		if err := a.verifyTable(table, unit, h.frame.Grid, diffs); err != nil {
+		if err := a.verifyTable(table, id, h.table.Grid, diffs); err != nil {
 			return fmt.Errorf("%s: %w", table.File(), err)
 		}
 	}
 	return nil
 }
 
-// differs allows for each of some terms being rounded to 10 decimals.
+// differs reports whether two sums of some terms are further apart than rounding explains.
 func differs(a, b float64, terms int) bool {
-	return data.IsNull(a) != data.IsNull(b) || math.Abs(a-b) > data.Epsilon+1e-10*float64(terms)+1e-12*math.Abs(a)
+	const (
+		perTerm  = 1e-10 // each is stored with 10 decimals
+		relative = 1e-12 // for the last bits of a large sum
+	)
+	tolerance := data.Epsilon + perTerm*float64(terms) + relative*math.Abs(a)
+	return data.IsNull(a) != data.IsNull(b) || math.Abs(a-b) > tolerance
 }
 
-func (f *Filled) verify() error {
-	for row, d := range f.Filled {
-		isDefrost := f.Meter == data.HeatDelivered && f.IsCounted && f.Methods[row]&^data.Converted == 0
-		if d < 0 && !isDefrost || d > f.Limit+2*data.Epsilon {
-			return fmt.Errorf("%v at %v is not within 0 and the limit of %v", d, f.Grid.At(row), f.Limit)
+// verify checks that the fills are within the limit, that measured values are kept, and that gaps keep their jump.
+func (f *filledMeter) verify() error {
+	for row, diff := range f.Filled {
+		isMeasured := f.Methods[row]&^data.Converted == 0
+		mayBeDefrost := f.meter == data.HeatDelivered && f.IsCounted && isMeasured
+		if diff < 0 && !mayBeDefrost || diff > f.Limit+2*data.Epsilon {
+			return fmt.Errorf("%v at %v is not within 0 and the limit of %v", diff, f.grid.At(row), f.Limit)
 		}
-		if f.Methods[row] == 0 && differs(d, f.Original[row], 1) {
-			return fmt.Errorf("%v at %v was %v, but has no impute type", d, f.Grid.At(row), f.Original[row])
+		if f.Methods[row] == 0 && differs(diff, f.Original[row], 1) {
+			return fmt.Errorf("%v at %v was %v, but has no impute type", diff, f.grid.At(row), f.Original[row])
 		}
 	}
-	for _, gap := range f.Gaps {
-		allowed := gap.Jump >= 0 && gap.Jump <= f.Limit*float64(gap.Rows())
+	for _, gap := range f.gaps {
 		if gap.Rejected() && gap.Method&data.Mended != 0 {
 			continue // its jump was judged in another unit than the stored readings have
 		}
-		if (allowed || gap.Stuck) && differs(gap.Filled, gap.Jump, gap.Rows()) {
-			return fmt.Errorf("the gap from %v was filled with %v, but the meter rose %v", f.Grid.At(gap.From), gap.Filled, gap.Jump)
+		isAllowed := gap.Jump >= 0 && gap.Jump <= f.Limit*float64(gap.Rows())
+		if (isAllowed || gap.Stuck) && differs(gap.Filled, gap.Jump, gap.Rows()) {
+			return fmt.Errorf("the gap from %v was filled with %v, but the meter rose %v",
+				f.grid.At(gap.From), gap.Filled, gap.Jump)
 		}
 	}
 	return nil
 }
 
-// verifyTable checks that a table has the household's rows, and keeps its energy.
-func (a *Audit) verifyTable(table data.Table, unit store.Unit, grid data.Grid, diffs [data.NumMeters][]float64) error {
-	interval, resampled := query.IntervalOf(table)
+// verifyTable checks that a table has a home's rows, and keeps the energy of its filled Diffs on a grid.
+func (a *Audit) verifyTable(name data.Table, id int64, grid data.Grid, diffs [data.NumMeters][]float64) error {
+	interval, resampled := query.IntervalOf(name)
 	if resampled && !resample.Fits(grid.Step, interval.Step()) {
 		return nil
 	}
-	if held, err := a.Holds(table, unit.Household); resampled && grid.Len == 1 && !held {
-		return err // its only row measures nothing
+	if resampled && grid.Len == 1 {
+		// The only row measures nothing, so exact bins have no row for it.
+		if held, err := a.Holds(name, id); !held {
+			return err
+		}
 	}
-	selection, err := a.Select(table, unit.Household)
+	rows, err := a.Select(name, id)
 	if err != nil {
 		return err
 	}
 	want := grid
 	if resampled {
-		starts, _ := selection.Bins().Starts(grid)
+		starts, _ := rows.Bins().Starts(grid)
 		want = resample.Grid(starts, interval.Step())
 	}
-	frame, err := selection.Open()
+	table, err := rows.Open()
 	if err != nil {
 		return err
 	}
-	defer frame.Close()
-	if frame.Len() != want.Len || frame.Grid.Start != want.Start {
-		return fmt.Errorf("%d rows from %v, where %s gives %d from %v", frame.Len(), frame.Grid.Start, data.Imputed, want.Len, want.Start)
+	defer table.Close()
+	if table.Len() != want.Len || table.Grid.Start != want.Start {
+		return fmt.Errorf("%d rows from %v, where %s gives %d from %v",
+			table.Len(), table.Grid.Start, data.Imputed, want.Len, want.Start)
 	}
-	var column store.Column
-	for i := 0; i < len(data.ElectricMeters()) && table != data.Default; i++ {
-		m := data.ElectricMeters()[i]
-		if m.IsSingleTariff() && !frame.Has(m.Diff()) {
+	if name == data.Default {
+		return nil // it is from before imputation
+	}
+
+	var memory store.Column
+	for _, m := range data.ElectricMeters() {
+		if m.IsSingleTariff() && !table.Has(m.Diff()) {
 			continue
 		}
-		got, err := frame.ReadSeries(m.CalculatedDiff(), &column)
+		got, err := table.ReadSeries(m.CalculatedDiff(), &memory)
 		if err != nil {
 			return err
 		}
 		sums := diffs[m]
 		if resampled {
-			sums, _ = resample.Stamped(nil, sums, grid, selection.Bins(), want.Step)
+			sums, _ = resample.Stamped(nil, sums, grid, rows.Bins(), want.Step)
 		}
 		for row, sum := range sums {
 			if differs(sum, got[row], 1) {
-				return fmt.Errorf("column %s: %v at %v, where %s gives %v", m.CalculatedDiff(), got[row], want.At(row), data.Imputed, sum)
+				return fmt.Errorf("column %s: %v at %v, where %s gives %v",
+					m.CalculatedDiff(), got[row], want.At(row), data.Imputed, sum)
 			}
 		}
 	}

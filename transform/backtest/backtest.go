@@ -3,90 +3,87 @@
 package backtest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/parallel"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/internal/engine"
+	"github.com/etd-explorer/etd/transform/internal/fill"
 )
 
-// Method is one of the ways to fill that are compared.
-type Method int
-
-// Linear is what the ETD's method does without neighbours: it spreads a jump evenly.
+// The methods that are compared, as indexes of [MethodNames] and of every array of that length.
 const (
-	Linear Method = iota
+	Linear = iota // what the ETD's method does without neighbours: it spreads a jump evenly
 	ETD
 	Analog
 
-	NumMethods = 3
+	NumMethods
 )
 
-func (m Method) String() string {
-	return [...]string{"linear", string(transform.ETD), string(transform.Analog)}[m]
-}
+// MethodNames has the name of each method.
+var MethodNames = [NumMethods]string{Linear: "linear", ETD: string(transform.ETD), Analog: string(transform.Analog)}
 
-// Result has the scores of a backtest.
+// Result has the scores of a backtest. [Result.Rows] and [Result.Report] give them.
 type Result struct {
-	Request Request
-	// Lengths names the classes of gap length, shortest first.
-	Lengths       []string
-	Homes, Rounds int
-	Stretches     int
-	Took          [NumMethods]time.Duration // to fill the homes, their own gaps included
-	// Examples are some stretches of the first round, of each home and length.
+	// Request has its defaults filled in, but for Rounds.
+	Request                  Request
+	Homes, Rounds, Stretches int
+	// Hidden says in a line what was hidden, and Speed how long each method took.
+	Hidden, Speed string
+	// Examples are some stretches of the first round, of each home and length, longest first.
 	Examples []Example
 
-	scores map[Key]*Scores
+	scores map[key]*scores
+	Took   [NumMethods]time.Duration // to fill the homes, their own gaps included
 }
 
 // Example is a hidden stretch of one variable, as each method filled it.
 type Example struct {
-	Key
+	Row
+	// Grid has the stamps of the hidden rows.
 	Grid   data.Grid
 	Filled [NumMethods][]float32
-	Scores Scores
+
+	Scores Scores // SHIM
+	class  int    // of its length
 }
 
 // Run reads the mapped folder and writes nothing. The same request gives the same scores.
-func Run(ctx context.Context, a *audit.Audit, request Request, progress func(transform.Progress)) (*Result, error) {
+// OnProgress may be nil.
+func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(transform.Progress)) (*Result, error) {
 	if err := request.Validate(); err != nil {
 		return nil, err
 	}
 	if a.Index == nil {
 		return nil, errors.New("a backtest needs the mapped folder, and there is none")
 	}
-	homes, err := a.Cohort(request.Where)
-	homes = slices.DeleteFunc(homes, func(h data.Household) bool { return h.Status != data.Included })
-	if err != nil || len(homes) == 0 {
-		return nil, cmp.Or(err, errors.New("no included household matches"))
+	t := &trial{
+		Result:     &Result{Request: request.withDefaults(), scores: map[key]*scores{}},
+		audit:      a,
+		onProgress: onProgress,
 	}
-	chosen := map[int64]bool{}
-	all := []data.Household(nil)
-	for i, h := range homes {
-		chosen[h.ID] = true
-		if i == 0 || homes[i-1].Project != h.Project {
-			all = append(all, a.Included(h.Project)...)
-		}
-	}
-	t := &trial{audit: a, chosen: chosen, Result: &Result{Request: request.withDefaults(), Homes: len(homes), scores: map[Key]*Scores{}}}
-	var done float64
-	t.advance = func(share float64) {
-		done += share / float64(len(all))
-		if progress != nil {
-			progress(transform.Progress{Fraction: min(done, 1), Activity: "hiding and filling"})
-		}
-	}
-	projects, err := t.survey(ctx, all)
+	projects, err := t.choose()
 	if err != nil {
 		return nil, err
+	}
+	for _, p := range projects {
+		if err := t.survey(ctx, p); err != nil {
+			return nil, err
+		}
+	}
+	if request.OwnLengths && len(t.ownLengths) == 0 {
+		return nil, errors.New("the homes have no gaps to draw lengths from")
+	}
+
+	t.Rounds = request.Rounds
+	if t.Rounds == 0 {
+		t.Rounds = roundsFor(projects)
 	}
 	for _, p := range projects {
 		for round := range t.Rounds {
@@ -96,8 +93,10 @@ func Run(ctx context.Context, a *audit.Audit, request Request, progress func(tra
 		}
 	}
 	if len(t.scores) == 0 {
-		return nil, errors.New("the homes have too little measured data to hide stretches of these lengths; each needs a meter reading at both its ends")
+		return nil, errors.New("the homes have too little measured data to hide stretches of these lengths; " +
+			"each needs a meter reading at both its ends")
 	}
+	t.conclude()
 	return t.Result, nil
 }
 
@@ -106,125 +105,82 @@ type trial struct {
 	*Result
 	audit *audit.Audit
 	// chosen are the homes to hide data in. The others of their projects count in its mean.
-	chosen  map[int64]bool
-	advance func(share float64) // of one home's work
+	chosen map[int64]bool
 	// ownLengths has that of each real gap.
 	ownLengths []time.Duration
-	filling    transform.Filling
+	// filling is the one home that is in memory.
+	filling fill.Home
+
+	onProgress func(transform.Progress)
+	// The work is counted in homes, chosen or not.
+	homesDone, homesInAll float64
 }
 
+// project is one that has a chosen home, with all its included ones.
 type project struct {
-	*transform.Preview
-	id    int64
-	homes []*home
+	id      int64
+	preview *engine.Preview
+	homes   []*home
 }
 
-// surveyShare is the part of the work that finding the measured rows takes.
-const surveyShare = 0.1
-
-// survey finds what is measured in each home, and settles the number of rounds.
-func (t *trial) survey(ctx context.Context, households []data.Household) (projects []*project, err error) {
-	values := 0
-	for _, h := range households {
-		if n := len(projects); n == 0 || projects[n-1].id != h.Project {
-			preview, err := transform.NewPreview(ctx, t.audit.Options, t.audit.Included(h.Project))
-			if err != nil {
-				return nil, err
-			}
-			if err := t.Request.checkStep(preview.Grid().Step); err != nil {
-				return nil, fmt.Errorf("project %d: %w", h.Project, err)
-			}
-			projects = append(projects, &project{Preview: preview, id: h.Project})
-		}
-		p := projects[len(projects)-1]
-		if err := t.load(ctx, p.Preview, h.ID, nil); err != nil {
-			return nil, err
-		}
-		if own := t.filling.Grid; own.Len == 0 {
+// choose finds the homes that the request picks, and returns their projects.
+func (t *trial) choose() ([]*project, error) {
+	cohort, err := t.audit.Cohort(t.Request.Where)
+	if err != nil {
+		return nil, err
+	}
+	t.chosen = map[int64]bool{}
+	var projects []*project
+	for _, h := range cohort {
+		if h.Status != data.Included {
 			continue
-		} else if own.Step != p.Grid().Step || own.Start < p.Grid().Start || own.Last() > p.Grid().Last() {
-			return nil, fmt.Errorf("household %d does not fit the rest of project %d; 'etd run' says why", h.ID, h.Project)
 		}
-		if err := p.Fill(ctx, &t.filling, transform.ETD, &transform.ProjectAverages{}); err != nil {
-			return nil, err
+		t.chosen[h.ID] = true
+		if len(projects) == 0 || projects[len(projects)-1].id != h.Project {
+			projects = append(projects, &project{id: h.Project})
+			t.homesInAll += float64(len(t.audit.Included(h.Project)))
 		}
-		surveyed := t.surveyHome(h.ID)
-		p.homes = append(p.homes, surveyed)
-		values = values + surveyed.grid.Len*len(surveyed.meters)
-		t.advance(surveyShare)
 	}
-	// Small datasets need more rounds for steady scores, and can afford them.
-	const enoughValues, mostRounds = 16e6, 16
-	t.Rounds = cmp.Or(t.Request.Rounds, min(int(enoughValues/float64(values+1))+1, mostRounds))
-	t.Lengths = t.Request.lengthNames()
-	if t.Request.OwnLengths && len(t.ownLengths) == 0 {
-		return nil, errors.New("the homes have no gaps to draw lengths from")
+	if len(projects) == 0 {
+		return nil, errors.New("no included home matches")
 	}
+	t.Homes = len(t.chosen)
 	return projects, nil
 }
 
-// load reads some meters of a household, or with nil all that its table has.
-func (t *trial) load(ctx context.Context, preview *transform.Preview, id int64, meters []data.Meter) error {
-	selection, err := t.audit.Select(query.Mapped, id)
-	if err != nil {
-		return err
+// advance reports that a share of one home's work is done.
+func (t *trial) advance(share float64) {
+	t.homesDone += share
+	if t.onProgress != nil {
+		t.onProgress(transform.Progress{Fraction: min(t.homesDone/t.homesInAll, 1), Activity: "hiding and filling"})
 	}
-	frame, err := selection.Open()
-	if err != nil {
-		return err
-	}
-	defer frame.Close()
-	if meters == nil {
-		meters = slices.DeleteFunc(data.Meters(), func(m data.Meter) bool { return !frame.Has(m.String()) && !frame.Has(m.Diff()) })
-	}
-	if err := preview.Load(ctx, &t.filling, id, frame, meters); err != nil {
-		return fmt.Errorf("household %d: %w", id, err)
-	}
-	return nil
 }
 
-// runRound hides stretches of every length at once, about a tenth of the time in all.
-func (t *trial) runRound(ctx context.Context, p *project, round int) error {
-	hidden := t.draw(p, round)
-	preview := p.Hiding(hidden.rows)
-	var averages transform.ProjectAverages
-	err := parallel.Each(ctx, data.NumMeters, func(m int) (err error) {
-		if slices.ContainsFunc(p.homes, func(h *home) bool { return slices.Contains(h.meters, data.Meter(m)) }) {
-			averages[m], err = preview.Average(ctx, data.Meter(m))
+// roundsFor gives small datasets more rounds, which they need for steady scores and can afford.
+func roundsFor(projects []*project) int {
+	const (
+		enoughValues      = 16e6 // about 15 homes with ten meters for a year
+		mostDefaultRounds = 16
+	)
+	values := 0
+	for _, p := range projects {
+		for _, h := range p.homes {
+			values += h.grid.Len * len(h.meters)
 		}
-		return err
-	})
-	if err != nil {
-		return err
 	}
-	totals := projectTotals{grid: p.Grid(), variables: map[string]*variableTotals{}}
-	for _, h := range p.homes {
-		if err := t.load(ctx, preview, h.id, h.meters); err != nil {
-			return err
-		}
-		cases := h.reveal(&t.filling, hidden[h.id], &totals)
-		if !t.chosen[h.id] {
-			cases = nil
-		}
-		for method := Linear; method < NumMethods && len(cases) > 0; method++ {
-			start := time.Now()
-			with := &averages
-			as := transform.Method(method.String())
-			if method == Linear {
-				with = &transform.ProjectAverages{}
-				as = transform.ETD
-			}
-			if err := preview.Fill(ctx, &t.filling, as, with); err != nil {
-				return err
-			}
-			t.Took[method] += time.Since(start)
-			for _, c := range cases {
-				c.filled[method] = c.variable.values(c.Rows, func(m data.Meter) []float64 { return t.filling.Series[m].Filled })
-			}
-		}
-		t.scoreHome(p.id, h, cases, &totals, round == 0 && t.Request.Examples)
-		t.advance((1 - surveyShare) / float64(t.Rounds))
+	return min(int(enoughValues/float64(values+1))+1, mostDefaultRounds)
+}
+
+func (t *trial) conclude() {
+	outages := data.Count(t.Stretches, string(t.Request.Outage)+" outage")
+	t.Hidden = fmt.Sprintf("%s hidden in %s, %s, seed %d",
+		outages, data.Count(t.Homes, "home"), data.Count(t.Rounds, "round"), t.Request.Seed)
+
+	var times []string
+	for method, took := range t.Took {
+		times = append(times, fmt.Sprintf("%s %.2f s", MethodNames[method], took.Seconds()))
 	}
-	t.scoreProject(p.id, &totals)
-	return nil
+	t.Speed = "filling took: " + strings.Join(times, ", ")
+
+	slices.SortStableFunc(t.Examples, func(a, b Example) int { return b.class - a.class })
 }

@@ -1,6 +1,7 @@
 package backtest_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"reflect"
@@ -19,8 +20,6 @@ import (
 
 const rows = 40 * 288
 
-var pooled = backtest.Key{Project: backtest.All, Household: backtest.All, Variable: data.ImportLow.Diff(), Length: backtest.All}
-
 // project has a home for each series of Diffs.
 func project(t *testing.T, homes ...[]float64) store.Folders {
 	var tables [][]store.NamedColumn
@@ -31,7 +30,8 @@ func project(t *testing.T, homes ...[]float64) store.Folders {
 			minutes[row] = 5 * row
 			readings[row] = readings[row-1] + diffs[row]
 		}
-		tables = append(tables, []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportLow.String(), readings...)})
+		meter := storetest.Floats(data.ImportLow.String(), readings...)
+		tables = append(tables, []store.NamedColumn{storetest.Minutes(minutes...), meter})
 	}
 	return storetest.Project(t, tables...)
 }
@@ -49,18 +49,31 @@ func run(t *testing.T, folders store.Folders, request backtest.Request) *backtes
 	return result
 }
 
-func measure(t *testing.T, result *backtest.Result, name string, method backtest.Method) float64 {
-	scores, found := result.Scores(pooled)
-	if !found {
-		t.Fatal("there are no scores")
+// pooled is the row of all homes and lengths.
+func pooled(t *testing.T, result *backtest.Result) backtest.Row {
+	t.Helper()
+	found := result.Rows(backtest.Grouping{Variables: []string{data.ImportLow.Diff()}})
+	if len(found) != 1 {
+		t.Fatalf("there are %d pooled rows", len(found))
 	}
-	return backtest.Measures[slices.IndexFunc(backtest.Measures, func(m backtest.Measure) bool { return m.Name == name })].Value(scores, method)
+	return found[0]
 }
 
-// The first home alternates between 1/8 and 3/8. Its neighbour does the opposite, so their mean is always 1/4.
+func figure(row backtest.Row, name string) backtest.Figure {
+	return row.Measures[slices.IndexFunc(row.Measures, func(f backtest.Figure) bool { return f.Name == name })]
+}
+
+// opposites scores a home that alternates between 1/8 and 3/8.
+// Its neighbour does the opposite, so their mean is always 1/4.
+func opposites(t *testing.T) *backtest.Result {
+	home := slices.Repeat([]float64{0.125, 0.375}, rows/2)
+	neighbour := slices.Repeat([]float64{0.375, 0.125}, rows/2)
+	request := backtest.Request{Where: "HuisIdBSV == 1", Lengths: []time.Duration{2 * time.Hour, data.Day}, Rounds: 2}
+	return run(t, project(t, home, neighbour), request)
+}
+
 func TestScoresByHand(t *testing.T) {
-	folders := project(t, slices.Repeat([]float64{0.125, 0.375}, rows/2), slices.Repeat([]float64{0.375, 0.125}, rows/2))
-	result := run(t, folders, backtest.Request{Where: "HuisIdBSV == 1", Lengths: []time.Duration{2 * time.Hour, data.Day}, Rounds: 2})
+	result := opposites(t)
 	for name, want := range map[string][2]float64{ // linear, etd
 		"step_error":         {50, 100},
 		"step_vs_etd":        {0.5, 1},
@@ -72,17 +85,69 @@ func TestScoresByHand(t *testing.T) {
 		"project_peak_error":       {25, 50},
 	} {
 		for method, want := range want {
-			if got := measure(t, result, name, backtest.Method(method)); !(math.Abs(got-want) < 1e-6) {
-				t.Errorf("%s of %v is %v, want %v", name, backtest.Method(method), got, want)
+			if got := figure(pooled(t, result), name).Values[method]; !(math.Abs(got-want) < 1e-6) {
+				t.Errorf("%s of %s is %v, want %v", name, backtest.MethodNames[method], got, want)
 			}
 		}
 	}
 	// A twentieth of 40 days per length and round.
-	for length, want := range []int{2 * 24, 2 * 2} {
-		if scores, _ := result.Scores(backtest.Key{Project: 1, Household: 1, Variable: pooled.Variable, Length: length}); scores[backtest.ETD].Gaps != want {
-			t.Errorf("%d gaps of %s, want %d", scores[backtest.ETD].Gaps, result.Lengths[length], want)
+	var gaps []string
+	for _, row := range result.Rows(backtest.Grouping{Project: true, Household: true, Length: true}) {
+		gaps = append(gaps, fmt.Sprint(row.Household, " ", row.Length, " ", row.Gaps))
+	}
+	if want := []string{"1 2h 48", "1 1d 4", "1 all 52"}; !slices.Equal(gaps, want) {
+		t.Errorf("the gaps are %q, want %q", gaps, want)
+	}
+}
+
+func TestAFigureNamesTheBestMethod(t *testing.T) {
+	row := pooled(t, opposites(t))
+	step := figure(row, "step_error")
+	if step.Short[backtest.Linear] != "50.0" || step.Short[backtest.ETD] != "100" {
+		t.Errorf("the errors are written as %q", step.Short)
+	}
+	// Both the ETD's method and analog keep the peak.
+	if kept := figure(row, "peak_kept"); kept.Best == backtest.Linear {
+		t.Errorf("%+v", kept)
+	}
+}
+
+func TestReport(t *testing.T) {
+	result := opposites(t)
+	for _, c := range []struct {
+		by       []string
+		fileRows int
+		heading  string
+	}{
+		{by: nil, fileRows: 9, heading: "Variable Length Gaps Method Step"},
+		{by: []string{"variable"}, fileRows: 3, heading: "Variable Gaps Method Step"},
+		{by: []string{"Household"}, fileRows: 3, heading: "Project Home Variable Gaps Method Step"},
+	} {
+		grouping, err := backtest.GroupBy(c.by, []string{"import, low tariff"})
+		storetest.Must(t, err)
+		report, err := result.Report(grouping)
+		storetest.Must(t, err)
+		var text strings.Builder
+		storetest.Must(t, report.Printed[0].Print(&text))
+		printed := strings.Join(strings.Fields(text.String()), " ")
+		if len(report.Table.Rows) != c.fileRows || !strings.HasPrefix(printed, c.heading) {
+			t.Errorf("by %q: %d rows, and\n%s", c.by, len(report.Table.Rows), &text)
 		}
 	}
+	if _, err := result.Report(backtest.Grouping{Variables: []string{data.Gas.Diff()}}); err == nil {
+		t.Error("there are scores of a meter that no home has")
+	}
+}
+
+func FuzzGroupBy(f *testing.F) {
+	f.Add("household, length", "import")
+	f.Add("street", "")
+	f.Fuzz(func(t *testing.T, by, variables string) {
+		grouping, err := backtest.GroupBy(strings.Split(by, ","), strings.Split(variables, ","))
+		if err == nil && grouping.Household && !grouping.Project {
+			t.Errorf("%q tells homes apart without their projects", by)
+		}
+	})
 }
 
 func randomHomes(n int) (homes [][]float64) {
@@ -116,8 +181,10 @@ func TestNothingHiddenLeaks(t *testing.T) {
 		}
 		after := run(t, project(t, homes...), request)
 		for i, e := range after.Examples {
-			if old := before.Examples[i]; !reflect.DeepEqual(e.Filled, old.Filled) || e.Scores == old.Scores {
-				t.Errorf("%s outage, household %d, %v: the fill depends on the truth, or the score does not", outage, e.Household, e.Grid.Start)
+			old := before.Examples[i]
+			if !reflect.DeepEqual(e.Filled, old.Filled) || fmt.Sprint(e.Row) == fmt.Sprint(old.Row) {
+				t.Errorf("%s outage, household %d, %v: the fill depends on the truth, or the score does not",
+					outage, e.Household, e.Grid.Start)
 			}
 		}
 	}
@@ -125,9 +192,8 @@ func TestNothingHiddenLeaks(t *testing.T) {
 
 func TestTheSeedDecides(t *testing.T) {
 	folders := project(t, randomHomes(3)...)
-	scores := func(seed uint64) backtest.Scores {
-		scores, _ := run(t, folders, backtest.Request{Seed: seed, Rounds: 2}).Scores(pooled)
-		return scores
+	scores := func(seed uint64) string {
+		return fmt.Sprint(pooled(t, run(t, folders, backtest.Request{Seed: seed, Rounds: 2})))
 	}
 	if first := scores(1); first != scores(1) || first == scores(2) {
 		t.Error("the same seed gave other scores, or another the same")
@@ -154,12 +220,14 @@ func TestTargetsOnRealHomes(t *testing.T) {
 	for _, name := range []string{"zonnedael", "swiss_heat_pumps"} {
 		folders := store.Folders{Mapped: storetest.Real(t, name, "mapped"), Aggregate: t.TempDir()}
 		for _, own := range []bool{false, true} {
-			result := run(t, folders, backtest.Request{OwnLengths: own, Rounds: 8})
-			of := func(name string) float64 { return measure(t, result, name, backtest.Analog) }
-			worse := func(name string) bool { return of(name) > measure(t, result, name, backtest.ETD) }
+			row := pooled(t, run(t, folders, backtest.Request{OwnLengths: own, Rounds: 8}))
+			of := func(name string) float64 { return figure(row, name).Values[backtest.Analog] }
+			isWorse := func(name string) bool { return of(name) > figure(row, name).Values[backtest.ETD] }
 			// The manual gives two decimals.
-			if of("duration_vs_etd") >= 0.335 || math.Abs(of("peak_kept")-1) > 0.05 || worse("step_error") || worse("project_daily_peak_error") || worse("project_peak_error") {
-				t.Errorf("%s, own lengths %v: %+v", name, own, result.Table([]backtest.Key{pooled}).Records()[backtest.Analog])
+			keepsShape := of("duration_vs_etd") < 0.335 && math.Abs(of("peak_kept")-1) <= 0.05
+			errors := []string{"step_error", "project_daily_peak_error", "project_peak_error"}
+			if !keepsShape || slices.ContainsFunc(errors, isWorse) {
+				t.Errorf("%s, own lengths %v: %+v", name, own, row)
 			}
 		}
 	}

@@ -10,7 +10,7 @@ import (
 )
 
 // Metrics is for transform.Options.Backtest. It scores a run's own method in the usual
-// backtest, over all lengths, on the first of the [Variables] that the homes have.
+// backtest, over all lengths, on the first variable that the homes have.
 func Metrics(ctx context.Context, options transform.Options) (map[string]float64, error) {
 	a, err := audit.Open(options)
 	if err != nil {
@@ -20,12 +20,16 @@ func Metrics(ctx context.Context, options transform.Options) (map[string]float64
 	if err != nil {
 		return nil, err
 	}
-	scores, _ := result.Scores(result.Keys(Grouping{})[0])
-	method := map[bool]Method{true: Analog, false: ETD}[options.Method == transform.Analog]
+	method := ETD
+	if options.Method == transform.Analog {
+		method = Analog
+	}
 	metrics := map[string]float64{}
-	for _, m := range Measures {
-		if name, v := "backtest_"+m.Name, m.Value(scores, method); slices.Contains(transform.BacktestMetrics(), name) && !data.IsNull(v) {
-			metrics[name] = data.Round10(v)
+	for _, figure := range result.Rows(Grouping{})[0].Measures {
+		name := "backtest_" + figure.Name
+		value := figure.Values[method]
+		if slices.Contains(transform.BacktestMetrics(), name) && !data.IsNull(value) {
+			metrics[name] = data.Round10(value)
 		}
 	}
 	return metrics, nil

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/internal/resample"
+	"github.com/etd-explorer/etd/transform/internal/group"
 )
 
 // projectTotals gathers the homes of a project in one round.
@@ -16,40 +16,55 @@ type projectTotals struct {
 }
 
 type variableTotals struct {
-	truth resample.Mean
-	// errors has, per class of length and for All, each method's sum of filled − true in each row. It is null where nothing was hidden.
-	errors map[int]*[NumMethods][]float32
+	truth *group.Mean
+	// errors is per class of length, and pooled.
+	errors map[int]*errorSums
 }
 
-func (p *projectTotals) addTruth(name string, grid data.Grid, truth []float64) {
-	v := p.variables[name]
-	if v == nil {
-		v = &variableTotals{errors: map[int]*[NumMethods][]float32{}}
-		v.truth.Reset(p.grid.Len)
-		p.variables[name] = v
+// errorSums has each method's sum of filled − true in each row. It is null where nothing was hidden.
+type errorSums [NumMethods][]float32
+
+func newProjectTotals(grid data.Grid) *projectTotals {
+	return &projectTotals{grid: grid, variables: map[string]*variableTotals{}}
+}
+
+func (p *projectTotals) addTruth(name string, h *home, truth []float64) {
+	if p.variables[name] == nil {
+		p.variables[name] = &variableTotals{truth: group.NewMean(p.grid), errors: map[int]*errorSums{}}
 	}
-	v.truth.Add(p.grid.Row(grid.Start), truth)
+	p.variables[name].truth.Add(h.id, h.grid.Start, truth)
 }
 
-func (p *projectTotals) addErrors(c *hiddenCase, grid data.Grid) {
+// addErrors takes a case with the stamps of its rows.
+func (p *projectTotals) addErrors(c *hiddenCase, stamps data.Grid) {
 	v := p.variables[c.variable.name]
-	for _, length := range []int{c.length, All} {
-		if v.errors[length] == nil {
-			v.errors[length] = &[NumMethods][]float32{}
-			for method := range NumMethods {
-				v.errors[length][method] = slices.Repeat([]float32{float32(data.Null())}, p.grid.Len)
-			}
+	for _, class := range []int{c.class, pooled} {
+		if v.errors[class] == nil {
+			v.errors[class] = newErrorSums(p.grid.Len)
 		}
-		for method, filled := range c.filled {
-			sums := v.errors[length][method][p.grid.Row(grid.Start):]
-			for i, truth := range c.truth {
-				if data.IsNull(truth) {
-					continue
-				} else if data.IsNull(float64(sums[i])) {
-					sums[i] = 0
-				}
-				sums[i] += float32(filled[i] - truth)
+		v.errors[class].add(c, p.grid.Row(stamps.Start))
+	}
+}
+
+func newErrorSums(rows int) *errorSums {
+	var sums errorSums
+	for method := range sums {
+		sums[method] = slices.Repeat([]float32{float32(data.Null())}, rows)
+	}
+	return &sums
+}
+
+func (e *errorSums) add(c *hiddenCase, offset int) {
+	for method, filled := range c.filled {
+		sums := e[method][offset:]
+		for i, truth := range c.truth {
+			if data.IsNull(truth) {
+				continue
 			}
+			if data.IsNull(float64(sums[i])) {
+				sums[i] = 0
+			}
+			sums[i] += float32(filled[i] - truth)
 		}
 	}
 }
@@ -57,47 +72,56 @@ func (p *projectTotals) addErrors(c *hiddenCase, grid data.Grid) {
 func (t *trial) scoreProject(project int64, p *projectTotals) {
 	for _, name := range slices.Sorted(maps.Keys(p.variables)) {
 		v := p.variables[name]
-		truth := v.truth.Values(nil)
-		for length, errors := range v.errors {
-			var scores Scores
-			for method := range scores {
-				scores[method] = compareMeans(p.grid, truth, errors[method], v.truth.Counts())
+		truth := v.truth.Values(nil, group.Anyone{})
+		for class, errors := range v.errors {
+			var all scores
+			for method := range all {
+				all[method] = compareMeans(p.grid, truth, errors[method], v.truth.Counts())
 			}
-			t.record(Key{project, All, name, length}, &scores)
+			t.record(key{Project: project, Household: pooled, Variable: name, Length: class}, &all)
 		}
 	}
 }
 
-// compareMeans holds a project's true mean against the one with fills in the hidden rows.
-func compareMeans(grid data.Grid, truth []float64, errors []float32, homes []int32) (s Score) {
-	lowest := math.Inf(-1)
-	truePeak := lowest
-	filledPeak := lowest
-	for from, to := 0, 0; from < grid.Len; from = to {
-		to = min(grid.Row(grid.At(from).Floor(data.Day).Add(data.Day)), grid.Len)
-		trueDay := lowest
-		filledDay := lowest
-		touched := false
+// peaks are the highest values so far of a mean with fills, and of the true one.
+type peaks struct{ filled, truth float64 }
+
+var noPeaks = peaks{filled: math.Inf(-1), truth: math.Inf(-1)}
+
+// raise passes over nulls.
+func (p *peaks) raise(filled, truth float64) {
+	if filled > p.filled {
+		p.filled = filled
+	}
+	if truth > p.truth {
+		p.truth = truth
+	}
+}
+
+// compareMeans holds a project's true mean, of some homes per row, against the one with fills in the hidden rows.
+func compareMeans(grid data.Grid, truth []float64, errors []float32, homes []int32) score {
+	var s score
+	whole := noPeaks
+	for from := 0; from < grid.Len; {
+		midnight := grid.At(from).Floor(data.Day).Add(data.Day)
+		to := min(grid.Row(midnight), grid.Len)
+		day := noPeaks
+		hasHidden := false
 		for row := from; row < to; row++ {
 			filled := truth[row]
 			if off := float64(errors[row]); !data.IsNull(off) {
-				filled = filled + off/float64(homes[row])
-				touched = true
-				s.Mean.add(filled, truth[row])
+				filled += off / float64(homes[row])
+				hasHidden = true
+				s.mean.add(deviationOf(filled, truth[row]))
 			}
-			if truth[row] > trueDay {
-				trueDay = truth[row]
-			}
-			if filled > filledDay {
-				filledDay = filled
-			}
+			day.raise(filled, truth[row])
 		}
-		truePeak = max(truePeak, trueDay)
-		filledPeak = max(filledPeak, filledDay)
-		if touched {
-			s.DailyPeak.add(filledDay, trueDay)
+		if hasHidden {
+			s.dailyPeak.add(deviationOf(day.filled, day.truth))
 		}
+		whole.raise(day.filled, day.truth)
+		from = to
 	}
-	s.Peak.add(filledPeak, truePeak)
+	s.peak.add(deviationOf(whole.filled, whole.truth))
 	return s
 }

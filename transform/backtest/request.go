@@ -8,14 +8,10 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // Outage is what loses its data during a hidden stretch.
 type Outage string
-
-// Outages lists them, the default first.
-var Outages = []Outage{HomeOutage, MeterOutage, ProjectOutage}
 
 // The kinds of outage.
 const (
@@ -23,6 +19,9 @@ const (
 	MeterOutage   Outage = "meter"   // one meter, while the others work
 	ProjectOutage Outage = "project" // all homes of a project, so that there are no neighbours
 )
+
+// Outages lists them, the default first.
+var Outages = []Outage{HomeOutage, MeterOutage, ProjectOutage}
 
 // Request describes a backtest. The zero Request is the usual one, of all included homes.
 type Request struct {
@@ -33,7 +32,8 @@ type Request struct {
 	// OwnLengths draws them from the homes' real gaps instead.
 	OwnLengths bool
 	Outage     Outage
-	Seed       uint64
+	// Seed decides where the stretches lie.
+	Seed uint64
 	// Rounds repeats it with other stretches. Zero suits the number to the size of the data.
 	Rounds int
 	// Examples keeps some stretches' fills in the result.
@@ -41,9 +41,13 @@ type Request struct {
 }
 
 const (
+	// fewestRows is the shortest stretch. The readings around a single row give its value away.
+	fewestRows = 2
+	// With more lengths, or longer ones, a year has too few stretches of each to score.
 	mostLengths = 8
 	longest     = 90 * data.Day
-	mostRounds  = 1000
+	// mostRounds is also how far apart the seeds of two homes are, so changing it changes the scores.
+	mostRounds = 1000
 )
 
 // Validate reports a request that no dataset could answer.
@@ -57,17 +61,22 @@ func (r Request) Validate() error {
 		return fmt.Errorf("%d lengths are over the limit of %d", len(r.Lengths), mostLengths)
 	}
 	for _, length := range r.Lengths {
-		if length < 2*data.BaseStep || length > longest || length%data.BaseStep != 0 {
-			return fmt.Errorf("a length of %s cannot be hidden; it must be a multiple of 5min, from 10min to %s", data.FormatDuration(length), data.FormatDuration(longest))
+		if !canHide(length, data.BaseStep) || length > longest {
+			return fmt.Errorf("a length of %s cannot be hidden; it must be a multiple of 5min, from 10min to %s",
+				data.FormatDuration(length), data.FormatDuration(longest))
 		}
 	}
 	return nil
 }
 
+func canHide(length, step time.Duration) bool { return length >= fewestRows*step && length%step == 0 }
+
+// checkStep takes that of a project, which is 0 if it has no rows.
 func (r Request) checkStep(step time.Duration) error {
 	for _, length := range r.Lengths {
-		if step > 0 && (length < 2*step || length%step != 0) {
-			return fmt.Errorf("a length of %s is not two or more of its steps of %s", data.FormatDuration(length), data.FormatDuration(step))
+		if step > 0 && !canHide(length, step) {
+			return fmt.Errorf("a length of %s is not two or more of its steps of %s",
+				data.FormatDuration(length), data.FormatDuration(step))
 		}
 	}
 	return nil
@@ -82,12 +91,13 @@ func (r Request) withDefaults() Request {
 	return r
 }
 
-func (r Request) lengthNames() (names []string) {
-	for class := 0; r.OwnLengths && class <= len(coverage.GapLengths); class++ {
-		names = append(names, audit.LengthLabel(class))
+// lengthName names a class of length: one of the request's lengths or, with OwnLengths, of the summary's classes.
+func (r Request) lengthName(class int) string {
+	switch {
+	case class == pooled:
+		return AllLengths
+	case r.OwnLengths:
+		return audit.LengthLabel(class)
 	}
-	for i := 0; !r.OwnLengths && i < len(r.Lengths); i++ {
-		names = append(names, data.FormatDuration(r.Lengths[i]))
-	}
-	return names
+	return data.FormatDuration(r.Lengths[class])
 }

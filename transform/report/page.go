@@ -2,7 +2,6 @@ package report
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	_ "embed"
 	"encoding/base64"
@@ -13,10 +12,12 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 //go:embed page.html
@@ -25,30 +26,30 @@ var pageSource string
 // plotted are the analyses on the page.
 var plotted = []string{"day-profile", "load-duration", "peaks", "temperature", "signature", "cop"}
 
+// page is what page.html shows.
 type page struct {
 	Title, Summary string
 	Warnings       []string
-	Tables         []audit.SummaryTable
-	Ticks          []pageTick
-	Coverage       []coverageRow
+	Coverage       coverageMap
+	Tables         []pageTable
 	Plots          []pagePlot
 }
 
-type pageTick struct {
-	Percent float64
-	Label   string
+type pageTable struct {
+	Title    string
+	Headings []pageCell
+	Rows     []pageRow
 }
 
-type coverageRow struct {
-	Household int64
-	Included  bool
-	Runs      []coverageRun
+// pageRow has its reasons, which are too long for a column, on a line of their own.
+type pageRow struct {
+	Cells   []pageCell
+	Reasons string
 }
 
-// coverageRun is periods side by side that look the same.
-type coverageRun struct {
-	Class   string
-	Periods int
+type pageCell struct {
+	Text    string
+	IsWords bool
 }
 
 type pagePlot struct {
@@ -56,116 +57,159 @@ type pagePlot struct {
 	Image template.URL
 }
 
-// Page returns one self-contained HTML page about the households for which
-// request.Where holds, with its zone. It has no supplier ids, metadata or notes.
+// HTML returns one self-contained page about a cohort: its quality, its coverage and the main analyses.
+// The page is fit to be sent to others, so it has no supplier ids, metadata, notes or paths.
+func HTML(ctx context.Context, a *audit.Audit, cohort audit.Cohort) ([]byte, error) {
+	if err := cohort.Check(a); err != nil {
+		return nil, err
+	}
+	return Page(ctx, a, titleOf(cohort), analysis.Request{Where: cohort.Condition()})
+}
+
+// Page is HTML.
+//
+// SHIM
 func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Request) ([]byte, error) {
-	if err := analysis.CheckSettings(a); err != nil {
-		return nil, err
-	}
-	households, err := a.Cohort(request.Where)
+	where := request.Where
+	homes, err := triage(ctx, a, where)
 	if err != nil {
 		return nil, err
 	}
-	if len(households) == 0 {
-		return nil, errors.New("no household matches")
+	p := page{
+		Title:    title,
+		Summary:  summaryOf(a, homes),
+		Warnings: warningsOf(a),
+		Coverage: coverageOf(homes),
 	}
-	triages, err := a.TriageWhere(ctx, households, "")
-	if err != nil {
-		return nil, err
+	for _, table := range audit.Tabulate(homes) {
+		p.Tables = append(p.Tables, pageTableOf(table))
 	}
-	for _, t := range triages {
-		if t.Quality == nil {
-			t.Reasons = []string{"its table cannot be read"} // the error names folders and may quote cells
-		}
-	}
-	whole := audit.TriageProject(data.NoProject, triages)
-	p := page{Title: title, Tables: a.SummaryTables(triages, false), Summary: fmt.Sprintf("%s included and %d left out. %s of their meters' values is imputed, and %s is still missing.",
-		data.Count(whole.Homes, "home"), len(triages)-whole.Homes, data.Percent(whole.All.Share()), data.Percent(float64(whole.All.StillMissing)/float64(whole.All.Rows)))}
-	p.Summary += " The coverage and the tables are of " + methodsOf(a, households) + "."
-	if a.IsSynthetic() {
-		p.Warnings = append(p.Warnings, "This data is synthetic.")
-	}
-	if slices.Contains(a.Status.Stages[:], transform.OutOfDate) {
-		p.Warnings = append(p.Warnings, "The outputs are out of date: the tables are a preview, and the plots are of the last run.")
-	}
-	p.addCoverage(triages)
-	for _, request.Name = range plotted {
-		result, err := analysis.Run(ctx, a, request, nil)
-		if err != nil {
-			// The cause may name folders, which are nobody else's business.
-			about, _ := analysis.Find(request.Name)
-			p.Warnings = append(p.Warnings, fmt.Sprintf("%s could not be made; 'etd analyse %s' says what it needs.", about.Title, about.Name))
-			continue
-		}
-		for i, note := range result.Notes {
-			result.Notes[i] = strings.ReplaceAll(note, cmp.Or(a.Folders.Weather, "\x00"), "(the weather folder)")
-		}
-		image, err := render(result, false, newSVG)
-		if err != nil {
+	for _, name := range plotted {
+		if err := p.addPlot(ctx, a, analysis.Request{Name: name, Where: where}); err != nil {
 			return nil, err
 		}
-		p.Plots = append(p.Plots, pagePlot{result, template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image))})
 	}
+
 	layout, err := template.New("page").Parse(pageSource)
 	if err != nil {
 		return nil, err
 	}
 	var out bytes.Buffer
-	err = errors.Join(ctx.Err(), layout.Execute(&out, p))
+	err = layout.Execute(&out, p)
 	return out.Bytes(), err
 }
 
-// methodsOf names those behind the tables, which are a preview for a home whose outputs are out of date.
-func methodsOf(a *audit.Audit, households []data.Household) string {
+func titleOf(cohort audit.Cohort) string {
+	const title = "ETD data report"
+	switch len(cohort.Projects) {
+	case 0:
+		return title
+	case 1:
+		return title + ": project " + data.List(cohort.Projects)
+	}
+	return title + ": projects " + data.List(cohort.Projects)
+}
+
+func triage(ctx context.Context, a *audit.Audit, where string) ([]*audit.Triage, error) {
+	homes, err := a.Cohort(where)
+	if err != nil {
+		return nil, err
+	}
+	if len(homes) == 0 {
+		return nil, errors.New("no home matches")
+	}
+	triages := make([]*audit.Triage, len(homes))
+	err = parallel.Each(ctx, len(homes), func(i int) error {
+		t := a.Triage(ctx, homes[i])
+		if t.Err != nil {
+			t.Reasons = []string{"its table cannot be read"} // the error names folders and may quote cells
+		}
+		triages[i] = t
+		return nil
+	})
+	return triages, err
+}
+
+func summaryOf(a *audit.Audit, homes []*audit.Triage) string {
 	var methods []string
-	for _, h := range households {
+	for _, t := range homes {
 		method := a.Status.Methods[data.Imputed]
-		if a.Previews(h.ID) {
+		if t.Preview {
 			method = a.Options.Method
 		}
-		if text := analysis.DescribeMethod(method); !slices.Contains(methods, text) {
+		if text := method.Describe(); !slices.Contains(methods, text) {
 			methods = append(methods, text)
 		}
 	}
-	return strings.Join(methods, " and ")
+	_, whole := audit.SumUp(homes)
+	missing := float64(whole.All.StillMissing) / float64(whole.All.Rows)
+	return fmt.Sprintf("%s included and %d left out. %s of their meters' values is imputed, and %s is still missing. "+
+		"The coverage and the tables are of %s.",
+		data.Count(whole.Homes, "home"), len(homes)-whole.Homes,
+		data.Percent(whole.All.Share()), data.Percent(missing), strings.Join(methods, " and "))
 }
 
-func (p *page) addCoverage(triages []*audit.Triage) {
-	const columns, mostTicks = 96, 12
-	extent := audit.Extent(triages)
-	if extent.Len == 0 {
-		return
+func warningsOf(a *audit.Audit) []string {
+	var warnings []string
+	if a.Synthetic {
+		warnings = append(warnings, "This data is synthetic.")
 	}
-	// The rows are stamped at the end of their steps, and the axis tells the time that they hold.
-	periods := coverage.Periods(extent, columns)
-	periods.Start = extent.At(-1)
-	from := float64(periods.Start.Time().Unix())
-	to := float64(periods.At(periods.Len).Time().Unix())
-	for _, tick := range (&analysis.Figure{Axis: analysis.WallTime}).Ticks(from, to, mostTicks) {
-		if percent := 100 * (tick.X - from) / (to - from); percent < 97 {
-			p.Ticks = append(p.Ticks, pageTick{percent, tick.Label})
-		}
+	if slices.Contains(a.Status.Stages[:], transform.OutOfDate) {
+		warnings = append(warnings,
+			"The outputs are out of date: the tables are a preview, and the plots are of the last run.")
 	}
-	for _, t := range slices.SortedFunc(slices.Values(triages), audit.WorstFirst) {
-		cells := make([]coverage.Cell, periods.Len)
-		row := coverageRow{Household: t.ID, Included: t.Status == data.Included}
-		for m := 0; m < data.NumMeters && t.Quality != nil; m++ {
-			stamps := periods
-			stamps.Start = periods.Start.Add(t.Quality.Grid.Step)
-			t.Quality.AddStrip(cells, stamps, data.Meter(m))
-		}
-		for _, cell := range cells {
-			state, shade := cell.Look()
-			class := fmt.Sprintf("s%d-%d", state, shade)
-			if cell.Rows() == 0 {
-				class = "none"
+	return warnings
+}
+
+func pageTableOf(table *export.ResultTable) pageTable {
+	shown := pageTable{Title: table.Title, Rows: make([]pageRow, len(table.Rows))}
+	for i, column := range table.Columns {
+		if column.Name == "reasons" {
+			for row := range shown.Rows {
+				shown.Rows[row].Reasons = table.Text(row, i)
 			}
-			if n := len(row.Runs); n > 0 && row.Runs[n-1].Class == class {
-				row.Runs[n-1].Periods++
-			} else {
-				row.Runs = append(row.Runs, coverageRun{class, 1})
-			}
+			continue
 		}
-		p.Coverage = append(p.Coverage, row)
+		isWords := column.Kind == store.Text
+		heading := strings.ReplaceAll(column.Name, "_", " ")
+		shown.Headings = append(shown.Headings, pageCell{Text: heading, IsWords: isWords})
+		for row := range shown.Rows {
+			cell := pageCell{Text: table.Text(row, i), IsWords: isWords}
+			shown.Rows[row].Cells = append(shown.Rows[row].Cells, cell)
+		}
 	}
+	return shown
+}
+
+// addPlot turns an analysis that these homes cannot give into a warning.
+func (p *page) addPlot(ctx context.Context, a *audit.Audit, request analysis.Request) error {
+	about, err := request.Resolve()
+	if err != nil {
+		return err
+	}
+	result, err := analysis.Run(ctx, a, request, nil)
+	switch {
+	case ctx.Err() != nil:
+		return ctx.Err()
+	case errors.Is(err, analysis.ErrOtherSettings):
+		return err
+	case err != nil:
+		// The cause may name folders, which are nobody else's business.
+		warning := fmt.Sprintf("%s could not be made; 'etd analyse %s' says what it needs.", about.Title, about.Name)
+		p.Warnings = append(p.Warnings, warning)
+		return nil
+	}
+	if folder := a.Folders.Weather; folder != "" {
+		for i, note := range result.Notes {
+			result.Notes[i] = strings.ReplaceAll(note, folder, "(the weather folder)")
+		}
+	}
+
+	image, err := render(result.Figures, nil, newSVG)
+	if err != nil {
+		return err
+	}
+	address := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image)
+	p.Plots = append(p.Plots, pagePlot{Result: result, Image: template.URL(address)})
+	return nil
 }

@@ -22,19 +22,13 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 	if len(tests) == 0 {
 		return nil
 	}
-	mapped, err := v.audit.view(query.Mapped, v.ID, false)
+	mapped, err := v.audit.openView(query.Mapped, v.ID, false)
 	if err != nil {
 		return err
 	}
-	to := mapped.Grid.Row(v.Grid.At(row)) + 1
-	from := to - 1
-	if interval, resampled := query.IntervalOf(v.Table); resampled {
-		start := v.Grid.At(row).Add(v.bins().Lag(mapped.Grid.Step))
-		from, to = data.Period{First: start, Last: start.Add(interval.Step() - 1)}.Rows(mapped.Grid)
-	}
+
 	for _, source := range v.deliveredBehind(name) {
 		flagsName := data.FlagsPrefix + source
-		first := from
 		if tests[flagsName] == nil {
 			continue
 		}
@@ -42,37 +36,52 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 		if err != nil {
 			return err
 		}
+		from, to := v.rowsBehind(row, mapped.Grid)
 		if data.Describe(source).Role == data.RoleReading && data.Describe(name).Role != data.RoleReading {
-			first-- // a rise also rests on the reading before it
+			from = max(from-1, 0) // a rise also rests on the reading before it
 		}
 		for _, test := range tests[flagsName] {
-			at := slices.IndexFunc(flags[min(max(first, 0), len(flags)):min(max(to, 0), len(flags))], func(f float64) bool { return !data.IsNull(f) && int64(f)&test.Mask != 0 })
-			if at < 0 {
+			fails := func(flag float64) bool { return !data.IsNull(flag) && int64(flag)&test.Mask != 0 }
+			first := slices.IndexFunc(flags[from:to], fails)
+			if first < 0 {
 				continue
 			}
-			at += max(first, 0)
-			e.fact("flagged by", "%s (%s): %s; %s at %v", test.Rule, test.Assessment, test.Meaning, source, mapped.Grid.At(at))
-			if raw := data.RawPrefix + source; mapped.Has(raw) {
-				values, err := mapped.Series(ctx, raw)
-				if err != nil {
-					return err
-				}
-				e.fact("as delivered", "%s", withUnit(values[at], data.Describe(source).Unit))
+			at := from + first
+			e.fact("flagged by", "%s (%s): %s; %s at %v",
+				test.Rule, test.Assessment, test.Meaning, source, mapped.Grid.At(at))
+			if err := mapped.explainRaw(ctx, e, source, at); err != nil {
+				return err
 			}
 		}
 	}
 	return nil
 }
 
+// explainRaw adds a value of the mapped table as it was before the import's rules, if that was kept.
+func (v *View) explainRaw(ctx context.Context, e *Explanation, name string, row int) error {
+	if !v.Has(data.RawPrefix + name) {
+		return nil
+	}
+	values, err := v.Series(ctx, data.RawPrefix+name)
+	if err != nil {
+		return err
+	}
+	e.amount("as delivered", values[row], data.Describe(name).Unit)
+	return nil
+}
+
 // deliveredBehind names the columns of the mapped table that a column stems from.
-func (v *View) deliveredBehind(name string) (sources []string) {
-	name = strings.TrimPrefix(strings.TrimPrefix(name, data.FlagsPrefix), data.RawPrefix)
+func (v *View) deliveredBehind(name string) []string {
+	name = strings.TrimPrefix(name, data.FlagsPrefix)
+	name = strings.TrimPrefix(name, data.RawPrefix)
 	meters := v.metersBehind(name)
 	if variable := data.Describe(name); variable.OfMeter() {
 		meters = []data.Meter{variable.Meter}
-	} else if meters == nil {
+	}
+	if meters == nil {
 		return []string{name}
 	}
+	var sources []string
 	for _, m := range meters {
 		sources = append(sources, m.String(), m.Diff())
 	}

@@ -1,0 +1,156 @@
+package analysis
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+const kWhPerGigajoule = 277.778
+
+// heatAndPower is kWh in steps in which both meters have a value.
+type heatAndPower struct {
+	heat, power float64
+	steps       int
+}
+
+func (p *heatAndPower) add(other heatAndPower) {
+	p.heat += other.heat
+	p.power += other.power
+	p.steps += other.steps
+}
+
+func (p heatAndPower) cop() float64 { return ratio(p.heat, p.power) }
+
+// cop divides the homes' heat by their heat pumps' electricity: over all, by month and by temperature.
+func (j *job) cop() error {
+	perDay, err := j.readHeatAndPower()
+	if err != nil {
+		return err
+	}
+	j.Units = "kWh of heat per kWh"
+	var all heatAndPower
+	for _, day := range perDay {
+		all.add(day)
+	}
+	j.fact("cop", all.cop(), "COP %s over all", data.Amount(all.cop()))
+
+	days := j.days()
+	j.showCOP(perDay, copClasses{
+		name:   "month",
+		figure: Figure{Axis: WallTime},
+		xOf: func(day int) float64 {
+			t := days.At(day).Time()
+			return float64(t.AddDate(0, 0, 1-t.Day()).Unix())
+		},
+		cellOf: func(seconds float64) any { return time.Unix(int64(seconds), 0).UTC().Format("2006-01") },
+	})
+
+	weather, err := j.outdoors()
+	if err != nil {
+		j.note("no COP by temperature: %v", err)
+		return nil
+	}
+	const classDegrees = 2
+	j.showCOP(perDay, copClasses{
+		name:   "temperature",
+		figure: Figure{XLabel: "the day's mean outdoor temperature, " + celsius},
+		xOf: func(day int) float64 {
+			return math.Floor(weather.daily[day]/classDegrees+0.5+data.Epsilon) * classDegrees
+		},
+		cellOf: func(degrees float64) any { return degrees },
+	})
+	return nil
+}
+
+// readHeatAndPower sums, for each of the job's days, the homes that have both meters.
+func (j *job) readHeatAndPower() ([]heatAndPower, error) {
+	for _, m := range []data.Meter{data.HeatDelivered, data.HeatPump} {
+		if err := j.keepMetered(data.Describe(m.Diff())); err != nil {
+			return nil, err
+		}
+	}
+	if len(j.homes) == 0 {
+		return nil, fmt.Errorf("%w: COP needs a home with both %v and %v", errNoValues, data.HeatDelivered, data.HeatPump)
+	}
+	if err := j.coverAll(); err != nil {
+		return nil, err
+	}
+
+	perDay := make([]heatAndPower, j.days().Len)
+	read := func(r *reading) []heatAndPower {
+		return r.heatPerDay(r.inService(data.HeatDelivered), r.inService(data.HeatPump))
+	}
+	err := eachHome(j, j.homes, read, func(h *home, own []heatAndPower) {
+		if own == nil {
+			delete(j.used, h.ID)
+		}
+		for day, p := range own {
+			perDay[day].add(p)
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	isUnused := func(h *home) bool { return j.used[h.ID].rows == 0 }
+	j.homes = j.leaveOut(j.homes, "for lack of values of heat or its electricity", isUnused)
+	if !slices.ContainsFunc(perDay, func(p heatAndPower) bool { return p.power > 0 }) {
+		return nil, fmt.Errorf("%w: no step has both heat and the electricity for it", errNoValues)
+	}
+	return perDay, nil
+}
+
+// heatPerDay is nil for a home that lacks either meter. Heat that a defrost takes back counts.
+func (r *reading) heatPerDay(heat, power placed) []heatAndPower {
+	if heat.values == nil || power.values == nil {
+		return nil
+	}
+	days := r.job.days()
+	perDay := make([]heatAndPower, days.Len)
+	stepsPerDay := int(data.Day / heat.starts.Step)
+	stepsBefore := -heat.starts.Row(days.Start)
+	for row, gigajoules := range heat.values {
+		kWh := power.values[row]
+		if !data.IsNull(gigajoules + kWh) {
+			day := (stepsBefore + row) / stepsPerDay
+			perDay[day].add(heatAndPower{heat: gigajoules * kWhPerGigajoule, power: kWh, steps: 1})
+		}
+	}
+	return perDay
+}
+
+// copClasses is a way to group days.
+type copClasses struct {
+	name   string
+	figure Figure
+	// xOf gives a day's class as an X value, or null. cellOf gives that as the table has it.
+	xOf    func(day int) float64
+	cellOf func(x float64) any
+}
+
+// showCOP adds a table and a figure of the COP in each class.
+func (j *job) showCOP(perDay []heatAndPower, classes copClasses) {
+	sums := map[float64]heatAndPower{}
+	for day, p := range perDay {
+		x := classes.xOf(day)
+		if !data.IsNull(x) && p.steps > 0 {
+			p.add(sums[x])
+			sums[x] = p
+		}
+	}
+	table := j.table(classes.name+"s", classes.name, "heat_kwh", "electricity_kwh", "cop")
+	line := Line{Name: "COP by " + classes.name}
+	for _, x := range slices.Sorted(maps.Keys(sums)) {
+		sum := sums[x]
+		table.Add(classes.cellOf(x), sum.heat, sum.power, sum.cop())
+		line.add(x, sum.cop())
+	}
+	figure := classes.figure
+	figure.YLabel = "COP"
+	figure.Lines = []Line{line}
+	j.figure(figure)
+}

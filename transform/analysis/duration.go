@@ -1,0 +1,108 @@
+package analysis
+
+import (
+	"errors"
+	"sort"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// durationCurve is a mean's values in ascending order.
+type durationCurve struct {
+	name   string
+	sorted []float64
+}
+
+// loadDuration sorts the mean downward: that of the variable or, by default, both import and export.
+func (j *job) loadDuration() error {
+	v, mean, err := j.meanInUnit()
+	if err != nil {
+		return err
+	}
+	if j.Variable != "" {
+		j.showCurves(j.durationCurve("value", v.Label, mean))
+		return nil
+	}
+	j.Subject = "import and export"
+	imported := j.durationCurve("import", "import", mean)
+	exported, err := j.exportCurve()
+	if err != nil {
+		return err
+	}
+	j.showCurves(imported, exported)
+	return nil
+}
+
+// durationCurve also states its facts, which are null for a mean without values.
+func (j *job) durationCurve(name, label string, mean groupMean) durationCurve {
+	sorted := data.Sorted(mean.values)
+	if len(sorted) == 0 {
+		for _, fact := range []string{"_peak", "_peak_" + ImputedColumn, "_median", "_share_above"} {
+			j.number(name+fact, data.Null())
+		}
+		return durationCurve{name: name}
+	}
+	peak := data.Quantile(sorted, 1)
+	j.peakFact(name+"_peak", peak, mean.imputedShare(peakRow(mean.values)),
+		"%s: peak %s %s", label, data.Amount(peak), j.Units)
+
+	median := data.Quantile(sorted, 0.5)
+	j.fact(name+"_median", median, "median %s", data.Amount(median))
+
+	above := len(sorted) - sort.Search(len(sorted), func(row int) bool { return sorted[row] > j.Threshold })
+	share := float64(above) / float64(len(sorted))
+	j.fact(name+"_share_above", share, "above %s for %s of the time (%s h)",
+		data.Amount(j.Threshold), data.Percent(share), data.Amount(j.hoursOf(above)))
+	return durationCurve{name: name, sorted: sorted}
+}
+
+func (j *job) hoursOf(steps int) float64 { return float64(steps) * j.grid.Step.Hours() }
+
+// exportCurve is of those of the job's homes that have an export meter, at the same step.
+func (j *job) exportCurve() (durationCurve, error) {
+	v := totalOf(data.ExportTotal)
+	exporters := j.aside()
+	var mean groupMean
+	err := exporters.chooseHomes(v, j.grid.Step)
+	if err == nil {
+		mean, err = exporters.mean(v, nil)
+	}
+	label := "export"
+	switch {
+	case errors.Is(err, errNoValues):
+		j.note("%v", err)
+	case err != nil:
+		return durationCurve{}, err
+	case len(exporters.used) < len(j.used):
+		label += " of " + data.Count(len(exporters.used), "home")
+	}
+	mean.scale(j.unit(v, j.grid.Step))
+	return j.durationCurve("export", label, mean), nil
+}
+
+// showCurves adds the table and the figure. The first curve is the main one, and gives the table its hours.
+func (j *job) showCurves(curves ...durationCurve) {
+	const points = 1000 // one for each 0.1% of the time
+	columns := []string{"percent_of_time", "hours"}
+	lines := make([]Line, len(curves))
+	for i, curve := range curves {
+		columns = append(columns, curve.name)
+		lines[i] = Line{Name: curve.name, Style: Light}
+	}
+	lines[0].Style = Solid
+
+	table := j.curve("curve", columns...)
+	total := j.hoursOf(len(curves[0].sorted))
+	for point := range points + 1 {
+		share := float64(point) / points
+		cells := []any{float64(point) * 100 / points, share * total}
+		for i, curve := range curves {
+			y := data.Quantile(curve.sorted, 1-share)
+			cells = append(cells, y)
+			lines[i].add(share*j.hoursOf(len(curve.sorted)), y)
+		}
+		table.Add(cells...)
+	}
+	lines = append(lines, level("threshold", j.Threshold, 0, total))
+	j.figure(Figure{XLabel: "hours", YLabel: j.Units, Lines: lines})
+}

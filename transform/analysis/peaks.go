@@ -1,0 +1,130 @@
+package analysis
+
+import (
+	"cmp"
+	"slices"
+	"sort"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+const (
+	listedPeaks = 10
+	// aroundPeak is the time on either side of the highest peak, as in etdtransform's HoogstePiekWeek.
+	aroundPeak = 3 * data.Day
+)
+
+// peaks lists the highest steps of the mean, and the homes that made them.
+func (j *job) peaks() error {
+	v, mean, err := j.meanInUnit()
+	if err != nil {
+		return err
+	}
+	rows := highestRows(mean.values, listedPeaks)
+	parts, err := j.partsIn(v, mean, rows)
+	if err != nil {
+		return err
+	}
+
+	top := j.table("peaks", "rank", "time", "mean", "homes", "largest_home", "its_percent", ImputedColumn)
+	homes := j.table("homes", "rank", "time", data.HouseholdID, "value", "percent", ImputedColumn)
+	for i, row := range rows {
+		rank := i + 1
+		when := j.localText(j.grid.At(row))
+		for _, part := range parts[i] {
+			homes.Add(rank, when, part.Household, part.Value, 100*part.Share, 100*part.Imputed)
+		}
+		homes.Links = append(homes.Links, parts[i]...)
+
+		largest := parts[i][0]
+		largest.Homes = parts[i]
+		imputed := mean.imputedShare(row)
+		top.Add(rank, when, mean.values[row], len(parts[i]), largest.Household, 100*largest.Share, 100*imputed)
+		top.Links = append(top.Links, largest)
+	}
+
+	highest := rows[0]
+	peak := mean.values[highest]
+	when := j.localText(j.grid.At(highest))
+	if len(parts[0]) < len(j.homes) {
+		when += " in " + someOf(len(parts[0]), len(j.homes))
+	}
+	j.peakFact("peak", peak, mean.imputedShare(highest), "peak %s %s at %s", data.Amount(peak), j.Units, when)
+	j.showAround(mean, j.grid.At(highest))
+	return nil
+}
+
+// highestRows returns at most a number of them, highest first. Of equal values the earlier comes first.
+func highestRows(values []float64, most int) []int {
+	var rows []int
+	for row, value := range values {
+		if data.IsNull(value) || len(rows) == most && value <= values[rows[most-1]] {
+			continue
+		}
+		at := sort.Search(len(rows), func(i int) bool { return values[rows[i]] < value })
+		rows = slices.Insert(rows, at, row)
+		rows = rows[:min(len(rows), most)]
+	}
+	return rows
+}
+
+// partsIn reads the homes again, and returns for each of some rows those that have a value in it, largest first.
+func (j *job) partsIn(v data.Variable, mean groupMean, rows []int) ([][]Link, error) {
+	parts := make([][]Link, len(rows))
+	read := func(r *reading) placed { return r.series(v) }
+	err := eachHome(j.aside(), j.homes, read, func(h *home, s placed) {
+		for i, row := range rows {
+			own := row - s.offset
+			if own < 0 || own >= len(s.values) || data.IsNull(s.values[own]) {
+				continue
+			}
+			parts[i] = append(parts[i], Link{
+				Household: h.ID,
+				Variable:  v.Name,
+				At:        j.grid.At(row),
+				Value:     s.values[own] * mean.factor,
+				Imputed:   shareOf(s.imputedAt(own), s.values[own]),
+			})
+		}
+	})
+	for i, homes := range parts {
+		slices.SortStableFunc(homes, func(a, b Link) int { return cmp.Compare(b.Value, a.Value) })
+		sum := mean.values[rows[i]] * float64(len(homes))
+		for at := range homes {
+			homes[at].Share = homes[at].Value / sum
+		}
+	}
+	return parts, err
+}
+
+// showAround adds the table and the figure of the days around a peak.
+func (j *job) showAround(mean groupMean, peak data.Stamp) {
+	table := j.curve("HoogstePiekWeek", "time", "mean", ImputedColumn)
+	line := Line{Name: "the six days around the highest"}
+	imputed := Line{Name: "of which imputed", Style: Light}
+	// One offset for all six days keeps X ascending on the night that the clocks go back.
+	peakX := j.wallSeconds(peak)
+	from, to := data.Period{First: peak.Add(-aroundPeak), Last: peak.Add(aroundPeak)}.Rows(j.grid)
+	for row := from; row < to; row++ {
+		value := mean.values[row]
+		share := data.Null()
+		if !data.IsNull(value) {
+			share = mean.imputedShare(row)
+		}
+		table.Add(j.localText(j.grid.At(row)), value, 100*share)
+
+		x := peakX + time.Duration(j.grid.At(row)-peak).Seconds()
+		line.add(x, value)
+		if share == 0 {
+			imputed.add(x, data.Null())
+		} else {
+			imputed.add(x, share*value)
+		}
+	}
+	lines := []Line{line}
+	if hasValues(imputed.Y) {
+		lines = append(lines, imputed)
+	}
+	j.figure(Figure{Axis: WallTime, YLabel: j.Units, Lines: lines})
+}

@@ -1,0 +1,115 @@
+package analysis
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// The defaults of a [Request].
+const (
+	DefaultZone      = "Europe/Amsterdam"
+	DefaultThreshold = 1.5 // kW
+	DefaultDays      = 14
+)
+
+// mostDays is ten years, which is longer than any dataset that a trailing mean could be asked of.
+const mostDays = 3660
+
+// Request describes an analysis. Only Name is needed.
+type Request struct {
+	// Name is the name or the title of one of [All].
+	Name string
+	// Where picks the homes by their ids and metadata. Empty means all that the outputs have.
+	Where string
+	// Variable is one of [Variables], by name or label. The default is import, or what suits the analysis.
+	Variable string
+	// Unit is "kW" or "kWh". The default suits the analysis.
+	Unit string
+	// PerArea scales each home to 100 m² of floor.
+	PerArea bool
+	// MeasuredOnly makes imputed values null.
+	MeasuredOnly bool
+	// Period holds the starts of the steps that count, on the dataset's clock.
+	Period data.Period
+	// Step is that of the mean, to which shorter ones are summed. By default only the homes
+	// with the most common step count.
+	Step time.Duration
+	// Zone is where clock times are told.
+	Zone string
+
+	Threshold float64 // of the load duration curve
+	Days      int     // of a trailing mean
+	// Season is "summer" or "winter", and DayType "weekday" or "weekend". Empty means all.
+	Season, DayType string
+}
+
+// Resolve returns the analysis that the request names. It reports a request that no dataset could answer.
+func (r Request) Resolve() (Analysis, error) {
+	analysis, err := find(r.Name)
+	if err != nil {
+		return analysis, err
+	}
+	if _, err := data.ParseZone(r.Zone); err != nil {
+		return analysis, err
+	}
+	switch {
+	case !slices.Contains([]string{"", "kw", "kwh"}, strings.ToLower(r.Unit)):
+		err = fmt.Errorf("the unit must be kW or kWh, not %q", r.Unit)
+	case !slices.Contains([]string{"", summer, winter}, r.Season):
+		err = fmt.Errorf("the season must be summer or winter, not %q", r.Season)
+	case !slices.Contains([]string{"", weekday, weekend}, r.DayType):
+		err = fmt.Errorf("the type of day must be weekday or weekend, not %q", r.DayType)
+	case r.Step != 0 && !slices.Contains(data.Steps(), r.Step):
+		err = errors.New("the step must be 5min, 15min, 30min or 1h")
+	case r.Days < 0 || r.Days > mostDays:
+		err = fmt.Errorf("the number of days must be from 1 to %d", mostDays)
+	case r.Threshold < 0 || !data.IsFinite(r.Threshold):
+		err = errors.New("the threshold must be a number above 0")
+	}
+	return analysis, err
+}
+
+// Restrict makes a request for this analysis, without the settings that it has no use for.
+func (a Analysis) Restrict(r Request) Request {
+	r.Name = a.Name
+	if a.Uses&UsesVariable == 0 {
+		r.Variable = ""
+	}
+	if a.Uses&UsesUnit == 0 {
+		r.Unit = ""
+	}
+	if a.Uses&UsesArea == 0 {
+		r.PerArea = false
+	}
+	if a.Uses&UsesThreshold == 0 {
+		r.Threshold = 0
+	}
+	if a.Uses&UsesDays == 0 {
+		r.Days = 0
+	}
+	if a.Uses&UsesCalendar == 0 {
+		r.Season = ""
+		r.DayType = ""
+	}
+	if a.Uses&UsesStep == 0 {
+		r.Step = 0
+	}
+	return r
+}
+
+// Variables lists what a request's Variable can be: the amounts per step.
+func Variables() []string {
+	var names []string
+	for d := range data.Derived(data.NumDerived) {
+		names = append(names, d.String())
+	}
+	for _, m := range data.Meters() {
+		names = append(names, m.CalculatedDiff())
+	}
+	return names
+}

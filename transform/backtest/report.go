@@ -1,0 +1,140 @@
+package backtest
+
+import (
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
+)
+
+const legend = `Step is the sum of |filled - true| as a share of the truth, and Duration the same
+after sorting each gap. Peak kept is the gaps' filled peaks over their true ones.
+Proj mean, Day peak and Top peak are the errors of the project's mean: in the
+hidden steps, in those days' peaks, and in its highest peak.`
+
+// Report is a result's scores as tables, with a line for each [Row] and method.
+type Report struct {
+	// Table is for files. An id is null where it is pooled.
+	Table *export.ResultTable
+	// Printed are for people, and Legend explains their headings.
+	Printed []*export.ResultTable
+	Legend  string
+
+	result *Result
+}
+
+// Report makes the tables of a grouping. If that tells nothing apart and the user did not ask for it,
+// Table has the lengths too, and Printed has those of the first variable.
+func (r *Result) Report(g Grouping) (*Report, error) {
+	rows := r.Rows(g)
+	if len(rows) == 0 {
+		return nil, fmt.Errorf("nothing could be hidden of %s", strings.Join(g.Variables, ", "))
+	}
+	report := &Report{Legend: legend, result: r}
+	if g.chosen || g.Project || g.Length {
+		report.Table = fileTable(rows)
+		report.Printed = append(report.Printed, printedTable(g, rows))
+		return report, nil
+	}
+
+	if len(rows) > 1 {
+		report.Printed = append(report.Printed, printedTable(g, rows))
+	}
+	g.Length = true
+	report.Table = fileTable(r.Rows(g))
+	g.Variables = []string{rows[0].Variable}
+	report.Printed = append(report.Printed, printedTable(g, r.Rows(g)))
+	return report, nil
+}
+
+// MarshalJSON gives the table, with what was hidden and how long each method took.
+func (r *Report) MarshalJSON() ([]byte, error) {
+	seconds := map[string]float64{}
+	for method, took := range r.result.Took {
+		seconds[MethodNames[method]] = took.Seconds()
+	}
+	return json.Marshal(map[string]any{
+		"outage":    r.result.Request.Outage,
+		"seed":      r.result.Request.Seed,
+		"rounds":    r.result.Rounds,
+		"homes":     r.result.Homes,
+		"stretches": r.result.Stretches,
+		"seconds":   seconds,
+		"scores":    r.Table.Records(),
+	})
+}
+
+func fileTable(rows []Row) *export.ResultTable {
+	names := []string{"project", "household", "variable", "length", "method", "gaps", "true_total"}
+	for _, m := range measures {
+		names = append(names, m.Name)
+	}
+	idCell := func(id int64) any {
+		if id == pooled {
+			return nil
+		}
+		return id
+	}
+	table := export.NewResultTable("scores", names...)
+	for _, row := range rows {
+		for method, name := range MethodNames {
+			cells := []any{idCell(row.Project), idCell(row.Household), row.Variable, row.Length, name, row.Gaps, row.True}
+			for _, figure := range row.Measures {
+				cells = append(cells, figure.Values[method])
+			}
+			table.Add(cells...)
+		}
+	}
+	return table
+}
+
+// printedTable says what a row is of only on its first method's line.
+func printedTable(g Grouping, rows []Row) *export.ResultTable {
+	isShown := func(f Figure) bool { return !f.OfProject || !g.Household }
+	headings, _ := g.labelsOf(Row{})
+	table := export.NewResultTable("scores", append(headings, "Method")...)
+	for _, m := range measures {
+		if isShown(m.Figure) {
+			table.Columns = append(table.Columns, export.Column{Name: m.Name, Heading: m.Title, Format: m.format, Unit: m.Unit})
+		}
+	}
+	for _, row := range rows {
+		_, labels := g.labelsOf(row)
+		for method, name := range MethodNames {
+			cells := make([]any, len(labels))
+			if method == 0 {
+				copy(cells, labels)
+			}
+			cells = append(cells, name)
+			for _, figure := range row.Measures {
+				if isShown(figure) {
+					cells = append(cells, figure.Values[method])
+				}
+			}
+			table.Add(cells...)
+		}
+	}
+	return table
+}
+
+// labelsOf returns the cells that say what a row is of, and their headings.
+func (g Grouping) labelsOf(row Row) (headings []string, cells []any) {
+	add := func(heading string, cell any) {
+		headings = append(headings, heading)
+		cells = append(cells, cell)
+	}
+	if g.Project {
+		add("Project", row.Project)
+	}
+	if g.Household {
+		add("Home", row.Household)
+	}
+	add("Variable", data.Describe(row.Variable).Label)
+	if g.Length {
+		add("Length", row.Length)
+	}
+	add("Gaps", export.Cell{Value: row.Gaps, Text: data.Thousands(int64(row.Gaps))})
+	return headings, cells
+}
