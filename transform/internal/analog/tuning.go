@@ -36,7 +36,7 @@ const (
 	daysPerPiece = 48
 
 	// People live by the week. A day weighs this many times more if it is the same weekday,
-	// or else if it is of the same type: a working day or a weekend day. Much more leaves too few days to average:
+	// or else if it is of the same type: a working day or a weekend day. Much more makes the fill worse:
 	// at 8 for the same weekday, the step error is 55.5%.
 	sameWeekdayWeight = 4
 	sameDayTypeWeight = 2
@@ -58,8 +58,8 @@ const (
 	dateCost    = 0.035 // per factor e in the days between them
 	dayTypeCost = 0.03  // if only one is in a weekend
 
-	// unknownEdges is how unlike the edges count as if a value there is null. At 0 such a stretch would
-	// beat all whose edges are known.
+	// unknownEdges is how unlike the edges count as if a value there is null. At 0 they would pass for
+	// a perfect match.
 	unknownEdges = 0.2
 
 	// A gap keeps baseMatches, and matchesPerDay for each day of its length, since shifted stretches overlap more as
