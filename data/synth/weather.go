@@ -9,7 +9,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
-	"github.com/etd-explorer/etd/data/knmi"
+	"github.com/etd-explorer/etd/data/internal/knmi"
 )
 
 const (
