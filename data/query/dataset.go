@@ -19,8 +19,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/dataset"
+	"github.com/etd-explorer/etd/data/internal/knmi"
 	"github.com/etd-explorer/etd/data/internal/parquet"
-	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/expr"
+	"github.com/etd-explorer/etd/data/internal/knmi"
 	"github.com/etd-explorer/etd/data/internal/parquet"
-	"github.com/etd-explorer/etd/data/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
 

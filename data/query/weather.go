@@ -11,7 +11,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
-	"github.com/etd-explorer/etd/data/knmi"
+	"github.com/etd-explorer/etd/data/internal/knmi"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -89,11 +89,9 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 		return nil, fmt.Errorf("%w: %w", ErrNoStation, err)
 	}
 	return cache.Get(d.Cache, o, func() (*Weather, int, error) {
-		// Only the ISO years around the dataset matter, and a folder may have decades.
-		const margin = 380 * data.Day
-		near := o.Within(data.Period{First: days.First.Add(-margin), Last: days.Last.Add(margin)})
-		w := &Weather{Station: o.Station, Grid: near.Grid, Columns: near.Columns(days), clock: d.Clock}
-		w.Grid.Start = w.Grid.Start.Add(time.Duration(d.Clock))
+		grid, columns := o.Around(days)
+		grid.Start = grid.Start.Add(time.Duration(d.Clock))
+		w := &Weather{Station: o.Station, Grid: grid, Columns: columns, clock: d.Clock}
 		return w, 8 * w.Grid.Len * len(w.Columns), nil
 	})
 }

@@ -19,12 +19,11 @@ func Replace(path string, write func(temporary string) error) error {
 	}
 	target := RealPath(path)
 	temporary := temporaryFor(target)
-	err := writeInPlaceOf(target, temporary, write)
-	if err == nil {
-		err = Rename(temporary, target)
+	defer os.Remove(temporary) // It is gone already if all goes well.
+	if err := writeInPlaceOf(target, temporary, write); err != nil {
+		return err
 	}
-	if err != nil {
-		_ = os.Remove(temporary)
+	if err := Rename(temporary, target); err != nil {
 		return err
 	}
 	return SyncFolder(filepath.Dir(target))
@@ -52,8 +51,11 @@ func writeInPlaceOf(target, temporary string, write func(temporary string) error
 	if err := SetMode(temporary, mode|ownerWrites); err != nil { // the umask may have narrowed it
 		return err
 	}
-	if err := write(temporary); err != nil || mode&ownerWrites != 0 {
+	if err := write(temporary); err != nil {
 		return err
+	}
+	if mode&ownerWrites != 0 {
+		return nil
 	}
 	return SetMode(temporary, mode)
 }
@@ -81,7 +83,11 @@ func ReplaceExport(path string, write func(temporary string) error) error {
 	}))
 }
 
-const lockSuffix = ".lock"
+const (
+	lockSuffix = ".lock"
+	// FooterSuffix ends the name of the file in which a large Parquet file's footer waits.
+	FooterSuffix = ".footer"
+)
 
 func removeLock(lock *flock.Flock) {
 	_ = lock.Close()
@@ -107,7 +113,7 @@ func removeAbandoned(target string) {
 		}
 		lock := flock.New(temporary + lockSuffix)
 		if free, _ := lock.TryLock(); free {
-			_ = os.Remove(temporary + ".footer") // where a large Parquet file's footer waits
+			_ = os.Remove(temporary + FooterSuffix)
 			_ = os.Remove(temporary)
 			removeLock(lock)
 		}

@@ -30,7 +30,8 @@ func sealing(write func(temporary string) error) func(string) error {
 			return err
 		}
 		if info, err := os.Stat(temporary); err == nil {
-			_ = os.Chtimes(temporary, time.Time{}, sealedTime(info)) // without a seal, replacing it takes the user's word
+			// If this fails, replacing the file takes the user's word.
+			_ = os.Chtimes(temporary, time.Time{}, sealedTime(info))
 		}
 		return nil
 	}

@@ -171,7 +171,8 @@ func TestAnyStampsReadBackInArrow(t *testing.T) {
 func TestAGridTakesLittleOverFourBytesAStamp(t *testing.T) {
 	grid := data.Grid{Start: storetest.Start, Step: data.BaseStep, Len: 100_000}
 	path := filepath.Join(t.TempDir(), "grid.parquet")
-	storetest.Must(t, parquet.WriteChunks(path, []string{"t"}, []*parquet.Chunk{parquet.EncodeGrid(grid)}, parquet.Notes{}))
+	chunks := []*parquet.Chunk{parquet.EncodeGrid(grid)}
+	storetest.Must(t, parquet.WriteChunks(path, []string{"t"}, chunks, parquet.Notes{}))
 	wantOnePlainPage(t, path)
 	info, err := os.Stat(path)
 	storetest.Must(t, err)

@@ -146,7 +146,7 @@ func (w *Writer) spillPending() (err error) {
 	return err
 }
 
-func (w *Writer) spillPath() string { return w.path + ".footer" }
+func (w *Writer) spillPath() string { return w.path + disk.FooterSuffix }
 
 // unspill copies the spilled row groups into the footer, and removes their file.
 func (w *Writer) unspill() error {
