@@ -1,6 +1,6 @@
 # What each home's electricity costs per month at day-ahead prices, before taxes and fees.
 # Copy it into a workspace that has been run, set ENTSOE_API_KEY, and:
-#   etd features cost.yaml --start 2023-01-01 --end 2023-12-31 --out cost.csv
+#   etd features cost.yaml --from 2023-01-01 --to 2023-12-31 --out cost.csv
 timezone: Europe/Amsterdam
 sources:
   - class: EtdSource

@@ -1,6 +1,6 @@
 # Each home's lowest, highest and mean power per hour, with the weather, the calendar and lags.
 # Copy it into the demo's folder, or a workspace that has been run and has weather, and:
-#   etd features hourly.yaml --start 2023-01-01 --end 2023-12-31 --out hourly.parquet
+#   etd features hourly.yaml --from 2023-01-01 --to 2023-12-31 --out hourly.parquet
 timezone: Europe/Amsterdam
 sources:
   - class: EtdSource
