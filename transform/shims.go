@@ -9,7 +9,6 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/engine"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/manifest"
-	"github.com/etd-explorer/etd/transform/internal/settings"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
@@ -45,12 +44,3 @@ func ParseStage(name string) (s Stage, err error) { err = s.UnmarshalText([]byte
 
 // SHIM
 func Conclude(r *runs.Record, err error) { _ = r.End(store.Folders{}, err) }
-
-// SHIM
-func RecordedOptions(r *runs.Record) (o Options, err error) {
-	s, err := settings.Text(r.Settings).Parse()
-	o = o.WithSettings(s)
-	o.Stages, _ = settings.ParseList[Stage](r.Settings["stages"])
-	o.Intervals, _ = settings.ParseList[data.Interval](r.Settings["intervals"])
-	return o, err
-}

@@ -17,6 +17,7 @@ import (
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/settings"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
@@ -48,31 +49,34 @@ var environmentName = regexp.MustCompile(`^[a-z][a-z0-9_-]{0,39}$`)
 // CheckName reports a name that cannot be part of a folder's on every system.
 func CheckName(environment string) error {
 	if !environmentName.MatchString(environment) {
-		return fmt.Errorf("%q cannot name an environment; use up to 40 small letters, digits, - and _, starting with a letter", environment)
+		return fmt.Errorf("%q cannot name an environment; "+
+			"use up to 40 small letters, digits, - and _, starting with a letter", environment)
 	}
 	return nil
 }
 
 // Validate implements the loader's check.
 func (e *Environment) Validate() error {
-	if err := e.check(); err != nil {
+	if err := e.validate(); err != nil {
 		return err
 	}
-	return e.pin(Settings{}).check()
+	return validateAnywhere(e.pin(transform.Options{}))
 }
 
-// pin puts the last promotion in the place of the settings that it covers.
-func (e *Environment) pin(s Settings) Settings {
-	if n := len(e.Promotions); n > 0 {
-		p := e.Promotions[n-1]
-		s.Run.Method = p.Method
-		s.Run.Columns = p.Columns
-		s.Run.Intervals = p.Intervals
-		s.Limits = p.Limits
-		s.Review = p.Review
-		s.Run.Bins = p.Bins
+// pin puts the last promotion, if there is one, in the place of all the settings and the intervals.
+func (e *Environment) pin(options transform.Options) transform.Options {
+	if len(e.Promotions) == 0 {
+		return options
 	}
-	return s
+	last := e.Promotions[len(e.Promotions)-1]
+	options.Intervals = last.Intervals
+	return options.WithSettings(transform.Settings{
+		Review: string(last.Review),
+		Limits: last.Limits,
+		Meters: last.Columns,
+		Method: last.Method,
+		Bins:   last.Bins,
+	})
 }
 
 // Pinned returns the id of the run whose settings are in force in an environment, if any.
@@ -89,19 +93,25 @@ func (f *File) environmentNames() []string { return slices.Sorted(maps.Keys(f.En
 func (f *File) environment(name string) (*Environment, error) {
 	if e, found := f.Environments[name]; found {
 		return cmp.Or(e, &Environment{}), nil
-	} else if len(f.Environments) == 0 {
+	}
+	if len(f.Environments) == 0 {
 		return nil, fmt.Errorf("there is no environment %s; add it under environments in %s", name, f.Path)
 	}
 	return nil, fmt.Errorf("%s: no such environment: %w", f.Path, data.Unknown(name, f.environmentNames()))
 }
 
+// aggregateOf returns an environment's aggregate folder. The empty name is that of none.
 func (f *File) aggregateOf(name string) string {
-	base := filepath.Clean(f.folders().Aggregate)
 	if e := f.Environments[name]; e != nil && e.Aggregate != "" {
 		return string(e.Aggregate)
-	} else if name == "" {
+	}
+	base := filepath.Clean(f.folders().Aggregate)
+	if name == "" {
 		return base
-	} else if absolute, err := filepath.Abs(base); err == nil && strings.Trim(filepath.Base(base), ".") == "" {
+	}
+	// A name cannot be put after "." or "..".
+	isDots := strings.Trim(filepath.Base(base), ".") == ""
+	if absolute, err := filepath.Abs(base); err == nil && isDots {
 		base = absolute
 	}
 	return base + "-" + name
@@ -119,29 +129,19 @@ func (f *File) aggregateOwners() map[string][]string {
 
 // Promote pins a run's settings to an environment, which it adds if need be. The rest of the file stays as it is.
 func (f *File) Promote(r *runs.Record, environment string, now time.Time) error {
-	options, err := transform.RecordedOptions(r)
-	if err != nil {
-		return err
-	}
 	if err := CheckName(environment); err != nil {
 		return err
 	}
-	switch {
-	case r.Outcome != runs.Done && r.Outcome != runs.Measured:
-		return fmt.Errorf("the outcome of run %s is %s, so it cannot be promoted", r.ID(), r.Outcome)
-	case options.Method == "" || options.Stages != nil && !slices.Contains(options.Stages, transform.Impute):
-		return fmt.Errorf("run %s did not impute, so its settings did not decide its outputs", r.ID())
-	}
-	promotion := Promotion{
-		Run: r.ID(), At: now.UTC().Format(time.DateTime) + " UTC", Version: r.Version,
-		Method: options.Method, Bins: options.Bins, Columns: options.Meters, Intervals: options.Intervals,
-		Limits: options.Limits, Review: component.Path(options.Review),
+	promotion, err := promotionOf(r, now)
+	if err != nil {
+		return err
 	}
 	content, err := os.ReadFile(f.Path)
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	content, err = component.Append(content, filepath.Dir(f.Path), []string{"environments", environment, "promotions"}, promotion)
+	keys := []string{"environments", environment, "promotions"}
+	content, err = component.Append(content, filepath.Dir(f.Path), keys, promotion)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Path, err)
 	}
@@ -149,8 +149,35 @@ func (f *File) Promote(r *runs.Record, environment string, now time.Time) error 
 		return err
 	}
 	promoted, err := f.Reopen()
-	if err == nil {
-		*f = *promoted
+	if err != nil {
+		return err
 	}
-	return err
+	*f = *promoted
+	return nil
+}
+
+func promotionOf(r *runs.Record, now time.Time) (Promotion, error) {
+	if !r.Succeeded() {
+		return Promotion{}, fmt.Errorf("the outcome of run %s is %s, so it cannot be promoted", r.ID(), r.Outcome)
+	}
+	chosen, badSettings := settings.Text(r.Settings).Parse()
+	stages, badStages := settings.ParseList[transform.Stage](r.Settings[settings.Stages])
+	intervals, badIntervals := settings.ParseList[data.Interval](r.Settings[settings.Intervals])
+	if err := errors.Join(badSettings, badStages, badIntervals); err != nil {
+		return Promotion{}, err
+	}
+	if chosen.Method == "" || stages != nil && !slices.Contains(stages, transform.Impute) {
+		return Promotion{}, fmt.Errorf("run %s did not impute, so its settings did not decide its outputs", r.ID())
+	}
+	return Promotion{
+		Run:       r.ID(),
+		At:        now.UTC().Format(time.DateTime) + " UTC",
+		Version:   r.Version,
+		Method:    chosen.Method,
+		Bins:      chosen.Bins,
+		Columns:   chosen.Meters,
+		Intervals: intervals,
+		Limits:    chosen.Limits,
+		Review:    component.Path(chosen.Review),
+	}, nil
 }

@@ -9,8 +9,9 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/settings"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
@@ -21,51 +22,60 @@ type History struct {
 	folders map[string]store.Folders
 }
 
-// History takes the records of one environment from the folders that some options have, which flags may have changed.
-func (f *File) History(current transform.Options) History {
-	h := History{f, map[string]store.Folders{}}
-	for _, name := range append(f.environmentNames(), "") {
-		h.folders[name] = store.Folders{Aggregate: f.aggregateOf(name)}
+// History returns the records of all environments. Flags may have changed the folder of the current one.
+func (w Workspace) History() History {
+	h := History{file: w.File, folders: map[string]store.Folders{}}
+	for _, name := range append(w.File.environmentNames(), "") {
+		h.folders[name] = store.Folders{Aggregate: w.File.aggregateOf(name)}
 	}
-	h.folders[current.Environment] = current.Folders
+	h.folders[w.Options.Environment] = w.Options.Folders
 	return h
 }
 
 // Of leaves only the runs of one environment.
 func (h History) Of(environment string) History {
-	return History{h.file, map[string]store.Folders{environment: h.folders[environment]}}
+	return History{file: h.file, folders: map[string]store.Folders{environment: h.folders[environment]}}
 }
 
 // List returns up to a number of the latest runs, newest first. It comes with an error if some cannot be read.
-func (h History) List(most int) (records []*runs.Record, err error) {
+func (h History) List(most int) ([]*runs.Record, error) {
+	var records []*runs.Record
+	var problems []error
 	for name, folders := range h.folders {
 		left := most
-		err = errors.Join(err, runs.Newest(folders, func(r *runs.Record) bool {
-			r.Environment, records, left = name, append(records, r), left-1
+		err := runs.Newest(folders, func(r *runs.Record) bool {
+			r.Environment = name
+			records = append(records, r)
+			left--
 			return left > 0
-		}))
+		})
+		problems = append(problems, err)
 	}
 	slices.SortFunc(records, func(a, b *runs.Record) int {
 		return cmp.Or(b.Started.Compare(a.Started), cmp.Compare(a.Environment, b.Environment), b.Number-a.Number)
 	})
-	return records[:min(most, len(records))], err
+	return records[:min(most, len(records))], errors.Join(problems...)
 }
 
 // Find returns the run with an id.
 func (h History) Find(id string) (*runs.Record, error) {
-	cut := strings.LastIndex(id, "-")
-	name := id[:max(cut, 0)]
-	number, notNumber := strconv.Atoi(id[cut+1:])
-	if folders, known := h.folders[name]; known && notNumber == nil {
-		r, err := runs.Read(folders, number)
-		if err == nil {
-			r.Environment = name
-		}
-		if !errors.Is(err, fs.ErrNotExist) {
-			return r, err
-		}
+	missing := fmt.Errorf("there is no run %s; 'etd runs' lists them", id)
+	hyphen := strings.LastIndex(id, "-")
+	environment := id[:max(hyphen, 0)]
+	number, err := strconv.Atoi(id[hyphen+1:])
+	folders, isKnown := h.folders[environment]
+	if err != nil || !isKnown {
+		return nil, missing
 	}
-	return nil, fmt.Errorf("there is no run %s; 'etd runs' lists them", id)
+	r, err := runs.Read(folders, number)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, missing
+	}
+	if err != nil {
+		return nil, err
+	}
+	r.Environment = environment
+	return r, nil
 }
 
 // pinnedTo lists the environments in which a run's settings are in force.
@@ -80,41 +90,61 @@ func (h History) pinnedTo(r *runs.Record) (names []string) {
 	return names
 }
 
-// Column is one column of a list of runs.
-type Column struct {
-	Title    string
-	Cells    []string
-	IsNumber bool
+// fact is a column in a list of runs. Its value is nil or empty for a run that lacks it.
+type fact struct {
+	column export.Column
+	of     func(*runs.Record) any
 }
 
-// Columns has the facts that tell runs apart at a glance, less those that none of them has.
-func (h History) Columns(records []*runs.Record) (columns []Column) {
-	add := func(title string, isNumber bool, text func(*runs.Record) string) {
-		c := Column{Title: title, IsNumber: isNumber}
-		for _, r := range records {
-			c.Cells = append(c.Cells, text(r))
-		}
-		if cmp.Or(c.Cells...) != "" {
-			columns = append(columns, c)
-		}
-	}
-	metric := func(title, name, format string) {
-		add(title, true, func(r *runs.Record) string {
-			if v, measured := r.Metrics[name]; measured {
-				return fmt.Sprintf(format, v)
+func textFact(heading string, of func(*runs.Record) string) fact {
+	return fact{column: export.Column{Name: heading}, of: func(r *runs.Record) any { return of(r) }}
+}
+
+func numberFact(heading, format string, of func(*runs.Record) map[string]float64, name string) fact {
+	return fact{
+		column: export.Column{Name: heading, Format: func(v float64) string { return fmt.Sprintf(format, v) }},
+		of: func(r *runs.Record) any {
+			if v, isMeasured := of(r)[name]; isMeasured {
+				return v
 			}
-			return ""
-		})
+			return nil
+		},
 	}
-	add("Run", false, (*runs.Record).ID)
-	add("Started (UTC)", false, func(r *runs.Record) string { return r.Started.UTC().Format("2006-01-02 15:04") })
-	add("Outcome", false, func(r *runs.Record) string { return string(r.Outcome) })
-	add("What", false, func(r *runs.Record) string { return cmp.Or(r.Settings["method"], r.Command) })
-	metric("Homes", "homes", "%.0f")
-	metric("Imputed", "imputed", "%.1f%%")
-	add("Time", true, func(r *runs.Record) string { return fmt.Sprintf("%.1f s", r.Seconds[runs.Total]) })
-	add("Pinned to", false, func(r *runs.Record) string { return strings.Join(h.pinnedTo(r), ", ") })
-	metric("Duration error", "backtest_duration_error", "%.1f%%")
-	metric("Peak kept", "backtest_peak_kept", "%.2f")
-	return columns
+}
+
+func (h History) facts() []fact {
+	metrics := func(r *runs.Record) map[string]float64 { return r.Metrics }
+	seconds := func(r *runs.Record) map[string]float64 { return r.Seconds }
+	return []fact{
+		textFact("Run", (*runs.Record).ID),
+		textFact("Started (UTC)", func(r *runs.Record) string { return r.Started.UTC().Format("2006-01-02 15:04") }),
+		textFact("Outcome", func(r *runs.Record) string { return string(r.Outcome) }),
+		textFact("What", func(r *runs.Record) string { return cmp.Or(r.Settings[settings.Method], r.Command) }),
+		numberFact("Homes", "%.0f", metrics, "homes"),
+		numberFact("Imputed", "%.1f%%", metrics, "imputed"),
+		numberFact("Time", "%.1f s", seconds, runs.Total),
+		textFact("Pinned to", func(r *runs.Record) string { return strings.Join(h.pinnedTo(r), ", ") }),
+		numberFact("Duration error", "%.1f%%", metrics, "backtest_duration_error"),
+		numberFact("Peak kept", "%.2f", metrics, "backtest_peak_kept"),
+	}
+}
+
+// Table has a row for each run, with the facts that tell runs apart at a glance, less those that none of them has.
+func (h History) Table(records []*runs.Record) *export.ResultTable {
+	facts := slices.DeleteFunc(h.facts(), func(f fact) bool {
+		hasIt := func(r *runs.Record) bool { return f.of(r) != nil && f.of(r) != "" }
+		return !slices.ContainsFunc(records, hasIt)
+	})
+	table := &export.ResultTable{Name: "runs"}
+	for _, f := range facts {
+		table.Columns = append(table.Columns, f.column)
+	}
+	for _, r := range records {
+		cells := make([]any, len(facts))
+		for i, f := range facts {
+			cells[i] = f.of(r)
+		}
+		table.Add(cells...)
+	}
+	return table
 }

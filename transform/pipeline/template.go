@@ -7,6 +7,8 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+
+	"github.com/etd-explorer/etd/data/store"
 )
 
 //go:embed template.yaml
@@ -15,13 +17,14 @@ var template []byte
 // Init writes a commented pipeline file in a folder that has none, and returns its path.
 func Init(dir string) (string, error) {
 	path := filepath.Join(dir, FileName)
-	if err := os.MkdirAll(dir, 0o777); err != nil {
+	if err := store.MakeFolder(dir); err != nil {
 		return "", err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if errors.Is(err, fs.ErrExist) {
 		return "", fmt.Errorf("%s exists already; 'etd check' validates it", path)
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	_, err = file.Write(template)

@@ -19,87 +19,120 @@ type Line struct {
 	Change string
 }
 
-const started = "started (UTC)"
+const (
+	started        = "started (UTC)"
+	secondsSection = "seconds"
+)
 
 // Differs reports whether the runs disagree on something that need not differ.
 func (l Line) Differs() bool {
-	return l.Name != started && (l.Section != "seconds" || l.Name == Total) && slices.ContainsFunc(l.Values, func(v string) bool { return v != l.Values[0] })
+	alwaysDiffers := l.Name == started || l.Section == secondsSection && l.Name != Total
+	isOther := func(value string) bool { return value != l.Values[0] }
+	return !alwaysDiffers && slices.ContainsFunc(l.Values, isOther)
 }
 
 // Compare lists all that is known of one run or of several. Order puts the metrics that it names first.
-func Compare(order []string, records ...*Record) (lines []Line) {
-	add := func(section, name string, value func(*Record) string) {
-		line := Line{Section: section, Name: name}
-		for _, r := range records {
-			line.Values = append(line.Values, value(r))
-		}
-		if cmp.Or(line.Values...) != "" {
-			lines = append(lines, line)
-		}
-	}
-	addNumbers := func(section string, of func(*Record) map[string]float64) {
-		for _, name := range keys(order, records, of) {
-			add(section, name, func(r *Record) string { return number(of(r), name) })
-			first, hasFirst := of(records[0])[name]
-			if last, hasLast := of(records[len(records)-1])[name]; hasFirst && hasLast && lines[len(lines)-1].Differs() {
-				lines[len(lines)-1].Change = map[bool]string{true: "+"}[last > first] + data.Amount(last-first)
-			}
-		}
-	}
-	addTexts := func(section string, of func(*Record) map[string]string) {
-		for _, name := range keys(nil, records, of) {
-			add(section, name, func(r *Record) string { return of(r)[name] })
-		}
-	}
-	add("run", "command", func(r *Record) string { return r.Command })
-	add("run", started, func(r *Record) string { return r.Started.UTC().Format(time.DateTime) })
-	add("run", "outcome", func(r *Record) string { return string(r.Outcome) })
-	add("run", "version", func(r *Record) string { return r.Version })
-	add("run", "error", func(r *Record) string { return r.Error })
-	addTexts("settings", func(r *Record) map[string]string { return r.Settings })
-	addNumbers("metrics", func(r *Record) map[string]float64 { return r.Metrics })
-	addTexts("checks", (*Record).checks)
-	addTexts("inputs", func(r *Record) map[string]string { return r.Inputs })
+func Compare(order []string, records ...*Record) []Line {
+	c := comparison{order: order, records: records}
+	c.add("run", "command", func(r *Record) string { return r.Command })
+	c.add("run", started, func(r *Record) string { return r.Started.UTC().Format(time.DateTime) })
+	c.add("run", "outcome", func(r *Record) string { return string(r.Outcome) })
+	c.add("run", "version", func(r *Record) string { return r.Version })
+	c.add("run", "error", func(r *Record) string { return r.Error })
+	c.addTexts("settings", func(r *Record) map[string]string { return r.Settings })
+	c.addNumbers("metrics", func(r *Record) map[string]float64 { return r.Metrics })
+	c.addTexts("checks", (*Record).verdicts)
+	c.addTexts("inputs", func(r *Record) map[string]string { return r.Inputs })
 	for _, change := range []string{"added", "changed", "gone"} {
-		add("inputs", "households "+change, func(r *Record) string { return data.Some(r.householdsSince(records[0])[change]) })
+		c.add("inputs", "households "+change, func(r *Record) string {
+			return data.Some(r.homesSince(records[0])[change])
+		})
 	}
-	addNumbers("seconds", func(r *Record) map[string]float64 { return r.Seconds })
-	return lines
+	c.addNumbers(secondsSection, func(r *Record) map[string]float64 { return r.Seconds })
+	return c.lines
 }
 
-// Metric gives one as text, or nothing if it was not measured.
-func (r *Record) Metric(name string) string { return number(r.Metrics, name) }
+type comparison struct {
+	order   []string
+	records []*Record
+	lines   []Line
+}
 
-func number(numbers map[string]float64, name string) string {
+// add leaves out a fact that no run has.
+func (c *comparison) add(section, name string, value func(*Record) string) {
+	line := Line{Section: section, Name: name}
+	for _, r := range c.records {
+		line.Values = append(line.Values, value(r))
+	}
+	if cmp.Or(line.Values...) != "" {
+		c.lines = append(c.lines, line)
+	}
+}
+
+func (c *comparison) addTexts(section string, of func(*Record) map[string]string) {
+	for _, name := range namesIn(c.records, of) {
+		c.add(section, name, func(r *Record) string { return of(r)[name] })
+	}
+}
+
+func (c *comparison) addNumbers(section string, of func(*Record) map[string]float64) {
+	names := namesIn(c.records, of)
+	slices.SortStableFunc(names, func(a, b string) int { return cmp.Compare(c.rank(a), c.rank(b)) })
+	for _, name := range names {
+		c.add(section, name, func(r *Record) string { return numberText(of(r), name) })
+		line := &c.lines[len(c.lines)-1]
+		first, hasFirst := of(c.records[0])[name]
+		last, hasLast := of(c.records[len(c.records)-1])[name]
+		if !hasFirst || !hasLast || !line.Differs() {
+			continue
+		}
+		line.Change = data.Amount(last - first)
+		if last > first {
+			line.Change = "+" + line.Change
+		}
+	}
+}
+
+// rank is a name's place in the order. Those that it lacks share the last.
+func (c *comparison) rank(name string) int {
+	if at := slices.Index(c.order, name); at >= 0 {
+		return at
+	}
+	return len(c.order)
+}
+
+// namesIn lists the keys that any record has, sorted.
+func namesIn[V any](records []*Record, of func(*Record) map[string]V) (names []string) {
+	for _, r := range records {
+		names = slices.AppendSeq(names, maps.Keys(of(r)))
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func numberText(numbers map[string]float64, name string) string {
 	if v, has := numbers[name]; has {
 		return data.Amount(v)
 	}
 	return ""
 }
 
-func keys[V any](order []string, records []*Record, of func(*Record) map[string]V) (names []string) {
-	for _, r := range records {
-		names = slices.AppendSeq(names, maps.Keys(of(r)))
+// verdicts spells out each check, by its name.
+func (r *Record) verdicts() map[string]string {
+	verdicts := map[string]string{}
+	for _, check := range r.Checks {
+		verdict := "failed"
+		if check.Passed {
+			verdict = "passed"
+		}
+		verdicts[check.Name] = strings.Join(slices.Concat([]string{verdict}, check.Details), "; ")
 	}
-	slices.SortFunc(names, func(a, b string) int {
-		return cmp.Or(cmp.Compare(uint(slices.Index(order, a)), uint(slices.Index(order, b))), cmp.Compare(a, b))
-	})
-	return slices.Compact(names)
+	return verdicts
 }
 
-func (c Check) String() string {
-	return strings.Join(append([]string{map[bool]string{true: "passed", false: "failed"}[c.Passed]}, c.Details...), "; ")
-}
-
-func (r *Record) checks() map[string]string {
-	texts := map[string]string{}
-	for _, c := range r.Checks {
-		texts[c.Name] = c.String()
-	}
-	return texts
-}
-
-func (r *Record) householdsSince(earlier *Record) map[string][]int64 {
+// homesSince lists the homes that were added, changed or are gone.
+// Records of different formats have different kinds of fingerprints, which do not tell of a change.
+func (r *Record) homesSince(earlier *Record) map[string][]int64 {
 	changes := map[string][]int64{}
 	if r.Households == nil || earlier.Households == nil {
 		return changes
@@ -107,12 +140,14 @@ func (r *Record) householdsSince(earlier *Record) map[string][]int64 {
 	both := maps.Clone(earlier.Households)
 	maps.Copy(both, r.Households)
 	for _, id := range slices.Sorted(maps.Keys(both)) {
-		switch was, is := earlier.Households[id], r.Households[id]; {
+		was := earlier.Households[id]
+		is := r.Households[id]
+		switch {
 		case was == "":
 			changes["added"] = append(changes["added"], id)
 		case is == "":
 			changes["gone"] = append(changes["gone"], id)
-		case was != is:
+		case was != is && r.Format == earlier.Format:
 			changes["changed"] = append(changes["changed"], id)
 		}
 	}

@@ -23,7 +23,7 @@ func TestRecordsWrittenAtOnceAreAllKept(t *testing.T) {
 	}))
 	var builds errgroup.Group
 	for i := range 12 {
-		builds.Go(func() error { return runs.New(fmt.Sprint("features ", i), "", "test").Write(folders) })
+		builds.Go(func() error { return runs.New(fmt.Sprint("features ", i), "", "test").End(folders, nil) })
 	}
 	storetest.Must(t, builds.Wait())
 	storetest.Must(t, staging.Commit())
