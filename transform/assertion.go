@@ -25,10 +25,10 @@ var ErrRejected = runs.ErrRejected
 func ParseAssertion(text string) (Assertion, error) {
 	scope := expr.Scope{Names: MetricNames(), Kind: func(string) store.Kind { return store.Float }}
 	condition, err := expr.ParseCondition(text, scope)
-	if err != nil {
+	if err != nil && strings.ContainsAny(text, "<>=") {
 		return Assertion{}, err
 	}
-	if len(condition.Names()) == 0 {
+	if err != nil || len(condition.Names()) == 0 {
 		return Assertion{}, fmt.Errorf(
 			`%q compares nothing; write a metric and a bound, as in "homes_with_values >= 90"`, text)
 	}

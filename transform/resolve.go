@@ -156,10 +156,15 @@ func (o Options) isChosen(name string) bool {
 // ChoosesMethod reports whether the method of resolved options is anyone's choice, and not just the default.
 func (o Options) ChoosesMethod() bool { return o.isChosen(settings.Method) }
 
-// Remembered names the settings of resolved options that stem from an earlier run.
-func (o Options) Remembered() []string {
-	names := slices.Sorted(maps.Keys(o.layers.choices))
-	return slices.DeleteFunc(names, func(name string) bool { return !o.isRemembered(name) })
+// Remembered names the settings of resolved options that stem from an earlier run, as their flags do.
+func (o Options) Remembered() (names []string) {
+	for name := range o.layers.choices {
+		if o.isRemembered(name) {
+			names = append(names, strings.Replace(name, settings.Meters, "meters", 1))
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // DescribeSettings names the method of resolved options, and their other settings that are not the default.

@@ -49,27 +49,19 @@ func (f *File) checkEnvironment(name string, owners func() map[string][]string) 
 	return nil
 }
 
-// checkFormulas tries those of an import's checkers on a table that has its variables and no rows.
+// checkFormulas makes sure that those of an import's checkers name only its variables.
 func checkFormulas(i importer.Import) error {
-	table := &check.Table{}
+	var names []string
 	for _, v := range i.Variables {
 		if v.DType == "text" {
 			continue
 		}
-		names := []string{data.Canonical(strings.TrimSpace(v.Name))}
-		if meter, err := data.ParseMeter(names[0]); err == nil && i.Table == "" {
-			names = []string{meter.String(), meter.Diff()}
-		}
-		for _, name := range names {
-			table.Variables = append(table.Variables, &check.Variable{Name: name})
-		}
-	}
-	for _, manager := range i.Quality.Managers {
-		if expression, is := manager.Checker.Value.(*check.Expression); is {
-			if _, err := expression.Check(table, &check.Variable{}); err != nil {
-				return fmt.Errorf("manager %q: fail_if: %w", manager.Name, err)
-			}
+		name := data.Canonical(strings.TrimSpace(v.Name))
+		if meter, err := data.ParseMeter(name); err == nil && i.Table == "" {
+			names = append(names, meter.String(), meter.Diff())
+		} else {
+			names = append(names, name)
 		}
 	}
-	return nil
+	return check.ValidateFormulas(i.Quality.Managers, names)
 }

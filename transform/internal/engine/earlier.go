@@ -113,7 +113,8 @@ func (e *earlier) copy(ctx context.Context, project Project) iter.Seq2[Piece, er
 			return errors.Join(ErrCannotReuse, err)
 		}
 		homes := len(project.Homes)
-		if len(qualities) != homes || len(e.groups[data.Default][project.ID]) != homes {
+		isWhole := len(qualities) == homes && !slices.Contains(qualities, nil)
+		if !isWhole || len(e.groups[data.Default][project.ID]) != homes {
 			return ErrCannotReuse
 		}
 

@@ -34,7 +34,7 @@ func (o *outputs) create(staging *store.Staging, pass *Pass, run int) (err error
 			return err
 		}
 		o.files[table.Name] = file
-		if err := file.writer.SetNotes(table.Notes); err != nil {
+		if err := file.writer.SetNotes(table.notes()); err != nil {
 			return err
 		}
 	}

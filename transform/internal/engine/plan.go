@@ -51,8 +51,12 @@ type Pass struct {
 type Table struct {
 	Name   data.Table
 	Fields []store.Field
-	Notes  store.Notes
+	// Method and Bins are for its footer, if they have had a part in it.
+	Method string    `json:",omitempty"`
+	Bins   data.Bins `json:",omitempty"`
 }
+
+func (t Table) notes() store.Notes { return store.Notes{Method: t.Method, Bins: t.Bins} }
 
 // Project is one project's part of a plan.
 type Project struct {

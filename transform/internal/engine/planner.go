@@ -216,8 +216,10 @@ func (p *planning) addProjects() {
 func (p *planning) addTables() {
 	schemas := p.Pass.schemas()
 	for _, s := range p.Pass.stages() {
+		notes := p.notesFor(s)
 		for _, name := range s.Tables(p.Pass.Intervals) {
-			p.Pass.Tables = append(p.Pass.Tables, Table{Name: name, Fields: schemas[name], Notes: p.notesFor(s)})
+			table := Table{Name: name, Fields: schemas[name], Method: notes.Method, Bins: notes.Bins}
+			p.Pass.Tables = append(p.Pass.Tables, table)
 		}
 	}
 }

@@ -75,7 +75,9 @@ func (p *Preview) Average(ctx context.Context, m data.Meter) (*fill.Average, err
 }
 
 // Load reads some meters of a home's table in the mapped folder. The home need not be included.
-func (p *Preview) Load(ctx context.Context, home *fill.Home, id int64, table *store.GridReader, meters []data.Meter) error {
+func (p *Preview) Load(
+	ctx context.Context, home *fill.Home, id int64, table *store.GridReader, meters []data.Meter,
+) error {
 	home.Open(id, table, meters, p.rules)
 	return home.Read(ctx)
 }

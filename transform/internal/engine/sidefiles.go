@@ -115,7 +115,9 @@ func ReadQuality(folders store.Folders) map[int64]*coverage.Household {
 	defer r.close()
 	homes, _ := r.read(0, math.MaxInt64) // a damaged cache is no cache
 	for _, home := range homes {
-		byID[home.ID] = home
+		if home != nil {
+			byID[home.ID] = home
+		}
 	}
 	return byID
 }
