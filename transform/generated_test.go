@@ -166,7 +166,15 @@ func newTroubledMeter(random *rand.Rand, kind, days int, step time.Duration) *tr
 	m.period = max(int(every/step), 1)
 	m.roundDown(m.unit).updateEvery(m.period, random.IntN(m.period))
 	m.withDiffs = random.IntN(2) == 0
-	m.story = fmt.Sprintf("%s, %d days of %v, unit %v, period %d, Diffs %v", meter.Label(), days, step, m.unit, m.period, m.withDiffs)
+	m.story = fmt.Sprintf(
+		"%s, %d days of %v, unit %v, period %d, Diffs %v",
+		meter.Label(),
+		days,
+		step,
+		m.unit,
+		m.period,
+		m.withDiffs,
+	)
 
 	// Each fault has two days to itself, after one clean day.
 	day := int(data.Day / step)

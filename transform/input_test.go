@@ -16,32 +16,36 @@ import (
 )
 
 var (
-	null    = math.NaN()
-	minutes = storetest.Minutes
-	floats  = storetest.Floats
-	solar   = data.Solar.String()
+	null      = math.NaN()
+	minutes   = storetest.Minutes
+	floats    = storetest.Floats
+	solar     = data.Solar.String()
+	solarDiff = data.Solar.Diff()
 )
 
 func table(columns ...store.NamedColumn) []store.NamedColumn { return columns }
 
 func cleanTable() []store.NamedColumn {
-	return table(minutes(0, 5, 10, 15, 20), floats(solar, 1, 2, null, 3, 3), floats(data.Solar.Diff(), 0, 0.9, null, null, 0))
+	return table(minutes(0, 5, 10, 15, 20), floats(solar, 1, 2, null, 3, 3), floats(solarDiff, 0, 0.9, null, null, 0))
 }
 
 func TestUntidyTablesGiveTheSameResult(t *testing.T) {
 	clean := storetest.Project(t, cleanTable())
 	mustRun(t, transform.Options{Folders: clean})
+	wholeReadings := store.NamedColumn{Name: solar, Column: store.Ints(store.Int, []int64{1, 2, store.NullInt, 3, 3})}
 	unstamped := minutes(0, 5, 0, 15, 20)
 	unstamped.Stamps()[2] = data.NoStamp
 	for name, untidy := range map[string][]store.NamedColumn{
-		"newest first":    table(minutes(20, 15, 10, 5, 0), floats(solar, 3, 3, null, 2, 1), floats(data.Solar.Diff(), 0, null, null, 0.9, 0)),
-		"a row twice":     table(minutes(0, 5, 5, 15, 20, 10), floats(solar, 1, 2, 2, 3, 3, null), floats(data.Solar.Diff(), 0, 0.9, 0.9, null, 0, null)),
-		"an empty row":    table(unstamped, floats(solar, 1, 2, null, 3, 3), floats(data.Solar.Diff(), 0, 0.9, null, null, 0)),
-		"a bridging Diff": table(minutes(0, 5, 15, 20), floats(solar, 1, 2, 3, 3), floats(data.Solar.Diff(), 0, 0.9, 1, 0)),
+		"newest first": table(minutes(20, 15, 10, 5, 0), floats(solar, 3, 3, null, 2, 1),
+			floats(solarDiff, 0, null, null, 0.9, 0)),
+		"a row twice": table(minutes(0, 5, 5, 15, 20, 10), floats(solar, 1, 2, 2, 3, 3, null),
+			floats(solarDiff, 0, 0.9, 0.9, null, 0, null)),
+		"an empty row":    table(unstamped, floats(solar, 1, 2, null, 3, 3), floats(solarDiff, 0, 0.9, null, null, 0)),
+		"a bridging Diff": table(minutes(0, 5, 15, 20), floats(solar, 1, 2, 3, 3), floats(solarDiff, 0, 0.9, 1, 0)),
 		"other spellings": table(store.NamedColumn{Name: "readingdate", Column: minutes(0, 5, 10, 15, 20).Column},
 			floats("ZonopwekTotaal", 1, 2, null, 3, 3), floats("ZONOPWEKTOTAALDIFF", 0, 0.9, null, null, 0)),
-		"integer readings": table(minutes(0, 5, 10, 15, 20), store.NamedColumn{Name: solar, Column: store.Ints(store.Int, []int64{1, 2, store.NullInt, 3, 3})},
-			floats(data.Solar.Diff(), 0, 0.9, null, null, 0), storetest.Texts(data.Gas.String(), "", "", "", "", "")),
+		"integer readings": table(minutes(0, 5, 10, 15, 20), wholeReadings,
+			floats(solarDiff, 0, 0.9, null, null, 0), storetest.Texts(data.Gas.String(), "", "", "", "", "")),
 		"ids of its own": append(cleanTable(), floats(data.HouseholdID, 9, 9, 9, 9, 9)),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -58,34 +62,50 @@ func TestUntidyTablesGiveTheSameResult(t *testing.T) {
 			return filepath.Join(folders.Mapped, "sharded", "HuisIdBSV=1", "HuisBatchIdBSV="+batch, "part-0.parquet")
 		}
 		storetest.Write(t, shard("9"), minutes(0, 5), floats("ZonopwekTotaal", 1, 2), floats("ZonopwekTotaalDiff", 0, 0.9))
-		storetest.Write(t, shard("10"), minutes(15, 20), floats("ZonopwekTotaal", 3, 3), floats("ZonopwekTotaalDiff", null, 0))
+		storetest.Write(
+			t,
+			shard("10"),
+			minutes(15, 20),
+			floats("ZonopwekTotaal", 3, 3),
+			floats("ZonopwekTotaalDiff", null, 0),
+		)
 		mustRun(t, transform.Options{Folders: folders})
 		storetest.CompareFolders(t, clean.Aggregate, folders.Aggregate)
 	})
 }
 
 func TestUnknownColumnsPassThrough(t *testing.T) {
+	onOff := store.NamedColumn{Name: "Stand", Column: store.Ints(store.Bool, []int64{1, 0})}
 	folders := storetest.Project(t,
 		table(minutes(0, 5), storetest.Texts("Mode", "eco", ""), floats("Stand", null, null), floats("index", 0, 1)),
-		table(minutes(0, 5), floats("Mode", 2, 2.5), store.NamedColumn{Name: "Stand", Column: store.Ints(store.Bool, []int64{1, 0})}, floats("Extra", 7, 8)),
+		table(minutes(0, 5), floats("Mode", 2, 2.5), onOff, floats("Extra", 7, 8)),
 		table(minutes(5)),
 	)
 	mustRun(t, transform.Options{Folders: folders})
 	cells := readOutput(t, folders, data.Calculated).Cells
-	if got, want := fmt.Sprint(cells["Mode"], cells["Stand"], cells["Extra"], cells["index"]),
-		"[eco <nil> 2 2.5 <nil>] [<nil> <nil> true false <nil>] [<nil> <nil> 7 8 <nil>] []"; got != want {
+	const want = "[eco <nil> 2 2.5 <nil>] [<nil> <nil> true false <nil>] [<nil> <nil> 7 8 <nil>] []"
+	if got := fmt.Sprint(cells["Mode"], cells["Stand"], cells["Extra"], cells["index"]); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
 
 func TestProjectTablesHaveOnlyStampsThatAHomeHas(t *testing.T) {
 	gas := floats(data.Gas.String(), 1, 1.5)
-	folders := storetest.Project(t, table(minutes(0, 5), gas), table(minutes(20, 25), gas), table(minutes(25, 30), gas), table(minutes(), floats(solar)))
-	if report := mustRun(t, transform.Options{Folders: folders}); report.Households != 3 || !strings.Contains(fmt.Sprint(report.Notes), "household 4: left out") {
+	folders := storetest.Project(
+		t,
+		table(minutes(0, 5), gas),
+		table(minutes(20, 25), gas),
+		table(minutes(25, 30), gas),
+		table(minutes(), floats(solar)),
+	)
+	report := mustRun(t, transform.Options{Folders: folders})
+	if report.Households != 3 || !strings.Contains(fmt.Sprint(report.Notes), "household 4: left out") {
 		t.Errorf("used %d households, with notes %v", report.Households, report.Notes)
 	}
-	got := fmt.Sprint(readOutput(t, folders, data.Interval("5min").Projects()).Cells["n"], readOutput(t, folders, data.Averages).Cells[data.Gas.Columns().Average])
-	if want := "[1 1 1] [0 0.5 0 0.25 0.5]"; got != want {
+	homes := readOutput(t, folders, data.Interval("5min").Projects()).Cells["n"]
+	averages := readOutput(t, folders, data.Averages).Cells[data.Gas.Columns().Average]
+	const want = "[1 1 1] [0 0.5 0 0.25 0.5]"
+	if got := fmt.Sprint(homes, averages); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
@@ -95,14 +115,29 @@ func TestAllBadTablesAreReportedAtOnce(t *testing.T) {
 		table []store.NamedColumn
 		want  string
 	}{
-		{table(minutes(0, 5), storetest.Texts(solar, "1,5", "2")), "column Zon-opwekTotaal: it holds text where numbers are needed"},
-		{table(storetest.Texts(data.ReadingDate, "2023-06-01")), "column ReadingDate: it holds text where timestamps are needed"},
+		{
+			table(minutes(0, 5), storetest.Texts(solar, "1,5", "2")),
+			"column Zon-opwekTotaal: it holds text where numbers are needed",
+		},
+		{
+			table(storetest.Texts(data.ReadingDate, "2023-06-01")),
+			"column ReadingDate: it holds text where timestamps are needed",
+		},
 		{table(floats(solar, 1)), "there is no column ReadingDate"},
-		{table(minutes(0, 5, 5), floats("CO2", 400, 410, 420)), `column CO2: conflicting rows for stamp 2023-06-01 00:05: row 2 has "410" and row 3 has "420"`},
+		{
+			table(minutes(0, 5, 5), floats("CO2", 400, 410, 420)),
+			`column CO2: conflicting rows for stamp 2023-06-01 00:05: row 2 has "410" and row 3 has "420"`,
+		},
 		{table(minutes(0, 5, 10, 13)), "stamp 2023-06-01 00:13 is off the grid"},
-		{table(minutes(0, 15, 30)), "its rows from 2023-06-01 00:00 on are 15min apart, but those of household 1 in project 1 are 5min apart"},
+		{
+			table(minutes(0, 15, 30)),
+			"its rows from 2023-06-01 00:00 on are 15min apart, but those of household 1 in project 1 are 5min apart",
+		},
 		{table(minutes(-28_000_000, 0, 5, 10)), "the stamps run from 1970-03-06"},
-		{table(minutes(0, 5), floats(solar, 1, math.Inf(1))), "column Zon-opwekTotaal: the value at 2023-06-01 00:05 is infinite"},
+		{
+			table(minutes(0, 5), floats(solar, 1, math.Inf(1))),
+			"column Zon-opwekTotaal: the value at 2023-06-01 00:05 is infinite",
+		},
 		{cleanTable(), "the index lists this household but its table is missing"},
 		{cleanTable(), "not a complete Parquet file"},
 		{cleanTable(), "column ReadingDate: the file is damaged"},
@@ -139,7 +174,8 @@ func TestAllBadTablesAreReportedAtOnce(t *testing.T) {
 }
 
 func TestTheStrayHomeIsBlamed(t *testing.T) {
-	_, err := transform.Run(t.Context(), transform.Options{Folders: storetest.Project(t, table(minutes(-28_000_000)), cleanTable(), cleanTable())})
+	folders := storetest.Project(t, table(minutes(-28_000_000)), cleanTable(), cleanTable())
+	_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
 	wantError(t, err, "household 1: ", "over the limit of 20 years")
 	if strings.Contains(fmt.Sprint(err), "\n") {
 		t.Errorf("more homes are blamed: %v", err)
@@ -148,7 +184,8 @@ func TestTheStrayHomeIsBlamed(t *testing.T) {
 
 func TestFaultsFoundLateAreAlsoReportedTogether(t *testing.T) {
 	conflict := table(minutes(0, 5, 5), storetest.Texts("Mode", "a", "b", "c"))
-	_, err := transform.Run(t.Context(), transform.Options{Folders: storetest.Project(t, conflict, cleanTable(), conflict)})
+	folders := storetest.Project(t, conflict, cleanTable(), conflict)
+	_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
 	wantError(t, err, "household 1: ", "household 3: ")
 }
 
@@ -158,16 +195,25 @@ func TestBadFolders(t *testing.T) {
 		storetest.Write(t, folders.IndexPath(), append(columns, floats(data.HouseholdID, 1))...)
 		return transform.Options{Folders: folders}
 	}
+	unreviewed := withIndex(floats(data.ProjectID, 1), floats(data.Include, null))
 	sound := storetest.Project(t, table(minutes(0, 60, 120)))
 	for want, options := range map[string]transform.Options{
 		"index.parquet: ": {Folders: store.Workspace(t.TempDir())},
-		"no household is included (0 left out, 1 not reviewed)": withIndex(floats(data.ProjectID, 1), floats(data.Include, null)),
+		"no household is included (0 left out, 1 not reviewed)": unreviewed,
 		"there is no column Meenemen":                           withIndex(floats(data.ProjectID, 1)),
 		"household 1 included without a ProjectIdBSV":           withIndex(floats(data.Include, 1)),
-		"must be outside the mapped folder":                     {Folders: store.Folders{Mapped: sound.Mapped, Aggregate: filepath.Join(sound.Mapped, "out")}},
-		"stage impute reads the files of the stage before it":   {Folders: store.Workspace(t.TempDir()), Stages: []transform.Stage{transform.Impute}},
-		"has no household_imputed.parquet; run stage impute":    {Folders: sound, Stages: []transform.Stage{transform.Combine, transform.Calculate}},
-		"must be a number above 0":                              {Folders: sound, Limits: data.Limits{data.Gas: 0}},
+		"must be outside the mapped folder": {
+			Folders: store.Folders{Mapped: sound.Mapped, Aggregate: filepath.Join(sound.Mapped, "out")},
+		},
+		"stage impute reads the files of the stage before it": {
+			Folders: store.Workspace(t.TempDir()),
+			Stages:  []transform.Stage{transform.Impute},
+		},
+		"has no household_imputed.parquet; run stage impute": {
+			Folders: sound,
+			Stages:  []transform.Stage{transform.Combine, transform.Calculate},
+		},
+		"must be a number above 0": {Folders: sound, Limits: data.Limits{data.Gas: 0}},
 	} {
 		_, err := transform.Run(t.Context(), options)
 		wantError(t, err, want)

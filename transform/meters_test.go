@@ -88,9 +88,15 @@ func TestALoneHomeHasNoPVAtNight(t *testing.T) {
 
 func TestAMeterReplacedInAnOutageGetsAnEstimate(t *testing.T) {
 	for _, days := range []int{5, 30} {
-		from := days / 2 * rowsPerDay
-		from, to := from-rowsPerDay, from+2*rowsPerDay
-		m := newMeter(data.ImportLow, data.BaseStep, days, func(row int) float64 { return 0.5 + sunshine(row, data.BaseStep) })
+		middle := days / 2 * rowsPerDay
+		from := middle - rowsPerDay
+		to := middle + 2*rowsPerDay
+		m := newMeter(
+			data.ImportLow,
+			data.BaseStep,
+			days,
+			func(row int) float64 { return 0.5 + sunshine(row, data.BaseStep) },
+		)
 		m.fallBack(to, 0).show(from, to, data.Null())
 		filled, report := runMeters(t, m.meter, m.table())
 		truth := total(m.truth[from : to+1])
@@ -104,7 +110,13 @@ func TestASteadyLoadHasNoPeakHoweverSeldomItsMeterUpdates(t *testing.T) {
 		period := minutes / 5
 		m := newMeter(data.ImportLow, data.BaseStep, 8, steady(0.9)).roundDown(0.001).updateEvery(period, 0)
 		bothWays(t, m, func(t *testing.T, filled *audit.Filled, report *transform.Report) {
-			wantNear(t, fmt.Sprintf("the peak with updates every %d minutes", minutes), rowsPerHour*slices.Max(filled.Filled), 0.9, 1e-6)
+			wantNear(
+				t,
+				fmt.Sprintf("the peak with updates every %d minutes", minutes),
+				rowsPerHour*slices.Max(filled.Filled),
+				0.9,
+				1e-6,
+			)
 			wantNear(t, "the total", total(filled.Filled), 0.9*24*8, 0.0011)
 			if report.Imputed < int64(m.grid.Len-1) || filled.Methods[500] != data.Spread {
 				t.Errorf("%d rows are flagged, as %v", report.Imputed, filled.Methods[500])
@@ -127,7 +139,12 @@ func TestRowsThatComeSeldomDoNotGetTheNeighboursPeaks(t *testing.T) {
 func TestUpdatesThatAreLateOrHiddenByGaps(t *testing.T) {
 	// The updates come at 20 past, and only in the last 20 days.
 	const phase = 4
-	m := newMeter(data.HeatPump, data.BaseStep, 30, func(row int) float64 { return 0.12 * float64(1+(row-phase-1+rowsPerHour)/rowsPerHour%9) })
+	m := newMeter(
+		data.HeatPump,
+		data.BaseStep,
+		30,
+		func(row int) float64 { return 0.12 * float64(1+(row-phase-1+rowsPerHour)/rowsPerHour%9) },
+	)
 	for row := 10*rowsPerDay + phase; row < m.grid.Len; row++ {
 		m.readings[row] = m.readings[row-(row-phase)%rowsPerHour]
 	}
@@ -147,7 +164,9 @@ func TestUpdatesThatAreLateOrHiddenByGaps(t *testing.T) {
 
 	random := rand.New(rand.NewPCG(7, 8))
 	m = newMeter(data.Solar, data.BaseStep, 20, func(row int) float64 { return 4.8 * sunshine(row, data.BaseStep) })
-	for row, next, shown := 0, 0, 0.0; row < m.grid.Len; row++ {
+	next := 0
+	shown := 0.0
+	for row := range m.grid.Len {
 		if row == next {
 			shown = m.readings[row]
 			next = row + rowsPerHour + pick(random, 0, 0, 0, 0, 1, 1, 3)
@@ -164,7 +183,11 @@ func TestWhatAMeterCountedIsKept(t *testing.T) {
 		random := rand.New(rand.NewPCG(2, 3))
 		return newMeter(data.HeatPump, quarter, 7, func(int) float64 { return 0.4 + random.Float64()/2 }).roundDown(0.001)
 	}
-	const from, to, end = 300, 420, 7*96 + 1
+	const (
+		from = 300
+		to   = 420
+		end  = 7*96 + 1
+	)
 	times := func(factor float64) func(float64) float64 { return func(r float64) float64 { return r * factor } }
 	for name, c := range map[string]struct {
 		meter *madeMeter
@@ -203,7 +226,11 @@ func amountsTable(m *madeMeter, amounts []float64) []store.NamedColumn {
 			readings[row] = data.Round10(sum)
 		}
 	}
-	return []store.NamedColumn{m.table()[0], storetest.Floats(m.meter.String(), readings...), storetest.Floats(m.meter.Diff(), amounts...)}
+	return []store.NamedColumn{
+		m.table()[0],
+		storetest.Floats(m.meter.String(), readings...),
+		storetest.Floats(m.meter.Diff(), amounts...),
+	}
 }
 
 func TestACatchUpAfterBlanksIsCountedOnce(t *testing.T) {
@@ -288,7 +315,13 @@ func TestARunAsksWhatItCannotTell(t *testing.T) {
 	wantError(t, err, "household 1", data.ImportLow.String(), "--limit", "exclude 1")
 	options.Limits = data.Limits{data.ImportLow: 6}
 	mustRun(t, options)
-	wantNear(t, "the total", total(readOutput(t, options.Folders, data.Imputed).Floats(data.ImportLow.Diff())), 70*48, 1e-6)
+	wantNear(
+		t,
+		"the total",
+		total(readOutput(t, options.Folders, data.Imputed).Floats(data.ImportLow.Diff())),
+		70*48,
+		1e-6,
+	)
 
 	net := newMeter(data.ImportLow, data.BaseStep, 2, func(row int) float64 { return 0.9 - sunshine(row, data.BaseStep) })
 	_, err = transform.Run(t.Context(), transform.Options{Folders: storetest.Project(t, net.table())})
@@ -296,7 +329,10 @@ func TestARunAsksWhatItCannotTell(t *testing.T) {
 }
 
 func TestSingleTariffMetersCountOnce(t *testing.T) {
-	const days, half = 4, 2 * rowsPerDay
+	const (
+		days = 4
+		half = 2 * rowsPerDay
+	)
 	kW := map[data.Meter]float64{
 		data.ImportHigh: 0.6, data.ImportLow: 0.6, data.ExportHigh: 0.12, data.ExportLow: 0.12,
 		data.ImportSingle: 1.2, data.ExportSingle: 0.24, data.Solar: 0.36,

@@ -25,9 +25,13 @@ func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
 	mustRun(t, options)
 	want := storetest.Checksums(t, options.Folders.Aggregate, "*.parquet")
 	for name, runs := range map[string][]transform.Options{
-		"one worker":        {{Method: transform.Analog, Workers: 1}},
-		"after etd":         {{Method: transform.ETD}, {Method: transform.Analog}},
-		"a stage at a time": {{Stages: transform.Stages()[:2]}, {Method: transform.Analog, Stages: transform.Stages()[2:3]}, {Stages: transform.Stages()[3:]}},
+		"one worker": {{Method: transform.Analog, Workers: 1}},
+		"after etd":  {{Method: transform.ETD}, {Method: transform.Analog}},
+		"a stage at a time": {
+			{Stages: transform.Stages()[:2]},
+			{Method: transform.Analog, Stages: transform.Stages()[2:3]},
+			{Stages: transform.Stages()[3:]},
+		},
 	} {
 		folders := store.Folders{Mapped: options.Folders.Mapped, Aggregate: t.TempDir()}
 		for _, run := range runs {
@@ -44,7 +48,8 @@ func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
 		}
 	}
 	options.Method = transform.ETD
-	if got := describeStatus(t, options); got != "[out of date out of date out of date out of date out of date out of date] [the method changed]" {
+	const want = "[out of date out of date out of date out of date out of date out of date] [the method changed]"
+	if got := describeStatus(t, options); got != want {
 		t.Error(got)
 	}
 }
@@ -69,7 +74,8 @@ func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
 				storetest.Must(t, err)
 				got, err := preview.Meter(t.Context(), h.ID, m, audit.Current)
 				storetest.Must(t, err)
-				if !slices.Equal(got.Methods, want.Methods) || !slices.EqualFunc(got.Filled, want.Filled, func(a, b float64) bool { return a == b || data.IsNull(a) && data.IsNull(b) }) {
+				same := func(a, b float64) bool { return a == b || data.IsNull(a) && data.IsNull(b) }
+				if !slices.Equal(got.Methods, want.Methods) || !slices.EqualFunc(got.Filled, want.Filled, same) {
 					t.Errorf("meters %v: household %d, %v differs", meters, h.ID, m)
 				}
 				bits |= want.Summarise(want.Gaps).Bits()
@@ -94,7 +100,9 @@ func TestAnalogMakesTheMetersAgree(t *testing.T) {
 		}
 		return rows
 	}
-	if etd, analog := negative(transform.ETD), negative(transform.Analog); 10*analog > etd {
+	etd := negative(transform.ETD)
+	analog := negative(transform.Analog)
+	if 10*analog > etd {
 		t.Errorf("%d rows have negative household use, against %d with the ETD's method", analog, etd)
 	}
 }

@@ -31,7 +31,8 @@ func TestNothingChangedWritesNothing(t *testing.T) {
 	options := transform.Options{Folders: storetest.CopyCase(t, "edges")}
 	mustRun(t, options)
 	before := storetest.Checksums(t, options.Folders.Aggregate, "*")
-	if report := mustRun(t, options); !report.UpToDate || !maps.Equal(before, storetest.Checksums(t, options.Folders.Aggregate, "*")) {
+	report := mustRun(t, options)
+	if !report.UpToDate || !maps.Equal(before, storetest.Checksums(t, options.Folders.Aggregate, "*")) {
 		t.Error("the second run wrote something")
 	}
 	options.Force = true
@@ -52,6 +53,12 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 			storetest.Must(t, err)
 		}
 	}
+	damageAndLeaveOut := func(table data.Table, after string, id int64) func() {
+		return func() {
+			damageOutput(t, folders, table, after)
+			decide(id, data.LeftOut)()
+		}
+	}
 	rewrite := func(id int64, extra store.NamedColumn) func() {
 		return func() { storetest.Write(t, folders.HouseholdPath(id), append(cleanTable(), extra)...) }
 	}
@@ -67,11 +74,12 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 		{rewrite(60, storetest.Texts("Stand", "a", "b", "c", "d", "e")), "household 60 changed", 0},
 		{rewrite(60, floats("CO2", 1, 2, 3, 4, 5)), "household 60 changed", 2},
 		{func() { options.Limits = data.Limits{data.HeatPump: 0.04} }, "the limits changed", 0},
-		{func() { damageOutput(t, folders, data.Imputed, "GasgebruikOriginal"); decide(40, data.LeftOut)() }, "household 40 now left out", 0},
-		{func() { damageOutput(t, folders, data.Calculated, "PAR1"); decide(60, data.LeftOut)() }, "household 60 now left out", 0},
+		{damageAndLeaveOut(data.Imputed, "GasgebruikOriginal", 40), "household 40 now left out", 0},
+		{damageAndLeaveOut(data.Calculated, "PAR1", 60), "household 60 now left out", 0},
 	} {
 		step.change()
-		if status := describeStatus(t, options); !strings.Contains(status, step.reason) || strings.Contains(status, "up to date") {
+		status := describeStatus(t, options)
+		if !strings.Contains(status, step.reason) || strings.Contains(status, "up to date") {
 			t.Errorf("the status is %s, want all out of date for: %s", status, step.reason)
 		}
 		report := mustRun(t, options)
@@ -79,12 +87,18 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 		full.Folders.Aggregate = t.TempDir()
 		fullReport := mustRun(t, full)
 		if report.Copied != step.copied || !maps.Equal(outputs(t, folders), outputs(t, full.Folders)) {
-			t.Fatalf("%s: copied %d projects, want %d, or the files differ from a full run's", step.reason, report.Copied, step.copied)
+			t.Fatalf(
+				"%s: copied %d projects, want %d, or the files differ from a full run's",
+				step.reason,
+				report.Copied,
+				step.copied,
+			)
 		}
 		describe := func(r *transform.Report, folders store.Folders) string {
 			return fmt.Sprint(r.Summary()[:2], r.Notes[1:], r.NoteCounts[1:], len(engine.ReadQuality(folders)))
 		}
-		if got, want := describe(report, folders), describe(fullReport, full.Folders); got != want {
+		want := describe(fullReport, full.Folders)
+		if got := describe(report, folders); got != want {
 			t.Errorf("%s: the report is\n%s\nand a full run's\n%s", step.reason, got, want)
 		}
 	}
@@ -128,6 +142,7 @@ func TestNeverUpToDateOnOtherSources(t *testing.T) {
 func TestStatusFollowsSingleStagesAndOtherPrograms(t *testing.T) {
 	folders := storetest.CopyCase(t, "reference")
 	options := transform.Options{Folders: folders}
+	const replaced = "[the files of an earlier stage were replaced]"
 	want := func(status string) {
 		t.Helper()
 		if got := describeStatus(t, options); got != status {
@@ -140,10 +155,11 @@ func TestStatusFollowsSingleStagesAndOtherPrograms(t *testing.T) {
 
 	_, err := dataset.Decide(folders, dataset.Decision{Household: 1, Status: data.LeftOut})
 	storetest.Must(t, err)
-	if notes := mustRun(t, transform.Options{Folders: folders, Stages: transform.Stages()[:1]}).Notes[transform.NoteOutputs]; len(notes) != 5 {
+	report := mustRun(t, transform.Options{Folders: folders, Stages: transform.Stages()[:1]})
+	if notes := report.Notes[transform.NoteOutputs]; len(notes) != 5 {
 		t.Errorf("want a warning for each later stage, got %v", notes)
 	}
-	want("[up to date out of date out of date out of date out of date out of date] [the files of an earlier stage were replaced]")
+	want("[up to date out of date out of date out of date out of date out of date] " + replaced)
 	_, err = transform.Run(t.Context(), transform.Options{Folders: folders, Stages: []transform.Stage{transform.Impute}})
 	wantError(t, err, "made from other households")
 	mustRun(t, options)
@@ -151,7 +167,7 @@ func TestStatusFollowsSingleStagesAndOtherPrograms(t *testing.T) {
 	theirs, err := os.ReadFile(storetest.TestData("reference", "expected", data.Calculated.File()))
 	storetest.Must(t, err)
 	storetest.Must(t, os.WriteFile(filepath.Join(folders.Aggregate, data.Calculated.File()), theirs, 0o666))
-	want("[up to date up to date up to date out of date out of date out of date] [the files of an earlier stage were replaced]")
+	want("[up to date up to date up to date out of date out of date out of date] " + replaced)
 }
 
 func TestDamagedInputNeverCrashesARun(t *testing.T) {
@@ -163,13 +179,15 @@ func TestDamagedInputNeverCrashesARun(t *testing.T) {
 	refused := 0
 	for trial := range 1100 {
 		content := append([]byte{}, sound...)
-		if at := random.IntN(len(content)); trial < 1000 {
+		at := random.IntN(len(content))
+		if trial < 1000 {
 			content[at] ^= byte(1 + random.IntN(255))
 		} else {
 			content = content[:at]
 		}
 		storetest.Must(t, os.WriteFile(folders.HouseholdPath(1), content, 0o666))
-		_, err := transform.Run(t.Context(), transform.Options{Folders: folders, Intervals: []data.Interval{"24h"}, Rerun: true})
+		options := transform.Options{Folders: folders, Intervals: []data.Interval{"24h"}, Rerun: true}
+		_, err := transform.Run(t.Context(), options)
 		if err != nil || trial >= 1000 {
 			refused++
 			wantError(t, err, "household 1: ", "household_1_table.parquet")

@@ -117,13 +117,16 @@ func TestFilesDoNotDependOnTheNumberOfWorkers(t *testing.T) {
 
 func TestReport(t *testing.T) {
 	var last transform.Progress
-	report := mustRun(t, transform.Options{Folders: storetest.CopyCase(t, "edges"), Method: transform.ETD, OnProgress: func(p transform.Progress) {
+	options := transform.Options{Folders: storetest.CopyCase(t, "edges"), Method: transform.ETD}
+	options.OnProgress = func(p transform.Progress) {
 		if p.Fraction < last.Fraction {
 			t.Errorf("progress fell from %v to %v", last.Fraction, p.Fraction)
 		}
 		last = p
-	}})
-	if got := fmt.Sprint(report.Households, report.Projects, report.LeftOut, report.Unreviewed, report.Rows, last.Fraction); got != "35 4 1 1 27755 1" {
+	}
+	report := mustRun(t, options)
+	got := fmt.Sprint(report.Households, report.Projects, report.LeftOut, report.Unreviewed, report.Rows, last.Fraction)
+	if got != "35 4 1 1 27755 1" {
 		t.Errorf("got %s", got)
 	}
 	warnings, err := os.ReadFile(report.WarningsPath)
@@ -133,9 +136,10 @@ func TestReport(t *testing.T) {
 	}
 	for kind, want := range map[transform.NoteKind]string{
 		transform.NoteRaisedLimit: "household 7, ElektriciteitNetgebruikLaagDiff: limit raised from 1.5 to 1.849 kWh",
-		transform.NoteOutlier:     "household 6, ElektriciteitNetgebruikLaagDiff: its largest Diff, 700 kWh, is over the project's bound of 3.159",
-		transform.NoteBlanked:     "spiked and came back",
-		transform.NoteOverLimit:   "household 50",
+		transform.NoteOutlier: "household 6, ElektriciteitNetgebruikLaagDiff: " +
+			"its largest Diff, 700 kWh, is over the project's bound of 3.159",
+		transform.NoteBlanked:   "spiked and came back",
+		transform.NoteOverLimit: "household 50",
 	} {
 		if got := fmt.Sprint(report.Notes[kind]); !strings.Contains(got, want) {
 			t.Errorf("%v: got %s, want %s", kind, got, want)
@@ -151,12 +155,14 @@ func TestCancelLeavesEarlierOutputs(t *testing.T) {
 	for stopAt := range events {
 		ctx, cancel := context.WithCancel(t.Context())
 		seen := 0
-		_, err := transform.Run(ctx, transform.Options{Folders: folders, Limits: data.Limits{data.Solar: 0.1}, OnProgress: func(transform.Progress) {
+		options := transform.Options{Folders: folders, Limits: data.Limits{data.Solar: 0.1}}
+		options.OnProgress = func(transform.Progress) {
 			seen++
 			if seen > stopAt {
 				cancel()
 			}
-		}})
+		}
+		_, err := transform.Run(ctx, options)
 		cancel()
 		if !errors.Is(err, context.Canceled) || !maps.Equal(before, storetest.Checksums(t, folders.Aggregate, "*")) {
 			t.Fatalf("cancelled at event %d: error %v, or the folder changed", stopAt, err)
@@ -173,21 +179,26 @@ func TestSelectionOfMeters(t *testing.T) {
 	wantError(t, err, "covers more meters", "--force")
 
 	onlySolar.Force = true
-	if got := fmt.Sprint(mustRun(t, onlySolar).Notes[transform.NoteOutputs]); !strings.Contains(got, "only Zon-opwekTotaal averaged and imputed") {
+	got := fmt.Sprint(mustRun(t, onlySolar).Notes[transform.NoteOutputs])
+	if !strings.Contains(got, "only Zon-opwekTotaal averaged and imputed") {
 		t.Errorf("the report says %s", got)
 	}
 	selected := readOutput(t, folders, data.Imputed)
 	if !slices.Equal(selected.Cells[data.Solar.Diff()], full.Cells[data.Solar.Diff()]) {
 		t.Error("the selected meter is filled differently")
 	}
-	if !slices.Equal(selected.Cells[data.HeatPump.Diff()], full.Cells[data.HeatPump.Columns().OldDiff]) || selected.Cells[data.HeatPump.Columns().IsImputed] != nil {
+	other := data.HeatPump.Columns()
+	keptItsDiffs := slices.Equal(selected.Cells[data.HeatPump.Diff()], full.Cells[other.OldDiff])
+	if !keptItsDiffs || selected.Cells[other.IsImputed] != nil {
 		t.Error("another meter did not keep its original Diffs")
 	}
-	if settings, err := (transform.Options{Folders: folders}).Resolve(); err != nil || !slices.Equal(settings.Meters, onlySolar.Meters) {
+	settings, err := transform.Options{Folders: folders}.Resolve()
+	if err != nil || !slices.Equal(settings.Meters, onlySolar.Meters) {
 		t.Errorf("the manifest has meters %v (error %v)", settings.Meters, err)
 	}
 	mustRun(t, transform.Options{Folders: folders, Stages: []transform.Stage{transform.Calculate}})
-	_, err = transform.Run(t.Context(), transform.Options{Folders: folders, Defaults: true, Stages: []transform.Stage{transform.Impute}})
+	allMeters := transform.Options{Folders: folders, Defaults: true, Stages: []transform.Stage{transform.Impute}}
+	_, err = transform.Run(t.Context(), allMeters)
 	wantError(t, err, "avg_diffs.parquet", "run stage average too")
 }
 
@@ -202,7 +213,8 @@ func TestIntervalsThatNoProjectFitsHaveEmptyTables(t *testing.T) {
 		mustRun(t, transform.Options{Folders: folders, Stages: stages})
 		for table, want := range map[data.Table]int{"household_5min": 0, "project_15min": 0, "household_60min": 1} {
 			got := readOutput(t, folders, table)
-			if rows := len(got.Cells[data.ReadingDate]); rows != want || !slices.Contains(got.Columns, data.ImportTotal.String()) {
+			rows := len(got.Cells[data.ReadingDate])
+			if rows != want || !slices.Contains(got.Columns, data.ImportTotal.String()) {
 				t.Errorf("stages %v: %s has %d rows of %v", stages, table, rows, got.Columns)
 			}
 		}
@@ -217,7 +229,8 @@ func TestRealHomesKeepTheirEnergy(t *testing.T) {
 	for name, households := range map[string]int{"zonnedael": 56, "swiss_heat_pumps": 30} {
 		t.Run(name, func(t *testing.T) {
 			folders := store.Folders{Mapped: storetest.Real(t, name, "mapped"), Aggregate: t.TempDir()}
-			if report := mustRun(t, transform.Options{Folders: folders}); report.Households != households || report.Imputed == 0 {
+			report := mustRun(t, transform.Options{Folders: folders})
+			if report.Households != households || report.Imputed == 0 {
 				t.Errorf("used %d households and imputed %d values", report.Households, report.Imputed)
 			}
 			stats := readOutput(t, folders, data.GapStats)

@@ -24,7 +24,10 @@ func byNight(row int) float64 {
 }
 
 func TestAMeterReplacedWhileItsLoggerStandsStillGetsAnEstimate(t *testing.T) {
-	const from, to = 7 * quartersPerDay, 10 * quartersPerDay
+	const (
+		from = 7 * quartersPerDay
+		to   = 10 * quartersPerDay
+	)
 	for name, c := range map[string]struct{ shown, restart float64 }{
 		"the last reading":                 {data.Null(), 0},
 		"zeros":                            {0, 0},
@@ -45,7 +48,10 @@ func TestAMeterReplacedWhileItsLoggerStandsStillGetsAnEstimate(t *testing.T) {
 }
 
 func TestAUsualRestBeforeAResetStaysEmpty(t *testing.T) {
-	const from, to = 7*quartersPerDay + 8*4 + 1, 7*quartersPerDay + 17*4
+	const (
+		from = 7*quartersPerDay + 8*4 + 1
+		to   = 7*quartersPerDay + 17*4
+	)
 	m := newMeter(data.ImportSingle, quarter, 21, byNight).roundDown(0.001).fallBack(to, 0)
 	bothWays(t, m, func(t *testing.T, filled *audit.Filled, _ *transform.Report) {
 		if slices.ContainsFunc(filled.Methods[from:to], data.Method.IsEstimate) {
@@ -55,7 +61,10 @@ func TestAUsualRestBeforeAResetStaysEmpty(t *testing.T) {
 }
 
 func TestACatchUpUnderTheLimitMakesNoPeak(t *testing.T) {
-	const from, to = 7*quartersPerDay + 50, 8*quartersPerDay + 40
+	const (
+		from = 7*quartersPerDay + 50
+		to   = 8*quartersPerDay + 40
+	)
 	m := newMeter(data.ImportSingle, quarter, 21, func(row int) float64 { return byNight(row) * 0.9 }).roundDown(0.001)
 	m.show(from, to, m.readings[from-1])
 	bothWays(t, m, func(t *testing.T, filled *audit.Filled, _ *transform.Report) {
@@ -93,7 +102,12 @@ func TestRareRisesOfACoarseMeterMakeNoPeak(t *testing.T) {
 }
 
 func TestAMeterThatRoseThroughoutIsNotCalledStuck(t *testing.T) {
-	m := newMeter(data.ImportLow, quarter, 4, steady(1)).change(200, 4*quartersPerDay+1, func(r float64) float64 { return r + 5 })
+	m := newMeter(
+		data.ImportLow,
+		quarter,
+		4,
+		steady(1),
+	).change(200, 4*quartersPerDay+1, func(r float64) float64 { return r + 5 })
 	_, report := runMeters(t, m.meter, m.table())
 	said := func(n transform.Note) bool { return strings.Contains(n.Text, "moved 5 kWh of it") }
 	if !slices.ContainsFunc(report.Notes[transform.NoteOverLimit], said) {

@@ -33,27 +33,37 @@ func readFile(t testing.TB, path string) string {
 
 func TestFaultsHaveALineAndASuggestion(t *testing.T) {
 	const anImport = "imports:\n- name: a\n  time: {column: t}\n  variables: [{name: Gasgebruik}]\n"
-	for content, want := range map[string]string{
-		"clock: UTC\ntimezon: UTC":                               `pipeline.yaml: line 2: unknown key: nothing is called "timezon"; did you mean timezone?`,
-		"run:\n  metod: etd\n  workers: many":                    `line 3: workers: "many" is not a whole number`,
-		"limits:\n  Gasgebruik: 1,5":                             "line 2: Gasgebruik: \"1,5\" is not a number with a decimal point",
-		"limits: {Gasgebruik: -1}":                               "must be a number above 0",
-		"limits: {Gas: 1}":                                       `"Gas" is not a meter`,
-		"clock: UTC\nClock: UTC+1":                               "line 2: clock is also on line 1",
-		"clock: Europe/Amsterdam":                                "line 1: clock:",
-		"review: ${NOT_SET_ANYWHERE}":                            "line 1: review: the environment variable NOT_SET_ANYWHERE is not set",
-		"assertions: [most homes are fine]":                      "compares nothing",
-		"assertions:\n- imputd < 5":                              "line 2: assertions: nothing is called \"imputd\"; did you mean imputed?",
-		"run:\n\tmethod: etd":                                    "not with tabs",
-		"environments: {../up: {}}":                              "cannot name an environment",
-		"environments: {a: {mapped: other}}":                     "unknown key",
-		anImport + "  reader: CSVRedaer":                         "line 5: reader: unknown reader class: nothing is called \"CSVRedaer\"; did you mean CSVReader?",
-		anImport + anImport[len("imports:\n"):]:                  "two imports are called a",
-		strings.Replace(anImport, "Gasgebruik", "Gasgebriuk", 1): "did you mean Gasgebruik?",
-		"a: &a [x,x,x,x,x,x,x,x]\nb: &b [*a,*a,*a,*a,*a,*a,*a,*a]\nc: &c [*b,*b,*b,*b,*b,*b,*b,*b]\nd: &d [*c,*d,*c]": "nests over",
+	for _, c := range []struct{ content, want string }{
+		{
+			"clock: UTC\ntimezon: UTC",
+			`pipeline.yaml: line 2: unknown key: nothing is called "timezon"; did you mean timezone?`,
+		},
+		{"run:\n  metod: etd\n  workers: many", `line 3: workers: "many" is not a whole number`},
+		{"limits:\n  Gasgebruik: 1,5", "line 2: Gasgebruik: \"1,5\" is not a number with a decimal point"},
+		{"limits: {Gasgebruik: -1}", "must be a number above 0"},
+		{"limits: {Gas: 1}", `"Gas" is not a meter`},
+		{"clock: UTC\nClock: UTC+1", "line 2: clock is also on line 1"},
+		{"clock: Europe/Amsterdam", "line 1: clock:"},
+		{"review: ${NOT_SET_ANYWHERE}", "line 1: review: the environment variable NOT_SET_ANYWHERE is not set"},
+		{"assertions: [most homes are fine]", "compares nothing"},
+		{"assertions:\n- imputd < 5", "line 2: assertions: nothing is called \"imputd\"; did you mean imputed?"},
+		{"run:\n\tmethod: etd", "not with tabs"},
+		{"environments: {../up: {}}", "cannot name an environment"},
+		{"environments: {a: {mapped: other}}", "unknown key"},
+		{
+			anImport + "  reader: CSVRedaer",
+			"line 5: reader: unknown reader class: nothing is called \"CSVRedaer\"; did you mean CSVReader?",
+		},
+		{anImport + anImport[len("imports:\n"):], "two imports are called a"},
+		{strings.Replace(anImport, "Gasgebruik", "Gasgebriuk", 1), "did you mean Gasgebruik?"},
+		{
+			"a: &a [x,x,x,x,x,x,x,x]\nb: &b [*a,*a,*a,*a,*a,*a,*a,*a]\nc: &c [*b,*b,*b,*b,*b,*b,*b,*b]\nd: &d [*c,*d,*c]",
+			"nests over",
+		},
+		{"run: {meters: Gasgebruik, columns: Gasgebruik}", "meters and columns are the same key"},
 	} {
-		if _, err := load(t, content); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%q gave %v, want %q", content, err, want)
+		if _, err := load(t, c.content); err == nil || !strings.Contains(err.Error(), c.want) {
+			t.Errorf("%q gave %v, want %q", c.content, err, c.want)
 		}
 	}
 }
@@ -61,7 +71,17 @@ func TestFaultsHaveALineAndASuggestion(t *testing.T) {
 func describe(t *testing.T, f *pipeline.File, environment string) string {
 	o, err := f.Options(environment)
 	storetest.Must(t, err)
-	text := fmt.Sprint(o.Folders.Mapped, " ", o.Folders.Aggregate, " ", o.Method, o.Limits, o.Intervals, len(o.Assertions), o.Backtest != nil)
+	text := fmt.Sprint(
+		o.Folders.Mapped,
+		" ",
+		o.Folders.Aggregate,
+		" ",
+		o.Method,
+		o.Limits,
+		o.Intervals,
+		len(o.Assertions),
+		o.Backtest != nil,
+	)
 	return filepath.ToSlash(strings.ReplaceAll(text, filepath.Dir(f.Path), "."))
 }
 
@@ -73,7 +93,11 @@ limits: {Gasgebruik: 1, Zon-opwekTotaal: 2}
 assertions: homes > 1
 environments:
   bare:
-  trial: {aggregate: out/trial, run: {method: analog, backtest: false}, limits: {gasgebruik: 3}, assertions: [imputed < 5]}
+  trial:
+    aggregate: out/trial
+    run: {method: analog, backtest: false}
+    limits: {gasgebruik: 3}
+    assertions: [imputed < 5]
   clash: {aggregate: aggregate}`)
 	for name, want := range map[string]string{
 		"":      "./in ./aggregate map[Gasgebruik:1 Zon-opwekTotaal:2] [60min] 1 true",
@@ -84,7 +108,8 @@ environments:
 			t.Errorf("%q has %s, want %s", name, got, want)
 		}
 	}
-	if _, err := f.Options("trail"); !strings.Contains(fmt.Sprint(err, f.Check()), "clash needs an aggregate folder of its own") || err == nil {
+	_, err := f.Options("trail")
+	if err == nil || !strings.Contains(fmt.Sprint(f.Check()), "clash needs an aggregate folder of its own") {
 		t.Errorf("got %v and %v", err, f.Check())
 	}
 }
@@ -93,7 +118,9 @@ environments:
 func examples(t testing.TB) (contents []string) {
 	path, err := pipeline.Init(t.TempDir())
 	storetest.Must(t, err)
-	contents = append(contents, readFile(t, path), regexp.MustCompile(`(?m)^# ([a-z_]+:|  )`).ReplaceAllString(readFile(t, path), "$1"))
+	template := readFile(t, path)
+	uncommented := regexp.MustCompile(`(?m)^# ([a-z_]+:|  )`).ReplaceAllString(template, "$1")
+	contents = append(contents, template, uncommented)
 	paths, _ := filepath.Glob(storetest.TestData("..", "docs", "examples", "*.yaml"))
 	for _, path := range paths {
 		contents = append(contents, readFile(t, path))
@@ -111,7 +138,16 @@ func examples(t testing.TB) (contents []string) {
 
 // plain is what a pipeline is, without how its file was written.
 func plain(t *testing.T, f *pipeline.File) string {
-	bare := &pipeline.File{Folders: f.Folders, Stations: f.Stations, Clock: f.Clock, Timezone: f.Timezone, Settings: f.Settings, Imports: f.Imports, Environments: f.Environments, Steps: f.Steps}
+	bare := &pipeline.File{
+		Folders:      f.Folders,
+		Stations:     f.Stations,
+		Clock:        f.Clock,
+		Timezone:     f.Timezone,
+		Settings:     f.Settings,
+		Imports:      f.Imports,
+		Environments: f.Environments,
+		Steps:        f.Steps,
+	}
 	path := filepath.Join(filepath.Dir(f.Path), "plain.yaml")
 	storetest.Must(t, bare.Save(path, false))
 	return readFile(t, path)
@@ -125,10 +161,14 @@ func TestLoadSaveLoad(t *testing.T) {
 		second, err := first.Reopen()
 		storetest.Must(t, err)
 		want := plain(t, first)
-		if got, viaPlain := plain(t, second), plain(t, mustLoad(t, want)); got != want || viaPlain != want {
+		got := plain(t, second)
+		viaPlain := plain(t, mustLoad(t, want))
+		if got != want || viaPlain != want {
 			t.Errorf("want:\n%s\ngot:\n%s\nand:\n%s", want, got, viaPlain)
 		}
-		if saved := readFile(t, first.Path); strings.Count(saved, "#") != strings.Count(content, "#") || strings.Count(saved, "${") != strings.Count(content, "${") {
+		saved := readFile(t, first.Path)
+		lost := func(mark string) bool { return strings.Count(saved, mark) != strings.Count(content, mark) }
+		if lost("#") || lost("${") {
 			t.Errorf("comments or references were lost:\n%s", saved)
 		}
 	}
@@ -141,13 +181,15 @@ func TestPathsFollowTheFile(t *testing.T) {
 	moved := filepath.Join(filepath.Dir(f.Path), "sub", "other.yaml")
 	storetest.Must(t, os.Mkdir(filepath.Dir(moved), 0o777))
 	storetest.Must(t, f.Save(f.Path, false))
-	if got, want := readFile(t, f.Path), "# ours\nfolders:\n  mapped: data/${SITE} # by site\nreview: review.xlsx\nrun:\n  workers: 2\n"; got != want {
+	const want = "# ours\nfolders:\n  mapped: data/${SITE} # by site\nreview: review.xlsx\nrun:\n  workers: 2\n"
+	if got := readFile(t, f.Path); got != want {
 		t.Errorf("saved:\n%s", got)
 	}
 	storetest.Must(t, f.Save(moved, false))
 	again, err := pipeline.Load(moved)
 	storetest.Must(t, err)
-	if again.Folders != f.Folders || again.Review != f.Review || string(f.Folders.Mapped) != filepath.Join(filepath.Dir(f.Path), "data", "north") {
+	mapped := filepath.Join(filepath.Dir(f.Path), "data", "north")
+	if again.Folders != f.Folders || again.Review != f.Review || string(f.Folders.Mapped) != mapped {
 		t.Errorf("got %v, want %v", again.Folders, f.Folders)
 	}
 }
