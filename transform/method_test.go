@@ -48,8 +48,8 @@ func TestAnalogGivesTheSameFilesEveryWay(t *testing.T) {
 		}
 	}
 	options.Method = transform.ETD
-	const want = "[out of date out of date out of date out of date out of date out of date] [the method changed]"
-	if got := describeStatus(t, options); got != want {
+	const outOfDate = "[out of date out of date out of date out of date out of date out of date] [the method changed]"
+	if got := describeStatus(t, options); got != outOfDate {
 		t.Error(got)
 	}
 }
