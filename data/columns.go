@@ -2,6 +2,7 @@ package data
 
 import (
 	"slices"
+	"strings"
 )
 
 // Key columns and index columns.
@@ -132,4 +133,10 @@ type Test struct {
 	Rule       string `json:"rule"`
 	Meaning    string `json:"meaning"`
 	Assessment string `json:"assessment"`
+}
+
+// IsSupplierID reports whether a column has a supplier's own ids, which can lead back to an address.
+func IsSupplierID(name string) bool {
+	name = strings.ToLower(name)
+	return strings.HasSuffix(name, "idleverancier") || name == "huisid" || name == "projectid"
 }

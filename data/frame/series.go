@@ -22,8 +22,3 @@ func (s Series) On(grid data.Grid) []float64 {
 	}
 	return values
 }
-
-// Column returns a series whose stamps open their steps as a column of levels, which shares its values.
-func (s Series) Column(name string) *Column {
-	return Numbers(name, s.Grid.Stamps(), s.Values, s.Grid.Step)
-}

@@ -95,7 +95,7 @@ func TestExampleHourlyFeatures(t *testing.T) {
 		if own := powers[hour{home, at}]; len(own) == 12 && !slices.ContainsFunc(own, data.IsNull) {
 			sum, _ := data.Sum(own)
 			want = [3]float64{slices.Min(own), slices.Max(own), sum / 12}
-			checked = checked + 1
+			checked++
 		}
 		inHome := row % (41 * 24)
 		wantLagged := data.Null()

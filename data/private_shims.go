@@ -5,11 +5,7 @@ import (
 	"strings"
 )
 
-// IsSupplierID reports whether a column has a supplier's own ids, which can lead back to an address.
-func IsSupplierID(name string) bool {
-	name = strings.ToLower(name)
-	return strings.HasSuffix(name, "idleverancier") || name == "huisid" || name == "projectid"
-}
+// SHIM: this file has moved to data/internal/private.
 
 // harmlessMetadata has what the ETD's data model marks as not sensitive under the GDPR. That leaves
 // out the suppliers' ids, and the use of gas and electricity before a renovation.
