@@ -9,9 +9,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etd-explorer/etd/data/internal/textfile"
 	"go.yaml.in/yaml/v3"
-
-	"github.com/etd-explorer/etd/data"
 )
 
 // Append returns a file's content with an item added to the list under some keys, which it adds if need be.
@@ -20,11 +19,11 @@ import (
 // The YAML library says where a node starts and not where it ends. So this
 // tries the likely places, and takes the first that reads back as intended.
 func Append(content []byte, dir string, keys []string, item any) ([]byte, error) {
-	file, err := data.ReadText(content)
+	file, err := textfile.Read(content)
 	if err != nil {
 		return nil, err
 	}
-	e := &editor{TextFile: file}
+	e := &editor{File: file}
 	if e.item, err = encode(item, dir, false); err != nil {
 		return nil, err
 	}
@@ -48,7 +47,7 @@ func Append(content []byte, dir string, keys []string, item any) ([]byte, error)
 }
 
 type editor struct {
-	data.TextFile
+	textfile.File
 	item *yaml.Node
 	// list is what the list has to become, with any items that it gets through an alias.
 	list []any
@@ -275,7 +274,7 @@ func (e *editor) withLines(after, indent int, added *yaml.Node) string {
 	var text strings.Builder
 	before := strings.Join(e.Lines[:min(after, len(e.Lines))], "")
 	text.WriteString(before)
-	if before != "" && data.LineEnd(before) == "" {
+	if before != "" && textfile.LineEnd(before) == "" {
 		text.WriteString(e.Newline)
 	}
 	for line := range strings.SplitSeq(render(added), "\n") {

@@ -22,7 +22,11 @@ func (c change) walls() (from, to data.Stamp) {
 func changeAt(t time.Time) change {
 	_, before := t.Add(-time.Second).Zone()
 	_, after := t.Zone()
-	return change{data.StampOf(t), time.Duration(before) * time.Second, time.Duration(after) * time.Second}
+	return change{
+		at:     data.StampOf(t),
+		before: time.Duration(before) * time.Second,
+		after:  time.Duration(after) * time.Second,
+	}
 }
 
 // ToUTC converts the stamps of one series from a zone's wall clock, in place.
@@ -47,34 +51,41 @@ func ToUTC(stamps []data.Stamp, zone data.Zone, ends bool) (guessed []int) {
 		}
 		stamps[row] = wall.Add(-offset)
 	}
-	for c, all := range doubtful {
+	for c, rows := range doubtful {
 		// A night that is in the file twice counts twice.
-		for from, to := 0, 1; from < len(all); from, to = to, to+1 {
-			for to < len(all) && all[to] == all[to-1]+1 {
-				to++
+		for len(rows) > 0 {
+			n := 1
+			for n < len(rows) && rows[n] == rows[n-1]+1 {
+				n++
 			}
-			rows := all[from:to]
-			earlier, later := c.neighbours(stamps, rows)
-			if later >= 0 && later < rows[0] || earlier > rows[0] {
-				slices.Reverse(rows)
-			}
-			if c.after > c.before {
-				c.skip(stamps, rows, ends)
-				continue
-			}
-			single := c.repeat(stamps, rows)
-			if earlier >= 0 || later < 0 {
-				guessed = append(guessed, single...)
-				continue
-			}
-			// A series that starts in the repeated hour and goes on after it starts in the second pass.
-			for _, row := range single {
-				stamps[row] = stamps[row].Add(c.before - c.after)
-			}
+			guessed = append(guessed, c.convert(stamps, rows[:n], ends)...)
+			rows = rows[n:]
 		}
 	}
 	slices.Sort(guessed)
 	return guessed
+}
+
+// convert takes some rows that follow each other in the hour that the change skips or repeats.
+func (c change) convert(stamps []data.Stamp, rows []int, ends bool) (guessed []int) {
+	earlier, later := c.neighbours(stamps, rows)
+	isNewestFirst := later >= 0 && later < rows[0] || earlier > rows[0]
+	if isNewestFirst {
+		slices.Reverse(rows)
+	}
+	if c.after > c.before {
+		c.skip(stamps, rows, ends)
+		return nil
+	}
+	single := c.repeat(stamps, rows)
+	if earlier >= 0 || later < 0 {
+		return single
+	}
+	// A series that starts in the repeated hour and goes on after it starts in the second pass.
+	for _, row := range single {
+		stamps[row] = stamps[row].Add(c.before - c.after)
+	}
+	return nil
 }
 
 // neighbours returns the rows next to some that are from just before the change and from just after it, or -1.
@@ -82,7 +93,8 @@ func (c change) neighbours(stamps []data.Stamp, rows []int) (earlier, later int)
 	earlier = -1
 	later = -1
 	for _, row := range []int{rows[0] - 1, rows[len(rows)-1] + 1} {
-		if row < 0 || row >= len(stamps) || stamps[row] == data.NoStamp || time.Duration(stamps[row]-c.at).Abs() >= data.Day {
+		isStamped := row >= 0 && row < len(stamps) && stamps[row] != data.NoStamp
+		if !isStamped || time.Duration(stamps[row]-c.at).Abs() >= data.Day {
 			continue
 		}
 		if stamps[row] < c.at && earlier < 0 {
@@ -123,7 +135,8 @@ func periodOf(wall data.Stamp, zone data.Zone, ends bool) (from, to data.Stamp, 
 // skip keeps only a step that ends as the clock jumps, which some write as 02:00 and others as 03:00.
 func (c change) skip(stamps []data.Stamp, rows []int, ends bool) {
 	jump, _ := c.walls()
-	endsThere := ends && stamps[rows[0]] == jump && !slices.Contains(stamps[max(rows[0]-1, 0):min(rows[0]+2, len(stamps))], c.at)
+	around := stamps[max(rows[0]-1, 0):min(rows[0]+2, len(stamps))]
+	endsThere := ends && stamps[rows[0]] == jump && !slices.Contains(around, c.at)
 	for _, row := range rows {
 		stamps[row] = data.NoStamp
 		if endsThere && len(rows) == 1 {
@@ -132,6 +145,7 @@ func (c change) skip(stamps []data.Stamp, rows []int, ends bool) {
 	}
 }
 
+// repeat gives each row its pass. It returns those whose time is there once, and that it took for the first.
 func (c change) repeat(stamps []data.Stamp, rows []int) (guessed []int) {
 	_, end := c.walls()
 	var turns []int // where the clock goes back

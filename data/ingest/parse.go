@@ -1,11 +1,10 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io"
+	"math"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,9 +17,23 @@ import (
 	"github.com/etd-explorer/etd/data/sheet"
 )
 
+// Columns says which of a table's columns to read, and as what.
+type Columns struct {
+	// The first of the Times tells a row of data from any other.
+	Times          []TimeColumn
+	Numbers, Texts []int
+	// Decimal is the mark before the decimals. If it is empty, the first rows must show it.
+	Decimal string
+	// Dates, if set, gathers those of the first time for [SettleDates], and until then they are read in whatever
+	// order they allow. Without it, the first rows must show their order.
+	Dates *Dates
+	// KeepUnstamped gives a row that lacks only its time data.NoStamp, and does not count it as untimed.
+	KeepUnstamped bool
+}
+
 // TimeColumn says where a moment is.
 type TimeColumn struct {
-	// Clock is the column with the time of day, or -1 if Date has that too.
+	// Clock is the column with the time of day, or [NoColumn] if Date has that too.
 	Date, Clock int
 	// Format is as for strptime. Without it, the usual ways of writing are read.
 	Format string
@@ -34,26 +47,18 @@ func (c TimeColumn) text(cells []string) string {
 	return text
 }
 
-func cell(cells []string, column int) string {
-	if uint(column) >= uint(len(cells)) {
-		return ""
+// isTimed tells a row's date from a label, such as "kWh" or "Total 2024".
+func (c TimeColumn) isTimed(cells []string) bool {
+	text := cell(cells, c.Date)
+	if text != "" && isDigit(text[0]) || text == sheet.Uncalculated {
+		return true
 	}
-	return trim(cells[column])
-}
-
-// Columns says which to read, and as what.
-type Columns struct {
-	// The first of the Times tells a row of data from any other.
-	Times          []TimeColumn
-	Numbers, Texts []int
-	// Decimal is the mark before the decimals, if it is given.
-	Decimal string
-	// Dates says how to read those, if that is given.
-	Dates *DateReading
-	// Provisional reads the dates in whatever order they allow, for a caller that judges [Rows.Dates] afterwards.
-	Provisional bool
-	// KeepUnstamped gives a row that lacks only its time data.NoStamp, and does not count it as untimed.
-	KeepUnstamped bool
+	if !hasDigit(text) {
+		return false
+	}
+	word := (&scanner{rest: text}).word()
+	startsWithWeekday := strings.HasPrefix(c.Format, "%a") || strings.HasPrefix(c.Format, "%A")
+	return word == "" || monthOf(word) != 0 || strings.Contains(text, ":") || startsWithWeekday
 }
 
 // Rows is a batch of rows, with a slice for each of the [Columns].
@@ -63,15 +68,16 @@ type Rows struct {
 	Stamps  [][]data.Stamp
 	Zoned   []bool
 	Numbers [][]float64
-	Texts   [][]string
+	// Texts may share their memory with all of the batch, so clone one to keep it.
+	Texts [][]string
 	// Untimed has the lines that are not empty but have no time, such as units or totals. They are left out.
 	Untimed []int32
-	// Dates are those of the first time column, and Reading is how they were read.
-	Dates   Dates
-	Reading DateReading
+
+	// dates are those of the first time column.
+	dates calendar
 }
 
-// parser has what the first batch showed.
+// parser has what the first batch showed of a table's style. All batches share it.
 type parser struct {
 	Columns
 	table   *Table
@@ -82,24 +88,177 @@ type parser struct {
 	batchRows atomic.Int64
 }
 
-func hasDigit(text string) bool {
-	return strings.ContainsFunc(text, func(r rune) bool { return r >= '0' && r <= '9' })
+// parsed is the outcome of one batch.
+type parsed struct {
+	rows *Rows
+	err  error
 }
 
-// isTimed tells a row's date from a label, such as "kWh" or "Total 2024".
-func (c TimeColumn) isTimed(cells []string) bool {
-	text := cell(cells, c.Date)
-	if text != "" && text[0]-'0' <= 9 || text == sheet.Uncalculated {
-		return true
+// Parse reads the rows below the header on all cores, and visits them in order. A sheet can be parsed once.
+func (t *Table) Parse(ctx context.Context, columns Columns, visit func(*Rows) error) error {
+	p, err := t.newParser(columns)
+	if err != nil {
+		return err
 	}
-	word := (&scanner{text}).word()
-	return hasDigit(text) && (word == "" || monthOf(word) != 0 || strings.Contains(text, ":") || strings.HasPrefix(c.Format, "%a") || strings.HasPrefix(c.Format, "%A"))
+	group, ctx := errgroup.WithContext(ctx)
+	// The queue has a place for each batch's outcome. It keeps their order, and bounds the batches in memory.
+	queue := make(chan chan parsed, runtime.GOMAXPROCS(0))
+	group.Go(func() error {
+		defer close(queue)
+		return p.startBatches(ctx, group, queue)
+	})
+	group.Go(func() error {
+		for place := range queue {
+			outcome := <-place
+			if outcome.err != nil {
+				return outcome.err
+			}
+			if columns.Dates != nil {
+				columns.Dates.add(&outcome.rows.dates, p.times[0].dateReading)
+			}
+			if err := visit(outcome.rows); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+	return group.Wait()
+}
+
+// startBatches has the group parse each batch, as soon as the queue has a place for it.
+func (p *parser) startBatches(ctx context.Context, group *errgroup.Group, queue chan<- chan parsed) error {
+	start := func(batch sheet.Batch, readErr error) {
+		place := make(chan parsed, 1)
+		select {
+		case queue <- place:
+		case <-ctx.Done():
+			return
+		}
+		if readErr != nil {
+			place <- parsed{err: readErr}
+			return
+		}
+		group.Go(func() error {
+			rows, err := p.parse(batch)
+			place <- parsed{rows: rows, err: err}
+			return nil
+		})
+	}
+	start(p.table.first, nil)
+	for ctx.Err() == nil {
+		batch, err, more := p.table.next()
+		if !more {
+			break
+		}
+		start(batch, err)
+		if err != nil {
+			break
+		}
+	}
+	return ctx.Err()
+}
+
+// withRoom returns empty columns that share one allocation.
+func withRoom[T any](columns, rows int) [][]T {
+	all := make([][]T, columns)
+	cells := make([]T, columns*rows)
+	for i := range all {
+		all[i] = cells[i*rows : i*rows : (i+1)*rows]
+	}
+	return all
+}
+
+// batchParser reads one batch.
+type batchParser struct {
+	*parser
+	rows *Rows
+	// The rows of one moment often follow each other, so these have the last text of each time and what it meant.
+	lastTexts   []string
+	lastMoments []moment
+}
+
+func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
+	room := int(p.batchRows.Load())
+	rows := &Rows{
+		Lines:   make([]int32, 0, room),
+		Stamps:  withRoom[data.Stamp](len(p.Times), room),
+		Zoned:   p.zoned,
+		Numbers: withRoom[float64](len(p.Numbers), room),
+		Texts:   withRoom[string](len(p.Texts), room),
+	}
+	b := &batchParser{
+		parser:      p,
+		rows:        rows,
+		lastTexts:   make([]string, len(p.Times)),
+		lastMoments: make([]moment, len(p.Times)),
+	}
+	err := batch(b.addRow)
+	const spare = 32 // one row in so many, since batches of equal bytes differ a little in rows
+	p.batchRows.Store(int64(len(rows.Lines) + len(rows.Lines)/spare))
+	return rows, err
+}
+
+func (b *batchParser) addRow(line int, cells []string) error {
+	columns := len(b.table.Header)
+	switch {
+	case line <= b.table.headerLine:
+		return nil
+	case line > math.MaxInt32:
+		return errors.New("the file is over the limit of 2 billion lines")
+	case !b.isData(cells):
+		if width(cells) > 0 {
+			b.rows.Untimed = append(b.rows.Untimed, int32(line))
+		}
+		return nil
+	case len(cells) > columns && width(cells) > columns:
+		return fmt.Errorf("line %d has %d cells, and the header only %d", line, width(cells), columns)
+	}
+
+	rows := b.rows
+	rows.Lines = append(rows.Lines, int32(line))
+	for i, c := range b.Times {
+		stamp, err := b.stamp(i, cells)
+		if err != nil {
+			return b.fault(line, c.Date, err)
+		}
+		rows.Stamps[i] = append(rows.Stamps[i], stamp)
+	}
+	for i, column := range b.Numbers {
+		v, err := b.numbers.parse(cell(cells, column))
+		if err != nil {
+			return b.fault(line, column, err)
+		}
+		rows.Numbers[i] = append(rows.Numbers[i], v)
+	}
+	for i, column := range b.Texts {
+		text := cell(cells, column)
+		if text == sheet.Uncalculated {
+			return b.fault(line, column, errUncalculated)
+		}
+		if !utf8.ValidString(text) {
+			return b.fault(line, column, fmt.Errorf("%q is not UTF-8; save the file as CSV UTF-8", text))
+		}
+		rows.Texts[i] = append(rows.Texts[i], text)
+	}
+	return nil
+}
+
+func (p *parser) fault(line, column int, err error) error {
+	return fmt.Errorf("line %d, column %q: %w", line, p.table.Header[column], err)
+}
+
+// isData tells a row of data from units, totals and empty rows.
+func (p *parser) isData(cells []string) bool {
+	if len(p.Times) == 0 {
+		return width(cells) > 0
+	}
+	return p.Times[0].isTimed(cells) || p.KeepUnstamped && p.lacksOnlyTime(cells)
 }
 
 // lacksOnlyTime reports a row with its texts and a number, whose date is empty.
 func (p *parser) lacksOnlyTime(cells []string) bool {
 	isEmpty := func(column int) bool { return cell(cells, column) == "" }
-	if !p.KeepUnstamped || !IsNullWord(cell(cells, p.Times[0].Date)) || slices.ContainsFunc(p.Texts, isEmpty) {
+	if !IsNullWord(cell(cells, p.Times[0].Date)) || slices.ContainsFunc(p.Texts, isEmpty) {
 		return false
 	}
 	hasValue := false
@@ -113,231 +272,28 @@ func (p *parser) lacksOnlyTime(cells []string) bool {
 	return hasValue
 }
 
-// dateEvidence is what a time column's first cells show.
-type dateEvidence struct {
-	Dates
-	example string
-	last    moment
-	// settled says that more cells would tell nothing.
-	settled bool
-}
+// stamp reads one of a row's times.
+func (b *batchParser) stamp(i int, cells []string) (data.Stamp, error) {
+	c := &b.Times[i]
+	text := c.text(cells)
+	if text == "" || !isDigit(text[0]) && IsNullWord(cell(cells, c.Date)) {
+		return data.NoStamp, nil
+	}
+	if text == b.lastTexts[i] {
+		return b.lastMoments[i].Stamp, nil
+	}
 
-func (e *dateEvidence) add(style timeStyle, text string) {
-	e.example = cmp.Or(e.example, text)
-	style.anyOrder = true
-	m, err := style.parse(text)
+	m, err := b.times[i].parse(text)
 	if err != nil {
-		return // reading the rows reports it
+		return 0, err
 	}
-	if e.see(m, e.last) || m.date.form == noDate {
-		// A workbook's own dates may be followed by some that stayed text.
-		e.settled = !style.typed && (m.date.form != threeNumber || !e.Fits(DayFirst) || !e.Fits(MonthFirst) && !e.Fits(YearFirst))
+	if m.zoned != b.zoned[i] {
+		return 0, fmt.Errorf("%q: some times name their offset from UTC, and others do not", text)
 	}
-	e.last = m
-}
-
-// reading completes what is given of a column's dates.
-func (p *parser) reading(dates *Dates) (DateReading, error) {
-	var reading DateReading
-	if p.Dates != nil {
-		reading = *p.Dates
+	if i == 0 {
+		b.rows.dates.see(m, b.lastMoments[0])
 	}
-	if reading.Order == "" {
-		order, sure := dates.Likeliest(true)
-		if !sure && !p.Provisional {
-			return reading, fmt.Errorf(`%s; say which with format: "%%d/%%m/%%Y %%H:%%M" or the like`, dates.Doubt())
-		}
-		reading.Order = order
-	}
-	if p.Dates == nil {
-		reading.Swapped = dates.Swap(reading.Order) == Swapped
-	}
-	return reading, nil
-}
-
-func (t *Table) newParser(columns Columns) (*parser, error) {
-	const enoughRows = 2000
-	p := &parser{Columns: columns, table: t, zoned: make([]bool, len(columns.Times)), numbers: numberStyle{mark: '.'}}
-	var numbers numberEvidence
-	dates := make([]dateEvidence, len(columns.Times))
-	for _, c := range columns.Times {
-		style := timeStyle{format: c.Format, from1904: t.From1904, typed: t.Typed}
-		style.fractions = slices.ContainsFunc(t.Top, func(row []string) bool { return strings.HasPrefix(cell(row, c.Clock), "0.") })
-		p.times = append(p.times, style)
-	}
-	rows := 0
-	err := t.first(func(line int, cells []string) error {
-		if line <= t.headerLine || len(columns.Times) > 0 && !columns.Times[0].isTimed(cells) {
-			return nil
-		}
-		for i, c := range columns.Times {
-			if text := c.text(cells); !dates[i].settled && hasDigit(text) {
-				dates[i].add(p.times[i], text)
-			}
-		}
-		for _, column := range columns.Numbers {
-			if text := cell(cells, column); !t.Typed || !isStored(text) {
-				numbers.add(text)
-			}
-		}
-		rows += 1 + len(columns.Numbers)/8
-		knowsMark := numbers.style.mark != 0 || numbers.doubtful == "" && !t.DecimalComma
-		if rows >= enoughRows && knowsMark && !slices.ContainsFunc(dates, func(e dateEvidence) bool { return !e.settled }) {
-			return io.EOF
-		}
-		return nil
-	})
-	if errors.Is(err, io.EOF) {
-		err = nil
-	}
-	for i := 0; i < len(columns.Times) && err == nil; i++ {
-		style := &p.times[i]
-		style.DateReading, err = p.reading(&dates[i].Dates)
-		style.anyOrder = columns.Provisional && i == 0 && (columns.Dates == nil || columns.Dates.Order == "")
-		example, _ := style.parse(dates[i].example)
-		p.zoned[i] = example.zoned
-	}
-	if columns.Decimal != "" {
-		p.numbers = numberStyle{mark: columns.Decimal[0], grouped: true}
-	} else if err == nil {
-		p.numbers, err = numbers.conclude(t.DecimalComma)
-		if numbers.style.mark == 0 && numbers.doubtful == "" && t.DecimalComma {
-			p.numbers.mark = eitherMark
-		}
-	}
-	p.numbers.typed = t.Typed
-	return p, err
-}
-
-// Parse reads the rows below the header on all cores, and visits them in order.
-func (t *Table) Parse(ctx context.Context, columns Columns, visit func(*Rows) error) error {
-	p, err := t.newParser(columns)
-	if err != nil {
-		return err
-	}
-	group, ctx := errgroup.WithContext(ctx)
-	type result struct {
-		*Rows
-		err error
-	}
-	results := make(chan chan result, runtime.GOMAXPROCS(0))
-	group.Go(func() error {
-		defer close(results)
-		for batch, err, more := t.first, error(nil), true; more && ctx.Err() == nil; batch, err, more = t.next() {
-			parsed := make(chan result, 1)
-			select {
-			case results <- parsed:
-			case <-ctx.Done():
-				return ctx.Err()
-			}
-			if err != nil {
-				parsed <- result{err: err}
-				return nil
-			}
-			group.Go(func() error {
-				rows, err := p.parse(batch)
-				parsed <- result{rows, err}
-				return nil
-			})
-		}
-		return ctx.Err()
-	})
-	group.Go(func() error {
-		for parsed := range results {
-			r := <-parsed
-			if r.err == nil {
-				r.err = visit(r.Rows)
-			}
-			if r.err != nil {
-				return r.err
-			}
-		}
-		return nil
-	})
-	return group.Wait()
-}
-
-func withRoom[T any](columns, rows int) [][]T {
-	all := make([][]T, columns)
-	cells := make([]T, columns*rows)
-	for i := range all {
-		all[i] = cells[i*rows : i*rows : (i+1)*rows]
-	}
-	return all
-}
-
-func (p *parser) parse(batch sheet.Batch) (*Rows, error) {
-	room := int(p.batchRows.Load())
-	r := &Rows{
-		Lines: make([]int32, 0, room), Stamps: withRoom[data.Stamp](len(p.Times), room), Zoned: p.zoned,
-		Numbers: withRoom[float64](len(p.Numbers), room), Texts: withRoom[string](len(p.Texts), room),
-	}
-	defer func() { p.batchRows.Store(int64(len(r.Lines) + len(r.Lines)/32)) }()
-	if len(p.times) > 0 {
-		r.Reading = p.times[0].DateReading
-	}
-	header := p.table.Header
-	fail := func(line, column int, err error) error {
-		return fmt.Errorf("line %d, column %q: %w", line, header[column], err)
-	}
-	// The rows of one moment often follow each other.
-	texts := make([]string, len(p.Times))
-	moments := make([]moment, len(p.Times))
-	return r, batch(func(line int, cells []string) (err error) {
-		if line <= p.table.headerLine {
-			return nil
-		} else if line > 1<<31-1 {
-			return errors.New("the file is over the limit of 2 billion lines")
-		}
-		if len(p.Times) > 0 && !p.Times[0].isTimed(cells) && !p.lacksOnlyTime(cells) || len(p.Times) == 0 && len(trimmed(cells)) == 0 {
-			if len(trimmed(cells)) > 0 {
-				r.Untimed = append(r.Untimed, int32(line))
-			}
-			return nil
-		}
-		if len(cells) > len(header) && len(trimmed(cells[len(header):])) > 0 {
-			return fmt.Errorf("line %d has %d cells, and the header only %d", line, len(trimmed(cells)), len(header))
-		}
-		r.Lines = append(r.Lines, int32(line))
-		for i, c := range p.Times {
-			text := c.text(cells)
-			if text == "" || text[0]-'0' > 9 && IsNullWord(cell(cells, c.Date)) {
-				r.Stamps[i] = append(r.Stamps[i], data.NoStamp)
-				continue
-			}
-			if text != texts[i] {
-				m, err := p.times[i].parse(text)
-				if err == nil && m.zoned != p.zoned[i] {
-					err = fmt.Errorf("%q: some times name their offset from UTC, and others do not", text)
-				}
-				if err != nil {
-					return fail(line, c.Date, err)
-				}
-				if i == 0 {
-					r.Dates.see(m, moments[0])
-				}
-				texts[i] = text
-				moments[i] = m
-			}
-			r.Stamps[i] = append(r.Stamps[i], moments[i].Stamp)
-		}
-		for i, column := range p.Numbers {
-			v, err := p.numbers.parse(cell(cells, column))
-			r.Numbers[i] = append(r.Numbers[i], v)
-			if err != nil {
-				return fail(line, column, err)
-			}
-		}
-		for i, column := range p.Texts {
-			text := cell(cells, column)
-			r.Texts[i] = append(r.Texts[i], text)
-			if text == sheet.Uncalculated {
-				return fail(line, column, errUncalculated)
-			}
-			if !utf8.ValidString(text) {
-				return fail(line, column, fmt.Errorf("%q is not UTF-8; save the file as CSV UTF-8", text))
-			}
-		}
-		return nil
-	})
+	b.lastTexts[i] = text
+	b.lastMoments[i] = m
+	return m.Stamp, nil
 }

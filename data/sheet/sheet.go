@@ -18,6 +18,8 @@ type File struct {
 	// Name is its path as the user knows it, which goes on into archives: "delivery.zip/2023/a.csv".
 	Name string
 	Path string
+	// Outer is the path of the archive on disk that it was unpacked from, and else the same as Path.
+	Outer string
 	// Scratch is a folder for temporary files.
 	Scratch string
 	// Asked says that the user named the file itself, and not a folder or an archive that has it.

@@ -70,6 +70,7 @@ func walkFile(ctx context.Context, file File, visit func(File) error) error {
 		return Blame(file.Path, errors.Join(err, errors.New("it is not a plain file")))
 	}
 	file.Name = filepath.ToSlash(file.Path)
+	file.Outer = file.Path
 	u := &unpacker{ctx: ctx, visit: visit, bytes: freeBytes + maxExpansion*info.Size(), members: maxMembers}
 	return u.open(file, 0)
 }

@@ -42,7 +42,7 @@ func (d *density) fill(densities []float64, own []store.Field, columns []*frame.
 			return nil, fmt.Errorf("density: %w", err)
 		}
 		values := slices.Clone(columns[at].Values)
-		return values, (&ingest.Units{Input: from}).Convert(values, to)
+		return values, ingest.Convert(values, from, to)
 	}
 	pressure, err := convert(d.Pressure, d.PressureUnits, "Pa")
 	if err != nil {

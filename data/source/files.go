@@ -9,6 +9,7 @@ import (
 	"maps"
 	"net/url"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -21,8 +22,9 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Files is a file of rows over time, or a folder of them. Folders named key=value, as Hive has them, count as columns.
-type Files struct {
+// filesSource is a file of rows over time, or a folder of them.
+// Folders named key=value, as Hive has them, count as columns.
+type filesSource struct {
 	Path component.Path `yaml:"file_path" alias:"path folder"`
 	// TimeColumn is by default one with a usual name.
 	TimeColumn string    `yaml:"datetime_column,omitempty"`
@@ -35,7 +37,8 @@ type Files struct {
 
 	// Where keeps the rows in which each of some columns has one of some texts.
 	Where map[string]component.List[string] `yaml:"where,omitempty"`
-	// By are the columns that tell one series from another. By default they are the folders' keys that Where does not name.
+	// By are the columns that tell one series from another.
+	// By default they are the folders' keys that Where does not name.
 	By      component.List[string] `yaml:"by,omitempty,flow"`
 	Columns component.List[string] `yaml:"columns,omitempty,flow"`
 	// Directions are the columns that hold angles in degrees.
@@ -47,7 +50,7 @@ type Files struct {
 }
 
 // Validate implements the loader's check.
-func (s *Files) Validate() error {
+func (s *filesSource) Validate() error {
 	switch {
 	case s.Path == "":
 		return errors.New("it needs a file_path")
@@ -65,32 +68,32 @@ type file struct {
 	key  frame.Key
 }
 
-func hasText(texts []string, text string) bool {
-	return slices.ContainsFunc(texts, func(other string) bool { return strings.EqualFold(other, text) })
+// wants reports whether Where lets a column have a text.
+func (s *filesSource) wants(name, text string) bool {
+	wanted, isFiltered := s.Where[name]
+	return !isFiltered || slices.ContainsFunc(wanted, func(other string) bool { return strings.EqualFold(other, text) })
 }
 
 // list passes over names that start with a dot or an underscore, as Hive does.
-func (s *Files) list() (files []file, err error) {
+func (s *filesSource) list() (files []file, err error) {
 	root := string(s.Path)
 	if info, err := os.Stat(root); err != nil || !info.IsDir() {
 		return []file{{path: root}}, err
 	}
+	isUnwanted := func(part frame.KeyPart) bool { return s.Where[part.Name] != nil && !s.wants(part.Name, part.Value) }
 	err = fs.WalkDir(os.DirFS(root), ".", func(name string, entry fs.DirEntry, err error) error {
-		hidden := name != "." && err == nil && strings.ContainsAny(entry.Name()[:1], "._~")
-		if hidden && entry.IsDir() {
-			return fs.SkipDir
-		} else if err != nil || hidden || entry.IsDir() || ingest.ReaderFor(strings.TrimSuffix(name, ".gz")) == nil && filepath.Ext(name) != "" {
+		if err != nil {
 			return err
 		}
-		f := file{path: filepath.Join(root, name)}
-		for folder := range strings.SplitSeq(filepath.ToSlash(filepath.Dir(name)), "/") {
-			if key, value, is := strings.Cut(folder, "="); is {
-				plain, _ := url.PathUnescape(value)
-				f.key = append(f.key, frame.KeyPart{Name: key, Value: cmp.Or(plain, value)})
-			}
+		isHidden := name != "." && strings.ContainsAny(entry.Name()[:1], "._~")
+		if isHidden && entry.IsDir() {
+			return fs.SkipDir
 		}
-		if !slices.ContainsFunc(f.key, func(k frame.KeyPart) bool { return s.Where[k.Name] != nil && !hasText(s.Where[k.Name], k.Value) }) {
-			files = append(files, f)
+		if isHidden || entry.IsDir() || !isTableFile(name) {
+			return nil
+		}
+		if key := keyOfFolders(name); !slices.ContainsFunc(key, isUnwanted) {
+			files = append(files, file{path: filepath.Join(root, name), key: key})
 		}
 		return nil
 	})
@@ -100,23 +103,40 @@ func (s *Files) list() (files []file, err error) {
 	return files, err
 }
 
+// isTableFile goes by the extension. A file without one is CSV.
+func isTableFile(name string) bool {
+	return ingest.ReaderFor(strings.TrimSuffix(name, ".gz")) != nil || filepath.Ext(name) == ""
+}
+
+// keyOfFolders reads those of a file's folders that are named key=value.
+func keyOfFolders(name string) (key frame.Key) {
+	for folder := range strings.SplitSeq(path.Dir(name), "/") {
+		if column, value, isKey := strings.Cut(folder, "="); isKey {
+			plain, _ := url.PathUnescape(value) // one with a stray % stays as it is
+			key = append(key, frame.KeyPart{Name: column, Value: cmp.Or(plain, value)})
+		}
+	}
+	return key
+}
+
 // Fetch implements Source.
-func (s *Files) Fetch(ctx context.Context, r *Request) (Series, error) {
+func (s *filesSource) Fetch(ctx context.Context, r *Request) (Series, error) {
 	return s.fetch(ctx, r, forecastColumns{}, func(rows *rowSet) ([]*frame.Column, error) {
-		if err := rows.settle(s.Duplicates, r.Note); err != nil {
+		if err := rows.settle(); err != nil {
 			return nil, err
 		}
-		columns := rows.columns()
-		frame.Place(columns, s.Marks == "end", cmp.Or(s.Timezone.Location, time.UTC), r.Zone)
-		return columns, nil
+		frame.Place(rows.Columns, s.closesPeriods(), cmp.Or(s.Timezone.Location, time.UTC), r.Zone)
+		return rows.Columns, nil
 	})
 }
 
+func (s *filesSource) closesPeriods() bool { return s.Marks == "end" }
+
 // Location returns the file or the folder that the source reads.
-func (s *Files) Location() string { return string(s.Path) }
+func (s *filesSource) Location() string { return string(s.Path) }
 
 // open lists the files, and finds the columns in the first.
-func (s *Files) open(ctx context.Context, r *Request, forecast forecastColumns) (*rowReader, []file, error) {
+func (s *filesSource) open(ctx context.Context, r *Request, forecast forecastColumns) (*rowReader, []file, error) {
 	if err := s.Validate(); err != nil {
 		return nil, nil, err
 	}
@@ -124,7 +144,14 @@ func (s *Files) open(ctx context.Context, r *Request, forecast forecastColumns) 
 	if err != nil {
 		return nil, nil, err
 	}
-	reader := &rowReader{Files: s, forecastColumns: forecast, by: s.By, note: r.Note, pipelineZone: r.Timezone}
+	reader := &rowReader{
+		filesSource:     s,
+		forecastColumns: forecast,
+		by:              s.By,
+		note:            r.Note,
+		holdBack:        r.HoldBack,
+		pipelineZone:    r.Timezone,
+	}
 	for _, part := range files[0].key {
 		if s.By == nil && s.Where[part.Name] == nil {
 			reader.by = append(reader.by, part.Name)
@@ -133,63 +160,107 @@ func (s *Files) open(ctx context.Context, r *Request, forecast forecastColumns) 
 	return reader, files, reader.findFields(ctx, files)
 }
 
-// fetch has finish make the columns of each key's rows. It reads a key's files when they are needed, unless the keys are inside them.
-func (s *Files) fetch(ctx context.Context, r *Request, forecast forecastColumns,
-	finish func(*rowSet) ([]*frame.Column, error)) (series Series, err error) {
+// finisher makes the columns of one key's rows.
+type finisher func(*rowSet) ([]*frame.Column, error)
+
+// fetch reads a key's files when they are needed, unless the keys are inside them.
+func (s *filesSource) fetch(ctx context.Context, r *Request, forecast forecastColumns, finish finisher) (Series, error) {
 	reader, files, err := s.open(ctx, r, forecast)
 	if err != nil {
-		return series, err
+		return Series{}, err
 	}
-	if series.Fields, err = finish(reader.newSet(nil)); err != nil {
-		return series, err
+	fields, err := finish(reader.newSet(nil))
+	if err != nil {
+		return Series{}, err
 	}
-	byKey := map[string][]file{}
-	inside := false
+
+	hasKeysInside := false
 	for _, f := range files {
-		key := reader.keyOf(f.key.Get)
-		byKey[key.String()] = append(byKey[key.String()], f)
-		inside = inside || slices.ContainsFunc(key, func(k frame.KeyPart) bool { return k.Value == "" })
+		hasKeysInside = hasKeysInside || lackingPart(reader.keyOf(f.key.Get)) != ""
 		r.Input(f.path)
 	}
-	if inside {
-		sets, err := reader.read(ctx, files)
-		for _, rows := range sets {
-			columns, problem := finish(rows)
-			series.Parts = append(series.Parts, Part{rows.key, Of(columns...).Parts[0].Load})
-			err = cmp.Or(err, problem)
+	if !hasKeysInside {
+		return Series{Fields: fields, Parts: reader.partsByFolder(files, finish)}, nil
+	}
+	parts, err := reader.partsByRow(ctx, files, finish)
+	return Series{Fields: fields, Parts: parts}, err
+}
+
+// lackingPart returns the name of the first part of a key that has no value, if there is one.
+func lackingPart(key frame.Key) string {
+	for _, part := range key {
+		if part.Value == "" {
+			return part.Name
 		}
-		return series, err
+	}
+	return ""
+}
+
+// partsByFolder gives each key a part that reads its own files.
+func (r *rowReader) partsByFolder(files []file, finish finisher) (parts []Part) {
+	byKey := map[string][]file{}
+	for _, f := range files {
+		name := r.keyOf(f.key.Get).String()
+		byKey[name] = append(byKey[name], f)
 	}
 	for _, name := range slices.Sorted(maps.Keys(byKey)) {
-		key := reader.keyOf(byKey[name][0].key.Get)
-		series.Parts = append(series.Parts, Part{key, func(ctx context.Context) ([]*frame.Column, error) {
-			sets, err := reader.read(ctx, byKey[name])
+		key := r.keyOf(byKey[name][0].key.Get)
+		load := func(ctx context.Context) ([]*frame.Column, error) {
+			sets, err := r.read(ctx, byKey[name])
 			if err != nil {
 				return nil, err
 			}
-			return finish(append(sets, reader.newSet(key))[0])
-		}})
+			if len(sets) == 0 {
+				return finish(r.newSet(key))
+			}
+			return finish(sets[0])
+		}
+		parts = append(parts, Part{Key: key, Load: load})
 	}
-	return series, nil
+	return parts
+}
+
+// partsByRow reads all files now, since only their rows tell which keys there are.
+func (r *rowReader) partsByRow(ctx context.Context, files []file, finish finisher) (parts []Part, err error) {
+	sets, err := r.read(ctx, files)
+	if err != nil {
+		return nil, err
+	}
+	for _, rows := range sets {
+		columns, err := finish(rows)
+		if err != nil {
+			return nil, err
+		}
+		load := func(context.Context) ([]*frame.Column, error) { return columns, nil }
+		parts = append(parts, Part{Key: rows.key, Load: load})
+	}
+	return parts, nil
 }
 
 // nameFields gives the columns their names in the table, and their nature.
-func (s *Files) nameFields(own []store.Field) (fields []*frame.Column, err error) {
+func (s *filesSource) nameFields(own []store.Field) (fields []*frame.Column, err error) {
 	names, err := renamed(own, s.Rename)
+	if err != nil {
+		return nil, err
+	}
 	for i, field := range own {
-		fields = append(fields, &frame.Column{Name: prefixed(s.Prefix, strings.ToValidUTF8(names[i], "")), Kind: field.Kind})
+		name := prefixed(s.Prefix, strings.ToValidUTF8(names[i], ""))
+		fields = append(fields, &frame.Column{Name: name, Kind: field.Kind})
 	}
 	for _, name := range s.Directions {
-		at, problem := findField(own, name)
-		err = cmp.Or(err, problem)
-		if problem == nil {
-			fields[at].Nature = frame.Angle
+		at, err := findField(own, name)
+		if err != nil {
+			return nil, err
 		}
+		fields[at].Nature = frame.Angle
 	}
-	return fields, err
+	return fields, nil
 }
 
 func findField(fields []store.Field, name string) (int, error) {
-	names, _ := renamed(fields, nil)
-	return (&ingest.Table{Header: names}).Column(name)
+	var header ingest.Table
+	for _, field := range fields {
+		header.Header = append(header.Header, field.Name)
+	}
+	return header.Column(name)
 }

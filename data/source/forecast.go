@@ -15,7 +15,7 @@ import (
 // forecastSource is files in which each row has the time that it is about and the time that it was issued.
 // Each step gets the latest issue that was published by the step's origin, and never a later one.
 type forecastSource struct {
-	Files       `yaml:",inline"`
+	filesSource `yaml:",inline"`
 	IssueColumn string `yaml:"issue_column"`
 	// Origin is a time of day on the pipeline's clock, which comes round Every so often, or one date and time.
 	Origin string      `yaml:"origin"`
@@ -36,7 +36,7 @@ func (s *forecastSource) Validate() error {
 		return errors.New("it needs an issue_column, a freq of hours or minutes, " +
 			"an origin at least every 4 weeks, and stamps that open their steps")
 	}
-	if err := s.Files.Validate(); err != nil {
+	if err := s.filesSource.Validate(); err != nil {
 		return err
 	}
 	_, err := s.origins(frame.Span{End: 1, Zone: time.UTC})
@@ -92,7 +92,7 @@ func (s *forecastSource) Fetch(ctx context.Context, r *Request) (Series, error) 
 		return Series{}, err
 	}
 	return s.fetch(ctx, r, s.ownColumns(), func(rows *rowSet) ([]*frame.Column, error) {
-		if err := rows.settle(s.Duplicates, r.Note); err != nil {
+		if err := rows.settle(); err != nil {
 			return nil, err
 		}
 		return s.choose(rows, origins, edges)
@@ -116,7 +116,7 @@ type choice struct {
 // choose gives each step the values of its issue, and adds the columns that say which one that is.
 func (s *forecastSource) choose(rows *rowSet, origins, edges []data.Stamp) ([]*frame.Column, error) {
 	c := &choice{forecastSource: s, edges: edges, steps: edges[:len(edges)-1]}
-	given := rows.columns()
+	given := rows.Columns
 	for _, column := range given {
 		c.add(*column)
 	}
@@ -125,9 +125,9 @@ func (s *forecastSource) choose(rows *rowSet, origins, edges []data.Stamp) ([]*f
 	c.lead = c.addOwn("lead", store.Float)
 
 	// Each issue overwrites the earlier ones.
-	for from := 0; from < len(rows.issues); {
-		issue := rows.issues[from]
-		to, _ := slices.BinarySearch(rows.issues, issue+1)
+	for from := 0; from < len(rows.Issues); {
+		issue := rows.Issues[from]
+		to, _ := slices.BinarySearch(rows.Issues, issue+1)
 		c.layOver(issue, given, from, to)
 		from = to
 	}

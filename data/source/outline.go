@@ -77,7 +77,7 @@ func (s *entsoeSource) outline(context.Context, *Request) (sketch, bool) {
 	return sketch{fields: fieldsNamed(s.Prefix, names)}, err == nil
 }
 
-func (s *Files) outline(ctx context.Context, r *Request) (sketch, bool) {
+func (s *filesSource) outline(ctx context.Context, r *Request) (sketch, bool) {
 	reader, _, err := s.open(ctx, r, forecastColumns{})
 	if err != nil {
 		return sketch{}, false

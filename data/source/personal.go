@@ -1,6 +1,7 @@
 package source
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -10,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/ingest"
 	"github.com/etd-explorer/etd/data/store"
 )
@@ -65,7 +67,7 @@ func hasMeasuredName(name string) bool {
 
 // firstCells returns a column's first values, apart for each series that the file holds.
 func (r *rowReader) firstCells(t *ingest.Table, column int) [][]string {
-	keyColumns := findAll(t.Header, slices.AppendSeq(slices.Clone(r.by), maps.Keys(r.Where)))
+	keyColumns := findAll(t.Header, r.keyColumns())
 	series := map[string][]string{}
 	for _, row := range t.Top {
 		if column >= len(row) || ingest.IsNullWord(row[column]) {
@@ -138,48 +140,72 @@ func (r *rowReader) mayBeFixed(t *ingest.Table, column int) bool {
 
 // findFixed returns the columns with a telling number that never changes within a series.
 // A meter can rest for longer than the first rows last, so it reads on through the files of the first key.
-func (r *rowReader) findFixed(ctx context.Context, t *ingest.Table, files []file) ([]string, error) {
-	probe := *r
-	probe.note = func(string) {}
+func (r *rowReader) findFixed(ctx context.Context, t *ingest.Table, files []file) (fixed []string, err error) {
 	names, _ := r.columnsOf(t)
 	for _, column := range r.otherColumns(t) {
-		name := t.Header[column]
-		if slices.Contains(names, name) && r.mayBeFixed(t, column) {
-			probe.own = append(probe.own, store.Field{Name: name, Kind: store.Text})
+		if name := t.Header[column]; slices.Contains(names, name) && r.mayBeFixed(t, column) {
+			fixed = append(fixed, name)
 		}
 	}
+
 	firstKey := r.keyOf(files[0].key.Get).String()
-	first := map[[2]string]string{} // by key and column
-	rows := map[string]int{}        // by key
-	repeats := false
+	seen := constancy{first: map[keyedColumn]string{}, changed: map[string]bool{}, rows: map[string]int{}}
 	for _, f := range files {
-		if len(probe.own) == 0 || r.keyOf(f.key.Get).String() != firstKey {
+		if len(fixed) == 0 || r.keyOf(f.key.Get).String() != firstKey {
 			continue
 		}
-		sets, err := probe.read(ctx, []file{f})
+		sets, err := r.asTexts(fixed).read(ctx, []file{f})
 		if err != nil {
 			return nil, err
 		}
-		changed := map[string]bool{}
 		for _, set := range sets {
-			key := set.key.String()
-			rows[key] += len(set.stamps)
-			repeats = repeats || rows[key] > 1
-			for i, field := range probe.own {
-				at := [2]string{key, field.Name}
-				for _, cell := range slices.DeleteFunc(set.texts[i].list, ingest.IsNullWord) {
-					cell = strings.TrimSuffix(cell, ".0")
-					if first[at] == "" {
-						first[at] = cell
-					}
-					changed[field.Name] = changed[field.Name] || cell != first[at]
-				}
-			}
+			seen.add(set)
 		}
-		probe.own = slices.DeleteFunc(probe.own, func(field store.Field) bool { return changed[field.Name] })
+		fixed = slices.DeleteFunc(fixed, func(name string) bool { return seen.changed[name] })
 	}
-	if !repeats {
+	if !seen.hasSeveralRows {
 		return nil, nil // one row says nothing about change
 	}
-	return renamed(probe.own, nil)
+	return fixed, nil
+}
+
+// asTexts returns a reader of only some columns, as they are written, that makes no notes.
+func (r *rowReader) asTexts(names []string) *rowReader {
+	probe := *r
+	probe.note = func(string) {}
+	probe.own = nil
+	probe.fields = nil
+	for _, name := range names {
+		probe.own = append(probe.own, store.Field{Name: name, Kind: store.Text})
+		probe.fields = append(probe.fields, &frame.Column{Name: name, Kind: store.Text})
+	}
+	return &probe
+}
+
+// constancy finds the columns that change within the series of some key.
+type constancy struct {
+	first   map[keyedColumn]string
+	changed map[string]bool // by column
+	rows    map[string]int  // by key
+	// hasSeveralRows says that some key has.
+	hasSeveralRows bool
+}
+
+type keyedColumn struct{ key, column string }
+
+func (c *constancy) add(set *rowSet) {
+	key := set.key.String()
+	c.rows[key] += len(set.Stamps)
+	c.hasSeveralRows = c.hasSeveralRows || c.rows[key] > 1
+	for _, column := range set.Columns {
+		at := keyedColumn{key: key, column: column.Name}
+		for _, cell := range column.Words {
+			if ingest.IsNullWord(cell) {
+				continue
+			}
+			cell = strings.TrimSuffix(cell, ".0")
+			c.first[at] = cmp.Or(c.first[at], cell)
+			c.changed[column.Name] = c.changed[column.Name] || cell != c.first[at]
+		}
+	}
 }

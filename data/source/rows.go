@@ -1,12 +1,12 @@
 package source
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -34,10 +34,11 @@ type forecastColumns struct {
 
 // rowReader reads the rows of a source's files.
 type rowReader struct {
-	*Files
+	*filesSource
 	forecastColumns
-	by   []string
-	note func(string)
+	by       []string
+	note     func(string)
+	holdBack func(names ...string)
 	// pipelineZone is the pipeline's timezone, if it has one.
 	pipelineZone data.Zone
 	// fixed are the columns that describe a place or a person, by a number that never changes.
@@ -61,55 +62,47 @@ func (r *rowReader) timeNames() []string {
 	return []string{r.TimeColumn}
 }
 
-// eachTable visits the sheets of a file that have the time column. A file without an extension is CSV.
+// keyColumns names those that tell the series in a file apart, also the ones that Where leaves out.
+func (r *rowReader) keyColumns() []string {
+	return slices.Concat(r.by, slices.Sorted(maps.Keys(r.Where)))
+}
+
+// eachTable visits the sheets of a file that have the time column.
 func (r *rowReader) eachTable(ctx context.Context, f file, visit func(name string, t *ingest.Table) error) error {
 	return sheet.Walk(ctx, []string{f.path}, func(in sheet.File) error {
-		reader := cmp.Or[sheet.Reader](ingest.ReaderFor(in.Name), &sheet.CSV{})
-		if text, is := reader.(*sheet.CSV); is {
-			text.Separator = r.Separator
-		}
-		used := false
+		isUsed := false
 		misfit := errors.New("it is empty")
-		err := reader.Read(ctx, in, func(s *sheet.Sheet) error {
-			t, err := ingest.Open(s)
+		err := ingest.EachTable(ctx, r.readerFor(in.Name), in, func(t *ingest.Table) error {
+			t, err := t.WithHeader(r.timeNames()...)
 			if err != nil {
-				return err
-			}
-			defer t.Close()
-			if err := t.FindHeader(r.timeNames()); err != nil {
 				misfit = fmt.Errorf("datetime_column: %w", err)
 				return nil
 			}
-			used = true
+			isUsed = true
 			return visit(in.Name, t)
 		})
-		if err == nil && !used {
+		if err == nil && !isUsed {
 			err = misfit
 		}
 		return sheet.Blame(in.Name, err)
 	})
 }
 
-// findFields goes by the first file's header, and takes a column for text if most of its first cells are no numbers.
-func (r *rowReader) findFields(ctx context.Context, files []file) (err error) {
-	err = r.eachTable(ctx, files[0], func(_ string, t *ingest.Table) (err error) {
-		if r.fixed, err = r.findFixed(ctx, t, files); err != nil {
+// readerFor takes a file for CSV unless its extension says otherwise.
+func (r *rowReader) readerFor(name string) sheet.Reader {
+	text := sheet.NewCSV(r.Separator)
+	reader := ingest.ReaderFor(name)
+	if reader == nil || reflect.TypeOf(reader) == reflect.TypeOf(text) {
+		return text
+	}
+	return reader
+}
+
+// findFields goes by the first table of the first file.
+func (r *rowReader) findFields(ctx context.Context, files []file) error {
+	err := r.eachTable(ctx, files[0], func(_ string, t *ingest.Table) error {
+		if err := r.chooseColumns(ctx, t, files); err != nil {
 			return err
-		}
-		names, leftOut := r.columnsOf(t)
-		if leftOut != nil {
-			text := "left out " + strings.Join(leftOut, ", ") + "; name what you want in columns"
-			if names == nil {
-				return errors.New("no column holds measurements: " + text)
-			}
-			r.note(text)
-		}
-		for _, name := range names {
-			column, err := t.Column(name)
-			if err != nil {
-				return err
-			}
-			r.own = append(r.own, store.Field{Name: name, Kind: map[bool]store.Kind{true: store.Float, false: store.Text}[t.HasNumbers(column)]})
 		}
 		return io.EOF
 	})
@@ -120,22 +113,29 @@ func (r *rowReader) findFields(ctx context.Context, files []file) (err error) {
 	return err
 }
 
-// binding is where a sheet has the columns. Texts has those of the fields first.
+// binding is where a table has the columns. Texts has those of the fields first.
 type binding struct {
 	ingest.Columns
-	// texts has, by name, the index in Texts of a column that is in By or Where and not in the path.
-	texts map[string]int
+	// keyTexts has, by name, the index in Texts of each of the keyColumns that the file's folders do not give.
+	keyTexts map[string]int
 }
 
-func (r *rowReader) bind(t *ingest.Table, f file) (b binding, err error) {
+func (r *rowReader) bind(t *ingest.Table, f file) (b binding, firstErr error) {
 	find := func(names ...string) int {
-		column, problem := t.Column(names...)
-		err = cmp.Or(err, problem)
+		column, err := t.Column(names...)
+		if firstErr == nil {
+			firstErr = err
+		}
 		return column
 	}
-	b.Decimal, b.texts, b.Times = r.Decimal, map[string]int{}, []ingest.TimeColumn{{Date: find(r.timeNames()...), Clock: -1, Format: r.TimeFormat}}
+	addTime := func(names ...string) {
+		b.Times = append(b.Times, ingest.TimeColumn{Date: find(names...), Clock: ingest.NoColumn, Format: r.TimeFormat})
+	}
+
+	b.Decimal = r.Decimal
+	addTime(r.timeNames()...)
 	if r.issueColumn != "" {
-		b.Times = append(b.Times, ingest.TimeColumn{Date: find(r.issueColumn), Clock: -1, Format: r.TimeFormat})
+		addTime(r.issueColumn)
 	}
 	for _, field := range r.own {
 		if field.Kind == store.Text {
@@ -144,99 +144,127 @@ func (r *rowReader) bind(t *ingest.Table, f file) (b binding, err error) {
 			b.Numbers = append(b.Numbers, find(field.Name))
 		}
 	}
-	for _, name := range slices.AppendSeq(slices.Clone(r.by), maps.Keys(r.Where)) {
+	b.keyTexts = map[string]int{}
+	for _, name := range r.keyColumns() {
 		if f.key.Get(name) == "" {
-			b.texts[name], b.Texts = len(b.Texts), append(b.Texts, find(name))
+			b.keyTexts[name] = len(b.Texts)
+			b.Texts = append(b.Texts, find(name))
 		}
 	}
+	return b, firstErr
+}
+
+// noteNewColumns tells of those in a table that the first file did not have.
+func (r *rowReader) noteNewColumns(t *ingest.Table) {
 	names, _ := r.columnsOf(t)
 	for _, name := range names {
-		if _, lacking := findField(r.own, name); lacking != nil {
+		if _, err := findField(r.own, name); err != nil {
 			r.note(fmt.Sprintf("left out the column %s, which the first file lacks", name))
 		}
 	}
-	return b, err
 }
 
 // read returns the rows of each key, in the order in which the keys first come.
-func (r *rowReader) read(ctx context.Context, files []file) (sets []*rowSet, err error) {
-	byKey := map[string]*rowSet{}
-	cells := 0
+func (r *rowReader) read(ctx context.Context, files []file) ([]*rowSet, error) {
+	g := &gathering{rowReader: r, byKey: map[string]*rowSet{}}
 	for _, f := range files {
-		err := r.eachTable(ctx, f, func(name string, t *ingest.Table) error {
-			b, err := r.bind(t, f)
-			if err != nil {
-				return err
-			}
-			var set *rowSet
-			var zoned []bool
-			firstRows := map[*rowSet]int{}
-			untimed := 0
-			err = t.Parse(ctx, b.Columns, func(rows *ingest.Rows) error {
-				zoned = rows.Zoned
-				untimed = untimed + len(rows.Untimed)
-				cells = cells + len(rows.Lines)*(len(r.own)+2)
-				if cells > maxCells {
-					return fmt.Errorf("the source is over the limit of %s values at once; put each key in a folder of its own", data.Thousands(maxCells))
-				}
-				for row := range rows.Lines {
-					text := func(name string) string {
-						if at, inFile := b.texts[name]; inFile {
-							return rows.Texts[at][row]
-						}
-						return f.key.Get(name)
-					}
-					if len(b.texts) > 0 && !r.wants(text) {
-						continue
-					}
-					if set == nil || len(b.texts) > 0 && slices.ContainsFunc(set.key, func(k frame.KeyPart) bool { return text(k.Name) != k.Value }) {
-						key := r.keyOf(func(name string) string { return strings.Clone(text(name)) })
-						if at := slices.IndexFunc(key, func(k frame.KeyPart) bool { return k.Value == "" }); at >= 0 {
-							return fmt.Errorf("line %d: %s is empty", rows.Lines[row], key[at].Name)
-						}
-						set = byKey[key.String()]
-						if set == nil {
-							set = r.newSet(key)
-							byKey[key.String()] = set
-							sets = append(sets, set)
-						}
-						if _, seen := firstRows[set]; !seen {
-							firstRows[set] = len(set.stamps)
-							set.files = append(set.files, name)
-						}
-					}
-					set.add(rows, row)
-				}
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-			if err := r.checkZones(t, b, zoned); err != nil {
-				return err
-			}
-			if untimed > 0 {
-				r.note(fmt.Sprintf("%s: left out %s without a time", name, data.Count(untimed, "row")))
-			}
-			for set, first := range firstRows {
-				r.toUTC(name, set, first, zoned)
-			}
-			return nil
-		})
+		err := r.eachTable(ctx, f, func(name string, t *ingest.Table) error { return g.addTable(ctx, f, name, t) })
 		if err != nil {
 			return nil, err
 		}
 	}
-	return sets, nil
+	return g.sets, nil
 }
 
-func (r *rowReader) wants(text func(name string) string) bool {
-	for name, texts := range r.Where {
-		if !hasText(texts, text(name)) {
-			return false
+// gathering is the rows of the files that are read together.
+type gathering struct {
+	*rowReader
+	sets  []*rowSet
+	byKey map[string]*rowSet
+	cells int
+}
+
+func (g *gathering) addTable(ctx context.Context, f file, name string, t *ingest.Table) error {
+	b, err := g.bind(t, f)
+	if err != nil {
+		return err
+	}
+	g.noteNewColumns(t)
+
+	keyTexts := slices.Collect(maps.Values(b.keyTexts))
+	firstRows := map[*rowSet]int{} // where this table's rows start
+	untimed := 0
+	var zoned []bool
+	err = t.Parse(ctx, b.Columns, func(rows *ingest.Rows) error {
+		zoned = rows.Zoned
+		untimed += len(rows.Untimed)
+		if err := g.count(rows); err != nil {
+			return err
+		}
+		sets, picks, err := ingest.Split(rows, keyTexts, func(row int) (*rowSet, error) { return g.setOf(f, b, rows, row) })
+		for _, set := range sets {
+			if set == nil {
+				continue
+			}
+			if _, isStarted := firstRows[set]; !isStarted {
+				firstRows[set] = len(set.Stamps)
+				set.files = append(set.files, name)
+			}
+			set.Add(rows, picks[set], len(set.files)-1)
+		}
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	if err := g.checkZones(t, b, zoned); err != nil {
+		return err
+	}
+	if untimed > 0 {
+		g.note(fmt.Sprintf("%s: left out %s without a time", name, data.Count(untimed, "row")))
+	}
+	for set, first := range firstRows {
+		set.toUTC(first, zoned)
+	}
+	return nil
+}
+
+// count holds the rows to maxCells.
+func (g *gathering) count(rows *ingest.Rows) error {
+	const ownCells = 2 // a row's stamp and its origin
+	g.cells += len(rows.Lines) * (len(g.own) + ownCells)
+	if g.cells > maxCells {
+		return fmt.Errorf("the source is over the limit of %s values at once; put each key in a folder of its own",
+			data.Thousands(maxCells))
+	}
+	return nil
+}
+
+// setOf returns the set of a row's key, or nil for a row that Where leaves out.
+func (g *gathering) setOf(f file, b binding, rows *ingest.Rows, row int) (*rowSet, error) {
+	text := func(name string) string {
+		if at, isInFile := b.keyTexts[name]; isInFile {
+			return rows.Texts[at][row]
+		}
+		return f.key.Get(name)
+	}
+	for name := range g.Where {
+		if len(b.keyTexts) > 0 && !g.wants(name, text(name)) {
+			return nil, nil //nolint:nilnil // The row is of no set.
 		}
 	}
-	return true
+
+	key := g.keyOf(func(name string) string { return strings.Clone(text(name)) })
+	if name := lackingPart(key); name != "" {
+		return nil, fmt.Errorf("line %d: %s is empty", rows.Lines[row], name)
+	}
+	name := key.String()
+	if g.byKey[name] == nil {
+		g.byKey[name] = g.newSet(key)
+		g.sets = append(g.sets, g.byKey[name])
+	}
+	return g.byKey[name], nil
 }
 
 // checkZones asks which clock a file's times are on, if neither they, their column's name nor the source tells.
@@ -247,32 +275,12 @@ func (r *rowReader) checkZones(t *ingest.Table, b binding, zoned []bool) error {
 		switch {
 		case hasOffset || !r.Timezone.IsZero() || namesUTC.MatchString(name):
 		case r.pipelineZone.IsZero():
-			r.note(fmt.Sprintf("the times in %s name no zone, and are taken as UTC; the source's timezone changes that", name))
+			r.note(fmt.Sprintf("the times in %s name no zone, and are taken as UTC; "+
+				"the source's timezone changes that", name))
 		case r.pipelineZone.String() != "UTC":
-			return fmt.Errorf("the times in %s name no zone; add 'timezone: %v' or 'timezone: UTC' to the source's params",
-				name, r.pipelineZone)
+			return fmt.Errorf("the times in %s name no zone; "+
+				"add 'timezone: %v' or 'timezone: UTC' to the source's params", name, r.pipelineZone)
 		}
 	}
 	return nil
-}
-
-// toUTC converts what one file added to a set. An issue in autumn's repeated hour counts as the later one, which can leak nothing.
-func (r *rowReader) toUTC(file string, set *rowSet, first int, zoned []bool) {
-	if r.Timezone.IsZero() {
-		return
-	}
-	for from, to := first, first+1; from < len(set.stamps) && !zoned[0]; from, to = to, to+1 {
-		// Each issue's hours follow each other.
-		for to < len(set.stamps) && (set.issues == nil || set.issues[to] == set.issues[from]) {
-			to++
-		}
-		if guessed := ingest.ToUTC(set.stamps[from:to], r.Timezone, r.Marks == "end"); guessed != nil {
-			r.note(file + ": the hour that autumn repeats is there once, and counts as its first pass")
-		}
-	}
-	for row := first; row < len(set.issues) && !zoned[1]; row++ {
-		if wall := set.issues[row]; wall != data.NoStamp {
-			set.issues[row] = frame.LastAtWall(wall, r.Timezone.Location)
-		}
-	}
 }

@@ -1,135 +1,132 @@
 package source
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/ingest"
-	"github.com/etd-explorer/etd/data/store"
 )
 
-// rowSet is the rows of one key.
+// rowSet is the rows of one key, and what a source does about those that need a decision.
 type rowSet struct {
 	*rowReader
+	ingest.Series
 	key frame.Key
-	// issues is nil unless the rows are forecasts.
-	stamps, issues []data.Stamp
-	values         [][]float64
-	texts          []words
-	files          []string
-	origins        [][2]int32 // an index of files, and a line
+	// files has the name of each part that the rows came from.
+	files []string
 }
 
 func (r *rowReader) newSet(key frame.Key) *rowSet {
-	return &rowSet{rowReader: r, key: key, values: make([][]float64, len(r.own)), texts: make([]words, len(r.own))}
-}
-
-func (s *rowSet) add(rows *ingest.Rows, row int) {
-	s.stamps = append(s.stamps, rows.Stamps[0][row])
-	s.origins = append(s.origins, [2]int32{int32(len(s.files) - 1), rows.Lines[row]})
-	if len(rows.Stamps) > 1 {
-		s.issues = append(s.issues, rows.Stamps[1][row])
+	set := &rowSet{rowReader: r, key: key}
+	for _, field := range r.fields {
+		column := *field
+		set.Columns = append(set.Columns, &column)
 	}
-	numbers := rows.Numbers
-	texts := rows.Texts
-	for i, field := range s.own {
-		if field.Kind == store.Text {
-			s.values[i] = append(s.values[i], s.texts[i].number(texts[0][row]))
-			texts = texts[1:]
-		} else {
-			s.values[i] = append(s.values[i], numbers[0][row])
-			numbers = numbers[1:]
-		}
-	}
+	return set
 }
 
 func (s *rowSet) where(row int) string {
-	return fmt.Sprintf("%s, line %d", s.files[s.origins[row][0]], s.origins[row][1])
+	origin := s.Origins[row]
+	return fmt.Sprintf("%s, line %d", s.files[origin.Part], origin.Line)
 }
 
-func (s *rowSet) compare(a, b int) int {
-	if s.issues != nil && s.issues[a] != s.issues[b] {
-		return cmp.Compare(s.issues[a], s.issues[b])
+// toUTC converts the rows from one on, which are those of the last file. Zoned tells for each time that it needs none.
+func (s *rowSet) toUTC(first int, zoned []bool) {
+	if s.Timezone.IsZero() {
+		return
 	}
-	return cmp.Compare(s.stamps[a], s.stamps[b])
-}
-
-// settle sorts the rows by issue and time, and makes one of those that have both in common.
-func (s *rowSet) settle(how frame.Stat, note func(string)) error {
-	order := make([]int, 0, len(s.stamps))
-	tidy := true
-	for row, stamp := range s.stamps {
-		if stamp != data.NoStamp && (s.issues == nil || s.issues[row] != data.NoStamp) {
-			order = append(order, row)
-			tidy = tidy && (row == 0 || s.compare(row-1, row) < 0)
+	if !zoned[0] {
+		s.stampsToUTC(first)
+	}
+	if s.Issues == nil || zoned[1] {
+		return
+	}
+	for row := first; row < len(s.Issues); row++ {
+		if wall := s.Issues[row]; wall != data.NoStamp {
+			s.Issues[row] = lastAtWall(wall, s.Timezone.Location)
 		}
 	}
-	if left := len(s.stamps) - len(order); left > 0 {
-		note(fmt.Sprintf("%s: left out %s in the hour that spring skips, or without an issue time", s.files[0], data.Count(left, "row")))
-	} else if tidy {
-		return nil
-	}
-	slices.SortStableFunc(order, s.compare)
-	var stamps, issues []data.Stamp
-	values := make([][]float64, len(s.values))
-	for from, to := 0, 0; from < len(order); from = to {
-		for to = from + 1; to < len(order) && s.compare(order[from], order[to]) == 0; {
+}
+
+// stampsToUTC takes each issue by itself, since only its own hours follow each other.
+func (s *rowSet) stampsToUTC(from int) {
+	for from < len(s.Stamps) {
+		to := from + 1
+		for to < len(s.Stamps) && (s.Issues == nil || s.Issues[to] == s.Issues[from]) {
 			to++
 		}
-		stamps = append(stamps, s.stamps[order[from]])
-		if s.issues != nil {
-			issues = append(issues, s.issues[order[from]])
+		if guessed := ingest.ToUTC(s.Stamps[from:to], s.Timezone, s.closesPeriods()); guessed != nil {
+			s.note(s.files[len(s.files)-1] + ": the hour that autumn repeats is there once, and counts as its first pass")
 		}
-		for i := range values {
-			v, err := s.unite(i, order[from:to], how)
-			values[i] = append(values[i], v)
-			if err != nil {
+		from = to
+	}
+}
+
+// lastAtWall takes the second pass of the hour that autumn repeats. An issue that counts as later can leak nothing.
+func lastAtWall(wall data.Stamp, zone *time.Location) data.Stamp {
+	moment := wall.FromWall(zone)
+	if later := moment.Add(time.Hour); later.Wall(zone) == wall {
+		return later
+	}
+	return moment
+}
+
+// settle leaves one row for each moment, in order. Values that disagree are an error, unless Duplicates settles them.
+func (s *rowSet) settle() error {
+	rows := len(s.Stamps)
+	s.Keep(func(row int) bool {
+		return s.Stamps[row] != data.NoStamp && (s.Issues == nil || s.Issues[row] != data.NoStamp)
+	})
+	if left := rows - len(s.Stamps); left > 0 {
+		s.note(fmt.Sprintf("%s: left out %s in the hour that spring skips, or without an issue time",
+			s.files[0], data.Count(left, "row")))
+	}
+	return s.Settle(func(from, to int) error {
+		for field := range s.Columns {
+			if err := s.unite(field, from, to); err != nil {
 				return err
 			}
 		}
+		return nil
+	})
+}
+
+// unite gives the first of some rows the value that they have together in a field. A null gives way to any value.
+func (s *rowSet) unite(field, from, to int) error {
+	c := s.Columns[field]
+	var rows []int
+	var values []float64
+	for row := from; row < to; row++ {
+		if !data.IsNull(c.Values[row]) {
+			rows = append(rows, row)
+			values = append(values, c.Values[row])
+		}
 	}
-	s.stamps = stamps
-	s.issues = issues
-	s.values = values
+	if values == nil {
+		return nil
+	}
+	other := slices.IndexFunc(values, func(v float64) bool { return v != values[0] })
+	switch {
+	case other < 0:
+		c.Values[from] = values[0]
+	case s.Duplicates == "":
+		return fmt.Errorf("%s has two values at %v UTC, in %s and %s; by tells series apart, "+
+			"timezone names a local clock, and duplicates: mean, first or last settles it",
+			s.own[field].Name, s.Stamps[from], s.where(rows[0]), s.where(rows[other]))
+	default:
+		c.Values[from] = statOf(*s.fields[field], values, s.Duplicates)
+	}
 	return nil
 }
 
-func (s *rowSet) unite(field int, rows []int, how frame.Stat) (float64, error) {
-	first := s.values[field][rows[0]]
-	values := s.values[field]
-	if len(rows) == 1 {
-		return first, nil
-	}
-	rows = slices.DeleteFunc(slices.Clone(rows), func(row int) bool { return data.IsNull(values[row]) })
-	other := slices.IndexFunc(rows, func(row int) bool { return values[row] != values[rows[0]] })
-	switch {
-	case len(rows) == 0:
-		return first, nil
-	case other < 0:
-		return values[rows[0]], nil
-	case how == "":
-		return 0, fmt.Errorf("%s has two values at %v UTC, in %s and %s; by tells series apart, timezone names a local clock, and duplicates: mean, first or last settles it",
-			s.own[field].Name, s.stamps[rows[0]], s.where(rows[0]), s.where(rows[other]))
-	}
-	c := *s.fields[field]
-	for i, row := range rows {
-		c.Stamps = append(c.Stamps, data.Stamp(i))
-		c.Values = append(c.Values, values[row])
-		c.Step = 1
-	}
-	return frame.Binning{Edges: []data.Stamp{0, data.Stamp(len(rows))}}.Bin(&c, c.Fitting(how))[0][0], nil
-}
-
-func (s *rowSet) columns() (columns []*frame.Column) {
-	for i, field := range s.fields {
-		c := *field
-		c.Stamps = s.stamps
-		c.Values = s.values[i]
-		c.Words = s.texts[i].list
-		columns = append(columns, &c)
-	}
-	return columns
+// statOf puts values side by side in one bin, so that angles and texts combine as they do anywhere else.
+func statOf(field frame.Column, values []float64, stat frame.Stat) float64 {
+	field.Stamps = data.Grid{Step: 1, Len: len(values)}.Stamps()
+	field.Values = values
+	field.Step = 1
+	bin := frame.Binning{Edges: []data.Stamp{0, data.Stamp(len(values))}}
+	return bin.Bin(&field, field.Fitting(stat))[0][0]
 }

@@ -30,7 +30,7 @@ var (
 
 func init() {
 	for _, class := range []string{"CsvSource", "ParquetSource", "PartitionedSource"} {
-		component.Register(class, func() Source { return &Files{} })
+		component.Register(class, func() Source { return &filesSource{} })
 	}
 	component.Register("ForecastSource", func() Source { return &forecastSource{Freq: hourly, Every: daily} })
 	component.Register("EtdSource", func() Source { return &etdSource{Table: string(data.Calculated)} })

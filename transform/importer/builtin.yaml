@@ -1,4 +1,5 @@
-# The exports that need no configuration. Register 1 is the low tariff here, and the importer swaps those of a Belgian meter.
+# The exports that need no configuration.
+# Register 1 is the low tariff here, and the importer swaps those of a Belgian meter.
 - name: HomeWizard
   time: {column: time, zone: Europe/Amsterdam}
   variables:

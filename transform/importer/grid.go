@@ -3,55 +3,11 @@ package importer
 import (
 	"cmp"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 )
-
-// leaderOf returns the variable that sets a home's step: the one with the most rows, from the import that has it
-// finest. A meter of the grid takes its place if that is finer still, since the home's peaks are in it.
-func leaderOf(all []*points) *points {
-	most := slices.MaxFunc(all, func(a, b *points) int { return len(a.stamps) - len(b.stamps) })
-	leader := most
-	step := most.step()
-	for _, p := range all {
-		mayLead := p.name == most.name || p.isOfGrid() && p.isFinerThan(step)
-		if p == most || !mayLead || len(p.stamps) < 2 {
-			continue
-		}
-		if own := p.step(); own < step {
-			leader = p
-			step = own
-		}
-	}
-	return leader
-}
-
-// isFinerThan goes by the rows' spacing. Rows that are far apart may have the shortest step only because
-// no longer one divides that.
-func (p *points) isFinerThan(step time.Duration) bool {
-	return slices.ContainsFunc(p.parts, func(own part) bool { return own.spacing > 0 && own.spacing < step })
-}
-
-// step returns the longest of the ETD's steps that divides each spacing of a variable.
-func (p *points) step() time.Duration {
-	spacings := make([]time.Duration, len(p.parts))
-	for _, o := range p.origins {
-		spacings[o.part] = p.parts[o.part].spacing
-	}
-	if slices.Max(spacings) == 0 {
-		spacings[0], _ = spacingOf(p.stamps)
-	}
-	step := data.BaseStep
-	for _, longer := range data.Steps() {
-		if slices.Max(spacings) > 0 && !slices.ContainsFunc(spacings, func(spacing time.Duration) bool { return spacing%longer != 0 }) {
-			step = longer
-		}
-	}
-	return cmp.Or(time.Duration(p.from.Step), step)
-}
 
 // placed is a variable on a grid.
 type placed struct {
@@ -65,46 +21,83 @@ type placed struct {
 	estimated []bool
 }
 
+// on returns the cells for the rows of another grid with the same step.
+func (g *placed) on(grid data.Grid) []float64 {
+	return frame.Series{Values: g.cells, Grid: g.grid}.On(grid)
+}
+
+// placeAll settles the home's step, puts the variables on it, and widens the table's grid to hold them.
+func (j *job) placeAll(t *homeTable, all []*points) (variables []*placed, err error) {
+	if step, isFiner := t.finerStep(all); isFiner {
+		was := data.FormatDuration(t.grid.Step)
+		j.report.note(t.home, fmt.Sprintf("the step goes from %s to %s", was, data.FormatDuration(step)))
+		rows, err := j.Folders.MappedRows(t.id)
+		if err != nil {
+			return nil, err
+		}
+		if err := t.refine(rows, step, all); err != nil {
+			return nil, err
+		}
+	}
+	if t.grid.Len <= 1 {
+		t.grid.Step = leaderOf(all).step()
+	}
+	for _, p := range all {
+		g, err := j.place(p, t.grid.Step)
+		if err != nil {
+			return nil, err
+		}
+		if t.grid, err = t.grid.Union(g.grid); err != nil {
+			return nil, err
+		}
+		j.report.addPeriod(g.grid)
+		variables = append(variables, g)
+	}
+	return variables, nil
+}
+
+// ceil returns the earliest multiple of a step that is not before a stamp.
 func ceil(s data.Stamp, step time.Duration) data.Stamp { return (s - 1).Floor(step).Add(step) }
 
 // snap moves stamps that are a little late or early to where they were meant to be.
 func (j *job) snap(p *points, step time.Duration) {
-	for i, stamp := range p.stamps {
-		unit := min(cmp.Or(p.parts[p.origins[i].part].spacing, step), step)
+	for i, stamp := range p.Stamps {
+		unit := min(cmp.Or(p.partOf(i).spacing, step), step)
 		if stamp%data.Stamp(unit) == 0 || step%unit != 0 || unit < time.Minute {
 			continue
 		}
 		near := stamp.Add(unit / 2).Floor(unit)
-		free := (i == 0 || p.stamps[i-1] < near) && (i+1 == len(p.stamps) || p.stamps[i+1] > near)
-		if free && time.Duration(stamp-near).Abs() <= unit/10 {
-			p.stamps[i] = near
+		free := (i == 0 || p.Stamps[i-1] < near) && (i+1 == len(p.Stamps) || p.Stamps[i+1] > near)
+		if free && time.Duration(stamp-near).Abs() <= unit/jitterShare {
+			p.Stamps[i] = near
 			j.adjustPoint(moved, p, i)
 		}
 	}
 }
 
+// place puts a variable on the shortest grid that holds it.
 func (j *job) place(p *points, step time.Duration) (*placed, error) {
 	if !p.held {
 		j.snap(p, step)
 	}
-	first := p.stamps[0]
+	first := p.Stamps[0]
 	switch p.kind {
-	case Energy, Power:
+	case kindEnergy, kindPower:
 		// The row before the first amount has the reading that it rises from.
 		first = p.startOf(0)
-	case sensor:
+	case kindSensor:
 		first = ceil(first, step)
 	}
-	last := data.Grid{Start: ceil(p.stamps[len(p.stamps)-1], step), Step: step, Len: 1}
+	last := data.Grid{Start: ceil(p.Stamps[len(p.Stamps)-1], step), Step: step, Len: 1}
 	grid, err := last.Union(data.Grid{Start: first.Floor(step), Step: step, Len: 1})
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", p.name, err)
 	}
 	g := &placed{points: p, grid: grid, cells: data.Nulls(grid.Len)}
 	switch p.kind {
-	case Readings:
+	case kindReadings:
 		j.placeReadings(g)
-	case sensor:
+	case kindSensor:
 		j.placeMeans(g)
 	default:
 		err = j.placeAmounts(g)
@@ -117,96 +110,121 @@ func (j *job) place(p *points, step time.Duration) (*placed, error) {
 // Any other goes to the nearest stamp, so that a longer time stays a gap.
 func (j *job) placeReadings(g *placed) {
 	step := data.Stamp(g.grid.Step)
-	joined := func(i int) bool { // to the next
-		return i >= 0 && i+1 < len(g.stamps) && g.stamps[i+1]-g.stamps[i] <= step*3/2 && g.values[i+1] >= g.values[i]
+	stamps := g.Stamps
+	readings := g.values()
+	joinsNext := func(i int) bool {
+		return i >= 0 && i+1 < len(stamps) && stamps[i+1]-stamps[i] <= step*3/2 && readings[i+1] >= readings[i]
 	}
-	for i, stamp := range g.stamps {
+	for i, stamp := range stamps {
 		row := int((stamp - g.grid.Start) / step)
 		beyond := (stamp - g.grid.Start) % step
 		if beyond == 0 {
-			g.cells[row] = g.values[i]
+			g.cells[row] = readings[i]
 		} else {
 			g.rough = true
 			j.adjustPoint(regridded, g.points, i)
 			// A run's ends go outward, which keeps its total.
-			starts := !joined(i - 1)
-			ends := !joined(i)
+			starts := !joinsNext(i - 1)
+			ends := !joinsNext(i)
 			if starts && ends {
 				starts = 2*beyond < step
-				ends = 2*beyond >= step
+				ends = !starts
 			}
 			if starts && data.IsNull(g.cells[row]) {
-				g.cells[row] = g.values[i]
+				g.cells[row] = readings[i]
 			} else if ends {
-				g.cells[row+1] = g.values[i]
+				g.cells[row+1] = readings[i]
 			}
 		}
-		for row++; joined(i) && g.grid.At(row) < g.stamps[i+1]; row++ {
-			share := float64(g.grid.At(row)-stamp) / float64(g.stamps[i+1]-stamp)
-			g.cells[row] = data.Round10(g.values[i] + share*(g.values[i+1]-g.values[i]))
+		for row++; joinsNext(i) && g.grid.At(row) < stamps[i+1]; row++ {
+			share := float64(g.grid.At(row)-stamp) / float64(stamps[i+1]-stamp)
+			g.cells[row] = data.Round10(readings[i] + share*(readings[i+1]-readings[i]))
 		}
 	}
 }
 
 // placeMeans gives a step the mean of the values up to and including its stamp.
 func (j *job) placeMeans(g *placed) {
-	for i, stamp := range g.stamps {
-		if stamp%data.Stamp(g.grid.Step) != 0 || i > 0 && time.Duration(stamp-g.stamps[i-1]) < g.grid.Step {
+	for i, stamp := range g.Stamps {
+		if stamp%data.Stamp(g.grid.Step) != 0 || i > 0 && time.Duration(stamp-g.Stamps[i-1]) < g.grid.Step {
 			g.rough = true
 			j.adjustPoint(regridded, g.points, i)
 		}
 	}
+	// A bin holds its start and not its end, so the edges lie a nanosecond after the grid's stamps.
 	edges := data.Grid{Start: g.grid.At(-1) + 1, Step: g.grid.Step, Len: g.grid.Len + 1}
-	g.cells = frame.Binning{Edges: edges.Stamps()}.Bin(frame.Numbers("", g.stamps, g.values, 1), frame.Mean)[0]
+	g.cells = frame.Binning{Edges: edges.Stamps()}.Bin(frame.Numbers("", g.Stamps, g.values(), 1), frame.Mean)[0]
 }
 
 // placeAmounts shares each amount among the steps that its time overlaps. A step of energy needs all
 // its time covered, and one of power half. Held values have no holes, so at their ends any part counts.
 func (j *job) placeAmounts(g *placed) error {
-	step := data.Stamp(g.grid.Step)
-	c := &frame.Column{Stamps: make([]data.Stamp, len(g.stamps)), Ends: g.stamps, Values: g.values}
-	onGrid := true
-	for i, end := range g.stamps {
-		spacing := g.parts[g.origins[i].part].spacing
-		if spacing > time.Hour {
-			return fmt.Errorf("%s: the rows are %s apart from there on, and an amount of %s may be for an hour at most", g.where(g.origins[i]), data.FormatDuration(spacing), g.name)
-		}
-		c.Stamps[i] = max(g.startOf(i), g.grid.Start)
-		if i > 0 && !g.held && time.Duration(end-g.stamps[i-1]) < spacing*3/2 {
-			c.Stamps[i] = g.stamps[i-1]
-		}
-		if end-c.Stamps[i] != step || end%step != 0 {
-			onGrid = false
-			j.adjustPoint(regridded, g.points, i)
-		}
+	periods, isOnGrid, err := j.periodsOf(g)
+	if err != nil {
+		return err
 	}
+	// The steps lie between the grid's stamps, so the first cell stays null.
 	edges := g.grid.Stamps()
-	if !g.held {
-		stat := frame.Sum
-		coverage := 1.0
-		if g.kind == Power {
-			stat = frame.Mean
-			coverage = 0.5
+	cells := g.cells[1:]
+	if g.held {
+		g.rough = true
+		for i, v := range g.sumsOf(periods, edges) {
+			cells[i] = data.Round10(v)
 		}
-		for row, v := range (frame.Binning{Edges: edges, Coverage: coverage}).Bin(c, stat)[0] {
-			g.cells[row+1] = data.Round10(g.amountIn(v, g.grid.Step))
-		}
-		if onGrid {
-			return nil
-		}
+		return nil
 	}
-	c.Values = make([]float64, len(g.values))
-	for i, v := range g.values {
-		c.Values[i] = g.amountIn(v, time.Duration(c.Ends[i]-c.Stamps[i]))
+
+	stat := frame.Sum
+	steps := frame.Binning{Edges: edges, Coverage: 1}
+	if g.kind == kindPower {
+		stat = frame.Mean
+		steps.Coverage = 0.5
 	}
-	g.rough = g.held
-	for row, v := range (frame.Binning{Edges: edges}).Bin(c, frame.Sum)[0] {
-		if g.held {
-			g.cells[row+1] = data.Round10(v)
-		} else if !data.IsNull(v) && data.IsNull(g.cells[row+1]) {
-			j.report.adjustCells(incomplete, g.feed, 1, v, func() string { return fmt.Sprintf("%s, %v", g.name, edges[row+1]) })
-			g.home.leaveOut(g.meter, leftOut{At: edges[row+1], Amount: v})
+	for i, v := range steps.Bin(periods, stat)[0] {
+		cells[i] = data.Round10(g.amountIn(v, g.grid.Step))
+	}
+	if isOnGrid {
+		return nil
+	}
+	for i, v := range g.sumsOf(periods, edges) {
+		if !data.IsNull(v) && data.IsNull(cells[i]) {
+			j.report.adjustCells(incomplete, &g.target, 1, v, fmt.Sprintf("%s, %v", g.name, edges[i+1]))
+			g.home.leaveOut(g.meter, leftOut{At: edges[i+1], Amount: v})
 		}
 	}
 	return nil
+}
+
+// periodsOf returns amounts or power with the time that each is for, and reports whether those are the grid's steps.
+func (j *job) periodsOf(g *placed) (periods *frame.Column, isOnGrid bool, err error) {
+	step := data.Stamp(g.grid.Step)
+	starts := make([]data.Stamp, len(g.Stamps))
+	isOnGrid = true
+	for i, end := range g.Stamps {
+		spacing := g.partOf(i).spacing
+		if spacing > time.Hour {
+			return nil, false, fmt.Errorf("%s: the rows are %s apart from there on, "+
+				"and an amount of %s may be for an hour at most", g.where(i), data.FormatDuration(spacing), g.name)
+		}
+		starts[i] = max(g.startOf(i), g.grid.Start)
+		// Rows that are about a spacing apart leave no hole between them.
+		if i > 0 && !g.held && time.Duration(end-g.Stamps[i-1]) < spacing*3/2 {
+			starts[i] = g.Stamps[i-1]
+		}
+		if end-starts[i] != step || end%step != 0 {
+			isOnGrid = false
+			j.adjustPoint(regridded, g.points, i)
+		}
+	}
+	return &frame.Column{Stamps: starts, Ends: g.Stamps, Values: g.values()}, isOnGrid, nil
+}
+
+// sumsOf returns the amount in each step, however little of it the periods cover.
+func (g *placed) sumsOf(periods *frame.Column, edges []data.Stamp) []float64 {
+	amounts := *periods
+	amounts.Values = make([]float64, len(periods.Values))
+	for i, v := range periods.Values {
+		amounts.Values[i] = g.amountIn(v, time.Duration(periods.Ends[i]-periods.Stamps[i]))
+	}
+	return frame.Binning{Edges: edges}.Bin(&amounts, frame.Sum)[0]
 }

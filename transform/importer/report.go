@@ -5,10 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math"
-	"math/bits"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -19,19 +16,19 @@ import (
 
 // Report is the outcome of an import.
 type Report struct {
-	Files []*FileReport `json:"files"`
+	Files []*fileReport `json:"files"`
 	// PassedOver names the files and sheets that hold no data.
 	PassedOver []string `json:"passed_over"`
-	// Added, Changed and Unchanged are households, by HuisIdBSV.
+	// Added, Changed and Unchanged are homes, by HuisIdBSV.
 	Added     []int64 `json:"added"`
 	Changed   []int64 `json:"changed"`
 	Unchanged []int64 `json:"unchanged"`
 	// WithoutValues are those of them for which the files have only empty cells.
 	WithoutValues []int64 `json:"without_values"`
-	// Period is that of the homes' rows in the files, on the dataset's clock.
-	Period
+	// From and To span the homes' rows in the files, on the dataset's clock.
+	period
 	// Notes say what was made of some homes' rows.
-	Notes []*Note `json:"notes"`
+	Notes []*homeNote `json:"notes"`
 	// Totals has what the homes gained. Known counts the values that they had already.
 	Totals []Total `json:"totals"`
 	Known  int     `json:"known"`
@@ -40,42 +37,56 @@ type Report struct {
 	// Adjustments count every row and value that was dropped, changed or flagged.
 	Adjustments []*Adjustment `json:"adjustments"`
 	// Written lists the mapped folder and the plain tables, if they changed.
-	Written []string      `json:"written"`
-	DryRun  bool          `json:"dry_run"`
-	Took    time.Duration `json:"-"`
+	Written []string `json:"written"`
+	DryRun  bool     `json:"dry_run"`
+	// Record is the id of the import's record, if it left one. RecordError says why that could not be written.
+	Record      string        `json:"record,omitempty"`
+	RecordError string        `json:"record_error,omitempty"`
+	Took        time.Duration `json:"-"`
 
-	mu     sync.Mutex
+	// mu guards what the homes add, of which several are in hand at a time.
+	mu sync.Mutex
+	// totals has those of each variable by home, so that they can be added up in one order.
 	totals map[string]map[int64]Total
 }
 
 // newReport has empty lists, so that its JSON has no null.
 func newReport(dryRun bool) *Report {
 	return &Report{
-		PassedOver: []string{}, Added: []int64{}, Changed: []int64{}, Unchanged: []int64{}, WithoutValues: []int64{}, Totals: []Total{}, Adjustments: []*Adjustment{}, Written: []string{},
-		Notes: []*Note{}, DryRun: dryRun, totals: map[string]map[int64]Total{},
+		PassedOver:    []string{},
+		Added:         []int64{},
+		Changed:       []int64{},
+		Unchanged:     []int64{},
+		WithoutValues: []int64{},
+		Notes:         []*homeNote{},
+		Totals:        []Total{},
+		Adjustments:   []*Adjustment{},
+		Written:       []string{},
+		DryRun:        dryRun,
+		totals:        map[string]map[int64]Total{},
 	}
 }
 
-// FileReport is about one file, or one sheet of it.
-type FileReport struct {
+// fileReport is about one file, or one sheet of it.
+type fileReport struct {
 	Name   string   `json:"name"`
 	Import string   `json:"import"`
 	Rows   int      `json:"rows"`
 	Notes  []string `json:"notes,omitempty"`
-	// DateOrder is how dates were read that could have another. Period has the times as the file writes them.
+	// DateOrder is how dates were read that could have another. From and To are the times as the file writes them.
 	DateOrder ingest.DateOrder `json:"date_order,omitempty"`
-	Period
+	period
 }
 
-// Period runs from the first to the last of some times. Both are empty if there is none.
-type Period struct {
+// period runs from the first to the last of some times. Both are empty if there is none.
+type period struct {
 	From string `json:"from,omitempty"`
 	To   string `json:"to,omitempty"`
 
 	first, last data.Stamp
 }
 
-func (p *Period) addStamps(stamps []data.Stamp) {
+func (p *period) addStamps(stamps []data.Stamp) {
 	found := p.From != ""
 	for _, stamp := range stamps {
 		if stamp == data.NoStamp {
@@ -101,16 +112,8 @@ func (r *Report) addPeriod(grid data.Grid) {
 	r.addStamps([]data.Stamp{grid.Start, grid.Last()})
 }
 
-func (f *FileReport) noteDates(reading ingest.DateReading, hasOrder bool) {
-	if reading.Swapped {
-		f.DateOrder = ingest.YearDayMonth
-	} else if hasOrder {
-		f.DateOrder = reading.Order
-	}
-}
-
-// Note is something that holds for some households.
-type Note struct {
+// homeNote is something that holds for some homes.
+type homeNote struct {
 	Text       string  `json:"text"`
 	Households []int64 `json:"households"`
 }
@@ -118,10 +121,10 @@ type Note struct {
 func (r *Report) note(h *home, text string) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	at := slices.IndexFunc(r.Notes, func(n *Note) bool { return n.Text == text })
+	at := slices.IndexFunc(r.Notes, func(n *homeNote) bool { return n.Text == text })
 	if at < 0 {
 		at = len(r.Notes)
-		r.Notes = append(r.Notes, &Note{Text: text})
+		r.Notes = append(r.Notes, &homeNote{Text: text})
 	}
 	r.Notes[at].Households = append(r.Notes[at].Households, h.id)
 }
@@ -134,172 +137,70 @@ type Total struct {
 	Unit     string  `json:"unit,omitempty"`
 }
 
-// Effect is what an adjustment did.
-type Effect string
-
-// The effects.
-const (
-	Dropped Effect = "dropped"
-	Changed Effect = "changed"
-	Flagged Effect = "flagged"
-)
-
-type reason struct {
-	Effect Effect `json:"effect"`
-	Why    string `json:"why"`
-}
-
-var (
-	untimed     = reason{Dropped, "without a time"}
-	unselected  = reason{Dropped, "of no variable of the import"}
-	skippedHour = reason{Dropped, "in the hour that the clock skips in spring"}
-	stray       = reason{Dropped, "stamped months away from the rest"}
-	repeated    = reason{Dropped, "repeated"}
-	outvoted    = reason{Dropped, "in conflict with another row"}
-	incomplete  = reason{Dropped, "in a step that the rows do not cover"}
-	kept        = reason{Dropped, "in conflict with an earlier import"}
-	replaced    = reason{Changed, "in the place of an earlier import's"}
-	madeZero    = reason{Changed, "from empty to 0, as their status says"}
-	estimated   = reason{Flagged, "that the supplier estimated, and that a run counts as imputed"}
-	outdated    = reason{Dropped, "estimated, where another row has the measured value"}
-	measured    = reason{Changed, "from the supplier's estimate to what was measured"}
-	finer       = reason{Changed, "from an equal share of a longer step to what was measured"}
-	idleTariff  = reason{Changed, "from empty to 0, as the other tariff ran"}
-	silence     = reason{Flagged, "next to a silence that is too long to hold, and stays a gap"}
-	secondPass  = reason{Changed, "in the hour that autumn repeats, and by their rise its second pass"}
-	bothPasses  = reason{Changed, "in the hour that autumn repeats, and by their size shared between both passes"}
-	guessedHour = reason{Changed, "in the hour that autumn repeats, and taken as its first pass"}
-	moved       = reason{Changed, "moved to the nearest stamp"}
-	regridded   = reason{Changed, "put on the grid"}
-)
-
-// Adjustment counts what was dropped, changed or flagged for one reason.
-type Adjustment struct {
-	reason
-	// Rows counts the files' rows. It is 0 for what was done on the grid.
-	Rows   int `json:"rows"`
-	Values int `json:"values"`
-	// Amounts has the energy or volume that was lost, by meter. It is below 0 for what interpolation added.
-	Amounts map[string]float64 `json:"amounts,omitempty"`
-	// First says where it happened first.
-	First string `json:"first"`
-
-	lines map[*delivery]*lineSet
-}
-
-// lineSet has a bit for each line of a file.
-type lineSet []uint64
-
-func (s *lineSet) add(line int32) {
-	*s = append(*s, make([]uint64, max(int(line/64)+1-len(*s), 0))...)
-	(*s)[line/64] |= 1 << (line % 64)
-}
-
-func (s *lineSet) has(line int32) bool {
-	return int(line/64) < len(*s) && (*s)[line/64]&(1<<(line%64)) != 0
-}
-
-func (r *Report) adjustment(why reason, f *feed, values int, amount float64) *Adjustment {
-	at := slices.IndexFunc(r.Adjustments, func(a *Adjustment) bool { return a.reason == why })
-	if at < 0 {
-		at = len(r.Adjustments)
-		r.Adjustments = append(r.Adjustments, &Adjustment{reason: why, Amounts: map[string]float64{}, lines: map[*delivery]*lineSet{}})
-	}
-	a := r.Adjustments[at]
-	a.Values += values
-	if f != nil && f.isAmounts() && (why.Effect == Dropped || strings.HasPrefix(why.Why, byRule)) {
-		a.Amounts[f.name] += amount
-	}
-	return a
-}
-
-// adjustRow counts a line of a file, and the amount of a feed in it if one is given.
-func (r *Report) adjustRow(why reason, d *delivery, line int32, f *feed, value float64) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	values := 1
-	if f == nil {
-		values = 0
-	}
-	a := r.adjustment(why, f, values, value)
-	if a.lines[d] == nil {
-		a.lines[d] = &lineSet{}
-	}
-	a.lines[d].add(line)
-}
-
-// adjustCells counts values on the grid. The homes take turns, so the least of their examples is kept.
-func (r *Report) adjustCells(why reason, f *feed, values int, amount float64, example func() string) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if a, text := r.adjustment(why, f, values, amount), example(); a.First == "" || text < a.First {
-		a.First = text
-	}
-}
-
+// count adds to one of the report's counters.
 func (r *Report) count(counter *int, values int) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	*counter += values
 }
 
-const byRule = "removed or replaced by "
-
-func (r *Report) addFinding(f check.Finding, where string) {
-	example := func() string { return fmt.Sprintf("%s, %s, %s", where, f.Variable, f.First) }
-	if f.Changed > 0 {
-		var of *feed
-		if v := data.Describe(f.Variable); v.Role == data.RoleDiff {
-			of = &feed{target: target{name: v.Meter.String(), kind: Energy}}
-		}
-		r.adjustCells(reason{Changed, byRule + f.Manager}, of, f.Changed, f.Lost, example)
-	}
-	if flagged := f.Failed - f.Changed - len(f.Dropped); flagged > 0 {
-		r.adjustCells(reason{Flagged, "by " + f.Manager}, nil, flagged, 0, example)
-	}
-}
-
-func (r *Report) addFindings(h *home, findings []check.Finding, columns []*column, limits data.Limits) {
+// addColumns counts what a home gained, and what the rules found in that.
+func (r *Report) addColumns(h *home, columns []*column, findings []check.Finding, limits data.Limits) {
 	for _, finding := range findings {
 		r.addFinding(finding, fmt.Sprintf("household %d", h.id))
 	}
 	for _, c := range columns {
-		total := Total{Variable: c.placed.name}
-		for row, v := range c.checked {
-			if data.IsNull(v) || !c.fresh[row] || row == 0 && c.isAmounts() {
-				continue
-			}
-			total.Values++
-			if c.isAmounts() {
-				total.Amount += v
-			}
-		}
-		if c.kind == Readings {
+		total := c.freshTotal()
+		if c.kind == kindReadings {
 			limit := limits.PerStep(c.meter, h.grid.Step)
 			total.Amount = c.countedRise(h.grid, limit)
 			r.addLostEnds(c, findings, limit)
 		}
-		if c.kind != sensor {
-			total.Unit = c.meter.Unit()
-		}
-		r.mu.Lock()
-		if r.totals[total.Variable] == nil {
-			r.totals[total.Variable] = map[int64]Total{}
-		}
-		r.totals[total.Variable][h.id] = total
-		r.mu.Unlock()
+		r.addTotal(h, total)
 	}
 }
 
-// addLostEnds gives what readings have lost at their ends to the last rule that removed any.
-func (r *Report) addLostEnds(c *column, findings []check.Finding, limit float64) {
-	lost := c.lostToRules(limit)
-	for _, f := range slices.Backward(findings) {
-		if lost > 0 && f.Variable == c.name && f.Changed > 0 {
-			r.mu.Lock()
-			r.adjustment(reason{Changed, byRule + f.Manager}, nil, 0, 0).Amounts[c.name] += lost
-			r.mu.Unlock()
-			return
+// freshTotal counts the values that this delivery brought, and adds them up if they are amounts.
+func (c *column) freshTotal() Total {
+	total := Total{Variable: c.target.name}
+	if c.kind != kindSensor {
+		total.Unit = c.meter.Unit()
+	}
+	isAmounts := c.isAmounts()
+	for row, v := range c.checked {
+		if data.IsNull(v) || !c.fresh[row] || row == 0 && isAmounts {
+			continue
+		}
+		total.Values++
+		if isAmounts {
+			total.Amount += v
+		}
+	}
+	return total
+}
+
+func (r *Report) addTotal(h *home, total Total) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.totals[total.Variable] == nil {
+		r.totals[total.Variable] = map[int64]Total{}
+	}
+	r.totals[total.Variable][h.id] = total
+}
+
+// addHomes lists them by what became of their tables.
+func (r *Report) addHomes(homes []*home) {
+	for _, h := range homes {
+		if h.grid.Len == 0 {
+			r.WithoutValues = append(r.WithoutValues, h.id)
+		}
+		switch {
+		case h.isNew:
+			r.Added = append(r.Added, h.id)
+		case h.changed:
+			r.Changed = append(r.Changed, h.id)
+		default:
+			r.Unchanged = append(r.Unchanged, h.id)
 		}
 	}
 }
@@ -310,8 +211,8 @@ func (r *Report) finish() {
 		sum := Total{Variable: name}
 		for _, id := range slices.Sorted(maps.Keys(r.totals[name])) {
 			own := r.totals[name][id]
-			sum.Values = sum.Values + own.Values
-			sum.Amount = sum.Amount + own.Amount
+			sum.Values += own.Values
+			sum.Amount += own.Amount
 			sum.Unit = own.Unit
 		}
 		sum.Amount = round6(sum.Amount)
@@ -319,27 +220,19 @@ func (r *Report) finish() {
 			r.Totals = append(r.Totals, sum)
 		}
 	}
-	for _, a := range r.Adjustments {
-		for name, amount := range a.Amounts {
-			a.Amounts[name] = round6(amount)
-		}
-		for _, d := range slices.Backward(slices.SortedFunc(maps.Keys(a.lines), func(a, b *delivery) int { return cmp.Compare(a.name, b.name) })) {
-			for i, word := range slices.Backward(*a.lines[d]) {
-				a.Rows += bits.OnesCount64(word)
-				if word != 0 {
-					a.First = d.name + ", line " + strconv.Itoa(64*i+bits.TrailingZeros64(word))
-				}
-			}
-		}
-	}
+
 	for _, note := range r.Notes {
 		slices.Sort(note.Households)
 	}
-	slices.SortFunc(r.Notes, func(a, b *Note) int { return cmp.Compare(a.Text, b.Text) })
-	order := []Effect{Dropped, Changed, Flagged}
+	slices.SortFunc(r.Notes, func(a, b *homeNote) int { return cmp.Compare(a.Text, b.Text) })
+
+	for _, a := range r.Adjustments {
+		a.finish()
+	}
 	slices.SortFunc(r.Adjustments, func(a, b *Adjustment) int {
-		return cmp.Or(slices.Index(order, a.Effect)-slices.Index(order, b.Effect), cmp.Compare(a.Why, b.Why))
+		return cmp.Or(cmp.Compare(a.reason.effect, b.reason.effect), cmp.Compare(a.Why, b.Why))
 	})
 }
 
+// round6 takes the noise out of a sum, and nothing that a meter can count.
 func round6(v float64) float64 { return math.Round(v*1e6) / 1e6 }

@@ -1,0 +1,101 @@
+package importer
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/ingest"
+)
+
+// Question is the error of an import that stops because the files can be read in more than one way.
+// [Answers.Answer] settles it.
+type Question struct {
+	// Flag is the name of the command's flag that takes the answer.
+	Flag string
+	// Doubt says what cannot be told, and Answers what the flag takes.
+	Doubt, Answers string
+}
+
+func (q *Question) Error() string { return fmt.Sprintf("%s; give --%s %s", q.Doubt, q.Flag, q.Answers) }
+
+// The flags that [Answers.Answer] takes.
+const (
+	HomeFlag       = "home"
+	ProjectFlag    = "project"
+	SupplierFlag   = "supplier"
+	OnConflictFlag = "on-conflict"
+	DateOrderFlag  = "date-order"
+	LowTariffFlag  = "low-tariff"
+)
+
+// Answers is what the user says about one delivery, where its files do not tell. Each may be empty.
+type Answers struct {
+	// Supplier, Project and Home take the place of what the imports say.
+	Supplier, Project, Home string
+	OnConflict              Policy
+	// DateOrder is that of dates which do not show theirs.
+	DateOrder ingest.DateOrder
+	// LowTariff is the register, "1" or "2", of the low tariff in an export that only numbers its registers.
+	LowTariff string
+}
+
+// Answer sets what a flag stands for, and refuses a text that the flag does not take.
+func (a *Answers) Answer(flag, text string) error {
+	switch flag {
+	case HomeFlag:
+		a.Home = text
+	case ProjectFlag:
+		a.Project = text
+	case SupplierFlag:
+		a.Supplier = text
+	case OnConflictFlag:
+		return data.OneOf(&a.OnConflict, []byte(text), Refuse, Keep, Replace)
+	case DateOrderFlag:
+		return a.DateOrder.UnmarshalText([]byte(text))
+	case LowTariffFlag:
+		return data.OneOf(&a.LowTariff, []byte(text), register1, register2)
+	default:
+		return fmt.Errorf("an import has no flag --%s", flag)
+	}
+	return nil
+}
+
+// Policy says what happens when two values for one home, variable and stamp differ.
+type Policy string
+
+// The policies. Empty means Refuse.
+const (
+	Refuse  Policy = "refuse"
+	Keep    Policy = "keep"    // the earlier value
+	Replace Policy = "replace" // by the later one
+)
+
+// UnmarshalText implements encoding.TextUnmarshaler.
+func (p *Policy) UnmarshalText(text []byte) error { return data.OneOf(p, text, Refuse, Keep, Replace) } // SHIM
+
+// ErrConflict marks values that disagree, which Refuse lets stop an import.
+var ErrConflict = errors.New("conflict")
+
+// conflicts counts those of one variable, and keeps the first few.
+type conflicts struct {
+	count    int
+	examples []string
+}
+
+func (c *conflicts) add(example func() string) {
+	const mostExamples = 3
+	c.count++
+	if c.count <= mostExamples {
+		c.examples = append(c.examples, example())
+	}
+}
+
+// refuse returns the error of some conflicts, unless there are none or the policy has settled them.
+func (p Policy) refuse(what string, c conflicts) error {
+	if c.count == 0 || p == Keep || p == Replace {
+		return nil
+	}
+	return fmt.Errorf("%w: %s, in %s: %s", ErrConflict, what, data.Count(c.count, "value"), strings.Join(c.examples, "; "))
+}

@@ -1,0 +1,176 @@
+package importer
+
+import (
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// column is one variable of a home as it was delivered, now and before.
+type column struct {
+	*placed
+	// name is that of the readings, or for amounts that of the Diffs.
+	name      string
+	delivered []float64
+	// input is what the rules get, which of a register that runs both ways is one direction.
+	// Checked is what they leave, and diffs are those of such readings.
+	input, checked, diffs []float64
+	// fresh has the rows that this delivery added, also as gaps, or replaced.
+	fresh []bool
+	// estimated has the rows that a supplier estimated.
+	estimated []bool
+}
+
+// merge lays the variables over what the table has of them.
+func (j *job) merge(t *homeTable, variables []*placed) (columns []*column, err error) {
+	for _, g := range variables {
+		at := slices.IndexFunc(columns, func(other *column) bool { return other.placed.name == g.name })
+		if at < 0 {
+			c, err := t.startColumn(g)
+			if err != nil {
+				return nil, err
+			}
+			at = len(columns)
+			columns = append(columns, c)
+		}
+		if columns[at].isAmounts() != g.isAmounts() {
+			return nil, fmt.Errorf("%s comes both as readings and as amounts", g.name)
+		}
+		if err := j.layOver(t, columns[at], g); err != nil {
+			return nil, err
+		}
+	}
+	return columns, nil
+}
+
+// startColumn returns what the table has of a variable.
+func (t *homeTable) startColumn(g *placed) (c *column, err error) {
+	c = &column{placed: g, name: g.name, fresh: make([]bool, t.grid.Len)}
+	if g.isAmounts() {
+		c.name = g.meter.Diff()
+		isSummed, err := t.isSummed(g.meter)
+		if err != nil {
+			return nil, err
+		}
+		if !isSummed {
+			return nil, fmt.Errorf("it has readings of %v, which amounts per step cannot extend; "+
+				"import them as another home", g.meter)
+		}
+	}
+	if c.delivered, err = t.delivered(c.name); err != nil {
+		return nil, err
+	}
+	c.input = c.delivered
+	c.estimated, err = t.storedEstimates(c.name)
+	return c, err
+}
+
+// sumNoise is more than the rounding in a sum of years of Diffs, and less than any meter counts.
+const sumNoise = 1e-6
+
+// isSummed reports whether a meter's stored readings are only the sum of its amounts, and so can be made again.
+func (t *homeTable) isSummed(m data.Meter) (bool, error) {
+	if t.stored == nil {
+		return true, nil
+	}
+	readings, err := t.series(m.String())
+	if err != nil {
+		return false, err
+	}
+	diffs, err := t.series(m.Diff())
+	if err != nil {
+		return false, err
+	}
+	estimated, err := t.storedEstimates(m.Diff())
+	if err != nil {
+		return false, err
+	}
+	sum := 0.0
+	for row, r := range readings {
+		switch {
+		case !data.IsNull(diffs[row]):
+			sum += diffs[row]
+		case estimated[row] && !data.IsNull(r):
+			sum = r
+		case r != 0 && !data.IsNull(r):
+			return false, nil
+		}
+		if r != 0 && math.Abs(r-sum) >= sumNoise {
+			return false, nil
+		}
+	}
+	return true, nil
+}
+
+// runningSum is null in the rows without a Diff, so that nothing vouches for what was used in those.
+func runningSum(diffs []float64) []float64 {
+	readings := data.Nulls(len(diffs))
+	sum := 0.0
+	for row := 1; row < len(diffs); row++ {
+		if !data.IsNull(diffs[row]) {
+			sum += diffs[row]
+			readings[row] = data.Round10(sum)
+		}
+	}
+	if len(diffs) > 1 && !data.IsNull(diffs[1]) {
+		readings[0] = 0
+	}
+	return readings
+}
+
+// layOver gives a column the cells that it lacks, and those that are better than its own.
+// Others that differ are conflicts.
+func (j *job) layOver(t *homeTable, c *column, g *placed) error {
+	offset := t.grid.Row(g.grid.Start)
+	if g.isAmounts() && (t.stored != nil || g != c.placed) {
+		for _, i := range keepFiner(c.delivered[offset:], g.cells, g.grid) {
+			j.report.adjustCells(finer, nil, 1, 0, fmt.Sprintf("%v, %s: %v", t.home, c.name, g.grid.At(i)))
+		}
+	}
+	before := slices.Clone(c.delivered[offset:][:len(g.cells)])
+	describe := func(i int) string {
+		return fmt.Sprintf("%v is %s, and was %s", g.grid.At(i), data.Exact(g.cells[i]), data.Exact(before[i]))
+	}
+	adjust := func(why reason, i int) {
+		j.report.adjustCells(why, &g.target, 1, g.cells[i], fmt.Sprintf("%v, %s: %s", t.home, c.name, describe(i)))
+	}
+
+	var clash conflicts
+	known := 0
+	for i, v := range g.cells {
+		row := offset + i
+		old := before[i]
+		isEstimate := g.estimated != nil && g.estimated[i]
+		isRough := g.rough && (endsRun(g.cells, i) || endsRun(before, i))
+		switch {
+		case data.IsNull(v):
+			c.fresh[row] = c.fresh[row] || i > 0 && data.IsNull(old) && t.isNewTime(row)
+			continue
+		case data.IsNull(old):
+		case c.estimated[row] && !isEstimate:
+			adjust(measured, i)
+		case isRough && g.isAmounts() && v > old: // it covers more of the step
+		case isRough || !differ(v, old) || isEstimate && !c.estimated[row]:
+			known++
+			continue
+		case j.OnConflict == Replace:
+			adjust(replaced, i)
+		default:
+			clash.add(func() string { return describe(i) })
+			adjust(kept, i)
+			continue
+		}
+		c.delivered[row] = v
+		c.fresh[row] = true
+		c.estimated[row] = isEstimate
+	}
+	j.report.count(&j.report.Known, known)
+	return j.OnConflict.refuse(c.name+" differs from what was imported before", clash)
+}
+
+// endsRun reports a row at either end of the values, or next to a gap.
+func endsRun(values []float64, row int) bool {
+	return row == 0 || row+1 == len(values) || data.IsNull(values[row-1]+values[row+1])
+}
