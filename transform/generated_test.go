@@ -16,6 +16,8 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/readback"
 )
 
 // madeMeter is a meter whose truth is known, with the readings that its logger gives.
@@ -92,19 +94,29 @@ func (m *madeMeter) table() []store.NamedColumn {
 	return append(columns, storetest.Floats(m.meter.Diff(), diffs...))
 }
 
-// runMeters runs a project with default settings, verifies it, and returns the first home's meter as it is stored.
-func runMeters(t *testing.T, meter data.Meter, tables ...[]store.NamedColumn) (*audit.Filled, *transform.Report) {
+// runMeters runs a project of some homes, and returns a meter of the first as the outputs have it.
+func runMeters(t *testing.T, meter data.Meter, tables ...[]store.NamedColumn) (*impute.Series, *transform.Report) {
 	t.Helper()
 	options := transform.Options{Folders: storetest.Project(t, tables...), Stages: transform.Stages()[:3]}
 	report := mustRun(t, options)
-	a, err := audit.Open(options)
+	mustVerify(t, options)
+
+	path, _ := options.Folders.TablePath(data.Imputed)
+	homes, err := store.OpenTable(path)
 	storetest.Must(t, err)
-	if _, problems, err := a.VerifyInvariants(t.Context()); err != nil || len(problems) > 0 {
-		t.Error(err, problems)
-	}
-	filled, err := a.Meter(t.Context(), 1, meter, audit.Stored)
+	table, err := homes[0].OpenGrid(0)
+	storetest.Must(t, err)
+	defer table.Close()
+	filled, err := readback.Series(table, meter, nil)
 	storetest.Must(t, err)
 	return filled, report
+}
+
+func mustVerify(t *testing.T, options transform.Options) {
+	t.Helper()
+	if _, _, problems, err := audit.Verify(t.Context(), options); err != nil || len(problems) > 0 {
+		t.Error(err, problems)
+	}
 }
 
 // hourOf is the time of day in the middle of a row.
@@ -306,11 +318,7 @@ func TestWreckedHomesKeepTheInvariantsOrStopTheRun(t *testing.T) {
 				wantError(t, err, "or leave the home out")
 				return
 			}
-			a, err := audit.Open(options)
-			storetest.Must(t, err)
-			if _, problems, err := a.VerifyInvariants(t.Context()); err != nil || len(problems) > 0 {
-				t.Error(err, problems)
-			}
+			mustVerify(t, options)
 			verified.Add(1)
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 const (
@@ -37,7 +38,7 @@ func total(values []float64) float64 {
 }
 
 // bothWays runs a test on a table without Diffs, and on one with the Diffs of its readings.
-func bothWays(t *testing.T, m *madeMeter, test func(t *testing.T, filled *audit.Filled, report *transform.Report)) {
+func bothWays(t *testing.T, m *madeMeter, test func(t *testing.T, filled *impute.Series, report *transform.Report)) {
 	for _, m.withDiffs = range []bool{false, true} {
 		t.Run(fmt.Sprint("Diffs ", m.withDiffs), func(t *testing.T) {
 			filled, report := runMeters(t, m.meter, m.table())
@@ -109,7 +110,7 @@ func TestASteadyLoadHasNoPeakHoweverSeldomItsMeterUpdates(t *testing.T) {
 	for _, minutes := range []int{10, 15, 20, 30, 60, 120, 360, 1440} {
 		period := minutes / 5
 		m := newMeter(data.ImportLow, data.BaseStep, 8, steady(0.9)).roundDown(0.001).updateEvery(period, 0)
-		bothWays(t, m, func(t *testing.T, filled *audit.Filled, report *transform.Report) {
+		bothWays(t, m, func(t *testing.T, filled *impute.Series, report *transform.Report) {
 			wantNear(
 				t,
 				fmt.Sprintf("the peak with updates every %d minutes", minutes),
@@ -203,7 +204,7 @@ func TestWhatAMeterCountedIsKept(t *testing.T) {
 		"stuck for 30h":       {home().show(from, to, home().readings[from]), 0.001},
 	} {
 		t.Run(name, func(t *testing.T) {
-			bothWays(t, c.meter, func(t *testing.T, filled *audit.Filled, report *transform.Report) {
+			bothWays(t, c.meter, func(t *testing.T, filled *impute.Series, report *transform.Report) {
 				wantNear(t, "the total", total(filled.Filled), total(c.meter.truth), c.within)
 				if peak := slices.Max(filled.Filled); !(peak < 1.5*slices.Max(c.meter.truth)+c.within) {
 					t.Errorf("the peak is %v", peak)
@@ -257,7 +258,7 @@ func TestSmallNegativeAmountsAreReal(t *testing.T) {
 		}
 		return -0.02
 	})
-	bothWays(t, pv, func(t *testing.T, filled *audit.Filled, report *transform.Report) {
+	bothWays(t, pv, func(t *testing.T, filled *impute.Series, report *transform.Report) {
 		for row, v := range filled.Filled {
 			wantNear(t, "PV", v, max(pv.truth[row], 0), 1e-9)
 		}
@@ -272,7 +273,7 @@ func TestSmallNegativeAmountsAreReal(t *testing.T) {
 		}
 		return 5 * gjPerKWh
 	})
-	bothWays(t, heat, func(t *testing.T, filled *audit.Filled, report *transform.Report) {
+	bothWays(t, heat, func(t *testing.T, filled *impute.Series, report *transform.Report) {
 		wantNear(t, "the heat", total(filled.Filled), 72*(11*5-6)/12.0*gjPerKWh, 1e-6)
 		if report.Warnings() > 0 {
 			t.Errorf("got %v", report.Notes)
@@ -295,9 +296,9 @@ func TestWhatIsRemovedShowsInKWh(t *testing.T) {
 	reasons := func() string {
 		a, err := audit.Open(options)
 		storetest.Must(t, err)
-		triages, err := a.TriageWhere(t.Context(), a.Households, "removed > 406.9 && removed < 407.1")
+		summary, err := a.Summary(t.Context(), audit.Cohort{Where: "removed > 406.9 && removed < 407.1"})
 		storetest.Must(t, err)
-		return strings.Join(triages[0].Reasons, "; ")
+		return fmt.Sprint(summary.Homes.Rows)
 	}
 	previewed := reasons()
 	summary := strings.Join(mustRun(t, options).Summary(), "\n")

@@ -64,27 +64,42 @@ func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
 		mustRun(t, options)
 		stored, err := audit.Open(options)
 		storetest.Must(t, err)
-		if _, problems, err := stored.VerifyInvariants(t.Context()); err != nil || len(problems) > 0 {
-			t.Error(err, problems)
-		}
+		mustVerify(t, options)
+
 		var bits data.Method
 		for _, h := range stored.Households {
 			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsSingleTariff) {
-				want, err := stored.Meter(t.Context(), h.ID, m, audit.Current)
-				storetest.Must(t, err)
-				got, err := preview.Meter(t.Context(), h.ID, m, audit.Current)
-				storetest.Must(t, err)
-				same := func(a, b float64) bool { return a == b || data.IsNull(a) && data.IsNull(b) }
-				if !slices.Equal(got.Methods, want.Methods) || !slices.EqualFunc(got.Filled, want.Filled, same) {
-					t.Errorf("meters %v: household %d, %v differs", meters, h.ID, m)
+				names := []string{m.Diff()}
+				if meters == nil || slices.Contains(meters, m) {
+					names = append(names, m.Columns().ImputeType)
+					for _, code := range imputedColumn(t, stored, h.ID, names[1]) {
+						if !data.IsNull(code) {
+							bits |= data.Method(code)
+						}
+					}
 				}
-				bits |= want.Summarise(want.Gaps).Bits()
+				for _, name := range names {
+					if !slices.EqualFunc(imputedColumn(t, preview, h.ID, name), imputedColumn(t, stored, h.ID, name), isSame) {
+						t.Errorf("meters %v: household %d, %s differs", meters, h.ID, name)
+					}
+				}
 			}
 		}
 		if bits&data.Analog != 1<<40 || meters == nil && bits&data.Spread != 1<<41 {
 			t.Errorf("the types are %b", bits)
 		}
 	}
+}
+
+func isSame(a, b float64) bool { return a == b || data.IsNull(a) && data.IsNull(b) }
+
+func imputedColumn(t *testing.T, a *audit.Audit, home int64, name string) []float64 {
+	t.Helper()
+	view, err := a.View(t.Context(), data.Imputed, home)
+	storetest.Must(t, err)
+	values, err := view.Series(t.Context(), name)
+	storetest.Must(t, err)
+	return values
 }
 
 func TestAnalogMakesTheMetersAgree(t *testing.T) {

@@ -10,7 +10,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 const quartersPerDay = 96
@@ -39,7 +39,7 @@ func TestAMeterReplacedWhileItsLoggerStandsStillGetsAnEstimate(t *testing.T) {
 				c.shown = m.readings[from-1]
 			}
 			m.fallBack(to, c.restart).show(from, to, c.shown)
-			bothWays(t, m, func(t *testing.T, filled *audit.Filled, _ *transform.Report) {
+			bothWays(t, m, func(t *testing.T, filled *impute.Series, _ *transform.Report) {
 				wantNear(t, "the outage", total(filled.Filled[from:to]), total(m.truth[from:to]), 1)
 				wantNear(t, "the total", total(filled.Filled), total(m.truth), 1)
 			})
@@ -53,7 +53,7 @@ func TestAUsualRestBeforeAResetStaysEmpty(t *testing.T) {
 		to   = 7*quartersPerDay + 17*4
 	)
 	m := newMeter(data.ImportSingle, quarter, 21, byNight).roundDown(0.001).fallBack(to, 0)
-	bothWays(t, m, func(t *testing.T, filled *audit.Filled, _ *transform.Report) {
+	bothWays(t, m, func(t *testing.T, filled *impute.Series, _ *transform.Report) {
 		if slices.ContainsFunc(filled.Methods[from:to], data.Method.IsEstimate) {
 			t.Errorf("the measured zeros became %v", filled.Filled[from:to])
 		}
@@ -67,7 +67,7 @@ func TestACatchUpUnderTheLimitMakesNoPeak(t *testing.T) {
 	)
 	m := newMeter(data.ImportSingle, quarter, 21, func(row int) float64 { return byNight(row) * 0.9 }).roundDown(0.001)
 	m.show(from, to, m.readings[from-1])
-	bothWays(t, m, func(t *testing.T, filled *audit.Filled, _ *transform.Report) {
+	bothWays(t, m, func(t *testing.T, filled *impute.Series, _ *transform.Report) {
 		wantNear(t, "the total", total(filled.Filled), total(m.truth), 0.002)
 		wantNear(t, "the peak", slices.Max(filled.Filled), slices.Max(m.truth), 0.005)
 	})
@@ -77,7 +77,7 @@ func TestASlowMetersFirstReadingIsNotItsUse(t *testing.T) {
 	const first = 2 * quartersPerDay
 	for _, shown := range []float64{0, -1} {
 		m := newMeter(data.HeatPump, quarter, 14, steady(0.9)).fallBack(0, 150).updateEvery(4, 0).show(0, first, shown)
-		bothWays(t, m, func(t *testing.T, filled *audit.Filled, _ *transform.Report) {
+		bothWays(t, m, func(t *testing.T, filled *impute.Series, _ *transform.Report) {
 			wantNear(t, "the total", total(filled.Filled), total(m.truth[first+1:]), 0.01)
 		})
 	}
@@ -93,7 +93,7 @@ func TestRareRisesOfACoarseMeterMakeNoPeak(t *testing.T) {
 		"daily updates":         newMeter(data.HeatPump, time.Hour, 21, steady(0.3)).updateEvery(24, 0),
 	} {
 		t.Run(name, func(t *testing.T) {
-			bothWays(t, m, func(t *testing.T, filled *audit.Filled, _ *transform.Report) {
+			bothWays(t, m, func(t *testing.T, filled *impute.Series, _ *transform.Report) {
 				wantNear(t, "the total", total(filled.Filled), total(m.truth), 1)
 				wantNear(t, "the peak", slices.Max(filled.Filled), slices.Max(m.truth), slices.Max(m.truth))
 			})

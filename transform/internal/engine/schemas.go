@@ -49,6 +49,10 @@ func perMeter(meters []data.Meter, columns ...func(data.Meter) string) (names []
 	return names
 }
 
+func averageOf(m data.Meter) string { return m.Columns().Average }
+func maximumOf(m data.Meter) string { return m.Columns().HouseholdMax }
+func boundOf(m data.Meter) string   { return m.Columns().UpperBound }
+
 // schemas returns the columns of every table, as the pass would write it.
 func (p *Pass) schemas() map[data.Table]schema {
 	imputed := p.imputed()
@@ -58,12 +62,12 @@ func (p *Pass) schemas() map[data.Table]schema {
 	projectSeries := perProject.with(store.Time, data.ReadingDate)
 	homeSeries := perHome.with(store.Time, data.ReadingDate)
 	amounts := perHome.with(store.Text, summaryColumn).with(store.Float, summaryTotal, summaryRange)
-	bounds := perMeter(imputed, data.Meter.HouseholdMax, data.Meter.UpperBound)
+	bounds := perMeter(imputed, maximumOf, boundOf)
 
 	schemas := map[data.Table]schema{
 		data.Default:          p.combinedSchema(),
 		data.MaxBounds:        perHome.with(store.Float, bounds...),
-		data.Averages:         projectSeries.with(store.Float, perMeter(imputed, data.Meter.Average)...),
+		data.Averages:         projectSeries.with(store.Float, perMeter(imputed, averageOf)...),
 		data.Imputed:          p.imputedSchema(),
 		data.AggregatedDiff:   projectSeries.with(store.Float, perMeter(p.Meters, data.Meter.Diff)...),
 		data.GapStats:         amounts.with(store.Float, summaryDeviation).withCounts(),
@@ -89,7 +93,7 @@ func (p *Pass) imputedSchema() schema {
 	if !p.has(stage.Impute) {
 		return s // the source is that table
 	}
-	s = s.with(store.Float, perMeter(p.imputed(), data.Meter.Average)...)
+	s = s.with(store.Float, perMeter(p.imputed(), averageOf)...)
 	for _, m := range p.imputed() {
 		s = s.with(store.Float, m.Columns().OldDiff).
 			with(store.Bool, m.Columns().IsImputed).
