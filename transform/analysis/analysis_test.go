@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -43,13 +44,11 @@ func analyse(t *testing.T, a *audit.Audit, request analysis.Request) *analysis.R
 	return result
 }
 
-func records(t *testing.T, r *analysis.Result, table string) []map[string]any {
+func records(t *testing.T, r *analysis.Result, name string) []map[string]any {
 	t.Helper()
-	at := slices.IndexFunc(r.Tables, func(t *analysis.Table) bool { return t.Name == table })
-	if at < 0 {
-		t.Fatalf("%s has no table %s", r.Analysis, table)
-	}
-	return r.Tables[at].Columns().Records()
+	table, err := r.Part(name)
+	storetest.Must(t, err)
+	return table.Records()
 }
 
 // agrees leaves room for a processor that rounds a reading of the demo the other way.
@@ -76,8 +75,8 @@ type expectedCase struct {
 
 func (c expectedCase) check(t *testing.T, result *analysis.Result) {
 	for name, want := range c.Facts {
-		if !slices.ContainsFunc(result.Facts, func(f analysis.Fact) bool { return f.Name == name && agrees(f.Value, want) }) {
-			t.Errorf("%+v: want %s = %v among %v", c.Request, name, want, result.Facts)
+		if got := fact(t, result, name); !agrees(got, want) {
+			t.Errorf("%+v: %s is %v, want %v", c.Request, name, got, want)
 		}
 	}
 	if c.Imputed != nil && !agrees(result.Imputed, *c.Imputed) {
@@ -139,13 +138,14 @@ func TestOnTheDemo(t *testing.T) {
 		storetest.Must(t, err)
 		got := analyse(t, moved, analysis.Request{Name: "signature"})
 		want := analyse(t, moved, analysis.Request{Name: "signature", Where: "Weerstation != Eelde"})
-		if got.Homes != 8 || got.Headline() != want.Headline() {
-			t.Errorf("%d homes give %s, want %s", got.Homes, got.Headline(), want.Headline())
+		if got.Homes != 8 || got.Answer != want.Answer {
+			t.Errorf("%d homes give %s, want %s", got.Homes, got.Answer, want.Answer)
 		}
 	})
 	t.Run("balances the meters alike without imputed values", func(t *testing.T) {
 		meters := func(measuredOnly bool) string {
-			return fmt.Sprint(records(t, analyse(t, a, analysis.Request{Name: "balance", MeasuredOnly: measuredOnly}), "meters"))
+			result := analyse(t, a, analysis.Request{Name: "balance", MeasuredOnly: measuredOnly})
+			return fmt.Sprint(records(t, result, "meters"))
 		}
 		if meters(true) != meters(false) {
 			t.Error("the sums differ")
@@ -162,27 +162,46 @@ func TestOnTheDemo(t *testing.T) {
 	})
 }
 
-// A home that uses 1 kW, and 5 kW from 07:00 to 08:00 on the wall, has that in its profile whatever the clocks do.
-func TestProfilesAcrossDaylightSaving(t *testing.T) {
+// morningPower is 1 kW, and 5 kW from 07:00 to 08:00 on the wall.
+func morningPower(hour int) float64 {
+	if hour == 7 {
+		return 5
+	}
+	return 1
+}
+
+// morningHome has morningPower from the day before one to the day after it, with stamps on a clock.
+func morningHome(day time.Time, clock data.Clock) []store.NamedColumn {
+	var minutes []int
+	var readings []float64
+	total := 100.0
+	for at := day.AddDate(0, 0, -1); !at.After(day.AddDate(0, 0, 2)); at = at.Add(data.BaseStep) {
+		total += morningPower(at.Add(-data.BaseStep).Hour()) * data.BaseStep.Hours()
+		stamp := data.StampOf(at.UTC()) + data.Stamp(clock)
+		minutes = append(minutes, int(time.Duration(stamp-storetest.Start)/time.Minute))
+		readings = append(readings, total)
+	}
+	return []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportHigh.String(), readings...)}
+}
+
+func TestAProfileFollowsTheWallAcrossDaylightSaving(t *testing.T) {
 	zone, err := time.LoadLocation(analysis.DefaultZone)
 	storetest.Must(t, err)
 	for sunday, timesAtTwo := range map[string]int64{"2023-03-26": 2, "2023-10-29": 4} {
+		day, err := time.ParseInLocation(time.DateOnly, sunday, zone)
+		storetest.Must(t, err)
 		for _, clock := range []data.Clock{0, data.Clock(time.Hour)} {
-			day, _ := time.ParseInLocation(time.DateOnly, sunday, zone)
-			var minutes []int
-			var readings []float64
-			total := 100.0
-			for at := day.AddDate(0, 0, -1); !at.After(day.AddDate(0, 0, 2)); at = at.Add(data.BaseStep) {
-				total += map[bool]float64{true: 5, false: 1}[at.Add(-data.BaseStep).Hour() == 7] / 12
-				minutes = append(minutes, int(time.Duration(data.StampOf(at.UTC())-storetest.Start+data.Stamp(clock))/time.Minute))
-				readings = append(readings, total)
-			}
-			a := runAndOpen(t, storetest.Project(t, []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportHigh.String(), readings...)}))
+			a := runAndOpen(t, storetest.Project(t, morningHome(day, clock)))
 			a.Clock = clock
-			for _, row := range records(t, analyse(t, a, analysis.Request{Name: "day-profile", MeasuredOnly: true}), "profile") {
-				hour := row["time"].(string)[:2]
-				power := map[bool]float64{true: 5, false: 1}[hour == "07"]
-				times := map[bool]int64{true: timesAtTwo, false: 3}[hour == "02"]
+			result := analyse(t, a, analysis.Request{Name: "day-profile", MeasuredOnly: true})
+			for _, row := range records(t, result, "profile") {
+				wall, err := time.Parse("15:04", row["time"].(string))
+				storetest.Must(t, err)
+				power := morningPower(wall.Hour())
+				times := int64(3)
+				if wall.Hour() == 2 {
+					times = timesAtTwo
+				}
 				if !agrees(row["min"], power) || !agrees(row["max"], power) || row["n"] != times {
 					t.Fatalf("around %s on %v: %v, want %v kW %d times", sunday, clock, row, power, times)
 				}
@@ -200,10 +219,35 @@ func TestEveryAnalysisOnEdgeCases(t *testing.T) {
 	}
 	for _, known := range analysis.All() {
 		for i, where := range conditions {
-			result, err := analysis.Run(t.Context(), a, analysis.Request{Name: known.Name, Where: where, MeasuredOnly: i%2 == 1, Days: 1}, nil)
-			if err == nil && (len(result.Tables) == 0 || len(result.Figures) == 0 || result.Units == "" || result.Clock == "") {
+			request := analysis.Request{Name: known.Name, Where: where, MeasuredOnly: i%2 == 1, Days: 1}
+			result, err := analysis.Run(t.Context(), a, request, nil)
+			if err != nil {
+				continue
+			}
+			if len(result.Tables) == 0 || len(result.Figures) == 0 || result.Units == "" || result.Clock == "" {
 				t.Errorf("%s of %q lacks a part: %+v", known.Name, where, result)
 			}
 		}
+	}
+}
+
+func TestJSONHasNullForWhatIsNotKnown(t *testing.T) {
+	a := runAndOpen(t, build(t, made{to: 2, meters: meters{data.ImportLow: steady(2)}}))
+	content, err := json.Marshal(analyse(t, a, analysis.Request{Name: "load-duration"}))
+	storetest.Must(t, err)
+	for _, want := range []string{`"import_peak":2,`, `"export_peak":null`, `"step":"15min"`, `"method":"etd"`} {
+		if !strings.Contains(string(content), want) {
+			t.Errorf("there is no %s in %.600s", want, content)
+		}
+	}
+}
+
+func TestOutputsOfAnotherMethodDoNotAnswer(t *testing.T) {
+	ran := runAndOpen(t, build(t, made{to: 2, meters: meters{data.ImportLow: steady(2)}}))
+	a, err := audit.Open(transform.Options{Folders: ran.Folders, Method: transform.Analog})
+	storetest.Must(t, err)
+	_, err = analysis.Run(t.Context(), a, analysis.Request{Name: "peaks"}, nil)
+	if !errors.Is(err, analysis.ErrOtherSettings) {
+		t.Errorf("got %v", err)
 	}
 }

@@ -67,9 +67,9 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 			request := analysis.Request{Name: known.Name, PerArea: true}
 			got := analyse(t, a, request)
 			want := analyse(t, alone, request)
-			if got.Headline() != want.Headline() || got.Basis() != want.Basis() || got.From != want.From || got.To != want.To {
-				t.Errorf("%s, %s: %s; %s\nwant %s; %s", name, known.Name, got.Basis(), got.Headline(), want.Basis(),
-					want.Headline())
+			heading := func(r *analysis.Result) string { return fmt.Sprintln(r.RestsOn, r.From, r.To, r.Answer) }
+			if heading(got) != heading(want) {
+				t.Errorf("%s, %s: %swant %s", name, known.Name, heading(got), heading(want))
 			}
 			if !strings.Contains(fmt.Sprint(got.Notes), "1 home (5)") {
 				t.Errorf("%s, %s: the notes do not name the home: %q", name, known.Name, got.Notes)
@@ -101,7 +101,7 @@ func TestAFactorIsLabelledWithTheHomesInIt(t *testing.T) {
 	} {
 		a := runAndOpen(t, build(t, c.homes...))
 		for _, name := range []string{"coincidence", "simultaneity", "peaks"} {
-			if headline := analyse(t, a, analysis.Request{Name: name}).Headline(); !strings.Contains(headline, label) {
+			if headline := analyse(t, a, analysis.Request{Name: name}).Answer; !strings.Contains(headline, label) {
 				t.Errorf("%s, want %s", headline, label)
 			}
 		}
@@ -134,7 +134,7 @@ func TestAMeterThatNeverRoseIsAbsent(t *testing.T) {
 
 	a := runAndOpen(t, build(t, homes...))
 	if idle := analyse(t, a, analysis.Request{Name: "peaks", Variable: data.ImportHigh.Diff()}); idle.Homes != 4 {
-		t.Errorf("an idle tariff is a true zero in 4 homes: %s", idle.Basis())
+		t.Errorf("an idle tariff is a true zero in 4 homes: %s", idle.RestsOn)
 	}
 	notes := fmt.Sprint(analyse(t, a, analysis.Request{Name: "waste"}).Notes)
 	if !strings.Contains(notes, "PV never rose, and counts as absent: 1 home (4)") {
@@ -147,8 +147,8 @@ func TestALongerStepTakesAllHomesIn(t *testing.T) {
 	a := runAndOpen(t, build(t, append(fourHomes(), hourly)...))
 	result := analyse(t, a, analysis.Request{Name: "peaks", Step: time.Hour})
 	wantFacts(t, result, map[string]float64{"peak": (2*1.25 + 2*0.5 + 3) / 5})
-	if !strings.Contains(result.Basis(), "1h steps · 5 homes") {
-		t.Error(result.Basis())
+	if !strings.Contains(result.RestsOn, "1h steps · 5 homes") {
+		t.Error(result.RestsOn)
 	}
 	if _, err := analysis.Run(t.Context(), a, analysis.Request{Name: "peaks", Step: data.BaseStep}, nil); err == nil {
 		t.Error("quarters of an hour gave a peak per 5 minutes")
@@ -193,7 +193,7 @@ func wantProjectPeak(t *testing.T, homes []made, d data.Derived, peak float64, c
 				peak, count)
 		}
 	}
-	figures, err := a.Figures(t.Context(), a.Included(1))
+	figures, _, err := a.Effect(t.Context(), a.Households[0])
 	storetest.Must(t, err)
 	if figures.Counted[d] != count || d == data.ImportTotal && !agrees(figures.Peak, peak) {
 		t.Errorf("the figures of %s are %+v", d.Label(), figures)
@@ -204,11 +204,12 @@ func TestWhichZerosAreTrue(t *testing.T) {
 	full := made{to: 2, meters: meters{
 		data.ImportLow: steady(2), data.ExportLow: steady(0.5), data.Solar: steady(1.5), data.HeatPump: steady(1),
 	}}
+	noDevices := meters{data.ImportLow: steady(4), data.Gas: steady(0.1)}
+	exportsUnmetered := meters{data.ImportLow: steady(8), data.Solar: steady(3), data.HeatPump: steady(1)}
+	heatsUnmetered := meters{data.ImportLow: steady(6), data.ExportLow: steady(0), data.Booster: steady(0.5)}
 	homes := []made{
 		full, full, full,
-		{to: 2, meters: meters{data.ImportLow: steady(4), data.Gas: steady(0.1)}},                                // has none of the devices
-		{to: 2, meters: meters{data.ImportLow: steady(8), data.Solar: steady(3), data.HeatPump: steady(1)}},      // exports unmetered
-		{to: 2, meters: meters{data.ImportLow: steady(6), data.ExportLow: steady(0), data.Booster: steady(0.5)}}, // heats unmetered
+		{to: 2, meters: noDevices}, {to: 2, meters: exportsUnmetered}, {to: 2, meters: heatsUnmetered},
 	}
 	for d, want := range map[data.Derived]struct {
 		peak  float64
@@ -264,8 +265,8 @@ func TestEveryPeakSaysHowMuchIsImputed(t *testing.T) {
 	} {
 		result := analyse(t, a, analysis.Request{Name: name})
 		wantFacts(t, result, map[string]float64{fact: 2, fact + "_imputed_percent": percent})
-		if !strings.Contains(result.Headline(), "(81.2% imputed)") {
-			t.Error(result.Headline())
+		if !strings.Contains(result.Answer, "(81.2% imputed)") {
+			t.Error(result.Answer)
 		}
 	}
 	result := analyse(t, a, analysis.Request{Name: "peaks"})
@@ -279,7 +280,7 @@ func TestEveryPeakSaysHowMuchIsImputed(t *testing.T) {
 	// The hour has 1.875 kWh in the one home, of which 1.625 is filled, and 0.75 in the other.
 	wantFacts(t, analyse(t, a, analysis.Request{Name: "peaks", Step: time.Hour}),
 		map[string]float64{"peak_imputed_percent": 100 * 1.625 / 2.625})
-	figures, err := a.Figures(t.Context(), a.Included(1))
+	figures, _, err := a.Effect(t.Context(), a.Households[0])
 	storetest.Must(t, err)
 	if !agrees(100*figures.PeakImputed, percent) || figures.PeakAt != data.StampOf(at(4, 12)) {
 		t.Errorf("%+v", figures)

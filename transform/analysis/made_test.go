@@ -129,7 +129,7 @@ func wantFacts(t *testing.T, r *analysis.Result, want map[string]float64) {
 	t.Helper()
 	for name, value := range want {
 		if got := fact(t, r, name); !agrees(got, value) {
-			t.Errorf("%s: %s is %v, want %v; %s; %q", r.Analysis, name, got, value, r.Basis(), r.Notes)
+			t.Errorf("%s: %s is %v, want %v; %s; %q", r.Analysis, name, got, value, r.RestsOn, r.Notes)
 		}
 	}
 }

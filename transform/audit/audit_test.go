@@ -23,6 +23,8 @@ func open(t *testing.T, folders store.Folders) *audit.Audit {
 	return a
 }
 
+func near(x, y float64) bool { return math.Abs(x-y) < 1e-7 || data.IsNull(x) && data.IsNull(y) }
+
 func TestPreviewGivesTheExpectedValues(t *testing.T) {
 	for _, name := range []string{"corrections", "edges"} {
 		a := open(t, store.Folders{Mapped: storetest.TestData(name, "mapped"), Aggregate: t.TempDir()})
@@ -38,14 +40,15 @@ func TestPreviewGivesTheExpectedValues(t *testing.T) {
 			storetest.Must(t, err)
 			for _, field := range view.Fields {
 				v := data.Describe(field.Name)
-				if expected.Cells[field.Name] == nil || field.Kind == store.Bool || !v.OfMeter() && v.Role != data.RoleDerived {
+				isComputed := v.OfMeter() || v.Role == data.RoleDerived
+				if expected.Cells[field.Name] == nil || field.Kind == store.Bool || !isComputed {
 					continue
 				}
 				got, err := view.Series(t.Context(), field.Name)
 				storetest.Must(t, err)
 				want := expected.Floats(field.Name)[first:][:len(got)]
 				compared++
-				if !slices.EqualFunc(got, want, func(x, y float64) bool { return math.Abs(x-y) < 1e-7 || data.IsNull(x) && data.IsNull(y) }) {
+				if !slices.EqualFunc(got, want, near) {
 					t.Errorf("%s: household %d, %s differs", name, h.ID, field.Name)
 				}
 			}
@@ -63,20 +66,23 @@ func TestQualityMatchesTheExpectedSummaryFromEverySource(t *testing.T) {
 	expectedFolder := storetest.TestData("corrections", "expected")
 	expected := storetest.Read(t, filepath.Join(expectedFolder, data.HouseholdSummary.File()))
 	for source, folders := range map[string]store.Folders{
-		"our run": ran, "a preview": {Mapped: ran.Mapped, Aggregate: t.TempDir()}, "their files": {Mapped: t.TempDir(), Aggregate: expectedFolder},
+		"our run":     ran,
+		"a preview":   {Mapped: ran.Mapped, Aggregate: t.TempDir()},
+		"their files": {Mapped: t.TempDir(), Aggregate: expectedFolder},
 	} {
 		a := open(t, folders)
-		if known := a.KnownQuality(1) != nil; known != (source == "our run") {
+		if _, known := a.KnownTriage(a.Households[0], nil); known != (source == "our run") {
 			t.Errorf("%s: known at once: %v", source, known)
 		}
 		for row, column := range expected.Cells["column"] {
-			quality, err := a.Quality(t.Context(), int64(expected.Floats(data.HouseholdID)[row]))
-			storetest.Must(t, err)
-			q := quality.Meters[data.Describe(column.(string)).Meter]
+			h, _ := a.Household(int64(expected.Floats(data.HouseholdID)[row]))
+			triage := a.Triage(t.Context(), h)
+			storetest.Must(t, triage.Err)
+			q := triage.Meters[data.Describe(column.(string)).Meter]
 			got := []float64{float64(q.Missing), float64(q.Imputed), float64(q.StillMissing), float64(q.Bits()), q.Total}
 			for i, name := range []string{"missing", "imputed", "imputed_na", "bitwise_methods", "diff_col_total"} {
 				if want := expected.Floats(name)[row]; math.Abs(got[i]-want) > 1e-7 {
-					t.Errorf("%s: household %d, %s: %s is %v, want %v", source, quality.ID, column, name, got[i], want)
+					t.Errorf("%s: household %d, %s: %s is %v, want %v", source, h.ID, column, name, got[i], want)
 				}
 			}
 		}
@@ -94,10 +100,10 @@ func TestTriageFindsTheFaultsPlantedInTheDemo(t *testing.T) {
 	}
 	var triages []*audit.Triage
 	for _, h := range a.Households {
-		quality, err := a.Quality(t.Context(), h.ID)
-		storetest.Must(t, err)
-		triages = append(triages, audit.TriageHousehold(h, quality, nil))
-		reasons := strings.Join(triages[len(triages)-1].Reasons, "; ")
+		triage := a.Triage(t.Context(), h)
+		storetest.Must(t, triage.Err)
+		triages = append(triages, triage)
+		reasons := strings.Join(triage.Reasons, "; ")
 		for fault, reason := range planted {
 			if strings.Contains(h.Note, fault) != strings.Contains(reasons, reason) {
 				t.Errorf("household %d (%s) has the reasons: %s", h.ID, h.Note, reasons)
@@ -111,11 +117,12 @@ func TestTriageFindsTheFaultsPlantedInTheDemo(t *testing.T) {
 
 	var states coverage.Cell
 	for _, id := range []int64{3, 8} {
-		covered, err := a.Coverage(t.Context(), id, data.Ventilation, audit.Current)
+		covered, err := a.CoverageOf(t.Context(), id, data.Ventilation)
 		storetest.Must(t, err)
 		states.Add(covered.Cells(coverage.Periods(covered.Grid, 1))[0])
 	}
-	if slices.Contains(states[:], 0) || states.Rows() != 2*40*288 {
+	// No step ends in a home's first row.
+	if slices.Contains(states[:], 0) || states.Rows() != 2*(40*288-1) {
 		t.Errorf("want rows in every state, got %v", states)
 	}
 }

@@ -123,9 +123,10 @@ func (v *View) addMeterFields() {
 		}
 		v.addFields(store.Float, m.Diff())
 		if v.Preview {
-			v.addFields(store.Float, m.String(), m.Columns().OldDiff, m.Columns().Average, m.Columns().Original, m.Columns().Check)
-			v.addFields(store.Bool, m.Columns().IsImputed)
-			v.addFields(store.Int, m.Columns().ImputeType)
+			columns := m.Columns()
+			v.addFields(store.Float, m.String(), columns.OldDiff, columns.Average, columns.Original, columns.Check)
+			v.addFields(store.Bool, columns.IsImputed)
+			v.addFields(store.Int, columns.ImputeType)
 		}
 	}
 }

@@ -48,7 +48,11 @@ func TestOneHomeCannotMoveTheOthersPeriod(t *testing.T) {
 }
 
 func TestCommonStep(t *testing.T) {
-	const five, quarter, hour = 5 * time.Minute, 15 * time.Minute, time.Hour
+	const (
+		five    = 5 * time.Minute
+		quarter = 15 * time.Minute
+		hour    = time.Hour
+	)
 	for want, steps := range map[time.Duration][]time.Duration{
 		five:    {hour, five, hour, five},
 		quarter: {quarter, five, hour, quarter},
