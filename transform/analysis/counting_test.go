@@ -179,7 +179,7 @@ func wantProjectPeak(t *testing.T, homes []made, d data.Derived, peak float64, c
 	result := analyse(t, a, analysis.Request{Name: "peaks", Variable: d.String()})
 	wantFacts(t, result, map[string]float64{"peak": peak})
 	if result.Homes != count {
-		t.Errorf("%s is of %d homes, want %d", d.Label(), result.Homes, count)
+		t.Errorf("%s is of %d homes, want %d", d, result.Homes, count)
 	}
 	for table, opened := range map[data.Table]*audit.Audit{"project_15min": a, data.AggregatedDiff: previewed} {
 		view, err := opened.View(t.Context(), table, 1)
@@ -189,14 +189,14 @@ func wantProjectPeak(t *testing.T, homes []made, d data.Derived, peak float64, c
 		provenance, err := view.Provenance(t.Context(), d.String())
 		storetest.Must(t, err)
 		if _, high := data.Extremes(values); !agrees(4*high, peak) || len(provenance.Homes) != count {
-			t.Errorf("%s in %s peaks at %v kW in %d homes, want %v in %d", d.Label(), table, 4*high, len(provenance.Homes),
+			t.Errorf("%s in %s peaks at %v kW in %d homes, want %v in %d", d, table, 4*high, len(provenance.Homes),
 				peak, count)
 		}
 	}
 	figures, _, err := a.Effect(t.Context(), a.Households[0])
 	storetest.Must(t, err)
 	if figures.Counted[d] != count || d == data.ImportTotal && !agrees(figures.Peak, peak) {
-		t.Errorf("the figures of %s are %+v", d.Label(), figures)
+		t.Errorf("the figures of %s are %+v", d, figures)
 	}
 }
 

@@ -72,23 +72,23 @@ func diffsOf(readings []float64) []float64 {
 
 // column returns what household_imputed would hold under a name.
 func (f *filledMeter) column(name string) []float64 {
-	m := f.meter
+	columns := f.meter.Columns()
 	switch name {
-	case m.Columns().Original:
+	case columns.Original:
 		return f.Readings
-	case m.Columns().OldDiff:
+	case columns.OldDiff:
 		return f.Original
-	case m.Columns().Average:
+	case columns.Average:
 		return f.Average
-	case m.String():
+	case f.meter.String():
 		total, _ := f.accumulated()
 		return total
-	case m.Columns().Check:
+	case columns.Check:
 		_, drift := f.accumulated()
 		return drift
-	case m.Columns().ImputeType:
+	case columns.ImputeType:
 		return f.imputeTypes()
-	case m.Columns().IsImputed:
+	case columns.IsImputed:
 		return f.imputedFlags()
 	}
 	return f.Filled

@@ -145,8 +145,8 @@ func (h *home) assess(ctx context.Context) (*coverage.Household, error) {
 func (h *home) derived(ctx context.Context) ([][]float64, error) {
 	var diffs [data.NumMeters][]float64
 	var methods [data.NumMeters][]data.Method
-	for _, m := range data.ElectricMeters() {
-		if !h.has(m) {
+	for _, m := range data.Meters() {
+		if m.Unit() != data.KWh || !h.has(m) {
 			continue
 		}
 		series, err := h.series(ctx, m)
