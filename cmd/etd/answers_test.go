@@ -8,7 +8,6 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"strings"
 	"testing"
 	"time"
@@ -17,21 +16,10 @@ import (
 	"github.com/etd-explorer/etd/transform/analysis"
 )
 
-func smallDemo(t *testing.T) {
-	t.Chdir(t.TempDir())
-	etd(t, 0, "demo", ".", "--no-ui", "--days", "20", "--households", "8", "--projects", "2")
-}
-
-func readText(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	storetest.Must(t, err)
-	return string(content)
-}
-
 func TestExport(t *testing.T) {
 	smallDemo(t)
-	stdout, _ := etd(t, 0, "export", "--table", "household_60min", "--columns", "zelfgebruik,Temperatuur", "--project", "2", "--from", "2023-01-02", "--to", "2023-01-03", "--out", "-")
+	const export = "export --table household_60min --columns zelfgebruik,Temperatuur"
+	stdout := says(t, 0, export+" --project 2 --from 2023-01-02 --to 2023-01-03 --out -")
 	wantText(t, stdout, "ProjectIdBSV,HuisIdBSV,ReadingDate,Zelfgebruik,Temperatuur\n2,5,2023-01-02 00:00:00,")
 	if strings.Count(stdout, "\n") != 1+4*48 {
 		t.Errorf("%d lines", strings.Count(stdout, "\n"))
@@ -69,12 +57,12 @@ func TestAnalyseInEveryFormat(t *testing.T) {
 		etd(t, 0, "analyse", a.Name, "--out", "plot.svg")
 		storetest.Must(t, xml.Unmarshal([]byte(readText(t, "plot.svg")), &struct{}{}))
 	}
-	etd(t, 0, "analyse", "peaks", "--out", "plot.png")
+	says(t, 0, "analyse peaks --out plot.png")
 	_, err := png.Decode(strings.NewReader(readText(t, "plot.png")))
 	storetest.Must(t, err)
-	stdout, _ := etd(t, 0, "analyse", "peaks", "--part", "homes", "--out", "-")
+	stdout := says(t, 0, "analyse peaks --part homes --out -")
 	wantText(t, stdout, "rank,time,HuisIdBSV,value,percent,imputed_percent\n1,2023-01-")
-	stdout, _ = etd(t, 0, "analyse", "signature", "--per-100m2", "--ascii")
+	stdout = says(t, 0, "analyse signature --per-100m2 --ascii")
 	wantText(t, stdout, "per 100 m2")
 	if strings.ContainsFunc(stdout, func(r rune) bool { return r > '~' || r == '?' }) {
 		t.Errorf("--ascii gives:\n%s", stdout)
@@ -85,11 +73,12 @@ func TestAnalyseInEveryFormat(t *testing.T) {
 
 func TestReportIsSelfContainedAndAnonymous(t *testing.T) {
 	smallDemo(t)
-	etd(t, 0, "report", "--project", "2", "--out", "report.html")
+	says(t, 0, "report --project 2 --out report.html")
 	page := readText(t, "report.html")
 	wantText(t, page, "project 2", "Coverage", "Day profile", "Load duration", "Energy signature", "data:image/svg")
-	ids, _ := etd(t, 0, "export", "--table", "household_24h", "--household", "5", "--to", "2023-01-01", "--columns", "HuisIdLeverancier", "--out", "-")
-	for _, text := range []string{`src="http`, `href="http`, "<script", "car charger", strings.TrimSpace(ids[strings.LastIndex(ids, ",")+1:])} {
+	ids := says(t, 0, "export --table household_24h --household 5 --to 2023-01-01 --columns HuisIdLeverancier --out -")
+	supplierID := strings.TrimSpace(ids[strings.LastIndex(ids, ",")+1:])
+	for _, text := range []string{`src="http`, `href="http`, "<script", "car charger", supplierID} {
 		if strings.Contains(page, text) {
 			t.Errorf("the report has %q", text)
 		}
@@ -114,26 +103,28 @@ func TestWeatherFetchGetsWhatIsLackingOnce(t *testing.T) {
 	if fmt.Sprint(asked) != "[260 2022010101 260 2023010101]" {
 		t.Errorf("asked for %v", asked)
 	}
-	stdout, _ := etd(t, 0, "export", "--weather", "knmi", "--table", "project_60min", "--columns", "Temperatuur", "--out", "-")
+	stdout := says(t, 0, "export --weather knmi --table project_60min --columns Temperatuur --out -")
 	wantText(t, stdout, "2023-01-05 00:00:00,12.3\n")
 }
 
 func TestBacktest(t *testing.T) {
 	smallDemo(t)
 	before := storetest.Checksums(t, ".", "*")
-	stdout, _ := etd(t, 0, "backtest", "--rounds", "2")
-	wantText(t, stdout, "home outages hidden in 8 homes, 2 rounds, seed 0", "household use", "Peak kept", "6h", "filling took: linear")
-	stdout, _ = etd(t, 0, "backtest", "--rounds", "2", "--household", "6", "--lengths", "30min,2H", "--variable", "zonopwektotaal", "--by", "household,length", "--out", "-")
+	stdout := says(t, 0, "backtest --rounds 2")
+	wantText(t, stdout, "home outages hidden in 8 homes, 2 rounds, seed 0", "household use")
+	wantText(t, stdout, "Peak kept", "6h", "filling took: linear")
+	const oneHome = "backtest --rounds 2 --household 6 --lengths 30min,2H"
+	stdout = says(t, 0, oneHome+" --variables zonopwektotaal --by household,length --out -")
 	wantText(t, stdout, "project,household,variable,length,method,gaps,", "\n2,6,Zon-opwekTotaalDiff,30min,linear,")
 	if strings.Count(stdout, "\n") != 1+3*3 {
 		t.Error(stdout)
 	}
-	stdout, _ = etd(t, 0, "backtest", "--rounds", "1", "--lengths", "own", "--outage", "Project", "--json")
+	stdout = says(t, 0, "backtest --rounds 1 --lengths own --outage Project --json")
 	wantText(t, stdout, `"outage": "project"`, `"length": "up to 1h"`, `"seconds"`)
 	for line, want := range map[string]string{
 		"backtest --lengths 2x":                  `"2x" is not a length`,
 		"backtest --by street":                   `"street" is not one of`,
-		"backtest --variable CO2":                "--variable",
+		"backtest --variables CO2":               "--variable",
 		"run --method spline":                    `"spline" is not a method`,
 		"run --method analog --stages calculate": "--method has no effect",
 	} {

@@ -20,8 +20,8 @@ func TestRepeatedIDsMeanAllOfThem(t *testing.T) {
 		if rows := says(t, 0, "summary --out - "+flags); strings.Count(rows, "\n") != 1+homes {
 			t.Errorf("summary %s gives:\n%s", flags, rows)
 		}
-		if rows := says(t, 0, "export --table household_24h --to 2023-01-01 --out - "+flags); strings.Count(rows,
-			"\n") != 1+homes {
+		rows := says(t, 0, "export --table household_24h --to 2023-01-01 --out - "+flags)
+		if strings.Count(rows, "\n") != 1+homes {
 			t.Errorf("export %s gives:\n%s", flags, rows)
 		}
 	}
@@ -56,7 +56,7 @@ func TestAnswersNameTheirMethod(t *testing.T) {
 		says(t, 1, line, "filled by method analog, and method etd is chosen", "run the pipeline first")
 	}
 	says(t, 1, "analyse peaks --limit ElektriciteitNetgebruikLaag=0.01", "the limits changed", "run the pipeline first")
-	says(t, 1, "analyse peaks --columns Gasgebruik", "meters changed", "run the pipeline first")
+	says(t, 1, "analyse peaks --meters Gasgebruik", "meters changed", "run the pipeline first")
 	writeFile(t, "pipeline.yaml", "run: {method: etd}\n")
 	says(t, 1, "analyse peaks", "method etd is chosen")
 	says(t, 0, "run")

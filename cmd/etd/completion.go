@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
@@ -16,54 +17,72 @@ import (
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
 
-// flagValues is called only while a shell completes, so that other starts do not pay for it.
-func flagValues(flag string, args []string) []string {
-	switch flag {
-	case "env":
-		dir := "."
-		if at := slices.IndexFunc(args, isFolder); at >= 0 {
-			dir = args[at]
-		}
-		if file, err := pipeline.Open(dir); err == nil {
-			return slices.Sorted(maps.Keys(file.Environments))
-		}
-	case "table":
-		return data.Texts(query.AllTables())
-	case "variable":
-		return analysis.Variables()
-	}
-	return map[string][]string{
-		"method": data.Texts([]transform.Method{transform.ETD, transform.Analog}), "stages": data.Texts(transform.Stages()), "intervals": data.Texts(data.Intervals()), "theme": themes.Names(),
-		"bins": data.Texts([]data.Bins{data.ExactBins, data.FloorBins}),
-		"unit": {"kW", "kWh"}, "season": {"summer", "winter"}, "day-type": {"weekday", "weekend"}, "outage": data.Texts(backtest.Outages),
-		"by": {"length", "project", "household"}, "on-conflict": {"refuse", "keep", "replace"},
-	}[flag]
+// fixedValues has the values of each flag that takes one of a few. They are
+// functions, so that a start that is not for a shell's completion does not pay for them.
+var fixedValues = map[string]func() []string{
+	"table":       func() []string { return data.Texts(query.AllTables()) },
+	"stages":      func() []string { return data.Texts(transform.Stages()) },
+	"intervals":   func() []string { return data.Texts(data.Intervals()) },
+	"outage":      func() []string { return data.Texts(backtest.Outages) },
+	"variable":    analysis.Variables,
+	"variables":   analysis.Variables,
+	"theme":       themes.Names,
+	"meters":      func() []string { return data.Texts(data.Meters()) },
+	"method":      oneOf(string(transform.ETD), string(transform.Analog)),
+	"bins":        oneOf(string(data.ExactBins), string(data.FloorBins)),
+	"unit":        oneOf("kW", "kWh"),
+	"season":      oneOf("summer", "winter"),
+	"day-type":    oneOf("weekday", "weekend"),
+	"by":          oneOf("length", "project", "household"),
+	"on-conflict": oneOf("refuse", "keep", "replace"),
 }
 
-// addCompletions has the shells offer the values of flags, the analyses, and only folders for a DIR.
+func oneOf(values ...string) func() []string {
+	return func() []string { return values }
+}
+
+// addCompletions has the shells offer the values of a command's flags, and its arguments.
 func addCompletions(command *cobra.Command) {
-	for _, flag := range strings.Fields("env table variable method bins stages intervals theme unit season day-type outage by on-conflict") {
-		if command.Flags().Lookup(flag) != nil {
-			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag, func(_ *cobra.Command, args []string, _ string) ([]cobra.Completion, cobra.ShellCompDirective) {
-				return flagValues(flag, args), cobra.ShellCompDirectiveNoFileComp
-			}))
+	command.ValidArgsFunction = completeArgument
+	command.Flags().VisitAll(func(flag *pflag.Flag) {
+		if flag.Name == "env" {
+			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag.Name, completeEnvironment))
 		}
-	}
-	command.ValidArgsFunction = func(_ *cobra.Command, args []string, typed string) (names []cobra.Completion, _ cobra.ShellCompDirective) {
-		switch {
-		case command.Name() == "analyse" && len(args) == 0:
-			for _, a := range analysis.All() {
-				names = append(names, cobra.CompletionWithDesc(a.Name, a.Help))
+		if values := fixedValues[flag.Name]; values != nil {
+			complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+				return values(), cobra.ShellCompDirectiveNoFileComp
 			}
-			return names, cobra.ShellCompDirectiveNoFileComp
-		case strings.Contains(command.Use, "FILE]") || command.Name() == "import":
-			return nil, cobra.ShellCompDirectiveDefault
-		case command.HasSubCommands() && !strings.ContainsAny(typed, `./\~`):
-			return nil, cobra.ShellCompDirectiveNoFileComp
+			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag.Name, complete))
 		}
-		return nil, cobra.ShellCompDirectiveFilterDirs
+	})
+}
+
+func completeEnvironment(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	dir := "."
+	if at := slices.IndexFunc(args, isFolder); at >= 0 {
+		dir = args[at]
 	}
-	for _, below := range command.Commands() {
-		addCompletions(below)
+	file, err := pipeline.Open(dir)
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
 	}
+	return slices.Sorted(maps.Keys(file.Environments)), cobra.ShellCompDirectiveNoFileComp
+}
+
+// completeArgument offers the analyses for a NAME, any file for a FILE, and only folders for a DIR.
+func completeArgument(command *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	startsAPath := strings.ContainsAny(typed, `./\~`)
+	switch {
+	case command.Name() == "analyse" && len(args) == 0:
+		var names []string
+		for _, a := range analysis.All() {
+			names = append(names, cobra.CompletionWithDesc(a.Name, a.Help))
+		}
+		return names, cobra.ShellCompDirectiveNoFileComp
+	case strings.Contains(command.Use, "[FILE]") || strings.Contains(command.Use, "FILE..."):
+		return nil, cobra.ShellCompDirectiveDefault
+	case command.HasSubCommands() && !startsAPath:
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return nil, cobra.ShellCompDirectiveFilterDirs
 }

@@ -1,9 +1,6 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
-
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
@@ -13,10 +10,14 @@ import (
 	"github.com/etd-explorer/etd/tui"
 )
 
+type demoFlags struct {
+	size synth.Size
+	look lookFlags
+	noUI bool
+}
+
 func demoCommand() *cobra.Command {
-	var look lookFlags
-	var noUI bool
-	size := synth.DefaultSize
+	f := demoFlags{size: synth.DefaultSize}
 	command := &cobra.Command{
 		Use:   "demo [DIR]",
 		Short: "Make a synthetic dataset, run the pipeline and explore it",
@@ -26,43 +27,46 @@ the explorer. It replaces an earlier demo there, and refuses any other data.`,
 		Example: `  etd demo
   etd demo /tmp/large --households 100 --projects 5 --days 90 --no-ui`,
 		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			if !command.Flags().Changed("projects") {
-				size.Projects = min(size.Projects, size.Households)
-			}
-			if err := size.Validate(); err != nil {
-				return err
-			}
-			dir := cmp.Or(append(args, tui.DemoFolder)...)
-			config, err := look.config(transform.Options{Folders: store.Workspace(dir)})
-			if err != nil {
-				return err
-			}
-			fmt.Fprintf(command.ErrOrStderr(), "making %s of synthetic data for %s in %s\n",
-				data.Count(size.Days, "day"), data.Count(size.Households, "household"), data.Printable(dir))
-			if err := synth.Write(command.Context(), config.Options.Folders, size); err != nil {
-				return failed(err)
-			}
-			fresh := config.Options
-			fresh.Rerun = true
-			fresh.Defaults = true
-			if err := runPipeline(command, fresh); err != nil {
-				return err
-			}
-			if !noUI && onTerminal() {
-				err = tui.Run(command.Context(), config)
-			}
-			fmt.Fprintf(command.OutOrStdout(), "\nTo open this synthetic dataset: etd explore %s\n", data.Printable(dir))
-			return failed(err)
-		},
+		RunE: f.run,
 	}
 	flags := command.Flags()
-	flags.SortFlags = false
-	flags.BoolVar(&noUI, "no-ui", false, "stop before the explorer")
-	flags.IntVar(&size.Households, "households", size.Households, "make `N` households")
-	flags.IntVar(&size.Projects, "projects", size.Projects, "put them in `N` projects")
-	flags.IntVar(&size.Days, "days", size.Days, "make `N` days, from 1 January 2023")
-	flags.Uint64Var(&size.Seed, "seed", size.Seed, "the same `SEED` gives the same data")
-	look.register(command)
+	flags.BoolVar(&f.noUI, "no-ui", false, "stop before the explorer")
+	flags.IntVar(&f.size.Households, "households", f.size.Households, "make `N` homes")
+	flags.IntVar(&f.size.Projects, "projects", f.size.Projects, "put them in `N` projects")
+	flags.IntVar(&f.size.Days, "days", f.size.Days, "make `N` days, from 1 January 2023")
+	addSeed(command, &f.size.Seed)
+	f.look.register(command)
 	return command
+}
+
+func (f *demoFlags) run(command *cobra.Command, args []string) error {
+	if !command.Flags().Changed("projects") {
+		f.size.Projects = min(f.size.Projects, f.size.Households)
+	}
+	if err := f.size.Validate(); err != nil {
+		return err
+	}
+	config, err := f.look.config()
+	if err != nil {
+		return err
+	}
+
+	dir := firstOr(args, tui.DemoFolder)
+	folders := store.Workspace(dir)
+	days := data.Count(f.size.Days, "day")
+	homes := data.Count(f.size.Households, "home")
+	printLine(command.ErrOrStderr(), "making %s of synthetic data for %s in %s", days, homes, dir)
+	if err := synth.Write(command.Context(), folders, f.size); err != nil {
+		return failed(err)
+	}
+	if err := runPipeline(command, transform.Options{Folders: folders, Rerun: true, Defaults: true}); err != nil {
+		return err
+	}
+
+	if !f.noUI && onTerminal() {
+		config.Options.Folders = folders
+		err = tui.Run(command.Context(), config)
+	}
+	printLines(command.OutOrStdout(), "\nTo open this synthetic dataset: etd explore ", dir)
+	return failed(err)
 }

@@ -1,42 +1,22 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/etd-explorer/etd/themes"
-	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/tui"
 )
 
-// lookFlags are those of every command that opens the explorer.
-type lookFlags struct {
-	theme string
-	ascii bool
-}
-
-func (f *lookFlags) register(command *cobra.Command) {
-	command.Flags().StringVar(&f.theme, "theme", "", "a `THEME`: "+strings.Join(themes.Names(), ", ")+", or a theme file")
-	command.Flags().BoolVar(&f.ascii, "ascii", false, "draw with ASCII characters only")
-}
-
-func (f *lookFlags) config(options transform.Options) (tui.Config, error) {
-	theme, err := themes.Find(cmp.Or(f.theme, os.Getenv("ETD_THEME")))
-	return tui.Config{Options: options, Theme: theme, ASCII: f.ascii}, err
-}
-
-func onTerminal() bool {
-	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
+type exploreFlags struct {
+	dataset datasetFlags
+	look    lookFlags
 }
 
 func exploreCommand() *cobra.Command {
-	var dataset datasetFlags
-	var look lookFlags
+	f := exploreFlags{dataset: datasetFlags{access: runsPipeline}}
 	command := &cobra.Command{
 		Use:   "explore [DIR]",
 		Short: "Open the explorer",
@@ -45,28 +25,33 @@ DIR may also be a mapped or an aggregate folder itself. Press ? for the keys.`,
 		Example: `  etd explore ~/etd
   etd explore --aggregate /data/from-etdtransform
   etd explore --theme light --ascii`,
-		RunE: func(command *cobra.Command, args []string) error {
-			if _, err := dataset.optionsForReading(args); err != nil {
-				return err
-			}
-			given, err := dataset.given()
-			if err != nil {
-				return err
-			}
-			config, err := look.config(given)
-			if err != nil {
-				return err
-			}
-			config.Pipeline = dataset.file
-			if !onTerminal() {
-				return errors.New("the explorer needs a terminal; scripts can use 'etd run' and 'etd summary'")
-			}
-			return failed(tui.Run(command.Context(), config))
-		},
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
 	}
-	dataset.register(command)
-	dataset.registerWeather(command)
-	dataset.registerZone(command)
-	look.register(command)
+	f.look.register(command)
+	f.dataset.register(command)
+	f.dataset.registerWeather(command)
+	f.dataset.registerZone(command)
 	return command
+}
+
+func (f *exploreFlags) run(command *cobra.Command, args []string) error {
+	// The explorer resolves the options itself, each time that it opens the dataset. This reports wrong use first.
+	if _, err := f.dataset.options(args, ""); err != nil {
+		return err
+	}
+	config, err := f.look.config()
+	if err != nil {
+		return err
+	}
+	config.Options = f.dataset.given
+	config.Pipeline = f.dataset.file
+	if !onTerminal() {
+		return errors.New("the explorer needs a terminal; scripts can use 'etd run' and 'etd summary'")
+	}
+	return failed(tui.Run(command.Context(), config))
+}
+
+func onTerminal() bool {
+	return term.IsTerminal(int(os.Stdin.Fd())) && term.IsTerminal(int(os.Stdout.Fd()))
 }

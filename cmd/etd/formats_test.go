@@ -50,7 +50,8 @@ const mappedShards = "mapped/sharded"
 func twoBatches(t *testing.T, projects, included []float64) {
 	t.Helper()
 	t.Chdir(t.TempDir())
-	writeForeign(t, "mapped/index.parquet", storetest.Floats(data.HouseholdID, 1, 1), storetest.Floats("HuisBatchIdBSV", 1, 7),
+	writeForeign(t, "mapped/index.parquet",
+		storetest.Floats(data.HouseholdID, 1, 1), storetest.Floats("HuisBatchIdBSV", 1, 7),
 		storetest.Floats(data.ProjectID, projects...), storetest.Floats(data.Include, included...))
 	writeForeign(t, shardPath(mappedShards, 1), gasBatch(0, 5, 0.125)...)
 	writeForeign(t, shardPath(mappedShards, 7), gasBatch(1440, 5, 0.0625)...)
@@ -104,13 +105,13 @@ func TestAnIndexWithARowPerBatch(t *testing.T) {
 			twoBatches(t, c.projects, c.included)
 			args := []string{"run"}
 			if c.review != "" {
-				storetest.Must(t, os.WriteFile("review.csv", []byte(c.review), 0o666))
+				writeFile(t, "review.csv", c.review)
 				args = append(args, "--review", "review.csv")
 			}
-			storetest.Must(t, os.WriteFile("decisions.txt", []byte(c.decisions), 0o666))
+			writeFile(t, "decisions.txt", c.decisions)
 			etd(t, 0, args...)
 			wantGas(t, c.want, data.Default)
-			etd(t, 0, "verify")
+			says(t, 0, "verify")
 		})
 	}
 }
@@ -120,7 +121,7 @@ func TestBatchesAreNeverLostOrJoinedSilently(t *testing.T) {
 	t.Run("the home is left out in all its projects", func(t *testing.T) {
 		twoBatches(t, []float64{1, 2}, both)
 		wantGas(t, "1/1=0.5 2/1000007=0.25", "mapped")
-		storetest.Must(t, os.WriteFile("decisions.txt", []byte("exclude 1\n"), 0o666))
+		writeFile(t, "decisions.txt", "exclude 1\n")
 		_, stderr := etd(t, 1, "run")
 		wantText(t, stderr, "no household is included (2 left out")
 	})
@@ -155,7 +156,7 @@ func TestBatchesAreNeverLostOrJoinedSilently(t *testing.T) {
 func TestShardsWinOverALeftOverTable(t *testing.T) {
 	twoBatches(t, []float64{1, 1}, []float64{1, 1})
 	writeForeign(t, "mapped/household_1_table.parquet", gasBatch(0, 5, 0.03125)...)
-	etd(t, 0, "run")
+	says(t, 0, "run")
 	wantGas(t, "1/1=0.75", data.Default)
 }
 
@@ -193,30 +194,32 @@ func TestShardedOutputsAreReadUntilEtdRuns(t *testing.T) {
 	wantGas(t, "1/1=4 2/1000007=8", data.Imputed)
 
 	before := storetest.Checksums(t, filepath.Join("aggregate", "sharded"), "*")
-	etd(t, 0, "run", "--intervals", "60min")
+	says(t, 0, "run --intervals 60min")
 	wantGas(t, "1/1=0.5 2/1000007=0.25", data.Imputed)
 	_, stderr := etd(t, 1, "export", "--table", "household_5min", "--out", "-")
 	wantText(t, stderr, "has no household_5min")
-	if after := storetest.Checksums(t, filepath.Join("aggregate", "sharded"), "*"); len(after) != 4 || !maps.Equal(before, after) {
+	after := storetest.Checksums(t, filepath.Join("aggregate", "sharded"), "*")
+	if len(after) != 4 || !maps.Equal(before, after) {
 		t.Error("the run changed the shards")
 	}
 }
 
 func TestAReviewAsCSV(t *testing.T) {
 	for name, text := range map[string]string{
-		"pandas":      ",HuisIdBSV,HuisBatchIdBSV,ProjectIdBSV,Meenemen\n0,1,1.0,4.0,<NA>\n1,1,7.0,,False\n",
-		"R":           "\"HuisIdBSV\",\"HuisBatchIdBSV\",\"ProjectIdBSV\",\"Meenemen\"\n1,1,4,NA\n1,7,NA,FALSE\n",
-		"Dutch Excel": "\ufeffsep=;\r\nBeoordeling;;;\r\nhuisidbsv;huisbatchidbsv ;projectidbsv;meenemen\r\n1;1;4,0;WAAR\r\n;;;\r\n1;7;;ONWAAR\r\n",
-		"tabs":        "HuisIdBSV\tHuisBatchIdBSV\tProjectIdBSV\tMeenemen\r1\t1\t4\tja\r1\t7\t\tnee",
+		"pandas": ",HuisIdBSV,HuisBatchIdBSV,ProjectIdBSV,Meenemen\n0,1,1.0,4.0,<NA>\n1,1,7.0,,False\n",
+		"R":      "\"HuisIdBSV\",\"HuisBatchIdBSV\",\"ProjectIdBSV\",\"Meenemen\"\n1,1,4,NA\n1,7,NA,FALSE\n",
+		"Dutch Excel": "\ufeffsep=;\r\nBeoordeling;;;\r\nhuisidbsv;huisbatchidbsv ;projectidbsv;meenemen\r\n" +
+			"1;1;4,0;WAAR\r\n;;;\r\n1;7;;ONWAAR\r\n",
+		"tabs": "HuisIdBSV\tHuisBatchIdBSV\tProjectIdBSV\tMeenemen\r1\t1\t4\tja\r1\t7\t\tnee",
 	} {
 		t.Run(name, func(t *testing.T) {
 			twoBatches(t, []float64{1, 1}, []float64{1, 1})
-			storetest.Must(t, os.WriteFile("review.CSV", []byte(text), 0o666))
+			writeFile(t, "review.CSV", text)
 			wantGas(t, "4/1=0.5", "mapped", "--review", "review.CSV")
 		})
 	}
 	twoBatches(t, []float64{1, 1}, []float64{1, 1})
-	storetest.Must(t, os.WriteFile("review.csv", []byte("HuisIdBSV;Meenemen\n1.000;nee\n"), 0o666))
+	writeFile(t, "review.csv", "HuisIdBSV;Meenemen\n1.000;nee\n")
 	_, stderr := etd(t, 1, "run", "--review", "review.csv")
 	wantText(t, stderr, "row 2: column HuisIdBSV", "two ways")
 }
@@ -233,16 +236,16 @@ func nestedHome(t *testing.T) {
 
 func TestANestedColumnDoesNotStopARun(t *testing.T) {
 	nestedHome(t)
-	stdout, _ := etd(t, 0, "run")
+	stdout := says(t, 0, "run")
 	wantText(t, stdout, "the outputs go without a column", "column map")
 	wantGas(t, "1/1=0.5", data.Default)
 }
 
 func TestLeavingOutABatchMakesTheOutputsOutOfDate(t *testing.T) {
 	twoBatches(t, []float64{1, 1}, []float64{1, 1})
-	storetest.Must(t, os.WriteFile("review.csv", []byte("HuisIdBSV,HuisBatchIdBSV,Meenemen\n1,7,ja\n"), 0o666))
-	etd(t, 0, "run", "--review", "review.csv")
-	storetest.Must(t, os.WriteFile("review.csv", []byte("HuisIdBSV,HuisBatchIdBSV,Meenemen\n1,7,nee\n"), 0o666))
-	etd(t, 0, "run", "--review", "review.csv")
+	writeFile(t, "review.csv", "HuisIdBSV,HuisBatchIdBSV,Meenemen\n1,7,ja\n")
+	says(t, 0, "run --review review.csv")
+	writeFile(t, "review.csv", "HuisIdBSV,HuisBatchIdBSV,Meenemen\n1,7,nee\n")
+	says(t, 0, "run --review review.csv")
 	wantGas(t, "1/1=0.5", data.Default)
 }

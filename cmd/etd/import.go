@@ -10,105 +10,126 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/dataset"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/importer"
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
 
+type importFlags struct {
+	workspace workspaceFlags
+	mapped    string
+	clock     *data.Clock
+	answers   importer.Answers
+
+	dryRun, suggest, asJSON bool
+}
+
 func importCommand() *cobra.Command {
-	var workspace workspaceFlags
-	var given importer.Options
-	var clock clockFlag
-	var onConflict, dateOrder, lowTariff string
-	var suggest, asJSON bool
+	var f importFlags
 	command := &cobra.Command{
-		Use:   "import FILE...",
+		Use:   "import [DIR] FILE...",
 		Short: "Make or extend the mapped folder from suppliers' files",
 		Long: `Import reads CSV, .xlsx, Parquet and NetCDF files, and folders and archives of
 those, into the mapped folder. Exports of HomeWizard, DSMR-reader and Fluvius, and
 the ETD's supplier and review workbooks, need no configuration. Any other file
 needs an entry under imports in pipeline.yaml, which --suggest drafts.
 
+The first of several arguments is the workspace DIR if it is another folder than
+the current one, and has a pipeline.yaml or a mapped/.
+
 It changes nothing unless every file can be imported, and never changes the files.`,
 		Example: `  etd import P1e-2024-1-01-2024-2-01.csv --home anna
-  etd import deliveries/ metadata.xlsx --mapped /data/mapped
+  etd import ~/etd deliveries/ metadata.xlsx
   etd import --suggest delivery.csv >> pipeline.yaml
   etd import corrected.zip --on-conflict replace --dry-run`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, files []string) error {
-			file, err := workspace.load(nil)
-			if err != nil {
-				return err
-			} else if first := files[0]; len(files) > 1 && isOtherWorkspace(first) {
-				return fmt.Errorf("%s is a workspace, and not a delivery; to import into it, give --pipeline %[1]s", first)
-			} else if suggest {
-				return failed(printSuggestion(command, file, files))
-			}
-			options := file.ImportOptions(files...)
-			if err := options.OnConflict.UnmarshalText([]byte(onConflict)); err != nil {
-				return fmt.Errorf("--on-conflict: %w", err)
-			}
-			for _, answer := range [][2]string{{importer.DateOrderFlag, dateOrder}, {importer.LowTariffFlag, lowTariff}} {
-				if answer[1] == "" {
-					continue
-				}
-				if err := options.Answer(answer[0], answer[1]); err != nil {
-					return fmt.Errorf("--%s: %w", answer[0], err)
-				}
-			}
-			options.Folders.Mapped = cmp.Or(given.Folders.Mapped, options.Folders.Mapped)
-			options.Clock = clock.or(options.Clock)
-			if clock.given {
-				if err := dataset.CheckClock(options.Folders, clock.Clock); err != nil {
-					return failed(err)
-				}
-			}
-			options.Supplier = given.Supplier
-			options.Project = given.Project
-			options.Home = given.Home
-			options.DryRun = given.DryRun
-			return failed(runImport(command, options, asJSON))
-		},
+		RunE: f.run,
 	}
+	f.registerAnswers(command)
 	flags := command.Flags()
-	flags.SortFlags = false
-	flags.StringVar(&given.Folders.Mapped, "mapped", "", "the `FOLDER` to make or extend (default mapped)")
-	flags.StringVar(&given.Home, importer.HomeFlag, "", "the supplier's `ID` of the home that all rows are of")
-	flags.StringVar(&given.Project, "project", "", "the supplier's `ID` of the project that new homes join")
-	flags.StringVar(&given.Supplier, importer.SupplierFlag, "", "the `NAME` of the supplier (default the import's)")
-	flags.StringVar(&onConflict, "on-conflict", string(importer.Refuse), "`WHAT` to do if two values for one moment differ: refuse, keep the earlier, or replace it")
-	flags.StringVar(&dateOrder, importer.DateOrderFlag, "",
-		"the `ORDER` of dates that do not show theirs: dmy, mdy, ymd, or ydm for a workbook with swapped days")
-	flags.StringVar(&lowTariff, importer.LowTariffFlag, "",
-		"the `REGISTER` of the low tariff in a HomeWizard or DSMR-reader export that does not show it: 1 or 2")
-	flags.Var(&clock, "clock", "the fixed offset that the mapped folder's stamps have, such as UTC+1")
-	flags.BoolVar(&given.DryRun, "dry-run", false, "report what would happen, and change nothing")
-	flags.BoolVar(&asJSON, "json", false, "print the report as JSON")
-	flags.BoolVar(&suggest, "suggest", false, "print a draft of the imports for these files, and import nothing")
-	workspace.registerFile(command)
+	flags.BoolVar(&f.dryRun, "dry-run", false, "report what would happen, and change nothing")
+	flags.BoolVar(&f.suggest, "suggest", false, "print a draft of the imports for these files, and import nothing")
+	addJSON(command, &f.asJSON)
+	addMapped(command, &f.mapped)
+	f.workspace.register(command)
+	addClock(command, &f.clock)
 	return command
 }
 
-func isOtherWorkspace(path string) bool {
-	_, noFile := os.Stat(filepath.Join(path, pipeline.FileName))
-	return filepath.Clean(path) != "." && isFolder(path) && (noFile == nil || isFolder(filepath.Join(path, "mapped")))
+// registerAnswers adds a flag for each question that the importer may have about a delivery.
+func (f *importFlags) registerAnswers(command *cobra.Command) {
+	add := func(name, question, usage string) {
+		answer := func(text string) (string, error) { return text, f.answers.Answer(question, text) }
+		command.Flags().Var(parsed(new(string), answer), name, usage)
+	}
+	add("home", importer.HomeFlag, "the supplier's `ID` of the home that all rows are of")
+	add("supplier-project", importer.ProjectFlag, "the supplier's `ID` of the project that new homes join")
+	alsoAnswerTo(command, "project", "supplier-project")
+	add("supplier", importer.SupplierFlag, "the `NAME` of the supplier (default the import's)")
+	add("on-conflict", importer.OnConflictFlag,
+		"`WHAT` to do if two values for one moment differ: refuse (the default), keep the earlier, or replace it")
+	add("date-order", importer.DateOrderFlag,
+		"the `ORDER` of dates that do not show theirs: dmy, mdy, ymd, or ydm for a workbook with swapped days")
+	add("low-tariff", importer.LowTariffFlag,
+		"the `REGISTER` of the low tariff in a HomeWizard or DSMR-reader export that does not show it: 1 or 2")
 }
 
-func runImport(command *cobra.Command, options importer.Options, asJSON bool) error {
+func (f *importFlags) run(command *cobra.Command, args []string) error {
+	dir, files := splitWorkspace(args)
+	if err := f.workspace.load(dir); err != nil {
+		return err
+	}
+	if f.suggest {
+		return failed(printSuggestion(command, f.workspace.file, files))
+	}
+
+	options := f.workspace.file.ImportOptions(files...)
+	options.Folders.Mapped = cmp.Or(f.mapped, options.Folders.Mapped)
+	options.Answers = f.answers
+	options.DryRun = f.dryRun
+	if f.clock != nil {
+		if err := dataset.CheckClock(options.Folders, *f.clock); err != nil {
+			return failed(err)
+		}
+		options.Clock = *f.clock
+	}
+	return failed(f.importFiles(command, options))
+}
+
+// splitWorkspace takes the DIR, if there is one, off the front of some files.
+// A folder may also be a delivery, and the current one always is.
+func splitWorkspace(args []string) (dir, files []string) {
+	first := args[0]
+	if len(args) == 1 || filepath.Clean(first) == "." {
+		return nil, args
+	}
+	_, err := os.Stat(filepath.Join(first, pipeline.FileName))
+	if err == nil || isFolder(store.Workspace(first).Mapped) {
+		return args[:1], args[1:]
+	}
+	return nil, args
+}
+
+func (f *importFlags) importFiles(command *cobra.Command, options importer.Options) error {
 	display := newProgressDisplay(command.ErrOrStderr())
 	options.OnProgress = display.update
 	existed := options.Folders.HasIndex()
 	report, err := importer.Run(command.Context(), options)
-	display.finish(false)
+	display.clear()
 	if err != nil {
 		return err
-	} else if asJSON {
-		return writeJSON(command.OutOrStdout(), report)
 	}
-	for _, line := range report.Summary() {
-		fmt.Fprintln(command.OutOrStdout(), data.Printable(line))
+
+	out := command.OutOrStdout()
+	if f.asJSON {
+		return printJSON(out, report)
 	}
-	if path, err := filepath.Abs(options.Folders.Mapped); err == nil && !existed && options.Folders.HasIndex() {
-		fmt.Fprintln(command.OutOrStdout(), "this starts a new dataset in", data.Printable(path))
+	printLines(out, "", report.Summary()...)
+	if existed || !options.Folders.HasIndex() {
+		return nil
+	}
+	if path, err := filepath.Abs(options.Folders.Mapped); err == nil {
+		printLines(out, "this starts a new dataset in ", path)
 	}
 	return nil
 }
@@ -117,8 +138,9 @@ func printSuggestion(command *cobra.Command, file *pipeline.File, files []string
 	draft, err := importer.Suggest(command.Context(), file.Imports, files...)
 	if err != nil {
 		return err
-	} else if len(file.Imports) > 0 {
-		fmt.Fprintf(command.ErrOrStderr(), "note: this belongs at the end of the imports that %s has\n", data.Printable(file.Path))
+	}
+	if len(file.Imports) > 0 {
+		printLine(command.ErrOrStderr(), "note: this belongs at the end of the imports that %s has", file.Path)
 	}
 	_, err = fmt.Fprint(command.OutOrStdout(), draft)
 	return err

@@ -13,44 +13,16 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
-// asCommand makes the test binary act as etd, for tests that need a real process.
-const asCommand = "ETD_TEST_AS_COMMAND"
-
-func TestMain(m *testing.M) {
-	if os.Getenv(asCommand) != "" {
-		main()
-	}
-	os.Exit(m.Run())
-}
-
-// etd runs a command, checks its exit code and returns its standard output and then its standard error.
-func etd(t *testing.T, wantCode int, args ...string) (stdout, stderr string) {
-	t.Helper()
-	var out, errs strings.Builder
-	if code := execute(t.Context(), args, &out, &errs); code != wantCode {
-		t.Fatalf("etd %v: exit code %d, want %d\n%s%s", args, code, wantCode, &out, &errs)
-	}
-	return out.String(), errs.String()
-}
-
-func wantText(t *testing.T, got string, parts ...string) {
-	t.Helper()
-	for _, part := range parts {
-		if !strings.Contains(got, part) {
-			t.Errorf("want %q in:\n%s", part, got)
-		}
-	}
-}
-
 func TestRunInAPipe(t *testing.T) {
-	t.Chdir(filepath.Dir(storetest.CopyCase(t, "edges").Mapped))
+	enterCase(t, "edges")
 	stdout, stderr := etd(t, 0, "run")
-	wantText(t, stdout, "35 households in 4 projects, 27,755 rows; 2 left out (1 not reviewed", "imputed", "wrote 19 files", "raised limits (1)")
+	wantText(t, stdout, "35 households in 4 projects, 27,755 rows; 2 left out (1 not reviewed", "imputed")
+	wantText(t, stdout, "wrote 19 files", "raised limits (1)")
 	wantText(t, stderr, "impute: 35/35\n")
 	if strings.Contains(stdout+stderr, "\x1b") {
 		t.Error("escape codes in a pipe")
 	}
-	stdout, _ = etd(t, 0, "run", "--aggregate", "pv", "--stages", "combine,Average", "--columns", "zonopwektotaal", "--limit", "Gasgebruik=2")
+	stdout = says(t, 0, "run --aggregate pv --stages combine,Average --meters zonopwektotaal --limit Gasgebruik=2")
 	wantText(t, stdout, "wrote 3 files", "to pv")
 }
 
@@ -63,7 +35,7 @@ func TestExitCodes(t *testing.T) {
 		"run --stages clean":                     `"clean" is not a stage`,
 		"run --stages=":                          "--stages is empty",
 		"run --intervals 10min":                  `"10min" is not an interval`,
-		"run --columns CO2":                      `"CO2" is not a meter`,
+		"run --meters CO2":                       `"CO2" is not a meter`,
 		"run --limit Gasgebruik=1,5":             "needs a number with a decimal point",
 		"run --limit Gasgebruik=-1":              "must be a number above 0",
 		"run --stages resample --review my.xlsx": "--review has no effect",
@@ -74,7 +46,11 @@ func TestExitCodes(t *testing.T) {
 		_, stderr := etd(t, exitWrongUse, strings.Fields(line)...)
 		wantText(t, stderr, want, "--help")
 	}
-	for line, want := range map[string]string{"run": "index.parquet", "summary": "no index.parquet", "explore nowhere": "no folder nowhere"} {
+	for line, want := range map[string]string{
+		"run":             "index.parquet",
+		"summary":         "no index.parquet",
+		"explore nowhere": "no folder nowhere",
+	} {
 		_, stderr := etd(t, exitFailure, strings.Fields(line)...)
 		wantText(t, stderr, want)
 	}
@@ -120,26 +96,29 @@ func TestSummary(t *testing.T) {
 	var summary map[string][]map[string]any
 	storetest.Must(t, json.Unmarshal([]byte(stdout), &summary))
 	// As in testdata/corrections/expected/impute_summary_household.parquet.
-	if meter := summary["meters"][2]; meter["meter"] != "ElektriciteitTerugleveringHoog" || meter["imputed_rows"] != 33.0 || len(summary["households"]) != 1 {
+	meter := summary["meters"][2]
+	isExpected := meter["meter"] == "ElektriciteitTerugleveringHoog" && meter["imputed_rows"] == 33.0
+	if !isExpected || len(summary["households"]) != 1 {
 		t.Errorf("got %v", summary)
 	}
 	etd(t, exitFailure, "summary", dir, "--household", "99")
 }
 
 func TestStatusAndIncrementalRun(t *testing.T) {
-	t.Chdir(filepath.Dir(storetest.CopyCase(t, "corrections").Mapped))
-	stdout, _ := etd(t, 0, "status")
+	enterCase(t, "corrections")
+	stdout := says(t, 0, "status")
 	wantText(t, stdout, "combine    not run")
-	etd(t, 0, "run", "--limit", "Gasgebruik=2")
-	stdout, _ = etd(t, 0, "run", "--limit", "Gasgebruik=2")
+	says(t, 0, "run --limit Gasgebruik=2")
+	stdout = says(t, 0, "run --limit Gasgebruik=2")
 	wantText(t, stdout, "up to date", "--force")
 
-	storetest.Must(t, os.WriteFile("decisions.txt", []byte("exclude 4\n"), 0o666))
-	stdout, _ = etd(t, 0, "status")
-	wantText(t, stdout, "impute     out of date", "because: household 4 now left out", "settings: method analog; limit Gasgebruik=2")
-	stdout, _ = etd(t, 0, "run", "--limit", "Gasgebruik=2")
+	writeFile(t, "decisions.txt", "exclude 4\n")
+	stdout = says(t, 0, "status")
+	wantText(t, stdout, "impute     out of date")
+	wantText(t, stdout, "because: household 4 now left out", "settings: method analog; limit Gasgebruik=2")
+	stdout = says(t, 0, "run --limit Gasgebruik=2")
 	wantText(t, stdout, "recomputed 1 project and copied 2")
-	stdout, _ = etd(t, 0, "run")
+	stdout = says(t, 0, "run")
 	wantText(t, stdout, "from an earlier run: limit Gasgebruik", "up to date")
 }
 
@@ -148,11 +127,11 @@ func TestVerify(t *testing.T) {
 		stdout, _ := etd(t, 0, "verify", storetest.TestData(name, "expected"))
 		wantText(t, stdout, "no checksums", "0 problems")
 	}
-	t.Chdir(filepath.Dir(storetest.CopyCase(t, "reference").Mapped))
+	enterCase(t, "reference")
 	etd(t, exitFailure, "verify")
-	etd(t, 0, "run")
-	stdout, _ := etd(t, 0, "verify")
-	wantText(t, stdout, "checksums of 19 files and the invariants of 8 households: 0 problems")
+	says(t, 0, "run")
+	stdout := says(t, 0, "verify")
+	wantText(t, stdout, "checksums of 19 files and the invariants of 8 homes: 0 problems")
 
 	path := filepath.Join("aggregate", "project_6h.parquet")
 	content, err := os.ReadFile(path)
@@ -161,13 +140,13 @@ func TestVerify(t *testing.T) {
 	storetest.Must(t, os.WriteFile(path, content, 0o666))
 	storetest.Must(t, os.Remove(filepath.Join("aggregate", "avg_diffs.parquet")))
 	_, stderr := etd(t, exitFailure, "verify")
-	wantText(t, stderr, "project_6h.parquet: its checksum is not the manifest's", "avg_diffs.parquet is in the manifest but cannot be read")
+	wantText(t, stderr, "project_6h.parquet: its checksum is not the manifest's")
+	wantText(t, stderr, "avg_diffs.parquet is in the manifest but cannot be read")
 }
 
 func TestVerifyFindsBrokenInvariants(t *testing.T) {
 	null := data.Null()
 	gas := data.Gas
-	keys := []store.NamedColumn{storetest.Minutes(0, 5, 10), storetest.Floats(data.HouseholdID, 1, 1, 1), storetest.Floats(data.ProjectID, 1, 1, 1)}
 	for want, filled := range map[string][]float64{
 		"filled with 0.5, but the meter rose 1": {0, 0.25, 0.25},
 		"is not within 0 and the limit":         {0, 0.9, 0.1},
@@ -175,9 +154,17 @@ func TestVerifyFindsBrokenInvariants(t *testing.T) {
 		"2 rows from 2023-06-01 00:00, where":   {0, 0.5, 0.5},
 	} {
 		dir := t.TempDir()
-		storetest.Write(t, filepath.Join(dir, data.Imputed.File()), append(keys, storetest.Floats(gas.Columns().Original, 1, null, 2),
-			storetest.Floats(gas.Columns().OldDiff, 0, null, null), storetest.Floats(gas.Diff(), filled...), storetest.Floats(gas.Columns().ImputeType, null, 4, 4))...)
-		storetest.Write(t, filepath.Join(dir, data.Default.File()), storetest.Minutes(0, 5), storetest.Floats(data.HouseholdID, 1, 1))
+		storetest.Write(t, filepath.Join(dir, data.Imputed.File()),
+			storetest.Minutes(0, 5, 10),
+			storetest.Floats(data.HouseholdID, 1, 1, 1),
+			storetest.Floats(data.ProjectID, 1, 1, 1),
+			storetest.Floats(gas.Columns().Original, 1, null, 2),
+			storetest.Floats(gas.Columns().OldDiff, 0, null, null),
+			storetest.Floats(gas.Diff(), filled...),
+			storetest.Floats(gas.Columns().ImputeType, null, 4, 4))
+		storetest.Write(t, filepath.Join(dir, data.Default.File()),
+			storetest.Minutes(0, 5),
+			storetest.Floats(data.HouseholdID, 1, 1))
 		_, stderr := etd(t, exitFailure, "verify", dir)
 		wantText(t, stderr, "household 1: ", want)
 	}
@@ -186,8 +173,9 @@ func TestVerifyFindsBrokenInvariants(t *testing.T) {
 func TestASingleRowTakesItsProjectsStep(t *testing.T) {
 	gas := data.Gas.String()
 	folders := storetest.Project(t,
-		[]store.NamedColumn{storetest.Minutes(0, 60, 120), storetest.Floats(gas, 1, 2, 3)}, []store.NamedColumn{storetest.Minutes(60), storetest.Floats(gas, 5)})
+		[]store.NamedColumn{storetest.Minutes(0, 60, 120), storetest.Floats(gas, 1, 2, 3)},
+		[]store.NamedColumn{storetest.Minutes(60), storetest.Floats(gas, 5)})
 	etd(t, 0, "run", folders.Mapped)
 	stdout, _ := etd(t, 0, "verify", folders.Mapped)
-	wantText(t, stdout, "2 households: 0 problems")
+	wantText(t, stdout, "2 homes: 0 problems")
 }

@@ -26,54 +26,73 @@ import (
 
 var update = flag.Bool("update", false, "rewrite docs/flags.md")
 
-func eachCommand(command *cobra.Command, visit func(*cobra.Command)) {
-	for _, below := range command.Commands() {
-		if below.Runnable() && len(below.Example) > 0 {
-			visit(below)
+// allCommands lists the commands below the root, in the order of the help.
+func allCommands() (commands []*cobra.Command) {
+	forEachCommand(rootCommand(), func(command *cobra.Command) {
+		if command.HasParent() {
+			commands = append(commands, command)
 		}
-		eachCommand(below, visit)
+	})
+	return commands
+}
+
+// flagTable lists the flags that the help shows, but for those that have been listed already.
+func flagTable(flags, listed *pflag.FlagSet) string {
+	var rows string
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if flag.Hidden || listed.Lookup(flag.Name) != nil {
+			return
+		}
+		value, usage := pflag.UnquoteUsage(flag)
+		if !slices.Contains([]string{"", "0", "false", "[]"}, flag.DefValue) {
+			usage += " (default " + flag.DefValue + ")"
+		}
+		spelling := strings.TrimSpace("--" + flag.Name + " " + value)
+		rows += fmt.Sprintf("| `%s` | %s |\n", spelling, strings.ReplaceAll(usage, "*", `\*`))
+	})
+	if rows == "" {
+		return ""
 	}
+	return "\n| Flag | Meaning |\n|---|---|\n" + rows
+}
+
+func flagSection(command *cobra.Command, ofDataset *pflag.FlagSet) string {
+	use := strings.TrimSuffix(command.UseLine(), " [flags]")
+	purpose := strings.ToLower(command.Short[:1]) + command.Short[1:]
+	section := fmt.Sprintf("\n## %s\n\n`%s`: %s.", command.CommandPath(), use, purpose)
+	if command.Flags().Lookup("review") == nil {
+		return section + "\n" + flagTable(command.Flags(), &pflag.FlagSet{})
+	}
+
+	section += " It takes the flags that [choose a dataset](#choosing-a-dataset)"
+	listed := &pflag.FlagSet{}
+	var lacking []string
+	ofDataset.VisitAll(func(flag *pflag.Flag) {
+		listed.AddFlag(flag)
+		if command.Flags().Lookup(flag.Name) == nil {
+			lacking = append(lacking, "`--"+flag.Name+"`")
+		}
+	})
+	if len(lacking) > 0 {
+		section += ", but not " + strings.Join(lacking, " or ")
+	}
+	return section + ".\n" + flagTable(command.Flags(), listed)
 }
 
 func TestManualListsEveryFlag(t *testing.T) {
-	page := "# Flags\n\nThis page is written from the commands by `go test ./cmd/etd -update`. [Commands](commands.md) explains them.\n"
 	shared := &cobra.Command{}
-	dataset := datasetFlags{}
-	dataset.register(shared)
-	table := func(flags *pflag.FlagSet, skip *pflag.FlagSet) (rows string) {
-		flags.VisitAll(func(f *pflag.Flag) {
-			if other := skip.Lookup(f.Name); f.Hidden || other != nil && other.Usage == f.Usage {
-				return
-			}
-			value, usage := pflag.UnquoteUsage(f)
-			if !slices.Contains([]string{"", "0", "false", "[]", "UTC"}, f.DefValue) {
-				usage += " (default " + f.DefValue + ")"
-			}
-			rows += fmt.Sprintf("| `%s` | %s |\n", strings.TrimSpace("--"+f.Name+" "+value), strings.ReplaceAll(usage, "*", `\*`))
-		})
-		return map[bool]string{true: "\n| Flag | Meaning |\n|---|---|\n"}[rows != ""] + rows
-	}
-	page += "\n## Choosing a dataset\n" + table(shared.Flags(), &pflag.FlagSet{})
-	eachCommand(rootCommand(), func(command *cobra.Command) {
-		page += fmt.Sprintf("\n## %s\n\n`%s`: %s.", command.CommandPath(), strings.TrimSuffix(command.UseLine(), " [flags]"), strings.ToLower(command.Short[:1])+command.Short[1:])
-		skip := &pflag.FlagSet{}
-		if command.Flags().Lookup("review") != nil {
-			page = page + " It takes the flags that [choose a dataset](#choosing-a-dataset)"
-			skip = shared.Flags()
-			joint := ", but not"
-			skip.VisitAll(func(f *pflag.Flag) {
-				if own := command.Flags().Lookup(f.Name); own == nil || own.Hidden {
-					page = page + joint + " `--" + f.Name + "`"
-					joint = " or"
-				}
-			})
-			page += "."
-		}
-		page += "\n" + table(command.Flags(), skip)
-		if !strings.Contains(readManual(t, "docs/commands.md")+readManual(t, "docs/runs.md"), "`"+command.CommandPath()) {
+	shared.Flags().SortFlags = false
+	new(datasetFlags).register(shared)
+
+	page := "# Flags\n\nThis page is written from the commands by `go test ./cmd/etd -update`."
+	page += " [Commands](commands.md) explains them.\n"
+	page += "\n## Choosing a dataset\n" + flagTable(shared.Flags(), &pflag.FlagSet{})
+	for _, command := range allCommands() {
+		page += flagSection(command, shared.Flags())
+		if !strings.Contains(readManual(t, "docs/commands.md"), "`"+command.CommandPath()) {
 			t.Errorf("the list of commands lacks %s", command.CommandPath())
 		}
-	})
+	}
 	if *update {
 		writeFile(t, storetest.TestData("..", "docs", "flags.md"), page)
 	}
@@ -90,20 +109,35 @@ func manualPages() []string {
 	return append(pages, "README.md", "CHANGELOG.md", "testdata/README.md")
 }
 
-func TestManualsLinksAndFlagsExist(t *testing.T) {
-	flags := readManual(t, "docs/flags.md") + "`--help` `--version`"
+func TestManualsLinksExist(t *testing.T) {
+	links := regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	notInAnchor := regexp.MustCompile("[^a-z0-9 \n#-]")
 	for _, page := range manualPages() {
-		text := readManual(t, page)
-		for _, link := range regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`).FindAllStringSubmatch(text, -1) {
-			target := map[bool]string{true: page, false: filepath.Join(filepath.Dir(page), link[1])}[link[1] == ""]
-			anchors := regexp.MustCompile("[^a-z0-9 \n#-]").ReplaceAllString(strings.ToLower(readManual(t, target)), "")
-			if link[2] != "" && !strings.Contains(strings.ReplaceAll(anchors, " ", "-"), "#-"+link[2]+"\n") {
+		for _, link := range links.FindAllStringSubmatch(readManual(t, page), -1) {
+			target := page
+			if link[1] != "" {
+				target = filepath.Join(filepath.Dir(page), link[1])
+			}
+			anchors := notInAnchor.ReplaceAllString(strings.ToLower(readManual(t, target)), "")
+			anchors = strings.ReplaceAll(anchors, " ", "-")
+			if link[2] != "" && !strings.Contains(anchors, "#-"+link[2]+"\n") {
 				t.Errorf("%s links to %s, which has no such heading", page, link[0])
 			}
 		}
-		for _, name := range regexp.MustCompile("[ `](--[a-z][a-z0-9-]+)").FindAllStringSubmatch(text, -1) {
-			if !regexp.MustCompile("`" + name[1] + "[ `]").MatchString(flags) {
-				t.Errorf("%s names the flag %s, which no command has", page, name[1])
+	}
+}
+
+func TestManualsFlagsExist(t *testing.T) {
+	commands := allCommands()
+	exists := func(name string) bool {
+		takesIt := func(command *cobra.Command) bool { return command.Flags().Lookup(name) != nil }
+		return name == "help" || name == "version" || slices.ContainsFunc(commands, takesIt)
+	}
+	flags := regexp.MustCompile("[ `]--([a-z][a-z0-9-]+)")
+	for _, page := range manualPages() {
+		for _, flag := range flags.FindAllStringSubmatch(readManual(t, page), -1) {
+			if !exists(flag[1]) {
+				t.Errorf("%s names the flag --%s, which no command has", page, flag[1])
 			}
 		}
 	}
@@ -122,8 +156,10 @@ func classesOf[K any](t *testing.T) (names []string, types []reflect.Type) {
 
 func TestManualHasEveryKeyAndClassOfThePipelineFile(t *testing.T) {
 	var manual string
-	for _, page := range []string{"pipeline-file", "import", "runs", "features", "sources"} {
-		manual += readManual(t, "docs/"+page+".md")
+	for _, page := range manualPages() {
+		if strings.HasPrefix(page, "docs/") {
+			manual += readManual(t, page)
+		}
 	}
 	var words []string
 	types := []reflect.Type{reflect.TypeFor[pipeline.File]()}
@@ -168,7 +204,9 @@ func TestTheTour(t *testing.T) {
 	tour := readManual(t, "docs/tour.md")
 	ran := 0
 	t.Chdir(t.TempDir())
-	for _, block := range regexp.MustCompile("(?s)(?:`([a-z.]+)`:\n\n)?```(\\w+)\n(.*?)```").FindAllStringSubmatch(tour, -1) {
+	// A block that is no console is a file, whose name ends the sentence before it.
+	blocks := regexp.MustCompile("(?s)(?:`([a-z.]+)`:\n\n)?```(\\w+)\n(.*?)```")
+	for _, block := range blocks.FindAllStringSubmatch(tour, -1) {
 		if block[2] != "console" {
 			writeFile(t, block[1], block[3])
 			continue

@@ -30,7 +30,9 @@ func TestAHomeWithOtherDatesDoesNotMakeThePeak(t *testing.T) {
 	says(t, 0, "analyse peaks --variable import", "2 homes", "peak 2 kW", "other dates than most: 1 home")
 	says(t, 0, "analyse peaks --to 2022-12", "1 home", "peak 8 kW")
 	says(t, 0, "analyse peaks --where house!=1", "the mean of at most 1 home")
-	says(t, 0, "analyse balance --part meters --out -", "1,ElektriciteitNetgebruikLaag,kWh,48.0,48.0,0.0", "3,ElektriciteitNetgebruikLaag,kWh,384.0,384.0,0.0")
+	says(t, 0, "analyse balance --part meters --out -",
+		"1,ElektriciteitNetgebruikLaag,kWh,48.0,48.0,0.0",
+		"3,ElektriciteitNetgebruikLaag,kWh,384.0,384.0,0.0")
 }
 
 func TestAFolderKeepsItsClock(t *testing.T) {
@@ -59,13 +61,20 @@ func TestSlipsGetTheWayOn(t *testing.T) {
 	says(t, 1, "export --table household_24h --columns GasgebruikDiff --out -", "household_calculated has every meter")
 	says(t, 2, "summary --household anna", "HuisIdLeverancier")
 	says(t, 2, "export --start 2023", "this command has --from")
+	says(t, 2, "export --force", "this command has --overwrite")
 	says(t, 2, "analyse", "load-duration")
 
 	t.Chdir(root)
-	says(t, 2, "import home home/a.csv", "--pipeline home")
+	says(t, 0, "import home home/a.csv", "nothing has changed")
+	says(t, 2, "import home home/a.csv --pipeline home", "but not both")
 	says(t, 0, "runs show 1 home", "homes_with_values")
 	says(t, 0, "runs promote 1 home --env live", "added the new environment live")
-	for line, want := range map[string]string{"analyse lo": "load-duration", "run home --env l": "live", "export --table h": "household_60min", "run --method a": "analog"} {
+	for line, want := range map[string]string{
+		"analyse lo":       "load-duration",
+		"run home --env l": "live",
+		"export --table h": "household_60min",
+		"run --method a":   "analog",
+	} {
 		if got := says(t, 0, "__complete "+line); !strings.Contains(got, want) {
 			t.Errorf("%s completes to %s", line, got)
 		}
@@ -75,6 +84,8 @@ func TestSlipsGetTheWayOn(t *testing.T) {
 func TestEstimatesAreCounted(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "f.csv", "Van datum;Van tijdstip;EAN;Register;Volume;Eenheid;Validatiestatus\n"+
-		"20-07-2023;12:00:00;54;Afname Dag;0,25;kWh;Gevalideerd\n20-07-2023;12:15:00;54;Afname Dag;0,5;kWh;Geschat\n20-07-2023;12:30:00;54;Afname Dag;0,5;kWh;Gevalideerd\n")
+		"20-07-2023;12:00:00;54;Afname Dag;0,25;kWh;Gevalideerd\n"+
+		"20-07-2023;12:15:00;54;Afname Dag;0,5;kWh;Geschat\n"+
+		"20-07-2023;12:30:00;54;Afname Dag;0,5;kWh;Gevalideerd\n")
 	says(t, 0, "import f.csv", "flagged 1 row that the supplier estimated", "line 3", "1.25 kWh")
 }

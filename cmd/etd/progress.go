@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/charmbracelet/x/ansi"
-	"golang.org/x/term"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform"
 )
 
@@ -19,6 +19,10 @@ const (
 	redrawEvery = 50 * time.Millisecond
 	// In a pipe, a long run shows that it is alive this often.
 	lineEvery = 5 * time.Second
+
+	widestBar = 40
+	// besideBar is the room for a stage's name and its count of homes.
+	besideBar = 24
 )
 
 // progressDisplay draws a bar per stage on a terminal, and writes plain lines anywhere else.
@@ -36,35 +40,39 @@ func newProgressDisplay(out io.Writer) *progressDisplay {
 		signal.Ignore(syscall.SIGPIPE)
 	}
 	d := &progressDisplay{out: out, start: time.Now(), drawn: time.Now()}
-	if file, ok := out.(*os.File); ok && os.Getenv("TERM") != "dumb" {
-		d.width, _, _ = term.GetSize(int(file.Fd()))
+	if os.Getenv("TERM") != "dumb" {
+		d.width = terminalWidth(out)
 	}
 	return d
 }
 
-func (d *progressDisplay) update(p transform.Progress) {
+func (d *progressDisplay) update(progress transform.Progress) {
 	previous := d.last
-	d.last = p
-	if d.width > 0 {
-		if time.Since(d.drawn) >= redrawEvery {
-			d.draw(d.status())
-		}
-		return
+	d.last = progress
+	switch {
+	case d.width == 0:
+		d.log(previous)
+	case time.Since(d.drawn) >= redrawEvery:
+		d.draw(d.status())
 	}
-	for stage, s := range p.Stages {
+}
+
+// log writes a line for each stage that has just ended.
+func (d *progressDisplay) log(previous transform.Progress) {
+	for stage, s := range d.last.Stages {
 		if s.Total > 0 && s.Done == s.Total && s != previous.Stages[stage] {
 			fmt.Fprintf(d.out, "%v: %d/%d\n", transform.Stage(stage), s.Done, s.Total)
 		}
 	}
 	if time.Since(d.drawn) >= lineEvery {
-		fmt.Fprintln(d.out, d.status())
+		printLines(d.out, "", d.status())
 		d.drawn = time.Now()
 	}
 }
 
 func (d *progressDisplay) status() string {
 	text := fmt.Sprintf("%.0f%%, %s", 100*d.last.Fraction, d.last.Activity)
-	if left, ok := d.last.TimeLeft(time.Since(d.start)); ok {
+	if left, known := d.last.TimeLeft(time.Since(d.start)); known {
 		text += fmt.Sprintf(", about %v left", left.Round(time.Second))
 	}
 	return text
@@ -72,35 +80,41 @@ func (d *progressDisplay) status() string {
 
 func (d *progressDisplay) draw(status string) {
 	var lines []string
-	barWidth := min(max(d.width-24, 0), 40)
+	barWidth := min(max(d.width-besideBar, 0), widestBar)
 	for stage, s := range d.last.Stages {
-		if s.Selected {
-			full := barWidth * s.Done / max(s.Total, 1)
-			lines = append(lines, fmt.Sprintf("%-10v %s%s %d/%d", transform.Stage(stage), strings.Repeat("█", full), strings.Repeat("·", barWidth-full), s.Done, s.Total))
+		if !s.Selected {
+			continue
 		}
+		full := barWidth * s.Done / max(s.Total, 1)
+		bar := strings.Repeat("█", full) + strings.Repeat("·", barWidth-full)
+		lines = append(lines, fmt.Sprintf("%-10v %s %d/%d", transform.Stage(stage), bar, s.Done, s.Total))
 	}
-	d.replace(append(lines, status))
+	d.replace(append(lines, data.Printable(status)))
 	d.drawn = time.Now()
 }
 
 func (d *progressDisplay) replace(lines []string) {
-	var frame strings.Builder
+	var text strings.Builder
 	if d.linesOnScreen > 0 {
-		frame.WriteString("\r" + ansi.CursorUp(d.linesOnScreen))
+		text.WriteString("\r" + ansi.CursorUp(d.linesOnScreen))
 	}
 	for _, line := range lines {
-		frame.WriteString(ansi.Truncate(line, d.width-1, "") + ansi.EraseLineRight + "\n")
+		text.WriteString(ansi.Truncate(line, d.width-1, "") + ansi.EraseLineRight + "\n")
 	}
-	fmt.Fprint(d.out, frame.String()+ansi.EraseScreenBelow)
+	fmt.Fprint(d.out, text.String()+ansi.EraseScreenBelow)
 	d.linesOnScreen = len(lines)
 }
 
-// finish leaves full bars after a success, and none after a failure.
-func (d *progressDisplay) finish(succeeded bool) {
-	switch {
-	case d.width > 0 && succeeded:
+// keep ends with the bars on the screen, as they are at last.
+func (d *progressDisplay) keep() {
+	if d.width > 0 {
 		d.draw("")
-	case d.linesOnScreen > 0:
+	}
+}
+
+// clear ends with nothing on the screen.
+func (d *progressDisplay) clear() {
+	if d.linesOnScreen > 0 {
 		d.replace(nil)
 	}
 }

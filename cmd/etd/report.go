@@ -2,63 +2,66 @@ package main
 
 import (
 	"errors"
-	"fmt"
+	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/report"
 )
 
+type reportFlags struct {
+	dataset datasetFlags
+	cohort  audit.Cohort
+	output  outputFlags
+}
+
 func reportCommand() *cobra.Command {
-	var dataset datasetFlags
-	var homes cohortFlags
-	var out string
+	var f reportFlags
 	command := &cobra.Command{
 		Use:   "report [DIR] --out FILE.html",
 		Short: "Write one page with the quality, the coverage and the main plots",
 		Long: `Report writes a self-contained HTML page about a dataset, a project or a cohort.
-It names households by HuisIdBSV, and has no supplier ids, metadata or notes.`,
+It names homes by HuisIdBSV, and has no supplier ids, metadata or notes.
+
+A condition may name the ids and the metadata.`,
 		Example: `  etd report --out report.html
   etd report --project 2 --out project-2.html`,
-		RunE: func(command *cobra.Command, args []string) error {
-			if !strings.HasSuffix(strings.ToLower(out), ".html") {
-				return errors.New("--out must name a file that ends in .html")
-			}
-			a, err := dataset.open(args, out)
-			if err != nil {
-				return err
-			}
-			if err := checkReplace(command, out, nil); err != nil {
-				return err
-			}
-			if err := homes.checkKnown(a); err != nil {
-				return failed(err)
-			}
-			request := analysis.Request{Where: homes.condition(command)}
-			title := "ETD data report"
-			if len(homes.projects) == 1 {
-				title += ": project " + homes.projects.String()
-			} else if len(homes.projects) > 1 {
-				title += ": projects " + homes.projects.String()
-			}
-			page, err := report.Page(command.Context(), a, title, request)
-			if err == nil {
-				err = store.ReplaceWith(out, page)
-			}
-			if err == nil {
-				fmt.Fprintln(command.OutOrStdout(), "wrote", data.Printable(out))
-			}
-			return failed(err)
-		},
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
 	}
-	command.Flags().StringVar(&out, "out", "", "the `FILE.html` to write")
-	homes.register(command, "only the homes for whose ids and metadata this `CONDITION` holds")
-	dataset.register(command)
-	dataset.registerWeather(command)
-	dataset.registerZone(command)
+	addCohort(command, &f.cohort)
+	f.output.registerRequired(command)
+	f.dataset.register(command)
+	f.dataset.registerWeather(command)
+	f.dataset.registerZone(command)
 	return command
+}
+
+func (f *reportFlags) run(command *cobra.Command, args []string) error {
+	path := f.output.path
+	if !strings.EqualFold(filepath.Ext(path), ".html") {
+		return errors.New("--out must name a file that ends in .html")
+	}
+	a, err := f.dataset.open(args, path)
+	if err != nil {
+		return err
+	}
+	if err := f.output.checkReplace(nil, nil); err != nil {
+		return err
+	}
+	if err := f.cohort.Check(a); err != nil {
+		return failed(err)
+	}
+	page, err := report.HTML(command.Context(), a, f.cohort)
+	if err != nil {
+		return failed(err)
+	}
+	if err := store.ReplaceWith(path, page); err != nil {
+		return failed(err)
+	}
+	printLines(command.OutOrStdout(), "wrote ", path)
+	return nil
 }

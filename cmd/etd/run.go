@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -16,11 +14,15 @@ import (
 	"github.com/etd-explorer/etd/transform/backtest"
 )
 
+type runFlags struct {
+	dataset           datasetFlags
+	stages, intervals []string
+	force, backtest   bool
+	workers           int
+}
+
 func runCommand() *cobra.Command {
-	var dataset datasetFlags
-	var stages, intervals []string
-	var force, scored bool
-	var workers int
+	f := runFlags{dataset: datasetFlags{access: runsPipeline}}
 	command := &cobra.Command{
 		Use:   "run [DIR]",
 		Short: "Run the pipeline",
@@ -32,47 +34,79 @@ Projects that have not changed are copied from the earlier outputs, which are
 replaced only when the whole run has succeeded and its assertions hold.
 
 Flags win over the settings in DIR/pipeline.yaml. The review, method, bins, limits
-and columns that a run is given hold for later commands too, until --defaults.`,
+and meters that a run is given hold for later commands too, until --defaults.`,
 		Example: `  etd run ~/etd
   etd run --mapped /data/mapped --aggregate out --review review.xlsx
   etd run --method etd --bins floor --aggregate as-published
-  etd run --stages resample,aggregate --intervals 15min,60min
-  etd run --columns Zon-opwekTotaal --aggregate pv-only
+  etd run --stages resample,aggregate --intervals 15min,1h
+  etd run --meters Zon-opwekTotaal --aggregate pv-only
   etd run --limit ElektriciteitsgebruikWarmtepomp=1.5`,
-		RunE: func(command *cobra.Command, args []string) error {
-			options, err := dataset.options(args)
-			if err != nil {
-				return err
-			}
-			options.Force = force
-			options.Workers = cmp.Or(workers, options.Workers)
-			if scored {
-				options.Backtest = backtest.Metrics
-			}
-			err = cmp.Or(override(&options.Stages, "--stages", stages, transform.ParseStage), override(&options.Intervals, "--intervals", intervals, data.ParseInterval))
-			if err := cmp.Or(err, errors.Join(options.Validate(), checkFlagsApply(command, options))); err != nil {
-				return err
-			}
-			if pinned := dataset.file.Pinned(options.Environment); pinned != "" {
-				fmt.Fprintf(command.OutOrStdout(), "%s has the settings of run %s pinned to it\n", options.Environment, data.Printable(pinned))
-			}
-			return runPipeline(command, options)
-		},
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.run,
 	}
-	dataset.register(command)
-	command.Flags().StringSliceVar(&stages, "stages", nil, "run only these `STAGES` (default all six)")
-	command.Flags().StringSliceVar(&intervals, "intervals", nil, "resample and aggregate to these `INTERVALS` (default 5min,15min,60min,6h,24h)")
-	command.Flags().BoolVar(&force, "force", false, "recompute what is up to date, and let --columns replace the outputs of a fuller run")
-	command.Flags().BoolVar(&scored, "backtest", false, "add the backtest's scores to the run's record")
-	command.Flags().IntVar(&workers, "workers", 0, "compute on `N` cores (default all)")
+	const (
+		intervalsUsage = "resample and aggregate to these `INTERVALS` (default 5min,15min,60min,6h,24h)"
+		forceUsage     = "recompute what is up to date, and let --meters replace the outputs of a fuller run"
+	)
+	flags := command.Flags()
+	flags.StringSliceVar(&f.stages, "stages", nil, "run only these `STAGES` (default all six)")
+	flags.StringSliceVar(&f.intervals, "intervals", nil, intervalsUsage)
+	flags.BoolVar(&f.force, "force", false, forceUsage)
+	flags.BoolVar(&f.backtest, "backtest", false, "add the backtest's scores to the run's record")
+	flags.IntVar(&f.workers, "workers", 0, "compute on `N` cores (default all)")
+	f.dataset.register(command)
 	return command
 }
 
+func (f *runFlags) run(command *cobra.Command, args []string) error {
+	options, err := f.dataset.resolve(args)
+	if err != nil {
+		return err
+	}
+	if err := f.applyTo(&options); err != nil {
+		return err
+	}
+	if err := errors.Join(options.Validate(), checkFlagsApply(command, options.Stages)); err != nil {
+		return err
+	}
+	if pinned := f.dataset.file.Pinned(options.Environment); pinned != "" {
+		printLine(command.OutOrStdout(), "%s has the settings of run %s pinned to it", options.Environment, pinned)
+	}
+	return runPipeline(command, options)
+}
+
+// applyTo sets what work to do. Unlike the settings, that counts for one run only.
+func (f *runFlags) applyTo(options *transform.Options) error {
+	stages, err := parseList("stages", f.stages, transform.ParseStage)
+	if err != nil {
+		return err
+	}
+	intervals, err := parseList("intervals", f.intervals, data.ParseInterval)
+	if err != nil {
+		return err
+	}
+	if stages != nil {
+		options.Stages = stages
+	}
+	if intervals != nil {
+		options.Intervals = intervals
+	}
+	if f.backtest {
+		options.Backtest = backtest.Metrics
+	}
+	options.Force = f.force
+	options.Workers = cmp.Or(f.workers, options.Workers)
+	return nil
+}
+
 // checkFlagsApply refuses a setting that none of the chosen stages would use.
-func checkFlagsApply(command *cobra.Command, options transform.Options) error {
+func checkFlagsApply(command *cobra.Command, chosen []transform.Stage) error {
+	if chosen == nil {
+		return nil
+	}
+	isChosen := func(stage transform.Stage) bool { return slices.Contains(chosen, stage) }
 	check := func(flag string, users ...transform.Stage) error {
-		chosen := func(s transform.Stage) bool { return slices.Contains(options.Stages, s) }
-		if command.Flags().Changed(flag) && options.Stages != nil && !slices.ContainsFunc(users, chosen) {
+		if command.Flags().Changed(flag) && !slices.ContainsFunc(users, isChosen) {
 			return fmt.Errorf("--%s has no effect without one of the stages %v", flag, users)
 		}
 		return nil
@@ -82,7 +116,7 @@ func checkFlagsApply(command *cobra.Command, options transform.Options) error {
 		check("limit", transform.Combine, transform.Average, transform.Impute),
 		check("method", transform.Combine, transform.Average, transform.Impute),
 		check("bins", transform.Resample),
-		check("columns", transform.Average, transform.Impute),
+		check("meters", transform.Average, transform.Impute),
 		check("intervals", transform.Resample, transform.Aggregate),
 		check("backtest", transform.Stages()[transform.Impute:]...),
 	)
@@ -92,7 +126,11 @@ func runPipeline(command *cobra.Command, options transform.Options) error {
 	display := newProgressDisplay(command.ErrOrStderr())
 	options.OnProgress = display.update
 	report, err := transform.Run(command.Context(), options)
-	display.finish(err == nil && !report.UpToDate)
+	if err == nil && !report.UpToDate {
+		display.keep()
+	} else {
+		display.clear()
+	}
 	if errors.Is(err, transform.ErrRejected) {
 		err = fmt.Errorf("%w\nthe outputs are as they were; 'etd summary' shows which homes are worst", err)
 	}
@@ -104,39 +142,46 @@ func runPipeline(command *cobra.Command, options transform.Options) error {
 }
 
 func printReport(out io.Writer, report *transform.Report, folder string) {
-	const shownPerKind = 3
+	ending := " to " + folder
+	if report.UpToDate {
+		ending = "; --force runs again"
+	}
 	lines := report.Summary()
-	if last := &lines[len(lines)-1]; report.UpToDate {
-		*last += "; --force runs again"
-	} else {
-		*last += " to " + data.Printable(folder)
-	}
-	for _, line := range lines {
-		fmt.Fprintln(out, line)
-	}
+	lines[len(lines)-1] += ending
+	printLines(out, "", lines...)
 	if report.Warnings() == 0 {
 		return
 	}
+
 	for kind, notes := range report.Notes {
-		if len(notes) == 0 {
-			continue
-		}
-		fmt.Fprintf(out, "\n%v (%s)\n", transform.NoteKind(kind), data.Thousands(int64(report.NoteCounts[kind])))
-		var others []string
-		shown := 0
-		for _, note := range notes {
-			if shown < shownPerKind || note.Household == transform.NoHousehold {
-				fmt.Fprintln(out, " ", data.Printable(note.String()))
-				shown++
-			} else {
-				others = append(others, strconv.FormatInt(note.Household, 10))
-			}
-		}
-		if more := data.Thousands(int64(report.NoteCounts[kind] - shown)); len(others) > 0 {
-			fmt.Fprintf(out, "  and %s more, also in households %s\n", more, strings.Join(others, ", "))
-		} else if report.NoteCounts[kind] > shown {
-			fmt.Fprintf(out, "  and %s more in the same households\n", more)
+		if len(notes) > 0 {
+			fmt.Fprintf(out, "\n%v (%s)\n", transform.NoteKind(kind), data.Thousands(int64(report.NoteCounts[kind])))
+			printNotes(out, notes, report.NoteCounts[kind])
 		}
 	}
-	fmt.Fprintf(out, "\n%s, listed in %s\n", data.Count(report.Warnings(), "warning"), data.Printable(report.WarningsPath))
+	fmt.Fprintln(out)
+	printLine(out, "%s, listed in %s", data.Count(report.Warnings(), "warning"), report.WarningsPath)
+}
+
+// printNotes prints the first notes of a kind, and names the homes of the others. Count is how many there were in all.
+func printNotes(out io.Writer, notes []transform.Note, count int) {
+	const mostShown = 3
+	var otherHomes []int64
+	shown := 0
+	for _, note := range notes {
+		if shown >= mostShown && note.Household != transform.NoHousehold {
+			otherHomes = append(otherHomes, note.Household)
+			continue
+		}
+		printLines(out, "  ", note.String())
+		shown++
+	}
+
+	more := data.Thousands(int64(count - shown))
+	switch {
+	case len(otherHomes) > 0:
+		printLine(out, "  and %s more, also in households %s", more, data.List(otherHomes))
+	case count > shown:
+		printLine(out, "  and %s more in the same homes", more)
+	}
 }

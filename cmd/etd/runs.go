@@ -4,44 +4,110 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"io"
 	"math"
 	"regexp"
-	"slices"
-	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/cobra"
 
-	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
-// historyFlags say where the records are.
+// historyFlags are those of 'etd runs' and the commands below it.
 type historyFlags struct {
-	workspaceFlags
-	aggregate string
-	asJSON    bool
+	workspace   workspaceFlags
+	aggregate   string
+	environment string
+	asJSON      bool
+	last        int
 }
 
-func (f *historyFlags) open(args []string, environment string) (pipeline.History, error) {
-	file, err := f.load(args)
-	if err != nil {
-		return pipeline.History{}, err
+func (f *historyFlags) registerFolders(command *cobra.Command) {
+	addAggregate(command, &f.aggregate)
+	f.workspace.register(command)
+}
+
+func runsCommand() *cobra.Command {
+	const usualLast = 20 // what fits on a small terminal
+	var f historyFlags
+	command := &cobra.Command{
+		Use:   "runs [DIR]",
+		Short: "List, compare and promote recorded runs",
+		Long: `Runs lists the records of a workspace, newest first: of all its environments, or of
+the one that --env names. A record has a job's settings, the fingerprints of its
+inputs, its timings and its metrics. With --json, it prints the whole records.`,
+		Example: `  etd runs
+  etd runs show 3
+  etd runs compare 3 trial-1
+  etd runs promote trial-1 --env production`,
+		Args: cobra.MaximumNArgs(1),
+		RunE: f.list,
 	}
-	options, err := file.Options(environment)
-	options.Folders.Aggregate = cmp.Or(f.aggregate, options.Folders.Aggregate)
-	return file.History(options), failed(err)
+	command.Flags().IntVar(&f.last, "last", usualLast, "list the last `N`, or with 0 all")
+	addJSON(command, &f.asJSON)
+	addEnv(command, &f.environment)
+	f.registerFolders(command)
+	command.AddCommand(showCommand(), compareCommand(), promoteCommand())
+	return command
 }
 
+func showCommand() *cobra.Command {
+	var f historyFlags
+	command := &cobra.Command{
+		Use:     "show ID [DIR]",
+		Short:   "Print a run's record",
+		Example: "  etd runs show 3",
+		Args:    idsThenFolder(cobra.ExactArgs(1)),
+		RunE:    f.compare,
+	}
+	addJSON(command, &f.asJSON)
+	f.registerFolders(command)
+	return command
+}
+
+func compareCommand() *cobra.Command {
+	var f historyFlags
+	command := &cobra.Command{
+		Use:     "compare ID ID... [DIR]",
+		Short:   "Print runs side by side, and mark what differs",
+		Example: "  etd runs compare 3 trial-1",
+		Args:    idsThenFolder(cobra.MinimumNArgs(2)),
+		RunE:    f.compare,
+	}
+	addJSON(command, &f.asJSON)
+	f.registerFolders(command)
+	return command
+}
+
+func promoteCommand() *cobra.Command {
+	var f historyFlags
+	command := &cobra.Command{
+		Use:   "promote ID [DIR] --env NAME",
+		Short: "Pin a run's settings to an environment",
+		Long: `Promote writes a run's method, bins, limits, meters, intervals and review under
+the environment's promotions, and leaves the rest of the pipeline file as it is.
+The earlier ones stay as its history; promoting one again goes back to it.
+An environment that is new is added.`,
+		Example: "  etd runs promote trial-1 --env production",
+		Args:    idsThenFolder(cobra.ExactArgs(1)),
+		RunE:    f.promote,
+	}
+	addEnv(command, &f.environment)
+	cobra.CheckErr(command.MarkFlagRequired("env"))
+	f.registerFolders(command)
+	return command
+}
+
+// runID matches an id such as 3 or trial-1, which a folder could be called too.
 var runID = regexp.MustCompile(`^([^/\\]+-)?\d+$`)
 
 // splitFolder takes the DIR, if there is one, off the end of some ids.
-func splitFolder(args []string) (ids, folder []string) {
-	if last := len(args) - 1; last > 0 && isFolder(args[last]) && !runID.MatchString(args[last]) {
+func splitFolder(args []string) (ids, dir []string) {
+	last := len(args) - 1
+	if last > 0 && isFolder(args[last]) && !runID.MatchString(args[last]) {
 		return args[:last], args[last:]
 	}
 	return args, nil
@@ -55,146 +121,144 @@ func idsThenFolder(rule cobra.PositionalArgs) cobra.PositionalArgs {
 	}
 }
 
-func (f *historyFlags) find(ids, folder []string) (records []*runs.Record, err error) {
-	history, err := f.open(folder, "")
-	for i := 0; i < len(ids) && err == nil; i++ {
-		var r *runs.Record
-		r, err = history.Find(ids[i])
-		records = append(records, r)
-		err = failed(err)
+// open returns the records of all environments. The flag --aggregate stands for the folder of the one that is named.
+func (f *historyFlags) open(dir []string, environment string) (pipeline.History, error) {
+	if err := f.workspace.load(dir); err != nil {
+		return pipeline.History{}, err
 	}
-	return records, err
-}
-
-func (f *historyFlags) registerWhere(command *cobra.Command) {
-	command.Flags().StringVar(&f.aggregate, "aggregate", "", "the `FOLDER` with the outputs and their records")
-	f.registerFile(command)
-}
-
-func runsCommand() *cobra.Command {
-	var f historyFlags
-	var last int
-	command := &cobra.Command{
-		Use:   "runs [DIR]",
-		Short: "List, compare and promote recorded runs",
-		Long: `Runs lists the records of a workspace's runs, in all its environments, newest first.
-A record has a run's settings, the fingerprints of its inputs, its timings and its metrics.`,
-		Example: `  etd runs
-  etd runs show 3
-  etd runs compare 3 trial-1
-  etd runs promote trial-1 --env production`,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			if len(args) > 0 && !isFolder(args[0]) {
-				return fmt.Errorf("%q is neither show, compare, promote nor a folder", args[0])
-			}
-			history, err := f.open(args, f.environment)
-			if err != nil {
-				return err
-			}
-			if f.environment != "" {
-				history = history.Of(f.environment)
-			}
-			records, err := history.List(cmp.Or(max(last, 0), math.MaxInt))
-			if f.asJSON {
-				return failed(errors.Join(err, writeJSON(command.OutOrStdout(), append([]*runs.Record{}, records...))))
-			}
-			return failed(errors.Join(err, printRuns(command.OutOrStdout(), history, records)))
-		},
+	options, err := f.workspace.file.Options(environment)
+	if err != nil {
+		return pipeline.History{}, failed(err)
 	}
-	command.Flags().IntVar(&last, "last", 20, "list the last `N`, or with 0 all")
-	command.Flags().BoolVar(&f.asJSON, "json", false, "print the whole records as JSON")
-	command.Flags().StringVar(&f.environment, "env", "", "only the runs in the environment with this `NAME`")
-	f.registerWhere(command)
-	command.AddCommand(compareCommand("show ID [DIR]", "Print a run's record", "show 3", cobra.ExactArgs(1)),
-		compareCommand("compare ID ID... [DIR]", "Print runs side by side, and mark what differs", "compare 3 trial-1", cobra.MinimumNArgs(2)), promoteCommand())
-	return command
+	options.Folders.Aggregate = cmp.Or(f.aggregate, options.Folders.Aggregate)
+	return f.workspace.file.History(options), nil
 }
 
-func printRuns(out io.Writer, history pipeline.History, records []*runs.Record) error {
-	if len(records) == 0 {
-		_, err := fmt.Fprintln(out, "no run has been recorded; 'etd run' makes one")
+// find returns the records that some arguments name. An id says which environment it is of.
+func (f *historyFlags) find(args []string) (records []*runs.Record, err error) {
+	ids, dir := splitFolder(args)
+	history, err := f.open(dir, "")
+	if err != nil {
+		return nil, err
+	}
+	for _, id := range ids {
+		record, err := history.Find(id)
+		if err != nil {
+			return nil, failed(err)
+		}
+		records = append(records, record)
+	}
+	return records, nil
+}
+
+func (f *historyFlags) list(command *cobra.Command, args []string) error {
+	if len(args) > 0 && !isFolder(args[0]) {
+		return fmt.Errorf("%q is neither show, compare, promote nor a folder", args[0])
+	}
+	history, err := f.open(args, f.environment)
+	if err != nil {
 		return err
 	}
-	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
+	if f.environment != "" {
+		history = history.Of(f.environment)
+	}
+	most := f.last
+	if most <= 0 {
+		most = math.MaxInt
+	}
+
+	// The records that can be read are listed, also if others cannot.
+	records, readErr := history.List(most)
+	out := command.OutOrStdout()
+	switch {
+	case f.asJSON:
+		err = printJSON(out, orEmpty(records))
+	case len(records) == 0:
+		printLine(out, "no run has been recorded; 'etd run' makes one")
+	default:
+		err = listOf(history, records).Print(out)
+	}
+	return failed(errors.Join(readErr, err))
+}
+
+func listOf(history pipeline.History, records []*runs.Record) *export.ResultTable {
 	columns := history.Columns(records)
-	for row := -1; row < len(records); row++ {
-		var cells []string
-		for _, column := range columns {
-			cells = append(cells, column.Title)
-			if row >= 0 {
-				cells[len(cells)-1] = data.Printable(column.Cells[row])
+	table := &export.ResultTable{}
+	for _, column := range columns {
+		table.Columns = append(table.Columns, export.Column{Name: column.Title})
+	}
+	for row := range records {
+		cells := make([]any, len(columns))
+		for i, column := range columns {
+			if column.Cells[row] != "" {
+				cells[i] = column.Cells[row]
 			}
 		}
-		fmt.Fprintln(w, strings.TrimRight(strings.Join(cells, "\t"), "\t"))
+		table.Add(cells...)
 	}
-	return w.Flush()
+	return table
 }
 
-func compareCommand(use, short, example string, count cobra.PositionalArgs) *cobra.Command {
-	var f historyFlags
-	command := &cobra.Command{
-		Use: use, Short: short, Example: "  etd runs " + example, Args: idsThenFolder(count),
-		RunE: func(command *cobra.Command, args []string) error {
-			ids, folder := splitFolder(args)
-			records, err := f.find(ids, folder)
-			if err != nil {
-				return err
-			} else if f.asJSON {
-				return failed(writeJSON(command.OutOrStdout(), records))
-			}
-			w := tabwriter.NewWriter(command.OutOrStdout(), 0, 0, 2, ' ', 0)
-			section := ""
-			fmt.Fprintf(w, "\t%s\t\n", strings.Join(ids, "\t"))
-			for _, line := range runs.Compare(transform.MetricNames(), records...) {
-				if line.Section != section {
-					fmt.Fprintf(w, "%s%s\n", line.Section, strings.Repeat("\t", len(ids)+1))
-				}
-				cells := slices.Concat([]string{map[bool]string{true: "* ", false: "  "}[line.Differs()] + line.Name}, line.Values, []string{line.Change})
-				for i, cell := range cells {
-					cells[i] = data.Printable(cell)
-				}
-				section = line.Section
-				fmt.Fprintln(w, strings.Join(cells, "\t"))
-			}
-			return failed(w.Flush())
-		},
+func (f *historyFlags) compare(command *cobra.Command, args []string) error {
+	records, err := f.find(args)
+	if err != nil {
+		return err
 	}
-	command.Flags().BoolVar(&f.asJSON, "json", false, "print the records as JSON")
-	f.registerWhere(command)
-	return command
+	if f.asJSON {
+		return failed(printJSON(command.OutOrStdout(), records))
+	}
+	return failed(sideBySide(records).Print(command.OutOrStdout()))
 }
 
-func promoteCommand() *cobra.Command {
-	var f historyFlags
-	command := &cobra.Command{
-		Use:   "promote ID [DIR] --env NAME",
-		Short: "Pin a run's settings to an environment",
-		Long: `Promote writes a run's method, bins, limits, columns, intervals and review under
-the environment's promotions, and leaves the rest of the pipeline file as it is.
-The earlier ones stay as its history; promoting one again goes back to it.`,
-		Example: "  etd runs promote trial-1 --env production",
-		Args:    idsThenFolder(cobra.ExactArgs(1)),
-		RunE: func(command *cobra.Command, args []string) error {
-			if err := pipeline.CheckName(f.environment); err != nil {
-				return fmt.Errorf("--env: %w", err)
-			}
-			records, err := f.find(splitFolder(args))
-			if err != nil {
-				return err
-			}
-			_, known := f.file.Environments[f.environment]
-			if err := f.file.Promote(records[0], f.environment, time.Now()); err != nil {
-				return failed(err)
-			} else if !known {
-				fmt.Fprintln(command.OutOrStdout(), "added the new environment", f.environment)
-			}
-			fmt.Fprintf(command.OutOrStdout(), "pinned the settings of run %s to %s in %s; 'etd run --env %[2]s' uses them\n", records[0].ID(), f.environment, data.Printable(f.file.Path))
-			return nil
-		},
+// sideBySide has a column for each run, and a row for each fact under the name of its section.
+func sideBySide(records []*runs.Record) *export.ResultTable {
+	headings := []string{""}
+	for _, record := range records {
+		headings = append(headings, record.ID())
 	}
-	command.Flags().StringVar(&f.environment, "env", "", "the `NAME` of the environment, which is added if it is new")
-	cobra.CheckErr(command.MarkFlagRequired("env"))
-	f.registerWhere(command)
-	return command
+	table := export.NewResultTable("facts", append(headings, "")...)
+	add := func(name string, values []string, change string) {
+		cells := []any{name}
+		for _, value := range values {
+			cells = append(cells, value)
+		}
+		table.Add(append(cells, change)...)
+	}
+
+	section := ""
+	for _, fact := range runs.Compare(transform.MetricNames(), records...) {
+		if fact.Section != section {
+			section = fact.Section
+			add(section, make([]string, len(records)), "")
+		}
+		mark := "  "
+		if fact.Differs() {
+			mark = "* "
+		}
+		add(mark+fact.Name, fact.Values, fact.Change)
+	}
+	return table
+}
+
+func (f *historyFlags) promote(command *cobra.Command, args []string) error {
+	if err := pipeline.CheckName(f.environment); err != nil {
+		return fmt.Errorf("--env: %w", err)
+	}
+	records, err := f.find(args)
+	if err != nil {
+		return err
+	}
+	file := f.workspace.file
+	_, wasKnown := file.Environments[f.environment]
+	if err := file.Promote(records[0], f.environment, time.Now()); err != nil {
+		return failed(err)
+	}
+
+	out := command.OutOrStdout()
+	if !wasKnown {
+		printLines(out, "added the new environment ", f.environment)
+	}
+	const format = "pinned the settings of run %s to %s in %s; 'etd run --env %[2]s' uses them"
+	printLine(out, format, records[0].ID(), f.environment, file.Path)
+	return nil
 }

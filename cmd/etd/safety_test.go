@@ -11,16 +11,10 @@ import (
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
-
-func contentOf(t *testing.T, path string) string {
-	t.Helper()
-	content, err := os.ReadFile(path)
-	storetest.Must(t, err)
-	return string(content)
-}
 
 const deliveryImport = `imports:
   - name: Supplier
@@ -60,10 +54,11 @@ func TestAnExcludedHomeStaysOutAfterARebuild(t *testing.T) {
 	says(t, 1, "run", "decisions.txt: line 2: household 1 is not the home that it was")
 	says(t, 0, "import anna.csv")
 	says(t, 0, "run", "1 left out")
-	if got := says(t, 0, "export --table household_24h --columns HuisIdLeverancier --out -", "bert"); strings.Contains(got, "anna") {
+	got := says(t, 0, "export --table household_24h --columns HuisIdLeverancier --out -", "bert")
+	if strings.Contains(got, "anna") {
 		t.Errorf("anna is back:\n%s", got)
 	}
-	if got := contentOf(t, "decisions.txt") + contentOf(t, "decisions-homes.txt"); strings.Contains(got, "anna") {
+	if got := readText(t, "decisions.txt") + readText(t, "decisions-homes.txt"); strings.Contains(got, "anna") {
 		t.Errorf("a supplier's id would go into git:\n%s", got)
 	}
 }
@@ -111,10 +106,10 @@ environments:
 	writeFile(t, "pipeline.yaml", crlf.Replace(mine+after))
 	says(t, 0, "runs promote 1 --env production")
 	says(t, 0, "runs promote 1 --env production")
-	added, _ := strings.CutPrefix(contentOf(t, "pipeline.yaml"), crlf.Replace(mine))
+	added, _ := strings.CutPrefix(readText(t, "pipeline.yaml"), crlf.Replace(mine))
 	added, kept := strings.CutSuffix(added, crlf.Replace(after))
 	if !kept || !strings.HasPrefix(added, "        promotions:\r\n") || strings.Count(added, "bins: floor\r\n") != 2 {
-		t.Errorf("the file is now %q", contentOf(t, "pipeline.yaml"))
+		t.Errorf("the file is now %q", readText(t, "pipeline.yaml"))
 	}
 	says(t, 0, "run --env production", "bins floor")
 }
@@ -129,12 +124,17 @@ sources: [{class: CsvSource, params: {file_path: prices.csv}}]
 	says(t, 0, "run --env trial")
 	writeFile(t, "review.xlsx", "mine")
 	writeFile(t, "prices.csv", "mine")
-	writeFile(t, "next.csv", contentOf(t, "anna.csv")+"\n")
+	writeFile(t, "next.csv", readText(t, "anna.csv")+"\n")
 	const export = "export --table household_60min --out "
 	for _, command := range []string{export, "summary --out ", "analyse peaks --out ", "backtest --out "} {
 		says(t, 2, command+"next.csv", "next.csv exists", "--overwrite")
 		for _, path := range []string{
-			"anna.csv", "review.xlsx", "prices.csv", "mapped/new.csv", "aggregate/project_60min.parquet", "aggregate/project_5min.parquet",
+			"anna.csv",
+			"review.xlsx",
+			"prices.csv",
+			"mapped/new.csv",
+			"aggregate/project_60min.parquet",
+			"aggregate/project_5min.parquet",
 			"aggregate/.etd/x.csv", "aggregate-trial/household_60min.parquet", "aggregate-later/household_60min.parquet",
 			other.IndexPath(), filepath.Join(other.Mapped, "new.csv"), filepath.Join(other.Aggregate, "household_60min.parquet"),
 		} {
@@ -142,16 +142,23 @@ sources: [{class: CsvSource, params: {file_path: prices.csv}}]
 		}
 	}
 
-	for _, path := range []string{"out.csv", "out.parquet", "out.xlsx", "out.jsonl", "aggregate/mine.parquet", "household_60min.parquet"} {
+	for _, path := range []string{
+		"out.csv",
+		"out.parquet",
+		"out.xlsx",
+		"out.jsonl",
+		"aggregate/mine.parquet",
+		"household_60min.parquet",
+	} {
 		says(t, 0, export+path)
 		says(t, 0, "summary --out "+path)
 		says(t, 0, export+path)
-		writeFile(t, "copy"+filepath.Ext(path), contentOf(t, path)) // as the first release left its exports
+		writeFile(t, "copy"+filepath.Ext(path), readText(t, path)) // as the first release left its exports
 		says(t, 0, export+"copy"+filepath.Ext(path))
 	}
 	says(t, 0, "analyse peaks --out plot.png")
 	says(t, 0, "analyse peaks --out plot.png")
-	writeFile(t, "out.csv", "my remark,"+contentOf(t, "out.csv"))
+	writeFile(t, "out.csv", "my remark,"+readText(t, "out.csv"))
 	says(t, 2, export+"out.csv", "--overwrite")
 	says(t, 0, export+"out.csv --overwrite")
 }
@@ -159,9 +166,9 @@ sources: [{class: CsvSource, params: {file_path: prices.csv}}]
 func TestOutKeepsAUsersOwnFiles(t *testing.T) {
 	twoDeliveries(t, "")
 	says(t, 0, "run")
-	const export = "export --table household_60min --out "
-	says(t, 0, export+"export.csv")
-	exported := contentOf(t, "export.csv")
+	const exportTo = "export --table household_60min --out "
+	says(t, 0, exportTo+"export.csv")
+	exported := readText(t, "export.csv")
 	for name, content := range map[string]string{
 		"review.csv":   "HuisIdBSV,Meenemen,Opmerking\n1,nee,long manual work\n",
 		"stations.csv": "ProjectIdBSV,Weerstation\n1,De Bilt\n",
@@ -171,19 +178,20 @@ func TestOutKeepsAUsersOwnFiles(t *testing.T) {
 		"noted.csv":    strings.ReplaceAll(exported, "\n", ",my_note\n"),
 	} {
 		writeFile(t, name, content)
-		for _, command := range []string{export, "summary --out ", "analyse peaks --out "} {
+		for _, command := range []string{exportTo, "summary --out ", "analyse peaks --out "} {
 			says(t, 2, command+name, "not an unchanged export", "--overwrite")
 		}
-		if contentOf(t, name) != content {
+		if readText(t, name) != content {
 			t.Errorf("%s was replaced", name)
 		}
 	}
 	writeFile(t, "thesis.html", "<html>mine</html>")
 	says(t, 2, "report --out thesis.html", "--overwrite")
 
+	header, _, _ := strings.Cut(exported, "\n")
 	writeFile(t, "export.csv", strings.Replace(exported, "0.1", "0.7", 1))
-	if store.Edited("export.csv") { // not every disk can tell
-		says(t, 2, export+"export.csv", "--overwrite")
+	if export.CheckReplace("export.csv", strings.Split(header, ",")) != nil { // not every disk can tell
+		says(t, 2, exportTo+"export.csv", "--overwrite")
 	}
 }
 
@@ -194,7 +202,7 @@ func TestOutReplacesWhatTheFirstReleaseWrote(t *testing.T) {
 	withOldHeader := func(command, today, then string) {
 		t.Helper()
 		says(t, 0, command+" --out new.csv")
-		header, _, _ := strings.Cut(contentOf(t, "new.csv"), "\n")
+		header, _, _ := strings.Cut(readText(t, "new.csv"), "\n")
 		storetest.Must(t, os.RemoveAll("old.csv"))
 		writeFile(t, "old.csv", strings.Replace(header+"\n", today, then, 1))
 		says(t, 0, command+" --out old.csv")
@@ -202,10 +210,10 @@ func TestOutReplacesWhatTheFirstReleaseWrote(t *testing.T) {
 	withOldHeader("summary", ",removed,", ",")
 	withOldHeader("analyse peaks", ",imputed_percent", "")
 	withOldHeader("export --table household_60min --with-metadata", "\n", ",HuisIdLeverancier\n")
-	withOldHeader("features --start 2023-06-01 --end 2023-06-01", "\n", ",HuisIdLeverancier\n")
+	withOldHeader("features --from 2023-06-01 --to 2023-06-01", "\n", ",HuisIdLeverancier\n")
 
 	says(t, 0, "report --out new.html")
-	writeFile(t, "old.html", contentOf(t, "new.html"))
+	writeFile(t, "old.html", readText(t, "new.html"))
 	says(t, 0, "report --out old.html")
 }
 
@@ -228,24 +236,43 @@ func TestOnlyHarmlessColumnsComeUnasked(t *testing.T) {
 	})
 	index := []store.NamedColumn{
 		storetest.Floats(data.HouseholdID, 1), storetest.Floats(data.ProjectID, 1), storetest.Floats(data.Include, 1),
-		storetest.Floats(data.FloorArea, 95), storetest.Texts("Kookinstallatie", "Inductie"), storetest.Floats("GasgebruikVoorRenovatie", 777777),
+		storetest.Floats(data.FloorArea, 95), storetest.Texts("Kookinstallatie", "Inductie"),
+		storetest.Floats("GasgebruikVoorRenovatie", 777777),
 	}
-	for _, name := range []string{"Huurder", "Woonadres", "GasEAN", "Telefoonnummer", "Postal code", "validate_name", data.Notes, data.SupplierHouseholdID} {
+	for _, name := range []string{
+		"Huurder",
+		"Woonadres",
+		"GasEAN",
+		"Telefoonnummer",
+		"Postal code",
+		"validate_name",
+		data.Notes,
+		data.SupplierHouseholdID,
+	} {
 		index = append(index, storetest.Texts(name, "SECRET"))
 	}
 	storetest.Write(t, folders.IndexPath(), index...)
 	t.Chdir(filepath.Dir(folders.Mapped))
 	writeFile(t, "stations.csv", "ProjectIdBSV,Weerstation,Latitude,Longitude\n1,De Bilt,52.777777,5.777777\n")
-	writeFile(t, "pipeline.yaml", "stations: stations.csv\nsources: [{class: EtdSource, params: {with_metadata: true, columns: '*'}}]")
+	writeFile(t, "pipeline.yaml", `stations: stations.csv
+sources: [{class: EtdSource, params: {with_metadata: true, columns: '*'}}]`)
 
 	all := says(t, 0, "run") + says(t, 0, "runs --json") + says(t, 0, "summary --json") + says(t, 0, "summary --out -")
-	for _, table := range []string{"mapped", "household_default", "household_calculated", "household_60min", "project_24h", "impute_gap_stats"} {
+	for _, table := range []string{
+		"mapped",
+		"household_default",
+		"household_calculated",
+		"household_60min",
+		"project_24h",
+		"impute_gap_stats",
+	} {
 		export := "export --with-metadata --out - --table " + table
-		all += says(t, 0, export, "95,Inductie,De Bilt", "named in full", "Huurder, Woonadres") + says(t, 0, export+" --columns *")
+		all += says(t, 0, export, "95,Inductie,De Bilt", "named in full", "Huurder, Woonadres")
+		all += says(t, 0, export+" --columns *")
 	}
-	all += says(t, 0, "features --start 2023-06-01 --end 2023-06-01 --out -", "Inductie")
+	all += says(t, 0, "features --from 2023-06-01 --to 2023-06-01 --out -", "Inductie")
 	says(t, 0, "report --where Huurder==SECRET --out report.html")
-	all += contentOf(t, "report.html") + contentOf(t, "aggregate/.etd/warnings.txt")
+	all += readText(t, "report.html") + readText(t, "aggregate/.etd/warnings.txt")
 	if strings.Contains(all, "SECRET") || strings.Contains(all, "777777") {
 		t.Errorf("something personal came out:\n%s", all)
 	}
@@ -273,22 +300,13 @@ func TestExportAndSummaryNameTheirMethod(t *testing.T) {
 	says(t, 1, "summary --method analog", "run the pipeline")
 }
 
-func TestAFlagTakesOneValue(t *testing.T) {
-	twoDeliveries(t, "")
-	for _, line := range []string{
-		"run --method etd --method analog", "run --workers 1 --workers 2", "analyse peaks --unit kW --unit kWh",
-		"export --table mapped --out a.csv --out b.csv", "import anna.csv --clock UTC+1 --clock UTC+2",
-		"import anna.csv --on-conflict keep --on-conflict replace", "runs promote 1 --env a --env b", "weather fetch --weather a --weather b",
-	} {
-		says(t, 2, line, "it takes one value")
-	}
-	says(t, 0, "run --method etd --method etd --intervals 6h --intervals 24h --limit Gasgebruik=2 --limit Zon-opwekTotaal=3")
-}
-
 func TestCheckFindsUnknownNamesInFormulas(t *testing.T) {
 	t.Chdir(t.TempDir())
-	const checker = "    quality: {managers: [{name: m, checker: {class: CheckExpression, params: {fail_if: '%s'}}, handlers: [RemoveFailedValues]}]}"
-	writeFile(t, "pipeline.yaml", deliveryImport+fmt.Sprintf(checker, "x > 2 * previous and ElektriciteitNetgebruikHoogDiff > time"))
+	const checker = `    quality:
+      managers:
+        - {name: m, checker: {class: CheckExpression, params: {fail_if: '%s'}}, handlers: [RemoveFailedValues]}`
+	const known = "x > 2 * previous and ElektriciteitNetgebruikHoogDiff > time"
+	writeFile(t, "pipeline.yaml", deliveryImport+fmt.Sprintf(checker, known))
 	says(t, 0, "check")
 	writeFile(t, "pipeline.yaml", deliveryImport+fmt.Sprintf(checker, "x > 2 * prevous"))
 	says(t, 1, "check", `fail_if: nothing is called "prevous"`)
@@ -354,8 +372,8 @@ func TestAStationNeverMovesToAnotherProject(t *testing.T) {
 	twoDeliveries(t, "stations: stations.csv")
 	rebuild := func(first, second string) {
 		storetest.Must(t, os.RemoveAll("mapped"))
-		says(t, 0, "import "+first+".csv --project "+first)
-		says(t, 0, "import "+second+".csv --project "+second)
+		says(t, 0, "import "+first+".csv --supplier-project "+first)
+		says(t, 0, "import "+second+".csv --supplier-project "+second)
 	}
 	writeFile(t, "stations.csv", "ProjectIdBSV,Weerstation\n1,De Bilt\n2,Eelde\n")
 	const export = "export --table mapped --household 1 --columns Weerstation --out -"
@@ -370,8 +388,8 @@ func TestAStationNeverMovesToAnotherProject(t *testing.T) {
 func TestFeaturesReplaceOnlyAnExport(t *testing.T) {
 	twoDeliveries(t, "sources: [{class: EtdSource, params: {with_metadata: true}}]")
 	says(t, 0, "run")
-	const features = "features --start 2023-06-01 --end 2023-06-01 --out "
-	writeFile(t, "next.csv", contentOf(t, "anna.csv")+"\n")
+	const features = "features --from 2023-06-01 --to 2023-06-01 --out "
+	writeFile(t, "next.csv", readText(t, "anna.csv")+"\n")
 	says(t, 2, features+"next.csv", "--overwrite")
 	says(t, 0, features+"next.csv --overwrite")
 	says(t, 0, features+"next.csv", "may be personal")

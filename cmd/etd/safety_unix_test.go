@@ -26,7 +26,11 @@ func TestLinksDoNotGetAroundTheGuard(t *testing.T) {
 	storetest.Must(t, os.Mkdir("weather", 0o777))
 	writeFile(t, "weather/knmi.txt", "# STN,YYYYMMDD,HH,T\n")
 	for i, target := range []string{
-		"pipeline.yaml", "decisions.txt", "weather/knmi.txt", "mapped/household_1_table.parquet", "aggregate-trial/project_24h.parquet",
+		"pipeline.yaml",
+		"decisions.txt",
+		"weather/knmi.txt",
+		"mapped/household_1_table.parquet",
+		"aggregate-trial/project_24h.parquet",
 	} {
 		for kind, link := range map[string]func(string, string) error{"soft": os.Symlink, "hard": os.Link} {
 			name := fmt.Sprintf("%s%d.parquet", kind, i)
@@ -85,7 +89,7 @@ func TestAnExportClearsUpAfterKilledOnes(t *testing.T) {
 }
 
 func TestAHangUpLeavesARecord(t *testing.T) {
-	t.Chdir(filepath.Dir(storetest.CopyCase(t, "edges").Mapped))
+	enterCase(t, "edges")
 	command := exec.CommandContext(t.Context(), os.Args[0], "run", "--backtest")
 	command.Env = append(os.Environ(), asCommand+"=1")
 	progress, err := command.StderrPipe()

@@ -3,15 +3,10 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
-
-func enterCase(t *testing.T, name string) {
-	t.Chdir(filepath.Dir(storetest.CopyCase(t, name).Mapped))
-}
 
 func TestAChoiceHoldsUntilItIsChanged(t *testing.T) {
 	enterCase(t, "reference")

@@ -22,17 +22,17 @@ func TestFetchedWeatherTakesOverFromTheDemos(t *testing.T) {
 	}))
 	defer server.Close()
 	etd(t, 0, "weather", "fetch", "--url", server.URL)
-	stdout, _ := etd(t, 0, "export", "--table", "project_60min", "--columns", "Temperatuur,Windsnelheid", "--out", "-")
+	stdout := says(t, 0, "export --table project_60min --columns Temperatuur,Windsnelheid --out -")
 	wantText(t, stdout, "2023-01-05 00:00:00,12.4,\n")
 }
 
 func TestFeaturesLeavesItsPipelineFileAlone(t *testing.T) {
 	t.Chdir(t.TempDir())
 	const config = "sources: [{class: CalendarSource, params: {country: NL, hour: true}}]\n"
-	storetest.Must(t, os.WriteFile("steps.csv", []byte(config), 0o666))
+	writeFile(t, "steps.csv", config)
 	etd(t, 1, "features", "steps.csv", "--start", "2023-01-01", "--end", "2023-01-01", "--out", "steps.csv")
 	content, err := os.ReadFile("steps.csv")
 	storetest.Must(t, err)
 	wantText(t, string(content), config)
-	etd(t, 0, "features", "steps.csv", "--start", "2023-01-01", "--end", "2023-01-01", "--out", "table.csv")
+	says(t, 0, "features steps.csv --start 2023-01-01 --end 2023-01-01 --out table.csv")
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -13,7 +14,8 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
-// openStored enters a copy of a workspace that a release made. Git keeps no times, so the tables get back those in the manifest.
+// openStored enters a copy of a workspace that a release made.
+// Git keeps no times, so the tables get back those in the manifest.
 func openStored(t *testing.T, name string) {
 	dir := t.TempDir()
 	storetest.Must(t, os.CopyFS(dir, os.DirFS(storetest.TestData("workspaces", name))))
@@ -58,10 +60,16 @@ func TestStoredRecordsSettingsAndFlags(t *testing.T) {
 	says(t, 0, "import delivery.csv", "nothing has changed")
 	says(t, 0, "features --start 2023-06-01 --end 2023-06-01 --out features --partition-by HuisIdBSV", "2 partitions")
 
-	for path, command := range map[string]string{"decisions.txt": "status", "aggregate/.etd/manifest.json": "status", "aggregate/.etd/runs/1.json": "runs"} {
+	newer := strings.NewReplacer("format 1", "format 99")
+	anyFormat := regexp.MustCompile(`"format": \d+`)
+	for path, command := range map[string]string{
+		"decisions.txt":                "status",
+		"aggregate/.etd/manifest.json": "status",
+		"aggregate/.etd/runs/1.json":   "runs",
+	} {
 		content, err := os.ReadFile(path)
 		storetest.Must(t, err)
-		writeFile(t, path, strings.NewReplacer("format 1", "format 99", `"format": 1`, `"format": 99`, `"format": 2`, `"format": 99`).Replace(string(content)))
+		writeFile(t, path, anyFormat.ReplaceAllString(newer.Replace(string(content)), `"format": 99`))
 		says(t, 1, command, fmt.Sprintf("%s has format 99, from a newer etd", filepath.FromSlash(path)))
 		writeFile(t, path, string(content))
 	}

@@ -12,18 +12,6 @@ import (
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
-func writeFile(t *testing.T, name, content string) {
-	storetest.Must(t, os.WriteFile(name, []byte(content), 0o666))
-}
-
-// says runs a command line, and checks its exit code and that its output has some texts.
-func says(t *testing.T, code int, line string, texts ...string) string {
-	t.Helper()
-	stdout, stderr := etd(t, code, strings.Fields(line)...)
-	wantText(t, strings.Join(strings.Fields(stdout+stderr), " "), texts...)
-	return stdout
-}
-
 func TestFromAnEmptyFolderToARun(t *testing.T) {
 	t.Chdir(t.TempDir())
 	says(t, 1, "check", "'etd init' writes one")
@@ -38,19 +26,27 @@ func TestFromAnEmptyFolderToARun(t *testing.T) {
 	says(t, 0, "import own.csv --home anna --json", `"amount": 0.75`)
 	says(t, 2, "import own.csv --on-conflict merge", "not one of [refuse keep replace]")
 	says(t, 0, "run", "1 household in 1 project", "recorded as run 1; 1 assertion held")
-	if out := says(t, 0, "runs --json") + says(t, 0, "export --table mapped --with-metadata --out -", "2023-07-01 10:00:00,,,,,5.5"); strings.Contains(out, "anna") {
+	exported := says(t, 0, "export --table mapped --with-metadata --out -", "2023-07-01 10:00:00,,,,,5.5")
+	if strings.Contains(exported+says(t, 0, "runs --json"), "anna") {
 		t.Error("the supplier's id is in a record or an export")
 	}
 }
 
 func TestAssertionsEnvironmentsAndPromotion(t *testing.T) {
-	t.Chdir(filepath.Dir(storetest.CopyCase(t, "corrections").Mapped))
+	enterCase(t, "corrections")
 	says(t, 0, "runs", "no run has been recorded")
-	writeFile(t, "pipeline.yaml", "# mine\nrun: {intervals: 60min}\nlimits: {Gasgebruik: 2}\nenvironments:\n  trial: {run: {method: etd}}\n  strict: {assertions: imputed < 0.01}\n")
+	writeFile(t, "pipeline.yaml", `# mine
+run: {intervals: 60min}
+limits: {Gasgebruik: 2}
+environments:
+  trial: {run: {method: etd}}
+  strict: {assertions: imputed < 0.01}
+`)
 	says(t, 0, "run", "wrote 11 files", "to aggregate")
 	says(t, 0, "status", "aggregate up to date")
 	before := storetest.Checksums(t, "aggregate", "*")
-	says(t, 0, "run --env trial --limit Zon-opwekTotaal=3 --intervals 24h", "recorded as run trial-1", "to aggregate-trial")
+	says(t, 0, "run --env trial --limit Zon-opwekTotaal=3 --intervals 24h",
+		"recorded as run trial-1", "to aggregate-trial")
 	says(t, 2, "run --env trail", "the names are strict, trial")
 	writeFile(t, "strict.yaml", "run: {intervals: 60min}\nlimits: {Gasgebruik: 2}\nassertions: imputed < 0.01\n")
 	says(t, 1, "run --pipeline strict.yaml --method etd", "rejected by the assertion imputed < 0.01: imputed is")
@@ -68,24 +64,33 @@ func TestAssertionsEnvironmentsAndPromotion(t *testing.T) {
 	saved, _ := os.ReadFile("pipeline.yaml")
 	wantText(t, string(saved), "# mine\n", `- run: "1"`, "- run: trial-1")
 	// What is pinned holds, whatever becomes of the file's own settings.
-	writeFile(t, "pipeline.yaml", strings.Replace(string(saved), "limits: {Gasgebruik: 2}", "limits: {ElektriciteitsgebruikWTW: 9}", 1))
+	changed := strings.Replace(string(saved), "limits: {Gasgebruik: 2}", "limits: {ElektriciteitsgebruikWTW: 9}", 1)
+	writeFile(t, "pipeline.yaml", changed)
 	says(t, 0, "run --env production")
-	if want, got := storetest.Checksums(t, "aggregate-trial", "*.parquet"), storetest.Checksums(t, "aggregate-production", "*.parquet"); !maps.Equal(got, want) {
+	promoted := storetest.Checksums(t, "aggregate-trial", "*.parquet")
+	if !maps.Equal(storetest.Checksums(t, "aggregate-production", "*.parquet"), promoted) {
 		t.Error("production's outputs are not those of the promoted run")
 	}
 	says(t, 0, "runs --env trial", "production")
 }
 
 func TestARecordHasInputsTimingsAndMetrics(t *testing.T) {
-	t.Chdir(filepath.Dir(storetest.CopyCase(t, "edges").Mapped))
+	enterCase(t, "edges")
 	says(t, 0, "run")
 	says(t, 0, "run --backtest", "backtest: step error", "recorded as run 2")
 	says(t, 0, "run --backtest", "up to date")
 	var records []runs.Record
 	storetest.Must(t, json.Unmarshal([]byte(says(t, 0, "runs --json")), &records))
-	if r := records[0]; len(records) != 2 || r.Outcome != runs.Measured || r.Metrics["homes"] != 35 || len(r.Households) != 35 || r.Metrics["backtest_peak_kept"] <= 0 ||
-		r.Metrics["imputed"] != records[1].Metrics["imputed"] || r.Inputs["index"] == "" || r.Version == "" {
-		t.Errorf("the records are %+v", records)
+	if len(records) != 2 {
+		t.Fatalf("the records are %+v", records)
+	}
+	last := records[0]
+	if last.Outcome != runs.Measured || last.Inputs["index"] == "" || last.Version == "" || len(last.Households) != 35 {
+		t.Errorf("the last record is %+v", last)
+	}
+	metrics := last.Metrics
+	if metrics["homes"] != 35 || metrics["backtest_peak_kept"] <= 0 || metrics["imputed"] != records[1].Metrics["imputed"] {
+		t.Errorf("the metrics are %v, and were %v", metrics, records[1].Metrics)
 	}
 	if _, timed := records[1].Seconds["impute"]; !timed {
 		t.Errorf("the timings are %v", records[1].Seconds)
