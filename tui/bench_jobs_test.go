@@ -77,8 +77,8 @@ func jobs(lastDay string) []timedJob {
 		}, "6,e,ctrl+u,out.csv", "enter", "Wrote out.csv"},
 		{"features", "out.parquet", func(b *testing.B, options transform.Options) {
 			table := must(must(pipeline.Open(".")).FeatureOptions(options))
-			table.Start = "2023-01-01"
-			table.End = lastDay
+			table.From = "2023-01-01"
+			table.To = lastDay
 			table.Out = "out.parquet"
 			must(features.Run(b.Context(), table))
 		}, "F,ctrl+u,2023-01-01 " + lastDay + " out.parquet", "enter", "wrote"},

@@ -67,3 +67,13 @@ func TestAPeakOpensItsOwnRowOnQuarterHours(t *testing.T) {
 	d.press("I", "P1e.csv", "enter", "r", "7", "n", "n", "n").sees("peak 5 kW")
 	d.press("enter", "3").sees("> 2023-07-01 10:30")
 }
+
+func TestImportAsksWhichSuppliersHomeItIs(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const header = "ReadingDate,HuisId,ElektriciteitNetgebruikHoog\n"
+	writeFile(t, "acme.csv", header+"2023-07-01 12:00,1,1000\n2023-07-01 12:15,1,1000.5\n")
+	writeFile(t, "bolt.csv", header+"2023-09-01 12:00,1,300\n2023-09-01 12:15,1,300.5\n")
+	d := explore(t, store.Workspace("."), 100, 30).press("I", "acme.csv", "enter").sees("1 added")
+	d.press("I", "bolt.csv", "enter").sees("Import: supplier")
+	d.press("bolt", "enter").sees("the import is done: 1 added")
+}

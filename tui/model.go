@@ -96,7 +96,7 @@ func (m *model) addScreens() {
 	importKey := m.importer.Key().Hinted("I import")
 	featuresKey := m.features.Key().Hinted("F features")
 	shortcuts := []screen.Binding{m.historyKey().Hinted("H runs"), importKey, featuresKey}
-	m.pipeline = stages.New(runner, m.decisions, m.plot.ShowMoment, shortcuts)
+	m.pipeline = stages.New(runner, m.decisions, m.loop, m.plot.ShowMoment, shortcuts)
 	m.welcome = welcome.New(m.workspace, m.dataset, m.jobs, m.loop, m.dialogs, runner.RunAll)
 	m.welcome.Import = importKey
 	m.welcome.Features = featuresKey

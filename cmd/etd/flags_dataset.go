@@ -69,8 +69,8 @@ func (f *datasetFlags) registerMethod(command *cobra.Command) {
 		methodUsage = "fill gaps by this `METHOD`: analog (the default), or etd, the published one"
 		binsUsage   = "resample into these `BINS`: exact (the default), or floor, as the published tables"
 	)
-	command.Flags().Var(parsed(&f.given.Method, transform.ParseMethod), "method", methodUsage)
-	command.Flags().Var(parsed(&f.given.Bins, parseBins), "bins", binsUsage)
+	command.Flags().Var(parsed(&f.given.Method, unmarshal[transform.Method]), "method", methodUsage)
+	command.Flags().Var(parsed(&f.given.Bins, unmarshal[data.Bins]), "bins", binsUsage)
 }
 
 func (f *datasetFlags) registerStations(command *cobra.Command) {
@@ -89,11 +89,6 @@ func (f *datasetFlags) registerWeather(command *cobra.Command) {
 func (f *datasetFlags) registerZone(command *cobra.Command) {
 	const usage = "the time `ZONE` in which analyses tell the time (default " + analysis.DefaultZone + ")"
 	command.Flags().Var(parsed(&f.given.Zone, data.ParseZone), "zone", usage)
-}
-
-func parseBins(text string) (bins data.Bins, err error) {
-	err = bins.UnmarshalText([]byte(text))
-	return bins, err
 }
 
 // parseLimits reads texts such as "Gasgebruik=2.5".

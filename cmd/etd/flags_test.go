@@ -2,6 +2,7 @@ package main
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -114,6 +115,19 @@ func TestStatusAndVerifyGiveJSON(t *testing.T) {
 	says(t, 0, "verify --json", `{ "files": 19, "homes": 8, "problems": [] }`)
 	storetest.Must(t, os.Remove("aggregate/project_6h.parquet"))
 	says(t, 1, "verify --json", `"problems": [ "`, "project_6h.parquet")
+}
+
+func TestACopyHasTheSameFingerprint(t *testing.T) {
+	enterCase(t, "reference")
+	line := regexp.MustCompile(`fingerprint: ([0-9a-f]{64})\n`)
+	before := line.FindStringSubmatch(says(t, 0, "status"))
+	if before == nil {
+		t.Fatal("the status has no fingerprint")
+	}
+	says(t, 0, "run")
+	storetest.Must(t, os.CopyFS("copy/mapped", os.DirFS("mapped")))
+	storetest.Must(t, os.CopyFS("copy/aggregate", os.DirFS("aggregate")))
+	says(t, 0, "status copy --json", `"up_to_date": true`, `"fingerprint": "`+before[1], `"projects": { "1": "`)
 }
 
 func TestAFlagTakesOneValue(t *testing.T) {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding"
 	"errors"
 	"fmt"
 	"strconv"
@@ -37,6 +38,16 @@ func (v *parsedValue[T]) Set(text string) error {
 func (v *parsedValue[T]) String() string { return v.text }
 
 func (v *parsedValue[T]) Type() string { return fmt.Sprintf("%T", *v.target) }
+
+// unmarshal is the parser of a type that reads itself from text, as it does in the pipeline file.
+func unmarshal[T any, P interface {
+	*T
+	encoding.TextUnmarshaler
+}](text string) (T, error) {
+	var value T
+	err := P(&value).UnmarshalText([]byte(text))
+	return value, err
+}
 
 // parseList parses the values of a flag that takes a list. It returns nil if the flag was not given,
 // and refuses one that was given with nothing in it, which would otherwise mean everything.

@@ -77,7 +77,7 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 
 // applyTo sets what work to do. Unlike the settings, that counts for one run only.
 func (f *runFlags) applyTo(options *transform.Options) error {
-	stages, err := parseList("stages", f.stages, transform.ParseStage)
+	stages, err := parseList("stages", f.stages, unmarshal[transform.Stage])
 	if err != nil {
 		return err
 	}

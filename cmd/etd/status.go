@@ -44,6 +44,9 @@ type statusReport struct {
 	Settings string        `json:"settings"`
 	// Remembered names the settings that come from an earlier run.
 	Remembered []string `json:"remembered"`
+	// Fingerprint is that of the included homes, and Projects has that of each project. Both need the mapped folder.
+	Fingerprint string           `json:"fingerprint,omitempty"`
+	Projects    map[int64]string `json:"projects,omitempty"`
 }
 
 type stageStatus struct {
@@ -69,11 +72,13 @@ func (f *statusFlags) run(command *cobra.Command, args []string) error {
 	}
 
 	report := statusReport{
-		UpToDate:   true,
-		Reasons:    orEmpty(status.Reasons),
-		Warnings:   orEmpty(opened.Index.Warnings()),
-		Settings:   options.DescribeSettings(),
-		Remembered: orEmpty(options.Remembered()),
+		UpToDate:    true,
+		Reasons:     orEmpty(status.Reasons),
+		Warnings:    orEmpty(opened.Index.Warnings()),
+		Settings:    options.DescribeSettings(),
+		Remembered:  orEmpty(options.Remembered()),
+		Fingerprint: status.Fingerprint,
+		Projects:    status.Projects,
 	}
 	for _, stage := range transform.Stages() {
 		report.Stages = append(report.Stages, statusOf(stage, status))
@@ -119,6 +124,9 @@ func (r statusReport) print(out io.Writer) error {
 	}
 	printLines(out, "because: ", r.Reasons...)
 	printLines(out, "warning: ", r.Warnings...)
+	if r.Fingerprint != "" {
+		printLines(out, "fingerprint: ", r.Fingerprint)
+	}
 	printLines(out, "settings: ", r.Settings)
 	if len(r.Remembered) > 0 {
 		printLine(out, "from an earlier run: %s; 'etd run --defaults' undoes that", data.List(r.Remembered))

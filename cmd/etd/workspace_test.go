@@ -89,8 +89,9 @@ func TestARecordHasInputsTimingsAndMetrics(t *testing.T) {
 		t.Errorf("the last record is %+v", last)
 	}
 	metrics := last.Metrics
-	if metrics["homes"] != 35 || metrics["backtest_peak_kept"] <= 0 || metrics["imputed"] != records[1].Metrics["imputed"] {
-		t.Errorf("the metrics are %v, and were %v", metrics, records[1].Metrics)
+	before := records[1].Metrics
+	if metrics["homes"] != 35 || metrics["backtest_peak_kept"] <= 0 || metrics["imputed"] != before["imputed"] {
+		t.Errorf("the metrics are %v, and were %v", metrics, before)
 	}
 	if _, timed := records[1].Seconds["impute"]; !timed {
 		t.Errorf("the timings are %v", records[1].Seconds)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/expr"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -91,9 +92,9 @@ func (l *List) compare(a, b string) int {
 	case a == "" || b == "":
 		return len(b) - len(a) // rows without a value go last in either order
 	case l.Ascending:
-		return query.Compare(a, b)
+		return expr.Compare(a, b)
 	}
-	return query.Compare(b, a)
+	return expr.Compare(b, a)
 }
 
 // Refresh rebuilds the lists. A home that the user has chosen stays selected, if it is still listed.

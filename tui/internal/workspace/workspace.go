@@ -42,13 +42,3 @@ func (w Workspace) Resolve() (*pipeline.File, transform.Options, error) {
 	options, err := file.Resolve(w.Given)
 	return file, options, err
 }
-
-// ForgetSettings takes out what a run stores with its outputs, so that a later change of the pipeline file counts.
-func ForgetSettings(given *transform.Options) {
-	given.Method = ""
-	given.Bins = ""
-	given.Review = ""
-	given.Limits = nil
-	given.Meters = nil
-	given.Defaults = false
-}

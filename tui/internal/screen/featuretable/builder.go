@@ -69,12 +69,12 @@ func (b *Builder) usualPeriod() string {
 // accept takes two dates, and then perhaps a path, which may have spaces in it.
 func (b *Builder) accept(text string) error {
 	b.asked = text
-	start, rest, _ := strings.Cut(strings.Join(strings.Fields(text), " "), " ")
-	end, out, _ := strings.Cut(rest, " ")
+	from, rest, _ := strings.Cut(strings.Join(strings.Fields(text), " "), " ")
+	to, out, _ := strings.Cut(rest, " ")
 	if out == export.Stdout {
 		return exporting.ErrNeedsFile
 	}
-	given := features.Options{Start: start, End: end, Out: out}
+	given := features.Options{From: from, To: to, Out: out}
 	if err := given.Validate(); err != nil {
 		return err
 	}
@@ -100,8 +100,8 @@ func (b *Builder) start(given features.Options) {
 		if err != nil {
 			return nil, err
 		}
-		options.Start = given.Start
-		options.End = given.End
+		options.From = given.From
+		options.To = given.To
 		options.Out = given.Out
 		options.OnProgress = reporter.Advance
 		options.File = file.Path
@@ -111,7 +111,7 @@ func (b *Builder) start(given features.Options) {
 		}
 		return func() { b.finished(report) }, nil
 	}
-	b.jobs.Start("build", "building the feature table from "+given.Start+" to "+given.End, work)
+	b.jobs.Start("build", "building the feature table from "+given.From+" to "+given.To, work)
 }
 
 func (b *Builder) finished(report *features.Report) {

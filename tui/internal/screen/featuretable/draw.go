@@ -23,7 +23,7 @@ const (
 
 // Draw implements [screen.Screen].
 func (p *Panel) Draw(area canvas.Area) {
-	title := strings.TrimSuffix("Features · "+p.report.Key(p.key).String(), " · ")
+	title := strings.TrimSuffix("Features · "+p.report.Keys[p.key].String(), " · ")
 	loaded := p.current()
 	switch {
 	case p.loaded.Pending():
@@ -39,7 +39,7 @@ func (p *Panel) Draw(area canvas.Area) {
 	p.column = wrap(p.column, len(loaded.Columns))
 	upper, lower := area.SplitAtRow(area.H * 3 / 5)
 	p.drawPlot(upper.Box(title+" › "+loaded.Columns[p.column].Name, true), loaded)
-	upper.Caption(themes.Muted, fmt.Sprintf("key %d of %d · UTC", p.key+1, p.report.Len()))
+	upper.Caption(themes.Muted, fmt.Sprintf("key %d of %d · UTC", p.key+1, len(p.report.Keys)))
 	p.drawRows(lower, loaded)
 }
 

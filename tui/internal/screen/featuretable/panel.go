@@ -69,7 +69,7 @@ func (p *Panel) Key() screen.Binding {
 
 func (p *Panel) show(report *features.Report) {
 	p.report = report
-	p.key = min(p.key, report.Len()-1)
+	p.key = min(p.key, len(report.Keys)-1)
 	p.router.Open(p)
 }
 
@@ -147,7 +147,7 @@ func (p *Panel) span() timeline.Span {
 // wrap counts round a number of things, in either direction.
 func wrap(index, count int) int { return (index%count + count) % count }
 
-func (p *Panel) turn(by int) { p.key = wrap(p.key+by, p.report.Len()) }
+func (p *Panel) turn(by int) { p.key = wrap(p.key+by, len(p.report.Keys)) }
 
 func (p *Panel) move(by int) {
 	if loaded := p.current(); loaded != nil {

@@ -64,13 +64,23 @@ func (s *Screen) remarks() string {
 	case a.Index == nil:
 		lines = append(lines, "There is no mapped folder, so only the stages after combine can run.")
 	default:
-		lines = append(lines, "From "+options.Folders.Mapped+" to "+options.Folders.Aggregate)
+		lines = append(lines, "From "+options.Folders.Mapped+" to "+options.Folders.Aggregate+s.shortFingerprint())
 	}
 	if effect := s.decisions.Headline(); effect != "" {
 		lines = append(lines, effect)
 	}
 	lines = append(lines, "Settings: "+options.DescribeSettings())
 	return strings.Join(lines, "\n")
+}
+
+// shortFingerprint is empty until that of the dataset as it is now is known.
+func (s *Screen) shortFingerprint() string {
+	const digits = 16 // as in the records of runs; 'etd status' has all
+	fingerprint, _ := s.fingerprint.Current()
+	if s.fingerprint.Key() != s.dataset.Audit || len(fingerprint) < digits {
+		return ""
+	}
+	return " · fingerprint " + fingerprint[:digits]
 }
 
 // stageColumns gives the bar the room that the others leave, and what is left then to the names of the files.

@@ -102,7 +102,9 @@ func (r *Runner) start(stages []transform.Stage, again bool) {
 }
 
 func (r *Runner) finished(report *transform.Report) {
-	workspace.ForgetSettings(&r.workspace.Given)
+	// The outputs have the settings now. If they stayed given, a later change of the pipeline file would not count.
+	forgetSettings(&r.workspace.Given)
+
 	warnings := data.Count(report.Warnings(), "warning")
 	r.jobs.Log(themes.Good, report.Summary()...)
 	if report.Warnings() > 0 {
@@ -143,8 +145,13 @@ func (r *Runner) switchBins() {
 
 func (r *Runner) restoreDefaults() {
 	restore := func(options *transform.Options) {
-		workspace.ForgetSettings(options)
+		forgetSettings(options)
 		options.Defaults = true
 	}
 	r.choose(restore, "the settings are the pipeline file's and the defaults; r runs the pipeline with them")
+}
+
+func forgetSettings(options *transform.Options) {
+	*options = options.WithSettings(transform.Settings{})
+	options.Defaults = false
 }

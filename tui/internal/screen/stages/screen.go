@@ -1,14 +1,17 @@
 package stages
 
 import (
+	"context"
 	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/decision"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/job"
+	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/selection"
 	"github.com/etd-explorer/etd/tui/internal/table"
@@ -28,6 +31,7 @@ const aroundWarning = 6 * time.Hour
 type Screen struct {
 	*Runner
 	decisions *decision.Log
+	loop      *load.Loop
 	plot      func(selection.Moment)
 	shortcuts []screen.Binding
 
@@ -36,19 +40,38 @@ type Screen struct {
 	// logOf and logLines are the job and the length of its log when the screen last looked.
 	logOf    *job.Job
 	logLines int
+
+	fingerprint load.Latest[*audit.Audit, string]
 }
 
 // New returns the screen. Plot shows the moment of a warning.
 // The shortcuts are keys that work everywhere, and that this screen offers in its footer.
-func New(runner *Runner, decisions *decision.Log, plot func(selection.Moment), shortcuts []screen.Binding) *Screen {
-	return &Screen{Runner: runner, decisions: decisions, plot: plot, shortcuts: shortcuts}
+func New(
+	runner *Runner, decisions *decision.Log, loop *load.Loop, plot func(selection.Moment), shortcuts []screen.Binding,
+) *Screen {
+	return &Screen{Runner: runner, decisions: decisions, loop: loop, plot: plot, shortcuts: shortcuts}
 }
 
 // Name implements [screen.Screen].
 func (*Screen) Name() string { return "Pipeline" }
 
-// Request implements [screen.Screen]. The cursor follows the end of the log, unless the user has moved it away.
+// Request implements [screen.Screen].
 func (s *Screen) Request(screen.Size) {
+	s.followLog()
+
+	// Before the first run, a fingerprint would take a read of every table, which that run is about to do too.
+	a := s.dataset.Audit
+	if a.Index == nil || !a.Has(data.Imputed) || s.jobs.IsRunning() {
+		return
+	}
+	s.fingerprint.Need(s.loop, a, func(context.Context) (string, error) {
+		status, err := transform.CheckStatus(a.Options, a.Index)
+		return status.Fingerprint, err
+	})
+}
+
+// followLog keeps the cursor at the end of the log, unless the user has moved it away.
+func (s *Screen) followLog() {
 	last := s.jobs.Last()
 	log := &s.tables[logPane]
 	if last != s.logOf || log.Cursor >= s.logLines-1 {
