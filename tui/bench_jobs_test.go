@@ -39,7 +39,7 @@ func runJob(method transform.Method) func(*testing.B, transform.Options) {
 
 func triageJob(b *testing.B, options transform.Options) {
 	a := must(audit.Open(options))
-	a.SummaryTables(must(a.TriageWhere(b.Context(), a.Households, "")), false)
+	must(a.Summary(b.Context(), audit.Cohort{}))
 }
 
 func jobs(lastDay string) []timedJob {
@@ -55,9 +55,7 @@ func jobs(lastDay string) []timedJob {
 		{"run", "aggregate", runJob(""), "1", "r", "the run is done"},
 		{"summary", "", triageJob, "", "", "homes"},
 		{"verify", "", func(b *testing.B, options transform.Options) {
-			_, _, err := transform.VerifyChecksums(b.Context(), options.Folders)
-			storetest.Must(b, err)
-			_, _, err = must(audit.Open(options)).VerifyInvariants(b.Context())
+			_, _, _, err := audit.Verify(b.Context(), options)
 			storetest.Must(b, err)
 		}, "", "", ""},
 		{"backtest", "", func(b *testing.B, options transform.Options) {
@@ -83,7 +81,7 @@ func jobs(lastDay string) []timedJob {
 			must(features.Run(b.Context(), table))
 		}, "F,ctrl+u,2023-01-01 " + lastDay + " out.parquet", "enter", "wrote"},
 		{"report", "", func(b *testing.B, options transform.Options) {
-			must(report.Page(b.Context(), must(audit.Open(options)), "Report", analysis.Request{}))
+			must(report.HTML(b.Context(), must(audit.Open(options)), audit.Cohort{}))
 		}, "", "", ""},
 	}
 }

@@ -85,7 +85,7 @@ func (m *model) drawStatus(line canvas.Area) {
 	case m.hasDataset() && m.dataset.Err() != nil:
 		line.Print(themes.Error, m.dataset.Err().Error())
 	default:
-		if m.hasDataset() && m.dataset.Audit.IsSynthetic() {
+		if m.hasDataset() && m.dataset.Audit.Synthetic {
 			line = line.Print(themes.Warning, "synthetic ")
 		}
 		line.Print(themes.Muted, endOf(filepath.ToSlash(m.workspace.Options.Folders.Aggregate), line.W))

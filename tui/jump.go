@@ -48,7 +48,7 @@ func (m *model) projectChoices() (choices []dialog.Choice) {
 	for _, home := range a.Households {
 		supplierIDs[home.Project] = cmp.Or(supplierIDs[home.Project], home.Metadata[data.SupplierProjectID])
 	}
-	for _, project := range a.Projects() {
+	for _, project := range a.ProjectIDs {
 		choices = append(choices, dialog.Choice{
 			Label:    selection.ProjectName(project),
 			Keywords: supplierIDs[project],

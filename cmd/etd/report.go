@@ -52,9 +52,6 @@ func (f *reportFlags) run(command *cobra.Command, args []string) error {
 	if err := f.output.checkReplace(nil, nil); err != nil {
 		return err
 	}
-	if err := f.cohort.Check(a); err != nil {
-		return failed(err)
-	}
 	page, err := report.HTML(command.Context(), a, f.cohort)
 	if err != nil {
 		return failed(err)

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/etd-explorer/etd/data"
@@ -41,7 +40,7 @@ func (l *Log) follow(home data.Household) {
 
 	a := l.dataset.Audit
 	l.loop.Go(func(context.Context) load.Change {
-		before, after, err := effectOf(ctx, a, home)
+		before, after, err := a.Effect(ctx, home)
 		return func() {
 			e.pending = false
 			e.before = before
@@ -50,20 +49,6 @@ func (l *Log) follow(home data.Household) {
 			l.loop.Report(err)
 		}
 	})
-}
-
-func effectOf(ctx context.Context, a *audit.Audit, home data.Household) (before, after audit.Figures, err error) {
-	homes := a.Included(home.Project)
-	before, err = a.Figures(ctx, homes)
-	if err != nil {
-		return before, after, err
-	}
-	homes = slices.DeleteFunc(slices.Clone(homes), func(other data.Household) bool { return other.ID == home.ID })
-	if home.Status != data.Included {
-		homes = append(homes, home)
-	}
-	after, err = a.Figures(ctx, homes)
-	return before, after, err
 }
 
 func (e *effect) title() string {

@@ -11,10 +11,8 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
-	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
@@ -80,19 +78,8 @@ func OfQuery(a *audit.Audit, q query.Query, what, name string) Plan {
 	flags.Add("--columns", strings.Join(q.Columns, ","))
 	flags.AddPeriod(q.Period)
 	write := func(ctx context.Context, path string) ([]string, error) {
-		scan, err := a.Scan(q)
-		if err != nil {
-			return nil, err
-		}
-		origin, err := transform.OriginOf(a.Dataset, a.Status, q.Table)
-		if err != nil {
-			return nil, err
-		}
-		if err := origin.Check(a.Options); err != nil {
-			return nil, err
-		}
-		_, err = export.Write(ctx, path, nil, scan.Fields, scan)
-		return slices.Concat(origin.Notes(), a.Status.Caveats(q.Table), scan.Notes()), err
+		_, _, notes, err := audit.Export(ctx, a.Dataset, a.Options, audit.ExportJob{Query: q, Path: path})
+		return notes, err
 	}
 	return Plan{What: what, Name: name, Command: []string{"export"}, Flags: flags, Write: write}
 }

@@ -28,22 +28,18 @@ func (t *triage) reset(a *audit.Audit) {
 	t.waiting = nil
 	t.busy = false
 	for _, home := range a.Households {
-		quality := a.KnownQuality(home.ID)
-		if quality == nil {
+		judged, known := a.KnownTriage(home, earlier[home.ID])
+		t.homes[home.ID] = judged
+		if !known {
 			t.waiting = append(t.waiting, home)
-			if earlier[home.ID] != nil {
-				quality = earlier[home.ID].Quality
-			}
 		}
-		t.homes[home.ID] = audit.TriageHousehold(home, quality, nil)
 	}
 	t.sumUp()
 }
 
 func (t *triage) sumUp() {
 	all := slices.SortedFunc(maps.Values(t.homes), audit.WorstFirst)
-	t.projects = audit.TriageProjects(all)
-	t.whole = audit.TriageProject(data.NoProject, all)
+	t.projects, t.whole = audit.SumUp(all)
 }
 
 // Home returns a home's triage, or nil if the dataset has no such home.
@@ -84,26 +80,19 @@ func (d *Dataset) AssessMore(inView func() data.Household) {
 	a := d.Audit
 	queue := nearestFirst(t.waiting, inView())
 	d.loop.Go(func(context.Context) load.Change {
-		var lastErr error
-		assessed := load.Batch(queue, func(home data.Household) *audit.Triage {
-			quality, err := a.Quality(ctx, home.ID)
-			if err != nil {
-				lastErr = err
-			}
-			return audit.TriageHousehold(home, quality, err)
-		})
+		assessed := load.Batch(queue, func(home data.Household) *audit.Triage { return a.Triage(ctx, home) })
 		return func() {
 			if d.Audit != a {
 				return
 			}
 			for _, home := range assessed {
 				t.homes[home.ID] = home
+				d.loop.Report(home.Err)
 			}
 			t.waiting = queue[len(assessed):]
 			t.busy = false
 			t.sumUp()
 			d.changed()
-			d.loop.Report(lastErr)
 		}
 	})
 }

@@ -6,8 +6,6 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/expr"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 )
@@ -24,15 +22,13 @@ type List struct {
 	Ascending bool
 
 	all        []*audit.Triage
-	filter     query.Filter
+	keep       func(*audit.Triage) bool // nil without a filter
 	filterText string
 	widths     map[string]int
 }
 
-// ScoreName is the attribute that lists are sorted on at first, so that the worst come first.
-var ScoreName = audit.Measures[0].Name
-
-func newList() List { return List{SortBy: ScoreName} }
+// newList returns one with the worst first.
+func newList() List { return List{SortBy: audit.ScoreAttribute} }
 
 // Total is the number of rows before the filter.
 func (l *List) Total() int { return len(l.all) }
@@ -42,18 +38,18 @@ func (l *List) Filter() string { return l.filterText }
 
 // SetFilter keeps only the rows for which a condition holds.
 func (l *List) SetFilter(text string) error {
-	filter, err := l.Attributes.ParseFilter(text, l.all)
+	keep, err := l.Attributes.Filter(text, l.all)
 	if err != nil {
 		return err
 	}
-	l.filter = filter
+	l.keep = keep
 	l.filterText = text
 	return nil
 }
 
 // ClearFilter lets all rows pass.
 func (l *List) ClearFilter() {
-	l.filter = query.Filter{}
+	l.keep = nil
 	l.filterText = ""
 }
 
@@ -75,32 +71,14 @@ func (l *List) fill(attributes audit.Attributes, all []*audit.Triage) {
 	l.Attributes = attributes
 	l.all = all
 	l.widths = map[string]int{}
-	l.Rows = slices.DeleteFunc(slices.Clone(all), func(t *audit.Triage) bool { return !attributes.Match(l.filter, t) })
-
-	by := attributes.Find(l.SortBy)
-	values := make(map[*audit.Triage]string, len(l.Rows))
-	for _, row := range l.Rows {
-		values[row] = by.Value(row)
-	}
-	slices.SortFunc(l.Rows, func(a, b *audit.Triage) int {
-		return cmp.Or(l.compare(values[a], values[b]), audit.WorstFirst(a, b))
-	})
-}
-
-func (l *List) compare(a, b string) int {
-	switch {
-	case a == "" || b == "":
-		return len(b) - len(a) // rows without a value go last in either order
-	case l.Ascending:
-		return expr.Compare(a, b)
-	}
-	return expr.Compare(b, a)
+	l.Rows = slices.DeleteFunc(slices.Clone(all), func(t *audit.Triage) bool { return l.keep != nil && !l.keep(t) })
+	attributes.Sort(l.Rows, l.SortBy, l.Ascending)
 }
 
 // Refresh rebuilds the lists. A home that the user has chosen stays selected, if it is still listed.
 func (s *Selection) Refresh() {
 	a := s.dataset.Audit
-	s.Projects.fill(audit.ProjectAttributes(), s.dataset.Projects())
+	s.Projects.fill(a.Attributes(true), s.dataset.Projects())
 	if s.ProjectRow() < 0 {
 		s.narrowed = false
 	}
@@ -115,7 +93,7 @@ func (s *Selection) Refresh() {
 			members = append(members, s.dataset.Home(home.ID))
 		}
 	}
-	s.Homes.fill(a.HouseholdAttributes(), members)
+	s.Homes.fill(a.Attributes(false), members)
 	s.extent = audit.Extent(members)
 
 	if len(s.Homes.Rows) > 0 && (!s.kept || s.HomeRow() < 0) {

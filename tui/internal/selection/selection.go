@@ -105,9 +105,9 @@ func (s *Selection) Title(ofProject bool) string {
 // Condition holds for the selected home, or for its project.
 func (s *Selection) Condition(ofProject bool) string {
 	if ofProject {
-		return fmt.Sprintf("%s == %d", data.ProjectID, s.ProjectID())
+		return audit.Cohort{Projects: []int64{s.ProjectID()}}.Condition()
 	}
-	return fmt.Sprintf("%s == %d", data.HouseholdID, s.home)
+	return audit.Cohort{Households: []int64{s.home}}.Condition()
 }
 
 // VariableName is the name of the variable in view, as it was asked for.
@@ -170,7 +170,7 @@ func (s *Selection) SelectProject(project int64) {
 // Step moves through the homes in the order of their list, or through the projects.
 func (s *Selection) Step(by int, ofProject bool) {
 	if ofProject {
-		projects := s.dataset.Audit.Projects()
+		projects := s.dataset.Audit.ProjectIDs
 		next := slices.Index(projects, s.ProjectID()) + by
 		if next >= 0 && next < len(projects) {
 			s.SelectProject(projects[next])

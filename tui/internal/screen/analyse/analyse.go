@@ -171,7 +171,7 @@ func (s *Screen) nextTable() {
 
 func (s *Screen) move(by int) {
 	if t := s.shownTable(); t != nil {
-		s.table.Move(by, t.Len())
+		s.table.Move(by, len(t.Rows))
 	}
 }
 
@@ -198,15 +198,15 @@ func (s *Screen) showFindings() {
 		return
 	}
 	lines := []dialog.Line{
-		{Text: result.Basis(), Role: themes.Muted},
+		{Text: result.RestsOn, Role: themes.Muted},
 		{Text: result.From + " to " + result.To, Role: themes.Muted},
 		{},
-		{Text: result.Headline()},
+		{Text: result.Answer},
 	}
 	for _, note := range result.Notes {
 		lines = append(lines, dialog.Line{}, dialog.Line{Text: note, Role: themes.Warning})
 	}
-	s.dialogs.Show(result.Heading(), lines...)
+	s.dialogs.Show(result.Caption, lines...)
 }
 
 func (s *Screen) enter() {
@@ -234,7 +234,7 @@ func (s *Screen) enter() {
 		})
 	}
 	const momentColumn = 1 // after the rank
-	s.dialogs.Pick("The homes at "+t.Text(momentColumn, s.table.Cursor), choices, "")
+	s.dialogs.Pick("The homes at "+t.ResultTable.Text(s.table.Cursor, momentColumn), choices, "")
 }
 
 // follow plots what a row is about, for one of its homes.

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/analysis"
@@ -49,12 +50,12 @@ func (s *Screen) Draw(area canvas.Area) {
 
 	rest := drawFindings(inside, result)
 	t := s.shownTable()
-	upper, lower := rest.SplitAtRow(rest.H - s.linesOfTable(t.Len(), rest.H))
+	upper, lower := rest.SplitAtRow(rest.H - s.linesOfTable(len(t.Rows), rest.H))
 	s.drawFigures(upper, result.Figures)
 	if lower.H > 0 {
-		s.table.Draw(lower, columnsOf(t), t.Len(), true)
-		s.table.OnMouse(lower, t.Len(), func(row int) { s.table.Cursor = row }, s.enter)
-		area.LeftCaption(themes.Muted, fmt.Sprintf("%s: %d of %d", t.Name, min(s.table.Cursor+1, t.Len()), t.Len()))
+		s.table.Draw(lower, columnsOf(t.ResultTable), len(t.Rows), true)
+		s.table.OnMouse(lower, len(t.Rows), func(row int) { s.table.Cursor = row }, s.enter)
+		area.LeftCaption(themes.Muted, fmt.Sprintf("%s: %d of %d", t.Name, min(s.table.Cursor+1, len(t.Rows)), len(t.Rows)))
 	}
 }
 
@@ -110,8 +111,8 @@ func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
 		}
 	}
 	write(themes.Heading, result.Subject, 1)
-	write(themes.Muted, result.Basis(), 2)
-	write(themes.Text, result.Headline(), 2)
+	write(themes.Muted, result.RestsOn, 2)
+	write(themes.Text, result.Answer, 2)
 	if len(result.Notes) > 0 {
 		note := fmt.Sprintf("note 1 of %d: %s", len(result.Notes), result.Notes[0])
 		area.Pad().Print(themes.Key, "i ").Print(themes.Warning, note)
@@ -120,13 +121,13 @@ func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
 	return area
 }
 
-func columnsOf(t *analysis.Table) (columns []table.Column) {
-	for i, column := range t.Columns() {
+func columnsOf(t *export.ResultTable) (columns []table.Column) {
+	for i, column := range t.Columns {
 		width := canvas.Width(column.Name)
-		for row := range min(t.Len(), measuredRows) {
-			width = max(width, canvas.Width(t.Text(i, row)))
+		for row := range min(len(t.Rows), measuredRows) {
+			width = max(width, canvas.Width(t.Text(row, i)))
 		}
-		text := table.Plain(themes.Text, func(row int) string { return t.Text(i, row) })
+		text := table.Plain(themes.Text, func(row int) string { return t.Text(row, i) })
 		isNumber := column.Kind != store.Text
 		columns = append(columns, table.Column{Title: column.Name, Width: width, Right: isNumber, Text: text})
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -181,10 +180,14 @@ func (s *Screen) reverseOrder() {
 func (s *Screen) askFilter() {
 	const example = "As in: imputed > 10 && Oppervlakte >= 100. A word by itself is looked for everywhere."
 	list, _ := s.list()
+	var names []string
+	for _, attribute := range list.Attributes {
+		names = append(names, attribute.Name)
+	}
 	s.dialogs.Ask(dialog.Prompt{
 		Title: "Filter",
 		Value: list.Filter(),
-		Hint:  example + " Names: " + strings.Join(list.Attributes.Names(), ", "),
+		Hint:  example + " Names: " + data.List(names),
 		Accept: func(text string) error {
 			if err := list.SetFilter(text); err != nil {
 				return err
@@ -238,11 +241,11 @@ func (s *Screen) PlanExport() (exporting.Plan, error) {
 	plan := exporting.Plan{What: "the listed homes and their measures", Name: "households", Command: []string{"summary"}}
 	plan.Flags.Add("--where", where)
 	plan.Write = func(ctx context.Context, path string) ([]string, error) {
-		triages, err := a.TriageMatching(ctx, a.Households, where)
+		summary, err := a.Summary(ctx, audit.Cohort{Where: where})
 		if err != nil {
 			return nil, err
 		}
-		return nil, a.SummaryTables(triages, false)[1].Columns().Write(ctx, path, nil)
+		return nil, summary.Homes.Write(ctx, path, nil)
 	}
 	return plan, nil
 }

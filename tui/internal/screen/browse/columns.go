@@ -33,7 +33,7 @@ const (
 // columnOrder starts with some attributes, and has the one sorted on right after the first.
 func columnOrder(list *selection.List, first ...string) []string {
 	names := first
-	if !slices.Contains(names, list.SortBy) && list.SortBy != selection.ScoreName {
+	if !slices.Contains(names, list.SortBy) && list.SortBy != audit.ScoreAttribute {
 		names = slices.Insert(names, 1, list.SortBy)
 	}
 	for _, attribute := range list.Attributes {
@@ -62,7 +62,7 @@ func listColumn(list *selection.List, name string, triageAt func(row int) *audit
 		switch {
 		case isLeftOut || isNothing:
 			return text, themes.Muted
-		case name == selection.ScoreName && t.Score >= audit.PoorScore:
+		case name == audit.ScoreAttribute && t.Score >= audit.PoorScore:
 			return text, themes.Warning
 		}
 		return text, themes.Text

@@ -166,7 +166,7 @@ func (s *Screen) describe(subject *audit.Triage) string {
 	parts := []string{selection.HomeName(subject.ID), strings.ToLower(selection.ProjectName(subject.Project))}
 	if subject.Status != data.Included {
 		parts = append(parts, subject.Status.String())
-	} else if s.dataset.Audit.Previews(subject.ID) {
+	} else if subject.Preview {
 		parts = append(parts, "preview")
 	}
 	if area := subject.Metadata[data.FloorArea]; area != "" {

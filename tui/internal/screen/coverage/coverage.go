@@ -158,7 +158,12 @@ func (s *Screen) nextHeavyDay(direction int) func() {
 		if s.read == nil {
 			return
 		}
-		days := s.read.heavyDays(s.at.ProjectID())
+		shares, complete := s.read.daysOf(s.at.ProjectID())
+		if !complete {
+			s.dialogs.Tell(themes.Muted, "the project's homes are still being read")
+			return
+		}
+		days := heavyDays(shares)
 		if direction < 0 {
 			slices.Reverse(days)
 		}

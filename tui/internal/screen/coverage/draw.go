@@ -89,12 +89,16 @@ func (s *Screen) drawAtCursor(area canvas.Area, scale plot.Scale) {
 	column := labelsWidth + scale.Column(s.window.Cursor)
 	plot.DrawReadout(area.Row(readoutLine), column, plot.DescribePeriod(period.Start, period.At(1)), readout)
 
-	day, share := s.read.worstDay(project, period.Start, period.At(1))
-	if !s.read.isComplete(project) || data.IsNull(share) {
+	days, complete := s.read.daysOf(project)
+	if !complete {
+		return
+	}
+	day, share := worstDay(days, period.Start, period.At(1))
+	if data.IsNull(share) {
 		return
 	}
 	date := day.Time().Format("2 Jan 2006")
-	heavy := data.Count(len(s.read.heavyDays(project)), "day")
+	heavy := data.Count(len(heavyDays(days)), "day")
 	text := fmt.Sprintf("%s: %s imputed on %s; %s over 40%% in all", name, data.Percent(share), date, heavy)
 	area.Row(worstDayLine).Pad().Print(themes.Text, text)
 }
@@ -156,12 +160,13 @@ func (s *Screen) drawHome(line canvas.Area, id int64, scale plot.Scale) {
 
 // drawDays draws a project's share imputed per day: a period of several days shows its worst.
 func (s *Screen) drawDays(line canvas.Area, project int64, scale plot.Scale) {
-	if !s.read.isComplete(project) {
+	days, complete := s.read.daysOf(project)
+	if !complete {
 		line.Print(themes.Muted, "…")
 		return
 	}
 	for i := range scale.Periods.Len {
-		_, share := s.read.worstDay(project, scale.Periods.At(i), scale.Periods.At(i+1))
+		_, share := worstDay(days, scale.Periods.At(i), scale.Periods.At(i+1))
 		glyph, role := dayGlyph(share)
 		line.Sub(i*scale.Stretch, 0, scale.Stretch, 1).Fill(role, glyph)
 	}

@@ -3,8 +3,10 @@ package coverage
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/load"
 )
@@ -14,7 +16,7 @@ type meterMap struct {
 	audit *audit.Audit
 	meter data.Meter
 	homes map[int64]homeCoverage
-	days  map[int64]map[data.Stamp]audit.Cell // of each project's included homes
+	days  map[int64]frame.Series // the share imputed per day, of each project whose homes have all been read
 
 	loop   *load.Loop
 	ctx    context.Context
@@ -31,7 +33,7 @@ type homeCoverage struct {
 func newMeterMap(loop *load.Loop, a *audit.Audit, meter data.Meter) *meterMap {
 	m := &meterMap{audit: a, meter: meter, loop: loop}
 	m.homes = map[int64]homeCoverage{}
-	m.days = map[int64]map[data.Stamp]audit.Cell{}
+	m.days = map[int64]frame.Series{}
 	m.ctx, m.cancel = context.WithCancel(loop.Context())
 	return m
 }
@@ -52,7 +54,7 @@ func (m *meterMap) readMore(wanted []data.Household) {
 		read := load.Batch(wanted, m.readHome)
 		return func() {
 			for i, coverage := range read {
-				m.add(wanted[i], coverage)
+				m.homes[wanted[i].ID] = coverage
 				m.loop.Report(coverage.err)
 			}
 			m.busy = false
@@ -61,11 +63,16 @@ func (m *meterMap) readMore(wanted []data.Household) {
 }
 
 func (m *meterMap) readHome(home data.Household) homeCoverage {
-	coverage, err := m.audit.Coverage(m.ctx, home.ID, m.meter, audit.Current)
+	coverage, err := m.audit.CoverageOf(m.ctx, home.ID, m.meter)
 	if err != nil {
 		return homeCoverage{err: err}
 	}
-	return homeCoverage{Coverage: audit.ByStart(coverage)}
+	read := homeCoverage{Coverage: coverage}
+	if grid := coverage.Grid; !coverage.Absent && grid.Len > 0 {
+		allTime := data.Grid{Start: grid.Start, Step: grid.Step * time.Duration(grid.Len), Len: 1}
+		read.total = coverage.Cells(allTime)[0]
+	}
+	return read
 }
 
 // cells gives a period that is shorter than the home's step the state of the step that it lies in.
@@ -83,55 +90,44 @@ func (h homeCoverage) cells(periods data.Grid) []audit.Cell {
 	return cells
 }
 
-func (m *meterMap) add(h data.Household, home homeCoverage) {
-	if m.has(h) {
-		return
+// daysOf returns the share that is imputed on each day of a project, once all its included homes have been read.
+func (m *meterMap) daysOf(project int64) (days frame.Series, complete bool) {
+	if days, known := m.days[project]; known {
+		return days, true
 	}
-	if home.err == nil && !home.Absent {
-		if m.days[h.Project] == nil {
-			m.days[h.Project] = map[data.Stamp]audit.Cell{}
+	var homes []*audit.Coverage
+	for _, home := range m.audit.Included(project) {
+		read, found := m.homes[home.ID]
+		if !found {
+			return frame.Series{}, false
 		}
-		days := data.Grid{Start: home.Grid.Start.Floor(data.Day), Step: data.Day}
-		days.Len = days.Row(home.Grid.Last()) + 1
-		for i, cell := range home.Cells(days) {
-			home.total.Add(cell)
-			if h.Status == data.Included {
-				cell.Add(m.days[h.Project][days.At(i)])
-				m.days[h.Project][days.At(i)] = cell
-			}
+		if read.err == nil {
+			homes = append(homes, read.Coverage)
 		}
 	}
-	m.homes[h.ID] = home
+	m.days[project] = audit.ImputedPerDay(homes)
+	return m.days[project], true
 }
 
-// isComplete reports whether all of a project's included homes have been read.
-func (m *meterMap) isComplete(project int64) bool {
-	return !slices.ContainsFunc(m.audit.Included(project), func(home data.Household) bool { return !m.has(home) })
-}
-
-// gapShare is the share of rows imputed in gaps. Coarser reporting is no gap.
-func gapShare(cell audit.Cell) float64 {
-	return float64(cell[audit.Imputed]+cell[audit.Outage]) / float64(cell.Rows())
-}
-
-// worstDay returns the project's day with the largest share imputed in a period, or a null share.
-func (m *meterMap) worstDay(project int64, from, to data.Stamp) (worst data.Stamp, share float64) {
+// worstDay returns the day with the largest share among those that a period touches, or a null share.
+func worstDay(days frame.Series, from, to data.Stamp) (worst data.Stamp, share float64) {
 	share = data.Null()
-	for day := from.Floor(data.Day); day < to; day = day.Add(data.Day) {
-		if s := gapShare(m.days[project][day]); s > share || data.IsNull(share) {
-			worst = day
-			share = s
+	first := max(days.Grid.Row(from), 0)
+	last := min(days.Grid.Row(to-1), days.Grid.Len-1)
+	for day := first; day <= last; day++ {
+		if days.Values[day] > share || data.IsNull(share) {
+			worst = days.Grid.At(day)
+			share = days.Values[day]
 		}
 	}
 	return worst, share
 }
 
-func (m *meterMap) heavyDays(project int64) (days []data.Stamp) {
-	for day, cell := range m.days[project] {
-		if gapShare(cell) > audit.HeavyShare {
-			days = append(days, day)
+func heavyDays(days frame.Series) (heavy []data.Stamp) {
+	for day, share := range days.Values {
+		if share > audit.HeavyShare {
+			heavy = append(heavy, days.Grid.At(day))
 		}
 	}
-	slices.Sort(days)
-	return days
+	return heavy
 }

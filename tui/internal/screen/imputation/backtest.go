@@ -1,7 +1,6 @@
 package imputation
 
 import (
-	"cmp"
 	"context"
 	"slices"
 	"strconv"
@@ -41,6 +40,7 @@ type Backtest struct {
 	ownLengths bool
 	seed       uint64
 	result     load.Slow[backtestKey, *backtest.Result]
+	shown      scores
 }
 
 type backtestKey struct {
@@ -105,37 +105,57 @@ func (b *Backtest) scroll(by int) {
 
 // scores are the part of a result that is about the home or the project in view.
 type scores struct {
-	variables []backtest.Key
+	of        scoresKey
+	variables []backtest.Row
 	chosen    int // of the variables; the lengths and the stretches are its
-	lengths   []backtest.Key
+	lengths   []backtest.Row
 	stretches []*backtest.Example
 }
 
-func (b *Backtest) inView() (v scores) {
+type scoresKey struct {
+	result    *backtest.Result
+	ofProject bool
+	home      int64
+	variable  string
+}
+
+// inView works the scores out again only when the result or the selection has changed, and not for every frame.
+func (b *Backtest) inView() scores {
 	result, ok := b.result.Current()
 	if !ok {
-		return v
+		return scores{}
 	}
-	isOther := func(home int64) bool { return !b.at.OfProject && home != b.at.HomeID() }
-	keys := func(length bool, variables ...string) []backtest.Key {
-		all := result.Keys(backtest.Grouping{Project: true, Household: !b.at.OfProject, Length: length}, variables...)
-		return slices.DeleteFunc(all, func(k backtest.Key) bool { return isOther(k.Household) })
+	key := scoresKey{result: result, ofProject: b.at.OfProject, home: b.at.HomeID(), variable: b.at.Variable}
+	if b.shown.of != key {
+		b.shown = key.scores()
 	}
-	v.variables = keys(false)
-	if len(v.variables) == 0 {
-		return v
+	return b.shown
+}
+
+func (k scoresKey) scores() scores {
+	isOfOther := func(row backtest.Row) bool { return !k.ofProject && row.Household != k.home }
+	grouping := backtest.Grouping{Project: true, Household: !k.ofProject}
+	s := scores{of: k, variables: slices.DeleteFunc(k.result.Rows(grouping), isOfOther)}
+	if len(s.variables) == 0 {
+		return s
 	}
-	wanted := backtest.VariableFor(b.at.Variable)
-	v.chosen = max(slices.IndexFunc(v.variables, func(k backtest.Key) bool { return k.Variable == wanted }), 0)
-	name := v.variables[v.chosen].Variable
-	v.lengths = slices.DeleteFunc(keys(true, name), func(k backtest.Key) bool { return k.Length == backtest.All })
-	for i := range result.Examples {
-		if e := &result.Examples[i]; e.Variable == name && !isOther(e.Household) {
-			v.stretches = append(v.stretches, e)
+	wanted := backtest.VariableFor(k.variable)
+	s.chosen = max(slices.IndexFunc(s.variables, func(row backtest.Row) bool { return row.Variable == wanted }), 0)
+	variable := s.variables[s.chosen].Variable
+
+	grouping.Length = true
+	grouping.Variables = []string{variable}
+	for _, row := range k.result.Rows(grouping) {
+		if row.Length != backtest.AllLengths && !isOfOther(row) {
+			s.lengths = append(s.lengths, row)
 		}
 	}
-	slices.SortStableFunc(v.stretches, func(a, b *backtest.Example) int { return cmp.Compare(b.Length, a.Length) })
-	return v
+	for i, stretch := range k.result.Examples {
+		if stretch.Variable == variable && !isOfOther(stretch.Row) {
+			s.stretches = append(s.stretches, &k.result.Examples[i])
+		}
+	}
+	return s
 }
 
 func (b *Backtest) choose(pane, row int) {
@@ -171,7 +191,7 @@ func (b *Backtest) PlanExport() (exporting.Plan, error) {
 		by[0] = "project"
 		what = "the project's scores by length"
 	}
-	grouping, err := backtest.ParseGrouping(by)
+	grouping, err := backtest.GroupBy(by, nil)
 	if err != nil {
 		return exporting.Plan{}, err
 	}
@@ -186,7 +206,11 @@ func (b *Backtest) PlanExport() (exporting.Plan, error) {
 		plan.Flags.Add("--lengths", "own")
 	}
 	plan.Write = func(ctx context.Context, path string) ([]string, error) {
-		return nil, result.Table(result.Keys(grouping)).Write(ctx, path, nil)
+		report, err := result.Report(grouping)
+		if err != nil {
+			return nil, err
+		}
+		return nil, report.Table.Write(ctx, path, nil)
 	}
 	return plan, nil
 }

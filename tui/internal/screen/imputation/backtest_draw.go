@@ -20,8 +20,8 @@ const (
 
 // scoreRow is a row of any of the three panes.
 type scoreRow struct {
-	label  string
-	scores backtest.Scores
+	label    string
+	measures []backtest.Figure
 }
 
 // Draw implements [screen.Screen].
@@ -44,17 +44,15 @@ func (b *Backtest) Draw(area canvas.Area) {
 	}
 
 	var variables, lengths, stretches []scoreRow
-	for _, key := range v.variables {
-		all, _ := result.Scores(key)
-		variables = append(variables, scoreRow{label: data.Describe(key.Variable).Label, scores: all})
+	for _, row := range v.variables {
+		variables = append(variables, scoreRow{label: data.Describe(row.Variable).Label, measures: row.Measures})
 	}
-	for _, key := range v.lengths {
-		all, _ := result.Scores(key)
-		label := fmt.Sprintf("%-11s%9s", result.LengthName(key), data.Thousands(int64(all[0].Gaps)))
-		lengths = append(lengths, scoreRow{label: label, scores: all})
+	for _, row := range v.lengths {
+		label := fmt.Sprintf("%-11s%9s", row.Length, data.Thousands(int64(row.Gaps)))
+		lengths = append(lengths, scoreRow{label: label, measures: row.Measures})
 	}
 	for _, stretch := range v.stretches {
-		stretches = append(stretches, scoreRow{label: describeStretch(stretch), scores: stretch.Scores})
+		stretches = append(stretches, scoreRow{label: describeStretch(stretch), measures: stretch.Measures})
 	}
 
 	lengthsHeight := min(len(lengths)+linesAroundRows, area.H/3)
@@ -68,9 +66,9 @@ func (b *Backtest) Draw(area canvas.Area) {
 	b.drawPane(variablesPane, upper, title, "Variable", variables)
 	b.drawPane(lengthsPane, middle, "By gap length · "+chosen, "Length          Gaps", lengths)
 	b.drawPane(stretchesPane, lower, "Some hidden stretches · "+chosen, "Length  Start   Home", stretches)
-	upper.Caption(themes.Muted, result.Basis())
+	upper.Caption(themes.Muted, result.Hidden)
 	middle.Caption(themes.Muted, "the best of the three is marked *")
-	lower.Caption(themes.Muted, result.Timing())
+	lower.Caption(themes.Muted, result.Speed)
 }
 
 func describeStretch(stretch *backtest.Example) string {
@@ -84,7 +82,7 @@ func (b *Backtest) drawPane(pane int, area canvas.Area, title, heading string, r
 	labels := table.Plain(themes.Text, func(row int) string { return rows[row].label })
 	columns := []table.Column{{Title: heading, Width: scoreLabelWidth, Text: labels}}
 	ofOneHome := !b.at.OfProject || pane == stretchesPane
-	for _, measure := range backtest.Measures {
+	for i, measure := range b.shown.variables[0].Measures { // every row has the same ones
 		if measure.Relative || measure.OfProject && ofOneHome {
 			continue
 		}
@@ -92,7 +90,7 @@ func (b *Backtest) drawPane(pane int, area canvas.Area, title, heading string, r
 			Title: strings.TrimSpace(measure.Title + " " + measure.Unit),
 			Width: backtest.NumMethods*scoreWidth - 1,
 			Right: true,
-			Draw:  func(row int, cell canvas.Area) { drawScores(cell, measure, rows[row].scores) },
+			Draw:  func(row int, cell canvas.Area) { drawScores(cell, rows[row].measures[i]) },
 		}
 		if pane == variablesPane {
 			column.Subtitle = "lin  etd  analog"
@@ -106,14 +104,13 @@ func (b *Backtest) drawPane(pane int, area canvas.Area, title, heading string, r
 	t.OnMouse(area, len(rows), func(row int) { b.choose(pane, row) }, b.enter)
 }
 
-func drawScores(cell canvas.Area, measure backtest.Measure, all backtest.Scores) {
-	for method := range backtest.Method(backtest.NumMethods) {
-		text := measure.Short(all, method)
+func drawScores(cell canvas.Area, measure backtest.Figure) {
+	for method, text := range measure.Short {
 		role := themes.Text
-		if measure.IsBest(all, method) {
+		if method == measure.Best {
 			text = "*" + text
 			role = themes.Good
 		}
-		cell.Sub(int(method)*scoreWidth, 0, scoreWidth-1, 1).PrintRight(role, text)
+		cell.Sub(method*scoreWidth, 0, scoreWidth-1, 1).PrintRight(role, text)
 	}
 }

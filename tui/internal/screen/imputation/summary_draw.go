@@ -2,7 +2,6 @@ package imputation
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/etd-explorer/etd/data"
@@ -24,7 +23,6 @@ const (
 func (s *Summary) Draw(area canvas.Area) {
 	subject := s.at.Subject()
 	meter := s.at.Meter()
-	quality := &subject.Meters[meter]
 	rows := meters.Of(subject)
 
 	const fewestMeterRows = 2 // room for a message in their place
@@ -34,22 +32,19 @@ func (s *Summary) Draw(area canvas.Area) {
 	middle, bottom := rest.SplitAtRow(talliesHeight)
 	left, right := middle.SplitAtColumn(middle.W * 11 / 20) // methods have longer names than lengths
 
-	byMethod, byLength := talliesOf(quality)
+	byMethod, byLength := subject.Tallies(meter)
 	s.drawMeters(top, subject, rows)
 	drawTallies(left, "By method", byMethod)
 	drawTallies(right, "By gap length", byLength)
-	s.drawGaps(bottom, meter, quality.Present)
+	s.drawGaps(bottom, meter, subject.Meters[meter].Present)
 }
 
 func (s *Summary) title(subject *audit.Triage) string {
-	a := s.dataset.Audit
 	title := s.at.Title(s.at.OfProject)
-	isPreview := a.Previews(s.at.HomeID())
 	if s.at.OfProject {
 		title += fmt.Sprintf(" · summed over %d of %s", subject.Assessed, data.Count(subject.Homes, "included home"))
-		isPreview = a.PreviewsProject(subject.Project)
 	}
-	if isPreview {
+	if subject.Preview {
 		title += " · preview"
 	}
 	return title
@@ -100,34 +95,8 @@ func meterColumns(rows meters.Rows, width int) []table.Column {
 	)
 }
 
-type tally struct {
-	Label      string
-	Gaps, Rows int
-}
-
-// talliesOf has one row for methods that have the same name, such as an analog fill with and without a jump to meet.
-func talliesOf(q *audit.MeterQuality) (byMethod, byLength []tally) {
-	for _, t := range q.ByMethod {
-		label := audit.MethodLabel(t.Method)
-		at := slices.IndexFunc(byMethod, func(other tally) bool { return other.Label == label })
-		if at < 0 {
-			at = len(byMethod)
-			byMethod = append(byMethod, tally{Label: label})
-		}
-		byMethod[at].Gaps += t.Gaps
-		byMethod[at].Rows += t.Rows
-	}
-	slices.SortStableFunc(byMethod, func(a, b tally) int { return b.Rows - a.Rows })
-	for class, t := range q.ByLength {
-		if t.Gaps > 0 {
-			byLength = append(byLength, tally{Label: audit.LengthLabel(class), Gaps: t.Gaps, Rows: t.Rows})
-		}
-	}
-	return byMethod, byLength
-}
-
 // drawTallies has its headings in the top border, to fit six classes on a small screen.
-func drawTallies(area canvas.Area, title string, tallies []tally) {
+func drawTallies(area canvas.Area, title string, tallies []audit.GapCount) {
 	const (
 		gapsWidth  = 8
 		shareWidth = 7
@@ -198,17 +167,13 @@ func (s *Summary) gapColumns(gaps []audit.Gap, meter data.Meter, width int) (col
 	add("Length", 9, func(g audit.Gap) string { return data.FormatDuration(g.Length) })
 	add("Jump "+meter.Unit(), 8, func(g audit.Gap) string { return data.Amount(g.Jump) })
 	add("Filled", 7, func(g audit.Gap) string { return data.Amount(g.Filled) })
-	add("Scale", 6, func(g audit.Gap) string { return data.Amount(audit.Scale(g.Gap)) })
+	add("Scale", 6, func(g audit.Gap) string { return data.Amount(g.Scale()) })
 
 	method := func(row int) (string, themes.Role) {
-		g := gaps[row]
-		switch {
-		case g.Stuck && !(g.Excess > 0):
-			return " stuck meter, " + (g.Method &^ data.LimitAdjusted).String(), themes.Warning
-		case g.Jump < 0 || g.Rejected():
-			return " " + audit.MethodLabel(g.Method), themes.Warning
+		if gaps[row].IsFault {
+			return " " + gaps[row].Label, themes.Warning
 		}
-		return " " + audit.MethodLabel(g.Method), themes.Text
+		return " " + gaps[row].Label, themes.Text
 	}
 	return append(columns, table.Column{Title: " Method", Width: table.Room(columns, width), Text: method})
 }

@@ -4,10 +4,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/themes"
-	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/plot"
@@ -22,7 +23,7 @@ var (
 // overlay is a series that follows the one shown, while it is on.
 type overlay struct {
 	on bool
-	load.Latest[*loadedSeries, audit.Series]
+	load.Latest[*loadedSeries, frame.Series]
 }
 
 func (o *overlay) toggle() { o.on = !o.on }
@@ -30,24 +31,24 @@ func (o *overlay) toggle() { o.on = !o.on }
 func (p *Plot) requestOverlays(loaded *loadedSeries) {
 	name := loaded.variable.Name
 	if p.delivered.on {
-		p.delivered.Need(p.loop, loaded, func(ctx context.Context) (audit.Series, error) {
+		p.delivered.Need(p.loop, loaded, func(ctx context.Context) (frame.Series, error) {
 			return loaded.view.Delivered(ctx, name)
 		})
 	}
 	if p.average.on {
-		p.average.Need(p.loop, loaded, func(ctx context.Context) (audit.Series, error) {
+		p.average.Need(p.loop, loaded, func(ctx context.Context) (frame.Series, error) {
 			return loaded.view.ProjectMean(ctx, name)
 		})
 	}
 	if p.weather.on {
 		a := p.dataset.Audit
 		home := p.at.Home()
-		p.weather.Need(p.loop, loaded, func(context.Context) (audit.Series, error) {
+		p.weather.Need(p.loop, loaded, func(context.Context) (frame.Series, error) {
 			weather, err := a.WeatherOf(home)
 			if err != nil {
-				return audit.Series{}, err
+				return frame.Series{}, err
 			}
-			return audit.Series{Values: weather.Columns[data.Temperature], Grid: weather.Grid}, nil
+			return frame.Series{Values: weather.Columns[data.Temperature], Grid: weather.Grid}, nil
 		})
 	}
 }
@@ -97,7 +98,7 @@ func (p *Plot) showsStretch() bool {
 type layer struct {
 	mark      rune
 	label     string
-	series    audit.Series
+	series    frame.Series
 	variable  data.Variable
 	statistic plot.Statistic
 	ownScale  bool
@@ -164,8 +165,8 @@ func (p *Plot) hidesDips(scale plot.Scale) bool {
 func (p *Plot) addFills(chart *plot.Chart) (legends []legend) {
 	stretch := p.stretch
 	starts := data.Grid{Start: stretch.Grid.At(-1), Step: stretch.Grid.Step, Len: stretch.Grid.Len}
-	for method := range backtest.Method(backtest.NumMethods) {
-		if p.fill != int(backtest.Analog-method) && p.fill != backtest.NumMethods {
+	for method, name := range backtest.MethodNames {
+		if p.fill != backtest.Analog-method && p.fill != backtest.NumMethods {
 			continue
 		}
 		values := make([]float64, starts.Len)
@@ -174,14 +175,25 @@ func (p *Plot) addFills(chart *plot.Chart) (legends []legend) {
 		}
 		entry := p.addLayer(chart, layer{
 			mark:      fillMarks[method],
-			series:    audit.Series{Values: values, Grid: starts},
+			series:    frame.Series{Values: values, Grid: starts},
 			variable:  p.shown().variable,
 			statistic: p.drawnStatistic(),
 		})
-		entry.text = fmt.Sprintf("%v fill: %s · f next", method, stretch.Scores.Describe(method))
+		entry.text = name + " fill: " + describeScores(stretch, method) + " · f next"
 		legends = append(legends, entry)
 	}
 	return legends
+}
+
+// describeScores gives the measures that mean something for one fill by itself.
+func describeScores(stretch *backtest.Example, method int) string {
+	var scores []string
+	for _, measure := range stretch.Measures {
+		if !measure.Relative && !measure.OfProject {
+			scores = append(scores, strings.ToLower(measure.Title)+" "+measure.Short[method]+measure.Unit)
+		}
+	}
+	return data.List(scores)
 }
 
 // addLoaded adds a layer with an overlay's series, or says in its legend why that is not there.

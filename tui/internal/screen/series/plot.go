@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
@@ -148,7 +148,7 @@ func (p *Plot) stepAtCursor(scale plot.Scale) int {
 
 // stepOfValue returns the step that has a period's statistic.
 // It is the preferred one if that has it, or if none does.
-func stepOfValue(steps audit.Series, period data.Grid, statistic plot.Statistic, preferred int) int {
+func stepOfValue(steps frame.Series, period data.Grid, statistic plot.Statistic, preferred int) int {
 	bucket := plot.Buckets(steps.Values, steps.Grid, period)[0]
 	value := statistic.Of(bucket)
 	if preferred >= bucket.From && preferred < bucket.To && steps.Values[preferred] == value {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -63,7 +64,7 @@ func (p *Plot) Draw(area canvas.Area) {
 }
 
 // points returns the value to draw for each period.
-func (p *Plot) points(series audit.Series, v data.Variable, statistic plot.Statistic, periods data.Grid) []float64 {
+func (p *Plot) points(series frame.Series, v data.Variable, statistic plot.Statistic, periods data.Grid) []float64 {
 	_, factor := v.UnitAt(series.Grid.Step, p.inPower)
 	points := make([]float64, periods.Len)
 	for i, bucket := range plot.Buckets(series.Values, series.Grid, periods) {

@@ -183,26 +183,16 @@ type cellsKey struct {
 type loadedCells struct {
 	view    *audit.View
 	columns map[string]*store.Column
-	methods map[string][]data.Method
-}
-
-func isImputeType(name string) bool {
-	v := data.Describe(name)
-	return v.Role == data.RoleFlag && name == v.Meter.Columns().ImputeType
 }
 
 func readCells(ctx context.Context, view *audit.View, names []string) (loadedCells, error) {
-	cells := loadedCells{view: view, columns: map[string]*store.Column{}, methods: map[string][]data.Method{}}
+	cells := loadedCells{view: view, columns: map[string]*store.Column{}}
 	for _, name := range names {
-		var err error
-		if isImputeType(name) && !view.OfProject {
-			cells.methods[name], err = view.Methods(ctx, data.Describe(name).Meter)
-		} else {
-			cells.columns[name], err = view.Column(ctx, name)
-		}
+		column, err := view.Column(ctx, name)
 		if err != nil {
 			return loadedCells{}, err
 		}
+		cells.columns[name] = column
 	}
 	return cells, nil
 }

@@ -29,6 +29,11 @@ const (
 // stateNames are in the order of [audit.State].
 var stateNames = []string{"measured", "coarser", "imputed", "outage", "missing"}
 
+func isImputeType(name string) bool {
+	v := data.Describe(name)
+	return v.Role == data.RoleFlag && name == v.Meter.Columns().ImputeType
+}
+
 // layOut returns the table's columns without their cells.
 func layOut(loaded *loadedSeries, names []string) []table.Column {
 	shown := loaded.variable
@@ -139,14 +144,13 @@ func (r *Rows) stateOf(row int) (string, themes.Role) {
 
 func (c loadedCells) text(view *audit.View, name string, row int) (string, themes.Role) {
 	column := c.columns[name]
-	methods := c.methods[name]
 	switch {
-	case c.view != view || column == nil && row >= len(methods):
+	case c.view != view || column == nil:
 		return "…", themes.Muted
-	case column == nil && methods[row] == 0, column != nil && column.IsNull(row):
+	case column.IsNull(row):
 		return "-", themes.Muted
-	case column == nil:
-		return methods[row].String(), themes.Imputed
+	case column.Kind == store.Text && isImputeType(name):
+		return column.Text(row), themes.Imputed
 	case column.Kind != store.Float:
 		return column.Text(row), themes.Text
 	case data.Describe(name).Role == data.RoleFlag:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
@@ -79,8 +80,8 @@ type seriesKey struct {
 type loadedSeries struct {
 	// Series has the table's rows and stamps. Steps has those that measure something, labelled
 	// by their start, which is how plots and the cursor tell time.
-	audit.Series
-	steps    audit.Series
+	frame.Series
+	steps    frame.Series
 	view     *audit.View
 	variable data.Variable
 	subject  string
@@ -103,7 +104,7 @@ func (k seriesKey) read(ctx context.Context, subject string) (*loadedSeries, err
 	variable := data.Describe(name)
 	variable.Name = name
 	return &loadedSeries{
-		Series:   audit.Series{Values: values, Grid: view.Grid},
+		Series:   frame.Series{Values: values, Grid: view.Grid},
 		steps:    view.Steps(values),
 		view:     view,
 		variable: variable,
