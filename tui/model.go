@@ -8,6 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/decision"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
@@ -28,7 +29,6 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/screen/welcome"
 	"github.com/etd-explorer/etd/tui/internal/selection"
 	"github.com/etd-explorer/etd/tui/internal/timeline"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 // model is Bubble Tea's model. Nothing outside this package sees it.
@@ -38,7 +38,7 @@ type model struct {
 	// What the screens are made from. Each gets only those that it uses.
 	loop      *load.Loop
 	dialogs   *dialog.Host
-	workspace *workspace.Workspace
+	workspace *pipeline.Workspace
 	dataset   *opened.Dataset
 	at        *selection.Selection
 	window    *timeline.Window
@@ -70,7 +70,9 @@ func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *
 	m.setTheme(config.Theme)
 	m.loop = load.NewLoop(ctx, func(err error) { m.dataset.ReloadIfReplaced(err) })
 	m.dialogs = dialog.NewHost(m.handleKey)
-	m.workspace = workspace.New(config.Options, config.Pipeline)
+	given := pipeline.Workspace{File: config.Pipeline, Given: config.Options}
+	resolved, _ := given.Resolve() // opening the dataset reports the error
+	m.workspace = &resolved
 	m.dataset = opened.New(m.workspace, m.loop, m.homesChanged)
 	m.at = selection.New(m.dataset, m.dialogs)
 	m.window = &timeline.Window{}

@@ -58,11 +58,11 @@ func (f *featuresFlags) run(command *cobra.Command, args []string) error {
 	case f.period.to != "" && f.end != "":
 		return errors.New("give --to or --end, but not both")
 	}
-	homes, err := f.dataset.resolve(f.dataset.takeFile(args))
+	ws, err := f.dataset.resolve(f.dataset.takeFile(args))
 	if err != nil {
 		return err
 	}
-	options, err := f.dataset.file.FeatureOptions(homes)
+	options, err := ws.File.FeatureOptions(ws.Options)
 	if err != nil {
 		return failed(err)
 	}
@@ -71,7 +71,6 @@ func (f *featuresFlags) run(command *cobra.Command, args []string) error {
 	options.End = f.end
 	options.Out = f.output.path
 	options.PartitionBy = f.partitionBy
-	options.File = f.dataset.file.Path
 	options.CheckReplace = f.output.checkReplace
 	if f.noCache {
 		options.CacheFolder = ""
@@ -79,8 +78,10 @@ func (f *featuresFlags) run(command *cobra.Command, args []string) error {
 	if err := options.Validate(); err != nil {
 		return err
 	}
-	if err := f.dataset.checkOut(homes, options.Out); err != nil {
-		return failed(err)
+	if isFile(options.Out) {
+		if err := ws.CheckOut(options.Out); err != nil {
+			return failed(err)
+		}
 	}
 	return failed(f.build(command, options))
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/pipeline"
 )
 
 // access is what a command may do to the workspace.
@@ -123,50 +124,45 @@ func (f *datasetFlags) parse() (err error) {
 }
 
 // resolve lays the flags over the pipeline file and the earlier runs of a workspace, which need not be there yet.
-func (f *datasetFlags) resolve(dir []string) (transform.Options, error) {
+func (f *datasetFlags) resolve(dir []string) (ws pipeline.Workspace, err error) {
 	if err := f.parse(); err != nil {
-		return transform.Options{}, err
+		return ws, err
 	}
 	if err := f.load(dir); err != nil {
-		return transform.Options{}, err
+		return ws, err
 	}
-	options, err := f.file.Resolve(f.given)
-	if err != nil && options.Validate() != nil {
-		return options, err // the environment or the folders were named wrongly
+	ws = pipeline.Workspace{File: f.file, Given: f.given}
+	ws.Options, err = f.file.Resolve(f.given)
+	if err != nil && ws.Options.Validate() != nil {
+		return ws, err // the environment or the folders were named wrongly
 	}
 	if err != nil {
-		return options, failed(err)
+		return ws, failed(err)
 	}
 
 	if f.access == runsPipeline {
-		if err := f.file.CheckAggregate(options); err != nil {
-			return options, err
+		if err := ws.CheckAggregate(); err != nil {
+			return ws, err
 		}
 	}
-	if f.access != readsOnly && options.Folders.HasIndex() {
-		_ = dataset.Record(options.Folders, options.Review) // reading the index reports what is wrong with these
+	if f.access != readsOnly && ws.Options.Folders.HasIndex() {
+		_ = dataset.Record(ws.Options.Folders, ws.Options.Review) // reading the index reports what is wrong with these
 	}
-	return options, nil
+	return ws, nil
 }
 
 // options is resolve for a command that needs the workspace to be there.
 // It also refuses to write out, which may be empty, over a file that belongs to a workspace.
 func (f *datasetFlags) options(dir []string, out string) (transform.Options, error) {
-	options, err := f.resolve(dir)
-	if err != nil {
-		return options, err
+	ws, err := f.resolve(dir)
+	switch {
+	case err != nil:
+	case len(dir) > 0 && !isFolder(dir[0]):
+		err = failed(fmt.Errorf("there is no folder %s", dir[0]))
+	case isFile(out):
+		err = ws.CheckOut(out)
 	}
-	if len(dir) > 0 && !isFolder(dir[0]) {
-		return options, failed(fmt.Errorf("there is no folder %s", dir[0]))
-	}
-	return options, f.checkOut(options, out)
-}
-
-func (f *datasetFlags) checkOut(options transform.Options, out string) error {
-	if !isFile(out) {
-		return nil
-	}
-	return f.file.CheckOut(options, out)
+	return ws.Options, err
 }
 
 // open opens the dataset that options gives.

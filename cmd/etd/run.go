@@ -59,17 +59,18 @@ and meters that a run is given hold for later commands too, until --defaults.`,
 }
 
 func (f *runFlags) run(command *cobra.Command, args []string) error {
-	options, err := f.dataset.resolve(args)
+	ws, err := f.dataset.resolve(args)
 	if err != nil {
 		return err
 	}
+	options := ws.Options
 	if err := f.applyTo(&options); err != nil {
 		return err
 	}
 	if err := errors.Join(options.Validate(), checkFlagsApply(command, options.Stages)); err != nil {
 		return err
 	}
-	if pinned := f.dataset.file.Pinned(options.Environment); pinned != "" {
+	if pinned := ws.File.Pinned(options.Environment); pinned != "" {
 		printLine(command.OutOrStdout(), "%s has the settings of run %s pinned to it", options.Environment, pinned)
 	}
 	return runPipeline(command, options)

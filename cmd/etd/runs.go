@@ -131,7 +131,7 @@ func (f *historyFlags) open(dir []string, environment string) (pipeline.History,
 		return pipeline.History{}, failed(err)
 	}
 	options.Folders.Aggregate = cmp.Or(f.aggregate, options.Folders.Aggregate)
-	return f.workspace.file.History(options), nil
+	return pipeline.Workspace{File: f.workspace.file, Options: options}.History(), nil
 }
 
 // find returns the records that some arguments name. An id says which environment it is of.
@@ -176,27 +176,9 @@ func (f *historyFlags) list(command *cobra.Command, args []string) error {
 	case len(records) == 0:
 		printLine(out, "no run has been recorded; 'etd run' makes one")
 	default:
-		err = listOf(history, records).Print(out)
+		err = history.Table(records).Print(out)
 	}
 	return failed(errors.Join(readErr, err))
-}
-
-func listOf(history pipeline.History, records []*runs.Record) *export.ResultTable {
-	columns := history.Columns(records)
-	table := &export.ResultTable{}
-	for _, column := range columns {
-		table.Columns = append(table.Columns, export.Column{Name: column.Title})
-	}
-	for row := range records {
-		cells := make([]any, len(columns))
-		for i, column := range columns {
-			if column.Cells[row] != "" {
-				cells[i] = column.Cells[row]
-			}
-		}
-		table.Add(cells...)
-	}
-	return table
 }
 
 func (f *historyFlags) compare(command *cobra.Command, args []string) error {

@@ -70,7 +70,7 @@ func TestAssertionsCompareNames(t *testing.T) {
 		"not homes < 2":              "1 assertion held",
 		"imputed <= worst_imputed":   "1 assertion held",
 		"imputed != imputed":         "rejected",
-		"not (homes == 2 or 1 == 1)": `nothing is called "1"`,
+		"not (homes == 2 or 1 == 1)": "rejected",
 		"homes != hoems":             "did you mean homes?",
 		"homes != many":              "cannot be compared",
 		"homes > 5 or":               "a comparison is missing",
@@ -353,7 +353,7 @@ func TestARememberedReviewNeverMovesToAnotherHome(t *testing.T) {
 	writeFile(t, "review.csv", "HuisIdBSV,Meenemen\n1,nee\n2,ja\n")
 	says(t, 0, "run --review review.csv", "1 left out")
 	rebuild("anna.csv", "bert.csv")
-	says(t, 0, "run", "1 left out")
+	says(t, 0, "run --force", "1 left out")
 	rebuild("bert.csv", "anna.csv")
 	for _, command := range []string{"run", "summary", "run --review review.csv"} {
 		says(t, 1, command, "review.csv: row 2: the home that was household 1 is now 2", "etd-numbers.txt")

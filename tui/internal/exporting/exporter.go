@@ -8,9 +8,9 @@ import (
 
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/load"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 // ErrNeedsFile refuses standard output, which the explorer draws on.
@@ -18,14 +18,14 @@ var ErrNeedsFile = errors.New("name a file")
 
 // Exporter asks where a view should go, and writes it there.
 type Exporter struct {
-	workspace *workspace.Workspace
+	workspace *pipeline.Workspace
 	loop      *load.Loop
 	dialogs   *dialog.Host
 	writing   sync.RWMutex // held for reading by each export
 }
 
 // New returns an exporter that spares the files of a workspace.
-func New(ws *workspace.Workspace, loop *load.Loop, dialogs *dialog.Host) *Exporter {
+func New(ws *pipeline.Workspace, loop *load.Loop, dialogs *dialog.Host) *Exporter {
 	return &Exporter{workspace: ws, loop: loop, dialogs: dialogs}
 }
 
@@ -70,9 +70,9 @@ func (e *Exporter) checkName(plan Plan, path string) error {
 func (e *Exporter) IfMayWrite(path string, write func()) {
 	ws := *e.workspace
 	e.loop.Go(func(context.Context) load.Change {
-		file, err := ws.ReadFile()
+		ws, err := ws.Resolve()
 		if err == nil {
-			err = file.CheckOut(ws.Options, path)
+			err = ws.CheckOut(path)
 		}
 		if err != nil {
 			return func() { e.dialogs.ShowError("Nothing was written", err) }

@@ -14,7 +14,7 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
+	"github.com/etd-explorer/etd/transform/pipeline"
 )
 
 // ErrNotReady is a screen's answer while what it shows is still loading.
@@ -85,12 +85,12 @@ func OfQuery(a *audit.Audit, q query.Query, what, name string) Plan {
 }
 
 // commandLine is the command that writes the same file from the same dataset, with the same settings.
-func (p Plan) commandLine(ws *workspace.Workspace, path string) []string {
+func (p Plan) commandLine(ws *pipeline.Workspace, path string) []string {
 	return slices.Concat([]string{"etd"}, p.Command, datasetFlags(ws, p.Command[0]), p.Flags, []string{"--out", path})
 }
 
 // datasetFlags name the workspace, and what a command would not find in it by itself.
-func datasetFlags(ws *workspace.Workspace, command string) Flags {
+func datasetFlags(ws *pipeline.Workspace, command string) Flags {
 	given := ws.Given
 	folders := ws.Options.Folders
 	flags, usual := locate(ws)
@@ -122,7 +122,7 @@ func datasetFlags(ws *workspace.Workspace, command string) Flags {
 }
 
 // locate returns the words that name the workspace, and the folders that a command takes from those.
-func locate(ws *workspace.Workspace) (Flags, store.Folders) {
+func locate(ws *pipeline.Workspace) (Flags, store.Folders) {
 	if ws.File != nil && ws.File.Exists {
 		own, _ := ws.File.Options(ws.Given.Environment) // the explorer was opened with them
 		return Flags{"--pipeline", ws.File.Path}, own.Folders

@@ -13,16 +13,16 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/importer"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/job"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/screen"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 // Importer starts imports.
 type Importer struct {
-	workspace *workspace.Workspace
+	workspace *pipeline.Workspace
 	jobs      *job.Runner
 	dialogs   *dialog.Host
 	showLog   func()
@@ -30,7 +30,7 @@ type Importer struct {
 }
 
 // New returns an importer that calls showLog when an import starts.
-func New(ws *workspace.Workspace, jobs *job.Runner, dialogs *dialog.Host, showLog func()) *Importer {
+func New(ws *pipeline.Workspace, jobs *job.Runner, dialogs *dialog.Host, showLog func()) *Importer {
 	return &Importer{workspace: ws, jobs: jobs, dialogs: dialogs, showLog: showLog}
 }
 
@@ -85,13 +85,11 @@ func findFiles(text string) ([]string, error) {
 func (i *Importer) start(files []string, answers importer.Answers) {
 	ws := *i.workspace
 	work := func(ctx context.Context, reporter *job.Reporter) (load.Change, error) {
-		file, dataset, err := ws.Resolve()
+		ws, err := ws.Resolve()
 		if err != nil {
 			return nil, err
 		}
-		options := file.ImportOptions(files...)
-		options.Folders = dataset.Folders
-		options.Clock = *dataset.Clock
+		options := ws.ImportOptions(files...)
 		options.Answers = answers
 		options.OnProgress = reporter.Advance
 		report, err := importer.Run(ctx, options)

@@ -9,8 +9,8 @@ import (
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/load"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 // Dataset is the dataset as it was last opened, with the triage of its homes.
@@ -18,7 +18,7 @@ type Dataset struct {
 	// Audit is nil until a dataset has opened. After that it is the last one that did.
 	Audit *audit.Audit
 
-	workspace *workspace.Workspace
+	workspace *pipeline.Workspace
 	loop      *load.Loop
 	changed   func()
 
@@ -28,7 +28,7 @@ type Dataset struct {
 }
 
 // New returns a dataset that is not yet open. Changed is called whenever its homes or their triage change.
-func New(ws *workspace.Workspace, loop *load.Loop, changed func()) *Dataset {
+func New(ws *pipeline.Workspace, loop *load.Loop, changed func()) *Dataset {
 	return &Dataset{workspace: ws, loop: loop, changed: changed}
 }
 
@@ -77,11 +77,12 @@ func (d *Dataset) Request() {
 	})
 }
 
-func open(ws workspace.Workspace) (*audit.Audit, error) {
-	_, options, err := ws.Resolve()
+func open(ws pipeline.Workspace) (*audit.Audit, error) {
+	ws, err := ws.Resolve()
 	if err != nil {
 		return nil, err
 	}
+	options := ws.Options
 	a, err := audit.Open(options)
 	if err != nil || a.Index == nil {
 		return a, err

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data/export"
-	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -21,8 +20,6 @@ const (
 	listWidth   = 30
 	// fewestLinesOfFigure is what a legend, an axis and a line that can be read take.
 	fewestLinesOfFigure = 7
-	// measuredRows set the width of a column. A curve has too many to look at all for each frame.
-	measuredRows = 200
 )
 
 // Draw implements [screen.Screen].
@@ -121,16 +118,8 @@ func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
 	return area
 }
 
-func columnsOf(t *export.ResultTable) (columns []table.Column) {
-	for i, column := range t.Columns {
-		width := canvas.Width(column.Name)
-		for row := range min(len(t.Rows), measuredRows) {
-			width = max(width, canvas.Width(t.Text(row, i)))
-		}
-		text := table.Plain(themes.Text, func(row int) string { return t.Text(row, i) })
-		isNumber := column.Kind != store.Text
-		columns = append(columns, table.Column{Title: column.Name, Width: width, Right: isNumber, Text: text})
-	}
+func columnsOf(t *export.ResultTable) []table.Column {
+	columns := table.ColumnsOf(t, func(int) themes.Role { return themes.Text })
 
 	// Files have the share imputed last. On a narrow screen it must stay beside its peak.
 	find := func(titles ...string) int {

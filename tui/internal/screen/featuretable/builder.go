@@ -11,16 +11,16 @@ import (
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/features"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/exporting"
 	"github.com/etd-explorer/etd/tui/internal/job"
 	"github.com/etd-explorer/etd/tui/internal/load"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 // Builder asks for a period, and builds the table that the pipeline file describes.
 type Builder struct {
-	workspace *workspace.Workspace
+	workspace *pipeline.Workspace
 	jobs      *job.Runner
 	exporter  *exporting.Exporter
 	dialogs   *dialog.Host
@@ -32,7 +32,7 @@ type Builder struct {
 
 // NewBuilder returns a builder. InView gives the period to offer, or an empty one if there is none.
 func NewBuilder(
-	ws *workspace.Workspace, jobs *job.Runner, exporter *exporting.Exporter, dialogs *dialog.Host, inView func() data.Grid,
+	ws *pipeline.Workspace, jobs *job.Runner, exporter *exporting.Exporter, dialogs *dialog.Host, inView func() data.Grid,
 ) *Builder {
 	return &Builder{workspace: ws, jobs: jobs, exporter: exporter, dialogs: dialogs, inView: inView}
 }
@@ -41,8 +41,8 @@ func (b *Builder) ask() {
 	if b.jobs.TellIfBusy() {
 		return
 	}
-	file, err := b.workspace.ReadFile()
-	if err == nil && len(file.Sources) == 0 {
+	ws, err := b.workspace.Resolve()
+	if err == nil && len(ws.File.Sources) == 0 {
 		err = features.ErrNoSources
 	}
 	if err != nil {
@@ -92,11 +92,11 @@ func (b *Builder) start(given features.Options) {
 	}
 	ws := *b.workspace
 	work := func(ctx context.Context, reporter *job.Reporter) (load.Change, error) {
-		file, dataset, err := ws.Resolve()
+		ws, err := ws.Resolve()
 		if err != nil {
 			return nil, err
 		}
-		options, err := file.FeatureOptions(dataset)
+		options, err := ws.File.FeatureOptions(ws.Options)
 		if err != nil {
 			return nil, err
 		}
@@ -104,7 +104,6 @@ func (b *Builder) start(given features.Options) {
 		options.To = given.To
 		options.Out = given.Out
 		options.OnProgress = reporter.Advance
-		options.File = file.Path
 		report, err := features.Run(ctx, options)
 		if err != nil {
 			return nil, err

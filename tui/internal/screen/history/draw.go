@@ -43,14 +43,10 @@ func (p *Panel) Draw(area canvas.Area) {
 	p.drawFacts(lower)
 }
 
-func (p *Panel) runColumns(list runList) (columns []table.Column) {
-	for _, c := range list.columns {
-		width := len(c.Title)
-		for _, cell := range c.Cells {
-			width = max(width, canvas.Width(cell))
-		}
-		text := func(row int) (string, themes.Role) { return c.Cells[row], p.roleOf(list.records[row]) }
-		columns = append(columns, table.Column{Title: c.Title, Width: width + 1, Right: c.IsNumber, Text: text})
+func (p *Panel) runColumns(list runList) []table.Column {
+	columns := table.ColumnsOf(list.table, func(row int) themes.Role { return p.roleOf(list.records[row]) })
+	for i := range columns {
+		columns[i].Width++ // dates and times with only one space between them read as one
 	}
 	return columns
 }

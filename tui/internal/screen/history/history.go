@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/pipeline"
@@ -16,7 +17,6 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/opened"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/table"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 const (
@@ -31,7 +31,7 @@ const mostRuns = 200
 
 // Panel is the other face of the Pipeline screen.
 type Panel struct {
-	workspace  *workspace.Workspace
+	workspace  *pipeline.Workspace
 	dataset    *opened.Dataset
 	loop       *load.Loop
 	dialogs    *dialog.Host
@@ -47,12 +47,12 @@ type Panel struct {
 
 type runList struct {
 	records []*runs.Record
-	columns []pipeline.Column
+	table   *export.ResultTable
 }
 
 // New returns the panel. ShowStages goes back to the Pipeline screen.
 func New(
-	ws *workspace.Workspace, dataset *opened.Dataset, loop *load.Loop, dialogs *dialog.Host, showStages func(),
+	ws *pipeline.Workspace, dataset *opened.Dataset, loop *load.Loop, dialogs *dialog.Host, showStages func(),
 ) *Panel {
 	return &Panel{workspace: ws, dataset: dataset, loop: loop, dialogs: dialogs, showStages: showStages}
 }
@@ -82,13 +82,13 @@ func (p *Panel) Bindings() []screen.Binding {
 func (p *Panel) Request(screen.Size) {
 	ws := *p.workspace
 	p.list.Need(p.loop, p.dataset.Generation(), func(context.Context) (runList, error) {
-		file, err := ws.ReadFile()
+		ws, err := ws.Resolve()
 		if err != nil {
 			return runList{}, err
 		}
-		history := file.History(ws.Options)
+		history := ws.History()
 		records, err := history.List(mostRuns)
-		return runList{records: records, columns: history.Columns(records)}, err
+		return runList{records: records, table: history.Table(records)}, err
 	})
 }
 
@@ -189,9 +189,9 @@ func (p *Panel) askPromote() {
 func (p *Panel) promote(record *runs.Record, environment string) {
 	ws := *p.workspace
 	p.loop.Go(func(context.Context) load.Change {
-		file, err := ws.ReadFile()
+		ws, err := ws.Resolve()
 		if err == nil {
-			err = file.Promote(record, environment, time.Now())
+			err = ws.File.Promote(record, environment, time.Now())
 		}
 		return func() {
 			p.dataset.Reload()

@@ -9,17 +9,17 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/job"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/opened"
 	"github.com/etd-explorer/etd/tui/internal/screen"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 // Runner starts runs of the pipeline, and changes the settings for the next.
 type Runner struct {
-	workspace *workspace.Workspace
+	workspace *pipeline.Workspace
 	dataset   *opened.Dataset
 	jobs      *job.Runner
 	dialogs   *dialog.Host
@@ -28,7 +28,7 @@ type Runner struct {
 
 // NewRunner returns a runner that calls showLog when a run starts.
 func NewRunner(
-	ws *workspace.Workspace, dataset *opened.Dataset, jobs *job.Runner, dialogs *dialog.Host, showLog func(),
+	ws *pipeline.Workspace, dataset *opened.Dataset, jobs *job.Runner, dialogs *dialog.Host, showLog func(),
 ) *Runner {
 	return &Runner{workspace: ws, dataset: dataset, jobs: jobs, dialogs: dialogs, showLog: showLog}
 }
@@ -80,10 +80,11 @@ func (r *Runner) RunAll() { r.start(transform.Stages(), true) }
 func (r *Runner) start(stages []transform.Stage, again bool) {
 	ws := *r.workspace
 	work := func(ctx context.Context, reporter *job.Reporter) (load.Change, error) {
-		_, options, err := ws.Resolve()
+		ws, err := ws.Resolve()
 		if err != nil {
 			return nil, err
 		}
+		options := ws.Options
 		options.Stages = stages
 		options.Rerun = again
 		options.OnProgress = reporter.Advance

@@ -13,13 +13,13 @@ import (
 	"github.com/etd-explorer/etd/data/synth"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/job"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/opened"
 	"github.com/etd-explorer/etd/tui/internal/screen"
-	"github.com/etd-explorer/etd/tui/internal/workspace"
 )
 
 // DemoFolder is where the demo goes unless the user names a folder.
@@ -27,7 +27,7 @@ const DemoFolder = "etd-demo"
 
 // Screen says why there is no dataset, and offers ways to get one.
 type Screen struct {
-	workspace *workspace.Workspace
+	workspace *pipeline.Workspace
 	dataset   *opened.Dataset
 	jobs      *job.Runner
 	loop      *load.Loop
@@ -41,7 +41,7 @@ type Screen struct {
 
 // New returns the screen. Run runs the pipeline, once the demo has been made.
 func New(
-	ws *workspace.Workspace, dataset *opened.Dataset, jobs *job.Runner, loop *load.Loop, dialogs *dialog.Host, run func(),
+	ws *pipeline.Workspace, dataset *opened.Dataset, jobs *job.Runner, loop *load.Loop, dialogs *dialog.Host, run func(),
 ) *Screen {
 	return &Screen{workspace: ws, dataset: dataset, jobs: jobs, loop: loop, dialogs: dialogs, run: run}
 }
@@ -76,7 +76,7 @@ func (s *Screen) makeDemo() {
 				s.dialogs.ShowError("The demo could not be made", err)
 				return
 			}
-			*s.workspace = workspace.Workspace{Given: demo, Options: demo}
+			*s.workspace = pipeline.Workspace{Given: demo, Options: demo}
 			s.dataset.Reload()
 			s.run()
 		}
