@@ -85,7 +85,7 @@ func TestWhyThisValue(t *testing.T) {
 	d.press("esc", "u").sees("preview").press("y").sees(project...)
 	d.press("esc", "r", "2").seesNo("preview").press("y").sees(project...)
 	d.press("2").sees("Home 2 › Netuitwisseling", "00:15  3.6 kW")
-	d.press("[", "D", "15min", "enter", "g", "y").sees("sum of the household's steps", "0.5 kWh", "50.0% imputed")
+	d.press("[", "D", "15min", "enter", "g", "y").sees("sum of the home's steps", "0.5 kWh", "50.0% imputed")
 }
 
 func TestOverlaysAndRows(t *testing.T) {

@@ -103,11 +103,12 @@ func compare(before, after audit.Figures) []dialog.Line {
 	}
 	var ofFewer []string
 	for total := range data.Derived(data.NumDerived) {
-		lines = append(lines, amountRow(total.Label()+", kWh", before.Totals[total], after.Totals[total]))
+		label := data.Describe(total.String()).Label
+		lines = append(lines, amountRow(label+", kWh", before.Totals[total], after.Totals[total]))
 		was := before.Counted[total]
 		is := after.Counted[total]
 		if was+is > 0 && (was < before.Homes || is < after.Homes) {
-			ofFewer = append(ofFewer, fmt.Sprintf("%s %d → %d", total.Label(), was, is))
+			ofFewer = append(ofFewer, fmt.Sprintf("%s %d → %d", label, was, is))
 		}
 	}
 
