@@ -33,7 +33,7 @@ type homeBalance struct {
 }
 
 // isUnbroken reports whether the difference of any two readings is what the meter counted between them.
-func (r *reading) isUnbroken(m data.Meter, readings []float64) bool {
+func (r *reader) isUnbroken(m data.Meter, readings []float64) bool {
 	leap := limitsInLeap * r.job.audit.Options.Limits.PerStep(m, r.Grid.Step)
 	previous := -1
 	for row, reading := range readings {
@@ -52,7 +52,7 @@ func (r *reading) isUnbroken(m data.Meter, readings []float64) bool {
 }
 
 // vouchedFor sums the Diffs of some rows, less those that were filled in where no readings tell the amount.
-func (r *reading) vouchedFor(m data.Meter, diffs []float64, from, to int) (sum float64) {
+func (r *reader) vouchedFor(m data.Meter, diffs []float64, from, to int) (sum float64) {
 	if from >= to {
 		return 0
 	}
@@ -71,7 +71,7 @@ func (r *reading) vouchedFor(m data.Meter, diffs []float64, from, to int) (sum f
 }
 
 // balanceOf sets what a meter counted in the period beside the sum of its Diffs. The rise is null without readings.
-func (r *reading) balanceOf(m data.Meter, diffs []float64) meterBalance {
+func (r *reader) balanceOf(m data.Meter, diffs []float64) meterBalance {
 	from, to := r.inPeriod()
 	b := meterBalance{meter: m, rise: data.Null(), apparent: data.Null()}
 	b.sum, _ = data.Sum(diffs[from:to])
@@ -102,7 +102,7 @@ func (r *reading) balanceOf(m data.Meter, diffs []float64) meterBalance {
 	return b
 }
 
-func (r *reading) balance(knowsOwnUse bool) homeBalance {
+func (r *reader) balance(knowsOwnUse bool) homeBalance {
 	defer r.release()
 	var b homeBalance
 	for _, m := range data.Meters() {
@@ -201,7 +201,7 @@ func (j *job) balance() error {
 	}
 	var all homeBalance
 	points := Line{Name: "homes", Style: Points}
-	read := func(r *reading) homeBalance { return r.balance(knowsOwnUse[r.ID]) }
+	read := func(r *reader) homeBalance { return r.balance(knowsOwnUse[r.ID]) }
 	err = eachHome(j, j.homes, read, func(h *home, b homeBalance) {
 		deviation := b.listMeters(h.ID, meters)
 		b.listHome(h.ID, deviation, homes)

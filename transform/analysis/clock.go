@@ -61,7 +61,7 @@ func (j *job) checkClock() error {
 	quiet.onProgress = nil
 
 	var yield, yieldTimesHour float64
-	read := func(r *reading) []float64 { return r.stored(data.Solar.Columns().OldDiff) }
+	read := func(r *reader) []float64 { return r.stored(data.Solar.Columns().OldDiff) }
 	err := eachHome(quiet, homes, read, func(h *home, diffs []float64) {
 		leap := limitsInLeap * data.Limits{}.PerStep(data.Solar, h.Grid.Step)
 		for row, diff := range diffs {

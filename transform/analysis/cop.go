@@ -82,7 +82,7 @@ func (j *job) readHeatAndPower() ([]heatAndPower, error) {
 	}
 
 	perDay := make([]heatAndPower, j.days().Len)
-	read := func(r *reading) []heatAndPower {
+	read := func(r *reader) []heatAndPower {
 		return r.heatPerDay(r.inService(data.HeatDelivered), r.inService(data.HeatPump))
 	}
 	err := eachHome(j, j.homes, read, func(h *home, own []heatAndPower) {
@@ -105,7 +105,7 @@ func (j *job) readHeatAndPower() ([]heatAndPower, error) {
 }
 
 // heatPerDay is nil for a home that lacks either meter. Heat that a defrost takes back counts.
-func (r *reading) heatPerDay(heat, power placed) []heatAndPower {
+func (r *reader) heatPerDay(heat, power placed) []heatAndPower {
 	if heat.values == nil || power.values == nil {
 		return nil
 	}

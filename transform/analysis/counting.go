@@ -180,6 +180,7 @@ func (j *job) coverAll() error {
 	return err
 }
 
+// setGrid covers a span with whole steps. It fails if those are too many, as after a stray stamp.
 func (j *job) setGrid(span group.Span, step time.Duration) (err error) {
 	first := data.Grid{Start: span.From.Floor(step), Step: step, Len: 1}
 	last := data.Grid{Start: (span.To - 1).Floor(step), Step: step, Len: 1}

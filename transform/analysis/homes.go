@@ -2,7 +2,6 @@ package analysis
 
 import (
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -97,7 +96,7 @@ func (j *job) open(cohort []data.Household) ([]*home, error) {
 	for _, h := range homes {
 		h.scale = 100 / h.number(data.FloorArea)
 	}
-	hasNoArea := func(h *home) bool { return !(h.scale > 0) || math.IsInf(h.scale, 0) }
+	hasNoArea := func(h *home) bool { return !data.IsFinite(h.scale) || h.scale <= 0 }
 	return j.leaveOut(homes, "for lack of an "+data.FloorArea, hasNoArea), nil
 }
 
@@ -132,4 +131,17 @@ func someOf(some, all int) string {
 func (j *job) inPeriod(homes []*home) []*home {
 	hasNoRows := func(h *home) bool { return j.span(h.Grid).Length() == 0 }
 	return j.leaveOut(homes, "for lack of rows in this period", hasNoRows)
+}
+
+// byProject cuts homes that are in order of project into one slice for each.
+func byProject(homes []*home) [][]*home {
+	var projects [][]*home
+	for i, h := range homes {
+		if i == 0 || h.Project != homes[i-1].Project {
+			projects = append(projects, nil)
+		}
+		last := len(projects) - 1
+		projects[last] = append(projects[last], h)
+	}
+	return projects
 }

@@ -44,7 +44,7 @@ func (s rowSet) between(from, to int) iter.Seq[int] {
 }
 
 // flagged has the rows in which a meter is imputed, or is nil if there are none.
-func (r *reading) flagged(m data.Meter) rowSet {
+func (r *reader) flagged(m data.Meter) rowSet {
 	if r.flags[m] == nil && !r.table.AllNull(m.Columns().ImputeType) {
 		var err error
 		r.flags[m], err = r.table.ReadBits(m.Columns().IsImputed)
@@ -54,7 +54,7 @@ func (r *reading) flagged(m data.Meter) rowSet {
 }
 
 // imputed has the rows in which a meter that a variable rests on is imputed.
-func (r *reading) imputed(v data.Variable) rowSet {
+func (r *reader) imputed(v data.Variable) rowSet {
 	if v.Role != data.RoleDerived {
 		return r.flagged(v.Meter)
 	}
@@ -75,7 +75,7 @@ func (r *reading) imputed(v data.Variable) rowSet {
 }
 
 // flagOnce keeps the flags of the registers that a total was taken from, as [derive.CountOnce] chose them.
-func (r *reading) flagOnce(flags *[data.NumMeters]rowSet, registers derive.Registers) {
+func (r *reader) flagOnce(flags *[data.NumMeters]rowSet, registers derive.Registers) {
 	single := r.stored(registers.Single.Diff())
 	high := r.stored(registers.High.Diff())
 	low := r.stored(registers.Low.Diff())

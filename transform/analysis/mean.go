@@ -59,7 +59,7 @@ func (m groupMean) imputedShare(rows ...int) float64 {
 func (j *job) mean(v data.Variable, also func(*home, placed)) (groupMean, error) {
 	sums := group.NewMean(j.grid)
 	empty := map[*home]bool{}
-	read := func(r *reading) placed { return r.series(v) }
+	read := func(r *reader) placed { return r.series(v) }
 	err := eachHome(j, j.homes, read, func(h *home, s placed) {
 		if !s.addTo(sums, h.ID) {
 			empty[h] = true

@@ -72,7 +72,7 @@ func highestRows(values []float64, most int) []int {
 // partsIn reads the homes again, and returns for each of some rows those that have a value in it, largest first.
 func (j *job) partsIn(v data.Variable, mean groupMean, rows []int) ([][]Link, error) {
 	parts := make([][]Link, len(rows))
-	read := func(r *reading) placed { return r.series(v) }
+	read := func(r *reader) placed { return r.series(v) }
 	err := eachHome(j.aside(), j.homes, read, func(h *home, s placed) {
 		for i, row := range rows {
 			own := row - s.offset

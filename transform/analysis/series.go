@@ -16,7 +16,7 @@ type amounts struct {
 }
 
 // amounts reads a variable, scales it to the home's area if that was asked, and counts its rows in the period.
-func (r *reading) amounts(v data.Variable, measuredOnly bool) amounts {
+func (r *reader) amounts(v data.Variable, measuredOnly bool) amounts {
 	if r.table.AllNull(v.Name) {
 		return amounts{}
 	}
@@ -73,7 +73,7 @@ func (s placed) imputedAt(row int) (amount float64) {
 }
 
 // place returns a variable's amounts per step, which is a multiple of the home's own.
-func (r *reading) place(v data.Variable, step time.Duration, measuredOnly bool) placed {
+func (r *reader) place(v data.Variable, step time.Duration, measuredOnly bool) placed {
 	own := r.amounts(v, measuredOnly)
 	from, to := r.inPeriod()
 	if own.all == nil || from == to {
@@ -91,23 +91,23 @@ func (r *reading) place(v data.Variable, step time.Duration, measuredOnly bool) 
 }
 
 // series is on the job's grid.
-func (r *reading) series(v data.Variable) placed {
+func (r *reader) series(v data.Variable) placed {
 	return r.place(v, r.job.grid.Step, r.job.MeasuredOnly)
 }
 
 // meter is at the home's own step.
-func (r *reading) meter(m data.Meter) placed {
+func (r *reader) meter(m data.Meter) placed {
 	return r.place(amountOf(m), r.Grid.Step, r.job.MeasuredOnly)
 }
 
 // derived is at the home's own step.
-func (r *reading) derived(d data.Derived, measuredOnly bool) placed {
+func (r *reader) derived(d data.Derived, measuredOnly bool) placed {
 	return r.place(totalOf(d), r.Grid.Step, measuredOnly)
 }
 
 // inService is a meter from its first row that readings tell of to its last. What is
 // filled in before and after is made from other homes, and says nothing about this one.
-func (r *reading) inService(m data.Meter) placed {
+func (r *reader) inService(m data.Meter) placed {
 	s := r.meter(m)
 	if s.values == nil || s.own.flags == nil {
 		return s

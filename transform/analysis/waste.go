@@ -123,17 +123,12 @@ func (v verdict) unit() string {
 func (j *job) waste() error {
 	j.Units = j.perArea("kWh a year")
 	var verdicts []verdict
-	for rest := j.homes; len(rest) > 0; {
-		end := 1
-		for end < len(rest) && rest[end].Project == rest[0].Project {
-			end++
-		}
-		own, err := j.checkProject(rest[:end])
+	for _, asked := range byProject(j.homes) {
+		own, err := j.checkProject(asked)
 		if err != nil {
 			return err
 		}
 		verdicts = append(verdicts, own...)
-		rest = rest[end:]
 	}
 
 	found := j.table("findings", data.HouseholdID, "check", "kwh_per_year", "in_words")
@@ -200,30 +195,39 @@ func (j *job) checkProject(asked []*home) (verdicts []verdict, err error) {
 		return nil, nil
 	}
 
-	for c, check := range wasteChecks {
-		measures, days := project.compare(c, records[c])
-		median, spread := medianAndSpread(measures)
-		var unjudged []int64
-		for _, h := range asked {
-			own, compared := measures[h.ID]
-			if compared && len(measures) >= fewestPeers {
-				verdicts = append(verdicts, verdict{
-					measure: own, home: h, check: c, median: median, spread: spread, days: days,
-				})
-			} else if slices.ContainsFunc(records[c], func(r record) bool { return r.home == h.ID }) {
-				unjudged = append(unjudged, h.ID)
-			}
-		}
-		if len(unjudged) > 0 {
-			j.note("no verdict on %s, for lack of enough days or of homes to compare with: %s",
-				check.name, nameHomes(unjudged))
-		}
-		if c != standby && len(measures) >= fewestPeers && days < nearlyAYear {
-			j.note("project %d has only part of a year, and nothing is scaled up: "+
-				"a whole year loses at least this much", id)
-		}
+	for check := range wasteChecks {
+		verdicts = append(verdicts, project.judge(check, records[check], asked)...)
 	}
 	return verdicts, nil
+}
+
+// judge gives the verdicts on one check of some homes of a project, from the records of all that it has.
+func (j *job) judge(check int, records []record, asked []*home) []verdict {
+	measures, days := j.compare(check, records)
+	hasPeers := len(measures) >= fewestPeers
+	median, spread := medianAndSpread(measures)
+	var verdicts []verdict
+	var unjudged []int64
+	for _, h := range asked {
+		own, isMeasured := measures[h.ID]
+		switch {
+		case isMeasured && hasPeers:
+			v := verdict{measure: own, home: h, check: check, median: median, spread: spread, days: days}
+			verdicts = append(verdicts, v)
+		case slices.ContainsFunc(records, func(r record) bool { return r.home == h.ID }):
+			unjudged = append(unjudged, h.ID)
+		}
+	}
+
+	if len(unjudged) > 0 {
+		j.note("no verdict on %s, for lack of enough days or of homes to compare with: %s",
+			wasteChecks[check].name, nameHomes(unjudged))
+	}
+	if check != standby && hasPeers && days < nearlyAYear {
+		j.note("project %d has only part of a year, and nothing is scaled up: a whole year loses at least this much",
+			asked[0].Project)
+	}
+	return verdicts
 }
 
 func medianAndSpread(measures map[int64]measure) (median, spread float64) {

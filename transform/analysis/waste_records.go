@@ -48,7 +48,7 @@ func (j *job) readRecords() (records [numChecks][]record, err error) {
 	} else {
 		temperature = weather.daily
 	}
-	read := func(r *reading) [numChecks]record { return r.records(temperature, knowsDomestic[r.ID], working) }
+	read := func(r *reader) [numChecks]record { return r.records(temperature, knowsDomestic[r.ID], working) }
 	err = eachHome(j, j.homes, read, func(h *home, own [numChecks]record) {
 		for c, r := range own {
 			if r.daily != nil {
@@ -84,7 +84,7 @@ func (j *job) workingMeters() (working metersOfHomes, err error) {
 }
 
 // records has no daily values for a check whose meters the home lacks. Temperature is per day, or nil.
-func (r *reading) records(temperature []float64, knowsDomestic bool, working metersOfHomes) [numChecks]record {
+func (r *reader) records(temperature []float64, knowsDomestic bool, working metersOfHomes) [numChecks]record {
 	defer r.release()
 	inService := func(m data.Meter) placed {
 		if !working[m][r.ID] {
@@ -149,7 +149,7 @@ func warmHeatingRecord(use, temperature []float64) record {
 }
 
 // perDay is nil if the home lacks the meter.
-func (r *reading) perDay(s placed) []float64 {
+func (r *reader) perDay(s placed) []float64 {
 	if s.values == nil {
 		return nil
 	}
@@ -169,7 +169,7 @@ func sinceFirstUse(s placed) placed {
 	return s
 }
 
-func (r *reading) standbyRecord() record {
+func (r *reader) standbyRecord() record {
 	// Filled meters contradict each other, which would pass for a very low standby.
 	domestic := r.derived(data.DomesticTotal, true)
 	watts := scaled(r.job.sum(domestic.values, domestic.starts, time.Hour), wattsPerKilowatt)

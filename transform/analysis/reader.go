@@ -13,9 +13,9 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/group"
 )
 
-// reading is one home while its columns are being read. It keeps the first error, so that an analysis
+// reader has one home open while its columns are being read. It keeps the first error, so that an analysis
 // need not check each column: after one, the series are nil, and eachHome reports it.
-type reading struct {
+type reader struct {
 	*home
 	job   *job
 	table *store.GridReader
@@ -33,11 +33,11 @@ func (t tally) plus(other tally) tally {
 }
 
 // eachHome reads some homes on all cores, and gathers what is made of them in order. Gather must not keep a series.
-func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*home, T)) error {
+func eachHome[T any](j *job, homes []*home, read func(*reader) T, gather func(*home, T)) error {
 	const homesPerCore = 4 // enough to even out their sizes, and few enough for their series to stay in memory
 	done := 0
 	for batch := range slices.Chunk(homes, homesPerCore*runtime.GOMAXPROCS(0)) {
-		readings := make([]reading, len(batch))
+		readers := make([]reader, len(batch))
 		made := make([]T, len(batch))
 		err := parallel.Each(j.ctx, len(batch), func(i int) error {
 			table, err := batch[i].Open()
@@ -45,15 +45,15 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 				return err
 			}
 			defer table.Close()
-			readings[i] = reading{home: batch[i], job: j, table: table}
-			made[i] = read(&readings[i])
-			return readings[i].err
+			readers[i] = reader{home: batch[i], job: j, table: table}
+			made[i] = read(&readers[i])
+			return readers[i].err
 		})
 		if err != nil {
 			return err
 		}
 
-		for i, r := range readings {
+		for i, r := range readers {
 			if r.rows > 0 {
 				j.used[r.ID] = j.used[r.ID].plus(r.tally)
 			}
@@ -71,7 +71,7 @@ func eachHome[T any](j *job, homes []*home, read func(*reading) T, gather func(*
 var spareColumns = sync.Pool{New: func() any { return new(store.Column) }}
 
 // stored returns a column on the home's own grid, or nil after an error.
-func (r *reading) stored(name string) []float64 {
+func (r *reader) stored(name string) []float64 {
 	column := spareColumns.Get().(*store.Column)
 	values, err := r.table.ReadSeries(name, column)
 	r.held = append(r.held, column)
@@ -80,7 +80,7 @@ func (r *reading) stored(name string) []float64 {
 }
 
 // release ends the life of the series read so far, so that the next ones use memory that is still in the cache.
-func (r *reading) release() {
+func (r *reader) release() {
 	for _, column := range r.held {
 		spareColumns.Put(column)
 	}
@@ -88,7 +88,7 @@ func (r *reading) release() {
 }
 
 // inPeriod returns the home's own rows that are in the period and on the job's grid.
-func (r *reading) inPeriod() (from, to int) {
+func (r *reader) inPeriod() (from, to int) {
 	span := r.job.span(r.Grid).Within(group.SpanOf(r.job.grid))
 	if span.Length() == 0 {
 		return 1, 1
