@@ -1,4 +1,4 @@
-// Package resample sums series over longer intervals, and averages them over households.
+// Package resample sums series over longer intervals.
 //
 // Its grids label each row by its start, as [data.Bins.Starts] gives them.
 package resample
@@ -30,7 +30,7 @@ func Sum(out, values []float64, starts data.Grid, interval time.Duration) []floa
 	for i := range out {
 		sum := 0.0
 		if row < 0 || row+steps > len(values) {
-			sum = data.Null()
+			sum = data.Null() // the series starts or ends inside this interval
 		} else {
 			for _, v := range values[row : row+steps] {
 				sum += v
@@ -43,7 +43,9 @@ func Sum(out, values []float64, starts data.Grid, interval time.Duration) []floa
 }
 
 // Stamped is Sum for a series whose stamps end its steps. It also returns the intervals' labels.
-func Stamped(out, values []float64, g data.Grid, bins data.Bins, interval time.Duration) ([]float64, data.Grid) {
-	starts, skipped := bins.Starts(g)
+func Stamped(
+	out, values []float64, stamps data.Grid, bins data.Bins, interval time.Duration,
+) (sums []float64, labels data.Grid) {
+	starts, skipped := bins.Starts(stamps)
 	return Sum(out, values[skipped:], starts, interval), Grid(starts, interval)
 }
