@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // Term is one operand of a formula: a meter's Diff, or an earlier derived column.
@@ -76,7 +77,7 @@ func Unknown(m data.Meter, diffs [data.NumMeters][]float64) bool {
 		return diffs[data.ImportLow] == nil && diffs[data.ImportHigh] == nil && diffs[data.ImportSingle] == nil
 	case m == data.Solar && diffs[m] == nil:
 		return slices.ContainsFunc(data.Meters(), func(other data.Meter) bool {
-			return other.IsExport() && data.AnyPositive(diffs[other])
+			return other.IsExport() && impute.Rose(nil, diffs[other])
 		})
 	}
 	return false

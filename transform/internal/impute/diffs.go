@@ -2,6 +2,7 @@ package impute
 
 import (
 	"math"
+	"slices"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -68,7 +69,11 @@ func Rose(readings, diffs []float64) bool {
 			previous = reading
 		}
 	}
-	return data.AnyPositive(diffs)
+	return anyPositive(diffs)
+}
+
+func anyPositive(diffs []float64) bool {
+	return slices.ContainsFunc(diffs, func(diff float64) bool { return diff > 0 })
 }
 
 // EndOfGap returns the end of the gap that starts at a row: that of the null Diffs, or the row after a reading.

@@ -146,7 +146,7 @@ func (s *Series) mendedGapFrom(from int) Gap {
 	}
 	gap := s.Measured(Gap{From: from, To: to, Jump: data.Null()})
 	gap.Stuck = gap.Method&data.CaughtUp != 0
-	if gap.Stuck && data.AnyPositive(s.Original[from:to-1]) {
+	if gap.Stuck && anyPositive(s.Original[from:to-1]) {
 		gap.Excess = max(s.Original[to-1]-s.Filled[to-1], 0)
 	}
 
