@@ -479,7 +479,7 @@ def features():
         runs = []
         theirs = []  # without Polars' start-up
         for _ in range(5):
-            runs.append(timed("features", config, "--start", "2023-01-01", "--end", "2023-12-31", "--out", our_file))
+            runs.append(timed("features", config, "--from", "2023-01-01", "--to", "2023-12-31", "--out", our_file))
             start = time.perf_counter()
             features_in_polars(folder, their_file)
             theirs.append(time.perf_counter() - start)
@@ -606,7 +606,7 @@ def interface_jobs(last_day: str) -> list[tuple[str, str | None, list[str]]]:
         ("backtest", None, ["backtest"]),
         ("analyses", None, [f"analyse {name}" for name in ANALYSES]),
         ("export", None, [f"export --table household_imputed --where {flag} --columns {flag},{kind} --out out.csv"]),
-        ("features", None, [f"features --start 2023-01-01 --end {last_day} --out out.parquet"]),
+        ("features", None, [f"features --from 2023-01-01 --to {last_day} --out out.parquet"]),
         ("report", None, ["report --out out.html"]),
     ]
 
