@@ -44,7 +44,7 @@ func (j *job) simultaneity() error {
 		ofDays := peakOf(days)
 		ofSteps := peakOf(steps)
 		table.Add(label, ofDays, ofSteps, ofDays/ofSteps)
-		j.number(fact, ofDays/ofSteps)
+		j.Facts[fact] = ofDays / ofSteps
 	}
 	addRatio("rolling_days_over_steps", "mean over "+data.Count(j.Days, "day"),
 		j.trailing(daily, data.Day), j.trailing(mean.values, j.grid.Step))

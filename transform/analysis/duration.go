@@ -38,7 +38,7 @@ func (j *job) durationCurve(name, label string, mean groupMean) durationCurve {
 	sorted := data.Sorted(mean.values)
 	if len(sorted) == 0 {
 		for _, fact := range []string{"_peak", "_peak_" + ImputedColumn, "_median", "_share_above"} {
-			j.number(name+fact, data.Null())
+			j.Facts[name+fact] = data.Null()
 		}
 		return durationCurve{name: name}
 	}

@@ -77,6 +77,7 @@ func newJob(ctx context.Context, a *audit.Audit, analysis Analysis, request Requ
 		Method:         a.Status.Methods[data.Calculated],
 		OutOfDate:      isOutOfDate(a),
 		ImputedLeftOut: request.MeasuredOnly,
+		Facts:          map[string]float64{},
 		Notes:          a.Status.Caveats(data.Calculated),
 	}
 	return &job{

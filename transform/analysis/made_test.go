@@ -118,11 +118,11 @@ func build(t *testing.T, homes ...made) store.Folders {
 
 func fact(t *testing.T, r *analysis.Result, name string) float64 {
 	t.Helper()
-	found := slices.IndexFunc(r.Facts, func(f analysis.Fact) bool { return f.Name == name })
-	if found < 0 {
+	value, found := r.Facts[name]
+	if !found {
 		t.Fatalf("%s has no fact %s among %v", r.Analysis, name, r.Facts)
 	}
-	return r.Facts[found].Value
+	return value
 }
 
 func wantFacts(t *testing.T, r *analysis.Result, want map[string]float64) {

@@ -39,7 +39,7 @@ type Result struct {
 	ImputedLeftOut bool
 
 	// Facts has the headline numbers by name. One that these homes cannot give is null.
-	Facts []Fact
+	Facts map[string]float64
 	// Notes say which homes and dates do not count, and why.
 	Notes   []string
 	Tables  []*Table
@@ -81,10 +81,10 @@ func (r *Result) Part(name string) (*Table, error) {
 // MarshalJSON gives the facts, the notes and all tables, with what they rest on. It leaves out the figures.
 func (r *Result) MarshalJSON() ([]byte, error) {
 	facts := map[string]any{}
-	for _, fact := range r.Facts {
-		facts[fact.Name] = nil
-		if data.IsFinite(fact.Value) {
-			facts[fact.Name] = fact.Value
+	for name, value := range r.Facts {
+		facts[name] = nil
+		if data.IsFinite(value) {
+			facts[name] = value
 		}
 	}
 	tables := map[string]any{}
@@ -134,14 +134,9 @@ func (r *Result) describeBasis() string {
 	return strings.Join(append(parts, r.Clock), " · ")
 }
 
-// number records a fact that is for scripts alone.
-func (r *Result) number(name string, value float64) {
-	r.Facts = append(r.Facts, Fact{Name: name, Value: value})
-}
-
-// fact records a number, and adds its words to the answer.
+// fact records a number, and adds its words to the answer. One that is for scripts alone goes straight in Facts.
 func (r *Result) fact(name string, value float64, format string, args ...any) {
-	r.number(name, value)
+	r.Facts[name] = value
 	if r.Answer != "" {
 		r.Answer += "; "
 	}
@@ -151,7 +146,7 @@ func (r *Result) fact(name string, value float64, format string, args ...any) {
 // peakFact is a fact with the share of it that is imputed.
 func (r *Result) peakFact(name string, value, imputedShare float64, format string, args ...any) {
 	r.fact(name, value, "%s (%s imputed)", fmt.Sprintf(format, args...), data.Percent(imputedShare))
-	r.number(name+"_"+ImputedColumn, 100*imputedShare)
+	r.Facts[name+"_"+ImputedColumn] = 100 * imputedShare
 }
 
 // note adds one, unless it is empty or there already.

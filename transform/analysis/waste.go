@@ -166,7 +166,7 @@ func (j *job) sumUpWaste(findings int, perHome map[int64]float64) {
 	j.figure(Figure{XLabel: data.HouseholdID, YLabel: j.Units, Lines: []Line{points}})
 	if len(perHome) == 0 {
 		j.fact("findings", data.Null(), "no home could be checked")
-		j.number("kwh_per_year", data.Null())
+		j.Facts["kwh_per_year"] = data.Null()
 		return
 	}
 	total, _ := data.Sum(points.Y)

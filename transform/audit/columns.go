@@ -123,7 +123,10 @@ func (f *filledMeter) imputedFlags() []float64 {
 
 // methodNames is null in the rows that have no method.
 func (v *View) methodNames(ctx context.Context, m data.Meter) (*store.Column, error) {
-	filled, err := v.imputedMeter(ctx, m)
+	if !v.Preview && !v.audit.Has(data.Imputed) {
+		return nil, fmt.Errorf("methods are read from %s, which is not there", data.Imputed.File())
+	}
+	filled, err := v.meter(ctx, m)
 	if err != nil {
 		return nil, err
 	}
@@ -139,13 +142,6 @@ func (v *View) methodNames(ctx context.Context, m data.Meter) (*store.Column, er
 		names[row] = nameOf[method]
 	}
 	return store.Texts(names), nil
-}
-
-func (v *View) imputedMeter(ctx context.Context, m data.Meter) (*filledMeter, error) {
-	if !v.Preview && !v.audit.Has(data.Imputed) {
-		return nil, fmt.Errorf("methods are read from %s, which is not there", data.Imputed.File())
-	}
-	return v.meter(ctx, m)
 }
 
 func (a *Audit) previewDerived(ctx context.Context, id int64) ([][]float64, error) {

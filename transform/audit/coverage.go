@@ -47,7 +47,7 @@ func (a *Audit) CoverageOf(ctx context.Context, id int64, m data.Meter) (*Covera
 	if err != nil {
 		return nil, err
 	}
-	return ByStart(stamped), nil
+	return coverageByStart(stamped), nil
 }
 
 // stampedCoverage has the rows of the home's table, which are stamped at the end of their steps. It is shared.

@@ -74,7 +74,7 @@ func labelOf(gap impute.Gap) string {
 	if gap.Stuck && !lostSome {
 		return "stuck meter, " + (gap.Method &^ data.LimitAdjusted).String()
 	}
-	return MethodLabel(gap.Method)
+	return methodLabel(gap.Method)
 }
 
 func mostNotable(gaps []Gap) []Gap {
@@ -101,7 +101,7 @@ type GapCount struct {
 // Methods that read the same are counted together, and lengths without gaps are left out.
 func (t *Triage) Tallies(m data.Meter) (byMethod, byLength []GapCount) {
 	for _, tally := range t.Meters[m].ByMethod {
-		label := MethodLabel(tally.Method)
+		label := methodLabel(tally.Method)
 		at := slices.IndexFunc(byMethod, func(count GapCount) bool { return count.Label == label })
 		if at < 0 {
 			at = len(byMethod)
@@ -120,8 +120,8 @@ func (t *Triage) Tallies(m data.Meter) (byMethod, byLength []GapCount) {
 	return byMethod, byLength
 }
 
-// MethodLabel names a tally of coverage.Meter.ByMethod.
-func MethodLabel(method data.Method) string {
+// methodLabel names a tally of coverage.Meter.ByMethod.
+func methodLabel(method data.Method) string {
 	if method == 0 {
 		return "left missing"
 	}

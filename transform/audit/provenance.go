@@ -61,8 +61,8 @@ func (p *Provenance) NextGap(from data.Stamp, backward bool) (nearest data.Stamp
 	return nearest, found
 }
 
-// ByStart returns a home's coverage with each row labelled by the start of its step, and without the first.
-func ByStart(stamped *Coverage) *Coverage {
+// coverageByStart returns a home's coverage with each row labelled by the start of its step, and without the first.
+func coverageByStart(stamped *Coverage) *Coverage {
 	c := *stamped
 	var skipped int
 	c.Grid, skipped = startsOf(stamped.Grid)
@@ -188,7 +188,7 @@ func (v *View) coverageOf(ctx context.Context, id int64, name string) (*Coverage
 			merged = coverage.Merge([]*Coverage{merged, nulls})
 		}
 	}
-	merged = ByStart(merged)
+	merged = coverageByStart(merged)
 	merged.Grid.Start = merged.Grid.Start.Add(v.early(merged.Grid.Step))
 	return merged, nil
 }

@@ -204,7 +204,7 @@ func metersTable(whole *Triage) *export.ResultTable {
 func methodsTable(all *coverage.Meter) *export.ResultTable {
 	table := newTable("methods", "By method", "method", "gaps", "rows", "type")
 	for _, tally := range all.ByMethod {
-		table.Add(MethodLabel(tally.Method), tally.Gaps, tally.Rows, int64(tally.Method))
+		table.Add(methodLabel(tally.Method), tally.Gaps, tally.Rows, int64(tally.Method))
 	}
 	return table
 }

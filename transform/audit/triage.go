@@ -90,13 +90,7 @@ func (a *Audit) assess(ctx context.Context, id int64) (*coverage.Household, erro
 
 // judge takes a nil quality for a home that has not been assessed.
 func (a *Audit) judge(h data.Household, quality *coverage.Household) *Triage {
-	t := judge(h, quality)
-	t.Preview = a.previewsHome(h.ID)
-	return t
-}
-
-func judge(h data.Household, quality *coverage.Household) *Triage {
-	t := &Triage{Household: h, Quality: quality, Homes: 1, peakImport: data.Null()}
+	t := &Triage{Household: h, Quality: quality, Preview: a.previewsHome(h.ID), Homes: 1, peakImport: data.Null()}
 	if quality == nil {
 		return t
 	}

@@ -40,7 +40,7 @@ type Result struct {
 	Examples []Example
 
 	scores map[key]*scores
-	Took   [NumMethods]time.Duration // to fill the homes, their own gaps included
+	took   [NumMethods]time.Duration // to fill the homes, their own gaps included
 }
 
 // Example is a hidden stretch of one variable, as each method filled it.
@@ -50,8 +50,7 @@ type Example struct {
 	Grid   data.Grid
 	Filled [NumMethods][]float32
 
-	Scores Scores // SHIM
-	class  int    // of its length
+	class int // of its length
 }
 
 // Run reads the mapped folder and writes nothing. The same request gives the same scores.
@@ -177,7 +176,7 @@ func (t *trial) conclude() {
 		outages, data.Count(t.Homes, "home"), data.Count(t.Rounds, "round"), t.Request.Seed)
 
 	var times []string
-	for method, took := range t.Took {
+	for method, took := range t.took {
 		times = append(times, fmt.Sprintf("%s %.2f s", MethodNames[method], took.Seconds()))
 	}
 	t.Speed = "filling took: " + strings.Join(times, ", ")

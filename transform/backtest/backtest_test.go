@@ -59,8 +59,8 @@ func pooled(t *testing.T, result *backtest.Result) backtest.Row {
 	return found[0]
 }
 
-func figure(row backtest.Row, name string) backtest.Figure {
-	return row.Measures[slices.IndexFunc(row.Measures, func(f backtest.Figure) bool { return f.Name == name })]
+func measureOf(row backtest.Row, name string) backtest.Measure {
+	return row.Measures[slices.IndexFunc(row.Measures, func(m backtest.Measure) bool { return m.Name == name })]
 }
 
 // opposites scores a home that alternates between 1/8 and 3/8.
@@ -85,7 +85,7 @@ func TestScoresByHand(t *testing.T) {
 		"project_peak_error":       {25, 50},
 	} {
 		for method, want := range want {
-			if got := figure(pooled(t, result), name).Values[method]; !(math.Abs(got-want) < 1e-6) {
+			if got := measureOf(pooled(t, result), name).Values[method]; !(math.Abs(got-want) < 1e-6) {
 				t.Errorf("%s of %s is %v, want %v", name, backtest.MethodNames[method], got, want)
 			}
 		}
@@ -100,14 +100,14 @@ func TestScoresByHand(t *testing.T) {
 	}
 }
 
-func TestAFigureNamesTheBestMethod(t *testing.T) {
+func TestAMeasureNamesTheBestMethod(t *testing.T) {
 	row := pooled(t, opposites(t))
-	step := figure(row, "step_error")
+	step := measureOf(row, "step_error")
 	if step.Short[backtest.Linear] != "50.0" || step.Short[backtest.ETD] != "100" {
 		t.Errorf("the errors are written as %q", step.Short)
 	}
 	// Both the ETD's method and analog keep the peak.
-	if kept := figure(row, "peak_kept"); kept.Best == backtest.Linear {
+	if kept := measureOf(row, "peak_kept"); kept.Best == backtest.Linear {
 		t.Errorf("%+v", kept)
 	}
 }
@@ -221,8 +221,8 @@ func TestTargetsOnRealHomes(t *testing.T) {
 		folders := store.Folders{Mapped: storetest.Real(t, name, "mapped"), Aggregate: t.TempDir()}
 		for _, own := range []bool{false, true} {
 			row := pooled(t, run(t, folders, backtest.Request{OwnLengths: own, Rounds: 8}))
-			of := func(name string) float64 { return figure(row, name).Values[backtest.Analog] }
-			isWorse := func(name string) bool { return of(name) > figure(row, name).Values[backtest.ETD] }
+			of := func(name string) float64 { return measureOf(row, name).Values[backtest.Analog] }
+			isWorse := func(name string) bool { return of(name) > measureOf(row, name).Values[backtest.ETD] }
 			// The manual gives two decimals.
 			keepsShape := of("duration_vs_etd") < 0.335 && math.Abs(of("peak_kept")-1) <= 0.05
 			errors := []string{"step_error", "project_daily_peak_error", "project_peak_error"}

@@ -7,8 +7,8 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-// Figure is one measure of the fills, for each method. Errors are a percentage of the true values.
-type Figure struct {
+// Measure is one way to judge the fills, with its value for each method. Errors are a percentage of the true values.
+type Measure struct {
 	// Name is for files and JSON, and Title for a narrow column.
 	Name, Title, Unit string
 	// Relative is for a multiple of the ETD method's error. OfProject needs all of a project's homes.
@@ -22,9 +22,9 @@ type Figure struct {
 	Best int
 }
 
-// measure says how to make a Figure, which it has without the values.
-type measure struct {
-	Figure
+// definition says how to make a Measure, which it has without the values.
+type definition struct {
+	Measure
 	value    func(score) float64
 	ideal    float64
 	decimals int
@@ -33,58 +33,58 @@ type measure struct {
 func stepError(s score) float64     { return 100 * s.step / s.truth }
 func durationError(s score) float64 { return 100 * s.duration / s.truth }
 
-var measures = []measure{{
-	Figure: Figure{Name: "step_error", Title: "Step", Unit: "%"},
-	value:  stepError, decimals: 1,
+var definitions = []definition{{
+	Measure: Measure{Name: "step_error", Title: "Step", Unit: "%"},
+	value:   stepError, decimals: 1,
 }, {
-	Figure: Figure{Name: "step_vs_etd", Title: "vs etd", Unit: "×", Relative: true},
-	value:  stepError, decimals: 2,
+	Measure: Measure{Name: "step_vs_etd", Title: "vs etd", Unit: "×", Relative: true},
+	value:   stepError, decimals: 2,
 }, {
-	Figure: Figure{Name: "duration_error", Title: "Duration", Unit: "%"},
-	value:  durationError, decimals: 1,
+	Measure: Measure{Name: "duration_error", Title: "Duration", Unit: "%"},
+	value:   durationError, decimals: 1,
 }, {
-	Figure: Figure{Name: "duration_vs_etd", Title: "vs etd", Unit: "×", Relative: true},
-	value:  durationError, decimals: 2,
+	Measure: Measure{Name: "duration_vs_etd", Title: "vs etd", Unit: "×", Relative: true},
+	value:   durationError, decimals: 2,
 }, {
-	Figure: Figure{Name: "peak_kept", Title: "Peak kept"},
-	value:  func(s score) float64 { return s.filledPeaks / s.truePeaks }, ideal: 1, decimals: 2,
+	Measure: Measure{Name: "peak_kept", Title: "Peak kept"},
+	value:   func(s score) float64 { return s.filledPeaks / s.truePeaks }, ideal: 1, decimals: 2,
 }, {
-	Figure: Figure{Name: "project_mean_error", Title: "Proj mean", Unit: "%", OfProject: true},
-	value:  func(s score) float64 { return s.mean.percent() }, decimals: 2,
+	Measure: Measure{Name: "project_mean_error", Title: "Proj mean", Unit: "%", OfProject: true},
+	value:   func(s score) float64 { return s.mean.percent() }, decimals: 2,
 }, {
-	Figure: Figure{Name: "project_daily_peak_error", Title: "Day peak", Unit: "%", OfProject: true},
-	value:  func(s score) float64 { return s.dailyPeak.percent() }, decimals: 2,
+	Measure: Measure{Name: "project_daily_peak_error", Title: "Day peak", Unit: "%", OfProject: true},
+	value:   func(s score) float64 { return s.dailyPeak.percent() }, decimals: 2,
 }, {
-	Figure: Figure{Name: "project_peak_error", Title: "Top peak", Unit: "%", OfProject: true},
-	value:  func(s score) float64 { return s.peak.percent() }, decimals: 2,
+	Measure: Measure{Name: "project_peak_error", Title: "Top peak", Unit: "%", OfProject: true},
+	value:   func(s score) float64 { return s.peak.percent() }, decimals: 2,
 }}
 
-func (m measure) figureOf(all *scores) Figure {
-	f := m.Figure
+func (d definition) measureOf(all *scores) Measure {
+	m := d.Measure
 	for method, s := range all {
-		v := m.value(s)
-		if m.Relative {
-			v /= m.value(all[ETD])
+		v := d.value(s)
+		if d.Relative {
+			v /= d.value(all[ETD])
 		}
 		if !data.IsFinite(v) {
 			v = data.Null()
 		}
-		f.Values[method] = v
-		f.Short[method] = m.short(v)
+		m.Values[method] = v
+		m.Short[method] = d.short(v)
 	}
-	f.Best = -1
+	m.Best = -1
 	for method := range all {
-		if m.beatsOthers(&f, method) {
-			f.Best = method
+		if d.beatsOthers(&m, method) {
+			m.Best = method
 		}
 	}
-	return f
+	return m
 }
 
-func (m measure) beatsOthers(f *Figure, method int) bool {
-	off := math.Abs(f.Values[method] - m.ideal)
-	for other, v := range f.Values {
-		isBeaten := off < math.Abs(v-m.ideal) && f.Short[method] != f.Short[other]
+func (d definition) beatsOthers(m *Measure, method int) bool {
+	off := math.Abs(m.Values[method] - d.ideal)
+	for other, v := range m.Values {
+		isBeaten := off < math.Abs(v-d.ideal) && m.Short[method] != m.Short[other]
 		if other != method && !isBeaten {
 			return false
 		}
@@ -92,15 +92,20 @@ func (m measure) beatsOthers(f *Figure, method int) bool {
 	return true
 }
 
-func (m measure) format(v float64) string { return strconv.FormatFloat(v, 'f', m.decimals, 64) }
+func (d definition) format(v float64) string { return strconv.FormatFloat(v, 'f', d.decimals, 64) }
 
-func (m measure) short(v float64) string {
+func (d definition) short(v float64) string {
 	const width = 4
 	if data.IsNull(v) {
 		return "-"
 	}
-	for m.decimals > 0 && len(m.format(v)) > width {
-		m.decimals--
+	for d.decimals > 0 && len(d.format(v)) > width {
+		d.decimals--
 	}
-	return m.format(v)
+	return d.format(v)
 }
+
+// Figure is Measure.
+//
+// SHIM
+type Figure = Measure

@@ -25,9 +25,9 @@ func Metrics(ctx context.Context, options transform.Options) (map[string]float64
 		method = Analog
 	}
 	metrics := map[string]float64{}
-	for _, figure := range result.Rows(Grouping{})[0].Measures {
-		name := "backtest_" + figure.Name
-		value := figure.Values[method]
+	for _, measure := range result.Rows(Grouping{})[0].Measures {
+		name := "backtest_" + measure.Name
+		value := measure.Values[method]
 		if slices.Contains(transform.BacktestMetrics(), name) && !data.IsNull(value) {
 			metrics[name] = data.Round10(value)
 		}

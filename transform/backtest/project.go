@@ -78,7 +78,7 @@ func (t *trial) scoreProject(project int64, p *projectTotals) {
 			for method := range all {
 				all[method] = compareMeans(p.grid, truth, errors[method], v.truth.Counts())
 			}
-			t.record(key{Project: project, Household: pooled, Variable: name, Length: class}, &all)
+			t.record(key{project: project, home: pooled, variable: name, class: class}, &all)
 		}
 	}
 }

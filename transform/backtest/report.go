@@ -52,7 +52,7 @@ func (r *Result) Report(g Grouping) (*Report, error) {
 // MarshalJSON gives the table, with what was hidden and how long each method took.
 func (r *Report) MarshalJSON() ([]byte, error) {
 	seconds := map[string]float64{}
-	for method, took := range r.result.Took {
+	for method, took := range r.result.took {
 		seconds[MethodNames[method]] = took.Seconds()
 	}
 	return json.Marshal(map[string]any{
@@ -68,8 +68,8 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 
 func fileTable(rows []Row) *export.ResultTable {
 	names := []string{"project", "household", "variable", "length", "method", "gaps", "true_total"}
-	for _, m := range measures {
-		names = append(names, m.Name)
+	for _, d := range definitions {
+		names = append(names, d.Name)
 	}
 	idCell := func(id int64) any {
 		if id == pooled {
@@ -81,8 +81,8 @@ func fileTable(rows []Row) *export.ResultTable {
 	for _, row := range rows {
 		for method, name := range MethodNames {
 			cells := []any{idCell(row.Project), idCell(row.Household), row.Variable, row.Length, name, row.Gaps, row.True}
-			for _, figure := range row.Measures {
-				cells = append(cells, figure.Values[method])
+			for _, measure := range row.Measures {
+				cells = append(cells, measure.Values[method])
 			}
 			table.Add(cells...)
 		}
@@ -92,12 +92,13 @@ func fileTable(rows []Row) *export.ResultTable {
 
 // printedTable says what a row is of only on its first method's line.
 func printedTable(g Grouping, rows []Row) *export.ResultTable {
-	isShown := func(f Figure) bool { return !f.OfProject || !g.Household }
+	isShown := func(m Measure) bool { return !m.OfProject || !g.Household }
 	headings, _ := g.labelsOf(Row{})
 	table := export.NewResultTable("scores", append(headings, "Method")...)
-	for _, m := range measures {
-		if isShown(m.Figure) {
-			table.Columns = append(table.Columns, export.Column{Name: m.Name, Heading: m.Title, Format: m.format, Unit: m.Unit})
+	for _, d := range definitions {
+		if isShown(d.Measure) {
+			column := export.Column{Name: d.Name, Heading: d.Title, Format: d.format, Unit: d.Unit}
+			table.Columns = append(table.Columns, column)
 		}
 	}
 	for _, row := range rows {
@@ -108,9 +109,9 @@ func printedTable(g Grouping, rows []Row) *export.ResultTable {
 				copy(cells, labels)
 			}
 			cells = append(cells, name)
-			for _, figure := range row.Measures {
-				if isShown(figure) {
-					cells = append(cells, figure.Values[method])
+			for _, measure := range row.Measures {
+				if isShown(measure) {
+					cells = append(cells, measure.Values[method])
 				}
 			}
 			table.Add(cells...)

@@ -76,7 +76,7 @@ func (t *trial) fillCases(
 		if err := preview.Fill(ctx, &t.filling, way.method, way.neighbours); err != nil {
 			return err
 		}
-		t.Took[method] += time.Since(start)
+		t.took[method] += time.Since(start)
 		for _, c := range cases {
 			c.filled[method] = c.variable.values(c.Rows, filled)
 		}

@@ -56,9 +56,9 @@ func GroupBy(by, variables []string) (Grouping, error) {
 }
 
 func (g Grouping) has(k key) bool {
-	isOfVariable := len(g.Variables) == 0 || slices.Contains(g.Variables, k.Variable)
-	isOfHomes := g.Project == (k.Project != pooled) && g.Household == (k.Household != pooled)
-	return isOfVariable && isOfHomes && (g.Length || k.Length == pooled)
+	isOfVariable := len(g.Variables) == 0 || slices.Contains(g.Variables, k.variable)
+	isOfHomes := g.Project == (k.project != pooled) && g.Household == (k.home != pooled)
+	return isOfVariable && isOfHomes && (g.Length || k.class == pooled)
 }
 
 // Row has the scores of one variable, over the stretches that its other fields pick.
@@ -71,7 +71,7 @@ type Row struct {
 	// Gaps counts the stretches, and True sums what was hidden in them, in the variable's unit.
 	Gaps     int
 	True     float64
-	Measures []Figure
+	Measures []Measure
 }
 
 // Rows lists those of a grouping by project, home, variable and length. The lengths end with [AllLengths].
@@ -93,10 +93,10 @@ func (r *Result) keys(g Grouping) []key {
 	order := scoredVariables()
 	slices.SortFunc(keys, func(a, b key) int {
 		return cmp.Or(
-			cmp.Compare(a.Project, b.Project),
-			cmp.Compare(a.Household, b.Household),
-			cmp.Compare(slices.Index(order, a.Variable), slices.Index(order, b.Variable)),
-			cmp.Compare(uint(a.Length), uint(b.Length)), // pooled is negative, and so goes last
+			cmp.Compare(a.project, b.project),
+			cmp.Compare(a.home, b.home),
+			cmp.Compare(slices.Index(order, a.variable), slices.Index(order, b.variable)),
+			cmp.Compare(uint(a.class), uint(b.class)), // pooled is negative, and so goes last
 		)
 	})
 	return keys
@@ -105,15 +105,15 @@ func (r *Result) keys(g Grouping) []key {
 func (r *Result) rowOf(k key, all *scores) Row {
 	// Every method is scored on the same rows.
 	row := Row{
-		Project:   k.Project,
-		Household: k.Household,
-		Variable:  k.Variable,
-		Length:    r.Request.lengthName(k.Length),
-		Gaps:      all[ETD].Gaps,
+		Project:   k.project,
+		Household: k.home,
+		Variable:  k.variable,
+		Length:    r.Request.lengthName(k.class),
+		Gaps:      all[ETD].gaps,
 		True:      all[ETD].truth,
 	}
-	for _, m := range measures {
-		row.Measures = append(row.Measures, m.figureOf(all))
+	for _, d := range definitions {
+		row.Measures = append(row.Measures, d.measureOf(all))
 	}
 	return row
 }

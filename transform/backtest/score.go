@@ -12,14 +12,14 @@ const pooled = math.MinInt32
 
 // key says what some scores are of.
 type key struct {
-	Project, Household int64
-	Variable           string // a Diff's name, or a derived column's
-	Length             int    // its class
+	project, home int64
+	variable      string // a Diff's name, or a derived column's
+	class         int    // of length
 }
 
 // score is sums in the variable's unit, over hidden rows that had been measured.
 type score struct {
-	Gaps  int
+	gaps  int
 	truth float64
 	// step adds up |filled − true|, and duration the same after sorting both within each gap.
 	step, duration float64
@@ -32,7 +32,7 @@ type score struct {
 }
 
 func (s *score) add(other score) {
-	s.Gaps += other.Gaps
+	s.gaps += other.gaps
 	s.truth += other.truth
 	s.step += other.step
 	s.duration += other.duration
@@ -69,8 +69,8 @@ func (r *Result) record(k key, more *scores) {
 	for method := range more {
 		r.scores[k][method].add(more[method])
 	}
-	if k.Household == pooled && k.Project != pooled {
-		k.Project = pooled
+	if k.home == pooled && k.project != pooled {
+		k.project = pooled
 		r.record(k, more)
 	}
 }
@@ -98,7 +98,7 @@ func (c *hiddenCase) score() (all scores, complete bool) {
 		for i, v := range compared {
 			s.duration += math.Abs(v - truth[i])
 		}
-		s.Gaps = 1
+		s.gaps = 1
 		s.filledPeaks = compared[len(compared)-1]
 		s.truePeaks = truth[len(truth)-1]
 	}
@@ -117,17 +117,16 @@ func (t *trial) scoreHome(project int64, h *home, cases []*hiddenCase, totals *p
 		scoredStarts[c.From] = true
 		for _, id := range []int64{h.id, pooled} {
 			for _, class := range []int{c.class, pooled} {
-				t.record(key{Project: project, Household: id, Variable: c.variable.name, Length: class}, &all)
+				t.record(key{project: project, home: id, variable: c.variable.name, class: class}, &all)
 			}
 		}
 		grid := data.Grid{Start: h.grid.At(c.From), Step: h.grid.Step, Len: c.Len()}
 		totals.addErrors(c, grid)
 
-		own := key{Project: project, Household: h.id, Variable: c.variable.name, Length: c.class}
+		own := key{project: project, home: h.id, variable: c.variable.name, class: c.class}
 		hasUse := all[ETD].truth > 0
 		if keepExamples && hasUse && examples[own] < examplesPerLength {
 			t.Examples = append(t.Examples, c.example(t.rowOf(own, &all), grid))
-			t.Examples[len(t.Examples)-1].Scores = all // SHIM
 			examples[own]++
 		}
 	}

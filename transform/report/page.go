@@ -63,20 +63,13 @@ func HTML(ctx context.Context, a *audit.Audit, cohort audit.Cohort) ([]byte, err
 	if err := cohort.Check(a); err != nil {
 		return nil, err
 	}
-	return Page(ctx, a, titleOf(cohort), analysis.Request{Where: cohort.Condition()})
-}
-
-// Page is HTML.
-//
-// SHIM
-func Page(ctx context.Context, a *audit.Audit, title string, request analysis.Request) ([]byte, error) {
-	where := request.Where
+	where := cohort.Condition()
 	homes, err := triage(ctx, a, where)
 	if err != nil {
 		return nil, err
 	}
 	p := page{
-		Title:    title,
+		Title:    titleOf(cohort),
 		Summary:  summaryOf(a, homes),
 		Warnings: warningsOf(a),
 		Coverage: coverageOf(homes),
@@ -197,7 +190,7 @@ func (p *page) addPlot(ctx context.Context, a *audit.Audit, request analysis.Req
 		// The cause may name folders, which are nobody else's business.
 		warning := fmt.Sprintf("%s could not be made; 'etd analyse %s' says what it needs.", about.Title, about.Name)
 		p.Warnings = append(p.Warnings, warning)
-		return nil
+		return nil //nolint:nilerr // The warning takes the error's place.
 	}
 	if folder := a.Folders.Weather; folder != "" {
 		for i, note := range result.Notes {
