@@ -9,8 +9,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etd-explorer/etd/data/internal/textfile"
 	"go.yaml.in/yaml/v3"
+
+	"github.com/etd-explorer/etd/data/internal/textfile"
 )
 
 // Append returns a file's content with an item added to the list under some keys, which it adds if need be.
@@ -160,7 +161,7 @@ const indentStep = 2
 // additionsTo tries the places at the end of a node, which is a key's value in a parent.
 func (e *editor) additionsTo(parent, key, node *yaml.Node, keys []string) iter.Seq[string] {
 	added := e.nested(keys)
-	isNull := node.Tag == "!!null"
+	isNull := node.Tag == nullTag
 	return func(yield func(string) bool) {
 		switch {
 		case isNull && (node.Value != "" || parent.Style == yaml.FlowStyle):

@@ -1,8 +1,11 @@
 package component_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
+
+	"go.yaml.in/yaml/v3"
 
 	"github.com/etd-explorer/etd/data/component"
 )
@@ -54,11 +57,29 @@ func TestAppendLeavesEveryOtherByte(t *testing.T) {
 func TestAppendReplacesANullAndRefusesASharedList(t *testing.T) {
 	keys := []string{"e", "l"}
 	item := map[string]int{"run": 1}
-	if got, err := component.Append([]byte("e: ~ # none\n"), ".", keys, item); string(got) != "e: {l: [{run: 1}]} # none\n" {
+	got, err := component.Append([]byte("e: ~ # none\n"), ".", keys, item)
+	if string(got) != "e: {l: [{run: 1}]} # none\n" {
 		t.Errorf("got %q and %v", got, err)
 	}
-	_, err := component.Append([]byte("e: {l: &l [{run: 0}]}\nf: *l\n"), ".", keys, item)
+	_, err = component.Append([]byte("e: {l: &l [{run: 0}]}\nf: *l\n"), ".", keys, item)
 	if err == nil || !strings.Contains(err.Error(), "by hand: {run: 1}") {
 		t.Errorf("got %v", err)
 	}
+}
+
+// Whatever a file has, what Append makes of it has the item.
+func FuzzAppend(f *testing.F) {
+	f.Add("e:\n  l: [{run: w}] # mine\n")
+	f.Add("b: &b {a: 1}\ne: *b\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		const marker = "appended by the test"
+		got, err := component.Append([]byte(text), ".", []string{"e", "l"}, marker)
+		if err != nil {
+			return
+		}
+		var loaded any
+		if err := yaml.Unmarshal(got, &loaded); err != nil || !strings.Contains(fmt.Sprint(loaded), marker) {
+			t.Errorf("%q became %q, which reads as %v, %v", text, got, loaded, err)
+		}
+	})
 }

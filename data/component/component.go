@@ -50,17 +50,20 @@ type Spec[K any] struct {
 
 // New makes a component by its class, in any letter case. A Python module path before the name is ignored.
 func New[K any](class string) (Spec[K], error) {
-	name := class[strings.LastIndex(class, ".")+1:]
+	kind := reflect.TypeFor[K]()
+	name := withoutModule(class)
 	classes := Classes[K]()
 	at := slices.IndexFunc(classes, func(other string) bool { return strings.EqualFold(other, strings.TrimSpace(name)) })
 	if at < 0 {
-		return Spec[K]{}, fmt.Errorf("unknown %s class: %w", strings.ToLower(reflect.TypeFor[K]().Name()), data.Unknown(name, classes))
+		return Spec[K]{}, fmt.Errorf("unknown %s class: %w", strings.ToLower(kind.Name()), data.Unknown(name, classes))
 	}
 	registry.RLock()
 	defer registry.RUnlock()
-	value, _ := registry.kinds[reflect.TypeFor[K]()][classes[at]]().(K)
-	return Spec[K]{classes[at], value}, nil
+	value, _ := registry.kinds[kind][classes[at]]().(K)
+	return Spec[K]{Class: classes[at], Value: value}, nil
 }
+
+func withoutModule(class string) string { return class[strings.LastIndex(class, ".")+1:] }
 
 // specKeys is a Spec's own mapping. The aliases are tsdat's.
 type specKeys struct {
@@ -86,7 +89,8 @@ func (s *Spec[K]) UnmarshalYAML(node *yaml.Node) (err error) {
 			return err
 		}
 	}
-	if *s, err = New[K](keys.Class); err != nil || keys.Params.IsZero() {
+	*s, err = New[K](keys.Class)
+	if err != nil || keys.Params.IsZero() {
 		return err
 	}
 	return keys.Params.Decode(s.Value)
@@ -95,75 +99,14 @@ func (s *Spec[K]) UnmarshalYAML(node *yaml.Node) (err error) {
 // MarshalYAML implements yaml.Marshaler.
 func (s Spec[K]) MarshalYAML() (any, error) {
 	keys := specKeys{Class: s.Class}
-	if err := keys.Params.Encode(s.Value); err != nil || len(keys.Params.Content) > 0 {
-		return keys, err
+	if err := keys.Params.Encode(s.Value); err != nil {
+		return nil, err
 	}
-	return specKeys{Class: s.Class}, nil
+	if len(keys.Params.Content) == 0 {
+		return specKeys{Class: s.Class}, nil
+	}
+	return keys, nil
 }
 
 // IsZero lets a Spec be left out of a file.
 func (s Spec[K]) IsZero() bool { return s.Class == "" }
-
-// Path is a file or a folder. In a file, a relative one starts from that file's folder.
-type Path string
-
-// Word is a choice among words of which one is "null", which YAML would take for no value.
-type Word string
-
-// Secret is a key or a password. It is saved as a reference to an environment
-// variable, and prints as stars. Convert it to a string where it is used.
-type Secret string
-
-const hidden = "***"
-
-func (Secret) String() string { return hidden }
-
-// GoString hides it from %#v.
-func (Secret) GoString() string { return hidden }
-
-// MarshalJSON hides it from records.
-func (Secret) MarshalJSON() ([]byte, error) { return []byte(`"` + hidden + `"`), nil }
-
-// Reveal returns the secret. It fails for a reference to a variable that was not set, which loading lets pass.
-func (s Secret) Reveal() (string, error) {
-	if found := reference.FindStringSubmatch(string(s)); found != nil {
-		return "", unsetError(found[1])
-	}
-	return string(s), nil
-}
-
-// List is one value or several.
-type List[T any] []T
-
-func (List[T]) isList() {}
-
-// UnmarshalYAML implements yaml.Unmarshaler.
-func (l *List[T]) UnmarshalYAML(node *yaml.Node) error {
-	if node.Kind == yaml.SequenceNode {
-		return node.Decode((*[]T)(l))
-	}
-	*l = make([]T, 1)
-	return node.Decode(&(*l)[0])
-}
-
-// Map is values by name. It loads in linear time, where the YAML library compares each key with every other.
-type Map[T any] map[string]T
-
-// UnmarshalYAML implements yaml.Unmarshaler.
-func (m *Map[T]) UnmarshalYAML(node *yaml.Node) error {
-	*m = Map[T]{}
-	for i := 0; i < len(node.Content); i += 2 {
-		var entries map[string]T
-		pair := yaml.Node{Kind: yaml.MappingNode, Content: node.Content[i : i+2]}
-		if err := pair.Decode(&entries); err != nil {
-			return err
-		}
-		isMerged := node.Content[i].Tag == "!!merge"
-		for name, value := range entries {
-			if _, taken := (*m)[name]; !taken || !isMerged {
-				(*m)[name] = value
-			}
-		}
-	}
-	return nil
-}

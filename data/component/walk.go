@@ -21,6 +21,20 @@ type place struct {
 	key, class string
 }
 
+// child returns the place of a node within this one.
+func (p place) child(node *yaml.Node, of reflect.Type) place {
+	return place{Node: node, of: of, key: p.key, class: p.class}
+}
+
+func is[T any](p place) bool { return p.of == reflect.TypeFor[T]() }
+
+// The tags that YAML gives a node.
+const (
+	nullTag  = "!!null"
+	textTag  = "!!str"
+	mergeTag = "!!merge" // the key <<
+)
+
 // walker goes through a document along a Go type. It gives keys their own spelling, and gathers what does not fit.
 type walker struct {
 	// scalar is called before a scalar is looked at, and done after a mapping's entries have been.
@@ -28,13 +42,21 @@ type walker struct {
 	problems     []error
 }
 
+// run walks a node along the type of a value, and returns a line for each fault.
+func (w *walker) run(node *yaml.Node, value any) error {
+	w.walk(place{Node: node, of: reflect.TypeOf(value)})
+	return errors.Join(w.problems...)
+}
+
+// fail notes an error, unless it is nil.
 func (w *walker) fail(node *yaml.Node, key string, err error) {
-	if err != nil && key != "" {
+	if err == nil {
+		return
+	}
+	if key != "" {
 		err = fmt.Errorf("%s: %w", key, err)
 	}
-	if err != nil {
-		w.problems = append(w.problems, fmt.Errorf("line %d: %w", node.Line, err))
-	}
+	w.problems = append(w.problems, fmt.Errorf("line %d: %w", node.Line, err))
 }
 
 func implements[I any](t reflect.Type) bool {
@@ -46,25 +68,33 @@ func (w *walker) walk(p place) {
 		p.of = p.of.Elem()
 	}
 	kind := p.of.Kind()
-	switch isText := implements[encoding.TextUnmarshaler](p.of); {
-	case p.Kind == yaml.AliasNode || p.Tag == "!!null" && (p.of != reflect.TypeFor[Word]() || p.Value != "null") || p.of == reflect.TypeFor[yaml.Node]():
+	isNull := p.Tag == nullTag && (!is[Word](p) || p.Value != "null")
+	isScalar := p.Kind == yaml.ScalarNode
+	readsText := implements[encoding.TextUnmarshaler](p.of)
+	readsItself := implements[yaml.Unmarshaler](p.of)
+	wantsKeys := !readsText && (kind == reflect.Map || kind == reflect.Struct)
+	wantsList := !readsText && kind == reflect.Slice
+	takesScalar := !wantsKeys && !wantsList || readsItself && kind != reflect.Map
+
+	switch {
+	case isNull || p.Kind == yaml.AliasNode || is[yaml.Node](p):
 	case implements[classed](p.of):
 		w.walkSpec(p)
-	case kind == reflect.Interface || p.Kind != yaml.ScalarNode && kind == reflect.Struct && implements[yaml.Unmarshaler](p.of):
+	case kind == reflect.Interface || kind == reflect.Struct && readsItself && !isScalar:
 		w.walkUntyped(p)
 	case p.Kind == yaml.SequenceNode && kind == reflect.Slice:
 		for _, item := range p.Content {
-			w.walk(place{item, p.of.Elem(), p.key, p.class})
+			w.walk(p.child(item, p.of.Elem()))
 		}
 	case implements[interface{ isList() }](p.of):
-		w.walk(place{p.Node, p.of.Elem(), p.key, p.class})
-	case p.Kind == yaml.MappingNode && !isText && (kind == reflect.Map || kind == reflect.Struct):
+		w.walk(p.child(p.Node, p.of.Elem()))
+	case p.Kind == yaml.MappingNode && wantsKeys:
 		w.walkMapping(p)
-	case p.Kind == yaml.ScalarNode && (isText || kind != reflect.Map && (implements[yaml.Unmarshaler](p.of) || kind != reflect.Slice && kind != reflect.Struct)):
+	case isScalar && takesScalar:
 		w.fail(p.Node, p.key, w.scalar(p))
-	case kind == reflect.Slice && !isText:
+	case wantsList:
 		w.fail(p.Node, p.key, errors.New("a list is needed here, as in [a, b]"))
-	case (kind == reflect.Map || kind == reflect.Struct) && !isText:
+	case wantsKeys:
 		w.fail(p.Node, p.key, errors.New("keys are needed here, each as 'key: value' on an indented line"))
 	default:
 		w.fail(p.Node, p.key, errors.New("one value is needed here"))
@@ -76,7 +106,7 @@ func (w *walker) walkUntyped(p place) {
 		w.fail(p.Node, p.key, w.scalar(p))
 	}
 	for _, child := range p.Content {
-		w.walkUntyped(place{child, reflect.TypeFor[any](), p.key, p.class})
+		w.walkUntyped(p.child(child, reflect.TypeFor[any]()))
 	}
 }
 
@@ -86,10 +116,10 @@ func (w *walker) walkMapping(p place) {
 	for i := 0; i < len(p.Content); i += 2 {
 		key := p.Content[i]
 		value := p.Content[i+1]
-		if key.Tag == "!!merge" {
+		if key.Tag == mergeTag {
 			// What is merged in need not be whole by itself.
 			part := walker{scalar: w.scalar}
-			part.walk(place{value, p.of, p.key, p.class})
+			part.walk(p.child(value, p.of))
 			w.problems = append(w.problems, part.problems...)
 			continue
 		}
@@ -109,7 +139,7 @@ func (w *walker) walkMapping(p place) {
 			w.fail(key, p.key, err)
 			continue
 		}
-		w.walk(place{value, of, key.Value, p.class})
+		w.walk(place{Node: value, of: of, key: key.Value, class: p.class})
 	}
 	if len(w.problems) == before && w.done != nil {
 		w.fail(p.Node, p.key, w.done(p))
@@ -121,40 +151,47 @@ func (w *walker) walkSpec(p place) {
 	params := &yaml.Node{Kind: yaml.MappingNode, Line: p.Line}
 	before := len(w.problems)
 	if p.Kind != yaml.ScalarNode {
-		w.walk(place{p.Node, reflect.TypeFor[specKeys](), p.key, p.class})
+		w.walk(p.child(p.Node, reflect.TypeFor[specKeys]()))
 		class = valueOf(p.Node, "class")
-		if given := valueOf(p.Node, "params"); given != nil && given.Tag != "!!null" {
+		if given := valueOf(p.Node, "params"); given != nil && given.Tag != nullTag {
 			params = given
 		}
 	}
 	if len(w.problems) > before {
 		return
-	} else if class == nil {
+	}
+	if class == nil {
 		w.fail(p.Node, p.key, errors.New("a class is needed"))
 		return
 	}
 	spec, _ := reflect.Zero(p.of).Interface().(classed)
 	of, err := spec.paramsType(class.Value)
-	w.fail(class, p.key, err)
-	if err == nil {
-		// A component is checked with its defaults, so it is decoded as the Spec that it is in.
-		done := w.done
-		if done != nil {
-			w.done = func(inner place) error {
-				if inner.Node == params {
-					inner.Node = p.Node
-					inner.of = p.of
-				}
-				return done(inner)
-			}
-		}
-		w.walk(place{params, of, class.Value, class.Value})
-		w.done = done
+	if err != nil {
+		w.fail(class, p.key, err)
+		return
 	}
+
+	inner := walker{scalar: w.scalar}
+	if w.done != nil {
+		inner.done = func(done place) error {
+			// A component is checked with its defaults, so it is decoded as the Spec that it is in.
+			if done.Node == params {
+				done.Node = p.Node
+				done.of = p.of
+			}
+			return w.done(done)
+		}
+	}
+	inner.walk(place{Node: params, of: of, key: class.Value, class: class.Value})
+	w.problems = append(w.problems, inner.problems...)
 }
 
+// valueOf returns that of a key, or nil.
 func valueOf(mapping *yaml.Node, key string) *yaml.Node {
-	for i := 0; mapping != nil && mapping.Kind == yaml.MappingNode && i < len(mapping.Content); i += 2 {
+	if mapping == nil || mapping.Kind != yaml.MappingNode {
+		return nil
+	}
+	for i := 0; i < len(mapping.Content); i += 2 {
 		if mapping.Content[i].Value == key {
 			return mapping.Content[i+1]
 		}

@@ -71,8 +71,8 @@ func (v *cdfVariable) parseClock() (*cfClock, error) {
 	c := &cfClock{}
 	c.tick, _ = findTick(parts[1])
 	if c.tick == 0 || !c.parseEpoch(parts[2]) {
-		return nil, fmt.Errorf(`variable %s: cannot tell time in %q; it needs units such as "hours since 2024-01-31 00:00 +01:00"`,
-			v.name, units)
+		return nil, fmt.Errorf(`variable %s: cannot tell time in %q; `+
+			`it needs units such as "hours since 2024-01-31 00:00 +01:00"`, v.name, units)
 	}
 	switch calendar := strings.ToLower(strings.TrimSpace(v.texts["calendar"])); calendar {
 	case "proleptic_gregorian":

@@ -55,7 +55,8 @@ func TestCountsOfTime(t *testing.T) {
 }
 
 func FuzzCDL(f *testing.F) {
-	f.Add("netcdf a {\ndimensions:\n t = UNLIMITED ; // (2 currently)\nvariables:\n float x(t) ;\n  x:_FillValue = 1.f ;\n" +
+	f.Add("netcdf a {\ndimensions:\n t = UNLIMITED ; // (2 currently)\nvariables:\n" +
+		" float x(t) ;\n  x:_FillValue = 1.f ;\n" +
 		" char c(t) ;\ndata:\n x = 2, _ ;\n c = \"a\\000\" ;\ngroup: g {\n}\n}\n")
 	f.Fuzz(func(t *testing.T, text string) {
 		var numbers bytes.Buffer

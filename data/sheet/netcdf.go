@@ -137,7 +137,8 @@ func (c *cdfContents) cellBytes(v *cdfVariable) int64 {
 	return v.kind.size()
 }
 
-// columns lays out a dimension's variables, and then repeats the constants that describe them, such as a station's name.
+// columns lays out a dimension's variables, and then repeats the constants that describe them,
+// such as a station's name.
 func (c *cdfContents) columns(dimension int, variables, constants []*cdfVariable) (columns []*cdfColumn) {
 	used := map[int]bool{}
 	for _, v := range variables {

@@ -164,8 +164,8 @@ func (s *filesSource) open(ctx context.Context, r *Request, forecast forecastCol
 type finisher func(*rowSet) ([]*frame.Column, error)
 
 // fetch reads a key's files when they are needed, unless the keys are inside them.
-func (s *filesSource) fetch(ctx context.Context, r *Request, forecast forecastColumns, finish finisher) (Series, error) {
-	reader, files, err := s.open(ctx, r, forecast)
+func (s *filesSource) fetch(ctx context.Context, r *Request, own forecastColumns, finish finisher) (Series, error) {
+	reader, files, err := s.open(ctx, r, own)
 	if err != nil {
 		return Series{}, err
 	}

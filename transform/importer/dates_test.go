@@ -30,7 +30,8 @@ func (d *desk) hasSeptember(days int) {
 
 func TestDailyFilesShowTheirOrderTogether(t *testing.T) {
 	for layout, words := range map[string]string{
-		"01-02-2006": "month first", "1/2/2006": "month first", "02/01/2006": "day first", "02-01-06": "day first", "06-01-02": "year first",
+		"01-02-2006": "month first", "1/2/2006": "month first",
+		"02/01/2006": "day first", "02-01-06": "day first", "06-01-02": "year first",
 	} {
 		for _, days := range []int{5, 30} {
 			d := newDesk(t, oneMeter("", ""))

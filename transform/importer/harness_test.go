@@ -19,8 +19,9 @@ import (
 )
 
 var (
-	high, highDiff = data.ImportHigh.String(), data.ImportHigh.Diff()
-	null           = data.Null()
+	high     = data.ImportHigh.String()
+	highDiff = data.ImportHigh.Diff()
+	null     = data.Null()
 )
 
 // desk is a workspace in the current folder.
@@ -41,7 +42,14 @@ func newDesk(t *testing.T, config string) *desk {
 
 // oneMeter is an import of the columns t and v.
 func oneMeter(timeKeys, variableKeys string, more ...string) string {
-	return fmt.Sprintf("imports:\n- name: s\n  home: {name: h}\n  time: {column: t, %s}\n  variables: [{name: %s, column: v, %s}]\n  %s\n", timeKeys, high, variableKeys, strings.Join(more, "\n  "))
+	const config = `imports:
+- name: s
+  home: {name: h}
+  time: {column: t, %s}
+  variables: [{name: %s, column: v, %s}]
+  %s
+`
+	return fmt.Sprintf(config, timeKeys, high, variableKeys, strings.Join(more, "\n  "))
 }
 
 func (d *desk) write(name, content string) string {
@@ -85,9 +93,13 @@ func (d *desk) imports(file string, texts ...string) *importer.Report {
 func (d *desk) refuses(file string, texts ...string) {
 	d.Helper()
 	before := d.state()
-	if _, err := d.try(file); err == nil {
+	_, err := d.try(file)
+	if err == nil {
 		d.Errorf("%s was imported", file)
-	} else if d.wantText(err.Error(), texts); d.state() != before {
+		return
+	}
+	d.wantText(err.Error(), texts)
+	if d.state() != before {
 		d.Errorf("refusing %s changed the mapped folder", file)
 	}
 }
@@ -119,7 +131,9 @@ func (d *desk) has(column, start string, want ...float64) {
 	d.Helper()
 	table := d.table(1)
 	first, _ := table.Cells[data.ReadingDate][0].(int64)
-	if got, at := table.Floats(column), time.Unix(0, first).UTC().Format("2006-01-02 15:04"); !strings.HasSuffix(at, start) || !slices.EqualFunc(got, want, near) {
+	got := table.Floats(column)
+	at := time.Unix(0, first).UTC().Format("2006-01-02 15:04")
+	if !strings.HasSuffix(at, start) || !slices.EqualFunc(got, want, near) {
 		d.Errorf("%s is %v from %s, want %v from %s", column, got, at, want, start)
 	}
 }
@@ -144,7 +158,9 @@ var monday = time.Date(2024, 6, 3, 0, 0, 0, 0, time.UTC)
 const quarter = 15 * time.Minute
 
 // series writes a file with a header, and a row for each step from a start on. Cells gives those after the time.
-func (d *desk) series(name, header string, start time.Time, step time.Duration, rows int, cells func(row int, at time.Time) any) string {
+func (d *desk) series(
+	name, header string, start time.Time, step time.Duration, rows int, cells func(row int, at time.Time) any,
+) string {
 	text := []byte(header + "\n")
 	for row := range rows {
 		at := start.Add(time.Duration(row) * step)

@@ -140,8 +140,8 @@ func (t *homeTable) isNewTime(row int) bool {
 	return !own.Holds(t.grid.At(row))
 }
 
-// fields lists the columns that the table had, then those that etdtransform expects, and then any others that were made.
-// A name may come more than once.
+// fields lists the columns that the table had, then those that etdtransform expects, and then any others
+// that were made. A name may come more than once.
 func (t *homeTable) fields() (fields []store.Field) {
 	if t.stored != nil {
 		fields = t.stored.Fields()

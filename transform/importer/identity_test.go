@@ -10,7 +10,8 @@ import (
 	"github.com/etd-explorer/etd/transform/importer"
 )
 
-// homeWizard writes two days of a meter that counts 0.1 kWh a quarter hour in each register, from some day after monday on.
+// homeWizard writes two days of a meter that counts 0.1 kWh a quarter hour in each register,
+// from some day after monday on.
 func (d *desk) homeWizard(folder string, day int, onMonday float64) string {
 	start := monday.AddDate(0, 0, day)
 	name := fmt.Sprintf("%s/P1e-%s-%s.csv", folder, start.Format("2006-1-02"), start.AddDate(0, 0, 2).Format("2006-1-02"))
@@ -211,7 +212,10 @@ func TestIDsThatWeFold(t *testing.T) {
 
 func TestOneIDForTwoHomes(t *testing.T) {
 	d := newDesk(t, strings.Replace(byColumn, "home:", "project: {column: p}, home:", 1))
-	const north, south = "1,north,2023-07-01 12:00,100\n1,north,2023-07-01 13:00,101\n", "1,south,2023-09-01 12:00,140\n1,south,2023-09-01 13:00,141\n"
+	const (
+		north = "1,north,2023-07-01 12:00,100\n1,north,2023-07-01 13:00,101\n"
+		south = "1,south,2023-09-01 12:00,140\n1,south,2023-09-01 13:00,141\n"
+	)
 	d.refuses(d.write("a.csv", "id,p,t,v\n"+north+south), `"north" and in "south"`)
 	d.imports(d.write("a.csv", "id,p,t,v\n"+north))
 	d.refuses(d.write("a.csv", "id,p,t,v\n"+south), `"north" and in "south"`)
@@ -223,7 +227,9 @@ func TestOneIDForTwoHomes(t *testing.T) {
 
 func TestRoundedEANs(t *testing.T) {
 	row := func(id string) string { return id + ";Afname Dag;0,1;kWh;Gevalideerd" }
-	for _, id := range []string{"5,41449E+17", "5.41448820012345e+17", "541449000000000000", "541448820012346000", "541448820012345600.0"} {
+	for _, id := range []string{
+		"5,41449E+17", "5.41448820012345e+17", "541449000000000000", "541448820012346000", "541448820012345600.0",
+	} {
 		d := newDesk(t, "")
 		d.refuses(d.fluvius("a.csv", row(id), row(id)), "a.csv", id, "lost its last digits")
 		d.answers = map[string]string{importer.HomeFlag: "anna"}
@@ -235,5 +241,6 @@ func TestRoundedEANs(t *testing.T) {
 		d.imports(d.fluvius("a.csv", row(id), row(id)))
 	}
 	d := newDesk(t, byColumn)
-	d.refuses(d.workbook("a.xlsx", []any{"id", "t", "v"}, []any{5.41448820012345678e17, "2023-07-01 12:00", 1}), "lost its last digits")
+	book := d.workbook("a.xlsx", []any{"id", "t", "v"}, []any{5.41448820012345678e17, "2023-07-01 12:00", 1})
+	d.refuses(book, "lost its last digits")
 }

@@ -67,17 +67,41 @@ func (d *desk) wantIndex(want string, columns ...string) {
 
 func TestShapesGiveTheSameHomes(t *testing.T) {
 	const start = "imports:\n- name: s\n  time: {column: t}\n  "
+	variables := func(electricity, gas string) string {
+		return fmt.Sprintf("\n  variables: [{name: %s, %s}, {name: Gasgebruik, %s}]", high, electricity, gas)
+	}
 	for name, c := range map[string]struct {
 		config string
 		files  map[string]string
 	}{
-		"a file per home": {`home: {path: 'home_(\w+)\.csv'}` + "\n  triggers: [^in/]\n  variables: [{name: " + high + ", column: v}, {name: Gasgebruik, column: g}]",
-			map[string]string{"in/home_a.csv": "t,v,g\n2023-07-01 12:00,1,7\n2023-07-01 12:05,2,7.5\n", "in/home_b.csv": "g,t,v\n9,2023-07-01 12:00,3\n9,2023-07-01 12:05,3.5\n", ".hidden": "x"}},
-		"a column per home": {`home: {columns: '^(\w) '}` + "\n  variables: [{name: " + high + ", column: '{home} v'}, {name: Gasgebruik, column: '{home} g'}]",
-			map[string]string{"in/all.csv": "t,a v,a g,b v,b g\n2023-07-01 12:00,1,7,3,9\n2023-07-01 12:05,2,7.5,3.5,9\n"}},
-		"a row per register": {"home: {column: id}\n  variables: [{name: " + high + ", column: x, when: {r: E}}, {name: Gasgebruik, column: x, when: {r: [G, gas]}}]",
-			map[string]string{"in/all.csv": "id,t,r,x\na,2023-07-01 12:00,E,1\nb,2023-07-01 12:00,E,3\na,2023-07-01 12:00,G,7\nb,2023-07-01 12:00,G,9\n" +
-				"A,2023-07-01 12:05,e,2\nb,2023-07-01 12:05,E,3.5\na,2023-07-01 12:05,Gas,7.5\nb,2023-07-01 12:05,G,9\nb,2023-07-01 12:05,water,1\n"}},
+		"a file per home": {
+			config: `home: {path: 'home_(\w+)\.csv'}` + "\n  triggers: [^in/]" + variables("column: v", "column: g"),
+			files: map[string]string{
+				"in/home_a.csv": "t,v,g\n2023-07-01 12:00,1,7\n2023-07-01 12:05,2,7.5\n",
+				"in/home_b.csv": "g,t,v\n9,2023-07-01 12:00,3\n9,2023-07-01 12:05,3.5\n",
+				".hidden":       "x",
+			},
+		},
+		"a column per home": {
+			config: `home: {columns: '^(\w) '}` + variables("column: '{home} v'", "column: '{home} g'"),
+			files: map[string]string{
+				"in/all.csv": "t,a v,a g,b v,b g\n2023-07-01 12:00,1,7,3,9\n2023-07-01 12:05,2,7.5,3.5,9\n",
+			},
+		},
+		"a row per register": {
+			config: "home: {column: id}" + variables("column: x, when: {r: E}", "column: x, when: {r: [G, gas]}"),
+			files: map[string]string{"in/all.csv": `id,t,r,x
+a,2023-07-01 12:00,E,1
+b,2023-07-01 12:00,E,3
+a,2023-07-01 12:00,G,7
+b,2023-07-01 12:00,G,9
+A,2023-07-01 12:05,e,2
+b,2023-07-01 12:05,E,3.5
+a,2023-07-01 12:05,Gas,7.5
+b,2023-07-01 12:05,G,9
+b,2023-07-01 12:05,water,1
+`},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, start+c.config)
@@ -91,7 +115,8 @@ func TestShapesGiveTheSameHomes(t *testing.T) {
 				t.Errorf("household 2 has %v", got)
 			}
 			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsSingleTariff) {
-				if columns := d.table(1).Columns; !slices.Contains(columns, m.String()) || !slices.Contains(columns, m.Diff()) {
+				columns := d.table(1).Columns
+				if !slices.Contains(columns, m.String()) || !slices.Contains(columns, m.Diff()) {
 					t.Errorf("etdtransform needs %v and its Diff", m)
 				}
 			}
@@ -115,12 +140,16 @@ func TestIDsStayAndWorkbooksMerge(t *testing.T) {
 	d.imports(d.rows("m 2023-07-02.csv", "2023-07-01", "12:10=7 12:15=8"), "extended 1 household: 1")
 	// A project has one step.
 	d.wantIndex("1 m 1; 2 b 2", data.HouseholdID, data.SupplierHouseholdID, data.ProjectID)
-	d.imports(d.workbook("meta.xlsx", []any{"Our homes"}, []any{"HuisId", "Oppervlakte"}, []any{"b", 85.5}, []any{"nobody", 1}), "1 row about a home that has no data yet")
+	meta := d.workbook("meta.xlsx", []any{"Our homes"}, []any{"HuisId", "Oppervlakte"},
+		[]any{"b", 85.5}, []any{"nobody", 1})
+	d.imports(meta, "1 row about a home that has no data yet")
 	d.imports(d.workbook("review.xlsx", []any{"HuisIdBSV", "Meenemen", "Notities"}, []any{1, "nee", "empty house"}))
 	d.imports("b.csv", "nothing has changed")
 	d.wantIndex("1 false <nil> empty house; 2 true 85.5 <nil>", data.HouseholdID, data.Include, data.FloorArea, data.Notes)
-	d.refuses(d.workbook("meta.xlsx", []any{"HuisId", "Oppervlakte"}, []any{"b", 90}), `line 2: Oppervlakte is "90", and was "85.5"`)
-	d.refuses(d.workbook("review.xlsx", []any{"HuisIdBSV", "HuisIdLeverancier", "Meenemen"}, []any{1, "b", 1}), "ids never change")
+	d.refuses(d.workbook("meta.xlsx", []any{"HuisId", "Oppervlakte"}, []any{"b", 90}),
+		`line 2: Oppervlakte is "90", and was "85.5"`)
+	d.refuses(d.workbook("review.xlsx", []any{"HuisIdBSV", "HuisIdLeverancier", "Meenemen"}, []any{1, "b", 1}),
+		"ids never change")
 }
 
 func TestExtendingAnotherProgramsFolder(t *testing.T) {
@@ -135,7 +164,8 @@ func TestExtendingAnotherProgramsFolder(t *testing.T) {
 			t.Errorf("the index's %s changed", name)
 		}
 	}
-	if after := storetest.Checksums(t, folders.Mapped, "household*"); len(after) != len(before)+1 || float64(report.Added[0]) != slices.Max(old.Floats(data.HouseholdID))+1 {
+	after := storetest.Checksums(t, folders.Mapped, "household*")
+	if len(after) != len(before)+1 || float64(report.Added[0]) != slices.Max(old.Floats(data.HouseholdID))+1 {
 		t.Errorf("added %v, and there are %d tables", report.Added, len(after))
 	}
 }
@@ -174,10 +204,13 @@ func TestEveryReaderGivesTheSame(t *testing.T) {
 			d.write(name, tarOf(t, tar.Header{Name: "./b.zip"}, zipOf(t, "a.csv", text)))
 		},
 		"a.xlsx": func(d *desk, name string) {
-			d.workbook(name, nil, []any{"t", "v"}, []any{storetest.Start.Time(), 5}, []any{storetest.Start.Add(data.BaseStep).Time(), "6,5"}, []any{"Total", 11.5})
+			first := storetest.Start.Time()
+			second := first.Add(data.BaseStep)
+			d.workbook(name, nil, []any{"t", "v"}, []any{first, 5}, []any{second, "6,5"}, []any{"Total", 11.5})
 		},
 		"a.parquet": func(d *desk, name string) {
-			storetest.Write(d, name, store.NamedColumn{Name: "t", Column: storetest.Minutes(0, 5).Column}, storetest.Floats("v", 5, 6.5))
+			stamps := store.NamedColumn{Name: "t", Column: storetest.Minutes(0, 5).Column}
+			storetest.Write(d, name, stamps, storetest.Floats("v", 5, 6.5))
 		},
 		"a.nc": func(d *desk, name string) {
 			content, err := os.ReadFile(storetest.TestData("netcdf", "packed.nc"))
@@ -204,6 +237,7 @@ func TestParquetWithATimeOfDay(t *testing.T) {
 func TestBadFiles(t *testing.T) {
 	d := newDesk(t, oneMeter("", ""))
 	const good = "t,v\n2023-06-01 00:00,5\n2023-06-01 00:05,6\n"
+	link := tar.Header{Name: "a.csv", Typeflag: tar.TypeSymlink, Linkname: "pipeline.yaml"}
 	for _, c := range [][3]string{
 		{"a.csv", good + "2023-06-01 00:10,six\n", `a.csv: line 4, column "v": "six" is not a number`},
 		{"a.csv", good + "2023-06-31 00:10,7\n", `line 4, column "t"`},
@@ -220,7 +254,7 @@ func TestBadFiles(t *testing.T) {
 		{"a.zip", zipOf(t, "../a.csv", good), "leaves the archive"},
 		{"a.zip", zipOf(t, `C:\a.csv`, good), "leaves the archive"},
 		{"a.tgz", tarOf(t, tar.Header{Name: "/etc/a.csv"}, good), "leaves the archive"},
-		{"a.tgz", tarOf(t, tar.Header{Name: "a.csv", Typeflag: tar.TypeSymlink, Linkname: "pipeline.yaml"}, ""), "is a link"},
+		{"a.tgz", tarOf(t, link, ""), "is a link"},
 		{"a.zip", zipOf(t, "a.csv", strings.Repeat("\n", 90<<20)), "unpacks to over 200 times"},
 		{"a.zip", zipOf(t, "b.zip", zipOf(t, "c.zip", zipOf(t, "d.zip", zipOf(t, "a.csv", good)))), "nest over 3 deep"},
 	} {
@@ -242,12 +276,15 @@ func TestOneBadFileStopsAll(t *testing.T) {
 
 func TestDryRunAndCancelWriteNothing(t *testing.T) {
 	d := newDesk(t, "")
-	options := importer.Options{Files: []string{d.write("P1e.csv", "time,Import T1 kWh\n2023-07-01 12:00,5\n2023-07-01 12:15,6\n")}, Folders: d.folders, DryRun: true}
-	if report, err := importer.Run(t.Context(), options); err != nil || len(report.Added) != 1 || d.state() != "no folder" {
+	file := d.write("P1e.csv", "time,Import T1 kWh\n2023-07-01 12:00,5\n2023-07-01 12:15,6\n")
+	options := importer.Options{Files: []string{file}, Folders: d.folders, DryRun: true}
+	report, err := importer.Run(t.Context(), options)
+	if err != nil || len(report.Added) != 1 || d.state() != "no folder" {
 		t.Errorf("a dry run gave %v and %v", report, err)
 	}
 	ctx, cancel := context.WithCancel(t.Context())
-	options.DryRun, options.OnProgress = false, func(p transform.Progress) {
+	options.DryRun = false
+	options.OnProgress = func(p transform.Progress) {
 		if p.Fraction == 1 {
 			cancel()
 		}
@@ -279,11 +316,14 @@ func TestQualityControlOfAHome(t *testing.T) {
     quality_management:
     - name: Too high
       checker: {classname: tsdat.qc.checkers.CheckValidMax}
-      handlers: [{classname: RecordQualityResults, parameters: {bit: 10, assessment: Bad, meaning: over the range}}, LinearInterp]
+      handlers:
+      - {classname: RecordQualityResults, parameters: {bit: 10, assessment: Bad, meaning: over the range}}
+      - LinearInterp
       apply_to: [DATA_VARS]
     - {name: Steep, checker: {class: CheckWarnDelta, params: {bound: 150}}, handlers: [RecordQualityResults]}
 `)
-	d.imports(d.rows("a.csv", "2023-07-01", "12:00=400 12:05=9999 12:10=600 12:15=900"), "changed 1 value removed or replaced by Too high", "flagged 1 value by Steep")
+	d.imports(d.rows("a.csv", "2023-07-01", "12:00=400 12:05=9999 12:10=600 12:15=900"),
+		"changed 1 value removed or replaced by Too high", "flagged 1 value by Steep")
 	d.has("CO2", "12:00", 400, 500, 600, 900)
 	d.has("qc_CO2", "12:00", 0, 1, 0, 2)
 	d.has("raw_CO2", "12:00", 400, 9999, 600, 900)
@@ -292,35 +332,56 @@ func TestQualityControlOfAHome(t *testing.T) {
 }
 
 func TestInterpolationIsCountedAndPaddingIsNotMissing(t *testing.T) {
-	d := newDesk(t, oneMeter("", "values: energy", "quality: {managers: [{name: Holes, checker: CheckMissing, handlers: [LinearInterp]}, {checker: CheckMissing, handlers: [FailPipeline]}]}"))
-	d.imports(d.rows("a.csv", "2023-07-01", "12:15=1 12:30= 12:45=2"), "changed 1 value removed or replaced by Holes; 1.5 kWh more", "3 values of "+high+": 4.5 kWh")
+	const managers = "{name: Holes, checker: CheckMissing, handlers: [LinearInterp]}, " +
+		"{checker: CheckMissing, handlers: [FailPipeline]}"
+	d := newDesk(t, oneMeter("", "values: energy", "quality: {managers: ["+managers+"]}"))
+	d.imports(d.rows("a.csv", "2023-07-01", "12:15=1 12:30= 12:45=2"),
+		"changed 1 value removed or replaced by Holes; 1.5 kWh more", "3 values of "+high+": 4.5 kWh")
 }
 
 func TestSignsTellRegistersApart(t *testing.T) {
-	d := newDesk(t, "imports: [{name: s, time: {column: t}, variables: [{name: "+high+", column: v, when: {r: A+}}, {name: ElektriciteitTerugleveringHoog, column: v, when: {r: A-}}]}]")
-	d.imports(d.write("a.csv", "t,r,v\n2023-07-01 12:00,A+,1\n2023-07-01 12:00,A-,5\n2023-07-01 12:05,A+,2\n2023-07-01 12:05,A-,5\nTotal 2023,,13\n"), "1 row without a time")
+	d := newDesk(t, `imports:
+- name: s
+  time: {column: t}
+  variables:
+  - {name: ElektriciteitNetgebruikHoog, column: v, when: {r: A+}}
+  - {name: ElektriciteitTerugleveringHoog, column: v, when: {r: A-}}
+`)
+	const text = `t,r,v
+2023-07-01 12:00,A+,1
+2023-07-01 12:00,A-,5
+2023-07-01 12:05,A+,2
+2023-07-01 12:05,A-,5
+Total 2023,,13
+`
+	d.imports(d.write("a.csv", text), "1 row without a time")
 	d.has(high, "12:00", 1, 2)
 }
 
 func TestAWorkbooksCellsKeepTheirType(t *testing.T) {
 	day := storetest.Start.Time()
 	d := newDesk(t, oneMeter(`time_of_day: h, format: "%d|%m|%Y %H"`, "values: energy", `decimal: ","`))
-	d.imports(d.workbook("a.xlsx", []any{"t", "h", "v"}, []any{day, 1, 1.234}, []any{day, 2, "0,5"}, []any{"01|06|2023", 3, 2}))
+	d.imports(d.workbook("a.xlsx", []any{"t", "h", "v"},
+		[]any{day, 1, 1.234}, []any{day, 2, "0,5"}, []any{"01|06|2023", 3, 2}))
 	d.has(highDiff, "2023-06-01 00:00", 0, 1.234, 0.5, 2)
 
 	d = newDesk(t, oneMeter("", "values: energy, input_units: Wh"))
-	d.refuses(d.workbook("a.xlsx", []any{"t", "v"}, []any{"2023-06-01 01:00", "1.200"}, []any{"2023-06-01 02:00", "40"}), "decimals or thousands")
+	d.refuses(d.workbook("a.xlsx", []any{"t", "v"}, []any{"2023-06-01 01:00", "1.200"}, []any{"2023-06-01 02:00", "40"}),
+		"decimals or thousands")
 	d.refuses(d.write("a.csv", "t;v\n2023-06-01 01:00;1.200\n2023-06-01 02:00;2.000\n"), "decimals or thousands")
 }
 
-const byColumn = "imports: [{name: s, time: {column: t}, home: {column: id}, variables: [{name: Gasgebruik, column: v}]}]\n"
+const byColumn = "imports: [{name: s, time: {column: t}, home: {column: id}, " +
+	"variables: [{name: Gasgebruik, column: v}]}]\n"
 
 func TestHomesWithoutValuesCount(t *testing.T) {
 	d := newDesk(t, byColumn+"assertions: homes_with_values >= 90")
-	d.imports(d.write("a.csv", "id,t,v\na,2023-07-01 12:00,\nb,2023-07-01 12:00,1\nb,2023-07-01 12:05,1.1\nb,2023-07-01 12:10,1.2\n"), "added 2 households", "found no values of 1 household: 1")
+	text := "id,t,v\na,2023-07-01 12:00,\nb,2023-07-01 12:00,1\nb,2023-07-01 12:05,1.1\nb,2023-07-01 12:10,1.2\n"
+	d.imports(d.write("a.csv", text), "added 2 households", "found no values of 1 household: 1")
 	file, _ := pipeline.Open(".")
 	options, _ := file.Options("")
-	if _, err := transform.Run(t.Context(), options); err == nil || !strings.Contains(err.Error(), "homes_with_values is 50") {
+	_, err := transform.Run(t.Context(), options)
+	if err == nil || !strings.Contains(err.Error(), "homes_with_values is 50") {
 		t.Errorf("the run gave %v", err)
 	}
 	d.imports(d.write("b.csv", "id,t,v\na,2023-07-01 12:00,1\na,2023-07-01 13:00,2\n"), "extended 1 household")
@@ -336,14 +397,20 @@ func TestAWorkbookPlacesItsOwnHomes(t *testing.T) {
 	d.imports("in", "passed over in/read me.txt")
 	d.wantIndex("north 1; south 2; s 3", data.SupplierProjectID, data.ProjectID)
 	d.imports(d.workbook("later.xlsx", []any{"HuisId", "ProjectId"}, []any{"c", "north"}))
-	d.refuses(d.workbook("later.xlsx", []any{"HuisId", "ProjectId"}, []any{"c", "south"}), `is "south", and was "north"`)
-	d.imports(d.workbook("other.xlsx", []any{"HuisId", "Dataleverancier", "Meenemen"}, []any{"a", "another", 0}), "nothing has changed")
+	d.refuses(d.workbook("later.xlsx", []any{"HuisId", "ProjectId"}, []any{"c", "south"}),
+		`is "south", and was "north"`)
+	d.imports(d.workbook("other.xlsx", []any{"HuisId", "Dataleverancier", "Meenemen"}, []any{"a", "another", 0}),
+		"nothing has changed")
 	d.wantIndex("1 true; 2 true; 1 true", data.ProjectID, data.Include)
 }
 
 func TestFileNamesAsHomes(t *testing.T) {
 	d := newDesk(t, strings.Replace(oneMeter("", ""), "home: {name: h}", "", 1))
-	for _, name := range []string{"two/anna/P1e.csv", "two/bob/P1e.csv", "one/2023/P1e-2023-7-01-2023-8-01.csv", "one/2024/P1e (1).csv", "one/meter_1019990105.csv", "one/meter_20231935.csv"} {
+	for _, name := range []string{
+		"two/anna/P1e.csv", "two/bob/P1e.csv",
+		"one/2023/P1e-2023-7-01-2023-8-01.csv", "one/2024/P1e (1).csv",
+		"one/meter_1019990105.csv", "one/meter_20231935.csv",
+	} {
 		d.rows(name, "2023-07-01", "12:00=5 12:05=6")
 	}
 	d.refuses("two", `home "P1e", as does that of a file in two/anna`)

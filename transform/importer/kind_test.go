@@ -30,25 +30,35 @@ func TestOddMetersAreLetThrough(t *testing.T) {
 			}
 			return -20
 		}, ": 2.158333 kWh"},
-		"whole kWh":         {data.Booster, "", func(row int) float64 { return float64(100 + row/8) }, ": 144 kWh"},
-		"every six hours":   {data.HeatPump, "", func(row int) float64 { return 100 + 9.5*float64(row/72) }, ": 152 kWh"},
-		"every two hours":   {data.Boiler, "", func(row int) float64 { return 100 + 1.25*float64(row/24) }, ": 60 kWh"},
-		"falls to 0":        {data.HeatPump, "", func(row int) float64 { return (100 + 0.1*float64(row)) * float64(1-min(row/201, 1)) }, "ETD counter"},
-		"0 each night":      {data.Solar, "", func(row int) float64 { return (900 + 0.01*float64(row)) * float64(min(row%288/72, 1)) }, "ETD counter"},
-		"from kWh to Wh":    {data.HeatPump, "", func(row int) float64 { return (500 + 0.1*float64(row)) * math.Pow(1000, float64(min(row/200, 1))) }, ": 115."},
-		"from kWh to MWh":   {data.HeatPump, "", func(row int) float64 { return (500 + 0.1*float64(row)) / math.Pow(1000, float64(min(row/200, 1))) }, ": 115."},
+		"whole kWh":       {data.Booster, "", func(row int) float64 { return float64(100 + row/8) }, ": 144 kWh"},
+		"every six hours": {data.HeatPump, "", func(row int) float64 { return 100 + 9.5*float64(row/72) }, ": 152 kWh"},
+		"every two hours": {data.Boiler, "", func(row int) float64 { return 100 + 1.25*float64(row/24) }, ": 60 kWh"},
+		"falls to 0": {data.HeatPump, "", func(row int) float64 {
+			return (100 + 0.1*float64(row)) * float64(1-min(row/201, 1))
+		}, "ETD counter"},
+		"0 each night": {data.Solar, "", func(row int) float64 {
+			return (900 + 0.01*float64(row)) * float64(min(row%288/72, 1))
+		}, "ETD counter"},
+		"from kWh to Wh": {data.HeatPump, "", func(row int) float64 {
+			return (500 + 0.1*float64(row)) * math.Pow(1000, float64(min(row/200, 1)))
+		}, ": 115."},
+		"from kWh to MWh": {data.HeatPump, "", func(row int) float64 {
+			return (500 + 0.1*float64(row)) / math.Pow(1000, float64(min(row/200, 1)))
+		}, ": 115."},
 		"idle, with jitter": {data.Radiator, "", func(row int) float64 { return 70 + 0.001*float64(row%2) }, "added"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, meterImport(c.meter, "", c.keys))
-			d.imports(d.series("a.csv", "t,v", monday, data.BaseStep, rows, func(row int, _ time.Time) any { return fmt.Sprintf("%.6f", c.value(row)) }), c.report)
+			cells := func(row int, _ time.Time) any { return fmt.Sprintf("%.6f", c.value(row)) }
+			d.imports(d.series("a.csv", "t,v", monday, data.BaseStep, rows, cells), c.report)
 		})
 	}
 }
 
 func TestAClampTheWrongWayRound(t *testing.T) {
 	d := newDesk(t, meterImport(data.HeatPump, "", "values: power, input_units: W"))
-	d.refuses(d.series("a.csv", "t,v", monday, quarter, 200, func(row int, _ time.Time) any { return -20 - 1500*(row%2) }), "-x turns its sign")
+	negative := func(row int, _ time.Time) any { return -20 - 1500*(row%2) }
+	d.refuses(d.series("a.csv", "t,v", monday, quarter, 200, negative), "-x turns its sign")
 }
 
 func TestPowerHoldsUntilTheNextRow(t *testing.T) {
@@ -107,7 +117,8 @@ func TestSilentPVIsAGapAfterANight(t *testing.T) {
 	}
 	d.imports(d.write("a.csv", text), "flagged 1 row next to a silence")
 	diffs := d.table(1).Floats(data.Solar.Diff())
-	if night, outage := diffs[18*12], diffs[(2*24+5)*12]; night != 0 || !data.IsNull(outage) {
+	night := diffs[18*12]
+	if outage := diffs[(2*24+5)*12]; night != 0 || !data.IsNull(outage) {
 		t.Errorf("the first night has %v, and noon in the outage %v", night, outage)
 	}
 }
@@ -124,9 +135,15 @@ func TestASinglePassThroughAutumn(t *testing.T) {
 		column, start        string
 		want                 []float64
 	}{
-		"the second, by its rise": {"", "", "00:00=1 01:00=2 02:00=4 03:00=5 04:00=6", high, "28 22:00", []float64{1, 2, null, 4, 5, 6}},
-		"the file starts in it":   {"", "", "02:00=1 02:30=2 03:00=3 03:30=4", high, "29 01:00", []float64{1, 2, 3, 4}},
-		"both, added up":          {", marks: start", "values: energy", "00:00=1 01:00=1 02:00=2 03:00=1", highDiff, "28 22:00", []float64{0, 1, 1, 1, 1, 1}},
+		"the second, by its rise": {
+			"", "", "00:00=1 01:00=2 02:00=4 03:00=5 04:00=6",
+			high, "28 22:00", []float64{1, 2, null, 4, 5, 6},
+		},
+		"the file starts in it": {"", "", "02:00=1 02:30=2 03:00=3 03:30=4", high, "29 01:00", []float64{1, 2, 3, 4}},
+		"both, added up": {
+			", marks: start", "values: energy", "00:00=1 01:00=1 02:00=2 03:00=1",
+			highDiff, "28 22:00", []float64{0, 1, 1, 1, 1, 1},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t, oneMeter(amsterdam+c.time, c.variable))

@@ -39,7 +39,8 @@ func (d *desk) days(name, id, kind string, step time.Duration, from, to int) str
 }
 
 func homesOf(kind string) string {
-	return fmt.Sprintf("imports: [{name: s, time: {column: t}, home: {column: id}, variables: [{name: %s, column: v, values: %s}]}]", high, kind)
+	variable := fmt.Sprintf("{name: %s, column: v, values: %s}", high, kind)
+	return "imports: [{name: s, time: {column: t}, home: {column: id}, variables: [" + variable + "]}]"
 }
 
 func TestHoursAndQuartersOfOneHome(t *testing.T) {
@@ -123,7 +124,8 @@ func TestAFinerHomeLeavesItsNeighboursAlone(t *testing.T) {
 	neighbour := readFile(t, d.folders.HouseholdPath(2))
 	d.imports(d.days("a.csv", "a", "energy", quarter, 2, 4), "from 1h to 15min", "from project 1 to project 2")
 	d.wantIndex("2 15min; 1 1h", data.ProjectID, "Gegevensfrequentie")
-	if got := sum(d.run(data.Imputed).Floats(highDiff)); !near(got, 6*26.4) || readFile(t, d.folders.HouseholdPath(2)) != neighbour {
+	got := sum(d.run(data.Imputed).Floats(highDiff))
+	if !near(got, 6*26.4) || readFile(t, d.folders.HouseholdPath(2)) != neighbour {
 		t.Errorf("the homes used %v", got)
 	}
 	d.imports(d.days("b.csv", "b", "energy", quarter, 2, 4))
@@ -136,25 +138,29 @@ func TestWhatIsLeftOutIsNotedOnce(t *testing.T) {
 	d.imports(spring, "7 kWh less")
 	d.imports(spring, "nothing has changed")
 	d.hasRemoved(7)
-	d.imports(d.write("b.csv", "t,v\n2023-03-26 05:00,1\n2023-03-26 06:00,1\n,2.5\n2023-03-26 08:00,1\n2023-03-26 09:00,1\n,6.5\n"), "2 rows", "2.5 kWh less")
+	untimed := "t,v\n2023-03-26 05:00,1\n2023-03-26 06:00,1\n,2.5\n2023-03-26 08:00,1\n2023-03-26 09:00,1\n,6.5\n"
+	d.imports(d.write("b.csv", untimed), "2 rows", "2.5 kWh less")
 	d.hasRemoved(9.5)
 	d.imports(d.rows("c.csv", "2023-03-26", "06:00=1 07:00=2.5"))
 	d.hasRemoved(7)
 
 	d = newDesk(t, oneMeter("", "values: energy"))
-	d.imports(d.rows("a.csv", "2023-07-01", "12:01=0.1 12:02=0.1 12:03=0.1 12:04=0.1 12:05=0.1 12:06=0.2 12:07=0.2"), "0.4 kWh less")
+	minutes := "12:01=0.1 12:02=0.1 12:03=0.1 12:04=0.1 12:05=0.1 12:06=0.2 12:07=0.2"
+	d.imports(d.rows("a.csv", "2023-07-01", minutes), "0.4 kWh less")
 	d.hasRemoved(0.4)
 	d.imports(d.rows("b.csv", "2023-07-01", "12:06=0.2 12:07=0.2 12:08=0 12:09=0 12:10=0"))
 	d.hasRemoved(0)
 }
 
 func TestANewRuleOnEarlierValues(t *testing.T) {
-	const rule = "quality: {managers: [{name: Big, checker: {class: CheckValidMax, params: {bound: 2}}, handlers: [RemoveFailedValues]}]}"
+	const rule = "quality: {managers: [{name: Big, checker: {class: CheckValidMax, params: {bound: 2}}, " +
+		"handlers: [RemoveFailedValues]}]}"
 	d := newDesk(t, oneMeter("", "values: energy"))
 	d.imports(d.rows("a.csv", "2023-07-01", "12:15=1 12:30=3 12:45=2"))
 	d.write("pipeline.yaml", oneMeter("", "values: energy", rule))
 	d.imports("a.csv", "changed 1 value removed or replaced by Big; 3 kWh less")
-	d.imports(d.rows("b.csv", "2023-07-01", "13:00=4 13:15=1"), "changed 1 value removed or replaced by Big; 4 kWh less")
+	d.imports(d.rows("b.csv", "2023-07-01", "13:00=4 13:15=1"),
+		"changed 1 value removed or replaced by Big; 4 kWh less")
 	d.hasRemoved(7)
 
 	// Readings lose only what no later one vouches for.
@@ -165,7 +171,8 @@ func TestANewRuleOnEarlierValues(t *testing.T) {
 
 func TestTheETDsOwnColumns(t *testing.T) {
 	d := newDesk(t, "")
-	const header = "ReadingDate,ElektriciteitNetgebruik,ElektriciteitTeruglevering,GasgebruikDiff,a,b,c,d,e,ElektriciteitsgebruikLaadpaal"
+	const header = "ReadingDate,ElektriciteitNetgebruik,ElektriciteitTeruglevering,GasgebruikDiff," +
+		"a,b,c,d,e,ElektriciteitsgebruikLaadpaal"
 	d.imports(d.series("a.csv", header, monday, data.BaseStep, 3, func(row int, _ time.Time) any {
 		return fmt.Sprint(100+row, ",", 0.5*float64(row), ",", 0.25*float64(min(row, 1)), ",,,,,,1")
 	}), "ElektriciteitsgebruikLaadpaal")
@@ -179,7 +186,8 @@ func TestShardsAreLeftAlone(t *testing.T) {
 	d.imports(d.rows("a.csv", "2023-07-01", "12:00=5 12:05=6"))
 	d.write("mapped/sharded/HuisIdBSV=1/HuisBatchIdBSV=1/part.parquet", readFile(t, d.folders.HouseholdPath(1)))
 	storetest.Must(t, os.Remove(d.folders.HouseholdPath(1)))
-	if _, err := d.try(d.rows("b.csv", "2023-07-01", "12:10=7 12:15=8")); err == nil || !strings.Contains(err.Error(), "shards") {
+	_, err := d.try(d.rows("b.csv", "2023-07-01", "12:10=7 12:15=8"))
+	if err == nil || !strings.Contains(err.Error(), "shards") {
 		t.Errorf("the import gave %v", err)
 	}
 	if _, err := os.Stat(d.folders.HouseholdPath(1)); err == nil {
@@ -196,7 +204,8 @@ func TestAReaderCountsWithoutTriggers(t *testing.T) {
 	for i, name := range []string{"Sheet1", "hour"} {
 		_, err := book.NewSheet(name)
 		storetest.Must(t, err)
-		for row, cells := range [][]any{{"t", "v"}, {monday.AddDate(0, 0, i), 1 + i}, {monday.AddDate(0, 0, i).Add(time.Hour), 5}} {
+		day := monday.AddDate(0, 0, i)
+		for row, cells := range [][]any{{"t", "v"}, {day, 1 + i}, {day.Add(time.Hour), 5}} {
 			storetest.Must(t, book.SetSheetRow(name, fmt.Sprint("A", row+1), &cells))
 		}
 	}
@@ -216,10 +225,11 @@ func plainTable(path, keys string) string {
 }
 
 func TestKeysThatDoNothing(t *testing.T) {
+	const onlyASensor = "imports: [{name: s, time: {column: t}, values: power, variables: [{name: CO2, column: v}]}]"
 	for config, want := range map[string]string{
-		plainTable("t.parquet", "input_units: Wh"):                                                    "input_units does nothing",
-		plainTable("t.parquet", "home: {column: v}"):                                                  "home does nothing",
-		"imports: [{name: s, time: {column: t}, values: power, variables: [{name: CO2, column: v}]}]": "values does nothing",
+		plainTable("t.parquet", "input_units: Wh"):   "input_units does nothing",
+		plainTable("t.parquet", "home: {column: v}"): "home does nothing",
+		onlyASensor: "values does nothing",
 	} {
 		d := newDesk(t, config)
 		d.refuses(d.rows("a.csv", "2023-07-01", "12:00=5 12:05=6"), want)
@@ -229,7 +239,10 @@ func TestKeysThatDoNothing(t *testing.T) {
 }
 
 func TestAPlainTableKeepsOffTheWorkspace(t *testing.T) {
-	for _, path := range []string{"pipeline.yaml", "a.csv", "other.parquet", "mapped/index.parquet", "aggregate/household_default.parquet", "weather/x.txt"} {
+	for _, path := range []string{
+		"pipeline.yaml", "a.csv", "other.parquet",
+		"mapped/index.parquet", "aggregate/household_default.parquet", "weather/x.txt",
+	} {
 		d := newDesk(t, plainTable(path, ""))
 		d.onConflict = importer.Replace
 		storetest.Write(t, "other.parquet", storetest.Floats("v", 1))
@@ -255,7 +268,7 @@ func TestACancelledImportKeepsAPlainTable(t *testing.T) {
 	// Quality control comes after the reading and before the writing.
 	manager := check.Manager{}
 	manager.Checker.Value = cancelling(cancel)
-	manager.Handlers = append(manager.Handlers, component.Spec[check.Handler]{Value: &check.Remove{}})
+	manager.Handlers = append(manager.Handlers, component.Spec[check.Handler]{Value: check.Remover()})
 	options.Imports[0].Quality.Managers = []check.Manager{manager}
 	if _, err := importer.Run(ctx, options); !errors.Is(err, context.Canceled) || readFile(t, "t.parquet") != before {
 		t.Errorf("the import gave %v", err)

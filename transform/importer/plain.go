@@ -95,7 +95,8 @@ func (j *job) gatherTable(ctx context.Context, in *input, table *ingest.Table) e
 	return nil
 }
 
-// byVariable returns a batch that has the converted values of each variable in turn, and nil for one that the sheet lacks.
+// byVariable returns a batch that has the converted values of each variable in turn,
+// and nil for one that the sheet lacks.
 func (in *input) byVariable(rows *ingest.Rows) (*ingest.Rows, error) {
 	variables := &ingest.Rows{Lines: rows.Lines, Stamps: rows.Stamps}
 	for _, v := range in.Variables {

@@ -83,7 +83,8 @@ func pacesOf(stamps []data.Stamp) (paces []pace) {
 	return paces
 }
 
-// followPace returns up to which row the stamps keep a spacing, and in how many steps. It gets at least one row further.
+// followPace returns up to which row the stamps keep a spacing, and in how many steps.
+// It gets at least one row further.
 func followPace(stamps []data.Stamp, from int, spacing time.Duration) (last, steps int) {
 	for last = from; last+1 < len(stamps); last++ {
 		gap := time.Duration(stamps[last+1] - stamps[last])

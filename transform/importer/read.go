@@ -89,7 +89,8 @@ type pass struct {
 	candidates []*Import
 }
 
-// passesFor keeps the order of the candidates. Those that follow each other and have no reader for the file share a pass.
+// passesFor keeps the order of the candidates.
+// Those that follow each other and have no reader for the file share a pass.
 func passesFor(candidates []*Import, file sheet.File) (passes []pass) {
 	usual := ingest.ReaderFor(file.Name)
 	for _, candidate := range candidates {

@@ -29,7 +29,8 @@ func ownTotal(t *testing.T, path string, separator rune, readings bool, picks fu
 	storetest.Must(t, err)
 	for i, row := range rows[1:] {
 		for column, cell := range row {
-			if v, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64); err == nil && picks(column) && !readings {
+			v, err := strconv.ParseFloat(strings.Replace(cell, ",", ".", 1), 64)
+			if err == nil && picks(column) && !readings {
 				total += v
 			} else if err == nil && picks(column) {
 				total += v * map[int]float64{0: -1, len(rows) - 2: 1}[i]
@@ -91,7 +92,8 @@ func TestSuggestionsAgreeWithTheBuiltInImports(t *testing.T) {
 		path := storetest.Real(t, "exports", name)
 		draft, err := importer.Suggest(t.Context(), nil, path)
 		storetest.Must(t, err)
-		if want, got := newDesk(t, "").imports(path).Totals, newDesk(t, draft).imports(path).Totals; !slices.Equal(got, want) {
+		want := newDesk(t, "").imports(path).Totals
+		if got := newDesk(t, draft).imports(path).Totals; !slices.Equal(got, want) {
 			t.Errorf("%s: got %v, want %v, from\n%s", name, got, want, draft)
 		}
 	}
@@ -99,7 +101,14 @@ func TestSuggestionsAgreeWithTheBuiltInImports(t *testing.T) {
 
 func TestSuggestALongFile(t *testing.T) {
 	d := newDesk(t, "")
-	file := d.write("levering.csv", "Meetdata\n\nWoning;Datum;Tijd;Levering: \"dal\" (Wh);PV [W];Opmerking\na;1-7-2023;12:15;1000;400;\nb;1-7-2023;12:15;10;0;x\na;1-7-2023;12:30;1250;800;\nb;1-7-2023;12:30;20;0;\n")
+	file := d.write("levering.csv", `Meetdata
+
+Woning;Datum;Tijd;Levering: "dal" (Wh);PV [W];Opmerking
+a;1-7-2023;12:15;1000;400;
+b;1-7-2023;12:15;10;0;x
+a;1-7-2023;12:30;1250;800;
+b;1-7-2023;12:30;20;0;
+`)
 	draft, err := importer.Suggest(t.Context(), nil, file)
 	storetest.Must(t, err)
 	d.write("pipeline.yaml", draft)
@@ -135,9 +144,13 @@ func dumped(t *testing.T, path, name string) (values []float64) {
 	}
 	out, err := exec.CommandContext(t.Context(), "ncdump", "-v", name, path).Output()
 	storetest.Must(t, err)
-	for cell := range strings.SplitSeq(regexp.MustCompile(`(?s)\ndata:.*= (.*);`).FindStringSubmatch(string(out))[1], ",") {
+	cells := regexp.MustCompile(`(?s)\ndata:.*= (.*);`).FindStringSubmatch(string(out))[1]
+	for cell := range strings.SplitSeq(cells, ",") {
 		v, err := strconv.ParseFloat(strings.TrimSpace(cell), 64)
-		values = append(values, map[bool]float64{true: v, false: null}[err == nil])
+		if err != nil {
+			v = null
+		}
+		values = append(values, v)
 	}
 	return values
 }
@@ -165,7 +178,10 @@ func TestTheNCEITutorial(t *testing.T) {
 }
 
 func TestRealNetCDF(t *testing.T) {
-	for name, variable := range map[string]string{"sgpmetE13.b1.20190101.000000.cdf": "temp_mean", "arctic_ocean.ncei_arctic_cruise_example.a1.20150112.000000.nc": "wave_height"} {
+	for name, variable := range map[string]string{
+		"sgpmetE13.b1.20190101.000000.cdf":                              "temp_mean",
+		"arctic_ocean.ncei_arctic_cruise_example.a1.20150112.000000.nc": "wave_height",
+	} {
 		path := storetest.Real(t, "tsdat", name)
 		want := dumped(t, path, variable)
 		d := newDesk(t, "imports: [{name: n, table: out.parquet, time: {column: time}, variables: [{name: "+variable+"}]}]")
@@ -184,5 +200,6 @@ func TestTheETDsOwnWorkbooks(t *testing.T) {
 	d.rows("in/ABCDEF.csv", "2023-07-01", "12:00=5 12:05=6")
 	_, err := d.try("in", review, metadata)
 	storetest.Must(t, err)
-	d.wantIndex("2 1 DE BILT 100; 1 ABCDEF <nil> <nil>", data.HouseholdID, data.SupplierHouseholdID, data.Station, data.FloorArea)
+	d.wantIndex("2 1 DE BILT 100; 1 ABCDEF <nil> <nil>",
+		data.HouseholdID, data.SupplierHouseholdID, data.Station, data.FloorArea)
 }

@@ -45,7 +45,8 @@ func TestBelgianReadings(t *testing.T) {
 	d := newDesk(t, "")
 	one := 100.0
 	two := 200.0
-	d.imports(d.series("P1e.csv", "time,Import T1 kWh,Import T2 kWh,Export T1 kWh", monday, quarter, 97, func(row int, at time.Time) any {
+	header := "time,Import T1 kWh,Import T2 kWh,Export T1 kWh"
+	d.imports(d.series("P1e.csv", header, monday, quarter, 97, func(row int, at time.Time) any {
 		if row > 0 && isDayTariff(at.Add(-quarter)) {
 			one += 0.25
 		} else if row > 0 {
@@ -74,9 +75,15 @@ func TestABlankIdleTariffIsZero(t *testing.T) {
 		rows      string
 		high, low []float64
 	}{
-		"in turns":           {"01:00=,1 02:00=,0 03:00=, 04:00=2, 05:00=0,", []float64{0, 0, 0, null, 2, 0}, []float64{0, 1, 0, null, 0, 0}},
-		"one never runs":     {"01:00=,1 02:00=,2", []float64{0, 0, 0}, []float64{0, 1, 2}},
-		"a value is missing": {"01:00=0,1 02:00=,1 03:00=2,0 04:00=,0 05:00=2,0", []float64{0, 0, 0, 2, null, 2}, []float64{0, 1, 1, 0, 0, 0}},
+		"in turns": {
+			"01:00=,1 02:00=,0 03:00=, 04:00=2, 05:00=0,",
+			[]float64{0, 0, 0, null, 2, 0}, []float64{0, 1, 0, null, 0, 0},
+		},
+		"one never runs": {"01:00=,1 02:00=,2", []float64{0, 0, 0}, []float64{0, 1, 2}},
+		"a value is missing": {
+			"01:00=0,1 02:00=,1 03:00=2,0 04:00=,0 05:00=2,0",
+			[]float64{0, 0, 0, 2, null, 2}, []float64{0, 1, 1, 0, 0, 0},
+		},
 		"both run all along": {"01:00=1,1 02:00=,1 03:00=2,1", []float64{0, 1, null, 2}, []float64{0, 1, 1, 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -93,7 +100,8 @@ func TestABlankIdleTariffIsZero(t *testing.T) {
 func (d *desk) fluvius(name string, rows ...string) string {
 	text := "Van (datum);Van (tijdstip);EAN-code;Register;Volume;Eenheid;Validatiestatus\n"
 	for i, row := range rows {
-		text += fmt.Sprintf("21-11-2025;%s;%s\n", monday.Add(12*time.Hour+time.Duration(i)*quarter).Format(time.TimeOnly), row)
+		at := monday.Add(12*time.Hour + time.Duration(i)*quarter)
+		text += fmt.Sprintf("21-11-2025;%s;%s\n", at.Format(time.TimeOnly), row)
 	}
 	return d.write(name, text)
 }
@@ -101,7 +109,8 @@ func (d *desk) fluvius(name string, rows ...string) string {
 func TestFluviusWithOneRegister(t *testing.T) {
 	d := newDesk(t, "")
 	d.imports(d.fluvius("a.csv", "7;Afname Actief;0,125;kWh;Uitgelezen", "7;Afname Actief;0,25;kWh;Uitgelezen",
-		"7;Injectie Actief;0,5;kWh;Uitgelezen", "7;Injectie Actief;0,75;kWh;Uitgelezen", "7;Afname Inductief;9;kVArh;Uitgelezen"))
+		"7;Injectie Actief;0,5;kWh;Uitgelezen", "7;Injectie Actief;0,75;kWh;Uitgelezen",
+		"7;Afname Inductief;9;kVArh;Uitgelezen"))
 	d.totals(data.ImportSingle.Diff(), 0.375)
 	d.totals(data.ExportSingle.Diff(), 1.25)
 }
@@ -115,10 +124,12 @@ func TestEstimatesCountAsImputedAndGiveWay(t *testing.T) {
 	d.imports(first, "3 rows that the supplier estimated", ": 2 kWh")
 	d.imports(first, "nothing has changed")
 	table := d.run(data.Imputed)
-	if got := table.Cells[data.ImportSingle.IsImputed()]; !near(sum(table.Floats(diff)), 2) || !slices.Equal(got[1:], []any{false, true, true, false, true}) {
+	got := table.Cells[data.ImportSingle.Columns().IsImputed]
+	if !near(sum(table.Floats(diff)), 2) || !slices.Equal(got[1:], []any{false, true, true, false, true}) {
 		t.Errorf("the run gave %v, imputed in %v", table.Floats(diff), got)
 	}
-	d.imports(d.fluvius("b.csv", measured("0,25"), measured("0,1"), measured("0,2")), "2 values from the supplier's estimate")
+	d.imports(d.fluvius("b.csv", measured("0,25"), measured("0,1"), measured("0,2")),
+		"2 values from the supplier's estimate")
 	d.has(diff, "11:00", 0, 0.25, 0.1, 0.2, 0.25, null)
 	d.imports(first, "nothing has changed")
 

@@ -15,7 +15,8 @@ var exportDiff = data.ExportHigh.Diff()
 
 const week = 7 * 96
 
-// netSteps are a home's quarter hours at the grid's meter, with PV of some kWh a step at noon. The first measures nothing.
+// netSteps are a home's quarter hours at the grid's meter, with PV of some kWh a step at noon.
+// The first measures nothing.
 func netSteps(random *rand.Rand, pv float64) (steps []float64, taken, given float64) {
 	steps = make([]float64, week+1)
 	for row := 1; row <= week; row++ {
@@ -38,7 +39,8 @@ func register(steps []float64) []float64 {
 }
 
 func (d *desk) quarters(name string, from int, values []float64) string {
-	return d.series(name, "t,v", monday.Add(time.Duration(from)*quarter), quarter, len(values), func(row int, _ time.Time) any { return values[row] })
+	start := monday.Add(time.Duration(from) * quarter)
+	return d.series(name, "t,v", start, quarter, len(values), func(row int, _ time.Time) any { return values[row] })
 }
 
 func TestOneRegisterForImportBesideTariffsForExport(t *testing.T) {
@@ -56,7 +58,11 @@ func TestExportIsNeverDropped(t *testing.T) {
 		for row := range power {
 			power[row] = math.Round(4000 * power[row])
 		}
-		for keys, values := range map[string][]float64{"values: readings": register(steps), "values: energy": steps, "values: power, input_units: W": power} {
+		for keys, values := range map[string][]float64{
+			"values: readings":              register(steps),
+			"values: energy":                steps,
+			"values: power, input_units: W": power,
+		} {
 			d := newDesk(t, oneMeter("", keys))
 			if _, err := d.try(d.quarters("a.csv", 0, values)); err != nil {
 				if pv > 0.15 || !strings.Contains(err.Error(), "two_way: true") {
