@@ -23,7 +23,7 @@ func (q *Question) Error() string { return fmt.Sprintf("%s; give --%s %s", q.Dou
 // The flags that [Answers.Answer] takes.
 const (
 	HomeFlag       = "home"
-	ProjectFlag    = "project"
+	ProjectFlag    = "supplier-project"
 	SupplierFlag   = "supplier"
 	OnConflictFlag = "on-conflict"
 	DateOrderFlag  = "date-order"
@@ -71,9 +71,6 @@ const (
 	Keep    Policy = "keep"    // the earlier value
 	Replace Policy = "replace" // by the later one
 )
-
-// UnmarshalText implements encoding.TextUnmarshaler.
-func (p *Policy) UnmarshalText(text []byte) error { return data.OneOf(p, text, Refuse, Keep, Replace) } // SHIM
 
 // ErrConflict marks values that disagree, which Refuse lets stop an import.
 var ErrConflict = errors.New("conflict")

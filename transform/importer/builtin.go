@@ -53,9 +53,18 @@ func ownImport() Import {
 
 func (i *Import) isOwnFormat() bool { return i.builtIn && i.Name == ownFormat }
 
+// etdVariables are the meters' readings, and then the momentary variables.
+func etdVariables() (names []string) {
+	for _, m := range data.Meters() {
+		names = append(names, m.String())
+	}
+	return append(names, data.Power, data.SolarPower, data.RoomTemperature, data.RoomSetpoint,
+		data.HotWaterTemperature, data.CO2, data.IndoorHumidity, data.AirFlow)
+}
+
 // homeColumns are those that the ETD defines for a home's table, beside its time.
 func homeColumns() []string {
-	names := slices.Clone(data.DeliveredColumns())
+	names := etdVariables()
 	for _, m := range data.Meters() {
 		names = append(names, m.Diff())
 	}

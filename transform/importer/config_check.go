@@ -117,7 +117,7 @@ func (v *variable) checkForHome(t target) error {
 		return nil
 	case described.Role != data.RoleMomentary && (v.Units == "" || v.Values != ""):
 		// A mistyped meter must not pass as a column that the pipeline ignores.
-		return fmt.Errorf("%w A column of your own needs units", asSentence(data.Unknown(v.Name, data.DeliveredColumns())))
+		return fmt.Errorf("%w A column of your own needs units", asSentence(data.Unknown(v.Name, etdVariables())))
 	case data.IsKey(t.name) || described.OfMeter() || described.Role == data.RoleDerived || v.Values != "":
 		return errors.New("only a meter has values; a column that the pipeline makes cannot be imported")
 	}

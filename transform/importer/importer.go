@@ -128,8 +128,8 @@ func (j *job) run(ctx context.Context) error {
 // checkAnswers refuses those that no file has a use for.
 func (j *job) checkAnswers() error {
 	if j.staging == nil && j.Home+j.Project+j.Supplier != "" {
-		return fmt.Errorf("--home, --project and --supplier do nothing, since import %s writes a plain table",
-			j.tables[0].Name)
+		return fmt.Errorf("--home, --supplier-project and --supplier do nothing, "+
+			"since import %s writes a plain table", j.tables[0].Name)
 	}
 	numbersTariffs := func(in *input) bool { return in.numbersTariffs }
 	if j.LowTariff != "" && !slices.ContainsFunc(j.inputs, numbersTariffs) {

@@ -115,7 +115,7 @@ func (d *draft) writeVariables() {
 	}
 	if len(taken) == 0 {
 		d.line("  # No name was recognised. Take the # off each column to import, and name its variable:")
-		d.line("  # %s", strings.Join(data.DeliveredColumns(), ", "))
+		d.line("  # %s", strings.Join(etdVariables(), ", "))
 	}
 }
 

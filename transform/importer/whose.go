@@ -167,6 +167,6 @@ func (h *home) askWhose(in *input, doubt string) *Question {
 }
 
 func projectsError(h *home, one, other string) error {
-	return fmt.Errorf("the id %q is in project %q and in %q; if that is one home, give --project, "+
+	return fmt.Errorf("the id %q is in project %q and in %q; if that is one home, give --supplier-project, "+
 		"and else import each project with a --supplier of its own", h.name, one, other)
 }
