@@ -146,6 +146,14 @@ func TestNextGoesToTheStartOfAGap(t *testing.T) {
 	}
 }
 
+func TestTheLastClassOfLengthsHasNoBound(t *testing.T) {
+	for class, want := range map[int]string{0: "up to 15min", len(coverage.GapLengths): "longer"} {
+		if got := coverage.LengthLabel(class); got != want {
+			t.Errorf("class %d is %q, want %q", class, got, want)
+		}
+	}
+}
+
 func TestAssessAndAdd(t *testing.T) {
 	// A gap of 2 kWh, a jump of 90 that becomes the average, a new meter in a gap, and an open end.
 	s, gaps := filled("10 11 _ 13 103 _ 0 1.25 _", ".5x9")

@@ -52,6 +52,14 @@ type Meter struct {
 // GapLengths are the upper bounds of the classes in ByLength. The last class has none.
 var GapLengths = [...]time.Duration{15 * time.Minute, time.Hour, 6 * time.Hour, data.Day, 7 * data.Day}
 
+// LengthLabel names a class of ByLength.
+func LengthLabel(class int) string {
+	if class == len(GapLengths) {
+		return "longer"
+	}
+	return "up to " + data.FormatDuration(GapLengths[class])
+}
+
 // Tally counts some gaps.
 type Tally struct {
 	Method     data.Method // in ByMethod; zero for gaps that stayed null
