@@ -12,7 +12,7 @@ GOBIN=$scratch go install github.com/charmbracelet/freeze@v0.2.2
 (cd "$scratch" && ./etd demo --no-ui >/dev/null 2>&1)
 
 terminal new-session -d -x 118 -y 30 -c "$scratch" "TERM=xterm-256color CI= ./etd --theme default etd-demo"
-for keys in "" ":" "house 4" Enter v "heat pump" Enter K t "15 dec" Enter - - l l l; do
+for keys in "" ":" "home 4" Enter v "heat pump" Enter K t "15 dec" Enter - - l l l; do
   terminal send-keys -- "$keys"
   sleep 0.4
 done
