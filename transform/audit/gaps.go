@@ -114,7 +114,7 @@ func (t *Triage) Tallies(m data.Meter) (byMethod, byLength []GapCount) {
 
 	for class, tally := range t.Meters[m].ByLength {
 		if tally.Gaps > 0 {
-			byLength = append(byLength, GapCount{Label: LengthLabel(class), Gaps: tally.Gaps, Rows: tally.Rows})
+			byLength = append(byLength, GapCount{Label: coverage.LengthLabel(class), Gaps: tally.Gaps, Rows: tally.Rows})
 		}
 	}
 	return byMethod, byLength
@@ -126,12 +126,4 @@ func methodLabel(method data.Method) string {
 		return "left missing"
 	}
 	return method.String()
-}
-
-// LengthLabel names a class of coverage.Meter.ByLength.
-func LengthLabel(class int) string {
-	if class == len(coverage.GapLengths) {
-		return "longer"
-	}
-	return "up to " + data.FormatDuration(coverage.GapLengths[class])
 }

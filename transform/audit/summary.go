@@ -212,7 +212,7 @@ func methodsTable(all *coverage.Meter) *export.ResultTable {
 func lengthsTable(all *coverage.Meter) *export.ResultTable {
 	table := newTable("gap_lengths", "By gap length", "length", "gaps", "rows")
 	for class, tally := range all.ByLength {
-		table.Add(LengthLabel(class), tally.Gaps, tally.Rows)
+		table.Add(coverage.LengthLabel(class), tally.Gaps, tally.Rows)
 	}
 	return table
 }

@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
 // Outage is what loses its data during a hidden stretch.
@@ -97,7 +97,7 @@ func (r Request) lengthName(class int) string {
 	case class == pooled:
 		return AllLengths
 	case r.OwnLengths:
-		return audit.LengthLabel(class)
+		return coverage.LengthLabel(class)
 	}
 	return data.FormatDuration(r.Lengths[class])
 }
