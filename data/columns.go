@@ -1,7 +1,6 @@
 package data
 
 import (
-	"slices"
 	"strings"
 )
 
@@ -83,20 +82,12 @@ var derived = [NumDerived]struct{ name, label string }{
 // String is the column's name.
 func (d Derived) String() string { return derived[d].name }
 
-// Label says in English what the column holds.
-func (d Derived) Label() string { return derived[d].label }
-
-// ElectricMeters returns the meters that the resampled tables keep.
-func ElectricMeters() []Meter {
-	return slices.DeleteFunc(Meters(), func(m Meter) bool { return m.Unit() != KWh })
-}
-
 // ResampledColumns returns the 18 value columns that every resampled and project table has:
-// the Diffs of [ElectricMeters] but for the single-tariff ones, then the derived columns.
+// the Diffs of the electricity meters but for the single-tariff ones, then the derived columns.
 func ResampledColumns() []string {
 	var names []string
-	for _, m := range ElectricMeters() {
-		if !m.IsSingleTariff() {
+	for _, m := range Meters() {
+		if m.Unit() == KWh && !m.IsSingleTariff() {
 			names = append(names, m.CalculatedDiff())
 		}
 	}

@@ -60,22 +60,6 @@ func spanning(first, last Stamp, step time.Duration) (Grid, error) {
 	return Grid{Start: first, Step: step, Len: int((last-first)/Stamp(step)) + 1}, nil
 }
 
-// Regrid returns a series on one grid for the rows of another with the same
-// step, null where it has none. It shares the series' memory if it can.
-//
-// SHIM for frame.Series.On
-func Regrid(values []float64, from, to Grid) []float64 {
-	offset := from.Row(to.Start)
-	if offset >= 0 && offset+to.Len <= len(values) {
-		return values[offset : offset+to.Len]
-	}
-	out := Nulls(to.Len)
-	if offset < len(values) && -offset < to.Len {
-		copy(out[max(-offset, 0):], values[max(offset, 0):])
-	}
-	return out
-}
-
 // Stamps lists the grid's stamps.
 func (g Grid) Stamps() []Stamp {
 	stamps := make([]Stamp, g.Len)

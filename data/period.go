@@ -165,8 +165,3 @@ func ParseMoment(text string, near time.Time) (first, last Stamp, err error) {
 	period, err := Calendar{Near: near}.ParseMoment(text)
 	return period.First, period.Last, err
 }
-
-// ParsePeriod is [Calendar.ParsePeriod].
-//
-// SHIM
-func ParsePeriod(from, to string) (Period, error) { return Calendar{}.ParsePeriod(from, to) }

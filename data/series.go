@@ -75,11 +75,6 @@ func SkipValues(s []float64) []float64 {
 	return nil
 }
 
-// AnyPositive reports whether some value is above 0.
-func AnyPositive(s []float64) bool {
-	return slices.ContainsFunc(s, func(v float64) bool { return v > 0 })
-}
-
 // Extremes returns the least and the greatest value of s, or nulls if it has none.
 func Extremes(s []float64) (low, high float64) {
 	s = SkipNulls(s)

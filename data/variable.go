@@ -79,7 +79,7 @@ var catalogue = sync.OnceValue(func() map[string]Variable {
 		add(of(m.Columns().IsImputed, ", imputed", "", RoleFlag), m.String()+"_is_imputed")
 	}
 	for d := range Derived(NumDerived) {
-		add(Variable{Name: d.String(), Label: d.Label(), Unit: KWh, Role: RoleDerived, Derived: d})
+		add(Variable{Name: d.String(), Label: derived[d].label, Unit: KWh, Role: RoleDerived, Derived: d})
 	}
 	sensor := func(name, label, unit string, aliases ...string) {
 		add(Variable{Name: name, Label: label, Unit: unit, Role: RoleMomentary}, aliases...)
@@ -127,7 +127,7 @@ func NameOfLabel(label string) string {
 		}
 	}
 	for d := range Derived(NumDerived) {
-		if strings.EqualFold(d.Label(), label) {
+		if strings.EqualFold(derived[d].label, label) {
 			return d.String()
 		}
 	}

@@ -289,7 +289,7 @@ func readMeteo(
 			}
 		}
 		if unit := reply.Units[variable]; ingest.Quantity(unit) == "speed" {
-			_ = (&ingest.Units{Input: unit}).Convert(values, "m/s") // both are speeds
+			_ = ingest.Convert(values, unit, "m/s") // both are speeds
 		}
 		part := frame.Numbers("", stamps, values, 0).Within(within.From, within.To)
 		_, hours := data.Sum(part.Values)

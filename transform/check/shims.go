@@ -1,8 +1,4 @@
 package check
 
-// SHIM: use Remover, Recorder and ValidateFormulas.
-type (
-	Remove     = remove
-	Record     = record
-	Expression = expression
-)
+// Remove is the type of [Remover]. SHIM for one test of the importer.
+type Remove = remove

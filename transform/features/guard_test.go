@@ -5,6 +5,7 @@ import (
 	"errors"
 	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -123,5 +124,26 @@ func TestACancelledBuildReplacesNothing(t *testing.T) {
 			t.Errorf("%s: got %v", out, err)
 		}
 		b.wantUnchanged(before, "out", "*.*")
+	}
+}
+
+// The names are data, so one with a comma or brackets arrives whole.
+func TestHeldBackColumnsReachTheCheckOfTheOutput(t *testing.T) {
+	b := newBench(t, "2023-07-01", "2023-07-01")
+	b.write("a.csv", "time_utc;v;Name (last, first)\n2023-07-01 00:00;1;Jansen\n2023-07-01 01:00;2;Smit\n")
+	b.write(pipeline.FileName, fromFile)
+	file, err := pipeline.Open(".")
+	storetest.Must(t, err)
+
+	var got []string
+	_, err = features.Run(t.Context(), features.Options{
+		Steps: file.Steps, From: b.start, To: b.end, Out: "out.csv",
+		CheckReplace: func(_, heldBack []string) error {
+			got = heldBack
+			return nil
+		},
+	})
+	if err != nil || !slices.Equal(got, []string{"Name (last, first)"}) {
+		t.Errorf("it holds back %q: %v", got, err)
 	}
 }

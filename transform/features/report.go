@@ -34,12 +34,6 @@ func (r *Report) Frame(ctx context.Context, i int) (*frame.Frame, error) {
 	return r.table.frame(ctx, i)
 }
 
-// Len is len(r.Keys). // SHIM
-func (r *Report) Len() int { return len(r.Keys) }
-
-// Key is r.Keys[i]. // SHIM
-func (r *Report) Key(i int) frame.Key { return r.Keys[i] }
-
 // Failed reports whether any validator did.
 func (r *Report) Failed() bool { return anyFailed(r.Record.Checks) }
 
