@@ -13,7 +13,7 @@ import (
 )
 
 // ofJansen has a resident's name wherever one can be.
-const ofJansen = "id,t,v\nJansen,2023-07-01 12:00,5\nJansen,2023-07-01 12:05,6\nJansen,2023-07-01 12:05,6\nTotal,,1\n"
+const ofJansen = "id,t,v\nJansen,2023-07-01 12:00,5\nJansen,2023-07-01 12:05,6\nJansen,2023-07-01 12:05,6\n,Total,1\n"
 
 // record reads one of the desk's, and checks that it names no one.
 func (d *desk) record(number int) *runs.Record {
