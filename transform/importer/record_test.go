@@ -39,7 +39,7 @@ func TestAnImportLeavesARecord(t *testing.T) {
 		t.Errorf("the record is %+v", record)
 	}
 	// This is what sha256sum prints for the file.
-	const sum = "bc0979334753de712db72a174198375e02cdd381d18e2c4e9b0f85caa44ebaa8"
+	const sum = "db7b7f868396917d7e623c6eda31c85a83214516c1a59db378948df25056e7d7"
 	if got := record.Inputs["file 1"]; len(record.Inputs) != 1 || got == "" || !strings.HasPrefix(sum, got) {
 		t.Errorf("the inputs are %v", record.Inputs)
 	}
