@@ -1,12 +1,14 @@
 package dataset
 
 import (
+	"fmt"
 	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/ids"
 )
 
 // People type reviews and suppliers' lists of homes, so their headings and cells come in many spellings.
@@ -61,4 +63,18 @@ func IndexText(column, cell string) (string, error) {
 		return strconv.FormatFloat(v, 'f', -1, 64), nil
 	}
 	return cell, nil
+}
+
+// ParseID reads the id of a home or a project, also as a spreadsheet or pandas may write it, such as 12.0.
+func ParseID(text string) (int64, error) { return ids.Parse(text) }
+
+// parseStatus reads a cell of Meenemen.
+func parseStatus(text string) (data.Status, error) {
+	switch strings.ToLower(text) {
+	case "1", "1.0", "true", "waar", "yes", "ja":
+		return data.Included, nil
+	case "0", "0.0", "false", "onwaar", "no", "nee":
+		return data.LeftOut, nil
+	}
+	return 0, fmt.Errorf("%q is neither true (1) nor false (0)", text)
 }

@@ -133,6 +133,7 @@ func TestConditionFaults(t *testing.T) {
 	for text, want := range map[string]string{
 		"Opervlakte > 3":              "did you mean Oppervlakte? (at character 1)",
 		"imputed > 10,5":              "needs a number with a decimal point",
+		"Oppervlakte > 100m":          "needs a number with a decimal point",
 		"imputed >":                   `cannot read ">"`,
 		"imputed > 1 and":             "a comparison is missing beside an and, an or or a not (at character 16)",
 		"(imputed > 1":                "the brackets do not match (at character 13)",

@@ -291,7 +291,8 @@ func parseNumber(text string) (float64, bool) {
 func parseHours(text string) (float64, bool) {
 	unit := strings.TrimLeft(text, ".0123456789")
 	count, isNumber := parseNumber(strings.TrimSuffix(text, unit))
-	if !isNumber {
+	// Other units of time are refused, since 100m or 500W is more likely meant as metres or watts.
+	if !isNumber || unit != "d" && unit != "h" && unit != "min" {
 		return 0, false
 	}
 	one, err := data.ParseDuration("1" + unit)

@@ -134,7 +134,7 @@ func (d *Dataset) IsSample(table data.Table) bool {
 	return strings.HasPrefix(filepath.Base(d.paths[table]), samplePrefix)
 }
 
-// Households returns the index's households or, without one, those of the outputs.
+// Households returns the index's homes or, without one, those of the outputs.
 // They are shared, and must not be changed.
 func (d *Dataset) Households() ([]data.Household, error) { return d.households() }
 
@@ -166,7 +166,7 @@ func (d *Dataset) findHouseholds() ([]data.Household, error) {
 	}), nil
 }
 
-// Holds reports whether an output has rows of a household or, for a project table, of a project.
+// Holds reports whether an output has rows of a home or, for a project table, of a project.
 func (d *Dataset) Holds(table data.Table, id int64) (bool, error) {
 	if d.units[table] == nil {
 		return false, nil
@@ -176,7 +176,7 @@ func (d *Dataset) Holds(table data.Table, id int64) (bool, error) {
 	return found, err
 }
 
-// Units lists the households or projects that an output has, in order.
+// Units lists the homes or projects that an output has, in order.
 func (d *Dataset) Units(table data.Table) ([]store.Unit, error) {
 	if d.units[table] == nil {
 		return nil, nil
@@ -185,7 +185,7 @@ func (d *Dataset) Units(table data.Table) ([]store.Unit, error) {
 	return slices.SortedFunc(maps.Values(units), store.Unit.Compare), err
 }
 
-// Members lists the households that an output has in a project, in order.
+// Members lists the homes that an output has in a project, in order.
 func (d *Dataset) Members(table data.Table, project int64) (ids []int64, err error) {
 	units, err := d.Units(table)
 	for _, unit := range units {

@@ -51,12 +51,12 @@ func (d *Dataset) withProjectMetadata(h data.Household) data.Household {
 	return h
 }
 
-// attributeNames lists what a household has one value of: its ids, its status and note, and its metadata.
+// attributeNames lists what a home has one value of: its ids, its status and note, and its metadata.
 func (d *Dataset) attributeNames() []string {
 	return slices.Concat([]string{data.ProjectID, data.HouseholdID, data.Include, data.Notes}, d.MetadataNames)
 }
 
-// Attribute returns a household's id, status, note or metadata by its column's name, and nothing for any other.
+// Attribute returns a home's id, status, note or metadata by its column's name, and nothing for any other.
 func Attribute(h data.Household, name string) string {
 	switch name {
 	case data.HouseholdID:

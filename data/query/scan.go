@@ -44,13 +44,13 @@ type Scan struct {
 	heldBack  []string
 }
 
-// scanUnit is a household's rows or, with a household that stands for it, a project's.
+// scanUnit is a home's rows or, with a home that stands for it, a project's.
 type scanUnit struct {
 	store.Rows
 	home data.Household
 }
 
-// Scan checks a query, and leaves out the households that footers and metadata rule out.
+// Scan checks a query, and leaves out the homes that footers and metadata rule out.
 func (d *Dataset) Scan(q Query) (*Scan, error) {
 	if !d.Has(q.Table) {
 		return nil, d.missingError(q.Table)
@@ -110,7 +110,7 @@ func (s *Scan) pickUnits(units []store.Unit, households []data.Household) {
 	}
 }
 
-// Homes returns the households that the scan may have rows of or, in a project table, one for each project.
+// Homes returns the homes that the scan may have rows of or, in a project table, one for each project.
 func (s *Scan) Homes() (homes []data.Household) {
 	for _, u := range s.units {
 		homes = append(homes, u.home)
@@ -138,7 +138,7 @@ func (s *Scan) Notes() []string {
 // Empty reports that ids, metadata and statistics already rule every row out.
 func (s *Scan) Empty() bool { return len(s.units) == 0 }
 
-// scanUnits is Units, also for the mapped folder, of which it takes every household that has a table.
+// scanUnits is Units, also for the mapped folder, of which it takes every home that has a table.
 func (d *Dataset) scanUnits(table data.Table) (units []store.Unit, err error) {
 	if table != Mapped {
 		return d.Units(table)

@@ -76,7 +76,7 @@ func (d *Dataset) place(rows store.Rows, key selectionKey) (data.Placement, erro
 	return reader.Placement, nil
 }
 
-// stepOfNeighbours is the step that a run gives a household with a single row, or 0.
+// stepOfNeighbours is the step that a run gives a home with a single row, or 0.
 func (d *Dataset) stepOfNeighbours(table data.Table, id int64) time.Duration {
 	households, _ := d.Households()
 	at := slices.IndexFunc(households, func(h data.Household) bool { return h.ID == id })

@@ -9,10 +9,10 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// Mapped stands for the household tables of the mapped folder.
+// Mapped stands for the home tables of the mapped folder.
 const Mapped data.Table = "mapped"
 
-// HouseholdTables lists the tables with a series per household, in the pipeline's order.
+// HouseholdTables lists the tables with a series per home, in the pipeline's order.
 func HouseholdTables() []data.Table {
 	tables := []data.Table{Mapped, data.Default, data.Imputed, data.Calculated}
 	for _, interval := range data.Intervals() {
@@ -46,7 +46,7 @@ func ParseTable(name string) (data.Table, error) {
 	return data.Table(found), err
 }
 
-// IsProjectTable reports whether a table has projects, and not households.
+// IsProjectTable reports whether a table has projects, and not homes.
 func IsProjectTable(table data.Table) bool {
 	return table == data.ProjectSummary || slices.Contains(ProjectTables(), table)
 }

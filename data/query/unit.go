@@ -11,7 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 )
 
-// openUnit is a household or project that a scan is reading.
+// openUnit is a home or project that a scan is reading.
 type openUnit struct {
 	*Scan
 	scanUnit

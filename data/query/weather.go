@@ -32,7 +32,7 @@ func (d *Dataset) readWeather() (map[int]*knmi.Observations, error) {
 	return observations, err
 }
 
-// StationOf chooses a household's station: its project's in the stations file,
+// StationOf chooses a home's station: its project's in the stations file,
 // else the index's, else the nearest candidate to its project's position.
 func (d *Dataset) StationOf(h data.Household, candidates []knmi.Station) (knmi.Station, error) {
 	project := d.projectMetadata[h.Project]
@@ -60,10 +60,10 @@ func (d *Dataset) StationOf(h data.Household, candidates []knmi.Station) (knmi.S
 		h.Project, data.Station, data.Latitude, data.Longitude, data.ProjectID)
 }
 
-// ErrNoStation marks a household for which the weather folder has nothing.
+// ErrNoStation marks a home for which the weather folder has nothing.
 var ErrNoStation = errors.New("no weather")
 
-// WeatherOf returns the weather at a household's station. It is shared, and must not be changed.
+// WeatherOf returns the weather at a home's station. It is shared, and must not be changed.
 func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 	observations, err := d.observations()
 	if err != nil {

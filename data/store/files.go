@@ -32,6 +32,3 @@ func RealPath(path string) string { return disk.RealPath(path) }
 
 // Within reports whether a path is another file or folder, or lies in it. Links count as what they lead to.
 func Within(path, other string) bool { return disk.Within(path, other) }
-
-// Edited is for one test in cmd/etd. // SHIM
-func Edited(path string) bool { return disk.Edited(path) }

@@ -6,14 +6,12 @@ import (
 	"io/fs"
 	"path/filepath"
 
-	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
-	"github.com/etd-explorer/etd/data/internal/parquet"
 )
 
 // Folders says where a dataset lives.
 type Folders struct {
-	// Mapped holds the index and a table per household. Only an import writes to it.
+	// Mapped holds the index and a table per home. Only an import writes to it.
 	Mapped string
 	// Aggregate holds the pipeline's outputs.
 	Aggregate string
@@ -27,28 +25,32 @@ type Folders struct {
 
 // Workspace returns the folders "mapped", "aggregate" and "weather" in dir.
 func Workspace(dir string) Folders {
-	return Folders{Mapped: filepath.Join(dir, "mapped"), Aggregate: filepath.Join(dir, "aggregate"), Weather: filepath.Join(dir, "weather")}
+	return Folders{
+		Mapped:    filepath.Join(dir, "mapped"),
+		Aggregate: filepath.Join(dir, "aggregate"),
+		Weather:   filepath.Join(dir, "weather"),
+	}
 }
 
-// IndexPath is the file that lists the households.
+// IndexPath is the file that lists the homes.
 func (f Folders) IndexPath() string { return current(f.Mapped, "index.parquet") }
 
 // HasIndex reports whether there is a mapped folder to run on.
 func (f Folders) HasIndex() bool { return disk.Exists(f.IndexPath()) }
 
-// HouseholdPath is a household's table in the mapped folder.
+// HouseholdPath is a home's table in the mapped folder.
 func (f Folders) HouseholdPath(id int64) string {
 	return current(f.Mapped, fmt.Sprintf("household_%d_table.parquet", id))
 }
 
-// HouseholdFiles returns a household's shards, or else its table. A missing one is named too.
+// HouseholdFiles returns a home's shards, or else its table. A missing one is named too.
 func (f Folders) HouseholdFiles(id int64) []string {
 	set := f.batchSetOf(id)
 	shards := f.shardsOf(set.home)
 	if len(shards) == 0 {
 		return []string{f.HouseholdPath(set.home)}
 	}
-	if set.batches == nil || len(f.storedBatches(set.home)) == 0 {
+	if set.batches == nil || len(f.StoredBatches(set.home)) == 0 {
 		return shards
 	}
 	var paths []string
@@ -58,10 +60,10 @@ func (f Folders) HouseholdFiles(id int64) []string {
 	return paths
 }
 
-// MappedRows reads the footers of a household's files.
+// MappedRows reads the footers of a home's files.
 func (f Folders) MappedRows(id int64) (Rows, error) { return OpenFiles(f.HouseholdFiles(id)) }
 
-// OpenFiles selects the rows of a household's files, of which there is at least one.
+// OpenFiles reads the footers of a home's files, of which there is at least one, and selects all their rows.
 func OpenFiles(paths []string) (Rows, error) {
 	var rows Rows
 	for _, path := range paths {
@@ -77,14 +79,17 @@ func OpenFiles(paths []string) (Rows, error) {
 	return rows, nil
 }
 
-// TablePath returns the file or the folder of shards that holds an output, if there is one.
-// Shards win over another program's file, as in etdmap, but not over ours. And once etd has made the
-// first table, no shards are read at all: a table that it has no rows for must not come from another run.
-func (f Folders) TablePath(table data.Table) (string, bool) {
-	file := current(f.Aggregate, table.File())
-	shards, found := f.shardedOutput(table)
-	if found && !parquet.IsOurs(file) && !parquet.IsOurs(current(f.Aggregate, data.Default.File())) {
-		return shards, true
+// DecisionsPath is the file with the explorer's decisions. It lies beside the
+// mapped folder, and has that folder's name in its own unless that is "mapped".
+func (f Folders) DecisionsPath() string {
+	mapped := filepath.Clean(f.Mapped)
+	switch filepath.Base(mapped) {
+	case "mapped":
+		return filepath.Join(filepath.Dir(mapped), "decisions.txt")
+	case ".", "..":
+		if absolute, err := filepath.Abs(mapped); err == nil {
+			return Folders{Mapped: absolute}.DecisionsPath()
+		}
 	}
-	return file, disk.Exists(file)
+	return mapped + "-decisions.txt"
 }

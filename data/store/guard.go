@@ -11,24 +11,25 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
+	"github.com/etd-explorer/etd/data/internal/ids"
 )
 
 // CheckSeparate refuses an aggregate folder that is the mapped folder or lies in it.
 func (f Folders) CheckSeparate() error {
 	if Within(f.Aggregate, f.Mapped) {
-		return fmt.Errorf("the aggregate folder %s must be outside the mapped folder, which a run never writes to", f.Aggregate)
+		return fmt.Errorf("the aggregate folder %s must be outside the mapped folder, which a run never writes to",
+			f.Aggregate)
 	}
 	return nil
 }
 
-// InMapped reports whether a path is the mapped folder or lies in it.
-func (f Folders) InMapped(path string) bool { return Within(path, f.Mapped) }
-
-// CheckExport refuses a path that would add to or overwrite the files of this dataset or of any other, or some other inputs.
+// CheckExport refuses a path that would add to or overwrite the files of this dataset or of any other,
+// or some other inputs.
 func (f Folders) CheckExport(path string, inputs ...string) error {
 	inputs = append(slices.Clone(inputs), f.Mapped, f.Stations)
 	if f.Mapped != "" {
-		inputs = append(inputs, f.DecisionsPath(), f.decidedHomesPath(), f.numbersPath())
+		homes, numbers := ids.RecordPaths(f.DecisionsPath())
+		inputs = append(inputs, f.DecisionsPath(), homes, numbers)
 	}
 	isInput := slices.ContainsFunc(inputs, func(input string) bool { return Within(path, input) })
 	if isInput || f.wasImported(path) {
@@ -101,7 +102,7 @@ func isOutputName(name string) bool {
 		tables = append(tables, interval.Households(), interval.Projects())
 	}
 	table := data.Table(strings.TrimPrefix(strings.TrimSuffix(name, ".parquet"), "sample_"))
-	return name == sideFolder || name == "sharded" || slices.Contains(tables, table)
+	return name == sideFolder || name == shardsFolder || slices.Contains(tables, table)
 }
 
 // linksTo reports whether a file is one of the dataset's tables or weather files under any name, as a link gives it.
@@ -119,7 +120,8 @@ func (f Folders) linksTo(path string) bool {
 	}
 	weather, _ := os.ReadDir(f.Weather)
 	for _, entry := range weather {
-		if extension := strings.ToLower(filepath.Ext(entry.Name())); extension == ".txt" || extension == ".zip" {
+		extension := strings.ToLower(filepath.Ext(entry.Name()))
+		if extension == ".txt" || extension == ".zip" {
 			own = append(own, filepath.Join(f.Weather, entry.Name()))
 		}
 	}

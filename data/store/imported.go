@@ -12,6 +12,7 @@ import (
 // Paths could name a person, and would not follow a file that is moved.
 const importedFile = "imported.txt"
 
+// importedLine starts with the end of the line before it, so that only a whole line matches.
 func importedLine(info fs.FileInfo) []byte {
 	return fmt.Appendf(nil, "\n%d %d\n", info.Size(), info.ModTime().UnixNano())
 }

@@ -63,7 +63,8 @@ type Staging struct {
 func (f Folders) Stage() (*Staging, error) {
 	around := disk.FoldersAround(f.Aggregate)
 	if at := slices.IndexFunc(around, isMapped); at >= 0 {
-		return nil, fmt.Errorf("the aggregate folder %s must be outside %s, which is a mapped folder", f.Aggregate, around[at])
+		return nil, fmt.Errorf("the aggregate folder %s must be outside %s, which is a mapped folder",
+			f.Aggregate, around[at])
 	}
 	return StageFolder(f.Aggregate)
 }
@@ -75,23 +76,34 @@ func StageFolder(folder string) (*Staging, error) {
 		return nil, err
 	}
 	s := &Staging{
-		folder: folder, staging: filepath.Join(side, stagingFolder), ready: filepath.Join(side, readyFolder),
-		lock: flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
+		folder:  folder,
+		staging: filepath.Join(side, stagingFolder),
+		ready:   filepath.Join(side, readyFolder),
+		lock:    flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
 	}
-	if locked, err := s.lock.TryLock(); err != nil {
+	locked, err := s.lock.TryLock()
+	if err != nil {
 		return nil, disk.FileError(folder, err)
-	} else if !locked {
+	}
+	if !locked {
 		return nil, disk.FileError(folder, ErrLocked)
 	}
-	err := errors.Join(s.moveIntoPlace(), disk.RemoveAll(s.staging))
-	if err == nil {
-		err = disk.MakeFolder(filepath.Join(s.staging, sideFolder))
-	}
-	if err != nil {
+	if err := s.startAfresh(); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
+}
+
+// startAfresh finishes what a killed run had committed, and drops what it had not.
+func (s *Staging) startAfresh() error {
+	if err := s.moveIntoPlace(); err != nil {
+		return err
+	}
+	if err := disk.RemoveAll(s.staging); err != nil {
+		return err
+	}
+	return disk.MakeFolder(filepath.Join(s.staging, sideFolder))
 }
 
 // TablePath returns where to write an output.
@@ -113,7 +125,7 @@ func (s *Staging) Remove(table data.Table) error {
 
 // Commit replaces the earlier outputs. The staged files must be closed and synced.
 func (s *Staging) Commit() error {
-	if err := errors.Join(disk.SyncFolder(filepath.Join(s.staging, sideFolder)), disk.SyncFolder(s.staging)); err != nil {
+	if err := syncWithSide(s.staging); err != nil {
 		return err
 	}
 	if err := disk.Rename(s.staging, s.ready); err != nil {
@@ -123,6 +135,14 @@ func (s *Staging) Commit() error {
 		return err
 	}
 	return s.moveIntoPlace()
+}
+
+// syncWithSide waits until the names in a folder, and in that of our own records, are on disk.
+func syncWithSide(folder string) error {
+	if err := disk.SyncFolder(filepath.Join(folder, sideFolder)); err != nil {
+		return err
+	}
+	return disk.SyncFolder(folder)
 }
 
 func (s *Staging) moveIntoPlace() error {
@@ -140,7 +160,7 @@ func (s *Staging) moveIntoPlace() error {
 	if err := errors.Join(err, moves.Wait()); err != nil {
 		return fmt.Errorf("%w; the new outputs are safe in %s, and the next run moves them into place", err, s.ready)
 	}
-	if err := errors.Join(disk.SyncFolder(s.folder), disk.SyncFolder(filepath.Dir(s.ready))); err != nil {
+	if err := syncWithSide(s.folder); err != nil {
 		return err
 	}
 	return disk.RemoveAll(s.ready)

@@ -21,7 +21,10 @@ import (
 )
 
 // With these set, the test binary runs the pipeline in a workspace and is killed at a change to the disk.
-const killDir, killStep = "ETD_TEST_KILL_DIR", "ETD_TEST_KILL_STEP"
+const (
+	killDir  = "ETD_TEST_KILL_DIR"
+	killStep = "ETD_TEST_KILL_STEP"
+)
 
 func TestMain(m *testing.M) {
 	if dir := os.Getenv(killDir); dir != "" {
@@ -56,7 +59,10 @@ func newReplacement(t *testing.T) *replacement {
 		return []store.NamedColumn{storetest.Minutes(0, step, 2*step), storetest.Floats(data.Solar.String(), 1, 1.25, 1.75)}
 	}
 	r := &replacement{folders: storetest.Project(t, table(5), table(60)), saved: t.TempDir()}
-	storetest.Write(t, r.folders.IndexPath(), storetest.Floats(data.HouseholdID, 1, 2), storetest.Floats(data.ProjectID, 1, 2), storetest.Floats(data.Include, 1, 1))
+	storetest.Write(t, r.folders.IndexPath(),
+		storetest.Floats(data.HouseholdID, 1, 2),
+		storetest.Floats(data.ProjectID, 1, 2),
+		storetest.Floats(data.Include, 1, 1))
 	storetest.Must(t, r.run(t))
 	storetest.Must(t, os.WriteFile(filepath.Join(r.folders.Aggregate, "notes.txt"), []byte("the user's"), 0o666))
 	storetest.Must(t, os.CopyFS(r.saved, os.DirFS(r.folders.Aggregate)))
@@ -111,13 +117,15 @@ func (r *replacement) checkAfterMishap(t *testing.T, step int64) (sawNew bool) {
 		t.Fatalf("step %d: the manifest is another run's: %v %v", step, problems, err)
 	}
 	for table, old := range r.before {
-		if sum, err := store.Checksum(filepath.Join(r.folders.Aggregate, table.File())); err == nil && sum != old && sum != r.after[table] {
+		sum, err := store.Checksum(filepath.Join(r.folders.Aggregate, table.File()))
+		if err == nil && sum != old && sum != r.after[table] {
 			t.Fatalf("step %d: other programs find half of %s", step, table)
 		}
 	}
 	storetest.Must(t, r.run(t))
 	const others = 6 // the user's file, the lock, the manifest, the warnings and two caches
-	if files := storetest.Checksums(t, r.folders.Aggregate, "*"); !maps.Equal(r.visible(t), r.after) || len(files) != len(r.after)+others || files["notes.txt"] == "" {
+	files := storetest.Checksums(t, r.folders.Aggregate, "*")
+	if !maps.Equal(r.visible(t), r.after) || len(files) != len(r.after)+others || files["notes.txt"] == "" {
 		t.Fatalf("step %d: after the next run the folder has %v", step, files)
 	}
 	return sawNew
@@ -157,7 +165,8 @@ func TestKilledAtEveryStep(t *testing.T) {
 	for kill := range max(r.steps, 100) {
 		r.restore(t)
 		command := exec.CommandContext(t.Context(), os.Args[0])
-		command.Env = append(os.Environ(), killDir+"="+filepath.Dir(r.folders.Mapped), fmt.Sprint(killStep, "=", kill%r.steps))
+		command.Env = append(os.Environ(),
+			killDir+"="+filepath.Dir(r.folders.Mapped), fmt.Sprint(killStep, "=", kill%r.steps))
 		if output, err := command.CombinedOutput(); err == nil {
 			t.Fatalf("step %d: the run was not killed: %s", kill, output)
 		}
@@ -176,7 +185,8 @@ func TestSecondRunIsRefused(t *testing.T) {
 	if !errors.Is(second, store.ErrLocked) {
 		t.Errorf("the second run returned %v", second)
 	}
-	storetest.CompareFiles(t, storetest.TestData("reference", "expected", data.Averages.File()), filepath.Join(folders.Aggregate, data.Averages.File()))
+	expected := storetest.TestData("reference", "expected", data.Averages.File())
+	storetest.CompareFiles(t, expected, filepath.Join(folders.Aggregate, data.Averages.File()))
 }
 
 // beforeEachChange has a hook called before each change to the disk, which fails if the hook does.

@@ -123,6 +123,3 @@ func WriteFile(path string, columns []NamedColumn) error { return parquet.WriteF
 func WriteChunks(path string, names []string, chunks []*Chunk, notes Notes) error {
 	return parquet.WriteChunks(path, names, chunks, notes)
 }
-
-// Frame is GridReader. // SHIM
-type Frame = GridReader

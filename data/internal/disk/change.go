@@ -11,9 +11,9 @@ import (
 	"syscall"
 )
 
-// BeforeChange is called before each change that this package makes, which fails if it does.
+// BeforeChange is called with the path before each change that this package makes, which fails if it does.
 // Only tests set it, to make each step of a commit fail in turn.
-var BeforeChange = func(path string) error { return nil }
+var BeforeChange = func(string) error { return nil }
 
 // change does something to a path on the disk.
 func change(path string, do func() error) error {

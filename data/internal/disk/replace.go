@@ -19,7 +19,7 @@ func Replace(path string, write func(temporary string) error) error {
 	}
 	target := RealPath(path)
 	temporary := temporaryFor(target)
-	defer os.Remove(temporary) // It is gone already if all goes well.
+	defer func() { _ = os.Remove(temporary) }() // It is gone already if all goes well.
 	if err := writeInPlaceOf(target, temporary, write); err != nil {
 		return err
 	}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"math"
 	"strconv"
+	"strings"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -48,4 +49,12 @@ func HomeOf(h data.Household) int64 {
 		return home
 	}
 	return h.ID
+}
+
+// RecordPaths returns the files in which etd notes which homes the ids stood for: those in the decisions, and those
+// in a review or a stations file. They lie beside the decisions, since they have to outlive the mapped folder.
+func RecordPaths(decisionsPath string) (ofDecisions, ofOthers string) {
+	ofDecisions = strings.TrimSuffix(decisionsPath, ".txt") + "-homes.txt"
+	ofOthers = strings.TrimSuffix(decisionsPath, "decisions.txt") + "etd-numbers.txt"
+	return ofDecisions, ofOthers
 }

@@ -126,6 +126,3 @@ func (f *GridReader) ReadBits(name string) ([]uint64, error) {
 	}
 	return words, nil
 }
-
-// OpenFrame is OpenGrid. // SHIM
-func (r Rows) OpenFrame(step time.Duration) (*GridReader, error) { return r.OpenGrid(step) }

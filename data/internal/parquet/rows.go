@@ -10,7 +10,7 @@ import (
 // MaxTableRows is the most rows read at once: the longest grid with every row repeated.
 const MaxTableRows = 2 * data.MaxGridRows
 
-// Rows is a selection of rows, usually one household's, from one or more files.
+// Rows is a selection of rows, usually one home's, from one or more files.
 type Rows struct {
 	files []*File
 	parts []part

@@ -10,20 +10,20 @@ import (
 	"github.com/etd-explorer/etd/data/internal/ids"
 )
 
-// Unit is the rows of one household, or of one project in a table without households.
+// Unit is the rows of one home, or of one project in a table without homes.
 type Unit struct {
 	Project, Household int64
 	Rows
 }
 
-// Compare orders units by project and then household.
+// Compare orders units by project and then home.
 func (u Unit) Compare(other Unit) int {
 	return cmp.Or(cmp.Compare(u.Project, other.Project), cmp.Compare(u.Household, other.Household))
 }
 
 type unitKey struct{ project, household int64 }
 
-// Split divides a table by its ids, in order of project and household. For our
+// Split divides a table by its ids, in order of project and home. For our
 // own files, with a row group per unit, the footer is enough. An id that the
 // table lacks is 0.
 func (f *File) Split() ([]Unit, error) {
@@ -114,7 +114,7 @@ func (r *Reader) readIDs(name string) ([]int64, error) {
 }
 
 // add appends a stretch. Nearby stretches of one row group become one part,
-// so that a table in which households alternate is not decoded once per row.
+// so that a table in which homes alternate is not decoded once per row.
 func (r *Rows) add(stretch part) {
 	n := len(r.parts)
 	if n == 0 || r.parts[n-1].group != stretch.group || stretch.to-r.parts[n-1].from > MaxTableRows {

@@ -14,7 +14,7 @@ func compactProtocol(buffer *bytes.Buffer) *thrift.TCompactProtocol {
 }
 
 // footerReader hands over row groups one at a time. Arrow would keep them all,
-// which takes over 100 MB for 300 households.
+// which takes over 100 MB for 300 homes.
 type footerReader struct {
 	thrift.TProtocol
 	readGroup func(context.Context) error

@@ -128,6 +128,7 @@ func Project(t testing.TB, tables ...[]store.NamedColumn) store.Folders {
 		ones = append(ones, 1)
 		Write(t, folders.HouseholdPath(int64(i+1)), columns...)
 	}
-	Write(t, folders.IndexPath(), Floats(data.HouseholdID, ids...), Floats(data.ProjectID, ones...), Floats(data.Include, ones...))
+	Write(t, folders.IndexPath(),
+		Floats(data.HouseholdID, ids...), Floats(data.ProjectID, ones...), Floats(data.Include, ones...))
 	return folders
 }

@@ -1,19 +1,13 @@
-// Package storetest reads Parquet files for tests with Arrow's own column
-// readers, so that package store is not checked against itself.
+// Package storetest makes workspaces for tests, and reads Parquet files with Arrow's own
+// column readers, so that etd's codec is not checked against itself.
 package storetest
 
 import (
-	"cmp"
-	"fmt"
 	"math"
-	"path/filepath"
-	"slices"
 	"testing"
 
 	"github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/file"
-
-	"github.com/etd-explorer/etd/data"
 )
 
 // Table has a cell per column and row: nil, a float64, an int64, a bool, a string, or a []int64 for a list.
@@ -76,7 +70,12 @@ func readChunk(t testing.TB, column file.ColumnChunkReader, n int64) []any {
 	return nil
 }
 
-func readCells[T any](t testing.TB, column file.ColumnChunkReader, n int64, read func(int64, []T, []int16, []int16) (int64, int, error), cell func(T) any) (cells []any) {
+// batchReader is the method ReadBatch of Arrow's reader for a type.
+type batchReader[T any] func(n int64, values []T, definitions, repetitions []int16) (int64, int, error)
+
+func readCells[T any](
+	t testing.TB, column file.ColumnChunkReader, n int64, read batchReader[T], cell func(T) any,
+) (cells []any) {
 	values := make([]T, n)
 	definitions := make([]int16, n)
 	repetitions := make([]int16, n)
@@ -121,81 +120,4 @@ func number(cell any) (float64, bool) {
 		return float64(v), true
 	}
 	return math.NaN(), false
-}
-
-// order lists the rows by their keys.
-func (t *Table) order() []int {
-	rows := make([]int, t.Rows)
-	for i := range rows {
-		rows[i] = i
-	}
-	keys := [][]any{t.Cells[data.ProjectID], t.Cells[data.HouseholdID], t.Cells["column"], t.Cells[data.ReadingDate]}
-	slices.SortStableFunc(rows, func(a, b int) int {
-		for _, key := range keys {
-			if key == nil || key[a] == key[b] {
-				continue
-			}
-			if x, isNumber := number(key[a]); isNumber {
-				y, _ := number(key[b])
-				return cmp.Compare(x, y)
-			}
-			return cmp.Compare(fmt.Sprint(key[a]), fmt.Sprint(key[b]))
-		}
-		return 0
-	})
-	return rows
-}
-
-func equal(want, got any) bool {
-	if list, isList := want.([]int64); isList {
-		other, _ := got.([]int64)
-		return slices.Equal(slices.Sorted(slices.Values(list)), slices.Sorted(slices.Values(other)))
-	}
-	_, wantFloat := want.(float64)
-	if _, gotFloat := got.(float64); wantFloat || gotFloat {
-		x, _ := number(want)
-		y, _ := number(got)
-		return math.Abs(x-y) <= 1e-8+1e-9*math.Abs(x)
-	}
-	return want == got
-}
-
-// CompareFiles requires every column of expected in actual. Rows are matched by
-// key, numbers agree within 1e-8 plus 1e-9 of their size, and a null equals only a null.
-func CompareFiles(t testing.TB, expected, actual string) {
-	t.Helper()
-	want := Read(t, expected)
-	got := Read(t, actual)
-	if want.Rows != got.Rows {
-		t.Errorf("%s has %d rows, want %d", actual, got.Rows, want.Rows)
-		return
-	}
-	wantOrder := want.order()
-	gotOrder := got.order()
-	for _, name := range want.Columns {
-		wantCells := want.Cells[name]
-		gotCells := got.Cells[name]
-		if gotCells == nil {
-			t.Errorf("%s has no column %s", actual, name)
-			continue
-		}
-		for i, row := range wantOrder {
-			if !equal(wantCells[row], gotCells[gotOrder[i]]) {
-				t.Errorf("%s: column %s, row %d is %v, want %v", actual, name, gotOrder[i], gotCells[gotOrder[i]], wantCells[row])
-				break
-			}
-		}
-	}
-}
-
-// CompareFolders is [CompareFiles] for each Parquet file of expected.
-func CompareFolders(t testing.TB, expected, actual string) {
-	t.Helper()
-	paths, err := filepath.Glob(filepath.Join(expected, "*.parquet"))
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("no files to compare in %s", expected)
-	}
-	for _, path := range paths {
-		CompareFiles(t, path, filepath.Join(actual, filepath.Base(path)))
-	}
 }

@@ -1,4 +1,4 @@
-package store
+package dataset
 
 import (
 	"errors"
@@ -8,12 +8,13 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
+	"github.com/etd-explorer/etd/data/store"
 )
 
 const clockFile = "clock"
 
 // Clock returns that of the mapped folder's stamps, or nil if no import has recorded one.
-func (f Folders) Clock() (*data.Clock, error) {
+func Clock(f store.Folders) (*data.Clock, error) {
 	path := f.MappedSidePath(clockFile)
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) || !f.HasIndex() {
@@ -30,16 +31,17 @@ func (f Folders) Clock() (*data.Clock, error) {
 }
 
 // CheckClock refuses another clock than the one that the mapped folder has.
-func (f Folders) CheckClock(given data.Clock) error {
-	own, err := f.Clock()
+func CheckClock(f store.Folders, given data.Clock) error {
+	own, err := Clock(f)
 	if err != nil || own == nil || *own == given {
 		return err
 	}
-	return fmt.Errorf("the stamps in %s are on %v and not on %v; leave the clock out, or import into another mapped folder",
+	return fmt.Errorf("the stamps in %s are on %v and not on %v; "+
+		"leave the clock out, or import into another mapped folder",
 		f.Mapped, *own, given)
 }
 
 // SetClock records the clock of the mapped folder that is being staged.
-func (s *Staging) SetClock(clock data.Clock) error {
-	return WriteSynced(s.SidePath(clockFile), []byte(clock.String()+"\n"))
+func SetClock(s *store.Staging, clock data.Clock) error {
+	return disk.WriteSynced(s.SidePath(clockFile), []byte(clock.String()+"\n"))
 }

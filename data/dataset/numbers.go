@@ -1,4 +1,4 @@
-package store
+package dataset
 
 import (
 	"errors"
@@ -12,6 +12,8 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
+	"github.com/etd-explorer/etd/data/internal/ids"
+	"github.com/etd-explorer/etd/data/store"
 )
 
 // A review and a stations file go by the numbers of homes and projects, which a new mapped folder may give to others.
@@ -23,18 +25,18 @@ const numbersHeader = `# Written by etd: which homes and projects the numbers in
 # format 1
 `
 
-// numbersPath is outside the mapped and the aggregate folder, since the record has to outlive them.
-func (f Folders) numbersPath() string {
-	return strings.TrimSuffix(f.DecisionsPath(), "decisions.txt") + "etd-numbers.txt"
+func numbersPath(f store.Folders) string {
+	_, path := ids.RecordPaths(f.DecisionsPath())
+	return path
 }
 
 // numberRecord has, for each file, the marks of its numbers.
 type numberRecord map[string]map[int64]homeMark
 
-func (f Folders) readNumbers() (numberRecord, error) {
-	content, err := os.ReadFile(f.numbersPath())
+func readNumbers(f store.Folders) (numberRecord, error) {
+	content, err := os.ReadFile(numbersPath(f))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return nil, disk.FileError(f.numbersPath(), err)
+		return nil, disk.FileError(numbersPath(f), err)
 	}
 	record := numberRecord{}
 	for line := range strings.Lines(string(content)) {
@@ -52,34 +54,41 @@ func (f Folders) readNumbers() (numberRecord, error) {
 }
 
 // nameInRecord stays the same when the workspace moves.
-func (f Folders) nameInRecord(path string) string {
-	name, err := filepath.Rel(RealPath(filepath.Dir(f.numbersPath())), RealPath(path))
+func nameInRecord(f store.Folders, path string) string {
+	name, err := filepath.Rel(disk.RealPath(filepath.Dir(numbersPath(f))), disk.RealPath(path))
 	if err != nil || !filepath.IsLocal(name) {
-		name = RealPath(path)
+		name = disk.RealPath(path)
 	}
 	return filepath.ToSlash(name)
 }
 
-// RecordNumbers notes what the numbers in a review, if a path is given, and in the stations file stand for,
-// unless that is known already. A workspace that may only be read goes without the record.
-func (f Folders) RecordNumbers(review string) error {
+// Record notes which homes and projects the numbers stand for, unless that is known already: those in the decisions,
+// in a review if a path is given, and in the stations file. A workspace that may only be read goes without the record.
+func Record(f store.Folders, review string) error {
+	decisionsErr := RecordDecisions(f)
+	numbersErr := recordNumbers(f, review)
+	return errors.Join(decisionsErr, numbersErr)
+}
+
+func recordNumbers(f store.Folders, review string) error {
 	if review == "" && f.Stations == "" || !f.HasIndex() {
 		return nil
 	}
-	finder, err := f.readHomeFinder()
+	finder, err := readHomeFinder(f)
 	if err != nil {
 		return err
 	}
-	record, err := f.readNumbers()
+	record, err := readNumbers(f)
 	if err != nil {
 		return err
 	}
 	// Reading a file for its own sake reports what is wrong with it.
-	if rows, err := finder.readReviewByNumber(review); err == nil {
-		record.update(f.nameInRecord(review), slices.Collect(maps.Keys(rows)), finder.markOf)
+	if _, rows, err := readReview(review); err == nil {
+		numbers := slices.Collect(maps.Keys(finder.onlyByNumber(rows)))
+		record.update(nameInRecord(f, review), numbers, finder.markOf)
 	}
-	if _, projects, err := ReadStations(f.Stations); err == nil {
-		record.update(f.nameInRecord(f.Stations), slices.Collect(maps.Keys(projects)), finder.markOfProject)
+	if _, projects, err := readStations(f.Stations); err == nil {
+		record.update(nameInRecord(f, f.Stations), slices.Collect(maps.Keys(projects)), finder.markOfProject)
 	}
 	var lines strings.Builder
 	for _, name := range slices.Sorted(maps.Keys(record)) {
@@ -87,7 +96,7 @@ func (f Folders) RecordNumbers(review string) error {
 			fmt.Fprintln(&lines, record[name][number].format(number), name)
 		}
 	}
-	return writeRecord(f.numbersPath(), numbersHeader, lines.String())
+	return writeRecord(numbersPath(f), numbersHeader, lines.String())
 }
 
 // update forgets the numbers that a file no longer has, and marks its new ones.
@@ -105,15 +114,6 @@ func (record numberRecord) update(name string, numbers []int64, markOf func(int6
 	record[name] = marks
 }
 
-func (finder *homeFinder) readReviewByNumber(path string) (map[int64]entry, error) {
-	reviewed, err := readReview(path)
-	if err != nil {
-		return nil, err
-	}
-	rows, err := reviewed.entries()
-	return finder.onlyByNumber(rows), err
-}
-
 // onlyByNumber returns the rows of a review that say something, and have no supplier's id to vouch for their number.
 func (finder *homeFinder) onlyByNumber(rows []entry) map[int64]entry {
 	byNumber := map[int64]entry{}
@@ -129,16 +129,16 @@ func (finder *homeFinder) onlyByNumber(rows []entry) map[int64]entry {
 }
 
 // checkReviewedHomes refuses a review whose numbers stood for other homes when it was first used.
-func (f Folders) checkReviewedHomes(path string, reviewed, listed []entry) error {
+func checkReviewedHomes(f store.Folders, path string, reviewed, listed []entry) error {
 	if len(reviewed) == 0 {
 		return nil
 	}
-	record, err := f.readNumbers()
+	record, err := readNumbers(f)
 	if err != nil {
 		return err
 	}
-	marks := record[f.nameInRecord(path)]
-	finder := f.newHomeFinder(householdsOf(listed))
+	marks := record[nameInRecord(f, path)]
+	finder := newHomeFinder(f, householdsOf(listed))
 	rows := finder.onlyByNumber(reviewed)
 	for _, number := range slices.Sorted(maps.Keys(rows)) {
 		mark := marks[number]
@@ -152,15 +152,15 @@ func (f Folders) checkReviewedHomes(path string, reviewed, listed []entry) error
 			err = fmt.Errorf("the home that was household %d is now %d", number, today)
 		}
 		if err != nil {
-			return f.renumberedError(path, fmt.Errorf("row %d: %w", row.row, err))
+			return renumberedError(f, path, fmt.Errorf("row %d: %w", row.row, err))
 		}
 	}
 	return nil
 }
 
-func (f Folders) renumberedError(path string, err error) error {
+func renumberedError(f store.Folders, path string, err error) error {
 	return fmt.Errorf("%s: %w; give the file today's numbers, and then remove its lines from %s",
-		path, err, f.numbersPath())
+		path, err, numbersPath(f))
 }
 
 // projectMark is what a home tells of its project: the supplier's name for that and, in place of readings, its own id.
@@ -186,14 +186,17 @@ func (finder *homeFinder) markOfProject(project int64) homeMark {
 	return homeMark{}
 }
 
-// CheckStations refuses a stations file whose numbers stood for other projects when it was first used.
-func (f Folders) CheckStations(projects []int64) error {
-	record, err := f.readNumbers()
-	marks := record[f.nameInRecord(f.Stations)]
-	if err != nil || len(marks) == 0 || !f.HasIndex() {
+// checkProjects refuses a stations file whose numbers stood for other projects when it was first used.
+func checkProjects(f store.Folders, projects []int64) error {
+	record, err := readNumbers(f)
+	if err != nil {
 		return err
 	}
-	finder, err := f.readHomeFinder()
+	marks := record[nameInRecord(f, f.Stations)]
+	if len(marks) == 0 || !f.HasIndex() {
+		return nil
+	}
+	finder, err := readHomeFinder(f)
 	if err != nil {
 		return err
 	}
@@ -205,7 +208,7 @@ func (f Folders) CheckStations(projects []int64) error {
 			return then.id != "" && mark.id == then.id || then.readings != "" && mark.readings == then.readings
 		})
 		if recorded && len(today) > 0 && !isSame {
-			return f.renumberedError(f.Stations, fmt.Errorf("project %d is not the project that it was", project))
+			return renumberedError(f, f.Stations, fmt.Errorf("project %d is not the project that it was", project))
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-package store_test
+package dataset_test
 
 import (
 	"fmt"
@@ -10,11 +10,13 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
-// rebuild makes the mapped folder anew. Each letter of homes has readings of its own, and ids has the supplier's ids, if any.
+// rebuild makes the mapped folder anew. Each letter of homes has readings of its own,
+// and ids has the supplier's ids, if any.
 func rebuild(t *testing.T, folders store.Folders, homes, ids string) {
 	storetest.Must(t, os.RemoveAll(folders.Mapped))
 	storetest.Must(t, os.MkdirAll(folders.Mapped, 0o777))
@@ -28,7 +30,8 @@ func rebuild(t *testing.T, folders store.Folders, homes, ids string) {
 		storetest.Write(t, folders.HouseholdPath(int64(i+1)), storetest.Minutes(0, 5, 10), readings)
 	}
 	columns := []store.NamedColumn{
-		storetest.Floats(data.HouseholdID, numbers...), storetest.Floats(data.Include, ones...), storetest.Texts("Who", notes...),
+		storetest.Floats(data.HouseholdID, numbers...), storetest.Floats(data.Include, ones...),
+		storetest.Texts("Who", notes...),
 	}
 	if ids != "" {
 		var texts []string
@@ -42,7 +45,7 @@ func rebuild(t *testing.T, folders store.Folders, homes, ids string) {
 
 // leftOut returns the letters of the homes that are, or else the error.
 func leftOut(folders store.Folders) (letters string) {
-	index, err := folders.ReadIndex("")
+	index, err := dataset.ReadIndex(folders, "")
 	if err != nil {
 		return "error: " + err.Error()
 	}
@@ -81,16 +84,16 @@ func TestADecisionStaysWithItsHome(t *testing.T) {
 			rebuild(t, folders, "abc", c.idsBefore)
 			if typed {
 				writeDecisions(t, folders, "exclude 1\n")
-				storetest.Must(t, folders.RecordDecisions())
+				storetest.Must(t, dataset.RecordDecisions(folders))
 			} else {
-				_, err := folders.Decide(store.Decision{Household: 1, Status: data.LeftOut})
+				_, err := dataset.Decide(folders, dataset.Decision{Household: 1, Status: data.LeftOut})
 				storetest.Must(t, err)
 			}
 			if text := readDecisions(t, folders); strings.Contains(text, "street") || typed && text != "exclude 1\n" {
 				t.Errorf("%s: the file is %q", c.name, text)
 			}
 			rebuild(t, folders, c.homes, c.ids)
-			storetest.Must(t, folders.RecordDecisions())
+			storetest.Must(t, dataset.RecordDecisions(folders))
 			if got, _, _ := strings.Cut(leftOut(folders), ":"); got != c.want {
 				t.Errorf("%s, typed %v: got %q, want %q", c.name, typed, leftOut(folders), c.want)
 			}
@@ -108,11 +111,11 @@ func TestDecisionsThroughManyRebuilds(t *testing.T) {
 		rebuild(t, folders, string(homes), string(homes))
 		at := random.IntN(len(homes))
 		out[homes[at]] = !out[homes[at]]
-		decision := store.Decision{Household: int64(at + 1), Status: data.Included}
+		decision := dataset.Decision{Household: int64(at + 1), Status: data.Included}
 		if out[homes[at]] {
 			decision.Status = data.LeftOut
 		}
-		_, err := folders.Decide(decision)
+		_, err := dataset.Decide(folders, decision)
 		storetest.Must(t, err)
 		want := ""
 		for _, home := range homes {
@@ -129,13 +132,13 @@ func TestDecisionsThroughManyRebuilds(t *testing.T) {
 func TestTypedLinesWhoseHomesCannotBeTold(t *testing.T) {
 	folders := store.Workspace(t.TempDir())
 	writeDecisions(t, folders, "exclude 1\nexclude 2\n")
-	storetest.Must(t, folders.RecordDecisions()) // as the first import does
+	storetest.Must(t, dataset.RecordDecisions(folders)) // as the first import does
 	rebuild(t, folders, "abc", "abc")
 	if got := leftOut(folders); !strings.Contains(got, "line 1: the line is older than the mapped folder") {
 		t.Errorf("got %q", got)
 	}
 	storetest.Must(t, os.Remove(strings.TrimSuffix(folders.DecisionsPath(), ".txt")+"-homes.txt"))
-	storetest.Must(t, folders.RecordDecisions())
+	storetest.Must(t, dataset.RecordDecisions(folders))
 
 	rebuild(t, folders, "cab", "cab")
 	writeDecisions(t, folders, "exclude 2\nexclude 3\n") // today's numbers, of which one was recorded for another home
@@ -147,7 +150,7 @@ func TestTypedLinesWhoseHomesCannotBeTold(t *testing.T) {
 func TestACopiedLineLosesItsMark(t *testing.T) {
 	folders := store.Workspace(t.TempDir())
 	rebuild(t, folders, "abc", "abc")
-	_, err := folders.Decide(store.Decision{Household: 1, Status: data.LeftOut})
+	_, err := dataset.Decide(folders, dataset.Decision{Household: 1, Status: data.LeftOut})
 	storetest.Must(t, err)
 	writeDecisions(t, folders, strings.Replace(readDecisions(t, folders), "exclude 1", "exclude 3", 1))
 	if got := leftOut(folders); got != "c" {
@@ -170,10 +173,10 @@ func TestDecisionsAsEditorsSaveThem(t *testing.T) {
 			storetest.Must(t, err)
 			writeDecisions(t, folders, text)
 			for household, want := range map[int64]string{1: "ab", 2: "b", 3: "bc"} {
-				previous, err := folders.Decide(store.Decision{Household: household, Status: data.LeftOut})
+				previous, err := dataset.Decide(folders, dataset.Decision{Household: household, Status: data.LeftOut})
 				storetest.Must(t, err)
 				got := leftOut(folders)
-				_, err = folders.Decide(previous)
+				_, err = dataset.Decide(folders, previous)
 				storetest.Must(t, err)
 				if after := readDecisions(t, folders); got != want || after != text {
 					t.Errorf("%s, %q: got %q for %q, and after undoing %q", name, end, got, want, after)

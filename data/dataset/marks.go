@@ -1,8 +1,9 @@
-package store
+package dataset
 
 import (
 	"context"
 	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -12,7 +13,9 @@ import (
 	"sync"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/ids"
 	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/store"
 )
 
 // homeMark tells a home from the others when its number does not. It has short hashes of its supplier's id
@@ -34,27 +37,28 @@ func parseMark(word string) (household int64, mark homeMark, ok bool) {
 	if parts == nil {
 		return 0, homeMark{}, false
 	}
-	household, err := ParseID(parts[1])
+	household, err := ids.Parse(parts[1])
 	return household, homeMark{id: parts[2], readings: parts[3]}, err == nil
 }
 
 func shortHash(parts ...any) string {
 	sum := sha256.Sum256(fmt.Appendln(nil, parts...))
-	return fmt.Sprintf("%x", sum[:4])
+	return hex.EncodeToString(sum[:4])
 }
 
 func hashOfID(supplier, id string) string {
 	if id == "" {
 		return ""
 	}
-	return shortHash(strings.ToLower(supplier), "/", strings.ToLower(strings.Join(strings.Fields(id), " ")))
+	id = strings.Join(strings.Fields(id), " ")
+	return shortHash(strings.ToLower(supplier), "/", strings.ToLower(id))
 }
 
 // markedReadings is few enough for a home's first delivery to have them all, so that later ones change nothing.
 const markedReadings = 6
 
 // hashOfReadings takes the first different values of the first meter that moves. It is empty if there are none to read.
-func (f Folders) hashOfReadings(household int64) string {
+func hashOfReadings(f store.Folders, household int64) string {
 	rows, err := f.MappedRows(household)
 	if err != nil {
 		return ""
@@ -64,10 +68,10 @@ func (f Folders) hashOfReadings(household int64) string {
 		return ""
 	}
 	defer reader.Close()
-	var column Column
+	var column store.Column
 	for _, meter := range data.Meters() {
 		name := meter.String()
-		if !rows.Has(name) || rows.AllNull(name) || reader.Read(Field{Name: name, Kind: Float}, &column) != nil {
+		if rows.AllNull(name) || reader.Read(store.Field{Name: name, Kind: store.Float}, &column) != nil {
 			continue
 		}
 		if first := firstDifferent(column.Floats()); len(first) > 1 {
@@ -91,19 +95,18 @@ func firstDifferent(values []float64) (first []float64) {
 
 // homeFinder finds the homes that marks stand for in today's mapped folder.
 type homeFinder struct {
-	folders Folders
+	folders store.Folders
 	homes   map[int64]data.Household
 	// These are made only if a home is not where it was.
 	byID, byReadings func() map[string][]int64
 }
 
-func (f Folders) readHomeFinder() (*homeFinder, error) {
-	listed, err := readIndexRegister(f.IndexPath())
+func readHomeFinder(f store.Folders) (*homeFinder, error) {
+	_, entries, err := readListed(f)
 	if err != nil {
 		return nil, err
 	}
-	entries, err := listed.entries()
-	return f.newHomeFinder(householdsOf(entries)), err
+	return newHomeFinder(f, householdsOf(entries)), nil
 }
 
 func householdsOf(entries []entry) []data.Household {
@@ -114,7 +117,7 @@ func householdsOf(entries []entry) []data.Household {
 	return households
 }
 
-func (f Folders) newHomeFinder(households []data.Household) *homeFinder {
+func newHomeFinder(f store.Folders, households []data.Household) *homeFinder {
 	finder := &homeFinder{folders: f, homes: map[int64]data.Household{}}
 	for _, h := range households {
 		finder.homes[h.ID] = h
@@ -134,7 +137,7 @@ func (f Folders) newHomeFinder(households []data.Household) *homeFinder {
 	finder.byReadings = sync.OnceValue(func() map[string][]int64 {
 		found := map[string][]int64{}
 		for _, h := range households {
-			hash := f.hashOfReadings(h.ID)
+			hash := hashOfReadings(f, h.ID)
 			found[hash] = append(found[hash], h.ID)
 		}
 		delete(found, "")
@@ -153,7 +156,7 @@ func (finder *homeFinder) markOf(household int64) homeMark {
 	if !listed {
 		return homeMark{}
 	}
-	return homeMark{id: hashOfHousehold(h), readings: finder.folders.hashOfReadings(household)}
+	return homeMark{id: hashOfHousehold(h), readings: hashOfReadings(finder.folders, household)}
 }
 
 func (finder *homeFinder) lineFor(d Decision) string {
@@ -175,20 +178,23 @@ func (finder *homeFinder) follow(file *decisionFile) ([]int64, error) {
 	if err != nil {
 		return nil, err
 	}
-	record := filepath.Base(finder.folders.decidedHomesPath())
+	record := filepath.Base(homesPath(finder.folders))
 	first := map[int64]decisionLine{}
 	for i, line := range file.decisions {
 		other, repeated := first[homes[i]]
 		switch {
 		case problems[i] != nil && line.ownMark:
-			problems[i] = fmt.Errorf("%w; remove the line, or give it today's number and remove its mark in brackets", problems[i])
+			problems[i] = fmt.Errorf("%w; remove the line, or give it today's number "+
+				"and remove its mark in brackets", problems[i])
 		case problems[i] != nil:
-			problems[i] = fmt.Errorf("%w; remove the line, or give it today's number and remove %q from %s", problems[i], line.key(), record)
+			problems[i] = fmt.Errorf("%w; remove the line, or give it today's number and remove %q from %s",
+				problems[i], line.key(), record)
 		case !repeated:
 			first[homes[i]] = line
 		case line.Household != homes[i] || other.Household != homes[i]:
 			// One of the two was probably written with today's numbers in mind.
-			problems[i] = fmt.Errorf("the homes have other numbers now, and both this line and line %d are about household %d; "+
+			problems[i] = fmt.Errorf("the homes have other numbers now, "+
+				"and both this line and line %d are about household %d; "+
 				"give every line today's number, and delete %s", other.at+1, homes[i], record)
 		}
 		if problems[i] != nil {
@@ -217,13 +223,16 @@ func (finder *homeFinder) find(number int64, mark homeMark) (int64, error) {
 	} else if today.readings == mark.readings || today.readings == "" && len(alike) == 0 {
 		return number, nil // nothing says that it is another home
 	}
-	agreed := slices.DeleteFunc(slices.Clone(found), func(id int64) bool { return len(alike) > 0 && !slices.Contains(alike, id) })
+	agreed := slices.DeleteFunc(slices.Clone(found), func(id int64) bool {
+		return len(alike) > 0 && !slices.Contains(alike, id)
+	})
 	_, taken := finder.homes[number]
 	switch {
 	case len(agreed) == 1:
 		return agreed[0], nil
 	case len(alike) > 0:
-		return 0, fmt.Errorf("it is not sure which home was household %d; its first readings are now those of %s", number, data.Some(alike))
+		return 0, fmt.Errorf("it is not sure which home was household %d; its first readings are now those of %s",
+			number, data.Some(alike))
 	case taken || len(found) > 0:
 		return 0, fmt.Errorf("household %d is not the home that it was when this was decided", number)
 	}
