@@ -26,47 +26,12 @@ type Source interface {
 	EachEncoded(ctx context.Context, visit func([]*store.Chunk) error) error
 }
 
-// Table is a Source that is in memory. // SHIM: use ResultTable.
-type Table []store.NamedColumn
-
-// Fields describes the columns.
-func (t Table) Fields() (fields []store.Field) {
-	for _, c := range t {
-		fields = append(fields, store.Field{Name: c.Name, Kind: c.Kind})
-	}
-	return fields
-}
-
 // Names lists the names of some fields.
 func Names(fields []store.Field) (names []string) {
 	for _, field := range fields {
 		names = append(names, field.Name)
 	}
 	return names
-}
-
-// Write is [Write] for this table.
-func (t Table) Write(ctx context.Context, path string, stdout io.Writer) error {
-	_, err := Write(ctx, path, stdout, t.Fields(), t)
-	return err
-}
-
-// Each implements Source.
-func (t Table) Each(_ context.Context, visit func([]*store.Column) error) error {
-	var columns []*store.Column
-	for _, c := range t {
-		columns = append(columns, c.Column)
-	}
-	return visit(columns)
-}
-
-// EachEncoded implements Source.
-func (t Table) EachEncoded(_ context.Context, visit func([]*store.Chunk) error) error {
-	var chunks []*store.Chunk
-	for _, c := range t {
-		chunks = append(chunks, store.Encode(c.Column))
-	}
-	return visit(chunks)
 }
 
 // CheckPath reports a path whose extension names no format.

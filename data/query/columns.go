@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/internal/private"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -174,10 +175,10 @@ func (s *Scan) harmless(names []string) (kept []string) {
 
 func (s *Scan) isHarmless(column scanColumn) bool {
 	switch {
-	case data.IsHarmlessMetadata(column.Name), column.IsCheck(), column.origin == fromWeather:
+	case private.IsHarmlessMetadata(column.Name), column.IsCheck(), column.origin == fromWeather:
 		return true
 	case column.origin == fromIndex:
 		return false
 	}
-	return data.IsModelColumn(column.Name)
+	return private.IsModelColumn(column.Name)
 }
