@@ -234,7 +234,7 @@ func (s *Screen) enter() {
 		})
 	}
 	const momentColumn = 1 // after the rank
-	s.dialogs.Pick("The homes at "+t.ResultTable.Text(s.table.Cursor, momentColumn), choices, "")
+	s.dialogs.Pick("The homes at "+t.Text(s.table.Cursor, momentColumn), choices, "")
 }
 
 // follow plots what a row is about, for one of its homes.

@@ -94,11 +94,7 @@ func (s *Screen) askPeriod() {
 		Title: "Period",
 		Hint:  "As in 2023-01, 2023-01-18 to 2023-01-31, or nothing for all.",
 		Accept: func(text string) error {
-			from, to, hasBoth := strings.Cut(text, " to ")
-			if !hasBoth {
-				to = from
-			}
-			period, err := data.Calendar{Clock: s.dataset.Audit.Clock}.ParsePeriod(from, to)
+			period, err := parsePeriod(text, s.dataset.Audit.Clock)
 			if err != nil {
 				return err
 			}
@@ -106,4 +102,13 @@ func (s *Screen) askPeriod() {
 			return nil
 		},
 	})
+}
+
+// parsePeriod reads "FROM to TO", or one date, month or year as all of it.
+func parsePeriod(text string, clock data.Clock) (data.Period, error) {
+	from, to, hasBoth := strings.Cut(text, " to ")
+	if !hasBoth {
+		to = from
+	}
+	return data.Calendar{Clock: clock}.ParsePeriod(from, to)
 }

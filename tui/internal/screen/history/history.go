@@ -128,15 +128,17 @@ func (p *Panel) compared() []*runs.Record {
 	if selected == nil {
 		return nil
 	}
-	records := p.list.Last().records
-	other := p.tables[runsPane].Cursor + 1
+	// Without a mark, that is the one before it of the same kind: an import has little in common with a run.
+	candidates := p.list.Last().records[p.tables[runsPane].Cursor+1:]
+	isOther := func(record *runs.Record) bool { return record.Command == selected.Command }
 	if p.marked != "" {
-		other = slices.IndexFunc(records, func(r *runs.Record) bool { return r.ID() == p.marked })
+		candidates = p.list.Last().records
+		isOther = func(record *runs.Record) bool { return record.ID() == p.marked && record != selected }
 	}
-	if other < 0 || other >= len(records) || records[other] == selected {
-		return []*runs.Record{selected}
+	if at := slices.IndexFunc(candidates, isOther); at >= 0 {
+		return []*runs.Record{candidates[at], selected}
 	}
-	return []*runs.Record{records[other], selected}
+	return []*runs.Record{selected}
 }
 
 func (p *Panel) facts() []runs.Line {

@@ -21,7 +21,7 @@ const (
 // scoreRow is a row of any of the three panes.
 type scoreRow struct {
 	label    string
-	measures []backtest.Figure
+	measures []backtest.Measure
 }
 
 // Draw implements [screen.Screen].
@@ -104,7 +104,7 @@ func (b *Backtest) drawPane(pane int, area canvas.Area, title, heading string, r
 	t.OnMouse(area, len(rows), func(row int) { b.choose(pane, row) }, b.enter)
 }
 
-func drawScores(cell canvas.Area, measure backtest.Figure) {
+func drawScores(cell canvas.Area, measure backtest.Measure) {
 	for method, text := range measure.Short {
 		role := themes.Text
 		if method == measure.Best {

@@ -59,9 +59,10 @@ func (*Screen) Name() string { return "Pipeline" }
 func (s *Screen) Request(screen.Size) {
 	s.followLog()
 
-	// Before the first run, a fingerprint would take a read of every table, which that run is about to do too.
+	// Before a run that is due, a fingerprint would take a read of the new tables, which that run will do too.
 	a := s.dataset.Audit
-	if a.Index == nil || !a.Has(data.Imputed) || s.jobs.IsRunning() {
+	isDue := !a.Has(data.Imputed) || len(a.Status.Reasons) > 0
+	if a.Index == nil || isDue || s.jobs.IsRunning() {
 		return
 	}
 	s.fingerprint.Need(s.loop, a, func(context.Context) (string, error) {
