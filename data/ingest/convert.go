@@ -41,9 +41,6 @@ func Convert(values []float64, from, to string, converters ...Converter) error {
 	return nil
 }
 
-// Units is the converter between units.
-type Units = unitsConverter // SHIM
-
 // unitsConverter converts between units of one quantity.
 type unitsConverter struct {
 	Input string `yaml:"input_units"`

@@ -88,18 +88,18 @@ func batchOf(firstLine int, rows [][]string) Batch {
 
 // All returns the rows of a small sheet, each at its line's place. An empty line is a nil row.
 func (s *Sheet) All() (rows [][]string, err error) {
-	keep := func(line int, cells []string) error {
-		for len(rows) < line-1 {
-			rows = append(rows, nil)
-		}
-		rows = append(rows, append([]string{}, cells...))
-		return nil
-	}
 	for batch, err := range s.Batches {
 		if err != nil {
 			return nil, err
 		}
-		if err := batch(keep); err != nil {
+		err = batch(func(line int, cells []string) error {
+			for len(rows) < line-1 {
+				rows = append(rows, nil)
+			}
+			rows = append(rows, append([]string{}, cells...))
+			return nil
+		})
+		if err != nil {
 			return nil, err
 		}
 	}

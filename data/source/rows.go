@@ -9,7 +9,6 @@ import (
 	"reflect"
 	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
@@ -17,9 +16,6 @@ import (
 	"github.com/etd-explorer/etd/data/sheet"
 	"github.com/etd-explorer/etd/data/store"
 )
-
-// maxCells is 2 GiB of values in the files that are read together.
-const maxCells = 1 << 28
 
 var usualTimeColumns = []string{"datetime", frame.TimeName, "time", "timestamp", "utcTimeStamp", "date"}
 
@@ -162,109 +158,6 @@ func (r *rowReader) noteNewColumns(t *ingest.Table) {
 			r.note(fmt.Sprintf("left out the column %s, which the first file lacks", name))
 		}
 	}
-}
-
-// read returns the rows of each key, in the order in which the keys first come.
-func (r *rowReader) read(ctx context.Context, files []file) ([]*rowSet, error) {
-	g := &gathering{rowReader: r, byKey: map[string]*rowSet{}}
-	for _, f := range files {
-		err := r.eachTable(ctx, f, func(name string, t *ingest.Table) error { return g.addTable(ctx, f, name, t) })
-		if err != nil {
-			return nil, err
-		}
-	}
-	return g.sets, nil
-}
-
-// gathering is the rows of the files that are read together.
-type gathering struct {
-	*rowReader
-	sets  []*rowSet
-	byKey map[string]*rowSet
-	cells int
-}
-
-func (g *gathering) addTable(ctx context.Context, f file, name string, t *ingest.Table) error {
-	b, err := g.bind(t, f)
-	if err != nil {
-		return err
-	}
-	g.noteNewColumns(t)
-
-	keyTexts := slices.Collect(maps.Values(b.keyTexts))
-	firstRows := map[*rowSet]int{} // where this table's rows start
-	untimed := 0
-	var zoned []bool
-	err = t.Parse(ctx, b.Columns, func(rows *ingest.Rows) error {
-		zoned = rows.Zoned
-		untimed += len(rows.Untimed)
-		if err := g.count(rows); err != nil {
-			return err
-		}
-		sets, picks, err := ingest.Split(rows, keyTexts, func(row int) (*rowSet, error) { return g.setOf(f, b, rows, row) })
-		for _, set := range sets {
-			if set == nil {
-				continue
-			}
-			if _, isStarted := firstRows[set]; !isStarted {
-				firstRows[set] = len(set.Stamps)
-				set.files = append(set.files, name)
-			}
-			set.Add(rows, picks[set], len(set.files)-1)
-		}
-		return err
-	})
-	if err != nil {
-		return err
-	}
-
-	if err := g.checkZones(t, b, zoned); err != nil {
-		return err
-	}
-	if untimed > 0 {
-		g.note(fmt.Sprintf("%s: left out %s without a time", name, data.Count(untimed, "row")))
-	}
-	for set, first := range firstRows {
-		set.toUTC(first, zoned)
-	}
-	return nil
-}
-
-// count holds the rows to maxCells.
-func (g *gathering) count(rows *ingest.Rows) error {
-	const ownCells = 2 // a row's stamp and its origin
-	g.cells += len(rows.Lines) * (len(g.own) + ownCells)
-	if g.cells > maxCells {
-		return fmt.Errorf("the source is over the limit of %s values at once; put each key in a folder of its own",
-			data.Thousands(maxCells))
-	}
-	return nil
-}
-
-// setOf returns the set of a row's key, or nil for a row that Where leaves out.
-func (g *gathering) setOf(f file, b binding, rows *ingest.Rows, row int) (*rowSet, error) {
-	text := func(name string) string {
-		if at, isInFile := b.keyTexts[name]; isInFile {
-			return rows.Texts[at][row]
-		}
-		return f.key.Get(name)
-	}
-	for name := range g.Where {
-		if len(b.keyTexts) > 0 && !g.wants(name, text(name)) {
-			return nil, nil //nolint:nilnil // The row is of no set.
-		}
-	}
-
-	key := g.keyOf(func(name string) string { return strings.Clone(text(name)) })
-	if name := lackingPart(key); name != "" {
-		return nil, fmt.Errorf("line %d: %s is empty", rows.Lines[row], name)
-	}
-	name := key.String()
-	if g.byKey[name] == nil {
-		g.byKey[name] = g.newSet(key)
-		g.sets = append(g.sets, g.byKey[name])
-	}
-	return g.byKey[name], nil
 }
 
 // checkZones asks which clock a file's times are on, if neither they, their column's name nor the source tells.

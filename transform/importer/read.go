@@ -237,7 +237,7 @@ func (in *input) choose(table *ingest.Table, candidates []*Import) (*ingest.Tabl
 }
 
 func (j *job) readInput(ctx context.Context, in *input, table *ingest.Table) error {
-	in.report = &fileReport{Name: in.name, Import: in.Import.Name, Notes: append(in.notes, in.idleBounds()...)}
+	in.report = &fileReport{Name: in.name, Import: in.Name, Notes: append(in.notes, in.idleBounds()...)}
 	j.report.Files = append(j.report.Files, in.report)
 	j.inputs = append(j.inputs, in)
 	in.Dates = j.datesOf(in, table)
