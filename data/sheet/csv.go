@@ -202,7 +202,7 @@ func splitBlock(block string, firstLine int, separator byte) Batch {
 		var cells []string
 		line := firstLine
 		for row := range strings.Lines(block) {
-			row = strings.TrimRight(row, "\r\n")
+			row = withoutLineEnd(row)
 			cells = cells[:0]
 			from := 0
 			for i := range len(row) {
@@ -221,6 +221,14 @@ func splitBlock(block string, firstLine int, separator byte) Batch {
 		}
 		return nil
 	}
+}
+
+// withoutLineEnd does what strings.TrimRight would, which prepares its set of characters anew for every row.
+func withoutLineEnd(row string) string {
+	for row != "" && (row[len(row)-1] == '\n' || row[len(row)-1] == '\r') {
+		row = row[:len(row)-1]
+	}
+	return row
 }
 
 func splitQuoted(block string, firstLine int, separator byte, visit func(int, []string) error) error {

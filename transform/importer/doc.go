@@ -9,6 +9,7 @@
 //  2. Index. Each home gets the id that it has, or a new one.
 //
 // The next four phases take one home at a time, so that memory follows the largest home and not the delivery.
+// home.go calls them in turn, and home_table.go has the table that they work on.
 //
 //  3. Points. Each variable's rows become points in order of time on the dataset's clock, each closing its step.
 //     Strays and repeats go.
@@ -26,4 +27,7 @@
 //
 // Whatever a phase drops, changes or flags, it counts in the [Report]. Where the files can be read in two ways, it
 // stops with a [Question].
+//
+// A supplier's format that the keys of an Import can describe needs only an entry in builtin.yaml. Another kind of
+// file, or another way to write dates or numbers, belongs in package ingest.
 package importer

@@ -14,9 +14,9 @@ type column struct {
 	// name is that of the readings, or for amounts that of the Diffs.
 	name      string
 	delivered []float64
-	// input is what the rules get, which of a register that runs both ways is one direction.
+	// unchecked is what the rules get, which of a register that runs both ways is one direction.
 	// Checked is what they leave, and diffs are those of such readings.
-	input, checked, diffs []float64
+	unchecked, checked, diffs []float64
 	// fresh has the rows that this delivery added, also as gaps, or replaced.
 	fresh []bool
 	// estimated has the rows that a supplier estimated.
@@ -62,7 +62,7 @@ func (t *homeTable) startColumn(g *placed) (c *column, err error) {
 	if c.delivered, err = t.delivered(c.name); err != nil {
 		return nil, err
 	}
-	c.input = c.delivered
+	c.unchecked = c.delivered
 	c.estimated, err = t.storedEstimates(c.name)
 	return c, err
 }

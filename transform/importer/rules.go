@@ -42,7 +42,7 @@ func (j *job) applyRules(t *homeTable, columns []*column, counted [][]bool) ([]c
 		table.Padding = 1
 	}
 	for _, c := range columns {
-		v := &check.Variable{Name: c.name, Values: slices.Clone(c.input), Attributes: c.attributes}
+		v := &check.Variable{Name: c.name, Values: slices.Clone(c.unchecked), Attributes: c.attributes}
 		table.Variables = append(table.Variables, v)
 	}
 	for i, c := range columns {

@@ -102,7 +102,7 @@ func (t tally) wavers() bool {
 
 // checkKind refuses values that are plainly of another kind or unit than the import says.
 func (c *column) checkKind(grid data.Grid, limit float64) error {
-	delivered := frame.Series{Values: c.input, Grid: grid}.On(c.grid)
+	delivered := frame.Series{Values: c.unchecked, Grid: grid}.On(c.grid)
 	if c.kind == kindSensor || staysWithin(delivered, c.kind, overLimit*limit) {
 		return nil
 	}
@@ -119,7 +119,7 @@ func (c *column) checkKind(grid data.Grid, limit float64) error {
 	case t.clearFalls >= enoughMoves/2 && t.clearFalls > 2*t.clearRises:
 		return fmt.Errorf("%s runs backward in %d of %d steps; a converter with the expression -x turns its sign, "+
 			"and fill_value names a number that means null", c.name, t.falls, t.moves)
-	case 2*t.huge > t.moves && (c.kind != kindReadings || !changesUnit(c.input)):
+	case 2*t.huge > t.moves && (c.kind != kindReadings || !changesUnit(c.unchecked)):
 		return fmt.Errorf("%s rises by over %s %s in %d of %d steps; "+
 			"check its input_units, and whether its values are readings",
 			c.name, data.Amount(overLimit*limit), c.meter.Unit(), t.huge, t.moves)

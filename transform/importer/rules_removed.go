@@ -86,7 +86,7 @@ func (t *homeTable) countRemoved(columns []*column, limits data.Limits) {
 // Readings lose only at their ends, since those around a gap vouch for it.
 func (c *column) lostToRules(limit float64) (lost float64) {
 	if c.isAmounts() {
-		for row, delivered := range c.input {
+		for row, delivered := range c.unchecked {
 			if left := c.checked[row]; delivered > 0 && data.IsNull(left) {
 				lost += delivered
 			} else if delivered > 0 && left < delivered {
@@ -97,11 +97,11 @@ func (c *column) lostToRules(limit float64) (lost float64) {
 	}
 	first := slices.IndexFunc(c.checked, func(v float64) bool { return !data.IsNull(v) })
 	if first < 0 {
-		return plausibleRise(c.input, nil, nil, limit)
+		return plausibleRise(c.unchecked, nil, nil, limit)
 	}
 	last := len(c.checked) - 1
 	for data.IsNull(c.checked[last]) {
 		last--
 	}
-	return plausibleRise(c.input[:first+1], nil, nil, limit) + plausibleRise(c.input[last:], nil, nil, limit)
+	return plausibleRise(c.unchecked[:first+1], nil, nil, limit) + plausibleRise(c.unchecked[last:], nil, nil, limit)
 }

@@ -182,8 +182,8 @@ func (j *job) splitColumns(t *homeTable, columns []*column, delivered []*points)
 			fresh:     c.fresh,
 			estimated: c.estimated,
 		}
-		c.input, back.delivered = splitRegister(c.delivered, limit)
-		back.input = back.delivered
+		c.unchecked, back.delivered = splitRegister(c.delivered, limit)
+		back.unchecked = back.delivered
 		added = append(added, back)
 	}
 	return added, nil
