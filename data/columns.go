@@ -42,8 +42,8 @@ const (
 	AirFlow             = "Ventilatiedebiet"
 )
 
-// DeliveredColumns lists the ETD's variables: the meters' readings, and then the momentary ones.
-func DeliveredColumns() (names []string) {
+// deliveredColumns lists the ETD's variables: the meters' readings, and then the momentary ones.
+func deliveredColumns() (names []string) {
 	for _, m := range Meters() {
 		names = append(names, m.String())
 	}

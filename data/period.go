@@ -158,10 +158,3 @@ func (c Calendar) readAs(date dateLayout, text string) (period Period, found boo
 	return Period{}, false
 }
 
-// ParseMoment is [Calendar.ParseMoment].
-//
-// SHIM
-func ParseMoment(text string, near time.Time) (first, last Stamp, err error) {
-	period, err := Calendar{Near: near}.ParseMoment(text)
-	return period.First, period.Last, err
-}

@@ -14,13 +14,13 @@ type Placement struct {
 	// It is nil when the table's rows are the grid's rows.
 	Source []int32
 	// Repeats pairs each row that repeats a stamp with the grid row of that stamp.
-	Repeats []Repeat
+	Repeats []repeat
 	// Unstamped lists the table's rows that have no stamp.
 	Unstamped []int32
 }
 
-// Repeat is a row of a table whose stamp an earlier row already has.
-type Repeat struct{ TableRow, GridRow int32 }
+// repeat is a row of a table whose stamp an earlier row already has.
+type repeat struct{ TableRow, GridRow int32 }
 
 // Place finds the grid from the first to the last of a table's stamps. With a
 // zero step it uses their commonest spacing, which must be one the ETD knows.
@@ -65,7 +65,7 @@ func Place(stamps []Stamp, step time.Duration) (Placement, error) {
 		if placed.Source[row] < 0 {
 			placed.Source[row] = int32(i)
 		} else {
-			placed.Repeats = append(placed.Repeats, Repeat{TableRow: int32(i), GridRow: int32(row)})
+			placed.Repeats = append(placed.Repeats, repeat{TableRow: int32(i), GridRow: int32(row)})
 		}
 	}
 	return placed, nil

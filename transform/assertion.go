@@ -21,8 +21,8 @@ type Assertion struct {
 // ErrRejected marks a run whose results were not good enough to keep.
 var ErrRejected = runs.ErrRejected
 
-// ParseAssertion reads one. It can name the [MetricNames].
-func ParseAssertion(text string) (Assertion, error) {
+// parseAssertion reads one. It can name the [MetricNames].
+func parseAssertion(text string) (Assertion, error) {
 	scope := expr.Scope{Names: MetricNames(), Kind: func(string) store.Kind { return store.Float }}
 	condition, err := expr.ParseCondition(text, scope)
 	if err != nil && strings.ContainsAny(text, "<>=") {
@@ -38,9 +38,9 @@ func ParseAssertion(text string) (Assertion, error) {
 // MarshalText implements encoding.TextMarshaler.
 func (a Assertion) MarshalText() ([]byte, error) { return []byte(a.text), nil }
 
-// UnmarshalText is [ParseAssertion].
+// UnmarshalText is [parseAssertion].
 func (a *Assertion) UnmarshalText(text []byte) (err error) {
-	*a, err = ParseAssertion(string(text))
+	*a, err = parseAssertion(string(text))
 	return err
 }
 

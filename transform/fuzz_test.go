@@ -49,7 +49,7 @@ func FuzzManifest(f *testing.F) {
 
 func FuzzRecord(f *testing.F) {
 	fuzzSideFile(f, filepath.Join("runs", "1.json"), func(t *testing.T, folders store.Folders) {
-		record, err := runs.Read(folders, 1)
+		record, err := runs.Runs.Read(folders, 1)
 		if err != nil {
 			if !errors.Is(err, fs.ErrNotExist) {
 				wantError(t, err, "1.json")

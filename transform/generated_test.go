@@ -102,7 +102,7 @@ func runMeters(t *testing.T, meter data.Meter, tables ...[]store.NamedColumn) (*
 	mustVerify(t, options)
 
 	path, _ := options.Folders.TablePath(data.Imputed)
-	homes, err := store.OpenTable(path)
+	homes, err := store.Folders{}.OpenOutput(path)
 	storetest.Must(t, err)
 	table, err := homes[0].OpenGrid(0)
 	storetest.Must(t, err)

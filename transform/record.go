@@ -104,7 +104,7 @@ func (r *run) judgeUnchanged(ctx context.Context) error {
 		return nil
 	}
 	// Without earlier scores the backtest runs again.
-	_ = runs.Newest(r.options.Folders, func(earlier *runs.Record) bool {
+	_ = runs.Runs.Newest(r.options.Folders, func(earlier *runs.Record) bool {
 		madeThem := earlier.Command == runCommand && earlier.Succeeded()
 		if madeThem {
 			maps.Copy(r.record.Metrics, earlier.Metrics)

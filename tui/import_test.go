@@ -57,9 +57,9 @@ func TestRunsPanel(t *testing.T) {
 func TestARunIsComparedWithARunAndNotWithAnImport(t *testing.T) {
 	d := explore(t, enterCase(t, "reference", true), 100, 30)
 	writeFile(t, "P1e.csv", "time,Import T1 kWh\n2023-07-01 12:00,50\n2023-07-01 12:15,50.5\n")
-	d.press("I", "P1e.csv", "enter").sees("recorded as run 2")
+	d.press("I", "P1e.csv", "enter").sees("recorded as i1")
 	d.press("r", "H").sees("What differs from run 1")
-	d.press("j").sees("Run 2").press("c", "k").sees("What differs from run 2")
+	d.press("j").sees("Run i1").press("c", "k").sees("What differs from run i1")
 }
 
 func TestAPeakOpensItsOwnRowOnQuarterHours(t *testing.T) {

@@ -21,33 +21,55 @@ func readManual(t *testing.T, page string) string {
 	return string(content)
 }
 
-// The order is that of the table in the guide to the code, so that the guide stays true.
-func TestImportsRunOneWay(t *testing.T) {
+// guideOrder has the packages in the order of the table in the guide to the code.
+func guideOrder(t *testing.T) []string {
+	firstCells := regexp.MustCompile("(?m)^\\| (`[^|]*)\\|")
+	quoted := regexp.MustCompile("`([^`]+)`")
 	var order []string
-	for _, row := range regexp.MustCompile("(?m)^\\| (`[^|]*)\\|").FindAllStringSubmatch(readManual(t, "docs/code.md"), -1) {
-		for _, name := range regexp.MustCompile("`([^`]+)`").FindAllStringSubmatch(row[1], -1) {
+	for _, row := range firstCells.FindAllStringSubmatch(readManual(t, "docs/code.md"), -1) {
+		for _, name := range quoted.FindAllStringSubmatch(row[1], -1) {
 			order = append(order, name[1])
 		}
 	}
-	onlyIn := map[string]string{"github.com/apache/arrow": "data/store", "github.com/charmbracelet/bubbletea": "tui", "github.com/guptarohit/asciigraph": "tui/plot", "net/http": "data"}
+	return order
+}
+
+// libraryHomes has the only packages that may import a library.
+var libraryHomes = map[string][]string{
+	"github.com/apache/arrow/go/v17/parquet": {"data/internal/parquet", "data/store/storetest"},
+	"github.com/apache/arrow/go/v17/arrow":   {"data/internal/parquet", "data/query"},
+	"github.com/charmbracelet/bubbletea":     {"tui", "tui/internal/dialog"},
+	"github.com/guptarohit/asciigraph":       {"tui/internal/plot"},
+	"net/http":                               {"data/internal/web", "data/internal/knmi", "data/source", "data/source/sourcetest"},
+}
+
+func TestImportsRunOneWay(t *testing.T) {
+	order := guideOrder(t)
 	root := storetest.TestData("..")
 	packages := 0
 	storetest.Must(t, fs.WalkDir(os.DirFS(root), ".", func(dir string, entry fs.DirEntry, err error) error {
-		found, noCode := build.ImportDir(filepath.Join(root, dir), 0)
-		if err != nil || !entry.IsDir() || noCode != nil || len(found.GoFiles) == 0 {
+		if err != nil || !entry.IsDir() {
 			return err
+		}
+		if entry.Name() == ".ci" {
+			return fs.SkipDir
+		}
+		found, noCode := build.ImportDir(filepath.Join(root, dir), 0)
+		if noCode != nil || len(found.GoFiles) == 0 {
+			return nil
 		}
 		packages++
 		if !slices.Contains(order, dir) {
 			t.Errorf("the guide lacks %s", dir)
 		}
 		for _, path := range found.Imports {
-			if own, is := strings.CutPrefix(path, module); is && slices.Index(order, own) >= slices.Index(order, dir) {
+			own, isOwn := strings.CutPrefix(path, module)
+			if isOwn && slices.Index(order, own) >= slices.Index(order, dir) {
 				t.Errorf("%s imports %s, which comes after it", dir, own)
 			}
-			for library, home := range onlyIn {
-				if strings.HasPrefix(path, library) && !strings.HasPrefix(dir, home) {
-					t.Errorf("%s imports %s, which belongs in %s", dir, path, home)
+			for library, homes := range libraryHomes {
+				if strings.HasPrefix(path, library) && !slices.Contains(homes, dir) {
+					t.Errorf("%s imports %s, which belongs in %v", dir, path, homes)
 				}
 			}
 		}

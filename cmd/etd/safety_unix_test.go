@@ -50,7 +50,7 @@ func TestAReplacedFileKeepsItsModeAndLink(t *testing.T) {
 	says(t, 0, "summary --out out.csv")
 	for path, command := range map[string]string{
 		"out.csv":                       "export --table project_24h --out out.csv",
-		"pipeline.yaml":                 "runs promote 3 --env production",
+		"pipeline.yaml":                 "runs promote 1 --env production",
 		"aggregate/project_24h.parquet": "run --bins floor",
 	} {
 		for _, mode := range []fs.FileMode{0o600, 0o664, 0o400} {

@@ -140,5 +140,3 @@ func (f Folders) nameUnits(found []batchUnit) []Unit {
 	return units
 }
 
-// OpenTable is Folders{}.OpenOutput, for transform/generated_test.go. // SHIM
-func OpenTable(path string) ([]Unit, error) { return Folders{}.OpenOutput(path) }

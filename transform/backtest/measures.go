@@ -104,8 +104,3 @@ func (d definition) short(v float64) string {
 	}
 	return d.format(v)
 }
-
-// Figure is Measure.
-//
-// SHIM
-type Figure = Measure

@@ -29,7 +29,7 @@ func newRecorder(options *Options) *recorder {
 	if options.DryRun || options.Folders.Aggregate == "" {
 		return nil
 	}
-	record := runs.New("import", "", transform.Version())
+	record := runs.New(runs.ImportCommand, "", transform.Version())
 	record.Settings[OnConflictFlag] = string(cmp.Or(options.OnConflict, Refuse))
 	if options.DateOrder != "" {
 		record.Settings[DateOrderFlag] = string(options.DateOrder)

@@ -18,7 +18,7 @@ const ofJansen = "id,t,v\nJansen,2023-07-01 12:00,5\nJansen,2023-07-01 12:05,6\n
 // record reads one of the desk's, and checks that it names no one.
 func (d *desk) record(number int) *runs.Record {
 	d.Helper()
-	text := readFile(d.T, fmt.Sprintf("aggregate/.etd/runs/%d.json", number))
+	text := readFile(d.T, fmt.Sprintf("aggregate/.etd/runs/i%d.json", number))
 	if strings.Contains(strings.ToLower(text), "jansen") {
 		d.Errorf("the record names a resident:\n%s", text)
 	}
@@ -32,7 +32,7 @@ func TestAnImportLeavesARecord(t *testing.T) {
 	d.answers = map[string]string{importer.SupplierFlag: "Jansen BV", importer.ProjectFlag: "Jansenstraat"}
 	d.write("Jansen/read me.pdf", "")
 	d.write("Jansen/Jansen.csv", ofJansen)
-	d.imports("Jansen", "recorded as run 1")
+	d.imports("Jansen", "recorded as i1")
 
 	record := d.record(1)
 	if record.Command != "import" || record.Outcome != runs.Done || len(record.Seconds) == 0 {

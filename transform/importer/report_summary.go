@@ -144,7 +144,7 @@ func (r *Report) homeLines() (lines []string) {
 
 func (r *Report) closingLines() (lines []string) {
 	if r.Record != "" {
-		lines = append(lines, "recorded as run "+r.Record)
+		lines = append(lines, "recorded as "+r.Record)
 	}
 	if r.RecordError != "" {
 		lines = append(lines, "the import could not be recorded: "+r.RecordError)

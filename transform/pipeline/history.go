@@ -42,14 +42,16 @@ func (h History) List(most int) ([]*runs.Record, error) {
 	var records []*runs.Record
 	var problems []error
 	for name, folders := range h.folders {
-		left := most
-		err := runs.Newest(folders, func(r *runs.Record) bool {
-			r.Environment = name
-			records = append(records, r)
-			left--
-			return left > 0
-		})
-		problems = append(problems, err)
+		for _, series := range []runs.Series{runs.Runs, runs.Imports} {
+			left := most
+			err := series.Newest(folders, func(r *runs.Record) bool {
+				r.Environment = name
+				records = append(records, r)
+				left--
+				return left > 0
+			})
+			problems = append(problems, err)
+		}
 	}
 	slices.SortFunc(records, func(a, b *runs.Record) int {
 		return cmp.Or(b.Started.Compare(a.Started), cmp.Compare(a.Environment, b.Environment), b.Number-a.Number)
@@ -62,12 +64,17 @@ func (h History) Find(id string) (*runs.Record, error) {
 	missing := fmt.Errorf("there is no run %s; 'etd runs' lists them", id)
 	hyphen := strings.LastIndex(id, "-")
 	environment := id[:max(hyphen, 0)]
-	number, err := strconv.Atoi(id[hyphen+1:])
+	series := runs.Runs
+	digits, isImport := strings.CutPrefix(id[hyphen+1:], string(runs.Imports))
+	if isImport {
+		series = runs.Imports
+	}
+	number, err := strconv.Atoi(digits)
 	folders, isKnown := h.folders[environment]
 	if err != nil || !isKnown {
 		return nil, missing
 	}
-	r, err := runs.Read(folders, number)
+	r, err := series.Read(folders, number)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, missing
 	}

@@ -18,17 +18,35 @@ import (
 // folder has the records, among the aggregate folder's side files.
 const folder = "runs"
 
-func nameOf(number int) string { return strconv.Itoa(number) + ".json" }
+// Series is the records that are counted together. It is also the letter before their numbers.
+type Series string
+
+// Imports are counted apart, so that a workspace's first run is run 1 however its data came in.
+const (
+	Runs    Series = ""
+	Imports Series = "i"
+)
+
+func (r *Record) series() Series {
+	if r.Command == ImportCommand {
+		return Imports
+	}
+	return Runs
+}
+
+func (s Series) id(number int) string { return string(s) + strconv.Itoa(number) }
+
+func (s Series) nameOf(number int) string { return s.id(number) + ".json" }
 
 // numbers lists those that are taken, in order.
-func numbers(folders store.Folders) (taken []int, err error) {
+func (s Series) numbers(folders store.Folders) (taken []int, err error) {
 	entries, err := os.ReadDir(folders.SideFolder(folder))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, nil
 	}
 	for _, entry := range entries {
-		number, err := strconv.Atoi(strings.TrimSuffix(entry.Name(), ".json"))
-		if err == nil && nameOf(number) == entry.Name() {
+		number, err := strconv.Atoi(strings.TrimPrefix(strings.TrimSuffix(entry.Name(), ".json"), string(s)))
+		if err == nil && s.nameOf(number) == entry.Name() {
 			taken = append(taken, number)
 		}
 	}
@@ -38,8 +56,8 @@ func numbers(folders store.Folders) (taken []int, err error) {
 
 // claimNumber returns one that no other process gets, by creating its file, which only one can do.
 // The file is empty until the record replaces it, and so holds the place of one that is still staged.
-func claimNumber(folders store.Folders) (int, error) {
-	taken, err := numbers(folders)
+func (s Series) claimNumber(folders store.Folders) (int, error) {
+	taken, err := s.numbers(folders)
 	if err != nil {
 		return 0, err
 	}
@@ -48,7 +66,7 @@ func claimNumber(folders store.Folders) (int, error) {
 	}
 	last := slices.Max(append(taken, 0))
 	for number := last + 1; ; number++ {
-		path := filepath.Join(folders.SideFolder(folder), nameOf(number))
+		path := filepath.Join(folders.SideFolder(folder), s.nameOf(number))
 		claim, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 		if err == nil {
 			return number, claim.Close()
@@ -64,14 +82,11 @@ func (r *Record) Stage(folders store.Folders, staging *store.Staging) error {
 	return r.write(folders, staging.SidePath(folder))
 }
 
-// SHIM: use End.
-func (r *Record) Write(folders store.Folders) error { return r.End(folders, nil) }
-
 // write gives the record the next number. Several processes may write at the same time.
 func (r *Record) write(folders store.Folders, into string) (err error) {
 	// A run that fails after it has staged its record keeps its number.
 	if r.Number == 0 {
-		r.Number, err = claimNumber(folders)
+		r.Number, err = r.series().claimNumber(folders)
 		if err != nil {
 			return err
 		}
@@ -86,12 +101,12 @@ func (r *Record) write(folders store.Folders, into string) (err error) {
 	if err := store.MakeFolder(into); err != nil {
 		return err
 	}
-	return store.ReplaceWith(filepath.Join(into, nameOf(r.Number)), append(content, '\n'))
+	return store.ReplaceWith(filepath.Join(into, r.series().nameOf(r.Number)), append(content, '\n'))
 }
 
 // Read returns one record of a folder.
-func Read(folders store.Folders, number int) (*Record, error) {
-	path := folders.SidePath(filepath.Join(folder, nameOf(number)))
+func (s Series) Read(folders store.Folders, number int) (*Record, error) {
+	path := folders.SidePath(filepath.Join(folder, s.nameOf(number)))
 	content, err := os.ReadFile(path)
 	if err != nil {
 		return nil, err
@@ -113,11 +128,11 @@ func Read(folders store.Folders, number int) (*Record, error) {
 
 // Newest visits a folder's records from the last back, for as long as visit returns true.
 // The error names those that cannot be read.
-func Newest(folders store.Folders, visit func(*Record) bool) error {
-	taken, err := numbers(folders)
+func (s Series) Newest(folders store.Folders, visit func(*Record) bool) error {
+	taken, err := s.numbers(folders)
 	problems := []error{err}
 	for _, number := range slices.Backward(taken) {
-		r, err := Read(folders, number)
+		r, err := s.Read(folders, number)
 		if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}

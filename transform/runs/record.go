@@ -5,7 +5,6 @@ package runs
 import (
 	"context"
 	"errors"
-	"strconv"
 	"time"
 
 	"github.com/etd-explorer/etd/data/store"
@@ -63,12 +62,15 @@ type Check struct {
 // Total is the key of a run's whole time in Seconds.
 const Total = "total"
 
-// ID is the number, after the environment's name if there is one: 7, or production-2.
+// ImportCommand is the Command of an import's record.
+const ImportCommand = "import"
+
+// ID is the number, after the environment's name if there is one: 7, production-2, or i3 for an import.
 func (r *Record) ID() string {
 	if r.Environment == "" {
-		return strconv.Itoa(r.Number)
+		return r.series().id(r.Number)
 	}
-	return r.Environment + "-" + strconv.Itoa(r.Number)
+	return r.Environment + "-" + r.series().id(r.Number)
 }
 
 // Metric gives one as text, or nothing if it was not measured.

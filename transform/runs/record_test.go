@@ -17,7 +17,7 @@ func TestRecordsWrittenAtOnceAreAllKept(t *testing.T) {
 	storetest.Must(t, err)
 	defer staging.Close()
 	storetest.Must(t, runs.New("run", "", "test").Stage(folders, staging))
-	storetest.Must(t, runs.Newest(folders, func(r *runs.Record) bool {
+	storetest.Must(t, runs.Runs.Newest(folders, func(r *runs.Record) bool {
 		t.Errorf("run %d shows before its commit", r.Number)
 		return true
 	}))
@@ -29,7 +29,7 @@ func TestRecordsWrittenAtOnceAreAllKept(t *testing.T) {
 	storetest.Must(t, staging.Commit())
 
 	numbers := map[string]int{}
-	storetest.Must(t, runs.Newest(folders, func(r *runs.Record) bool {
+	storetest.Must(t, runs.Runs.Newest(folders, func(r *runs.Record) bool {
 		numbers[r.Command] = r.Number
 		return true
 	}))
