@@ -42,15 +42,6 @@ const (
 	AirFlow             = "Ventilatiedebiet"
 )
 
-// deliveredColumns lists the ETD's variables: the meters' readings, and then the momentary ones.
-func deliveredColumns() (names []string) {
-	for _, m := range Meters() {
-		names = append(names, m.String())
-	}
-	return append(names,
-		Power, SolarPower, RoomTemperature, RoomSetpoint, HotWaterTemperature, CO2, IndoorHumidity, AirFlow)
-}
-
 // Derived is one of the eight columns that the calculate stage adds.
 type Derived int
 

@@ -157,4 +157,3 @@ func (c Calendar) readAs(date dateLayout, text string) (period Period, found boo
 	}
 	return Period{}, false
 }
-

@@ -20,8 +20,8 @@ import (
 type access int
 
 const (
-	// notesHomes lets it note which homes the numbers in decisions and reviews stand for.
-	notesHomes access = iota
+	// The zero value lets it note which homes the numbers in decisions and reviews stand for.
+	_ access = iota
 	// readsOnly is for a command that promises to write nothing there.
 	readsOnly
 	// runsPipeline also lets it write outputs.

@@ -40,7 +40,8 @@ var libraryHomes = map[string][]string{
 	"github.com/apache/arrow/go/v17/arrow":   {"data/internal/parquet", "data/query"},
 	"github.com/charmbracelet/bubbletea":     {"tui", "tui/internal/dialog"},
 	"github.com/guptarohit/asciigraph":       {"tui/internal/plot"},
-	"net/http":                               {"data/internal/web", "data/internal/knmi", "data/source", "data/source/sourcetest"},
+
+	"net/http": {"data/internal/web", "data/internal/knmi", "data/source", "data/source/sourcetest"},
 }
 
 func TestImportsRunOneWay(t *testing.T) {
@@ -54,8 +55,8 @@ func TestImportsRunOneWay(t *testing.T) {
 		if entry.Name() == ".ci" {
 			return fs.SkipDir
 		}
-		found, noCode := build.ImportDir(filepath.Join(root, dir), 0)
-		if noCode != nil || len(found.GoFiles) == 0 {
+		found, _ := build.ImportDir(filepath.Join(root, dir), 0) // fails for a folder without code
+		if len(found.GoFiles) == 0 {
 			return nil
 		}
 		packages++

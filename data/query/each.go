@@ -121,7 +121,7 @@ func produceBatch[T any](
 	if err != nil {
 		return err
 	}
-	fields := batch[0].Scan.Fields
+	fields := batch[0].Fields
 	return parallel.ForEach(ctx, len(scratch), len(batch)*len(fields), func(worker, i int) (err error) {
 		if u := batch[i/len(fields)]; u.rows != nil {
 			made[i], err = produce(u, fields[i%len(fields)], &scratch[worker], made[i])

@@ -30,7 +30,6 @@ const (
 // An empty separator stands for the one of ; tab | and , that makes the first rows equally long.
 func NewCSV(separator string) Reader { return &csvReader{Separator: separator} }
 
-
 type csvReader struct {
 	Separator string `yaml:"separator,omitempty"`
 }

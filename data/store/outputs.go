@@ -139,4 +139,3 @@ func (f Folders) nameUnits(found []batchUnit) []Unit {
 	}
 	return units
 }
-

@@ -113,7 +113,8 @@ func (r *replacement) checkAfterMishap(t *testing.T, step int64) (sawNew bool) {
 	if !sawNew && !maps.Equal(visible, r.before) {
 		t.Fatalf("step %d: etd sees a mix of two runs", step)
 	}
-	if _, problems, err := transform.Verify(t.Context(), transform.Options{Folders: r.folders}); err != nil || len(problems) > 0 {
+	_, problems, err := transform.Verify(t.Context(), transform.Options{Folders: r.folders})
+	if err != nil || len(problems) > 0 {
 		t.Fatalf("step %d: the manifest is another run's: %v %v", step, problems, err)
 	}
 	for table, old := range r.before {

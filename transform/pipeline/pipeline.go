@@ -146,5 +146,5 @@ func (f *File) Validate() error {
 			return err
 		}
 	}
-	return f.Settings.validate()
+	return f.validate()
 }

@@ -114,8 +114,8 @@ func mayChangeUnit(table *store.GridReader, m data.Meter) bool {
 
 // leaveUnfilled sets s to the meter as it is. Its Filled is a copy, as that of a filled meter.
 func (d *Delivered) leaveUnfilled(s *impute.Series) {
-	diffs := append(s.Filled[:0], d.diffs.Floats()...)
-	*s = impute.Unfilled(d.readings.Floats(), diffs, d.meter.Limit)
+	s.Filled = append(s.Filled[:0], d.diffs.Floats()...)
+	*s = impute.Unfilled(d.readings.Floats(), s.Filled, d.meter.Limit)
 }
 
 // fillByRules imputes the meter into s by the ETD's rules. The readings and the original Diffs of s stay in d's memory.
