@@ -23,6 +23,8 @@ type Household struct {
 	// DecidedIn names the file that has the last word on Status.
 	DecidedIn string
 	Note      string
+	// Corrections are the user's, in the order of the decisions file.
+	Corrections []Correction
 	// Metadata has the index's other columns as text. Null cells are left out.
 	Metadata map[string]string
 }

@@ -37,24 +37,24 @@ const KWh = "kWh"
 
 // The limits, per 5 minutes, assume a 3×25 A connection.
 var meters = [NumMeters]struct {
-	name, label, unit string
-	limit             float64
+	name, short, label, unit string
+	limit                    float64
 }{
-	ImportHigh:    {"ElektriciteitNetgebruikHoog", "import, high tariff", KWh, 1.5},
-	ImportLow:     {"ElektriciteitNetgebruikLaag", "import, low tariff", KWh, 1.5},
-	ExportHigh:    {"ElektriciteitTerugleveringHoog", "export, high tariff", KWh, 1.5},
-	ExportLow:     {"ElektriciteitTerugleveringLaag", "export, low tariff", KWh, 1.5},
-	Gas:           {"Gasgebruik", "gas", "m3", 0.8333},
-	Ventilation:   {"ElektriciteitsgebruikWTW", "ventilation", KWh, 0.32},
-	HeatPump:      {"ElektriciteitsgebruikWarmtepomp", "heat pump", KWh, 0.96},
-	Booster:       {"ElektriciteitsgebruikBooster", "booster", KWh, 0.32},
-	Boiler:        {"ElektriciteitsgebruikBoilervat", "boiler", KWh, 0.32},
-	Radiator:      {"ElektriciteitsgebruikRadiator", "radiator", KWh, 0.32},
-	HeatDelivered: {"WarmteproductieWarmtepomp", "heat delivered", "GJ", 0.0576},
-	HotWater:      {"WatergebruikWarmTapwater", "hot water", "l", 100},
-	Solar:         {"Zon-opwekTotaal", "PV", KWh, 0.96},
-	ImportSingle:  {"ElektriciteitNetgebruik", "import, one register", KWh, 1.5},
-	ExportSingle:  {"ElektriciteitTeruglevering", "export, one register", KWh, 1.5},
+	ImportHigh:    {"ElektriciteitNetgebruikHoog", "import-high", "import, high tariff", KWh, 1.5},
+	ImportLow:     {"ElektriciteitNetgebruikLaag", "import-low", "import, low tariff", KWh, 1.5},
+	ExportHigh:    {"ElektriciteitTerugleveringHoog", "export-high", "export, high tariff", KWh, 1.5},
+	ExportLow:     {"ElektriciteitTerugleveringLaag", "export-low", "export, low tariff", KWh, 1.5},
+	Gas:           {"Gasgebruik", "gas", "gas", "m3", 0.8333},
+	Ventilation:   {"ElektriciteitsgebruikWTW", "ventilation", "ventilation", KWh, 0.32},
+	HeatPump:      {"ElektriciteitsgebruikWarmtepomp", "heat-pump", "heat pump", KWh, 0.96},
+	Booster:       {"ElektriciteitsgebruikBooster", "booster", "booster", KWh, 0.32},
+	Boiler:        {"ElektriciteitsgebruikBoilervat", "boiler", "boiler", KWh, 0.32},
+	Radiator:      {"ElektriciteitsgebruikRadiator", "radiator", "radiator", KWh, 0.32},
+	HeatDelivered: {"WarmteproductieWarmtepomp", "heat", "heat delivered", "GJ", 0.0576},
+	HotWater:      {"WatergebruikWarmTapwater", "hot-water", "hot water", "l", 100},
+	Solar:         {"Zon-opwekTotaal", "pv", "PV", KWh, 0.96},
+	ImportSingle:  {"ElektriciteitNetgebruik", "import-single", "import, one register", KWh, 1.5},
+	ExportSingle:  {"ElektriciteitTeruglevering", "export-single", "export, one register", KWh, 1.5},
 }
 
 // Meters returns all meters in file order.
@@ -76,12 +76,12 @@ func (m Meter) IsImport() bool { return m == ImportHigh || m == ImportLow || m =
 // IsExport reports whether the meter counts what the home gives to the grid.
 func (m Meter) IsExport() bool { return m == ExportHigh || m == ExportLow || m == ExportSingle }
 
-// ParseMeter finds a meter by the name of its readings or its Diff, in any letter case.
+// ParseMeter finds a meter by the name of its readings or its Diff, or by its short name, in any letter case.
 func ParseMeter(name string) (Meter, error) {
 	canonical := Canonical(name)
 	names := make([]string, NumMeters)
 	for _, m := range Meters() {
-		if canonical == m.String() || canonical == m.Diff() {
+		if canonical == m.String() || canonical == m.Diff() || strings.EqualFold(name, m.Short()) {
 			return m, nil
 		}
 		names[m] = m.String()
@@ -100,6 +100,9 @@ func (m *Meter) UnmarshalText(name []byte) (err error) {
 	*m, err = ParseMeter(string(name))
 	return err
 }
+
+// Short is the one English word by which corrections name the meter.
+func (m Meter) Short() string { return meters[m].short }
 
 // Label says in English what the meter measures.
 func (m Meter) Label() string { return meters[m].label }

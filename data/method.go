@@ -36,13 +36,19 @@ const (
 	Converted
 	// Standby is for a measured amount just below zero, which counts as 0.
 	Standby
+	// Corrected is for rows that a correction of the user's has changed, or has kept from being changed.
+	Corrected
+	// Repaired is for rows of a proven fault, which a run has corrected unasked.
+	Repaired
 )
 
 const (
 	// Mended has the bits of rows whose delivered values were read otherwise than as they stand.
 	Mended = Spread | CaughtUp | Untrue | Converted | Standby
-	// Reread has those of them that leave a row measured.
-	Reread = Converted | Standby
+	// ByCorrection has the bits that tell of a correction. They say nothing of how a row was filled.
+	ByCorrection = Corrected | Repaired
+	// Reread has the bits that leave a row measured.
+	Reread = Converted | Standby | ByCorrection
 )
 
 var methodWords = map[Method]string{
@@ -60,6 +66,8 @@ var methodWords = map[Method]string{
 	Untrue:        "untrue readings",
 	Converted:     "converted",
 	Standby:       "standby",
+	Corrected:     "corrected",
+	Repaired:      "repaired",
 }
 
 // olderShift moves codes clear of every bit that any etdtransform uses.
@@ -79,7 +87,7 @@ func FirstReleaseMethod(code int64) Method {
 
 // IsEstimate reports a fill whose sum no readings vouch for.
 func (m Method) IsEstimate() bool {
-	return m&(NegativeJump|AverageStart|AverageEnd) != 0 || m&^(Analog|Mended) == LimitAdjusted
+	return m&(NegativeJump|AverageStart|AverageEnd) != 0 || m&^(Analog|Mended|ByCorrection) == LimitAdjusted
 }
 
 // String names each bit, and gives unknown bits as numbers.

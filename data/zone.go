@@ -3,6 +3,7 @@ package data
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 	_ "time/tzdata" // Windows has no zone database of its own.
 )
@@ -60,3 +61,12 @@ func firstShowing(wall Stamp, zone *time.Location) Stamp {
 	}
 	return NoStamp
 }
+
+// DutchZone names the time of the homes that the ETD is about.
+const DutchZone = "Europe/Amsterdam"
+
+// Dutch returns that zone.
+var Dutch = sync.OnceValue(func() *time.Location {
+	zone, _ := time.LoadLocation(DutchZone) // the binary has the zones in it
+	return zone
+})

@@ -3,6 +3,7 @@ package transform
 import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 )
 
 // The metrics of a backtest.
@@ -20,7 +21,7 @@ func BacktestMetrics() []string {
 
 // MetricNames lists what a run measures, and assertions can name. Shares and errors are percentages.
 func MetricNames() (names []string) {
-	for _, metric := range (&tally{}).measures(0) {
+	for _, metric := range append((&tally{}).measures(0), measureFindings(nil)...) {
 		names = append(names, metric.name)
 	}
 	return append(names, BacktestMetrics()...)
@@ -96,4 +97,31 @@ func (t *tally) metrics(included int) map[string]float64 {
 		metrics[metric.name] = data.Round10(metric.value)
 	}
 	return metrics
+}
+
+// measureFindings counts the open ones, also by kind, and the repairs.
+func measureFindings(findings []Finding) []measure {
+	open := faults.InState(findings, Open)
+	homes := map[int64]bool{}
+	byKind := map[data.Fault]float64{}
+	atStake := 0.0
+	for _, f := range open {
+		atStake += f.KWh
+		byKind[f.Kind]++
+		for _, id := range f.Homes {
+			homes[id] = true
+		}
+	}
+	measures := []measure{
+		{"faults", float64(len(open))},
+		{"faults_kwh", atStake},
+		{"faulty_homes", float64(len(homes))},
+		{"repairs", float64(len(faults.InState(findings, Repaired)))},
+	}
+	for _, kind := range data.Faults() {
+		if kind.CanBeOpen() {
+			measures = append(measures, measure{"faults_" + string(kind), byKind[kind]})
+		}
+	}
+	return measures
 }

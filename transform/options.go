@@ -112,6 +112,7 @@ func (o Options) request() engine.Request {
 		Stages:    settings.Selected(Stages(), o.Stages),
 		Intervals: settings.Selected(data.Intervals(), o.Intervals),
 		Workers:   cmp.Or(o.Workers, runtime.GOMAXPROCS(0)),
+		Clock:     *o.Clock,
 		Rerun:     o.Rerun || o.Force,
 		Force:     o.Force,
 		Choices:   o.layers.choices,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/engine"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 	"github.com/etd-explorer/etd/transform/internal/settings"
 	"github.com/etd-explorer/etd/transform/runs"
@@ -48,6 +49,7 @@ func (r *run) startRecord() {
 // judge measures the imputed data that the run leaves behind, and holds it to the assertions.
 // A run that stops before the impute stage has none to judge.
 func (r *run) judge(ctx context.Context) error {
+	r.findFindings()
 	if slices.Max(r.request.Stages) < Impute {
 		return nil
 	}
@@ -68,6 +70,22 @@ func (r *run) judge(ctx context.Context) error {
 		return nil
 	}
 	return errors.Join(append(rejections, r.report.BacktestError)...)
+}
+
+// findFindings goes by the last combine stage, which need not be this run's.
+func (r *run) findFindings() {
+	findings := r.job.Result.Findings
+	if findings == nil {
+		found := engine.ReadFound(r.options.Folders, r.request.Clock)
+		if len(found.ByProject) == 0 {
+			return
+		}
+		findings = found.All()
+	}
+	r.report.Findings = faults.Unclosed(findings, r.job.Households())
+	for _, metric := range measureFindings(r.report.Findings) {
+		r.record.Metrics[metric.name] = data.Round10(metric.value)
+	}
 }
 
 // measure goes by the last impute stage, which need not be this run's.
@@ -101,6 +119,7 @@ func (r *run) backtest(ctx context.Context) error {
 // judgeUnchanged is judge for outputs that are up to date. It leaves a record only if that has news.
 func (r *run) judgeUnchanged(ctx context.Context) error {
 	if r.options.Backtest == nil && len(r.options.Assertions) == 0 {
+		r.findFindings()
 		return nil
 	}
 	// Without earlier scores the backtest runs again.

@@ -1,6 +1,7 @@
 package transform
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/engine"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
@@ -40,6 +42,9 @@ type Report struct {
 	Tables []data.Table // those written
 	Bytes  int64
 	Took   time.Duration
+
+	// Findings has most at stake first, and lacks those that the user trusts.
+	Findings []Finding
 
 	// Notes has, per kind, each home's first warning. NoteCounts has how many there were in all.
 	Notes      [NumNoteKinds][]Note
@@ -108,10 +113,46 @@ func (r *Report) Summary() []string {
 		recomputed := data.Count(r.Projects-r.Copied, "project")
 		lines = append(lines, fmt.Sprintf("recomputed %s and copied %d that had not changed", recomputed, r.Copied))
 	}
+	if r.Findings != nil {
+		lines = append(lines, CountFindings(r.Findings))
+	}
 	lines = append(lines, r.judgement()...)
 	files := data.Count(len(r.Tables), "file")
 	megabytes := float64(r.Bytes) / 1e6
 	return append(lines, fmt.Sprintf("wrote %s (%.1f MB) in %.2f s", files, megabytes, r.Took.Seconds()))
+}
+
+// MainFindings tells in a few lines what most needs a look, and what was repaired. It is empty if nothing does.
+func (r *Report) MainFindings() (lines []string) {
+	const mostShown = 5
+	open := faults.InState(r.Findings, Open)
+	repaired := faults.InState(r.Findings, Repaired)
+	add := func(findings []Finding, heading string) {
+		if len(findings) == 0 {
+			return
+		}
+		lines = append(lines, data.Count(len(findings), "fault")+" "+heading)
+		for _, f := range findings[:min(len(findings), mostShown)] {
+			lines = append(lines, "  "+f.String())
+		}
+		if more := len(findings) - mostShown; more > 0 {
+			lines = append(lines, fmt.Sprintf("  and %s more", data.Thousands(int64(more))))
+		}
+	}
+	add(open, "still in the outputs")
+	add(repaired, "proven and repaired")
+	return lines
+}
+
+// CountFindings says in one line how many findings there are of each state and kind.
+func CountFindings(findings []Finding) string {
+	var parts []string
+	for _, state := range []faults.State{Open, Repaired, Mended} {
+		if own := faults.InState(findings, state); len(own) > 0 {
+			parts = append(parts, fmt.Sprintf("%s: %s", state, faults.CountKinds(own)))
+		}
+	}
+	return cmp.Or(strings.Join(parts, "; "), "no faults found")
 }
 
 func (r *Report) describeHomes() string {

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 
 	"github.com/etd-explorer/etd/transform/internal/engine"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
@@ -40,6 +41,23 @@ const (
 	ETD = fill.ETD
 	// Analog borrows from the home's own history, and keeps its peaks.
 	Analog = fill.Analog
+)
+
+// Finding is one cause of wrong or missing data. It has a Kind, the Homes, the Meters and the Period that it is
+// about, the KWh at stake, the evidence in Why, and a State. Its Line is the correction for the decisions file.
+type Finding = faults.Finding
+
+// FindingState says what has been done about a finding.
+type FindingState = faults.State
+
+// The states of a finding.
+const (
+	// Open findings are in the outputs as they were delivered.
+	Open = faults.Open
+	// Repaired ones are proven, and a run applies their correction unasked.
+	Repaired = faults.Repaired
+	// Mended ones are dealt with by the rules for counting and filling.
+	Mended = faults.Mended
 )
 
 // Note is a warning about something that a run found or changed. It has a Kind and a Text, and

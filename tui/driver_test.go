@@ -102,6 +102,9 @@ func (d *driver) settle() {
 
 // keyNamed returns the key that Bubble Tea gives a name. Any other name is typed as text.
 func keyNamed(name string) tea.KeyMsg {
+	if name == "space" {
+		return tea.KeyMsg{Type: tea.KeySpace, Runes: []rune{' '}}
+	}
 	for kind := tea.KeyType(-100); kind <= tea.KeyBackspace; kind++ {
 		if key := (tea.KeyMsg{Type: kind}); kind != tea.KeyRunes && key.String() == name {
 			return key

@@ -57,12 +57,18 @@ func (m *model) drawTabs(line canvas.Area) {
 		line.Print(themes.Heading, " etd").Print(themes.Muted, " · Energietransitie Dataset explorer")
 		return
 	}
+	// In a narrow window, one space between two tabs has to do.
+	const roomy = 92
+	after := " "
+	if line.W < roomy {
+		after = ""
+	}
 	for i, t := range m.tabs {
 		start := line
 		if t.has(m.current) {
 			line = line.Print(themes.Focus, fmt.Sprintf("[%d %s]", i+1, t.screen.Name()))
 		} else {
-			line = line.Print(themes.Muted, fmt.Sprintf(" %d ", i+1)).Print(themes.Text, t.screen.Name()+" ")
+			line = line.Print(themes.Muted, fmt.Sprintf(" %d ", i+1)).Print(themes.Text, t.screen.Name()+after)
 		}
 		title, _ := start.SplitAtColumn(start.W - line.W)
 		title.OnMouse(canvas.Hotspot{Click: func(int, int) { m.Open(t.screen) }})

@@ -45,6 +45,7 @@ func TestGoldenFrames(t *testing.T) {
 			{"pipeline", []string{"5"}},
 			{"coverage", []string{"6", "0"}},
 			{"analyse", []string{"7", "n", "n", "n"}},
+			{"faults", []string{"8", "A"}},
 			{"help", []string{"?"}},
 		} {
 			name := fmt.Sprintf("%s_%dx%d.txt", frame.name, size[0], size[1])
@@ -112,7 +113,7 @@ func randomInput(random *rand.Rand, keys []string, width, height int) tea.Msg {
 			Button: buttons[random.IntN(len(buttons))],
 			X:      random.IntN(width + 1),
 			Y:      random.IntN(height + 1),
-			Action: tea.MouseActionPress,
+			Action: []tea.MouseAction{tea.MouseActionPress, tea.MouseActionPress, tea.MouseActionMotion}[random.IntN(3)],
 		}
 	}
 	return keyNamed(keys[random.IntN(len(keys))])

@@ -85,6 +85,9 @@ func (m *model) handleKeys(key tea.KeyMsg) {
 
 func (m *model) handleKey(key tea.KeyMsg) {
 	name := key.String()
+	if name == " " {
+		name = "space"
+	}
 	if m.dialogs.IsOpen() && name != suspendKey {
 		m.dialogs.HandleKey(key)
 		return

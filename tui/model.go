@@ -24,6 +24,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/screen/featuretable"
 	"github.com/etd-explorer/etd/tui/internal/screen/history"
 	"github.com/etd-explorer/etd/tui/internal/screen/imputation"
+	"github.com/etd-explorer/etd/tui/internal/screen/inbox"
 	"github.com/etd-explorer/etd/tui/internal/screen/series"
 	"github.com/etd-explorer/etd/tui/internal/screen/stages"
 	"github.com/etd-explorer/etd/tui/internal/screen/welcome"
@@ -90,7 +91,7 @@ func (m *model) addScreens() {
 	builder := featuretable.NewBuilder(m.workspace, m.jobs, m.exporter, m.dialogs, m.periodOfHome)
 	m.importer = importing.New(m.workspace, m.jobs, m.dialogs, showPipeline)
 
-	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.loop, m.dialogs, m.Open)
+	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.decisions, m.loop, m.dialogs, m.Open)
 	m.browse = browse.New(m.dataset, m.at, m.decisions, m.dialogs, m.plot.Show)
 	m.history = history.New(m.workspace, m.dataset, m.loop, m.dialogs, showPipeline)
 	m.features = featuretable.NewPanel(builder, m.window, m.loop, &m.router)
@@ -110,6 +111,7 @@ func (m *model) addScreens() {
 	m.addTab(m.pipeline, m.history, m.features)
 	m.addTab(coverage.New(m.dataset, m.at, m.window, m.loop, m.dialogs, m.plot.Show))
 	m.addTab(analyse.New(m.dataset, m.at, m.loop, m.dialogs, m.plot.ShowMoment))
+	m.addTab(inbox.New(m.dataset, m.at, m.decisions, m.loop, m.dialogs, m.plot.ShowMoment))
 }
 
 func (m *model) hasDataset() bool { return m.dataset.Audit != nil }
@@ -181,7 +183,7 @@ func (m *model) request() tea.Cmd {
 }
 
 func (m *model) handleMouse(event tea.MouseMsg) {
-	if event.Action != tea.MouseActionPress || m.drawn == nil {
+	if event.Action == tea.MouseActionRelease || m.drawn == nil {
 		return
 	}
 	spot, found := m.drawn.HotspotAt(event.X, event.Y)
@@ -191,6 +193,10 @@ func (m *model) handleMouse(event tea.MouseMsg) {
 	m.drawn = nil // what its other hotspots refer to may be gone before the next frame
 	m.dialogs.ClearNotice()
 	switch {
+	case event.Action == tea.MouseActionMotion:
+		if event.Button == tea.MouseButtonLeft && spot.Drag != nil {
+			spot.Drag(event.X)
+		}
 	case event.Button == tea.MouseButtonLeft && spot.Click != nil:
 		spot.Click(event.X, event.Y)
 	case event.Button == tea.MouseButtonWheelUp && spot.Wheel != nil:

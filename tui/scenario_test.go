@@ -68,7 +68,7 @@ func TestCancelAndQuitDuringARun(t *testing.T) {
 }
 
 func TestOneStageAndAFailedRun(t *testing.T) {
-	d := explore(t, enterCase(t, "reference", false), 100, 30)
+	d := explore(t, enterCase(t, "reference", false), 100, 34)
 	d.press("5", "enter").sees("combine   up to date", "average   not run")
 	d.press("j", "j", "enter").sees("The run failed", "run stage average first")
 	d.press("esc", "r").sees("running average, impute, calculate, resample, aggregate", "aggregate up to date")

@@ -23,7 +23,10 @@ func demoCommand() *cobra.Command {
 		Short: "Make a synthetic dataset, run the pipeline and explore it",
 		Long: `Demo makes homes with heat pumps and PV, and gives their meters every kind of gap
 and fault. It writes them to DIR (default ` + tui.DemoFolder + `), runs the pipeline and opens
-the explorer. It replaces an earlier demo there, and refuses any other data.`,
+the explorer. It replaces an earlier demo there, and refuses any other data.
+
+Unless --households or --projects is given, it adds a fourth project of eight homes,
+whose faults look like data: see 'etd faults'.`,
 		Example: `  etd demo
   etd demo /tmp/large --households 100 --projects 5 --days 90 --no-ui`,
 		Args: cobra.MaximumNArgs(1),
@@ -43,6 +46,7 @@ func (f *demoFlags) run(command *cobra.Command, args []string) error {
 	if !command.Flags().Changed("projects") {
 		f.size.Projects = min(f.size.Projects, f.size.Households)
 	}
+	f.size.WithBroken = !command.Flags().Changed("households") && !command.Flags().Changed("projects")
 	if err := f.size.Validate(); err != nil {
 		return err
 	}
@@ -54,7 +58,7 @@ func (f *demoFlags) run(command *cobra.Command, args []string) error {
 	dir := firstOr(args, tui.DemoFolder)
 	folders := store.Workspace(dir)
 	days := data.Count(f.size.Days, "day")
-	homes := data.Count(f.size.Households, "home")
+	homes := data.Count(f.size.Homes(), "home")
 	printLine(command.ErrOrStderr(), "making %s of synthetic data for %s in %s", days, homes, dir)
 	if err := synth.Write(command.Context(), folders, f.size); err != nil {
 		return failed(err)

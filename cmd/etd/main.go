@@ -90,6 +90,7 @@ aggregate/, and may have settings in pipeline.yaml.`
   etd import P1e.csv    bring a meter's export into mapped/
   etd run ~/etd         run the whole pipeline
   etd ~/etd             open the explorer
+  etd faults ~/etd      list the broken meters
   etd summary ~/etd     print the homes, worst first`
 	root.SilenceErrors = true
 	root.SilenceUsage = true
@@ -98,8 +99,8 @@ aggregate/, and may have settings in pipeline.yaml.`
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		analyseCommand(), backtestCommand(), checkCommand(), demoCommand(), exploreCommand(), exportCommand(),
-		featuresCommand(), importCommand(), initCommand(), reportCommand(), runCommand(), runsCommand(),
-		statusCommand(), summaryCommand(), verifyCommand(), weatherCommand(),
+		faultsCommand(), featuresCommand(), fixCommand(), importCommand(), initCommand(), reportCommand(),
+		runCommand(), runsCommand(), statusCommand(), summaryCommand(), verifyCommand(), weatherCommand(),
 	)
 	forEachCommand(root, func(command *cobra.Command) {
 		command.Flags().SortFlags = false // a command's own come first

@@ -17,7 +17,7 @@ func TestRunInAPipe(t *testing.T) {
 	enterCase(t, "edges")
 	stdout, stderr := etd(t, 0, "run")
 	wantText(t, stdout, "35 households in 4 projects, 27,755 rows; 2 left out (1 not reviewed", "imputed")
-	wantText(t, stdout, "wrote 19 files", "raised limits (1)")
+	wantText(t, stdout, "wrote 19 files", "household 10, wrong scale", "every warning is listed in")
 	wantText(t, stderr, "impute: 35/35\n")
 	if strings.Contains(stdout+stderr, "\x1b") {
 		t.Error("escape codes in a pipe")

@@ -150,18 +150,22 @@ func printReport(out io.Writer, report *transform.Report, folder string) {
 	lines := report.Summary()
 	lines[len(lines)-1] += ending
 	printLines(out, "", lines...)
+	if lines := report.MainFindings(); len(lines) > 0 {
+		fmt.Fprintln(out)
+		printLines(out, "", append(lines, "'etd faults' lists them all, with their corrections")...)
+	}
 	if report.Warnings() == 0 {
 		return
 	}
 
 	for kind, notes := range report.Notes {
-		if len(notes) > 0 {
+		if len(notes) > 0 && !transform.NoteKind(kind).IsDetail() {
 			fmt.Fprintf(out, "\n%v (%s)\n", transform.NoteKind(kind), data.Thousands(int64(report.NoteCounts[kind])))
 			printNotes(out, notes, report.NoteCounts[kind])
 		}
 	}
 	fmt.Fprintln(out)
-	printLine(out, "%s, listed in %s", data.Count(report.Warnings(), "warning"), report.WarningsPath)
+	printLine(out, "every warning is listed in %s", report.WarningsPath)
 }
 
 // printNotes prints the first notes of a kind, and names the homes of the others. Count is how many there were in all.

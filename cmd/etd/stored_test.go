@@ -75,6 +75,13 @@ func TestStoredRecordsSettingsAndFlags(t *testing.T) {
 	}
 }
 
+func TestStoredCorrections(t *testing.T) {
+	openStored(t, "5")
+	says(t, 0, "fix", "scale 2 import-high,import-low,import-single by 2 from 2023-06-01 12:00 user a test")
+	says(t, 0, "run --force --stages impute,calculate")
+	says(t, 0, "verify", "0 problems")
+}
+
 func TestStoredChoicesClockAndTypes(t *testing.T) {
 	for _, name := range []string{"3", "4"} {
 		t.Run(name, func(t *testing.T) {

@@ -15,28 +15,38 @@ import (
 	"github.com/etd-explorer/etd/data/internal/textfile"
 )
 
-const decisionsHeader = `# Households included or left out in etd's explorer. These lines override the
-# index and the review workbook: "include" or "exclude", HuisIdBSV, then a note.
+const decisionsHeader = `# What you have decided about homes. These lines override the index and the review workbook:
+# "include" or "exclude", HuisIdBSV, then a note. Corrections go here too; see 'etd fix --help'.
 # The mark in brackets finds the home again if the homes get other numbers.
 # format 1
 `
+
+// correctionsFormat replaces format 1 once the file has a correction, so that an older etd asks for an upgrade.
+const correctionsFormat = "# format 2"
 
 // A file without this comment has format 1.
 var decisionsFormat = regexp.MustCompile(`^# format (\d+)\s*$`)
 
 var decisionVerbs = map[data.Status]string{data.Included: "include", data.LeftOut: "exclude"}
 
-// decisionLine is a decision under the number that the file gives the home.
+// decisionLine is a decision under the number that the file gives the home. A line about several homes gives several.
 type decisionLine struct {
 	Decision
-	at int // among the file's lines
+	// correction has a Verb if the line is one. The decision then has no Status.
+	correction data.Correction
+	at         int // among the file's lines
 	// mark is the line's own or else the recorded one. Without any, the number is taken as today's.
 	mark              homeMark
 	ownMark, recorded bool
 }
 
+func (l decisionLine) isCorrection() bool { return l.correction.Verb != "" }
+
 // key is what stays the same of a line when its note is edited.
 func (l decisionLine) key() string {
+	if l.isCorrection() {
+		return l.correction.String()
+	}
 	return fmt.Sprintf("%s %d", decisionVerbs[l.Status], l.Household)
 }
 
@@ -60,16 +70,16 @@ func readDecisionFile(path string) (*decisionFile, error) {
 		return nil, disk.FileError(path, err)
 	}
 	for _, text := range file.Lines {
-		if found := decisionsFormat.FindStringSubmatch(text); found != nil && found[1] != "1" {
+		if found := decisionsFormat.FindStringSubmatch(text); found != nil && found[1] != "1" && found[1] != "2" {
 			return nil, fmt.Errorf("%s has format %s, from a newer etd than this one; please upgrade", path, found[1])
 		}
 	}
 	for at, text := range file.Lines {
-		line, err := parseDecision(text)
+		lines, err := parseLine(text)
 		if err != nil {
 			return nil, fmt.Errorf("%s: line %d: %w", path, at+1, err)
 		}
-		if line.Status != data.Unreviewed {
+		for _, line := range lines {
 			line.at = at
 			file.decisions = append(file.decisions, line)
 		}
@@ -77,37 +87,44 @@ func readDecisionFile(path string) (*decisionFile, error) {
 	return file, nil
 }
 
-// parseDecision returns no decision for a comment or an empty line.
-func parseDecision(text string) (line decisionLine, err error) {
-	words := strings.Fields(text)
+// parseLine returns no decision for a comment or an empty line.
+func parseLine(text string) (lines []decisionLine, err error) {
+	var words []string
+	marks := map[int64]homeMark{}
+	for _, word := range strings.Fields(text) {
+		if number, mark, isMark := parseMark(word); isMark {
+			marks[number] = mark
+		} else {
+			words = append(words, word)
+		}
+	}
 	if len(words) == 0 || strings.HasPrefix(words[0], "#") {
-		return line, nil
+		return nil, nil
 	}
+	if lines, err = parseWords(words); err != nil {
+		return nil, err
+	}
+	for i := range lines {
+		// A mark with another number is that of a line that the user has copied or changed.
+		lines[i].mark, lines[i].ownMark = marks[lines[i].Household]
+		lines[i].written = strings.TrimRight(text, "\r\n")
+	}
+	return lines, nil
+}
+
+func parseWords(words []string) (lines []decisionLine, err error) {
 	for status, verb := range decisionVerbs {
-		if strings.EqualFold(words[0], verb) {
-			line.Status = status
+		if strings.EqualFold(words[0], verb) && len(words) > 1 {
+			decision := Decision{Status: status, Note: strings.Join(words[2:], " ")}
+			decision.Household, err = ids.Parse(words[1])
+			return []decisionLine{{Decision: decision}}, err
 		}
 	}
-	if line.Status == data.Unreviewed || len(words) < 2 {
-		return line, errors.New(`expected "include" or "exclude", a home's id and an optional note`)
+	corrections, err := ParseCorrections(strings.Join(words, " "))
+	for _, c := range corrections {
+		lines = append(lines, decisionLine{Decision: Decision{Household: c.Household}, correction: c})
 	}
-	if line.Household, err = ids.Parse(words[1]); err != nil {
-		return line, err
-	}
-	var note []string
-	for _, word := range words[2:] {
-		number, mark, isMark := parseMark(word)
-		switch {
-		case !isMark:
-			note = append(note, word)
-		case number == line.Household: // else the user has copied or changed the line, and means the new number
-			line.mark = mark
-			line.ownMark = true
-		}
-	}
-	line.Note = strings.Join(note, " ")
-	line.written = strings.TrimRight(text, "\r\n")
-	return line, nil
+	return lines, err
 }
 
 // cutAround divides the text where a home's line belongs, and takes out the decision that there was.
@@ -118,7 +135,7 @@ func (file *decisionFile) cutAround(home int64, homes []int64) (before, after st
 	// A new line goes in order of id, so that two people's decisions merge.
 	place := len(lines)
 	for i, line := range file.decisions {
-		if homes[i] == home {
+		if homes[i] == home && !line.isCorrection() {
 			previous = line.Decision
 			place = line.at
 			lines[line.at] = ""

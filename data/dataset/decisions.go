@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -66,11 +67,23 @@ func applyDecisions(f store.Folders, index *Index) error {
 		rows:     make([][]string, len(file.Lines)),
 		firstRow: 1,
 	}
+	places := make(map[int64]int, len(index.Households))
+	for at, h := range index.Households {
+		places[h.ID] = at
+	}
 	for i, line := range file.decisions {
 		if homes[i] != line.Household {
 			line.Note += fmt.Sprintf(" (decided when it was household %d)", line.Household)
 			index.renumbered = append(index.renumbered, fmt.Sprintf(
 				"the decision on household %d now holds for %d, which is the same home", line.Household, homes[i]))
+			index.renumbered = slices.Compact(index.renumbered)
+		}
+		if line.isCorrection() {
+			line.correction.Household = homes[i]
+			if err := index.addCorrection(places, line.correction); err != nil {
+				return fmt.Errorf("%s: line %d: %w", file.path, line.at+1, err)
+			}
+			continue
 		}
 		included := strconv.FormatBool(line.Status == data.Included)
 		decisions.rows[line.at] = []string{strconv.FormatInt(homes[i], 10), included, line.Note}
@@ -78,37 +91,53 @@ func applyDecisions(f store.Folders, index *Index) error {
 	return index.override(decisions)
 }
 
+// decisionEdit is the decisions file while it is being changed.
+type decisionEdit struct {
+	*decisionFile
+	folders store.Folders
+	finder  *homeFinder
+	// homes has today's number for each of the file's decisions.
+	homes []int64
+}
+
+func editDecisions(f store.Folders) (edit *decisionEdit, err error) {
+	edit = &decisionEdit{folders: f}
+	if edit.decisionFile, err = readDecisions(f); err != nil {
+		return nil, err
+	}
+	if edit.finder, err = readHomeFinder(f); err != nil {
+		return nil, err
+	}
+	edit.homes, err = edit.finder.follow(edit.decisionFile)
+	return edit, err
+}
+
+func (edit *decisionEdit) save(text string) error {
+	content, err := edit.Encode(text)
+	if err != nil {
+		return disk.FileError(edit.path, err)
+	}
+	if err := disk.ReplaceWith(edit.path, content); err != nil {
+		return err
+	}
+	return RecordDecisions(edit.folders)
+}
+
 // Decide records a decision and returns the one that it replaces, which undoes it.
 // The file's other lines, comments too, stay as they are.
 func Decide(f store.Folders, d Decision) (previous Decision, err error) {
-	file, err := readDecisions(f)
+	edit, err := editDecisions(f)
 	if err != nil {
 		return Decision{}, err
 	}
-	finder, err := readHomeFinder(f)
-	if err != nil {
-		return Decision{}, err
-	}
-	homes, err := finder.follow(file)
-	if err != nil {
-		return Decision{}, err
-	}
-
-	before, after, previous := file.cutAround(d.Household, homes)
+	before, after, previous := edit.cutAround(d.Household, edit.homes)
 	if d.Status != data.Unreviewed {
 		if before != "" && textfile.LineEnd(before) == "" {
-			before += file.Newline
+			before += edit.Newline
 		}
-		before += cmp.Or(d.written, finder.lineFor(d)) + file.Newline
+		before += cmp.Or(d.written, edit.finder.lineFor(d)) + edit.Newline
 	}
-	content, err := file.Encode(before + after)
-	if err != nil {
-		return Decision{}, disk.FileError(file.path, err)
-	}
-	if err := disk.ReplaceWith(file.path, content); err != nil {
-		return Decision{}, err
-	}
-	return previous, RecordDecisions(f)
+	return previous, edit.save(before + after)
 }
 
 // homesPath is where etd notes which homes the user's own lines are about.

@@ -97,6 +97,8 @@ func firstDifferent(values []float64) (first []float64) {
 type homeFinder struct {
 	folders store.Folders
 	homes   map[int64]data.Household
+	// marks saves reading a table again for each of a home's lines.
+	marks sync.Map
 	// These are made only if a home is not where it was.
 	byID, byReadings func() map[string][]int64
 }
@@ -156,15 +158,24 @@ func (finder *homeFinder) markOf(household int64) homeMark {
 	if !listed {
 		return homeMark{}
 	}
-	return homeMark{id: hashOfHousehold(h), readings: hashOfReadings(finder.folders, household)}
+	if known, found := finder.marks.Load(household); found {
+		return known.(homeMark)
+	}
+	mark := homeMark{id: hashOfHousehold(h), readings: hashOfReadings(finder.folders, household)}
+	finder.marks.Store(household, mark)
+	return mark
 }
 
 func (finder *homeFinder) lineFor(d Decision) string {
 	words := append([]string{decisionLine{Decision: d}.key()}, strings.Fields(data.Printable(d.Note))...)
-	if mark := finder.markOf(d.Household); mark != (homeMark{}) {
-		words = append(words, mark.format(d.Household))
+	return finder.withMark(strings.Join(words, " "), d.Household)
+}
+
+func (finder *homeFinder) withMark(line string, household int64) string {
+	if mark := finder.markOf(household); mark != (homeMark{}) {
+		return line + " " + mark.format(household)
 	}
-	return strings.Join(words, " ")
+	return line
 }
 
 // follow returns today's number of the home that each of a file's decisions is about.
@@ -189,6 +200,7 @@ func (finder *homeFinder) follow(file *decisionFile) ([]int64, error) {
 		case problems[i] != nil:
 			problems[i] = fmt.Errorf("%w; remove the line, or give it today's number and remove %q from %s",
 				problems[i], line.key(), record)
+		case line.isCorrection(): // a home may have many
 		case !repeated:
 			first[homes[i]] = line
 		case line.Household != homes[i] || other.Household != homes[i]:

@@ -21,11 +21,14 @@ type Selection struct {
 
 	key   selectionKey
 	cache *cache.Cache
+	// open is set if the rows are edited.
+	open func() (*store.GridReader, error)
 }
 
 type selectionKey struct {
 	table data.Table
 	id    int64
+	edit  string
 }
 
 // Select returns a home's rows or, from a project table, a project's.
@@ -117,7 +120,21 @@ func (d *Dataset) rows(table data.Table, id int64) (store.Rows, error) {
 }
 
 // Open gives uncached access to the rows. Close the reader after use.
-func (s *Selection) Open() (*store.GridReader, error) { return s.OpenPlaced(s.Placement) }
+func (s *Selection) Open() (*store.GridReader, error) {
+	if s.open != nil {
+		return s.open()
+	}
+	return s.OpenPlaced(s.Placement)
+}
+
+// Edited returns the selection as another reader shows it, on a grid. The name tells that edit from others.
+func (s *Selection) Edited(name string, grid data.Grid, open func() (*store.GridReader, error)) *Selection {
+	edited := *s
+	edited.key.edit = name
+	edited.Placement = data.Placement{Grid: grid}
+	edited.open = open
+	return &edited
+}
 
 // Column returns a column as its own kind. It is shared, and must not be changed.
 func (s *Selection) Column(name string) (*store.Column, error) {
@@ -153,3 +170,6 @@ func (s *Selection) read(field store.Field) (*store.Column, error) {
 		return column, column.Bytes(), err
 	})
 }
+
+// AllNull reports whether the footer says that a column has no value. It cannot tell of rows that are edited.
+func (s *Selection) AllNull(name string) bool { return s.open == nil && s.Rows.AllNull(name) }

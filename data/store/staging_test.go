@@ -124,7 +124,7 @@ func (r *replacement) checkAfterMishap(t *testing.T, step int64) (sawNew bool) {
 		}
 	}
 	storetest.Must(t, r.run(t))
-	const others = 6 // the user's file, the lock, the manifest, the warnings and two caches
+	const others = 8 // the user's file, the lock, the manifest, the warnings and four caches
 	files := storetest.Checksums(t, r.folders.Aggregate, "*")
 	if !maps.Equal(r.visible(t), r.after) || len(files) != len(r.after)+others || files["notes.txt"] == "" {
 		t.Fatalf("step %d: after the next run the folder has %v", step, files)

@@ -63,6 +63,9 @@ type Unit = parquet.Unit
 // missing stamps. Read gives a column and Carry a Chunk. It is safe for concurrent use. Close it after use.
 type GridReader = parquet.GridReader
 
+// Edit is what a [GridReader] can lay over its table.
+type Edit = parquet.Edit
+
 // Chunk is an encoded column of one row group. It can be appended to any number of files, from several goroutines.
 type Chunk = parquet.Chunk
 

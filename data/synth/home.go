@@ -35,10 +35,13 @@ type home struct {
 	waste       waste
 	hasCar      bool
 	faults      []fault
+	// isBroken says that it is of the project with the hidden faults, and original is the home that it copies.
+	isBroken bool
+	original *home
 }
 
 // isBare reports a home of every third project, which is delivered per quarter of an hour, as bare readings.
-func (h *home) isBare() bool { return h.project%3 == 0 }
+func (h *home) isBare() bool { return h.project%3 == 0 && !h.isBroken }
 
 // newHome returns the home at a position, which counts from 0.
 func newHome(size Size, i int) *home {
@@ -89,5 +92,8 @@ var projectMeters = [][]data.Meter{
 }
 
 func (h *home) meters() []data.Meter {
+	if h.isBroken {
+		return slices.Concat(commonMeters, []data.Meter{data.Booster, data.HeatDelivered})
+	}
 	return slices.Concat(commonMeters, projectMeters[h.project%len(projectMeters)])
 }

@@ -35,10 +35,12 @@ const maxDays = 3660
 type Size struct {
 	Households, Projects, Days int
 	Seed                       uint64
+	// WithBroken adds a project in which each home has a fault that looks like data.
+	WithBroken bool
 }
 
-// DefaultSize takes about a second to make and run.
-var DefaultSize = Size{Households: 12, Projects: 3, Days: 365, Seed: 1}
+// DefaultSize takes a few seconds to make and run.
+var DefaultSize = Size{Households: 12, Projects: 3, Days: 365, Seed: 1, WithBroken: true}
 
 // Validate reports a size that cannot be made.
 func (s Size) Validate() error {
@@ -51,6 +53,14 @@ func (s Size) Validate() error {
 		return fmt.Errorf("the number of days must be from 1 to %d", maxDays)
 	}
 	return nil
+}
+
+// Homes is how many there are in all.
+func (s Size) Homes() int {
+	if s.WithBroken {
+		return s.Households + len(hiddenFaults)
+	}
+	return s.Households
 }
 
 // random returns the numbers of one stream for one home or project, which depend on nothing else.
@@ -84,6 +94,9 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 	homes := make([]*home, size.Households)
 	for i := range homes {
 		homes[i] = newHome(size, i)
+	}
+	if size.WithBroken {
+		homes = append(homes, brokenHomes(size)...)
 	}
 
 	// The index goes first: it is what marks the folder as synthetic.

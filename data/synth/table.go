@@ -1,6 +1,7 @@
 package synth
 
 import (
+	"cmp"
 	"strconv"
 	"time"
 
@@ -10,7 +11,7 @@ import (
 
 // table returns the home's columns as a mapped folder has them.
 func (h *home) table(sky *weather) []store.NamedColumn {
-	d := h.simulate(sky)
+	d := cmp.Or(h.original, h).simulate(sky)
 	for _, f := range h.faults {
 		f.apply(d)
 	}

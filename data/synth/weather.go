@@ -54,8 +54,10 @@ func makeWeather(random *rand.Rand, grid data.Grid) *weather {
 		activity := 0.1 + 1.4*bump(local, 7.5, 0.9) + 0.7*bump(local, 13, 3) + 2.4*bump(local, 18.7, 2)
 		w.activity = append(w.activity, activity)
 
-		isWeekend := moment.Weekday() == time.Saturday || moment.Weekday() == time.Sunday
-		w.highTariff = append(w.highTariff, local >= 7 && local < 23 && !isWeekend)
+		// The meter goes by the Dutch clock at the start of the step.
+		start := moment.Add(-grid.Step).In(data.Dutch())
+		isWeekend := start.Weekday() == time.Saturday || start.Weekday() == time.Sunday
+		w.highTariff = append(w.highTariff, start.Hour() >= 7 && start.Hour() < 23 && !isWeekend)
 	}
 	return w
 }

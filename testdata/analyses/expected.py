@@ -1,6 +1,6 @@
 """Works the analyses out with pandas, from their definitions in docs/analyses.md.
 
-    etd demo DIR --no-ui && etd run DIR --method etd
+    etd demo DIR --no-ui --households 12 && etd run DIR --method etd
     python expected.py DIR > expected.json
 
 Each case has a request, facts, and tables as columns. Of a long table it keeps every nth row.

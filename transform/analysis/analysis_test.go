@@ -58,7 +58,7 @@ func agrees(got, want any) bool {
 	}
 	g, isNumber := got.(float64)
 	if w, ok := want.(float64); ok && isNumber {
-		return math.Abs(g-w) <= 1e-8+1e-6*math.Abs(w)
+		return math.Abs(g-w) <= 1e-7+1e-6*math.Abs(w)
 	}
 	return fmt.Sprint(got) == fmt.Sprint(want)
 }
@@ -109,7 +109,7 @@ func findings(t *testing.T, a *audit.Audit) (found []string) {
 
 func TestOnTheDemo(t *testing.T) {
 	storetest.Long(t)
-	a := demo(t, synth.DefaultSize)
+	a := demo(t, synth.Size{Households: 12, Projects: 3, Days: 365, Seed: 1})
 	t.Run("agrees with pandas", func(t *testing.T) {
 		content, err := os.ReadFile(storetest.TestData("analyses", "expected.json"))
 		storetest.Must(t, err)

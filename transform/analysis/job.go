@@ -37,6 +37,9 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(t
 	if err := analysis.run(j); err != nil {
 		return nil, err
 	}
+	if err := j.noteFindings(); err != nil {
+		return nil, err
+	}
 	j.conclude()
 	return j.Result, j.checkClock()
 }

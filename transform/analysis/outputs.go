@@ -52,10 +52,13 @@ func (j *job) checkComplete(cohort []data.Household, homes []*home) error {
 	if err != nil {
 		return err
 	}
-	var lacking, changed []int64
+	var lacking, changed, corrected []int64
 	for i, h := range cohort {
 		if h.Status == data.Included && homes[i] == nil {
 			lacking = append(lacking, h.ID)
+		}
+		if homes[i] != nil && j.audit.Status.CorrectedHomes[h.ID] && j.OutOfDate {
+			corrected = append(corrected, h.ID)
 		}
 		if differs[i] {
 			changed = append(changed, h.ID)
@@ -64,6 +67,8 @@ func (j *job) checkComplete(cohort []data.Household, homes []*home) error {
 	switch {
 	case len(changed) > 0:
 		return fmt.Errorf("the mapped folder has other data than the outputs for %s; %s", nameHomes(changed), runFirst)
+	case len(corrected) > 0:
+		return fmt.Errorf("the outputs lack the latest corrections of %s; %s", nameHomes(corrected), runFirst)
 	case len(lacking) > 0 && j.OutOfDate:
 		return fmt.Errorf("the outputs lack %s, now included; %s", nameHomes(lacking), runFirst)
 	case len(lacking) > 0:
@@ -75,7 +80,7 @@ func (j *job) checkComplete(cohort []data.Household, homes []*home) error {
 // differsFromMapped compares the dates and the values in the period, since a table that has changed
 // elsewhere leaves the answer as it is. The outputs can do without a table that is gone or damaged.
 func (j *job) differsFromMapped(h *home) bool {
-	mapped, err := j.audit.Select(query.Mapped, h.ID)
+	mapped, _, err := j.audit.Corrected(j.ctx, h.ID)
 	if err != nil {
 		return false
 	}
@@ -89,7 +94,7 @@ func (j *job) differsFromMapped(h *home) bool {
 func (j *job) meterDiffers(h *home, mapped *query.Selection, m data.Meter) bool {
 	delivered := m.String()
 	kept := m.Columns().Original
-	if mapped.AllNull(delivered) {
+	if mapped.Rows.AllNull(delivered) {
 		delivered = m.Diff()
 		kept = m.Columns().OldDiff
 	}

@@ -26,10 +26,19 @@ type reader struct {
 }
 
 // tally counts the rows of the series that were read, and those of them that are imputed.
-type tally struct{ rows, imputedRows int }
+type tally struct {
+	rows, imputedRows int
+	// meters are those behind the series, and byTariff says that one was of a single tariff.
+	meters   meterSet
+	byTariff bool
+}
 
 func (t tally) plus(other tally) tally {
-	return tally{rows: t.rows + other.rows, imputedRows: t.imputedRows + other.imputedRows}
+	t.rows += other.rows
+	t.imputedRows += other.imputedRows
+	t.meters |= other.meters
+	t.byTariff = t.byTariff || other.byTariff
+	return t
 }
 
 // eachHome reads some homes on all cores, and gathers what is made of them in order. Gather must not keep a series.
@@ -75,6 +84,10 @@ func (r *reader) stored(name string) []float64 {
 	column := spareColumns.Get().(*store.Column)
 	values, err := r.table.ReadSeries(name, column)
 	r.held = append(r.held, column)
+	r.meters |= metersBehind(name)
+	if v := data.Describe(name); v.Role == data.RoleDiff && slices.Contains(data.TariffPairs(), v.Meter) {
+		r.byTariff = true
+	}
 	r.err = cmp.Or(r.err, err)
 	return values
 }

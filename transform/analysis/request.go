@@ -12,7 +12,7 @@ import (
 
 // The defaults of a [Request].
 const (
-	DefaultZone      = "Europe/Amsterdam"
+	DefaultZone      = data.DutchZone
 	DefaultThreshold = 1.5 // kW
 	DefaultDays      = 14
 )

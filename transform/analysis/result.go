@@ -38,6 +38,9 @@ type Result struct {
 	Imputed        float64
 	ImputedLeftOut bool
 
+	// Findings are the open ones that touch what was read. A note names the largest.
+	Findings []transform.Finding
+
 	// Facts has the headline numbers by name. One that these homes cannot give is null.
 	Facts map[string]float64
 	// Notes say which homes and dates do not count, and why.
@@ -108,6 +111,7 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		"out_of_date":      r.OutOfDate,
 		"imputed":          100 * r.Imputed,
 		"imputed_left_out": r.ImputedLeftOut,
+		"open_faults":      len(r.Findings),
 		"facts":            facts,
 		"notes":            append([]string{}, r.Notes...),
 		"tables":           tables,
@@ -128,6 +132,9 @@ func (r *Result) describeBasis() string {
 		imputed += " and not counted"
 	}
 	parts := []string{r.Units, r.describeSteps() + " steps", data.Count(r.Homes, "home"), imputed, r.Method.Describe()}
+	if len(r.Findings) > 0 {
+		parts = append(parts, data.Count(len(r.Findings), "open fault"))
+	}
 	if r.OutOfDate {
 		parts = append(parts, "outputs out of date")
 	}

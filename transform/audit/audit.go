@@ -1,6 +1,7 @@
 // Package audit answers what the pipeline did to a dataset, and why.
 //
 // [Open] gives an [Audit]. From there, [Audit.Summary] and [Audit.Triage] say which homes are worst,
+// [Audit.Findings] what is wrong with their meters,
 // [Audit.Gaps] and [Audit.CoverageOf] where values were imputed, and a [View] how one value came about.
 //
 // It reads a run's outputs where they are up to date. Otherwise it previews the run in memory.
@@ -12,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
@@ -52,6 +54,12 @@ type Audit struct {
 	previews  *cache.Cache
 	// fills is apart from previews, because a filled home is large enough to push out every average.
 	fills *cache.Cache
+
+	// stored is what the last run found, and found is the findings as they are now, once they are known.
+	stored   engine.Found
+	found    atomic.Pointer[found]
+	finding  sync.Mutex
+	sketches *cache.Cache
 
 	mu      sync.Mutex
 	quality map[int64]*coverage.Household
@@ -99,6 +107,7 @@ func open(options transform.Options) (*Audit, error) {
 		coverages:  cache.New(coverageBytes),
 		previews:   cache.New(previewBytes),
 		fills:      cache.New(previewBytes),
+		sketches:   cache.New(sketchBytes),
 		quality:    engine.ReadQuality(options.Folders),
 	}
 	for _, h := range homes {
@@ -110,6 +119,7 @@ func open(options transform.Options) (*Audit, error) {
 	}
 	a.ProjectIDs = slices.Compact(a.ProjectIDs)
 	maps.DeleteFunc(a.quality, func(id int64, _ *coverage.Household) bool { return a.previewsHome(id) })
+	a.takeStoredFindings()
 	return a, nil
 }
 

@@ -105,3 +105,15 @@ func MeterOf(variable string) (data.Meter, bool) {
 	}
 	return v.Meter, v.OfMeter()
 }
+
+// OwnMeters returns those that a variable is the plain sum of: one meter, import or export. It is empty for any other.
+func OwnMeters(variable string) []data.Meter {
+	v := data.Describe(variable)
+	switch {
+	case v.OfMeter():
+		return []data.Meter{v.Meter}
+	case v.Role == data.RoleDerived && !slices.Contains(new(derive.Signs(v.Derived))[:], -1):
+		return derive.Meters(v.Derived)
+	}
+	return nil
+}

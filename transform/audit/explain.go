@@ -71,6 +71,9 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 	if err != nil {
 		return nil, err
 	}
+	if err := v.explainCorrections(ctx, e, name, row); err != nil {
+		return nil, err
+	}
 	return e, v.explainFlags(ctx, e, name, row)
 }
 

@@ -105,7 +105,7 @@ var publishedRules = map[data.Method]string{
 }
 
 func (f *filledMeter) gapRule(gap impute.Gap, row int) string {
-	method := f.Methods[row]
+	method := f.Methods[row] &^ data.ByCorrection
 	rule, known := publishedRules[method&^(data.LimitAdjusted|data.Mended)]
 	switch {
 	case data.IsNull(f.Filled[row]) && method&data.Untrue != 0:

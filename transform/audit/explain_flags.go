@@ -22,7 +22,7 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 	if len(tests) == 0 {
 		return nil
 	}
-	mapped, err := v.audit.openView(query.Mapped, v.ID, false)
+	mapped, err := v.audit.openView(query.Mapped, v.ID)
 	if err != nil {
 		return err
 	}

@@ -68,7 +68,7 @@ func (v *View) sharesIn(ctx context.Context, variable data.Variable, row int) ([
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		member, err := v.audit.openView(table, id, v.Preview)
+		member, err := v.audit.viewHome(ctx, table, id, v.Preview)
 		if err != nil {
 			return nil, err
 		}

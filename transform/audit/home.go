@@ -9,7 +9,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
 	"github.com/etd-explorer/etd/transform/internal/impute"
@@ -29,7 +29,7 @@ const (
 // home is open in the mapped folder if it is previewed, and else in household_imputed.
 type home struct {
 	id      int64
-	table   *store.GridReader
+	table   correct.Table
 	limits  data.Limits
 	preview *preview // nil if the imputation is stored
 	// borrowed has all meters, once the analog method has been previewed.
@@ -66,28 +66,29 @@ func (a *Audit) needsPreview(id int64) (bool, error) {
 }
 
 // openHome's caller closes the home's table.
-func (a *Audit) openHome(ctx context.Context, id int64, from origin) (*home, error) {
-	h := &home{id: id, limits: a.Options.Limits}
-	source := data.Imputed
+func (a *Audit) openHome(ctx context.Context, id int64, from origin) (h *home, err error) {
+	previews := false
 	if from == current {
-		previews, err := a.needsPreview(id)
-		if err != nil {
+		if previews, err = a.needsPreview(id); err != nil {
 			return nil, err
 		}
-		if previews {
-			source = query.Mapped
-		}
 	}
-	rows, err := a.Select(source, id)
+	h = &home{id: id, limits: a.Options.Limits}
+	var rows *query.Selection
+	if previews {
+		rows, h.table.Corrections, err = a.Corrected(ctx, id)
+	} else {
+		rows, err = a.Select(data.Imputed, id)
+	}
 	if err != nil {
 		return nil, err
 	}
-	if source == query.Mapped {
+	if previews {
 		if h.preview, err = a.preview(ctx, a.byID[id].Project); err != nil {
 			return nil, err
 		}
 	}
-	h.table, err = rows.Open()
+	h.table.GridReader, err = rows.Open()
 	return h, err
 }
 
@@ -101,7 +102,7 @@ func (h *home) series(ctx context.Context, m data.Meter) (*impute.Series, error)
 	if h.preview != nil {
 		return h.previewMeter(ctx, m)
 	}
-	return readback.Series(h.table, m, h.limits)
+	return readback.Series(h.table.GridReader, m, h.limits)
 }
 
 func (h *home) meter(ctx context.Context, m data.Meter) (*filledMeter, error) {

@@ -39,6 +39,9 @@ var measures = []measure{{
 	name: ScoreAttribute, title: "Score", help: "how bad, in all", format: oneDecimal,
 	value: func(t *Triage) float64 { return t.Score },
 }, {
+	name: "faults", title: "Faults", help: "open findings", format: wholeNumber,
+	value: func(t *Triage) float64 { return float64(t.openFindings) },
+}, {
 	name: "imputed", title: "Imputed", help: "% of rows imputed", format: percentage,
 	value: func(t *Triage) float64 { return 100 * t.All.Share() },
 }, {
@@ -74,6 +77,9 @@ var measures = []measure{{
 }, {
 	name: "removed", title: "Removed", help: "kWh that the import or the run left out", format: data.Amount,
 	value: func(t *Triage) float64 { return t.removedEnergy },
+}, {
+	name: "at_stake", title: "At stake", help: "kWh in open findings", format: data.Amount,
+	value: func(t *Triage) float64 { return t.atStake },
 }, {
 	name: "peak", title: "Peak kW", help: "a home's highest import in one step, in kW", format: oneDecimal,
 	value: func(t *Triage) float64 { return t.peakImport },

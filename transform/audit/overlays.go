@@ -7,6 +7,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/resample"
 )
@@ -32,6 +33,9 @@ func (v *View) Delivered(ctx context.Context, name string) (frame.Series, error)
 	if raw, blanked := v.audit.blanked(v.ID, filled); len(blanked) > 0 {
 		readings = raw
 		diffs = diffsOf(raw)
+	}
+	if filled.Reread&data.ByCorrection != 0 && v.audit.Index != nil {
+		diffs = v.audit.deliveredDiffs(v.ID, variable.Meter).On(filled.grid)
 	}
 
 	switch {
@@ -68,7 +72,7 @@ func (v *View) ProjectMean(ctx context.Context, name string) (frame.Series, erro
 		if interval.Step() < v.Grid.Step || !v.audit.Has(interval.Projects()) {
 			continue
 		}
-		view, err := v.audit.openView(interval.Projects(), project, false)
+		view, err := v.audit.openView(interval.Projects(), project)
 		if err != nil || !view.Has(name) {
 			continue
 		}
@@ -90,7 +94,8 @@ func (a *Audit) rosterOf(project int64) group.Roster {
 	var spans []group.Span
 	for _, h := range a.included[project] {
 		if rows, err := a.Select(table, h.ID); err == nil {
-			starts, _ := startsOf(rows.Grid)
+			grid, _ := correct.Grid(rows.Grid, h.Corrections) // a bad correction is reported with its home
+			starts, _ := startsOf(grid)
 			spans = append(spans, group.SpanOf(starts))
 		}
 	}

@@ -31,11 +31,20 @@ type preview struct {
 // allSeries has one for each meter of a home.
 type allSeries = [data.NumMeters]impute.Series
 
+// Plan prepares to fill a project that is made of some homes, as a run would.
+func (a *Audit) Plan(ctx context.Context, homes []data.Household) (*engine.Preview, error) {
+	homes, err := a.withRepairs(ctx, homes...)
+	if err != nil {
+		return nil, err
+	}
+	return engine.NewPreview(ctx, a.Options.Folders, a.Options.Settings(), homes)
+}
+
 // preview is of a project's included homes, and shares the audit's caches.
 func (a *Audit) preview(ctx context.Context, project int64) (*preview, error) {
 	homes := a.included[project]
 	planned, err := cache.Get(a.previews, project, func() (*engine.Preview, int, error) {
-		planned, err := engine.NewPreview(ctx, a.Options.Folders, a.Options.Settings(), homes)
+		planned, err := a.Plan(ctx, homes)
 		return planned, len(homes) * footerBytes, err
 	})
 	if err != nil {
@@ -48,7 +57,7 @@ func (a *Audit) preview(ctx context.Context, project int64) (*preview, error) {
 
 // previewOf is of a project that is made of some homes, for one pass over them.
 func (a *Audit) previewOf(ctx context.Context, homes []data.Household) (*preview, error) {
-	planned, err := engine.NewPreview(ctx, a.Options.Folders, a.Options.Settings(), homes)
+	planned, err := a.Plan(ctx, homes)
 	if err != nil {
 		return nil, err
 	}

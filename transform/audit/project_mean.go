@@ -8,6 +8,7 @@ import (
 	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/metered"
 )
@@ -96,17 +97,21 @@ func (a *Audit) gather(
 	variables []data.Variable, means []*group.Mean, columnsOf func(*home) ([][]float64, error),
 ) error {
 	grid := p.Grid()
-	var ids []int64
+	homes, err := a.withRepairs(ctx, homes...)
+	if err != nil {
+		return err
+	}
+	var fitting []data.Household
 	var tables []*query.Selection
 	for _, h := range homes {
-		table, err := a.Select(query.Mapped, h.ID)
+		table, err := a.correctedRows(h)
 		if err != nil {
 			return err
 		}
 		if table.Grid.Step != grid.Step || table.Grid.Start < grid.Start || table.Grid.Last() > grid.Last() {
 			continue // a run would refuse this table
 		}
-		ids = append(ids, h.ID)
+		fitting = append(fitting, h)
 		tables = append(tables, table)
 	}
 	counts, err := metered.Among(ctx, tables, variables...)
@@ -115,18 +120,19 @@ func (a *Audit) gather(
 	}
 
 	for at, rows := range tables {
+		h := fitting[at]
 		table, err := rows.Open()
 		if err != nil {
 			return err
 		}
-		columns, err := columnsOf(&home{id: ids[at], table: table, preview: p})
+		columns, err := columnsOf(&home{id: h.ID, table: correct.Table{GridReader: table, Corrections: h.Corrections}, preview: p})
 		table.Close()
 		if err != nil {
 			return err
 		}
 		for i, column := range columns {
 			if counts[i][at] {
-				means[i].Add(ids[at], rows.Grid.At(1), column[1:]) // no step ends in the first row
+				means[i].Add(h.ID, rows.Grid.At(1), column[1:]) // no step ends in the first row
 			}
 		}
 	}

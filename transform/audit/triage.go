@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
 
@@ -28,19 +29,27 @@ type Triage struct {
 	Meters [data.NumMeters]coverage.Meter
 	All    coverage.Meter
 
+	// Findings are the home's, and those that it shares with its project. They are shared, and must not be changed.
+	Findings []*transform.Finding
+
 	// Score is about the percentage of the data that is not to be trusted. Reasons says why, worst first.
 	Score   float64
 	Reasons []string
 
-	energy, imputedEnergy, removedEnergy float64 // kWh, over the electricity meters
-	peakImport                           float64 // kW
-	repeaters, failedChecks              int
+	energy, imputedEnergy, removedEnergy  float64 // kWh, over the electricity meters
+	peakImport                            float64 // kW
+	repeaters, failedChecks, openFindings int
+	atStake                               float64 // kWh, in the open findings
 }
 
 // Triage judges a home, which it reads only the first time. One that cannot be read is the worst of all.
 func (a *Audit) Triage(ctx context.Context, h data.Household) *Triage {
 	quality, err := a.assess(ctx, h.ID)
-	t := a.judge(h, quality)
+	var findings []*transform.Finding
+	if all, err := a.find(ctx); err == nil { // it fails only if it is cancelled
+		findings = all.byHome[h.ID]
+	}
+	t := a.judge(h, quality, findings)
 	if err != nil {
 		t.Err = err
 		t.Score = unreadableScore
@@ -53,10 +62,17 @@ func (a *Audit) Triage(ctx context.Context, h data.Household) *Triage {
 // measures or, so that a screen need not go blank, those of one from an earlier Audit. Earlier may be nil.
 func (a *Audit) KnownTriage(h data.Household, earlier *Triage) (t *Triage, known bool) {
 	quality := a.knownQuality(h.ID)
-	if quality == nil && earlier != nil {
-		return a.judge(h, earlier.Quality), false
+	all := a.found.Load()
+	known = quality != nil && all != nil
+	var findings []*transform.Finding
+	if earlier != nil {
+		quality = cmp.Or(quality, earlier.Quality)
+		findings = earlier.Findings
 	}
-	return a.judge(h, quality), quality != nil
+	if all != nil {
+		findings = all.byHome[h.ID]
+	}
+	return a.judge(h, quality, findings), known
 }
 
 func (a *Audit) knownQuality(id int64) *coverage.Household {
@@ -89,12 +105,19 @@ func (a *Audit) assess(ctx context.Context, id int64) (*coverage.Household, erro
 }
 
 // judge takes a nil quality for a home that has not been assessed.
-func (a *Audit) judge(h data.Household, quality *coverage.Household) *Triage {
+func (a *Audit) judge(h data.Household, quality *coverage.Household, findings []*transform.Finding) *Triage {
 	t := &Triage{Household: h, Quality: quality, Preview: a.previewsHome(h.ID), Homes: 1, peakImport: data.Null()}
 	if quality == nil {
 		return t
 	}
 	t.Assessed = 1
+	t.Findings = findings
+	for _, f := range findings {
+		if f.State == transform.Open {
+			t.openFindings++
+			t.atStake += f.KWh / float64(len(f.Homes))
+		}
+	}
 	t.Meters = quality.Meters
 	t.failedChecks = len(failedChecks(t))
 	for _, m := range data.Meters() {
@@ -102,7 +125,7 @@ func (a *Audit) judge(h data.Household, quality *coverage.Household) *Triage {
 			t.addMeter(m)
 		}
 	}
-	for _, f := range findingsOf(t) {
+	for _, f := range reasonsOf(t) {
 		t.Score += f.weight
 		if f.text != "" {
 			t.Reasons = append(t.Reasons, f.text)
@@ -184,6 +207,8 @@ func (t *Triage) addHome(h *Triage) {
 	t.imputedEnergy += h.imputedEnergy
 	t.removedEnergy += h.removedEnergy
 	t.repeaters += h.repeaters
+	t.openFindings += h.openFindings
+	t.atStake += h.atStake
 	t.failedChecks += h.failedChecks
 	t.raisePeak(h.peakImport)
 }

@@ -110,7 +110,7 @@ func differs(a, b float64, terms int) bool {
 // verify checks that the fills are within the limit, that measured values are kept, and that gaps keep their jump.
 func (f *filledMeter) verify() error {
 	for row, diff := range f.Filled {
-		isMeasured := f.Methods[row]&^data.Converted == 0
+		isMeasured := f.Methods[row]&^(data.Converted|data.ByCorrection) == 0
 		mayBeDefrost := f.meter == data.HeatDelivered && f.IsCounted && isMeasured
 		if diff < 0 && !mayBeDefrost || diff > f.Limit+2*data.Epsilon {
 			return fmt.Errorf("%v at %v is not within 0 and the limit of %v", diff, f.grid.At(row), f.Limit)

@@ -50,7 +50,7 @@ func isOfProjects(table data.Table) bool { return slices.Contains(query.ProjectT
 func (a *Audit) View(ctx context.Context, table data.Table, id int64) (*View, error) {
 	switch {
 	case !a.canPreview(table):
-		v, err := a.openView(table, id, false)
+		v, err := a.openView(table, id)
 		h, isKnown := a.byID[id]
 		if err != nil && isKnown && h.Status != data.Included && !isPreviewable(table) && !isOfProjects(table) {
 			return nil, fmt.Errorf("%w. It is %v; %s previews it", err, h.Status, data.Calculated)
@@ -59,40 +59,64 @@ func (a *Audit) View(ctx context.Context, table data.Table, id int64) (*View, er
 	case isOfProjects(table) && (!a.Has(table) || a.previewsProject(id)):
 		return a.previewProject(ctx, id)
 	case isOfProjects(table):
-		return a.openView(table, id, false)
+		return a.openView(table, id)
 	case !a.Has(table):
-		return a.openView(table, id, true)
+		return a.previewHome(ctx, table, id)
 	}
 	previews, err := a.needsPreview(id)
 	if err != nil {
 		return nil, err
 	}
-	return a.openView(table, id, previews)
+	return a.viewHome(ctx, table, id, previews)
 }
 
-func (a *Audit) openView(table data.Table, id int64, preview bool) (*View, error) {
-	source := table
-	if preview {
-		source = query.Mapped
+func (a *Audit) viewHome(ctx context.Context, table data.Table, id int64, previews bool) (*View, error) {
+	if previews {
+		return a.previewHome(ctx, table, id)
 	}
-	stored, err := a.Select(source, id)
-	if err != nil {
-		return nil, err
-	}
-	v := &View{
+	return a.openView(table, id)
+}
+
+func (a *Audit) newView(table data.Table, id int64, stored *query.Selection) *View {
+	return &View{
 		Table:     table,
 		ID:        id,
 		OfProject: isOfProjects(table),
-		Preview:   preview,
 		Grid:      stored.Grid,
 		Fields:    slices.Clone(stored.Fields),
 		audit:     a,
 		stored:    stored,
 	}
-	if source == query.Mapped {
+}
+
+func (a *Audit) openView(table data.Table, id int64) (*View, error) {
+	stored, err := a.Select(table, id)
+	if err != nil {
+		return nil, err
+	}
+	v := a.newView(table, id, stored)
+	if table == query.Mapped {
 		v.addMeterFields()
 	}
-	if preview && table == data.Calculated {
+	return v, nil
+}
+
+func (a *Audit) previewHome(ctx context.Context, table data.Table, id int64) (*View, error) {
+	rows, corrections, err := a.Corrected(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	v := a.newView(table, id, rows)
+	v.Preview = true
+	for _, c := range corrections {
+		for at, m := range c.Meters {
+			if c.Verb == data.Swap && (v.Has(c.Meters[at^1].String()) || v.Has(c.Meters[at^1].Diff())) {
+				v.addFields(store.Float, m.Diff())
+			}
+		}
+	}
+	v.addMeterFields()
+	if table == data.Calculated {
 		v.addDerivedFields()
 	}
 	return v, nil

@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/counter"
 	"github.com/etd-explorer/etd/transform/internal/engine"
 	"github.com/etd-explorer/etd/transform/internal/fill"
@@ -37,9 +37,8 @@ type flaw struct {
 
 // survey plans a project, and finds what is measured in each of its homes.
 func (t *trial) survey(ctx context.Context, p *project) (err error) {
-	options := t.audit.Options
 	included := t.audit.Included(p.id)
-	if p.preview, err = engine.NewPreview(ctx, options.Folders, options.Settings(), included); err != nil {
+	if p.preview, err = t.audit.Plan(ctx, included); err != nil {
 		return err
 	}
 	grid := p.preview.Grid()
@@ -69,7 +68,7 @@ func (t *trial) survey(ctx context.Context, p *project) (err error) {
 
 // load reads some meters of a home, or with nil all that its table has.
 func (t *trial) load(ctx context.Context, preview *engine.Preview, id int64, meters []data.Meter) error {
-	rows, err := t.audit.Select(query.Mapped, id)
+	rows, corrections, err := t.audit.Corrected(ctx, id)
 	if err != nil {
 		return err
 	}
@@ -82,7 +81,8 @@ func (t *trial) load(ctx context.Context, preview *engine.Preview, id int64, met
 		lacks := func(m data.Meter) bool { return !table.Has(m.String()) && !table.Has(m.Diff()) }
 		meters = slices.DeleteFunc(data.Meters(), lacks)
 	}
-	if err := preview.Load(ctx, &t.filling, id, table, meters); err != nil {
+	corrected := correct.Table{GridReader: table, Corrections: corrections}
+	if err := preview.Load(ctx, &t.filling, id, corrected, meters); err != nil {
 		return fmt.Errorf("household %d: %w", id, err)
 	}
 	return nil

@@ -41,7 +41,7 @@ func TestFaultsHaveALineAndASuggestion(t *testing.T) {
 		{"run:\n  metod: etd\n  workers: many", `line 3: workers: "many" is not a whole number`},
 		{"limits:\n  Gasgebruik: 1,5", "line 2: Gasgebruik: \"1,5\" is not a number with a decimal point"},
 		{"limits: {Gasgebruik: -1}", "must be a number above 0"},
-		{"limits: {Gas: 1}", `"Gas" is not a meter`},
+		{"limits: {Gaz: 1}", `"Gaz" is not a meter`},
 		{"clock: UTC\nClock: UTC+1", "line 2: clock is also on line 1"},
 		{"clock: Europe/Amsterdam", "line 1: clock:"},
 		{"review: ${NOT_SET_ANYWHERE}", "line 1: review: the environment variable NOT_SET_ANYWHERE is not set"},

@@ -77,6 +77,9 @@ func HTML(ctx context.Context, a *audit.Audit, cohort audit.Cohort) ([]byte, err
 	for _, table := range audit.Tabulate(homes) {
 		p.Tables = append(p.Tables, pageTableOf(table))
 	}
+	if err := p.addFindings(ctx, a, cohort, homes); err != nil {
+		return nil, err
+	}
 	for _, name := range plotted {
 		if err := p.addPlot(ctx, a, analysis.Request{Name: name, Where: where}); err != nil {
 			return nil, err
@@ -157,7 +160,10 @@ func warningsOf(a *audit.Audit) []string {
 func pageTableOf(table *export.ResultTable) pageTable {
 	shown := pageTable{Title: table.Title, Rows: make([]pageRow, len(table.Rows))}
 	for i, column := range table.Columns {
-		if column.Name == "reasons" {
+		if column.Name == "note" {
+			continue // the user's own words are nobody else's business
+		}
+		if column.Name == "reasons" || column.Name == "why" {
 			for row := range shown.Rows {
 				shown.Rows[row].Reasons = table.Text(row, i)
 			}
@@ -172,6 +178,28 @@ func pageTableOf(table *export.ResultTable) pageTable {
 		}
 	}
 	return shown
+}
+
+// addFindings lists the faults that are more than gaps and spikes, and the corrections without their notes.
+func (p *page) addFindings(ctx context.Context, a *audit.Audit, cohort audit.Cohort, homes []*audit.Triage) error {
+	if a.Index == nil {
+		return nil
+	}
+	list, err := a.FindingsOf(ctx, cohort)
+	if err != nil {
+		return err
+	}
+	list.Findings = slices.DeleteFunc(list.Findings, func(f transform.Finding) bool { return f.State == transform.Mended })
+	var households []data.Household
+	for _, t := range homes {
+		households = append(households, t.Household)
+	}
+	for _, table := range []*export.ResultTable{list.Table(), list.CorrectionsTable(households)} {
+		if len(table.Rows) > 0 {
+			p.Tables = append(p.Tables, pageTableOf(table))
+		}
+	}
+	return nil
 }
 
 // addPlot turns an analysis that these homes cannot give into a warning.

@@ -18,7 +18,7 @@ func (f *GridReader) Carry(field Field, read *Column) (*Chunk, error) {
 		return EncodeConstant(field.Kind, NullInt, f.Grid.Len), nil
 	}
 	var chunk *Chunk
-	if stored := f.copyable(field); stored != nil && f.Source == nil {
+	if stored := f.copyable(field); stored != nil && f.Source == nil && !f.isEdited(field.Name) {
 		var err error
 		chunk, err = f.copyChunk(field, stored)
 		if err != nil && !errors.Is(err, errNotCopied) {

@@ -15,6 +15,10 @@ import (
 type GridReader struct {
 	*Reader
 	data.Placement
+
+	// A reader that [GridReader.Edited] made has the one under it, and the edit.
+	under *GridReader
+	edit  Edit
 }
 
 var spareColumns = sync.Pool{New: func() any { return new(Column) }}
@@ -53,6 +57,9 @@ func (r Rows) OpenPlaced(placement data.Placement) (*GridReader, error) {
 
 // Read reads a column as the field's kind, with a value or null for each row of the grid.
 func (f *GridReader) Read(field Field, into *Column) error {
+	if f.under != nil {
+		return f.readEdited(field, into)
+	}
 	if f.Source == nil {
 		return f.Reader.Read(field, into)
 	}
@@ -64,18 +71,23 @@ func (f *GridReader) Read(field Field, into *Column) error {
 	if err := f.checkDropped(stored); err != nil {
 		return columnError(f.Path(), field.Name, err)
 	}
-	into.Reset(field.Kind, f.Grid.Len)
-	into.words = append(into.words, stored.words...)
-	into.nonFinite = stored.nonFinite
-	cells := into.cells
-	null := field.Kind.null()
-	for row, source := range f.Source {
+	into.gather(field.Kind, stored, f.Source)
+	return nil
+}
+
+// gather makes the column some rows of another. A row of -1 is null.
+func (c *Column) gather(kind Kind, other *Column, rows []int32) {
+	c.Reset(kind, len(rows))
+	c.words = append(c.words, other.words...)
+	c.nonFinite = other.nonFinite
+	cells := c.cells
+	null := kind.null()
+	for row, source := range rows {
 		cells[row] = null
 		if source >= 0 {
-			cells[row] = stored.cells[source]
+			cells[row] = other.cells[source]
 		}
 	}
-	return nil
 }
 
 // checkDropped makes sure that no value is lost with the rows that the grid leaves out.

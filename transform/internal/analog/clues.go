@@ -265,3 +265,46 @@ func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool
 	}
 	return true
 }
+
+// checkWithBalance moves the estimate for a large device halfway to what the home's other meters leave for it.
+// The clues drift with the season and the household with its habits, and the two errors seldom agree.
+func (w *worker) checkWithBalance(week week, estimate float64) float64 {
+	if w.flow.index >= exportFlow || len(w.bounds) == 0 || w.bounds[0].column != data.DomesticTotal {
+		return estimate
+	}
+	signs := &w.bounds[0].flowSigns
+	// householdAt leaves one flow out, or none with -1.
+	householdAt := func(row, without int) (use float64) {
+		for source, sign := range signs {
+			if source != without && sign != 0 && len(w.flows[source].meters) > 0 {
+				use += sign * w.flows[source].past(row)
+			}
+		}
+		return use
+	}
+
+	var usual, withDevice, known float64
+	for _, p := range week.pieces {
+		days := p.days[:min(len(p.days), clueDays)]
+		for i := range p.Len() {
+			var sum, count float64
+			for _, day := range days {
+				if then := householdAt(day.from+i, -1); !data.IsNull(then) {
+					sum += then
+					count++
+				}
+			}
+			if now := householdAt(p.From+i, w.flow.index); count > 0 && !data.IsNull(now) {
+				usual += sum / count
+				withDevice += now
+				known++
+			}
+		}
+	}
+	// Beside a household that uses more than the device, the balance tells too little.
+	rows := float64(len(week.values))
+	if signs[w.flow.index] >= 0 || known < 0.9*rows || estimate < usual {
+		return estimate
+	}
+	return (estimate + max(withDevice-usual, 0)*rows/known) / 2
+}

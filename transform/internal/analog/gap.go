@@ -55,8 +55,13 @@ func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 	amounts := []float64{gap.Jump}
 	if !gap.Closed() || len(weeks) > 1 {
 		amounts = amounts[:0]
+		share := w.shareOfFlow(id, gap)
 		for _, week := range weeks {
-			amounts = append(amounts, w.estimate(week))
+			amount := w.estimate(week)
+			if !gap.Closed() {
+				amount = w.checkWithBalance(week, amount) * share
+			}
+			amounts = append(amounts, amount)
 		}
 	}
 	if gap.Closed() && !scaleTo(amounts, gap.Jump) {
@@ -72,6 +77,23 @@ func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 	w.capFill(gap, min(max(ceiling, w.highestTold), m.Limit))
 	w.write(m, gap)
 	return true
+}
+
+// shareOfFlow is the part of an estimate for its flow that a meter gets in an open gap.
+// That is all of it, unless both tariffs run at once.
+func (w *worker) shareOfFlow(id data.Meter, gap impute.Gap) float64 {
+	if gap.Closed() || tariffOf[id] == eitherTariff || w.tariffs.apart {
+		return 1
+	}
+	var own, all float64
+	m := &w.meters[id]
+	for row, diff := range m.Original {
+		if both := w.flow.past(row); both > 0 && m.Plausible(diff) {
+			own += diff
+			all += both
+		}
+	}
+	return min(own/max(all, data.Epsilon), 1)
 }
 
 // ceiling is the most that a gap's rows may get, given how many of them take part. Nothing goes above what

@@ -143,3 +143,6 @@ func (c *Count) jump(from, to int) float64 {
 	}
 	return c.Readings[to-1] - c.Readings[from-1]
 }
+
+// Limit is the table's, per step.
+func (c *Count) Limit() float64 { return c.meter.Limit }

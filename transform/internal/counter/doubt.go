@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // doubtDirection asks about a grid's meter that keeps running back, as one register for both directions does.
@@ -124,3 +125,23 @@ func (c *Count) splitAtSmallUnit(fromEnd bool) (small, usual riseTally, change i
 
 // isWhole allows for the rounding of a difference between two large readings.
 func isWhole(v float64) bool { return math.Abs(v-math.Round(v)) < 0.01 }
+
+// UndoIfFutile goes back to what was delivered if step after step is still over the limit. Such a meter counts
+// by a wrong factor, and what was mended in it only hides from when.
+func (c *Count) UndoIfFutile() {
+	if c.survey.highest <= c.OwnLimit {
+		return
+	}
+	over := 0
+	for _, diff := range c.Diffs {
+		if diff > impute.LargestConnection*c.meter.Limit {
+			over++
+		}
+	}
+	if over >= fewestInUnit {
+		c.Readings = c.delivered.readings
+		c.Diffs = c.delivered.diffs
+		c.Repairs = c.Repairs[:0]
+		c.Spread = c.Spread[:0]
+	}
+}

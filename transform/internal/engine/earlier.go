@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/manifest"
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
@@ -28,6 +29,8 @@ type earlier struct {
 	groups       map[data.Table]map[int64][]store.Rows // per project
 	quality      *sideReader[*coverage.Household]
 	notes        *sideReader[Note]
+	found        Found
+	prints       map[int64][]faults.Print
 }
 
 // openEarlier returns nil unless one run, with today's settings, made all of a pass's tables.
@@ -58,6 +61,8 @@ func (j *Job) openEarlier(pass *Pass) *earlier {
 		e.close()
 		return nil
 	}
+	e.found = ReadFound(j.request.Folders, pass.Clock)
+	e.prints = ReadPrints(j.request.Folders)
 	return e
 }
 
@@ -91,7 +96,11 @@ func (e *earlier) fits(rows store.Rows, table Table) bool {
 
 // has reports whether a project can be copied. The earlier outputs may be nil.
 func (e *earlier) has(project Project) bool {
-	return e != nil && e.fingerprints[project.ID] == project.Fingerprint && len(e.groups[data.Default][project.ID]) > 0
+	if e == nil || e.fingerprints[project.ID] != project.Fingerprint {
+		return false
+	}
+	_, isInspected := e.found.ByProject[project.ID]
+	return isInspected && len(e.prints[project.ID]) > 0 && len(e.groups[data.Default][project.ID]) > 0
 }
 
 func (e *earlier) close() {
@@ -129,7 +138,8 @@ func (e *earlier) copy(ctx context.Context, project Project) iter.Seq2[Piece, er
 				return err
 			}
 		}
-		return give(Piece{Notes: notes})
+		inspection := &Inspection{Findings: e.found.ByProject[project.ID], Prints: e.prints[project.ID]}
+		return give(Piece{Notes: notes, Inspection: inspection})
 	})
 }
 

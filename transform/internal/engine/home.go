@@ -7,6 +7,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
 	"github.com/etd-explorer/etd/transform/internal/fill"
@@ -17,7 +18,7 @@ import (
 type homeRun struct {
 	*projectRun
 	home  Home
-	table *store.GridReader
+	table correct.Table
 
 	// carried has the columns as they were read, and made those that the stages add or replace.
 	carried, made *chunkSet

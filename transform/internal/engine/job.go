@@ -10,6 +10,7 @@ import (
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 	"github.com/etd-explorer/etd/transform/internal/manifest"
 	"github.com/etd-explorer/etd/transform/internal/settings"
@@ -24,6 +25,7 @@ type Request struct {
 	Stages    []stage.Stage
 	Intervals []data.Interval
 	Workers   int
+	Clock     data.Clock
 	// Rerun trusts nothing of earlier runs. Force also lets fewer meters replace the outputs of more.
 	Rerun, Force bool
 
@@ -51,8 +53,10 @@ type Result struct {
 	Rows                int64
 	// Copied counts the projects that were taken from the earlier outputs.
 	Copied int
-	Tables []data.Table
-	Bytes  int64
+	// Findings is nil without the combine stage. It has those that the user trusts too.
+	Findings []faults.Finding
+	Tables   []data.Table
+	Bytes    int64
 }
 
 // Job is a run that holds the lock on its aggregate folder. It is opened, written unless it is
@@ -139,6 +143,18 @@ func (j *Job) Inputs() (homes fingerprint.Homes, review string) {
 		return j.manifest.Homes, j.manifest.Review
 	}
 	return j.homes, j.request.Settings.Review
+}
+
+// Households returns those of the index, or none if there is no mapped folder.
+func (j *Job) Households() []data.Household {
+	if j.index != nil {
+		return j.index.Households
+	}
+	index, err := dataset.ReadIndex(j.request.Folders, j.manifest.Review)
+	if err != nil {
+		return nil
+	}
+	return index.Households
 }
 
 // IndexWarnings tells what is amiss with the index, if the job has read it.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 	"github.com/etd-explorer/etd/transform/internal/stage"
@@ -47,7 +48,7 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 		return nil
 	}
 	if doubt := h.filling.Doubt(m); doubt != nil {
-		return fmt.Errorf(`%w, or leave the home out with the line "exclude %d" in %s`, doubt, h.home.ID, h.pass.Decisions)
+		return h.withAdvice(doubt, m)
 	}
 	if h.mayCountTwice(m) {
 		h.meters[m].methods = series.Methods
@@ -73,6 +74,17 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 	h.encodeReadings(m, series, s)
 	h.encodeFlags(m, series, touched, s)
 	return nil
+}
+
+// withAdvice adds the lines of the decisions file that would settle a doubt about a meter.
+func (h *homeRun) withAdvice(doubt error, m data.Meter) error {
+	for _, f := range h.findings {
+		if f.Kind == data.WrongScale && f.State == faults.Open && f.IsAbout(m) && slices.Contains(f.Homes, h.home.ID) {
+			doubt = fmt.Errorf("%w, or correct it with the line %q", doubt, f.Line())
+			break
+		}
+	}
+	return fmt.Errorf(`%w, or leave the home out with the line "exclude %d" in %s`, doubt, h.home.ID, h.pass.Decisions)
 }
 
 func (h *homeRun) encodeReadings(m data.Meter, series *impute.Series, s *scratch) {

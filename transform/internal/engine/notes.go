@@ -46,6 +46,9 @@ var noteKindNames = [NumNoteKinds]string{
 
 func (k NoteKind) String() string { return noteKindNames[k] }
 
+// IsDetail reports a kind that is about single gaps, steps and limits, which the findings sum up.
+func (k NoteKind) IsDetail() bool { return k > NoteHouseholdImputed }
+
 // NoHousehold is the Household of a note about a project or the whole run.
 const NoHousehold = -1
 

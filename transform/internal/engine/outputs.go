@@ -14,8 +14,9 @@ import (
 
 // outputs is the staged files of a pass. Each is written behind the computation, one row group at a time.
 type outputs struct {
-	files   map[data.Table]*output
-	quality *sideWriter[*coverage.Household]
+	files       map[data.Table]*output
+	quality     *sideWriter[*coverage.Household]
+	inspections inspections
 }
 
 type output struct {
@@ -35,6 +36,11 @@ func (o *outputs) create(staging *store.Staging, pass *Pass, run int) (err error
 		}
 		o.files[table.Name] = file
 		if err := file.writer.SetNotes(table.notes()); err != nil {
+			return err
+		}
+	}
+	if pass.has(stage.Combine) {
+		if err := o.inspections.create(staging, pass.Clock, run); err != nil {
 			return err
 		}
 	}
@@ -68,6 +74,7 @@ func (o *outputs) close() error {
 	if o.quality != nil {
 		closing.Go(o.quality.Close)
 	}
+	closing.Go(o.inspections.close)
 	return closing.Wait()
 }
 
@@ -80,6 +87,7 @@ func (o *outputs) abandon() {
 	if o.quality != nil {
 		o.quality.Abandon()
 	}
+	o.inspections.abandon()
 }
 
 // describe identifies a file that is closed.

@@ -13,6 +13,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 	"github.com/etd-explorer/etd/transform/internal/settings"
@@ -31,6 +32,8 @@ type Pass struct {
 	First, Last stage.Stage
 	Settings    settings.Settings
 	Intervals   []data.Interval
+	// Clock is that of the stamps, by which findings tell the time of day.
+	Clock data.Clock
 
 	// Source is the path of the output of the stage before First. It is empty if the homes have their own files.
 	Source string
@@ -75,22 +78,39 @@ type Home struct {
 	Files []string
 	Input fingerprint.Home
 
-	Grid data.Grid
-	// OnGrid says that the stored rows are the grid's, so the stamps need not be read again.
+	// Corrections are the user's. If the pass has a Source, they are in that already, and include the repairs.
+	Corrections []data.Correction
+
+	// Grid is that of its outputs, and Stored that of the table that the pass reads.
+	Grid, Stored data.Grid
+	// OnGrid says that the stored rows are those of their grid, so the stamps need not be read again.
 	OnGrid bool
 	// RemovedAtImport is what the import left out of each meter.
 	RemovedAtImport map[data.Meter]float64
 }
 
-func (h Home) open(rows store.Rows) (*store.GridReader, error) {
+func (h Home) openStored(rows store.Rows) (*store.GridReader, error) {
 	if h.OnGrid {
-		return rows.OpenPlaced(data.Placement{Grid: h.Grid})
+		return rows.OpenPlaced(data.Placement{Grid: h.Stored})
 	}
-	return rows.OpenGrid(h.Grid.Step)
+	return rows.OpenGrid(h.Stored.Step)
+}
+
+// open returns the table with its corrections.
+func (h Home) open(rows store.Rows) (correct.Table, error) {
+	stored, err := h.openStored(rows)
+	if err != nil || len(h.Files) == 0 {
+		return correct.Table{GridReader: stored, Corrections: h.Corrections}, err
+	}
+	table, err := correct.Apply(stored, h.Corrections)
+	if err != nil {
+		stored.Close()
+	}
+	return table, err
 }
 
 func (h Home) asMember(rows store.Rows) fill.Member {
-	return fill.Member{ID: h.ID, Open: func() (*store.GridReader, error) { return h.open(rows) }}
+	return fill.Member{ID: h.ID, Open: func() (correct.Table, error) { return h.open(rows) }}
 }
 
 func (p *Pass) has(s stage.Stage) bool { return p.First <= s && s <= p.Last }

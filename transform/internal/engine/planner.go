@@ -29,6 +29,7 @@ func (j *Job) plan(ctx context.Context, first, last stage.Stage, intervals []dat
 		Last:      last,
 		Settings:  j.request.Settings,
 		Intervals: intervals,
+		Clock:     j.request.Clock,
 		Decisions: j.request.Folders.DecisionsPath(),
 	}
 	survey := j.surveyIndex
@@ -144,10 +145,17 @@ func (j *Job) surveySource(ctx context.Context, p *planning) (err error) {
 		p.origin.Bins = units[0].Bins()
 	}
 	p.survey, err = surveyStored(ctx, j.request.Workers, units, step)
-	if err != nil || !p.Pass.has(stage.Impute) {
+	if err != nil || p.Pass.First > stage.Impute {
+		return err
+	}
+	applied, err := j.manifest.Corrections()
+	if err != nil {
 		return err
 	}
 	for _, h := range p.survey.homes {
+		if source.Run > 0 {
+			h.Corrections = applied[h.ID]
+		}
 		// The outputs can do without a table that is not in the mapped folder any more.
 		if mapped, err := j.request.Folders.MappedRows(h.ID); err == nil {
 			h.RemovedAtImport = mapped.Removed()

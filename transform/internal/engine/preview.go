@@ -8,6 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/settings"
 )
@@ -20,7 +21,7 @@ type Preview struct {
 	meters  []data.Meter
 }
 
-// NewPreview plans one project from its included homes. Those with a bad
+// NewPreview plans one project from its included homes, whose corrections have their repairs. Those with a bad
 // table are passed over here, and give their error when they are opened.
 func NewPreview(
 	ctx context.Context, folders store.Folders, chosen settings.Settings, included []data.Household,
@@ -76,7 +77,7 @@ func (p *Preview) Average(ctx context.Context, m data.Meter) (*fill.Average, err
 
 // Load reads some meters of a home's table in the mapped folder. The home need not be included.
 func (p *Preview) Load(
-	ctx context.Context, home *fill.Home, id int64, table *store.GridReader, meters []data.Meter,
+	ctx context.Context, home *fill.Home, id int64, table correct.Table, meters []data.Meter,
 ) error {
 	home.Open(id, table, meters, p.rules)
 	return home.Read(ctx)

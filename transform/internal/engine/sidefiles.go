@@ -20,8 +20,11 @@ const (
 	qualityFile = "quality.gob"
 	// notesFile lets a run repeat the warnings of the projects that it copies.
 	notesFile = "notes.gob"
+	// findingsFile has the faults that were found, and printsFile what it takes to find duplicates again.
+	findingsFile = "findings.gob"
+	printsFile   = "prints.gob"
 	// sideVersion rises whenever a record's type or meaning changes.
-	sideVersion = 3
+	sideVersion = 4
 )
 
 type sideHeader struct{ Version, Run int }
@@ -100,21 +103,26 @@ func (r *sideReader[T]) read(first, last int64) (values []T, err error) {
 	}
 }
 
+// readSide returns all records of a file, if the run that made a table wrote it.
+func readSide[T any](folders store.Folders, name string, table data.Table) []T {
+	m, err := manifest.Read(folders)
+	if err != nil {
+		return nil
+	}
+	r := openSide[T](folders, name, m.Outputs[table].Run)
+	if r == nil {
+		return nil
+	}
+	defer r.close()
+	values, _ := r.read(0, math.MaxInt64) // a damaged cache is no cache
+	return values
+}
+
 // ReadQuality returns what the last impute stage measured, by home. It is
 // empty if there is no usable record of the imputed table that is there now.
 func ReadQuality(folders store.Folders) map[int64]*coverage.Household {
 	byID := map[int64]*coverage.Household{}
-	m, err := manifest.Read(folders)
-	if err != nil {
-		return byID
-	}
-	r := openSide[*coverage.Household](folders, qualityFile, m.Outputs[data.Imputed].Run)
-	if r == nil {
-		return byID
-	}
-	defer r.close()
-	homes, _ := r.read(0, math.MaxInt64) // a damaged cache is no cache
-	for _, home := range homes {
+	for _, home := range readSide[*coverage.Household](folders, qualityFile, data.Imputed) {
 		if home != nil {
 			byID[home.ID] = home
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 )
 
@@ -41,7 +42,7 @@ type surveyedProject struct {
 func surveyMapped(ctx context.Context, workers int, folders store.Folders, listed []data.Household) (*survey, error) {
 	homes := make([]*surveyedHome, len(listed))
 	err := parallel.ForEach(ctx, workers, len(listed), func(_, i int) error {
-		h := &surveyedHome{Home: Home{ID: listed[i].ID}, project: listed[i].Project}
+		h := &surveyedHome{Home: Home{ID: listed[i].ID, Corrections: listed[i].Corrections}, project: listed[i].Project}
 		h.err = h.placeMapped(folders.For(listed[i]))
 		homes[i] = h
 		return nil
@@ -77,7 +78,11 @@ func (h *surveyedHome) placeMapped(folders store.Folders) (err error) {
 		return err
 	}
 	h.RemovedAtImport = h.rows.Removed()
-	return h.place(0)
+	if err := h.place(0); err != nil {
+		return err
+	}
+	h.Grid, err = correct.Grid(h.Stored, h.Corrections)
+	return err
 }
 
 func (h *surveyedHome) place(step time.Duration) error {
@@ -87,6 +92,7 @@ func (h *surveyedHome) place(step time.Duration) error {
 	}
 	defer table.Close()
 	h.Grid = table.Grid
+	h.Stored = table.Grid
 	h.OnGrid = table.Source == nil
 	return nil
 }
@@ -124,6 +130,7 @@ func (p *surveyedProject) findGrid() {
 	for _, h := range slices.Concat([]*surveyedHome{middle}, p.homes) {
 		if h.Grid.Len == 1 && h.Grid.Start.Floor(step) == h.Grid.Start {
 			h.Grid.Step = step
+			h.Stored.Step = step
 		}
 		if h.Grid.Step != step {
 			h.err = fmt.Errorf("%s: its rows from %v on are %s apart, "+
@@ -155,11 +162,20 @@ func (p *surveyedProject) homeWithUsualStep() *surveyedHome {
 	return example
 }
 
-// meters returns those that the outputs have: the published thirteen, and a single-tariff one if some home has it.
+// meters returns those that the outputs have: the published thirteen, and a
+// single-tariff one if some home has it, or can get it by a swap.
 func (s *survey) meters() []data.Meter {
+	isStored := func(m data.Meter) bool {
+		return slices.ContainsFunc(s.fields, func(f store.Field) bool { return f.Name == m.String() || f.Name == m.Diff() })
+	}
 	return slices.DeleteFunc(data.Meters(), func(m data.Meter) bool {
-		isOfMeter := func(f store.Field) bool { return f.Name == m.String() || f.Name == m.Diff() }
-		return m.IsSingleTariff() && !slices.ContainsFunc(s.fields, isOfMeter)
+		swapsTo := func(c data.Correction) bool {
+			at := slices.Index(c.Meters, m)
+			return c.Verb == data.Swap && at >= 0 && isStored(c.Meters[at^1])
+		}
+		isSwappedTo := func(h *surveyedHome) bool { return slices.ContainsFunc(h.Corrections, swapsTo) }
+		mayBeRepaired := m == data.ImportSingle && isStored(data.ExportSingle)
+		return m.IsSingleTariff() && !isStored(m) && !mayBeRepaired && !slices.ContainsFunc(s.homes, isSwappedTo)
 	})
 }
 

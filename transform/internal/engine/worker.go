@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/impute"
@@ -23,6 +24,8 @@ type Piece struct {
 	Notes  []Note
 	// Quality is that of a home that was imputed, or nil.
 	Quality *coverage.Household
+	// Inspection is that of the project, in one piece of a pass that reads the mapped folder.
+	Inspection *Inspection
 	// Done lists the stages that one more home has been through, and Activity says that in a few words.
 	Done     []stage.Stage
 	Activity string
@@ -39,12 +42,13 @@ type RowGroup struct {
 // It has one home in memory, whose columns are the parallel tasks. Each sum over homes thus
 // sees them in the same order whatever the number of cores, and the files are the same to the byte.
 type Worker struct {
-	scratch  []scratch // per goroutine
-	averager fill.Averager
-	filling  fill.Home
-	totals   totals
-	diffs    [data.NumMeters][]float64 // those read from a source that is filled already
-	derived  [data.NumDerived][]float64
+	scratch   []scratch // per goroutine
+	inspector fill.Inspector
+	averager  fill.Averager
+	filling   fill.Home
+	totals    totals
+	diffs     [data.NumMeters][]float64 // those read from a source that is filled already
+	derived   [data.NumDerived][]float64
 	// stamps are those of the homes, and labels those of their intervals.
 	stamps, labels stampChunks
 	// stored has the outputs that passes read, by path.
@@ -118,12 +122,18 @@ type projectRun struct {
 	give      func(Piece) error
 
 	rows     []store.Rows // of each home
+	findings []faults.Finding
 	averages projectAverages
 }
 
 func (p *projectRun) run(ctx context.Context) error {
 	if err := p.openHomes(ctx); err != nil {
 		return err
+	}
+	if p.pass.has(stage.Combine) {
+		if err := p.inspect(ctx); err != nil {
+			return err
+		}
 	}
 	if p.pass.has(stage.Average) {
 		if err := p.average(ctx); err != nil {
@@ -182,7 +192,7 @@ func (p *projectRun) findStoredHomes() error {
 	}
 	for i, home := range p.project.Homes {
 		rows, found := units[unitKey{project: p.project.ID, home: home.ID}]
-		if !found || home.OnGrid && rows.Len() != home.Grid.Len {
+		if !found || home.OnGrid && rows.Len() != home.Stored.Len {
 			return fmt.Errorf("%s: %w", p.pass.Source, store.ErrChanged)
 		}
 		p.rows[i] = rows

@@ -10,6 +10,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
@@ -77,7 +78,6 @@ func (j *Job) enterInputs() (err error) {
 		return nil
 	}
 	j.manifest.Review = j.request.Settings.Review
-	j.manifest.Homes = j.homes
 	j.manifest.Inputs = j.homes.Whole()
 	j.manifest.Clock, err = dataset.Clock(j.request.Folders)
 	return err
@@ -181,13 +181,23 @@ func (j *Job) writePiece(project int64, piece Piece, files *outputs) error {
 			return err
 		}
 	}
-	if len(piece.Done) > 0 {
+	if piece.Inspection != nil {
+		if err := files.inspections.add(project, piece.Inspection); err != nil {
+			return err
+		}
+	}
+	if piece.Activity != "" {
 		j.observer.Advance(piece.Activity, piece.Done...)
 	}
 	return nil
 }
 
 func (j *Job) enterOutputs(plan *planning, files *outputs) error {
+	if plan.Pass.has(stage.Combine) {
+		j.Result.Findings = append([]faults.Finding{}, files.inspections.all.Findings...)
+		enterRepairs(j.manifest, j.Result.Findings)
+		j.manifest.Homes = j.homes // a later pass of this job reads their corrections
+	}
 	for _, table := range plan.Pass.Tables {
 		file, err := files.files[table.Name].describe()
 		if err != nil {

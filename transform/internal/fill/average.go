@@ -9,7 +9,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/parallel"
-	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
@@ -71,7 +71,7 @@ type Project struct {
 type Member struct {
 	ID int64
 	// Open opens its table, on a grid with the project's step.
-	Open func() (*store.GridReader, error)
+	Open func() (correct.Table, error)
 }
 
 // HomeError is a fault in one home's table.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/counter"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
@@ -18,6 +19,9 @@ type Delivered struct {
 	readings, diffs store.Column
 	// diffsAreOurs says that the table has no Diff column, so that they were made from the readings.
 	diffsAreOurs bool
+	// marks are the rows that corrections are about, and isEdited says that those have changed what was read.
+	marks    []correct.Mark
+	isEdited bool
 
 	// count is what the meter counted, and counted is that as it is filled. Only the analog method has them.
 	count   counter.Count
@@ -25,7 +29,20 @@ type Delivered struct {
 }
 
 // Read reads a meter's readings and Diffs, or makes the Diffs if the table has none.
-func (d *Delivered) Read(table *store.GridReader, m data.Meter, rules Rules) error {
+func (d *Delivered) Read(table correct.Table, m data.Meter, rules Rules) error {
+	d.marks = correct.Marks(table.Corrections, m, table.Grid)
+	d.isEdited = false
+	if err := d.readColumns(table, m, rules); err != nil {
+		return err
+	}
+	if len(d.marks) > 0 && impute.Absent(d.readings.Floats(), d.diffs.Floats()) {
+		d.marks = nil
+	}
+	d.openMarkedGaps()
+	return nil
+}
+
+func (d *Delivered) readColumns(table correct.Table, m data.Meter, rules Rules) error {
 	d.meter = rules.meterOn(table.Grid, m)
 	d.diffsAreOurs = !table.Has(m.Diff())
 	d.Blanked = nil
@@ -50,9 +67,9 @@ func (d *Delivered) Read(table *store.GridReader, m data.Meter, rules Rules) err
 }
 
 // Encode returns the readings and the Diffs for a file. Those that have not changed keep the table's own pages.
-func (d *Delivered) Encode(table *store.GridReader) (readings, diffs *store.Chunk, err error) {
+func (d *Delivered) Encode(table correct.Table) (readings, diffs *store.Chunk, err error) {
 	m := d.meter.Meter
-	if len(d.Blanked) > 0 {
+	if len(d.Blanked) > 0 || d.isEdited {
 		readings = store.EncodeCumulative(d.readings.Floats())
 	} else {
 		readings, err = table.Carry(store.Field{Name: m.String(), Kind: store.Float}, &d.readings)
@@ -60,7 +77,7 @@ func (d *Delivered) Encode(table *store.GridReader) (readings, diffs *store.Chun
 			return nil, nil, err
 		}
 	}
-	if d.diffsAreOurs {
+	if d.diffsAreOurs || d.isEdited {
 		return readings, store.Encode(&d.diffs), nil
 	}
 	diffs, err = table.Carry(store.Field{Name: m.Diff(), Kind: store.Float}, &d.diffs)
@@ -69,10 +86,10 @@ func (d *Delivered) Encode(table *store.GridReader) (readings, diffs *store.Chun
 
 // forAverage returns the Diffs that a meter brings to its project's average, without some rows, and the highest.
 func (d *Delivered) forAverage(
-	table *store.GridReader, m data.Meter, rules Rules, hidden []impute.Rows,
+	table correct.Table, m data.Meter, rules Rules, hidden []impute.Rows,
 ) (diffs []float64, highest float64, err error) {
 	// Mostly the stored Diffs will do, which saves reading the readings.
-	if table.Has(m.Diff()) && table.Source == nil {
+	if table.Has(m.Diff()) && table.Source == nil && len(table.Corrections) == 0 {
 		diffs, err = table.ReadSeries(m.Diff(), &d.diffs)
 		if err != nil {
 			return nil, 0, err
@@ -102,7 +119,7 @@ func (d *Delivered) forAverage(
 }
 
 // mayChangeUnit goes by the footer: a change of unit in a gap does not show in the Diffs.
-func mayChangeUnit(table *store.GridReader, m data.Meter) bool {
+func mayChangeUnit(table correct.Table, m data.Meter) bool {
 	bounds := table.Bounds(m.String())
 	if bounds == nil || bounds.Kind != store.Float {
 		return !table.AllNull(m.String())
@@ -147,6 +164,7 @@ func (d *Delivered) fillByRules(s *impute.Series, average []float64, method Meth
 		Methods:    s.Methods,
 	}
 	d.counted.Fill()
+	d.prefillMarkedGaps(&d.counted)
 	s.IsCounted = true
 	s.Limit = d.counted.Limit
 	s.Filled = d.counted.Filled

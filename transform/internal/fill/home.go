@@ -5,8 +5,8 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
-	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/analog"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
@@ -20,7 +20,7 @@ type Home struct {
 	// Series has no Original for a meter that was not asked for.
 	Series [data.NumMeters]impute.Series
 
-	table     *store.GridReader
+	table     correct.Table
 	meters    []data.Meter
 	rules     Rules
 	isRead    bool
@@ -30,7 +30,7 @@ type Home struct {
 
 // Open starts on some meters of a home, whose table must stay open until they are read.
 // The analog method needs all the meters that the home has.
-func (h *Home) Open(id int64, table *store.GridReader, meters []data.Meter, rules Rules) {
+func (h *Home) Open(id int64, table correct.Table, meters []data.Meter, rules Rules) {
 	h.ID = id
 	h.Grid = table.Grid
 	h.table = table
@@ -92,7 +92,11 @@ func (h *Home) Fill(ctx context.Context, request Request) error {
 		if err := h.fillMeter(m, d, request); err != nil {
 			return err
 		}
-		if borrows || request.Visitor == nil {
+		if borrows {
+			return nil
+		}
+		h.finish(m, d)
+		if request.Visitor == nil {
 			return nil
 		}
 		return request.Visitor.Filled(worker, m, &h.Series[m])
@@ -161,14 +165,21 @@ func (h *Home) borrow(ctx context.Context, averages *Averages) error {
 	for m, meter := range meters {
 		if meter.Impute {
 			h.Series[m].Reread = h.delivered[m].count.Flag(meter.Series)
+			h.finish(data.Meter(m), &h.delivered[m])
 		}
 	}
 	return nil
 }
 
+func (h *Home) finish(m data.Meter, d *Delivered) {
+	if h.rules.Fills(m) {
+		d.applyMarks(&h.Series[m])
+	}
+}
+
 // Doubt says why a meter that the analog method has filled cannot be understood without the user, or is nil.
 func (h *Home) Doubt(m data.Meter) error {
-	if h.Series[m].Original == nil {
+	if h.Series[m].Original == nil || h.delivered[m].isTrusted() {
 		return nil
 	}
 	return h.delivered[m].count.Doubt

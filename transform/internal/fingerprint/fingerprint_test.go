@@ -80,7 +80,8 @@ func TestChanges(t *testing.T) {
 		5: {Project: 5, Content: "e", Bytes: 9},
 		7: {Project: 7, Content: "f"},
 	}
-	const want = "{Added:[7] Gone:[4] Moved:[3] Changed:[2] Projects:map[2:true 3:true 4:true 6:true 7:true]}"
+	const want = "{Added:[7] Gone:[4] Moved:[3] Changed:[2] Corrected:[] " +
+		"Projects:map[2:true 3:true 4:true 6:true 7:true]}"
 	if got := fmt.Sprintf("%+v", now.Since(before)); got != want {
 		t.Errorf("the changes are %s", got)
 	}

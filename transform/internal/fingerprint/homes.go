@@ -19,25 +19,33 @@ type Home struct {
 	// Content is the fingerprint of its files. It is empty if they cannot
 	// be read, and in manifests from before there were fingerprints.
 	Content string `json:"sha256,omitempty"`
+	// Corrections are the lines of the decisions file that change its outputs.
+	Corrections []string `json:"corrections,omitempty"`
 
 	// Bytes and Modified are a shortcut: while they hold, Content is taken on trust.
 	Bytes    int64     `json:"bytes"`
 	Modified time.Time `json:"modified"`
 }
 
-// Again returns the home with its files as they are now. It reads them only if the shortcut does not hold.
-func (h Home) Again(files []string) Home {
-	now := Home{Project: h.Project}
+// Look returns only the shortcut of some files: their size and time. It is empty if one is not there.
+func Look(files []string) (h Home) {
 	for _, path := range files {
 		info, err := os.Stat(path)
 		if err != nil {
-			return now
+			return Home{}
 		}
-		now.Bytes += info.Size()
-		if info.ModTime().After(now.Modified) {
-			now.Modified = info.ModTime().UTC()
+		h.Bytes += info.Size()
+		if info.ModTime().After(h.Modified) {
+			h.Modified = info.ModTime().UTC()
 		}
 	}
+	return h
+}
+
+// Again returns the home with its files as they are now. It reads them only if the shortcut does not hold.
+func (h Home) Again(files []string) Home {
+	now := Look(files)
+	now.Project = h.Project
 	if h.Content != "" && h.LooksLike(now) {
 		return h
 	}
@@ -73,6 +81,12 @@ func OfHomes(ctx context.Context, folders store.Folders, listed []data.Household
 		id := included[i].ID
 		found[i] = known[id].Again(folders.HouseholdFiles(id))
 		found[i].Project = included[i].Project
+		found[i].Corrections = nil
+		for _, c := range included[i].Corrections {
+			if c.ChangesOutputs() {
+				found[i].Corrections = append(found[i].Corrections, c.String())
+			}
+		}
 		return nil
 	})
 	if err != nil {
@@ -85,12 +99,14 @@ func OfHomes(ctx context.Context, folders store.Folders, listed []data.Household
 	return homes, nil
 }
 
-// ByProject gives each project's fingerprint: that of a line "id content" for each of its homes, in order of id.
+// ByProject gives each project's fingerprint: that of a line "id content"
+// for each of its homes, in order of id, with the home's corrections after it.
 func (homes Homes) ByProject() map[int64]string {
 	lines := map[int64][]string{}
 	for _, id := range slices.Sorted(maps.Keys(homes)) {
 		h := homes[id]
 		lines[h.Project] = append(lines[h.Project], fmt.Sprint(id, " ", h.Content))
+		lines[h.Project] = append(lines[h.Project], h.Corrections...)
 	}
 	projects := make(map[int64]string, len(lines))
 	for project, own := range lines {
@@ -111,7 +127,7 @@ func (homes Homes) Whole() string {
 
 // Changes is how one set of inputs differs from an earlier one. The lists have homes' ids, in order.
 type Changes struct {
-	Added, Gone, Moved, Changed []int64
+	Added, Gone, Moved, Changed, Corrected []int64
 	// Projects are those that any of these homes is in or was in.
 	Projects map[int64]bool
 }
@@ -136,6 +152,8 @@ func (homes Homes) Since(earlier Homes) Changes {
 			c.Projects[before.Project] = true
 		case !before.SameContent(now):
 			c.Changed = append(c.Changed, id)
+		case !slices.Equal(before.Corrections, now.Corrections):
+			c.Corrected = append(c.Corrected, id)
 		default:
 			continue
 		}

@@ -139,7 +139,7 @@ func isMended(method data.Method) bool { return method&data.Mended != 0 }
 // mendedGapFrom returns the gap at a row whose delivered values were not taken as they stand.
 // Those do not show where it ends, so it has all the rows that were mended alike.
 func (s *Series) mendedGapFrom(from int) Gap {
-	const differsWithinGap = data.Analog | data.Standby
+	const differsWithinGap = data.Analog | data.Standby | data.ByCorrection
 	to := from + 1
 	for to < len(s.Methods) && (s.Methods[to]^s.Methods[from])&^differsWithinGap == 0 && s.isTouched(to) {
 		to++
@@ -171,7 +171,7 @@ func (s *Series) mendedGapFrom(from int) Gap {
 // Measured returns a gap of which only the rows and the jump are set, with the methods and sums of those rows.
 func (s *Series) Measured(gap Gap) Gap {
 	for row := gap.From; row < gap.To; row++ {
-		gap.Method |= s.Methods[row]
+		gap.Method |= s.Methods[row] &^ data.ByCorrection
 		if s.IsImputed(row) {
 			gap.Filled += s.Filled[row]
 			gap.Imputed++

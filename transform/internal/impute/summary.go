@@ -33,7 +33,7 @@ func (s *Series) Summarise(gaps []Gap) Summary {
 			if data.IsNull(s.Original[row]) {
 				summary.Missing++
 			}
-			if method := s.Methods[row]; method != previous && method != 0 {
+			if method := s.Methods[row] &^ data.ByCorrection; method != previous && method != 0 {
 				summary.addMethod(method)
 				previous = method
 			}
@@ -41,7 +41,7 @@ func (s *Series) Summarise(gaps []Gap) Summary {
 	}
 
 	// Rows that were only read anew are in no gap.
-	for _, method := range []data.Method{data.Converted, data.Standby} {
+	for _, method := range []data.Method{data.Converted, data.Standby, data.Corrected, data.Repaired} {
 		if s.Reread&method != 0 {
 			summary.addMethod(method)
 		}

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 	"github.com/etd-explorer/etd/transform/internal/settings"
@@ -21,9 +22,9 @@ import (
 const (
 	// FileName is the manifest's, among an aggregate folder's side files.
 	FileName = "manifest.json"
-	format   = 3
+	format   = 4
 	// Rules rises whenever the same inputs would give other outputs, which makes all earlier ones out of date.
-	Rules = 2
+	Rules = 3
 )
 
 // Manifest describes an aggregate folder.
@@ -38,6 +39,8 @@ type Manifest struct {
 	Review string            `json:"review,omitempty"`
 	Homes  fingerprint.Homes `json:"households,omitempty"`
 	Inputs string            `json:"inputs,omitempty"`
+	// Repairs are the corrections that the last combine stage made unasked, as lines of a decisions file.
+	Repairs []string `json:"repairs,omitempty"`
 
 	Outputs map[data.Table]Output `json:"outputs"`
 	// Choices are the settings that runs were given, by name.
@@ -163,6 +166,30 @@ func (m *Manifest) Adopt(homes fingerprint.Homes) {
 	}
 	m.Homes = homes
 	m.Inputs = inputs
+}
+
+// Corrections returns, by home, those that the last combine stage applied: the user's, and then its repairs.
+func (m *Manifest) Corrections() (map[int64][]data.Correction, error) {
+	byHome := map[int64][]data.Correction{}
+	add := func(lines []string, isRepair bool) error {
+		for _, line := range lines {
+			corrections, err := dataset.ParseCorrections(line)
+			if err != nil {
+				return fmt.Errorf("%s: %q: %w", m.folders.SidePath(FileName), line, err)
+			}
+			for _, c := range corrections {
+				c.IsRepair = isRepair
+				byHome[c.Household] = append(byHome[c.Household], c)
+			}
+		}
+		return nil
+	}
+	for _, home := range m.Homes {
+		if err := add(home.Corrections, false); err != nil {
+			return nil, err
+		}
+	}
+	return byHome, add(m.Repairs, true)
 }
 
 // Encode returns the manifest as a file, and whether that differs from the one that was read.

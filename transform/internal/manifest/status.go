@@ -54,6 +54,8 @@ type Status struct {
 
 	// ChangedHomes are those whose table has other content than the last run read.
 	ChangedHomes map[int64]bool
+	// CorrectedHomes is true for those that have other corrections than the last run applied.
+	CorrectedHomes map[int64]bool
 	// ChangedProjects are those in which a home was added, left out or changed.
 	ChangedProjects map[int64]bool
 	// AllChanged says that the settings differ, or that it is not known which projects do.
@@ -141,6 +143,7 @@ func (j *judge) addReason(reason string) {
 
 func (j *judge) compareHomes() {
 	j.ChangedHomes = map[int64]bool{}
+	j.CorrectedHomes = map[int64]bool{}
 	j.ChangedProjects = map[int64]bool{}
 	before := j.manifest.Homes
 	now := j.wanted.Homes
@@ -154,7 +157,11 @@ func (j *judge) compareHomes() {
 			j.ChangedHomes[id] = true
 		}
 	}
+	for id, home := range now {
+		j.CorrectedHomes[id] = !slices.Equal(home.Corrections, before[id].Corrections)
+	}
 	j.addHomes(changes.Changed, "changed")
+	j.addHomes(changes.Corrected, "corrected")
 	j.addHomes(changes.Moved, "moved to another project")
 	j.addHomes(changes.Added, "now included")
 	j.addHomes(changes.Gone, "now left out")
@@ -260,7 +267,7 @@ func (j *judge) noteDecisions() {
 	file := filepath.Base(j.manifest.folders.DecisionsPath())
 	var decided []int64
 	for _, h := range j.wanted.Index.Households {
-		if h.DecidedIn == file {
+		if h.DecidedIn == file || len(h.Corrections) > 0 {
 			decided = append(decided, h.ID)
 			j.ChangedProjects[h.Project] = true
 		}

@@ -44,7 +44,7 @@ func Series(table *store.GridReader, m data.Meter, limits data.Limits) (*impute.
 	s.Methods, used = methodsOf(types, decoderOf(table, m))
 	s.Reread = used & data.Reread
 	s.Limit = impute.OwnLimit(s.Original, tableLimit)
-	if used&data.Mended != 0 {
+	if used&(data.Mended|data.Corrected) != 0 {
 		// The limit was that of the Diffs as they were mended, which are not stored.
 		_, highest := data.Extremes(s.Filled)
 		s.Limit = max(tableLimit, highest)

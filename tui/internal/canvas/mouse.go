@@ -5,9 +5,11 @@ import (
 )
 
 // Hotspot is how a part of a frame reacts to the mouse. Positions are those of the
-// whole canvas, and either function may be nil.
+// whole canvas, and each function may be nil.
 type Hotspot struct {
 	Click func(x, y int)
+	// Drag is a move with the button held.
+	Drag func(x int)
 	// Wheel gets -1 for a turn up and 1 for a turn down.
 	Wheel func(x, by int)
 }

@@ -1,4 +1,4 @@
-// Package decision lets the user leave a home out or include it, see what that does to its project, and undo it.
+// Package decision lets the user correct a home, leave it out or include it, see what that does, and undo it.
 package decision
 
 import (
@@ -22,8 +22,16 @@ type Log struct {
 	loop    *load.Loop
 	dialogs *dialog.Host
 
-	undo   []dataset.Decision // what each decision replaced
-	effect *effect            // of the last decision; nil before the first and after an undo
+	undo   []step
+	effect *effect // of the last decision; nil before the first and after an undo
+}
+
+// step is a decision that can be taken back.
+type step struct {
+	home int64
+	// what completes "undid …".
+	what string
+	undo func() error
 }
 
 // NewLog returns a log without decisions.
@@ -66,7 +74,10 @@ func (l *Log) decide(home data.Household, status data.Status, note string) error
 	if err != nil {
 		return err
 	}
-	l.undo = append(l.undo, previous)
+	l.undo = append(l.undo, step{home: home.ID, what: fmt.Sprintf("the decision on home %d", home.ID), undo: func() error {
+		_, err := l.record(previous)
+		return err
+	}})
 	l.follow(home)
 	l.dialogs.Tell(themes.Good, "home %d is %v; b shows the effect, U undoes, r updates the outputs", home.ID, status)
 	return nil
@@ -79,14 +90,15 @@ func (l *Log) Undo() {
 		return
 	}
 	last := l.undo[len(l.undo)-1]
-	if _, err := l.record(last); err != nil {
+	if err := last.undo(); err != nil {
 		l.dialogs.ShowError("Could not undo", err)
 		return
 	}
 	l.undo = l.undo[:len(l.undo)-1]
 	l.dropEffect()
-	l.at.SelectHome(last.Household)
-	l.dialogs.Tell(themes.Good, "undid the decision on home %d", last.Household)
+	l.dataset.Reload()
+	l.at.SelectHome(last.home)
+	l.dialogs.Tell(themes.Good, "undid %s", last.what)
 }
 
 // record writes in the main loop, unlike all other I/O: the file is tiny, and

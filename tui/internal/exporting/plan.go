@@ -110,6 +110,9 @@ func datasetFlags(ws *pipeline.Workspace, command string) Flags {
 	}
 	flags.Add("--method", string(given.Method))
 	flags.Add("--bins", string(given.Bins))
+	if command == "faults" {
+		return flags // it uses no metadata
+	}
 	flags.AddUnless("--stations", folders.Stations, usual.Stations)
 	if command == "summary" {
 		return flags // it uses no weather

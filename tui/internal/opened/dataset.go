@@ -59,7 +59,8 @@ func (d *Dataset) isSettled() bool {
 // Request starts to open the dataset if that is due, and takes one into use that has opened.
 func (d *Dataset) Request() {
 	ws := *d.workspace
-	d.opening.Need(d.loop, d.generation, func(context.Context) (*audit.Audit, error) { return open(ws) })
+	earlier := d.Audit
+	d.opening.Need(d.loop, d.generation, func(context.Context) (*audit.Audit, error) { return open(ws, earlier) })
 
 	a, ok := d.opening.Current()
 	if !ok || a == d.Audit {
@@ -77,7 +78,8 @@ func (d *Dataset) Request() {
 	})
 }
 
-func open(ws pipeline.Workspace) (*audit.Audit, error) {
+// open takes over what an earlier audit, which may be nil, has found.
+func open(ws pipeline.Workspace, earlier *audit.Audit) (*audit.Audit, error) {
 	ws, err := ws.Resolve()
 	if err != nil {
 		return nil, err
@@ -86,6 +88,9 @@ func open(ws pipeline.Workspace) (*audit.Audit, error) {
 	a, err := audit.Open(options)
 	if err != nil || a.Index == nil {
 		return a, err
+	}
+	if earlier != nil {
+		a.Inherit(earlier)
 	}
 	return a, dataset.Record(options.Folders, options.Review)
 }

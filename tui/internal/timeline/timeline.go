@@ -131,9 +131,16 @@ func (a Axis) askDate(scale plot.Scale) {
 	})
 }
 
-// OnMouse has a click in an area move the cursor, and the wheel zoom around the pointer.
-// Clicked, which may be nil, also hears of the click's line.
-func (a Axis) OnMouse(area canvas.Area, scale plot.Scale, clicked func(y int)) {
+// Pointing is what a screen wants to hear of the mouse. Either may be nil.
+type Pointing struct {
+	// Clicked gets the line, after the cursor has moved.
+	Clicked func(y int)
+	// Dragging comes before each move of the cursor with the button held.
+	Dragging func()
+}
+
+// OnMouse has a click or a drag in an area move the cursor, and the wheel zoom around the pointer.
+func (a Axis) OnMouse(area canvas.Area, scale plot.Scale, pointing Pointing) {
 	point := func(x int) {
 		period := (x - area.X) / scale.Stretch
 		a.window.Step(period-scale.Periods.Row(a.window.Cursor), scale)
@@ -141,9 +148,15 @@ func (a Axis) OnMouse(area canvas.Area, scale plot.Scale, clicked func(y int)) {
 	area.OnMouse(canvas.Hotspot{
 		Click: func(x, y int) {
 			point(x)
-			if clicked != nil {
-				clicked(y)
+			if pointing.Clicked != nil {
+				pointing.Clicked(y)
 			}
+		},
+		Drag: func(x int) {
+			if pointing.Dragging != nil {
+				pointing.Dragging()
+			}
+			point(x)
 		},
 		Wheel: func(x, by int) {
 			point(x)

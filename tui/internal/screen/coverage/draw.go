@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/selection"
 	"github.com/etd-explorer/etd/tui/internal/table"
+	"github.com/etd-explorer/etd/tui/internal/timeline"
 )
 
 // The lines below the map. The last two of the screen are its legend.
@@ -66,11 +67,11 @@ func (s *Screen) drawMap(area canvas.Area, scale plot.Scale) {
 	area.Sub(x, y, 1, 1).Paint(themes.Selected)
 
 	s.table.OnMouse(area, len(rows), s.choose, s.enter)
-	s.axis.OnMouse(area.Sub(labelsWidth, 0, scale.Columns(), area.H), scale, func(y int) {
+	s.axis.OnMouse(area.Sub(labelsWidth, 0, scale.Columns(), area.H), scale, timeline.Pointing{Clicked: func(y int) {
 		if row, ok := s.table.RowAt(y); ok {
 			s.choose(row)
 		}
-	})
+	}})
 }
 
 func (s *Screen) drawAtCursor(area canvas.Area, scale plot.Scale) {

@@ -13,6 +13,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/table"
+	"github.com/etd-explorer/etd/tui/internal/timeline"
 )
 
 const (
@@ -58,7 +59,7 @@ func (p *Panel) drawPlot(area canvas.Area, loaded *keyFrame) {
 	field, below := area.SplitAtRow(area.H - 1)
 	chart := plot.Chart{Scale: scale, Values: means, Cursor: p.window.Cursor}
 	chart.Draw(field)
-	p.axis.OnMouse(field.From(plot.Gutter), scale, nil)
+	p.axis.OnMouse(field.From(plot.Gutter), scale, timeline.Pointing{})
 
 	at := scale.Periods.Row(p.window.Cursor)
 	if at < 0 || at >= len(means) {

@@ -9,6 +9,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/transform/backtest"
+	"github.com/etd-explorer/etd/tui/internal/decision"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/selection"
@@ -18,6 +19,9 @@ import (
 type Plot struct {
 	*source
 	show, showRows func()
+
+	decisions *decision.Log
+	anchor    anchor
 
 	statistic plot.Statistic
 	inPower   bool // kW, and not kWh per step
@@ -64,6 +68,8 @@ func (p *Plot) Bindings() []screen.Binding {
 			{Keys: "f", Help: "on a backtest's stretch, draw the next method's fill, or all three", Do: p.nextFill},
 			{Keys: "K", Hint: "K kW", Help: "switch between kWh and kW", Do: func() { p.inPower = !p.inPower }},
 			{Keys: "a", Hint: "a statistic", Help: "draw the peak, mean or minimum of each column", Do: p.nextStatistic},
+			{Keys: "space", Help: "mark a stretch from here to where the cursor goes, or drop the mark", Do: withScale(p.toggleMark)},
+			{Keys: "x", Hint: "x correct", Help: "correct the marked stretch, or the whole meter", Do: withScale(p.correct)},
 			{Keys: "enter", Hint: "enter rows", Help: "show the rows at the cursor", Do: p.enter},
 		},
 	)

@@ -59,7 +59,17 @@ func (p *Plot) Draw(area canvas.Area) {
 	if reason := p.whyEmpty(chart); reason != "" {
 		field.From(plot.Gutter).Message(themes.Warning, reason)
 	}
-	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), scale, nil)
+	if remark, role := p.drawMarks(field.Row(field.H-2).From(plot.Gutter), scale); remark != "" {
+		area.LeftCaption(role, remark)
+	}
+	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), scale, timeline.Pointing{
+		Clicked: func(int) { p.anchor = anchor{} },
+		Dragging: func() {
+			if _, _, isMarked := p.marked(scale); !isMarked {
+				p.markFrom(scale)
+			}
+		},
+	})
 	p.drawBelow(below, chart, legends)
 }
 

@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/decision"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/opened"
@@ -25,12 +26,12 @@ import (
 // New returns the two screens, which share what they load. Open goes from the one to the other.
 func New(
 	dataset *opened.Dataset, at *selection.Selection, window *timeline.Window,
-	loop *load.Loop, dialogs *dialog.Host, open func(screen.Screen),
+	decisions *decision.Log, loop *load.Loop, dialogs *dialog.Host, open func(screen.Screen),
 ) (*Plot, *Rows) {
 	shared := &source{dataset: dataset, at: at, window: window, loop: loop, dialogs: dialogs}
 	shared.axis = timeline.NewAxis(window, dialogs, shared.span)
 
-	p := &Plot{source: shared}
+	p := &Plot{source: shared, decisions: decisions}
 	r := &Rows{source: shared, table: table.Table{Frozen: 1}}
 	p.show = func() { open(p) }
 	p.showRows = func() { open(r) }

@@ -106,13 +106,13 @@ func (r *Runner) finished(report *transform.Report) {
 	// The outputs have the settings now. If they stayed given, a later change of the pipeline file would not count.
 	forgetSettings(&r.workspace.Given)
 
-	warnings := data.Count(report.Warnings(), "warning")
 	r.jobs.Log(themes.Good, report.Summary()...)
+	r.jobs.Log(themes.Warning, report.MainFindings()...)
 	if report.Warnings() > 0 {
-		r.jobs.Log(themes.Text, warnings+", listed in "+report.WarningsPath)
+		r.jobs.Log(themes.Text, "every warning is listed in "+report.WarningsPath)
 	}
 	homes := data.Count(report.Households, "home")
-	r.dialogs.Tell(themes.Good, "the run is done: %s, %s; 1 browses, 2 plots", homes, warnings)
+	r.dialogs.Tell(themes.Good, "the run is done: %s; 1 browses, 2 plots, 8 lists the faults", homes)
 }
 
 // choose changes a setting. That makes the outputs out of date, so every screen previews it at once.

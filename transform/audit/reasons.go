@@ -8,20 +8,21 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-// finding is something wrong with a home. It adds its weight to the score, and its text, if any, to the reasons.
-type finding struct {
+// reason is something wrong with a home. It adds its weight to the score, and its text, if any, to those shown.
+type reason struct {
 	weight float64
 	text   string
 }
 
-// inspections are all that look for findings in a home that has been assessed. A new one is added here.
-// Findings of equal weight are told in this order.
-var inspections = []func(*Triage) []finding{inspectHome, inspectMeters, inspectChecks}
+// inspections are all that look for reasons in a home that has been assessed. A new one is added here.
+// Reasons of equal weight are told in this order.
+var inspections = []func(*Triage) []reason{inspectFindings, inspectHome, inspectMeters, inspectChecks}
 
 // A weight of 1 is about as bad as 1% of the rows imputed.
 const (
@@ -45,50 +46,65 @@ const (
 	mentionedCoarse  = 0.5  // of a meter's rows, that lie between coarser readings
 )
 
-// findingsOf returns the worst first.
-func findingsOf(t *Triage) []finding {
-	var findings []finding
+// reasonsOf returns the worst first.
+func reasonsOf(t *Triage) []reason {
+	var reasons []reason
 	for _, inspect := range inspections {
-		findings = append(findings, inspect(t)...)
+		reasons = append(reasons, inspect(t)...)
 	}
-	slices.SortStableFunc(findings, func(a, b finding) int { return cmp.Compare(b.weight, a.weight) })
-	return findings
+	slices.SortStableFunc(reasons, func(a, b reason) int { return cmp.Compare(b.weight, a.weight) })
+	return reasons
+}
+
+// inspectFindings weighs those that the other inspections cannot see, since they look like data.
+// An open one makes a home poor.
+func inspectFindings(t *Triage) (reasons []reason) {
+	for _, f := range t.Findings {
+		text := f.Title()
+		switch {
+		case f.State == transform.Open:
+			reasons = append(reasons, reason{weight: PoorScore + (uselessScore-PoorScore)*f.Share, text: text})
+		case f.State == transform.Repaired:
+			reasons = append(reasons, reason{weight: faultScore, text: text + ", repaired"})
+		}
+	}
+	return reasons
 }
 
 // inspectHome looks at all meters together, since a lost connection hits them all.
-func inspectHome(t *Triage) []finding {
+func inspectHome(t *Triage) []reason {
 	if !t.All.Present {
-		return []finding{{weight: uselessScore, text: "no meter has any readings"}}
+		return []reason{{weight: uselessScore, text: "no meter has any readings"}}
 	}
 	if t.Quality.UnstoredRows > 0 {
 		all := int64(t.Quality.Grid.Len)
 		stored := all - int64(t.Quality.UnstoredRows)
 		text := fmt.Sprintf("the file has only %s of %s rows", data.Thousands(stored), data.Thousands(all))
-		return []finding{{weight: uselessScore, text: text}}
+		return []reason{{weight: uselessScore, text: text}}
 	}
 
 	imputed := shareInGaps(&t.All)
-	gaps := finding{weight: 100 * imputed}
+	gaps := reason{weight: 100 * imputed}
 	if imputed >= mentionedImputed {
 		longest := data.FormatDuration(t.All.LongestGap)
 		gaps.text = fmt.Sprintf("gaps of up to %s, in %s of the rows", longest, data.Percent(imputed))
 	}
-	findings := []finding{gaps}
+	reasons := []reason{gaps}
 	if missing := float64(t.All.StillMissing) / float64(t.All.Rows); missing > 0 {
 		text := data.Percent(missing) + " still missing"
-		findings = append(findings, finding{weight: 100 * missingWeight * missing, text: text})
+		reasons = append(reasons, reason{weight: 100 * missingWeight * missing, text: text})
 	}
 	if exports(t) && !t.Meters[data.Solar].Present {
 		const text = "exports without a PV meter, so its own use is unknown"
-		findings = append(findings, finding{weight: faultScore, text: text})
+		reasons = append(reasons, reason{weight: faultScore, text: text})
 	}
 	for _, m := range data.Meters() {
 		share := shareInGaps(&t.Meters[m])
 		if share > coverage.HeavyShare && imputed <= coverage.HeavyShare {
-			findings = append(findings, finding{weight: heavyMeterScore, text: describeImputed(m, share)})
+			reasons = append(reasons, reason{weight: heavyMeterScore, text: describeImputed(m, share)})
 		}
 	}
-	return findings
+	return reasons
 }
 
 // shareInGaps is the share of the rows that is imputed for another reason than coarser reporting.
@@ -108,8 +124,8 @@ func describeImputed(m data.Meter, share float64) string {
 	return fmt.Sprintf("%s: %s imputed", m.Label(), data.Percent(share))
 }
 
-func inspectMeters(t *Triage) []finding {
-	var findings []finding
+func inspectMeters(t *Triage) []reason {
+	var reasons []reason
 	for _, m := range data.Meters() {
 		q := &t.Meters[m]
 		if !q.Present {
@@ -117,19 +133,19 @@ func inspectMeters(t *Triage) []finding {
 		}
 		for _, f := range append(meterFaults(q, m.Unit()), meterHabits(q)...) {
 			f.text = m.Label() + ": " + f.text
-			findings = append(findings, f)
+			reasons = append(reasons, f)
 		}
 	}
-	return findings
+	return reasons
 }
 
 // meterFaults finds readings that cannot be true.
-func meterFaults(q *coverage.Meter, unit string) []finding {
-	var findings []finding
+func meterFaults(q *coverage.Meter, unit string) []reason {
+	var reasons []reason
 	faults := func(n int, noun, more string) {
 		if n > 0 {
 			weight := float64(faultScore * min(n, maxFaults))
-			findings = append(findings, finding{weight: weight, text: data.Count(n, noun) + more})
+			reasons = append(reasons, reason{weight: weight, text: data.Count(n, noun) + more})
 		}
 	}
 	overLimit := " over the limit"
@@ -144,21 +160,21 @@ func meterFaults(q *coverage.Meter, unit string) []finding {
 	faults(q.Blanked[impute.Spike], "spike", blanked)
 	faults(q.Blanked[impute.Dip], "dip", blanked)
 	if q.Blanked[impute.Dead] > 0 {
-		findings = append(findings, finding{weight: faultScore, text: "the meter died"})
+		reasons = append(reasons, reason{weight: faultScore, text: "the meter died"})
 	}
 	faults(q.Blanked[impute.ErrorValue], "error value", blanked)
 	if q.RemovedAtImport > data.Epsilon {
 		percent := 100 * q.RemovedAtImport / (max(q.Total, 0) + q.RemovedAtImport)
 		text := fmt.Sprintf("the import left out %s %s", data.Amount(q.RemovedAtImport), unit)
-		findings = append(findings, finding{weight: min(percent, heavyMeterScore), text: text})
+		reasons = append(reasons, reason{weight: min(percent, heavyMeterScore), text: text})
 	}
-	return findings
+	return reasons
 }
 
 // meterHabits finds readings that are true, but come in another form than the table's.
-func meterHabits(q *coverage.Meter) []finding {
-	var findings []finding
-	add := func(weight float64, text string) { findings = append(findings, finding{weight: weight, text: text}) }
+func meterHabits(q *coverage.Meter) []reason {
+	var reasons []reason
+	add := func(weight float64, text string) { reasons = append(reasons, reason{weight: weight, text: text}) }
 	if q.Converted > 1 { // one row is only a counter that passed its highest value
 		add(coarseScore, "its readings change their unit, converted")
 	}
@@ -173,10 +189,10 @@ func meterHabits(q *coverage.Meter) []finding {
 	case float64(q.CoarseRows) > mentionedCoarse*float64(q.Rows):
 		add(coarseScore, "reports every "+data.FormatDuration(q.Cadence))
 	}
-	return findings
+	return reasons
 }
 
-func inspectChecks(t *Triage) []finding {
+func inspectChecks(t *Triage) []reason {
 	failed := failedChecks(t)
 	if len(failed) == 0 {
 		return nil
@@ -185,7 +201,7 @@ func inspectChecks(t *Triage) []finding {
 	if len(failed) > 1 {
 		text += " and " + data.Count(len(failed)-1, "other check")
 	}
-	return []finding{{weight: checkScore * float64(min(len(failed), maxChecks)), text: text}}
+	return []reason{{weight: checkScore * float64(min(len(failed), maxChecks)), text: text}}
 }
 
 // failedChecks lists the validate_ flags that are false: those of the index, and then those in the most rows.

@@ -1,0 +1,122 @@
+package fill
+
+import (
+	"context"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
+	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
+	"github.com/etd-explorer/etd/transform/internal/faults"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+)
+
+// Inspector looks for a home's faults before it is averaged or filled. It reuses its memory for the next home.
+type Inspector struct {
+	delivered [data.NumMeters]Delivered
+	sketcher  faults.Sketcher
+}
+
+// Inspect sketches a table as it was delivered, with the user's corrections.
+// The sketch's Corrections are those to read the table with: the analog method adds its repairs.
+func (i *Inspector) Inspect(
+	ctx context.Context, table *store.GridReader, home faults.Home, rules Rules,
+) (*faults.Sketch, error) {
+	sketch, err := i.sketch(ctx, table, home, rules)
+	if err != nil {
+		return nil, err
+	}
+	repairs := sketch.Repairs()
+	if len(repairs) == 0 || rules.Method != Analog {
+		return sketch.Unrepaired(), nil
+	}
+	home.Corrections = slices.Concat(home.Corrections, repairs)
+	repaired, err := i.sketch(ctx, table, home, rules)
+	if err != nil {
+		return nil, err
+	}
+	return sketch.After(repaired), nil
+}
+
+func (i *Inspector) sketch(
+	ctx context.Context, delivered *store.GridReader, home faults.Home, rules Rules,
+) (*faults.Sketch, error) {
+	table, err := correct.Apply(delivered, home.Corrections)
+	if err != nil {
+		return nil, err
+	}
+	home.Grid = table.Grid
+	i.sketcher.Start(home)
+	meters := slices.DeleteFunc(data.Meters(), func(m data.Meter) bool {
+		return table.AllNull(m.String()) && table.AllNull(m.Diff())
+	})
+	err = parallel.ForEach(ctx, rules.Workers, len(meters), func(_, at int) error {
+		m := meters[at]
+		d := &i.delivered[m]
+		if err := d.readCount(table, m, rules); err != nil {
+			return err
+		}
+		i.sketcher.Add(m, &d.count)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	return i.sketcher.Sketch(), nil
+}
+
+// Counted adds up what some meters of a table counted in each row, without any fill.
+func Counted(table correct.Table, meters []data.Meter, rules Rules) ([]float64, error) {
+	var diffs [data.NumMeters][]float64
+	for _, m := range meters {
+		if table.AllNull(m.String()) && table.AllNull(m.Diff()) {
+			continue
+		}
+		var d Delivered
+		if err := d.readCount(table, m, rules); err != nil {
+			return nil, err
+		}
+		d.count.UndoIfFutile()
+		diffs[m] = d.count.Diffs
+	}
+	return SumOnce(diffs, table.Grid.Len), nil
+}
+
+// SumOnce adds up the meters that have any value. A register for both tariffs counts only where those for each have none.
+func SumOnce(diffs [data.NumMeters][]float64, rows int) []float64 {
+	var sums, single []float64
+	for m, own := range diffs {
+		switch {
+		case impute.Absent(nil, own):
+		case data.Meter(m).IsSingleTariff():
+			single = own
+		case sums == nil:
+			sums = slices.Clone(own)
+		default:
+			for row, diff := range own {
+				sums[row] += diff
+			}
+		}
+	}
+	if sums == nil {
+		sums = data.Nulls(rows)
+	}
+	for row, diff := range single {
+		if data.IsNull(sums[row]) {
+			sums[row] = diff
+		}
+	}
+	return sums
+}
+
+// readCount reads a meter as the analog method counts it, whatever the method is.
+func (d *Delivered) readCount(table correct.Table, m data.Meter, rules Rules) error {
+	rules.Method = Analog
+	if err := d.Read(table, m, rules); err != nil {
+		return err
+	}
+	d.count.Read(d.meter, d.readings.Floats(), d.diffs.Floats())
+	d.count.Untrue = append(d.count.Untrue, d.Blanked...)
+	return nil
+}

@@ -1,0 +1,152 @@
+package inbox
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/selection"
+	"github.com/etd-explorer/etd/tui/internal/table"
+)
+
+// Draw implements [screen.Screen].
+func (s *Screen) Draw(area canvas.Area) {
+	f := s.selected()
+	if f == nil {
+		s.drawEmpty(area.Box("Faults", true))
+		return
+	}
+	const linesAroundRows = 3
+	upper, lower := area.SplitAtRow(min(len(s.rows)+linesAroundRows, max(area.H/3, linesAroundRows+2)))
+	inside := upper.Box(s.title(), true)
+	s.table.Draw(inside, s.columns(inside.W), len(s.rows), true)
+	s.table.OnMouse(upper, len(s.rows), func(row int) { s.move(row - s.table.Cursor) }, s.withFinding(s.plot))
+	if unread := s.list.Last().Unread; unread != nil {
+		upper.Caption(themes.Error, unread.Error())
+	} else if s.list.Pending() {
+		upper.Caption(themes.Muted, "looking again…")
+	}
+	s.drawFinding(lower, f)
+}
+
+func (s *Screen) drawEmpty(inside canvas.Area) {
+	list := s.list.Last()
+	switch {
+	case s.list.Err() != nil:
+		inside.Message(themes.Error, s.list.Err().Error())
+	case s.list.Pending() || s.listed == nil:
+		inside.Message(themes.Muted, "Looking at every meter…")
+	case list.Unread != nil:
+		inside.Message(themes.Error, list.Unread.Error())
+	case len(list.Findings) > 0:
+		inside.Message(themes.Good, "No open faults. A lists what every run mends: "+transform.CountFindings(list.Findings)+".")
+	default:
+		inside.Message(themes.Good, "No open faults.")
+	}
+}
+
+func (s *Screen) title() string {
+	open := 0
+	atStake := 0.0
+	for _, f := range s.rows {
+		if f.State == transform.Open {
+			open++
+			atStake += f.KWh
+		}
+	}
+	return fmt.Sprintf("Faults · %s open, %s kWh at stake", data.Thousands(int64(open)), data.Amount(atStake))
+}
+
+func whose(f *transform.Finding) string {
+	if f.IsOfProject() {
+		return selection.ProjectName(f.Project)
+	}
+	return selection.HomeName(f.Homes[0])
+}
+
+func roleOf(f *transform.Finding) themes.Role {
+	switch {
+	case f.State != transform.Open:
+		return themes.Muted
+	case f.Proven:
+		return themes.Error
+	}
+	return themes.Warning
+}
+
+func (s *Screen) columns(width int) []table.Column {
+	text := func(of func(*transform.Finding) string) func(int) (string, themes.Role) {
+		return table.Plain(themes.Text, func(row int) string { return of(s.rows[row]) })
+	}
+	day := func(stamp data.Stamp) string { return strings.Fields(stamp.String())[0] }
+	columns := []table.Column{
+		{Title: "Where", Width: 10, Text: text(whose)},
+		{Title: "What", Width: 23, Text: text((*transform.Finding).Title)},
+		{Title: "State", Width: 9, Text: func(row int) (string, themes.Role) {
+			return s.rows[row].Standing(), roleOf(s.rows[row])
+		}},
+		{Title: "kWh", Width: 8, Right: true, Text: text(func(f *transform.Finding) string { return data.Amount(f.KWh) })},
+		{Title: "From", Width: 10, Text: text(func(f *transform.Finding) string { return day(f.Period.First) })},
+		{Title: "To", Width: 10, Text: text(func(f *transform.Finding) string { return day(f.Period.Last) })},
+	}
+	const narrowestWhy = 20
+	if room := table.Room(columns, width); room >= narrowestWhy {
+		why := table.Plain(themes.Muted, func(row int) string { return s.rows[row].Why })
+		columns = append(columns, table.Column{Title: "Why", Width: room, Text: why})
+	}
+	return columns
+}
+
+func (s *Screen) drawFinding(area canvas.Area, f *transform.Finding) {
+	inside := area.Box(whose(f)+" · "+f.Title(), false)
+	area.Caption(themes.Muted, fmt.Sprintf("%v to %v %v", f.Period.First, f.Period.Last, s.listed.Clock))
+	const mostWhyLines = 3
+	why, rest := inside.SplitAtRow(min(len(canvas.Wrap(f.Why, inside.Pad().W)), mostWhyLines))
+	why.Pad().Paragraph(themes.Text, f.Why)
+
+	var change *audit.Change
+	if loaded, isLoaded := s.change.Current(); isLoaded && s.previews && s.change.Key() == nameOf(f) {
+		change = loaded
+	}
+	lines := s.drawCorrection(rest.Pad(), f, change)
+	_, field := rest.SplitAtRow(lines)
+
+	evidence, isLoaded := s.evidence.Current()
+	switch {
+	case s.evidence.Err() != nil:
+		field.Message(themes.Error, s.evidence.Err().Error())
+	case isLoaded:
+		plot.DrawFigure(field, figureOf(f, evidence, change, field.W-plot.Gutter-1))
+	}
+}
+
+// drawCorrection returns the number of lines that it took.
+func (s *Screen) drawCorrection(area canvas.Area, f *transform.Finding, change *audit.Change) (lines int) {
+	switch {
+	case f.Fix == nil && f.State == transform.Open:
+		area.Print(themes.Muted, "No correction can mend this; t closes it.")
+		return 1
+	case f.Fix == nil:
+		return 0
+	case f.State == transform.Repaired:
+		area.Print(themes.Muted, "Every run: ").Print(themes.Key, f.Line())
+	default:
+		area.Print(themes.Muted, "Correction: ").Print(themes.Key, f.Line())
+	}
+	switch {
+	case !s.previews:
+		return 1
+	case change != nil:
+		area.Row(1).Print(themes.Good, change.String())
+	case s.change.Err() != nil:
+		area.Row(1).Print(themes.Error, s.change.Err().Error())
+	default:
+		area.Row(1).Print(themes.Muted, "working out the effect…")
+	}
+	return 2
+}
