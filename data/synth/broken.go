@@ -60,8 +60,6 @@ func (d *delivery) rescale(m data.Meter, from, to int, factor float64) {
 
 func (d *delivery) swap(pairs []data.Meter) {
 	for pair := range slices.Chunk(pairs, 2) {
-		first := d.readings[pair[0]]
-		d.readings[pair[0]] = d.readings[pair[1]]
-		d.readings[pair[1]] = first
+		d.readings[pair[0]], d.readings[pair[1]] = d.readings[pair[1]], d.readings[pair[0]]
 	}
 }

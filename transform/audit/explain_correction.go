@@ -51,7 +51,9 @@ func (v *View) explainCorrections(ctx context.Context, e *Explanation, name stri
 	return nil
 }
 
-func (v *View) explainMarks(e *Explanation, corrections []data.Correction, meters []data.Meter, grid data.Grid, from, to int) {
+func (v *View) explainMarks(
+	e *Explanation, corrections []data.Correction, meters []data.Meter, grid data.Grid, from, to int,
+) {
 	var told []*data.Correction
 	for _, m := range meters {
 		for _, mark := range correct.Marks(corrections, m, grid) {

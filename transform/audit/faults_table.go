@@ -98,7 +98,8 @@ func inWh(kWh float64) float64 { return math.Round(1000*kWh) / 1000 }
 
 // Table has a row for each finding, with the ids that etd gives.
 func (l FindingList) Table() *export.ResultTable {
-	table := newTable("findings", "Faults, most at stake first", "project", "household", "kind", "state", "from", "to", "kwh", "why")
+	table := newTable("findings", "Faults, most at stake first",
+		"project", "household", "kind", "state", "from", "to", "kwh", "why")
 	for _, f := range l.Findings {
 		var home any = "all"
 		if !f.IsOfProject() {

@@ -125,7 +125,8 @@ func (a *Audit) gather(
 		if err != nil {
 			return err
 		}
-		columns, err := columnsOf(&home{id: h.ID, table: correct.Table{GridReader: table, Corrections: h.Corrections}, preview: p})
+		corrected := correct.Table{GridReader: table, Corrections: h.Corrections}
+		columns, err := columnsOf(&home{id: h.ID, table: corrected, preview: p})
 		table.Close()
 		if err != nil {
 			return err

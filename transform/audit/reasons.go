@@ -61,10 +61,10 @@ func reasonsOf(t *Triage) []reason {
 func inspectFindings(t *Triage) (reasons []reason) {
 	for _, f := range t.Findings {
 		text := f.Title()
-		switch {
-		case f.State == transform.Open:
+		switch f.State {
+		case transform.Open:
 			reasons = append(reasons, reason{weight: PoorScore + (uselessScore-PoorScore)*f.Share, text: text})
-		case f.State == transform.Repaired:
+		case transform.Repaired:
 			reasons = append(reasons, reason{weight: faultScore, text: text + ", repaired"})
 		}
 	}

@@ -184,7 +184,8 @@ func Marks(corrections []data.Correction, m data.Meter, grid data.Grid) (marks [
 		if c.Verb == data.Replaced {
 			to = min(from+1, to)
 		}
-		if from = max(from, 1); from < to {
+		from = max(from, 1)
+		if from < to {
 			marks = append(marks, Mark{Rows: impute.Rows{From: from, To: to}, Correction: &corrections[i]})
 		}
 	}

@@ -30,8 +30,12 @@ func (a *projectAverages) chunk(m data.Meter, grid data.Grid) *store.Chunk {
 
 func (p *projectRun) computeAverages(ctx context.Context, visited func(home int64) error) (err error) {
 	project := fill.Project{Grid: p.project.Grid}
-	for i, home := range p.project.Homes {
-		project.Homes = append(project.Homes, home.asMember(p.rows[i]))
+	for i := range p.project.Homes {
+		member := p.project.Homes[i].asMember(p.rows[i])
+		if p.pass.has(stage.Combine) {
+			member.Inspect = func() (*fill.Inspector, error) { return &p.inspector, p.inspectHome(ctx, i) }
+		}
+		project.Homes = append(project.Homes, member)
 	}
 	p.averages.Averages, err = p.averager.Average(ctx, project, p.imputed, p.rules, visited)
 	return err

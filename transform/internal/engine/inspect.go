@@ -32,28 +32,38 @@ func NewInspection(project int64, sketches []*faults.Sketch) *Inspection {
 	return inspection
 }
 
-// inspect is the first part of the combine stage. It adds the repairs to the homes' corrections.
+// inspectHome is the first part of the combine stage. It adds the home's repairs to its corrections.
+func (p *projectRun) inspectHome(ctx context.Context, place int) error {
+	home := &p.project.Homes[place]
+	table, err := home.openStored(p.rows[place])
+	if err != nil {
+		return err
+	}
+	defer table.Close()
+	known := faults.Home{ID: home.ID, Clock: p.pass.Clock, Corrections: home.Corrections}
+	sketch, err := p.inspector.Inspect(ctx, table, known, p.rules)
+	if err != nil {
+		return err
+	}
+	home.Corrections = sketch.Corrections
+	p.sketches = append(p.sketches, sketch)
+	return nil
+}
+
+// inspect judges the project. It first looks at the homes, unless the average stage has done that on its way.
 func (p *projectRun) inspect(ctx context.Context) error {
-	p.project.Homes = slices.Clone(p.project.Homes)
-	sketches := make([]*faults.Sketch, len(p.project.Homes))
-	for i, home := range p.project.Homes {
-		table, err := home.openStored(p.rows[i])
-		if err != nil {
-			return fill.Blame(home.ID, err)
+	for place := len(p.sketches); place < len(p.project.Homes); place++ {
+		id := p.project.Homes[place].ID
+		if err := p.inspectHome(ctx, place); err != nil {
+			return fill.Blame(id, err)
 		}
-		known := faults.Home{ID: home.ID, Clock: p.pass.Clock, Corrections: home.Corrections}
-		sketches[i], err = p.inspector.Inspect(ctx, table, known, p.rules)
-		table.Close()
-		if err != nil {
-			return fill.Blame(home.ID, err)
-		}
-		p.project.Homes[i].Corrections = sketches[i].Corrections
-		activity := fmt.Sprintf("looking for faults in project %d, household %d", p.project.ID, home.ID)
+		activity := fmt.Sprintf("looking for faults in project %d, household %d", p.project.ID, id)
 		if err := p.give(Piece{Activity: activity}); err != nil {
 			return err
 		}
 	}
-	inspection := NewInspection(p.project.ID, sketches)
+	inspection := NewInspection(p.project.ID, p.sketches)
+	p.sketches = nil
 	p.findings = inspection.Findings
 	return p.give(Piece{Inspection: inspection})
 }

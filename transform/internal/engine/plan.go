@@ -109,7 +109,8 @@ func (h Home) open(rows store.Rows) (correct.Table, error) {
 	return table, err
 }
 
-func (h Home) asMember(rows store.Rows) fill.Member {
+// asMember opens the home with the corrections that it has by then.
+func (h *Home) asMember(rows store.Rows) fill.Member {
 	return fill.Member{ID: h.ID, Open: func() (correct.Table, error) { return h.open(rows) }}
 }
 

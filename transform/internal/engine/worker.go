@@ -107,6 +107,7 @@ func (w *Worker) Run(ctx context.Context, pass Pass, project Project) iter.Seq2[
 			resampled: pass.resampled(),
 			give:      give,
 		}
+		p.project.Homes = slices.Clone(project.Homes) // they get their repairs
 		return p.run(ctx)
 	})
 }
@@ -122,6 +123,7 @@ type projectRun struct {
 	give      func(Piece) error
 
 	rows     []store.Rows // of each home
+	sketches []*faults.Sketch
 	findings []faults.Finding
 	averages projectAverages
 }
@@ -130,17 +132,17 @@ func (p *projectRun) run(ctx context.Context) error {
 	if err := p.openHomes(ctx); err != nil {
 		return err
 	}
-	if p.pass.has(stage.Combine) {
-		if err := p.inspect(ctx); err != nil {
-			return err
-		}
-	}
 	if p.pass.has(stage.Average) {
 		if err := p.average(ctx); err != nil {
 			return err
 		}
 	} else if p.pass.has(stage.Impute) {
 		if err := p.readAverages(ctx); err != nil {
+			return err
+		}
+	}
+	if p.pass.has(stage.Combine) {
+		if err := p.inspect(ctx); err != nil {
 			return err
 		}
 	}

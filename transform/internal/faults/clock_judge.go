@@ -262,7 +262,8 @@ func (s *Sketch) followsSummerTime(eras []era) (winter float64, isLocal bool) {
 func (s *Sketch) localTimeFinding(sign sign, meters []data.Meter, winter float64, eras []era) Finding {
 	off := slices.DeleteFunc(slices.Clone(eras), func(e era) bool { return !isOff(e) })
 	f := s.clockFinding(sign, span{from: off[0].days.from, to: off[len(off)-1].days.to}, meters)
-	f.Why = fmt.Sprintf("The stamps seem to follow summer time: "+sign.evidence+".", "an hour later in summer than in winter")
+	f.Why = fmt.Sprintf("The stamps seem to follow summer time: "+sign.evidence+".",
+		"an hour later in summer than in winter")
 	// The Dutch winter is an hour ahead of UTC.
 	by := time.Hour - s.inSteps(winter)
 	f.Fix = &data.Correction{Household: s.ID, Verb: data.Shift, Meters: meters, Zone: data.DutchZone, By: by}

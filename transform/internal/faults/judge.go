@@ -58,7 +58,8 @@ func (p *project) medianPerDay(of func(*Sketch) []float64) []float64 {
 	onDay := make([][]float64, p.days.len())
 	for _, s := range p.homes {
 		for day, v := range of(s) {
-			if at := s.dayNumber() + day - p.days.from; !data.IsNull(v) {
+			at := s.dayNumber() + day - p.days.from
+			if !data.IsNull(v) {
 				onDay[at] = append(onDay[at], v)
 			}
 		}
@@ -165,6 +166,7 @@ func (p *project) asOne(group []Finding) Finding {
 		}
 	}
 	one.Share /= float64(len(group))
-	one.Why = fmt.Sprintf("%d of the %d homes have this. In household %d: %s", len(group), len(p.homes), one.Homes[0], one.Why)
+	one.Why = fmt.Sprintf("%d of the %d homes have this. In household %d: %s",
+		len(group), len(p.homes), one.Homes[0], one.Why)
 	return one
 }

@@ -142,7 +142,8 @@ func TestWreckedHomesGiveSoundFindings(t *testing.T) {
 		}
 		for _, f := range findingsIn(sketches) {
 			hasFactor := f.Fix == nil || f.Fix.Verb != data.Scale || f.Fix.Factor > 1e-9 && f.Fix.Factor < 1e9
-			if !(f.KWh >= 0 && data.IsFinite(f.KWh) && f.Share >= 0 && f.Share <= 1) || f.Period.Last < f.Period.First || !hasFactor {
+			hasStake := f.KWh >= 0 && data.IsFinite(f.KWh) && f.Share >= 0 && f.Share <= 1
+			if !hasStake || f.Period.Last < f.Period.First || !hasFactor {
 				t.Errorf("seed %d: %+v", seed, f)
 			}
 		}

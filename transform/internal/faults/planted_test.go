@@ -29,7 +29,8 @@ func (h testHome) stretch(c channel, share float64, random *rand.Rand) (from, to
 		from = h.rowsPerDay() + random.IntN(h.grid.Len)
 		sum := 0.0
 		for to = from; to < h.grid.Len-h.rowsPerDay(); to++ {
-			if sum += h.sum(c, to, to+1); sum > wanted {
+			sum += h.sum(c, to, to+1)
+			if sum > wanted {
 				return from, to + 1, true
 			}
 		}
@@ -83,9 +84,9 @@ func swapping(kind data.Fault, pairs []data.Meter, share float64) planting {
 				h.amounts[pair[1]] = make([]float64, h.grid.Len)
 			}
 			for row := h.since(share); row < h.grid.Len && h.has(pair[0]) && h.has(pair[1]); row++ {
-				was := h.amounts[pair[0]][row]
-				h.amounts[pair[0]][row] = h.amounts[pair[1]][row]
-				h.amounts[pair[1]][row] = was
+				a := h.amounts[pair[0]]
+				b := h.amounts[pair[1]]
+				a[row], b[row] = b[row], a[row]
 			}
 		}
 		return kind == data.SwappedDirection || h.has(data.ImportHigh)

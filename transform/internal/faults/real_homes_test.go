@@ -110,7 +110,8 @@ func readSubMetered(t *testing.T) (homes []testHome) {
 // readAusgrid takes Sydney's wall clock for the Dutch winter's, as someone who imports the file might.
 // Its stamps are an hour late in the Australian summer, which is put right here.
 func readAusgrid(t *testing.T) testHome {
-	grid, columns := readColumns(t, storetest.Real(t, "ausgrid_pv_home.parquet"), "time", "import_kwh", "export_kwh", "pv_kwh")
+	path := storetest.Real(t, "ausgrid_pv_home.parquet")
+	grid, columns := readColumns(t, path, "time", "import_kwh", "export_kwh", "pv_kwh")
 	sydney, err := time.LoadLocation("Australia/Sydney")
 	storetest.Must(t, err)
 	h := testHome{id: 1, grid: grid, lost: make([]bool, grid.Len), decimals: 3, amounts: map[data.Meter][]float64{}}
@@ -127,7 +128,12 @@ func readAusgrid(t *testing.T) testHome {
 
 // readRadiation returns De Bilt's in kW/m², by the end of the hour.
 func readRadiation(t *testing.T) map[data.Stamp]float64 {
-	const date, hour, radiation = 1, 2, 11 // columns
+	// These are the file's columns.
+	const (
+		date      = 1
+		hour      = 2
+		radiation = 11
+	)
 	archive, err := zip.OpenReader(storetest.Real(t, "knmi", "uurgeg_260_2011-2020.zip"))
 	storetest.Must(t, err)
 	defer archive.Close()

@@ -130,7 +130,8 @@ func (s *Sketcher) beyondAnyHome(c channel) (always scaled, isOff bool) {
 		always.evidence = fmt.Sprintf("on most days it counts over %s in one hour, which no home does",
 			c.amount(math.Exp(own.usual.peak)))
 	case isInUse && math.Log(highest)-s.typicalTop(c) < tooSmall:
-		always.evidence = fmt.Sprintf("it never counts more than %s %s in an hour", data.Amount(highest), data.Meter(c).Unit())
+		always.evidence = fmt.Sprintf("it never counts more than %s %s in an hour",
+			data.Amount(highest), data.Meter(c).Unit())
 	default:
 		return always, false
 	}
@@ -177,8 +178,9 @@ func describeFactor(factor float64) string {
 func (s *Sketch) scaleFinding(meters []data.Meter, p data.Period, counted, factor float64, evidence string) Finding {
 	f := s.newFinding(data.WrongScale, p, channelOf(meters[0]), counted*math.Abs(1-math.Exp(-factor)))
 	f.Meters = meters
+	subject := strings.ReplaceAll(f.Subject(), ", ", " and ")
 	f.Why = fmt.Sprintf("For %s, the meter for %s seems to count %s: %s.",
-		describeLength(s.lengthOf(s.rowsIn(p))), strings.ReplaceAll(f.Subject(), ", ", " and "), describeFactor(factor), evidence)
+		describeLength(s.lengthOf(s.rowsIn(p))), subject, describeFactor(factor), evidence)
 	s.suggest(&f, data.Correction{Verb: data.Scale, Meters: meters, Factor: plain(-factor)})
 	return f
 }

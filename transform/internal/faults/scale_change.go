@@ -96,7 +96,8 @@ func bestSplit(days []sizedDay) (best int) {
 		if byQuantum := math.Abs(mean(quanta[at:]) - mean(quanta[:at])); byQuantum > leastFactor {
 			step += firmly * byQuantum
 		}
-		if step *= math.Sqrt(float64(at * (len(days) - at))); step > clearest {
+		step *= math.Sqrt(float64(at * (len(days) - at)))
+		if step > clearest {
 			best = at
 			clearest = step
 		}

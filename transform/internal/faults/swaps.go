@@ -149,16 +149,16 @@ var (
 
 // onHigh is 1 for an hour that the pairs count on the high tariff, -1 for the low one, and 0 if that is not clear.
 func (s *Sketcher) onHigh(hour int, pairs ...tariffPair) float64 {
-	const clear = 9 // times as much on the one as on the other
+	const clearly = 9 // times as much on the one as on the other
 	var high, low float64
 	for _, pair := range pairs {
 		high += s.register(pair.high).at(hour)
 		low += s.register(pair.low).at(hour)
 	}
 	switch {
-	case high > clear*low:
+	case high > clearly*low:
 		return 1
-	case low > clear*high:
+	case low > clearly*high:
 		return -1
 	}
 	return 0

@@ -72,6 +72,8 @@ type Member struct {
 	ID int64
 	// Open opens its table, on a grid with the project's step.
 	Open func() (correct.Table, error)
+	// Inspect may be nil. It is called once, before Open, and what it has counted need not be read again.
+	Inspect func() (*Inspector, error)
 }
 
 // HomeError is a fault in one home's table.
@@ -115,6 +117,10 @@ func (a *Averager) Average(
 		return nil, err
 	}
 	if again := a.setBounds(project, meters); len(again) > 0 {
+		project.Homes = slices.Clone(project.Homes)
+		for i := range project.Homes {
+			project.Homes[i].Inspect = nil
+		}
 		counts := func(m data.Meter, home int) bool { return a.averages[m].counts(home) }
 		if err := a.sum(ctx, project, again, rules, counts, nil); err != nil {
 			return nil, err
@@ -154,6 +160,13 @@ func (a *Averager) sum(
 
 func (a *Averager) addHome(ctx context.Context, project Project, place int, meters []data.Meter, rules Rules) error {
 	home := project.Homes[place]
+	var inspected *Inspector
+	if home.Inspect != nil {
+		var err error
+		if inspected, err = home.Inspect(); err != nil {
+			return err
+		}
+	}
 	table, err := home.Open()
 	if err != nil {
 		return err
@@ -161,9 +174,13 @@ func (a *Averager) addHome(ctx context.Context, project Project, place int, mete
 	defer table.Close()
 	return parallel.ForEach(ctx, rules.Workers, len(meters), func(worker, i int) error {
 		m := meters[i]
-		diffs, highest, err := a.buffers[worker].forAverage(table, m, rules, project.Hidden.rows(home.ID, m))
-		if err != nil {
-			return err
+		diffs, highest, isKnown := inspected.counted(m, rules)
+		if !isKnown {
+			var err error
+			diffs, highest, err = a.buffers[worker].forAverage(table, m, rules, project.Hidden.rows(home.ID, m))
+			if err != nil {
+				return err
+			}
 		}
 		a.averages[m].Maxima[place] = highest
 		limit := rules.Limits.PerStep(m, project.Grid.Step)

@@ -16,6 +16,8 @@ import (
 type Inspector struct {
 	delivered [data.NumMeters]Delivered
 	sketcher  faults.Sketcher
+	// amounts has what each meter of the last home counted, or nil.
+	amounts [data.NumMeters][]float64
 }
 
 // Inspect sketches a table as it was delivered, with the user's corrections.
@@ -48,6 +50,7 @@ func (i *Inspector) sketch(
 	}
 	home.Grid = table.Grid
 	i.sketcher.Start(home)
+	clear(i.amounts[:])
 	meters := slices.DeleteFunc(data.Meters(), func(m data.Meter) bool {
 		return table.AllNull(m.String()) && table.AllNull(m.Diff())
 	})
@@ -57,6 +60,7 @@ func (i *Inspector) sketch(
 		if err := d.readCount(table, m, rules); err != nil {
 			return err
 		}
+		i.amounts[m] = d.count.Diffs
 		i.sketcher.Add(m, &d.count)
 		return nil
 	})
@@ -64,6 +68,15 @@ func (i *Inspector) sketch(
 		return nil, err
 	}
 	return i.sketcher.Sketch(), nil
+}
+
+// counted returns what the last home brings to its project's average, if that is known. The inspector may be nil.
+func (i *Inspector) counted(m data.Meter, rules Rules) (diffs []float64, highest float64, isKnown bool) {
+	if i == nil || rules.Method != Analog || i.amounts[m] == nil {
+		return nil, 0, false
+	}
+	_, highest = data.Extremes(i.amounts[m])
+	return i.amounts[m], highest, true
 }
 
 // Counted adds up what some meters of a table counted in each row, without any fill.
@@ -83,7 +96,8 @@ func Counted(table correct.Table, meters []data.Meter, rules Rules) ([]float64, 
 	return SumOnce(diffs, table.Grid.Len), nil
 }
 
-// SumOnce adds up the meters that have any value. A register for both tariffs counts only where those for each have none.
+// SumOnce adds up the meters that have any value.
+// A register for both tariffs counts only where those for each have none.
 func SumOnce(diffs [data.NumMeters][]float64, rows int) []float64 {
 	var sums, single []float64
 	for m, own := range diffs {

@@ -110,8 +110,8 @@ func (l *Log) Choose(about data.Correction) {
 		offer("trust", "the data is true, and no rule changes it", as(data.Trust)),
 	}
 	if about.Period == (data.Period{}) {
-		// These two need a stretch.
-		choices = slices.DeleteFunc(choices, func(c dialog.Choice) bool { return c.Label == "blank" || c.Label == "replaced" })
+		needsStretch := func(c dialog.Choice) bool { return c.Label == "blank" || c.Label == "replaced" }
+		choices = slices.DeleteFunc(choices, needsStretch)
 	}
 	home, _ := a.Household(about.Household)
 	for _, c := range home.Corrections {

@@ -70,9 +70,9 @@ func (*Screen) Name() string { return "Faults" }
 func (s *Screen) Bindings() []screen.Binding {
 	const idsHelp = "give the list that e writes the supplier's own ids, or take them out"
 	return slices.Concat([]screen.Binding{
-		{Keys: "p", Hint: "p preview", Help: "preview corrections, with their effect", Do: func() { s.previews = !s.previews }},
+		{Keys: "p", Hint: "p preview", Help: "preview corrections, with their effect", Do: s.togglePreview},
 		{Keys: "a", Hint: "a accept", Help: "accept the correction", Do: s.withFinding(s.accept)},
-		{Keys: "t", Hint: "t true", Help: "say that the data is true, which also undoes a repair", Do: s.withFinding(s.trust)},
+		{Keys: "t", Hint: "t true", Help: "say that the data is true, which undoes a repair", Do: s.withFinding(s.trust)},
 		{Keys: "U", Hint: "U undo", Help: "undo the last decision", Do: s.decisions.Undo},
 		{Keys: "x", Hint: "x edit", Help: "change the correction before accepting it", Do: s.withFinding(s.edit)},
 		{Keys: "enter", Hint: "enter plot", Help: "show it on the Series screen", Do: s.withFinding(s.plot)},
@@ -152,6 +152,8 @@ func (s *Screen) move(by int) {
 		s.at.SelectHome(f.Homes[0])
 	}
 }
+
+func (s *Screen) togglePreview() { s.previews = !s.previews }
 
 func (s *Screen) toggleMended() {
 	s.showsMended = !s.showsMended

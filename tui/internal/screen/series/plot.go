@@ -68,7 +68,7 @@ func (p *Plot) Bindings() []screen.Binding {
 			{Keys: "f", Help: "on a backtest's stretch, draw the next method's fill, or all three", Do: p.nextFill},
 			{Keys: "K", Hint: "K kW", Help: "switch between kWh and kW", Do: func() { p.inPower = !p.inPower }},
 			{Keys: "a", Hint: "a statistic", Help: "draw the peak, mean or minimum of each column", Do: p.nextStatistic},
-			{Keys: "space", Help: "mark a stretch from here to where the cursor goes, or drop the mark", Do: withScale(p.toggleMark)},
+			{Keys: "space", Help: "start to mark a stretch, or drop the mark", Do: withScale(p.toggleMark)},
 			{Keys: "x", Hint: "x correct", Help: "correct the marked stretch, or the whole meter", Do: withScale(p.correct)},
 			{Keys: "enter", Hint: "enter rows", Help: "show the rows at the cursor", Do: p.enter},
 		},
