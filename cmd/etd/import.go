@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"fmt"
 	"os"
 	"path/filepath"
 
@@ -21,7 +20,9 @@ type importFlags struct {
 	clock     *data.Clock
 	answers   importer.Answers
 
-	dryRun, suggest, asJSON bool
+	draft draftFlags
+
+	dryRun, asJSON bool
 }
 
 func importCommand() *cobra.Command {
@@ -48,7 +49,7 @@ It changes nothing unless every file can be imported, and never changes the file
 	f.registerAnswers(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.dryRun, "dry-run", false, "report what would happen, and change nothing")
-	flags.BoolVar(&f.suggest, "suggest", false, "print a draft of the imports for these files, and import nothing")
+	f.draft.register(command)
 	addJSON(command, &f.asJSON)
 	addMapped(command, &f.mapped)
 	f.workspace.register(command)
@@ -79,9 +80,6 @@ func (f *importFlags) run(command *cobra.Command, args []string) error {
 	if err := f.workspace.load(dir); err != nil {
 		return err
 	}
-	if f.suggest {
-		return failed(printSuggestion(command, f.workspace.file, files))
-	}
 
 	options := f.workspace.file.ImportOptions(files...)
 	options.Folders.Mapped = cmp.Or(f.mapped, options.Folders.Mapped)
@@ -93,7 +91,8 @@ func (f *importFlags) run(command *cobra.Command, args []string) error {
 		}
 		options.Clock = *f.clock
 	}
-	return failed(f.importFiles(command, options))
+	importFiles := func(options importer.Options) error { return f.importFiles(command, options) }
+	return failed(f.draft.importOrDraft(command, f.workspace.file, options, importFiles))
 }
 
 // splitWorkspace takes the DIR, if there is one, off the front of some files.
@@ -132,16 +131,4 @@ func (f *importFlags) importFiles(command *cobra.Command, options importer.Optio
 		printLines(out, "this starts a new dataset in ", path)
 	}
 	return nil
-}
-
-func printSuggestion(command *cobra.Command, file *pipeline.File, files []string) error {
-	draft, err := importer.Suggest(command.Context(), file.Imports, files...)
-	if err != nil {
-		return err
-	}
-	if len(file.Imports) > 0 {
-		printLine(command.ErrOrStderr(), "note: this belongs at the end of the imports that %s has", file.Path)
-	}
-	_, err = fmt.Fprint(command.OutOrStdout(), draft)
-	return err
 }

@@ -38,6 +38,11 @@ func (f Folders) IndexPath() string { return current(f.Mapped, "index.parquet") 
 // HasIndex reports whether there is a mapped folder to run on.
 func (f Folders) HasIndex() bool { return disk.Exists(f.IndexPath()) }
 
+// FinePath is a home's table of values that are under five minutes apart. Most homes have none.
+func (f Folders) FinePath(id int64) string {
+	return current(f.Mapped, fmt.Sprintf("household_%d_fine.parquet", id))
+}
+
 // HouseholdPath is a home's table in the mapped folder.
 func (f Folders) HouseholdPath(id int64) string {
 	return current(f.Mapped, fmt.Sprintf("household_%d_table.parquet", id))

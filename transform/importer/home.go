@@ -99,6 +99,9 @@ func (j *job) extend(t *homeTable, all []*points) error {
 		return nil
 	}
 
+	if err := j.stageFine(t, all); err != nil {
+		return err
+	}
 	columns, err := j.putOnGrid(t, all)
 	if err != nil {
 		return err

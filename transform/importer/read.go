@@ -207,6 +207,9 @@ func (j *job) offer(ctx context.Context, s *fileSearch, table *ingest.Table, can
 	return err
 }
 
+// ErrNoImport marks a file of a kind that etd does not know, and that the pipeline file does not describe.
+var ErrNoImport = errors.New("no import fits its columns; 'etd import --suggest' drafts one for pipeline.yaml")
+
 // misfitError is a sheet that lacks the columns of every import. Another sheet of its file may have them.
 type misfitError struct{ error }
 
@@ -230,8 +233,7 @@ func (in *input) choose(table *ingest.Table, candidates []*Import) (*ingest.Tabl
 		}
 	}
 	if candidates[0].Triggers == nil {
-		advice := errors.New("no import fits its columns; 'etd import --suggest' drafts one for pipeline.yaml")
-		why = errors.Join(advice, why)
+		why = errors.Join(ErrNoImport, why)
 	}
 	return nil, misfitError{error: why}
 }
