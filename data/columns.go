@@ -74,11 +74,11 @@ var derived = [NumDerived]struct{ name, label string }{
 func (d Derived) String() string { return derived[d].name }
 
 // ResampledColumns returns the 18 value columns that every resampled and project table has:
-// the Diffs of the electricity meters but for the single-tariff ones, then the derived columns.
+// the Diffs of the electricity meters but for the optional ones, then the derived columns.
 func ResampledColumns() []string {
 	var names []string
 	for _, m := range Meters() {
-		if m.Unit() == KWh && !m.IsSingleTariff() {
+		if m.Unit() == KWh && !m.IsOptional() {
 			names = append(names, m.CalculatedDiff())
 		}
 	}

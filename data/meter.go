@@ -28,8 +28,11 @@ const (
 	// The ETD's 2026 model adds these two, which count in both tariffs.
 	ImportSingle
 	ExportSingle
+	// The ETD has no meters for a home battery, so these two are our own. They count on the home's side of it.
+	BatteryIn
+	BatteryOut
 
-	NumMeters = 15
+	NumMeters = 17
 )
 
 // KWh is the unit of the electricity meters and of every derived column.
@@ -55,6 +58,8 @@ var meters = [NumMeters]struct {
 	Solar:         {"Zon-opwekTotaal", "pv", "PV", KWh, 0.96},
 	ImportSingle:  {"ElektriciteitNetgebruik", "import-single", "import, one register", KWh, 1.5},
 	ExportSingle:  {"ElektriciteitTeruglevering", "export-single", "export, one register", KWh, 1.5},
+	BatteryIn:     {"BatterijLaden", "battery-in", "battery charge", KWh, 1.5},
+	BatteryOut:    {"BatterijOntladen", "battery-out", "battery discharge", KWh, 1.5},
 }
 
 // Meters returns all meters in file order.
@@ -66,8 +71,13 @@ func Meters() []Meter {
 	return all
 }
 
-// IsSingleTariff reports a meter that counts in both tariffs. The outputs have
-// its columns only if some home has it, and those of the other meters always.
+// IsOptional reports a meter whose columns the outputs have only if some home has it. They always have the others.
+func (m Meter) IsOptional() bool { return m.IsSingleTariff() || m.IsBattery() }
+
+// IsBattery reports whether the meter counts what goes into a home battery, or what comes out of it.
+func (m Meter) IsBattery() bool { return m == BatteryIn || m == BatteryOut }
+
+// IsSingleTariff reports a meter that counts in both tariffs.
 func (m Meter) IsSingleTariff() bool { return m == ImportSingle || m == ExportSingle }
 
 // IsImport reports whether the meter counts what the home takes from the grid.

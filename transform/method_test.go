@@ -68,7 +68,7 @@ func TestAnalogIsPreviewedAndVerifiedAsItRuns(t *testing.T) {
 
 		var bits data.Method
 		for _, h := range stored.Households {
-			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsSingleTariff) {
+			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsOptional) {
 				names := []string{m.Diff()}
 				if meters == nil || slices.Contains(meters, m) {
 					names = append(names, m.Columns().ImputeType)

@@ -109,7 +109,7 @@ func (v *View) explainUnimputed(ctx context.Context, e *Explanation, variable da
 func (v *View) explainFormula(ctx context.Context, e *Explanation, d data.Derived, row int) error {
 	e.Rule = d.String() + " ="
 	for i, term := range derive.Formula(d) {
-		if term.OfMeter() && term.Meter.IsSingleTariff() && !v.Has(term.Name) {
+		if term.OfMeter() && term.Meter.IsOptional() && !v.Has(term.Name) {
 			continue
 		}
 		if term.Subtract {
@@ -137,6 +137,9 @@ func (v *View) explainFormula(ctx context.Context, e *Explanation, d data.Derive
 		"A missing value gives none."
 	if v.Has(data.ImportSingle.Diff()) || v.Has(data.ExportSingle.Diff()) {
 		e.Rule += " A home that has a register for both tariffs beside those for each counts only one of the two."
+	}
+	if derive.Signs(d)[data.BatteryIn] != 0 && (v.Has(data.BatteryIn.Diff()) || v.Has(data.BatteryOut.Diff())) {
+		e.Rule += " What goes into a battery is used when it comes out, so a battery needs both its meters."
 	}
 	return nil
 }

@@ -168,7 +168,7 @@ func (a *Audit) verifyTable(name data.Table, id int64, grid data.Grid, diffs [da
 
 	var memory store.Column
 	for _, m := range data.Meters() {
-		if m.Unit() != data.KWh || m.IsSingleTariff() && !table.Has(m.Diff()) {
+		if m.Unit() != data.KWh || m.IsOptional() && !table.Has(m.Diff()) {
 			continue
 		}
 		got, err := table.ReadSeries(m.CalculatedDiff(), &memory)

@@ -148,7 +148,7 @@ func (t *homeTable) fields() (fields []store.Field) {
 	}
 	for _, name := range slices.Concat(homeColumns(), slices.Sorted(maps.Keys(t.made))) {
 		v := data.Describe(name)
-		isOptional := v.OfMeter() && v.Meter.IsSingleTariff()
+		isOptional := v.OfMeter() && v.Meter.IsOptional()
 		if !isOptional || t.made[name] != nil {
 			fields = append(fields, store.Field{Name: name, Kind: store.Float})
 		}

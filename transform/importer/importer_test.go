@@ -114,7 +114,7 @@ b,2023-07-01 12:05,water,1
 			if got := d.table(2).Floats(highDiff); !slices.Equal(got, []float64{0, 0.5}) {
 				t.Errorf("household 2 has %v", got)
 			}
-			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsSingleTariff) {
+			for _, m := range slices.DeleteFunc(data.Meters(), data.Meter.IsOptional) {
 				columns := d.table(1).Columns
 				if !slices.Contains(columns, m.String()) || !slices.Contains(columns, m.Diff()) {
 					t.Errorf("etdtransform needs %v and its Diff", m)

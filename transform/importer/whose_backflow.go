@@ -14,15 +14,15 @@ type move struct {
 	amount float64
 }
 
-// backflow is what the negative moves of a grid's meter look like.
+// backflow is what the negative moves of a meter look like.
 // Those that no connection could carry are left out before.
 type backflow struct {
 	moves, falls int
 	first        data.Stamp
 	// total is their energy, inRuns that of three or more in a row, and inDark that of the night.
 	total, inRuns, inDark float64
-	// darkRise is what the meter counted forward at night.
-	darkRise float64
+	// rise is what the meter counted forward, and darkRise that of the night.
+	rise, darkRise float64
 	// unexplained are by day, and no dip, spike or jitter.
 	// Of those, amidCalm have little use around them, as when PV just covers the load.
 	unexplained, amidCalm int
@@ -42,6 +42,7 @@ func backflowOf(moves []move, offset time.Duration) backflow {
 	for _, m := range moves {
 		if m.amount > 0 {
 			rises = append(rises, m.amount)
+			b.rise += m.amount
 		}
 		if m.amount > 0 && isDark(m.at.Add(offset)) {
 			b.darkRise += m.amount
@@ -153,4 +154,24 @@ func (b backflow) verdict(k kind) verdict {
 		return unclear
 	}
 	return faults
+}
+
+// batteryVerdict does not look at the hour, since a battery gives back at any. It gives back no more than it took,
+// though, so a column that says otherwise has its sign the wrong way round or is no battery's.
+func (b backflow) batteryVerdict(m data.Meter, k kind) verdict {
+	const largestBattery = 30 // kWh, which it may hold at the start
+	charged := b.rise
+	discharged := b.total
+	if m == data.BatteryOut {
+		charged, discharged = discharged, charged
+	}
+	// Lone falls are faults, unless they add up: a battery can empty itself within one long step.
+	areLone := k != kindPower && !b.isSustained() && (k == kindReadings || b.total < b.rise/2)
+	switch {
+	case b.falls == 0 || areLone:
+		return faults
+	case b.falls == b.moves || discharged > charged+largestBattery:
+		return unclear
+	}
+	return twoWay
 }

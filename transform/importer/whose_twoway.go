@@ -18,6 +18,21 @@ var counterpart = map[data.Meter]data.Meter{
 	data.ExportLow:    data.ImportLow,
 	data.ImportSingle: data.ExportSingle,
 	data.ExportSingle: data.ImportSingle,
+	data.BatteryIn:    data.BatteryOut,
+	data.BatteryOut:   data.BatteryIn,
+}
+
+// hasCounterpart reports a meter of the grid or of a battery, which may have both directions in one column.
+func (t target) hasCounterpart() bool {
+	_, has := counterpart[t.meter]
+	return has && t.kind != kindSensor
+}
+
+// areOpposite reports meters that count the same energy in either direction.
+// A meter with one register answers to both tariffs of the other direction.
+func areOpposite(m, other data.Meter) bool {
+	crossesGrid := m.IsImport() && other.IsExport() || m.IsExport() && other.IsImport()
+	return other == counterpart[m] || crossesGrid && other.IsSingleTariff() != m.IsSingleTariff()
 }
 
 // mostIn is what a meter can count in some time, and at least in one step.
@@ -26,20 +41,18 @@ func mostIn(limits data.Limits, m data.Meter, length time.Duration) float64 {
 }
 
 // hasOwnCounterpart reports a home that has the other direction from a meter of its own.
-// A meter with one register answers to both tariffs of the other direction.
 func (t *homeTable) hasOwnCounterpart(m data.Meter, delivered []*points) bool {
 	return slices.ContainsFunc(data.Meters(), func(other data.Meter) bool {
-		isOpposite := isGridMeter(other) && other.IsImport() != m.IsImport()
-		if !isOpposite || other != counterpart[m] && other.IsSingleTariff() == m.IsSingleTariff() {
+		if !areOpposite(m, other) {
 			return false
 		}
-		isOfOther := func(p *points) bool { return p.isOfGrid() && p.meter == other }
+		isOfOther := func(p *points) bool { return p.hasCounterpart() && p.meter == other }
 		return slices.ContainsFunc(delivered, isOfOther) ||
 			t.hasValues(other) && !slices.Contains(t.history.TwoWay, counterpart[other])
 	})
 }
 
-// isTwoWay decides whether a grid's meter has both directions in it, and remembers that.
+// isTwoWay decides whether a meter has both directions in it, and remembers that.
 // Moves is called only if need be.
 func (j *job) isTwoWay(t *homeTable, p *points, delivered []*points, moves func() []move) (bool, error) {
 	wasTwoWay := slices.Contains(t.history.TwoWay, p.meter)
@@ -78,6 +91,9 @@ func (j *job) showsTwoWay(p *points, hasOther bool, moves []move) (bool, error) 
 	}
 	b := backflowOf(moves, offset)
 	found := b.verdict(p.kind)
+	if p.meter.IsBattery() {
+		found = b.batteryVerdict(p.meter, p.kind)
+	}
 	settle := "if that is " + counterpart[p.meter].Label() +
 		", give the variable two_way: true, and if those are faults, two_way: false"
 	switch {
@@ -86,9 +102,9 @@ func (j *job) showsTwoWay(p *points, hasOther bool, moves []move) (bool, error) 
 	case hasOther:
 		settle = "the home has " + counterpart[p.meter].String() + " as well, so give the variable a converter " +
 			"such as max(x, 0) or -x, or if those are faults, two_way: false"
-	case found == twoWay && p.meter.IsImport():
+	case found == twoWay && !p.meter.IsExport():
 		return true, nil
-	case 2*b.falls > b.moves:
+	case 2*b.falls > b.moves || p.meter.IsBattery():
 		settle += "; a converter with the expression -x turns its sign"
 	}
 	if p.from.builtIn {
@@ -106,7 +122,7 @@ func (j *job) isPlausible(p *points, i int) bool {
 // splitAmounts takes signed amounts and power apart row by row, since one step can have both directions.
 func (j *job) splitAmounts(t *homeTable, all []*points) (added []*points, err error) {
 	for _, p := range all {
-		if !p.isOfGrid() || !p.isAmounts() {
+		if !p.hasCounterpart() || !p.isAmounts() {
 			continue
 		}
 		isTwoWay, err := j.isTwoWay(t, p, all, func() []move { return j.amountMoves(p) })
@@ -156,7 +172,7 @@ func (j *job) takeBackflow(p *points) *points {
 // amounts, it completes the deliveries from before they showed to be so.
 func (j *job) splitColumns(t *homeTable, columns []*column, delivered []*points) (added []*column, err error) {
 	for _, c := range columns {
-		if !c.isOfGrid() {
+		if !c.hasCounterpart() {
 			continue
 		}
 		limit := j.Limits.PerStep(c.meter, t.grid.Step)

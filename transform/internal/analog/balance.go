@@ -13,9 +13,10 @@ import (
 // balances are the derived columns that cannot be negative.
 var balances = [...]data.Derived{data.DomesticTotal, data.SelfConsumption}
 
-// giveWay is the order in which meters are adjusted: the grid follows the devices, and those the sun.
+// giveWay is the order in which meters are adjusted: the grid and a battery follow the devices, and those the sun.
 var giveWay = []data.Meter{
 	data.ExportHigh, data.ExportLow, data.ExportSingle, data.ImportHigh, data.ImportLow, data.ImportSingle,
+	data.BatteryIn, data.BatteryOut,
 	data.Radiator, data.Boiler, data.Booster, data.HeatPump, data.Ventilation, data.Solar,
 }
 
@@ -123,8 +124,8 @@ func (f *Filler) shortRows(ctx context.Context) ([]int, error) {
 	return slices.Concat(short...), err
 }
 
-// bind returns nil unless the home's history shows that a balance holds. It does not with
-// a battery, with PV that has no meter, or with a device that is counted twice.
+// bind returns nil unless the home's history shows that a balance holds. It does not with PV or a battery that
+// has no meter, or with a device that is counted twice. Nor does self-consumption's with a battery that buys.
 func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 	const (
 		fewestWindows = 24

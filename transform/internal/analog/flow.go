@@ -8,21 +8,24 @@ import (
 )
 
 // A flow is what one meter measures, or a pair for the two tariffs. Flows are
-// filled in this order, each knowing those before it: the sun, the devices, and
-// then the grid, which follows from them.
+// filled in this order, each knowing those before it: the sun, the devices, a
+// battery, and then the grid, which follows from them.
 var flowMeters = [...][]data.Meter{
 	{data.Solar},
 	{data.HeatPump}, {data.HeatDelivered}, {data.HotWater},
 	{data.Booster}, {data.Boiler}, {data.Radiator}, {data.Ventilation}, {data.Gas},
+	{data.BatteryIn}, {data.BatteryOut},
 	{data.ExportHigh, data.ExportLow, data.ExportSingle},
 	{data.ImportHigh, data.ImportLow, data.ImportSingle},
 }
 
 const (
-	numFlows   = len(flowMeters)
-	solarFlow  = 0
-	exportFlow = numFlows - 2
-	importFlow = numFlows - 1
+	numFlows      = len(flowMeters)
+	solarFlow     = 0
+	chargeFlow    = numFlows - 4
+	dischargeFlow = numFlows - 3
+	exportFlow    = numFlows - 2
+	importFlow    = numFlows - 1
 )
 
 // The doubt of a row in a flow's history is 0 if it was measured. That of some rows is the sum, so that one

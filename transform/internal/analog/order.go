@@ -112,7 +112,7 @@ func (w *worker) arrange(pieces []piece) {
 	for _, p := range pieces {
 		for row := p.From; row < p.To; row++ {
 			i := p.at + row - p.From
-			// Import and export take turns, so a row in which the other one runs ranks below all the rest.
+			// The two directions take turns, so a row in which the other one runs ranks below all the rest.
 			if opposite := w.opposite(row); opposite > 0 {
 				w.rank[i] = min(w.rank[i], -w.flow.highest-opposite)
 			}
@@ -131,13 +131,17 @@ func (w *worker) arrange(pieces []piece) {
 	}
 }
 
-// opposite is the flow that goes the other way through the grid's meter, as far as it is settled.
+// opposite is the flow that goes the other way through the grid's meter or the battery's, as far as it is settled.
 func (w *worker) opposite(row int) float64 {
 	switch w.flow.index {
 	case importFlow:
 		return w.flows[exportFlow].filled(row)
 	case exportFlow:
 		return w.now(importFlow, row)
+	case dischargeFlow:
+		return w.flows[chargeFlow].filled(row)
+	case chargeFlow:
+		return w.now(dischargeFlow, row)
 	}
 	return 0
 }

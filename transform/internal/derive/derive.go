@@ -36,9 +36,16 @@ func Formula(d data.Derived) []Term {
 	case data.BuildingTotal:
 		return []Term{column(data.HeatPumpTotal), meter(data.Boiler), meter(data.Ventilation), meter(data.Radiator)}
 	case data.DomesticTotal:
-		return []Term{column(data.NetExchange), meter(data.Solar), minus(column(data.BuildingTotal))}
+		return []Term{
+			column(data.NetExchange), meter(data.Solar), minus(column(data.BuildingTotal)),
+			minus(meter(data.BatteryIn)), meter(data.BatteryOut),
+		}
 	case data.SelfConsumption:
-		return []Term{meter(data.Solar), minus(column(data.ExportTotal))}
+		// What goes into a battery is used when it comes out, so that gross use stays what the home's devices took.
+		return []Term{
+			meter(data.Solar), minus(column(data.ExportTotal)),
+			minus(meter(data.BatteryIn)), meter(data.BatteryOut),
+		}
 	default: // the gross use
 		return []Term{column(data.ImportTotal), column(data.SelfConsumption)}
 	}
@@ -69,8 +76,8 @@ func Meters(d data.Derived) []data.Meter {
 	return slices.DeleteFunc(data.Meters(), func(m data.Meter) bool { return signs[m] == 0 })
 }
 
-// Unknown reports whether an absent meter cannot be taken as zero: import when
-// all its meters are absent, and PV in a home that exports. Absent meters' Diffs are nil.
+// Unknown reports whether an absent meter cannot be taken as zero: import when all its meters are absent, PV in
+// a home that exports, and one direction of a battery of which the other runs. Absent meters' Diffs are nil.
 func Unknown(m data.Meter, diffs [data.NumMeters][]float64) bool {
 	switch {
 	case m.IsImport():
@@ -79,6 +86,10 @@ func Unknown(m data.Meter, diffs [data.NumMeters][]float64) bool {
 		return slices.ContainsFunc(data.Meters(), func(other data.Meter) bool {
 			return other.IsExport() && impute.Rose(nil, diffs[other])
 		})
+	case m == data.BatteryIn && diffs[m] == nil:
+		return impute.Rose(nil, diffs[data.BatteryOut])
+	case m == data.BatteryOut && diffs[m] == nil:
+		return impute.Rose(nil, diffs[data.BatteryIn])
 	}
 	return false
 }

@@ -125,7 +125,7 @@ func (p *Pass) imputed() []data.Meter { return settings.Selected(p.Meters, p.Set
 func (p *Pass) resampled() []string {
 	names := data.ResampledColumns()
 	for _, m := range p.Meters {
-		if m.IsSingleTariff() {
+		if m.IsOptional() {
 			names = append(names, m.Diff())
 		}
 	}

@@ -24,7 +24,7 @@ const (
 	findingsFile = "findings.gob"
 	printsFile   = "prints.gob"
 	// sideVersion rises whenever a record's type or meaning changes.
-	sideVersion = 4
+	sideVersion = 5
 )
 
 type sideHeader struct{ Version, Run int }

@@ -162,8 +162,8 @@ func (p *surveyedProject) homeWithUsualStep() *surveyedHome {
 	return example
 }
 
-// meters returns those that the outputs have: the published thirteen, and a
-// single-tariff one if some home has it, or can get it by a swap.
+// meters returns those that the outputs have: the published thirteen, and an
+// optional one if some home has it, or can get it by a swap.
 func (s *survey) meters() []data.Meter {
 	isStored := func(m data.Meter) bool {
 		return slices.ContainsFunc(s.fields, func(f store.Field) bool { return f.Name == m.String() || f.Name == m.Diff() })
@@ -175,7 +175,7 @@ func (s *survey) meters() []data.Meter {
 		}
 		isSwappedTo := func(h *surveyedHome) bool { return slices.ContainsFunc(h.Corrections, swapsTo) }
 		mayBeRepaired := m == data.ImportSingle && isStored(data.ExportSingle)
-		return m.IsSingleTariff() && !isStored(m) && !mayBeRepaired && !slices.ContainsFunc(s.homes, isSwappedTo)
+		return m.IsOptional() && !isStored(m) && !mayBeRepaired && !slices.ContainsFunc(s.homes, isSwappedTo)
 	})
 }
 
