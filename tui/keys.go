@@ -37,6 +37,7 @@ func (m *model) datasetBindings() []screen.Binding {
 		{Keys: "b", Help: "show the project before and after the last decision", Do: m.decisions.ShowEffect},
 		m.pipeline.MethodKey(),
 		m.importer.Key(),
+		m.withdrawer.RemoveKey(),
 		m.historyKey(),
 		m.features.Key(),
 		m.jobs.CancelKey(),
@@ -50,7 +51,7 @@ func (m *model) datasetBindings() []screen.Binding {
 }
 
 func (m *model) historyKey() screen.Binding {
-	return screen.Binding{Keys: "H", Help: "list and compare the recorded runs", Do: func() { m.Open(m.history) }}
+	return screen.Binding{Keys: "H", Help: "list and compare runs and imports, and undo an import", Do: func() { m.Open(m.history) }}
 }
 
 // generalBindings always work.

@@ -48,14 +48,15 @@ type model struct {
 	exporter  *exporting.Exporter
 
 	// The screens, and the actions, that the root itself has a use for.
-	browse   *browse.Screen
-	plot     *series.Plot
-	rows     *series.Rows
-	pipeline *stages.Screen
-	history  *history.Panel
-	features *featuretable.Panel
-	welcome  *welcome.Screen
-	importer *importing.Importer
+	browse     *browse.Screen
+	plot       *series.Plot
+	rows       *series.Rows
+	pipeline   *stages.Screen
+	history    *history.Panel
+	features   *featuretable.Panel
+	welcome    *welcome.Screen
+	importer   *importing.Importer
+	withdrawer *history.Withdrawer
 
 	size     screen.Size
 	theme    themes.Theme
@@ -93,7 +94,8 @@ func (m *model) addScreens() {
 
 	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.decisions, m.loop, m.dialogs, m.Open)
 	m.browse = browse.New(m.dataset, m.at, m.decisions, m.dialogs, m.plot.Show)
-	m.history = history.New(m.workspace, m.dataset, m.loop, m.dialogs, showPipeline)
+	m.withdrawer = history.NewWithdrawer(m.workspace, m.at, m.jobs, m.loop, m.dialogs, showPipeline)
+	m.history = history.New(m.workspace, m.dataset, m.loop, m.dialogs, showPipeline, m.withdrawer.UndoKey())
 	m.features = featuretable.NewPanel(builder, m.window, m.loop, &m.router)
 
 	importKey := m.importer.Key().Hinted("I import")

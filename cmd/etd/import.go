@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 
@@ -20,7 +21,8 @@ type importFlags struct {
 	clock     *data.Clock
 	answers   importer.Answers
 
-	draft draftFlags
+	draft   draftFlags
+	earlier earlierFlags
 
 	dryRun, asJSON bool
 }
@@ -30,26 +32,31 @@ func importCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "import [DIR] FILE...",
 		Short: "Make or extend the mapped folder from suppliers' files",
-		Long: `Import reads CSV, .xlsx, Parquet and NetCDF files, and folders and archives of
-those, into the mapped folder. Exports of HomeWizard, DSMR-reader and Fluvius, and
-the ETD's supplier and review workbooks, need no configuration. Any other file
-needs an entry under imports in pipeline.yaml, which --suggest drafts.
+		Long: `Import reads CSV, .xlsx, JSON, Parquet and NetCDF files and P1 telegrams, and
+folders and archives of those, into the mapped folder. The exports of most Dutch
+suppliers, inverters and loggers need no configuration, and neither do the ETD's
+workbooks. For any other file etd shows a draft of an import for you to confirm.
 
 The first of several arguments is the workspace DIR if it is another folder than
 the current one, and has a pipeline.yaml or a mapped/.
 
-It changes nothing unless every file can be imported, and never changes the files.`,
+It changes nothing unless every file can be imported, and never changes the files.
+It reports what is new, backfilled, revised and absent. With --history, --undo
+or --remove it takes no files.`,
 		Example: `  etd import P1e-2024-1-01-2024-2-01.csv --home anna
   etd import ~/etd deliveries/ metadata.xlsx
   etd import --suggest delivery.csv >> pipeline.yaml
-  etd import corrected.zip --on-conflict replace --dry-run`,
-		Args: cobra.MinimumNArgs(1),
+  etd import corrected.zip --on-conflict 8=replace --dry-run
+  etd import --history
+  etd import --undo`,
+		Args: f.earlier.checkArgs,
 		RunE: f.run,
 	}
 	f.registerAnswers(command)
 	flags := command.Flags()
 	flags.BoolVar(&f.dryRun, "dry-run", false, "report what would happen, and change nothing")
 	f.draft.register(command)
+	f.earlier.register(command)
 	addJSON(command, &f.asJSON)
 	addMapped(command, &f.mapped)
 	f.workspace.register(command)
@@ -67,8 +74,9 @@ func (f *importFlags) registerAnswers(command *cobra.Command) {
 	add("supplier-project", importer.ProjectFlag, "the supplier's `ID` of the project that new homes join")
 	alsoAnswerTo(command, "project", "supplier-project")
 	add("supplier", importer.SupplierFlag, "the `NAME` of the supplier (default the import's)")
-	add("on-conflict", importer.OnConflictFlag,
-		"`WHAT` to do if two values for one moment differ: refuse (the default), keep the earlier, or replace it")
+	command.Flags().Var(&conflictValue{answers: &f.answers}, importer.OnConflictFlag,
+		"`WHAT` to do if two values for one moment differ: refuse (the default), keep the earlier, or replace it; "+
+			"8=replace is for household 8 alone")
 	add("date-order", importer.DateOrderFlag,
 		"the `ORDER` of dates that do not show theirs: dmy, mdy, ymd, or ydm for a workbook with swapped days")
 	add("low-tariff", importer.LowTariffFlag,
@@ -76,15 +84,13 @@ func (f *importFlags) registerAnswers(command *cobra.Command) {
 }
 
 func (f *importFlags) run(command *cobra.Command, args []string) error {
-	dir, files := splitWorkspace(args)
-	if err := f.workspace.load(dir); err != nil {
+	if f.earlier.action() != "" {
+		return f.runOnEarlier(command, args)
+	}
+	options, err := f.options(splitWorkspace(args))
+	if err != nil {
 		return err
 	}
-
-	options := f.workspace.file.ImportOptions(files...)
-	options.Folders.Mapped = cmp.Or(f.mapped, options.Folders.Mapped)
-	options.Answers = f.answers
-	options.DryRun = f.dryRun
 	if f.clock != nil {
 		if err := dataset.CheckClock(options.Folders, *f.clock); err != nil {
 			return failed(err)
@@ -93,6 +99,18 @@ func (f *importFlags) run(command *cobra.Command, args []string) error {
 	}
 	importFiles := func(options importer.Options) error { return f.importFiles(command, options) }
 	return failed(f.draft.importOrDraft(command, f.workspace.file, options, importFiles))
+}
+
+// options loads the workspace, and lays the flags over it.
+func (f *importFlags) options(dir, files []string) (importer.Options, error) {
+	if err := f.workspace.load(dir); err != nil {
+		return importer.Options{}, err
+	}
+	options := f.workspace.file.ImportOptions(files...)
+	options.Folders.Mapped = cmp.Or(f.mapped, options.Folders.Mapped)
+	options.Answers = f.answers
+	options.DryRun = f.dryRun
+	return options, nil
 }
 
 // splitWorkspace takes the DIR, if there is one, off the front of some files.
@@ -115,13 +133,12 @@ func (f *importFlags) importFiles(command *cobra.Command, options importer.Optio
 	existed := options.Folders.HasIndex()
 	report, err := importer.Run(command.Context(), options)
 	display.clear()
+	out := command.OutOrStdout()
+	if f.asJSON && report != nil { // a conflict has one too
+		return errors.Join(err, printJSON(out, report))
+	}
 	if err != nil {
 		return err
-	}
-
-	out := command.OutOrStdout()
-	if f.asJSON {
-		return printJSON(out, report)
 	}
 	printLines(out, "", report.Summary()...)
 	if existed || !options.Folders.HasIndex() {

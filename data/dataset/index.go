@@ -21,7 +21,7 @@ type Index struct {
 	Households []data.Household
 	// Columns names the metadata, in the file's order.
 	Columns []string
-	// Strays lists homes that the review or the decisions name and the index does not.
+	// Strays lists homes that the review or the decisions name and the index does not, unless they were removed.
 	Strays []int64
 	// renumbered tells of the decisions that have followed their home to another number.
 	renumbered []string
@@ -66,6 +66,11 @@ func ReadIndex(f store.Folders, review string) (*Index, error) {
 	if err := applyDecisions(f, index); err != nil {
 		return nil, err
 	}
+	removed, err := ReadRemoved(f)
+	if err != nil {
+		return nil, err
+	}
+	index.Strays = slices.DeleteFunc(index.Strays, removed.Has)
 	slices.SortFunc(index.Households, func(a, b data.Household) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.ID, b.ID))
 	})

@@ -101,6 +101,7 @@ type homeFinder struct {
 	marks sync.Map
 	// These are made only if a home is not where it was.
 	byID, byReadings func() map[string][]int64
+	removed          func() (Removed, error)
 }
 
 func readHomeFinder(f store.Folders) (*homeFinder, error) {
@@ -124,6 +125,7 @@ func newHomeFinder(f store.Folders, households []data.Household) *homeFinder {
 	for _, h := range households {
 		finder.homes[h.ID] = h
 	}
+	finder.removed = sync.OnceValues(func() (Removed, error) { return ReadRemoved(f) })
 	finder.byID = sync.OnceValue(func() map[string][]int64 {
 		found := map[string][]int64{}
 		for _, h := range households {
@@ -224,6 +226,9 @@ func (finder *homeFinder) find(number int64, mark homeMark) (int64, error) {
 	today := finder.markOf(number)
 	if mark == today {
 		return number, nil
+	}
+	if id, isRemoved := finder.findRemoved(number, mark); isRemoved {
+		return id, nil
 	}
 	if mark == lostHome {
 		return 0, fmt.Errorf("the line is older than the mapped folder, so household %d may be another home now", number)

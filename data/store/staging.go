@@ -3,7 +3,6 @@ package store
 import (
 	"errors"
 	"fmt"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -119,8 +118,24 @@ func (s *Staging) Path(name string) string { return filepath.Join(s.staging, nam
 func (s *Staging) Mapped() Folders { return Folders{Mapped: s.staging} }
 
 // Remove has the commit delete an output.
-func (s *Staging) Remove(table data.Table) error {
-	return WriteSynced(s.TablePath(table)+removedSuffix, nil)
+func (s *Staging) Remove(table data.Table) error { return s.RemoveFile(table.File()) }
+
+// RemoveSide has the commit delete one of our own records.
+func (s *Staging) RemoveSide(name string) error { return s.RemoveFile(filepath.Join(sideFolder, name)) }
+
+// RemoveFile has the commit delete any other file, if it is there.
+func (s *Staging) RemoveFile(name string) error {
+	if err := makeFolderOf(s.Path(name)); err != nil {
+		return err
+	}
+	return WriteSynced(s.Path(name)+removedSuffix, nil)
+}
+
+func makeFolderOf(path string) error {
+	if folder := filepath.Dir(path); !disk.Exists(folder) {
+		return disk.MakeFolder(folder)
+	}
+	return nil
 }
 
 // Commit replaces the earlier outputs. The staged files must be closed and synced.
@@ -137,8 +152,13 @@ func (s *Staging) Commit() error {
 	return s.moveIntoPlace()
 }
 
-// syncWithSide waits until the names in a folder, and in that of our own records, are on disk.
+// syncWithSide waits until the names in a folder, and in those of our own records, are on disk.
 func syncWithSide(folder string) error {
+	if kept := filepath.Join(folder, keptName("")); disk.Exists(kept) {
+		if err := disk.SyncFolder(kept); err != nil {
+			return err
+		}
+	}
 	if err := disk.SyncFolder(filepath.Join(folder, sideFolder)); err != nil {
 		return err
 	}
@@ -169,10 +189,8 @@ func (s *Staging) moveIntoPlace() error {
 func (s *Staging) move(name string) error {
 	name, removed := strings.CutSuffix(name, removedSuffix)
 	target := filepath.Join(s.folder, name)
-	if folder := filepath.Dir(target); !disk.Exists(folder) {
-		if err := disk.MakeFolder(folder); err != nil {
-			return err
-		}
+	if err := makeFolderOf(target); err != nil {
+		return err
 	}
 	if !removed {
 		return moveOver(filepath.Join(s.ready, name), target)
@@ -200,22 +218,7 @@ func moveOver(from, target string) error {
 
 // moveThroughLink copies, since a link often leads to another disk.
 func moveThroughLink(from, link string) error {
-	err := Replace(link, func(temporary string) error {
-		source, err := os.Open(from)
-		if err != nil {
-			return disk.FileError(from, err)
-		}
-		defer source.Close()
-		sink, err := CreateSink(temporary)
-		if err != nil {
-			return err
-		}
-		defer sink.Abandon()
-		if _, err := io.Copy(sink, source); err != nil {
-			return err
-		}
-		return sink.Close()
-	})
+	err := Replace(link, func(temporary string) error { return disk.Copy(from, temporary) })
 	if err != nil {
 		return err
 	}
@@ -226,4 +229,15 @@ func moveThroughLink(from, link string) error {
 func (s *Staging) Close() {
 	_ = disk.RemoveAll(s.staging) // the next run tries again
 	_ = s.lock.Close()
+}
+
+// CloseWithoutTrace is Close, and also takes away the folder of our own records if that has none.
+func (s *Staging) CloseWithoutTrace() {
+	s.Close()
+	side := filepath.Join(s.folder, sideFolder)
+	_ = os.Remove(filepath.Join(side, undoFolder)) // only if it is empty
+	if entries, _ := os.ReadDir(side); len(entries) == 1 {
+		_ = os.Remove(s.lock.Path())
+		_ = os.Remove(side)
+	}
 }

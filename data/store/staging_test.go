@@ -24,6 +24,8 @@ import (
 const (
 	killDir  = "ETD_TEST_KILL_DIR"
 	killStep = "ETD_TEST_KILL_STEP"
+	// killAction names one of the mappedActions to do in the place of the run.
+	killAction = "ETD_TEST_KILL_ACTION"
 )
 
 func TestMain(m *testing.M) {
@@ -37,6 +39,10 @@ func TestMain(m *testing.M) {
 			}
 			return nil
 		})
+		if action := os.Getenv(killAction); action != "" {
+			fmt.Println(mappedActions[action](dir))
+			return
+		}
 		if _, err := transform.Run(context.Background(), transform.Options{Folders: store.Workspace(dir)}); err != nil {
 			fmt.Println(err)
 		}

@@ -1,9 +1,7 @@
 package importer
 
 import (
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/ingest"
@@ -35,6 +33,8 @@ type Answers struct {
 	// Supplier, Project and Home take the place of what the imports say.
 	Supplier, Project, Home string
 	OnConflict              Policy
+	// OnConflictOf overrules that for some homes, by their number or else by their supplier's id.
+	OnConflictOf map[string]Policy
 	// DateOrder is that of dates which do not show theirs.
 	DateOrder ingest.DateOrder
 	// LowTariff is the register, "1" or "2", of the low tariff in an export that only numbers its registers.
@@ -51,7 +51,7 @@ func (a *Answers) Answer(flag, text string) error {
 	case SupplierFlag:
 		a.Supplier = text
 	case OnConflictFlag:
-		return data.OneOf(&a.OnConflict, []byte(text), Refuse, Keep, Replace)
+		return a.answerConflicts(text)
 	case DateOrderFlag:
 		return a.DateOrder.UnmarshalText([]byte(text))
 	case LowTariffFlag:
@@ -60,39 +60,4 @@ func (a *Answers) Answer(flag, text string) error {
 		return fmt.Errorf("an import has no flag --%s", flag)
 	}
 	return nil
-}
-
-// Policy says what happens when two values for one home, variable and stamp differ.
-type Policy string
-
-// The policies. Empty means Refuse.
-const (
-	Refuse  Policy = "refuse"
-	Keep    Policy = "keep"    // the earlier value
-	Replace Policy = "replace" // by the later one
-)
-
-// ErrConflict marks values that disagree, which Refuse lets stop an import.
-var ErrConflict = errors.New("conflict")
-
-// conflicts counts those of one variable, and keeps the first few.
-type conflicts struct {
-	count    int
-	examples []string
-}
-
-func (c *conflicts) add(example func() string) {
-	const mostExamples = 3
-	c.count++
-	if c.count <= mostExamples {
-		c.examples = append(c.examples, example())
-	}
-}
-
-// refuse returns the error of some conflicts, unless there are none or the policy has settled them.
-func (p Policy) refuse(what string, c conflicts) error {
-	if c.count == 0 || p == Keep || p == Replace {
-		return nil
-	}
-	return fmt.Errorf("%w: %s, in %s: %s", ErrConflict, what, data.Count(c.count, "value"), strings.Join(c.examples, "; "))
 }

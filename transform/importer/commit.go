@@ -41,12 +41,12 @@ func (j *job) unstage() {
 	if j.staging == nil {
 		return
 	}
-	j.staging.Close()
-	if j.madeFolder && !j.Folders.HasIndex() {
-		for _, name := range []string{".etd/lock", ".etd", "."} {
-			_ = os.Remove(filepath.Join(j.Folders.Mapped, name)) // only what is empty goes
-		}
+	if !j.madeFolder || j.Folders.HasIndex() {
+		j.staging.Close()
+		return
 	}
+	j.staging.CloseWithoutTrace()
+	_ = os.Remove(j.Folders.Mapped) // only if it is empty
 }
 
 // settleClock takes the mapped folder's clock, and refuses another:
@@ -111,5 +111,10 @@ func (j *job) commit(ctx context.Context, index *index) error {
 	if err := j.staging.RecordImported(j.Folders, j.files); err != nil {
 		return err
 	}
+	undo, err := j.staging.KeepUndo(j.madeFolder)
+	if err != nil {
+		return err
+	}
+	j.recorder.addCommit(undo)
 	return j.staging.Commit()
 }

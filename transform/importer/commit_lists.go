@@ -2,7 +2,6 @@ package importer
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,7 +24,7 @@ func (x *index) mergeLists(lists []*homeList) error {
 	for _, list := range lists {
 		problems = append(problems, x.mergeList(list, byName)...)
 	}
-	return errors.Join(problems[:min(len(problems), mostProblems)]...)
+	return joinFirst(problems)
 }
 
 func (x *index) mergeList(list *homeList, byName map[string][]int) (problems []error) {
@@ -48,7 +47,7 @@ func (x *index) mergeList(list *homeList, byName map[string][]int) (problems []e
 		}
 	}
 	list.report.Notes = append(list.report.Notes, data.Count(changed, "cell")+" of the index changed")
-	if err := x.job.OnConflict.refuse(list.name+" differs from the index", clash); err != nil {
+	if err := Refuse.refuse(list.name+" differs from the index", clash); err != nil {
 		problems = append(problems, err)
 	}
 	return problems
@@ -108,6 +107,8 @@ func (x *index) likeliest(namesakes []int, listed listRow) []int {
 
 // mergeRow returns how many of the index's cells it changed.
 func (x *index) mergeRow(list *homeList, listed listRow, row int, clash *conflicts) (changed int) {
+	id, _ := x.id(data.HouseholdID, row)
+	policy := x.job.policyOf(id)
 	for _, name := range list.header {
 		text := listed.cells[name]
 		old := x.get(name, row)
@@ -121,8 +122,10 @@ func (x *index) mergeRow(list *homeList, listed listRow, row int, clash *conflic
 		isProject := name == data.SupplierProjectID
 		wasUnknown := old == "" || isProject && old == x.get(data.Supplier, row)
 		if !list.isReview && !wasUnknown {
-			clash.add(func() string { return fmt.Sprintf("line %d: %s is %q, and was %q", listed.line, name, text, old) })
-			if x.job.OnConflict != Replace {
+			if !policy.settles() {
+				clash.add(func() string { return fmt.Sprintf("line %d: %s is %q, and was %q", listed.line, name, text, old) })
+			}
+			if policy != Replace {
 				x.job.report.adjustRow(kept, list.input, listed.line)
 				continue
 			}

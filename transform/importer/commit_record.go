@@ -56,6 +56,23 @@ func (r *recorder) addFile(ctx context.Context, path string) {
 	})
 }
 
+// addPolicies notes those of single homes, by their number.
+func (r *recorder) addPolicies(policies map[int64]Policy) {
+	if r == nil {
+		return
+	}
+	for id, policy := range policies {
+		r.record.Settings[fmt.Sprintf("%s %d", OnConflictFlag, id)] = string(policy)
+	}
+}
+
+// addCommit lets an undo find this record.
+func (r *recorder) addCommit(undo *store.Undo) {
+	if r != nil {
+		r.record.Commit = undo.ID()
+	}
+}
+
 // succeed writes the record, and tells the report how that went. The import stands in any case.
 func (r *recorder) succeed(report *Report) {
 	if r == nil {
@@ -65,6 +82,7 @@ func (r *recorder) succeed(report *Report) {
 	for name, count := range report.counts() {
 		r.record.Metrics[name] = float64(count)
 	}
+	r.record.Changes = report.anonymousChanges()
 	if err := r.record.End(r.folders, nil); err != nil {
 		report.RecordError = err.Error()
 		return
@@ -73,13 +91,17 @@ func (r *recorder) succeed(report *Report) {
 }
 
 // fail writes the record of an import that stopped, unless that would be the first trace of a workspace.
-func (r *recorder) fail(cause error) {
+// Only a conflict comes with a report.
+func (r *recorder) fail(cause error, report *Report) {
 	if r == nil {
 		return
 	}
 	r.pending.Wait()
 	if _, err := os.Stat(r.folders.Aggregate); err != nil && !r.folders.HasIndex() {
 		return
+	}
+	if report != nil {
+		r.record.Changes = report.anonymousChanges()
 	}
 	_ = r.record.End(r.folders, anonymous(cause)) // the import's own error is the one to tell
 }

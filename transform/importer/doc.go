@@ -21,12 +21,13 @@
 // Nothing has been stored until the last phase.
 //
 //  7. Commit. New homes join a project, lists of homes are merged into the index, and all that was staged takes effect
-//     at once. The import then leaves a record.
+//     at once. The files that this replaces are kept for [Undo]. The import then leaves a record.
 //
 // An import with a table skips phases 2 to 5: plain.go has it from its rows to its file.
 //
 // Whatever a phase drops, changes or flags, it counts in the [Report]. Where the files can be read in two ways, it
-// stops with a [Question].
+// stops with a [Question]. changes.go tells what a delivery is to the earlier ones, and conflict.go what happens
+// where they disagree.
 //
 // A supplier's format that the keys of an Import can describe needs only an entry in builtin.yaml. Another kind of
 // file, or another way to write dates or numbers, belongs in package ingest.

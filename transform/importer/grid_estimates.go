@@ -38,7 +38,10 @@ func (g *placed) markEstimates() {
 // storedEstimates returns the rows in which earlier deliveries had an estimate.
 func (t *homeTable) storedEstimates(name string) ([]bool, error) {
 	estimated := make([]bool, t.grid.Len)
-	tests := t.tests[data.FlagsPrefix+name]
+	if t.stored == nil {
+		return estimated, nil
+	}
+	tests := t.stored.Tests()[data.FlagsPrefix+name]
 	at := slices.IndexFunc(tests, func(test data.Test) bool { return test.Rule == estimateRule })
 	if at < 0 {
 		return estimated, nil

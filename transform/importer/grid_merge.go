@@ -1,9 +1,11 @@
 package importer
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -21,6 +23,10 @@ type column struct {
 	fresh []bool
 	// estimated has the rows that a supplier estimated.
 	estimated []bool
+	// disputed has, by row, the values that a conflict has kept out.
+	disputed map[int]float64
+	// gained is what the fresh rows add up to, once the rules have run.
+	gained Total
 }
 
 // merge lays the variables over what the table has of them.
@@ -38,16 +44,14 @@ func (j *job) merge(t *homeTable, variables []*placed) (columns []*column, err e
 		if columns[at].isAmounts() != g.isAmounts() {
 			return nil, fmt.Errorf("%s comes both as readings and as amounts", g.name)
 		}
-		if err := j.layOver(t, columns[at], g); err != nil {
-			return nil, err
-		}
+		t.conflict = cmp.Or(t.conflict, j.layOver(t, columns[at], g))
 	}
 	return columns, nil
 }
 
 // startColumn returns what the table has of a variable.
 func (t *homeTable) startColumn(g *placed) (c *column, err error) {
-	c = &column{placed: g, name: g.name, fresh: make([]bool, t.grid.Len)}
+	c = &column{placed: g, name: g.name, fresh: make([]bool, t.grid.Len), disputed: map[int]float64{}}
 	if g.isAmounts() {
 		c.name = g.meter.Diff()
 		isSummed, err := t.isSummed(g.meter)
@@ -137,6 +141,8 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 		j.report.adjustCells(why, &g.target, 1, g.cells[i], fmt.Sprintf("%v, %s: %s", t.home, c.name, describe(i)))
 	}
 
+	policy := j.policyOf(t.id)
+	precision := sync.OnceValue(func() float64 { return max(g.precisionOf(before), g.precisionOf(g.cells)) })
 	var clash conflicts
 	known := 0
 	for i, v := range g.cells {
@@ -155,9 +161,13 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 		case isRough || !differ(v, old) || isEstimate && !c.estimated[row]:
 			known++
 			continue
-		case j.OnConflict == Replace:
+		case policy == Replace:
 			adjust(replaced, i)
+		case withinRounding(v, old, precision()):
+			known++
+			continue
 		default:
+			c.disputed[row] = v
 			clash.add(func() string { return describe(i) })
 			adjust(kept, i)
 			continue
@@ -167,7 +177,7 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 		c.estimated[row] = isEstimate
 	}
 	j.report.count(&j.report.Known, known)
-	return j.OnConflict.refuse(c.name+" differs from what was imported before", clash)
+	return policy.refuse(c.name+" differs from what was imported before", clash)
 }
 
 // endsRun reports a row at either end of the values, or next to a gap.

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -29,6 +30,8 @@ type home struct {
 	// Staging its table gives these.
 	grid    data.Grid
 	changed bool
+	// inConflict says that a conflict keeps it from being staged.
+	inConflict bool
 	// wasEmpty says that it had no rows before, and so no step to choose its project by.
 	wasEmpty bool
 	// wasCoarser says that it had a longer step.
@@ -104,10 +107,13 @@ func (j *job) extend(t *homeTable, all []*points) error {
 	}
 	columns, err := j.putOnGrid(t, all)
 	if err != nil {
-		return err
+		return cmp.Or(t.conflict, err)
 	}
 	findings, err := j.control(t, columns)
 	if err != nil {
+		return cmp.Or(t.conflict, err)
+	}
+	if err := cmp.Or(j.reportChanges(t, columns), t.conflict); err != nil {
 		return err
 	}
 	t.countRemoved(columns, j.Limits)

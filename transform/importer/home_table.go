@@ -22,6 +22,8 @@ type homeTable struct {
 	tests map[string][]data.Test
 	// removed is what all deliveries have lost of each meter.
 	removed map[data.Meter]float64
+	// conflict is the first that no policy settles. It waits until the delivery's changes are known.
+	conflict error
 }
 
 func (j *job) openStored(id int64) (*store.GridReader, error) {

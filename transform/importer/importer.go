@@ -38,6 +38,7 @@ type Options struct {
 
 // Run imports the files. It changes nothing unless all of them can be imported, and never changes the files themselves.
 // The error is a [*Question] or an [ErrConflict] if [Answers] can settle it.
+// After a conflict there is a report too, which tells only what the delivery would have changed.
 func Run(ctx context.Context, options Options) (*Report, error) {
 	start := time.Now()
 	recorder := newRecorder(&options)
@@ -51,8 +52,13 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		j = again
 		err = j.run(ctx)
 	}
+	if errors.Is(err, ErrConflict) {
+		report := j.report.refused()
+		recorder.fail(err, report)
+		return report, j.explainConflict(err)
+	}
 	if err != nil {
-		recorder.fail(err)
+		recorder.fail(err, nil)
 		return nil, err
 	}
 	j.report.finish()
@@ -68,6 +74,8 @@ type job struct {
 	recorder *recorder
 	// settledDates has those of an earlier attempt, by the name of their input.
 	settledDates map[string]*ingest.Dates
+	// policies has those of the homes that were given their own.
+	policies map[int64]Policy
 
 	// Reading gives the fields that follow.
 
@@ -93,6 +101,7 @@ func newJob(options Options, recorder *recorder) *job {
 		report:       newReport(options.DryRun),
 		recorder:     recorder,
 		settledDates: map[string]*ingest.Dates{},
+		policies:     map[int64]Policy{},
 		byKey:        map[homeKey]*home{},
 		namers:       map[homeKey]*input{},
 	}
@@ -117,12 +126,7 @@ func (j *job) run(ctx context.Context) error {
 	if err := j.settleDates(); err != nil {
 		return err
 	}
-	err := j.writeAll(ctx)
-	if errors.Is(err, ErrConflict) {
-		return fmt.Errorf("%w\nnothing was imported; --on-conflict keep or replace settles it, "+
-			"and --home or --supplier names another home", err)
-	}
-	return err
+	return j.writeAll(ctx)
 }
 
 // checkAnswers refuses those that no file has a use for.
@@ -174,7 +178,14 @@ func (j *job) writeMapped(ctx context.Context) error {
 	if err := index.identify(j.homes, j.lists); err != nil {
 		return err
 	}
-	if err := j.stageHomes(ctx); err != nil {
+	if err := j.settlePolicies(index); err != nil {
+		return err
+	}
+	err = j.stageHomes(ctx)
+	if err == nil || errors.Is(err, ErrConflict) {
+		index.reportAbsent()
+	}
+	if err != nil {
 		return err
 	}
 	return j.commit(ctx, index)
@@ -198,6 +209,10 @@ func (j *job) stageHomes(ctx context.Context) error {
 		}
 		if err := j.stageHome(h); err != nil {
 			problems[i] = fmt.Errorf("%v: %w", h, err)
+			h.inConflict = errors.Is(err, ErrConflict)
+		}
+		// Conflicts do not stop the search, since their refusal tells what the whole delivery brings.
+		if problems[i] != nil && !h.inConflict {
 			failed.Add(1)
 		}
 		progress.Lock()
@@ -209,6 +224,15 @@ func (j *job) stageHomes(ctx context.Context) error {
 	})
 	if err != nil {
 		return err
+	}
+	return joinFirst(problems)
+}
+
+// joinFirst tells as many problems as can be read, and counts the others.
+func joinFirst(problems []error) error {
+	problems = slices.DeleteFunc(problems, func(err error) bool { return err == nil })
+	if more := len(problems) - mostProblems; more > 0 {
+		problems = append(problems[:mostProblems], fmt.Errorf("and %d more", more))
 	}
 	return errors.Join(problems...)
 }

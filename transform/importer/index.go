@@ -20,7 +20,8 @@ type index struct {
 	// byKey has the rows by the supplier's id as we fold it, and byExactKey as it is written.
 	byKey, byExactKey map[homeKey]int
 	// inHand has the homes of this import.
-	inHand map[int64]*home
+	inHand  map[int64]*home
+	removed dataset.Removed
 	// projects is made when the first home needs one.
 	projects    map[projectKey]int64
 	lastProject int64
@@ -37,6 +38,9 @@ func (j *job) readIndex() (x *index, err error) {
 	}
 	if !j.Folders.HasIndex() {
 		return x, nil
+	}
+	if x.removed, err = dataset.ReadRemoved(j.Folders); err != nil {
+		return nil, err
 	}
 	path := j.Folders.IndexPath()
 	if x.columns, err = store.ReadFile(path); err != nil {
@@ -121,7 +125,7 @@ func (x *index) identify(homes []*home, lists []*homeList) error {
 		h.isNew = true
 		id, isNamed := lookUp(reviewed, h)
 		if isNamed && !x.isFree(id) {
-			return fmt.Errorf("%w: the review gives %v the id %d, which another household has", ErrConflict, h, id)
+			return fmt.Errorf("%w: the review gives %v the id %d, which another household has or had", ErrConflict, h, id)
 		}
 		if !isNamed {
 			last = x.freeAfter(last)
@@ -154,7 +158,7 @@ func reviewedIDs(lists []*homeList) (ids map[homeKey]int64, last int64) {
 
 // isFree reports an id that no home has. A table that the index does not list is still somebody's.
 func (x *index) isFree(id int64) bool {
-	if _, isListed := x.byID[id]; isListed || x.inHand[id] != nil {
+	if _, isListed := x.byID[id]; isListed || x.inHand[id] != nil || x.removed.Has(id) {
 		return false
 	}
 	_, err := os.Stat(x.job.Folders.HouseholdFiles(id)[0])

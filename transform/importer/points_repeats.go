@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -33,23 +34,25 @@ func differ(a, b float64) bool {
 // dropRepeats keeps one point for each stamp. Two that disagree are a conflict, unless only one is an estimate.
 func (j *job) dropRepeats(p *points) error {
 	var clash conflicts
+	precisions := sync.OnceValue(p.precisions)
 	err := p.Settle(func(from, to int) error {
 		for repeat := from + 1; repeat < to; repeat++ {
-			j.dropRepeat(p, from, repeat, &clash)
+			j.dropRepeat(p, from, repeat, precisions, &clash)
 		}
 		return nil // the conflicts are told together
 	})
 	if err != nil {
 		return err
 	}
-	return j.OnConflict.refuse(p.name+" has repeated stamps", clash)
+	return j.policyOf(p.home.id).refuse(p.name+" has repeated stamps", clash)
 }
 
 // dropRepeat leaves the one of two points that counts in the first, and reports the other.
-func (j *job) dropRepeat(p *points, first, repeat int, clash *conflicts) {
+func (j *job) dropRepeat(p *points, first, repeat int, precisions func() map[*input]float64, clash *conflicts) {
 	values := p.values()
 	why := outvoted
-	replaces := j.OnConflict == Replace
+	replaces := j.policyOf(p.home.id) == Replace
+	precisionAt := func(i int) float64 { return precisions()[p.partOf(i).input] }
 	switch {
 	case p.isEstimate(first) != p.isEstimate(repeat):
 		why = outdated
@@ -57,6 +60,8 @@ func (j *job) dropRepeat(p *points, first, repeat int, clash *conflicts) {
 	case !differ(values[repeat], values[first]):
 		why = repeated
 		replaces = data.IsNull(values[first])
+	case withinRounding(values[first], values[repeat], max(precisionAt(first), precisionAt(repeat))):
+		why = repeated
 	default:
 		clash.add(func() string {
 			return fmt.Sprintf("%v is %s in %s, and %s in %s",

@@ -32,6 +32,8 @@ type Report struct {
 	// Totals has what the homes gained. Known counts the values that they had already.
 	Totals []Total `json:"totals"`
 	Known  int     `json:"known"`
+	// Changes tells of each home and variable what is new, backfilled, revised, estimated and absent.
+	Changes []homeChange `json:"changes"`
 	// Empty counts the cells without a value.
 	Empty int `json:"empty"`
 	// Adjustments count every row and value that was dropped, changed or flagged.
@@ -39,6 +41,8 @@ type Report struct {
 	// Written lists the mapped folder and the plain tables, if they changed.
 	Written []string `json:"written"`
 	DryRun  bool     `json:"dry_run"`
+	// Refused says that a conflict has stopped the import.
+	Refused bool `json:"refused,omitempty"`
 	// Record is the id of the import's record, if it left one. RecordError says why that could not be written.
 	Record      string        `json:"record,omitempty"`
 	RecordError string        `json:"record_error,omitempty"`
@@ -60,6 +64,7 @@ func newReport(dryRun bool) *Report {
 		WithoutValues: []int64{},
 		Notes:         []*homeNote{},
 		Totals:        []Total{},
+		Changes:       []homeChange{},
 		Adjustments:   []*Adjustment{},
 		Written:       []string{},
 		DryRun:        dryRun,
@@ -150,14 +155,22 @@ func (r *Report) addColumns(h *home, columns []*column, findings []check.Finding
 		r.addFinding(finding, fmt.Sprintf("household %d", h.id))
 	}
 	for _, c := range columns {
-		total := c.freshTotal()
 		if c.kind == kindReadings {
-			limit := limits.PerStep(c.meter, h.grid.Step)
-			total.Amount = c.countedRise(h.grid, limit)
-			r.addLostEnds(c, findings, limit)
+			r.addLostEnds(c, findings, limits.PerStep(c.meter, h.grid.Step))
 		}
-		r.addTotal(h, total)
+		r.addTotal(h, c.gained)
 	}
+}
+
+// totalIn counts the values in some rows, and what the meter counted in those.
+func (c *column) totalIn(rows []bool, grid data.Grid, limits data.Limits) Total {
+	part := *c
+	part.fresh = rows
+	total := part.freshTotal()
+	if c.kind == kindReadings {
+		total.Amount = part.countedRise(grid, limits.PerStep(c.meter, grid.Step))
+	}
+	return total
 }
 
 // freshTotal counts the values that this delivery brought, and adds them up if they are amounts.
@@ -221,6 +234,7 @@ func (r *Report) finish() {
 		}
 	}
 
+	r.sortChanges()
 	for _, note := range r.Notes {
 		slices.Sort(note.Households)
 	}

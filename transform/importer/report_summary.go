@@ -11,12 +11,14 @@ import (
 	"github.com/etd-explorer/etd/data/ingest"
 )
 
+const dryRunLine = "a dry run: none of this is stored"
+
 // Summary tells in some lines what was read and written.
 func (r *Report) Summary() (lines []string) {
 	if r.DryRun {
-		lines = append(lines, "a dry run: none of this is stored")
+		lines = append(lines, dryRunLine)
 	}
-	return slices.Concat(lines, r.fileLines(), r.dateLines(), r.valueLines(), r.homeLines(), r.closingLines())
+	return slices.Concat(lines, r.fileLines(), r.dateLines(), r.valueLines(), r.changeLines(), r.homeLines(), r.closingLines())
 }
 
 // fileLines name the first files. Of the others, they tell only columns that none before them left unused.
@@ -142,13 +144,18 @@ func (r *Report) homeLines() (lines []string) {
 	return lines
 }
 
-func (r *Report) closingLines() (lines []string) {
-	if r.Record != "" {
-		lines = append(lines, "recorded as "+r.Record)
+func recordLines(id, problem string) (lines []string) {
+	if id != "" {
+		lines = append(lines, "recorded as "+id)
 	}
-	if r.RecordError != "" {
-		lines = append(lines, "the import could not be recorded: "+r.RecordError)
+	if problem != "" {
+		lines = append(lines, "this could not be recorded: "+problem)
 	}
+	return lines
+}
+
+func (r *Report) closingLines() []string {
+	lines := recordLines(r.Record, r.RecordError)
 	switch {
 	case len(r.Written) == 0:
 		return append(lines, "nothing has changed")

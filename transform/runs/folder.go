@@ -28,7 +28,7 @@ const (
 )
 
 func (r *Record) series() Series {
-	if r.Command == ImportCommand {
+	if r.Command == ImportCommand || r.Command == UndoCommand || r.Command == RemoveCommand {
 		return Imports
 	}
 	return Runs

@@ -49,6 +49,11 @@ type Record struct {
 	Seconds map[string]float64 `json:"seconds"`
 	Metrics map[string]float64 `json:"metrics"`
 	Checks  []Check            `json:"checks,omitempty"`
+
+	// Changes is what an import found of each home and variable, also if it stopped at a conflict.
+	Changes []Change `json:"changes,omitempty"`
+	// Commit tells what an import wrote to the mapped folder from what others did. An undo has that of its import.
+	Commit string `json:"commit,omitempty"`
 }
 
 // Check is the result of an assertion or a validator.
@@ -62,8 +67,12 @@ type Check struct {
 // Total is the key of a run's whole time in Seconds.
 const Total = "total"
 
-// ImportCommand is the Command of an import's record.
-const ImportCommand = "import"
+// The Commands of the records that are counted as imports.
+const (
+	ImportCommand = "import"
+	UndoCommand   = "undo"
+	RemoveCommand = "remove"
+)
 
 // ID is the number, after the environment's name if there is one: 7, production-2, or i3 for an import.
 func (r *Record) ID() string {

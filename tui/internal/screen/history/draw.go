@@ -40,11 +40,18 @@ func (p *Panel) Draw(area canvas.Area) {
 	if err != nil {
 		upper.Caption(themes.Error, err.Error())
 	}
+	if changes := p.changes(); changes != nil {
+		p.drawChanges(lower, changes)
+		return
+	}
 	p.drawFacts(lower)
 }
 
 func (p *Panel) runColumns(list runList) []table.Column {
-	columns := table.ColumnsOf(list.table, func(row int) themes.Role { return p.roleOf(list.records[row]) })
+	return widened(table.ColumnsOf(list.table, func(row int) themes.Role { return p.roleOf(list.records[row]) }))
+}
+
+func widened(columns []table.Column) []table.Column {
 	for i := range columns {
 		columns[i].Width++ // dates and times with only one space between them read as one
 	}

@@ -1,4 +1,5 @@
 // Package history is the panel that lists the recorded runs, and compares one with another.
+// It also shows what an import brought, and takes that back.
 package history
 
 import (
@@ -36,6 +37,7 @@ type Panel struct {
 	loop       *load.Loop
 	dialogs    *dialog.Host
 	showStages func()
+	undoKey    screen.Binding
 
 	focus  int
 	tables [numPanes]table.Table
@@ -53,8 +55,9 @@ type runList struct {
 // New returns the panel. ShowStages goes back to the Pipeline screen.
 func New(
 	ws *pipeline.Workspace, dataset *opened.Dataset, loop *load.Loop, dialogs *dialog.Host, showStages func(),
+	undoKey screen.Binding,
 ) *Panel {
-	return &Panel{workspace: ws, dataset: dataset, loop: loop, dialogs: dialogs, showStages: showStages}
+	return &Panel{workspace: ws, dataset: dataset, loop: loop, dialogs: dialogs, showStages: showStages, undoKey: undoKey}
 }
 
 // Name implements [screen.Screen].
@@ -67,9 +70,10 @@ func (p *Panel) Bindings() []screen.Binding {
 	return slices.Concat(
 		[]screen.Binding{
 			{Keys: "c", Hint: "c compare with", Help: markHelp, Do: p.mark},
-			{Keys: "a", Hint: "a all/differences", Help: "show all facts, or only those that differ", Do: p.switchFacts},
+			{Keys: "a", Hint: "a all/differences", Help: "show all facts, or only what differs or was imported", Do: p.switchFacts},
 			{Keys: "p", Hint: "p promote", Help: "pin this run's settings to an environment", Do: p.askPromote},
 			{Keys: "enter", Help: "show the selected fact in full", Do: p.showFact},
+			p.undoKey,
 			{Keys: "H", Hint: "H stages", Help: "back to the stages", Do: p.showStages},
 		},
 		screen.PaneKeys(&p.focus, numPanes),
@@ -95,7 +99,7 @@ func (p *Panel) Request(screen.Size) {
 func (p *Panel) move(by int) {
 	rows := len(p.list.Last().records)
 	if p.focus == factsPane {
-		rows = len(p.facts())
+		rows = cmp.Or(len(p.changes()), len(p.facts()))
 	}
 	p.tables[p.focus].Move(by, rows)
 }
@@ -154,8 +158,12 @@ func (p *Panel) facts() []runs.Line {
 }
 
 func (p *Panel) showFact() {
-	facts := p.facts()
 	row := p.tables[factsPane].Cursor
+	if changes := p.changes(); p.focus == factsPane && row < len(changes) {
+		p.showChange(changes[row])
+		return
+	}
+	facts := p.facts()
 	if p.focus != factsPane || row >= len(facts) {
 		p.focus = factsPane
 		return
