@@ -51,7 +51,8 @@ func (m *model) datasetBindings() []screen.Binding {
 }
 
 func (m *model) historyKey() screen.Binding {
-	return screen.Binding{Keys: "H", Help: "list and compare runs and imports, and undo an import", Do: func() { m.Open(m.history) }}
+	const help = "list and compare runs and imports, or undo an import"
+	return screen.Binding{Keys: "H", Help: help, Do: func() { m.Open(m.history) }}
 }
 
 // generalBindings always work.

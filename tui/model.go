@@ -2,11 +2,13 @@ package tui
 
 import (
 	"context"
+	"errors"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -116,7 +118,10 @@ func (m *model) addScreens() {
 	m.addTab(inbox.New(m.dataset, m.at, m.decisions, m.loop, m.dialogs, m.plot.ShowMoment))
 }
 
-func (m *model) hasDataset() bool { return m.dataset.Audit != nil }
+// hasDataset is false again once the data is gone, as when its only import is taken back.
+func (m *model) hasDataset() bool {
+	return m.dataset.Audit != nil && !errors.Is(m.dataset.Err(), query.ErrNoData)
+}
 
 // visible is the welcome screen until there is a dataset, or a feature table.
 func (m *model) visible() screen.Screen {

@@ -42,7 +42,7 @@ the current one, and has a pipeline.yaml or a mapped/.
 
 It changes nothing unless every file can be imported, and never changes the files.
 It reports what is new, backfilled, revised and absent. With --history, --undo
-or --remove it takes no files.`,
+or --remove-home it takes no files.`,
 		Example: `  etd import P1e-2024-1-01-2024-2-01.csv --home anna
   etd import ~/etd deliveries/ metadata.xlsx
   etd import --suggest delivery.csv >> pipeline.yaml

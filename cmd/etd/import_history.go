@@ -26,8 +26,8 @@ func (f *earlierFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.BoolVar(&f.history, "history", false, "list what each import brought, or all of it for one, such as i2")
 	flags.BoolVar(&f.undo, "undo", false, "take back the last import")
-	flags.StringSliceVar(&f.remove, "remove", nil, "delete the homes with these `NUMBERS` from the mapped folder")
-	flags.BoolVar(&f.forGood, "for-good", false, "confirm --remove, which cannot be undone")
+	flags.StringSliceVar(&f.remove, "remove-home", nil, "delete the homes with these `NUMBERS` from the mapped folder")
+	flags.BoolVar(&f.forGood, "for-good", false, "confirm --remove-home, which cannot be undone")
 }
 
 // action is the name of the flag that asks for something else than an import, if any does.
@@ -38,7 +38,7 @@ func (f *earlierFlags) action() string {
 	case f.undo:
 		return "undo"
 	case f.remove != nil:
-		return "remove"
+		return "remove-home"
 	}
 	return ""
 }
@@ -49,8 +49,8 @@ var importID = regexp.MustCompile(`^i\d+$`)
 // checkArgs refuses files and flags that the action would leave unused.
 func (f *earlierFlags) checkArgs(command *cobra.Command, args []string) (err error) {
 	action := f.action()
-	if f.forGood && action != "remove" {
-		return errors.New("--for-good goes with --remove")
+	if f.forGood && action != "remove-home" {
+		return errors.New("--for-good goes with --remove-home")
 	}
 	if action == "" {
 		return cobra.MinimumNArgs(1)(command, args)
@@ -96,7 +96,7 @@ func (f *importFlags) runOnEarlier(command *cobra.Command, args []string) error 
 }
 
 func (f *importFlags) removeHomes(command *cobra.Command, folders store.Folders) error {
-	ids, err := parseList("remove", f.earlier.remove, dataset.ParseID)
+	ids, err := parseList("remove-home", f.earlier.remove, dataset.ParseID)
 	if err != nil {
 		return err
 	}

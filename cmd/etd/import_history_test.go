@@ -16,10 +16,10 @@ func TestImportsAreListedUndoneAndRemoved(t *testing.T) {
 	says(t, 0, "import b.csv --supplier s --on-conflict 1=replace --on-conflict 2=keep", "gas +0.1 m")
 	says(t, 0, "import --history i3", "revised (replaced)", "all meters")
 	says(t, 2, "import --undo b.csv", "takes no files")
-	says(t, 2, "import --undo --remove 1", "does not go with")
+	says(t, 2, "import --undo --remove-home 1", "does not go with")
 	says(t, 0, "import --undo .", "took back import i3")
-	says(t, 2, "import --remove 2", "would remove household 2 (b)", "add --for-good")
-	says(t, 0, "import --remove 2 --for-good", "until the next run")
+	says(t, 2, "import --remove-home 2", "would remove household 2 (b)", "add --for-good")
+	says(t, 0, "import --remove-home 2 --for-good", "until the next run")
 	says(t, 0, "import --history", "taken back by i4", "removed household 2")
 	says(t, 0, "run", "1 household")
 }

@@ -18,7 +18,8 @@ func (r *Report) Summary() (lines []string) {
 	if r.DryRun {
 		lines = append(lines, dryRunLine)
 	}
-	return slices.Concat(lines, r.fileLines(), r.dateLines(), r.valueLines(), r.changeLines(), r.homeLines(), r.closingLines())
+	return slices.Concat(lines, r.fileLines(), r.dateLines(), r.valueLines(),
+		r.changeLines(), r.homeLines(), r.closingLines())
 }
 
 // fileLines name the first files. Of the others, they tell only columns that none before them left unused.

@@ -70,7 +70,7 @@ func (p *Panel) Bindings() []screen.Binding {
 	return slices.Concat(
 		[]screen.Binding{
 			{Keys: "c", Hint: "c compare with", Help: markHelp, Do: p.mark},
-			{Keys: "a", Hint: "a all/differences", Help: "show all facts, or only what differs or was imported", Do: p.switchFacts},
+			{Keys: "a", Hint: "a all/differences", Help: "show all facts, or only what differs or came in", Do: p.switchFacts},
 			{Keys: "p", Hint: "p promote", Help: "pin this run's settings to an environment", Do: p.askPromote},
 			{Keys: "enter", Help: "show the selected fact in full", Do: p.showFact},
 			p.undoKey,
