@@ -9,6 +9,7 @@ type tickUnit struct {
 }
 
 var tickUnits = []tickUnit{
+	{every: 10 * time.Second}, {every: 30 * time.Second}, {every: time.Minute}, {every: 2 * time.Minute},
 	{every: 5 * time.Minute}, {every: 15 * time.Minute}, {every: 30 * time.Minute},
 	{every: time.Hour}, {every: 2 * time.Hour}, {every: 3 * time.Hour}, {every: 6 * time.Hour}, {every: 12 * time.Hour},
 	{every: Day}, {every: 2 * Day}, {every: 7 * Day}, {every: 14 * Day},
@@ -31,6 +32,8 @@ func (u tickUnit) label(t time.Time) string {
 		return t.Format("2006")
 	case u.months > 0:
 		return t.Format("Jan")
+	case t.Second() != 0:
+		return t.Format("15:04:05")
 	case t.Hour() != 0 || t.Minute() != 0:
 		return t.Format("15:04")
 	case u.every <= Day && t.Day() != 1:

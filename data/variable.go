@@ -18,6 +18,7 @@ const (
 	RoleFlag           // how a Diff was imputed
 	RoleDerived        // a formula over Diffs
 	RoleMomentary      // a sensor's value at the stamp
+	RoleFine           // a meter's rate or its time, which only a fine table has
 )
 
 // Variable describes a column.
@@ -77,6 +78,8 @@ var catalogue = sync.OnceValue(func() map[string]Variable {
 		add(of(m.Columns().Check, ", drift from the readings", m.Unit(), RoleHelper))
 		add(of(m.Columns().ImputeType, ", method", "", RoleFlag))
 		add(of(m.Columns().IsImputed, ", imputed", "", RoleFlag), m.String()+"_is_imputed")
+		add(of(m.Rate(), ", rate", m.RateUnit(), RoleFine))
+		add(of(m.Seconds(), ", time of the rate", "s", RoleFine))
 	}
 	for d := range Derived(NumDerived) {
 		add(Variable{Name: d.String(), Label: derived[d].label, Unit: KWh, Role: RoleDerived, Derived: d})

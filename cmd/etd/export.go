@@ -41,7 +41,7 @@ A condition may name any column, and chooses rows. Dates are on the dataset's cl
 		RunE: f.run,
 	}
 	flags := command.Flags()
-	flags.StringVar(&f.table, "table", "", "the `TABLE` to read, such as household_60min, project_24h or mapped")
+	flags.StringVar(&f.table, "table", "", "the `TABLE` to read, such as household_60min, project_24h, mapped or fine")
 	cobra.CheckErr(command.MarkFlagRequired("table"))
 	flags.StringSliceVar(&f.query.Columns, "columns", nil, "these `COLUMNS`, by name or by a pattern with * (default all)")
 	flags.BoolVar(&f.query.Metadata, "with-metadata", false, "add the index's columns that are known to be harmless")
@@ -108,6 +108,9 @@ func (f *exportFlags) checkIDs(opened *query.Dataset) error {
 		return nil
 	}
 	if scan, err := opened.Scan(query.Query{Table: f.query.Table, Where: ids}); err == nil && scan.Empty() {
+		if f.query.Table == query.Fine {
+			return fmt.Errorf("no home with %s has fine data", ids)
+		}
 		const advice = "'etd summary' lists the homes, and which are left out"
 		return fmt.Errorf("%s has no rows with %s; %s", f.query.Table, ids, advice)
 	}

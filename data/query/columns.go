@@ -154,6 +154,10 @@ func (s *Scan) match(pattern string, own, all []string) ([]string, error) {
 		return nil, fmt.Errorf("%s differs between the homes of a project, so %s cannot have it",
 			pattern, s.query.Table)
 	}
+	if s.query.Table == Fine {
+		return nil, fmt.Errorf("%s has no %s, but only what was delivered: %s", Fine, pattern,
+			data.List(slices.DeleteFunc(slices.Clone(own), data.IsKey)))
+	}
 	if v := data.Describe(pattern); v.OfMeter() && s.query.Table != Mapped {
 		return nil, fmt.Errorf("%s has no %s; %s has every meter, and 'etd features' can resample it",
 			s.query.Table, v.Name, data.Calculated)

@@ -126,7 +126,7 @@ func (d *Dataset) readUnits(table data.Table, path string) (map[int64]store.Unit
 
 // Has reports whether the dataset has a table.
 func (d *Dataset) Has(table data.Table) bool {
-	return d.units[table] != nil || table == Mapped && d.Index != nil
+	return d.units[table] != nil || table == Mapped && d.Index != nil || table == Fine && d.hasFine()
 }
 
 // IsSample reports whether a table's file has only some of its rows.

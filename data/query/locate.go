@@ -42,7 +42,7 @@ func Locate(dir string) store.Folders {
 func findOutputs(folders store.Folders) map[data.Table]string {
 	paths := map[data.Table]string{}
 	for _, table := range AllTables() {
-		if table == Mapped {
+		if table == Mapped || table == Fine {
 			continue
 		}
 		sample := filepath.Join(folders.Aggregate, samplePrefix+table.File())

@@ -86,6 +86,9 @@ func (d *Dataset) Scan(q Query) (*Scan, error) {
 }
 
 func (d *Dataset) missingError(table data.Table) error {
+	if table == Fine {
+		return errNoFine
+	}
 	if table != Mapped && d.Has(data.Calculated) {
 		return fmt.Errorf("%s has no %s: no run has had that stage and interval", d.Folders.Aggregate, table)
 	}
@@ -111,6 +114,7 @@ func (s *Scan) pickUnits(units []store.Unit, households []data.Household) {
 }
 
 // Homes returns the homes that the scan may have rows of or, in a project table, one for each project.
+// In the table [Fine], a home is there once for each day.
 func (s *Scan) Homes() (homes []data.Household) {
 	for _, u := range s.units {
 		homes = append(homes, u.home)
@@ -140,6 +144,9 @@ func (s *Scan) Empty() bool { return len(s.units) == 0 }
 
 // scanUnits is Units, also for the mapped folder, of which it takes every home that has a table.
 func (d *Dataset) scanUnits(table data.Table) (units []store.Unit, err error) {
+	if table == Fine {
+		return d.fineUnits()
+	}
 	if table != Mapped {
 		return d.Units(table)
 	}

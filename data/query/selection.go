@@ -100,6 +100,9 @@ func (d *Dataset) stepOfNeighbours(table data.Table, id int64) time.Duration {
 }
 
 func (d *Dataset) rows(table data.Table, id int64) (store.Rows, error) {
+	if table == Fine {
+		return store.Rows{}, errOffGrid
+	}
 	if !d.Has(table) {
 		return store.Rows{}, fmt.Errorf("there is no %s yet", table)
 	}

@@ -30,10 +30,10 @@ func ProjectTables() []data.Table {
 	return tables
 }
 
-// AllTables lists the tables with a series, and then those without time.
+// AllTables lists the tables with a series, then those without time, and the fine data.
 func AllTables() []data.Table {
 	timeless := []data.Table{data.MaxBounds, data.GapStats, data.HouseholdSummary, data.ProjectSummary}
-	return slices.Concat(HouseholdTables(), ProjectTables(), timeless)
+	return slices.Concat(HouseholdTables(), ProjectTables(), timeless, []data.Table{Fine})
 }
 
 // ParseTable finds a table by name, with or without ".parquet".

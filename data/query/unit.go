@@ -63,6 +63,11 @@ func (u *openUnit) prepareWeather() (err error) {
 		u.moveStarts(IntervalOffset(u.length, u.whole.Bins()))
 		return nil
 	}
+	if u.query.Table == Fine {
+		u.length = time.Nanosecond // each row gets the hour that its stamp closes
+		u.moveStarts(-u.length)
+		return nil
+	}
 	id := idOf(u.query.Table, store.Unit{Project: u.home.Project, Household: u.home.ID})
 	selection, err := u.dataset.Select(u.query.Table, id)
 	if err != nil {

@@ -91,6 +91,9 @@ func projectKey(project int64) frame.Key {
 
 func (s *etdSource) queryFor(span frame.Span, clock data.Clock) (query.Query, error) {
 	table, err := query.ParseTable(s.Table)
+	if table == query.Fine {
+		err = fmt.Errorf("the table %s has no steps, so a feature table cannot join it", table)
+	}
 	q := query.Query{Table: table, Columns: s.Columns, Where: s.Where, Metadata: s.WithMetadata, Weather: s.WithWeather}
 	if table == data.Calculated && q.Columns == nil {
 		q.Columns = data.ResampledColumns()

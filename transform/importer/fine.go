@@ -1,4 +1,103 @@
 package importer
 
+import (
+	"cmp"
+	"os"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
+)
+
 // stageFine keeps the points that are under five minutes apart, in a table beside the home's.
-func (j *job) stageFine(*homeTable, []*points) error { return nil }
+// It stages nothing unless they change that table.
+func (j *job) stageFine(t *homeTable, all []*points) error {
+	delivered := finePointsOf(all)
+	if len(delivered) == 0 {
+		return nil
+	}
+	stored, err := j.Folders.OpenFine(t.id)
+	if err != nil {
+		return err
+	}
+	m := fineMerge{stored: stored.Days, delivered: delivered, policy: j.OnConflict}
+	m.variables = slices.Clone(stored.Variables)
+	for _, p := range delivered {
+		m.variables = append(m.variables, p.variable)
+	}
+	// The order of the columns must not depend on that of the deliveries.
+	slices.Sort(m.variables)
+	m.variables = slices.Compact(m.variables)
+
+	path := j.staging.Mapped().FinePath(t.id)
+	if err := m.write(path); err != nil {
+		return err
+	}
+	if !m.changed {
+		return os.Remove(path)
+	}
+	j.report.note(t.home, "the values under 5 minutes apart are also kept as they are, in the table fine")
+	return nil
+}
+
+// fineMerge lays a delivery over a fine table, with one day in memory.
+type fineMerge struct {
+	variables []string
+	// These have what is not written yet.
+	stored    []store.FineDay
+	delivered []*finePoints
+
+	policy  Policy
+	changed bool
+}
+
+func (m *fineMerge) write(path string) error {
+	w, err := store.CreateFine(path, m.variables)
+	if err != nil {
+		return err
+	}
+	defer w.Abandon()
+	for len(m.delivered) > 0 {
+		day := slices.MinFunc(m.delivered, func(a, b *finePoints) int { return cmp.Compare(a.day(), b.day()) }).day()
+		for len(m.stored) > 0 && m.stored[0].Start < day {
+			if err := w.CopyDay(m.stored[0]); err != nil {
+				return err
+			}
+			m.stored = m.stored[1:]
+		}
+		values, err := m.mergeDay(day)
+		if err != nil {
+			return err
+		}
+		if err := w.AddDay(values); err != nil {
+			return err
+		}
+	}
+	for _, day := range m.stored {
+		if err := w.CopyDay(day); err != nil {
+			return err
+		}
+	}
+	return w.Close()
+}
+
+// mergeDay takes the earliest day that is left, and returns the values of each variable in it.
+func (m *fineMerge) mergeDay(day data.Stamp) (values []data.FineValues, err error) {
+	values = make([]data.FineValues, len(m.variables))
+	if len(m.stored) > 0 && m.stored[0].Start == day {
+		for i, name := range m.variables {
+			if values[i], err = m.stored[0].Values(name); err != nil {
+				return nil, err
+			}
+		}
+		m.stored = m.stored[1:]
+	}
+	for _, p := range m.delivered {
+		at := slices.Index(m.variables, p.variable)
+		merged := overlayFine(values[at], p.takeDay(day), m.policy)
+		m.changed = m.changed || !sameFine(merged, values[at])
+		values[at] = merged
+	}
+	m.delivered = slices.DeleteFunc(m.delivered, (*finePoints).isDone)
+	return values, nil
+}

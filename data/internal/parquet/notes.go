@@ -14,6 +14,7 @@ const (
 	removedKey = "etd.removed"
 	methodKey  = "etd.method"
 	binsKey    = "etd.bins"
+	fineKey    = "etd.fine"
 )
 
 // Notes are what etd keeps in a table's footer, so that they go wherever the file goes.
@@ -26,6 +27,8 @@ type Notes struct {
 	Method string
 	// Bins are those of a resampled table. A table without this note has etdtransform's.
 	Bins data.Bins
+	// FineFormat is the version of a fine table's layout.
+	FineFormat string
 }
 
 // SetNotes stores notes in the footer.
@@ -52,11 +55,12 @@ func (w *Writer) SetNotes(notes Notes) error {
 	add(removedKey, string(removed))
 	add(methodKey, notes.Method)
 	add(binsKey, string(notes.Bins))
+	add(fineKey, notes.FineFormat)
 	return nil
 }
 
 // storedNotes are a file's notes as text, since few callers need them parsed.
-type storedNotes struct{ tests, removed, method, bins string }
+type storedNotes struct{ tests, removed, method, bins, fine string }
 
 func findNotes(entries metadata.KeyValueMetadata) storedNotes {
 	find := func(key string) string {
@@ -65,7 +69,10 @@ func findNotes(entries metadata.KeyValueMetadata) storedNotes {
 		}
 		return ""
 	}
-	return storedNotes{tests: find(testsKey), removed: find(removedKey), method: find(methodKey), bins: find(binsKey)}
+	return storedNotes{
+		tests: find(testsKey), removed: find(removedKey), method: find(methodKey), bins: find(binsKey),
+		fine: find(fineKey),
+	}
 }
 
 // Tests is that field of the table's [Notes].
@@ -90,6 +97,9 @@ func (r Rows) Bins() data.Bins {
 	}
 	return data.FloorBins
 }
+
+// FineFormat is that field of the table's [Notes].
+func (r Rows) FineFormat() string { return r.files[0].notes.fine }
 
 // IsOurs reports whether etd wrote the table.
 func (r Rows) IsOurs() bool { return r.files[0].ours }

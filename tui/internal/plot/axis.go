@@ -55,6 +55,8 @@ func DescribePeriod(from, to data.Stamp) string {
 	last := (to - 1).Time()
 	wholeDays := from.Floor(data.Day) == from && to.Floor(data.Day) == to
 	switch {
+	case end.Sub(start) < data.Day && (start.Second() != 0 || end.Second() != 0):
+		return start.Format("Mon 2 Jan 2006 15:04:05") + "-" + end.Format("15:04:05")
 	case wholeDays && end.Sub(start) == data.Day:
 		return start.Format("Mon 2 Jan 2006")
 	case from.Floor(data.Day) == (to - 1).Floor(data.Day):

@@ -91,7 +91,7 @@ func TestZoomKeepsTheCursorInViewDownToSingleSteps(t *testing.T) {
 	w := plot.Window{Cursor: year.At(77777)}
 	for _, in := range []bool{true, false} {
 		for range 25 {
-			w.Zoom(in, year, width)
+			w.Zoom(in, year, width, false)
 			s := w.Scale(year, width)
 			column := s.Column(w.Cursor)
 			if w.Cursor != year.At(77777) || column < 0 || column >= s.Columns() || s.Columns() > width {

@@ -26,6 +26,12 @@ var zoomLevels = func() (levels []time.Duration) {
 	return levels
 }()
 
+// fineLevels take the place of the levels under 5 minutes where there is fine data.
+var fineLevels = []time.Duration{
+	time.Second, 2 * time.Second, 5 * time.Second, 10 * time.Second, 15 * time.Second, 30 * time.Second,
+	time.Minute, 2 * time.Minute,
+}
+
 // Window is the zoom and the cursor. It is in time, not rows, so it carries over between series.
 // Whatever is drawn in it is labelled by the start of each step. The zero Window shows everything.
 type Window struct {
@@ -121,22 +127,33 @@ func (w *Window) Scale(extent data.Grid, width int) Scale {
 	return s
 }
 
+// Resolve returns an extent in seconds if it has fine data and the zoom is past all steps, and else as it is.
+func (w *Window) Resolve(extent data.Grid, hasFine bool) data.Grid {
+	if !hasFine || w.perColumn == 0 || w.perColumn >= data.BaseStep {
+		return extent
+	}
+	return data.Grid{Start: extent.Start, Step: time.Second, Len: extent.Len * int(extent.Step/time.Second)}
+}
+
 // Zoom goes one level in or out, and keeps the cursor in its column.
-func (w *Window) Zoom(in bool, extent data.Grid, width int) {
-	before := w.Scale(extent, width)
+func (w *Window) Zoom(in bool, extent data.Grid, width int, hasFine bool) {
+	before := w.Scale(w.Resolve(extent, hasFine), width)
 	column := time.Duration(before.Column(w.Cursor))
 	levels := slices.Clone(zoomLevels)
+	if hasFine {
+		levels = slices.Concat(fineLevels, zoomLevels[slices.Index(zoomLevels, data.BaseStep):])
+	}
 	if in {
 		slices.Reverse(levels)
 	}
 	for _, level := range levels {
 		trial := Window{Cursor: w.Cursor, OnPoint: w.OnPoint, perColumn: level, start: w.Cursor.Add(-column * level)}
-		after := trial.Scale(extent, width)
+		after := trial.Scale(trial.Resolve(extent, hasFine), width)
 		if !isZoom(in, before, after) {
 			continue
 		}
 		*w = trial
-		if after.Whole {
+		if after.Whole && !in {
 			w.ShowAll()
 		}
 		return

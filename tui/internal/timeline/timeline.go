@@ -35,6 +35,8 @@ type Span struct {
 	Extent data.Grid
 	Width  int
 	Clock  data.Clock
+	// HasFine says that there are values between the extent's steps, to zoom into.
+	HasFine bool
 }
 
 // Axis is one screen's view of the window.
@@ -52,7 +54,7 @@ func NewAxis(window *Window, dialogs *dialog.Host, span func() Span) Axis {
 // Scale returns what is in view. The span must not be empty.
 func (a Axis) Scale() plot.Scale {
 	span := a.span()
-	return a.window.Scale(span.Extent, span.Width)
+	return a.window.Scale(a.window.Resolve(span.Extent, span.HasFine), span.Width)
 }
 
 // WithScale makes an action that does nothing until there is something on the axis.
@@ -66,7 +68,7 @@ func (a Axis) WithScale(do func(plot.Scale)) func() {
 
 func (a Axis) zoom(in bool) {
 	span := a.span()
-	a.window.Zoom(in, span.Extent, span.Width)
+	a.window.Zoom(in, span.Extent, span.Width, span.HasFine)
 }
 
 // CursorKeys move the cursor, and zoom around it.

@@ -7,6 +7,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/tui/internal/exporting"
+	"github.com/etd-explorer/etd/tui/internal/plot"
 )
 
 // exportable returns the series shown, if it is in a file.
@@ -31,6 +32,12 @@ func (s *source) plan(q query.Query, what string) exporting.Plan {
 
 // PlanExport implements [exporting.Source].
 func (p *Plot) PlanExport() (exporting.Plan, error) {
+	if p.fineSelection().found {
+		scale := p.axis.Scale()
+		if _, found := p.fineInView(scale); found {
+			return p.planFine(scale), nil
+		}
+	}
 	loaded, err := p.exportable()
 	if err != nil {
 		return exporting.Plan{}, err
@@ -52,6 +59,18 @@ func (p *Plot) PlanExport() (exporting.Plan, error) {
 		}
 	}
 	return p.plan(q, "every row of the period in view, as stored"), nil
+}
+
+// planFine takes in the row at the start of the view too, which has the reading that the others rise from.
+func (p *Plot) planFine(scale plot.Scale) exporting.Plan {
+	view := scale.AsOne()
+	q := query.Query{
+		Table:   query.Fine,
+		Where:   p.at.Condition(false),
+		Columns: p.fineSelection().Columns(),
+		Period:  data.Period{First: view.Start, Last: view.At(1)},
+	}
+	return p.plan(q, "the fine data of the period in view, as stored")
 }
 
 // PlanExport implements [exporting.Source].

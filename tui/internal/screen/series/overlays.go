@@ -211,7 +211,7 @@ func (p *Plot) addLoaded(chart *plot.Chart, from *overlay, l layer) legend {
 
 func (p *Plot) addLayer(chart *plot.Chart, l layer) legend {
 	periods := chart.Scale.Periods
-	unit, _ := l.variable.UnitAt(l.series.Grid.Step, p.inPower)
+	unit, _ := l.variable.UnitAt(l.series.Grid.Step, p.showsPower())
 	drawn := plot.Overlay{
 		Values:   p.points(l.series, l.variable, l.statistic, periods),
 		Mark:     l.mark,

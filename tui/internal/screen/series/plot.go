@@ -13,12 +13,16 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/selection"
+	"github.com/etd-explorer/etd/tui/internal/timeline"
 )
 
 // Plot is the screen that plots one variable against time.
 type Plot struct {
 	*source
 	show, showRows func()
+	// axis hides that of the source, which stops at the series' step.
+	axis timeline.Axis
+	fine fineView
 
 	decisions *decision.Log
 	anchor    anchor
@@ -41,6 +45,7 @@ func (p *Plot) Request(screen.Size) {
 	p.request()
 	if loaded, ok := p.values.Current(); ok {
 		p.requestOverlays(loaded)
+		p.requestFine(loaded)
 	}
 }
 
@@ -123,6 +128,9 @@ func (p *Plot) goToEnd(scale plot.Scale) { p.window.GoTo(p.shown().steps.Grid.La
 
 func (p *Plot) goToPeak(scale plot.Scale) {
 	steps := p.shown().steps
+	if seconds, found := p.fineInView(scale); found {
+		steps = seconds
+	}
 	extreme := p.drawnStatistic()
 	if extreme == plot.Mean {
 		extreme = plot.Peak

@@ -41,15 +41,7 @@ func (p *Plot) Draw(area canvas.Area) {
 	}
 
 	scale := p.axis.Scale()
-	chart := &plot.Chart{
-		Scale:    scale,
-		Values:   p.points(loaded.steps, loaded.variable, p.drawnStatistic(), scale.Periods),
-		FromZero: loaded.variable.PerStep(),
-		Cursor:   p.window.Cursor,
-	}
-	if provenance := p.provenance(); provenance != nil {
-		chart.Cells = provenance.Cells(scale.Periods)
-	}
+	chart := p.chart(scale)
 	legends := p.addOverlays(chart)
 
 	heading, rest := inside.SplitAtRow(headingLines)
@@ -61,6 +53,8 @@ func (p *Plot) Draw(area canvas.Area) {
 	}
 	if remark, role := p.drawMarks(field.Row(field.H-2).From(plot.Gutter), scale); remark != "" {
 		area.LeftCaption(role, remark)
+	} else if remark := p.fineRemark(scale); remark != "" {
+		area.LeftCaption(themes.Key, remark)
 	}
 	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), scale, timeline.Pointing{
 		Clicked: func(int) { p.anchor = anchor{} },
@@ -73,9 +67,29 @@ func (p *Plot) Draw(area canvas.Area) {
 	p.drawBelow(below, chart, legends)
 }
 
+func (p *Plot) chart(scale plot.Scale) *plot.Chart {
+	if seconds, found := p.fineInView(scale); found {
+		return p.fineChart(seconds, scale)
+	}
+	loaded := p.shown()
+	chart := &plot.Chart{
+		Scale:    scale,
+		Values:   p.points(loaded.steps, loaded.variable, p.drawnStatistic(), scale.Periods),
+		FromZero: loaded.variable.PerStep(),
+		Cursor:   p.window.Cursor,
+	}
+	if provenance := p.provenance(); provenance != nil {
+		chart.Cells = provenance.Cells(scale.Periods)
+	}
+	return chart
+}
+
+// showsPower is also true past the step, where an amount per step would mean nothing.
+func (p *Plot) showsPower() bool { return p.inPower || isFine(p.axis.Scale()) }
+
 // points returns the value to draw for each period.
 func (p *Plot) points(series frame.Series, v data.Variable, statistic plot.Statistic, periods data.Grid) []float64 {
-	_, factor := v.UnitAt(series.Grid.Step, p.inPower)
+	_, factor := v.UnitAt(series.Grid.Step, p.showsPower())
 	points := make([]float64, periods.Len)
 	for i, bucket := range plot.Buckets(series.Values, series.Grid, periods) {
 		points[i] = statistic.Of(bucket) * factor
@@ -85,8 +99,11 @@ func (p *Plot) points(series frame.Series, v data.Variable, statistic plot.Stati
 
 // unit is that of the main line.
 func (p *Plot) unit() string {
+	if _, found := p.fineInView(p.axis.Scale()); found {
+		return p.fineSelection().Unit
+	}
 	loaded := p.shown()
-	unit, _ := loaded.variable.UnitAt(loaded.Grid.Step, p.inPower)
+	unit, _ := loaded.variable.UnitAt(loaded.Grid.Step, p.showsPower())
 	return unit
 }
 
@@ -108,6 +125,10 @@ func (p *Plot) whyEmpty(chart *plot.Chart) string {
 }
 
 func (p *Plot) drawHeading(area canvas.Area, chart *plot.Chart) {
+	if seconds, found := p.fineInView(chart.Scale); found {
+		p.drawFineHeading(area, seconds, chart.Scale)
+		return
+	}
 	loaded := p.shown()
 	periods := chart.Scale.Periods
 	line := area.Print(themes.Heading, labelOf(loaded.variable))
@@ -188,6 +209,9 @@ func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) 
 	}
 
 	when := describeStep(scale.PeriodAt(chart.Cursor), provenance)
+	if isFine(scale) {
+		when = describeStep(scale.PeriodAt(chart.Cursor), nil) // no bins move these
+	}
 	plot.DrawReadout(area.Row(readoutLine), plot.Gutter+scale.Column(chart.Cursor), when, p.readout(chart))
 	if provenance != nil && !scale.Whole {
 		drawOverview(labelled(overviewLine, "all"), provenance, p.span(), scale)
@@ -202,6 +226,9 @@ func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) 
 
 // readout gives the value at the cursor, and how much of its column was measured.
 func (p *Plot) readout(chart *plot.Chart) string {
+	if _, found := p.fineInView(chart.Scale); found {
+		return p.fineReadout(chart)
+	}
 	loaded := p.shown()
 	starts := loaded.steps.Grid
 	period := chart.Scale.PeriodAt(chart.Cursor)

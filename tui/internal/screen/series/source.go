@@ -32,6 +32,7 @@ func New(
 	shared.axis = timeline.NewAxis(window, dialogs, shared.span)
 
 	p := &Plot{source: shared, decisions: decisions}
+	p.axis = timeline.NewAxis(window, dialogs, p.fineSpan)
 	r := &Rows{source: shared, table: table.Table{Frozen: 1}}
 	p.show = func() { open(p) }
 	p.showRows = func() { open(r) }
