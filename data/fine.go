@@ -1,6 +1,9 @@
 package data
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Rate names the column of a fine table with what a meter counted per hour, which for electricity is kW.
 func (m Meter) Rate() string { return m.String() + "Rate" }
@@ -20,7 +23,7 @@ func (m Meter) RateUnit() string {
 type FineValues struct {
 	Stamps []Stamp
 	Values []float64
-	// Lengths has the time up to its stamp for which each rate held. It is nil for readings and
+	// Lengths has the time up to its stamp for which each rate held. It is empty for readings and
 	// a sensor's values, which are of a moment.
 	Lengths []time.Duration
 }
@@ -34,6 +37,13 @@ func (f *FineValues) Add(at Stamp, value float64, length time.Duration) {
 	}
 }
 
+// Equal reports whether others are the same values at the same times.
+func (f *FineValues) Equal(other *FineValues) bool {
+	return slices.Equal(f.Stamps, other.Stamps) &&
+		slices.Equal(f.Values, other.Values) &&
+		slices.Equal(f.Lengths, other.Lengths)
+}
+
 // Truncate drops all but the first values, and keeps their memory.
 func (f *FineValues) Truncate(count int) {
 	f.Stamps = f.Stamps[:count]
@@ -43,7 +53,7 @@ func (f *FineValues) Truncate(count int) {
 
 // Length is the time for which a value held, which is 0 if it is of a moment.
 func (f *FineValues) Length(i int) time.Duration {
-	if f.Lengths == nil {
+	if len(f.Lengths) == 0 {
 		return 0
 	}
 	return f.Lengths[i]

@@ -96,7 +96,8 @@ func (d *Dataset) registersOf(id int64, high, low, single data.Meter) ([][]data.
 	if err != nil {
 		return nil, err
 	}
-	isAbsent := func(m data.Meter) bool { return rows.AllNull(m.String()) && rows.AllNull(m.Diff()) }
+	// An import gives each meter readings, and even an absent one a first Diff of 0.
+	isAbsent := func(m data.Meter) bool { return rows.AllNull(m.String()) }
 	tariffs := slices.DeleteFunc([]data.Meter{high, low}, isAbsent)
 	if len(tariffs) == 1 && !isAbsent(single) {
 		return [][]data.Meter{{single}}, nil

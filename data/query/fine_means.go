@@ -6,6 +6,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/store"
 )
 
 // Means returns the variable's mean in each of some steps, which are labelled by their start and may have any
@@ -36,18 +37,15 @@ func (s FineSelection) meansOf(name string, steps data.Grid) ([]float64, error) 
 	// The values that are next to the steps may be of another day.
 	from := data.DayOf(steps.Start.Add(-2 * data.BaseStep))
 	to := data.DayOf(steps.At(steps.Len).Add(data.BaseStep))
+	var reader store.FineReader
 	var all data.FineValues
 	for _, day := range s.days {
 		if day.Start < from || day.Start > to {
 			continue
 		}
-		own, err := day.Values(name)
-		if err != nil {
+		if err := reader.Read(day, name, &all); err != nil {
 			return nil, err
 		}
-		all.Stamps = append(all.Stamps, own.Stamps...)
-		all.Values = append(all.Values, own.Values...)
-		all.Lengths = append(all.Lengths, own.Lengths...)
 	}
 	if v := data.Describe(name); v.Role == data.RoleReading {
 		all = ratesOf(all, v.Meter)

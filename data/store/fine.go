@@ -95,42 +95,47 @@ func FineColumns(variables ...string) (names []string) {
 	return names
 }
 
-// Values reads a variable, which the table need not have.
-func (d FineDay) Values(variable string) (values data.FineValues, err error) {
-	if d.AllNull(variable) {
-		return values, nil
+// FineReader reads days of fine tables, and reuses its memory from one to the next.
+type FineReader struct {
+	stamps Column
+	// columns has the values, and the seconds of a rate.
+	columns [2]Column
+}
+
+// Read adds a day's values of a variable, which the table need not have, to some earlier ones.
+func (r *FineReader) Read(day FineDay, variable string, values *data.FineValues) error {
+	if day.AllNull(variable) {
+		return nil
 	}
-	reader, err := d.Open()
+	reader, err := day.Open()
 	if err != nil {
-		return values, err
+		return err
 	}
 	defer reader.Close()
-	var stamps Column
-	if err := reader.Read(stampField, &stamps); err != nil {
-		return values, err
+	if err := reader.Read(stampField, &r.stamps); err != nil {
+		return err
 	}
 	names := FineColumns(variable)
-	columns := make([]Column, len(names))
 	for i, name := range names {
-		if err := reader.Read(Field{Name: name, Kind: Float}, &columns[i]); err != nil {
-			return values, err
+		if err := reader.Read(Field{Name: name, Kind: Float}, &r.columns[i]); err != nil {
+			return err
 		}
 	}
 
-	isRate := len(columns) > 1
-	for row, at := range stamps.Stamps() {
-		value := columns[0].Floats()[row]
+	isRate := len(names) > 1
+	for row, at := range r.stamps.Stamps() {
+		value := r.columns[0].Floats()[row]
 		if data.IsNull(value) {
 			continue
 		}
 		var length time.Duration
 		if isRate {
-			length = time.Duration(math.Round(columns[1].Floats()[row] * float64(time.Second)))
+			length = time.Duration(math.Round(r.columns[1].Floats()[row] * float64(time.Second)))
 		}
 		if isRate && (length <= 0 || length > data.Day) {
-			return values, fmt.Errorf("%s: %w: %s has no length at %v", d.Path(), ErrDamaged, variable, at)
+			return fmt.Errorf("%s: %w: %s has no length at %v", day.Path(), ErrDamaged, variable, at)
 		}
 		values.Add(at, value, length)
 	}
-	return values, nil
+	return nil
 }

@@ -28,6 +28,7 @@ func (j *job) stageFine(t *homeTable, all []*points) error {
 	// The order of the columns must not depend on that of the deliveries.
 	slices.Sort(m.variables)
 	m.variables = slices.Compact(m.variables)
+	m.values = make([]data.FineValues, len(m.variables))
 
 	path := j.staging.Mapped().FinePath(t.id)
 	if err := m.write(path); err != nil {
@@ -49,6 +50,11 @@ type fineMerge struct {
 
 	policy  Policy
 	changed bool
+
+	// Each day reuses these, since garbage beside a year of points would double an import's memory.
+	reader        store.FineReader
+	values        []data.FineValues // per variable
+	taken, merged data.FineValues
 }
 
 func (m *fineMerge) write(path string) error {
@@ -65,11 +71,10 @@ func (m *fineMerge) write(path string) error {
 			}
 			m.stored = m.stored[1:]
 		}
-		values, err := m.mergeDay(day)
-		if err != nil {
+		if err := m.mergeDay(day); err != nil {
 			return err
 		}
-		if err := w.AddDay(values); err != nil {
+		if err := w.AddDay(m.values); err != nil {
 			return err
 		}
 	}
@@ -81,23 +86,26 @@ func (m *fineMerge) write(path string) error {
 	return w.Close()
 }
 
-// mergeDay takes the earliest day that is left, and returns the values of each variable in it.
-func (m *fineMerge) mergeDay(day data.Stamp) (values []data.FineValues, err error) {
-	values = make([]data.FineValues, len(m.variables))
+// mergeDay takes the earliest day that is left, and puts it in the values.
+func (m *fineMerge) mergeDay(day data.Stamp) error {
+	for i := range m.values {
+		m.values[i].Truncate(0)
+	}
 	if len(m.stored) > 0 && m.stored[0].Start == day {
 		for i, name := range m.variables {
-			if values[i], err = m.stored[0].Values(name); err != nil {
-				return nil, err
+			if err := m.reader.Read(m.stored[0], name, &m.values[i]); err != nil {
+				return err
 			}
 		}
 		m.stored = m.stored[1:]
 	}
 	for _, p := range m.delivered {
-		at := slices.Index(m.variables, p.variable)
-		merged := overlayFine(values[at], p.takeDay(day), m.policy)
-		m.changed = m.changed || !sameFine(merged, values[at])
-		values[at] = merged
+		values := &m.values[slices.Index(m.variables, p.variable)]
+		p.takeDay(day, &m.taken)
+		overlayFine(values, &m.taken, m.policy, &m.merged)
+		m.changed = m.changed || !m.merged.Equal(values)
+		*values, m.merged = m.merged, *values
 	}
 	m.delivered = slices.DeleteFunc(m.delivered, (*finePoints).isDone)
-	return values, nil
+	return nil
 }

@@ -9,22 +9,31 @@ import (
 
 // overlayFine joins a day's values of one variable. Where both have that time, the policy says which stay.
 // If it would refuse, the home's table does that. Should that find no conflict, the finer values stay.
-func overlayFine(stored, delivered data.FineValues, policy Policy) data.FineValues {
-	switch {
-	case len(stored.Stamps) == 0:
-		return delivered
-	case len(delivered.Stamps) == 0:
-		return stored
-	}
-	isFiner := len(delivered.Stamps) > 1 && spacingOf(delivered.Stamps, true)*3/2 < spacingOf(stored.Stamps, true)
+func overlayFine(stored, delivered *data.FineValues, policy Policy, both *data.FineValues) {
+	both.Truncate(0)
+	ofStored := spacingBeside(stored, delivered)
+	ofDelivered := spacingBeside(delivered, stored)
+	isFiner := ofDelivered > 0 && ofDelivered*3/2 < ofStored
 	if policy == Replace || policy != Keep && isFiner {
-		return fillFine(delivered, stored)
+		fillFine(delivered, ofDelivered, stored, both)
+	} else {
+		fillFine(stored, ofStored, delivered, both)
 	}
-	return fillFine(stored, delivered)
 }
 
-// fillFine returns all of the first values, and those of the others that lie outside their time.
-func fillFine(first, others data.FineValues) (both data.FineValues) {
+// spacingBeside is the usual time between some values, around where others begin. It is 0 if either are lacking.
+func spacingBeside(values, others *data.FineValues) time.Duration {
+	const around = 16 // values on either side
+	if len(others.Stamps) == 0 {
+		return 0
+	}
+	at, _ := slices.BinarySearch(values.Stamps, others.Stamps[0])
+	near := values.Stamps[max(at-around, 0):min(at+around, len(values.Stamps))]
+	return min(spacingOf(near, true), data.BaseStep)
+}
+
+// fillFine gives all of the first values, which have some spacing, and those of the others that lie outside their time.
+func fillFine(first *data.FineValues, spacing time.Duration, others, both *data.FineValues) {
 	add := func(from *data.FineValues, i int) {
 		length := from.Length(i)
 		if n := len(both.Stamps); n > 0 {
@@ -32,32 +41,26 @@ func fillFine(first, others data.FineValues) (both data.FineValues) {
 		}
 		both.Add(from.Stamps[i], from.Values[i], length)
 	}
-	spacing := min(spacingOf(first.Stamps, true), data.BaseStep)
 	next := 0
 	for i, at := range others.Stamps {
 		for ; next < len(first.Stamps) && first.Stamps[next] < at; next++ {
-			add(&first, next)
+			add(first, next)
 		}
-		if next == len(first.Stamps) || !coversFine(&first, next, at, spacing) {
-			add(&others, i)
+		if next == len(first.Stamps) || !coversFine(first, next, at, spacing) {
+			add(others, i)
 		}
 	}
 	for ; next < len(first.Stamps); next++ {
-		add(&first, next)
+		add(first, next)
 	}
-	return both
 }
 
 // coversFine reports whether a value speaks for a moment after the value before it, and up to its own stamp.
 // Readings speak for the time between them, or two meters' readings would alternate.
 func coversFine(values *data.FineValues, i int, at data.Stamp, spacing time.Duration) bool {
 	end := values.Stamps[i]
-	if values.Lengths != nil {
-		return at > end.Add(-values.Lengths[i])
+	if values.Length(i) > 0 {
+		return at > end.Add(-values.Length(i))
 	}
 	return at == end || i > 0 && time.Duration(end-values.Stamps[i-1]) < spacing*3/2
-}
-
-func sameFine(a, b data.FineValues) bool {
-	return slices.Equal(a.Stamps, b.Stamps) && slices.Equal(a.Values, b.Values) && slices.Equal(a.Lengths, b.Lengths)
 }

@@ -17,8 +17,6 @@ type finePoints struct {
 	taken data.Stamp
 	// heldIsFine is for points that have a row at each change, and so no spacing.
 	heldIsFine bool
-	// Each day reuses this. Garbage beside a year of points would double the memory that an import takes.
-	memory data.FineValues
 }
 
 func finePointsOf(all []*points) (fine []*finePoints) {
@@ -77,11 +75,9 @@ func (f *finePoints) day() data.Stamp {
 	return max(f.start(), f.taken).Floor(data.Day)
 }
 
-// takeDay returns the values of a day, which is no later than its own. A rate that lasts past midnight is cut there.
-// The result holds until the next call.
-func (f *finePoints) takeDay(day data.Stamp) data.FineValues {
+// takeDay gives the values of a day, which is no later than its own. A rate that lasts past midnight is cut there.
+func (f *finePoints) takeDay(day data.Stamp, values *data.FineValues) {
 	p := f.points
-	values := &f.memory
 	values.Truncate(0)
 	midnight := day.Add(data.Day)
 	for !f.isDone() && f.day() == day {
@@ -102,5 +98,4 @@ func (f *finePoints) takeDay(day data.Stamp) data.FineValues {
 		f.skipOthers()
 	}
 	f.taken = midnight
-	return *values
 }
