@@ -20,7 +20,7 @@ func (j *job) stageFine(t *homeTable, all []*points) error {
 	if err != nil {
 		return err
 	}
-	m := fineMerge{stored: stored.Days, delivered: delivered, policy: j.OnConflict}
+	m := fineMerge{stored: stored.Days, delivered: delivered, policy: j.policyOf(t.id)}
 	m.variables = slices.Clone(stored.Variables)
 	for _, p := range delivered {
 		m.variables = append(m.variables, p.variable)
@@ -37,6 +37,7 @@ func (j *job) stageFine(t *homeTable, all []*points) error {
 	if !m.changed {
 		return os.Remove(path)
 	}
+	t.changed = true
 	j.report.note(t.home, "the values under 5 minutes apart are also kept as they are, in the table fine")
 	return nil
 }

@@ -139,3 +139,13 @@ func TestAnotherProgramsFineTableIsNotReplaced(t *testing.T) {
 	storetest.Write(t, d.folders.FinePath(1), storetest.Minutes(1, 2), storetest.Floats("x", 1, 2))
 	d.refuses(d.steadily("b.csv", 3*time.Hour, time.Minute, 120, 1000), "etd did not write it")
 }
+
+func TestUndoTakesFineDataBack(t *testing.T) {
+	d := newDesk(t, oneMeter("marks: start", inWatts))
+	d.imports(d.steadily("a.csv", 0, time.Minute, 120, 1000))
+	d.answers = map[string]string{importer.OnConflictFlag: "1=replace"}
+	d.imports(d.steadily("b.csv", time.Hour, time.Minute, 120, 3000))
+	d.fineEnergy(7, 3*time.Hour)
+	d.undo()
+	d.fineEnergy(2, 2*time.Hour)
+}
