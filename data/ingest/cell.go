@@ -52,7 +52,7 @@ func trimmed(cells []string) []string {
 // IsNullWord reports whether a cell is one of the usual ways to write that there is no value.
 func IsNullWord(text string) bool {
 	switch strings.ToLower(text) {
-	case "", "nan", "null", "none", "na", "n/a", "#n/a", "-", "<na>":
+	case "", "nan", "null", "none", "na", "n/a", "#n/a", "-", "--", "<na>", "unavailable", "unknown", "undefined":
 		return true
 	}
 	return false

@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/sheet"
 )
 
 // NoColumn is the number of a column that is not there.
@@ -17,7 +19,8 @@ const NoColumn = -1
 var ErrNoColumn = errors.New("no such column")
 
 // WithHeader returns the table below the first row that has one of some names. Without names, the header is the row
-// above the first date. The table itself stays as it is, so another header can be tried. The error is an ErrNoColumn.
+// above the first dates. A table without one has the columns "column 1", "column 2" and so on.
+// The table itself stays as it is, so another header can be tried. The error is an ErrNoColumn.
 func (t *Table) WithHeader(names ...string) (*Table, error) {
 	if len(names) == 0 {
 		return t.withHeaderAboveDate()
@@ -32,13 +35,18 @@ func (t *Table) WithHeader(names ...string) (*Table, error) {
 			widest = row
 		}
 	}
+	if _, isNumbered := sheet.ColumnNumber(names[0]); isNumbered {
+		if headed, err := t.withHeaderAboveDate(); err == nil && headed.Has(names...) {
+			return headed, nil
+		}
+	}
 	return nil, fmt.Errorf("%w: %w", ErrNoColumn, data.Unknown(names[0], widest))
 }
 
 // below returns the table that has one of the top rows as its header.
 func (t *Table) below(at, anchor int) *Table {
 	headed := *t
-	headed.Header = t.Top[at]
+	headed.nameColumns(t.Top[at], t.Top[:at])
 	headed.Anchor = anchor
 	headed.headerLine = t.lines[at]
 	headed.Top = t.Top[at+1:]
@@ -48,27 +56,75 @@ func (t *Table) below(at, anchor int) *Table {
 
 func (t *Table) withHeaderAboveDate() (*Table, error) {
 	const mostAbove = 2 // a row of units may be in between
-	for at, row := range t.Top {
+	for at := range t.Top {
 		for above := at - 1; above >= max(at-mostAbove, 0); above-- {
-			if column := dateColumn(t.Top[above], row); column != NoColumn {
+			if column := dateColumn(t.Top[above], t.Top[at:]); column != NoColumn {
 				return t.below(above, column), nil
 			}
 		}
 	}
+	if headless := t.withoutHeader(); headless != nil {
+		return headless, nil
+	}
 	return nil, fmt.Errorf("%w: none has dates", ErrNoColumn)
+}
+
+// withoutHeader returns the table from its first row of several cells, or nil if that is no row of data.
+func (t *Table) withoutHeader() *Table {
+	at := slices.IndexFunc(t.Top, func(row []string) bool { return len(row) > 1 })
+	if at < 0 {
+		return nil
+	}
+	headless := *t
+	headless.Top = t.Top[at:]
+	headless.lines = t.lines[at:]
+	headless.headerLine = t.lines[at] - 1
+	headless.Anchor = NoColumn
+	headless.Header = nil
+	for column := range slices.MaxFunc(headless.Top, func(a, b []string) int { return len(a) - len(b) }) {
+		headless.Header = append(headless.Header, sheet.NumberedColumn(column))
+		// A reading of five digits would pass for a spreadsheet's date.
+		const shortestNumber = len("20240601")
+		first := cell(headless.Top[0], column)
+		whole, _, _ := strings.Cut(first, ".")
+		isPlain := len(whole) >= shortestNumber || !IsNumber(first) || column == 0
+		if headless.Anchor == NoColumn && isPlain && startsDates(headless.Top, column) {
+			headless.Anchor = column
+		}
+	}
+	if headless.Anchor == NoColumn {
+		return nil
+	}
+	return &headless
+}
+
+// startsDates reports a column that has a date in the first of some rows, and in most of the next few.
+// A title may have one or two, such as the period of an export.
+func startsDates(rows [][]string, column int) bool {
+	const few = 8
+	rows = rows[:min(len(rows), few)]
+	dates := 0
+	for i, row := range rows {
+		if IsMoment(cell(row, column)) {
+			dates++
+		} else if i == 0 || len(row) > len(rows[0]) && !slices.ContainsFunc(row, hasDigit) {
+			return false // the true header is further down
+		}
+	}
+	return 2*dates >= len(rows)
 }
 
 // TimeWord fits the names that a column of moments may have.
 var TimeWord = regexp.MustCompile(`(?i)time|date|datum|tijd|stamp|epoch`)
 
-// dateColumn returns the first column that has a name in a header, and a date in a row.
-func dateColumn(header, row []string) int {
+func dateColumn(header []string, rows [][]string) int {
 	if len(header) < 2 {
 		return NoColumn
 	}
-	for column, name := range header[:min(len(header), len(row))] {
+	for column, name := range header[:min(len(header), len(rows[0]))] {
+		isName := name != "" && !IsNumber(name) && !IsMoment(name)
 		// A number can pass for a date, so it needs a name that says so.
-		if name != "" && IsMoment(row[column]) && (TimeWord.MatchString(name) || !IsNumber(row[column])) {
+		if isName && (TimeWord.MatchString(name) || !IsNumber(rows[0][column])) && startsDates(rows, column) {
 			return column
 		}
 	}
@@ -95,14 +151,16 @@ func Find(header []string, names ...string) (columns []int) {
 }
 
 // Column is [Find] for names that must give one column. If they give none, the error is an ErrNoColumn.
+// A repeated name stands for the first that has it, if the others are empty.
 func (t *Table) Column(names ...string) (int, error) {
-	switch found := Find(t.Header, names...); len(found) {
-	case 0:
+	found := t.find(names)
+	if found == nil {
 		return NoColumn, fmt.Errorf("%w: %w", ErrNoColumn, data.Unknown(cmp.Or(names...), t.Header))
-	case 1:
-		return found[0], nil
-	default:
-		return NoColumn, fmt.Errorf("line %d: columns %d and %d are both called %q",
-			t.headerLine, found[0]+1, found[1]+1, t.Header[found[0]])
 	}
+	first := found[0]
+	if len(found) == 1 || t.hasValues(first) && !slices.ContainsFunc(found[1:], t.hasValues) {
+		return first, nil
+	}
+	return NoColumn, fmt.Errorf("line %d: columns %d and %d are both called %q; say which with %q or %q",
+		t.headerLine, first+1, found[1]+1, t.written[first], t.Header[first], t.Header[found[1]])
 }

@@ -32,13 +32,14 @@ var formats = []struct {
 	newReader  func() sheet.Reader
 }{
 	{class: "CSVReader", extensions: []string{".csv", ".tsv", ".txt"}, newReader: newCSV},
+	{class: "JSONReader", extensions: []string{".json", ".jsonl", ".ndjson"}, newReader: sheet.NewJSON},
 	{class: "ExcelReader", extensions: []string{".xlsx", ".xlsm"}, newReader: sheet.NewWorkbook},
 	{class: "ParquetReader", extensions: []string{".parquet"}, newReader: newParquet},
 	{class: "NetCDFReader", extensions: []string{".nc", ".nc4", ".cdf"}, newReader: sheet.NewNetCDF},
 }
 
 // Extensions lists the usual ones among those that [ReaderFor] knows, for a message.
-const Extensions = ".csv, .tsv, .txt, .xlsx, .parquet, .nc or .cdf"
+const Extensions = ".csv, .tsv, .txt, .xlsx, .json, .parquet, .nc or .cdf"
 
 func newCSV() sheet.Reader { return sheet.NewCSV("") }
 

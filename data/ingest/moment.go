@@ -246,7 +246,9 @@ func (s *scanner) clock() (since time.Duration, zoned, ok bool) {
 			hour = hour%12 + 12
 		case word == "z" || word == "utc" || word == "gmt":
 			zoned = true
-		case word != "":
+		case (word == "cet" || word == "cest") && s.rest == "":
+			s.rest = map[string]string{"cet": "+1", "cest": "+2"}[word]
+		case word != "" && s.rest == "": // the name of any other zone counts only with its offset
 			return 0, false, false
 		}
 	}

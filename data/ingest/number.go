@@ -121,7 +121,7 @@ func (s numberStyle) parseRare(text string) (float64, error) {
 
 // withoutThousands takes their marks out of a number, and refuses any that may be something else.
 func (s numberStyle) withoutThousands(text string) (string, error) {
-	if !strings.ContainsAny(text, string(otherMark(s.mark))+"' \u00a0\u202f") {
+	if !IsNumber(text) || !strings.ContainsAny(text, string(otherMark(s.mark))+"' \u00a0\u202f") {
 		return text, nil
 	}
 	if !groupedNumber[s.mark].MatchString(text) || either.MatchString(text) && !s.grouped {

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
 	"sync/atomic"
+	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/sync/errgroup"
@@ -47,7 +49,6 @@ func (c TimeColumn) text(cells []string) string {
 	return text
 }
 
-// isTimed tells a row's date from a label, such as "kWh" or "Total 2024".
 func (c TimeColumn) isTimed(cells []string) bool {
 	text := cell(cells, c.Date)
 	if text != "" && isDigit(text[0]) || text == sheet.Uncalculated {
@@ -56,10 +57,18 @@ func (c TimeColumn) isTimed(cells []string) bool {
 	if !hasDigit(text) {
 		return false
 	}
-	word := (&scanner{rest: text}).word()
-	startsWithWeekday := strings.HasPrefix(c.Format, "%a") || strings.HasPrefix(c.Format, "%A")
-	return word == "" || monthOf(word) != 0 || strings.Contains(text, ":") || startsWithWeekday
+	if _, err := (timeStyle{format: c.Format}).parse(text); err == nil {
+		return true
+	}
+	// What only fails to be a date is for the parser to refuse.
+	word := (&scanner{rest: strings.TrimLeftFunc(text, isNoLetterOrDigit)}).word()
+	return word == "" || monthOf(word) != 0 || weekday.MatchString(word)
 }
+
+func isNoLetterOrDigit(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }
+
+// weekday fits their English and Dutch names, in full or cut short.
+var weekday = regexp.MustCompile(`^(mon|tue|wed|thu|fri|sat|sun|ma|di|wo|do|vr|za|zo|.*day|.*dag)$`)
 
 // Rows is a batch of rows, with a slice for each of the [Columns].
 type Rows struct {
@@ -84,6 +93,8 @@ type parser struct {
 	numbers numberStyle
 	times   []timeStyle
 	zoned   []bool
+	// units are those in the cells of each of the Numbers.
+	units []string
 	// batchRows is the length of an earlier batch, which spares the next ones from growing.
 	batchRows atomic.Int64
 }
@@ -206,6 +217,9 @@ func (b *batchParser) addRow(line int, cells []string) error {
 	case line > math.MaxInt32:
 		return errors.New("the file is over the limit of 2 billion lines")
 	case !b.isData(cells):
+		if b.table.startsOtherTable(cells) {
+			return fmt.Errorf("line %d starts a table with other columns; save each table as a file of its own", line)
+		}
 		if width(cells) > 0 {
 			b.rows.Untimed = append(b.rows.Untimed, int32(line))
 		}
@@ -224,7 +238,7 @@ func (b *batchParser) addRow(line int, cells []string) error {
 		rows.Stamps[i] = append(rows.Stamps[i], stamp)
 	}
 	for i, column := range b.Numbers {
-		v, err := b.numbers.parse(cell(cells, column))
+		v, err := b.number(i, cells)
 		if err != nil {
 			return b.fault(line, column, err)
 		}
@@ -243,14 +257,31 @@ func (b *batchParser) addRow(line int, cells []string) error {
 	return nil
 }
 
+// number reads one of a row's.
+func (p *parser) number(i int, cells []string) (float64, error) {
+	text := cell(cells, p.Numbers[i])
+	if p.units[i] != "" {
+		return p.numbers.parseIn(text, p.units[i])
+	}
+	return p.numbers.parse(text)
+}
+
 func (p *parser) fault(line, column int, err error) error {
 	return fmt.Errorf("line %d, column %q: %w", line, p.table.Header[column], err)
 }
+
+var footerWords = regexp.MustCompile(`^[\d.,]+\)? \pL{2,}[ \pL]*\.?$`)
 
 // isData tells a row of data from units, totals and empty rows.
 func (p *parser) isData(cells []string) bool {
 	if len(p.Times) == 0 {
 		return width(cells) > 0
+	}
+	if len(cells) < 2 || cells[1] == "" {
+		// A footer such as "365 rows" starts with a digit too.
+		if text := cell(cells, 0); width(cells) == 1 && footerWords.MatchString(text) && !IsMoment(text) {
+			return false
+		}
 	}
 	return p.Times[0].isTimed(cells) || p.KeepUnstamped && p.lacksOnlyTime(cells)
 }
@@ -262,8 +293,8 @@ func (p *parser) lacksOnlyTime(cells []string) bool {
 		return false
 	}
 	hasValue := false
-	for _, column := range p.Numbers {
-		v, err := p.numbers.parse(cell(cells, column))
+	for i := range p.Numbers {
+		v, err := p.number(i, cells)
 		if err != nil {
 			return false
 		}

@@ -22,6 +22,9 @@ func (t *Table) newParser(columns Columns) (*parser, error) {
 			fractions: slices.ContainsFunc(t.Top, hasFraction),
 		})
 	}
+	for _, column := range columns.Numbers {
+		p.units = append(p.units, t.UnitInCells(column))
+	}
 	dates, numbers, err := p.survey()
 	if err != nil {
 		return nil, err
@@ -66,8 +69,12 @@ func (p *parser) survey() (dates []dateEvidence, numbers numberEvidence, err err
 				dates[i].add(p.times[i], text)
 			}
 		}
-		for _, column := range p.Numbers {
-			if text := cell(cells, column); !t.Typed || !isStored(text) {
+		for i, column := range p.Numbers {
+			text := cell(cells, column)
+			if p.units[i] != "" {
+				text, _ = splitUnit(text)
+			}
+			if !t.Typed || !isStored(text) {
 				numbers.add(text)
 			}
 		}

@@ -21,6 +21,9 @@ type Table struct {
 	Header []string
 	Anchor int
 
+	// written is the header as the file has it, and upper what stands above the names that need it.
+	written, upper []string
+
 	lines      []int // of Top
 	headerLine int
 	// first is the batch that Top is from, and next gives the others, once.
@@ -34,21 +37,25 @@ func EachTable(ctx context.Context, reader sheet.Reader, file sheet.File, visit 
 		next, stop := iter.Pull2(s.Batches)
 		defer stop()
 		t := &Table{Sheet: s, next: next}
-		if err := t.readTop(); err != nil && !errors.Is(err, io.EOF) {
+		first, err, found := next()
+		if found && err == nil {
+			err = t.readTop(first)
+		}
+		if err == nil {
+			err = t.turn()
+		}
+		if err != nil {
 			return err
 		}
 		return visit(t)
 	})
 }
 
-// readTop returns io.EOF if the sheet has more rows than that.
-func (t *Table) readTop() error {
-	first, err, found := t.next()
-	if !found || err != nil {
-		return err
-	}
+func (t *Table) readTop(first sheet.Batch) error {
 	t.first = first
-	return first(func(line int, cells []string) error {
+	t.Top = nil
+	t.lines = nil
+	err := first(func(line int, cells []string) error {
 		if row := trimmed(cells); len(row) > 0 {
 			t.Top = append(t.Top, row)
 			t.lines = append(t.lines, line)
@@ -58,4 +65,8 @@ func (t *Table) readTop() error {
 		}
 		return nil
 	})
+	if errors.Is(err, io.EOF) {
+		return nil
+	}
+	return err
 }

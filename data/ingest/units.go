@@ -41,15 +41,25 @@ var units = func() map[string]unit {
 
 var unitSpellings = strings.NewReplacer("³", "3", "°", "deg", "knots", "knot", "kt", "knot", " ", "")
 
-// UnitName returns our spelling of a unit. Letter case matters only between milli and mega.
 func UnitName(text string) (string, error) {
+	name, isKnown := knownUnit(text)
+	if !isKnown {
+		return "", fmt.Errorf("unknown unit: %w", data.Unknown(name, slices.Sorted(maps.Keys(units))))
+	}
+	return name, nil
+}
+
+func knownUnit(text string) (name string, isKnown bool) {
+	if _, isOurs := units[text]; isOurs {
+		return text, true
+	}
 	text = unitSpellings.Replace(text)
 	for name := range units {
 		if name == text || strings.EqualFold(name, text) && name[0] != 'M' {
-			return name, nil
+			return name, true
 		}
 	}
-	return "", fmt.Errorf("unknown unit: %w", data.Unknown(text, slices.Sorted(maps.Keys(units))))
+	return text, false
 }
 
 // Quantity says what a unit measures, such as energy or power. It is empty for an unknown one.

@@ -28,6 +28,7 @@ const (
 
 // NewCSV returns the reader of UTF-8 text, and of UTF-16 with a byte order mark.
 // An empty separator stands for the one of ; tab | and , that makes the first rows equally long.
+// Text that is a log of P1 telegrams gives a row for each.
 func NewCSV(separator string) Reader { return &csvReader{Separator: separator} }
 
 type csvReader struct {
@@ -63,6 +64,12 @@ func (c *csvReader) Read(_ context.Context, file File, visit func(*Sheet) error)
 	if err != nil {
 		return err
 	}
+	done := func() float64 { return float64(position(handle)) / float64(max(info.Size(), 1)) }
+	if telegramLine.MatchString(first[:min(len(first), leastBlockBytes)]) {
+		telegrams := telegramSheet(io.MultiReader(strings.NewReader(first), bytes.NewReader(blocks.pending), blocks.in))
+		telegrams.Done = done
+		return visit(telegrams)
+	}
 	if strings.ContainsRune(first, 0) {
 		return errors.New("it is not text; save it as CSV in UTF-8")
 	}
@@ -70,7 +77,7 @@ func (c *csvReader) Read(_ context.Context, file File, visit func(*Sheet) error)
 	return visit(&Sheet{
 		Batches:      blocks.batches(first, separator),
 		DecimalComma: separator != ',',
-		Done:         func() float64 { return float64(position(handle)) / float64(max(info.Size(), 1)) },
+		Done:         done,
 	})
 }
 

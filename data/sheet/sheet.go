@@ -1,5 +1,5 @@
-// Package sheet reads files of rows and columns as text: CSV, workbooks and NetCDF, also from folders and archives.
-// What the cells mean is for its callers.
+// Package sheet reads files of rows and columns as text: CSV, workbooks, JSON, P1 telegrams and NetCDF, also from
+// folders and archives. What the cells mean is for its callers.
 //
 // [Walk] finds the files, a [Reader] finds the sheets in one, and a [Sheet] gives its rows in batches.
 package sheet
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"strconv"
 	"strings"
 )
 
@@ -51,6 +52,8 @@ type Sheet struct {
 	// Units and Bounds are what the file itself says of its columns, by their name.
 	Units  map[string]string
 	Bounds map[string]map[string][]float64
+	// Damaged has the lines of the records that Batches left out as cut off or garbled, once it has ended.
+	Damaged []int
 }
 
 // Batch calls visit for each of some rows, with its number in the file. The cells hold until visit returns.
@@ -115,4 +118,14 @@ func Blame(name string, err error) error {
 		return err
 	}
 	return fmt.Errorf("%s: %w", name, err)
+}
+
+// NumberedColumn names a column that has no name by its place. The first, which is 0, is "column 1".
+func NumberedColumn(column int) string { return "column " + strconv.Itoa(column+1) }
+
+// ColumnNumber is the reverse of [NumberedColumn].
+func ColumnNumber(name string) (column int, isNumbered bool) {
+	digits, isNumbered := strings.CutPrefix(strings.ToLower(name), "column ")
+	n, err := strconv.Atoi(digits)
+	return n - 1, isNumbered && err == nil && n > 0
 }
