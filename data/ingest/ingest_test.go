@@ -77,7 +77,7 @@ func TestMoments(t *testing.T) {
 			t.Errorf("%s gave %v, %v", text, stamps, err)
 		}
 	}
-	for _, clock := range []string{"24:01", "18:60", "18:3", "18:30:61", "13:00 pm", "18:30+15", "18:30 CET"} {
+	for _, clock := range []string{"24:01", "18:60", "18:3", "18:30:61", "13:00 pm", "18:30+15", "18:30 PST"} {
 		if ingest.IsMoment("2023-07-14 " + clock) {
 			t.Errorf("%s passed for a time of day", clock)
 		}
@@ -95,7 +95,7 @@ func TestNumbers(t *testing.T) {
 		"true|false":    "[1 0]",
 		"1,234|567":     "decimals or thousands",
 		"1,5|2.5":       "is not a number",
-		"12 kWh":        "is not a number",
+		"12 apples":        "is not a number",
 		"0x10":          "is not a number",
 		"inf":           "is not a number",
 	} {

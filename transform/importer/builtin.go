@@ -2,7 +2,6 @@ package importer
 
 import (
 	_ "embed"
-	"slices"
 	"sync"
 
 	"github.com/etd-explorer/etd/data"
@@ -21,9 +20,6 @@ const (
 //go:embed builtin.yaml
 var builtInText []byte
 
-// numberedTariffs are the built-in imports whose files tell the tariffs only by their register's number.
-var numberedTariffs = []string{"HomeWizard", "DSMR-reader"}
-
 // builtIn returns the imports that need no configuration, in the order in which they are tried.
 // To add a supplier's export, write its import in builtin.yaml as a user would in the pipeline file.
 var builtIn = sync.OnceValue(func() (imports []Import) {
@@ -33,7 +29,6 @@ var builtIn = sync.OnceValue(func() (imports []Import) {
 	imports = append(imports, ownImport())
 	for i := range imports {
 		imports[i].builtIn = true
-		imports[i].numbersTariffs = slices.Contains(numberedTariffs, imports[i].Name)
 	}
 	return imports
 })

@@ -19,6 +19,10 @@ type Import struct {
 	Name string `yaml:"name"`
 	// Triggers choose the import by a file's path. Without any, it takes the files that have its columns.
 	Triggers component.List[pattern] `yaml:"triggers,omitempty"`
+	// Needs has columns without which a file is not for this import.
+	Needs []string `yaml:"needs,omitempty"`
+	// PassOver fits the paths of files that come along with the data, and that no variable is in.
+	PassOver pattern `yaml:"pass_over,omitempty"`
 	// Reader is by default the one for the file's extension.
 	Reader component.Spec[sheet.Reader] `yaml:"reader,omitempty"`
 	// Decimal is the mark before the decimals, for a file that does not show it.
@@ -32,7 +36,8 @@ type Import struct {
 	// Step is that of a new home's table. By default it follows from the stamps.
 	Step data.Duration `yaml:"step,omitempty"`
 
-	// Values and InputUnits are the defaults of the variables.
+	// Path, Values and InputUnits are the defaults of the variables.
+	Path       pattern    `yaml:"path,omitempty"`
 	Values     kind       `yaml:"values,omitempty"`
 	InputUnits string     `yaml:"input_units,omitempty"`
 	Variables  []variable `yaml:"variables"`
@@ -40,15 +45,16 @@ type Import struct {
 	ZeroWhen selector `yaml:"zero_when,omitempty"`
 	// EstimatedWhen selects the rows that are the supplier's estimates.
 	EstimatedWhen selector `yaml:"estimated_when,omitempty"`
-	Quality       quality  `yaml:"quality,omitempty"`
+	// NumberedTariffs says that the files tell the tariffs only by their register's number. The variables then
+	// have register 1 as the low tariff, and the hours in which it runs decide.
+	NumberedTariffs bool    `yaml:"numbered_tariffs,omitempty"`
+	Quality         quality `yaml:"quality,omitempty"`
 
 	// Table, if set, is a plain Parquet file to write in the place of homes.
 	// {name} in it stands for the input's name.
 	Table component.Path `yaml:"table,omitempty"`
 
 	builtIn bool
-	// numbersTariffs says that the files tell the tariffs only by their register's number.
-	numbersTariffs bool
 }
 
 // timeKeys say when a row is.
@@ -85,11 +91,13 @@ const (
 	kindEnergy   kind = "energy"
 	kindPower    kind = "power"
 	kindSensor   kind = "sensor"
+	// kindDaily is only in the configuration: readings that start again each day, and that become energy.
+	kindDaily kind = "daily_counter"
 )
 
 // UnmarshalText implements encoding.TextUnmarshaler.
 func (k *kind) UnmarshalText(text []byte) error {
-	return data.OneOf(k, text, kindReadings, kindEnergy, kindPower)
+	return data.OneOf(k, text, kindReadings, kindEnergy, kindPower, kindDaily)
 }
 
 // pattern is a regular expression, which matches in any letter case.
@@ -150,6 +158,7 @@ func (s *idSource) places() (n int) {
 }
 
 // selector picks the rows in which each of some columns has one of some texts.
+// A text that ends in * stands for any that starts so.
 type selector map[string]component.List[string]
 
 // variable says how to get one column.
@@ -158,11 +167,17 @@ type variable struct {
 	Name string `yaml:"name"`
 	// Column is by default the name. With a column per home, {home} in it stands for the home's id.
 	Column component.List[string] `yaml:"column,omitempty"`
-	When   selector               `yaml:"when,omitempty"`
+	// Sum has the columns that add up to it, in the place of Column. They may be in different files.
+	Sum []string `yaml:"sum,omitempty"`
+	// Path limits it to the files and sheets whose name it fits.
+	Path pattern  `yaml:"path,omitempty"`
+	When selector `yaml:"when,omitempty"`
 	// TimeColumn is for a meter with stamps of its own.
 	TimeColumn component.List[string] `yaml:"time_column,omitempty"`
-	Values     kind                   `yaml:"values,omitempty"`
-	// TwoWay says whether a grid's meter runs backward for the other direction. By default its values tell.
+	// Marks is as that of the time, and here also holds for readings: with start, each is of its step's end.
+	Marks  mark `yaml:"marks,omitempty"`
+	Values kind `yaml:"values,omitempty"`
+	// TwoWay says whether a meter of the grid or a battery runs backward for the other direction. By default its values tell.
 	TwoWay *bool `yaml:"two_way,omitempty"`
 
 	// Values that equal a FillValue are null. The others go through the Converters, and then from InputUnits to Units.
@@ -172,8 +187,7 @@ type variable struct {
 	// Units are fixed for the ETD's variables.
 	Units string `yaml:"units,omitempty"`
 
-	// Attrs has the bounds that checkers go by, such as valid_max.
-	Attrs map[string]component.List[float64] `yaml:"attrs,omitempty"`
+	Attrs attrs `yaml:"attrs,omitempty"`
 	// DType is float, or in a plain table also int or text.
 	DType string `yaml:"dtype,omitempty"`
 }
@@ -198,6 +212,8 @@ type target struct {
 	meter data.Meter
 	// unit is that of the values once they are converted: for power, kW or a volume per hour.
 	unit, inputUnits string
+	// isDailyCounter says that the readings start again each day.
+	isDailyCounter bool
 }
 
 func (t target) isAmounts() bool { return t.kind == kindEnergy || t.kind == kindPower }
@@ -211,10 +227,10 @@ func (t target) needsOtherUnit() bool { return t.inputUnits != "" && t.inputUnit
 
 func (i *Import) target(v *variable) target {
 	if i.Table != "" {
-		return target{name: v.Name, kind: kindSensor, unit: v.Units, inputUnits: v.InputUnits}
+		return target{name: v.Name, kind: kindSensor, unit: v.units(), inputUnits: v.InputUnits}
 	}
 	described := data.Describe(strings.TrimSpace(v.Name))
-	unit := cmp.Or(v.Units, described.Unit)
+	unit := cmp.Or(described.Unit, v.units())
 	m, err := data.ParseMeter(described.Name)
 	if err != nil {
 		return target{name: described.Name, kind: kindSensor, unit: unit, inputUnits: v.InputUnits}
@@ -230,6 +246,10 @@ func (i *Import) target(v *variable) target {
 		meter:      m,
 		unit:       unit,
 		inputUnits: cmp.Or(v.InputUnits, i.InputUnits),
+	}
+	if t.kind == kindDaily {
+		t.kind = kindReadings
+		t.isDailyCounter = true
 	}
 	if t.kind == kindPower {
 		t.unit = unit + "/h"

@@ -3,7 +3,6 @@ package importer
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,6 +25,8 @@ func (i *Import) Validate() error {
 		return errors.New("the step is 5min, 15min, 30min or 1h")
 	case !i.Project.Columns.IsZero() || i.Project.Exact:
 		return errors.New("columns and exact are only for homes")
+	case i.NumberedTariffs && i.Time.Zone.IsZero():
+		return errors.New("numbered_tariffs needs the time's zone, to know the hours of each tariff")
 	case ordersWrittenDates && i.Time.Format != "":
 		return errors.New("the time's format already gives the order of its dates")
 	}
@@ -76,12 +77,13 @@ func (v *variable) Validate() error {
 	if !slices.Contains([]string{"", dtypeFloat, dtypeInt, dtypeText}, v.DType) {
 		return fmt.Errorf("the dtype is float, int or text, and not %q", v.DType)
 	}
-	for _, name := range slices.Sorted(maps.Keys(v.Attrs)) {
-		if err := check.ValidateBound(name, v.Attrs[name]); err != nil {
-			return err
-		}
+	if v.Sum != nil && (v.Column != nil || len(v.Sum) < 2) {
+		return errors.New("sum needs two columns or more, and takes the place of column")
 	}
-	if v.InputUnits == "" || v.InputUnits == v.Units {
+	if err := v.Attrs.check(); err != nil {
+		return err
+	}
+	if v.InputUnits == "" || v.InputUnits == v.units() {
 		return nil
 	}
 	_, err := ingest.UnitName(v.InputUnits)
@@ -93,8 +95,9 @@ func (i *Import) checkVariable(v *variable, t target) error {
 	if err := v.Validate(); err != nil {
 		return err
 	}
-	if i.Table != "" && (v.When != nil || v.TimeColumn != nil || v.Values != "") {
-		return errors.New("when, time_column and values are for homes, and not for a plain table")
+	isForHome := v.When != nil || v.TimeColumn != nil || v.Values != "" || v.Marks != "" || v.addends() != nil
+	if i.Table != "" && isForHome {
+		return errors.New("when, time_column, marks, sum and values are for homes, and not for a plain table")
 	}
 	if v.TwoWay != nil && !t.isOfGrid() {
 		return errors.New("two_way is only for a home's import and export")
@@ -110,12 +113,15 @@ func (i *Import) checkVariable(v *variable, t target) error {
 // checkForHome refuses what a home's table cannot have.
 func (v *variable) checkForHome(t target) error {
 	described := data.Describe(v.Name)
+	ours, _ := ingest.UnitName(described.Unit)
+	theirs, _ := ingest.UnitName(v.units())
+	hasOtherUnit := v.units() != "" && described.Unit != "" && theirs != ours
 	switch {
-	case v.DType != "" && v.DType != dtypeFloat || v.Units != "" && described.Unit != "":
+	case v.DType != "" && v.DType != dtypeFloat || hasOtherUnit:
 		return errors.New("in a home's table, the dtype and the ETD's units are fixed")
 	case t.kind != kindSensor:
 		return nil
-	case described.Role != data.RoleMomentary && (v.Units == "" || v.Values != ""):
+	case described.Role != data.RoleMomentary && (v.units() == "" || v.Values != ""):
 		// A mistyped meter must not pass as a column that the pipeline ignores.
 		return fmt.Errorf("%w A column of your own needs units", asSentence(data.Unknown(v.Name, etdVariables())))
 	case data.IsKey(t.name) || described.OfMeter() || described.Role == data.RoleDerived || v.Values != "":
@@ -138,7 +144,7 @@ func (i *Import) checkIdleKeys() error {
 		return fmt.Errorf("import %s: the key %s does nothing: %s", i.Name, key, why)
 	}
 	for _, v := range i.Variables {
-		isReckonedWith := v.FillValue != nil || v.Converters != nil || v.InputUnits != "" || v.Attrs != nil
+		isReckonedWith := v.fillValues() != nil || v.Converters != nil || v.InputUnits != "" || v.Attrs.bounds() != nil
 		if v.DType == dtypeText && isReckonedWith {
 			return fmt.Errorf("import %s: %s is text, so fill_value, converters, input_units and attrs do nothing",
 				i.Name, v.Name)
@@ -182,7 +188,7 @@ func (i *Import) idleKey() (key, why string) {
 // idleBounds notes the attrs that no checker can go by.
 func (i *Import) idleBounds() (notes []string) {
 	for _, v := range i.Variables {
-		if v.Attrs != nil && i.Quality.Managers == nil {
+		if v.Attrs.bounds() != nil && i.Quality.Managers == nil {
 			notes = append(notes, fmt.Sprintf("the attrs of %s check nothing until quality has a manager, "+
 				"such as one with CheckValidRange", v.Name))
 		}

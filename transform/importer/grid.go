@@ -202,9 +202,9 @@ func (j *job) periodsOf(g *placed) (periods *frame.Column, isOnGrid bool, err er
 	isOnGrid = true
 	for i, end := range g.Stamps {
 		spacing := g.partOf(i).spacing
-		if spacing > time.Hour {
-			return nil, false, fmt.Errorf("%s: the rows are %s apart from there on, "+
-				"and an amount of %s may be for an hour at most", g.where(i), data.FormatDuration(spacing), g.name)
+		if spacing > time.Hour && !g.partOf(i).isShared {
+			return nil, false, fmt.Errorf("%s: the rows are %s apart from there on, and an amount of %s may be for "+
+				"an hour at most, or be the energy of a day or more", g.where(i), data.FormatDuration(spacing), g.name)
 		}
 		starts[i] = max(g.startOf(i), g.grid.Start)
 		// Rows that are about a spacing apart leave no hole between them.
@@ -213,10 +213,17 @@ func (j *job) periodsOf(g *placed) (periods *frame.Column, isOnGrid bool, err er
 		}
 		if end-starts[i] != step || end%step != 0 {
 			isOnGrid = false
-			j.adjustPoint(regridded, g.points, i)
+			j.adjustPoint(g.partOf(i).regridding(), g.points, i)
 		}
 	}
 	return &frame.Column{Stamps: starts, Ends: g.Stamps, Values: g.values()}, isOnGrid, nil
+}
+
+func (p *part) regridding() reason {
+	if p.isShared {
+		return shared
+	}
+	return regridded
 }
 
 // sumsOf returns the amount in each step, however little of it the periods cover.

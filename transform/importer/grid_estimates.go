@@ -12,11 +12,14 @@ import (
 // A run thus keeps its energy, and counts it as imputed.
 const estimateRule = "ETD estimate"
 
-func (p *points) isEstimate(i int) bool { return p.partOf(i).estimates.has(p.Origins[i].Line) }
+// isEstimate also holds for an amount whose shares are our own guess.
+func (p *points) isEstimate(i int) bool {
+	return p.partOf(i).estimates.has(p.Origins[i].Line) || p.partOf(i).isShared && p.values()[i] != 0
+}
 
 // markEstimates finds the steps that an estimated row has a part in.
 func (g *placed) markEstimates() {
-	if !slices.ContainsFunc(g.parts, func(p part) bool { return p.estimates != nil }) {
+	if !slices.ContainsFunc(g.parts, func(p part) bool { return p.estimates != nil || p.isShared }) {
 		return
 	}
 	g.estimated = make([]bool, g.grid.Len)

@@ -135,7 +135,7 @@ func (j *job) checkAnswers() error {
 		return fmt.Errorf("--home, --supplier-project and --supplier do nothing, "+
 			"since import %s writes a plain table", j.tables[0].Name)
 	}
-	numbersTariffs := func(in *input) bool { return in.numbersTariffs }
+	numbersTariffs := func(in *input) bool { return in.NumberedTariffs }
 	if j.LowTariff != "" && !slices.ContainsFunc(j.inputs, numbersTariffs) {
 		return fmt.Errorf("--%s does nothing, since no file is read as HomeWizard or DSMR-reader", LowTariffFlag)
 	}

@@ -52,7 +52,7 @@ func (j *job) tableFor(in *input) (*plainTable, error) {
 			column.Kind = store.Text
 		}
 		t.rows.Columns = append(t.rows.Columns, column)
-		t.attributes[v.Name] = v.Attrs
+		t.attributes[v.Name] = v.Attrs.bounds()
 	}
 	j.tables = append(j.tables, t)
 	return t, nil

@@ -19,6 +19,8 @@ type points struct {
 	home *home
 	// parts are what the Origins refer to.
 	parts []part
+	// marks is the end of their step that the files' stamps are at.
+	marks mark
 	// held says that each value lasts from one row to the next. Starts has where those times begin, once they are known.
 	held   bool
 	starts []data.Stamp
@@ -29,9 +31,10 @@ type points struct {
 // part is the rows of one track that have one spacing.
 type part struct {
 	*input
-	track   *track
-	spacing time.Duration // 0 for a single row
-	ordered bool          // nearly all its rows follow each other in time
+	track    *track
+	spacing  time.Duration // 0 for a single row
+	ordered  bool          // nearly all its rows follow each other in time
+	isShared bool          // its amounts are for many steps, of which nothing tells the shares
 }
 
 func (p *points) values() []float64 { return p.Columns[0].Values }
@@ -40,8 +43,8 @@ func (p *points) partOf(i int) *part { return &p.parts[p.Origins[i].Part] }
 
 func (p *points) where(i int) string { return p.partOf(i).where(p.Origins[i].Line) }
 
-// opensSteps reports that the files' stamps are at the start of their step. A reading is of a moment.
-func (p *points) opensSteps() bool { return p.from.Time.Marks == marksStart && p.kind != kindReadings }
+// opensSteps reports that the files' stamps are at the start of their step.
+func (p *points) opensSteps() bool { return p.marks == marksStart }
 
 // startOf returns when the time of an amount begins.
 func (p *points) startOf(i int) data.Stamp {
@@ -76,33 +79,47 @@ func (j *job) adjustPoint(why reason, p *points, i int) {
 	}
 }
 
-// loadPoints returns a home's variables in order of time, without strays. They may still have repeats.
 func (j *job) loadPoints(h *home) (all []*points, err error) {
-	var byVariable [][]*points
+	var byColumn [][]*points
 	for _, t := range h.tracks {
 		p, err := j.loadTrack(t)
 		if err != nil {
 			return nil, err
 		}
-		at := slices.IndexFunc(byVariable, func(files []*points) bool { return files[0].variable == p.variable })
-		if at < 0 {
-			byVariable = append(byVariable, []*points{p})
-		} else {
-			byVariable[at] = append(byVariable[at], p)
-		}
+		byColumn = addToGroup(byColumn, p, func(q *points) bool { return q.variable == p.variable && q.addend == p.addend })
 	}
-	for i, files := range byVariable {
+	var byVariable [][]*points
+	for i, files := range byColumn {
 		p, err := j.joinFiles(files)
 		if err != nil {
 			return nil, err
 		}
+		byColumn[i] = nil // so that their memory can go
+		j.countDaily(p)
+		if len(p.Stamps) > 0 {
+			byVariable = addToGroup(byVariable, p, func(q *points) bool { return q.variable == p.variable })
+		}
+	}
+	for _, addends := range byVariable {
+		p, err := j.addUp(addends)
+		if err != nil {
+			return nil, err
+		}
 		all = append(all, p)
-		byVariable[i] = nil // so that their memory can go
 	}
 	j.dropStrays(all)
 	return withValues(all), nil
 }
 
+// addToGroup goes by the first of each group.
+func addToGroup(groups [][]*points, p *points, belongs func(*points) bool) [][]*points {
+	at := slices.IndexFunc(groups, func(group []*points) bool { return belongs(group[0]) })
+	if at < 0 {
+		return append(groups, []*points{p})
+	}
+	groups[at] = append(groups[at], p)
+	return groups
+}
 func withValues(all []*points) []*points {
 	return slices.DeleteFunc(all, func(p *points) bool { return len(data.SkipNulls(p.values())) == 0 })
 }
@@ -114,6 +131,10 @@ func (j *job) loadTrack(t *track) (*points, error) {
 		return nil, err
 	}
 	p := &points{feed: t.feed, Series: series, from: t.from.Import, home: t.home, parts: []part{{input: t.from, track: t}}}
+	p.marks = p.Marks
+	if p.kind != kindReadings { // a reading is of a moment
+		p.marks = cmp.Or(p.Marks, p.from.Time.Marks)
+	}
 
 	// These steps need the rows in the file's order.
 	j.putOnClock(p, t.zoned)
@@ -137,8 +158,13 @@ func (j *job) joinFiles(files []*points) (*points, error) {
 			return nil, err
 		}
 	}
-	all := files[0]
-	for _, p := range files[1:] {
+	return concat(files), nil
+}
+
+// concat gives the first of some series the rows of the others, in order of time.
+func concat(series []*points) *points {
+	all := series[0]
+	for _, p := range series[1:] {
 		for _, o := range p.Origins {
 			o.Part += int32(len(all.parts))
 			all.Origins = append(all.Origins, o)
@@ -148,7 +174,7 @@ func (j *job) joinFiles(files []*points) (*points, error) {
 		all.parts = append(all.parts, p.parts...)
 	}
 	all.Sort()
-	return all, nil
+	return all
 }
 
 // findSteps gives each row of a file its spacing. Held values keep their nulls, which end the value before.
@@ -165,6 +191,7 @@ func (j *job) findSteps(p *points, held bool) error {
 			p.parts[0].name, p.Name)
 	}
 	p.splitByPace()
+	p.takeDailyAmounts()
 	if p.opensSteps() {
 		p.closeSteps()
 	}

@@ -120,8 +120,7 @@ func (p *points) longestHold() (usual, busy, idle time.Duration) {
 
 // holdsForward reports that a value lasts up to the next row. Otherwise it is for the time since the one before.
 func (p *points) holdsForward() bool {
-	marks := p.from.Time.Marks
-	return marks == marksStart || marks == "" && p.kind == kindPower
+	return p.marks == marksStart || p.marks == "" && p.kind == kindPower
 }
 
 // hold gives each point the time that its value lasts, and drops those that have none.

@@ -153,7 +153,11 @@ func (p *points) closeSteps() {
 			next++
 		}
 		spacing := p.partOf(i).spacing
-		if next < len(p.Stamps) && time.Duration(p.Stamps[next]-start) <= spacing/2 {
+		reach := spacing / 2
+		if isDaily(spacing) { // days and months differ in length
+			reach += spacing
+		}
+		if next < len(p.Stamps) && time.Duration(p.Stamps[next]-start) <= reach {
 			spacing = time.Duration(p.Stamps[next] - start)
 		}
 		p.Stamps[i] = start.Add(spacing)

@@ -142,20 +142,29 @@ func (j *job) readFile(ctx context.Context, file sheet.File) error {
 	if search.taken != nil {
 		j.recorder.addFile(ctx, file.Outer)
 	}
+	if search.taken == nil && ctx.Err() == nil && !isWanted && comesAlong(file.Name, candidates, err) {
+		j.report.PassedOver = append(j.report.PassedOver, file.Name)
+		return nil
+	}
 	if err != nil {
 		return sheet.Blame(file.Name, err)
 	}
-	// Text that comes along with the data is rather a note about it.
-	isNote := !isWanted && strings.EqualFold(path.Ext(file.Name), ".txt")
-	if search.taken == nil && !isNote {
+	if search.taken == nil {
 		search.addMisfit(errors.New("it is empty"))
 		return sheet.Blame(file.Name, search.misfit)
 	}
-	if info, err := os.Stat(file.Path); err == nil && search.taken != nil {
+	if info, err := os.Stat(file.Path); err == nil {
 		j.files = append(j.files, info)
 	}
 	j.report.PassedOver = append(j.report.PassedOver, search.unused...)
 	return nil
+}
+
+// comesAlong reports a file that no import takes, and that is rather a note about the data than more of it.
+func comesAlong(name string, candidates []*Import, readErr error) bool {
+	extension := strings.ToLower(path.Ext(name))
+	passesOver := func(i *Import) bool { return !i.PassOver.IsZero() && i.PassOver.MatchString(name) }
+	return readErr == nil && (extension == ".txt" || extension == ".json" || slices.ContainsFunc(candidates, passesOver))
 }
 
 func (j *job) search(ctx context.Context, s *fileSearch, passes []pass) error {
@@ -219,7 +228,7 @@ func (in *input) choose(table *ingest.Table, candidates []*Import) (*ingest.Tabl
 	for _, candidate := range candidates {
 		headed, err := table.WithHeader(candidate.Time.Column...)
 		if err == nil {
-			in.layout, err = candidate.bind(headed, in.file.Name)
+			in.layout, err = candidate.bind(headed, in.file.Name, in.name)
 		}
 		if err == nil {
 			in.Import = candidate
@@ -251,6 +260,12 @@ func (j *job) readInput(ctx context.Context, in *input, table *ingest.Table) err
 
 // parse visits an input's rows, and counts them.
 func (j *job) parse(ctx context.Context, in *input, table *ingest.Table, visit func(*ingest.Rows) error) error {
+	defer func() {
+		in.report.Rows += len(table.Damaged)
+		for _, line := range table.Damaged {
+			j.report.adjustRow(damaged, in, int32(line))
+		}
+	}()
 	return table.Parse(ctx, in.Columns, func(rows *ingest.Rows) error {
 		in.report.Rows += len(rows.Lines) + len(rows.Untimed)
 		in.report.addStamps(rows.Stamps[0])

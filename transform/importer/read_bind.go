@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -48,19 +47,21 @@ type feed struct {
 	column, time int
 	when         selection
 	home         string // with a column per home
+	addend       string // the column's name, if the variable is a sum
 	attributes   map[string]component.List[float64]
 }
 
 // convert returns a batch's values of the feed, in new memory if they change. Several feeds may share a column.
 func (f *feed) convert(rows *ingest.Rows) ([]float64, error) {
 	values := rows.Numbers[f.column]
-	if f.FillValue == nil && f.Converters == nil && !f.needsOtherUnit() {
+	fillValues := f.fillValues()
+	if fillValues == nil && f.Converters == nil && !f.needsOtherUnit() {
 		return values, nil
 	}
 	values = slices.Clone(values)
-	if f.FillValue != nil {
+	if fillValues != nil {
 		for row, v := range values {
-			if slices.Contains(f.FillValue, v) {
+			if slices.Contains(fillValues, v) {
 				values[row] = data.Null()
 			}
 		}
@@ -83,44 +84,28 @@ func (f *feed) as(m data.Meter) *feed {
 	return &other
 }
 
-// selection is a selector on the indexes of Texts. Its texts are plain.
-type selection map[int][]string
-
-// matches tells for each row whether a selection holds. It is nil for an empty selection.
-func (s selection) matches(rows *ingest.Rows) []bool {
-	if len(s) == 0 {
-		return nil
-	}
-	holds := slices.Repeat([]bool{true}, len(rows.Lines))
-	for at, wanted := range s {
-		isWanted := map[string]bool{}
-		for row, text := range rows.Texts[at] {
-			is, seen := isWanted[text]
-			if !seen {
-				is = slices.Contains(wanted, ingest.Plain(text))
-				isWanted[text] = is
-			}
-			holds[row] = holds[row] && is
-		}
-	}
-	return holds
-}
-
 // binder makes a layout. It goes on after a fault, and keeps the first.
 type binder struct {
 	*layout
 	from  *Import
 	table *ingest.Table
+	name  string
 	used  map[int]bool
 	err   error
 }
 
 // bind finds the import's columns in a table. Its error is an ingest.ErrNoColumn if the sheet is of another kind.
-func (i *Import) bind(table *ingest.Table, file string) (*layout, error) {
-	b := &binder{layout: &layout{}, from: i, table: table, used: map[int]bool{}}
+// The name is that of the file with the sheet's.
+func (i *Import) bind(table *ingest.Table, file, name string) (*layout, error) {
+	for _, needed := range i.Needs {
+		if !table.Has(needed) {
+			return nil, fmt.Errorf("%w: %w", ingest.ErrNoColumn, data.Unknown(needed, table.Header))
+		}
+	}
+	b := &binder{layout: &layout{}, from: i, table: table, name: name, used: map[int]bool{}}
 	b.Decimal = i.Decimal
 	b.addTime(i.Time.Column, i.Time.OfDay)
-	b.home = b.id(i.Home, file, cmp.Or(undated(stem(file)), i.Name))
+	b.home = b.id(i.Home, file, i.homeByName(file))
 	b.byFileName = !b.home.isInRows() && i.Home.Name == "" && i.Home.Path.IsZero() && i.Home.Columns.IsZero()
 	b.project = b.id(i.Project, file, "")
 	b.zeroWhen = b.status(i.ZeroWhen)
@@ -133,6 +118,9 @@ func (i *Import) bind(table *ingest.Table, file string) (*layout, error) {
 	if len(b.feeds) == 0 {
 		return nil, absent[0]
 	}
+	if i.builtIn && len(table.Top) > 0 && !slices.ContainsFunc(b.feeds, b.selectsAtTop) {
+		return nil, fmt.Errorf("%w: its rows are of other meters", ingest.ErrNoColumn)
+	}
 	if !i.builtIn {
 		for _, err := range absent {
 			b.notes = append(b.notes, err.Error())
@@ -142,13 +130,20 @@ func (i *Import) bind(table *ingest.Table, file string) (*layout, error) {
 	return b.layout, nil
 }
 
+// homeByName returns the home that a file's name stands for. The files of its phases are one home's.
+func (i *Import) homeByName(file string) string {
+	name := stem(file)
+	if slices.ContainsFunc(i.Variables, func(v variable) bool { return v.addends() != nil }) {
+		name = withoutPhase(name)
+	}
+	return cmp.Or(undated(name), i.Name)
+}
+
 func (b *binder) fail(err error) {
 	if b.err == nil {
 		b.err = err
 	}
 }
-
-func (b *binder) has(names ...string) bool { return ingest.Find(b.table.Header, names...) != nil }
 
 func (b *binder) column(names []string) int {
 	if names == nil {
@@ -175,37 +170,18 @@ func (b *binder) addTime(date, clock []string) int {
 	return len(b.Times) - 1
 }
 
-func (b *binder) selection(s selector) selection {
-	bound := selection{}
-	for _, name := range slices.Sorted(maps.Keys(s)) {
-		at := b.text(name)
-		for _, text := range s[name] {
-			bound[at] = append(bound[at], ingest.Plain(text))
-		}
-	}
-	return bound
-}
-
-// status is a selection whose columns the files of a built-in import may lack.
-func (b *binder) status(s selector) selection {
-	for name := range s {
-		if b.from.builtIn && !b.has(name) {
-			return nil
-		}
-	}
-	return b.selection(s)
-}
-
 // id finds that of a home or a project. The files of a built-in import may lack its column.
 func (b *binder) id(s idSource, file, otherwise string) boundID {
-	if s.Column != nil && (!b.from.builtIn || b.has(s.Column...)) {
+	if s.Column != nil && (!b.from.builtIn || b.table.Has(s.Column...)) {
 		return boundID{text: b.text(s.Column...)}
 	}
 	if s.Path.IsZero() {
 		return boundID{fixed: cmp.Or(s.Name, otherwise), text: ingest.NoColumn}
 	}
 	id := s.Path.find(file)
-	if id == "" {
+	if id == "" && b.from.builtIn {
+		id = b.from.Name
+	} else if id == "" {
 		b.fail(fmt.Errorf("the pattern %q finds no id in its path", s.Path.asWritten()))
 	}
 	return boundID{fixed: id, text: ingest.NoColumn}
@@ -220,15 +196,34 @@ func (b *binder) addFeeds() (absent []error) {
 	for _, home := range homes {
 		for i := range b.from.Variables {
 			v := &b.from.Variables[i]
-			names := b.namesOf(v, home)
-			if _, err := b.table.Column(names...); errors.Is(err, ingest.ErrNoColumn) {
+			if err := b.addVariable(v, home); err != nil {
 				absent = append(absent, fmt.Errorf("%s: %w", v.Name, err))
-			} else {
-				b.addFeed(v, home, names)
 			}
 		}
 	}
 	return absent
+}
+
+// addVariable adds its feed, or one for each column of a sum that the sheet has. Its error is an ErrNoColumn.
+func (b *binder) addVariable(v *variable, home string) error {
+	if path := cmp.Or(v.Path, b.from.Path); !path.IsZero() && !path.MatchString(b.name) {
+		return fmt.Errorf("%w: it is in the files that fit %q", ingest.ErrNoColumn, path.asWritten())
+	}
+	names := b.namesOf(v, home)
+	if _, err := b.table.Column(names...); errors.Is(err, ingest.ErrNoColumn) {
+		return err
+	}
+	if v.addends() == nil {
+		b.addFeed(v, home, names)
+		return nil
+	}
+	for _, name := range names {
+		if b.table.Has(name) {
+			b.addFeed(v, home, []string{name})
+			b.feeds[len(b.feeds)-1].addend = name
+		}
+	}
+	return nil
 }
 
 func (b *binder) homesInHeader(p pattern) (homes []string) {
@@ -248,8 +243,8 @@ func (b *binder) homesInHeader(p pattern) (homes []string) {
 // namesOf returns those that a variable's column may have. The home is empty unless there is a column per home.
 func (b *binder) namesOf(v *variable, home string) (names []string) {
 	switch {
-	case v.Column != nil:
-		for _, name := range v.Column {
+	case v.Column != nil || v.Sum != nil:
+		for _, name := range slices.Concat(v.Column, v.Sum) {
 			names = append(names, strings.ReplaceAll(name, "{home}", home))
 		}
 	case home == "":
@@ -268,7 +263,7 @@ func (b *binder) namesOf(v *variable, home string) (names []string) {
 }
 
 func (b *binder) addFeed(v *variable, home string, names []string) {
-	f := feed{variable: v, target: b.from.target(v), home: home, attributes: v.Attrs}
+	f := feed{variable: v, target: b.from.target(v), home: home, attributes: v.Attrs.bounds()}
 	column := b.column(names)
 	if b.from.isOwnFormat() && b.isSpare(f.target) {
 		return
@@ -287,7 +282,7 @@ func (b *binder) addFeed(v *variable, home string, names []string) {
 		b.Numbers = append(b.Numbers, column)
 	}
 	if column != ingest.NoColumn {
-		b.fail(f.takeFromFile(b.table, b.table.Header[column]))
+		b.fail(f.takeFromFile(b.table, column))
 	}
 	b.feeds = append(b.feeds, f)
 }
@@ -298,7 +293,7 @@ func (b *binder) isSpare(t target) bool {
 	if t.kind == kindSensor {
 		return false
 	}
-	onlyDiffs := !b.has(t.name) || !b.startsWithValues(t.name) && b.startsWithValues(t.meter.Diff())
+	onlyDiffs := !b.table.Has(t.name) || !b.startsWithValues(t.name) && b.startsWithValues(t.meter.Diff())
 	return onlyDiffs == (t.kind == kindReadings)
 }
 
@@ -314,11 +309,15 @@ func (b *binder) startsWithValues(name string) bool {
 }
 
 // takeFromFile uses what a file such as NetCDF says of a column, where the import says nothing.
-func (f *feed) takeFromFile(table *ingest.Table, name string) error {
+func (f *feed) takeFromFile(table *ingest.Table, column int) error {
 	if f.Converters != nil {
 		return nil // the file speaks of the values before them
 	}
-	if own := table.Units[name]; f.inputUnits == "" && f.unit != "" && ingest.Quantity(own) != "" {
+	if own := table.UnitInCells(column); own != "" && f.inputUnits != "" && !strings.EqualFold(own, f.inputUnits) {
+		return fmt.Errorf("the cells of %s are in %s, and its input_units say %s; leave that key out",
+			f.Name, own, f.inputUnits)
+	}
+	if own := table.UnitOf(column); f.inputUnits == "" && f.unit != "" && ingest.Quantity(own) != "" {
 		f.inputUnits = own
 	}
 	if f.kind == kindPower && f.inputUnits == "" {
@@ -326,7 +325,7 @@ func (f *feed) takeFromFile(table *ingest.Table, name string) error {
 	}
 	if f.attributes == nil && !f.needsOtherUnit() {
 		f.attributes = map[string]component.List[float64]{}
-		for attribute, bound := range table.Bounds[name] {
+		for attribute, bound := range table.Bounds[table.Header[column]] {
 			f.attributes[attribute] = bound
 		}
 	}

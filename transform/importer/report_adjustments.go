@@ -47,6 +47,8 @@ func (e effect) because(why string) reason { return reason{effect: e, why: why} 
 
 var (
 	untimed     = dropped.because("without a time")
+	damaged     = dropped.because("in a telegram that is cut off or fails its checksum")
+	lacksAddend = dropped.because("at a time for which another column of their sum has no value")
 	unselected  = dropped.because("of no variable of the import")
 	skippedHour = dropped.because("in the hour that the clock skips in spring")
 	stray       = dropped.because("stamped months away from the rest")
@@ -69,6 +71,7 @@ var (
 	regridded   = changed.because("put on the grid")
 
 	estimated = flagged.because("that the supplier estimated, and that a run counts as imputed")
+	shared    = flagged.because("shared equally among the steps of a longer time, which a run counts as imputed")
 	silence   = flagged.because("next to a silence that is too long to hold, and stays a gap")
 )
 

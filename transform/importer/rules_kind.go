@@ -3,7 +3,6 @@ package importer
 import (
 	"fmt"
 	"math"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
@@ -113,9 +112,6 @@ func (c *column) checkKind(grid data.Grid, limit float64) error {
 	case c.kind == kindReadings && t.wavers():
 		return fmt.Errorf("%s falls in %d of %d steps, as no meter's reading does; "+
 			"if these are amounts per step, set values: energy", c.name, t.falls, t.moves)
-	case c.kind == kindReadings && restartsDaily(delivered, grid.Step, limit):
-		return fmt.Errorf("%s starts again every day, which no meter's reading does; "+
-			"import the lifetime total or the power instead", c.name)
 	case t.clearFalls >= enoughMoves/2 && t.clearFalls > 2*t.clearRises:
 		return fmt.Errorf("%s runs backward in %d of %d steps; a converter with the expression -x turns its sign, "+
 			"and fill_value names a number that means null", c.name, t.falls, t.moves)
@@ -125,34 +121,6 @@ func (c *column) checkKind(grid data.Grid, limit float64) error {
 			c.name, data.Amount(overLimit*limit), c.meter.Unit(), t.huge, t.moves)
 	}
 	return nil
-}
-
-// restartsDaily reports readings that go back to about 0 on most days, and count on from there.
-// An inverter that shows 0 at night comes back to its total.
-func restartsDaily(readings []float64, step time.Duration, limit float64) bool {
-	const enoughRestarts = 3
-	restarts := 0
-	days := 0
-	lastDay := -1
-	fellFrom := 0.0
-	eachMove(readings, kindReadings, func(row, steps int, move float64) {
-		now := readings[row]
-		if move < 0 {
-			if now < -move && now <= mostRise(limit, steps) {
-				fellFrom = now - move
-			}
-			return
-		}
-		if now < fellFrom {
-			restarts++
-		}
-		fellFrom = 0
-		if day := row / int(data.Day/step); day != lastDay {
-			days++
-			lastDay = day
-		}
-	})
-	return restarts >= enoughRestarts && 2*restarts >= days
 }
 
 // changesUnit reports a reading that is about a thousand or a million times the one before, or that much smaller.

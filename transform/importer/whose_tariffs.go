@@ -59,6 +59,8 @@ func hoursOf(from, to time.Time) tariffHours {
 type registerUse struct {
 	one, two [numHours]float64
 	has      map[string]bool
+	// seesLowHours says that the rows span a week, in which the low tariff must have run.
+	seesLowHours bool
 }
 
 // add takes a sample of a register's rows.
@@ -71,6 +73,7 @@ func (u *registerUse) add(p *points, clock data.Clock, limits data.Limits) {
 		register = register1
 	}
 	u.has[register] = true
+	u.seesLowHours = u.seesLowHours || p.Stamps[0].Add(7*data.Day) < p.Stamps[len(p.Stamps)-1]
 	local := func(s data.Stamp) time.Time { return clock.UTC(s).Time().In(p.from.Time.Zone.Location) }
 	// A stride of six and one more comes to every hour of the day.
 	for i := 0; i < len(p.Stamps); i += 1 + len(p.Stamps)/sample/6*6 {
@@ -97,6 +100,8 @@ func (u *registerUse) low() (register string, firm bool) {
 	switch {
 	case only(u.two[lowHours], u.one[lowHours]) && !only(u.two[dayHours], u.one[dayHours]):
 		return register2, only(u.one[dayHours], u.two[dayHours])
+	case !u.has[register2] && u.seesLowHours && only(u.one[dayHours], u.one[lowHours]):
+		return register2, false
 	case u.one[lowHours]+u.two[lowHours] > 0:
 		return register1, only(u.one[lowHours], u.two[lowHours]) && u.two[dayHours] > u.one[dayHours]
 	case len(u.has) < 2 || u.two[dayHours] > u.one[dayHours]/alone || u.one == nothing && u.two == nothing:
@@ -105,13 +110,13 @@ func (u *registerUse) low() (register string, firm bool) {
 	return "", false
 }
 
-// nameTariffs finds out which of the numbered registers of a built-in import is the low tariff.
+// nameTariffs finds out which of the numbered registers of an import is the low tariff.
 func (j *job) nameTariffs(t *homeTable, all []*points) error {
 	use := registerUse{has: map[string]bool{}}
 	var registers []*points
 	for _, p := range all {
 		_, paired := otherTariff[p.meter]
-		if paired && p.kind != kindSensor && p.from.numbersTariffs {
+		if paired && p.kind != kindSensor && p.from.NumberedTariffs {
 			use.add(p, j.Clock, j.Limits)
 			registers = append(registers, p)
 		}

@@ -1,0 +1,78 @@
+package importer
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/etd-explorer/etd/data/ingest"
+)
+
+// selection is a selector on the indexes of Texts.
+type selection map[int][]wantedText
+
+// wantedText is plain.
+type wantedText struct {
+	text     string
+	isPrefix bool
+}
+
+func isWanted(wanted []wantedText, cell string) bool {
+	cell = ingest.Plain(cell)
+	return slices.ContainsFunc(wanted, func(w wantedText) bool {
+		return cell == w.text || w.isPrefix && strings.HasPrefix(cell, w.text)
+	})
+}
+
+// matches tells for each row whether a selection holds. It is nil for an empty selection.
+func (s selection) matches(rows *ingest.Rows) []bool {
+	if len(s) == 0 {
+		return nil
+	}
+	holds := slices.Repeat([]bool{true}, len(rows.Lines))
+	for at, wanted := range s {
+		verdicts := map[string]bool{}
+		for row, text := range rows.Texts[at] {
+			is, seen := verdicts[text]
+			if !seen {
+				is = isWanted(wanted, text)
+				verdicts[text] = is
+			}
+			holds[row] = holds[row] && is
+		}
+	}
+	return holds
+}
+
+func (b *binder) selection(s selector) selection {
+	bound := selection{}
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		at := b.text(name)
+		for _, text := range s[name] {
+			bound[at] = append(bound[at], wantedText{text: ingest.Plain(text), isPrefix: strings.HasSuffix(text, "*")})
+		}
+	}
+	return bound
+}
+
+// status is a selection whose columns the files of a built-in import may lack.
+func (b *binder) status(s selector) selection {
+	for name := range s {
+		if b.from.builtIn && !b.table.Has(name) {
+			return nil
+		}
+	}
+	return b.selection(s)
+}
+
+// selectsAtTop reports a feed that has one of the table's top rows.
+func (b *binder) selectsAtTop(f feed) bool {
+	return len(f.when) == 0 || slices.ContainsFunc(b.table.Top, func(row []string) bool {
+		for at, wanted := range f.when {
+			if column := b.Texts[at]; column >= len(row) || !isWanted(wanted, row[column]) {
+				return false
+			}
+		}
+		return true
+	})
+}
