@@ -36,7 +36,9 @@ type telegramReader struct {
 	// checksum is of the telegram so far, and otherDevices has the channels that it says are no gas meter.
 	checksum     uint16
 	otherDevices []string
-	whole        int
+	// whole counts the telegrams that gave a row.
+	whole       int
+	lastGasTime string
 }
 
 // telegramSheet leaves out the telegrams that are cut off or fail their checksum, and lists them as Damaged.
@@ -110,6 +112,13 @@ func (r *telegramReader) addLine(line int, text string) error {
 	case r.row[telegramTime] == "":
 		return errors.New("the telegram has no time, as those before DSMR 4 do not; export the logger's table instead")
 	}
+	// A gas meter reports every five minutes or every hour, and the telegrams in between repeat that.
+	if r.row[telegramGasTime] == r.lastGasTime {
+		r.row[telegramGasTime] = ""
+		r.row[telegramGas] = ""
+	} else {
+		r.lastGasTime = r.row[telegramGasTime]
+	}
 	r.rows = append(r.rows, r.row)
 	r.lines = append(r.lines, r.line)
 	r.row = nil
@@ -157,7 +166,8 @@ func telegramMoment(text string) string {
 	if text[12] == 'S' {
 		offset = "+02:00"
 	}
-	return "20" + text[:2] + "-" + text[2:4] + "-" + text[4:6] + " " + text[6:8] + ":" + text[8:10] + ":" + text[10:12] + offset
+	date := "20" + text[:2] + "-" + text[2:4] + "-" + text[4:6]
+	return date + " " + text[6:8] + ":" + text[8:10] + ":" + text[10:12] + offset
 }
 
 // crcTable is for CRC-16/ARC, the polynomial x¹⁶+x¹⁵+x²+1 with the lowest bit first.

@@ -86,6 +86,15 @@
       converters: *unsigned
     - {name: Gasgebruik, column: Verbruik, when: {Type: Gas}}
 
+- name: Engie
+  time: {column: Datum, zone: Europe/Amsterdam, marks: start}
+  needs: [EAN, Type]
+  values: energy
+  variables:
+    - {name: ElektriciteitNetgebruik, column: Verbruik, when: {Type: Elektriciteit}}
+    - {name: ElektriciteitTeruglevering, column: Verbruik, when: {Type: Teruglevering}, converters: *unsigned}
+    - {name: Gasgebruik, column: Verbruik, when: {Type: Gas}}
+
 - name: Greenchoice
   time: {column: OpnameDatum, zone: Europe/Amsterdam}
   needs: [StandDal]
@@ -95,15 +104,15 @@
     - {name: ElektriciteitTerugleveringLaag, column: TerugleveringDal}
     - {name: ElektriciteitTerugleveringHoog, column: TerugleveringNormaal}
 
+# Each day ends with a row that has no usage and repeats the next stamp, so only the readings agree.
 - name: NextEnergy
-  time: {column: Date Time UTC, zone: UTC, marks: start}
-  needs: [Reading Start, Direction, Unit]
-  values: energy
+  time: {column: Date Time UTC, zone: UTC}
+  needs: [Usage, Direction, Unit]
   estimated_when: {Is Missing: [true, waar, 1]}
   variables:
-    - {name: ElektriciteitNetgebruik, column: Usage, when: {Unit: kWh, Direction: levering}}
-    - {name: ElektriciteitTeruglevering, column: Usage, when: {Unit: kWh, Direction: teruglevering}, converters: *unsigned}
-    - {name: Gasgebruik, column: Usage, when: {Unit: m3, Direction: levering}}
+    - {name: ElektriciteitNetgebruik, column: Reading Start, when: {Unit: kWh, Direction: levering}}
+    - {name: ElektriciteitTeruglevering, column: Reading Start, when: {Unit: kWh, Direction: teruglevering}}
+    - {name: Gasgebruik, column: Reading Start, when: {Unit: m3, Direction: levering}}
 
 # Its gas is in m3, whatever the column's name says.
 - name: Zonneplan
@@ -184,7 +193,7 @@
     - {name: ElektriciteitTerugleveringHoog, column: GELVR_KWH_282, marks: start}
     - {name: Gasgebruik, column: VERBR_GAS_2421, marks: start, fill_value: 0}
 
-# These are the names that the sensors of a smart meter get. "Feed in" is into the home, as the pair with "feed out" has it.
+# These are the usual names of a smart meter's sensors. "Feed in" is into the home, and "feed out" is export.
 - name: Home Assistant
   time: {column: last_changed, zone: Europe/Amsterdam}
   needs: [entity_id]

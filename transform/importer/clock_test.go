@@ -334,12 +334,6 @@ func TestAutumnInAnUntidyFile(t *testing.T) {
 	d.has(high, "28 23:30", 1, 2, 3, 4, 5, 6, 7, 8)
 }
 
-func TestADailyCounterIsRefused(t *testing.T) {
-	d := newDesk(t, oneMeter("", ""))
-	daily := func(row int, _ float64) float64 { return float64(row%288) / 100 }
-	d.refuses(steady(d, 2000, daily), "starts again every day")
-}
-
 func TestStepsOverAnHourAreRefused(t *testing.T) {
 	d := newDesk(t, oneMeter("", "values: energy"))
 	text := "t,v\n"

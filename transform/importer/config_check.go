@@ -99,8 +99,8 @@ func (i *Import) checkVariable(v *variable, t target) error {
 	if i.Table != "" && isForHome {
 		return errors.New("when, time_column, marks, sum and values are for homes, and not for a plain table")
 	}
-	if v.TwoWay != nil && !t.isOfGrid() {
-		return errors.New("two_way is only for a home's import and export")
+	if v.TwoWay != nil && !t.isOfGrid() && (t.kind == kindSensor || !t.meter.IsBattery()) {
+		return errors.New("two_way is only for a home's import and export, and for its battery")
 	}
 	if i.Table == "" {
 		if err := v.checkForHome(t); err != nil {
