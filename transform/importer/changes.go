@@ -32,21 +32,26 @@ func (j *job) changesOf(t *homeTable, c *column) (changes []runs.Change, err err
 		hasValue := func(row int) bool { return !data.IsNull(c.delivered[row]) }
 		return t.describe(c, runs.Change{Kind: runs.Fresh, Amount: c.gained.Amount}, hasValue), nil
 	}
-	earlier, err := t.delivered(c.name)
-	if err != nil {
-		return nil, err
+	if c.earlier == nil {
+		if c.earlier, err = t.delivered(c.name); err != nil {
+			return nil, err
+		}
 	}
 	wasEstimated, err := t.storedEstimates(c.name)
 	if err != nil {
 		return nil, err
 	}
-	marks := t.markRows(c, earlier, wasEstimated, j.policyOf(t.id))
+	marks := t.markRows(c, wasEstimated, j.policyOf(t.id))
 	for m, rows := range marks {
 		change := runs.Change{Kind: m.kind, Settlement: m.settlement}
-		if m.kind == runs.Revised {
-			change.Amount = c.revisedAmount(earlier, rows)
-		} else {
-			change.Amount = c.totalIn(c.withClosingRows(earlier, rows), t.grid, j.Limits).Amount
+		counted := c.withClosingRows(rows)
+		switch {
+		case m.kind == runs.Revised:
+			change.Amount = c.revisedAmount(rows)
+		case slices.Equal(counted, c.fresh):
+			change.Amount = c.gained.Amount
+		default:
+			change.Amount = c.totalIn(counted, t.grid, j.Limits).Amount
 		}
 		changes = append(changes, t.describe(c, change, func(row int) bool { return rows[row] })...)
 	}
@@ -60,7 +65,7 @@ type rowMark struct {
 }
 
 // markRows returns the rows that have each mark.
-func (t *homeTable) markRows(c *column, earlier []float64, wasEstimated []bool, policy Policy) map[rowMark][]bool {
+func (t *homeTable) markRows(c *column, wasEstimated []bool, policy Policy) map[rowMark][]bool {
 	marks := map[rowMark][]bool{}
 	add := func(row int, kind runs.Kind, settlement runs.Settlement) {
 		m := rowMark{kind: kind, settlement: settlement}
@@ -69,12 +74,12 @@ func (t *homeTable) markRows(c *column, earlier []float64, wasEstimated []bool, 
 		}
 		marks[m][row] = true
 	}
-	hadValues := slices.ContainsFunc(earlier, func(v float64) bool { return !data.IsNull(v) })
+	hadValues := slices.ContainsFunc(c.earlier, func(v float64) bool { return !data.IsNull(v) })
 	for row, v := range c.delivered {
 		if !c.fresh[row] || data.IsNull(v) {
 			continue
 		}
-		isAdded := data.IsNull(earlier[row])
+		isAdded := data.IsNull(c.earlier[row])
 		switch {
 		case isAdded && hadValues && !t.isNewTime(row):
 			add(row, runs.Backfilled, "")
@@ -82,7 +87,7 @@ func (t *homeTable) markRows(c *column, earlier []float64, wasEstimated []bool, 
 			add(row, runs.Fresh, "")
 		case wasEstimated[row] && !c.estimated[row]:
 			add(row, runs.Revised, runs.ReplacedEstimate)
-		case differ(v, earlier[row]):
+		case differ(v, c.earlier[row]):
 			add(row, runs.Revised, runs.Replaced)
 		}
 		if isAdded && c.estimated[row] {
@@ -95,7 +100,7 @@ func (t *homeTable) markRows(c *column, earlier []float64, wasEstimated []bool, 
 		settlement = runs.KeptEarlier
 	}
 	for row := range c.disputed {
-		if !data.IsNull(earlier[row]) { // else two files of this delivery disagree
+		if !data.IsNull(c.earlier[row]) { // else two files of this delivery disagree
 			add(row, runs.Revised, settlement)
 		}
 	}
@@ -103,19 +108,19 @@ func (t *homeTable) markRows(c *column, earlier []float64, wasEstimated []bool, 
 }
 
 // withClosingRows adds the earlier reading that follows some new ones, since the rise up to it is new too.
-func (c *column) withClosingRows(earlier []float64, rows []bool) []bool {
+func (c *column) withClosingRows(rows []bool) []bool {
 	if c.kind != kindReadings {
 		return rows
 	}
 	closed := slices.Clone(rows)
 	for row := 1; row < len(rows); row++ {
-		closed[row] = rows[row] || rows[row-1] && !data.IsNull(earlier[row])
+		closed[row] = rows[row] || rows[row-1] && !data.IsNull(c.earlier[row])
 	}
 	return closed
 }
 
 // revisedAmount is how much more the delivery counts in some rows. Of readings, the last tells that.
-func (c *column) revisedAmount(earlier []float64, rows []bool) (more float64) {
+func (c *column) revisedAmount(rows []bool) (more float64) {
 	for row, isRevised := range rows {
 		if !isRevised {
 			continue
@@ -125,9 +130,9 @@ func (c *column) revisedAmount(earlier []float64, rows []bool) (more float64) {
 			v = c.delivered[row]
 		}
 		if c.isAmounts() {
-			more += v - earlier[row]
+			more += v - c.earlier[row]
 		} else {
-			more = v - earlier[row]
+			more = v - c.earlier[row]
 		}
 	}
 	return more

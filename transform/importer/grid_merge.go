@@ -16,6 +16,8 @@ type column struct {
 	// name is that of the readings, or for amounts that of the Diffs.
 	name      string
 	delivered []float64
+	// earlier is what the stored table had, or nil if that has not been read.
+	earlier []float64
 	// unchecked is what the rules get, which of a register that runs both ways is one direction.
 	// Checked is what they leave, and diffs are those of such readings.
 	unchecked, checked, diffs []float64
@@ -65,6 +67,9 @@ func (t *homeTable) startColumn(g *placed) (c *column, err error) {
 	}
 	if c.delivered, err = t.delivered(c.name); err != nil {
 		return nil, err
+	}
+	if t.stored != nil {
+		c.earlier = slices.Clone(c.delivered)
 	}
 	c.unchecked = c.delivered
 	c.estimated, err = t.storedEstimates(c.name)

@@ -42,10 +42,6 @@ func Remove(folders store.Folders, ids []int64, dryRun bool) (*Withdrawal, error
 	if err := j.staging.Commit(); err != nil {
 		return nil, err
 	}
-	w.consequences = []string{
-		"the outputs still have what was removed, until the next run in each environment; so do your exports",
-		"a delivery that still has a removed home brings it back, under a new number",
-	}
 	record.Settings[removedSetting] = data.List(w.Removed)
 	w.record(folders, record)
 	return w, nil
@@ -79,6 +75,12 @@ func (j *job) stageRemoval(w *Withdrawal) error {
 		gone := data.List(append([]string{"its row in the index"}, files...))
 		w.summary = append(w.summary, fmt.Sprintf("%s household %s: %s", verb, name, gone))
 	}
+
+	outputs := "the outputs still have what was removed, until the next run in each environment; so do your exports"
+	if len(left) == 0 {
+		outputs = "no home is left to run on, so delete the outputs and your exports, which still have what was removed"
+	}
+	w.consequences = []string{outputs, "a delivery that still has a removed home brings it back, under a new number"}
 
 	for i := range x.columns {
 		x.columns[i].Column = x.columns[i].Take(left)
