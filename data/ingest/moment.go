@@ -149,6 +149,10 @@ func (style timeStyle) parseUsual(text string) (m moment, ok bool) {
 		return since1970(first, time.Millisecond), first < lastMillisecond
 	case s.rest == "" && (digits == 9 || digits == 10 && first < lastSecond):
 		return since1970(first, time.Second), true
+	case digits == 10 && first < lastSecond && (s.rest[0] == '.' || s.rest[0] == ','):
+		m = since1970(first, time.Second)
+		m.Stamp = m.Add(s.partOfSecond())
+		return m, s.rest == ""
 	case digits == 8 || digits == 10 || digits == 12 || digits == 14:
 		m.date, clock = splitDigits(first, digits)
 	case digits == 4:
@@ -263,7 +267,6 @@ func (s *scanner) clock() (since time.Duration, zoned, ok bool) {
 	return since - offset, true, ok && s.rest == ""
 }
 
-// restOfHour reads as much of ":30:15.250" as there is. Second 60 is a leap second.
 func (s *scanner) restOfHour() (since time.Duration, ok bool) {
 	if !s.skip(':') {
 		return 0, true
@@ -277,15 +280,18 @@ func (s *scanner) restOfHour() (since time.Duration, ok bool) {
 		return since, true
 	}
 	second, _ := s.number()
-	since += time.Duration(second) * time.Second
-	if s.skip('.') || s.skip(',') {
-		const nanoDigits = 9
-		fraction, digits := s.number()
-		since += time.Duration(float64(fraction) * math.Pow10(nanoDigits-digits))
-	}
-	return since, second <= 60
+	return since + time.Duration(second)*time.Second + s.partOfSecond(), second <= 60
 }
 
+// partOfSecond reads ".250", if that comes next.
+func (s *scanner) partOfSecond() time.Duration {
+	if !s.skip('.') && !s.skip(',') {
+		return 0
+	}
+	const nanoDigits = 9
+	fraction, digits := s.number()
+	return time.Duration(float64(fraction) * math.Pow10(nanoDigits-digits))
+}
 // offset reads +01:00, +0100 or +1.
 func (s *scanner) offset() (ahead time.Duration, ok bool) {
 	const furthest = 1400 // in hours and minutes, as the Line Islands have

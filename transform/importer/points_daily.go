@@ -11,6 +11,7 @@ import (
 // isDaily allows for the day that is an hour short.
 func isDaily(length time.Duration) bool { return length >= data.Day-time.Hour }
 
+// takeDailyAmounts finds those. Unless the import says otherwise, their date is that of their first day.
 func (p *points) takeDailyAmounts() {
 	if p.kind != kindEnergy {
 		return

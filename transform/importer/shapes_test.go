@@ -90,7 +90,7 @@ func TestEachShapeOfAFileGivesTheSameAmounts(t *testing.T) {
 		{"keys.json", "column: time", "column: value", `{"data": {"2024-06-03 12:00": 0.1, "2024-06-03 12:15": 0.2,
 			"2024-06-03 12:30": null, "2024-06-03 12:45": 0.4}}`},
 		{"pairs.jsonl", "column: column 1", "column: column 2",
-			"[1717416000, 0.1]\n[1717416900, 0.2]\n[1717417800, null]\n[1717418700, 0.4]\n"},
+			"[1717416000.0, 0.1]\n[1717416900, 0.2]\n[1717417800, null]\n[1717418700, 0.4]\n"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			d := newDesk(t, fmt.Sprintf(config, c.time, high, c.variable))
