@@ -149,3 +149,10 @@ func TestUndoTakesFineDataBack(t *testing.T) {
 	d.undo()
 	d.fineEnergy(2, 2*time.Hour)
 }
+
+func TestADeliveryThatOnlyAddsFineDataIsStored(t *testing.T) {
+	d := newDesk(t, oneMeter("marks: start", inWatts))
+	d.imports(d.steadily("a.csv", 0, data.BaseStep, 24, 1000))
+	d.imports(d.steadily("b.csv", 0, time.Minute, 120, 1000), "extended 1 household")
+	d.fineEnergy(2, 2*time.Hour)
+}

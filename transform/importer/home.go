@@ -118,9 +118,10 @@ func (j *job) extend(t *homeTable, all []*points) error {
 	}
 	t.countRemoved(columns, j.Limits)
 
-	if t.changed, err = t.differs(); err != nil || !t.changed {
-		return err
+	if differs, err := t.differs(); err != nil || !differs {
+		return err // its fine table may have changed all the same
 	}
+	t.changed = true
 	j.report.addColumns(t.home, columns, findings, j.Limits)
 	return t.write(path)
 }
