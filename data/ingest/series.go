@@ -23,6 +23,8 @@ type Series struct {
 	// Columns have a value for each row. They get their stamps from Settle.
 	Columns []*frame.Column
 
+	// isShared says that another series may have the same Stamps and Origins.
+	isShared bool
 	// words has, by column, the index of each text in its Words.
 	words map[*frame.Column]map[string]float64
 }
@@ -117,7 +119,37 @@ func (s *Series) Keep(holds func(row int) bool) {
 	s.truncate(kept)
 }
 
+// ShareRows takes another series' stamps and origins in the place of its own, if they are the same, as those of
+// one file's columns mostly are. Whoever changes either in place must call [Series.Own] first.
+func (s *Series) ShareRows(other *Series) bool {
+	if !slices.Equal(s.Stamps, other.Stamps) || !slices.Equal(s.Origins, other.Origins) {
+		return false
+	}
+	other.Stamps = slices.Clip(other.Stamps) // so that appending copies
+	other.Origins = slices.Clip(other.Origins)
+	other.isShared = true
+	s.Stamps = other.Stamps
+	s.Origins = other.Origins
+	s.isShared = true
+	for _, c := range s.Columns {
+		if c.Stamps != nil {
+			c.Stamps = s.Stamps
+		}
+	}
+	return true
+}
+
+// Own gives the series stamps and origins that it shares with no other.
+func (s *Series) Own() {
+	if s.isShared {
+		s.Stamps = slices.Clone(s.Stamps)
+		s.Origins = slices.Clone(s.Origins)
+		s.isShared = false
+	}
+}
+
 func (s *Series) move(from, to int) {
+	s.Own()
 	s.Stamps[to] = s.Stamps[from]
 	s.Origins[to] = s.Origins[from]
 	if s.Issues != nil {
@@ -129,8 +161,8 @@ func (s *Series) move(from, to int) {
 }
 
 func (s *Series) truncate(rows int) {
-	s.Stamps = s.Stamps[:rows]
-	s.Origins = s.Origins[:rows]
+	s.Stamps = s.Stamps[:rows:rows]
+	s.Origins = s.Origins[:rows:rows]
 	if s.Issues != nil {
 		s.Issues = s.Issues[:rows]
 	}

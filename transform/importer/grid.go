@@ -69,6 +69,7 @@ func (j *job) snap(p *points, step time.Duration) {
 		near := stamp.Add(unit / 2).Floor(unit)
 		free := (i == 0 || p.Stamps[i-1] < near) && (i+1 == len(p.Stamps) || p.Stamps[i+1] > near)
 		if free && time.Duration(stamp-near).Abs() <= unit/jitterShare {
+			p.Own()
 			p.Stamps[i] = near
 			j.adjustPoint(moved, p, i)
 		}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -198,6 +199,13 @@ const mostProblems = 20
 func (j *job) stageHomes(ctx context.Context) error {
 	// Each home in hand takes memory, and beyond a few the disk sets the pace.
 	const mostWorkers = 4
+	// A home with this many values fills the heap, which must then not double before its garbage goes.
+	const manyValues = 4_000_000
+	const tightPercent = 10
+	if slices.ContainsFunc(j.homes, func(h *home) bool { return h.values > manyValues }) {
+		defer debug.SetGCPercent(debug.SetGCPercent(tightPercent))
+		runtime.GC()
+	}
 	problems := make([]error, len(j.homes))
 	var failed atomic.Int64
 	var progress sync.Mutex

@@ -86,6 +86,7 @@ func (j *job) loadPoints(h *home) (all []*points, err error) {
 		if err != nil {
 			return nil, err
 		}
+		p.shareRows(slices.Concat(byColumn...))
 		byColumn = addToGroup(byColumn, p, func(q *points) bool { return q.variable == p.variable && q.addend == p.addend })
 	}
 	var byVariable [][]*points
@@ -96,6 +97,7 @@ func (j *job) loadPoints(h *home) (all []*points, err error) {
 		}
 		byColumn[i] = nil // so that their memory can go
 		j.countDaily(p)
+		p.shareRows(slices.Concat(byVariable...))
 		if len(p.Stamps) > 0 {
 			byVariable = addToGroup(byVariable, p, func(q *points) bool { return q.variable == p.variable })
 		}
@@ -120,6 +122,16 @@ func addToGroup(groups [][]*points, p *points, belongs func(*points) bool) [][]*
 	groups[at] = append(groups[at], p)
 	return groups
 }
+
+// shareRows saves two thirds of a variable's memory if one of some others has the same rows.
+func (p *points) shareRows(others []*points) {
+	for _, other := range others {
+		if p.ShareRows(&other.Series) {
+			return
+		}
+	}
+}
+
 func withValues(all []*points) []*points {
 	return slices.DeleteFunc(all, func(p *points) bool { return len(data.SkipNulls(p.values())) == 0 })
 }

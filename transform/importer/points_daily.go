@@ -97,6 +97,7 @@ func (j *job) countDaily(p *points) {
 				longer[own] = int32(len(p.parts))
 				p.parts = append(p.parts, own)
 			}
+			p.Own()
 			p.Origins[i].Part = longer[own]
 		}
 		from = i

@@ -129,6 +129,7 @@ func (j *job) hold(p *points) {
 		p.Keep(func(int) bool { return false })
 		return
 	}
+	p.Own()
 	lengths := j.heldLengths(p)
 	forward := p.holdsForward()
 	var starts []data.Stamp

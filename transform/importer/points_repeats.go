@@ -13,7 +13,7 @@ import (
 
 // tidy leaves one point for each stamp, and no nulls.
 func (j *job) tidy(all []*points) ([]*points, error) {
-	for _, p := range all {
+	for i, p := range all {
 		j.dropCovered(p)
 		if err := j.dropRepeats(p); err != nil {
 			return nil, err
@@ -21,6 +21,7 @@ func (j *job) tidy(all []*points) ([]*points, error) {
 		if p.held {
 			j.hold(p)
 		}
+		p.shareRows(all[:i])
 	}
 	return withValues(all), nil
 }
@@ -69,6 +70,7 @@ func (j *job) dropRepeat(p *points, first, repeat int, precisions func() map[*in
 		})
 	}
 	if replaces {
+		p.Own()
 		values[first], values[repeat] = values[repeat], values[first]
 		p.Origins[first], p.Origins[repeat] = p.Origins[repeat], p.Origins[first]
 	}

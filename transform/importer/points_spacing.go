@@ -104,6 +104,7 @@ func (p *points) splitByPace() {
 	if len(paces) == 0 || len(paces) == 1 && paces[0].spacing == usual.spacing {
 		return
 	}
+	p.Own()
 	partOf := map[time.Duration]int32{usual.spacing: 0}
 	for i, stamp := range p.Stamps {
 		spacing := p.spacingAt(stamp, paces)
@@ -146,6 +147,7 @@ func (p *points) spacingAt(stamp data.Stamp, paces []pace) time.Duration {
 // closeSteps moves stamps from the start of their step to its end, which is no later than the next one's start.
 // They are in order of time.
 func (p *points) closeSteps() {
+	p.Own()
 	next := 0 // the first row with a later start
 	for i, start := range p.Stamps {
 		next = max(next, i+1)
