@@ -99,7 +99,7 @@ func (i *Import) checkVariable(v *variable, t target) error {
 	if i.Table != "" && isForHome {
 		return errors.New("when, time_column, marks, sum and values are for homes, and not for a plain table")
 	}
-	if v.TwoWay != nil && !t.isOfGrid() && (t.kind == kindSensor || !t.meter.IsBattery()) {
+	if v.TwoWay != nil && !t.hasCounterpart() {
 		return errors.New("two_way is only for a home's import and export, and for its battery")
 	}
 	if i.Table == "" {

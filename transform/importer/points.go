@@ -86,7 +86,7 @@ func (j *job) loadPoints(h *home) (all []*points, err error) {
 		if err != nil {
 			return nil, err
 		}
-		p.shareRows(slices.Concat(byColumn...))
+		p.shareRows(lastOfEach(byColumn))
 		byColumn = addToGroup(byColumn, p, func(q *points) bool { return q.variable == p.variable && q.addend == p.addend })
 	}
 	var byVariable [][]*points
@@ -97,7 +97,7 @@ func (j *job) loadPoints(h *home) (all []*points, err error) {
 		}
 		byColumn[i] = nil // so that their memory can go
 		j.countDaily(p)
-		p.shareRows(slices.Concat(byVariable...))
+		p.shareRows(lastOfEach(byVariable))
 		if len(p.Stamps) > 0 {
 			byVariable = addToGroup(byVariable, p, func(q *points) bool { return q.variable == p.variable })
 		}
@@ -121,6 +121,13 @@ func addToGroup(groups [][]*points, p *points, belongs func(*points) bool) [][]*
 	}
 	groups[at] = append(groups[at], p)
 	return groups
+}
+
+func lastOfEach(groups [][]*points) (last []*points) {
+	for _, group := range groups {
+		last = append(last, group[len(group)-1])
+	}
+	return last
 }
 
 // shareRows saves two thirds of a variable's memory if one of some others has the same rows.

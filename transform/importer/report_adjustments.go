@@ -64,6 +64,7 @@ var (
 	measured    = changed.because("from the supplier's estimate to what was measured")
 	finer       = changed.because("from an equal share of a longer step to what was measured")
 	idleTariff  = changed.because("from empty to 0, as the other tariff ran")
+	asleep      = changed.because("from empty to 0, as an inverter logs nothing at night")
 	secondPass  = changed.because("in the hour that autumn repeats, and by their rise its second pass")
 	bothPasses  = changed.because("in the hour that autumn repeats, and by their size shared between both passes")
 	guessedHour = changed.because("in the hour that autumn repeats, and taken as its first pass")

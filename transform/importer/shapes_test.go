@@ -153,3 +153,18 @@ func FuzzShapes(f *testing.F) {
 		}
 	})
 }
+
+func TestAnInverterThatSleepsMakesNothingAtNight(t *testing.T) {
+	d := newDesk(t, strings.Replace(oneMeter("", "values: energy"), high, data.Solar.String(), 1))
+	sunny := func(row int, at time.Time) any {
+		isOutage := row >= 35 && row <= 37
+		if hour := at.Hour(); hour >= 6 && hour <= 20 && !isOutage {
+			return 7.5 - math.Abs(float64(hour-13))
+		}
+		return ""
+	}
+	d.imports(d.series("a.csv", "t,v", monday, time.Hour, 48, sunny), "changed 9 values from empty to 0")
+	if _, filled := data.Sum(d.table(1).Floats(data.Solar.Diff())[1:]); filled != 15+9+12 {
+		t.Errorf("%d hours have a value, want both days and the night, without the outage at noon", filled)
+	}
+}

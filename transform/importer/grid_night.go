@@ -1,0 +1,49 @@
+package importer
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// restNights gives 0 to the nights in which an inverter sleeps, and so logs no amount or power.
+// A run would take those for gaps, and has no measured night to fill them from.
+func (j *job) restNights(g *placed) {
+	if g.meter != data.Solar || !g.isAmounts() {
+		return
+	}
+	const (
+		longestNight = 20 * time.Hour
+		// duskShare of its highest step is the most that PV makes in the first and the last of a day.
+		duskShare = 0.15
+	)
+	_, highest := data.Extremes(g.cells)
+	last := -1 // the row with a value before a gap
+	for row, v := range g.cells {
+		if data.IsNull(v) {
+			continue
+		}
+		from := last
+		last = row
+		if from < 0 || row == from+1 || max(g.cells[from], v) > duskShare*highest {
+			continue
+		}
+		dusk := g.grid.At(from)
+		dawn := g.grid.At(row - 1)
+		if time.Duration(dawn-dusk) <= longestNight && j.spansNight(g.from.Time.Zone, dusk, dawn) {
+			data.Fill(g.cells[from+1:row], 0)
+			j.report.adjustCells(asleep, nil, row-from-1, 0, fmt.Sprintf("%s, %v", g.name, g.grid.At(from+1)))
+		}
+	}
+}
+
+// spansNight reports a time that has one o'clock in it, which is dark in every season.
+func (j *job) spansNight(zone data.Zone, from, to data.Stamp) bool {
+	shift := -time.Hour
+	if !zone.IsZero() {
+		_, offset := j.Clock.UTC(from).Time().In(zone.Location).Zone()
+		shift += time.Duration(offset)*time.Second - time.Duration(j.Clock)
+	}
+	return from.Add(shift).Floor(data.Day) < to.Add(shift).Floor(data.Day)
+}
