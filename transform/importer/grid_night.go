@@ -31,19 +31,19 @@ func (j *job) restNights(g *placed) {
 		}
 		dusk := g.grid.At(from)
 		dawn := g.grid.At(row - 1)
-		if time.Duration(dawn-dusk) <= longestNight && j.spansNight(g.from.Time.Zone, dusk, dawn) {
+		if time.Duration(dawn-dusk) <= longestNight && j.touchesNight(g.from.Time.Zone, dusk, dawn) {
 			data.Fill(g.cells[from+1:row], 0)
 			j.report.adjustCells(asleep, nil, row-from-1, 0, fmt.Sprintf("%s, %v", g.name, g.grid.At(from+1)))
 		}
 	}
 }
 
-// spansNight reports a time that has one o'clock in it, which is dark in every season.
-func (j *job) spansNight(zone data.Zone, from, to data.Stamp) bool {
-	shift := -time.Hour
+// touchesNight reports a time with a part from 23:00 to 03:00, when it is dark in every season.
+func (j *job) touchesNight(zone data.Zone, from, to data.Stamp) bool {
+	var ahead time.Duration
 	if !zone.IsZero() {
 		_, offset := j.Clock.UTC(from).Time().In(zone.Location).Zone()
-		shift += time.Duration(offset)*time.Second - time.Duration(j.Clock)
+		ahead = time.Duration(offset)*time.Second - time.Duration(j.Clock)
 	}
-	return from.Add(shift).Floor(data.Day) < to.Add(shift).Floor(data.Day)
+	return from.Add(ahead-3*time.Hour).Floor(data.Day) < to.Add(ahead+time.Hour).Floor(data.Day)
 }
