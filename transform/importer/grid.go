@@ -102,6 +102,7 @@ func (j *job) place(p *points, step time.Duration) (*placed, error) {
 		j.placeMeans(g)
 	default:
 		err = j.placeAmounts(g)
+		g.followSun()
 		j.restNights(g)
 	}
 	g.markEstimates()

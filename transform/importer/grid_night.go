@@ -2,10 +2,14 @@ package importer
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
+
+// This file keeps PV out of the dark.
 
 // restNights gives 0 to the nights in which an inverter sleeps, and so logs no amount or power.
 // A run would take those for gaps, and has no measured night to fill them from.
@@ -46,4 +50,37 @@ func (j *job) touchesNight(zone data.Zone, from, to data.Stamp) bool {
 		ahead = time.Duration(offset)*time.Second - time.Duration(j.Clock)
 	}
 	return from.Add(ahead-3*time.Hour).Floor(data.Day) < to.Add(ahead+time.Hour).Floor(data.Day)
+}
+
+// followSun moves the equal shares of a day's PV into the hours of the Dutch sun, unless the home lies far from that.
+func (g *placed) followSun() {
+	zone := g.from.Time.Zone
+	if g.meter != data.Solar || g.kind != kindEnergy || !zone.IsZero() && !strings.HasPrefix(zone.String(), "Europe/") {
+		return
+	}
+	var sun *impute.Daylight
+	for i, end := range g.Stamps {
+		if !isDaily(g.partOf(i).spacing) {
+			continue
+		}
+		if sun == nil {
+			sun = impute.NewDaylight(g.grid, func(int) float64 { return data.Null() })
+		}
+		from := max(g.grid.Row(g.startOf(i))+1, 1)
+		if i > 0 && time.Duration(end-g.Stamps[i-1]) < g.partOf(i).spacing*3/2 {
+			from = g.grid.Row(g.Stamps[i-1]) + 1
+		}
+		cells := g.cells[from : g.grid.Row(end)+1]
+		total, known := data.Sum(cells)
+		strength := 0.0
+		for row := range cells {
+			strength += sun.Strength(from + row)
+		}
+		if known < len(cells) || strength == 0 {
+			continue
+		}
+		for row := range cells {
+			cells[row] = data.Round10(total * sun.Strength(from+row) / strength)
+		}
+	}
 }

@@ -72,7 +72,7 @@ var (
 	regridded   = changed.because("put on the grid")
 
 	estimated = flagged.because("that the supplier estimated, and that a run counts as imputed")
-	shared    = flagged.because("shared equally among the steps of a longer time, which a run counts as imputed")
+	shared    = flagged.because("shared among the steps of a longer time, which a run counts as imputed")
 	silence   = flagged.because("next to a silence that is too long to hold, and stays a gap")
 )
 

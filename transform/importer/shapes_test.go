@@ -45,7 +45,7 @@ func TestDailyAmountsAreEstimatesOfTheirOwnDay(t *testing.T) {
 	d := newDesk(t, oneMeter(amsterdam, "values: energy"))
 	// The clock skips an hour on the 31st, and the 2nd is missing.
 	d.imports(d.write("a.csv", "t,v\n2024-03-29,24\n2024-03-30,48\n2024-03-31,23\n2024-04-01,12\n2024-04-03,6\n"),
-		"shared equally", "113 kWh")
+		"shared among", "113 kWh")
 	readings := d.table(1).Floats(high)
 	for row, want := range map[int]float64{24: 24, 48: 72, 49: 73, 71: 95, 95: 107, 100: math.NaN(), 143: 113} {
 		if !near(readings[row], want) {
@@ -166,5 +166,17 @@ func TestAnInverterThatSleepsMakesNothingAtNight(t *testing.T) {
 	d.imports(d.series("a.csv", "t,v", monday, time.Hour, 48, sunny), "changed 9 values from empty to 0")
 	if _, filled := data.Sum(d.table(1).Floats(data.Solar.Diff())[1:]); filled != 15+9+12 {
 		t.Errorf("%d hours have a value, want both days and the night, without the outage at noon", filled)
+	}
+}
+
+func TestADayOfPVStaysOutOfTheDark(t *testing.T) {
+	d := newDesk(t, strings.Replace(oneMeter("", "values: energy"), high, data.Solar.String(), 1))
+	d.imports(d.write("a.csv", "t,v\n2024-12-20,3\n2024-12-21,2\n"))
+	// At the Dutch solstice, the sun is up from 07:45 to 15:30 UTC.
+	readings := d.table(1).Floats(data.Solar.String())
+	for row, want := range map[int]float64{7: 0, 17: 3, 24 + 7: 3, 24 + 17: 5, 48: 5} {
+		if !near(readings[row], want) {
+			t.Errorf("the reading after %d hours is %v, want %v", row, readings[row], want)
+		}
 	}
 }

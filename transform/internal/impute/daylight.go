@@ -89,6 +89,9 @@ func (d *Daylight) Shines(row int) bool {
 	return known == 0 && d.sinceSunset(row) < -lowSun
 }
 
+// Strength is a row's weight in a day of sun: 0 in the dark, and rising evenly to noon.
+func (d *Daylight) Strength(row int) float64 { return max(-d.sinceSunset(row).Hours(), 0) }
+
 // sinceSunset is how far a row lies outside the day, also before sunrise. It is negative by day.
 func (d *Daylight) sinceSunset(row int) time.Duration {
 	const (
