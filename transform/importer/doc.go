@@ -1,5 +1,5 @@
 // Package importer makes or extends a mapped folder from suppliers' files, and can also write a plain table.
-// An [Import] says how to read one kind of file, [Run] imports a delivery, and [Suggest] drafts an import for one.
+// An [Import] says how to read one kind of file, and [Run] imports a delivery. Package draft guesses an import.
 //
 // Run goes through these phases. The files of each have its name.
 //

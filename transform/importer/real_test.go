@@ -14,7 +14,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store/storetest"
-	"github.com/etd-explorer/etd/transform/importer"
 )
 
 // ownTotal sums the cells of a file that a test picks. With readings, it takes the last row less the first.
@@ -58,9 +57,12 @@ func TestRealExportsKeepTheirTotals(t *testing.T) {
 			path := storetest.Real(t, "exports", name)
 			config := ""
 			if c.perKWh > 1 {
-				var err error
-				config, err = importer.Suggest(t.Context(), nil, path)
-				storetest.Must(t, err)
+				config = `imports:
+- name: liander
+  time: {column: datetime, zone: Europe/Amsterdam, marks: start}
+  home: {columns: '^Klant \d+$'}
+  variables: [{name: ElektriciteitNetgebruik, values: energy, input_units: Wh}]
+`
 			}
 			d := newDesk(t, config)
 			want := ownTotal(t, path, c.separator, c.readings, c.picks) / c.perKWh
@@ -83,51 +85,6 @@ func TestRealExportsKeepTheirTotals(t *testing.T) {
 			}
 			d.imports(path, "nothing has changed")
 		})
-	}
-}
-
-// The drafts for the exports that need none must read them as the built-in imports do.
-func TestSuggestionsAgreeWithTheBuiltInImports(t *testing.T) {
-	for _, name := range []string{"dsmrreader-data-export-hour.csv", "homewizard_2022-09_15min_elec.csv"} {
-		path := storetest.Real(t, "exports", name)
-		draft, err := importer.Suggest(t.Context(), nil, path)
-		storetest.Must(t, err)
-		want := newDesk(t, "").imports(path).Totals
-		if got := newDesk(t, draft).imports(path).Totals; !slices.Equal(got, want) {
-			t.Errorf("%s: got %v, want %v, from\n%s", name, got, want, draft)
-		}
-	}
-}
-
-func TestSuggestALongFile(t *testing.T) {
-	d := newDesk(t, "")
-	file := d.write("levering.csv", `Meetdata
-
-Woning;Datum;Tijd;Levering: "dal" (Wh);PV [W];Opmerking
-a;1-7-2023;12:15;1000;400;
-b;1-7-2023;12:15;10;0;x
-a;1-7-2023;12:30;1250;800;
-b;1-7-2023;12:30;20;0;
-`)
-	draft, err := importer.Suggest(t.Context(), nil, file)
-	storetest.Must(t, err)
-	d.write("pipeline.yaml", draft)
-	d.imports(file, "added 2 households")
-	d.has(data.ImportLow.String(), "10:00", null, 1, 1.25)
-	d.has(data.Solar.Diff(), "10:00", 0, 0.1, 0.2)
-}
-
-func TestSuggestATariffOnlyIfTheFileHasOne(t *testing.T) {
-	for header, want := range map[string][]string{
-		"Import,Export,PV":           {"Netgebruik, column: Import,", "Teruglevering, column: Export,"},
-		"Import,Import low,PV":       {"NetgebruikHoog, column: Import,", "NetgebruikLaag, column: Import low"},
-		"Import,Import T1,Import T2": {"?, column: Import}", "Laag, column: Import T1", "Hoog, column: Import T2"},
-	} {
-		d := newDesk(t, "")
-		file := d.write("a.csv", "time,"+header+"\n2023-07-01 12:00,3,1,2\n2023-07-01 12:15,5,2,3\n")
-		draft, err := importer.Suggest(t.Context(), nil, file)
-		storetest.Must(t, err)
-		d.wantText(strings.ReplaceAll(draft, `"`, ""), want)
 	}
 }
 

@@ -16,6 +16,8 @@ type Host struct {
 	press  func(tea.KeyMsg)
 	open   dialog
 	notice Line
+	// under is the review that the open dialog was started from, and goes back to.
+	under dialog
 }
 
 // dialog takes all keys but esc and ctrl+c, which close it.
@@ -42,7 +44,10 @@ func (h *Host) ClearNotice() { h.notice = Line{} }
 // IsOpen reports whether a dialog is open.
 func (h *Host) IsOpen() bool { return h.open != nil }
 
-func (h *Host) close() { h.open = nil }
+func (h *Host) close() {
+	h.open = h.under
+	h.under = nil
+}
 
 // HandleKey gives a key to the dialog, which must be open.
 func (h *Host) HandleKey(key tea.KeyMsg) {

@@ -20,6 +20,8 @@ type Prompt struct {
 	// Accept gets the text without the spaces around it.
 	// If it returns an error, the prompt stays open and shows that in place of the hint.
 	Accept func(text string) error
+	// Complete, if set, is called for the tab key. It returns the text to go on with, and what could follow.
+	Complete func(text string) (completed string, candidates []string)
 }
 
 // Ask opens a prompt.
@@ -29,10 +31,19 @@ type openPrompt struct {
 	Prompt
 	field field
 	err   error
+	// candidates are shown in place of the hint, until the next key.
+	candidates []string
 }
 
 func (p *openPrompt) handleKey(h *Host, key tea.KeyMsg) {
 	p.err = nil
+	p.candidates = nil
+	if key.Type == tea.KeyTab && p.Complete != nil {
+		completed, candidates := p.Complete(p.field.Value())
+		p.field = newField(completed)
+		p.candidates = candidates
+		return
+	}
 	if key.Type != tea.KeyEnter {
 		p.field.edit(key)
 		return
@@ -46,6 +57,10 @@ func (p *openPrompt) handleKey(h *Host, key tea.KeyMsg) {
 func (p *openPrompt) draw(_ *Host, area canvas.Area) []string {
 	text := p.Hint
 	role := themes.Muted
+	if p.candidates != nil {
+		text = strings.Join(p.candidates, ", ")
+		role = themes.Text
+	}
 	if p.err != nil {
 		text = p.err.Error()
 		role = themes.Error
@@ -55,6 +70,9 @@ func (p *openPrompt) draw(_ *Host, area canvas.Area) []string {
 	input, below := inside.Pad().SplitAtRow(1)
 	p.field.draw(input)
 	below.Paragraph(role, text)
+	if p.Complete != nil {
+		return []string{"enter accept", "tab complete", "ctrl+u clear", "esc cancel"}
+	}
 	return []string{"enter accept", "ctrl+u clear", "esc cancel"}
 }
 

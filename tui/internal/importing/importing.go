@@ -5,9 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -49,8 +46,9 @@ func (i *Importer) askFiles() {
 		hint += " Enter alone imports " + i.last + " again."
 	}
 	i.dialogs.Ask(dialog.Prompt{
-		Title: "Import",
-		Hint:  hint,
+		Title:    "Import",
+		Hint:     hint,
+		Complete: completePath,
 		Accept: func(text string) error {
 			text = cmp.Or(text, i.last)
 			files, err := findFiles(text)
@@ -62,23 +60,6 @@ func (i *Importer) askFiles() {
 			return nil
 		},
 	})
-}
-
-// findFiles does what a shell would: a terminal puts quotes around a file that is dropped on it.
-func findFiles(text string) ([]string, error) {
-	path := strings.Trim(text, `"'`)
-	if below, found := strings.CutPrefix(path, "~/"); found {
-		if home, err := os.UserHomeDir(); err == nil {
-			path = filepath.Join(home, below)
-		}
-	}
-	if _, err := os.Stat(path); err == nil {
-		return []string{path}, nil
-	}
-	if files, _ := filepath.Glob(path); files != nil {
-		return files, nil
-	}
-	return nil, fmt.Errorf("there is no file %q", path)
 }
 
 // start takes the files and the answers to earlier questions, and the other options from the workspace.
@@ -93,6 +74,9 @@ func (i *Importer) start(files []string, answers importer.Answers) {
 		options.Answers = answers
 		options.OnProgress = reporter.Advance
 		report, err := importer.Run(ctx, options)
+		if errors.Is(err, importer.ErrNoImport) {
+			return i.draft(ctx, ws.File, err, files, answers)
+		}
 		if err != nil {
 			return func() { i.askAbout(err, files, answers) }, err
 		}
