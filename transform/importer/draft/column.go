@@ -83,6 +83,11 @@ func (c *Column) meter() (m data.Meter, isMeter bool) {
 	return m, err == nil
 }
 
+func (c *Column) isOfGrid() bool {
+	m, isMeter := c.meter()
+	return isMeter && (m.IsImport() || m.IsExport())
+}
+
 func (c *Column) quantity() string { return ingest.Quantity(c.unit) }
 
 func (c *Column) isVolume() bool { return c.quantity() == "volume" || c.quantity() == "flow" }

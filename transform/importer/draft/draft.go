@@ -1,8 +1,8 @@
 // Package draft guesses the import for files that none describes, from their words, their units and their values.
 // What a file cannot show becomes a question, and a draft with one cannot be used until it has its answer.
 //
-// A sheet goes through these files in turn: layout.go, read.go, split.go, kinds.go, roles.go, meters.go and clock.go.
-// The words of all languages are in words.go.
+// A sheet goes through these files in turn: layout.go, read.go, split.go, flows.go, kinds.go, roles.go, meters.go
+// and clock.go. The words of all languages are in words.go.
 package draft
 
 import (
@@ -46,6 +46,7 @@ type Draft struct {
 	header   []string
 	sheet    string
 	rows     int
+	decimal  string
 	// homeColumn has the homes' ids, or homeColumns is a pattern for a column per home. Both may be empty.
 	homeColumn, homeColumns string
 	estimates               []label
@@ -114,6 +115,9 @@ func (o Options) draftSheets(ctx context.Context, file sheet.File, dates map[str
 		if isKnown || l == nil {
 			return ctx.Err()
 		}
+		if l.hasColumnPerTime() {
+			return errors.New("it has a column for each time of day, and an import needs a row for each")
+		}
 		if dates[table.Name] == nil {
 			dates[table.Name] = &ingest.Dates{European: table.DecimalComma || strings.HasPrefix(o.zone().String(), "Europe/")}
 		}
@@ -141,10 +145,12 @@ func newDraft(file string, c *contents, zone *time.Location) *Draft {
 		sheet:     strings.TrimPrefix(c.Name, "sheet "),
 		rows:      len(c.stamps),
 		estimates: c.estimates(),
+		decimal:   c.decimal(),
 	}
 	d.hasOutdoorTemperature = outdoorWord.MatchString(plainWords(strings.Join(c.Header, " ")))
 	walls := c.walls(zone)
 	d.addColumns(c, walls)
+	d.addUpFlows()
 	d.Time.guessMarks(c, walls)
 	d.guessKinds()
 	d.guessRoles(surroundingsOf(append(slices.Concat(c.titles...), path.Base(file), c.Name)))

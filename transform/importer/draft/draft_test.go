@@ -216,6 +216,30 @@ func TestDraftsGiveTheHomesOwnTotals(t *testing.T) {
 			"Time,Import,Import T1,Import T2" + rows(48, load.times(1), atNight.times(1), byDay.times(1)),
 			totals{"import-low": 6, "import-high": 4},
 		},
+		"a unit for each device": {
+			"Time,consumed_tariff_1,consumed_tariff_2,solar_energy" +
+				rows(49, atNight.counter(9), text("50"), func(hour int) string { return fmt.Sprint(1000 * pv.until(hour)) }),
+			totals{"import-low": 6, "import-high": 0, "pv": 28},
+		},
+		"flows": {
+			"Time,Grid to consumers (kWh),PV to grid (kWh),PV to consumers (kWh)" +
+				rows(48, taken.times(1), given.times(1), pv.minus(given).times(1)),
+			totals{imports: 16, exports: 20, "pv": 28},
+		},
+		"the sign of the grid beside a battery": {
+			"Start,PV(W),Battery(W),Grid(W),Load(W)" +
+				rows(48, pv.times(1000), text("0"), taken.minus(given).times(1000), load.times(1000)),
+			totals{imports: 16, exports: 20, "pv": 28},
+		},
+		"days with less use than the PV that was kept": {
+			"Day,PV (kWh),Feed-in (kWh),Consume (kWh),Revenue\n" +
+				"2024-06-01,30,20,3,1.181\n2024-06-02,20,11,2,2.5\n2024-06-03,25,15,4,1",
+			totals{imports: 9, exports: 46, "pv": 75},
+		},
+		"thousands of Wh": {
+			"Day,Energy Produced (Wh)\n2024-06-01,\"32,350\"\n2024-06-02,\"12,000\"\n2024-06-03,\"20,100\"",
+			totals{"pv": 64.45},
+		},
 		"homes and a time of day": {
 			"Meetdata\n\nWoning;Datum ${HOME};Tijd;Levering: \"dal\" (Wh);PV [W];Opmerking\n" +
 				"a;1-7-2023;12:15;1000;400;\nb;1-7-2023;12:15;10;0;x\na;1-7-2023;12:30;1250;800;\nb;1-7-2023;12:30;20;0;\n",

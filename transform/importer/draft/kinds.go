@@ -25,7 +25,10 @@ func (d *Draft) guessKinds() {
 		const mostAmount = 100
 		isLarge := c.values.size() > mostAmount && c.unit != "Wh"
 		c.kind = amounts
-		if c.says(readingWord) || isLarge || hasReadings && !hasAmounts {
+		isLikeReadings := func(other *Column) bool {
+			return other.role == c.role && other.kind == readings && other.tariff != c.tariff && c.tariff != noTariff
+		}
+		if c.says(readingWord) || isLarge || hasReadings && !hasAmounts || d.has(isLikeReadings) {
 			c.kind = readings
 		}
 	}
@@ -67,17 +70,16 @@ func (c *Column) guessKind() {
 	}
 }
 
-// guessSign goes by the night, in which a home takes from the grid and its panels give nothing.
+// guessSign tells a column that is written with a minus from one that runs both ways.
 func (c *Column) guessSign() {
 	const noiseShare = 0.02
-	m, isMeter := c.meter()
-	if !isMeter || c.kind == readings {
+	if _, isMeter := c.meter(); !isMeter || c.kind == readings {
 		return
 	}
 	below := -c.values.where(point.isNegative).sum()
 	above := c.values.where(point.isPositive).sum()
 	c.isNegated = above < noiseShare*below
-	c.isSigned = !c.isNegated && below > noiseShare*above && (m.IsImport() || m.IsExport())
+	c.isSigned = !c.isNegated && below > noiseShare*above && c.isOfGrid()
 }
 
 // The mean power of a home's busiest meter, in kW, is between these. Figures in W are a thousand times as large.
@@ -88,13 +90,6 @@ const (
 
 // settleUnits gives the used columns a unit that fits their meter, or a doubt.
 func (d *Draft) settleUnits() {
-	// A small meter, such as export in winter, has the scale of the others.
-	busiest := map[kind]float64{}
-	for _, c := range d.Columns {
-		if m, isMeter := c.meter(); isMeter && c.unit == "" && m.Unit() == data.KWh {
-			busiest[c.kind] = max(busiest[c.kind], c.pace())
-		}
-	}
 	for _, c := range d.Columns {
 		c.unitDoubt = ""
 		c.assumedUnit = ""
@@ -104,13 +99,27 @@ func (d *Draft) settleUnits() {
 		case c.unit != "":
 			c.checkUnit(m)
 		case m.Unit() == data.KWh:
-			c.assumeElectricUnit(busiest[c.kind])
+			c.assumeElectricUnit(d.scaleOf(c))
 		case m == data.Gas && c.kind != power:
 			c.assumeGasUnit()
 		default:
 			c.unitDoubt = "The file names none"
 		}
 	}
+}
+
+// scaleOf is the pace that tells a column's unit. A small one, such as export in winter, goes by the others of the
+// grid's meter. One of another device goes by any only if it has no decimals, as Wh seldom have.
+func (d *Draft) scaleOf(c *Column) (pace float64) {
+	isWhole := all(c.values, point.isWhole)
+	for _, other := range d.Columns {
+		m, isMeter := other.meter()
+		isAlike := isMeter && m.Unit() == data.KWh && other.unit == "" && other.kind == c.kind
+		if isAlike && (other == c || isWhole || c.isOfGrid() && other.isOfGrid()) {
+			pace = max(pace, other.pace())
+		}
+	}
+	return pace
 }
 
 func (c *Column) checkUnit(m data.Meter) {

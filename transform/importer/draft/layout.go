@@ -153,6 +153,28 @@ func (l *layout) group(column int) (title string) {
 	return title
 }
 
+var withThousands = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+$`)
+
+// decimal is empty unless commas are for thousands, which whole Wh cannot show by themselves.
+func (l *layout) decimal() string {
+	for _, column := range l.numbers {
+		isSmallUnit := meaningOf(l.heading(column)).unit == "Wh"
+		if isSmallUnit && !l.DecimalComma && slices.ContainsFunc(l.cells(column), withThousands.MatchString) {
+			return "."
+		}
+	}
+	return ""
+}
+
+var startsWithClock = regexp.MustCompile(`^\d\d?:\d\d`)
+
+// hasColumnPerTime reports a row per day, whose columns must not pass for meters.
+func (l *layout) hasColumnPerTime() bool {
+	return len(l.numbers) > 1 && all(l.numbers[:2], func(column int) bool {
+		return startsWithClock.MatchString(l.Header[column])
+	})
+}
+
 var timeOfDay = regexp.MustCompile(`(?i)^\d\d?:\d\d(:\d\d)?( ?[ap]m)?$`)
 
 func (l *layout) sortColumns() {

@@ -18,6 +18,11 @@ var tariffMeters = map[role]map[tariff]data.Meter{
 }
 
 func (d *Draft) nameMeters() {
+	for _, c := range d.with(gas, charge, discharge) {
+		if c.isIdle() && d.busiest(imported, solar) != nil {
+			c.coverBy("it counts nothing") // an export has these columns also for a home without the meter
+		}
+	}
 	d.nameNumberedTariffs()
 	for direction := range tariffMeters {
 		d.completeTariffs(direction)
@@ -102,7 +107,8 @@ func (d *Draft) completeTariffs(direction role) {
 			c.ask("It has a third tariff, and etd has two")
 		case c.tariff != noTariff:
 		case hasLow && hasHigh:
-			c.coverBy("other columns have it per tariff")
+			c.leaveOut("other columns have each tariff")
+			c.isCovered = c.unit != "" // without one it may be gas
 		case hasLow && !c.says(totalWord):
 			c.tariff = high
 		case hasLow || hasHigh:
@@ -217,7 +223,7 @@ func (c *Column) agreesWith(other *Column) bool {
 func (d *Draft) askIfSignedTwice() {
 	for _, c := range d.Columns {
 		isOpposite := func(other *Column) bool {
-			return other.IsUsed() && other.role != c.role && (other.role == imported || other.role == exported)
+			return other.isOfGrid() && other.role != c.role
 		}
 		if c.isSigned && d.has(isOpposite) {
 			c.ask("It has both signs, although another column has the other direction")

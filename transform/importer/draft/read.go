@@ -62,6 +62,7 @@ func (l *layout) read(ctx context.Context, dates *ingest.Dates) (*contents, erro
 		Numbers: l.numbers,
 		Texts:   l.texts,
 		Dates:   dates,
+		Decimal: l.decimal(),
 	}
 	return c, l.Parse(ctx, columns, c.add)
 }

@@ -1,6 +1,7 @@
 package draft
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -69,7 +70,7 @@ func surroundingsOf(texts []string) (s surroundings) {
 		if found == production {
 			found = solar
 		}
-		if !slices.Contains([]role{unnamed, use, net, ownUse}, found) && !slices.Contains(roles, found) {
+		if !slices.Contains([]role{unnamed, use, net, ownUse, charge, discharge}, found) && !slices.Contains(roles, found) {
 			roles = append(roles, found)
 		}
 	}
@@ -99,6 +100,8 @@ func (d *Draft) takeRoleFrom(around surroundings) {
 		case isOtherCarrier || !isVague:
 		case around.role == solar && c.role == use && !c.says(deliveredWord):
 			c.ask("The file is about PV, and so it may be the home's whole use")
+		case around.role == exported && c.role == use:
+			c.ask("Its name says use, and the file's says export")
 		default:
 			c.role = around.role
 			d.isForOneName = true
@@ -210,6 +213,8 @@ func (d *Draft) settleUse(around surroundings) {
 	}
 	isElectric := around.isElectricity || d.with(exported, solar, gas, heatPump) != nil
 
+	hasTariffs := slices.ContainsFunc(d.with(use), func(c *Column) bool { return c.tariff != noTariff })
+
 	for _, c := range d.with(use) {
 		givesWay := cannotTell
 		if outflow != nil {
@@ -220,9 +225,9 @@ func (d *Draft) settleUse(around surroundings) {
 			c.role = ownUse
 		case c.says(deliveredWord) && len(d.Columns) == 1 && !c.runsAtNight():
 			c.ask("It may be delivered to the home, or by its panels")
-		case c.tariff != noTariff || givesWay == yes:
+		case hasTariffs && !hasSolar || c.tariff != noTariff || givesWay == yes || d.isBelowOwnUse(c):
 			c.role = imported
-		case hasSolar && (givesWay == no || d.with(exported) == nil || d.with(net) != nil):
+		case hasSolar && (givesWay == no || hasTariffs || d.with(exported) == nil || d.with(net) != nil):
 			c.role = ownUse
 		case hasSolar || givesWay == no:
 			c.ask("It may be import, or all that the home uses")
@@ -236,6 +241,25 @@ func (d *Draft) settleUse(around surroundings) {
 			c.ask("The file names no unit, so it may be electricity or gas")
 		}
 	}
+}
+
+// isBelowOwnUse reports amounts that are often less than what the home kept of its PV, and so not all that it used.
+func (d *Draft) isBelowOwnUse(c *Column) bool {
+	const (
+		clearly       = 0.7
+		stepsPerBelow = 3
+	)
+	made := d.busiest(solar)
+	given := d.busiest(exported)
+	isUnlike := func(other *Column) bool { return other == nil || other.kind != c.kind || other.unit != c.unit }
+	if isUnlike(made) || isUnlike(given) || d.has(isOfBattery) || d.with(charge) != nil {
+		return false
+	}
+	madeAt := made.amounts().byTime()
+	givenAt := given.amounts().byTime()
+	used := c.amounts()
+	below := used.where(func(p point) bool { return p.value < clearly*(madeAt[p.when()]-math.Abs(givenAt[p.when()])) })
+	return len(below)*stepsPerBelow > len(used)
 }
 
 var suppliedWord = anyOf(`^levering$`)
@@ -259,27 +283,49 @@ func (c *Column) isAlwaysOn() bool {
 	return c.step <= 30*time.Minute && len(counted) >= fewestSteps && float64(idle) < idleShare*float64(len(counted))
 }
 
-// settleNet finds which sign is import by the night.
+// settleNet is for a column that has import less export, or the reverse.
 func (d *Draft) settleNet() {
 	hasImport := d.with(imported) != nil
 	hasExport := d.with(exported) != nil
 	for _, c := range d.with(net) {
 		counted := c.amounts()
-		night := counted.where(point.isAtNight).sum()
+		sign := d.signOfImport(c)
 		isSigned := slices.ContainsFunc(counted, point.isNegative)
 		switch {
 		case hasImport && (hasExport || !isSigned):
 			c.coverBy("other columns have import and export")
 		case hasImport || hasExport && isSigned:
 			c.leaveOut("another column has one of its directions")
-		case !tellsHours(c.step) || night == 0 || d.with(charge) != nil || d.has(isOfBattery):
+		case sign == 0:
 			c.ask("Its values do not show which sign is import")
-		case night > 0:
+		case sign > 0:
 			c.role = imported
 		default:
 			c.role = exported
 		}
 	}
+}
+
+// signOfImport is 0 if the values cannot tell. A home takes from the grid at night, unless it has a battery.
+// Then it still takes more at night than in full sun.
+func (d *Draft) signOfImport(c *Column) float64 {
+	counted := c.amounts()
+	night := counted.where(point.isAtNight)
+	if !tellsHours(c.step) || night == nil {
+		return 0
+	}
+	if d.with(charge) == nil && !d.has(isOfBattery) {
+		return night.sum()
+	}
+	made := d.busiest(solar)
+	if made == nil {
+		return 0
+	}
+	sunny := counted.during(made.amounts())
+	if sunny == nil || math.Abs(night.median()-sunny.median()) < counted.size()/2 {
+		return 0
+	}
+	return night.median() - sunny.median()
 }
 
 func isOfBattery(c *Column) bool { return c.says(batteryWord) }

@@ -59,8 +59,14 @@ func (s series) sum() (total float64) {
 	return total
 }
 
-// mean is 0 for no points.
-func (s series) mean() float64 { return s.sum() / float64(max(len(s), 1)) }
+// median is null for no points.
+func (s series) median() float64 {
+	values := make([]float64, len(s))
+	for i, p := range s {
+		values[i] = p.value
+	}
+	return data.Quantile(data.Sorted(values), 0.5)
+}
 
 // size is the mean without regard to sign.
 func (s series) size() (mean float64) {
@@ -90,6 +96,8 @@ func (s series) byTime() map[point]float64 {
 func (p point) when() point { return point{at: p.at, home: p.home} }
 
 func (p point) isZero() bool { return p.value == 0 }
+
+func (p point) isWhole() bool { return p.value == math.Trunc(p.value) }
 
 func (p point) isPositive() bool { return p.value > 0 }
 
@@ -210,28 +218,29 @@ func (s series) runsAtNight() verdict {
 	return verdictOf(night.size() > standbyShare*s.size() && running*stepsPerRunning > len(night))
 }
 
-// givesWayTo tells whether amounts stop while others are at their highest, as import does while a home exports.
-func (s series) givesWayTo(other series) verdict {
-	const (
-		fewestSteps = 8
-		leftShare   = 0.15
-	)
+// during returns the points at which another series is at its highest, if that has enough to tell.
+func (s series) during(other series) series {
+	const fewestSteps = 8
 	running := other.where(func(p point) bool { return !p.isZero() })
-	if !tellsHours(s.step()) || len(running) < fewestSteps || s.size() == 0 {
-		return cannotTell
+	if !tellsHours(s.step()) || len(running) < fewestSteps {
+		return nil
 	}
 	slices.SortFunc(running, func(a, b point) int { return cmp.Compare(math.Abs(b.value), math.Abs(a.value)) })
 	highest := running[:len(running)/4].byTime()
-	var meanwhile []float64
-	for _, p := range s {
-		if _, found := highest[p.when()]; found {
-			meanwhile = append(meanwhile, p.value)
-		}
-	}
-	if meanwhile == nil {
+	return s.where(func(p point) bool {
+		_, found := highest[p.when()]
+		return found
+	})
+}
+
+// givesWayTo tells whether amounts stop while others are at their highest, as import does while a home exports.
+func (s series) givesWayTo(other series) verdict {
+	const leftShare = 0.15
+	meanwhile := s.during(other)
+	if meanwhile == nil || s.size() == 0 {
 		return cannotTell
 	}
-	return verdictOf(data.Quantile(data.Sorted(meanwhile), 0.5) < leftShare*s.size())
+	return verdictOf(meanwhile.median() < leftShare*s.size())
 }
 
 // distanceTo is the mean difference from another series, at the times of that one less a lag.

@@ -19,6 +19,7 @@ var (
 	statusWord    = anyOf(`status|valid|quality|kwaliteit|estimat|geschat|missing|estado|note|remark|opmerking|comment`)
 	estimatedText = regexp.MustCompile(`(?i)^(estimated|estimate|geschat|schatting|geschätzt|estimée?|estimad[ao])$`)
 	meterID       = anyOf(`^(ean|meter|device|serial|access|id|pod|mpan)`)
+	plainNumber   = regexp.MustCompile(`^-?\d+([.,]\d+)?$`)
 	numbered      = regexp.MustCompile(`^(\D*)\d+$`)
 )
 
@@ -48,7 +49,7 @@ func (c *textColumn) namesMeters() bool {
 	}
 	isTelling := func(text string) bool {
 		m := meaningOf(text)
-		return m.unit != "" || m.role != unnamed && m.role != noMeter
+		return !plainNumber.MatchString(text) && (m.unit != "" || m.role != unnamed && m.role != noMeter)
 	}
 	return slices.ContainsFunc(c.texts, isTelling) && (len(c.texts) > 1 || labelWord.MatchString(words))
 }

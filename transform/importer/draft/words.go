@@ -87,7 +87,7 @@ var (
 	outdoorWord     = anyOf(`(buiten|outdoor|outside|aussen) ?temp`)
 	periodWord      = anyOf(`today|daily|\bday\b|month|year|annual|vandaag|\bdag\b|maand|jaar|heute|\btages|monat|jahr`)
 	// partWord is for one string of panels, or for an inverter's output, which may have a battery's in it.
-	partWord      = anyOf(`\bdc\b|\bmppt\b|\bstring\b|inverter (out|yield)`)
+	partWord      = anyOf(`\bdc\b|\bmppt\b|\bstring\b|\b[ep]pv\b|inverter (out|yield)`)
 	deliveredWord = anyOf(`^(energy )?delivered$|^geleverd`)
 )
 
@@ -121,7 +121,7 @@ var clues = []struct {
 		`bezug|bezogen|soutir|prelev|prelie|\bodber|netgebruik|netverbruik|inkoop|\ba plus\b`)},
 	{ownUse, anyOf(`\bloads?\b|(house|home|household|huis|haus|gesamt) ?(consum|verbr|use|usage)`)},
 	{solar, anyOf(`\bpv\b|solar|\bzon\b|zonne(pane|stroom|energie)|photovolt|fotovolt|yield|ertrag|opbrengst`,
-		`inverter|omvormer|wechselrichter|onduleur|\bmppt\b|\be (today|total|day)\b|\bp ?ac\b`)},
+		`inverter|omvormer|wechselrichter|onduleur|\bmppt\b|\be (today|total|day)\b|\b[ep] ?(ac|pv)\b`)},
 	{production, anyOf(`produ[ckz]|produit|opwek|opgewekt|genera[tc]|erzeug|vyroba`)},
 	{use, anyOf(`verbr|gebruik|consum|consom|usage|\bused?\b|lever|deliver|forbruk|spotreb`)},
 	{net, anyOf(`\bgrid\b|\bnet(to|z)?\b|saldo`)},

@@ -96,6 +96,9 @@ func (d *Draft) entry() string {
 	if d.replaced != nil {
 		line("reader: {class: ExcelReader, params: {sheet: %s}} # others have its meters too", quote(d.sheet))
 	}
+	if d.decimal != "" {
+		line("decimal: %s", quote(d.decimal))
+	}
 
 	t := d.Time
 	line("time:")
