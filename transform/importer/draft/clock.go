@@ -57,7 +57,7 @@ func (c *contents) walls(usual *time.Location) []data.Stamp {
 		return c.stamps
 	}
 	zone := usual
-	if found := writtenOffset.FindStringSubmatch(c.body[0][c.date]); found != nil {
+	if found := writtenOffset.FindStringSubmatch(cellOf(c.body[0], c.date)); found != nil {
 		written, err := time.Parse("-0700", strings.Replace(found[1], ":", "", 1))
 		_, offset := written.Zone()
 		if _, own := c.stamps[0].Time().In(usual).Zone(); err == nil && offset != own && offset != 0 {
@@ -97,7 +97,7 @@ func (t *Time) guessMarks(c *contents, walls []data.Stamp) {
 	isMidnight := func(at data.Stamp) bool { return at.Floor(data.Day) == at }
 	from := local[0].at
 	to := local[len(local)-1].at
-	isUTCDay := !writtenOffset.MatchString(c.body[0][c.date]) && isMidnight(slices.Min(c.stamps))
+	isUTCDay := !writtenOffset.MatchString(cellOf(c.body[0], c.date)) && isMidnight(slices.Min(c.stamps))
 
 	t.marks = marksStart
 	switch words := c.timeWords(); {
@@ -169,6 +169,8 @@ func (d *Draft) guessZone(c *contents, usual *time.Location) {
 		t.zoneDoubt = "The sun is highest too early for Dutch summer time, so it may be UTC"
 	case tellsHours(local.step()) && slices.ContainsFunc(c.body[0], americanCell.MatchString):
 		t.zoneDoubt = "It names none, and has dollars or AM and PM"
+	case tellsHours(local.step()) && utcWord.MatchString(plainWords(strings.Join(slices.Concat(c.titles...), " "))):
+		t.zoneDoubt = "A title above the header names UTC"
 	case skips == no:
 		t.zoneDoubt = "It has values in the hour that " + t.zone + " skips in spring, so it may be UTC"
 	}
@@ -200,17 +202,15 @@ func (d *Draft) skipsSpring(local series, zone *time.Location) verdict {
 
 // skippedHours returns the start of each that a zone's clock leaves out between two times on it.
 func skippedHours(from, to data.Stamp, zone *time.Location) (starts []data.Stamp) {
-	at := from.Add(-data.Day).Time().In(zone)
-	for {
-		_, before := at.Zone()
-		_, at = at.ZoneBounds()
-		if at.IsZero() || at.After(to.Add(data.Day).Time()) {
-			return starts
-		}
-		if _, after := at.Zone(); after > before {
-			starts = append(starts, data.StampOf(at).Add(time.Duration(before)*time.Second))
+	const month = 30 * data.Day // in which no clock changes twice
+	for day := from.Add(-month).Time().In(zone); day.Before(to.Time()); day = day.Add(month) {
+		_, before := day.Zone()
+		if _, after := day.Add(month).Zone(); after > before {
+			change, _ := day.Add(month).ZoneBounds()
+			starts = append(starts, data.StampOf(change).Add(time.Duration(before)*time.Second))
 		}
 	}
+	return starts
 }
 
 // noons returns the hour halfway between the first and the last light, in winter time and in summer time.

@@ -221,6 +221,10 @@ func TestDraftsGiveTheHomesOwnTotals(t *testing.T) {
 				rows(49, atNight.counter(9), text("50"), func(hour int) string { return fmt.Sprint(1000 * pv.until(hour)) }),
 			totals{"import-low": 6, "import-high": 0, "pv": 28},
 		},
+		"the same hours twice": {
+			"Start,Interval,Usage (kWh)" + rows(48, text("60min"), load.times(1)) + rows(24, text("1h"), load.times(1)),
+			totals{imports: 24},
+		},
 		"flows": {
 			"Time,Grid to consumers (kWh),PV to grid (kWh),PV to consumers (kWh)" +
 				rows(48, taken.times(1), given.times(1), pv.minus(given).times(1)),

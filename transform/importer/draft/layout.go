@@ -182,10 +182,12 @@ func (l *layout) sortColumns() {
 	for column, name := range l.Header {
 		cells := l.cells(column)
 		switch {
+		case column == l.Anchor:
+			dates = append(dates, column)
 		case name == "":
 		case cells != nil && all(cells, timeOfDay.MatchString):
 			clocks = append(clocks, column)
-		case column == l.Anchor || l.hasDates(column):
+		case l.hasDates(column):
 			dates = append(dates, column)
 		case l.hasNumbers(column):
 			l.numbers = append(l.numbers, column)

@@ -68,7 +68,7 @@ var (
 		`cost|kosten|price|prijs|preis|prix|\bcout|bedrag|betrag|montant|\beuros?\b|\beur\b|\busd\b|\bgbp\b|\bvat\b|\bbtw\b`,
 		`revenue|income|earning|saving|saved|bespar|compensat|vergoeding|vergutung|\bfee\b|standing|\btax\b|\bcharges\b`,
 		`reacti|reatt|blind|apparent|schein|\bk?varh?\b|\bk?vah?\b|inducti|capaci|factor|\bsoc\b|state of|percent`,
-		`\bratio\b|\bmax|\bminim|\bmin$|highest|lowest|peak (power|demand)|piekvermogen|\bdemand\b|limit|\brated\b`,
+		`\bratio\b|\bmax|\bminim|\D min$|highest|lowest|peak (power|demand)|piekvermogen|\bdemand\b|limit|\brated\b`,
 		`forecast|expected|predict|verwacht|prognos|theoret|budget|target|irradia|specific|spezifisch|installed|\bloss`,
 		`\b[3-8] 8 \d\b|\b1 6 0\b`)
 	// noMeterWithoutUnit has words that a name with a unit of energy may have by the way.
