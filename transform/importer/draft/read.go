@@ -12,7 +12,7 @@ const (
 	// mostTexts are told apart in a column. Any others share a code.
 	mostTexts = 10_000
 	// mostCells bound the memory. Beyond them, only the rows with a label that has had few are kept.
-	mostCells   = 8_000_000
+	mostCells   = 2_000_000
 	rowsOfLabel = 20_000
 	// mostLabels is the number of registers or sensors that a column can name.
 	mostLabels = 64
