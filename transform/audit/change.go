@@ -61,6 +61,15 @@ func (a *Audit) ChangeBy(ctx context.Context, f *transform.Finding) (*Change, er
 		return nil, err
 	}
 	c.Before, _ = data.Sum(was.Values)
+	if fix.Verb == data.Scale {
+		// A fill takes the steps over the limit for spikes, and so hides how much was delivered.
+		delivered, err := a.counted(before, meters)
+		if err != nil {
+			return nil, err
+		}
+		total, _ := data.Sum(delivered.Values)
+		c.Before = max(c.Before, total)
+	}
 
 	var isImported frame.Series
 	if fix.Verb != data.Exclude {

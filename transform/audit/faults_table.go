@@ -42,7 +42,9 @@ func (a *Audit) FindingsOf(ctx context.Context, cohort Cohort, kinds ...data.Fau
 	}
 	list.Findings = slices.DeleteFunc(slices.Clone(found.all), func(f transform.Finding) bool {
 		isOfKind := len(kinds) == 0 || slices.Contains(kinds, f.Kind)
-		return !isOfKind || !slices.ContainsFunc(f.Homes, func(id int64) bool { return isChosen[id] })
+		// Either of two homes with the same data may be the copy.
+		isOfTwin := f.Kind == data.Duplicate && isChosen[f.Twin]
+		return !isOfKind || !isOfTwin && !slices.ContainsFunc(f.Homes, func(id int64) bool { return isChosen[id] })
 	})
 	return list, nil
 }

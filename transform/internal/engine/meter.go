@@ -79,7 +79,8 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 // withAdvice adds the lines of the decisions file that would settle a doubt about a meter.
 func (h *homeRun) withAdvice(doubt error, m data.Meter) error {
 	for _, f := range h.findings {
-		if f.Kind == data.WrongScale && f.State == faults.Open && f.IsAbout(m) && slices.Contains(f.Homes, h.home.ID) {
+		isScaled := f.Kind == data.WrongScale && f.State == faults.Open && f.Fix != nil
+		if isScaled && f.IsAbout(m) && slices.Contains(f.Homes, h.home.ID) {
 			doubt = fmt.Errorf("%w, or correct it with the line %q", doubt, f.Line())
 			break
 		}

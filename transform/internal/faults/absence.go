@@ -95,7 +95,15 @@ func middleAndSpread(minutes []float64) (middle, spread time.Duration) {
 	for i, v := range minutes {
 		distances[i] = math.Abs(v - centre)
 	}
-	return time.Duration(centre) * time.Minute, time.Duration(deviations*lowerMedian(distances)) * time.Minute
+	spread = time.Duration(deviations*lowerMedian(distances)) * time.Minute
+
+	// Most homes can stop on one day. Then the project lasts as long as a fair part of the others does.
+	const fairShare = 0.25
+	fair := max(2, int(math.Ceil(fairShare*float64(len(minutes)))))
+	if spread < shortestAbsence && len(minutes) > fair {
+		centre = min(centre, data.Sorted(minutes)[fair-1])
+	}
+	return time.Duration(centre) * time.Minute, spread
 }
 
 // absences returns the findings of a home that starts after its project or its own table, or ends before.

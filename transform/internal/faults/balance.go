@@ -16,7 +16,35 @@ func (s *Sketcher) knowsUse() bool {
 
 // useOn is all the electricity that the home got on a day.
 func (s *Sketcher) useOn(day int) float64 {
-	return s.imported.onDay(day) - s.exported.onDay(day) + s.channel(pv).onDay(day)
+	return s.imported.onDay(day) - s.exported.onDay(day) + s.madeOn(day)
+}
+
+// metersBattery reports a home with meters for both ways of a battery. One alone does not close the balance.
+func (s *Sketcher) metersBattery() bool {
+	return s.register(data.BatteryIn).isPresent() && s.register(data.BatteryOut).isPresent()
+}
+
+// madeOn is what the home has of its own on a day: its PV, less what its battery has kept.
+func (s *Sketcher) madeOn(day int) float64 {
+	made := s.channel(pv).onDay(day)
+	if s.metersBattery() {
+		made += s.register(data.BatteryOut).onDay(day) - s.register(data.BatteryIn).onDay(day)
+	}
+	return made
+}
+
+// madeAt is the same for an hour.
+func (s *Sketcher) madeAt(hour int) float64 {
+	made := s.channel(pv).at(hour)
+	if s.metersBattery() {
+		made += s.register(data.BatteryOut).at(hour) - s.register(data.BatteryIn).at(hour)
+	}
+	return made
+}
+
+// givableOn is the most that the home can export on a day. A battery may give what it took from the grid.
+func (s *Sketcher) givableOn(day int) float64 {
+	return s.channel(pv).onDay(day) + s.register(data.BatteryOut).onDay(day)
 }
 
 func (s *Sketcher) devicesOn(day int) (sum float64) {
@@ -37,7 +65,7 @@ func (s *Sketcher) perDay(value func(day int) float64) []float64 {
 
 func (s *Sketcher) findImbalance() {
 	if s.channel(pv).isPresent() && s.exported.total > 0 {
-		s.addImbalance(s.exported.onDay, s.channel(pv).onDay, []channel{exports}, []channel{pv},
+		s.addImbalance(s.exported.onDay, s.givableOn, []channel{exports}, []channel{pv},
 			"On %s the home exports %s more than its PV makes.")
 	}
 	if s.knowsUse() && len(s.metersOf(devices...)) > 0 {
@@ -81,7 +109,7 @@ func (s *Sketcher) addImbalance(part, whole func(day int) float64, parts, wholes
 	f := s.newFinding(data.Imbalance, s.periodOf(s.rowsOf(days.hours())), imports, total)
 	f.Meters = s.metersOf(parts...)
 	f.Witnesses = s.metersOf(wholes...)
-	f.Proven = worstWeek > batteryKWh
+	f.Proven = worstWeek > batteryKWh || s.metersBattery()
 	f.Why = fmt.Sprintf(format, data.Count(count, "day"), imports.amount(total))
 	if !f.Proven {
 		f.Why += " A battery could explain that."
@@ -92,7 +120,7 @@ func (s *Sketcher) addImbalance(part, whole func(day int) float64, parts, wholes
 // unbalancedDays lists those on which another fault, or a reading that is mended, upsets the balance.
 func (s *Sketcher) unbalancedDays() (days []span) {
 	for _, f := range s.findings {
-		if f.Kind != data.Imbalance {
+		if f.Kind != data.Imbalance || f.Fix != nil {
 			days = append(days, s.daysIn(f.Period))
 		}
 	}

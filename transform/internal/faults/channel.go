@@ -76,6 +76,8 @@ type span struct{ from, to int }
 
 func (s span) len() int { return max(s.to-s.from, 0) }
 
+func (s span) holds(i int) bool { return i >= s.from && i < s.to }
+
 func (s span) within(other span) span {
 	return span{from: max(s.from, other.from), to: min(s.to, other.to)}
 }

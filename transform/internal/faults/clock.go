@@ -2,6 +2,7 @@ package faults
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -113,7 +114,10 @@ func (s *Sketcher) lateBySun(day int) float64 {
 	hours := span{from: day, to: day + 1}.hours()
 	amounts := hours.of(own.measured)
 	total, known := data.Sum(amounts)
-	if known < hoursPerDay || total == 0 || amounts[0]+amounts[hoursPerDay-1] > edge*total {
+	isFalse := slices.ContainsFunc(s.findings, func(f Finding) bool {
+		return f.Kind == data.Imbalance && f.Fix != nil && s.daysIn(f.Period).holds(day)
+	})
+	if isFalse || known < hoursPerDay || total == 0 || amounts[0]+amounts[hoursPerDay-1] > edge*total {
 		return data.Null()
 	}
 

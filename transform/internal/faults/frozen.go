@@ -97,7 +97,7 @@ func (s *Sketcher) addFrozen(together []freeze) {
 			f.KWh += part.lost * part.channel.kWhPerUnit()
 		}
 	}
-	if s.isExplained(main.hours, data.SwappedDirection) {
+	if s.isExplained(main.hours, data.SwappedDirection, data.Imbalance) {
 		return
 	}
 	slices.Sort(f.Meters)
@@ -110,6 +110,9 @@ func (s *Sketcher) addFrozen(together []freeze) {
 		subject = fmt.Sprintf("The meter for %s stands", main.meters[0].Label())
 	}
 	f.Why = fmt.Sprintf("%s still for %s, %s.", subject, describeLength(s.lengthOf(rows)), main.evidence)
+	if len(together) > 1 && f.KWh > main.lost*main.channel.kWhPerUnit() {
+		f.Why += fmt.Sprintf(" That is for %v; all of them together miss %s.", main.channel, imports.amount(f.KWh))
+	}
 
 	// A meter that has never counted has no history to be filled from.
 	if s.channel(main.channel).total == 0 {
@@ -302,6 +305,7 @@ func (s *Sketcher) proveFrozenImport(f *freeze) {
 		used += s.channel(c).sum(f.hours)
 	}
 	got := s.imported.sum(f.hours) + s.channel(pv).sum(f.hours) - s.exported.sum(f.hours)
+	got += s.register(data.BatteryOut).sum(f.hours)
 	stored := 0.0
 	if s.channel(pv).total > 0 {
 		stored = batteryKWh

@@ -25,6 +25,8 @@ func (s *Sketcher) judgeRest(f *freeze, earlier []freeze) bool {
 	}
 	var isFrozen bool
 	switch {
+	case data.Meter(f.channel).IsBattery() && !frozenWith(imports):
+		return false // it rests when there is no sun to store, or when it is told to
 	case frozenWith(imports):
 		return f.lost > 0
 	case f.channel == pv:
@@ -57,7 +59,11 @@ func (s *Sketcher) judgePVRest(f *freeze) bool {
 		mostDays = 0.9
 	)
 	own := s.channel(pv)
-	if given := s.exported.sum(f.hours); given >= provingKWh && s.exportsByDay(f.hours) {
+	if slices.ContainsFunc(s.falsePV, func(hours span) bool { return hours.within(f.hours).len() > 0 }) {
+		return false
+	}
+	given := s.exported.sum(f.hours)
+	if given-s.register(data.BatteryOut).sum(f.hours) >= provingKWh && s.exportsByDay(f.hours) {
 		f.isProven = true
 		f.lost = max(f.lost, given)
 		f.witnesses = s.metersOf(exports)
@@ -164,7 +170,7 @@ func (s *Sketcher) unmeteredPerDay(hours span) float64 {
 }
 
 func (s *Sketcher) unmeteredAt(hour int) float64 {
-	rest := s.imported.at(hour) - s.exported.at(hour) + s.channel(pv).at(hour)
+	rest := s.imported.at(hour) - s.exported.at(hour) + s.madeAt(hour)
 	for _, c := range devices {
 		rest -= s.channel(c).at(hour)
 	}

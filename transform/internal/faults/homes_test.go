@@ -1,8 +1,10 @@
 package faults
 
 import (
+	"cmp"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -150,6 +152,15 @@ func findingsIn(sketches []*Sketch) []Finding {
 		prints = append(prints, s.Print)
 	}
 	return append(Judge(1, sketches), Duplicates(prints)...)
+}
+
+// linesOf gives the findings' corrections, and the kind of those that have none.
+func linesOf(findings []Finding) string {
+	var lines []string
+	for _, f := range findings {
+		lines = append(lines, cmp.Or(f.Line(), string(f.Kind)))
+	}
+	return strings.Join(lines, "; ")
 }
 
 // needsALook reports a finding that is not one of those that the rules mend anyway.

@@ -1,6 +1,7 @@
 package faults
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -21,6 +22,8 @@ type level struct {
 	// usual is the median of the days, and top the logarithm of about the highest hour of all.
 	usual size
 	top   float64
+	// drift is how far the top of its last days is from that of its first.
+	drift float64
 	// agreesWithGrid says that a device has the same factor as the grid's meter.
 	agreesWithGrid bool
 }
@@ -78,7 +81,7 @@ func (s *Sketcher) measureLevels() {
 	}
 	for _, c := range s.channels() {
 		own := s.channel(c)
-		s.sized[c] = s.sizeDays(c, s.sized[c][:0])
+		s.sized[c] = s.sizeDays(own, s.metersOf(c), s.sized[c][:0])
 		s.levels[c] = &level{
 			meters: s.metersOf(c),
 			days:   slices.Clone(own.days),
@@ -86,8 +89,30 @@ func (s *Sketcher) measureLevels() {
 			perDay: own.total * hoursPerDay / float64(max(countKnown(own.counted), 1)),
 			usual:  medianOfDays(s.sized[c]),
 			top:    topOf(s.sized[c]),
+			drift:  s.driftOf(c),
 		}
 	}
+}
+
+// driftOf is 0 for a device, whose top goes with the season.
+func (s *Sketcher) driftOf(c channel) float64 {
+	days := s.sized[c]
+	first := days[:len(days)/4]
+	last := days[len(days)-len(first):]
+	switch {
+	case len(first) < sideDays:
+		return 0
+	case c == imports:
+		return topOf(last) - topOf(first)
+	case c.followsSun():
+		return s.shiftBetween(c, last, first)
+	}
+	return 0
+}
+
+// isSteadyBeside reports whether a factor can have been there all the time.
+func (own *level) isSteadyBeside(factor float64) bool {
+	return math.Abs(own.drift) < max(math.Abs(factor)*2/3, math.Log(4))
 }
 
 func medianOfDays(days []sizedDay) size {
@@ -117,24 +142,44 @@ func (s *Sketch) mainLevel() (channel, *level) {
 	return imports, &level{}
 }
 
-func (s *Sketcher) sizeDays(c channel, days []sizedDay) []sizedDay {
+// registerDays are the days of one of a channel's registers.
+func (s *Sketcher) registerDays(m data.Meter) []sizedDay {
+	return s.sizeDays(s.register(m), []data.Meter{m}, nil)
+}
+
+func (s *Sketcher) sizeDays(own *hourly, meters []data.Meter, days []sizedDay) []sizedDay {
 	const fewestHours = 18
-	own := s.channel(c)
-	meters := s.metersOf(c)
 	for day, sum := range own.days {
 		hours := span{from: day, to: day + 1}.hours()
 		if !(sum > 0) || countKnown(hours.of(own.measured)) < fewestHours {
 			continue
 		}
+		if channelOf(meters[0]) == imports && s.exported.total > 0 {
+			sum = cmp.Or(s.byNight(own, hours), sum)
+		}
 		_, peak := data.Extremes(hours.of(own.measured))
 		days = append(days, sizedDay{day: day, size: size{
 			sum:     math.Log(sum),
 			peak:    logOrNull(peak),
-			base:    logOrNull(s.baseOf(c, hours)),
+			base:    logOrNull(s.baseOf(own, channelOf(meters[0]), hours)),
 			quantum: logOrNull(s.quantumOf(meters, hours)),
 		}})
 	}
 	return days
+}
+
+// byNight is a day's sum at the pace of its evening and night, which the sun does not change.
+func (s *Sketcher) byNight(own *hourly, hours span) (sum float64) {
+	const (
+		evening = 19
+		morning = 7
+	)
+	for hour := hours.from; hour < hours.to; hour++ {
+		if ofDay, _ := s.onDutchClock(hour); (ofDay >= evening || ofDay < morning) && own.counted[hour] > 0 {
+			sum += own.counted[hour]
+		}
+	}
+	return sum * hoursPerDay / (hoursPerDay - evening + morning)
 }
 
 func logOrNull(v float64) float64 {
@@ -145,11 +190,14 @@ func logOrNull(v float64) float64 {
 }
 
 // baseOf is the lowest of some hours. For import, those in which the home makes power of its own do not count.
-func (s *Sketcher) baseOf(c channel, hours span) float64 {
+// Nor do those of the other tariff, for a register.
+func (s *Sketcher) baseOf(own *hourly, c channel, hours span) float64 {
 	base := data.Null()
 	for hour := hours.from; hour < hours.to; hour++ {
 		isOffset := c == imports && (s.exported.at(hour) > 0 || s.channel(pv).at(hour) > 0)
-		if amount := s.channel(c).measured[hour]; !isOffset && (amount < base || data.IsNull(base)) {
+		amount := own.measured[hour]
+		isWhole := own == s.channel(c) || amount >= s.channel(c).measured[hour]
+		if isWhole && !isOffset && (amount < base || data.IsNull(base)) {
 			base = amount
 		}
 	}
@@ -166,6 +214,8 @@ func inFinestUnits(amount float64) int64 { return int64(min(amount/finestUnit+0.
 func (s *Sketcher) quantumOf(meters []data.Meter, hours span) float64 {
 	// Twelve numbers are all even once in 4,096 times.
 	const enough = 12
+	// Amounts that are not rounded have a smaller divisor than this by chance.
+	const leastUnits = 5
 	rows := s.rowsOf(hours)
 	var divisor, previous int64
 	seen := 0
@@ -177,7 +227,7 @@ func (s *Sketcher) quantumOf(meters []data.Meter, hours span) float64 {
 			previous = inFinestUnits(diff)
 			divisor = commonDivisor(previous, divisor)
 			seen++
-			if divisor == 1 {
+			if divisor < leastUnits {
 				return 0
 			}
 			if seen == enough {

@@ -158,10 +158,10 @@ func plantings() (all []planting) {
 }
 
 // score counts found and planted faults.
-type score struct{ found, planted, wrongFactors int }
+type score struct{ found, planted, wrongFactors, unsure int }
 
 func (s score) plus(other score) score {
-	return score{s.found + other.found, s.planted + other.planted, s.wrongFactors + other.wrongFactors}
+	return score{s.found + other.found, s.planted + other.planted, s.wrongFactors + other.wrongFactors, s.unsure + other.unsure}
 }
 
 func (s score) rate() float64 { return float64(s.found) / float64(s.planted) }
@@ -186,10 +186,15 @@ func (p planting) try(set realSet, clean []*Sketch, seed uint64) (s score, wrong
 		s.planted++
 		if slices.ContainsFunc(own, func(f Finding) bool { return f.Kind == p.kind }) {
 			s.found++
-			isWrong := func(f Finding) bool { return f.Kind == p.kind && math.Abs(f.Fix.Factor*h.factor-1) > 0.01 }
+			isWrong := func(f Finding) bool {
+				return f.Kind == p.kind && f.Fix != nil && math.Abs(f.Fix.Factor*h.factor-1) > 0.01
+			}
 			if h.factor != 0 && slices.ContainsFunc(own, isWrong) {
 				s.wrongFactors++
-				wrong = append(wrong, fmt.Sprintf("%s, home %d at %v: found as %s", set.name, h.id, h.grid.Step, own[0].Line()))
+				wrong = append(wrong, fmt.Sprintf("%s, home %d at %v: found as %s", set.name, h.id, h.grid.Step, linesOf(own)))
+			}
+			if h.factor != 0 && slices.ContainsFunc(own, func(f Finding) bool { return f.Kind == p.kind && f.Fix == nil }) {
+				s.unsure++
 			}
 		} else {
 			wrong = append(wrong, fmt.Sprintf("%s, home %d at %v: %s", set.name, h.id, h.grid.Step, CountKinds(own)))
@@ -238,7 +243,7 @@ func TestPlantedFaultsAreFoundInRealHomes(t *testing.T) {
 	for _, kind := range slices.Sorted(maps.Keys(byKind)) {
 		t.Logf("%s: %v", kind, byKind[kind])
 	}
-	t.Logf("all: %v, and %d of those with another factor", whole, whole.wrongFactors)
+	t.Logf("all: %v; %d of those with another factor, and %d with none", whole, whole.wrongFactors, whole.unsure)
 	if whole.rate() < 0.95 {
 		t.Errorf("only %v planted faults were found", whole)
 	}

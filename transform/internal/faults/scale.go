@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
@@ -17,45 +18,103 @@ import (
 // scaled is some rows in which a channel counts too much or too little.
 type scaled struct {
 	impute.Rows
-	channel  channel
+	channel channel
+	// meters are all that have the factor, once that is known.
+	meters   []data.Meter
 	factor   float64
 	evidence string
+	// witnesses are the channels whose comparison gave the factor, if any did.
+	witnesses []channel
+	// isGross says that it is beyond any connection, and isExact that no other factor fits then.
+	isGross, isExact bool
+	// isUnsure says that the data does not tell the meter or the factor.
+	isUnsure bool
 }
 
-func (s *Sketcher) findScales() {
-	var found []scaled
-	all := map[channel][]change{}
-	for _, c := range s.channels() {
-		all[c] = s.changesOf(c)
+func (own scaled) common(other scaled) int { return min(other.To, own.To) - max(other.From, own.From) }
+
+// isLike reports about the same factor at about the same time.
+func (own scaled) isLike(other scaled) bool {
+	return math.Abs(other.factor-own.factor) < math.Ln2 && 2*own.common(other) >= max(other.Len(), own.Len())
+}
+
+// explains reports whether another stretch follows from this one, or would be corrected on top of it.
+func (own scaled) explains(other scaled) bool {
+	touches := func(m data.Meter) bool {
+		return slices.Contains(other.meters, m) || slices.Contains(other.witnesses, channelOf(m))
 	}
+	isInverse := slices.Contains(own.witnesses, other.channel) && math.Abs(own.factor+other.factor) < math.Ln2
+	return own.common(other) > 0 && (isInverse || slices.ContainsFunc(own.meters, touches))
+}
+
+// findScales goes from the surest sign to the least sure, and gives no meter two factors at one time.
+func (s *Sketcher) findScales() {
+	s.ratios = s.exportRatios()
+	var gross []scaled
 	for _, c := range s.channels() {
-		isEcho := func(own change) bool { return s.isEcho(own, all) }
-		if changes := slices.DeleteFunc(slices.Clone(all[c]), isEcho); len(changes) > 0 {
-			found = append(found, s.stretchesBetween(c, changes)...)
-		} else if always, isOff := s.beyondAnyHome(c); isOff {
-			found = append(found, always)
+		gross = append(gross, s.grossStretches(c)...)
+	}
+	changed, always := s.changedChannels(gross)
+	var sure, lessSure []scaled
+	for _, own := range changed {
+		if own.isExact || own.witnesses == nil && math.Abs(own.factor) > math.Log(5) {
+			sure = append(sure, own)
+		} else {
+			lessSure = append(lessSure, own)
 		}
 	}
+	// Export tells the factor best, but import counts in every hour, and so tells when it starts.
+	unlikePV := s.exportsUnlikePV()
+	for i, own := range unlikePV {
+		isOfImport := func(other scaled) bool { return other.channel == imports && own.isLike(other) }
+		if at := slices.IndexFunc(lessSure, isOfImport); at >= 0 && own.channel == exports {
+			if start := lessSure[at].From; max(start-own.From, own.From-start) < sideDays*hoursPerDay*s.perHour {
+				unlikePV[i].From = start
+			}
+		}
+	}
+	found := slices.Concat(gross, s.changedRegisters(), sure, unlikePV, lessSure, always)
 	if len(found) == 0 {
 		found = s.scaledByBalance()
 	}
 	// Readings that are all but 0, or beyond all measure, give no factor that a correction could have.
 	found = slices.DeleteFunc(found, func(own scaled) bool { return !(math.Abs(own.factor) < largestFactor) })
-	for len(found) > 0 {
-		first := found[0]
-		isAlike := func(other scaled) bool {
-			common := min(other.To, first.To) - max(other.From, first.From)
-			return math.Abs(other.factor-first.factor) < math.Ln2 && 2*common >= max(other.Len(), first.Len())
+
+	var taken []scaled
+	for _, own := range found {
+		if own.meters == nil {
+			own.meters = s.metersWithFactor(own, found)
 		}
-		channels := []channel{first.channel}
-		for _, other := range found {
-			if isAlike(other) {
-				channels = append(channels, other.channel)
-			}
+		if own.isGross && len(own.meters) > 0 {
+			own.Rows = s.grossRows(own)
 		}
-		found = slices.DeleteFunc(found[1:], isAlike)
-		s.addScaled(first, channels)
+		explains := func(earlier scaled) bool { return earlier.explains(own) }
+		if len(own.meters) > 0 && own.Len() > 0 && !slices.ContainsFunc(taken, explains) {
+			taken = append(taken, own)
+			s.addScaled(own)
+		}
 	}
+}
+
+// changedChannels finds the factors that start or end on some day, and those that no home can always have had.
+func (s *Sketcher) changedChannels(gross []scaled) (changed, always []scaled) {
+	all := map[channel][]change{}
+	for _, c := range s.channels() {
+		all[c] = s.changesOf(s.courseOf(c))
+	}
+	for _, c := range s.channels() {
+		if slices.ContainsFunc(gross, func(own scaled) bool { return own.channel == c }) {
+			continue
+		}
+		isEcho := func(own change) bool { return s.isEcho(own, all) }
+		changes := slices.DeleteFunc(slices.Clone(all[c]), isEcho)
+		if own := s.stretchesBetween(s.courseOf(c), changes); len(own) > 0 {
+			changed = append(changed, own...)
+		} else if own, isOff := s.beyondAnyHome(c); isOff {
+			always = append(always, own)
+		}
+	}
+	return changed, always
 }
 
 // isEcho reports a change beside the other meters that one of those explains better by a change of its own.
@@ -72,9 +131,14 @@ func (s *Sketcher) isEcho(own change, all map[channel][]change) bool {
 }
 
 // stretchesBetween takes the meter's first unit as the right one, unless that is not a home's.
-func (s *Sketcher) stretchesBetween(c channel, changes []change) (found []scaled) {
+func (s *Sketcher) stretchesBetween(of course, changes []change) (found []scaled) {
+	if len(changes) == 0 {
+		return nil
+	}
+	c := of.channel
 	// A home's highest hour is within this factor of the typical one.
 	plausible := math.Log(6)
+	changes = paired(changes)
 	total := 0.0
 	for _, change := range changes {
 		total += change.factor
@@ -91,8 +155,15 @@ func (s *Sketcher) stretchesBetween(c channel, changes []change) (found []scaled
 			to = changes[i].row
 		}
 		if math.Abs(factor) > leastFactor && to > from {
-			evidence := changes[max(i-1, 0)].evidence
-			found = append(found, scaled{Rows: impute.Rows{From: from, To: to}, channel: c, factor: factor, evidence: evidence})
+			cause := changes[max(i-1, 0)]
+			own := scaled{Rows: impute.Rows{From: from, To: to}, channel: c, factor: factor, evidence: cause.evidence}
+			own.isExact = cause.quantum > 0
+			if cause.misfit > 0 {
+				own.witnesses = []channel{imports, exports, pv, heatPump}
+			}
+			if own.isExact || cause.misfit > 0 || c != exports && math.Abs(factor) > leastGross || s.standsOut(of, &own) {
+				found = append(found, own)
+			}
 		}
 		if i < len(changes) {
 			factor += changes[i].factor
@@ -102,13 +173,65 @@ func (s *Sketcher) stretchesBetween(c channel, changes []change) (found []scaled
 	return found
 }
 
+// paired makes a change that about undoes the one before it do so exactly. Of two estimates, a power of ten wins.
+func paired(changes []change) []change {
+	changes = slices.Clone(changes)
+	for i := 1; i < len(changes); i++ {
+		start := &changes[i-1]
+		end := &changes[i]
+		if ratio := -end.factor / start.factor; ratio < 0.55 || ratio > 1/0.55 || min(start.quantum, end.quantum) > 0 {
+			continue
+		}
+		isRounder := math.Abs(math.Remainder(end.factor, math.Ln10)) < data.Epsilon
+		if start.quantum == 0 && (end.quantum > 0 || isRounder) {
+			start.factor = -end.factor
+		}
+		end.factor = -start.factor
+		i++
+	}
+	return changes
+}
+
+// standsOut holds a stretch that only its amounts show against all the meter's other days.
+// The days after a holiday are far above those before them, but not above those before the holiday.
+func (s *Sketcher) standsOut(of course, own *scaled) bool {
+	const leastShare = 0.5
+	hours := s.hoursOf(own.Rows)
+	inside, outside := s.sidesOf(of.days, hours, s.hours)
+	if of.channel.followsSun() {
+		shift := s.shiftBetween(of.channel, inside, outside)
+		// Snow and dull weeks can all but end export, so only an export that is far too high counts.
+		isHigh := of.channel == pv || own.factor > 0 && topOf(inside) > s.typicalTop(exports)
+		return isHigh && shift/own.factor > leastShare && s.sunHasFactor(of.channel, hours, own.factor, 0)
+	}
+	if besidePV := s.exportBesidePV(hours); of.channel == imports && math.Abs(besidePV) > math.Log(1.7) {
+		if math.Abs(besidePV-own.factor) < math.Ln2 {
+			own.factor = nearestUsual(besidePV)
+			return true
+		}
+	}
+	inside, outside = s.sidesOf(of.days, hours, lastingDays)
+	byTop := topOf(inside) - topOf(outside)
+	byDays := s.shiftBetween(of.channel, inside, outside)
+	if byBoth := (byTop + byDays) / 2; math.Abs(own.factor) > math.Log(6) && math.Abs(byBoth) > math.Log(6) {
+		own.factor = math.Copysign(nearestUnit(byBoth), own.factor) // these weeks tell it better than the first days
+	}
+	// If the meter began as it is in the stretch, the days before the stretch may be the wrong ones.
+	if _, before := partDays(of.days, span{from: hours.days().from, to: s.hours}); of.channel == imports {
+		own.isUnsure = (topOf(inside)-topOf(before[:min(len(before), 2*sideDays)]))/own.factor < leastShare/2
+	}
+	return min(byTop/own.factor, byDays/own.factor) > leastShare
+}
+
 // hourLimit is the most that the table's limit lets a channel count in an hour.
 func (s *Sketcher) hourLimit(c channel) float64 {
 	return s.meters[s.metersOf(c)[0]].Limit() * float64(s.perHour)
 }
 
 // typicalTop is the highest hour of a usual home: 4 kWh of import.
-func (s *Sketcher) typicalTop(c channel) float64 { return math.Log(s.hourLimit(c) / 4.5) }
+func (s *Sketcher) typicalTop(c channel) float64 {
+	return math.Log(data.Limits{}.PerStep(data.Meter(c), time.Hour) / 4.5)
+}
 
 // beyondAnyHome finds a meter that has always counted more, or less, than a home's can.
 func (s *Sketcher) beyondAnyHome(c channel) (always scaled, isOff bool) {
@@ -129,6 +252,11 @@ func (s *Sketcher) beyondAnyHome(c channel) (always scaled, isOff bool) {
 		always.factor = nearestUnit(max(off-math.Ln2, math.Ln10))
 		always.evidence = fmt.Sprintf("on most days it counts over %s in one hour, which no home does",
 			c.amount(math.Exp(own.usual.peak)))
+	case s.isOftenOverLimit(c):
+		always.factor = nearestUnit(max(off-math.Ln2, math.Ln10))
+		always.evidence = fmt.Sprintf("on many days it counts more than a home's meter can, up to %s in one hour",
+			c.amount(math.Exp(own.top)))
+		always.isUnsure = !s.isLargeThroughout(c, always.factor)
 	case isInUse && math.Log(highest)-s.typicalTop(c) < tooSmall:
 		always.evidence = fmt.Sprintf("it never counts more than %s %s in an hour",
 			data.Amount(highest), data.Meter(c).Unit())
@@ -136,6 +264,31 @@ func (s *Sketcher) beyondAnyHome(c channel) (always scaled, isOff bool) {
 		return always, false
 	}
 	return always, true
+}
+
+// isLargeThroughout reports a factor that both ends of a channel's time show, and the home's import too.
+// One large meter may be true, and a factor that starts on an unknown day has no safe correction.
+func (s *Sketcher) isLargeThroughout(c channel, factor float64) bool {
+	return s.levels[c].isSteadyBeside(factor) && s.importHasFactor(s.allHours(), factor)
+}
+
+// isOftenOverLimit reports a channel with so many steps over the home's own limit that they are no spikes.
+func (s *Sketcher) isOftenOverLimit(c channel) bool {
+	const (
+		fewestDays = 5
+		leastShare = 0.05
+	)
+	days := map[int]bool{}
+	for _, m := range s.metersOf(c) {
+		own := &s.meters[m]
+		for _, e := range own.events {
+			// A load lasts, and a spike does not.
+			if e.kind == data.Spike && e.Len() == 1 && own.Diffs[e.From-1] > own.Diffs[e.From]/2 {
+				days[s.hoursOf(e.Rows).from/hoursPerDay] = true
+			}
+		}
+	}
+	return float64(len(days)) >= max(fewestDays, leastShare*float64(len(s.sized[c])))
 }
 
 // nearestUnit rounds a factor to a power of ten, and to a thousand if that is near.
@@ -179,28 +332,56 @@ func (s *Sketch) scaleFinding(meters []data.Meter, p data.Period, counted, facto
 	f := s.newFinding(data.WrongScale, p, channelOf(meters[0]), counted*math.Abs(1-math.Exp(-factor)))
 	f.Meters = meters
 	subject := strings.ReplaceAll(f.Subject(), ", ", " and ")
+	if len(meters) == 1 && len(s.metersIn(channelOf(meters[0]))) > 1 {
+		subject = meters[0].Label() + ","
+	}
 	f.Why = fmt.Sprintf("For %s, the meter for %s seems to count %s: %s.",
 		describeLength(s.lengthOf(s.rowsIn(p))), subject, describeFactor(factor), evidence)
 	s.suggest(&f, data.Correction{Verb: data.Scale, Meters: meters, Factor: plain(-factor)})
 	return f
 }
 
-func (s *Sketcher) addScaled(first scaled, channels []channel) {
-	hours := s.hoursOf(first.Rows)
-	if s.isExplained(hours, data.SwappedDirection, data.Frozen) {
+// withoutFactor takes back a correction that may well be wrong.
+func (f *Finding) withoutFactor() {
+	f.Fix = nil
+	f.Why += " The data does not tell for sure which meter has which factor since when, so ask the supplier."
+}
+
+func (s *Sketcher) addScaled(own scaled) {
+	hours := s.hoursOf(own.Rows)
+	// A device that rests seems frozen if the rest of the home seems to use more, which a factor explains better.
+	if own.witnesses == nil || own.channel.followsSun() {
+		s.findings = slices.DeleteFunc(s.findings, func(f Finding) bool {
+			isWitness := func(m data.Meter) bool { return slices.Contains(own.meters, m) }
+			return f.Kind == data.Frozen && !f.Proven && f.Overlaps(s.periodOf(own.Rows)) &&
+				slices.ContainsFunc(f.Witnesses, isWitness)
+		})
+	}
+	if s.isExplained(hours, data.SwappedDirection) || !own.isGross && s.isExplained(hours, data.Frozen, data.Imbalance) {
 		return
 	}
-	// The grid's meter has one factor for both directions, and export is too fickle to show it.
-	apart := math.Abs(s.quantumIn(exports, hours) - s.quantumIn(imports, hours))
-	if first.channel.isOfGrid() && apart < math.Abs(first.factor)/2 || first.channel == imports && data.IsNull(apart) {
-		channels = append(channels, imports, exports)
+	first := channelOf(own.meters[0])
+	counted := 0.0
+	for _, m := range own.meters {
+		if channelOf(m) == first {
+			counted += s.register(m).sum(hours)
+		}
 	}
-	own := s.channel(first.channel)
-	f := s.scaleFinding(s.metersOf(channels...), s.periodOf(first.Rows), own.sum(hours), first.factor, first.evidence)
-	f.Proven = mean(hours.of(own.counted)) > impute.LargestConnection*s.hourLimit(first.channel)
-	isPart := first.Len() < s.Grid.Len-1
-	isMended := func(m data.Meter) bool { return len(s.meters[m].Untrue) > 0 }
-	if f.Proven && isPart && plain(first.factor) == 1000 && !slices.ContainsFunc(f.Meters, isMended) {
+	counted = min(counted, s.channel(first).sum(hours))
+	f := s.scaleFinding(own.meters, s.periodOf(own.Rows), counted, own.factor, own.evidence)
+	f.Proven = own.isGross || mean(hours.of(s.channel(own.channel).counted)) > impute.LargestConnection*s.hourLimit(own.channel)
+	isPart := own.Len() < s.Grid.Len-1
+	// Where readings at an end of the stretch were untrue, that end is not known.
+	isMended := func(m data.Meter) bool {
+		return slices.ContainsFunc(s.meters[m].Untrue, func(b impute.Blanked) bool {
+			isAt := func(row int) bool { return row > 1 && row < s.Grid.Len && b.From <= row && row <= b.To+1 }
+			return isAt(own.From) || isAt(own.To)
+		})
+	}
+	switch {
+	case own.isUnsure:
+		f.withoutFactor()
+	case own.isGross && own.isExact && isPart && plain(own.factor) == 1000 && !slices.ContainsFunc(f.Meters, isMended):
 		s.repair(&f)
 	}
 	s.findings = append(s.findings, f)

@@ -28,6 +28,8 @@ type change struct {
 	topBefore float64
 	// quantum is the coarser of the resolutions on both sides, if that tells them apart.
 	quantum float64
+	// isRounded says that all rows on one side are multiples of it, and not just those of the nights.
+	isRounded bool
 }
 
 const (
@@ -37,12 +39,29 @@ const (
 	lastingDays = 45
 )
 
+// course is the days of a channel, or of one of its registers.
+type course struct {
+	channel    channel
+	meters     []data.Meter
+	days       []sizedDay
+	isRegister bool
+}
+
+func (s *Sketcher) courseOf(c channel) course {
+	return course{channel: c, meters: s.metersOf(c), days: s.sized[c]}
+}
+
 // changesOf goes from the clearest candidate to the least clear, and returns the true ones in order of time.
-func (s *Sketcher) changesOf(c channel) (changes []change) {
+func (s *Sketcher) changesOf(of course) (changes []change) {
 	const fewestDays = 2 // on either side
-	days := s.sized[c]
+	days := of.days
 	bounds := []int{0, len(days)}
-	for _, candidate := range candidates(days) {
+	places := candidates(days)
+	// The second round is for the end of a factor whose start is known, which needs less proof.
+	for i, candidate := range slices.Concat(places, places) {
+		if i >= len(places) && len(changes) == 0 {
+			break
+		}
 		place, _ := slices.BinarySearch(bounds, candidate)
 		sides := func(at, reach int) (before, after []sizedDay) {
 			return days[max(bounds[place-1], at-reach):at], days[at:min(bounds[place], at+reach)]
@@ -53,17 +72,40 @@ func (s *Sketcher) changesOf(c channel) (changes []change) {
 		if min(len(before), len(after)) < fewestDays {
 			continue
 		}
-		found, isChange := s.judgeChange(c, before, after)
+		found, isChange := s.judgeChange(of, before, after)
+		if i >= len(places) {
+			found, isChange = s.judgeReturn(changes, before, after)
+		}
 		longBefore, longAfter := sides(at, lastingDays)
+		// Habits move one tariff's days by more than they move whole days.
+		if of.isRegister && found.quantum == 0 && math.Abs(found.factor) < math.Log(5) {
+			continue
+		}
 		if isChange && (found.isSure || lasts(found.factor, longBefore, longAfter)) {
 			found.topBefore = topOf(longBefore)
-			found.row = s.rowOfChange(c, found, before, after)
+			found.row = s.rowOfChange(of.meters, found, before, after)
 			changes = append(changes, found)
 			bounds = slices.Insert(bounds, place, at)
 		}
 	}
 	slices.SortFunc(changes, func(a, b change) int { return a.row - b.row })
 	return changes
+}
+
+// judgeReturn accepts a change that undoes the only one before it, if standby, sum and peak all go most of the way.
+func (s *Sketcher) judgeReturn(changes []change, before, after []sizedDay) (found change, isChange bool) {
+	const leastShare = 0.6
+	// A factor that shows in the resolution shows its end there too.
+	if len(changes) != 1 || changes[0].quantum > 0 || changes[0].row >= s.rowsOf(hoursOfDays(after)).From {
+		return found, false
+	}
+	found = change{factor: -changes[0].factor, evidence: changes[0].evidence}
+	amounts := medianOfDays(after).minus(medianOfDays(before)).amounts()
+	isShort := func(v float64) bool { return v/found.factor < leastShare }
+	// A fall may be a holiday, so it must last. A rise ends a time that was too low, whatever the cause.
+	found.isSure = found.factor > math.Log(5)
+	canLast := found.isSure || len(after) == sideDays
+	return found, canLast && len(amounts) == 3 && !slices.ContainsFunc(amounts, isShort)
 }
 
 // lasts reports a factor that standby, sum and peak still show over a longer time on either side.
@@ -141,7 +183,8 @@ func hoursOfDays(days []sizedDay) span {
 }
 
 // judgeChange accepts any of three signs: the resolution, the other meters, or a shape that stays the same.
-func (s *Sketcher) judgeChange(c channel, before, after []sizedDay) (found change, isChange bool) {
+func (s *Sketcher) judgeChange(of course, before, after []sizedDay) (found change, isChange bool) {
+	c := of.channel
 	first := medianOfDays(before)
 	then := medianOfDays(after)
 	shift := then.minus(first)
@@ -155,23 +198,53 @@ func (s *Sketcher) judgeChange(c channel, before, after []sizedDay) (found chang
 	if ratio := level / shift.quantum; math.Abs(shift.quantum) > leastFactor && ratio > 0.4 && ratio < 2.5 {
 		found.factor = shift.quantum
 		found.quantum = math.Exp(max(then.quantum, first.quantum))
+		found.isRounded = s.isInUnitsOf(found.quantum, of.meters, hoursOfDays(before)) ||
+			s.isInUnitsOf(found.quantum, of.meters, hoursOfDays(after))
 		found.evidence = "its amounts and its smallest step change by that factor on one day"
 		return found, true
 	}
 	byOthers := s.factorByWitness(c, hoursOfDays(after)) - s.factorByWitness(c, hoursOfDays(before))
-	if ratio := shift.peak / byOthers; math.Abs(byOthers) > math.Log(1.7) && ratio > 0.5 && ratio < 2 {
+	if ratio := shift.peak / byOthers; !of.isRegister && math.Abs(byOthers) > math.Log(1.7) && ratio > 0.5 && ratio < 2 {
 		found.factor = nearestUsual(byOthers)
 		found.misfit = math.Abs(level-byOthers) + data.Epsilon
 		found.evidence = "it changes by that factor on one day, and the home's other meters do not"
 		return found, true
 	}
+	if c == exports {
+		// The weather and the home's use can change a dull day's export by any factor, but not a bright one's.
+		level = s.shiftBetween(c, after, before)
+		found.factor = nearestUnit(level)
+		found.evidence = "its brightest days change by that factor, and stay so"
+		return found, math.Abs(level) > math.Log(5) && min(len(before), len(after)) >= 5 && shift.peak/level > 0.5
+	}
 	found.factor = nearestUsual(level)
+	if math.Abs(level) > math.Log(4) && shift.peak/level > 1 && math.Abs(shift.peak) > math.Log(7) {
+		found.factor = nearestUnit(level) // a season moves the sum and the standby more than the peak
+	}
 	found.evidence = "its days keep their shape, but standby, sum and peak all change by that factor"
 	if len(shift.amounts()) < 3 {
 		found.evidence = "its sum and its peak both change by that factor on one day"
 	}
-	found.isSure = math.Abs(level) > math.Log(6)
+	found.isSure = math.Abs(found.factor) > math.Log(6)
 	return found, keepsShape(c, shift, before, after)
+}
+
+// isInUnitsOf reports some hours whose rises are multiples of a unit, but for a stray one or those at the ends.
+func (s *Sketcher) isInUnitsOf(unit float64, meters []data.Meter, hours span) bool {
+	const mostShare = 0.02
+	if hours.days().len() > 2 {
+		hours = span{from: hours.from + hoursPerDay, to: hours.to - hoursPerDay}
+	}
+	rows := s.rowsOf(hours)
+	others := 0
+	for _, m := range meters {
+		for _, diff := range s.meters[m].Diffs[rows.From:rows.To] {
+			if diff > 0 && inFinestUnits(diff)%max(inFinestUnits(unit), 1) != 0 {
+				others++
+			}
+		}
+	}
+	return float64(others) <= mostShare*float64(rows.Len())
 }
 
 // keepsShape tells a factor from a holiday, which lowers the peak and not the standby, and from a season.
@@ -188,8 +261,6 @@ func keepsShape(c channel, shift size, before, after []sizedDay) bool {
 	case c == pv && least < math.Log(50):
 		// The weather can change a few days of PV tenfold, but it changes their sum more than their peak.
 		return least > math.Log(6) && most < 1.3*least && days >= 5 && isApart(before, after)
-	case c == exports:
-		return false
 	case c != imports || len(amounts) < 3:
 		// A device that is switched off keeps a fiftieth for its standby, but then its days are flat.
 		return least > math.Log(50) && most < 1.3*least
@@ -216,13 +287,14 @@ func isApart(before, after []sizedDay) bool {
 
 // rowOfChange finds the first row with the new factor. Each row near it votes by its size beside
 // the same time on the days before, and more firmly by its resolution. Midnight wins a tie.
-func (s *Sketcher) rowOfChange(c channel, found change, before, after []sizedDay) int {
+func (s *Sketcher) rowOfChange(meters []data.Meter, found change, before, after []sizedDay) int {
 	const (
 		reachDays = 2
 		firmly    = 5
 		tie       = 2
 	)
-	meters := s.metersOf(c)
+	// The larger the factor, the less can habits make a row look like the other side.
+	weight := max(math.Abs(found.factor)/2, 1)
 	amountAt := func(row int) (sum float64) {
 		for _, m := range meters {
 			sum += s.meters[m].Diffs[row]
@@ -231,11 +303,15 @@ func (s *Sketcher) rowOfChange(c channel, found change, before, after []sizedDay
 	}
 	perDay := hoursPerDay * s.perHour
 	window := s.rowsOf(span{from: before[max(len(before)-reachDays, 0)].day, to: after[0].day + reachDays}.hours())
+	sides := s.rowsOf(span{from: before[0].day, to: after[len(after)-1].day + 1}.hours())
+	// usualAt is what a row would have by the old factor, as the same time of day has on both sides.
 	usualAt := func(row int) float64 {
 		var logs []float64
-		for earlier := row - perDay; earlier > 0 && len(logs) < sideDays; earlier -= perDay {
-			if earlier < window.From {
-				logs = append(logs, logOrNull(amountAt(earlier)))
+		for other := sides.From + (row-sides.From)%perDay; other < sides.To; other += perDay {
+			if other < window.From {
+				logs = append(logs, logOrNull(amountAt(other)))
+			} else if other >= window.To {
+				logs = append(logs, logOrNull(amountAt(other))-found.factor)
 			}
 		}
 		return median(logs)
@@ -256,10 +332,15 @@ func (s *Sketcher) rowOfChange(c channel, found change, before, after []sizedDay
 		}
 		amount := amountAt(row)
 		if vote := (logOrNull(amount)-usualAt(row))/found.factor*2 - 1; !data.IsNull(vote) {
-			score += min(max(vote, -1), 1)
+			score += weight * min(max(vote, -1), 1)
 		}
-		if unit := inFinestUnits(found.quantum); unit > 0 && amount > 0 && inFinestUnits(amount)%unit != 0 {
-			score -= math.Copysign(firmly, found.factor)
+		if unit := inFinestUnits(found.quantum); found.isRounded && unit > 0 && amount > 0 {
+			// A row can be a multiple by chance, but not the reverse.
+			if inFinestUnits(amount)%unit != 0 {
+				score -= math.Copysign(firmly, found.factor)
+			} else {
+				score += math.Copysign(1, found.factor)
+			}
 		}
 	}
 	return best

@@ -12,7 +12,7 @@ import (
 // norm is what is usual for a channel in a project.
 type norm struct {
 	size
-	top float64
+	top, perDay float64
 	// spread is the standard deviation of the homes' levels.
 	spread float64
 	// quanta are the resolutions that many of the meters have.
@@ -25,16 +25,17 @@ func normOf(levels []*level) norm {
 		manyShare         = 0.15
 	)
 	var sizes []size
-	var tops, distances []float64
+	var tops, perDay, distances []float64
 	quanta := map[float64]int{}
 	for _, own := range levels {
 		sizes = append(sizes, own.usual)
+		perDay = append(perDay, own.perDay)
 		tops = append(tops, own.top)
 		if !data.IsNull(own.usual.quantum) {
 			quanta[own.usual.quantum]++
 		}
 	}
-	n := norm{size: medianSize(sizes), top: median(tops)}
+	n := norm{size: medianSize(sizes), top: median(tops), perDay: median(perDay)}
 	for _, own := range sizes {
 		distances = append(distances, math.Abs(mean(own.minus(n.size).amounts())))
 	}
@@ -49,25 +50,30 @@ func normOf(levels []*level) norm {
 
 // scaleFindings finds the factors that only the neighbours show.
 func (p *project) scaleFindings() (findings []Finding) {
-	for _, c := range []channel{imports, pv, heatPump, heat} {
-		var homes []*Sketch
+	norms := map[channel]norm{}
+	for _, c := range []channel{imports, exports, pv, heatPump, heat} {
 		var levels []*level
 		for _, s := range p.homes {
-			if own := s.levels[c]; own != nil && !data.IsNull(own.usual.peak) {
-				homes = append(homes, s)
-				levels = append(levels, own)
+			if s.hasSize(c) {
+				levels = append(levels, s.levels[c])
 			}
 		}
-		if len(homes) < fewestHomes {
+		if len(levels) >= fewestHomes {
+			norms[c] = normOf(levels)
+		}
+	}
+	for _, s := range p.homes {
+		if s.isScaledOrSwapped() {
 			continue
 		}
-		usual := normOf(levels)
-		for _, s := range homes {
-			if s.isScaledOrSwapped() {
+		var taken []data.Meter
+		for _, c := range []channel{imports, pv, heatPump, heat} {
+			if _, isKnown := norms[c]; !isKnown || !s.hasSize(c) || slices.Contains(taken, s.levels[c].meters[0]) {
 				continue
 			}
-			if f, found := s.besideNeighbours(c, usual); found {
+			if f, found := s.besideNeighbours(c, norms); found {
 				findings = append(findings, f)
+				taken = append(taken, f.Meters...)
 			} else if c == pv {
 				findings = append(findings, p.changesBesideNeighbours(s, c)...)
 			}
@@ -76,10 +82,15 @@ func (p *project) scaleFindings() (findings []Finding) {
 	return findings
 }
 
+func (s *Sketch) hasSize(c channel) bool {
+	return s.levels[c] != nil && !data.IsNull(s.levels[c].usual.peak)
+}
+
 // isScaledOrSwapped reports a home whose own data has shown more than the neighbours could.
 func (s *Sketch) isScaledOrSwapped() bool {
 	return slices.ContainsFunc(s.findings, func(f Finding) bool {
-		return f.State == Open && (f.Kind == data.WrongScale || f.Kind == data.SwappedDirection)
+		return f.State == Open && (f.Kind == data.WrongScale || f.Kind == data.SwappedDirection ||
+			f.Kind == data.Imbalance && f.Fix != nil)
 	})
 }
 
@@ -121,14 +132,15 @@ func (n norm) factorByLevel(own *level) float64 {
 }
 
 // besideNeighbours finds a factor that a meter has had from the start.
-func (s *Sketch) besideNeighbours(c channel, usual norm) (f Finding, found bool) {
+func (s *Sketch) besideNeighbours(c channel, norms map[channel]norm) (f Finding, found bool) {
+	usual := norms[c]
 	own := s.levels[c]
 	factor := usual.factorByQuantum(own)
 	evidence := "its smallest step differs by that factor from its neighbours', and its amounts go with that"
 	if math.Abs(factor) < leastFactor {
 		factor = usual.factorByLevel(own)
 		evidence = fmt.Sprintf("it counts %s a day, and its neighbours %s",
-			c.amount(math.Exp(own.usual.sum)), c.amount(math.Exp(usual.sum)))
+			c.amount(own.perDay), c.amount(usual.perDay))
 	}
 	if factor == 0 || !(math.Abs(factor) < largestFactor) || own.agreesWithGrid {
 		return f, false
@@ -136,11 +148,21 @@ func (s *Sketch) besideNeighbours(c channel, usual norm) (f Finding, found bool)
 	channels := []channel{c}
 	for other, theirs := range s.levels {
 		hasOwnFactor := math.Abs(theirs.usual.quantum-own.usual.quantum) > leastFactor
+		// PV that agrees with export says nothing about import, so both must show a large factor themselves.
+		if n, isKnown := norms[other]; isKnown && other.followsSun() && math.Abs(factor) > math.Log(5) {
+			if (theirs.top-n.top)/factor < 0.5 {
+				continue
+			}
+		}
 		if c == imports && (theirs.agreesWithGrid || other == exports && !hasOwnFactor) {
 			channels = append(channels, other)
 		}
 	}
-	return s.scaleFinding(s.metersIn(channels...), s.alive, own.total, factor, evidence), true
+	f = s.scaleFinding(s.metersIn(channels...), s.alive, own.total, factor, evidence)
+	if !own.isSteadyBeside(factor) {
+		f.withoutFactor()
+	}
+	return f, true
 }
 
 // changesBesideNeighbours finds the day from which PV yields another multiple of its neighbours', who have its weather.

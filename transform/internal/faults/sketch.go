@@ -86,6 +86,10 @@ type Sketcher struct {
 	imported hourly
 	exported hourly
 	sized    [data.NumMeters][]sizedDay // per channel
+	// ratios are those of export to PV, per hour.
+	ratios []float64
+	// falsePV has the hours in which the PV meter counts something else.
+	falsePV []span
 	// lead is the number of steps from start to the first row.
 	lead, perHour int
 	// local has each day's offset from the stamps to the Dutch clock, in hours.
@@ -159,6 +163,7 @@ func (s *Sketcher) Sketch() *Sketch {
 
 	// A fault explains what the later rules would make of it.
 	s.findSwappedDirections()
+	s.findFalsePV()
 	s.findFrozen()
 	s.findScales()
 	s.findImbalance()

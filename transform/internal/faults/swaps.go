@@ -103,7 +103,7 @@ func isNight(ofDay int) bool { return ofDay >= 23 || ofDay < 4 }
 // directionVote is 1 for an hour that only a swap explains, and -1 for one that a swap would make impossible.
 func (s *Sketcher) directionVote(hour int) float64 {
 	const margin = 1.2 // for meters that are read at slightly different moments
-	made := s.channel(pv).at(hour)
+	made := s.channel(pv).at(hour) + s.register(data.BatteryOut).at(hour)
 	if ofDay, _ := s.onDutchClock(hour); s.channel(pv).total == 0 && !isNight(ofDay) {
 		return 0
 	}

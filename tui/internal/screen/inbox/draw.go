@@ -128,6 +128,9 @@ func (s *Screen) drawFinding(area canvas.Area, f *transform.Finding) {
 // drawCorrection returns the number of lines that it took.
 func (s *Screen) drawCorrection(area canvas.Area, f *transform.Finding, change *audit.Change) (lines int) {
 	switch {
+	case f.Fix == nil && f.State == transform.Open && f.Kind == data.WrongScale:
+		area.Print(themes.Muted, "No correction is sure; x writes your own, t closes it.")
+		return 1
 	case f.Fix == nil && f.State == transform.Open:
 		area.Print(themes.Muted, "No correction can mend this; t closes it.")
 		return 1

@@ -1,6 +1,7 @@
 package inbox
 
 import (
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -17,6 +18,9 @@ func figureOf(f *transform.Finding, e *audit.Evidence, change *audit.Change, wid
 		delivered := lines[0]
 		delivered.Name = "delivered"
 		lines = append([]audit.EvidenceLine{change.Line, delivered}, lines[1:]...)
+		if dwarfsCorrection(f) {
+			lines = slices.Delete(lines, 1, 2)
+		}
 	}
 	figure := &analysis.Figure{YLabel: e.Unit + "/h"}
 	if e.Unit == data.KWh {
@@ -45,6 +49,12 @@ func figureOf(f *transform.Finding, e *audit.Evidence, change *audit.Change, wid
 		figure.Lines = append(figure.Lines, drawn)
 	}
 	return figure
+}
+
+// dwarfsCorrection reports delivered values beside which the corrected ones would be a flat line.
+func dwarfsCorrection(f *transform.Finding) bool {
+	const leastFactor = 0.05
+	return f.Fix != nil && f.Fix.Verb == data.Scale && f.Fix.Factor < leastFactor
 }
 
 // periodsAround has a finding with some of the time on either side. Over weeks they are
