@@ -16,7 +16,8 @@ const (
 	AcrossValue = "value"
 )
 
-var clockTime = regexp.MustCompile(`^\d\d?:\d\d(:\d\d)?$`)
+// clockTime fits a time of day, and a period between two. Its group is the time, or the end of the period.
+var clockTime = regexp.MustCompile(`^(?:\d\d?:\d\d ?- ?)?(\d\d?:\d\d(?::\d\d)?)$`)
 
 // across is a header whose columns are mostly moments, or times of day.
 type across struct {
@@ -33,6 +34,7 @@ func (t *Table) findAcross() *across {
 		for column, name := range row {
 			if clockTime.MatchString(name) || IsMoment(name) && !IsNumber(name) {
 				a.times = append(a.times, column)
+				a.header[column] = clockTime.ReplaceAllString(name, "$1")
 			} else {
 				a.labels = append(a.labels, column)
 			}

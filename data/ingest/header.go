@@ -117,6 +117,7 @@ func startsDates(rows [][]string, column int) bool {
 // TimeWord fits the names that a column of moments may have.
 var TimeWord = regexp.MustCompile(`(?i)time|date|datum|tijd|stamp|epoch`)
 
+// dateColumn returns the first column that has a name in a header, and dates in the rows below.
 func dateColumn(header []string, rows [][]string) int {
 	if len(header) < 2 {
 		return NoColumn

@@ -95,7 +95,7 @@ func TestNumbers(t *testing.T) {
 		"true|false":    "[1 0]",
 		"1,234|567":     "decimals or thousands",
 		"1,5|2.5":       "is not a number",
-		"12 apples":        "is not a number",
+		"12 apples":     "is not a number",
 		"0x10":          "is not a number",
 		"inf":           "is not a number",
 	} {

@@ -43,7 +43,7 @@ func (style timeStyle) parse(text string) (moment, error) {
 	if style.format != "" {
 		return style.parseFormatted(text)
 	}
-	if m, ok := style.parseUsual(text); ok {
+	if m, ok := style.parseMoment(text); ok {
 		return m, nil
 	}
 	if strings.Contains(text, sheet.Uncalculated) {
@@ -76,7 +76,7 @@ func (style timeStyle) parseFormatted(text string) (moment, error) {
 
 // IsMoment reports whether a cell is a date, written in any usual way.
 func IsMoment(text string) bool {
-	_, is := timeStyle{anyOrder: true}.parseUsual(text)
+	_, is := timeStyle{anyOrder: true}.parseMoment(text)
 	return is
 }
 
@@ -267,6 +267,7 @@ func (s *scanner) clock() (since time.Duration, zoned, ok bool) {
 	return since - offset, true, ok && s.rest == ""
 }
 
+// restOfHour reads as much of ":30:15.250" as there is. Second 60 is a leap second.
 func (s *scanner) restOfHour() (since time.Duration, ok bool) {
 	if !s.skip(':') {
 		return 0, true
@@ -292,6 +293,7 @@ func (s *scanner) partOfSecond() time.Duration {
 	fraction, digits := s.number()
 	return time.Duration(float64(fraction) * math.Pow10(nanoDigits-digits))
 }
+
 // offset reads +01:00, +0100 or +1.
 func (s *scanner) offset() (ahead time.Duration, ok bool) {
 	const furthest = 1400 // in hours and minutes, as the Line Islands have

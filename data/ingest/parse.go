@@ -49,6 +49,7 @@ func (c TimeColumn) text(cells []string) string {
 	return text
 }
 
+// isTimed tells a row's date from a label, such as "kWh", "Total 2024" or a link.
 func (c TimeColumn) isTimed(cells []string) bool {
 	text := cell(cells, c.Date)
 	if text != "" && isDigit(text[0]) || text == sheet.Uncalculated {

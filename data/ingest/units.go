@@ -41,6 +41,7 @@ var units = func() map[string]unit {
 
 var unitSpellings = strings.NewReplacer("³", "3", "°", "deg", "knots", "knot", "kt", "knot", " ", "")
 
+// UnitName returns our spelling of a unit. Letter case matters only between milli and mega.
 func UnitName(text string) (string, error) {
 	name, isKnown := knownUnit(text)
 	if !isKnown {

@@ -177,7 +177,7 @@ type variable struct {
 	// Marks is as that of the time, and here also holds for readings: with start, each is of its step's end.
 	Marks  mark `yaml:"marks,omitempty"`
 	Values kind `yaml:"values,omitempty"`
-	// TwoWay says whether a meter of the grid or a battery runs backward for the other direction. By default its values tell.
+	// TwoWay says whether a meter runs backward for the other direction. By default its values tell.
 	TwoWay *bool `yaml:"two_way,omitempty"`
 
 	// Values that equal a FillValue are null. The others go through the Converters, and then from InputUnits to Units.

@@ -79,6 +79,7 @@ func (j *job) adjustPoint(why reason, p *points, i int) {
 	}
 }
 
+// loadPoints returns a home's variables in order of time, without strays. They may still have repeats.
 func (j *job) loadPoints(h *home) (all []*points, err error) {
 	var byColumn [][]*points
 	for _, t := range h.tracks {

@@ -34,7 +34,9 @@ func (p *points) restartsDaily() bool {
 	fellFrom := 0.0
 	values := p.values()
 	for i := 1; i < len(values); i++ {
-		switch now, before := values[i], values[i-1]; {
+		now := values[i]
+		before := values[i-1]
+		switch {
 		case isRestart(before, now):
 			fellFrom = max(fellFrom, before)
 		case now < before:

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -328,3 +329,5 @@ func (g *gatherer) checkIDs(typed bool) error {
 	}
 	return nil
 }
+
+func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }

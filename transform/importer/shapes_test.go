@@ -22,7 +22,8 @@ func TestADailyCounterKeepsWhatItCounted(t *testing.T) {
 			if row%perDay == 1 {
 				today = 0
 			}
-			if used := milli(0.05 + random.Float64()/4); row > 0 {
+			used := milli(0.05 + random.Float64()/4)
+			if row > 0 {
 				today += used
 				total += used
 			}
@@ -80,6 +81,10 @@ func TestEachShapeOfAFileGivesTheSameAmounts(t *testing.T) {
 			"2024-06-03T12:30,2024-06-03T12:45\npv,1,1,1,1\ngrid,0.1,0.2,,0.4\n"},
 		{"day.csv", "column: day, time_of_day: time", "column: value",
 			"day,12:00,12:15,12:30,12:45,total\n2024-06-03,0.1,0.2,,0.4,0.7\n"},
+		{"periods.csv", "column: day, time_of_day: time", "column: value",
+			"day;11:45-12:00;12:00-12:15;12:15-12:30;12:30-12:45\n2024-06-03;0,1;0,2;;0,4\n"},
+		{"ranges.csv", "column: t", "column: v", "t,v\n2024-06-03 11:45 - 12:00,0.1\n2024-06-03 12:00 to 12:14,0.2\n" +
+			"2024-06-03 12:15 tot 12:30,\n2024-06-03 12:30 to 2024-06-03 12:45,0.4\n"},
 		{"fill.csv", "column: t", "column: v, attrs: {units: kWh, _FillValue: -999, long_name: Import}",
 			"t,v\n" + strings.Replace(plain, ",\n", ",-999\n", 1)},
 		{"records.json", "column: t", "column: v.kwh, when: {meter: grid}", `{"meter": "grid", "rows": [
@@ -147,7 +152,10 @@ func FuzzShapes(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string, isJSON bool) {
 		d := newDesk(t, oneMeter("", ""))
 		before := d.state()
-		name := map[bool]string{false: "a.txt", true: "a.json"}[isJSON]
+		name := "a.txt"
+		if isJSON {
+			name = "a.json"
+		}
 		if _, err := d.try(d.write(name, text)); err != nil && d.state() != before {
 			t.Errorf("the folder changed, although the import gave %v", err)
 		}

@@ -37,7 +37,8 @@ func TestSuppliersNeedNoConfiguration(t *testing.T) {
 		{"slimmemeterportal_gas.xlsx", "2022-12-31 23:00", totals{data.Gas: 3550.1}},
 		{"sma.csv", "2025-06-29 22:00", totals{data.Solar: 600.502}},
 		{"solaredge.json", "2024-06-01 03:00", totals{data.Solar: 901.279}},
-		{"toon_usage.zip", "2018-04-02 12:00", totals{data.ImportLow: 8272.634, data.ExportHigh: 6956.043, data.Gas: 9758.518}},
+		{"toon_usage.zip", "2018-04-02 12:00",
+			totals{data.ImportLow: 8272.634, data.ExportHigh: 6956.043, data.Gas: 9758.518}},
 		{"zonneplan.xlsx", "2023-12-30 23:00",
 			totals{data.ImportSingle: 5201.686, data.ExportSingle: 2239.591, data.Gas: 1106.211}},
 	} {

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"errors"
-	"slices"
 
 	"github.com/etd-explorer/etd/data/ingest"
 	"github.com/etd-explorer/etd/data/sheet"
@@ -19,5 +18,3 @@ func Takes(imports []Import, file sheet.File, table *ingest.Table) bool {
 	misfit, isMisfit := errors.AsType[misfitError](err)
 	return !isMisfit || !errors.Is(misfit.error, ErrNoImport) || isHomeList(table)
 }
-
-func distinct(texts []string) []string { return slices.Compact(slices.Sorted(slices.Values(texts))) }
