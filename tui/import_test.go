@@ -85,3 +85,21 @@ func TestImportAsksWhichSuppliersHomeItIs(t *testing.T) {
 	d.press("I", "bolt.csv", "enter").sees("Import: supplier")
 	d.press("bolt", "enter").sees("the import is done: 1 added")
 }
+
+func TestAConflictIsSettledPerHome(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const rows = "HuisId,ReadingDate,Gasgebruik\n" +
+		"a,2023-07-01 12:00,5\na,2023-07-01 12:15,5.25\nb,2023-07-01 12:00,7\nb,2023-07-01 12:15,7.25\n"
+	writeFile(t, "gas.csv", rows)
+	folders := store.Workspace(".")
+	d := explore(t, folders, 100, 30).press("I", "gas.csv", "enter").sees("2 added")
+
+	writeFile(t, "gas.csv", strings.ReplaceAll(rows, ".25", ".5"))
+	d.press("I", "enter").sees("household 1 (a)", "household 2 (b)", "0.25 m3 more")
+	d.press("down", "tab", "enter").sees("1 extended")
+	for id, want := range map[int64]float64{1: 5.25, 2: 7.5} {
+		if got := storetest.Read(t, folders.HouseholdPath(id)).Floats("Gasgebruik")[1]; got != want {
+			t.Errorf("household %d ends at %v, want %v", id, got, want)
+		}
+	}
+}

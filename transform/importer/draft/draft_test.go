@@ -147,6 +147,11 @@ func TestDraftsGiveTheHomesOwnTotals(t *testing.T) {
 				rows(48, pv.times(1000), load.times(1000), given.times(1000), taken.times(1000)),
 			totals{"pv": 28, imports: 16, exports: 20},
 		},
+		"a number as the id of a row per register": {
+			"Time,MPRN,Read Value,Read Type" + rows(48, text("1"), taken.times(1), text("Active Import (kWh)")) +
+				rows(48, text("1"), given.times(1), text("Active Export (kWh)")),
+			totals{imports: 16, exports: 20},
+		},
 		"use beside PV": {
 			"Time,Production (kWh),Consumption (kWh)" + rows(48, pv.times(1), load.times(1)),
 			totals{"pv": 28},

@@ -177,6 +177,12 @@ func (c *contents) series(number int, group rowGroup, home *textColumn, walls []
 	return s
 }
 
+// isFixed reports one number other than 0 in all rows. Among the rows of several series, that is an id or a factor.
+func (c *contents) isFixed(number int) bool {
+	lowest, highest := data.Extremes(c.values[number])
+	return lowest == highest && lowest != 0
+}
+
 // addColumns gives a draft one for each series that has values.
 func (d *Draft) addColumns(c *contents, walls []data.Stamp) {
 	groups, home := c.split()
@@ -196,8 +202,15 @@ func (d *Draft) addColumns(c *contents, walls []data.Stamp) {
 	if home != nil {
 		d.homeColumn = home.name
 	}
+	isID := make([]bool, len(c.numbers))
+	for number := range isID {
+		isID[number] = c.isFixed(number)
+	}
 	for _, group := range groups {
 		for number, at := range c.numbers {
+			if len(groups) > 1 && isID[number] {
+				continue
+			}
 			column := &Column{
 				Title:   c.Header[at],
 				sources: []string{c.Header[at]},

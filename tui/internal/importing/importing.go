@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -78,7 +77,7 @@ func (i *Importer) start(files []string, answers importer.Answers) {
 			return i.draft(ctx, ws.File, err, files, answers)
 		}
 		if err != nil {
-			return func() { i.askAbout(err, files, answers) }, err
+			return func() { i.askAbout(err, report, files, answers) }, err
 		}
 		return func() { i.finished(report) }, nil
 	}
@@ -93,7 +92,7 @@ func (i *Importer) finished(report *importer.Report) {
 }
 
 // askAbout lets the user settle what stopped an import, if an answer can, and then tries again.
-func (i *Importer) askAbout(err error, files []string, answers importer.Answers) {
+func (i *Importer) askAbout(err error, report *importer.Report, files []string, answers importer.Answers) {
 	if question, ok := errors.AsType[*importer.Question](err); ok {
 		i.dialogs.Ask(dialog.Prompt{
 			Title: "Import: " + question.Flag,
@@ -109,9 +108,6 @@ func (i *Importer) askAbout(err error, files []string, answers importer.Answers)
 		return
 	}
 	if errors.Is(err, importer.ErrConflict) && answers.OnConflict != importer.Replace {
-		answers.OnConflict = importer.Replace
-		first, _, _ := strings.Cut(err.Error(), "\n")
-		const question = "Nothing was imported. Import again, and let the later values replace the earlier?"
-		i.dialogs.Confirm(first+"\n\n"+question, func() { i.start(files, answers) })
+		i.askConflict(err, report, files, answers)
 	}
 }
