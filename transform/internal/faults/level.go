@@ -103,7 +103,8 @@ func (s *Sketcher) driftOf(c channel) float64 {
 	case len(first) < sideDays:
 		return 0
 	case c == imports:
-		return topOf(last) - topOf(first)
+		const week = 7
+		return topOf(last[len(last)-week:]) - topOf(first[:week])
 	case c.followsSun():
 		return s.shiftBetween(c, last, first)
 	}

@@ -39,12 +39,17 @@ func (own scaled) isLike(other scaled) bool {
 }
 
 // explains reports whether another stretch follows from this one, or would be corrected on top of it.
-func (own scaled) explains(other scaled) bool {
+// Near is the rows within which two ends are one.
+func (own scaled) explains(other scaled, near int) bool {
 	touches := func(m data.Meter) bool {
 		return slices.Contains(other.meters, m) || slices.Contains(other.witnesses, channelOf(m))
 	}
-	isInverse := slices.Contains(own.witnesses, other.channel) && math.Abs(own.factor+other.factor) < math.Ln2
-	return own.common(other) > 0 && (isInverse || slices.ContainsFunc(own.meters, touches))
+	isInverse := math.Abs(own.factor+other.factor) < math.Ln2
+	if own.common(other) > 0 {
+		return isInverse && slices.Contains(own.witnesses, other.channel) || slices.ContainsFunc(own.meters, touches)
+	}
+	// The end of a factor looks like the start of its inverse.
+	return isInverse && own.common(other) > -near && slices.ContainsFunc(own.meters, touches)
 }
 
 // findScales goes from the surest sign to the least sure, and gives no meter two factors at one time.
@@ -88,7 +93,7 @@ func (s *Sketcher) findScales() {
 		if own.isGross && len(own.meters) > 0 {
 			own.Rows = s.grossRows(own)
 		}
-		explains := func(earlier scaled) bool { return earlier.explains(own) }
+		explains := func(earlier scaled) bool { return earlier.explains(own, 3*hoursPerDay*s.perHour) }
 		if len(own.meters) > 0 && own.Len() > 0 && !slices.ContainsFunc(taken, explains) {
 			taken = append(taken, own)
 			s.addScaled(own)
@@ -161,6 +166,7 @@ func (s *Sketcher) stretchesBetween(of course, changes []change) (found []scaled
 			if cause.misfit > 0 {
 				own.witnesses = []channel{imports, exports, pv, heatPump}
 			}
+			own.Rows = s.narrowed(of, own)
 			if own.isExact || cause.misfit > 0 || c != exports && math.Abs(factor) > leastGross || s.standsOut(of, &own) {
 				found = append(found, own)
 			}
@@ -243,20 +249,24 @@ func (s *Sketcher) beyondAnyHome(c channel) (always scaled, isOff bool) {
 	}
 	own := s.levels[c]
 	off := own.top - s.typicalTop(c)
-	always = scaled{Rows: impute.Rows{From: 1, To: s.Grid.Len}, channel: c, factor: nearestUnit(off)}
+	always = scaled{Rows: impute.Rows{From: 1, To: s.Grid.Len}, channel: c, factor: likeliestUnit(off)}
 	_, highest := data.Extremes(s.channel(c).measured)
 	isInUse := c == imports || c == pv || c == heat || c == heatPump && s.channel(heat).total > 0
+	overLimit := s.daysOverLimit(c)
 	switch {
 	case own.usual.peak > math.Log(impute.LargestConnection*s.hourLimit(c)):
 		// The home may be a large one.
-		always.factor = nearestUnit(max(off-math.Ln2, math.Ln10))
+		always.factor = likeliestUnit(max(off-math.Ln2, math.Ln10))
 		always.evidence = fmt.Sprintf("on most days it counts over %s in one hour, which no home does",
 			c.amount(math.Exp(own.usual.peak)))
-	case s.isOftenOverLimit(c):
-		always.factor = nearestUnit(max(off-math.Ln2, math.Ln10))
+	case overLimit.len() > 0:
+		always.factor = likeliestUnit(max(off-math.Ln2, math.Ln10))
 		always.evidence = fmt.Sprintf("on many days it counts more than a home's meter can, up to %s in one hour",
 			c.amount(math.Exp(own.top)))
 		always.isUnsure = !s.isLargeThroughout(c, always.factor)
+		if always.isUnsure {
+			always.Rows = s.rowsOf(overLimit.hours())
+		}
 	case isInUse && math.Log(highest)-s.typicalTop(c) < tooSmall:
 		always.evidence = fmt.Sprintf("it never counts more than %s %s in an hour",
 			data.Amount(highest), data.Meter(c).Unit())
@@ -269,31 +279,43 @@ func (s *Sketcher) beyondAnyHome(c channel) (always scaled, isOff bool) {
 // isLargeThroughout reports a factor that both ends of a channel's time show, and the home's import too.
 // One large meter may be true, and a factor that starts on an unknown day has no safe correction.
 func (s *Sketcher) isLargeThroughout(c channel, factor float64) bool {
-	return s.levels[c].isSteadyBeside(factor) && s.importHasFactor(s.allHours(), factor)
+	return s.importHasFactor(s.allHours(), factor) &&
+		s.levels[c].isSteadyBeside(factor) && s.levels[imports].isSteadyBeside(factor)
 }
 
-// isOftenOverLimit reports a channel with so many steps over the home's own limit that they are no spikes.
-func (s *Sketcher) isOftenOverLimit(c channel) bool {
+// daysOverLimit spans those with steps over the home's own limit, if they are too many to be spikes. Else it is empty.
+func (s *Sketcher) daysOverLimit(c channel) span {
 	const (
 		fewestDays = 5
-		leastShare = 0.05
+		leastShare = 0.05 // of the days between the first and the last
 	)
 	days := map[int]bool{}
+	all := span{from: s.hours}
 	for _, m := range s.metersOf(c) {
 		own := &s.meters[m]
 		for _, e := range own.events {
 			// A load lasts, and a spike does not.
 			if e.kind == data.Spike && e.Len() == 1 && own.Diffs[e.From-1] > own.Diffs[e.From]/2 {
-				days[s.hoursOf(e.Rows).from/hoursPerDay] = true
+				day := s.hoursOf(e.Rows).from / hoursPerDay
+				days[day] = true
+				all = span{from: min(all.from, day), to: max(all.to, day+1)}
 			}
 		}
 	}
-	return float64(len(days)) >= max(fewestDays, leastShare*float64(len(s.sized[c])))
+	if float64(len(days)) < max(fewestDays, leastShare*float64(all.len())) {
+		return span{}
+	}
+	return all
 }
 
-// nearestUnit rounds a factor to a power of ten, and to a thousand if that is near.
-func nearestUnit(factor float64) float64 {
-	const nearThousand = 0.9 // powers of ten
+// nearestUnit rounds a factor to a power of ten, and leans to a thousand. It is for a meter beside its own past.
+func nearestUnit(factor float64) float64 { return unitWithin(factor, 0.62) }
+
+// likeliestUnit leans further, for a meter beside other homes, which differ more.
+func likeliestUnit(factor float64) float64 { return unitWithin(factor, 0.9) }
+
+// unitWithin takes a power of a thousand if it is within some powers of ten.
+func unitWithin(factor, nearThousand float64) float64 {
 	powers := factor / math.Ln10
 	if thousands := 3 * math.Round(powers/3); thousands != 0 && math.Abs(powers-thousands) < nearThousand {
 		return thousands * math.Ln10

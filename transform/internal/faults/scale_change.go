@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 const (
@@ -106,6 +107,52 @@ func (s *Sketcher) judgeReturn(changes []change, before, after []sizedDay) (foun
 	found.isSure = found.factor > math.Log(5)
 	canLast := found.isSure || len(after) == sideDays
 	return found, canLast && len(amounts) == 3 && !slices.ContainsFunc(amounts, isShort)
+}
+
+// narrowed cuts the days off a stretch that lack its factor, since the change at one of its ends may have been missed.
+// It leaves a factor that the seasons could mimic.
+func (s *Sketcher) narrowed(of course, own scaled) impute.Rows {
+	// The days that are cut off have on average less than this share of the factor.
+	const mostShare = 0.3
+	least := leastGross
+	if of.channel == imports {
+		least = math.Log(5)
+	}
+	inside, outside := partDays(of.days, s.hoursOf(own.Rows).days())
+	if math.Abs(own.factor) < least || of.channel == exports || len(outside) == 0 {
+		return own.Rows
+	}
+	usual := medianOfDays(outside)
+	shares := make([]float64, len(inside))
+	var kept, current span
+	var best, score float64
+	for i, day := range inside {
+		shares[i] = min(max(mean(day.minus(usual).amounts())/own.factor, 0), 1)
+		if score <= 0 {
+			current.from = i
+			score = 0
+		}
+		score += shares[i] - 0.5
+		if score > best {
+			best = score
+			kept = span{from: current.from, to: i + 1}
+		}
+	}
+	rowAt := func(at int, factor float64) int {
+		before := inside[max(at-sideDays, 0):at]
+		return s.rowOfChange(of.meters, change{factor: factor}, before, inside[at:min(at+sideDays, len(inside))])
+	}
+	rows := own.Rows
+	if kept.len() > 0 && mean(shares[:kept.from]) < mostShare {
+		rows.From = max(rows.From, rowAt(kept.from, own.factor))
+	}
+	if kept.len() > 0 && mean(shares[kept.to:]) < mostShare {
+		rows.To = min(rows.To, rowAt(kept.to, -own.factor))
+	}
+	if rows.Len() <= 0 {
+		return own.Rows
+	}
+	return rows
 }
 
 // lasts reports a factor that standby, sum and peak still show over a longer time on either side.

@@ -74,7 +74,7 @@ func (s *Sketcher) grossFactor(c channel, inside, healthy []sizedDay) (factor fl
 	// The home may be a large one.
 	byTypical := topOf(inside) - s.typicalTop(c)
 	if len(healthy) == 0 {
-		return nearestUnit(byTypical - math.Ln2/2), false
+		return likeliestUnit(byTypical - math.Ln2/2), false
 	}
 	// A register alone moves only the peaks, and a few days may not have a high one.
 	shift := s.shiftBetween(c, inside, healthy)

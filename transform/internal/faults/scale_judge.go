@@ -125,7 +125,7 @@ func (n norm) factorByLevel(own *level) float64 {
 	}) {
 		return 0
 	}
-	if factor := nearestUnit(level); (own.top-n.top)/factor > 0.6 {
+	if factor := likeliestUnit(level); (own.top-n.top)/factor > 0.6 {
 		return factor
 	}
 	return 0
@@ -198,8 +198,38 @@ func (p *project) changesBesideNeighbours(s *Sketch, c channel) []Finding {
 	if !(math.Abs(step) > max(math.Log(1.7), 2*noise)) || !(lasts > 0.6) || math.Abs(step) > largestFactor {
 		return nil
 	}
+	if !(p.stepBesideEach(s, c, days[at])/step > 0.6) {
+		return nil
+	}
 	wrong := span{from: days[at], to: len(own.days)}
 	counted, _ := data.Sum(wrong.of(own.days))
 	const evidence = "from one day on, it yields that much more or less beside its neighbours than before"
 	return []Finding{s.scaleFinding(own.meters, s.periodOfDays(wrong), counted, nearestUsual(step), evidence)}
+}
+
+// stepBesideEach is the median of how a home changes on a day beside one neighbour at a time.
+// The index of all together also moves when homes join or leave, or are wrong themselves.
+func (p *project) stepBesideEach(s *Sketch, c channel, at int) float64 {
+	const enough = 25
+	var steps []float64
+	for _, other := range p.homes {
+		if other == s || other.levels[c] == nil || len(steps) == enough {
+			continue
+		}
+		theirs := other.levels[c].days
+		ratioIn := func(days span) float64 {
+			var ratios []float64
+			for day := max(days.from, 0); day < min(days.to, len(s.levels[c].days)); day++ {
+				if same := day + s.dayNumber() - other.dayNumber(); same >= 0 && same < len(theirs) && theirs[same] > 0 {
+					ratios = append(ratios, logOrNull(s.levels[c].days[day]/theirs[same]))
+				}
+			}
+			return median(ratios)
+		}
+		step := ratioIn(span{from: at, to: at + sideDays}) - ratioIn(span{from: at - sideDays, to: at})
+		if !data.IsNull(step) {
+			steps = append(steps, step)
+		}
+	}
+	return median(steps)
 }

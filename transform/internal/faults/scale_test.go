@@ -58,6 +58,8 @@ func TestAFactorIsPutOnTheMetersThatHaveIt(t *testing.T) {
 		{withPV, []data.Meter{data.Solar}, 0.5, april, end},
 		{withPV, []data.Meter{data.HeatPump}, 1000, 24 * 20, 24 * 60},
 		{gridOnly, grid, 1000, 1, end},
+		{withPV, all, 100, april, end},
+		{gridOnly, taken, 0.001, june, end - 3*24},
 		{gridOnly, taken, 1000, april, april + 3*24},
 	}
 	for _, h := range []testHome{withPV, gridOnly} {
@@ -122,6 +124,23 @@ func TestOtherCausesGiveNoFactor(t *testing.T) {
 	for _, f := range withNeighbours(holiday, nil) {
 		if f.Kind == data.WrongScale && f.Period.Last > holiday.grid.At(24*40) {
 			t.Errorf("the time after a holiday: %v", f.String())
+		}
+	}
+}
+
+// Homes that join in winter have a low mean, and so lift the neighbours' index on the day that they do.
+func TestNeighboursThatJoinGiveNoFactor(t *testing.T) {
+	var sketches []*Sketch
+	for id := range int64(7) {
+		h := madeHome(id+1, nil)
+		if id >= 3 {
+			h = h.cut(24*300, h.grid.Len)
+		}
+		sketches = append(sketches, h.sketch())
+	}
+	for _, f := range findingsIn(sketches) {
+		if f.Kind == data.WrongScale {
+			t.Error(f.String())
 		}
 	}
 }
