@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -54,6 +55,8 @@ func TestEachPlantedFaultIsFoundBeforeAndAfterARun(t *testing.T) {
 	if _, published := listFaults(t, "--method etd"); published != strings.ReplaceAll(planted, "repaired", "open") {
 		t.Errorf("the published method makes no repairs, but has %q", published)
 	}
+	twin := regexp.MustCompile(`as in household (\d+)`).FindStringSubmatch(says(t, 0, "faults --kind duplicate"))
+	says(t, 0, "faults --household "+twin[1], "household 9, duplicate")
 	says(t, 0, "analyse peaks --project 2", "open faults", "household 5 (wrong clock)")
 	says(t, 0, "analyse peaks --household 4 --variable ElektriciteitNetgebruikHoogDiff", "1 open fault")
 	if text := says(t, 0, "analyse peaks --household 4"); strings.Contains(text, "open fault") {

@@ -134,7 +134,8 @@ func (a *Audit) neighboursOf(
 		if found == shownNeighbours || tried > 4*shownNeighbours || ctx.Err() != nil {
 			break
 		}
-		if slices.Contains(f.Homes, h.ID) || a.hasOpenFinding(h.ID) && len(a.included[home.Project]) > shownNeighbours {
+		hasChoice := len(a.included[home.Project]) > shownNeighbours
+		if slices.Contains(f.Homes, h.ID) || hasChoice && a.isFaultyAsDelivered(h.ID) {
 			continue
 		}
 		theirs, err := a.counted(h, meters)
@@ -145,10 +146,11 @@ func (a *Audit) neighboursOf(
 	return frame.Series{Values: mean.Values(nil, group.Anyone{}), Grid: wanted}
 }
 
-func (a *Audit) hasOpenFinding(id int64) bool {
+// isFaultyAsDelivered includes a home that is repaired, since the evidence is read without repairs.
+func (a *Audit) isFaultyAsDelivered(id int64) bool {
 	all := a.found.Load()
 	return all != nil && slices.ContainsFunc(all.byHome[id], func(f *transform.Finding) bool {
-		return f.State == transform.Open
+		return f.State != transform.Mended
 	})
 }
 

@@ -191,9 +191,10 @@ func (p planting) try(set realSet, clean []*Sketch, seed uint64) (s score, wrong
 			}
 			if h.factor != 0 && slices.ContainsFunc(own, isWrong) {
 				s.wrongFactors++
-				wrong = append(wrong, fmt.Sprintf("%s, home %d at %v: found as %s", set.name, h.id, h.grid.Step, linesOf(own)))
+				wrong = append(wrong, fmt.Sprintf("%s at %v: found as %s", set.name, h.grid.Step, linesOf(own)))
 			}
-			if h.factor != 0 && slices.ContainsFunc(own, func(f Finding) bool { return f.Kind == p.kind && f.Fix == nil }) {
+			isUnsure := func(f Finding) bool { return f.Kind == p.kind && f.Fix == nil }
+			if h.factor != 0 && slices.ContainsFunc(own, isUnsure) {
 				s.unsure++
 			}
 		} else {

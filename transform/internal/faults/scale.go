@@ -92,6 +92,8 @@ func (s *Sketcher) findScales() {
 		}
 		if own.isGross && len(own.meters) > 0 {
 			own.Rows = s.grossRows(own)
+		} else if math.Abs(own.factor) > math.Log(5) {
+			own.Rows = s.fittedRows(own)
 		}
 		explains := func(earlier scaled) bool { return earlier.explains(own, 3*hoursPerDay*s.perHour) }
 		if len(own.meters) > 0 && own.Len() > 0 && !slices.ContainsFunc(taken, explains) {
@@ -168,6 +170,7 @@ func (s *Sketcher) stretchesBetween(of course, changes []change) (found []scaled
 			}
 			own.Rows = s.narrowed(of, own)
 			if own.isExact || cause.misfit > 0 || c != exports && math.Abs(factor) > leastGross || s.standsOut(of, &own) {
+				own.isUnsure = c == imports && cause.misfit == 0 && s.beganSo(of, own)
 				found = append(found, own)
 			}
 		}
@@ -222,11 +225,25 @@ func (s *Sketcher) standsOut(of course, own *scaled) bool {
 	if byBoth := (byTop + byDays) / 2; math.Abs(own.factor) > math.Log(6) && math.Abs(byBoth) > math.Log(6) {
 		own.factor = math.Copysign(nearestUnit(byBoth), own.factor) // these weeks tell it better than the first days
 	}
-	// If the meter began as it is in the stretch, the days before the stretch may be the wrong ones.
-	if _, before := partDays(of.days, span{from: hours.days().from, to: s.hours}); of.channel == imports {
-		own.isUnsure = (topOf(inside)-topOf(before[:min(len(before), 2*sideDays)]))/own.factor < leastShare/2
-	}
 	return min(byTop/own.factor, byDays/own.factor) > leastShare
+}
+
+// beganSo reports a meter whose first days are like a later stretch. The days between may then be the wrong ones.
+func (s *Sketcher) beganSo(of course, own scaled) bool {
+	const leastShare = 0.35
+	days := s.hoursOf(own.Rows).days()
+	inside, _ := partDays(of.days, days)
+	before, _ := partDays(of.days, span{to: days.from})
+	if len(before) <= sideDays {
+		return false
+	}
+	first := before[:sideDays]
+	inside = inside[:min(len(inside), lastingDays)]
+	byQuantum := medianOfDays(inside[:min(len(inside), sideDays)]).quantum - medianOfDays(first).quantum
+	if own.isExact && !data.IsNull(byQuantum) {
+		return byQuantum/own.factor < leastShare
+	}
+	return min(s.shiftBetween(of.channel, inside, first)/own.factor, (topOf(inside)-topOf(first))/own.factor) < leastShare
 }
 
 // hourLimit is the most that the table's limit lets a channel count in an hour.
@@ -391,7 +408,8 @@ func (s *Sketcher) addScaled(own scaled) {
 	}
 	counted = min(counted, s.channel(first).sum(hours))
 	f := s.scaleFinding(own.meters, s.periodOf(own.Rows), counted, own.factor, own.evidence)
-	f.Proven = own.isGross || mean(hours.of(s.channel(own.channel).counted)) > impute.LargestConnection*s.hourLimit(own.channel)
+	perHour := mean(hours.of(s.channel(own.channel).counted))
+	f.Proven = own.isGross || perHour > impute.LargestConnection*s.hourLimit(own.channel)
 	isPart := own.Len() < s.Grid.Len-1
 	// Where readings at an end of the stretch were untrue, that end is not known.
 	isMended := func(m data.Meter) bool {

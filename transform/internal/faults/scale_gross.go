@@ -33,6 +33,7 @@ func (s *Sketcher) grossStretches(c channel) (found []scaled) {
 			continue
 		}
 		own.factor, own.isExact = s.grossFactor(c, inside, healthy)
+		own.isUnsure = !own.isExact && len(healthy) >= sideDays && c == imports
 		own.evidence = fmt.Sprintf("on most days it counts over %s in one hour, which no home does",
 			c.amount(math.Exp(medianOfDays(inside).peak)))
 		if own.factor > leastGross {
@@ -97,14 +98,9 @@ func (s *Sketcher) grossFactor(c channel, inside, healthy []sizedDay) (factor fl
 // grossRows narrows or widens whole days to the row, by all the meters that have the factor.
 func (s *Sketcher) grossRows(own scaled) impute.Rows {
 	// A row under the limit has the factor too if it is far above the highest hour of the meter's other days.
-	const farAbove = 2.5
 	var highest [data.NumMeters]float64
 	for _, m := range own.meters {
-		highest[m] = s.meters[m].Limit()
-		if _, outside := s.sidesOf(s.sized[channelOf(m)], s.hoursOf(own.Rows), s.hours); len(outside) >= sideDays {
-			top := max(topOf(outside), s.typicalTop(channelOf(m))-math.Ln2)
-			highest[m] = min(highest[m], farAbove*math.Exp(top)/math.Sqrt(float64(s.perHour)))
-		}
+		highest[m] = s.highestRow(m, own.Rows)
 	}
 	vote := func(row int) (vote float64) {
 		for _, m := range own.meters {

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // A factor is found in one channel. This file asks each of the home's meters whether it has that factor too.
@@ -92,6 +93,7 @@ func (s *Sketcher) metersWithFactor(own scaled, others []scaled) []data.Meter {
 	} else {
 		// Export that goes with the PV has the same factor as the PV, or none.
 		besidePV := s.exportBesidePV(hours)
+		made := s.channel(pv).sum(hours)
 		if own.channel == exports || own.channel == pv && math.Abs(besidePV) < leastFactor {
 			has[imports] = has[imports] || s.importHasFactor(hours, own.factor)
 		}
@@ -104,13 +106,15 @@ func (s *Sketcher) metersWithFactor(own scaled, others []scaled) []data.Meter {
 			has[exports] = has[pv]
 		case has[imports] && !data.IsNull(besidePV):
 			has[exports] = math.Abs(besidePV-own.factor) < math.Abs(own.factor)/2
+		case has[imports] && own.factor > 0 && made > 0 && s.exported.sum(hours) > made:
+			has[exports] = true
 		case has[imports] && s.exported.isPresent():
 			// One meter counts both directions, so export gets the benefit of the doubt.
 			const doubt = 0.3
 			has[exports] = has[exports] || s.sunHasFactor(exports, hours, own.factor, doubt)
 		}
-		if has[imports] && math.Abs(own.factor) > math.Log(5) && math.Abs(s.factorBesideGrid(heatPump, hours)) < leastFactor {
-			has[heatPump] = true
+		for _, c := range devices {
+			has[c] = has[c] || has[imports] && s.deviceHasFactor(c, hours, own.factor)
 		}
 	}
 	channels := slices.DeleteFunc(s.channels(), func(c channel) bool { return !has[c] })
@@ -143,6 +147,59 @@ func (s *Sketcher) importHasFactor(hours span, factor float64) bool {
 		return !isOwn || shift/factor > 0.25
 	}
 	return shift/factor > 0.5
+}
+
+// deviceHasFactor reports one that goes along with a large factor of import.
+func (s *Sketcher) deviceHasFactor(c channel, hours span, factor float64) bool {
+	if !s.channel(c).isPresent() || math.Abs(factor) < math.Log(5) {
+		return false
+	}
+	if besideGrid := s.factorBesideGrid(c, hours); !data.IsNull(besideGrid) {
+		return math.Abs(besideGrid) < leastFactor
+	}
+	shift, isOwn := s.shiftIn(c, s.sized[c], hours)
+	return isOwn && math.Abs(shift-factor) < math.Ln2
+}
+
+// fittedRows moves a stretch's ends past the rows of any of its meters that would else be far too high:
+// those just outside a factor over 1, and those just inside one under 1, once it is corrected.
+func (s *Sketcher) fittedRows(own scaled) impute.Rows {
+	rows := own.Rows
+	reach := min(2*hoursPerDay*s.perHour, own.Len()/2)
+	for _, m := range own.meters {
+		highest := s.highestRow(m, own.Rows)
+		isHigh := func(row int) bool {
+			return row >= 1 && row < s.Grid.Len && s.meters[m].Diffs[row] > highest*math.Exp(min(own.factor, 0))
+		}
+		for i := range reach {
+			switch {
+			case own.factor > 0 && isHigh(own.From-1-i):
+				rows.From = min(rows.From, own.From-1-i)
+			case own.factor < 0 && own.From > 1 && isHigh(own.From+i):
+				rows.From = max(rows.From, own.From+i+1)
+			}
+			switch {
+			case own.factor > 0 && isHigh(own.To+i):
+				rows.To = max(rows.To, own.To+i+1)
+			case own.factor < 0 && own.To < s.Grid.Len && isHigh(own.To-1-i):
+				rows.To = min(rows.To, own.To-1-i)
+			}
+		}
+	}
+	return rows
+}
+
+// highestRow is more than a meter counts in a step, as far as its days outside some rows tell.
+func (s *Sketcher) highestRow(m data.Meter, rows impute.Rows) float64 {
+	const farAbove = 2.5
+	c := channelOf(m)
+	_, outside := s.sidesOf(s.sized[c], s.hoursOf(rows), s.hours)
+	if len(outside) < sideDays {
+		return s.meters[m].Limit()
+	}
+	top := max(topOf(outside), s.typicalTop(c)-math.Ln2)
+	// A shorter step has less than the hour, but a higher power.
+	return min(s.meters[m].Limit(), farAbove*math.Exp(top)/math.Sqrt(float64(s.perHour)))
 }
 
 // sunHasFactor judges PV or export by its brightest days, since the weather can lower any other.
