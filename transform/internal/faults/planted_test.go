@@ -161,7 +161,11 @@ func plantings() (all []planting) {
 type score struct{ found, planted, wrongFactors, unsure int }
 
 func (s score) plus(other score) score {
-	return score{s.found + other.found, s.planted + other.planted, s.wrongFactors + other.wrongFactors, s.unsure + other.unsure}
+	s.found += other.found
+	s.planted += other.planted
+	s.wrongFactors += other.wrongFactors
+	s.unsure += other.unsure
+	return s
 }
 
 func (s score) rate() float64 { return float64(s.found) / float64(s.planted) }

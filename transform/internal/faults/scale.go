@@ -280,7 +280,8 @@ func (s *Sketcher) beyondAnyHome(c channel) (always scaled, isOff bool) {
 		always.factor = likeliestUnit(max(off-math.Ln2, math.Ln10))
 		always.evidence = fmt.Sprintf("on many days it counts more than a home's meter can, up to %s in one hour",
 			c.amount(math.Exp(own.top)))
-		always.isUnsure = !s.isLargeThroughout(c, always.factor)
+		isBrief := 3*overLimit.hours().len() < s.hours && own.usual.peak < s.typicalTop(c)
+		always.isUnsure = isBrief || !s.isLargeThroughout(c, always.factor)
 		if always.isUnsure {
 			always.Rows = s.rowsOf(overLimit.hours())
 		}
