@@ -49,7 +49,9 @@ func (b *binder) selection(s selector) selection {
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		at := b.text(name)
 		for _, text := range s[name] {
-			bound[at] = append(bound[at], wantedText{text: ingest.Plain(text), isPrefix: strings.HasSuffix(text, "*")})
+			wanted := wantedText{text: ingest.Plain(text)}
+			wanted.isPrefix = wanted.text != "" && strings.HasSuffix(text, "*") // alone, a star is a supplier's mark
+			bound[at] = append(bound[at], wanted)
 		}
 	}
 	return bound
