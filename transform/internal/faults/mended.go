@@ -278,16 +278,33 @@ func (s *Sketcher) listMended() {
 
 	var short []incident
 	for _, i := range s.incidents(data.Gap) {
-		if length := s.lengthOf(i.Rows); length >= longGap {
-			s.addMended(data.Gap, i, "There are no readings for %s; the gap is filled in.", describeLength(length))
+		if s.lengthOf(i.Rows) >= longGap {
+			s.addLongGap(i)
 		} else {
 			short = append(short, i)
 		}
 	}
-	s.sumUp(data.Gap, short, "gap", "It has %s of an hour to a day, which are filled in.")
+	s.sumUp(data.Gap, short, "gap", "It has %s of an hour to a day. A run fills in what the readings or the neighbours allow.")
 
 	for _, i := range s.incidents(data.WrongScale) {
 		s.addMended(data.WrongScale, i, "The readings are in another unit for %s, and are converted.",
 			describeLength(s.lengthOf(i.Rows)))
+	}
+}
+
+// addLongGap tells a silence from a meter that is read seldom, whose gaps follow each other.
+func (s *Sketcher) addLongGap(i incident) {
+	length := describeLength(s.lengthOf(i.Rows))
+	own := &s.meters[i.meters[0]]
+	_, readings := data.Sum(own.Readings[i.From : i.To-1])
+	switch {
+	case readings > 1:
+		s.addMended(data.Gap, i, "It has only %s in %s; what it counted in between is spread over that time.",
+			data.Count(readings, "reading"), length)
+	case data.IsNull(own.Readings[i.To-1] - own.Readings[i.From-1]):
+		s.addMended(data.Gap, i, "There are no readings for %s; a run estimates that time if the home has neighbours.",
+			length)
+	default:
+		s.addMended(data.Gap, i, "There are no readings for %s; the gap is filled in.", length)
 	}
 }
