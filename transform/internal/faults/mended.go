@@ -284,7 +284,8 @@ func (s *Sketcher) listMended() {
 			short = append(short, i)
 		}
 	}
-	s.sumUp(data.Gap, short, "gap", "It has %s of an hour to a day. A run fills in what the readings or the neighbours allow.")
+	s.sumUp(data.Gap, short, "gap",
+		"It has %s of an hour to a day. A run fills in what the readings or the neighbours allow.")
 
 	for _, i := range s.incidents(data.WrongScale) {
 		s.addMended(data.WrongScale, i, "The readings are in another unit for %s, and are converted.",
