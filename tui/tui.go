@@ -8,7 +8,6 @@ package tui
 
 import (
 	"context"
-	"errors"
 	"io"
 
 	tea "github.com/charmbracelet/bubbletea"
@@ -45,21 +44,18 @@ func Run(ctx context.Context, config Config) error {
 	ctx, cancel := context.WithCancel(ctx)
 	m := newModel(ctx, config, lipgloss.DefaultRenderer())
 	program := tea.NewProgram(m,
-		tea.WithContext(ctx),
-		// Signals are the caller's, through the context. Bubble Tea's own
-		// handler deadlocks if the same signal has already ended the context.
+		// Signals are the caller's, through the context.
 		tea.WithoutSignalHandler(),
 		tea.WithAltScreen(),
 		tea.WithMouseCellMotion(),
 	)
+	// Given the context, Bubble Tea would close its input while it is still reading that.
+	context.AfterFunc(ctx, program.Quit)
 	_, err := program.Run()
 
 	cancel()
 	m.jobs.Wait()
 	m.exporter.Wait()
-	if errors.Is(err, context.Canceled) {
-		return nil
-	}
 	return err
 }
 

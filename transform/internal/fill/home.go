@@ -179,8 +179,10 @@ func (h *Home) finish(m data.Meter, d *Delivered) {
 
 // Doubt says why a meter that the analog method has filled cannot be understood without the user, or is nil.
 func (h *Home) Doubt(m data.Meter) error {
-	if h.Series[m].Original == nil || h.delivered[m].isTrusted() {
+	// The doubt comes first: the published method has none, and its workers may be using the rest for other meters.
+	doubt := h.delivered[m].count.Doubt
+	if doubt == nil || h.Series[m].Original == nil || h.delivered[m].isTrusted() {
 		return nil
 	}
-	return h.delivered[m].count.Doubt
+	return doubt
 }
