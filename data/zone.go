@@ -26,6 +26,9 @@ func ParseZone(text string) (Zone, error) {
 // IsZero reports whether no zone is given.
 func (z Zone) IsZero() bool { return z.Location == nil }
 
+// IsEuropean is false for no zone.
+func (z Zone) IsEuropean() bool { return !z.IsZero() && strings.HasPrefix(z.String(), "Europe/") }
+
 // MarshalText implements encoding.TextMarshaler.
 func (z Zone) MarshalText() ([]byte, error) { return []byte(z.String()), nil }
 

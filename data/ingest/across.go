@@ -12,8 +12,8 @@ import (
 
 // The columns that such a table gets, after those of its own that are no times.
 const (
-	AcrossTime  = "time"
-	AcrossValue = "value"
+	acrossTime  = "time"
+	acrossValue = "value"
 )
 
 // clockTime fits a time of day, and a period between two. Its group is the time, or the end of the period.
@@ -70,7 +70,7 @@ func (a *across) turned(batch sheet.Batch) sheet.Batch {
 				row[i] = cell(cells, column)
 			}
 			if line == a.line {
-				return visit(line, append(row[:len(a.labels)], AcrossTime, AcrossValue))
+				return visit(line, append(row[:len(a.labels)], acrossTime, acrossValue))
 			}
 			for _, column := range a.times {
 				if err := visit(line, append(row[:len(a.labels)], a.header[column], cell(cells, column))); err != nil {

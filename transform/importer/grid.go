@@ -209,17 +209,21 @@ func (j *job) periodsOf(g *placed) (periods *frame.Column, isOnGrid bool, err er
 			return nil, false, fmt.Errorf("%s: the rows are %s apart from there on, and an amount of %s may be for "+
 				"an hour at most, or be the energy of a day or more", g.where(i), data.FormatDuration(spacing), g.name)
 		}
-		starts[i] = max(g.startOf(i), g.grid.Start)
-		// Rows that are about a spacing apart leave no hole between them.
-		if i > 0 && !g.held && time.Duration(end-g.Stamps[i-1]) < spacing*3/2 {
-			starts[i] = g.Stamps[i-1]
-		}
+		starts[i] = g.periodStart(i)
 		if end-starts[i] != step || end%step != 0 {
 			isOnGrid = false
 			j.adjustPoint(g.partOf(i).regridding(), g.points, i)
 		}
 	}
 	return &frame.Column{Stamps: starts, Ends: g.Stamps, Values: g.values()}, isOnGrid, nil
+}
+
+// periodStart is startOf on the grid, where rows that are about a spacing apart leave no hole between them.
+func (g *placed) periodStart(i int) data.Stamp {
+	if i > 0 && !g.held && time.Duration(g.Stamps[i]-g.Stamps[i-1]) < g.partOf(i).spacing*3/2 {
+		return g.Stamps[i-1]
+	}
+	return max(g.startOf(i), g.grid.Start)
 }
 
 func (p *part) regridding() reason {

@@ -2,7 +2,6 @@ package importer
 
 import (
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -11,17 +10,17 @@ import (
 
 // This file keeps PV out of the dark.
 
+// longestNight is how long an inverter may be silent without an outage.
+const longestNight = 20 * time.Hour
+
 // restNights gives 0 to the nights in which an inverter sleeps, and so logs no amount or power.
 // A run would take those for gaps, and has no measured night to fill them from.
 func (j *job) restNights(g *placed) {
 	if g.meter != data.Solar || !g.isAmounts() {
 		return
 	}
-	const (
-		longestNight = 20 * time.Hour
-		// duskShare of its highest step is the most that PV makes in the first and the last of a day.
-		duskShare = 0.15
-	)
+	// duskShare of its highest step is the most that PV makes in the first and the last of a day.
+	const duskShare = 0.15
 	_, highest := data.Extremes(g.cells)
 	last := -1 // the row with a value before a gap
 	for row, v := range g.cells {
@@ -55,7 +54,7 @@ func (j *job) touchesNight(zone data.Zone, from, to data.Stamp) bool {
 // followSun moves the equal shares of a day's PV into the hours of the Dutch sun, unless the home lies far from that.
 func (g *placed) followSun() {
 	zone := g.from.Time.Zone
-	if g.meter != data.Solar || g.kind != kindEnergy || !zone.IsZero() && !strings.HasPrefix(zone.String(), "Europe/") {
+	if g.meter != data.Solar || g.kind != kindEnergy || !zone.IsZero() && !zone.IsEuropean() {
 		return
 	}
 	var sun *impute.Daylight
@@ -66,10 +65,7 @@ func (g *placed) followSun() {
 		if sun == nil {
 			sun = impute.NewDaylight(g.grid, func(int) float64 { return data.Null() })
 		}
-		from := max(g.grid.Row(g.startOf(i))+1, 1)
-		if i > 0 && time.Duration(end-g.Stamps[i-1]) < g.partOf(i).spacing*3/2 {
-			from = g.grid.Row(g.Stamps[i-1]) + 1
-		}
+		from := g.grid.Row(g.periodStart(i)) + 1
 		cells := g.cells[from : g.grid.Row(end)+1]
 		total, known := data.Sum(cells)
 		strength := 0.0

@@ -95,9 +95,8 @@ func isHeld(files []*points) bool {
 // longestHold returns for how long a value and an idle one can hold, before the silence is rather an outage.
 func (p *points) longestHold() (usual, busy, idle time.Duration) {
 	const (
-		timesLong    = 20 // the time that nine in ten rows are within
-		shortestOK   = 15 * time.Minute
-		longestNight = 20 * time.Hour
+		timesLong  = 20 // the time that nine in ten rows are within
+		shortestOK = 15 * time.Minute
 	)
 	gaps := make([]time.Duration, 0, len(p.Stamps))
 	repeats := false

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/etd-explorer/etd/data/ingest"
 )
@@ -18,10 +17,9 @@ func (j *job) datesOf(in *input, table *ingest.Table) *ingest.Dates {
 	if settled := j.settledDates[in.name]; settled != nil {
 		return settled
 	}
-	zone := in.Time.Zone
 	return &ingest.Dates{
 		Given:    cmp.Or(j.DateOrder, in.Time.Order),
-		European: table.DecimalComma || !zone.IsZero() && strings.HasPrefix(zone.String(), "Europe/"),
+		European: table.DecimalComma || in.Time.Zone.IsEuropean(),
 	}
 }
 

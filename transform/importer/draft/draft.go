@@ -119,7 +119,7 @@ func (o Options) draftSheets(ctx context.Context, file sheet.File, dates map[str
 			return errors.New("it has a column for each time of day, and an import needs a row for each")
 		}
 		if dates[table.Name] == nil {
-			dates[table.Name] = &ingest.Dates{European: table.DecimalComma || strings.HasPrefix(o.zone().String(), "Europe/")}
+			dates[table.Name] = &ingest.Dates{European: table.DecimalComma || data.Zone{Location: o.zone()}.IsEuropean()}
 		}
 		c, err := l.read(ctx, dates[table.Name])
 		if err != nil || c.stamps == nil {
