@@ -27,9 +27,27 @@ func ASCII(r rune) rune {
 	if standIn, found := asciiStandIns[r]; found {
 		return standIn
 	}
+	if unicode.Is(unicode.Braille, r) {
+		return brailleStandIn(r)
+	}
 	// A letter loses its accent.
 	if bare := norm.NFD.String(string(r))[0]; bare <= unicode.MaxASCII {
 		return rune(bare)
 	}
 	return '?'
+}
+
+// brailleStandIn keeps in which half of the cell the dots are.
+func brailleStandIn(r rune) rune {
+	const upperDots = 0x1b
+	const lowerDots = 0xe4
+	switch {
+	case r&upperDots != 0 && r&lowerDots != 0:
+		return ':'
+	case r&upperDots != 0:
+		return '\''
+	case r&lowerDots != 0:
+		return '.'
+	}
+	return ' '
 }

@@ -11,3 +11,8 @@ good: plain
 warning: bold
 error: bold underline
 overlay: faint
+band: faint
+second: plain
+third: plain
+fourth: plain
+fifth: plain

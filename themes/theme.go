@@ -29,13 +29,20 @@ const (
 	Warning
 	Error
 	Overlay
+	Band // the range around a line
+	// Second to Fifth tell lines apart, after a first one that is Measured.
+	Second
+	Third
+	Fourth
+	Fifth
 
-	NumRoles = 16
+	NumRoles = 21
 )
 
 var roleNames = []string{
 	"text", "muted", "border", "focus", "heading", "key", "selected", "measured",
 	"coarse", "imputed", "outage", "missing", "good", "warning", "error", "overlay",
+	"band", "second", "third", "fourth", "fifth",
 }
 
 // Style is how a role looks. A colour is "#rrggbb", a terminal colour from 0 to 255, or empty for the terminal's own.

@@ -13,6 +13,8 @@ type Figure struct {
 	Axis           Axis
 	XLabel, YLabel string
 	Lines          []Line
+	// Categories names the X values 0, 1, 2 and so on of a [Category] axis.
+	Categories []string
 	// Marks are stretches of X to point out, and MarkName says what they are.
 	Marks    [][2]float64
 	MarkName string
@@ -27,6 +29,7 @@ const (
 	WallTime       // seconds since 1970 on the wall clock, to be shown as if UTC
 	DayHours       // hours since midnight
 	WeekHours      // hours since the start of Monday
+	Category       // places in the figure's Categories
 )
 
 // Line is a series of a figure. Unless it is Points, X ascends. A null Y breaks the line.
@@ -34,16 +37,21 @@ type Line struct {
 	Name  string
 	X, Y  []float64
 	Style Style
+	// Low and High, if set, are a range around each Y: a band along a line, and whiskers on points and bars.
+	// RangeName says what range it is, such as "quartiles".
+	Low, High []float64
+	RangeName string
 }
 
 // Style is how a line is drawn.
 type Style int
 
-// The styles. A figure's first Solid line is its main one.
+// The styles. A figure's first Solid line is its main one. Several lines of Bars stand side by side.
 const (
 	Solid Style = iota
 	Light
 	Points
+	Bars
 )
 
 func (l *Line) add(x, y float64) {
@@ -76,6 +84,10 @@ func (f *Figure) Ticks(low, high float64, most int) []Tick {
 	case WeekHours:
 		for day, name := range dayNames {
 			ticks = append(ticks, Tick{X: float64(hoursPerDay * day), Label: name})
+		}
+	case Category:
+		for place, name := range f.Categories {
+			ticks = append(ticks, Tick{X: float64(place), Label: name})
 		}
 	default:
 		return numberTicks(low, high, most)
