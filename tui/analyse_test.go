@@ -12,10 +12,10 @@ func TestAnalyseScreen(t *testing.T) {
 	for _, a := range analysis.All() {
 		d.sees("Project 2 › "+a.Title, "4 homes", "imputed", "Europe/Amsterdam", "┤").press("n")
 	}
-	d.press("a", "load dur", "enter", "+").sees("above 1.6")
-	d.press("I").sees("imputed and not counted")
-	d.press("I", "A").sees("per 100 m²")
-	d.press("A")
+	d.press("A", "load dur", "enter").option("threshold").press("1.6", "enter").sees("above 1.6")
+	d.option("imputed").sees("imputed and not counted")
+	d.option("imputed").option("scale").sees("per 100 m²")
+	d.option("scale")
 	d.press("/", "Opervlakte > 1", "enter").sees("did you mean Oppervlakte?")
 	d.press("ctrl+u", "HuisIdBSV > 5", "enter").sees("3 homes")
 	d.press("t", "2023-01-05 to 2023-01-06", "enter").sees("2023-01-05 to 2023-01-07")
@@ -24,7 +24,7 @@ func TestAnalyseScreen(t *testing.T) {
 	days := must(data.Calendar{}.ParsePeriod("2023-01-05", "2023-01-06"))
 	request := analysis.Request{Name: "peaks", Where: "ProjectIdBSV == 2", Period: days}
 	peak := must(analysis.Run(t.Context(), d.dataset.Audit, request, nil)).Tables[0].Links[0]
-	d.press("enter").sees("The homes at 2023-01-0", "of the peak").press("enter").sees("[2 Series]")
+	d.press("enter").sees("The homes at 2023-01-0", "of the peak").press("enter").sees("[2 Plots]")
 	if d.at.HomeID() != peak.Household || d.window.Cursor != peak.At {
 		t.Errorf("the plot is at house %d, %v, and the peak at %+v", d.at.HomeID(), d.window.Cursor, peak)
 	}

@@ -31,12 +31,14 @@ func TestBacktestPanel(t *testing.T) {
 	d.sees("[4 Imputation]", "Backtest · Project 2 › Home 6", "Peak kept", "analog")
 	d.sees("home outages hidden in 4 homes", "2h", "filling took")
 	d.press("j").sees("By gap length · export").press("k", "u", "l", "l", "l").sees("Top peak")
-	d.press("o").sees("meter outages").press("o", "o", "L").sees("up to 1h").press("L", "s").sees("seed 1")
+	d.option("whole homes").sees("meter outages").option("whole homes").option("whole homes")
+	d.option("lengths").sees("up to 1h").option("lengths").option("other stretches").sees("seed 1")
 	d.press("e", "enter").sees("etd backtest", "--seed 1", "project,length").press("esc")
 
 	stretch := firstStretch.FindStringSubmatch(d.press("enter").View())
-	d.press("enter").sees("[2 Series]", "x analog fill: step").seesNo("etd fill")
-	d.press("f").sees("o etd fill").press("f", "f").sees("- linear fill", "o etd fill", "x analog fill")
+	d.press("enter").sees("[2 Plots]", "x analog fill: step").seesNo("etd fill")
+	d.option("fill").sees("o etd fill").option("fill").option("fill")
+	d.sees("- linear fill", "o etd fill", "x analog fill")
 	wantInStretch(d, stretch)
 	d.press("v", "heat pump", "enter").seesNo("analog fill").press("esc").sees("Backtest").press("B").sees("By method")
 }

@@ -122,6 +122,9 @@ func (d *driver) press(keys ...string) *driver {
 	return d
 }
 
+// option chooses the screen's option that a text finds.
+func (d *driver) option(text string) *driver { return d.press("o", text, "enter") }
+
 // find returns where a text is on the screen.
 func (d *driver) find(text string) (x, y int) {
 	d.Helper()

@@ -29,14 +29,14 @@ func decided() string {
 func TestTheInboxPreviewsAcceptsTrustsAndUndoes(t *testing.T) {
 	d := exploreBroken(t).sees("swapped tariffs", "wrong clock")
 	d.press("8").click("swapped tariffs").sees("> Home 4     swapped tariffs", "Correction: swap 4 tariffs", "neighbours")
-	d.press("p").sees("project peak stays", "corrected", "delivered")
+	d.press("b").sees("project peak stays", "corrected", "delivered")
 
 	d.press("a").seesNo("swapped tariffs").sees("swap 4 tariffs; U undoes")
 	if !strings.Contains(decided(), "\nswap 4 tariffs # swapped_tariffs") {
 		t.Error("the correction is not in the file")
 	}
 	d.press("U").sees("> Home 4     swapped tariffs")
-	d.press("t").seesNo("swapped tariffs")
+	d.press("d").seesNo("swapped tariffs")
 	if text := decided(); strings.Contains(text, "swap 4") || !strings.Contains(text, "trust 4 swapped_tariffs") {
 		t.Error("the file must have only the trust")
 	}
@@ -44,7 +44,7 @@ func TestTheInboxPreviewsAcceptsTrustsAndUndoes(t *testing.T) {
 	d.click("heat pump: frozen").sees("Every run: blank 3 heat-pump from", "heat delivered, scaled")
 	d.press("enter").sees("Home 3", "! heat pump: frozen (repaired)")
 	d.press("l", "l", "l", "y").sees("A correction makes this a gap", "as delivered")
-	d.press("esc", "8", "t").seesNo("heat pump: frozen")
+	d.press("esc", "8", "d").seesNo("heat pump: frozen")
 	d.press("2").seesNo("(repaired)")
 }
 

@@ -66,9 +66,9 @@ func (m *model) drawTabs(line canvas.Area) {
 	for i, t := range m.tabs {
 		start := line
 		if t.has(m.current) {
-			line = line.Print(themes.Focus, fmt.Sprintf("[%d %s]", i+1, t.screen.Name()))
+			line = line.Print(themes.Focus, fmt.Sprintf("[%d %s]", i+1, t.name))
 		} else {
-			line = line.Print(themes.Muted, fmt.Sprintf(" %d ", i+1)).Print(themes.Text, t.screen.Name()+after)
+			line = line.Print(themes.Muted, fmt.Sprintf(" %d ", i+1)).Print(themes.Text, t.name+after)
 		}
 		title, _ := start.SplitAtColumn(start.W - line.W)
 		title.OnMouse(canvas.Hotspot{Click: func(int, int) { m.Open(t.screen) }})
@@ -78,7 +78,7 @@ func (m *model) drawTabs(line canvas.Area) {
 	}
 }
 
-// drawStatus has a notice, an error or the folder on the left, and what is going on at the right.
+// drawStatus has a notice, an error, the views or the folder on the left, and what is going on at the right.
 func (m *model) drawStatus(line canvas.Area) {
 	notice := m.dialogs.Notice()
 	if notice.Text == "" || m.jobs.IsRunning() {
@@ -94,7 +94,24 @@ func (m *model) drawStatus(line canvas.Area) {
 		if m.hasDataset() && m.dataset.Audit.Synthetic {
 			line = line.Print(themes.Warning, "synthetic ")
 		}
+		if views := m.viewsBeside(m.visible()); len(views) > 1 {
+			m.drawViews(line, views)
+			return
+		}
 		line.Print(themes.Muted, endOf(filepath.ToSlash(m.workspace.Options.Folders.Aggregate), line.W))
+	}
+}
+
+func (m *model) drawViews(line canvas.Area, views []screen.Screen) {
+	for _, view := range views {
+		start := line
+		if view == m.current {
+			line = line.Print(themes.Focus, "["+view.Name()+"]")
+		} else {
+			line = line.Print(themes.Text, " "+view.Name()+" ")
+		}
+		title, _ := start.SplitAtColumn(start.W - line.W)
+		title.OnMouse(canvas.Hotspot{Click: func(int, int) { m.show(view) }})
 	}
 }
 
@@ -139,16 +156,15 @@ func describeOutputs(a *audit.Audit) (string, themes.Role) {
 	return "up to date", themes.Good
 }
 
-// hintsThatFit returns the first hints that a line has room for, and then always those for jump, help and quit.
+// hintsThatFit returns the first hints that a line has room for, and then always those for options, jump, help and quit.
 func hintsThatFit(bindings []screen.Binding, width int) []string {
 	var optional, always, takenKeys []string
 	for _, binding := range bindings {
-		keys := strings.Fields(binding.Keys)
-		isOverridden := slices.Contains(takenKeys, keys[0])
-		takenKeys = append(takenKeys, keys...)
+		isOverridden := slices.Contains(takenKeys, binding.Keys)
+		takenKeys = append(takenKeys, binding.Keys)
 		switch {
 		case binding.Hint == "" || isOverridden || slices.Contains(optional, binding.Hint):
-		case binding.Hint == jumpHint || binding.Hint == helpHint || binding.Hint == quitHint:
+		case slices.Contains([]string{optionsHint, jumpHint, helpHint, quitHint}, binding.Hint):
 			always = append(always, binding.Hint)
 		default:
 			optional = append(optional, binding.Hint)

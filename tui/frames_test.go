@@ -15,6 +15,7 @@ import (
 
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/tui/internal/screen"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden frames and docs/keys.md")
@@ -45,7 +46,7 @@ func TestGoldenFrames(t *testing.T) {
 			{"pipeline", []string{"5"}},
 			{"coverage", []string{"6", "0"}},
 			{"analyse", []string{"7", "n", "n", "n"}},
-			{"faults", []string{"8", "A"}},
+			{"faults", []string{"8", "o", "enter"}},
 			{"help", []string{"?"}},
 		} {
 			name := fmt.Sprintf("%s_%dx%d.txt", frame.name, size[0], size[1])
@@ -54,21 +55,49 @@ func TestGoldenFrames(t *testing.T) {
 	}
 }
 
-func TestManualListsEveryKey(t *testing.T) {
-	page := "# Keys\n\n`?` shows this list in the explorer. " +
-		"A screen's own keys come before those that work everywhere.\n" +
-		"The page is written from the key bindings by `go test ./tui -update`.\n"
+func TestAKeyMeansOneThing(t *testing.T) {
+	var known, spellings []string
+	for _, key := range screen.Keys() {
+		known = append(known, key.Keys)
+		for name := range strings.FieldsSeq(key.Keys) {
+			if slices.Contains(spellings, name) || keyNamed(name).Type == tea.KeyRunes && len(name) > 1 {
+				t.Errorf("key %q has two meanings, or is no key", name)
+			}
+			spellings = append(spellings, name)
+		}
+	}
 	for _, group := range launch(t, store.Folders{}, 80, 24).keyGroups() {
-		page += "\n## " + group.name + "\n\n| Key | Action |\n|---|---|\n"
 		var seen []string
 		for _, b := range group.bindings {
-			page += "| `" + strings.ReplaceAll(b.Keys, " ", "` `") + "` | " + b.Help + " |\n"
-			for key := range strings.FieldsSeq(b.Keys) {
-				if slices.Contains(seen, key) || keyNamed(key).Type == tea.KeyRunes && len(key) > 1 {
-					t.Errorf("%s: key %q is bound twice, or is no key", group.name, key)
-				}
-				seen = append(seen, key)
+			if b.IsOption() || strings.HasPrefix(b.Help, "go to ") && b.Keys >= "1" && b.Keys <= "9" {
+				continue
 			}
+			if slices.Contains(seen, b.Keys) || !slices.Contains(known, b.Keys) {
+				t.Errorf("%s: %q is bound twice, or is not one of screen.Keys", group.name, b.Keys)
+			}
+			seen = append(seen, b.Keys)
+		}
+	}
+}
+
+func TestManualListsEveryKey(t *testing.T) {
+	row := func(keys, text string) string {
+		if keys == "" {
+			return "| option | " + text + " |\n"
+		}
+		return "| `" + strings.ReplaceAll(keys, " ", "` `") + "` | " + text + " |\n"
+	}
+	page := "# Keys\n\nA key means the same on every screen that has a use for it. " +
+		"What has no key is an option of its screen, which `o` lists and `:` finds.\n" +
+		"`?` shows the keys in the explorer. This page is written from the key bindings by `go test ./tui -update`.\n" +
+		"\n| Key | Meaning |\n|---|---|\n"
+	for _, key := range screen.Keys() {
+		page += row(key.Keys, key.Meaning)
+	}
+	for _, group := range launch(t, store.Folders{}, 80, 24).keyGroups() {
+		page += "\n## " + group.name + "\n\n| Key | Action |\n|---|---|\n"
+		for _, b := range group.bindings {
+			page += row(b.Keys, b.Help)
 		}
 	}
 	checkGolden(t, filepath.Join(storetest.TestData(), "..", "docs", "keys.md"), page)
@@ -86,7 +115,6 @@ func TestRandomKeysNeverPanicOrOverflow(t *testing.T) {
 				keys = append(keys, strings.Fields(b.Keys)...)
 			}
 		}
-		keys = slices.DeleteFunc(keys, func(key string) bool { return key == "d" }) // the demo takes a second
 		for range 2500 {
 			d.send(randomInput(random, keys, d.size.Width, d.size.Height))
 			for len(d.queue) > 0 && random.IntN(4) > 0 {

@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -17,9 +18,9 @@ type keyGroup struct {
 
 func (m *model) keyGroups() []keyGroup {
 	everywhere := slices.Concat(m.datasetBindings(), m.generalBindings())
-	groups := []keyGroup{{name: "Everywhere, unless the screen has the key", bindings: everywhere}}
+	groups := []keyGroup{{name: "Everywhere", bindings: everywhere}}
 	for _, s := range append(m.screens(), m.welcome) {
-		groups = append(groups, keyGroup{name: s.Name(), bindings: s.Bindings()})
+		groups = append(groups, keyGroup{name: s.Name(), bindings: m.bindingsOf(s)})
 	}
 	return groups
 }
@@ -34,7 +35,8 @@ func (m *model) showHelp() {
 	for _, group := range groups {
 		lines = append(lines, dialog.Line{Text: group.name, Role: themes.Heading})
 		for _, binding := range group.bindings {
-			lines = append(lines, dialog.Line{Label: strings.ReplaceAll(binding.Keys, " ", ", "), Text: binding.Help})
+			keys := cmp.Or(strings.ReplaceAll(binding.Keys, " ", ", "), "o, then")
+			lines = append(lines, dialog.Line{Label: keys, Text: binding.Help})
 		}
 		lines = append(lines, dialog.Line{})
 	}

@@ -48,7 +48,8 @@ func TestImportStartsEmptyAndAsksWhoseFileItIs(t *testing.T) {
 func TestRunsPanel(t *testing.T) {
 	d := explore(t, enterCase(t, "reference", false), 100, 30).press("H").sees("No run has been recorded")
 	d.press("r", "M", "r", "H").sees("What differs from run 1", "method", "analog").seesNo("workers")
-	d.press("a").sees("workers").press("p", "enter").sees("pinned run 2", "Pinned to", "production")
+	d.option("all facts").sees("workers")
+	d.option("promote").press("enter").sees("pinned run 2", "Pinned to", "production")
 	if saved, _ := os.ReadFile("pipeline.yaml"); !strings.Contains(string(saved), "method: etd") {
 		t.Errorf("the pipeline file is:\n%s", saved)
 	}

@@ -65,8 +65,18 @@ func (m *model) projectChoices() (choices []dialog.Choice) {
 
 func (m *model) commandChoices() (choices []dialog.Choice) {
 	for _, binding := range m.activeBindings() {
-		key, _, _ := strings.Cut(binding.Keys, " ")
-		choices = append(choices, dialog.Choice{Label: binding.Help, Detail: "key " + key, Do: binding.Do})
+		detail := binding.Value
+		if !binding.IsOption() {
+			detail = "key " + strings.Fields(binding.Keys)[0]
+		}
+		choices = append(choices, dialog.Choice{Label: binding.Help, Detail: detail, Do: binding.Do})
+	}
+	for _, t := range m.tabs {
+		for _, view := range t.views {
+			if view.Name() != t.name {
+				choices = append(choices, dialog.Choice{Label: "go to " + view.Name(), Do: func() { m.Open(view) }})
+			}
+		}
 	}
 	return choices
 }

@@ -9,14 +9,16 @@ import (
 
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
+	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/exporting"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 )
 
 const (
-	jumpHint = ": jump"
-	helpHint = "? help"
-	quitHint = "q quit"
+	optionsHint = "o options"
+	jumpHint    = ": jump"
+	helpHint    = "? help"
+	quitHint    = "q quit"
 	// suspendKey works in a dialog too.
 	suspendKey = "ctrl+z"
 )
@@ -30,6 +32,7 @@ func (m *model) datasetBindings() []screen.Binding {
 		m.at.PreviousKey(),
 		{Keys: "D", Hint: "D table", Help: "choose a table", Do: m.at.ChooseTable},
 		m.at.ScopeKey(),
+		m.optionsKey(),
 		{Keys: ": ctrl+p", Hint: jumpHint, Help: "jump to any home, variable or command", Do: m.jump},
 		{Keys: "e", Hint: "e export", Help: "export what is in view, and show the command that repeats it", Do: m.export},
 		m.decisions.Key(!m.at.OfProject),
@@ -45,9 +48,44 @@ func (m *model) datasetBindings() []screen.Binding {
 	}
 	for i, t := range m.tabs {
 		open := func() { m.Open(t.screen) }
-		bindings = append(bindings, screen.Binding{Keys: strconv.Itoa(i + 1), Help: "go to " + t.screen.Name(), Do: open})
+		bindings = append(bindings, screen.Binding{Keys: strconv.Itoa(i + 1), Help: "go to " + t.name, Do: open})
 	}
 	return bindings
+}
+
+// bindingsOf adds the keys for the other views of its tab to a screen's own.
+func (m *model) bindingsOf(s screen.Screen) []screen.Binding {
+	if len(m.viewsBeside(s)) < 2 {
+		return s.Bindings()
+	}
+	viewKeys := []screen.Binding{
+		{Keys: "tab", Hint: "tab view", Help: "next view", Do: func() { m.turnView(1) }},
+		{Keys: "shift+tab", Help: "previous view", Do: func() { m.turnView(-1) }},
+	}
+	return slices.Concat(viewKeys, s.Bindings())
+}
+
+// optionsKey is in the footer only where there are options.
+func (m *model) optionsKey() screen.Binding {
+	key := screen.Binding{Keys: "o", Help: "change an option of the screen", Do: m.chooseOption}
+	if slices.ContainsFunc(m.current.Bindings(), screen.Binding.IsOption) {
+		return key.Hinted(optionsHint)
+	}
+	return key
+}
+
+func (m *model) chooseOption() {
+	var choices []dialog.Choice
+	for _, binding := range m.current.Bindings() {
+		if binding.IsOption() {
+			choices = append(choices, dialog.Choice{Label: binding.Help, Detail: binding.Value, Do: binding.Do})
+		}
+	}
+	if len(choices) == 0 {
+		m.dialogs.Tell(themes.Muted, "%s has no options", m.current.Name())
+		return
+	}
+	m.dialogs.Pick("Options", choices, "")
 }
 
 func (m *model) historyKey() screen.Binding {
@@ -71,7 +109,7 @@ func (m *model) activeBindings() []screen.Binding {
 	if !m.hasDataset() {
 		return slices.Concat(m.visible().Bindings(), m.generalBindings())
 	}
-	return slices.Concat(m.current.Bindings(), m.datasetBindings(), m.generalBindings())
+	return slices.Concat(m.bindingsOf(m.current), m.datasetBindings(), m.generalBindings())
 }
 
 // handleKeys takes apart the keys that Bubble Tea joins when they come quickly.

@@ -109,7 +109,7 @@ func (m *model) addScreens() {
 	m.welcome.Features = featuresKey
 
 	m.addTab(m.browse)
-	m.addTab(m.plot)
+	m.addViews("Plots", m.plot)
 	m.addTab(m.rows)
 	m.addTab(imputation.New(m.dataset, m.at, m.loop, m.plot, m.Open))
 	m.addTab(m.pipeline, m.history, m.features)

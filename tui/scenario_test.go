@@ -29,7 +29,8 @@ func twoHomes(t *testing.T) store.Folders {
 
 func TestOneKeyRunsThePipelineWhileBrowsingGoesOn(t *testing.T) {
 	folders := enterCase(t, "corrections", false)
-	d := explore(t, folders, 100, 30).sees("preview: r runs the pipeline", "9 homes").press("5", "M", "N", "1")
+	d := explore(t, folders, 100, 30).sees("preview: r runs the pipeline", "9 homes")
+	d.press("5", "M").option("bins").press("1")
 	if _, err := os.Stat(folders.Aggregate); err == nil {
 		t.Error("the preview wrote an aggregate folder")
 	}
@@ -51,7 +52,7 @@ func TestCancelAndQuitDuringARun(t *testing.T) {
 	d.send(keyNamed("q"))
 	d.sees("The run is in progress")
 	d.send(keyNamed("n"))
-	d.send(keyNamed("x"))
+	d.send(keyNamed("ctrl+x"))
 	d.settle()
 	// The run may have won the race with the key; either way the screen and the folder agree.
 	switch written := len(storetest.Checksums(t, folders.Aggregate, "*.parquet")); written {
@@ -75,7 +76,7 @@ func TestOneStageAndAFailedRun(t *testing.T) {
 }
 
 func TestWhyThisValue(t *testing.T) {
-	d := explore(t, twoHomes(t), 100, 30).press("5", "M", "N", "1", "enter", "n", "y")
+	d := explore(t, twoHomes(t), 100, 30).press("5", "M").option("bins").press("1", "enter", "n", "y")
 	d.sees("shape of the project's average", "0.3 kWh", "3 × the average")
 	d.sees("10.2 kWh at 2023-06-01 00:05", "11.4 kWh at 2023-06-01 00:15")
 	d.press("esc", "l", "K").sees("10.8 kW  imputed")
@@ -89,13 +90,13 @@ func TestWhyThisValue(t *testing.T) {
 }
 
 func TestOverlaysAndRows(t *testing.T) {
-	d := explore(t, twoHomes(t), 120, 30).press("enter", "n", "p", "o")
+	d := explore(t, twoHomes(t), 120, 30).press("enter", "n", "p", "O")
 	d.sees("project average: 0.1 kWh/5min", "as delivered: - kWh/5min")
 	d.press("c", "]").sees("Home 2 ›", "* Project 1 › Home 1 › import, low tariff: 0.3 kWh/5min")
 	d.press("[", "enter").sees("[3 Rows]", "> 2023-06-01 00:10 imputed", "scaled fill", "3 of 5 rows")
-	d.press("i").sees("1 of 2 rows").seesNo("00:05")
-	d.press("c", "Original", "tab", "enter").sees("…Original", "11.4").seesNo("scaled fill")
-	d.press("esc").sees("[2 Series]").press("esc").sees("[1 Browse]")
+	d.press("/").sees("1 of 2 rows").seesNo("00:05")
+	d.option("columns").press("Original", "tab", "enter").sees("…Original", "11.4").seesNo("scaled fill")
+	d.press("esc").sees("[2 Plots]").press("esc").sees("[1 Browse]")
 }
 
 func TestLeaveOutUndoAndRun(t *testing.T) {
@@ -130,7 +131,7 @@ func TestSortFilterJumpAndMouse(t *testing.T) {
 
 func TestGapListAndCoverageOpenThePlot(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).press("4").sees("2023-06-01 00:10", "10min", "1.2", "scaled fill")
-	d.press("enter", "enter").sees("[2 Series]", "Thu 1 Jun 2023 00:05-00:10  0.3 kWh  imputed")
+	d.press("enter", "enter").sees("[2 Plots]", "Thu 1 Jun 2023 00:05-00:10  0.3 kWh  imputed")
 	d.press("6").sees("█", "25.0% imputed on 1 Jun 2023")
 	d.press("j", "l", "enter").sees("Home 2 ›", "00:15  0.3 kWh  measured")
 	d.press("6", "v", "gas", "enter").sees("----------")
@@ -176,7 +177,7 @@ func TestRealData(t *testing.T) {
 
 func TestProblemsShowInTheExplorer(t *testing.T) {
 	t.Chdir(t.TempDir())
-	explore(t, store.Workspace("."), 80, 24).sees("There is no ETD data here", "d demo")
+	explore(t, store.Workspace("."), 80, 24).sees("There is no ETD data here", "enter demo")
 
 	folders := twoHomes(t)
 	writeFile(t, folders.HouseholdPath(2), "PAR1")
@@ -215,7 +216,7 @@ func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
 	for _, run := range []bool{false, true} {
 		d := explore(t, enterCase(t, "edges", run), 160, 40)
 		d.press(":", "house 3", "enter").sees("1 spike in the readings, blanked")
-		d.press("enter", "o", "n", "y")
+		d.press("enter", "O", "n", "y")
 		d.sees("spiked and came back, so its readings were blanked", "where it read 99999 kWh")
 		d.press("esc", "1", ":", "house 60", "enter").sees("exports without a PV meter")
 		d.press("enter", "v", "zelfgebruik", "enter").sees("No values", "100% missing")

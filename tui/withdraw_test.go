@@ -11,7 +11,7 @@ func TestAnImportIsShownAndTakenBack(t *testing.T) {
 	writeFile(t, "P1e.csv", "time,Import T1 kWh\n2023-07-01 12:00,50\n2023-07-01 12:15,50.5\n")
 	d := explore(t, store.Workspace("."), 100, 30).press("I", "P1e.csv", "enter").sees("1 added")
 	d.press("H").sees("what the delivery brought", "import-low", "0.5 kWh")
-	d.press("u").sees("would take back import i1").press("y").sees("press I to import")
+	d.press("U").sees("would take back import i1").press("y").sees("press I to import")
 }
 
 func TestAHomeIsRemovedOnceItsNumberIsTyped(t *testing.T) {

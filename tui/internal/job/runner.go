@@ -56,7 +56,7 @@ func (r *Runner) Elapsed() time.Duration { return r.Now().Sub(r.last.started) }
 // TellIfBusy reports whether a job is going on, and if so tells the user.
 func (r *Runner) TellIfBusy() bool {
 	if r.IsRunning() {
-		r.dialogs.Tell(themes.Warning, "the %s is still in progress; x cancels it", r.last.Noun)
+		r.dialogs.Tell(themes.Warning, "the %s is still in progress; ctrl+x cancels it", r.last.Noun)
 	}
 	return r.IsRunning()
 }
@@ -91,7 +91,7 @@ func (r *Runner) Log(role themes.Role, lines ...string) {
 
 // CancelKey asks the running job to stop.
 func (r *Runner) CancelKey() screen.Binding {
-	return screen.Binding{Keys: "x", Help: "cancel the run, import or build", Do: r.cancel}
+	return screen.Binding{Keys: "ctrl+x", Help: "cancel the run, import or build", Do: r.cancel}
 }
 
 func (r *Runner) cancel() {

@@ -33,13 +33,18 @@ type Size struct{ Width, Height int }
 // Binding is one action. Bindings drive the keys, the footer, the help,
 // the jump list and the manual's page of keys.
 type Binding struct {
-	// Keys are named as Bubble Tea names them, with spaces between them.
+	// Keys are one of [Keys], named as Bubble Tea names them. An [Option] has none.
 	Keys string
 	// Hint is a key and a word for the footer, which has room for only some bindings.
 	Hint string
 	Help string
-	Do   func()
+	// Value is what an option is set to.
+	Value string
+	Do    func()
 }
+
+// IsOption says that the binding has no key.
+func (b Binding) IsOption() bool { return b.Keys == "" }
 
 // Hinted returns the binding with another hint.
 func (b Binding) Hinted(hint string) Binding {

@@ -92,8 +92,8 @@ func (a Axis) ViewKeys() []screen.Binding {
 		})
 	}
 	return []screen.Binding{
-		{Keys: "L shift+right", Hint: "H/L pan", Help: "pan right", Do: pan(1)},
-		{Keys: "H shift+left", Help: "pan left", Do: pan(-1)},
+		{Keys: "> shift+right", Hint: "</> pan", Help: "pan right", Do: pan(1)},
+		{Keys: "< shift+left", Help: "pan left", Do: pan(-1)},
 		{Keys: "0", Hint: "0 fit", Help: "show all time", Do: a.window.ShowAll},
 		a.DateKey(),
 	}

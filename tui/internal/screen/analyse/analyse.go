@@ -86,7 +86,7 @@ func (s *Screen) Bindings() []screen.Binding {
 	step := func(by int) func() { return func() { s.at.Step(by, s.scope != ofHome) } }
 	return slices.Concat(
 		[]screen.Binding{
-			{Keys: "a", Hint: "a analysis", Help: "choose an analysis", Do: s.chooseAnalysis},
+			{Keys: "A", Hint: "A analysis", Help: "choose an analysis", Do: s.chooseAnalysis},
 			{Keys: "n", Hint: "n/N next", Help: "next analysis", Do: func() { s.show(s.index + 1) }},
 			{Keys: "N", Help: "previous analysis", Do: func() { s.show(s.index - 1) }},
 			{Keys: "u", Hint: "u homes", Help: "switch between the project, the home and all homes", Do: s.nextScope},
@@ -95,6 +95,7 @@ func (s *Screen) Bindings() []screen.Binding {
 			{Keys: "/", Hint: "/ cohort", Help: "pick a cohort by metadata", Do: s.askCohort},
 		},
 		s.choiceKeys(),
+		s.options(),
 		[]screen.Binding{
 			{Keys: "f", Hint: "f full", Help: "give all room to the plot, the table or both", Do: s.nextLayout},
 			{Keys: "i", Help: "show the findings and notes in full", Do: s.showFindings},

@@ -2,8 +2,9 @@ package analyse
 
 import (
 	"cmp"
-	"math"
+	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -15,24 +16,35 @@ import (
 
 // choiceKeys change what an analysis is asked.
 func (s *Screen) choiceKeys() []screen.Binding {
-	const (
-		areaHelp = "scale each home to 100 m², or stop"
-		stepHelp = "sum the homes to the next step, or to that of most homes again"
-	)
-	raise := s.ifUsed(analysis.UsesThreshold|analysis.UsesDays, func() { s.adjust(1) })
-	lower := s.ifUsed(analysis.UsesThreshold|analysis.UsesDays, func() { s.adjust(-1) })
 	return []screen.Binding{
 		{Keys: "v", Hint: "v variable", Help: "choose a variable", Do: s.ifUsed(analysis.UsesVariable, s.chooseVariable)},
 		{Keys: "t", Hint: "t period", Help: "choose a period", Do: s.askPeriod},
-		{Keys: "+ =", Help: "raise the threshold, or the days of the mean", Do: raise},
-		{Keys: "-", Help: "lower it", Do: lower},
 		{Keys: "K", Hint: "K kW", Help: "switch between kWh and kW", Do: s.ifUsed(analysis.UsesUnit, s.nextUnit)},
-		{Keys: "A", Hint: "A area", Help: areaHelp, Do: s.ifUsed(analysis.UsesArea, s.switchArea)},
-		{Keys: "S", Help: stepHelp, Do: s.ifUsed(analysis.UsesStep, s.nextStep)},
-		{Keys: "I", Hint: "I imputed", Help: "leave imputed values out, or take them in", Do: s.switchImputed},
-		{Keys: "s", Help: "profile of summer, winter or all seasons", Do: s.ifUsed(analysis.UsesCalendar, s.nextSeason)},
-		{Keys: "w", Help: "profile of weekdays, weekends or all days", Do: s.ifUsed(analysis.UsesCalendar, s.nextDayType)},
 	}
+}
+
+// options are the other choices that the analysis in view has a use for.
+func (s *Screen) options() []screen.Binding {
+	step := "that of most homes"
+	if s.choices.Step != 0 {
+		step = data.FormatDuration(s.choices.Step)
+	}
+	threshold := fmt.Sprint(cmp.Or(s.choices.Threshold, analysis.DefaultThreshold))
+	days := strconv.Itoa(cmp.Or(s.choices.Days, analysis.DefaultDays))
+
+	options := []screen.Binding{screen.Switch("leave imputed values out", &s.choices.MeasuredOnly)}
+	offer := func(setting analysis.Setting, option screen.Binding) {
+		if s.analysis().Uses&setting != 0 {
+			options = append(options, option)
+		}
+	}
+	offer(analysis.UsesArea, screen.Switch("scale each home to 100 m²", &s.choices.PerArea))
+	offer(analysis.UsesStep, screen.Option("step", step, s.nextStep))
+	offer(analysis.UsesCalendar, screen.Option("season", cmp.Or(s.choices.Season, "all"), s.nextSeason))
+	offer(analysis.UsesCalendar, screen.Option("type of day", cmp.Or(s.choices.DayType, "all"), s.nextDayType))
+	offer(analysis.UsesThreshold, screen.Option("threshold", threshold, s.askThreshold))
+	offer(analysis.UsesDays, screen.Option("days of the mean", days, s.askDays))
+	return options
 }
 
 // ifUsed makes an action that tells the user when it would change nothing.
@@ -64,18 +76,43 @@ func (s *Screen) nextSeason() { s.choices.Season = next(s.choices.Season, "", "s
 
 func (s *Screen) nextDayType() { s.choices.DayType = next(s.choices.DayType, "", "weekday", "weekend") }
 
-func (s *Screen) switchArea() { s.choices.PerArea = !s.choices.PerArea }
-
-func (s *Screen) switchImputed() { s.choices.MeasuredOnly = !s.choices.MeasuredOnly }
-
-// adjust moves the days by one, or the threshold by a tenth. Neither goes down to 0, which means the default.
-func (s *Screen) adjust(direction int) {
-	if s.analysis().Uses&analysis.UsesDays != 0 {
-		s.choices.Days = max(cmp.Or(s.choices.Days, analysis.DefaultDays)+direction, 1)
-		return
+// ask lets the user type a choice, and takes it if the request is then still a valid one.
+func (s *Screen) ask(title, hint string, set func(request *analysis.Request, text string) error) {
+	accept := func(text string) error {
+		request := s.choices
+		request.Name = s.analysis().Name
+		if err := set(&request, strings.TrimSpace(text)); err != nil {
+			return err
+		}
+		if _, err := request.Resolve(); err != nil {
+			return err
+		}
+		s.choices = request
+		return nil
 	}
-	tenths := math.Round(10 * cmp.Or(s.choices.Threshold, analysis.DefaultThreshold))
-	s.choices.Threshold = max(tenths+float64(direction), 1) / 10
+	s.dialogs.Ask(dialog.Prompt{Title: title, Hint: hint, Accept: accept})
+}
+
+func (s *Screen) askThreshold() {
+	s.ask("Threshold", "As in 1.5, in the unit of the plot.", func(request *analysis.Request, text string) error {
+		threshold, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return fmt.Errorf("%q is no number", text)
+		}
+		request.Threshold = threshold
+		return nil
+	})
+}
+
+func (s *Screen) askDays() {
+	s.ask("Days", "How many in a row are averaged.", func(request *analysis.Request, text string) error {
+		days, err := strconv.Atoi(text)
+		if err != nil {
+			return fmt.Errorf("%q is no whole number", text)
+		}
+		request.Days = days
+		return nil
+	})
 }
 
 func (s *Screen) chooseVariable() {

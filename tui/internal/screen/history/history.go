@@ -70,8 +70,8 @@ func (p *Panel) Bindings() []screen.Binding {
 	return slices.Concat(
 		[]screen.Binding{
 			{Keys: "c", Hint: "c compare with", Help: markHelp, Do: p.mark},
-			{Keys: "a", Hint: "a all/differences", Help: "show all facts, or only what differs or came in", Do: p.switchFacts},
-			{Keys: "p", Hint: "p promote", Help: "pin this run's settings to an environment", Do: p.askPromote},
+			screen.Switch("show all facts, and not only what differs or came in", &p.allFacts),
+			screen.Option("promote this run's settings to an environment", "", p.askPromote),
 			{Keys: "enter", Help: "show the selected fact in full", Do: p.showFact},
 			p.undoKey,
 			{Keys: "H", Hint: "H stages", Help: "back to the stages", Do: p.showStages},
@@ -123,8 +123,6 @@ func (p *Panel) mark() {
 		p.marked = record.ID()
 	}
 }
-
-func (p *Panel) switchFacts() { p.allFacts = !p.allFacts }
 
 // compared returns the run to compare with, if there is one, and then the selected run.
 func (p *Panel) compared() []*runs.Record {

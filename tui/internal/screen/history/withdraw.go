@@ -37,7 +37,7 @@ func NewWithdrawer(
 
 // UndoKey asks whether to take back the last import.
 func (w *Withdrawer) UndoKey() screen.Binding {
-	return screen.Binding{Keys: "u", Hint: "u undo import", Help: "take back the last import", Do: w.askUndo}
+	return screen.Binding{Keys: "U", Hint: "U undo import", Help: "take back the last import", Do: w.askUndo}
 }
 
 // RemoveKey asks whether to remove the selected home.

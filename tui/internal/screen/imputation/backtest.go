@@ -2,6 +2,7 @@ package imputation
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -63,13 +64,14 @@ func (*Backtest) Name() string { return "Backtest" }
 func (b *Backtest) Bindings() []screen.Binding {
 	const enterHelp = "go to the hidden stretches; on one, plot the truth against each method"
 	focused := &b.tables[b.focus]
+	outage := fmt.Sprint(backtest.Outages[b.outage])
 	return slices.Concat(
 		[]screen.Binding{
 			{Keys: "enter", Hint: "enter plot", Help: enterHelp, Do: b.enter},
 			b.at.ScopeKey().Hinted("u project/home"),
-			{Keys: "o", Hint: "o outage", Help: "hide whole homes, single meters or the whole project", Do: b.nextOutage},
-			{Keys: "L", Hint: "L lengths", Help: "hide fixed lengths, or those of the project's own gaps", Do: b.switchLengths},
-			{Keys: "s", Help: "hide other stretches", Do: func() { b.seed++ }},
+			screen.Option("hide whole homes, single meters or the whole project", outage, b.nextOutage),
+			screen.Switch("hide the lengths of the project's own gaps", &b.ownLengths),
+			screen.Option("hide other stretches", fmt.Sprint("seed ", b.seed), func() { b.seed++ }),
 			{Keys: "B", Hint: "B gaps", Help: "back to the gaps", Do: b.showSummary},
 		},
 		screen.PaneKeys(&b.focus, numBacktestPanes),
@@ -94,8 +96,6 @@ func (b *Backtest) Request(screen.Size) {
 }
 
 func (b *Backtest) nextOutage() { b.outage = (b.outage + 1) % len(backtest.Outages) }
-
-func (b *Backtest) switchLengths() { b.ownLengths = !b.ownLengths }
 
 func (b *Backtest) scroll(by int) {
 	for i := range b.tables {

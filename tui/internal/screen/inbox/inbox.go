@@ -68,16 +68,16 @@ func (*Screen) Name() string { return "Faults" }
 
 // Bindings implements [screen.Screen].
 func (s *Screen) Bindings() []screen.Binding {
-	const idsHelp = "give the list that e writes the supplier's own ids, or take them out"
+	const dismissHelp = "dismiss it: say that the data is true, which undoes a repair"
 	return slices.Concat([]screen.Binding{
-		{Keys: "p", Hint: "p preview", Help: "preview corrections, with their effect", Do: s.togglePreview},
+		{Keys: "b", Hint: "b before/after", Help: "preview corrections, with their effect", Do: s.togglePreview},
 		{Keys: "a", Hint: "a accept", Help: "accept the correction", Do: s.withFinding(s.accept)},
-		{Keys: "t", Hint: "t true", Help: "say that the data is true, which undoes a repair", Do: s.withFinding(s.trust)},
+		{Keys: "d", Hint: "d dismiss", Help: dismissHelp, Do: s.withFinding(s.trust)},
 		{Keys: "U", Hint: "U undo", Help: "undo the last decision", Do: s.decisions.Undo},
 		{Keys: "x", Hint: "x edit", Help: "change the correction before accepting it", Do: s.withFinding(s.edit)},
 		{Keys: "enter", Hint: "enter plot", Help: "show it on the Series screen", Do: s.withFinding(s.plot)},
-		{Keys: "A", Hint: "A all", Help: "also list the gaps, resets and spikes that every run mends", Do: s.toggleMended},
-		{Keys: "S", Help: idsHelp, Do: s.toggleIDs},
+		screen.Option("also list what every run mends, such as gaps", screen.OnOff(s.showsMended), s.toggleMended),
+		screen.Option("give the list that e writes the supplier's own ids", screen.OnOff(s.withIDs), s.toggleIDs),
 	}, screen.RowKeys(&s.table, s.move))
 }
 
@@ -172,7 +172,7 @@ func (s *Screen) toggleIDs() {
 func (s *Screen) accept(f *transform.Finding) {
 	switch {
 	case f.State == transform.Repaired:
-		s.dialogs.Tell(themes.Muted, "every run makes this repair already; t undoes it")
+		s.dialogs.Tell(themes.Muted, "every run makes this repair already; d undoes it")
 		s.move(1)
 	case f.Fix == nil:
 		s.dialogs.Tell(themes.Muted, "this has no correction; t closes it, and x writes one of your own")

@@ -85,7 +85,7 @@ func (r *Rows) PlanExport() (exporting.Plan, error) {
 	}
 	if r.onlyImputed {
 		if !loaded.hasFlag() {
-			return exporting.Plan{}, errors.New("this table does not flag imputed rows; i shows all rows again")
+			return exporting.Plan{}, errors.New("this table does not flag imputed rows; / shows all rows again")
 		}
 		q.Where += fmt.Sprintf(" && (%s || %s == null)", loaded.variable.Meter.Columns().IsImputed, loaded.variable.Name)
 	}

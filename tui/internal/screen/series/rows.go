@@ -35,8 +35,8 @@ func (*Rows) Name() string { return "Rows" }
 func (r *Rows) Bindings() []screen.Binding {
 	return slices.Concat(
 		[]screen.Binding{
-			{Keys: "i", Hint: "i imputed only", Help: "show only the imputed and missing rows, or all again", Do: r.toggle},
-			{Keys: "c", Hint: "c pick", Help: "choose the columns", Do: r.pickColumns},
+			{Keys: "/", Hint: "/ imputed only", Help: "show only the imputed and missing rows, or all again", Do: r.toggle},
+			screen.Option("choose the columns", "", r.pickColumns),
 			{Keys: "y", Hint: "y why", Help: "why this value?", Do: r.explainCursor},
 		},
 		screen.ColumnKeys(&r.table),

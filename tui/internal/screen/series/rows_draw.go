@@ -75,7 +75,7 @@ func (r *Rows) Draw(area canvas.Area) {
 		inside.Message(themes.Muted, "looking for imputed rows…")
 		return
 	case count == 0:
-		inside.Message(themes.Good, "No row of this variable is imputed or missing. i shows all rows.")
+		inside.Message(themes.Good, "No row of this variable is imputed or missing. / shows all rows.")
 		return
 	}
 

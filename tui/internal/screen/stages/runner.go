@@ -140,7 +140,7 @@ func (r *Runner) switchBins() {
 	if r.workspace.Options.Bins == data.FloorBins {
 		bins = data.ExactBins
 	}
-	notice := fmt.Sprintf("bins: %s; r runs the pipeline with them, and N switches back", bins)
+	notice := fmt.Sprintf("bins: %s; r runs the pipeline with them", bins)
 	r.choose(func(options *transform.Options) { options.Bins = bins }, notice)
 }
 

@@ -56,7 +56,7 @@ func (*Screen) Request(screen.Size) {}
 func (s *Screen) Bindings() []screen.Binding {
 	return []screen.Binding{
 		s.Import,
-		{Keys: "d", Hint: "d demo", Help: "make the synthetic demo and open it", Do: s.makeDemo},
+		{Keys: "enter", Hint: "enter demo", Help: "make the synthetic demo and open it", Do: s.makeDemo},
 		s.Features,
 		s.jobs.CancelKey(),
 	}
@@ -109,7 +109,7 @@ func (s *Screen) drawNoData(area canvas.Area) {
 			"per home, or an aggregate folder with the pipeline's outputs. It looked in:\n"
 		commands = "To open your data:  etd DIR\n" +
 			"               or:  etd --mapped FOLDER --aggregate FOLDER\n"
-		keys = "Or press I to import a meter's export, or d to make a synthetic dataset in " + DemoFolder +
+		keys = "Or press I to import a meter's export, or enter to make a synthetic dataset in " + DemoFolder +
 			" and explore that."
 	)
 	folders := s.workspace.Options.Folders
