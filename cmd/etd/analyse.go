@@ -96,7 +96,12 @@ func (f *analyseFlags) registerChoices(command *cobra.Command) {
 
 func listAnalyses() string {
 	var list strings.Builder
+	var question string
 	for _, a := range analysis.All() {
+		if a.Question != question {
+			question = a.Question
+			fmt.Fprintf(&list, "\n\n%s", question)
+		}
 		fmt.Fprintf(&list, "\n  %-14s %s", a.Name, a.Help)
 	}
 	return list.String()

@@ -7,6 +7,7 @@
 package analysis
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -36,7 +37,9 @@ const (
 type Analysis struct {
 	// Name is for the command line, and Title and Help are for people.
 	Name, Title, Help string
-	Uses              Setting
+	// Question is the one that it answers. [All] keeps the analyses of a question together.
+	Question string
+	Uses     Setting
 	// Unit is the one that it has unless the request chooses.
 	Unit string
 
@@ -45,13 +48,33 @@ type Analysis struct {
 
 // All lists the analyses, in the order in which they are offered.
 func All() []Analysis {
+	return slices.Concat(
+		answering("When is energy used?", ofTime()),
+		answering("What does the grid need?", ofGrid()),
+		answering("What does the cold do?", ofWeather()),
+		answering("How does each home do?", ofHomes()),
+	)
+}
+
+func answering(question string, analyses []Analysis) []Analysis {
+	for i := range analyses {
+		analyses[i].Question = question
+	}
+	return analyses
+}
+
+func ofTime() []Analysis {
 	return []Analysis{{
 		Name: "day-profile", Title: "Day profile", Help: "mean and spread per clock time",
 		Uses: usesSeries | UsesCalendar, Unit: kW, run: (*job).dayProfile,
 	}, {
 		Name: "week-profile", Title: "Week profile", Help: "the same per day of the week",
 		Uses: usesSeries | UsesCalendar, Unit: kW, run: (*job).weekProfile,
-	}, {
+	}}
+}
+
+func ofGrid() []Analysis {
+	return []Analysis{{
 		Name: "load-duration", Title: "Load duration",
 		Help: "import and export sorted downward, and the time above a threshold",
 		Uses: usesSeries | UsesThreshold, Unit: kW, run: (*job).loadDuration,
@@ -68,14 +91,22 @@ func All() []Analysis {
 		Name: "coincidence", Title: "Coincidence factor",
 		Help: "a group's peak over the sum of its homes' peaks, by size",
 		Uses: usesGroups, Unit: kW, run: (*job).coincidence,
-	}, {
+	}}
+}
+
+func ofWeather() []Analysis {
+	return []Analysis{{
 		Name: "temperature", Title: "Against temperature",
 		Help: "daily use and temperature, with the coldest two weeks",
 		Uses: usesDaily, Unit: data.KWh, run: (*job).againstTemperature,
 	}, {
 		Name: "signature", Title: "Energy signature", Help: "daily use by temperature, and the heating limit",
 		Uses: usesDaily, Unit: data.KWh, run: (*job).signature,
-	}, {
+	}}
+}
+
+func ofHomes() []Analysis {
+	return []Analysis{{
 		Name: "cop", Title: "COP", Help: "heat delivered over heat pump electricity",
 		Unit: data.KWh, run: (*job).cop,
 	}, {

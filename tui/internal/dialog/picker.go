@@ -18,6 +18,8 @@ const mostChoicesInView = 24
 type Choice struct {
 	Label  string
 	Detail string
+	// Group stands before the first of the choices in a row that have it.
+	Group string
 	// Keywords find it too, and are not shown.
 	Keywords string
 	// Do is for [Host.Pick], and Ticked for [Host.Tick].
@@ -126,9 +128,13 @@ func (p *picker) columns(width int) (columns []table.Column) {
 	if p.ticks() {
 		columns = append(columns, table.Column{Width: len("[x]"), Text: table.Plain(themes.Key, p.tickBox)})
 	}
-	longest := 0
+	var longest, longestGroup int
 	for _, c := range p.choices {
 		longest = max(longest, canvas.Width(c.Label))
+		longestGroup = max(longestGroup, canvas.Width(c.Group))
+	}
+	if longestGroup > 0 {
+		columns = append(columns, table.Column{Width: longestGroup + 1, Text: table.Plain(themes.Heading, p.newGroup)})
 	}
 	columns = append(columns, table.Column{
 		Width: min(longest+1, width*5/8), // the details keep some room
@@ -138,6 +144,13 @@ func (p *picker) columns(width int) (columns []table.Column) {
 		Width: table.Room(columns, width),
 		Text:  table.Plain(themes.Muted, func(row int) string { return p.at(row).Detail }),
 	})
+}
+
+func (p *picker) newGroup(row int) string {
+	if row > p.table.Top() && p.at(row).Group == p.at(row-1).Group {
+		return ""
+	}
+	return p.at(row).Group
 }
 
 func (p *picker) tickBox(row int) string {

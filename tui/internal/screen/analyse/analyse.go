@@ -153,7 +153,13 @@ func (s *Screen) show(index int) {
 func (s *Screen) chooseAnalysis() {
 	var choices []dialog.Choice
 	for i, a := range analysis.All() {
-		choices = append(choices, dialog.Choice{Label: a.Title, Detail: a.Help, Do: func() { s.show(i) }})
+		choices = append(choices, dialog.Choice{
+			Group:    a.Question,
+			Label:    a.Title,
+			Detail:   a.Help,
+			Keywords: a.Name + " " + a.Question,
+			Do:       func() { s.show(i) },
+		})
 	}
 	s.dialogs.Pick("Analysis", choices, s.analysis().Title)
 }

@@ -88,12 +88,35 @@ func (s *Screen) drawFigures(area canvas.Area, figures []analysis.Figure) {
 	}
 }
 
+// drawList has each question, and under it the analyses that answer it.
 func (s *Screen) drawList(area canvas.Area) {
+	type line struct {
+		text  string
+		role  themes.Role
+		index int // of the analysis that a click chooses
+	}
+	var lines []line
+	var list table.Table
 	all := analysis.All()
-	titles := table.Plain(themes.Text, func(row int) string { return all[row].Title })
-	list := table.Table{Cursor: s.index}
-	list.Draw(area, []table.Column{{Title: "n and N step", Width: area.W - 2, Text: titles}}, len(all), true)
-	list.OnMouse(area, len(all), s.show, nil)
+	for i, a := range all {
+		if i == 0 || a.Question != all[i-1].Question {
+			lines = append(lines, line{text: a.Question, role: themes.Muted, index: i})
+		}
+		if i == s.index {
+			list.Cursor = len(lines)
+		}
+		lines = append(lines, line{text: " " + a.Title, role: themes.Text, index: i})
+	}
+	text := func(row int) (string, themes.Role) { return lines[row].text, lines[row].role }
+	list.Draw(area, []table.Column{{Title: "n and N step", Width: area.W - 2, Text: text}}, len(lines), true)
+	area.OnMouse(canvas.Hotspot{
+		Wheel: func(_, by int) { s.show(table.Clamp(s.index+by, len(all))) },
+		Click: func(_, y int) {
+			if row, ok := list.RowAt(y); ok && row < len(lines) {
+				s.show(lines[row].index)
+			}
+		},
+	})
 }
 
 // drawFindings draws the lines above the plot, and returns the room that is left.
