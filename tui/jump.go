@@ -18,7 +18,7 @@ func (m *model) jump() {
 			m.plot.Show()
 		}
 	}
-	m.plot.WithVariables(showVariable, func(variables []dialog.Choice) {
+	m.loader.WithVariables(showVariable, func(variables []dialog.Choice) {
 		choices := slices.Concat(m.homeChoices(), m.projectChoices(), m.commandChoices(), variables)
 		m.dialogs.Pick("Jump to", choices, "")
 	})

@@ -32,6 +32,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/screen/welcome"
 	"github.com/etd-explorer/etd/tui/internal/selection"
 	"github.com/etd-explorer/etd/tui/internal/timeline"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // model is Bubble Tea's model. Nothing outside this package sees it.
@@ -45,6 +46,7 @@ type model struct {
 	dataset   *opened.Dataset
 	at        *selection.Selection
 	window    *timeline.Window
+	loader    *viewed.Loader
 	jobs      *job.Runner
 	decisions *decision.Log
 	exporter  *exporting.Exporter
@@ -80,6 +82,7 @@ func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *
 	m.dataset = opened.New(m.workspace, m.loop, m.homesChanged)
 	m.at = selection.New(m.dataset, m.dialogs)
 	m.window = &timeline.Window{}
+	m.loader = viewed.NewLoader(m.dataset, m.at, m.loop, m.dialogs)
 	m.jobs = job.NewRunner(m.dataset, m.loop, m.dialogs)
 	m.decisions = decision.NewLog(m.dataset, m.at, m.loop, m.dialogs)
 	m.exporter = exporting.New(m.workspace, m.loop, m.dialogs)
@@ -94,7 +97,7 @@ func (m *model) addScreens() {
 	builder := featuretable.NewBuilder(m.workspace, m.jobs, m.exporter, m.dialogs, m.periodOfHome)
 	m.importer = importing.New(m.workspace, m.jobs, m.dialogs, showPipeline)
 
-	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.decisions, m.loop, m.dialogs, m.Open)
+	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.loader, m.decisions, m.loop, m.dialogs, m.Open)
 	m.browse = browse.New(m.dataset, m.at, m.decisions, m.dialogs, m.plot.Show)
 	m.withdrawer = history.NewWithdrawer(m.workspace, m.at, m.jobs, m.loop, m.dialogs, showPipeline)
 	m.history = history.New(m.workspace, m.dataset, m.loop, m.dialogs, showPipeline, m.withdrawer.UndoKey())

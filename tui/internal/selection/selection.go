@@ -20,7 +20,7 @@ import (
 type Selection struct {
 	// OfProject widens the view to the home's project.
 	OfProject bool
-	// Variable is a column's name, or empty for the first meter that the home has.
+	// Variable is a column's name, or empty for total import. In a home without import, that is its first meter.
 	Variable string
 	// Projects lists all projects, and Homes the homes of those or of one of them.
 	Projects, Homes List
@@ -115,11 +115,20 @@ func (s *Selection) VariableName() string {
 	if s.Variable != "" {
 		return s.Variable
 	}
-	return s.firstMeter().Diff()
+	present := meters.Present(s.Subject())
+	if len(present) == 0 || slices.ContainsFunc(present, data.Meter.IsImport) {
+		return data.ImportTotal.String()
+	}
+	return present[0].Diff()
 }
 
-// Meter is the meter that the variable is of or rests on.
+// Meter is the meter that the variable is of or rests on. Of several, it is the first that is present.
 func (s *Selection) Meter() data.Meter {
+	for _, meter := range audit.OwnMeters(s.VariableName()) {
+		if s.Subject().Meters[meter].Present {
+			return meter
+		}
+	}
 	if meter, ok := audit.MeterOf(s.VariableName()); ok {
 		return meter
 	}

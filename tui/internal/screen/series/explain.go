@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // stepsAroundHome is how much of a home's plot a link from its project zooms in on.
@@ -20,22 +21,22 @@ const stepsAroundHome = 12
 // explain tells why a row of the series shown has its value.
 func (s *source) explain(row int) {
 	loaded := s.shown()
-	when := describeStep(loaded.view.StepOf(row), s.provenance())
-	if row < loaded.skipped() {
+	when := describeStep(loaded.View.StepOf(row), s.loader.Provenance())
+	if row < loaded.Skipped() {
 		when = loaded.Grid.At(row).String()
 	}
-	title := fmt.Sprintf("%s · %s %v", loaded.subject, when, s.dataset.Audit.Clock)
+	title := fmt.Sprintf("%s · %s %v", loaded.Subject, when, s.dataset.Audit.Clock)
 	text := s.dialogs.Show(title, dialog.Line{Text: "tracing…", Role: themes.Muted})
 
 	s.loop.Go(func(ctx context.Context) load.Change {
-		explanation, err := loaded.view.Explain(ctx, loaded.variable.Name, row)
+		explanation, err := loaded.View.Explain(ctx, loaded.Variable.Name, row)
 		return func() {
 			if err != nil {
 				s.loop.Report(err)
 				text.Lines = []dialog.Line{{Text: err.Error(), Role: themes.Error}}
 				return
 			}
-			heading := strings.TrimSuffix(loaded.variable.Name+" · "+loaded.variable.Label, " · ")
+			heading := strings.TrimSuffix(loaded.Variable.Name+" · "+loaded.Variable.Label, " · ")
 			text.Lines = []dialog.Line{{Text: heading, Role: themes.Heading}, {Text: explanation.Rule}, {}}
 			for _, fact := range explanation.Facts {
 				text.Lines = append(text.Lines, dialog.Line{Label: fact.Name, Text: fact.Value})
@@ -43,7 +44,7 @@ func (s *source) explain(row int) {
 			for i, home := range explanation.Homes {
 				text.Lines = append(text.Lines, dialog.Line{
 					Label: fmt.Sprintf("%d: home %d", i+1, home.Household),
-					Text:  data.Exact(home.Value) + " " + loaded.variable.Unit,
+					Text:  data.Exact(home.Value) + " " + loaded.Variable.Unit,
 				})
 				text.Homes = append(text.Homes, func() { s.showHome(home.Household, loaded, row) })
 			}
@@ -52,13 +53,13 @@ func (s *source) explain(row int) {
 }
 
 // showHome goes from a row of a project to the same moment of one of its homes.
-func (s *source) showHome(id int64, project *loadedSeries, row int) {
+func (s *source) showHome(id int64, project *viewed.Series, row int) {
 	s.at.OfProject = false
 	s.at.SelectHome(id)
-	if interval, resampled := query.IntervalOf(project.table); resampled {
+	if interval, resampled := query.IntervalOf(project.Table); resampled {
 		s.at.SetTable(interval.Households())
 	}
-	s.window.Show(project.startOf(row), stepsAroundHome*project.Grid.Step, s.window.PlotWidth())
+	s.window.Show(project.StartOf(row), stepsAroundHome*project.Grid.Step, s.window.PlotWidth())
 }
 
 // describeStep names the time that a step truly holds, which floor bins start before their label.

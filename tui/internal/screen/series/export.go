@@ -8,15 +8,16 @@ import (
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/tui/internal/exporting"
 	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // exportable returns the series shown, if it is in a file.
-func (s *source) exportable() (*loadedSeries, error) {
-	loaded, ok := s.values.Current()
+func (s *source) exportable() (*viewed.Series, error) {
+	loaded, ok := s.loader.Current()
 	switch {
 	case !ok:
 		return nil, exporting.ErrNotReady
-	case loaded.view.Preview:
+	case loaded.View.Preview:
 		return nil, errors.New("this is a preview; r runs the pipeline, and then it can be exported")
 	}
 	return loaded, nil
@@ -42,9 +43,9 @@ func (p *Plot) PlanExport() (exporting.Plan, error) {
 	if err != nil {
 		return exporting.Plan{}, err
 	}
-	variable := loaded.variable
-	q := query.Query{Table: loaded.table, Where: p.at.Condition(p.at.OfProject), Columns: []string{variable.Name}}
-	if loaded.hasFlag() && variable.Name != variable.Meter.Columns().IsImputed {
+	variable := loaded.Variable
+	q := query.Query{Table: loaded.Table, Where: p.at.Condition(p.at.OfProject), Columns: []string{variable.Name}}
+	if loaded.HasFlag() && variable.Name != variable.Meter.Columns().IsImputed {
 		q.Columns = append(q.Columns, variable.Meter.Columns().IsImputed)
 	}
 	if p.weather.on {
@@ -52,10 +53,10 @@ func (p *Plot) PlanExport() (exporting.Plan, error) {
 	}
 	if scale := p.axis.Scale(); !scale.Whole {
 		inView := data.Period{First: scale.Periods.Start, Last: scale.AsOne().At(1) - 1}
-		from, to := inView.Rows(loaded.steps.Grid)
+		from, to := inView.Rows(loaded.Steps.Grid)
 		q.Period = data.Period{
-			First: loaded.Grid.At(loaded.skipped() + from),
-			Last:  loaded.Grid.At(loaded.skipped() + to - 1),
+			First: loaded.Grid.At(loaded.Skipped() + from),
+			Last:  loaded.Grid.At(loaded.Skipped() + to - 1),
 		}
 	}
 	return p.plan(q, "every row of the period in view, as stored"), nil
@@ -79,15 +80,15 @@ func (r *Rows) PlanExport() (exporting.Plan, error) {
 	if err != nil {
 		return exporting.Plan{}, err
 	}
-	q := query.Query{Table: loaded.table, Where: r.at.Condition(r.at.OfProject)}
+	q := query.Query{Table: loaded.Table, Where: r.at.Condition(r.at.OfProject)}
 	if r.picked != nil {
 		q.Columns = columnNames(loaded, r.picked)
 	}
 	if r.onlyImputed {
-		if !loaded.hasFlag() {
+		if !loaded.HasFlag() {
 			return exporting.Plan{}, errors.New("this table does not flag imputed rows; / shows all rows again")
 		}
-		q.Where += fmt.Sprintf(" && (%s || %s == null)", loaded.variable.Meter.Columns().IsImputed, loaded.variable.Name)
+		q.Where += fmt.Sprintf(" && (%s || %s == null)", loaded.Variable.Meter.Columns().IsImputed, loaded.Variable.Name)
 	}
 	return r.plan(q, "the rows and columns listed"), nil
 }

@@ -14,11 +14,12 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/timeline"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // fineView has the home's fine data of the series shown: whether there is any, and the seconds around the view.
 type fineView struct {
-	selection load.Latest[*loadedSeries, fineSelection]
+	selection load.Latest[*viewed.Series, fineSelection]
 	seconds   load.Latest[fineKey, fineSeconds]
 }
 
@@ -28,26 +29,26 @@ type fineSelection struct {
 }
 
 type fineKey struct {
-	of      *loadedSeries
+	of      *viewed.Series
 	seconds data.Grid
 }
 
 type fineSeconds struct {
-	of *loadedSeries
+	of *viewed.Series
 	frame.Series
 }
 
-func (p *Plot) requestFine(loaded *loadedSeries) {
-	if loaded.view.OfProject {
+func (p *Plot) requestFine(loaded *viewed.Series) {
+	if loaded.View.OfProject {
 		return
 	}
 	a := p.dataset.Audit
 	p.fine.selection.Need(p.loop, loaded, func(context.Context) (fineSelection, error) {
-		selection, found, err := a.SelectFine(loaded.view.ID, loaded.variable.Name)
+		selection, found, err := a.SelectFine(loaded.View.ID, loaded.Variable.Name)
 		return fineSelection{FineSelection: selection, found: found}, err
 	})
 	selection := p.fineSelection()
-	if !selection.found || loaded.steps.Grid.Len == 0 {
+	if !selection.found || loaded.Steps.Grid.Len == 0 {
 		return
 	}
 	scale := p.axis.Scale()
@@ -94,7 +95,7 @@ func (p *Plot) fineInView(scale plot.Scale) (seconds frame.Series, found bool) {
 
 // fineChart draws the fine data, in which nothing is imputed.
 func (p *Plot) fineChart(seconds frame.Series, scale plot.Scale) *plot.Chart {
-	chart := &plot.Chart{Scale: scale, FromZero: p.shown().variable.PerStep(), Cursor: p.window.Cursor}
+	chart := &plot.Chart{Scale: scale, FromZero: p.shown().Variable.PerStep(), Cursor: p.window.Cursor}
 	for _, bucket := range plot.Buckets(seconds.Values, seconds.Grid, scale.Periods) {
 		var cell audit.Cell
 		cell[audit.Measured] = int32(bucket.Count)
@@ -106,7 +107,7 @@ func (p *Plot) fineChart(seconds frame.Series, scale plot.Scale) *plot.Chart {
 }
 
 func (p *Plot) drawFineHeading(area canvas.Area, seconds frame.Series, scale plot.Scale) {
-	variable := p.shown().variable
+	variable := p.shown().Variable
 	line := area.Print(themes.Heading, labelOf(variable))
 	if unit := p.unit(); unit != "" {
 		line = line.Print(themes.Text, " · "+unit)

@@ -28,12 +28,12 @@ func (p *Plot) toggleMark(scale plot.Scale) {
 }
 
 func (p *Plot) markFrom(scale plot.Scale) {
-	p.anchor = anchor{subject: p.shown().subject, period: scale.PeriodAt(p.window.Cursor)}
+	p.anchor = anchor{subject: p.shown().Subject, period: scale.PeriodAt(p.window.Cursor)}
 }
 
 // marked returns the start and the end of the stretch.
 func (p *Plot) marked(scale plot.Scale) (from, to data.Stamp, isMarked bool) {
-	if p.anchor.subject != p.shown().subject {
+	if p.anchor.subject != p.shown().Subject {
 		return 0, 0, false
 	}
 	cursor := scale.PeriodAt(p.window.Cursor)
@@ -43,17 +43,17 @@ func (p *Plot) marked(scale plot.Scale) (from, to data.Stamp, isMarked bool) {
 // correct offers the corrections for the meter in view: in the marked stretch, or for all time.
 func (p *Plot) correct(scale plot.Scale) {
 	loaded := p.shown()
-	home := p.dataset.Home(loaded.view.ID)
+	home := p.dataset.Home(loaded.View.ID)
 	switch {
 	case p.dataset.Audit.Index == nil:
 		p.dialogs.Tell(themes.Warning, "corrections need the mapped folder")
 		return
-	case loaded.view.OfProject || home == nil || home.Quality == nil:
+	case loaded.View.OfProject || home == nil || home.Quality == nil:
 		p.dialogs.Tell(themes.Warning, "corrections are for one home; u goes to it")
 		return
 	}
 	about := data.Correction{Household: home.ID}
-	about.Meters = slices.DeleteFunc(audit.OwnMeters(loaded.variable.Name), func(m data.Meter) bool {
+	about.Meters = slices.DeleteFunc(audit.OwnMeters(loaded.Variable.Name), func(m data.Meter) bool {
 		return !home.Meters[m].Present
 	})
 	if from, to, isMarked := p.marked(scale); isMarked {
@@ -62,7 +62,7 @@ func (p *Plot) correct(scale plot.Scale) {
 		about.Period = data.Period{First: from.Floor(step).Add(step), Last: to.Add(step - 1).Floor(step)}
 	}
 	p.anchor = anchor{}
-	p.decisions.Choose(loaded.view.AsDelivered(about))
+	p.decisions.Choose(loaded.View.AsDelivered(about))
 }
 
 // drawMarks draws on the time axis the home's open findings and repairs, and over those the marked stretch.
@@ -75,8 +75,8 @@ func (p *Plot) drawMarks(ruler canvas.Area, scale plot.Scale) (remark string, ro
 		return first <= last
 	}
 	loaded := p.shown()
-	meters := audit.OwnMeters(loaded.variable.Name)
-	if home := p.dataset.Home(loaded.view.ID); home != nil && !loaded.view.OfProject {
+	meters := audit.OwnMeters(loaded.Variable.Name)
+	if home := p.dataset.Home(loaded.View.ID); home != nil && !loaded.View.OfProject {
 		for _, f := range slices.Backward(home.Findings) {
 			if f.State == transform.Mended || len(meters) > 0 && !slices.ContainsFunc(meters, f.IsAbout) {
 				continue

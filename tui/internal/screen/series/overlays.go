@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // Marks tell the overlays apart without colour.
@@ -23,21 +24,21 @@ var (
 // overlay is a series that follows the one shown, while it is on.
 type overlay struct {
 	on bool
-	load.Latest[*loadedSeries, frame.Series]
+	load.Latest[*viewed.Series, frame.Series]
 }
 
 func (o *overlay) toggle() { o.on = !o.on }
 
-func (p *Plot) requestOverlays(loaded *loadedSeries) {
-	name := loaded.variable.Name
+func (p *Plot) requestOverlays(loaded *viewed.Series) {
+	name := loaded.Variable.Name
 	if p.delivered.on {
 		p.delivered.Need(p.loop, loaded, func(ctx context.Context) (frame.Series, error) {
-			return loaded.view.Delivered(ctx, name)
+			return loaded.View.Delivered(ctx, name)
 		})
 	}
 	if p.average.on {
 		p.average.Need(p.loop, loaded, func(ctx context.Context) (frame.Series, error) {
-			return loaded.view.ProjectMean(ctx, name)
+			return loaded.View.ProjectMean(ctx, name)
 		})
 	}
 	if p.weather.on {
@@ -61,8 +62,8 @@ func (p *Plot) pin() {
 	}
 	// Only what is drawn is kept: the view would hold on to a dataset that has been reopened since.
 	pinned := *loaded
-	pinned.view = nil
-	p.pins = slices.DeleteFunc(p.pins, loaded.sameAs)
+	pinned.View = nil
+	p.pins = slices.DeleteFunc(p.pins, loaded.SameAs)
 	if len(p.pins) == len(pinMarks) {
 		p.pins = slices.Delete(p.pins, 0, 1)
 	}
@@ -86,12 +87,12 @@ func (p *Plot) nextFill() {
 // showsStretch reports whether the backtest's stretch is of the series shown.
 func (p *Plot) showsStretch() bool {
 	loaded := p.shown()
-	if p.stretch == nil || loaded.view.OfProject || !loaded.variable.PerStep() {
+	if p.stretch == nil || loaded.View.OfProject || !loaded.Variable.PerStep() {
 		return false
 	}
-	return loaded.view.ID == p.stretch.Household &&
+	return loaded.View.ID == p.stretch.Household &&
 		loaded.Grid.Step == p.stretch.Grid.Step &&
-		backtest.VariableFor(loaded.variable.Name) == p.stretch.Variable
+		backtest.VariableFor(loaded.Variable.Name) == p.stretch.Variable
 }
 
 // layer is a series to draw behind the main line.
@@ -115,23 +116,23 @@ type legend struct {
 func (p *Plot) addOverlays(chart *plot.Chart) (legends []legend) {
 	loaded := p.shown()
 	like := func(mark rune, label string) layer {
-		return layer{mark: mark, label: label, variable: loaded.variable, statistic: p.drawnStatistic()}
+		return layer{mark: mark, label: label, variable: loaded.Variable, statistic: p.drawnStatistic()}
 	}
 
 	if p.delivered.on {
 		delivered := like('•', "as delivered")
 		// The running sum starts at 0, and the readings wherever the meter stood.
-		delivered.ownScale = loaded.variable.Role == data.RoleReading
+		delivered.ownScale = loaded.Variable.Role == data.RoleReading
 		legends = append(legends, p.addLoaded(chart, &p.delivered, delivered))
 	}
 	if p.average.on {
 		legends = append(legends, p.addLoaded(chart, &p.average, like('=', "project average")))
 	}
 	for i, pinned := range p.pins {
-		if !pinned.sameAs(loaded) {
-			pin := like(pinMarks[i], pinned.subject+" › "+labelOf(pinned.variable))
-			pin.series = pinned.steps
-			pin.variable = pinned.variable
+		if !pinned.SameAs(loaded) {
+			pin := like(pinMarks[i], pinned.Subject+" › "+labelOf(pinned.Variable))
+			pin.series = pinned.Steps
+			pin.variable = pinned.Variable
 			legends = append(legends, p.addLayer(chart, pin))
 		}
 	}
@@ -140,7 +141,7 @@ func (p *Plot) addOverlays(chart *plot.Chart) (legends []legend) {
 	}
 	if p.hidesDips(chart.Scale) {
 		minimum := like('_', "minimum")
-		minimum.series = loaded.steps
+		minimum.series = loaded.Steps
 		minimum.statistic = plot.Minimum
 		legends = append(legends, p.addLayer(chart, minimum))
 	}
@@ -176,7 +177,7 @@ func (p *Plot) addFills(chart *plot.Chart) (legends []legend) {
 		entry := p.addLayer(chart, layer{
 			mark:      fillMarks[method],
 			series:    frame.Series{Values: values, Grid: starts},
-			variable:  p.shown().variable,
+			variable:  p.shown().Variable,
 			statistic: p.drawnStatistic(),
 		})
 		entry.text = name + " fill: " + describeScores(stretch, method) + " · f next"

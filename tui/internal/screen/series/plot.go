@@ -14,6 +14,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/selection"
 	"github.com/etd-explorer/etd/tui/internal/timeline"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // Plot is the screen that plots one variable against time.
@@ -31,7 +32,7 @@ type Plot struct {
 	inPower   bool // kW, and not kWh per step
 
 	delivered, average, weather overlay
-	pins                        []*loadedSeries
+	pins                        []*viewed.Series
 	// stretch is one that a backtest hid, and fill counts through its methods, from analog to all three.
 	stretch *backtest.Example
 	fill    int
@@ -42,8 +43,8 @@ func (*Plot) Name() string { return "Series" }
 
 // Request implements [screen.Screen].
 func (p *Plot) Request(screen.Size) {
-	p.request()
-	if loaded, ok := p.values.Current(); ok {
+	p.loader.Request()
+	if loaded, ok := p.loader.Current(); ok {
 		p.requestOverlays(loaded)
 		p.requestFine(loaded)
 	}
@@ -112,22 +113,22 @@ func (p *Plot) ShowStretch(stretch *backtest.Example) {
 }
 
 func (p *Plot) enter() {
-	if loaded := p.shown(); loaded != nil && loaded.steps.Grid.Len > 0 {
-		p.window.Cursor = loaded.steps.Grid.At(p.stepAtCursor(p.axis.Scale()))
+	if loaded := p.shown(); loaded != nil && loaded.Steps.Grid.Len > 0 {
+		p.window.Cursor = loaded.Steps.Grid.At(p.stepAtCursor(p.axis.Scale()))
 	}
 	p.showRows()
 }
 
 func (p *Plot) explainCursor(scale plot.Scale) {
-	p.explain(p.stepAtCursor(scale) + p.shown().skipped())
+	p.explain(p.stepAtCursor(scale) + p.shown().Skipped())
 }
 
-func (p *Plot) goToStart(scale plot.Scale) { p.window.GoTo(p.shown().steps.Grid.Start, scale) }
+func (p *Plot) goToStart(scale plot.Scale) { p.window.GoTo(p.shown().Steps.Grid.Start, scale) }
 
-func (p *Plot) goToEnd(scale plot.Scale) { p.window.GoTo(p.shown().steps.Grid.Last(), scale) }
+func (p *Plot) goToEnd(scale plot.Scale) { p.window.GoTo(p.shown().Steps.Grid.Last(), scale) }
 
 func (p *Plot) goToPeak(scale plot.Scale) {
-	steps := p.shown().steps
+	steps := p.shown().Steps
 	if seconds, found := p.fineInView(scale); found {
 		steps = seconds
 	}
@@ -143,7 +144,7 @@ func (p *Plot) nextStatistic() { p.statistic = (p.statistic + 1) % plot.NumStati
 
 // drawnStatistic starts a check's flags at their minimum, since a failure is a 0.
 func (p *Plot) drawnStatistic() plot.Statistic {
-	if strings.HasPrefix(p.shown().variable.Name, data.CheckPrefix) {
+	if strings.HasPrefix(p.shown().Variable.Name, data.CheckPrefix) {
 		return (p.statistic + plot.Minimum) % plot.NumStatistics
 	}
 	return p.statistic
@@ -152,7 +153,7 @@ func (p *Plot) drawnStatistic() plot.Statistic {
 // stepAtCursor picks one of the steps in the cursor's column: the one that a jump
 // put the cursor on, or else the one whose value is drawn.
 func (p *Plot) stepAtCursor(scale plot.Scale) int {
-	steps := p.shown().steps
+	steps := p.shown().Steps
 	under := steps.Grid.Row(p.window.Cursor)
 	if p.window.OnPoint {
 		return under

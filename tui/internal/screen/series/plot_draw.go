@@ -29,12 +29,12 @@ const (
 
 // Draw implements [screen.Screen].
 func (p *Plot) Draw(area canvas.Area) {
-	inside := p.drawBox(area)
+	inside := p.loader.DrawBox(area)
 	loaded := p.shown()
 	if loaded == nil {
 		return
 	}
-	if p.values.Pending() {
+	if p.loader.Pending() {
 		// The series on its way out must not pull the cursor into its own time.
 		before := *p.window
 		defer func() { *p.window = before }()
@@ -74,11 +74,11 @@ func (p *Plot) chart(scale plot.Scale) *plot.Chart {
 	loaded := p.shown()
 	chart := &plot.Chart{
 		Scale:    scale,
-		Values:   p.points(loaded.steps, loaded.variable, p.drawnStatistic(), scale.Periods),
-		FromZero: loaded.variable.PerStep(),
+		Values:   p.points(loaded.Steps, loaded.Variable, p.drawnStatistic(), scale.Periods),
+		FromZero: loaded.Variable.PerStep(),
 		Cursor:   p.window.Cursor,
 	}
-	if provenance := p.provenance(); provenance != nil {
+	if provenance := p.loader.Provenance(); provenance != nil {
 		chart.Cells = provenance.Cells(scale.Periods)
 	}
 	return chart
@@ -103,7 +103,7 @@ func (p *Plot) unit() string {
 		return p.fineSelection().Unit
 	}
 	loaded := p.shown()
-	unit, _ := loaded.variable.UnitAt(loaded.Grid.Step, p.showsPower())
+	unit, _ := loaded.Variable.UnitAt(loaded.Grid.Step, p.showsPower())
 	return unit
 }
 
@@ -112,13 +112,13 @@ func labelOf(v data.Variable) string { return cmp.Or(v.Label, v.Name) }
 // whyEmpty returns "" for a chart that has something to show.
 func (p *Plot) whyEmpty(chart *plot.Chart) string {
 	loaded := p.shown()
-	provenance := p.provenance()
+	provenance := p.loader.Provenance()
 	switch {
 	case provenance != nil && len(provenance.Homes) == 0:
-		return fmt.Sprintf("%s has no meter for %s. v chooses another variable.", loaded.subject, loaded.variable.Label)
+		return fmt.Sprintf("%s has no meter for %s. v chooses another variable.", loaded.Subject, loaded.Variable.Label)
 	case len(data.SkipNulls(chart.Values)) > 0:
 		return ""
-	case loaded.view.OfProject:
+	case loaded.View.OfProject:
 		return "No values in this period, or too few homes for a mean."
 	}
 	return "No values in this period."
@@ -131,7 +131,7 @@ func (p *Plot) drawHeading(area canvas.Area, chart *plot.Chart) {
 	}
 	loaded := p.shown()
 	periods := chart.Scale.Periods
-	line := area.Print(themes.Heading, labelOf(loaded.variable))
+	line := area.Print(themes.Heading, labelOf(loaded.Variable))
 	if unit := p.unit(); unit != "" {
 		line = line.Print(themes.Text, " · "+unit)
 	}
@@ -146,17 +146,17 @@ func (p *Plot) drawHeading(area canvas.Area, chart *plot.Chart) {
 func (p *Plot) factsInView(chart *plot.Chart) []string {
 	loaded := p.shown()
 	periods := chart.Scale.Periods
-	starts := loaded.steps.Grid
+	starts := loaded.Steps.Grid
 	from := max(periods.Start, starts.Start)
 	to := min(periods.At(periods.Len), starts.At(starts.Len))
 	facts := []string{plot.DescribePeriod(from, to)}
-	if loaded.variable.PerStep() {
-		if all := plot.Buckets(loaded.steps.Values, starts, chart.Scale.AsOne())[0]; all.Count > 0 {
-			facts = append(facts, data.Amount(all.Sum)+" "+loaded.variable.Unit)
+	if loaded.Variable.PerStep() {
+		if all := plot.Buckets(loaded.Steps.Values, starts, chart.Scale.AsOne())[0]; all.Count > 0 {
+			facts = append(facts, data.Amount(all.Sum)+" "+loaded.Variable.Unit)
 		}
 	}
 
-	provenance := p.provenance()
+	provenance := p.loader.Provenance()
 	if provenance == nil {
 		return facts
 	}
@@ -165,7 +165,7 @@ func (p *Plot) factsInView(chart *plot.Chart) []string {
 		total.Add(cell)
 	}
 	rows := float64(total.Rows())
-	if provenance.Imputes && loaded.view.OfProject {
+	if provenance.Imputes && loaded.View.OfProject {
 		facts = append(facts, describeHomes(provenance))
 	}
 	if provenance.Imputes && rows > 0 {
@@ -192,7 +192,7 @@ func describeHomes(provenance *audit.Provenance) string {
 
 func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) {
 	scale := chart.Scale
-	provenance := p.provenance()
+	provenance := p.loader.Provenance()
 	labelled := func(y int, label string) canvas.Area {
 		area.Row(y).Sub(0, 0, plot.Gutter-1, 1).PrintRight(themes.Muted, label)
 		return area.Row(y).From(plot.Gutter)
@@ -202,8 +202,8 @@ func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) 
 	switch {
 	case provenance != nil:
 		plot.DrawStrip(flags, chart.Cells, scale.Stretch)
-	case p.traced.Err() != nil:
-		flags.Print(themes.Error, p.traced.Err().Error())
+	case p.loader.ProvenanceErr() != nil:
+		flags.Print(themes.Error, p.loader.ProvenanceErr().Error())
 	default:
 		flags.Print(themes.Muted, "tracing the imputed rows…")
 	}
@@ -230,7 +230,7 @@ func (p *Plot) readout(chart *plot.Chart) string {
 		return p.fineReadout(chart)
 	}
 	loaded := p.shown()
-	starts := loaded.steps.Grid
+	starts := loaded.Steps.Grid
 	period := chart.Scale.PeriodAt(chart.Cursor)
 	at := chart.Scale.Periods.Row(chart.Cursor)
 	statistic := p.drawnStatistic()
@@ -240,21 +240,21 @@ func (p *Plot) readout(chart *plot.Chart) string {
 	if period.Step > starts.Step {
 		text = statistic.String() + " " + text
 	}
-	provenance := p.provenance()
+	provenance := p.loader.Provenance()
 	if provenance == nil || chart.Cells[at].Rows() == 0 {
 		return text
 	}
 
 	// A column that is mostly measured may owe its peak to a fill, and the other way round.
-	step := stepOfValue(loaded.steps, period, statistic, starts.Row(chart.Cursor))
-	drawn := loaded.view.StepOf(step + loaded.skipped())
+	step := stepOfValue(loaded.Steps, period, statistic, starts.Row(chart.Cursor))
+	drawn := loaded.View.StepOf(step + loaded.Skipped())
 	ofColumn := audit.DescribeCell(chart.Cells[at])
 	ofStep := audit.DescribeCell(provenance.Cells(drawn)[0])
 	if ofStep != ofColumn && statistic != plot.Mean && !data.IsNull(chart.Values[at]) {
 		text += " (" + ofStep + ")"
 	}
 	homes := provenance.HomesIn(drawn)
-	if loaded.view.OfProject && provenance.Imputes && homes < len(provenance.Homes) {
+	if loaded.View.OfProject && provenance.Imputes && homes < len(provenance.Homes) {
 		text += "  " + data.Count(homes, "home")
 	}
 	return text + "  " + ofColumn

@@ -14,6 +14,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/table"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // Rows is the screen that lists the rows of the table in view. It reads only the columns that fit.
@@ -40,7 +41,7 @@ func (r *Rows) Bindings() []screen.Binding {
 			{Keys: "y", Hint: "y why", Help: "why this value?", Do: r.explainCursor},
 		},
 		screen.ColumnKeys(&r.table),
-		r.gapKeys(func(plot.Scale) data.Grid { return r.shown().steps.Grid }),
+		r.gapKeys(func(plot.Scale) data.Grid { return r.shown().Steps.Grid }),
 		[]screen.Binding{
 			r.axis.DateKey(),
 			{Keys: "enter", Hint: "enter plot", Help: "plot around this row", Do: r.enter},
@@ -52,7 +53,7 @@ func (r *Rows) Bindings() []screen.Binding {
 // Request implements [screen.Screen].
 func (r *Rows) Request(terminal screen.Size) {
 	const borders = 2
-	r.request()
+	r.loader.Request()
 	loaded := r.shown()
 	if loaded == nil {
 		return
@@ -66,20 +67,20 @@ func (r *Rows) Request(terminal screen.Size) {
 			needed = append(needed, names[i-fixedColumns])
 		}
 	}
-	key := cellsKey{view: loaded.view, names: strings.Join(needed, "\x00")}
+	key := cellsKey{view: loaded.View, names: strings.Join(needed, "\x00")}
 	r.cells.Need(r.loop, key, func(ctx context.Context) (loadedCells, error) { return readCells(ctx, key.view, needed) })
 
-	if provenance := r.provenance(); r.onlyImputed && provenance != nil {
+	if provenance := r.loader.Provenance(); r.onlyImputed && provenance != nil {
 		r.imputedRows.Need(r.loop, provenance, func(context.Context) ([]int32, error) {
 			return notMeasured(loaded, provenance), nil
 		})
 	}
 }
 
-func notMeasured(loaded *loadedSeries, provenance *audit.Provenance) (rows []int32) {
-	for step, cell := range provenance.Cells(loaded.steps.Grid) {
+func notMeasured(loaded *viewed.Series, provenance *audit.Provenance) (rows []int32) {
+	for step, cell := range provenance.Cells(loaded.Steps.Grid) {
 		if cell.Rows() > int(cell[audit.Measured]) {
-			rows = append(rows, int32(step+loaded.skipped()))
+			rows = append(rows, int32(step+loaded.Skipped()))
 		}
 	}
 	return rows
@@ -92,7 +93,7 @@ func (r *Rows) listed() (count int, rowOf func(line int) int) {
 		return loaded.Grid.Len, func(line int) int { return line }
 	}
 	rows, ok := r.imputedRows.Current()
-	if !ok || r.imputedRows.Key() != r.provenance() {
+	if !ok || r.imputedRows.Key() != r.loader.Provenance() {
 		return 0, nil
 	}
 	return len(rows), func(line int) int { return int(rows[line]) }
@@ -100,7 +101,7 @@ func (r *Rows) listed() (count int, rowOf func(line int) int) {
 
 // followCursor puts the table's cursor on the first listed row from the time cursor on.
 func (r *Rows) followCursor(count int, rowOf func(int) int) {
-	row := r.shown().rowAt(r.window.Cursor)
+	row := r.shown().RowAt(r.window.Cursor)
 	line := sort.Search(count, func(line int) bool { return rowOf(line) >= row })
 	r.table.Cursor = min(line, count-1)
 }
@@ -113,7 +114,7 @@ func (r *Rows) move(by int) {
 	}
 	r.followCursor(count, rowOf)
 	r.table.Move(by, count)
-	r.window.GoTo(r.shown().startOf(rowOf(r.table.Cursor)), r.axis.Scale())
+	r.window.GoTo(r.shown().StartOf(rowOf(r.table.Cursor)), r.axis.Scale())
 }
 
 func (r *Rows) toggle() { r.onlyImputed = !r.onlyImputed }
@@ -150,8 +151,8 @@ func (r *Rows) pickColumns() {
 
 // columnNames has the variable first, then the rest of its meter, then the others.
 // If some are picked, it has only those after the variable.
-func columnNames(loaded *loadedSeries, picked []string) (names []string) {
-	variable := loaded.variable
+func columnNames(loaded *viewed.Series, picked []string) (names []string) {
+	variable := loaded.Variable
 	candidates := []string{variable.Name}
 	if variable.OfMeter() {
 		meter := variable.Meter
@@ -159,14 +160,14 @@ func columnNames(loaded *loadedSeries, picked []string) (names []string) {
 		candidates = append(candidates,
 			own.IsImputed, own.ImputeType, own.OldDiff, own.Average, own.Original, meter.String(), meter.Diff())
 	}
-	for _, field := range loaded.view.Fields {
+	for _, field := range loaded.View.Fields {
 		candidates = append(candidates, field.Name)
 	}
 
 	seen := map[string]bool{}
 	for _, name := range candidates {
 		wanted := name == variable.Name || picked == nil || slices.Contains(picked, name)
-		if wanted && !seen[name] && loaded.view.Has(name) {
+		if wanted && !seen[name] && loaded.View.Has(name) {
 			names = append(names, name)
 		}
 		seen[name] = true

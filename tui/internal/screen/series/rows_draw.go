@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/table"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // fixedColumns are the time and the state, which come before those of the table.
@@ -35,8 +36,8 @@ func isImputeType(name string) bool {
 }
 
 // layOut returns the table's columns without their cells.
-func layOut(loaded *loadedSeries, names []string) []table.Column {
-	shown := loaded.variable
+func layOut(loaded *viewed.Series, names []string) []table.Column {
+	shown := loaded.Variable
 	columns := []table.Column{{Title: data.ReadingDate, Width: stampWidth}, {Title: "State", Width: stateWidth}}
 	for _, name := range names {
 		v := data.Describe(name)
@@ -62,7 +63,7 @@ func layOut(loaded *loadedSeries, names []string) []table.Column {
 
 // Draw implements [screen.Screen].
 func (r *Rows) Draw(area canvas.Area) {
-	inside := r.drawBox(area)
+	inside := r.loader.DrawBox(area)
 	if r.shown() == nil {
 		return
 	}
@@ -97,7 +98,7 @@ func (r *Rows) columns(rowOf func(line int) int) []table.Column {
 	columns := layOut(loaded, names)
 
 	stampsMark := "start"
-	if loaded.startOf(0) != loaded.Grid.Start {
+	if loaded.StartOf(0) != loaded.Grid.Start {
 		stampsMark = "end"
 	}
 	columns[0].Subtitle = stampsMark + ", " + r.dataset.Audit.Clock.String()
@@ -107,7 +108,7 @@ func (r *Rows) columns(rowOf func(line int) int) []table.Column {
 	cells := r.cells.Last()
 	for i, name := range names {
 		columns[fixedColumns+i].Text = func(line int) (string, themes.Role) {
-			return cells.text(loaded.view, name, rowOf(line))
+			return cells.text(loaded.View, name, rowOf(line))
 		}
 	}
 	return columns
@@ -116,15 +117,15 @@ func (r *Rows) columns(rowOf func(line int) int) []table.Column {
 // stateOf names a row's state or, if it rests on several, the share that is not measured.
 func (r *Rows) stateOf(row int) (string, themes.Role) {
 	loaded := r.shown()
-	provenance := r.provenance()
+	provenance := r.loader.Provenance()
 	switch {
 	case provenance == nil:
 		return "…", themes.Muted
-	case row < loaded.skipped():
+	case row < loaded.Skipped():
 		return "first row", themes.Muted
 	}
 
-	cell := provenance.Cells(loaded.view.StepOf(row))[0]
+	cell := provenance.Cells(loaded.View.StepOf(row))[0]
 	_, role := plot.Glyph(cell)
 	if cell.Rows() == 0 {
 		return "absent", role

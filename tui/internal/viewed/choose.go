@@ -1,4 +1,4 @@
-package series
+package viewed
 
 import (
 	"context"
@@ -15,53 +15,49 @@ var roleOrder = []data.Role{
 	data.RoleDiff, data.RoleDerived, data.RoleMomentary, data.RoleReading, data.RoleHelper, data.RoleFlag, data.RoleOther,
 }
 
-// ChooseVariable asks for a variable, and plots it.
-func (p *Plot) ChooseVariable() { p.chooseVariable(p.show) }
-
-// ChooseVariable asks for the variable whose columns come first.
-func (r *Rows) ChooseVariable() { r.chooseVariable(func() {}) }
-
 // WithVariables hands a choice for each variable of the selection to a function that opens a dialog.
 // There are none if the selection cannot be read. Taking one selects that variable, and calls then.
-func (p *Plot) WithVariables(then func(), open func([]dialog.Choice)) {
-	p.withView(func(view *audit.View, err error) {
+func (l *Loader) WithVariables(then func(), open func([]dialog.Choice)) {
+	l.withView(func(view *audit.View, err error) {
 		if err != nil {
 			open(nil)
 			return
 		}
-		open(p.variableChoices(view, then))
+		open(l.variableChoices(view, then))
 	})
 }
 
-func (s *source) chooseVariable(then func()) {
-	s.withView(func(view *audit.View, err error) {
+// Choose asks for the variable, and calls then once one is chosen.
+func (l *Loader) Choose(then func()) {
+	l.withView(func(view *audit.View, err error) {
 		if err != nil {
-			s.dialogs.ShowError("No variables", err)
+			l.dialogs.ShowError("No variables", err)
 			return
 		}
-		s.dialogs.Pick("Variable", s.variableChoices(view, then), view.Nearest(s.at.VariableName()))
+		l.dialogs.Pick("Variable", l.variableChoices(view, then), view.Nearest(l.at.VariableName()))
 	})
 }
 
 // withView hands the view of the selection to a function that opens a dialog, in the background if it has to be read.
-func (s *source) withView(open func(*audit.View, error)) {
-	key := s.viewKey()
-	if loaded, ok := s.values.Current(); ok && s.values.Key().viewKey == key {
-		open(loaded.view, nil)
+func (l *Loader) withView(open func(*audit.View, error)) {
+	key := l.Key()
+	if loaded, ok := l.values.Current(); ok && l.values.Key().Key == key {
+		open(loaded.View, nil)
 		return
 	}
-	resume := s.dialogs.Wait()
-	s.loop.Go(func(ctx context.Context) load.Change {
-		view, err := key.open(ctx)
+	resume := l.dialogs.Wait()
+	l.loop.Go(func(ctx context.Context) load.Change {
+		view, err := key.Open(ctx)
 		return func() {
 			resume(func() { open(view, err) })
 		}
 	})
 }
 
-// variableChoices lists a view's numeric columns. Those of meters that the home lacks come last.
-func (s *source) variableChoices(view *audit.View, then func()) []dialog.Choice {
-	subject := s.at.Subject()
+// variableChoices lists a view's numeric columns.
+// Total import and export come first, and the columns of meters that the home lacks last.
+func (l *Loader) variableChoices(view *audit.View, then func()) []dialog.Choice {
+	subject := l.at.Subject()
 	isAbsent := func(v data.Variable) bool {
 		return v.OfMeter() && subject.Assessed > 0 && !subject.Meters[v.Meter].Present
 	}
@@ -75,12 +71,15 @@ func (s *source) variableChoices(view *audit.View, then func()) []dialog.Choice 
 		variable := data.Describe(field.Name)
 		detail := variable.Caption()
 		ranks[field.Name] = slices.Index(roleOrder, variable.Role)
+		if variable.Role == data.RoleDerived && isGridTotal(variable.Derived) {
+			ranks[field.Name] = -1
+		}
 		if isAbsent(variable) {
 			detail += ", absent"
 			ranks[field.Name] = len(roleOrder)
 		}
 		choose := func() {
-			s.at.Variable = field.Name
+			l.at.Variable = field.Name
 			then()
 		}
 		choices = append(choices, dialog.Choice{Label: field.Name, Detail: detail, Do: choose})
@@ -88,3 +87,5 @@ func (s *source) variableChoices(view *audit.View, then func()) []dialog.Choice 
 	slices.SortStableFunc(choices, func(a, b dialog.Choice) int { return ranks[a.Label] - ranks[b.Label] })
 	return choices
 }
+
+func isGridTotal(d data.Derived) bool { return d == data.ImportTotal || d == data.ExportTotal }
