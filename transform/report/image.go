@@ -85,15 +85,20 @@ func render(figures []analysis.Figure, above *heading, format imageFormat) ([]by
 	canvas.Fill(canvas.Path())
 
 	plots := make([][]*plot.Plot, len(figures))
+	legends := make([]plot.Legend, len(figures))
+	var legendWidth vg.Length
 	for row := range figures {
-		p, err := newPlot(&figures[row])
-		if err != nil {
-			return nil, err
-		}
-		plots[row] = []*plot.Plot{p}
+		plots[row] = make([]*plot.Plot, 1)
+		plots[row][0], legends[row] = newPlot(&figures[row])
+		legendWidth = max(legendWidth, legends[row].Rectangle(canvas).Size().X)
 	}
+	tiles.PadRight += legendWidth
 	for row, tile := range plot.Align(plots, tiles, canvas) {
 		plots[row][0].Draw(tile[0])
+		beside := tile[0]
+		beside.Min.X = canvas.Max.X - margin - legendWidth
+		beside.Max.X = canvas.Max.X
+		legends[row].Draw(beside)
 	}
 	if above != nil {
 		above.draw(canvas, plots[0][0].X.Label.TextStyle)

@@ -17,58 +17,97 @@ import (
 const (
 	textSize      vg.Length = 10
 	legendPadding vg.Length = 3
-	solidWidth    vg.Length = 1.5
-	lightWidth    vg.Length = 1
-	dashLength    vg.Length = 2
-	dotRadius     vg.Length = 1.8
 )
 
 const (
 	mostTicks = 12 // one for each month of a year
-	// legendRoom is the share of the range of Y that is added on top for each entry of the legend.
-	legendRoom = 0.07
+	// headroom is the share of the range of Y that stays free above the highest value.
+	headroom = 0.04
+	// labelsAcross is how many characters fit along the X axis.
+	labelsAcross = 100
+	// longestName keeps the legend from taking the room of the plot.
+	longestName = 32
+	// mostEntries is how many lines of a legend fit beside a figure.
+	mostEntries = 14
 )
 
-// Okabe and Ito's colours, which the colour-blind can tell apart. Light lines also differ by their dashes.
 var (
-	lineColours = []color.Color{
-		color.RGBA{R: 0x00, G: 0x72, B: 0xb2, A: 0xff},
-		color.RGBA{R: 0xd5, G: 0x5e, B: 0x00, A: 0xff},
-		color.RGBA{R: 0x00, G: 0x9e, B: 0x73, A: 0xff},
-	}
 	markColour = color.NRGBA{R: 0x56, G: 0xb4, B: 0xe9, A: 0x50}
 	gridColour = color.Gray{Y: 0xe4}
 )
 
-func newPlot(figure *analysis.Figure) (*plot.Plot, error) {
+// newPlot returns the legend apart, since it stands beside the plot and so hides nothing.
+func newPlot(figure *analysis.Figure) (*plot.Plot, plot.Legend) {
 	p := emptyPlot()
-	p.X.Label.Text = figure.XLabel
-	p.Y.Label.Text = figure.YLabel
-	for position, line := range figure.Lines {
-		if err := addLine(p, line, position); err != nil {
-			return nil, err
+	p.X.Label.Text = data.Printable(figure.XLabel)
+	p.Y.Label.Text = data.Printable(figure.YLabel)
+	legend := p.Legend
+	entries := 0
+	name := func(text string, thumbnail plot.Thumbnailer) {
+		entries++
+		if entries <= mostEntries {
+			legend.Add(shortened(text), thumbnail)
 		}
 	}
 
-	if math.IsInf(p.X.Min, 0) { // no line has a value
-		p.X.Min = 0
-		p.X.Max = 1
-		p.Y.Min = 0
-		p.Y.Max = 1
+	if len(figure.Marks) > 0 {
+		p.Add(marks(figure.Marks))
 	}
-	entries := len(figure.Lines) + min(len(figure.Marks), 1)
-	p.Y.Min = min(p.Y.Min, 0)
-	p.Y.Max += (p.Y.Max - p.Y.Min) * legendRoom * float64(entries)
-	if err := addMarks(p, figure); err != nil {
-		return nil, err
+	layout := figure.Layout()
+	var lines []plot.Plotter
+	for position, line := range figure.Lines {
+		drawn := drawnLine{Line: line, lane: layout.Lanes[position], position: position}
+		lines = append(lines, drawn)
+		name(line.Name, drawn)
+		if drawn.hasBand() {
+			p.Add(band{drawn})
+			name(line.RangeName, band{drawn})
+		} else if drawn.lane.ShowsRange && position == len(figure.Lines)-1 {
+			name(line.RangeName, whisker{})
+		}
+	}
+	p.Add(lines...)
+	if len(figure.Marks) > 0 {
+		name(figure.MarkName, marks(nil))
+	}
+	if entries > mostEntries {
+		legend.Add("and " + data.Amount(float64(entries-mostEntries)) + " more")
 	}
 
-	var ticks plot.ConstantTicks
-	for _, tick := range figure.Ticks(p.X.Min, p.X.Max, mostTicks) {
-		ticks = append(ticks, plot.Tick{Value: tick.X, Label: tick.Label})
+	p.X.Min = layout.Left
+	p.X.Max = layout.Right
+	p.Y.Min = layout.Bottom
+	p.Y.Max = layout.Top + headroom*(layout.Top-layout.Bottom)
+	labelX(&p.X, figure)
+	return p, legend
+}
+
+func shortened(name string) string {
+	letters := []rune(data.Printable(name))
+	if len(letters) <= longestName {
+		return string(letters)
 	}
-	p.X.Tick.Marker = ticks
-	return p, nil
+	return string(letters[:longestName-1]) + "…"
+}
+
+// labelX slants names of categories that would touch, and thins out those that still would.
+func labelX(axis *plot.Axis, figure *analysis.Figure) {
+	const mostSlanted = 40
+	all := figure.Ticks(axis.Min, axis.Max, mostTicks)
+	every := 1 + (len(all)-1)/mostSlanted
+	var ticks plot.ConstantTicks
+	longest := 0
+	for i := 0; i < len(all); i += every {
+		label := shortened(all[i].Label)
+		longest = max(longest, len([]rune(label)))
+		ticks = append(ticks, plot.Tick{Value: all[i].X, Label: label})
+	}
+	axis.Tick.Marker = ticks
+	if figure.Axis == analysis.Category && longest*len(ticks) > labelsAcross {
+		axis.Tick.Label.Rotation = math.Pi / 4
+		axis.Tick.Label.XAlign = draw.XRight
+		axis.Tick.Label.YAlign = draw.YCenter
+	}
 }
 
 func emptyPlot() *plot.Plot {
@@ -82,6 +121,7 @@ func emptyPlot() *plot.Plot {
 	}
 	p.Legend.Padding = legendPadding
 	p.Legend.Top = true
+	p.Legend.Left = true
 
 	grid := plotter.NewGrid()
 	grid.Vertical.Color = gridColour
@@ -90,70 +130,22 @@ func emptyPlot() *plot.Plot {
 	return p
 }
 
-// addMarks draws each as a band over the plot's whole height.
-func addMarks(p *plot.Plot, figure *analysis.Figure) error {
-	for i, mark := range figure.Marks {
-		band, err := plotter.NewPolygon(plotter.XYs{
-			{X: mark[0], Y: p.Y.Min}, {X: mark[1], Y: p.Y.Min},
-			{X: mark[1], Y: p.Y.Max}, {X: mark[0], Y: p.Y.Max},
-		})
-		if err != nil {
-			return err
-		}
-		band.Color = markColour
-		band.Width = 0
-		p.Add(band)
-		if i == 0 {
-			p.Legend.Add(figure.MarkName, band)
-		}
+// marks are stretches of X, each shaded over the plot's whole height.
+type marks [][2]float64
+
+// Plot implements [plot.Plotter].
+func (m marks) Plot(canvas draw.Canvas, p *plot.Plot) {
+	toX, _ := p.Transforms(&canvas)
+	for _, mark := range m {
+		fill(&canvas, markColour, vg.Point{X: toX(mark[0]), Y: canvas.Min.Y}, vg.Point{X: toX(mark[1]), Y: canvas.Max.Y})
 	}
-	return nil
 }
 
-// addLine takes the line's colour and dashes from its position in the figure.
-func addLine(p *plot.Plot, line analysis.Line, position int) error {
-	colour := lineColours[position%len(lineColours)]
-	var legend plot.Thumbnailer
-	for _, stretch := range stretchesOf(line) {
-		stroke, dots, err := plotter.NewLinePoints(stretch)
-		if err != nil {
-			return err
-		}
-		if line.Style == analysis.Points || len(stretch) == 1 {
-			dots.Color = colour
-			dots.Shape = draw.CircleGlyph{}
-			dots.Radius = dotRadius
-			p.Add(dots)
-			legend = dots
-			continue
-		}
-		stroke.Color = colour
-		stroke.Width = solidWidth
-		if line.Style == analysis.Light {
-			stroke.Width = lightWidth
-			stroke.Dashes = []vg.Length{dashLength * vg.Length(position), dashLength}
-		}
-		p.Add(stroke)
-		legend = stroke
-	}
-	if legend != nil {
-		p.Legend.Add(line.Name, legend)
-	}
-	return nil
-}
+// Thumbnail implements [plot.Thumbnailer].
+func (marks) Thumbnail(canvas *draw.Canvas) { fill(canvas, markColour, canvas.Min, canvas.Max) }
 
-// stretchesOf breaks a line at its nulls.
-func stretchesOf(line analysis.Line) []plotter.XYs {
-	var stretches []plotter.XYs
-	for i, y := range line.Y {
-		if !data.IsFinite(y) {
-			continue
-		}
-		if i == 0 || !data.IsFinite(line.Y[i-1]) {
-			stretches = append(stretches, nil)
-		}
-		last := &stretches[len(stretches)-1]
-		*last = append(*last, plotter.XY{X: line.X[i], Y: y})
-	}
-	return stretches
+// fill draws the part of a rectangle that lies on the canvas.
+func fill(canvas *draw.Canvas, colour color.Color, corner, opposite vg.Point) {
+	corners := []vg.Point{corner, {X: corner.X, Y: opposite.Y}, opposite, {X: opposite.X, Y: corner.Y}}
+	canvas.FillPolygon(colour, canvas.ClipPolygonXY(corners))
 }
