@@ -1,9 +1,6 @@
 package plot
 
 import (
-	"math"
-	"strconv"
-
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -37,6 +34,12 @@ func drawLabels(line canvas.Area, ticks []Tick) {
 	}
 }
 
+// DrawRuler draws the two lines of time axis below charts that have a gutter.
+func DrawRuler(area canvas.Area, s Scale) {
+	area.Set(Gutter-1, 0, themes.Border, '└')
+	drawRuler(area.From(Gutter), s.Columns(), Ticks(s))
+}
+
 // drawRuler draws a ruler on the first line and its labels on the second.
 func drawRuler(area canvas.Area, width int, ticks []Tick) {
 	area.Sub(0, 0, width, 1).Fill(themes.Border, '─')
@@ -68,64 +71,3 @@ func DescribePeriod(from, to data.Stamp) string {
 	}
 	return start.Format("2 Jan 15:04") + " - " + end.Format("2 Jan 2006 15:04")
 }
-
-// valueAxis gives row i, from the bottom, the value low + i × step.
-type valueAxis struct{ low, step float64 }
-
-// noise is the relative difference below which two values count as one.
-const noise = 1e-9
-
-// roundFactors are the steps between two powers of ten that make labels easy to read.
-var roundFactors = []float64{1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 8}
-
-// newValueAxis finds round values for some rows that reach from low to high.
-// It divides before it subtracts, since the range itself may be too large for a float.
-func newValueAxis(low, high float64, rows int) valueAxis {
-	isFlat := high/2-low/2 < noise*max(math.Abs(high), 1)
-	if isFlat {
-		high = low + max(math.Abs(low)/10, 0.01)
-	}
-	steps := float64(max(rows-1, 2))
-	leastStep := high/steps - low/steps
-	for size := math.Pow(10, math.Floor(math.Log10(leastStep))); ; size *= 10 {
-		for _, factor := range roundFactors {
-			step := factor * size
-			bottom := math.Floor(low/step+noise) * step
-			fallsShort := bottom+step*(steps+noise) < high // also false for NaN, which ends the search
-			if !fallsShort {
-				return valueAxis{low: bottom, step: step}
-			}
-		}
-	}
-}
-
-// draw labels every other row, or every row of a chart that would have too few labels otherwise.
-func (a valueAxis) draw(gutter canvas.Area) {
-	const fewestRowsToSkip = 8
-	for row := range gutter.H {
-		line := gutter.Row(gutter.H - 1 - row)
-		if row%2 == 0 || gutter.H < fewestRowsToSkip {
-			line.PrintRight(themes.Border, "┤").PrintRight(themes.Muted, a.label(row))
-		} else {
-			line.PrintRight(themes.Border, "│")
-		}
-	}
-}
-
-// label gives a row's value with as many decimals as the step needs, or in powers of ten if that is too wide.
-func (a valueAxis) label(row int) string {
-	value := a.low + float64(row)*a.step
-	if math.Abs(value) < a.step/2 {
-		value = 0
-	}
-	decimals := max(1-int(math.Floor(math.Log10(a.step))), 0) // a round step has two digits
-	for decimals > 0 && isWhole(a.step*math.Pow10(decimals-1)) {
-		decimals--
-	}
-	if text := strconv.FormatFloat(value, 'f', decimals, 64); len(text) < Gutter {
-		return text
-	}
-	return strconv.FormatFloat(value, 'g', 2, 64)
-}
-
-func isWhole(value float64) bool { return math.Abs(math.Remainder(value, 1)) < 1e-6 }

@@ -68,3 +68,12 @@ func (s Statistic) Of(b Bucket) float64 {
 	}
 	return b.High
 }
+
+// OfEach returns the statistic of each bucket, times a factor.
+func (s Statistic) OfEach(buckets []Bucket, factor float64) []float64 {
+	values := make([]float64, len(buckets))
+	for i, bucket := range buckets {
+		values[i] = s.Of(bucket) * factor
+	}
+	return values
+}

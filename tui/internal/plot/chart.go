@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -16,6 +17,9 @@ import (
 // Gutter is the width of the value labels and their axis.
 const Gutter = 9
 
+// fewestRows is the least height in which a line can go up and down.
+const fewestRows = 2
+
 // Overlay is a series that is drawn as marks behind the main line.
 type Overlay struct {
 	Values []float64 // per period
@@ -24,15 +28,36 @@ type Overlay struct {
 	OwnScale bool
 }
 
+// Range is the lowest and the highest value that an axis must hold.
+type Range struct{ Low, High float64 }
+
+// Union returns the range that holds both. The zero Range holds nothing.
+func (r Range) Union(other Range) Range {
+	switch {
+	case r == Range{}:
+		return other
+	case other == Range{}:
+		return r
+	}
+	return Range{Low: min(r.Low, other.Low), High: max(r.High, other.High)}
+}
+
 // Chart is a series, per period of a scale.
 type Chart struct {
 	Scale  Scale
 	Values []float64
+	// Lows and Highs, if set, are drawn as a band around the line.
+	Lows, Highs []float64
 	// Cells, if known, make the line heavy where a period holds imputed rows.
 	Cells    []audit.Cell
 	Overlays []Overlay
+	// Role is the line's colour, if that is not Measured.
+	Role     themes.Role
 	FromZero bool
-	Cursor   data.Stamp
+	// Fixed, if set, is the range of the axis, so that charts can share one. What lies beyond it gets an arrow.
+	Fixed Range
+	// Cursor is drawn if it is in view.
+	Cursor data.Stamp
 	// ticks, if set, take the place of time and its cursor.
 	ticks []Tick
 }
@@ -43,30 +68,71 @@ var heavy = map[rune]rune{'─': '━', '│': '┃', '╭': '┏', '╮': '┓'
 // Draw draws the value axis, the lines, and two lines of time axis below them.
 func (c *Chart) Draw(area canvas.Area) {
 	upper, lower := area.SplitAtRow(area.H - 2)
-	gutter, field := upper.SplitAtColumn(Gutter)
-	if field.H < 2 {
+	if upper.H < fewestRows {
 		return
 	}
-	shared := slices.Clone(c.Values)
+	c.DrawRow(upper)
+	if c.ticks == nil {
+		DrawRuler(lower, c.Scale)
+		return
+	}
+	lower.Set(Gutter-1, 0, themes.Border, '└')
+	drawRuler(lower.From(Gutter), c.Scale.Columns(), c.ticks)
+}
+
+// DrawRow draws the value axis and the lines, for a stack of charts above one [DrawRuler].
+func (c *Chart) DrawRow(area canvas.Area) {
+	if area.H < fewestRows {
+		return
+	}
+	gutter, field := area.SplitAtColumn(Gutter)
+	axis := axisOf(c.Range(), field.H)
+	axis.draw(gutter)
+	c.drawField(field, axis)
+}
+
+// DrawField draws the lines without any axis, for a grid of small charts.
+func (c *Chart) DrawField(field canvas.Area) {
+	if field.H >= fewestRows {
+		c.drawField(field, axisOf(c.Range(), field.H))
+	}
+}
+
+// Range is the fixed one, or else that which fits the lines and the band. Without values it is the zero Range.
+func (c *Chart) Range() Range {
+	if c.Fixed != (Range{}) {
+		return c.Fixed
+	}
+	shared := slices.Concat(c.Values, c.bandToFit())
 	for _, overlay := range c.Overlays {
 		if !overlay.OwnScale {
 			shared = append(shared, overlay.Values...)
 		}
 	}
-	axis := c.axisFor(shared, field.H)
-	axis.draw(gutter)
+	return c.rangeOf(shared)
+}
 
-	lower.Set(Gutter-1, 0, themes.Border, '└')
-	if c.ticks == nil {
-		c.ticks = Ticks(c.Scale)
+func (c *Chart) rangeOf(values []float64) Range {
+	low, high := data.Extremes(values)
+	if data.IsNull(low) {
+		return Range{}
+	}
+	if c.FromZero {
+		low = min(low, 0)
+		high = max(high, 0)
+	}
+	return Range{Low: low, High: high}
+}
+
+func (c *Chart) drawField(field canvas.Area, axis valueAxis) {
+	c.drawBand(field, axis)
+	if period := c.Scale.Periods.Row(c.Cursor); c.ticks == nil && period >= 0 && period < c.Scale.Periods.Len {
 		field.Sub(c.Scale.Column(c.Cursor), 0, 1, field.H).Fill(themes.Muted, '┊')
 	}
-	drawRuler(lower.From(Gutter), c.Scale.Columns(), c.ticks)
-
 	for _, overlay := range c.Overlays {
 		own := axis
 		if overlay.OwnScale {
-			own = c.axisFor(overlay.Values, field.H)
+			own = axisOf(c.rangeOf(overlay.Values), field.H)
 		}
 		for x, level := range c.levels(overlay.Values, own, field.H) {
 			if !data.IsNull(level) {
@@ -75,26 +141,14 @@ func (c *Chart) Draw(area canvas.Area) {
 		}
 	}
 	c.drawLine(field, c.levels(c.Values, axis, field.H))
-}
-
-func (c *Chart) axisFor(values []float64, rows int) valueAxis {
-	low, high := data.Extremes(values)
-	if data.IsNull(low) {
-		low = 0
-		high = 1
-	}
-	if c.FromZero {
-		low = min(low, 0)
-		high = max(high, 0)
-	}
-	return newValueAxis(low, high, rows)
+	c.drawArrows(field, axis)
 }
 
 // levels returns the row of each column, counted from the bottom.
 func (c *Chart) levels(values []float64, axis valueAxis, rows int) []float64 {
 	levels := make([]float64, c.Scale.Columns())
 	for x := range levels {
-		level := math.Round((values[x/c.Scale.Stretch] - axis.low) / axis.step)
+		level := math.Round(axis.level(values[x/c.Scale.Stretch]))
 		levels[x] = min(max(level, 0), float64(rows-1))
 	}
 	return levels
@@ -111,7 +165,7 @@ func (c *Chart) drawLine(field canvas.Area, levels []float64) {
 			if stroke == ' ' || x >= len(levels) || data.IsNull(levels[x]) {
 				continue
 			}
-			role := themes.Measured
+			role := cmp.Or(c.Role, themes.Measured)
 			if c.Cells != nil && c.Cells[x/c.Scale.Stretch].Filled() > 0 {
 				role = filledRole(c.Cells[x/c.Scale.Stretch])
 				stroke = heavy[stroke]

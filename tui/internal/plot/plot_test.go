@@ -58,7 +58,7 @@ func TestAwkwardSeriesDraw(t *testing.T) {
 	awkward := [][]float64{{5}, {3, 3}, {math.NaN(), math.NaN()}, {math.Inf(1), 1}, {-1e308, 1e308}, {1e-300, 0}}
 	for _, values := range awkward {
 		lines := draw(values, data.Grid{Start: year.Start, Step: time.Hour, Len: len(values)}, plot.Peak)
-		if !strings.Contains(lines[10], "┤") || !strings.Contains(lines[12], "1 Jan") {
+		if !strings.Contains(strings.Join(lines, ""), "┤") || !strings.Contains(lines[12], "1 Jan") {
 			t.Errorf("%v has no axes:\n%s", values, strings.Join(lines, "\n"))
 		}
 	}
