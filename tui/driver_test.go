@@ -125,6 +125,12 @@ func (d *driver) press(keys ...string) *driver {
 // option chooses the screen's option that a text finds.
 func (d *driver) option(text string) *driver { return d.press("o", text, "enter") }
 
+// about makes a meter's amounts the variable, in place of total import.
+func (d *driver) about(meter data.Meter) *driver {
+	d.at.Variable = meter.Diff()
+	return d
+}
+
 // find returns where a text is on the screen.
 func (d *driver) find(text string) (x, y int) {
 	d.Helper()

@@ -7,6 +7,7 @@ import (
 
 	tea "github.com/charmbracelet/bubbletea"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/data/synth"
@@ -49,7 +50,7 @@ func TestTheInboxPreviewsAcceptsTrustsAndUndoes(t *testing.T) {
 }
 
 func TestAStretchIsMarkedAndCorrected(t *testing.T) {
-	d := exploreBroken(t).press(":", "Home 2", "enter", "2", "t", "2023-01-10", "enter", "space")
+	d := exploreBroken(t).about(data.ImportHigh).press(":", "Home 2", "enter", "2", "t", "2023-01-10", "enter", "space")
 	d.press("t", "2023-01-11", "enter").sees("marked")
 	d.press("x", "leave out", "enter").sees("leave-out 2 import-high from 2023-01-10 00:05 to 2023-01-11")
 	d.press(" # a test", "enter").sees("corrected; y explains", "missing")

@@ -13,6 +13,7 @@ import (
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/tui/internal/screen"
@@ -33,7 +34,7 @@ func checkGolden(t *testing.T, path, got string) {
 func TestGoldenFrames(t *testing.T) {
 	folders := enterCase(t, "corrections", true)
 	for _, size := range [][2]int{{80, 24}, {160, 50}} {
-		d := explore(t, folders, size[0], size[1])
+		d := explore(t, folders, size[0], size[1]).about(data.ImportHigh)
 		for _, frame := range []struct {
 			name string
 			keys []string

@@ -76,7 +76,8 @@ func TestOneStageAndAFailedRun(t *testing.T) {
 }
 
 func TestWhyThisValue(t *testing.T) {
-	d := explore(t, twoHomes(t), 100, 30).press("5", "M").option("bins").press("1", "enter", "n", "y")
+	d := explore(t, twoHomes(t), 100, 30).about(data.ImportLow)
+	d.press("5", "M").option("bins").press("1", "enter", "n", "y")
 	d.sees("shape of the project's average", "0.3 kWh", "3 × the average")
 	d.sees("10.2 kWh at 2023-06-01 00:05", "11.4 kWh at 2023-06-01 00:15")
 	d.press("esc", "l", "K").sees("10.8 kW  imputed")
@@ -90,7 +91,7 @@ func TestWhyThisValue(t *testing.T) {
 }
 
 func TestOverlaysAndRows(t *testing.T) {
-	d := explore(t, twoHomes(t), 120, 30).press("enter", "n", "p", "O")
+	d := explore(t, twoHomes(t), 120, 30).about(data.ImportLow).press("enter", "n", "p", "O")
 	d.sees("project average: 0.1 kWh/5min", "as delivered: - kWh/5min")
 	d.press("c", "]").sees("Home 2 ›", "* Project 1 › Home 1 › import, low tariff: 0.3 kWh/5min")
 	d.press("[", "enter").sees("[3 Rows]", "> 2023-06-01 00:10 imputed", "scaled fill", "3 of 5 rows")
@@ -166,7 +167,7 @@ func TestRealData(t *testing.T) {
 	t.Run("homes", func(t *testing.T) {
 		folders := store.Folders{Mapped: storetest.Real(t, "swiss_heat_pumps", "mapped"), Aggregate: t.TempDir()}
 		d := explore(t, folders, 100, 30)
-		d.press("r", "1", "enter").sees("ElektriciteitNetgebruikLaagDiff", "15min steps", "━")
+		d.press("r", "1", "enter").sees("ElektriciteitsgebruikTotaalNetto", "15min steps", "━")
 		d.press("u").sees("mean of")
 	})
 	t.Run("samples", func(t *testing.T) {
@@ -214,7 +215,7 @@ func TestTextFromFilesStaysText(t *testing.T) {
 
 func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
 	for _, run := range []bool{false, true} {
-		d := explore(t, enterCase(t, "edges", run), 160, 40)
+		d := explore(t, enterCase(t, "edges", run), 160, 40).about(data.ImportHigh)
 		d.press(":", "house 3", "enter").sees("1 spike in the readings, blanked")
 		d.press("enter", "O", "n", "y")
 		d.sees("spiked and came back, so its readings were blanked", "where it read 99999 kWh")
