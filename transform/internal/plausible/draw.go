@@ -1,0 +1,138 @@
+package plausible
+
+import (
+	"math/rand/v2"
+	"slices"
+	"sync"
+
+	"github.com/etd-explorer/etd/data"
+)
+
+// Kind is how much is known of a row. A higher one is less.
+type Kind uint8
+
+// The kinds of rows.
+const (
+	Measured Kind = iota // or null
+	Closed               // imputed, in a gap whose total the meter's counter fixes
+	Open                 // imputed, in a gap whose total is an estimate
+)
+
+// KindOf tells the kind of a row from its impute type. That of a sum of meters is the highest of theirs.
+func KindOf(method data.Method) Kind {
+	switch {
+	case method&^data.Reread == 0:
+		return Measured
+	case method.IsEstimate():
+		return Open
+	}
+	return Closed
+}
+
+// Series is the amounts of a meter, or of a sum of meters, in one home.
+type Series struct {
+	Grid   data.Grid
+	Values []float64 // with the stored fill
+	Kinds  []Kind    // of each row; nil if all are measured
+	// Seed tells homes apart, so that their fills are independent. The home's number serves.
+	Seed int64
+}
+
+// gap is rows of one kind that have values.
+type gap struct {
+	from, to int
+	kind     Kind
+}
+
+// piece is rows of a gap, a day at most.
+type piece struct {
+	from, to int
+	stated   amount
+	// For each fill: the stretch that it borrows, and the total that it gives.
+	borrowed [Count]stretch
+	totals   Figures
+}
+
+// drawer fills the gaps of one series, and keeps its memory for the next.
+type drawer struct {
+	history
+	source     rand.PCG
+	random     *rand.Rand
+	pieces     []piece
+	candidates []stretch
+}
+
+var drawers = sync.Pool{New: func() any {
+	d := new(drawer)
+	d.random = rand.New(&d.source)
+	return d
+}}
+
+// Draw fills the gaps that touch the rows from from up to to. A gap's fills are the same whatever rows are asked for.
+func (s Series) Draw(from, to int) Fills {
+	gaps := s.gaps(from, to)
+	if len(gaps) == 0 {
+		return Fills{}
+	}
+	d := drawers.Get().(*drawer)
+	defer drawers.Put(d)
+	d.learn(s)
+
+	rows := 0
+	for _, g := range gaps {
+		rows += g.to - g.from
+	}
+	f := Fills{rows: make([]int, 0, rows), changes: make([]Changes, 0, rows)}
+	for _, g := range gaps {
+		d.source.Seed(uint64(s.Seed), uint64(s.Grid.At(g.from)))
+		d.fill(g, &f)
+	}
+	return f
+}
+
+// gaps lists those that touch some rows and leave room for doubt.
+func (s Series) gaps(from, to int) (gaps []gap) {
+	for row := 0; row < min(len(s.Kinds), to); row++ {
+		if s.Kinds[row] == Measured || data.IsNull(s.Values[row]) {
+			continue
+		}
+		g := gap{from: row, kind: s.Kinds[row]}
+		for row+1 < len(s.Kinds) && s.Kinds[row+1] == g.kind && !data.IsNull(s.Values[row+1]) {
+			row++
+		}
+		g.to = row + 1
+		hasAmount := slices.ContainsFunc(s.Values[g.from:g.to], func(v float64) bool { return v != 0 })
+		hasShape := g.to-g.from > 1 && hasAmount
+		if g.to > from && (g.kind == Open || hasShape) {
+			gaps = append(gaps, g)
+		}
+	}
+	return gaps
+}
+
+// fill adds the changes of a gap's rows to f.
+func (d *drawer) fill(g gap, f *Fills) {
+	rows := g.to - g.from
+	count := (rows + d.rowsPerDay - 1) / d.rowsPerDay
+	d.pieces = d.pieces[:0]
+	for i := range count {
+		p := piece{from: g.from + i*rows/count, to: g.from + (i+1)*rows/count}
+		p.stated = d.amountOf(p.from, p.to)
+		if d.borrow(&p, g.kind == Closed && count == 1) {
+			d.pieces = append(d.pieces, p)
+		} else {
+			f.Unjudged += p.to - p.from
+		}
+	}
+
+	d.shareOut(g)
+	for i := range d.pieces {
+		p := &d.pieces[i]
+		first := len(f.rows)
+		for row := p.from; row < p.to; row++ {
+			f.rows = append(f.rows, row)
+		}
+		f.changes = f.changes[:len(f.rows)]
+		d.shape(p, f.changes[first:])
+	}
+}
