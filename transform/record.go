@@ -124,7 +124,7 @@ func (r *run) judgeUnchanged(ctx context.Context) error {
 	}
 	// Without earlier scores the backtest runs again.
 	_ = runs.Runs.Newest(r.options.Folders, func(earlier *runs.Record) bool {
-		madeThem := earlier.Command == runCommand && earlier.Succeeded()
+		madeThem := earlier.Command == runs.RunCommand && earlier.Succeeded()
 		if madeThem {
 			maps.Copy(r.record.Metrics, earlier.Metrics)
 		}

@@ -10,9 +10,6 @@ import (
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
-// runCommand is what the records call a run of the pipeline.
-const runCommand = "run"
-
 // run is one attempt at a run. It observes the engine's job, and judges and records it.
 type run struct {
 	options Options
@@ -37,7 +34,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	record := runs.New(runCommand, options.Environment, Version())
+	record := runs.New(runs.RunCommand, options.Environment, Version())
 	report, err := attempt(ctx, options, record)
 	if errors.Is(err, engine.ErrCannotReuse) {
 		options.Rerun = true

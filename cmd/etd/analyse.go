@@ -34,9 +34,6 @@ var choiceFlags = []struct {
 	{name: "variable", setting: analysis.UsesVariable},
 	{name: "unit", setting: analysis.UsesUnit},
 	{name: "per-100m2", setting: analysis.UsesArea},
-	{name: "step", setting: analysis.UsesStep},
-	{name: "season", setting: analysis.UsesCalendar},
-	{name: "day-type", setting: analysis.UsesCalendar},
 	{name: "threshold", setting: analysis.UsesThreshold},
 	{name: "mean-days", setting: analysis.UsesDays},
 }
@@ -57,6 +54,7 @@ An .svg or a .png file gets the plot, and --json has all tables. NAME is one of:
 ` + listAnalyses(),
 		Example: `  etd analyse day-profile --project 2 --season winter --day-type weekday
   etd analyse load-duration --where 'Oppervlakte >= 100' --threshold 2 --out curve.png
+  etd analyse day-profile --by WoningType --when 'Temperatuur < 0'
   etd analyse peaks --project 1 --part homes --out peaks.csv
   etd analyse signature --household 117,118 --json`,
 		Args: checkAnalyseArgs,
@@ -86,8 +84,10 @@ func (f *analyseFlags) registerChoices(command *cobra.Command) {
 	flags.BoolVar(&r.PerArea, "per-100m2", false, "scale each home by its floor area")
 	flags.BoolVar(&r.MeasuredOnly, "measured-only", false, "leave imputed values out")
 	flags.Var(parsed(&r.Step, data.ParseDuration), "step", stepUsage)
-	flags.StringVar(&r.Season, "season", "", "profiles: only this `SEASON`, summer or winter")
-	flags.StringVar(&r.DayType, "day-type", "", "profiles: only this `TYPE` of day, weekday or weekend")
+	flags.StringVar(&r.Season, "season", "", "only this `SEASON`: winter, spring, summer or autumn")
+	flags.StringVar(&r.DayType, "day-type", "", "only this `TYPE` of day, weekday or weekend")
+	flags.StringVar(&r.When, "when", "", "only times whose weather meets a `CONDITION`, such as 'Temperatuur < 0'")
+	flags.StringVar(&r.By, "by", "", "compare groups of homes by this `COLUMN` of the index")
 	flags.Float64Var(&r.Threshold, "threshold", analysis.DefaultThreshold, thresholdUsage)
 	flags.IntVar(&r.Days, "mean-days", analysis.DefaultDays, daysUsage)
 	alsoAnswerTo(command, "days", "mean-days")
@@ -187,9 +187,11 @@ func (f *analyseFlags) show(
 	}
 
 	printFigures(out, config, result.Figures)
-	fmt.Fprintln(out)
-	if err := printRows(out, table); err != nil {
-		return err
+	for _, shown := range f.tablesToPrint(result, table) {
+		fmt.Fprintln(out)
+		if err := printRows(out, shown); err != nil {
+			return err
+		}
 	}
 	if len(result.Tables) > 1 {
 		var names []string
@@ -199,6 +201,23 @@ func (f *analyseFlags) show(
 		printLine(out, "--part chooses among the tables %s", data.List(names))
 	}
 	return nil
+}
+
+// tablesToPrint has the groups side by side, which say more than a few rows of each one's curve.
+func (f *analyseFlags) tablesToPrint(result *analysis.Result, chosen *analysis.Table) []*analysis.Table {
+	if f.request.By == "" || f.part != "" {
+		return []*analysis.Table{chosen}
+	}
+	return result.Tables[len(result.Tables)-1:]
+}
+
+// summarise names a few corrections, so that they do not push the answer off the screen.
+func summarise(corrections []string) string {
+	const named = 5
+	if len(corrections) <= named {
+		return strings.Join(corrections, "; ")
+	}
+	return fmt.Sprintf("%s; and %d more, which --json lists", strings.Join(corrections[:named], "; "), len(corrections)-named)
 }
 
 // checkReplace accepts a file with any of the result's tables, since the first release may have put another first.
@@ -213,7 +232,10 @@ func (f *analyseFlags) checkReplace(result *analysis.Result) (err error) {
 }
 
 func printHeading(out io.Writer, result *analysis.Result, ascii bool) {
-	lines := []string{result.Caption, result.RestsOn, result.From + " to " + result.To, result.Answer}
+	lines := []string{result.Caption, result.RestsOn, result.Extent(), result.Answer}
+	if corrections := result.CorrectionLines(); len(corrections) > 0 {
+		lines = append(lines, "corrections: "+summarise(corrections))
+	}
 	for _, note := range result.Notes {
 		lines = append(lines, "note: "+note)
 	}

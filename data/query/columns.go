@@ -43,7 +43,7 @@ func (s *Scan) findColumns(units []store.Unit, households []data.Household) (own
 	if s.query.Weather {
 		s.offerWeather()
 	}
-	for _, name := range s.dataset.attributeNames() {
+	for _, name := range s.dataset.AttributeNames() {
 		if !ofProjects || isProjectAttribute(households, name) {
 			s.offer(store.Field{Name: name, Kind: attributeKind(households, name)}, fromIndex)
 		}
@@ -150,7 +150,7 @@ func (s *Scan) match(pattern string, own, all []string) ([]string, error) {
 		return nil, fmt.Errorf("the columns that match %s may be personal, so name them in full: %s",
 			pattern, data.List(matches))
 	}
-	if _, unknown := data.Resolve(pattern, s.dataset.attributeNames()); unknown == nil {
+	if _, unknown := data.Resolve(pattern, s.dataset.AttributeNames()); unknown == nil {
 		return nil, fmt.Errorf("%s differs between the homes of a project, so %s cannot have it",
 			pattern, s.query.Table)
 	}

@@ -51,8 +51,9 @@ func (d *Dataset) withProjectMetadata(h data.Household) data.Household {
 	return h
 }
 
-// attributeNames lists what a home has one value of: its ids, its status and note, and its metadata.
-func (d *Dataset) attributeNames() []string {
+// AttributeNames lists what a home has one value of: its ids, its status and note, and its metadata.
+// AttributeNames lists the columns of the index that [Attribute] knows.
+func (d *Dataset) AttributeNames() []string {
 	return slices.Concat([]string{data.ProjectID, data.HouseholdID, data.Include, data.Notes}, d.MetadataNames)
 }
 
@@ -96,7 +97,7 @@ func (d *Dataset) Cohort(where string) ([]data.Household, error) {
 		return nil, err
 	}
 	condition, err := expr.ParseCondition(where, expr.Scope{
-		Names:    d.attributeNames(),
+		Names:    d.AttributeNames(),
 		Values:   func(name string) []string { return attributeValues(households, name) },
 		Searches: true,
 	})

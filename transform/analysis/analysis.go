@@ -4,6 +4,7 @@
 // To add an analysis, write a method of job in a file of its own, and list it in [All]. The command line,
 // the explorer and the tests on edge cases find it there. The job has the homes that were asked for:
 // meanInUnit averages them, eachHome reads them one by one, and fact, note and table fill in the result.
+// The groups of --by, the season, the type of day, the weather and the step are applied around and below it.
 package analysis
 
 import (
@@ -25,12 +26,17 @@ const (
 	UsesArea
 	UsesThreshold
 	UsesDays
-	UsesCalendar // the season and the type of day
+	UsesSeason
+	UsesDayType
+	UsesWeather
 	UsesStep
 
-	usesDaily  = UsesVariable | UsesUnit | UsesArea
-	usesSeries = usesDaily | UsesStep
-	usesGroups = UsesVariable | UsesArea | UsesStep
+	UsesCalendar = UsesSeason | UsesDayType
+	// usedByAll are those of every analysis that gives no reason to refuse them.
+	usedByAll = UsesCalendar | UsesWeather | UsesStep
+
+	usesSeries = UsesVariable | UsesUnit | UsesArea
+	usesGroups = UsesVariable | UsesArea
 )
 
 // Analysis describes one of [All].
@@ -44,7 +50,14 @@ type Analysis struct {
 	Unit string
 
 	run func(*job) error
+	// refuses has, for those of usedByAll that make no sense here, the reason why.
+	refuses refusals
+	// wholeDays is for an analysis that sums days. A condition that held for some hours would leave it none.
+	wholeDays bool
 }
+
+// refusals has reasons by the settings that they are about. No setting is in two of its keys.
+type refusals map[Setting]string
 
 // All lists the analyses, in the order in which they are offered.
 func All() []Analysis {
@@ -58,7 +71,12 @@ func All() []Analysis {
 
 func answering(question string, analyses []Analysis) []Analysis {
 	for i := range analyses {
-		analyses[i].Question = question
+		a := &analyses[i]
+		a.Question = question
+		a.Uses |= usedByAll
+		for settings := range a.refuses {
+			a.Uses &^= settings
+		}
 	}
 	return analyses
 }
@@ -66,10 +84,10 @@ func answering(question string, analyses []Analysis) []Analysis {
 func ofTime() []Analysis {
 	return []Analysis{{
 		Name: "day-profile", Title: "Day profile", Help: "mean and spread per clock time",
-		Uses: usesSeries | UsesCalendar, Unit: kW, run: (*job).dayProfile,
+		Uses: usesSeries, Unit: kW, run: (*job).dayProfile,
 	}, {
 		Name: "week-profile", Title: "Week profile", Help: "the same per day of the week",
-		Uses: usesSeries | UsesCalendar, Unit: kW, run: (*job).weekProfile,
+		Uses: usesSeries, Unit: kW, run: (*job).weekProfile,
 	}}
 }
 
@@ -84,6 +102,7 @@ func ofGrid() []Analysis {
 	}, {
 		Name: "extremes", Title: "Highest and lowest period", Help: "the days with the extreme trailing mean",
 		Uses: usesSeries | UsesDays, Unit: kW, run: (*job).extremes,
+		refuses: refusals{UsesDayType | UsesWeather: "its periods are days in a row"},
 	}, {
 		Name: "simultaneity", Title: "Gelijktijdigheid", Help: "the coincidence factor of all the homes together",
 		Uses: usesGroups | UsesDays, Unit: kW, run: (*job).simultaneity,
@@ -98,10 +117,10 @@ func ofWeather() []Analysis {
 	return []Analysis{{
 		Name: "temperature", Title: "Against temperature",
 		Help: "daily use and temperature, with the coldest two weeks",
-		Uses: usesDaily, Unit: data.KWh, run: (*job).againstTemperature,
+		Uses: usesSeries, Unit: data.KWh, run: (*job).againstTemperature, wholeDays: true,
 	}, {
 		Name: "signature", Title: "Energy signature", Help: "daily use by temperature, and the heating limit",
-		Uses: usesDaily, Unit: data.KWh, run: (*job).signature,
+		Uses: usesSeries, Unit: data.KWh, run: (*job).signature, wholeDays: true,
 	}}
 }
 
@@ -115,7 +134,8 @@ func ofHomes() []Analysis {
 		Uses: UsesArea, Unit: data.KWh, run: (*job).balance,
 	}, {
 		Name: "waste", Title: "Waste check", Help: "homes that stand out from their project",
-		Uses: UsesArea, Unit: data.KWh, run: (*job).waste,
+		Uses: UsesArea, Unit: data.KWh, run: (*job).waste, wholeDays: true,
+		refuses: refusals{UsesStep: "each of its checks has a step of its own, an hour or a day"},
 	}}
 }
 

@@ -12,94 +12,13 @@ const (
 	// negativeUse is the household use per step, in kWh, below which the meters
 	// contradict each other by more than their resolution of 0.001 explains.
 	negativeUse = -0.005
-	// limitsInLeap is the most that a home's own limit can be, as a multiple of the table's.
-	limitsInLeap = 3
 )
-
-// meterBalance is what a meter's readings rose by in the period, beside the sum of its Diffs.
-type meterBalance struct {
-	meter     data.Meter
-	rise, sum float64
-	// apparent is the last reading less the first, where a fall or a leap makes that differ from rise.
-	// Otherwise it is null.
-	apparent float64
-}
 
 type homeBalance struct {
 	meters          []meterBalance
 	solar, ownSolar float64    // kWh made, and used at home, in steps that have both
 	negative, steps int        // the steps with negative household use, and all that have a value
 	worst           data.Stamp // the start of the step with the lowest household use
-}
-
-// isUnbroken reports whether the difference of any two readings is what the meter counted between them.
-func (r *reader) isUnbroken(m data.Meter, readings []float64) bool {
-	leap := limitsInLeap * r.job.audit.Options.Limits.PerStep(m, r.Grid.Step)
-	previous := -1
-	for row, reading := range readings {
-		if data.IsNull(reading) {
-			continue
-		}
-		if previous >= 0 {
-			rise := reading - readings[previous]
-			if rise < -data.Epsilon || rise > leap*float64(row-previous) {
-				return false
-			}
-		}
-		previous = row
-	}
-	return true
-}
-
-// vouchedFor sums the Diffs of some rows, less those that were filled in where no readings tell the amount.
-func (r *reader) vouchedFor(m data.Meter, diffs []float64, from, to int) (sum float64) {
-	if from >= to {
-		return 0
-	}
-	types := r.stored(m.Columns().ImputeType)
-	if r.err != nil {
-		return 0
-	}
-	hasOlderCodes := r.table.IsByteWide(m.Columns().ImputeType)
-	for row := from; row < to; row++ {
-		isEstimate := types[row] > 0 && (hasOlderCodes || data.Method(types[row]).IsEstimate())
-		if !isEstimate && !data.IsNull(diffs[row]) {
-			sum += diffs[row]
-		}
-	}
-	return sum
-}
-
-// balanceOf sets what a meter counted in the period beside the sum of its Diffs. The rise is null without readings.
-func (r *reader) balanceOf(m data.Meter, diffs []float64) meterBalance {
-	from, to := r.inPeriod()
-	b := meterBalance{meter: m, rise: data.Null(), apparent: data.Null()}
-	b.sum, _ = data.Sum(diffs[from:to])
-	readings := r.stored(m.Columns().Original)
-	if !hasValues(readings) {
-		return b
-	}
-	// The reading before the period's first step is where its rise starts.
-	before := from - 1
-	start, end := valuedRows(readings[before:to])
-	first := before + start
-	last := before + end - 1
-	if first >= last {
-		b.rise = r.vouchedFor(m, diffs, from, to)
-		return b
-	}
-	b.rise = (readings[last] - readings[first]) * r.scale
-	if !r.isUnbroken(m, readings) {
-		// The run has worked out what each reset, roll-back, error value or change of unit left true.
-		counted := r.vouchedFor(m, diffs, first+1, last+1)
-		if math.Abs(counted-b.rise) > data.Epsilon*float64(to-from) {
-			b.apparent = b.rise
-		}
-		b.rise = counted
-	}
-	// A period may begin or end inside a gap.
-	b.rise += r.vouchedFor(m, diffs, from, first+1) + r.vouchedFor(m, diffs, last+1, to)
-	return b
 }
 
 func (r *reader) balance(knowsOwnUse bool) homeBalance {
@@ -200,12 +119,15 @@ func (j *job) balance() error {
 		j.note("the sums of the Diffs still have the imputed ones, since the readings rise across gaps")
 	}
 	var all homeBalance
-	points := Line{Name: "homes", Style: Points}
+	var ids []int64
+	var deviations, ownUse []float64
 	read := func(r *reader) homeBalance { return r.balance(knowsOwnUse[r.ID]) }
 	err = eachHome(j, j.homes, read, func(h *home, b homeBalance) {
 		deviation := b.listMeters(h.ID, meters)
 		b.listHome(h.ID, deviation, homes)
-		points.add(float64(h.ID), deviation)
+		ids = append(ids, h.ID)
+		deviations = append(deviations, deviation)
+		ownUse = append(ownUse, 100*ratio(b.ownSolar, b.solar))
 		all.solar += b.solar
 		all.ownSolar += b.ownSolar
 		all.negative += b.negative
@@ -215,7 +137,10 @@ func (j *job) balance() error {
 		return err
 	}
 	j.stateBalance(all, len(knowsOwnUse))
-	j.figure(Figure{XLabel: data.HouseholdID, YLabel: "kWh between Diffs and readings", Lines: []Line{points}})
+	j.figure(barsOfHomes("Diffs against readings", "kWh apart", ids, deviations))
+	if hasValues(ownUse) {
+		j.figure(barsOfHomes("PV used at home", "% of PV", ids, ownUse))
+	}
 	return nil
 }
 

@@ -41,8 +41,8 @@ func (j *job) cop() error {
 
 	days := j.days()
 	j.showCOP(perDay, copClasses{
-		name:   "month",
-		figure: Figure{Axis: WallTime},
+		name:  "month",
+		label: "month",
 		xOf: func(day int) float64 {
 			t := days.At(day).Time()
 			return float64(t.AddDate(0, 0, 1-t.Day()).Unix())
@@ -57,8 +57,8 @@ func (j *job) cop() error {
 	}
 	const classDegrees = 2
 	j.showCOP(perDay, copClasses{
-		name:   "temperature",
-		figure: Figure{XLabel: "the day's mean outdoor temperature, " + celsius},
+		name:  "temperature",
+		label: "the day's mean outdoor temperature, " + celsius,
 		xOf: func(day int) float64 {
 			return math.Floor(weather.daily[day]/classDegrees+0.5+data.Epsilon) * classDegrees
 		},
@@ -125,9 +125,8 @@ func (r *reader) heatPerDay(heat, power placed) []heatAndPower {
 
 // copClasses is a way to group days.
 type copClasses struct {
-	name   string
-	figure Figure
-	// xOf gives a day's class as an X value, or null. cellOf gives that as the table has it.
+	name, label string
+	// xOf gives a day's class as a number, or null. cellOf gives that as the table has it.
 	xOf    func(day int) float64
 	cellOf func(x float64) any
 }
@@ -143,14 +142,14 @@ func (j *job) showCOP(perDay []heatAndPower, classes copClasses) {
 		}
 	}
 	table := j.table(classes.name+"s", classes.name, "heat_kwh", "electricity_kwh", "cop")
-	line := Line{Name: "COP by " + classes.name}
-	for _, x := range slices.Sorted(maps.Keys(sums)) {
+	figure := Figure{Axis: Category, XLabel: classes.label, YLabel: "COP"}
+	bars := Line{Name: "COP by " + classes.name, Style: Bars}
+	for place, x := range slices.Sorted(maps.Keys(sums)) {
 		sum := sums[x]
 		table.Add(classes.cellOf(x), sum.heat, sum.power, sum.cop())
-		line.add(x, sum.cop())
+		figure.Categories = append(figure.Categories, fmt.Sprint(classes.cellOf(x)))
+		bars.add(float64(place), sum.cop())
 	}
-	figure := classes.figure
-	figure.YLabel = "COP"
-	figure.Lines = []Line{line}
+	figure.Lines = []Line{bars}
 	j.figure(figure)
 }

@@ -64,6 +64,9 @@ func (j *job) keepStep(step time.Duration) (time.Duration, error) {
 	shortest := slices.Min(j.steps())
 	longest := slices.Max(j.steps())
 	switch {
+	case step == usualStep && j.stepOfGroups != 0:
+		step = j.stepOfGroups
+		j.note("the groups differ in their steps, so all are summed to %s", data.FormatDuration(step))
 	case step == longestStep:
 		return longest, nil
 	case step == usualStep:
@@ -78,6 +81,9 @@ func (j *job) keepStep(step time.Duration) (time.Duration, error) {
 	why := fmt.Sprintf("for having longer steps than %s (--step %s takes them in)",
 		data.FormatDuration(step), data.FormatDuration(longest))
 	j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return !resample.Fits(h.Grid.Step, step) })
+	if len(j.homes) == 0 {
+		return 0, fmt.Errorf("%w per %s in these homes", errNoValues, data.FormatDuration(step))
+	}
 	return step, nil
 }
 
@@ -168,23 +174,40 @@ func (j *job) noteDates() {
 	}
 }
 
-// coverAll sets the grid for an analysis that takes each home by itself, at its own step.
+// coverAll sets the grid for an analysis that takes each home by itself, at the step that the reader gives.
 func (j *job) coverAll() error {
+	steps := slices.Compact(slices.Sorted(slices.Values(j.steps())))
+	if j.Step != 0 {
+		if _, err := j.keepStep(j.Step); err != nil {
+			return err
+		}
+		steps = []time.Duration{j.Step}
+	}
 	all := j.span(j.homes[0].Grid)
 	for _, h := range j.homes {
 		span := j.span(h.Grid)
 		all = group.Span{From: min(all.From, span.From), To: max(all.To, span.To)}
 	}
-	err := j.setGrid(all, slices.Min(j.steps()))
-	j.Steps = slices.Compact(slices.Sorted(slices.Values(j.steps())))
-	return err
+	if err := j.cover(all, steps[0]); err != nil {
+		return err
+	}
+	j.Steps = steps
+	return j.chooseTimes(false)
 }
 
-// setGrid covers a span with whole steps. It fails if those are too many, as after a stray stamp.
-func (j *job) setGrid(span group.Span, step time.Duration) (err error) {
+// setGrid is for homes that are taken together.
+func (j *job) setGrid(span group.Span, step time.Duration) error {
+	if err := j.cover(span, step); err != nil {
+		return err
+	}
+	j.Steps = []time.Duration{step}
+	return j.chooseTimes(true)
+}
+
+// cover makes the grid the whole steps that a span touches. It fails if those are too many, as after a stray stamp.
+func (j *job) cover(span group.Span, step time.Duration) (err error) {
 	first := data.Grid{Start: span.From.Floor(step), Step: step, Len: 1}
 	last := data.Grid{Start: (span.To - 1).Floor(step), Step: step, Len: 1}
 	j.grid, err = first.Union(last)
-	j.Steps = []time.Duration{step}
 	return err
 }

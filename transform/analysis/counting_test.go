@@ -60,7 +60,7 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 	} {
 		a := runAndOpen(t, build(t, append(fourHomes(), odd)...))
 		for _, known := range analysis.All() {
-			takesAnyStep := known.Uses&analysis.UsesStep == 0
+			takesAnyStep := known.Name == "temperature" || known.Name == "signature"
 			if known.Uses&analysis.UsesVariable == 0 || takesAnyStep && (name == "hourly" || name == "finer") {
 				continue
 			}

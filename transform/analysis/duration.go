@@ -87,7 +87,7 @@ func (j *job) showCurves(curves ...durationCurve) {
 	lines := make([]Line, len(curves))
 	for i, curve := range curves {
 		columns = append(columns, curve.name)
-		lines[i] = Line{Name: curve.name, Style: Light}
+		lines[i] = Line{Name: curve.name, Style: Light, needsName: len(curves) > 1}
 	}
 	lines[0].Style = Solid
 

@@ -15,6 +15,7 @@ func (j *job) extremes() error {
 		return err
 	}
 	means := j.trailing(perStep.values, j.grid.Step)
+	j.keepWithinChosen(means)
 	// The first few days' mean is more extreme than a whole period's, so it serves only if there is no other.
 	firstWhole := min(j.window(j.grid.Step), len(means)) - 1
 	if hasValues(means[firstWhole:]) {
@@ -33,6 +34,19 @@ func (j *job) extremes() error {
 	line := Line{Name: "mean of the last " + data.Count(j.Days, "day"), X: j.dayAxis(), Y: j.atEndOfDays(means)}
 	j.figure(Figure{Axis: WallTime, YLabel: j.Units, Lines: []Line{line}, Marks: marks, MarkName: "highest and lowest"})
 	return nil
+}
+
+// keepWithinChosen makes the trailing means null whose days reach outside the chosen season.
+func (j *job) keepWithinChosen(means []float64) {
+	done := 0
+	for from, to := range j.chosenRuns(j.grid) {
+		if from > 0 {
+			from = min(from+j.window(j.grid.Step)-1, to)
+		}
+		data.Fill(means[done:from], data.Null())
+		done = to
+	}
+	data.Fill(means[done:], data.Null())
 }
 
 // statePeriod adds the row and the facts of the period that ends with some step, and returns its X values.

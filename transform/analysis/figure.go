@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -18,6 +19,10 @@ type Figure struct {
 	// Marks are stretches of X to point out, and MarkName says what they are.
 	Marks    [][2]float64
 	MarkName string
+
+	// standsAlone is for X values that mean nothing to another result, which [Overlay] leaves out.
+	standsAlone bool
+	isOverlay   bool
 }
 
 // Axis is what a figure's X values are.
@@ -41,6 +46,9 @@ type Line struct {
 	// RangeName says what range it is, such as "quartiles".
 	Low, High []float64
 	RangeName string
+
+	// needsName is for a main line that the result's subject does not name, and keeps its Name in an [Overlay].
+	needsName bool
 }
 
 // Style is how a line is drawn.
@@ -62,6 +70,20 @@ func (l *Line) add(x, y float64) {
 // level is a light line at one height.
 func level(name string, y, fromX, toX float64) Line {
 	return Line{Name: name, X: []float64{fromX, toX}, Y: []float64{y, y}, Style: Light}
+}
+
+// barsOfHomes has a bar for each home that has a value.
+func barsOfHomes(name, unit string, ids []int64, values []float64) Figure {
+	figure := Figure{Axis: Category, XLabel: data.HouseholdID, YLabel: unit}
+	bars := Line{Name: name, Style: Bars}
+	for i, id := range ids {
+		if !data.IsNull(values[i]) {
+			bars.add(float64(len(figure.Categories)), values[i])
+			figure.Categories = append(figure.Categories, strconv.FormatInt(id, 10))
+		}
+	}
+	figure.Lines = []Line{bars}
+	return figure
 }
 
 // Tick is a labelled X value.

@@ -11,6 +11,15 @@ import (
 // meterSet has a bit for each meter.
 type meterSet uint32
 
+func metersOf(isIn func(data.Meter) bool) (set meterSet) {
+	for _, m := range data.Meters() {
+		if isIn(m) {
+			set |= 1 << m
+		}
+	}
+	return set
+}
+
 // metersBehind are those that a column rests on.
 func metersBehind(name string) (set meterSet) {
 	v := data.Describe(name)
@@ -32,15 +41,9 @@ func (j *job) restsOn(f transform.Finding) bool {
 	}
 	return slices.ContainsFunc(f.Homes, func(id int64) bool {
 		read := j.used[id].meters
-		var touched meterSet
-		for _, m := range data.Meters() {
-			if f.IsAbout(m) {
-				touched |= 1 << m
-			}
-		}
 		// The sum of both tariffs is the same whichever has which.
 		isSum := f.Kind == data.SwappedTariffs && !j.used[id].byTariff
-		return read&touched != 0 && !isSum
+		return read&metersOf(f.IsAbout) != 0 && !isSum
 	})
 }
 

@@ -68,6 +68,9 @@ func (j *job) findHomes() error {
 		return fmt.Errorf("there are no rows in that period; the first home's run from %v to %v",
 			first.Start, first.Last())
 	}
+	if j.When != "" {
+		return j.keepHomesWithWeather()
+	}
 	return nil
 }
 

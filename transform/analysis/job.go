@@ -16,8 +16,9 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
-// Run carries out an analysis on the outputs of the last run. It passes over the settings that the analysis
-// has no use for. OnProgress, if not nil, gets the share of a pass over the homes that is done.
+// Run carries out an analysis on the outputs of the last run. It passes over a variable, a unit and the like
+// if the analysis has no use for them, but refuses a choice of times or a step that it cannot honour.
+// OnProgress, if not nil, gets the share of a pass over the homes that is done.
 func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(transform.Progress)) (*Result, error) {
 	analysis, err := request.Resolve()
 	if err != nil {
@@ -34,13 +35,17 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(t
 	if err := j.findHomes(); err != nil {
 		return nil, err
 	}
-	if err := analysis.run(j); err != nil {
+	if j.By == "" {
+		err = analysis.run(j)
+	} else {
+		err = j.compareGroups(analysis.run)
+	}
+	if err != nil {
 		return nil, err
 	}
-	if err := j.noteFindings(); err != nil {
+	if err := j.conclude(); err != nil {
 		return nil, err
 	}
-	j.conclude()
 	return j.Result, j.checkClock()
 }
 
@@ -54,11 +59,17 @@ type job struct {
 	onProgress func(transform.Progress)
 	zone       *time.Location
 	inPower    bool
+	wholeDays  bool
 
 	homes []*home
 	// grid labels each row by its start, as the resampled tables do. chooseHomes or coverAll sets it.
 	grid   data.Grid
 	roster group.Roster
+	times  chosenTimes
+	// stepOfGroups takes the place of the usual step where groups of homes differ in that.
+	stepOfGroups time.Duration
+	// shared has what remember keeps for the jobs of all groups.
+	shared map[any]any
 	// used has the homes that count in the result.
 	used map[int64]tally
 }
@@ -83,6 +94,9 @@ func newJob(ctx context.Context, a *audit.Audit, analysis Analysis, request Requ
 		Facts:          map[string]float64{},
 		Notes:          a.Status.Caveats(data.Calculated),
 	}
+	if record := a.RunOf(data.Calculated); record != nil {
+		result.Run = record.ID()
+	}
 	return &job{
 		Request: request,
 		Result:  result,
@@ -92,24 +106,10 @@ func newJob(ctx context.Context, a *audit.Audit, analysis Analysis, request Requ
 		zone:    zone.Location,
 		inPower: strings.EqualFold(cmp.Or(request.Unit, analysis.Unit), kW),
 		used:    map[int64]tally{},
-	}, nil
-}
+		shared:  map[any]any{},
 
-// conclude fills in what the result rests on.
-func (j *job) conclude() {
-	j.From = j.localText(j.grid.Start)
-	j.To = j.localText(j.grid.At(j.grid.Len))
-	j.Homes = len(j.used)
-	var all tally
-	for _, own := range j.used {
-		all = all.plus(own)
-	}
-	j.Imputed = float64(all.imputedRows) / float64(max(all.rows, 1))
-	j.RestsOn = j.describeBasis()
-	j.Caption = j.title
-	if j.Subject != "" {
-		j.Caption += " · " + j.Subject
-	}
+		wholeDays: analysis.wholeDays,
+	}, nil
 }
 
 // aside returns a job with the same notes, whose homes, grid and share imputed are not the result's.
@@ -117,6 +117,19 @@ func (j *job) aside() *job {
 	other := *j
 	other.used = map[int64]tally{}
 	return &other
+}
+
+// remember works something out once for all groups. It is for an analysis that reads beyond the homes that were
+// asked for, whose time would otherwise grow with the number of groups.
+func remember[T any](j *job, key any, work func() (T, error)) (T, error) {
+	if known, has := j.shared[key]; has {
+		return known.(T), nil
+	}
+	made, err := work()
+	if err == nil {
+		j.shared[key] = made
+	}
+	return made, err
 }
 
 // intervals is the job's time at a longer step.

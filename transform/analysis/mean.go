@@ -81,9 +81,9 @@ func (j *job) mean(v data.Variable, also func(*home, placed)) (groupMean, error)
 	if count == 0 {
 		return mean, fmt.Errorf("%w of %s for enough of these homes in this period", errNoValues, v.Name)
 	}
-	if count < j.grid.Len {
+	if chosen := j.times.shared.count(j.grid); count < chosen {
 		j.note("%s of the %s have a value of %s in too few homes, and do not count",
-			data.Thousands(int64(j.grid.Len-count)), data.Count(j.grid.Len, "step"), v.Label)
+			data.Thousands(int64(chosen-count)), data.Count(chosen, "step"), v.Label)
 	}
 	return mean, nil
 }

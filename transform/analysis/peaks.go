@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sort"
+	"strconv"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -52,7 +53,20 @@ func (j *job) peaks() error {
 	}
 	j.peakFact("peak", peak, mean.imputedShare(highest), "peak %s %s at %s", data.Amount(peak), j.Units, when)
 	j.showAround(mean, j.grid.At(highest))
+	j.showRanks(mean, rows)
 	return nil
+}
+
+// showRanks adds the figure of the highest steps, which tells a lone peak from one that comes often.
+func (j *job) showRanks(mean groupMean, rows []int) {
+	figure := Figure{Axis: Category, XLabel: "rank", YLabel: j.Units}
+	bars := Line{Name: "the highest steps", Style: Bars}
+	for i, row := range rows {
+		figure.Categories = append(figure.Categories, strconv.Itoa(i+1))
+		bars.add(float64(i), mean.values[row])
+	}
+	figure.Lines = []Line{bars}
+	j.figure(figure)
 }
 
 // highestRows returns at most a number of them, highest first. Of equal values the earlier comes first.
@@ -126,5 +140,5 @@ func (j *job) showAround(mean groupMean, peak data.Stamp) {
 	if hasValues(imputed.Y) {
 		lines = append(lines, imputed)
 	}
-	j.figure(Figure{Axis: WallTime, YLabel: j.Units, Lines: lines})
+	j.figure(Figure{Axis: WallTime, YLabel: j.Units, Lines: lines, standsAlone: true})
 }

@@ -1,43 +1,11 @@
 package analysis
 
 import (
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
 )
-
-// The seasons and the types of day.
-const (
-	summer = "summer"
-	winter = "winter"
-
-	weekday = "weekday"
-	weekend = "weekend"
-)
-
-// seasonOf is empty in spring and autumn.
-func seasonOf(t time.Time) string {
-	switch t.Month() {
-	case time.June, time.July, time.August:
-		return summer
-	case time.December, time.January, time.February:
-		return winter
-	}
-	return ""
-}
-
-func dayTypeOf(t time.Time) string {
-	if day := t.Weekday(); day == time.Saturday || day == time.Sunday {
-		return weekend
-	}
-	return weekday
-}
-
-func (j *job) inCalendar(t time.Time) bool {
-	return (j.Season == "" || seasonOf(t) == j.Season) && (j.DayType == "" || dayTypeOf(t) == j.DayType)
-}
 
 // cycle cuts a day or a week on the wall into slots of one step.
 type cycle struct {
@@ -72,25 +40,17 @@ func (j *job) profile(days int, axis Axis) error {
 	if err != nil {
 		return err
 	}
-	for _, part := range []string{j.Season, j.DayType} {
-		if part != "" {
-			j.Subject += ", " + part
-		}
-	}
 	wall := cycle{days: days, step: j.grid.Step}
 	rowsOfSlot := make([][]int, days*wall.slotsPerDay())
 	for row, v := range mean.values {
-		t := j.local(j.grid.At(row))
-		if !data.IsNull(v) && j.inCalendar(t) {
-			slot := wall.slotOf(t)
+		if !data.IsNull(v) {
+			slot := wall.slotOf(j.local(j.grid.At(row)))
 			rowsOfSlot[slot] = append(rowsOfSlot[slot], row)
 		}
 	}
 
 	table := j.curve("profile", "time", "n", "mean", "min", "q1", "median", "q3", "max", "max_"+ImputedColumn)
-	means := Line{Name: "mean"}
-	lower := Line{Name: "q1", Style: Light}
-	upper := Line{Name: "q3", Style: Light}
+	means := Line{Name: "mean", RangeName: "quartiles of the days"}
 	for slot, rows := range rowsOfSlot {
 		samples := make([]float64, len(rows))
 		for i, row := range rows {
@@ -107,18 +67,15 @@ func (j *job) profile(days int, axis Axis) error {
 
 		hours := float64(slot) * j.grid.Step.Hours()
 		means.add(hours, average)
-		lower.add(hours, q(0.25))
-		upper.add(hours, q(0.75))
+		means.Low = append(means.Low, q(0.25))
+		means.High = append(means.High, q(0.75))
 	}
 
 	low, high := data.Extremes(means.Y)
-	if data.IsNull(high) {
-		return fmt.Errorf("%w on such days", errNoValues)
-	}
 	busiest := peakRow(means.Y)
 	j.peakFact("highest_mean", high, mean.imputedShare(rowsOfSlot[busiest]...),
 		"highest %s %s at %s", data.Amount(high), j.Units, wall.label(busiest))
 	j.fact("lowest_mean", low, "lowest %s at %s", data.Amount(low), wall.label(slices.Index(means.Y, low)))
-	j.figure(Figure{Axis: axis, YLabel: j.Units, Lines: []Line{means, lower, upper}})
+	j.figure(Figure{Axis: axis, YLabel: j.Units, Lines: []Line{means}})
 	return nil
 }

@@ -41,6 +41,11 @@ func (t tally) plus(other tally) tally {
 	return t
 }
 
+// readError is a failure to read, as opposed to homes that cannot give an answer.
+type readError struct{ error }
+
+func (e readError) Unwrap() error { return e.error }
+
 // eachHome reads some homes on all cores, and gathers what is made of them in order. Gather must not keep a series.
 func eachHome[T any](j *job, homes []*home, read func(*reader) T, gather func(*home, T)) error {
 	const homesPerCore = 4 // enough to even out their sizes, and few enough for their series to stay in memory
@@ -59,7 +64,7 @@ func eachHome[T any](j *job, homes []*home, read func(*reader) T, gather func(*h
 			return readers[i].err
 		})
 		if err != nil {
-			return err
+			return readError{err}
 		}
 
 		for i, r := range readers {
@@ -98,6 +103,18 @@ func (r *reader) release() {
 		spareColumns.Put(column)
 	}
 	r.held = r.held[:0]
+}
+
+// chosenRows yields, as from and to, each run of the home's own rows that is in the period and in the chosen times.
+func (r *reader) chosenRows(yield func(from, to int) bool) {
+	first, end := r.inPeriod()
+	for from, to := range r.job.timesOf(r.home).rows(r.starts()) {
+		from = max(from+1, first)
+		to = min(to+1, end)
+		if from < to && !yield(from, to) {
+			return
+		}
+	}
 }
 
 // inPeriod returns the home's own rows that are in the period and on the job's grid.

@@ -44,8 +44,12 @@ type Request struct {
 
 	Threshold float64 // of the load duration curve
 	Days      int     // of a trailing mean
-	// Season is "summer" or "winter", and DayType "weekday" or "weekend". Empty means all.
+	// Season is one of [Seasons], and DayType one of [DayTypes]. Empty means all.
 	Season, DayType string
+	// When is a condition on the [WeatherNames], such as "Temperatuur < 0". Only times at which it holds count.
+	When string
+	// By is a column of the index. The homes are compared in groups by its values.
+	By string
 }
 
 // Resolve returns the analysis that the request names. It reports a request that no dataset could answer.
@@ -57,12 +61,18 @@ func (r Request) Resolve() (Analysis, error) {
 	if _, err := data.ParseZone(r.Zone); err != nil {
 		return analysis, err
 	}
+	if _, err := parseWhen(r.When); err != nil {
+		return analysis, err
+	}
+	if refused := analysis.Refused(r); len(refused) > 0 {
+		return analysis, errors.New(refused[0])
+	}
 	switch {
 	case !slices.Contains([]string{"", "kw", "kwh"}, strings.ToLower(r.Unit)):
 		err = fmt.Errorf("the unit must be kW or kWh, not %q", r.Unit)
-	case !slices.Contains([]string{"", summer, winter}, r.Season):
-		err = fmt.Errorf("the season must be summer or winter, not %q", r.Season)
-	case !slices.Contains([]string{"", weekday, weekend}, r.DayType):
+	case r.Season != "" && !slices.Contains(Seasons(), r.Season):
+		err = fmt.Errorf("the season must be winter, spring, summer or autumn, not %q", r.Season)
+	case r.DayType != "" && !slices.Contains(DayTypes(), r.DayType):
 		err = fmt.Errorf("the type of day must be weekday or weekend, not %q", r.DayType)
 	case r.Step != 0 && !slices.Contains(data.Steps(), r.Step):
 		err = errors.New("the step must be 5min, 15min, 30min or 1h")
@@ -72,6 +82,22 @@ func (r Request) Resolve() (Analysis, error) {
 		err = errors.New("the threshold must be a number above 0")
 	}
 	return analysis, err
+}
+
+// Refused says, for each choice of a request that makes no sense for the analysis, why that is.
+func (a Analysis) Refused(r Request) (reasons []string) {
+	refuse := func(setting Setting, what string, isChosen bool) {
+		for settings, why := range a.refuses {
+			if isChosen && settings&setting != 0 {
+				reasons = append(reasons, fmt.Sprintf("%s takes no %s, since %s", a.Name, what, why))
+			}
+		}
+	}
+	refuse(UsesSeason, "season", r.Season != "")
+	refuse(UsesDayType, "type of day", r.DayType != "")
+	refuse(UsesWeather, "condition on the weather", r.When != "")
+	refuse(UsesStep, "step", r.Step != 0)
+	return reasons
 }
 
 // Restrict makes a request for this analysis, without the settings that it has no use for.
@@ -92,9 +118,14 @@ func (a Analysis) Restrict(r Request) Request {
 	if a.Uses&UsesDays == 0 {
 		r.Days = 0
 	}
-	if a.Uses&UsesCalendar == 0 {
+	if a.Uses&UsesSeason == 0 {
 		r.Season = ""
+	}
+	if a.Uses&UsesDayType == 0 {
 		r.DayType = ""
+	}
+	if a.Uses&UsesWeather == 0 {
+		r.When = ""
 	}
 	if a.Uses&UsesStep == 0 {
 		r.Step = 0

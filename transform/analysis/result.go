@@ -3,6 +3,7 @@ package analysis
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -26,12 +27,17 @@ type Result struct {
 	Units, Clock      string
 	// From and To are the start of the first step and the end of the last, in the request's zone.
 	From, To string
-	// Homes is how many count.
-	Homes int
+	// Homes is how many count, and Households has their ids in order.
+	Homes      int
+	Households []int64
 	// Steps has the one that the numbers are of or, where each home is taken by itself, those of the homes.
 	Steps []time.Duration
 	// Method filled the gaps. It is empty if another program did.
 	Method transform.Method
+	// Run is the id of the one that made the outputs, as 'etd runs' has it. It is empty if that is not known.
+	Run string
+	// Corrections are the user's and the run's repairs, as far as they are of the homes and meters that were read.
+	Corrections []data.Correction
 	// OutOfDate says that a run would now give other outputs than those that were read. The first note says why.
 	OutOfDate bool
 	// Imputed is the share of the rows read that was imputed, from 0 to 1, whether or not they were left out.
@@ -47,6 +53,9 @@ type Result struct {
 	Notes   []string
 	Tables  []*Table
 	Figures []Figure
+
+	// stated names the facts that are in the answer, in its order.
+	stated []string
 }
 
 // Table is one of a result's tables.
@@ -98,6 +107,10 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	if r.Method != "" {
 		method = r.Method
 	}
+	var run any
+	if r.Run != "" {
+		run = r.Run
+	}
 	return json.Marshal(map[string]any{
 		"analysis":         r.Analysis,
 		"subject":          r.Subject,
@@ -107,6 +120,9 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 		"from":             r.From,
 		"to":               r.To,
 		"homes":            r.Homes,
+		"households":       append([]int64{}, r.Households...),
+		"run":              run,
+		"corrections":      r.CorrectionLines(),
 		"method":           method,
 		"out_of_date":      r.OutOfDate,
 		"imputed":          100 * r.Imputed,
@@ -118,36 +134,19 @@ func (r *Result) MarshalJSON() ([]byte, error) {
 	})
 }
 
-func (r *Result) describeSteps() string {
-	texts := make([]string, len(r.Steps))
-	for i, step := range r.Steps {
-		texts[i] = data.FormatDuration(step)
-	}
-	return strings.Join(texts, " and ")
-}
-
-func (r *Result) describeBasis() string {
-	imputed := data.Percent(r.Imputed) + " imputed"
-	if r.ImputedLeftOut {
-		imputed += " and not counted"
-	}
-	parts := []string{r.Units, r.describeSteps() + " steps", data.Count(r.Homes, "home"), imputed, r.Method.Describe()}
-	if len(r.Findings) > 0 {
-		parts = append(parts, data.Count(len(r.Findings), "open fault"))
-	}
-	if r.OutOfDate {
-		parts = append(parts, "outputs out of date")
-	}
-	return strings.Join(append(parts, r.Clock), " · ")
-}
-
 // fact records a number, and adds its words to the answer. One that is for scripts alone goes straight in Facts.
 func (r *Result) fact(name string, value float64, format string, args ...any) {
 	r.Facts[name] = value
+	r.stated = append(r.stated, name)
 	if r.Answer != "" {
 		r.Answer += "; "
 	}
 	r.Answer += fmt.Sprintf(format, args...)
+}
+
+// factNames has those of the answer first.
+func (r *Result) factNames() []string {
+	return unique(slices.Concat(r.stated, slices.Sorted(maps.Keys(r.Facts))))
 }
 
 // peakFact is a fact with the share of it that is imputed.

@@ -16,6 +16,7 @@ type amounts struct {
 }
 
 // amounts reads a variable, scales it to the home's area if that was asked, and counts its rows in the period.
+// It is null outside the chosen times.
 func (r *reader) amounts(v data.Variable, measuredOnly bool) amounts {
 	if r.table.AllNull(v.Name) {
 		return amounts{}
@@ -25,13 +26,17 @@ func (r *reader) amounts(v data.Variable, measuredOnly bool) amounts {
 		return amounts{}
 	}
 	a := amounts{all: values, flags: r.imputed(v)}
-	from, to := r.inPeriod()
-	r.rows += to - from
-	for row := range a.flags.between(from, to) {
-		r.imputedRows++
-		if measuredOnly {
-			values[row] = data.Null()
+	for from, to := range r.chosenRows {
+		r.rows += to - from
+		for row := range a.flags.between(from, to) {
+			r.imputedRows++
+			if measuredOnly {
+				values[row] = data.Null()
+			}
 		}
+	}
+	if r.job.choosesTimes() {
+		r.job.timesOf(r.home).keep(values[1:], r.starts())
 	}
 	if r.scale != 1 {
 		for row := range values {
@@ -74,7 +79,10 @@ func (s placed) imputedAt(row int) (amount float64) {
 
 // place returns a variable's amounts per step, which is a multiple of the home's own.
 func (r *reader) place(v data.Variable, step time.Duration, measuredOnly bool) placed {
-	own := r.amounts(v, measuredOnly)
+	return r.placeAmounts(r.amounts(v, measuredOnly), step)
+}
+
+func (r *reader) placeAmounts(own amounts, step time.Duration) placed {
 	from, to := r.inPeriod()
 	if own.all == nil || from == to {
 		return placed{}
@@ -95,35 +103,38 @@ func (r *reader) series(v data.Variable) placed {
 	return r.place(v, r.job.grid.Step, r.job.MeasuredOnly)
 }
 
-// meter is at the home's own step.
+// step is the one for a home by itself: its own, unless a longer one was asked for.
+func (r *reader) step() time.Duration { return max(r.Grid.Step, r.job.Step) }
+
+// meter is at the reader's step.
 func (r *reader) meter(m data.Meter) placed {
-	return r.place(amountOf(m), r.Grid.Step, r.job.MeasuredOnly)
+	return r.place(amountOf(m), r.step(), r.job.MeasuredOnly)
 }
 
-// derived is at the home's own step.
+// derived is at the reader's step.
 func (r *reader) derived(d data.Derived, measuredOnly bool) placed {
-	return r.place(totalOf(d), r.Grid.Step, measuredOnly)
+	return r.place(totalOf(d), r.step(), measuredOnly)
 }
 
 // inService is a meter from its first row that readings tell of to its last. What is
 // filled in before and after is made from other homes, and says nothing about this one.
 func (r *reader) inService(m data.Meter) placed {
-	s := r.meter(m)
-	if s.values == nil || s.own.flags == nil {
-		return s
+	own := r.amounts(amountOf(m), r.job.MeasuredOnly)
+	if own.flags == nil {
+		return r.placeAmounts(own, r.step())
 	}
 	// The readings tell of more rows, for a meter that reports less often than the step.
 	readings := r.stored(m.Columns().Original)
 	if r.err != nil {
 		return placed{}
 	}
-	all := s.own.all
-	isUnmeasured := func(row int) bool { return s.own.flags.has(row) || data.IsNull(all[row]) }
+	all := own.all
+	isUnmeasured := func(row int) bool { return own.flags.has(row) || data.IsNull(all[row]) }
 	for row := 1; row < len(all) && isUnmeasured(row) && data.IsNull(readings[row-1]); row++ {
 		all[row] = data.Null()
 	}
 	for row := len(all) - 1; row > 0 && isUnmeasured(row) && data.IsNull(readings[row]); row-- {
 		all[row] = data.Null()
 	}
-	return s
+	return r.placeAmounts(own, r.step())
 }

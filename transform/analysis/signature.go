@@ -41,7 +41,7 @@ func (j *job) signature() error {
 		return fmt.Errorf("a signature needs %d whole days with use and temperature, and there are %d",
 			fewestSignatureDays, len(dates))
 	}
-	if lacking := len(use) - len(dates); lacking > 0 {
+	if lacking := j.times.shared.count(j.days()) - len(dates); lacking > 0 {
 		j.note("%s without a whole day of use or a temperature do not count", data.Count(lacking, "day"))
 	}
 

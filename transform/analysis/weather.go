@@ -1,8 +1,10 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"time"
 
@@ -23,26 +25,35 @@ type outdoors struct {
 	hourly, daily []float64
 }
 
-func (j *job) outdoors() (*outdoors, error) {
-	days := j.days()
+// weatherOf is a column's mean over the stations of those of some homes that run, for each hour of the job's days.
+func (j *job) weatherOf(name string, homes []*home) ([]float64, error) {
 	hours := j.hoursOfDays()
 	mean := group.NewMean(hours)
-	stations := map[int]bool{}
-	for _, h := range j.homes {
+	for _, h := range homes {
 		weather, err := j.audit.WeatherOf(h.Household)
 		if err != nil {
 			return nil, err
 		}
-		stations[weather.Number] = true
 		span := j.span(h.Grid)
 		ownDays := group.Span{From: span.From.Floor(data.Day), To: (span.To - 1).Floor(data.Day).Add(data.Day)}
 		from, to := ownDays.Rows(hours)
-		temperatures := frame.Series{Values: weather.Columns[data.Temperature], Grid: weather.Grid}.On(hours)
-		mean.Add(h.ID, hours.At(from), temperatures[from:to])
+		values := frame.Series{Values: weather.Columns[name], Grid: weather.Grid}.On(hours)
+		mean.Add(h.ID, hours.At(from), values[from:to])
 		j.note("%s", weather.DescribeLacking(j.grid.Start, j.grid.At(j.grid.Len)-1))
 	}
+	return mean.Values(nil, group.Anyone{}), nil
+}
 
-	o := &outdoors{hours: hours, hourly: mean.Values(nil, group.Anyone{})}
+func (j *job) outdoors() (*outdoors, error) {
+	stations, err := j.stations()
+	if err != nil {
+		return nil, err
+	}
+	days := j.days()
+	o := &outdoors{hours: j.hoursOfDays()}
+	if o.hourly, err = j.weatherOf(data.Temperature, j.homes); err != nil {
+		return nil, err
+	}
 	if !hasValues(o.hourly) {
 		return nil, fmt.Errorf("the weather has no temperature from %s to %s", dayText(days.Start), dayText(days.Last()))
 	}
@@ -94,8 +105,11 @@ func (j *job) dailyUse(otherwise data.Derived) ([]float64, *outdoors, error) {
 	if err := j.keepHomesWithWeather(); err != nil {
 		return nil, nil, err
 	}
-	if err := j.chooseHomes(v, longestStep); err != nil {
+	if err := j.chooseHomes(v, cmp.Or(j.Step, longestStep)); err != nil {
 		return nil, nil, err
+	}
+	if j.Step != 0 {
+		j.note("the steps are summed to days, so the step only decides which homes count")
 	}
 	mean, err := j.mean(v, nil)
 	if err != nil {
@@ -117,7 +131,7 @@ func (j *job) againstTemperature() error {
 		return err
 	}
 	days := j.days()
-	coldest, temperature, found := weather.coldestDays()
+	coldest, temperature, found := weather.coldestDays(j.chosenRuns(weather.hours))
 	var marks [][2]float64
 	if found {
 		dates := describeDates(coldest.First.Time(), coldest.Last.Time())
@@ -131,8 +145,10 @@ func (j *job) againstTemperature() error {
 
 	inColdest := data.ColumnsOfTemperature(data.Temperature).ColdestFortnight
 	table := j.curve("days", "day", "value", data.Temperature, inColdest)
-	for day, v := range use {
-		table.Add(dayText(days.At(day)), v, weather.daily[day], found && coldest.Holds(days.At(day)))
+	for from, to := range j.chosenRuns(days) {
+		for day := from; day < to; day++ {
+			table.Add(dayText(days.At(day)), use[day], weather.daily[day], found && coldest.Holds(days.At(day)))
+		}
 	}
 	plot := func(name, unit string, y []float64) {
 		lines := []Line{{Name: name, X: j.dayAxis(), Y: y}}
@@ -144,9 +160,18 @@ func (j *job) againstTemperature() error {
 }
 
 // coldestDays returns the days that lie for more than half in the coldest two weeks of hours, and those hours' mean.
-func (o *outdoors) coldestDays() (days data.Period, mean float64, found bool) {
+// The two weeks lie within one of some runs of hours.
+func (o *outdoors) coldestDays(runs iter.Seq2[int, int]) (days data.Period, mean float64, found bool) {
 	const halfDay = hoursPerDay / 2
-	first, mean, found := data.ColdestFortnight(o.hourly)
+	first := 0
+	for from, to := range runs {
+		start, own, has := data.ColdestFortnight(o.hourly[from:to])
+		if has && (!found || own < mean) {
+			first = from + start
+			mean = own
+			found = true
+		}
+	}
 	last := first + data.FortnightHours - 1
 	days.First = o.hours.At(first + halfDay - 1).Floor(data.Day)
 	days.Last = o.hours.At(last - halfDay).Floor(data.Day)

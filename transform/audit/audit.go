@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
@@ -47,6 +48,7 @@ type Audit struct {
 	// Synthetic reports whether the index says that the data was made up.
 	Synthetic bool
 
+	opened   time.Time
 	byID     map[int64]data.Household
 	included map[int64][]data.Household // per project
 
@@ -102,6 +104,7 @@ func open(options transform.Options) (*Audit, error) {
 		Status:     status,
 		Households: homes,
 		Synthetic:  len(homes) > 0 && strings.HasPrefix(homes[0].Metadata[data.Supplier], "Synthetic"),
+		opened:     time.Now(),
 		byID:       map[int64]data.Household{},
 		included:   map[int64][]data.Household{},
 		coverages:  cache.New(coverageBytes),

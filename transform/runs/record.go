@@ -67,6 +67,9 @@ type Check struct {
 // Total is the key of a run's whole time in Seconds.
 const Total = "total"
 
+// RunCommand is the Command of a run of the pipeline.
+const RunCommand = "run"
+
 // The Commands of the records that are counted as imports.
 const (
 	ImportCommand = "import"

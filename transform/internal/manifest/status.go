@@ -42,6 +42,10 @@ type Status struct {
 	Tables  map[data.Table]Freshness
 	// Methods has the one behind each output, unless another program filled its gaps.
 	Methods map[data.Table]fill.Method
+	// LaterRuns counts, for each output that etd made, the runs that have written others since.
+	LaterRuns map[data.Table]int
+	// Applied has the corrections and repairs that are in the outputs, by home.
+	Applied map[int64][]data.Correction
 	// Reasons says what has changed, if anything is out of date.
 	Reasons []string
 
@@ -103,8 +107,11 @@ func (m *Manifest) Status(ctx context.Context, wanted Wanted, depth Depth) (Stat
 	j.reusable = map[data.Table]bool{}
 	j.Methods = map[data.Table]fill.Method{}
 	j.Origins = map[data.Table]string{}
+	j.LaterRuns = map[data.Table]int{}
+	j.Applied, _ = m.Corrections() // a line that cannot be read makes its home out of date, which a run mends
 	for table, output := range m.Outputs {
 		j.Methods[table] = output.Method
+		j.LaterRuns[table] = m.Run - output.Run
 		if output.Inputs != "" {
 			j.Origins[table] = fingerprint.Of(output.Inputs, fmt.Sprint(output.Text()), fmt.Sprint(output.Rules))
 		}

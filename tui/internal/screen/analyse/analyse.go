@@ -59,6 +59,7 @@ type Screen struct {
 	// choices keeps each choice, also while the analysis in view has no use for it.
 	choices analysis.Request
 	result  load.Slow[resultKey, *analysis.Result]
+	pin     *pin
 
 	layout layout
 	part   int // which table, and which figure if there is room for only one
@@ -98,6 +99,8 @@ func (s *Screen) Bindings() []screen.Binding {
 		s.options(),
 		[]screen.Binding{
 			{Keys: "f", Hint: "f full", Help: "give all room to the plot, the table or both", Do: s.nextLayout},
+			{Keys: "c", Help: "pin this result, to draw the next against it", Do: s.pinResult},
+			{Keys: "C", Help: "remove the pin", Do: func() { s.pin = nil }},
 			{Keys: "i", Help: "show the findings and notes in full", Do: s.showFindings},
 			{Keys: "]", Help: "next home or project", Do: step(1)},
 			{Keys: "[", Help: "previous home or project", Do: step(-1)},
@@ -139,7 +142,11 @@ func (s *Screen) shownTable() *analysis.Table {
 	if result == nil {
 		return nil
 	}
-	return result.Tables[s.part%len(result.Tables)]
+	part := s.part
+	if last := len(result.Tables) - 1; result.Tables[last].Name == analysis.GroupsTable {
+		part += last // the groups side by side come first
+	}
+	return result.Tables[part%len(result.Tables)]
 }
 
 // show goes to an analysis. The last is followed by the first.
@@ -206,9 +213,15 @@ func (s *Screen) showFindings() {
 	}
 	lines := []dialog.Line{
 		{Text: result.RestsOn, Role: themes.Muted},
-		{Text: result.From + " to " + result.To, Role: themes.Muted},
+		{Text: result.Extent(), Role: themes.Muted},
 		{},
 		{Text: result.Answer},
+	}
+	if corrections := result.CorrectionLines(); len(corrections) > 0 {
+		lines = append(lines, dialog.Line{}, dialog.Line{Text: "Corrections", Role: themes.Heading})
+		for _, correction := range corrections {
+			lines = append(lines, dialog.Line{Text: correction})
+		}
 	}
 	for _, note := range result.Notes {
 		lines = append(lines, dialog.Line{}, dialog.Line{Text: note, Role: themes.Warning})
@@ -240,7 +253,7 @@ func (s *Screen) enter() {
 			Do:     func() { s.follow(link, home.Household) },
 		})
 	}
-	const momentColumn = 1 // after the rank
+	momentColumn := slices.Index(t.Names(), "time")
 	s.dialogs.Pick("The homes at "+t.Text(s.table.Cursor, momentColumn), choices, "")
 }
 
@@ -282,6 +295,8 @@ func flagsOf(request analysis.Request) (flags exporting.Flags) {
 	flags.Add("--unit", request.Unit)
 	flags.Add("--season", request.Season)
 	flags.Add("--day-type", request.DayType)
+	flags.Add("--when", request.When)
+	flags.Add("--by", request.By)
 	flags.AddUnless("--threshold", fmt.Sprint(request.Threshold), "0")
 	flags.AddUnless("--days", strconv.Itoa(request.Days), "0")
 	flags.Add("--zone", request.Zone)

@@ -3,11 +3,14 @@ package analyse
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/expr"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
@@ -32,7 +35,10 @@ func (s *Screen) options() []screen.Binding {
 	threshold := fmt.Sprint(cmp.Or(s.choices.Threshold, analysis.DefaultThreshold))
 	days := strconv.Itoa(cmp.Or(s.choices.Days, analysis.DefaultDays))
 
-	options := []screen.Binding{screen.Switch("leave imputed values out", &s.choices.MeasuredOnly)}
+	options := []screen.Binding{
+		screen.Option("compare groups by", cmp.Or(s.choices.By, noGroups), s.chooseGroups),
+		screen.Switch("leave imputed values out", &s.choices.MeasuredOnly),
+	}
 	offer := func(setting analysis.Setting, option screen.Binding) {
 		if s.analysis().Uses&setting != 0 {
 			options = append(options, option)
@@ -40,8 +46,9 @@ func (s *Screen) options() []screen.Binding {
 	}
 	offer(analysis.UsesArea, screen.Switch("scale each home to 100 m²", &s.choices.PerArea))
 	offer(analysis.UsesStep, screen.Option("step", step, s.nextStep))
-	offer(analysis.UsesCalendar, screen.Option("season", cmp.Or(s.choices.Season, "all"), s.nextSeason))
-	offer(analysis.UsesCalendar, screen.Option("type of day", cmp.Or(s.choices.DayType, "all"), s.nextDayType))
+	offer(analysis.UsesSeason, screen.Option("season", cmp.Or(s.choices.Season, "all"), s.nextSeason))
+	offer(analysis.UsesDayType, screen.Option("type of day", cmp.Or(s.choices.DayType, "all"), s.nextDayType))
+	offer(analysis.UsesWeather, screen.Option("weather", cmp.Or(s.choices.When, "any"), s.askWeather))
 	offer(analysis.UsesThreshold, screen.Option("threshold", threshold, s.askThreshold))
 	offer(analysis.UsesDays, screen.Option("days of the mean", days, s.askDays))
 	return options
@@ -72,19 +79,59 @@ func (s *Screen) nextStep() {
 	s.choices.Step = next(s.choices.Step, append(data.Steps()[1:], ofMostHomes)...)
 }
 
-func (s *Screen) nextSeason() { s.choices.Season = next(s.choices.Season, "", "summer", "winter") }
+func (s *Screen) nextSeason() {
+	s.choices.Season = next(s.choices.Season, append(analysis.Seasons(), "")...)
+}
 
-func (s *Screen) nextDayType() { s.choices.DayType = next(s.choices.DayType, "", "weekday", "weekend") }
+func (s *Screen) nextDayType() {
+	s.choices.DayType = next(s.choices.DayType, append(analysis.DayTypes(), "")...)
+}
+
+func (s *Screen) askWeather() {
+	hint := "As in: Temperatuur < 0. Nothing means any. Names: " + data.List(analysis.WeatherNames())
+	s.ask("Only when", hint, func(request *analysis.Request, text string) error {
+		request.When = text
+		return nil
+	})
+}
+
+const noGroups = "nothing"
+
+// chooseGroups offers the columns of the index, each with some of its values.
+func (s *Screen) chooseGroups() {
+	choices := []dialog.Choice{{Label: noGroups, Detail: "all homes together", Do: func() { s.groupBy("") }}}
+	for _, column := range s.dataset.Audit.AttributeNames() {
+		seen := map[string]bool{}
+		for _, h := range s.dataset.Audit.Households {
+			if value := query.Attribute(h, column); value != "" && h.Status == data.Included {
+				seen[value] = true
+			}
+		}
+		if len(seen) > 0 && column != data.Include {
+			values := data.Some(slices.SortedFunc(maps.Keys(seen), expr.Compare))
+			choices = append(choices, dialog.Choice{Label: column, Detail: values, Do: func() { s.groupBy(column) }})
+		}
+	}
+	s.dialogs.Pick("Compare groups by", choices, s.choices.By)
+}
+
+// groupBy goes to all homes, since those of one project are often alike in a column.
+func (s *Screen) groupBy(column string) {
+	s.choices.By = column
+	if column != "" && (s.scope == ofHome || s.scope == ofProject && column != data.HouseholdID) {
+		s.scope = ofCohort
+	}
+	s.show(s.index)
+}
 
 // ask lets the user type a choice, and takes it if the request is then still a valid one.
 func (s *Screen) ask(title, hint string, set func(request *analysis.Request, text string) error) {
 	accept := func(text string) error {
 		request := s.choices
-		request.Name = s.analysis().Name
 		if err := set(&request, strings.TrimSpace(text)); err != nil {
 			return err
 		}
-		if _, err := request.Resolve(); err != nil {
+		if _, err := s.analysis().Restrict(request).Resolve(); err != nil {
 			return err
 		}
 		s.choices = request

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/themes"
@@ -38,7 +37,7 @@ func (s *Screen) Draw(area canvas.Area) {
 		inside.Message(themes.Warning, s.result.Err().Error())
 		return
 	case result != nil:
-		area.Caption(themes.Muted, result.From[:len(time.DateOnly)]+" to "+result.To[:len(time.DateOnly)])
+		area.Caption(themes.Muted, datesOf(result))
 	}
 	if result == nil {
 		inside.Message(themes.Muted, s.analysis().Help+"…")
@@ -46,9 +45,16 @@ func (s *Screen) Draw(area canvas.Area) {
 	}
 
 	rest := drawFindings(inside, result)
+	for _, reason := range s.analysis().Refused(s.choices) {
+		rest = drawLine(rest, themes.Warning, "not applied: "+reason)
+	}
+	figures, aboutPin := s.againstPin(result)
+	if aboutPin != "" {
+		rest = drawLine(rest, themes.Muted, aboutPin)
+	}
 	t := s.shownTable()
 	upper, lower := rest.SplitAtRow(rest.H - s.linesOfTable(len(t.Rows), rest.H))
-	s.drawFigures(upper, result.Figures)
+	s.drawFigures(upper, figures)
 	if lower.H > 0 {
 		s.table.Draw(lower, columnsOf(t.ResultTable), len(t.Rows), true)
 		s.table.OnMouse(lower, len(t.Rows), func(row int) { s.table.Cursor = row }, s.enter)
@@ -125,8 +131,7 @@ func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
 		lines := canvas.Wrap(text, area.Pad().W)
 		for _, line := range lines[:min(len(lines), mostLines)] {
 			if line != "" {
-				area.Pad().Print(role, line)
-				_, area = area.SplitAtRow(1)
+				area = drawLine(area, role, line)
 			}
 		}
 	}
@@ -139,6 +144,13 @@ func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
 		_, area = area.SplitAtRow(1)
 	}
 	return area
+}
+
+// drawLine returns the room that is left.
+func drawLine(area canvas.Area, role themes.Role, text string) canvas.Area {
+	line, rest := area.SplitAtRow(1)
+	line.Pad().Print(role, text)
+	return rest
 }
 
 func columnsOf(t *export.ResultTable) []table.Column {
