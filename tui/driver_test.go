@@ -131,6 +131,12 @@ func (d *driver) about(meter data.Meter) *driver {
 	return d
 }
 
+// inUTC is as --zone UTC, which shows the times that a test has written in its stamps.
+func (d *driver) inUTC() *driver {
+	d.workspace.Given.Zone = must(data.ParseZone("UTC"))
+	return d.press("ctrl+r")
+}
+
 // find returns where a text is on the screen.
 func (d *driver) find(text string) (x, y int) {
 	d.Helper()

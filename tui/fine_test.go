@@ -39,9 +39,9 @@ func kettleHome(t *testing.T) store.Folders {
 
 func TestThePlotZoomsIntoFineData(t *testing.T) {
 	d := explore(t, kettleHome(t), 80, 24).press("enter").sees("has fine data")
-	d.press("t", "2023-06-01 10:00", "enter").press(strings.Fields("+ + + + + + + + + + + + + + +")...)
-	d.sees("kW · peak per 1s · fine data", "10:00:00-10:00:01", "peak 0.72 kW")
-	d.press("-", "-", "-", "P").sees("peak per 10s", "10:01:20-10:01:30", "peak 3.6 kW")
+	d.press("t", "2023-06-01 12:00", "enter").press(strings.Fields("+ + + + + + + + + + + + + + +")...)
+	d.sees("kW · peak per 1s · fine data", "12:00:00-12:00:01", "peak 0.72 kW")
+	d.press("-", "-", "-", "P").sees("peak per 10s", "12:01:20-12:01:30", "peak 3.6 kW")
 
 	d.press("e", "ctrl+u", "fine.csv", "enter").sees("--table fine")
 	if text := string(must(os.ReadFile("fine.csv"))); !strings.Contains(text, "2023-06-01 10:01:30,7.228\n") {

@@ -73,7 +73,7 @@ func (m *model) drawTabs(line canvas.Area) {
 		title, _ := start.SplitAtColumn(start.W - line.W)
 		title.OnMouse(canvas.Hotspot{Click: func(int, int) { m.Open(t.screen) }})
 	}
-	if clock := m.dataset.Audit.Clock.String() + " "; line.W > len(clock) {
+	if clock := m.dataset.Audit.WallClock().String() + " "; line.W > len(clock) {
 		line.PrintRight(themes.Muted, clock)
 	}
 }

@@ -79,14 +79,14 @@ func TestWhyThisValue(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).about(data.ImportLow)
 	d.press("5", "M").option("bins").press("1", "enter", "n", "y")
 	d.sees("shape of the project's average", "0.3 kWh", "3 × the average")
-	d.sees("10.2 kWh at 2023-06-01 00:05", "11.4 kWh at 2023-06-01 00:15")
+	d.sees("10.2 kWh at 2023-06-01 02:05", "11.4 kWh at 2023-06-01 02:15", "2023-06-01 00:10 UTC")
 	d.press("esc", "l", "K").sees("10.8 kW  imputed")
 	d.press("v", "netuitwisseling", "enter", "y")
 	d.sees("ElektriciteitsgebruikTotaalNetto - TerugleveringTotaalNetto", "0.9 kWh, imputed", "no such meter")
 	project := []string{"0.6 kWh", "2 of 2 have a value", "1: home 1", "0.9 kWh", "50.0% imputed"}
 	d.press("esc", "u").sees("preview").press("y").sees(project...)
 	d.press("esc", "r", "2").seesNo("preview").press("y").sees(project...)
-	d.press("2").sees("Home 2 › Netuitwisseling", "00:15  3.6 kW")
+	d.press("2").sees("Home 2 › Netuitwisseling", "02:15  3.6 kW")
 	d.press("[", "D", "15min", "enter", "g", "y").sees("sum of the home's steps", "0.5 kWh", "50.0% imputed")
 }
 
@@ -94,7 +94,7 @@ func TestOverlaysAndRows(t *testing.T) {
 	d := explore(t, twoHomes(t), 120, 30).about(data.ImportLow).press("enter", "n", "p", "O")
 	d.sees("project average: 0.1 kWh/5min", "as delivered: - kWh/5min")
 	d.press("c", "]").sees("Home 2 ›", "* Project 1 › Home 1 › import, low tariff: 0.3 kWh/5min")
-	d.press("[", "enter").sees("[3 Rows]", "> 2023-06-01 00:10 imputed", "scaled fill", "3 of 5 rows")
+	d.press("[", "enter").sees("[3 Rows]", "> 2023-06-01 02:10 2023-06-01 00:10 imputed", "scaled fill", "3 of 5 rows")
 	d.press("/").sees("1 of 2 rows").seesNo("00:05")
 	d.option("columns").press("Original", "tab", "enter").sees("…Original", "11.4").seesNo("scaled fill")
 	d.press("esc").sees("[2 Plots]").press("esc").sees("[1 Browse]")
@@ -131,10 +131,10 @@ func TestSortFilterJumpAndMouse(t *testing.T) {
 }
 
 func TestGapListAndCoverageOpenThePlot(t *testing.T) {
-	d := explore(t, twoHomes(t), 100, 30).press("4").sees("2023-06-01 00:10", "10min", "1.2", "scaled fill")
-	d.press("enter", "enter").sees("[2 Plots]", "Thu 1 Jun 2023 00:05-00:10  0.3 kWh  imputed")
+	d := explore(t, twoHomes(t), 100, 30).press("4").sees("2023-06-01 02:10", "10min", "1.2", "scaled fill")
+	d.press("enter", "enter").sees("[2 Plots]", "Thu 1 Jun 2023 02:05-02:10  0.3 kWh  imputed")
 	d.press("6").sees("█", "25.0% imputed on 1 Jun 2023")
-	d.press("j", "l", "enter").sees("Home 2 ›", "00:15  0.3 kWh  measured")
+	d.press("j", "l", "enter").sees("Home 2 ›", "02:15  0.3 kWh  measured")
 	d.press("6", "v", "gas", "enter").sees("----------")
 	d.press("2", "t", "soon", "enter").sees("write a date as")
 	d.press("ctrl+u", "1 Jul", "enter").sees("there is no data then")

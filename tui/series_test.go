@@ -38,7 +38,7 @@ func TestAnHourOfThePlotIsThatHour(t *testing.T) {
 		folders := storetest.Project(t, homeFrom(0, between(600, 660, 3)))
 		_, err := transform.Run(t.Context(), transform.Options{Folders: folders, Method: transform.ETD, Bins: bins})
 		storetest.Must(t, err)
-		d := explore(t, folders, 84, 30).press("enter", "K").option("mean")
+		d := explore(t, folders, 84, 30).inUTC().press("enter", "K").option("mean")
 		d.press("t", "2023-06-01 10:00", "enter")
 		d.sees("1 Jun - 3 Jun 2023 · 45.6 kWh", "10:00-11:00", "mean 3 kW")
 		d.press("l").sees("11:00-12:00", "mean 0.6 kW")
@@ -60,7 +60,7 @@ func TestAnHourOfThePlotIsThatHour(t *testing.T) {
 func TestADayOfTheCoverageIsThatDay(t *testing.T) {
 	home := homeFrom(0, between(0, 0, 0))
 	data.Fill(home[1].Floats()[289:576], data.Null()) // the readings within the second day
-	d := explore(t, storetest.Project(t, home), 93, 30).press("6", "n")
+	d := explore(t, storetest.Project(t, home), 93, 30).inUTC().press("6", "n")
 	d.sees("100% imputed on 2 Jun 2023; 1 day over 40%", "Fri 2 Jun 2023 00:00-01:00")
 	d.press("t", "2023-06-03 00:00", "enter").sees("Sat 3 Jun 2023 00:00-01:00  measured", "0% imputed on 3 Jun 2023")
 }
@@ -70,7 +70,7 @@ func TestAnEarlyHomeDoesNotMakeTheProjectsPlot(t *testing.T) {
 	d := explore(t, storetest.Project(t, homeFrom(0, between(600, 660, 9)), usual, usual, usual), 120, 30)
 	d.press("enter", "u", "K", "P").sees("preview", "mean of up to 4 homes", "peak 1.5 kW")
 	d.press("r", "2", "P").seesNo("preview").sees("mean of up to 4 homes", "peak 1.5 kW")
-	d.press("t", "2023-06-01 10:00", "enter").sees("1 home  measured")
+	d.press("t", "2023-06-01 12:00", "enter").sees("1 home  measured")
 	d.press("y").sees("1 of 4 have a value", "in the file", "0.75 kWh")
 }
 

@@ -88,7 +88,7 @@ func (f *datasetFlags) registerWeather(command *cobra.Command) {
 }
 
 func (f *datasetFlags) registerZone(command *cobra.Command) {
-	const usage = "the time `ZONE` in which analyses tell the time (default " + analysis.DefaultZone + ")"
+	const usage = "the time `ZONE` in which times are shown (default " + analysis.DefaultZone + ")"
 	command.Flags().Var(parsed(&f.given.Zone, data.ParseZone), "zone", usage)
 }
 

@@ -78,10 +78,10 @@ func newJob(ctx context.Context, a *audit.Audit, analysis Analysis, request Requ
 	request = analysis.Restrict(request)
 	request.Threshold = cmp.Or(request.Threshold, DefaultThreshold)
 	request.Days = cmp.Or(request.Days, DefaultDays)
-	zone := a.Options.Zone
-	if request.Zone != "" || zone.IsZero() {
+	zone := data.Zone{Location: a.WallClock().Zone}
+	if request.Zone != "" {
 		var err error
-		if zone, err = data.ParseZone(cmp.Or(request.Zone, DefaultZone)); err != nil {
+		if zone, err = data.ParseZone(request.Zone); err != nil {
 			return nil, err
 		}
 	}

@@ -149,3 +149,6 @@ func (a *Audit) previewsHome(id int64) bool {
 func (a *Audit) previewsProject(project int64) bool {
 	return slices.ContainsFunc(a.included[project], func(h data.Household) bool { return a.previewsHome(h.ID) })
 }
+
+// WallClock tells the dataset's stamps in the zone that screens and analyses show.
+func (a *Audit) WallClock() data.WallClock { return data.NewWallClock(a.Clock, a.Options.Zone) }

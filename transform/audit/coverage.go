@@ -8,7 +8,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
-	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
 )
@@ -73,13 +72,17 @@ func (a *Audit) hasNeighbours(id int64) bool {
 	return slices.ContainsFunc(a.included[a.byID[id].Project], func(h data.Household) bool { return h.ID != id })
 }
 
+// DayShares has a share for each local day.
+type DayShares struct {
+	Days   data.WallGrid
+	Values []float64
+}
+
 // ImputedPerDay returns the share of some homes' rows that lies in filled gaps, for each day that they span.
-// Coarser reporting is no gap. The share is null on a day without rows.
-func ImputedPerDay(homes []*Coverage) frame.Series {
+func ImputedPerDay(homes []*Coverage, wall data.WallClock) DayShares {
 	homes = slices.DeleteFunc(slices.Clone(homes), func(home *Coverage) bool { return home.Absent })
-	days := data.Grid{Step: data.Day}
 	if len(homes) == 0 {
-		return frame.Series{Grid: days}
+		return DayShares{Days: data.WallGrid{Step: data.Day}}
 	}
 	first := homes[0].Grid.Start
 	last := homes[0].Grid.Last()
@@ -87,14 +90,12 @@ func ImputedPerDay(homes []*Coverage) frame.Series {
 		first = min(first, home.Grid.Start)
 		last = max(last, home.Grid.Last())
 	}
-	days.Start = first.Floor(data.Day)
-	days.Len = days.Row(last) + 1
 
-	shares := make([]float64, days.Len)
-	for day, cell := range (&Provenance{Homes: homes}).Cells(days) {
-		shares[day] = float64(cell[Imputed]+cell[Outage]) / float64(cell.Rows())
+	shares := DayShares{Days: wall.Days(first, last)}
+	for _, cell := range data.PerPeriod(shares.Days, (&Provenance{Homes: homes}).Cells) {
+		shares.Values = append(shares.Values, float64(cell[Imputed]+cell[Outage])/float64(cell.Rows()))
 	}
-	return frame.Series{Values: shares, Grid: days}
+	return shares
 }
 
 // MeterOf returns the meter that a variable is of, or the first one that it is derived from.

@@ -17,6 +17,8 @@ type Explanation struct {
 	Facts []Fact
 	// Homes are those that add most to a project's value, largest first.
 	Homes []Share
+
+	wall data.WallClock // that the times in it are told by
 }
 
 // Fact is one of the numbers in an [Explanation], with its unit.
@@ -50,7 +52,7 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 		return nil, err
 	}
 	variable := data.Describe(name)
-	e := &Explanation{}
+	e := &Explanation{wall: v.audit.WallClock()}
 	e.amount("value", values[row], variable.Unit)
 
 	_, skipped := v.starts()
@@ -91,7 +93,7 @@ func (v *View) explainUnimputed(ctx context.Context, e *Explanation, variable da
 			return err
 		}
 		for at := max(row-1, 0); at <= row; at++ {
-			e.amount("reading at "+v.Grid.At(at).String(), readings[at], m.Unit())
+			e.amount("reading at "+e.wall.Text(v.Grid.At(at)), readings[at], m.Unit())
 		}
 	case variable.OfMeter() && variable.Name == m.Columns().Average:
 		e.Rule = averageRule
@@ -177,7 +179,7 @@ func DescribeCell(cell Cell) string {
 // explainSum is for a resampled row. It tells of the steps in it, as far as the outputs have them.
 func (v *View) explainSum(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
 	e.Rule = fmt.Sprintf("The sum of the home's steps in the %s from %v. It has no value unless every step has one.",
-		data.FormatDuration(v.Grid.Step), v.Grid.At(row))
+		data.FormatDuration(v.Grid.Step), e.wall.Text(v.Grid.At(row)))
 	held, err := v.audit.Holds(data.Calculated, v.ID)
 	if err != nil || !held || !v.audit.Has(data.Imputed) {
 		return err

@@ -45,7 +45,7 @@ func (v *View) explainMeter(ctx context.Context, e *Explanation, variable data.V
 
 func (f *filledMeter) explainReading(e *Explanation, name string, row int) {
 	if row >= 0 {
-		e.fact(name, "%s at %v", withUnit(f.Readings[row], f.meter.Unit()), f.grid.At(row))
+		e.fact(name, "%s at %v", withUnit(f.Readings[row], f.meter.Unit()), e.wall.Text(f.grid.At(row)))
 	}
 }
 
@@ -64,7 +64,8 @@ func (f *filledMeter) explainGap(e *Explanation, gap impute.Gap, row int) {
 		return
 	}
 
-	e.fact("gap", "%s (%s) from %v", f.lengthOf(gap.Rows()), data.Count(gap.Rows(), "row"), f.grid.At(gap.From))
+	from := e.wall.Text(f.grid.At(gap.From))
+	e.fact("gap", "%s (%s) from %s", f.lengthOf(gap.Rows()), data.Count(gap.Rows(), "row"), from)
 	f.explainReading(e, "reading before", gap.From-1)
 	f.explainReading(e, "reading after", gap.To-1)
 	e.fact("meter jump", "%s; filled in %s", withUnit(gap.Jump, unit), withUnit(gap.Filled, unit))
@@ -168,7 +169,7 @@ func (v *View) explainBlanking(e *Explanation, f *filledMeter, gap impute.Gap) {
 	s := stretches[at]
 	e.Rule = fmt.Sprintf("The meter %v, so its readings were blanked. %s", s.Fault, e.Rule)
 	e.fact("blanked", "%s from %v, where it read %s",
-		f.lengthOf(s.To-s.From), f.grid.At(s.From), withUnit(readings[s.From], f.meter.Unit()))
+		f.lengthOf(s.To-s.From), e.wall.Text(f.grid.At(s.From)), withUnit(readings[s.From], f.meter.Unit()))
 }
 
 // blanked returns a meter's readings as the mapped folder has them, and those

@@ -48,7 +48,7 @@ func (v *View) explainFlags(ctx context.Context, e *Explanation, name string, ro
 			}
 			at := from + first
 			e.fact("flagged by", "%s (%s): %s; %s at %v",
-				test.Rule, test.Assessment, test.Meaning, source, mapped.Grid.At(at))
+				test.Rule, test.Assessment, test.Meaning, source, e.wall.Text(mapped.Grid.At(at)))
 			if err := mapped.explainRaw(ctx, e, source, at); err != nil {
 				return err
 			}

@@ -120,7 +120,9 @@ func (l *Log) Choose(about data.Correction) {
 
 	title := fmt.Sprintf("Correct home %d for all time", about.Household)
 	if about.Period != (data.Period{}) {
-		title = fmt.Sprintf("Correct home %d from %v to %v", about.Household, about.Period.First, about.Period.Last)
+		first := a.WallClock().Text(about.Period.First)
+		last := a.WallClock().Text(about.Period.Last)
+		title = fmt.Sprintf("Correct home %d from %v to %v, %v", about.Household, first, last, a.WallClock())
 	}
 	l.dialogs.Pick(title, choices, "")
 }

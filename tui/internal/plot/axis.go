@@ -1,6 +1,9 @@
 package plot
 
 import (
+	"slices"
+	"time"
+
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -12,12 +15,20 @@ type Tick struct {
 	Label  string
 }
 
-// Ticks returns the finest calendar ticks whose labels fit.
+// Ticks returns the finest ticks of the local calendar whose labels fit.
 func Ticks(s Scale) (ticks []Tick) {
-	end := s.Periods.At(s.Periods.Len)
-	for _, tick := range data.CalendarTicks(s.Periods.Start, end, s.perColumn(), s.Periods.Step) {
-		ticks = append(ticks, Tick{Column: s.Periods.Row(tick.At) * s.Stretch, Label: tick.Label})
+	from := s.Wall.Shows(s.Periods.Start)
+	// A view that starts in the second pass of autumn's hour, or ends in its first, has to look an hour further.
+	to := s.Wall.Shows(s.Periods.End()).Add(time.Hour)
+	for _, tick := range data.CalendarTicks(from.Add(-time.Hour), to, s.perColumn(), s.Periods.Step) {
+		first := s.Wall.Stored(tick.At)
+		for _, pass := range []data.Stamp{first, first.Add(time.Hour)} {
+			if s.Wall.Shows(pass) == tick.At && pass >= s.Periods.Start && pass < s.Periods.End() {
+				ticks = append(ticks, Tick{Column: s.Periods.Row(pass) * s.Stretch, Label: tick.Label})
+			}
+		}
 	}
+	slices.SortStableFunc(ticks, func(a, b Tick) int { return a.Column - b.Column })
 	return ticks
 }
 
@@ -49,25 +60,32 @@ func drawRuler(area canvas.Area, width int, ticks []Tick) {
 	drawLabels(area.Row(1), ticks)
 }
 
-// DescribePeriod names the time from one stamp up to another as briefly as is clear.
-func DescribePeriod(from, to data.Stamp) string {
+// DescribePeriod names the local time from one stored stamp up to another as briefly as is clear.
+func DescribePeriod(wall data.WallClock, from, to data.Stamp) string {
 	// Beyond a few days, the times of day are noise.
 	const longestWithTimes = 3 * data.Day
-	start := from.Time()
-	end := to.Time()
-	last := (to - 1).Time()
-	wholeDays := from.Floor(data.Day) == from && to.Floor(data.Day) == to
+	start := wall.Time(from)
+	end := wall.Time(to)
+	last := wall.Time(to - 1)
+	wholeDays := wall.Midnight(from) == from && wall.Midnight(to) == to
+	inOneDay := wall.Midnight(from) == wall.Midnight(to-1)
+
+	clock := "15:04"
+	if start.Second() != 0 || end.Second() != 0 {
+		clock = "15:04:05"
+	}
+	if wall.IsRepeated(from) || wall.IsRepeated(to) {
+		clock += " MST"
+	}
 	switch {
-	case end.Sub(start) < data.Day && (start.Second() != 0 || end.Second() != 0):
-		return start.Format("Mon 2 Jan 2006 15:04:05") + "-" + end.Format("15:04:05")
-	case wholeDays && end.Sub(start) == data.Day:
+	case wholeDays && inOneDay:
 		return start.Format("Mon 2 Jan 2006")
-	case from.Floor(data.Day) == (to - 1).Floor(data.Day):
-		return start.Format("Mon 2 Jan 2006 15:04") + "-" + end.Format("15:04")
+	case inOneDay:
+		return start.Format("Mon 2 Jan 2006 "+clock) + "-" + end.Format(clock)
 	case start.Year() != last.Year():
 		return start.Format("2 Jan 2006") + " - " + last.Format("2 Jan 2006")
 	case wholeDays || end.Sub(start) > longestWithTimes:
 		return start.Format("2 Jan") + " - " + last.Format("2 Jan 2006")
 	}
-	return start.Format("2 Jan 15:04") + " - " + end.Format("2 Jan 2006 15:04")
+	return start.Format("2 Jan "+clock) + " - " + end.Format("2 Jan 2006 "+clock)
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/plot"
@@ -30,8 +31,8 @@ func sawChart(spike float64) *plot.Chart {
 		values[row] = 4
 	}
 	values[54321] = spike
-	chart := &plot.Chart{Scale: plot.Fit(year, 70), FromZero: true}
-	chart.SetMeans(plot.Buckets(values, year, chart.Scale.Periods), 1)
+	chart := &plot.Chart{Scale: plot.Fit(plot.Span{Extent: year, Width: 70}), FromZero: true}
+	chart.SetMeans(chart.Scale.Buckets(frame.Series{Values: values, Grid: year}), 1)
 	return chart
 }
 
@@ -72,7 +73,7 @@ func TestTheAxisFitsAndItsLabelsAreTrue(t *testing.T) {
 		rows := 8 + random.IntN(40)
 		low := 200*random.Float64() - 100
 		high := low + 1 + 500*random.Float64()
-		scale := plot.Scale{Periods: data.Grid{Start: year.Start, Step: data.Day, Len: 2}, Stretch: 4}
+		scale := plot.Scale{Periods: data.WallGrid{Start: year.Start, Step: data.Day, Len: 2}, Stretch: 4}
 		chart := plot.Chart{Scale: scale, Values: []float64{low, high}}
 		lines := linesOf(20, rows, false, chart.DrawRow)
 

@@ -30,7 +30,7 @@ func DrawFigure(area canvas.Area, figure *analysis.Figure) {
 	}
 	column := func(x float64) int { return int(math.Round((x - low) / (high - low) * float64(width-1))) }
 
-	columns := Scale{Periods: data.Grid{Step: 1, Len: width}, Stretch: 1}
+	columns := Scale{Periods: data.WallGrid{Step: 1, Len: width}, Stretch: 1}
 	chart := Chart{Scale: columns, FromZero: true, ticks: []Tick{}}
 	for _, tick := range figure.Ticks(low, high, max(width/columnsPerTick, 1)) {
 		chart.ticks = append(chart.ticks, Tick{Column: column(tick.X), Label: tick.Label})

@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/lipgloss"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -25,9 +26,9 @@ var year = data.Grid{
 }
 
 func draw(values []float64, grid data.Grid, statistic plot.Statistic) []string {
-	scale := plot.Fit(grid, 70)
+	scale := plot.Fit(plot.Span{Extent: grid, Width: 70})
 	chart := plot.Chart{Scale: scale, Cursor: grid.Start, FromZero: true}
-	for _, bucket := range plot.Buckets(values, grid, scale.Periods) {
+	for _, bucket := range scale.Buckets(frame.Series{Values: values, Grid: grid}) {
 		chart.Values = append(chart.Values, statistic.Of(bucket))
 	}
 	frame := canvas.New(80, 13)
@@ -88,17 +89,18 @@ func TestBucketsAgreeWithANaiveLoop(t *testing.T) {
 
 func TestZoomKeepsTheCursorInViewDownToSingleSteps(t *testing.T) {
 	const width = 68
+	span := plot.Span{Extent: year, Width: width, Wall: data.NewWallClock(0, data.Zone{})}
 	w := plot.Window{Cursor: year.At(77777)}
 	for _, in := range []bool{true, false} {
 		for range 25 {
-			w.Zoom(in, year, width, false)
-			s := w.Scale(year, width)
+			w.Zoom(in, span)
+			s := w.Scale(span)
 			column := s.Column(w.Cursor)
 			if w.Cursor != year.At(77777) || column < 0 || column >= s.Columns() || s.Columns() > width {
 				t.Fatalf("cursor %v is not in %+v", w.Cursor, s)
 			}
 		}
-		if s := w.Scale(year, width); in != (s.Periods.Step == year.Step) || in == s.Whole {
+		if s := w.Scale(span); in != (s.Periods.Step == year.Step) || in == s.Whole {
 			t.Errorf("zooming (in: %v) ends at %+v", in, s)
 		}
 	}
@@ -107,7 +109,7 @@ func TestZoomKeepsTheCursorInViewDownToSingleSteps(t *testing.T) {
 func TestTicksFollowTheCalendar(t *testing.T) {
 	const want = "[{5 2023} {20 Feb} {34 Mar}]"
 	periods := data.Grid{Start: year.Start.Add(-10 * data.Day), Step: 2 * data.Day, Len: 40}
-	if got := fmt.Sprint(plot.Ticks(plot.Scale{Periods: periods, Stretch: 1})); got != want {
+	if got := fmt.Sprint(plot.Ticks(plot.Scale{Periods: data.EvenGrid(periods), Stretch: 1})); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -42,113 +42,64 @@ type Window struct {
 	perColumn time.Duration // 0 fits the whole extent
 }
 
-// Scale maps columns to time: each period takes Stretch columns.
-type Scale struct {
-	Periods data.Grid
-	Stretch int
-	// Whole says that the periods cover the entire extent.
-	Whole bool
-}
-
-// Columns is the width that the periods take.
-func (s Scale) Columns() int { return s.Periods.Len * s.Stretch }
-
-// Column returns the middle column of the period that holds a stamp.
-func (s Scale) Column(at data.Stamp) int { return s.Periods.Row(at)*s.Stretch + s.Stretch/2 }
-
-// AsOne returns all that is in view as a single period.
-func (s Scale) AsOne() data.Grid {
-	return data.Grid{Start: s.Periods.Start, Step: s.Periods.Step * time.Duration(s.Periods.Len), Len: 1}
-}
-
-// PeriodAt returns the single period that holds a stamp.
-func (s Scale) PeriodAt(at data.Stamp) data.Grid {
-	return data.Grid{Start: s.Periods.At(s.Periods.Row(at)), Step: s.Periods.Step, Len: 1}
-}
-
-func (s Scale) perColumn() time.Duration { return s.Periods.Step / time.Duration(s.Stretch) }
-
-// Fit returns the scale that shows a whole extent in at most a width. Periods
-// are whole steps, and start on the hour or the day where their length allows.
-func Fit(extent data.Grid, width int) Scale {
-	width = max(width, 2)
-	stepsPerColumn := max((extent.Len+width-1)/width, 1)
-	for period := extent.Step * time.Duration(stepsPerColumn); ; period += extent.Step {
-		unit := max(extent.Step, unitOf(period))
-		period = roundUp(period, unit)
-		periods := data.Grid{Start: extent.Start.Floor(unit), Step: period}
-		periods.Len = periods.Row(extent.Last()) + 1
-		if periods.Len <= width {
-			stretch := min(width/max(periods.Len, 1), maxFittedStretch)
-			return Scale{Periods: periods, Stretch: stretch, Whole: true}
-		}
-	}
-}
-
-// unitOf is what a period is rounded to, so that it is easy to read and wastes little of the width.
-func unitOf(period time.Duration) time.Duration {
-	switch {
-	case period > 2*data.Day:
-		return 6 * time.Hour
-	case period > 3*time.Hour:
-		return time.Hour
-	}
-	return 0
-}
-
-func roundUp(d, unit time.Duration) time.Duration { return (d + unit - 1) / unit * unit }
-
-// Scale returns what is in view of an extent. It moves the cursor into the extent, and the view to the cursor.
-func (w *Window) Scale(extent data.Grid, width int) Scale {
+// Scale returns what is in view of a span. It moves the cursor into the extent, and the view to the cursor.
+func (w *Window) Scale(span Span) Scale {
+	span.Extent = w.resolve(span)
+	extent := span.Extent
 	w.Cursor = max(w.Cursor, extent.Start)
 	if extent.Row(w.Cursor) >= extent.Len {
 		w.Cursor = extent.Last()
 	}
 	if w.perColumn == 0 {
-		return Fit(extent, width)
+		return Fit(span)
 	}
 
-	s := Scale{Stretch: int(min(max(extent.Step/w.perColumn, 1), maxStretch))}
-	all := data.Grid{Start: extent.Start.Floor(data.Day), Step: roundUp(w.perColumn, extent.Step)}
+	s := Scale{Stretch: int(min(max(extent.Step/w.perColumn, 1), maxStretch)), Wall: span.Wall}
+	all := span.periods(roundUp(w.perColumn, extent.Step), data.Day)
 	first := all.Row(extent.Start)
-	last := all.Row(extent.Last())
-	count := max(width/s.Stretch, 1)
+	last := all.Len - 1
+	count := max(span.Width/s.Stretch, 1)
 	if last-first < count {
-		return Fit(extent, width)
+		return Fit(span)
 	}
 
 	// The view moves as little as it takes to hold the cursor, and to stay within the extent.
 	cursor := all.Row(w.Cursor)
 	earliest := max(cursor-count+1, first)
 	latest := min(cursor, last-count+1)
-	start := min(max(all.Row(w.start), earliest), latest)
-	w.start = all.At(start)
-	s.Periods = data.Grid{Start: w.start, Step: all.Step, Len: count}
+	s.Periods = all.Slice(min(max(all.Row(w.start), earliest), latest), count)
+	w.start = s.Periods.Start
 	return s
 }
 
-// Resolve returns an extent in seconds if it has fine data and the zoom is past all steps, and else as it is.
-func (w *Window) Resolve(extent data.Grid, hasFine bool) data.Grid {
-	if !hasFine || w.perColumn == 0 || w.perColumn >= data.BaseStep {
+// resolve returns the extent in seconds if it has fine data and the zoom is past all steps, and else as it is.
+func (w *Window) resolve(span Span) data.Grid {
+	extent := span.Extent
+	if !span.HasFine || w.perColumn == 0 || w.perColumn >= data.BaseStep {
 		return extent
 	}
 	return data.Grid{Start: extent.Start, Step: time.Second, Len: extent.Len * int(extent.Step/time.Second)}
 }
 
-// Zoom goes one level in or out, and keeps the cursor in its column.
-func (w *Window) Zoom(in bool, extent data.Grid, width int, hasFine bool) {
-	before := w.Scale(w.Resolve(extent, hasFine), width)
-	column := time.Duration(before.Column(w.Cursor))
-	levels := slices.Clone(zoomLevels)
-	if hasFine {
-		levels = slices.Concat(fineLevels, zoomLevels[slices.Index(zoomLevels, data.BaseStep):])
+// levelsOf lists the times per column that a span can be shown at, closest first.
+func levelsOf(span Span) []time.Duration {
+	if span.HasFine {
+		return slices.Concat(fineLevels, zoomLevels[slices.Index(zoomLevels, data.BaseStep):])
 	}
+	return slices.Clone(zoomLevels)
+}
+
+// Zoom goes one level in or out, and keeps the cursor in its column.
+func (w *Window) Zoom(in bool, span Span) {
+	before := w.Scale(span)
+	column := time.Duration(before.Column(w.Cursor))
+	levels := levelsOf(span)
 	if in {
 		slices.Reverse(levels)
 	}
 	for _, level := range levels {
 		trial := Window{Cursor: w.Cursor, OnPoint: w.OnPoint, perColumn: level, start: w.Cursor.Add(-column * level)}
-		after := trial.Scale(trial.Resolve(extent, hasFine), width)
+		after := trial.Scale(span)
 		if !isZoom(in, before, after) {
 			continue
 		}

@@ -29,15 +29,8 @@ func (w *Window) Beside(labels int) int { return w.Columns - labels - frameColum
 // PlotWidth is the width that a plot has for time.
 func (w *Window) PlotWidth() int { return w.Beside(plot.Gutter) }
 
-// Span is the time that a screen has, and the columns that it has to show it in.
-type Span struct {
-	// Extent is empty while nothing is loaded.
-	Extent data.Grid
-	Width  int
-	Clock  data.Clock
-	// HasFine says that there are values between the extent's steps, to zoom into.
-	HasFine bool
-}
+// Span is what a screen tells its axis.
+type Span = plot.Span
 
 // Axis is one screen's view of the window.
 type Axis struct {
@@ -52,10 +45,7 @@ func NewAxis(window *Window, dialogs *dialog.Host, span func() Span) Axis {
 }
 
 // Scale returns what is in view. The span must not be empty.
-func (a Axis) Scale() plot.Scale {
-	span := a.span()
-	return a.window.Scale(a.window.Resolve(span.Extent, span.HasFine), span.Width)
-}
+func (a Axis) Scale() plot.Scale { return a.window.Scale(a.span()) }
 
 // WithScale makes an action that does nothing until there is something on the axis.
 func (a Axis) WithScale(do func(plot.Scale)) func() {
@@ -66,10 +56,7 @@ func (a Axis) WithScale(do func(plot.Scale)) func() {
 	}
 }
 
-func (a Axis) zoom(in bool) {
-	span := a.span()
-	a.window.Zoom(in, span.Extent, span.Width, span.HasFine)
-}
+func (a Axis) zoom(in bool) { a.window.Zoom(in, a.span()) }
 
 // CursorKeys move the cursor, and zoom around it.
 func (a Axis) CursorKeys() []screen.Binding {
@@ -111,17 +98,19 @@ func (a Axis) askDate(scale plot.Scale) {
 
 	span := a.span()
 	end := span.Extent.At(span.Extent.Len)
-	period := plot.DescribePeriod(span.Extent.Start, end)
+	period := plot.DescribePeriod(span.Wall, span.Extent.Start, end)
 	a.dialogs.Ask(dialog.Prompt{
 		Title: "Go to",
-		Hint:  fmt.Sprintf("As in %s, in %v. The data spans %s.", examples, span.Clock, period),
+		Hint:  fmt.Sprintf("As in %s, in %v. The data spans %s.", examples, span.Wall, period),
 		Accept: func(text string) error {
-			moment, err := data.Calendar{Clock: span.Clock, Near: a.window.Cursor.Time()}.ParseMoment(text)
+			calendar := span.Wall.Calendar()
+			calendar.Near = span.Wall.Time(a.window.Cursor)
+			moment, err := calendar.ParseMoment(text)
 			if err != nil {
 				return err
 			}
 			at := moment.First
-			if at < span.Extent.Start.Floor(data.Day) || at > end {
+			if at < span.Wall.Midnight(span.Extent.Start) || at > end {
 				return errors.New("there is no data then; it spans " + period)
 			}
 			a.window.GoTo(at, scale)

@@ -106,5 +106,5 @@ func (l *Loader) DrawOrigin(box canvas.Area, view *audit.View, isLoading bool) {
 		origin += " · out of date"
 		role = themes.Warning
 	}
-	box.Caption(role, origin+" · "+data.FormatDuration(view.Grid.Step)+" steps · "+a.Clock.String())
+	box.Caption(role, origin+" · "+data.FormatDuration(view.Grid.Step)+" steps · "+a.WallClock().String())
 }

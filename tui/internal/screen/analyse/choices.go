@@ -174,11 +174,12 @@ func (s *Screen) chooseVariable() {
 }
 
 func (s *Screen) askPeriod() {
+	wall := s.dataset.Audit.WallClock()
 	s.dialogs.Ask(dialog.Prompt{
 		Title: "Period",
-		Hint:  "As in 2023-01, 2023-01-18 to 2023-01-31, or nothing for all.",
+		Hint:  fmt.Sprintf("As in 2023-01, or 2023-01-18 to 2023-01-31, in %v. Nothing is all.", wall),
 		Accept: func(text string) error {
-			period, err := parsePeriod(text, s.dataset.Audit.Clock)
+			period, err := parsePeriod(text, wall)
 			if err != nil {
 				return err
 			}
@@ -189,10 +190,10 @@ func (s *Screen) askPeriod() {
 }
 
 // parsePeriod reads "FROM to TO", or one date, month or year as all of it.
-func parsePeriod(text string, clock data.Clock) (data.Period, error) {
+func parsePeriod(text string, wall data.WallClock) (data.Period, error) {
 	from, to, hasBoth := strings.Cut(text, " to ")
 	if !hasBoth {
 		to = from
 	}
-	return data.Calendar{Clock: clock}.ParsePeriod(from, to)
+	return wall.Calendar().ParsePeriod(from, to)
 }

@@ -9,11 +9,11 @@ import (
 
 func TestAMonthByItselfIsThatWholeMonth(t *testing.T) {
 	february := data.Period{
-		First: data.StampOf(time.Date(2024, time.February, 1, 0, 0, 0, 0, time.UTC)),
-		Last:  data.StampOf(time.Date(2024, time.March, 1, 0, 0, 0, 0, time.UTC)) - 1,
+		First: data.StampOf(time.Date(2024, time.February, 1, 0, 0, 0, 0, data.Dutch())),
+		Last:  data.StampOf(time.Date(2024, time.March, 1, 0, 0, 0, 0, data.Dutch())) - 1,
 	}
 	for _, text := range []string{"2024-02", "2024-02-01 to 2024-02-29"} {
-		if got, err := parsePeriod(text, 0); err != nil || got != february {
+		if got, err := parsePeriod(text, data.NewWallClock(0, data.Zone{})); err != nil || got != february {
 			t.Errorf("%q gives %v, %v", text, got, err)
 		}
 	}
@@ -24,7 +24,7 @@ func FuzzPeriod(f *testing.F) {
 		f.Add(seed)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		period, err := parsePeriod(text, 0)
+		period, err := parsePeriod(text, data.NewWallClock(0, data.Zone{}))
 		if err == nil && period.First != 0 && period.Last != 0 && period.Last < period.First {
 			t.Errorf("%q ends before it starts: %v", text, period)
 		}

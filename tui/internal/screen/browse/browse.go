@@ -212,7 +212,9 @@ func (s *Screen) showDetails() {
 	}
 	if subject.Quality != nil {
 		grid := subject.Quality.Grid
-		text := fmt.Sprintf("%v to %v, every %s", grid.Start, grid.Last(), data.FormatDuration(grid.Step))
+		wall := s.dataset.Audit.WallClock()
+		step := data.FormatDuration(grid.Step)
+		text := fmt.Sprintf("%s to %s in %v, every %s", wall.Text(grid.Start), wall.Text(grid.Last()), wall, step)
 		lines = append(lines, dialog.Line{Label: "time", Text: text})
 	}
 	if subject.DecidedIn != "" {

@@ -83,32 +83,36 @@ func filterCaption(list *selection.List) string {
 	return fmt.Sprintf("%d of %d: %s", len(list.Rows), list.Total(), list.Filter())
 }
 
-func meterColumns(subject *audit.Triage, rows meters.Rows, width int) []table.Column {
+func meterColumns(subject *audit.Triage, rows meters.Rows, wall data.WallClock, width int) []table.Column {
 	total := rows.Number("Total", totalWidth, func(q *audit.MeterQuality) string { return data.Amount(q.Total) })
 	columns := append(rows.Names(width >= wideForMeters), total, rows.Unit(), rows.Imputed(), rows.Missing())
 	if subject.Quality == nil {
 		return columns
 	}
-	room := min(table.Room(columns, width), widestStrip)
-	return append(columns, stripColumn(subject.Quality.Grid, room, func(row int) (*audit.Quality, []data.Meter) {
+	span := plot.Span{Extent: subject.Quality.Grid, Width: min(table.Room(columns, width), widestStrip), Wall: wall}
+	return append(columns, stripColumn(span, func(row int) (*audit.Quality, []data.Meter) {
 		return subject.Quality, rows.Meters[row : row+1]
 	}))
 }
 
 // stripColumn shows, for each row, the coverage of some meters of a home over an extent.
-func stripColumn(extent data.Grid, width int, of func(row int) (*audit.Quality, []data.Meter)) table.Column {
-	scale := plot.Fit(extent, width)
+func stripColumn(span plot.Span, of func(row int) (*audit.Quality, []data.Meter)) table.Column {
+	scale := plot.Fit(span)
 	draw := func(row int, cell canvas.Area) {
-		cells := make([]audit.Cell, scale.Periods.Len)
-		if quality, shown := of(row); quality != nil {
-			// A stamp ends its step, so a period's rows are stamped a step later.
-			stamped := scale.Periods
-			stamped.Start = stamped.Start.Add(quality.Grid.Step)
-			for _, meter := range shown {
-				quality.AddStrip(cells, stamped, meter)
-			}
+		quality, shown := of(row)
+		if quality == nil {
+			return
 		}
+		cells := data.PerPeriod(scale.Periods, func(run data.Grid) []audit.Cell {
+			// A stamp ends its step, so a period's rows are stamped a step later.
+			run.Start = run.Start.Add(quality.Grid.Step)
+			cells := make([]audit.Cell, run.Len)
+			for _, meter := range shown {
+				quality.AddStrip(cells, run, meter)
+			}
+			return cells
+		})
 		plot.DrawStrip(cell, cells, scale.Stretch)
 	}
-	return table.Column{Width: width, Heading: func(cell canvas.Area) { plot.DrawLabels(cell, scale) }, Draw: draw}
+	return table.Column{Width: span.Width, Heading: func(cell canvas.Area) { plot.DrawLabels(cell, scale) }, Draw: draw}
 }

@@ -101,7 +101,8 @@ func (s *Screen) homeColumns(width int) (columns []table.Column) {
 		if name == reasonsName && name != list.SortBy {
 			column.Width = max(table.Room(columns, width), narrowestReasons)
 			if wide && s.at.Extent().Len > 0 {
-				strip := stripColumn(s.at.Extent(), column.Width*2/5, func(row int) (*audit.Quality, []data.Meter) {
+				span := plot.Span{Extent: s.at.Extent(), Width: column.Width * 2 / 5, Wall: s.dataset.Audit.WallClock()}
+				strip := stripColumn(span, func(row int) (*audit.Quality, []data.Meter) {
 					return list.Rows[row].Quality, data.Meters()
 				})
 				columns = append(columns, strip)
@@ -130,7 +131,8 @@ func (s *Screen) drawMeters(area canvas.Area) {
 	if len(rows.Meters) == 0 {
 		return
 	}
-	s.drawTable(metersPane, area, below, meterColumns(subject, rows, inside.W), len(rows.Meters), s.enter)
+	columns := meterColumns(subject, rows, s.dataset.Audit.WallClock(), inside.W)
+	s.drawTable(metersPane, area, below, columns, len(rows.Meters), s.enter)
 
 	cursor := s.tables[metersPane].Cursor
 	caption := fmt.Sprintf("%d of %s", cursor+1, data.Count(len(rows.Meters), "meter"))

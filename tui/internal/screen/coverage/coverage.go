@@ -108,7 +108,7 @@ func (s *Screen) span() timeline.Span {
 	if extent.Len > 1 {
 		extent, _ = data.ExactBins.Starts(extent)
 	}
-	return timeline.Span{Extent: extent, Width: s.window.Beside(labelsWidth), Clock: s.dataset.Audit.Clock}
+	return timeline.Span{Extent: extent, Width: s.window.Beside(labelsWidth), Wall: s.dataset.Audit.WallClock()}
 }
 
 func (s *Screen) rows() []*audit.Triage {
@@ -167,7 +167,7 @@ func (s *Screen) nextHeavyDay(direction int) func() {
 		if direction < 0 {
 			slices.Reverse(days)
 		}
-		today := s.window.Cursor.Floor(data.Day)
+		today := scale.Wall.Midnight(s.window.Cursor)
 		for _, day := range days {
 			if cmp.Compare(day, today) == direction {
 				s.window.GoTo(day, scale)

@@ -40,9 +40,9 @@ func (s *Screen) Draw(area canvas.Area) {
 		return
 	}
 	scale := s.axis.Scale()
-	inView := plot.DescribePeriod(scale.Periods.Start, scale.AsOne().At(1))
+	inView := scale.Describe(scale.AsOne())
 	perColumn := data.FormatDuration(scale.Periods.Step)
-	area.Caption(themes.Muted, fmt.Sprintf("%s · %s per column · %v", inView, perColumn, span.Clock))
+	area.Caption(themes.Muted, fmt.Sprintf("%s · %s per column · %v", inView, perColumn, span.Wall))
 
 	upper, below := inside.SplitAtRow(min(inside.H-linesBelow, len(rows)+1))
 	s.drawMap(upper, scale)
@@ -88,7 +88,7 @@ func (s *Screen) drawAtCursor(area canvas.Area, scale plot.Scale) {
 		}
 	}
 	column := labelsWidth + scale.Column(s.window.Cursor)
-	plot.DrawReadout(area.Row(readoutLine), column, plot.DescribePeriod(period.Start, period.At(1)), readout)
+	plot.DrawReadout(area.Row(readoutLine), column, scale.Describe(period), readout)
 
 	days, complete := s.read.daysOf(project)
 	if !complete {
@@ -98,7 +98,7 @@ func (s *Screen) drawAtCursor(area canvas.Area, scale plot.Scale) {
 	if data.IsNull(share) {
 		return
 	}
-	date := day.Time().Format("2 Jan 2006")
+	date := scale.Wall.Time(day).Format("2 Jan 2006")
 	heavy := data.Count(len(heavyDays(days)), "day")
 	text := fmt.Sprintf("%s: %s imputed on %s; %s over 40%% in all", name, data.Percent(share), date, heavy)
 	area.Row(worstDayLine).Pad().Print(themes.Text, text)
@@ -155,7 +155,7 @@ func (s *Screen) drawHome(line canvas.Area, id int64, scale plot.Scale) {
 	case home.Absent:
 		line.Sub(0, 0, scale.Columns(), 1).Fill(themes.Muted, plot.Absent)
 	default:
-		plot.DrawStrip(line, home.cells(scale.Periods), scale.Stretch)
+		plot.DrawStrip(line, data.PerPeriod(scale.Periods, home.cells), scale.Stretch)
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/load"
 )
@@ -16,7 +15,7 @@ type meterMap struct {
 	audit *audit.Audit
 	meter data.Meter
 	homes map[int64]homeCoverage
-	days  map[int64]frame.Series // the share imputed per day, of each project whose homes have all been read
+	days  map[int64]audit.DayShares // the share imputed per day, of each project whose homes have all been read
 
 	loop   *load.Loop
 	ctx    context.Context
@@ -33,7 +32,7 @@ type homeCoverage struct {
 func newMeterMap(loop *load.Loop, a *audit.Audit, meter data.Meter) *meterMap {
 	m := &meterMap{audit: a, meter: meter, loop: loop}
 	m.homes = map[int64]homeCoverage{}
-	m.days = map[int64]frame.Series{}
+	m.days = map[int64]audit.DayShares{}
 	m.ctx, m.cancel = context.WithCancel(loop.Context())
 	return m
 }
@@ -91,7 +90,7 @@ func (h homeCoverage) cells(periods data.Grid) []audit.Cell {
 }
 
 // daysOf returns the share that is imputed on each day of a project, once all its included homes have been read.
-func (m *meterMap) daysOf(project int64) (days frame.Series, complete bool) {
+func (m *meterMap) daysOf(project int64) (days audit.DayShares, complete bool) {
 	if days, known := m.days[project]; known {
 		return days, true
 	}
@@ -99,34 +98,34 @@ func (m *meterMap) daysOf(project int64) (days frame.Series, complete bool) {
 	for _, home := range m.audit.Included(project) {
 		read, found := m.homes[home.ID]
 		if !found {
-			return frame.Series{}, false
+			return audit.DayShares{}, false
 		}
 		if read.err == nil {
 			homes = append(homes, read.Coverage)
 		}
 	}
-	m.days[project] = audit.ImputedPerDay(homes)
+	m.days[project] = audit.ImputedPerDay(homes, m.audit.WallClock())
 	return m.days[project], true
 }
 
 // worstDay returns the day with the largest share among those that a period touches, or a null share.
-func worstDay(days frame.Series, from, to data.Stamp) (worst data.Stamp, share float64) {
+func worstDay(days audit.DayShares, from, to data.Stamp) (worst data.Stamp, share float64) {
 	share = data.Null()
-	first := max(days.Grid.Row(from), 0)
-	last := min(days.Grid.Row(to-1), days.Grid.Len-1)
+	first := max(days.Days.Row(from), 0)
+	last := min(days.Days.Row(to-1), days.Days.Len-1)
 	for day := first; day <= last; day++ {
 		if days.Values[day] > share || data.IsNull(share) {
-			worst = days.Grid.At(day)
+			worst = days.Days.At(day)
 			share = days.Values[day]
 		}
 	}
 	return worst, share
 }
 
-func heavyDays(days frame.Series) (heavy []data.Stamp) {
+func heavyDays(days audit.DayShares) (heavy []data.Stamp) {
 	for day, share := range days.Values {
 		if share > audit.HeavyShare {
-			heavy = append(heavy, days.Grid.At(day))
+			heavy = append(heavy, days.Days.At(day))
 		}
 	}
 	return heavy

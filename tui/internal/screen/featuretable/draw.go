@@ -40,7 +40,7 @@ func (p *Panel) Draw(area canvas.Area) {
 	p.column = wrap(p.column, len(loaded.Columns))
 	upper, lower := area.SplitAtRow(area.H * 3 / 5)
 	p.drawPlot(upper.Box(title+" › "+loaded.Columns[p.column].Name, true), loaded)
-	upper.Caption(themes.Muted, fmt.Sprintf("key %d of %d · UTC", p.key+1, len(p.report.Keys)))
+	upper.Caption(themes.Muted, fmt.Sprintf("key %d of %d · %v", p.key+1, len(p.report.Keys), p.wall()))
 	p.drawRows(lower, loaded)
 }
 
@@ -51,10 +51,9 @@ func (p *Panel) drawPlot(area canvas.Area, loaded *keyFrame) {
 		area.Message(themes.Muted, column.Name+" holds "+column.Kind.String()+", which the rows below show.")
 		return
 	}
-	edges := scale.Periods
-	edges.Len++
+	edges := append(data.PerPeriod(scale.Periods, data.Grid.Stamps), scale.Periods.End())
 	inTable := column.Within(loaded.Rows[0], loaded.Rows[len(loaded.Rows)-1]+1)
-	means := frame.Binning{Edges: edges.Stamps()}.Bin(inTable, frame.Mean)[0]
+	means := frame.Binning{Edges: edges}.Bin(inTable, frame.Mean)[0]
 
 	field, below := area.SplitAtRow(area.H - 1)
 	chart := plot.Chart{Scale: scale, Values: means, Cursor: p.window.Cursor}
@@ -65,7 +64,7 @@ func (p *Panel) drawPlot(area canvas.Area, loaded *keyFrame) {
 	if at < 0 || at >= len(means) {
 		return
 	}
-	when := plot.DescribePeriod(scale.Periods.At(at), scale.Periods.At(at+1))
+	when := scale.Describe(scale.PeriodAt(p.window.Cursor))
 	what := data.Amount(means[at])
 	if scale.Periods.Step > loaded.grid.Step {
 		what = "mean " + what
@@ -84,7 +83,8 @@ func (p *Panel) drawRows(area canvas.Area, loaded *keyFrame) {
 
 	row := data.Thousands(int64(p.rows.Cursor + 1))
 	rows := data.Thousands(int64(len(loaded.Rows)))
-	area.Caption(themes.Muted, fmt.Sprintf("row %s of %s · column %d of %d", row, rows, p.column+1, len(loaded.Columns)))
+	position := fmt.Sprintf("row %s of %s · column %d of %d", row, rows, p.column+1, len(loaded.Columns))
+	area.Caption(themes.Muted, position+" · as stored, in UTC")
 }
 
 // scrollToColumn scrolls as little as it takes to have the plotted column in view.

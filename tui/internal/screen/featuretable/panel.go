@@ -136,9 +136,15 @@ func (p *Panel) current() *keyFrame {
 	return loaded
 }
 
-// span leaves the clock at UTC, which feature tables are on.
+// wall has the dataset's zone. The stamps of a feature table are in UTC, whatever the dataset's clock.
+func (p *Panel) wall() data.WallClock {
+	options := p.builder.workspace.Options
+	stamps := cmp.Or(options.Clock, new(data.Clock))
+	return data.WallClock{Zone: data.NewWallClock(*stamps, options.Zone).Zone}
+}
+
 func (p *Panel) span() timeline.Span {
-	span := timeline.Span{Width: p.window.PlotWidth()}
+	span := timeline.Span{Width: p.window.PlotWidth(), Wall: p.wall()}
 	if loaded := p.current(); loaded != nil {
 		span.Extent = loaded.grid
 	}

@@ -52,7 +52,8 @@ func (b *Backtest) Draw(area canvas.Area) {
 		lengths = append(lengths, scoreRow{label: label, measures: row.Measures})
 	}
 	for _, stretch := range v.stretches {
-		stretches = append(stretches, scoreRow{label: describeStretch(stretch), measures: stretch.Measures})
+		label := describeStretch(stretch, b.dataset.Audit.WallClock())
+		stretches = append(stretches, scoreRow{label: label, measures: stretch.Measures})
 	}
 
 	lengthsHeight := min(len(lengths)+linesAroundRows, area.H/3)
@@ -71,10 +72,10 @@ func (b *Backtest) Draw(area canvas.Area) {
 	lower.Caption(themes.Muted, result.Speed)
 }
 
-func describeStretch(stretch *backtest.Example) string {
+func describeStretch(stretch *backtest.Example, wall data.WallClock) string {
 	length := data.FormatDuration(time.Duration(stretch.Grid.Len) * stretch.Grid.Step)
 	largestUnit, _, _ := strings.Cut(length, " ")
-	return fmt.Sprintf("%-6s %6s %6d", largestUnit, stretch.Grid.Start.Time().Format("2 Jan"), stretch.Household)
+	return fmt.Sprintf("%-6s %6s %6d", largestUnit, wall.Time(stretch.Grid.Start).Format("2 Jan"), stretch.Household)
 }
 
 // drawPane has a column for each measure, with the three methods side by side.

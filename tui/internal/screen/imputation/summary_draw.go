@@ -151,7 +151,7 @@ func (s *Summary) drawGaps(area canvas.Area, meter data.Meter, isPresent bool) {
 	if len(gaps) == audit.MaxListedGaps {
 		caption += "; shorter ones are not listed"
 	}
-	area.Caption(themes.Muted, caption)
+	area.Caption(themes.Muted, caption+" · "+s.dataset.Audit.WallClock().String())
 }
 
 func (s *Summary) gapColumns(gaps []audit.Gap, meter data.Meter, width int) (columns []table.Column) {
@@ -162,7 +162,8 @@ func (s *Summary) gapColumns(gaps []audit.Gap, meter data.Meter, width int) (col
 	if s.at.OfProject {
 		add("Home", 5, func(g audit.Gap) string { return strconv.FormatInt(g.Household, 10) })
 	}
-	add("Start ("+s.dataset.Audit.Clock.String()+")", 16, func(g audit.Gap) string { return g.Start.String() })
+	wall := s.dataset.Audit.WallClock()
+	add("Start", 16, func(g audit.Gap) string { return wall.Shows(g.Start).String() })
 	columns[len(columns)-1].Right = false
 	add("Length", 9, func(g audit.Gap) string { return data.FormatDuration(g.Length) })
 	add("Jump "+meter.Unit(), 8, func(g audit.Gap) string { return data.Amount(g.Jump) })

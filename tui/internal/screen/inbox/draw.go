@@ -2,7 +2,7 @@ package inbox
 
 import (
 	"fmt"
-	"strings"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -83,7 +83,7 @@ func (s *Screen) columns(width int) []table.Column {
 	text := func(of func(*transform.Finding) string) func(int) (string, themes.Role) {
 		return table.Plain(themes.Text, func(row int) string { return of(s.rows[row]) })
 	}
-	day := func(stamp data.Stamp) string { return strings.Fields(stamp.String())[0] }
+	day := func(stamp data.Stamp) string { return s.listed.WallClock().Time(stamp).Format(time.DateOnly) }
 	columns := []table.Column{
 		{Title: "Where", Width: 10, Text: text(whose)},
 		{Title: "What", Width: 23, Text: text((*transform.Finding).Title)},
@@ -104,7 +104,8 @@ func (s *Screen) columns(width int) []table.Column {
 
 func (s *Screen) drawFinding(area canvas.Area, f *transform.Finding) {
 	inside := area.Box(whose(f)+" · "+f.Title(), false)
-	area.Caption(themes.Muted, fmt.Sprintf("%v to %v %v", f.Period.First, f.Period.Last, s.listed.Clock))
+	wall := s.listed.WallClock()
+	area.Caption(themes.Muted, fmt.Sprintf("%s to %s · %v", wall.Text(f.Period.First), wall.Text(f.Period.Last), wall))
 	const mostWhyLines = 3
 	why, rest := inside.SplitAtRow(min(len(canvas.Wrap(f.Why, inside.Pad().W)), mostWhyLines))
 	why.Pad().Paragraph(themes.Text, f.Why)
@@ -121,12 +122,16 @@ func (s *Screen) drawFinding(area canvas.Area, f *transform.Finding) {
 	case s.evidence.Err() != nil:
 		field.Message(themes.Error, s.evidence.Err().Error())
 	case isLoaded:
-		plot.DrawFigure(field, figureOf(f, evidence, change, field.W-plot.Gutter-1))
+		plot.DrawFigure(field, figureOf(f, evidence, change, wall, field.W-plot.Gutter-1))
 	}
 }
 
 // drawCorrection returns the number of lines that it took.
 func (s *Screen) drawCorrection(area canvas.Area, f *transform.Finding, change *audit.Change) (lines int) {
+	clock := "" // a correction is written with the stored stamps
+	if f.Fix != nil && f.Fix.Period != (data.Period{}) {
+		clock = " (" + s.listed.Clock.String() + ")"
+	}
 	switch {
 	case f.Fix == nil && f.State == transform.Open && f.Kind == data.WrongScale:
 		area.Print(themes.Muted, "No correction is sure; x writes your own, t closes it.")
@@ -137,9 +142,9 @@ func (s *Screen) drawCorrection(area canvas.Area, f *transform.Finding, change *
 	case f.Fix == nil:
 		return 0
 	case f.State == transform.Repaired:
-		area.Print(themes.Muted, "Every run: ").Print(themes.Key, f.Line())
+		area.Print(themes.Muted, "Every run: ").Print(themes.Key, f.Line()).Print(themes.Muted, clock)
 	default:
-		area.Print(themes.Muted, "Correction: ").Print(themes.Key, f.Line())
+		area.Print(themes.Muted, "Correction: ").Print(themes.Key, f.Line()).Print(themes.Muted, clock)
 	}
 	switch {
 	case !s.previews:

@@ -21,11 +21,13 @@ const stepsAroundHome = 12
 // explain tells why a row of the series shown has its value.
 func (s *source) explain(row int) {
 	loaded := s.shown()
-	when := describeStep(loaded.View.StepOf(row), s.loader.Provenance())
+	wall := s.dataset.Audit.WallClock()
+	when := s.describeStep(loaded.View.StepOf(row), s.loader.Provenance())
 	if row < loaded.Skipped() {
-		when = loaded.Grid.At(row).String()
+		when = wall.Text(loaded.Grid.At(row))
 	}
-	title := fmt.Sprintf("%s · %s %v", loaded.Subject, when, s.dataset.Audit.Clock)
+	title := fmt.Sprintf("%s · %s · %v", loaded.Subject, when, wall)
+	stamp := fmt.Sprintf("%v %v", loaded.Grid.At(row), wall.Stamps)
 	text := s.dialogs.Show(title, dialog.Line{Text: "tracing…", Role: themes.Muted})
 
 	s.loop.Go(func(ctx context.Context) load.Change {
@@ -41,6 +43,7 @@ func (s *source) explain(row int) {
 			for _, fact := range explanation.Facts {
 				text.Lines = append(text.Lines, dialog.Line{Label: fact.Name, Text: fact.Value})
 			}
+			text.Lines = append(text.Lines, dialog.Line{Label: "stored stamp", Text: stamp})
 			for i, home := range explanation.Homes {
 				text.Lines = append(text.Lines, dialog.Line{
 					Label: fmt.Sprintf("%d: home %d", i+1, home.Household),
@@ -64,9 +67,9 @@ func (s *source) showHome(id int64, project *viewed.Series, row int) {
 
 // describeStep names the time that a step truly holds, which floor bins start before their label.
 // The provenance may be nil.
-func describeStep(step data.Grid, provenance *audit.Provenance) string {
+func (s *source) describeStep(step data.Grid, provenance *audit.Provenance) string {
 	if provenance != nil {
 		step.Start = step.Start.Add(-provenance.Early)
 	}
-	return plot.DescribePeriod(step.Start, step.At(1))
+	return plot.DescribePeriod(s.dataset.Audit.WallClock(), step.Start, step.At(1))
 }

@@ -96,7 +96,7 @@ func (p *Plot) fineInView(scale plot.Scale) (seconds frame.Series, found bool) {
 // fineChart draws the fine data, in which nothing is imputed.
 func (p *Plot) fineChart(seconds frame.Series, scale plot.Scale) *plot.Chart {
 	chart := &plot.Chart{Scale: scale, FromZero: p.shown().Variable.PerStep(), Cursor: p.window.Cursor}
-	for _, bucket := range plot.Buckets(seconds.Values, seconds.Grid, scale.Periods) {
+	for _, bucket := range scale.Buckets(seconds) {
 		var cell audit.Cell
 		cell[audit.Measured] = int32(bucket.Count)
 		cell[audit.Missing] = int32(bucket.To - bucket.From - bucket.Count)
@@ -118,7 +118,7 @@ func (p *Plot) drawFineHeading(area canvas.Area, seconds frame.Series, scale plo
 
 	view := scale.AsOne()
 	all := plot.Buckets(seconds.Values, seconds.Grid, view)[0]
-	facts := plot.DescribePeriod(view.Start, view.At(1))
+	facts := scale.Describe(view)
 	if variable.PerStep() {
 		facts += " · " + data.Amount(all.Sum*time.Second.Hours()) + " " + variable.Unit
 	}

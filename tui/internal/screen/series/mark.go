@@ -89,7 +89,7 @@ func (p *Plot) drawMarks(ruler canvas.Area, scale plot.Scale) (remark string, ro
 	}
 	if from, to, isMarked := p.marked(scale); isMarked {
 		draw(from, to, themes.Key, '█')
-		return "█ marked " + plot.DescribePeriod(from, to) + "; x corrects it", themes.Key
+		return "█ marked " + plot.DescribePeriod(scale.Wall, from, to) + "; x corrects it", themes.Key
 	}
 	return remark, role
 }

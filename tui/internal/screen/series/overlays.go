@@ -214,7 +214,7 @@ func (p *Plot) addLayer(chart *plot.Chart, l layer) legend {
 	periods := chart.Scale.Periods
 	unit, _ := l.variable.UnitAt(l.series.Grid.Step, p.showsPower())
 	drawn := plot.Overlay{
-		Values:   p.points(l.series, l.variable, l.statistic, periods),
+		Values:   p.points(l.series, l.variable, l.statistic, chart.Scale),
 		Mark:     l.mark,
 		OwnScale: l.ownScale || unit != p.unit(),
 	}

@@ -55,7 +55,7 @@ func (p *Plot) Bindings() []screen.Binding {
 	withScale := p.axis.WithScale
 	return slices.Concat(
 		p.axis.CursorKeys(),
-		p.gapKeys(func(scale plot.Scale) data.Grid { return scale.Periods }),
+		p.gapKeys(func(scale plot.Scale) data.WallGrid { return scale.Periods }),
 		[]screen.Binding{
 			{Keys: "y", Hint: "y why", Help: "why this value?", Do: withScale(p.explainCursor)},
 			{Keys: "v", Hint: "v variable", Help: "choose a variable", Do: p.ChooseVariable},

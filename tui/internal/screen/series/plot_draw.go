@@ -74,12 +74,12 @@ func (p *Plot) chart(scale plot.Scale) *plot.Chart {
 	loaded := p.shown()
 	chart := &plot.Chart{
 		Scale:    scale,
-		Values:   p.points(loaded.Steps, loaded.Variable, p.drawnStatistic(), scale.Periods),
+		Values:   p.points(loaded.Steps, loaded.Variable, p.drawnStatistic(), scale),
 		FromZero: loaded.Variable.PerStep(),
 		Cursor:   p.window.Cursor,
 	}
 	if provenance := p.loader.Provenance(); provenance != nil {
-		chart.Cells = provenance.Cells(scale.Periods)
+		chart.Cells = data.PerPeriod(scale.Periods, provenance.Cells)
 	}
 	return chart
 }
@@ -88,13 +88,9 @@ func (p *Plot) chart(scale plot.Scale) *plot.Chart {
 func (p *Plot) showsPower() bool { return p.inPower || isFine(p.axis.Scale()) }
 
 // points returns the value to draw for each period.
-func (p *Plot) points(series frame.Series, v data.Variable, statistic plot.Statistic, periods data.Grid) []float64 {
+func (p *Plot) points(series frame.Series, v data.Variable, statistic plot.Statistic, scale plot.Scale) []float64 {
 	_, factor := v.UnitAt(series.Grid.Step, p.showsPower())
-	points := make([]float64, periods.Len)
-	for i, bucket := range plot.Buckets(series.Values, series.Grid, periods) {
-		points[i] = statistic.Of(bucket) * factor
-	}
-	return points
+	return statistic.OfEach(scale.Buckets(series), factor)
 }
 
 // unit is that of the main line.
@@ -149,7 +145,7 @@ func (p *Plot) factsInView(chart *plot.Chart) []string {
 	starts := loaded.Steps.Grid
 	from := max(periods.Start, starts.Start)
 	to := min(periods.At(periods.Len), starts.At(starts.Len))
-	facts := []string{plot.DescribePeriod(from, to)}
+	facts := []string{plot.DescribePeriod(chart.Scale.Wall, from, to)}
 	if loaded.Variable.PerStep() {
 		if all := plot.Buckets(loaded.Steps.Values, starts, chart.Scale.AsOne())[0]; all.Count > 0 {
 			facts = append(facts, data.Amount(all.Sum)+" "+loaded.Variable.Unit)
@@ -208,9 +204,9 @@ func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) 
 		flags.Print(themes.Muted, "tracing the imputed rows…")
 	}
 
-	when := describeStep(scale.PeriodAt(chart.Cursor), provenance)
+	when := p.describeStep(scale.PeriodAt(chart.Cursor), provenance)
 	if isFine(scale) {
-		when = describeStep(scale.PeriodAt(chart.Cursor), nil) // no bins move these
+		when = p.describeStep(scale.PeriodAt(chart.Cursor), nil) // no bins move these
 	}
 	plot.DrawReadout(area.Row(readoutLine), plot.Gutter+scale.Column(chart.Cursor), when, p.readout(chart))
 	if provenance != nil && !scale.Whole {
@@ -262,8 +258,9 @@ func (p *Plot) readout(chart *plot.Chart) string {
 
 // drawOverview shows the whole series' coverage, with brackets around what is in view.
 func drawOverview(line canvas.Area, provenance *audit.Provenance, span timeline.Span, view plot.Scale) {
-	whole := plot.Fit(span.Extent, span.Width-len("[]"))
-	plot.DrawStrip(line.From(1), provenance.Cells(whole.Periods), whole.Stretch)
+	span.Width -= len("[]")
+	whole := plot.Fit(span)
+	plot.DrawStrip(line.From(1), data.PerPeriod(whole.Periods, provenance.Cells), whole.Stretch)
 	first := max(whole.Periods.Row(view.Periods.Start), 0)
 	last := min(whole.Periods.Row(view.Periods.Last()), whole.Periods.Len-1)
 	line.Set(first*whole.Stretch, 0, themes.Key, '[')

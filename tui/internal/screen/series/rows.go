@@ -41,7 +41,7 @@ func (r *Rows) Bindings() []screen.Binding {
 			{Keys: "y", Hint: "y why", Help: "why this value?", Do: r.explainCursor},
 		},
 		screen.ColumnKeys(&r.table),
-		r.gapKeys(func(plot.Scale) data.Grid { return r.shown().Steps.Grid }),
+		r.gapKeys(func(plot.Scale) data.WallGrid { return data.EvenGrid(r.shown().Steps.Grid) }),
 		[]screen.Binding{
 			r.axis.DateKey(),
 			{Keys: "enter", Hint: "enter plot", Help: "plot around this row", Do: r.enter},

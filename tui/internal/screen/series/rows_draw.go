@@ -15,8 +15,8 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
-// fixedColumns are the time and the state, which come before those of the table.
-const fixedColumns = 2
+// fixedColumns are the local time, the stored stamp and the state, which come before those of the table.
+const fixedColumns = 3
 
 const (
 	stampWidth  = len("2006-01-02 15:04")
@@ -38,7 +38,11 @@ func isImputeType(name string) bool {
 // layOut returns the table's columns without their cells.
 func layOut(loaded *viewed.Series, names []string) []table.Column {
 	shown := loaded.Variable
-	columns := []table.Column{{Title: data.ReadingDate, Width: stampWidth}, {Title: "State", Width: stateWidth}}
+	columns := []table.Column{
+		{Title: "Time", Width: stampWidth},
+		{Title: data.ReadingDate, Width: stampWidth},
+		{Title: "State", Width: stateWidth},
+	}
 	for _, name := range names {
 		v := data.Describe(name)
 		column := table.Column{Title: name, Subtitle: v.Caption(), Width: valueWidth, Right: true}
@@ -50,6 +54,10 @@ func layOut(loaded *viewed.Series, names []string) []table.Column {
 			if suffix == "" {
 				column.Title = "cumulative"
 			}
+		}
+		if name == shown.Name && !shown.OfMeter() {
+			column.Title = "value" // the title of the screen has its name
+			column.Width = max(valueWidth, canvas.Width(column.Subtitle))
 		}
 		if isImputeType(name) {
 			column.Width = methodWidth
@@ -101,9 +109,13 @@ func (r *Rows) columns(rowOf func(line int) int) []table.Column {
 	if loaded.StartOf(0) != loaded.Grid.Start {
 		stampsMark = "end"
 	}
-	columns[0].Subtitle = stampsMark + ", " + r.dataset.Audit.Clock.String()
-	columns[0].Text = table.Plain(themes.Text, func(line int) string { return loaded.Grid.At(rowOf(line)).String() })
-	columns[1].Text = func(line int) (string, themes.Role) { return r.stateOf(rowOf(line)) }
+	wall := r.dataset.Audit.WallClock()
+	stamp := func(line int) data.Stamp { return loaded.Grid.At(rowOf(line)) }
+	columns[0].Subtitle = stampsMark + ", local"
+	columns[0].Text = table.Plain(themes.Text, func(line int) string { return wall.Shows(stamp(line)).String() })
+	columns[1].Subtitle = "stored, " + wall.Stamps.String()
+	columns[1].Text = table.Plain(themes.Muted, func(line int) string { return stamp(line).String() })
+	columns[2].Text = func(line int) (string, themes.Role) { return r.stateOf(rowOf(line)) }
 
 	cells := r.cells.Last()
 	for i, name := range names {

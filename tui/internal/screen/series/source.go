@@ -52,12 +52,12 @@ func (s *source) span() timeline.Span {
 	if loaded == nil {
 		return timeline.Span{}
 	}
-	return timeline.Span{Extent: loaded.Steps.Grid, Width: s.window.PlotWidth(), Clock: s.dataset.Audit.Clock}
+	return timeline.Span{Extent: loaded.Steps.Grid, Width: s.window.PlotWidth(), Wall: s.dataset.Audit.WallClock()}
 }
 
 // gapKeys go from gap to gap. A search starts past the period that the cursor
 // is in, or each key would find a gap that looks the same.
-func (s *source) gapKeys(periodsOf func(plot.Scale) data.Grid) []screen.Binding {
+func (s *source) gapKeys(periodsOf func(plot.Scale) data.WallGrid) []screen.Binding {
 	next := func(backward bool) func() {
 		return s.axis.WithScale(func(scale plot.Scale) {
 			provenance := s.loader.Provenance()
@@ -67,7 +67,7 @@ func (s *source) gapKeys(periodsOf func(plot.Scale) data.Grid) []screen.Binding 
 			periods := periodsOf(scale)
 			from := periods.At(periods.Row(s.window.Cursor))
 			if !backward {
-				from = from.Add(periods.Step - 1)
+				from = periods.At(periods.Row(from)+1) - 1
 			}
 			at, found := provenance.NextGap(from, backward)
 			if !found {
