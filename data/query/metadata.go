@@ -52,7 +52,6 @@ func (d *Dataset) withProjectMetadata(h data.Household) data.Household {
 }
 
 // AttributeNames lists what a home has one value of: its ids, its status and note, and its metadata.
-// AttributeNames lists the columns of the index that [Attribute] knows.
 func (d *Dataset) AttributeNames() []string {
 	return slices.Concat([]string{data.ProjectID, data.HouseholdID, data.Include, data.Notes}, d.MetadataNames)
 }

@@ -127,7 +127,7 @@ func ofWeather() []Analysis {
 func ofHomes() []Analysis {
 	return []Analysis{{
 		Name: "cop", Title: "COP", Help: "heat delivered over heat pump electricity",
-		Unit: data.KWh, run: (*job).cop,
+		Unit: data.KWh, run: (*job).cop, wholeDays: true,
 	}, {
 		Name: "balance", Title: "Energy balance",
 		Help: "readings against Diffs, self-consumption, negative household use",
