@@ -35,6 +35,8 @@ var choiceFlags = []struct {
 	{name: "unit", setting: analysis.UsesUnit},
 	{name: "per-100m2", setting: analysis.UsesArea},
 	{name: "threshold", setting: analysis.UsesThreshold},
+	{name: "homes", setting: analysis.UsesDesign},
+	{name: "design-temperature", setting: analysis.UsesDesign},
 	{name: "mean-days", setting: analysis.UsesDays},
 }
 
@@ -55,6 +57,7 @@ An .svg or a .png file gets the plot, and --json has all tables. NAME is one of:
 		Example: `  etd analyse day-profile --project 2 --season winter --day-type weekday
   etd analyse load-duration --where 'Oppervlakte >= 100' --threshold 2 --out curve.png
   etd analyse day-profile --by WoningType --when 'Temperatuur < 0'
+  etd analyse design-peak --homes 10,50,250
   etd analyse peaks --project 1 --part homes --out peaks.csv
   etd analyse signature --household 117,118 --json`,
 		Args: checkAnalyseArgs,
@@ -90,6 +93,9 @@ func (f *analyseFlags) registerChoices(command *cobra.Command) {
 	flags.StringVar(&r.By, "by", "", "compare groups of homes by this `COLUMN` of the index")
 	flags.Float64Var(&r.Threshold, "threshold", analysis.DefaultThreshold, thresholdUsage)
 	flags.IntVar(&r.Days, "mean-days", analysis.DefaultDays, daysUsage)
+	flags.StringVar(&r.Sizes, "homes", analysis.DefaultSizes, "design-peak: the `SIZES` of the groups, in homes")
+	r.DesignTemperature = flags.Float64("design-temperature", analysis.DefaultDesignTemperature,
+		"design-peak: the mean of the coldest day to design for, in `CELSIUS`")
 	alsoAnswerTo(command, "days", "mean-days")
 	flags.StringVar(&f.part, "part", "", "the `TABLE` to print or write, where there are several (default the first)")
 }

@@ -5,6 +5,7 @@
 
 Each case has a request, facts, and tables as columns. Of a long table it keeps every nth row.
 """
+import itertools
 import json
 import sys
 
@@ -93,9 +94,26 @@ case({"Name": "simultaneity"}, {
     "rolling_days_over_steps": days.rolling(14, min_periods=7).mean().max() / power.rolling(14 * 288, min_periods=14 * 144).mean().max(),
     "day_over_step": days.max() / power.max()})
 
-sizes = pd.DataFrame([{"homes": size, "factor": (g := homes.iloc[:, i:i + size]).sum(axis=1, skipna=False).max() / g.max().sum()}
-                      for size in (1, 2, 4) for i in range(0, 4, size)]).groupby("homes").factor.agg(factor="mean", lowest="min", highest="max").reset_index()
+sizes = pd.DataFrame([{"homes": size, "factor": (g := homes[list(group)]).sum(axis=1, skipna=False).max() / g.max().sum()}
+                      for size in (1, 2, 4) for group in itertools.combinations(homes, size)]).groupby("homes").factor.agg(factor="mean", lowest="min", highest="max").reset_index()
 case({"Name": "coincidence"}, {"factor": sizes.factor.iloc[-1]}, sizes=sizes)
+
+
+
+def quarters(column):
+    """All twelve homes in kW. The third project has a value per quarter already."""
+    fine = pd.concat([wide(column, project) for project in (1, 2)], axis=1).resample("15min").sum(min_count=3)
+    return 4 * pd.concat([fine, wide(column, 3).shift(-10, freq="min")], axis=1).dropna()
+
+
+def design(table):
+    """Twelve homes have so few groups of these sizes that all are drawn."""
+    median = lambda size: np.median([table[list(group)].mean(axis=1).max() for group in itertools.combinations(table, size)])
+    return pd.DataFrame([{"homes": size, "peak_per_home": median(size)} for size in (1, 2, 11, 12)])
+
+
+case({"Name": "design-peak", "Where": "", "Sizes": "1,2,11,12"}, {"sample_peak": quarters(IMPORT).mean(axis=1).max()},
+     sizes=design(quarters(IMPORT)), export=design(quarters(EXPORT)))
 
 fortnight, use = hourly.rolling(336).mean(), daily(mean(homes))
 coldest = pd.Series(1, pd.date_range(end=fortnight.idxmin(), periods=336, freq="h")).resample("D").sum().reindex(use.index) > 12

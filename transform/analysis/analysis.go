@@ -30,6 +30,7 @@ const (
 	UsesDayType
 	UsesWeather
 	UsesStep
+	UsesDesign // the sizes of groups and the design temperature
 
 	UsesCalendar = UsesSeason | UsesDayType
 	// usedByAll are those of every analysis that gives no reason to refuse them.
@@ -93,6 +94,9 @@ func ofTime() []Analysis {
 
 func ofGrid() []Analysis {
 	return []Analysis{{
+		Name: "design-peak", Title: "Design peak", Help: "what any number of such homes draws at once, with an interval",
+		Uses: usesGroups | UsesDesign, Unit: kW, run: (*job).designPeak,
+	}, {
 		Name: "load-duration", Title: "Load duration",
 		Help: "import and export sorted downward, and the time above a threshold",
 		Uses: usesSeries | UsesThreshold, Unit: kW, run: (*job).loadDuration,

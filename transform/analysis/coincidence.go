@@ -10,13 +10,13 @@ import (
 // groups. In a pair, one that starts in May would take the other's winter away.
 const steadyShare = 0.9
 
-// coincidence gives the factor of all the homes, and of smaller groups cut from them in order of project and id.
+// coincidence gives the factor of all the homes, and of smaller groups drawn from them at random.
 func (j *job) coincidence() error {
 	v, err := j.chooseHomesToCoincide()
 	if err != nil {
 		return err
 	}
-	_, sizes, err := j.coincide(v, "factor", smallerGroups(len(j.homes)))
+	_, sizes, err := j.coincide(v, "factor", true)
 	if err != nil {
 		return err
 	}
@@ -32,7 +32,7 @@ func (j *job) simultaneity() error {
 	if err != nil {
 		return err
 	}
-	mean, sizes, err := j.coincide(v, "gelijktijdigheid", nil)
+	mean, sizes, err := j.coincide(v, "gelijktijdigheid", false)
 	if err != nil {
 		return err
 	}
@@ -70,12 +70,11 @@ func (j *job) chooseHomesToCoincide() (data.Variable, error) {
 }
 
 // smallerGroups has the sizes 1, 2, 5, 10 and so on below a number of homes.
-func smallerGroups(homes int) []*groupsOfSize {
-	var sizes []*groupsOfSize
+func smallerGroups(homes int) (sizes []int) {
 	for decade := 1; decade < homes; decade *= 10 {
 		for _, size := range []int{decade, 2 * decade, 5 * decade} {
 			if size < homes {
-				sizes = append(sizes, &groupsOfSize{size: size})
+				sizes = append(sizes, size)
 			}
 		}
 	}
@@ -84,19 +83,20 @@ func smallerGroups(homes int) []*groupsOfSize {
 
 // coincide finds the peak of all the homes, and states its facts with the factor under a name.
 // It returns their mean, and the smaller groups that could be made followed by the whole, in the result's unit.
-func (j *job) coincide(v data.Variable, factName string, smaller []*groupsOfSize) (groupMean, []*groupsOfSize, error) {
+func (j *job) coincide(v data.Variable, factName string, withSmaller bool) (groupMean, []*groupsOfSize, error) {
 	period := j.roster.CountedOf(j.roster.Whole()).Hours()
 	var members []ownPeak
+	var steady []sampledHome
 	var unsteady []int64
 	mean, err := j.mean(v, func(h *home, s placed) {
 		own := ownPeakOf(h.ID, s)
 		members = append(members, own)
-		if j.roster.CountedOf(j.span(h.Grid)).Hours() < steadyShare*period {
+		switch {
+		case !withSmaller:
+		case j.roster.CountedOf(j.span(h.Grid)).Hours() < steadyShare*period:
 			unsteady = append(unsteady, h.ID)
-			return
-		}
-		for _, groups := range smaller {
-			groups.add(s, own, j.grid)
+		default:
+			steady = append(steady, j.sampledHomeOf(own, s))
 		}
 	})
 	if err != nil {
@@ -106,14 +106,18 @@ func (j *job) coincide(v data.Variable, factName string, smaller []*groupsOfSize
 	if !found {
 		return mean, nil, fmt.Errorf("%w above 0 of %s for these homes", errNoValues, v.Name)
 	}
-	if len(unsteady) > 0 && len(smaller) > 0 {
+	smaller, err := j.drawSmaller(steady, mean, peak.homes)
+	if err != nil {
+		return mean, nil, err
+	}
+	if len(unsteady) > 0 {
 		j.note("in none of the smaller groups, for lack of part of the period: %s", nameHomes(unsteady))
 	}
 	j.noteAbsent(peak, members, smaller)
 
 	var sizes []*groupsOfSize
 	for _, groups := range smaller {
-		if len(groups.peaks) > 0 && groups.size < peak.homes {
+		if len(groups.peaks) > 0 {
 			sizes = append(sizes, groups)
 		}
 	}
@@ -131,6 +135,20 @@ func (j *job) coincide(v data.Variable, factName string, smaller []*groupsOfSize
 		"together %s %s a home", data.Amount(together), j.Units)
 	j.peakFact("own_peak", alone, shareOf(peak.ownImputed, peak.own), "each alone %s", data.Amount(alone))
 	return mean, sizes, nil
+}
+
+// drawSmaller draws the groups that design-peak does, in the sizes below that of the whole.
+func (j *job) drawSmaller(homes []sampledHome, mean groupMean, whole int) (smaller []*groupsOfSize, err error) {
+	sizes := smallerGroups(min(whole, len(homes)+1))
+	if len(sizes) == 0 {
+		return nil, nil
+	}
+	s := sampleOf(homes, mean)
+	groups, err := s.Groups(j.ctx, sizes)
+	for _, size := range sizes {
+		smaller = append(smaller, s.coincidenceOf(size, groups[size]))
+	}
+	return smaller, err
 }
 
 // noteAbsent names the homes that the factor is not of, and counts the smaller groups that were passed over.

@@ -1,10 +1,11 @@
 package analysis
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/transform/internal/group"
+	"github.com/etd-explorer/etd/transform/internal/peak"
 )
 
 // ownPeak is a home's highest step.
@@ -17,14 +18,14 @@ type ownPeak struct {
 
 func ownPeakOf(home int64, s placed) ownPeak {
 	row := peakRow(s.values)
-	peak := ownPeak{home: home, value: s.values[row], imputed: s.imputedAt(row)}
+	own := ownPeak{home: home, value: s.values[row], imputed: s.imputedAt(row)}
 	end := s.offset + len(s.values)
 	for rest := data.SkipNulls(s.values); len(rest) > 0; rest = data.SkipNulls(rest) {
-		peak.present = append(peak.present, end-len(rest))
+		own.present = append(own.present, end-len(rest))
 		rest = data.SkipValues(rest)
-		peak.present = append(peak.present, end-len(rest))
+		own.present = append(own.present, end-len(rest))
 	}
-	return peak
+	return own
 }
 
 func (p ownPeak) isPresent(row int) bool {
@@ -42,72 +43,128 @@ type sharedPeak struct {
 }
 
 // sharedPeakOf finds none unless some home rises above 0.
-func sharedPeakOf(mean groupMean, members []ownPeak) (peak sharedPeak, found bool) {
+func sharedPeakOf(mean groupMean, members []ownPeak) (shared sharedPeak, found bool) {
 	row := peakRow(mean.values)
 	if row < 0 {
-		return peak, false
+		return shared, false
 	}
-	present := slices.DeleteFunc(slices.Clone(members), func(p ownPeak) bool { return !p.isPresent(row) })
-	peak = sharedPeak{value: mean.values[row], imputed: mean.imputed(row), row: row, homes: len(present)}
-	for _, p := range present {
-		peak.own += p.value / float64(len(present))
-		peak.ownImputed += p.imputed / float64(len(present))
+	shared = sharedPeak{value: mean.values[row], imputed: mean.imputed(row), row: row}
+	shared.compareWith(members)
+	return shared, shared.own > 0
+}
+
+// compareWith takes in the own peaks of the members that have a value in the peak's step.
+func (p *sharedPeak) compareWith(members []ownPeak) {
+	present := slices.DeleteFunc(slices.Clone(members), func(own ownPeak) bool { return !own.isPresent(p.row) })
+	p.homes = len(present)
+	for _, own := range present {
+		p.own += own.value / float64(len(present))
+		p.ownImputed += own.imputed / float64(len(present))
 	}
-	return peak, peak.own > 0
 }
 
 func (p sharedPeak) factor() float64 { return p.value / p.own }
 
-// groupsOfSize cuts consecutive homes into groups, and keeps their peaks.
+// groupsOfSize has the peaks of some groups.
 type groupsOfSize struct {
 	size  int
 	peaks []sharedPeak
 	// incomplete counts the groups that are passed over, since one of their homes has no value at their peak.
 	incomplete int
-
-	// These are of the group that is being filled.
-	members []ownPeak
-	sums    group.Mean
-	memory  []float64
-}
-
-func (g *groupsOfSize) add(s placed, own ownPeak, grid data.Grid) {
-	if g.size == 1 {
-		if own.value > 0 {
-			alone := sharedPeak{value: own.value, imputed: own.imputed, own: own.value, ownImputed: own.imputed}
-			g.peaks = append(g.peaks, alone)
-		}
-		return
-	}
-	if len(g.members) == 0 {
-		g.sums.Reset(grid)
-	}
-	s.addTo(&g.sums, own.home)
-	g.members = append(g.members, own)
-	if len(g.members) == g.size {
-		g.finishGroup()
-	}
-}
-
-func (g *groupsOfSize) finishGroup() {
-	mean := meanFrom(&g.sums, group.Running{Fewest: group.Enough(float64(g.size))}, g.memory)
-	peak, found := sharedPeakOf(mean, g.members)
-	switch {
-	case found && peak.homes == g.size:
-		g.peaks = append(g.peaks, peak)
-	case found:
-		g.incomplete++
-	}
-	g.memory = mean.values
-	g.members = g.members[:0]
 }
 
 func (g *groupsOfSize) scale(factor float64) {
 	for i := range g.peaks {
-		peak := &g.peaks[i]
-		peak.value *= factor
-		peak.imputed *= factor
-		peak.own *= factor
-		peak.ownImputed *= factor
+		shared := &g.peaks[i]
+		shared.value *= factor
+		shared.imputed *= factor
+		shared.own *= factor
+		shared.ownImputed *= factor
 	}
+}
+
+// sampledHome is a home that is kept in memory, to be drawn into groups.
+type sampledHome struct {
+	ownPeak
+	// values are on the job's grid, until a sample takes them over.
+	values []float32
+	filled []filledStep
+}
+
+// filledStep is the imputed amount in a row of the job's grid.
+type filledStep struct {
+	row    int32
+	amount float32
+}
+
+func (j *job) sampledHomeOf(own ownPeak, s placed) sampledHome {
+	h := sampledHome{ownPeak: own, values: make([]float32, j.grid.Len)}
+	data.Fill(h.values, float32(data.Null()))
+	for row := max(-s.offset, 0); row < min(len(s.values), j.grid.Len-s.offset); row++ {
+		h.values[s.offset+row] = float32(s.values[row])
+	}
+	for row, amount := range s.imputed {
+		at := int32(s.offset + row)
+		if len(h.filled) == 0 || h.filled[len(h.filled)-1].row != at {
+			h.filled = append(h.filled, filledStep{row: at})
+		}
+		h.filled[len(h.filled)-1].amount += float32(amount)
+	}
+	return h
+}
+
+func valuesOf(homes []sampledHome) (values [][]float32) {
+	for _, h := range homes {
+		values = append(values, h.values)
+	}
+	return values
+}
+
+// sample is the homes from which coincidence and design-peak draw their groups.
+type sample struct {
+	*peak.Sample
+	homes []sampledHome
+}
+
+func sampleOf(homes []sampledHome, mean groupMean) sample {
+	return sample{Sample: peak.NewSample(valuesOf(homes), mean.values), homes: homes}
+}
+
+// imputedIn is the part of a group's peak that was not measured, per home.
+func (s sample) imputedIn(g peak.Group) (amount float64) {
+	byRow := func(step filledStep, row int) int { return cmp.Compare(int(step.row), row) }
+	for _, member := range g.Members {
+		h := s.homes[member]
+		at, isFilled := slices.BinarySearchFunc(h.filled, g.Row, byRow)
+		switch {
+		case !h.isPresent(g.Row):
+			amount += s.Value(g, member)
+		case isFilled:
+			amount += float64(h.filled[at].amount)
+		}
+	}
+	return amount / float64(len(g.Members))
+}
+
+// coincidenceOf compares the peaks of groups of one size with those of their homes.
+func (s sample) coincidenceOf(size int, groups []peak.Group) *groupsOfSize {
+	all := &groupsOfSize{size: size}
+	members := make([]ownPeak, size)
+	for _, g := range groups {
+		for i, member := range g.Members {
+			members[i] = s.homes[member].ownPeak
+		}
+		shared := sharedPeak{value: g.Peak, imputed: s.imputedIn(g), row: g.Row}
+		if size == 1 {
+			shared = sharedPeak{value: members[0].value, imputed: members[0].imputed, row: members[0].present[0]}
+		}
+		shared.compareWith(members)
+		switch {
+		case shared.homes < size:
+			all.incomplete++
+		case shared.own > 0:
+			all.peaks = append(all.peaks, shared)
+		}
+	}
+	return all
 }

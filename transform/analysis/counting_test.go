@@ -34,8 +34,8 @@ func TestALateHomeDoesNotTakeTheWinterAway(t *testing.T) {
 	a := runAndOpen(t, build(t, append(fourHomes(), late)...))
 	result := analyse(t, a, analysis.Request{Name: "coincidence"})
 	wantFacts(t, result, map[string]float64{"peak_per_home": 2, "factor": 2 / 4.5})
-	if pairs := records(t, result, "sizes")[1]; !agrees(pairs["peak_per_home"], 3.0) {
-		t.Errorf("the pairs peak at 3.5 and 2.5 kW, and give %v", pairs)
+	if pairs := records(t, result, "sizes")[1]; !agrees(pairs["peak_per_home"], (3.5+5*2.5)/6) {
+		t.Errorf("one pair peaks at 3.5 kW and five at 2.5, and they give %v", pairs)
 	}
 	wantFacts(t, analyse(t, a, analysis.Request{Name: "Gelijktijdigheid"}),
 		map[string]float64{"gelijktijdigheid": 2 / 4.5})

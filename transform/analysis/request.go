@@ -44,6 +44,10 @@ type Request struct {
 
 	Threshold float64 // of the load duration curve
 	Days      int     // of a trailing mean
+	// Sizes are the numbers of homes of a design peak, as in "10,50,250".
+	Sizes string
+	// DesignTemperature is the mean of the day that a design peak is also given for, in °C.
+	DesignTemperature *float64
 	// Season is one of [Seasons], and DayType one of [DayTypes]. Empty means all.
 	Season, DayType string
 	// When is a condition on the [WeatherNames], such as "Temperatuur < 0". Only times at which it holds count.
@@ -66,6 +70,9 @@ func (r Request) Resolve() (Analysis, error) {
 	}
 	if refused := analysis.Refused(r); len(refused) > 0 {
 		return analysis, errors.New(refused[0])
+	}
+	if err := r.checkDesign(); err != nil {
+		return analysis, err
 	}
 	switch {
 	case !slices.Contains([]string{"", "kw", "kwh"}, strings.ToLower(r.Unit)):
@@ -114,6 +121,10 @@ func (a Analysis) Restrict(r Request) Request {
 	}
 	if a.Uses&UsesThreshold == 0 {
 		r.Threshold = 0
+	}
+	if a.Uses&UsesDesign == 0 {
+		r.Sizes = ""
+		r.DesignTemperature = nil
 	}
 	if a.Uses&UsesDays == 0 {
 		r.Days = 0

@@ -299,6 +299,10 @@ func flagsOf(request analysis.Request) (flags exporting.Flags) {
 	flags.Add("--by", request.By)
 	flags.AddUnless("--threshold", fmt.Sprint(request.Threshold), "0")
 	flags.AddUnless("--days", strconv.Itoa(request.Days), "0")
+	flags.Add("--homes", request.Sizes)
+	if request.DesignTemperature != nil {
+		flags.Add("--design-temperature", fmt.Sprint(*request.DesignTemperature))
+	}
 	flags.Add("--zone", request.Zone)
 	if request.Step != 0 {
 		flags.Add("--step", data.FormatDuration(request.Step))
