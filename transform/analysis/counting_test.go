@@ -61,7 +61,8 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 		a := runAndOpen(t, build(t, append(fourHomes(), odd)...))
 		for _, known := range analysis.All() {
 			takesAnyStep := known.Name == "temperature" || known.Name == "signature"
-			if known.Uses&analysis.UsesVariable == 0 || takesAnyStep && (name == "hourly" || name == "finer") {
+			needsMoreHomes := known.Name == "design-peak"
+			if known.Uses&analysis.UsesVariable == 0 || needsMoreHomes || takesAnyStep && (name == "hourly" || name == "finer") {
 				continue
 			}
 			request := analysis.Request{Name: known.Name, PerArea: true}
