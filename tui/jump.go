@@ -78,5 +78,9 @@ func (m *model) commandChoices() (choices []dialog.Choice) {
 			}
 		}
 	}
-	return choices
+	return append(choices, dialog.Choice{
+		Label:  "publish the dataset",
+		Detail: "what may leave the building",
+		Do:     func() { m.exporter.AskToPublish(m.dataset.Audit) },
+	})
 }

@@ -155,7 +155,7 @@ func (m *model) export() {
 	if !ok {
 		source = m.browse
 	}
-	m.exporter.Ask(source)
+	m.exporter.Ask(source, m.dataset.Audit)
 }
 
 func (m *model) suspend() { m.commands = append(m.commands, tea.Suspend) }

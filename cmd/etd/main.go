@@ -99,8 +99,9 @@ aggregate/, and may have settings in pipeline.yaml.`
 	root.SetFlagErrorFunc(explainFlag)
 	root.AddCommand(
 		analyseCommand(), backtestCommand(), checkCommand(), demoCommand(), exploreCommand(), exportCommand(),
-		faultsCommand(), featuresCommand(), fixCommand(), importCommand(), initCommand(), reportCommand(),
-		runCommand(), runsCommand(), statusCommand(), summaryCommand(), verifyCommand(), weatherCommand(),
+		faultsCommand(), featuresCommand(), fixCommand(), importCommand(), initCommand(), publishCommand(),
+		reportCommand(), runCommand(), runsCommand(), statusCommand(), summaryCommand(), verifyCommand(),
+		weatherCommand(),
 	)
 	forEachCommand(root, func(command *cobra.Command) {
 		command.Flags().SortFlags = false // a command's own come first

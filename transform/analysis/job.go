@@ -20,6 +20,19 @@ import (
 // if the analysis has no use for them, but refuses a choice of times or a step that it cannot honour.
 // OnProgress, if not nil, gets the share of a pass over the homes that is done.
 func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(transform.Progress)) (*Result, error) {
+	return run(ctx, a, request, func(j *job) { j.onProgress = onProgress })
+}
+
+// Means gives a variable's mean per step, labelled by the steps' starts.
+type Means func(variable string) (frame.Series, error)
+
+// RunOnMeans is Run with given means in place of the homes' own, for an answer that must rest on what is published.
+// It is for the analyses that only look at a mean. The request's Step must be that of the means.
+func RunOnMeans(ctx context.Context, a *audit.Audit, request Request, means Means) (*Result, error) {
+	return run(ctx, a, request, func(j *job) { j.givenMeans = means })
+}
+
+func run(ctx context.Context, a *audit.Audit, request Request, prepare func(*job)) (*Result, error) {
 	analysis, err := request.Resolve()
 	if err != nil {
 		return nil, err
@@ -31,7 +44,7 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(t
 	if err != nil {
 		return nil, err
 	}
-	j.onProgress = onProgress
+	prepare(j)
 	if err := j.findHomes(); err != nil {
 		return nil, err
 	}
@@ -57,6 +70,7 @@ type job struct {
 	ctx        context.Context
 	audit      *audit.Audit
 	onProgress func(transform.Progress)
+	givenMeans Means // nil unless they take the place of the homes' own
 	zone       *time.Location
 	inPower    bool
 	wholeDays  bool

@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"math"
+	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/group"
@@ -77,6 +78,13 @@ func (j *job) mean(v data.Variable, also func(*home, placed)) (groupMean, error)
 	}
 
 	mean := meanFrom(sums, j.roster.Quorum(), nil)
+	if j.givenMeans != nil {
+		given, err := j.givenMeans(v.Name)
+		if err != nil {
+			return mean, err
+		}
+		mean.values = slices.Clone(given.On(j.grid))
+	}
 	_, count := data.Sum(mean.values)
 	if count == 0 {
 		return mean, fmt.Errorf("%w of %s for enough of these homes in this period", errNoValues, v.Name)

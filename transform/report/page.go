@@ -85,7 +85,10 @@ func HTML(ctx context.Context, a *audit.Audit, cohort audit.Cohort) ([]byte, err
 			return nil, err
 		}
 	}
+	return p.html()
+}
 
+func (p *page) html() ([]byte, error) {
 	layout, err := template.New("page").Parse(pageSource)
 	if err != nil {
 		return nil, err
@@ -225,7 +228,10 @@ func (p *page) addPlot(ctx context.Context, a *audit.Audit, request analysis.Req
 			result.Notes[i] = strings.ReplaceAll(note, folder, "(the weather folder)")
 		}
 	}
+	return p.addResult(result)
+}
 
+func (p *page) addResult(result *analysis.Result) error {
 	image, err := render(result.Figures, nil, newSVG)
 	if err != nil {
 		return err

@@ -53,6 +53,8 @@ type Status struct {
 	// They are empty without a mapped folder, and in a status that was only skimmed.
 	Fingerprint string
 	Projects    map[int64]string
+	// Households has the fingerprint of each included home's table, whenever there is a Fingerprint.
+	Households map[int64]string
 	// Origins has a fingerprint of the inputs, the settings and the rules behind each output that etd made.
 	Origins map[data.Table]string
 
@@ -119,6 +121,10 @@ func (m *Manifest) Status(ctx context.Context, wanted Wanted, depth Depth) (Stat
 	if wanted.Homes != nil && depth == WholeFiles {
 		j.Fingerprint = wanted.Homes.Whole()
 		j.Projects = wanted.Homes.ByProject()
+		j.Households = map[int64]string{}
+		for id, home := range wanted.Homes {
+			j.Households[id] = home.Content
+		}
 	}
 
 	j.compareHomes()

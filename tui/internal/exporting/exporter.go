@@ -8,6 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/themes"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/load"
@@ -29,8 +30,8 @@ func New(ws *pipeline.Workspace, loop *load.Loop, dialogs *dialog.Host) *Exporte
 	return &Exporter{workspace: ws, loop: loop, dialogs: dialogs}
 }
 
-// Ask asks for a file, and exports a screen to it.
-func (e *Exporter) Ask(source Source) {
+// Ask asks for a file, and exports a screen to it. Given a folder, it publishes the screen's dataset.
+func (e *Exporter) Ask(source Source, a *audit.Audit) {
 	plan, err := source.PlanExport()
 	if err != nil {
 		e.dialogs.Tell(themes.Warning, "%v", err)
@@ -39,8 +40,12 @@ func (e *Exporter) Ask(source Source) {
 	e.dialogs.Ask(dialog.Prompt{
 		Title: "Export",
 		Value: plan.Name + ".csv",
-		Hint:  "Writes " + plan.What + ". The extension sets the format: .csv, .parquet, .jsonl or .xlsx.",
+		Hint: "Writes " + plan.What + ". The extension sets the format: .csv, .parquet, .jsonl or .xlsx. " +
+			"A new folder, as in public/, gets the dataset's publication instead.",
 		Accept: func(path string) error {
+			if namesFolder(path) {
+				return e.publish(a, path)
+			}
 			if err := e.checkName(plan, path); err != nil {
 				return err
 			}
@@ -70,11 +75,7 @@ func (e *Exporter) checkName(plan Plan, path string) error {
 func (e *Exporter) IfMayWrite(path string, write func()) {
 	ws := *e.workspace
 	e.loop.Go(func(context.Context) load.Change {
-		ws, err := ws.Resolve()
-		if err == nil {
-			err = ws.CheckOut(path)
-		}
-		if err != nil {
+		if err := checkOut(ws, path); err != nil {
 			return func() { e.dialogs.ShowError("Nothing was written", err) }
 		}
 		if _, err := os.Lstat(path); err != nil {
@@ -86,6 +87,15 @@ func (e *Exporter) IfMayWrite(path string, write func()) {
 		}
 		return func() { e.dialogs.Confirm(question, write) }
 	})
+}
+
+// checkOut goes by the pipeline file as it is now.
+func checkOut(ws pipeline.Workspace, path string) error {
+	ws, err := ws.Resolve()
+	if err != nil {
+		return err
+	}
+	return ws.CheckOut(path)
 }
 
 func (e *Exporter) write(plan Plan, path string) {

@@ -1,0 +1,87 @@
+package publish
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/report"
+)
+
+// writeReport draws from the published means alone, a project at a time. A mean of all homes, less those of the
+// published projects, would be that of the projects that are too small.
+func (p *publication) writeReport() error {
+	digest := report.Digest{Title: "ETD data report", Summary: p.summary(), Warnings: p.caveats()}
+	for _, project := range p.projects {
+		for _, name := range []string{"day-profile", "load-duration", "temperature", "signature"} {
+			result, err := p.analyse(project, name)
+			switch {
+			case p.ctx.Err() != nil:
+				return p.ctx.Err()
+			case err != nil:
+				// The cause may name folders and homes.
+				warning := fmt.Sprintf("What is published of project %d, with its weather, gives no %s.", project.id, name)
+				digest.Warnings = append(digest.Warnings, warning)
+			default:
+				digest.Results = append(digest.Results, result)
+			}
+		}
+	}
+	digest.Tables = []*export.ResultTable{p.withheldTable()}
+	page, err := digest.HTML()
+	if err != nil {
+		return err
+	}
+	return p.write("report.html", page)
+}
+
+func (p *publication) analyse(project *project, name string) (*analysis.Result, error) {
+	step := project.finest.Step()
+	m, err := p.meansOf(project, project.finest)
+	if m == nil {
+		return nil, cmp.Or(err, errors.New("it has no table"))
+	}
+	starts := m.Grid
+	starts.Start = starts.Start.Add(query.IntervalOffset(step, p.audit.Options.Bins))
+	published := func(variable string) (frame.Series, error) {
+		c := slices.IndexFunc(p.columns, func(c column) bool { return c.Name == variable })
+		if c < 0 {
+			return frame.Series{}, fmt.Errorf("%s is not published", variable)
+		}
+		values, _, err := m.published(c, variable)
+		return frame.Series{Values: values, Grid: starts}, err
+	}
+
+	request := analysis.Request{Name: name, Where: fmt.Sprintf("%s == %d", data.ProjectID, project.id), Step: step}
+	result, err := analysis.RunOnMeans(p.ctx, p.audit, request, published)
+	if err != nil {
+		return nil, err
+	}
+	return &analysis.Result{
+		Caption: fmt.Sprintf("Project %d · %s", project.id, result.Caption),
+		RestsOn: result.RestsOn + " · " + result.From + " to " + result.To,
+		Answer:  result.Answer,
+		Figures: result.Figures,
+	}, nil
+}
+
+// withheldTable tells a null that was withheld from one that was never known.
+func (p *publication) withheldTable() *export.ResultTable {
+	table := export.NewResultTable("withheld", "project", "homes", "table", "column", "withheld")
+	table.Title = "Withheld values"
+	for _, project := range p.projects {
+		for c, counted := range project.counts {
+			if counted.withheld > 0 {
+				share := data.Percent(float64(counted.withheld) / float64(counted.values))
+				table.Add(project.id, len(project.homes), string(project.finest.Projects()), p.columns[c].Name, share)
+			}
+		}
+	}
+	return table
+}

@@ -1,0 +1,28 @@
+package report
+
+import (
+	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/transform/analysis"
+)
+
+// Digest is a report that reads no dataset, and so has nothing but what it is given.
+type Digest struct {
+	Title, Summary string
+	Warnings       []string
+	Tables         []*export.ResultTable
+	Results        []*analysis.Result
+}
+
+// HTML returns one self-contained page, which looks like that of [HTML].
+func (d Digest) HTML() ([]byte, error) {
+	p := page{Title: d.Title, Summary: d.Summary, Warnings: d.Warnings}
+	for _, table := range d.Tables {
+		p.Tables = append(p.Tables, pageTableOf(table))
+	}
+	for _, result := range d.Results {
+		if err := p.addResult(result); err != nil {
+			return nil, err
+		}
+	}
+	return p.html()
+}
