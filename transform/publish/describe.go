@@ -48,7 +48,7 @@ func (p *publication) writeDictionary() error {
 		amount = "The amount per interval. A project's is the mean over its homes that have a value."
 	}
 	table := export.NewResultTable("dictionary", "tables", "column", "label", "unit", "meaning", "formula")
-	table.Add(series, data.ProjectID, "project", nil, "The number of a group of homes that were built or renovated together.", nil)
+	table.Add(series, data.ProjectID, "project", nil, "A group of homes that were built or renovated together.", nil)
 	table.Add(series, data.ReadingDate, "stamp", p.audit.Clock.String(), p.describeStamps(), nil)
 	for _, c := range p.columns.inFileOrder() {
 		column := p.columns[c]

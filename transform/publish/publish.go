@@ -175,11 +175,11 @@ func (p *publication) summary() string {
 			withheld += count.withheld
 		}
 	}
-	summary := fmt.Sprintf("The means of %s with %s.", data.Count(len(p.projects), "project"), data.Count(homes, "home"))
-	if values == 0 {
-		summary = "There are no means."
+	summary := fmt.Sprintf("These are the means of %s with %s.", data.Count(len(p.projects), "project"), data.Count(homes, "home"))
+	if len(p.projects) == 0 {
+		return "There are no means, only the settings, corrections and fingerprints of the run."
 	}
-	summary += fmt.Sprintf(" No mean rests on fewer than %d homes, nor does what follows from subtracting them.", p.MinHomes)
+	summary += fmt.Sprintf(" None rests on fewer than %d homes, nor does what follows from subtracting them.", p.MinHomes)
 	if withheld > 0 {
 		summary += fmt.Sprintf(" For that, %s of the values is withheld.", data.Percent(float64(withheld)/float64(values)))
 	}

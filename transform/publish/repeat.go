@@ -63,11 +63,11 @@ func (p *publication) pipelineFile() ([]byte, error) {
 
 // decisions has what the index does not say by itself, without the notes.
 func (p *publication) decisions() []byte {
-	text := []byte("# The homes that were included or left out by hand, and the corrections. A run makes its repairs itself.\n")
+	text := []byte("# Who was included or left out by hand, and the corrections. A run makes its repairs itself.\n")
 	index := filepath.Base(p.audit.Folders.IndexPath())
 	for _, h := range p.audit.Households {
 		switch {
-		case h.DecidedIn == index:
+		case h.DecidedIn == index && p.audit.Options.Review == "":
 		case h.Status == data.Included:
 			text = fmt.Appendf(text, "include %d\n", h.ID)
 		case h.Status == data.LeftOut:
@@ -95,19 +95,25 @@ type record struct {
 	Files      map[string]string `json:"files"`
 }
 
+// runNumber is empty if it is not known. The run's id would have the user's name for its environment.
+func (p *publication) runNumber() string {
+	if run := p.audit.RunOf(data.Calculated); run != nil {
+		return strconv.Itoa(run.Number)
+	}
+	return ""
+}
+
 func (p *publication) writeRecord() error {
 	r := record{
 		Format:      recordFormat,
 		Version:     transform.Version(),
+		Run:         p.runNumber(),
 		MinHomes:    p.MinHomes,
 		Fingerprint: p.status.Fingerprint,
 		Projects:    p.status.Projects,
 		Households:  p.status.Households,
 		Repairs:     []string{},
 		Files:       map[string]string{},
-	}
-	if run := p.audit.RunOf(data.Calculated); run != nil {
-		r.Run = strconv.Itoa(run.Number) // its id would have the user's name for the environment
 	}
 	for _, h := range p.audit.Households {
 		for _, c := range p.status.Applied[h.ID] {

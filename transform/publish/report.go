@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
@@ -19,18 +20,21 @@ import (
 func (p *publication) writeReport() error {
 	digest := report.Digest{Title: "ETD data report", Summary: p.summary(), Warnings: p.caveats()}
 	for _, project := range p.projects {
+		var lacking []string
 		for _, name := range []string{"day-profile", "load-duration", "temperature", "signature"} {
 			result, err := p.analyse(project, name)
 			switch {
 			case p.ctx.Err() != nil:
 				return p.ctx.Err()
 			case err != nil:
-				// The cause may name folders and homes.
-				warning := fmt.Sprintf("What is published of project %d, with its weather, gives no %s.", project.id, name)
-				digest.Warnings = append(digest.Warnings, warning)
+				lacking = append(lacking, name) // the cause may name folders and homes
 			default:
 				digest.Results = append(digest.Results, result)
 			}
+		}
+		if len(lacking) > 0 {
+			const format = "For project %d, the weather or enough published values are lacking for these analyses: %s."
+			digest.Warnings = append(digest.Warnings, fmt.Sprintf(format, project.id, data.List(lacking)))
 		}
 	}
 	digest.Tables = []*export.ResultTable{p.withheldTable()}
@@ -63,9 +67,10 @@ func (p *publication) analyse(project *project, name string) (*analysis.Result, 
 	if err != nil {
 		return nil, err
 	}
+	restsOn := strings.Replace(result.RestsOn, "run "+result.Run+" ", "run "+p.runNumber()+" ", 1)
 	return &analysis.Result{
 		Caption: fmt.Sprintf("Project %d · %s", project.id, result.Caption),
-		RestsOn: result.RestsOn + " · " + result.From + " to " + result.To,
+		RestsOn: restsOn + " · " + result.From + " to " + result.To,
 		Answer:  result.Answer,
 		Figures: result.Figures,
 	}, nil

@@ -42,6 +42,10 @@ func (p *publication) writeTable(
 		return err
 	}
 	defer w.Abandon()
+	options := p.audit.Options
+	if err := w.SetNotes(store.Notes{Method: string(options.Method), Bins: options.Bins}); err != nil {
+		return err
+	}
 	for i := range parts {
 		columns, err := part(i)
 		if err != nil {
