@@ -3,13 +3,11 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/report"
@@ -52,8 +50,7 @@ meters, and dates and a step like the others'; notes name the rest.
 
 A condition may name the ids and the metadata. Dates are on the dataset's clock.
 ` + tableFormats + `
-An .svg or a .png file gets the plot, and --json has all tables. NAME is one of:
-` + listAnalyses(),
+An .svg or a .png file gets the plot, and --json has all tables. NAME is one of these.` + listAnalyses(),
 		Example: `  etd analyse day-profile --project 2 --season winter --day-type weekday
   etd analyse load-duration --where 'Oppervlakte >= 100' --threshold 2 --out curve.png
   etd analyse day-profile --by WoningType --when 'Temperatuur < 0'
@@ -193,11 +190,15 @@ func (f *analyseFlags) show(
 	}
 
 	printFigures(out, config, result.Figures)
-	for _, shown := range f.tablesToPrint(result, table) {
-		fmt.Fprintln(out)
-		if err := printRows(out, shown); err != nil {
-			return err
-		}
+	fmt.Fprintln(out)
+	printTable := printRows
+	if f.request.By != "" && f.part == "" {
+		// The groups side by side say more than a few rows of each one's own table.
+		table = result.Tables[len(result.Tables)-1]
+		printTable = printGroups
+	}
+	if err := printTable(out, table); err != nil {
+		return err
 	}
 	if len(result.Tables) > 1 {
 		var names []string
@@ -209,23 +210,6 @@ func (f *analyseFlags) show(
 	return nil
 }
 
-// tablesToPrint has the groups side by side, which say more than a few rows of each one's curve.
-func (f *analyseFlags) tablesToPrint(result *analysis.Result, chosen *analysis.Table) []*analysis.Table {
-	if f.request.By == "" || f.part != "" {
-		return []*analysis.Table{chosen}
-	}
-	return result.Tables[len(result.Tables)-1:]
-}
-
-// summarise names a few corrections, so that they do not push the answer off the screen.
-func summarise(corrections []string) string {
-	const named = 5
-	if len(corrections) <= named {
-		return strings.Join(corrections, "; ")
-	}
-	return fmt.Sprintf("%s; and %d more, which --json lists", strings.Join(corrections[:named], "; "), len(corrections)-named)
-}
-
 // checkReplace accepts a file with any of the result's tables, since the first release may have put another first.
 func (f *analyseFlags) checkReplace(result *analysis.Result) (err error) {
 	for _, table := range result.Tables {
@@ -235,52 +219,4 @@ func (f *analyseFlags) checkReplace(result *analysis.Result) (err error) {
 		}
 	}
 	return err
-}
-
-func printHeading(out io.Writer, result *analysis.Result, ascii bool) {
-	lines := []string{result.Caption, result.RestsOn, result.Extent(), result.Answer}
-	if corrections := result.CorrectionLines(); len(corrections) > 0 {
-		lines = append(lines, "corrections: "+summarise(corrections))
-	}
-	for _, note := range result.Notes {
-		lines = append(lines, "note: "+note)
-	}
-	for _, line := range lines {
-		if ascii {
-			line = strings.Map(themes.ASCII, line)
-		}
-		printLines(out, "", line)
-	}
-}
-
-func printFigures(out io.Writer, config tui.Config, figures []analysis.Figure) {
-	const (
-		height      = 16
-		widest      = 120
-		widthInPipe = 100
-	)
-	width := widthInPipe
-	if columns := terminalWidth(out); columns > 0 {
-		width = min(columns-1, widest) // some terminals wrap a line that fills them
-	}
-	for i := range figures {
-		fmt.Fprintf(out, "\n%s\n", tui.Figure(out, config, &figures[i], width, height))
-	}
-}
-
-// printRows prints every row, except of a long curve. That it thins out evenly, and says so.
-func printRows(out io.Writer, table *analysis.Table) error {
-	const mostRows = 40
-	all := table.Rows
-	if !table.IsCurve || len(all) <= mostRows {
-		return table.Print(out)
-	}
-	every := (len(all) + mostRows - 1) / mostRows
-	thinned := *table.ResultTable
-	thinned.Rows = nil
-	for row := 0; row < len(all); row += every {
-		thinned.Rows = append(thinned.Rows, all[row])
-	}
-	printLine(out, "one in %d of the %s is shown; --out and --json give all", every, data.Count(len(all), "row"))
-	return thinned.Print(out)
 }

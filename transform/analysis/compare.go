@@ -203,7 +203,7 @@ func (j *job) listGroups(answers []groupAnswer) error {
 		}
 	}
 	facts = unique(facts)
-	basis := []string{"rows_" + ImputedColumn, "step", "from", "to", "remark"}
+	basis := []string{"rows_" + ImputedColumn, "step", "first_day", "last_day", "remark"}
 	table := j.table(GroupsTable, slices.Concat([]string{groupColumn, "homes"}, facts, basis)...)
 	for i, name := range facts {
 		if name == groupColumn || name == "homes" || slices.Contains(basis, name) {
@@ -228,7 +228,9 @@ func (j *job) listGroups(answers []groupAnswer) error {
 			}
 			cells = append(cells, value)
 		}
-		table.Add(append(cells, 100*own.Imputed, own.describeSteps(), own.From, own.To, nil)...)
+		firstDay := own.local(own.chosenSpan().From).Format(time.DateOnly)
+		lastDay := own.local(own.chosenSpan().To - 1).Format(time.DateOnly)
+		table.Add(append(cells, 100*own.Imputed, own.describeSteps(), firstDay, lastDay, nil)...)
 	}
 	return nil
 }
