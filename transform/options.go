@@ -42,6 +42,10 @@ type Options struct {
 	Clock *data.Clock
 	// Zone is where answers tell clock times.
 	Zone data.Zone
+	// Billing has the rates of the analysis bill, if there are any. SourceCache is the folder
+	// that keeps what a service has answered, such as its prices.
+	Billing     *Billing
+	SourceCache string
 
 	// Stages to run. One whose predecessor is not among them reads that stage's files. Empty means all.
 	Stages []Stage

@@ -106,6 +106,9 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 	if err := sky.write(size.random(weatherStream, 1), folders.Weather); err != nil {
 		return err
 	}
+	if err := sky.writePrices(size.random(weatherStream, 2), PricesPath(folders)); err != nil {
+		return err
+	}
 	return parallel.Each(ctx, len(homes), func(i int) error {
 		return store.WriteFile(folders.HouseholdPath(int64(homes[i].id)), homes[i].table(sky))
 	})

@@ -12,6 +12,8 @@ import sys
 import numpy as np
 import pandas as pd
 
+from bills import bills
+
 DEMO, ZONE = sys.argv[1], "Europe/Amsterdam"
 IMPORT, EXPORT, PUMP = "ElektriciteitsgebruikTotaalNetto", "TerugleveringTotaalNetto", "ElektriciteitsgebruikWarmtepompDiff"
 HEAT, DOMESTIC, PV = "WarmteproductieWarmtepompDiff", "ElektriciteitsgebruikTotaalHuishoudelijk", "ZonopwekBruto"
@@ -190,5 +192,8 @@ measures = {
 table = pd.concat([pd.DataFrame({"HuisIdBSV": v.index, "check": name, "value": v.values, "project_median": v.median(), "project_spread": 1.4826 * (v - v.median()).abs().median()})
                    for name, v in measures.items()])
 case({"Name": "waste"}, {"findings": 1, "kwh_per_year": (v := measures["warm-weather heating"])[5] - v.median()}, measures=table)
+
+market = pd.read_csv(f"{DEMO}/synthetic_prices.csv", index_col=0, parse_dates=True).price.reindex(homes.index, method="ffill")
+case({"Name": "bill"}, {}, lines=bills({home: pd.DataFrame({"import": homes[home], "export": wide(EXPORT)[home]}) for home in homes}, market))
 
 print("[\n" + ",\n".join(json.dumps(c) for c in cases) + "\n]")

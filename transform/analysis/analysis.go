@@ -133,6 +133,9 @@ func ofHomes() []Analysis {
 		Name: "cop", Title: "COP", Help: "heat delivered over heat pump electricity",
 		Unit: data.KWh, run: (*job).cop, wholeDays: true,
 	}, {
+		Name: "bill", Title: "Bill", Help: "a fixed and a dynamic contract, with and without net metering",
+		Unit: data.KWh, run: (*job).bill,
+	}, {
 		Name: "balance", Title: "Energy balance",
 		Help: "readings against Diffs, self-consumption, negative household use",
 		Uses: UsesArea, Unit: data.KWh, run: (*job).balance,

@@ -111,6 +111,8 @@ func (f *File) Options(environment string) (transform.Options, error) {
 // options takes the owners as a function, because finding them reads the disk for every environment.
 func (f *File) options(name string, owners func() map[string][]string) (transform.Options, error) {
 	options := f.over(transform.Options{Folders: f.folders(), Environment: name, Zone: f.Timezone})
+	options.Billing = f.Bill
+	options.SourceCache = f.sourceCache()
 	if f.Clock != 0 {
 		options.Clock = new(f.Clock)
 	}
@@ -176,11 +178,13 @@ func (f *File) FeatureOptions(dataset transform.Options) (features.Options, erro
 		Timezone:    f.Timezone,
 		Dataset:     dataset,
 		Clock:       *dataset.Clock,
-		CacheFolder: filepath.Join(filepath.Dir(f.Path), ".cache", "sources"),
+		CacheFolder: f.sourceCache(),
 		File:        f.Path,
 		Settings:    steps,
 	}, nil
 }
+
+func (f *File) sourceCache() string { return filepath.Join(filepath.Dir(f.Path), ".cache", "sources") }
 
 // describeSteps gives those of a feature table for its record.
 // It goes by the file as it would be saved, which has references where a secret could be.

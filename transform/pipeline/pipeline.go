@@ -16,6 +16,7 @@ import (
 	"github.com/etd-explorer/etd/data/component"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/features"
 	"github.com/etd-explorer/etd/transform/importer"
 )
@@ -34,6 +35,7 @@ type File struct {
 
 	Imports        []importer.Import           `yaml:"imports,omitempty"`
 	Environments   component.Map[*Environment] `yaml:"environments,omitempty"`
+	Bill           *transform.Billing          `yaml:"bill,omitempty"`
 	features.Steps `yaml:",inline"`
 
 	// Path is where the file is, or would be if Exists is false.

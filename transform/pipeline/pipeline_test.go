@@ -145,6 +145,7 @@ func plain(t *testing.T, f *pipeline.File) string {
 		Timezone:     f.Timezone,
 		Settings:     f.Settings,
 		Imports:      f.Imports,
+		Bill:         f.Bill,
 		Environments: f.Environments,
 		Steps:        f.Steps,
 	}

@@ -54,6 +54,17 @@ assertions:
 #   trial:
 #     run: {method: etd}
 
+# The rates of 'etd analyse bill', in euros without VAT. These are examples, and no supplier's.
+# bill:
+#   example: true         # take this line out once the rates are your own
+#   vat_percent: 21
+#   energy_tax: 0.09      # per kWh
+#   tax_rebate: 520       # a year
+#   grid_fee: 390         # a year
+#   fixed: {price: 0.12, feed_in_pay: 0.06, feed_in_fee: 0.04, standing_charge: 72}
+#   dynamic: {markup: 0.02, feed_in_fee: 0.02, standing_charge: 72}
+#   prices: {class: EntsoeSource, params: {country_code: NL, type: price, prefer_15min: true}}
+
 # The table that 'etd features' builds.
 # sources:
 #   - class: EtdSource

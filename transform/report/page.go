@@ -24,7 +24,9 @@ import (
 var pageSource string
 
 // plotted are the analyses on the page.
-var plotted = []string{"day-profile", "load-duration", "peaks", "temperature", "signature", "cop"}
+var plotted = []string{
+	"day-profile", "design-peak", "load-duration", "peaks", "temperature", "signature", "cop", "bill",
+}
 
 // page is what page.html shows.
 type page struct {
@@ -217,6 +219,8 @@ func (p *page) addPlot(ctx context.Context, a *audit.Audit, request analysis.Req
 		return ctx.Err()
 	case errors.Is(err, analysis.ErrOtherSettings):
 		return err
+	case errors.Is(err, analysis.ErrNoRates):
+		return nil // nobody has asked for bills
 	case err != nil:
 		// The cause may name folders, which are nobody else's business.
 		warning := fmt.Sprintf("%s could not be made; 'etd analyse %s' says what it needs.", about.Title, about.Name)

@@ -1,0 +1,156 @@
+package analysis
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/component"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/source"
+	"github.com/etd-explorer/etd/data/synth"
+	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/bill"
+)
+
+// ErrNoRates is the error of a bill in a workspace whose pipeline file has none.
+var ErrNoRates = errors.New("a bill needs your rates")
+
+// billing returns the pipeline file's section. The demo, which has no such file, gets the example.
+func (j *job) billing() (*transform.Billing, error) {
+	b := j.audit.Options.Billing
+	switch {
+	case b == nil && j.audit.Synthetic:
+		j.note("the demo's rates and prices are examples; for your own, add a section bill to pipeline.yaml, " +
+			"as in the file that 'etd init' writes")
+		return demoBilling(synth.PricesPath(j.audit.Folders))
+	case b == nil:
+		return nil, fmt.Errorf("%w. Add a section like this example to pipeline.yaml, in euros without VAT:\n%s",
+			ErrNoRates, strings.TrimSpace(transform.ExampleBilling))
+	case b.Example:
+		j.note("these rates are examples; put your own in pipeline.yaml, and take out 'example: true'")
+	}
+	return b, b.Validate()
+}
+
+func demoBilling(prices string) (*transform.Billing, error) {
+	rates, _, _ := strings.Cut(transform.ExampleBilling, "prices:")
+	text := rates + "prices: {class: CsvSource, params: {file_path: " + filepath.Base(prices) + "}}"
+	var file struct {
+		Bill *transform.Billing `yaml:"bill"`
+	}
+	_, err := component.Load([]byte(text), filepath.Dir(prices), &file)
+	return file.Bill, err
+}
+
+// marketPrices has, for each step that a home has, the mean price in euros per kWh over the job's days.
+// A step that the prices cover only in part has none.
+func (j *job) marketPrices(b *transform.Billing) (map[time.Duration][]float64, error) {
+	days := j.days()
+	from := j.audit.Clock.UTC(days.Start)
+	to := j.audit.Clock.UTC(days.At(days.Len))
+	column, err := remember(j, [2]data.Stamp{from, to}, func() (*frame.Column, error) {
+		return j.fetchPrices(b, frame.Span{Start: from, End: to, Zone: j.zone})
+	})
+	if err != nil {
+		return nil, fmt.Errorf("the prices of the bill: %w", err)
+	}
+
+	byStep := map[time.Duration][]float64{}
+	for _, step := range j.Steps {
+		bins := frame.Binning{Coverage: 1}
+		for edge := from; edge <= to; edge = edge.Add(step) {
+			bins.Edges = append(bins.Edges, edge)
+		}
+		byStep[step] = scaled(bins.Bin(column, frame.Mean)[0], eurosPerKWh(b))
+	}
+	if step := j.Steps[len(j.Steps)-1]; hasStepsBelow(column.During(from, to), step) {
+		j.note("readings per %s are billed at the mean of the shorter prices in their step", data.FormatDuration(step))
+	}
+	return byStep, nil
+}
+
+func eurosPerKWh(b *transform.Billing) float64 {
+	const kWhPerMWh = 1000
+	if b.PriceUnit == transform.PerKWh {
+		return 1
+	}
+	return 1.0 / kWhPerMWh
+}
+
+// hasStepsBelow reports whether a price changes sooner than a step.
+func hasStepsBelow(prices *frame.Column, step time.Duration) bool {
+	for i := 1; i < len(prices.Stamps); i++ {
+		if prices.Stamps[i] < prices.Stamps[i-1].Add(step) && prices.Values[i] != prices.Values[i-1] {
+			return true
+		}
+	}
+	return false
+}
+
+func (j *job) fetchPrices(b *transform.Billing, span frame.Span) (*frame.Column, error) {
+	series, err := b.Prices.Value.Fetch(j.ctx, &source.Request{
+		Span: span,
+		// With a zone, a file must say which its times are in. Prices come in local time as often as in UTC.
+		Timezone:    data.Zone{Location: j.zone},
+		Now:         time.Now(),
+		CacheFolder: j.audit.Options.SourceCache,
+		Weather:     j.audit.Folders.Weather,
+		Dataset:     func() (*query.Dataset, error) { return j.audit.Dataset, nil },
+		Note:        func(string) {}, // They are about other columns, or about gaps that the bill names itself.
+		Input:       func(string) {},
+		HoldBack:    func(...string) {},
+	})
+	if err != nil {
+		return nil, err
+	}
+	if len(series.Parts) != 1 {
+		return nil, fmt.Errorf("the source has %d series for this period, and a bill needs one", len(series.Parts))
+	}
+	columns, err := series.Parts[0].Load(j.ctx)
+	if err != nil {
+		return nil, err
+	}
+	column, err := priceColumn(columns, b.PriceColumn)
+	if err != nil {
+		return nil, err
+	}
+	return column, checkPriceUnit(column.During(span.Start, span.End), b)
+}
+
+// priceColumn is the one that is named, or the only one, or the one that is called price.
+func priceColumn(columns []*frame.Column, name string) (*frame.Column, error) {
+	var names []string
+	for _, column := range columns {
+		isIt := name == "" && len(columns) == 1 || strings.EqualFold(column.Name, cmp.Or(name, "price"))
+		if isIt && column.IsNumber() {
+			return column, nil
+		}
+		names = append(names, column.Name)
+	}
+	return nil, fmt.Errorf("price_column must name a column of numbers among %s", data.List(names))
+}
+
+// checkPriceUnit catches prices that are a thousand times too high or too low.
+func checkPriceUnit(prices *frame.Column, b *transform.Billing) error {
+	var sizes []float64
+	for _, price := range prices.Values {
+		sizes = append(sizes, math.Abs(price))
+	}
+	usual := meanOf(sizes)
+	switch isPerKWh := b.PriceUnit == transform.PerKWh; {
+	case isPerKWh && usual > bill.MostPerKWh:
+		return fmt.Errorf("they average %s, which is too much for %s; is price_unit %s?",
+			data.Amount(usual), transform.PerKWh, transform.PerMWh)
+	case !isPerKWh && usual > 0 && usual < bill.MostPerKWh:
+		return fmt.Errorf("they average %s, which is too little for %s; is price_unit %s?",
+			data.Amount(usual), transform.PerMWh, transform.PerKWh)
+	}
+	return nil
+}
