@@ -10,7 +10,7 @@ var asciiStandIns = func() map[rune]rune {
 	standIns := map[rune]rune{}
 	for standIn, glyphs := range map[rune]string{
 		'-': "─╶╴▂", '|': "│┤", '+': "┌┐└┘┬┼▒", '.': "·╭╮…", '\'': "╰╯", '#': "━┃┏┓┗┛╺█", ':': "░┊",
-		'^': "▲↑", 'v': "▼↓", '<': "‹←", '>': "›→", 'x': "×", '*': "•°", '_': "▁", '=': "▃", '2': "²",
+		'^': "▲↑", 'v': "▼↓", '<': "‹←", '>': "›→", 'x': "×", '*': "•°═║╔╗╚╝", '_': "▁", '=': "▃", '2': "²",
 	} {
 		for _, glyph := range glyphs {
 			standIns[glyph] = standIn

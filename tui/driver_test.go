@@ -155,6 +155,16 @@ func (d *driver) mouse(button tea.MouseButton, x, y int) *driver {
 	return d
 }
 
+// drag holds the button from one column of a plot to another.
+func (d *driver) drag(from, to int) *driver {
+	const line = 8
+	d.mouse(tea.MouseButtonLeft, from, line)
+	d.send(tea.MouseMsg{X: to, Y: line, Button: tea.MouseButtonLeft, Action: tea.MouseActionMotion})
+	d.send(tea.MouseMsg{X: to, Y: line, Action: tea.MouseActionRelease})
+	d.settle()
+	return d
+}
+
 func (d *driver) click(text string) *driver {
 	x, y := d.find(text)
 	return d.mouse(tea.MouseButtonLeft, x, y)

@@ -63,8 +63,6 @@ func TestAStretchIsMarkedAndCorrected(t *testing.T) {
 		t.Error("the correction is not back with its note")
 	}
 
-	d.mouse(tea.MouseButtonLeft, 30, 10)
-	d.send(tea.MouseMsg{X: 50, Y: 10, Button: tea.MouseButtonLeft, Action: tea.MouseActionMotion})
-	d.sees(strings.Repeat("█", 21), "marked")
-	d.mouse(tea.MouseButtonLeft, 30, 10).seesNo("marked")
+	d.mouse(tea.MouseButtonLeft, 30, 10).press("space").drag(40, 50).sees(strings.Repeat("█", 21), "marked")
+	d.press("space").seesNo("marked")
 }

@@ -40,8 +40,8 @@ func kettleHome(t *testing.T) store.Folders {
 func TestThePlotZoomsIntoFineData(t *testing.T) {
 	d := explore(t, kettleHome(t), 80, 24).press("enter").sees("has fine data")
 	d.press("t", "2023-06-01 12:00", "enter").press(strings.Fields("+ + + + + + + + + + + + + + +")...)
-	d.sees("kW · peak per 1s · fine data", "12:00:00-12:00:01", "peak 0.72 kW")
-	d.press("-", "-", "-", "P").sees("peak per 10s", "12:01:20-12:01:30", "peak 3.6 kW")
+	d.sees("kW · mean per 1s · fine data", "12:00:00-12:00:01", "mean 0.72 kW")
+	d.press("-", "-", "-", "P").sees("mean per 10s", "12:01:20-12:01:30", "mean 3.6 kW")
 
 	d.press("e", "ctrl+u", "fine.csv", "enter").sees("--table fine")
 	if text := string(must(os.ReadFile("fine.csv"))); !strings.Contains(text, "2023-06-01 10:01:30,7.228\n") {
@@ -49,5 +49,5 @@ func TestThePlotZoomsIntoFineData(t *testing.T) {
 	}
 
 	d.press("esc", "t", "2023-06-02 12:00", "enter").sees("no fine data here", "0.72 kW")
-	d.press("0").sees("kWh/5min").seesNo("fine data, as delivered")
+	d.press("0", "K").sees("kWh/5min").seesNo("fine data, as delivered")
 }

@@ -46,7 +46,7 @@ func TestGoldenFrames(t *testing.T) {
 			{"imputation", []string{"4"}},
 			{"pipeline", []string{"5"}},
 			{"coverage", []string{"6", "0"}},
-			{"analyse", []string{"7", "n", "n", "n"}},
+			{"analyse", []string{"7", "A", "Peaks", "enter"}},
 			{"faults", []string{"8", "o", "enter"}},
 			{"help", []string{"?"}},
 		} {
@@ -118,6 +118,9 @@ func TestRandomKeysNeverPanicOrOverflow(t *testing.T) {
 		}
 		for range 2500 {
 			d.send(randomInput(random, keys, d.size.Width, d.size.Height))
+			if random.IntN(100) == 0 {
+				d.drag(random.IntN(d.size.Width+1), random.IntN(d.size.Width+1))
+			}
 			for len(d.queue) > 0 && random.IntN(4) > 0 {
 				d.finish(random.IntN(len(d.queue)))
 			}
@@ -138,11 +141,12 @@ func randomInput(random *rand.Rand, keys []string, width, height int) tea.Msg {
 		return tea.WindowSizeMsg{Width: random.IntN(220), Height: 1 + random.IntN(70)}
 	case percentile < 10:
 		buttons := []tea.MouseButton{tea.MouseButtonLeft, tea.MouseButtonWheelUp, tea.MouseButtonWheelDown}
+		actions := []tea.MouseAction{tea.MouseActionPress, tea.MouseActionMotion, tea.MouseActionRelease}
 		return tea.MouseMsg{
 			Button: buttons[random.IntN(len(buttons))],
 			X:      random.IntN(width + 1),
 			Y:      random.IntN(height + 1),
-			Action: []tea.MouseAction{tea.MouseActionPress, tea.MouseActionPress, tea.MouseActionMotion}[random.IntN(3)],
+			Action: actions[random.IntN(len(actions))],
 		}
 	}
 	return keyNamed(keys[random.IntN(len(keys))])

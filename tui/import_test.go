@@ -73,7 +73,7 @@ func TestAPeakOpensItsOwnRowOnQuarterHours(t *testing.T) {
 `
 	writeFile(t, "P1e.csv", export)
 	d := explore(t, store.Workspace("."), 100, 30)
-	d.press("I", "P1e.csv", "enter", "r", "7", "n", "n", "n").sees("peak 5 kW")
+	d.press("I", "P1e.csv", "enter", "r", "7", "A", "Peaks", "enter").sees("peak 5 kW")
 	d.press("enter", "3").sees("> 2023-07-01 12:30 2023-07-01 10:30")
 }
 

@@ -19,6 +19,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/job"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/opened"
+	"github.com/etd-explorer/etd/tui/internal/pins"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/screen/analyse"
 	"github.com/etd-explorer/etd/tui/internal/screen/browse"
@@ -47,6 +48,7 @@ type model struct {
 	at        *selection.Selection
 	window    *timeline.Window
 	loader    *viewed.Loader
+	pins      *pins.Pins
 	jobs      *job.Runner
 	decisions *decision.Log
 	exporter  *exporting.Exporter
@@ -68,6 +70,7 @@ type model struct {
 	renderer *lipgloss.Renderer
 	palette  *canvas.Palette
 	drawn    *canvas.Canvas // the last frame, which knows what the mouse is on; nil once that may be out of date
+	held     canvas.Hotspot // the one that the button went down on
 	commands []tea.Cmd      // for Bubble Tea itself, started when Update returns
 }
 
@@ -83,6 +86,7 @@ func newModel(ctx context.Context, config Config, renderer *lipgloss.Renderer) *
 	m.at = selection.New(m.dataset, m.dialogs)
 	m.window = &timeline.Window{}
 	m.loader = viewed.NewLoader(m.dataset, m.at, m.loop, m.dialogs)
+	m.pins = pins.New(m.workspace, m.dataset, m.at, m.loop, m.dialogs)
 	m.jobs = job.NewRunner(m.dataset, m.loop, m.dialogs)
 	m.decisions = decision.NewLog(m.dataset, m.at, m.loop, m.dialogs)
 	m.exporter = exporting.New(m.workspace, m.loop, m.dialogs)
@@ -97,8 +101,9 @@ func (m *model) addScreens() {
 	builder := featuretable.NewBuilder(m.workspace, m.jobs, m.exporter, m.dialogs, m.periodOfHome)
 	m.importer = importing.New(m.workspace, m.jobs, m.dialogs, showPipeline)
 
-	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.loader, m.decisions, m.loop, m.dialogs, m.Open)
+	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.pins, m.loader, m.decisions, m.loop, m.dialogs, m.Open)
 	m.browse = browse.New(m.dataset, m.at, m.decisions, m.dialogs, m.plot.Show)
+	m.browse.PinKeys = m.pins.ListKeys()
 	m.withdrawer = history.NewWithdrawer(m.workspace, m.at, m.jobs, m.loop, m.dialogs, showPipeline)
 	m.history = history.New(m.workspace, m.dataset, m.loop, m.dialogs, showPipeline, m.withdrawer.UndoKey())
 	m.features = featuretable.NewPanel(builder, m.window, m.loop, &m.router)
@@ -162,6 +167,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.size = screen.Size{Width: message.Width, Height: message.Height}
 		m.window.Columns = message.Width
 	case tea.KeyMsg:
+		m.release(true)
 		m.dialogs.ClearNotice()
 		m.handleKeys(message)
 	case tea.MouseMsg:
@@ -190,28 +196,4 @@ func (m *model) request() tea.Cmd {
 		commands = append(commands, func() tea.Msg { return work() })
 	}
 	return tea.Batch(commands...)
-}
-
-func (m *model) handleMouse(event tea.MouseMsg) {
-	if event.Action == tea.MouseActionRelease || m.drawn == nil {
-		return
-	}
-	spot, found := m.drawn.HotspotAt(event.X, event.Y)
-	if !found {
-		return
-	}
-	m.drawn = nil // what its other hotspots refer to may be gone before the next frame
-	m.dialogs.ClearNotice()
-	switch {
-	case event.Action == tea.MouseActionMotion:
-		if event.Button == tea.MouseButtonLeft && spot.Drag != nil {
-			spot.Drag(event.X)
-		}
-	case event.Button == tea.MouseButtonLeft && spot.Click != nil:
-		spot.Click(event.X, event.Y)
-	case event.Button == tea.MouseButtonWheelUp && spot.Wheel != nil:
-		spot.Wheel(event.X, -1)
-	case event.Button == tea.MouseButtonWheelDown && spot.Wheel != nil:
-		spot.Wheel(event.X, 1)
-	}
 }

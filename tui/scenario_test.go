@@ -80,7 +80,7 @@ func TestWhyThisValue(t *testing.T) {
 	d.press("5", "M").option("bins").press("1", "enter", "n", "y")
 	d.sees("shape of the project's average", "0.3 kWh", "3 × the average")
 	d.sees("10.2 kWh at 2023-06-01 02:05", "11.4 kWh at 2023-06-01 02:15", "2023-06-01 00:10 UTC")
-	d.press("esc", "l", "K").sees("10.8 kW  imputed")
+	d.press("esc", "l").sees("10.8 kW  imputed")
 	d.press("v", "netuitwisseling", "enter", "y")
 	d.sees("ElektriciteitsgebruikTotaalNetto - TerugleveringTotaalNetto", "0.9 kWh, imputed", "no such meter")
 	project := []string{"0.6 kWh", "2 of 2 have a value", "1: home 1", "0.9 kWh", "50.0% imputed"}
@@ -91,9 +91,9 @@ func TestWhyThisValue(t *testing.T) {
 }
 
 func TestOverlaysAndRows(t *testing.T) {
-	d := explore(t, twoHomes(t), 120, 30).about(data.ImportLow).press("enter", "n", "p", "O")
+	d := explore(t, twoHomes(t), 120, 30).about(data.ImportLow).press("enter", "K", "n", "p", "O")
 	d.sees("project average: 0.1 kWh/5min", "as delivered: - kWh/5min")
-	d.press("c", "]").sees("Home 2 ›", "* Project 1 › Home 1 › import, low tariff: 0.3 kWh/5min")
+	d.press("c", "]").sees("Home 2 ›", "0.1 kWh  ═ 0.3", "═ Home 1: 1.5 kWh  ─ 0.7 kWh, 53.3% less")
 	d.press("[", "enter").sees("[3 Rows]", "> 2023-06-01 02:10 2023-06-01 00:10 imputed", "scaled fill", "3 of 5 rows")
 	d.press("/").sees("1 of 2 rows").seesNo("00:05")
 	d.option("columns").press("Original", "tab", "enter").sees("…Original", "11.4").seesNo("scaled fill")
@@ -124,17 +124,17 @@ func TestSortFilterJumpAndMouse(t *testing.T) {
 	d.press("ctrl+u", "ProjectIdBSV == 2 && Oppervlakte >= 89", "enter").sees("2 of 9", "Home 6 ·")
 	d.press(":", "house 1", "enter").sees("Home 1 · project 1").seesNo("2 of 9")
 	d.press(":", "next theme", "enter").sees("theme: light")
-	d.click("heat pump").click("heat pump").sees("Home 1 › ElektriciteitsgebruikWarmtepompDiff", "peak per 1h")
+	d.click("heat pump").click("heat pump").sees("Home 1 › ElektriciteitsgebruikWarmtepompDiff", "mean per 2h")
 	x, y := d.find("flags")
-	d.mouse(tea.MouseButtonWheelUp, x+60, y).sees("peak per 30min", "▲ Sun 29 Oct")
+	d.mouse(tea.MouseButtonWheelUp, x+60, y).sees("mean per 30min", "▲ Sun 29 Oct")
 	d.click("Coverage").sees("[6 Coverage]", "heat pump")
 }
 
 func TestGapListAndCoverageOpenThePlot(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).press("4").sees("2023-06-01 02:10", "10min", "1.2", "scaled fill")
-	d.press("enter", "enter").sees("[2 Plots]", "Thu 1 Jun 2023 02:05-02:10  0.3 kWh  imputed")
+	d.press("enter", "enter").sees("[2 Plots]", "Thu 1 Jun 2023 02:05-02:10  3.6 kW  imputed")
 	d.press("6").sees("█", "25.0% imputed on 1 Jun 2023")
-	d.press("j", "l", "enter").sees("Home 2 ›", "02:15  0.3 kWh  measured")
+	d.press("j", "l", "enter").sees("Home 2 ›", "02:15  3.6 kW  measured")
 	d.press("6", "v", "gas", "enter").sees("----------")
 	d.press("2", "t", "soon", "enter").sees("write a date as")
 	d.press("ctrl+u", "1 Jul", "enter").sees("there is no data then")
@@ -159,7 +159,7 @@ func TestShardedOutput(t *testing.T) {
 	shard := filepath.Join(folders.Aggregate, "household_60min", "HuisIdBSV=12", "HuisBatchIdBSV=1", "0.parquet")
 	storetest.Write(t, shard, storetest.Minutes(0, 60), storetest.Floats("ZonopwekTotaalDiff", 1.25, 2))
 	d := explore(t, folders, 100, 30).sees("Home 12")
-	d.press("enter").sees("No project › Home 12 › Zon-opwekTotaalDiff", "1.25 kWh")
+	d.press("enter").sees("No project › Home 12 › Zon-opwekTotaalDiff", "1.25 kW")
 }
 
 func TestRealData(t *testing.T) {
@@ -196,7 +196,7 @@ func TestSurvivesARunInAnotherProcess(t *testing.T) {
 	storetest.Must(t, err)
 	_, err = transform.Run(t.Context(), transform.Options{Folders: folders})
 	storetest.Must(t, err)
-	d.press("]").sees("peak per").seesNo("changed while").press("1").sees("all     8")
+	d.press("]").sees("mean per").seesNo("changed while").press("1").sees("all     8")
 }
 
 func TestTextFromFilesStaysText(t *testing.T) {
@@ -226,7 +226,7 @@ func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
 
 func TestSpikesShowBothWaysAndGapsKeepTheirMoment(t *testing.T) {
 	d := explore(t, enterCase(t, "corrections", true), 100, 30)
-	d.press("enter", "v", "netuitwisseling", "enter").sees("_ minimum: ")
+	d.press("enter", "v", "netuitwisseling", "enter").sees("lowest to peak").option("mean, peak").sees("_ minimum: ")
 	d.press("D", "24h", "enter", "4", "tab", "enter", "y").sees("meter jump")
 	d.press("esc", "1", "/", "imputed > 99", "enter", "m").sees("select a home first")
 }

@@ -8,8 +8,10 @@ import (
 // whole canvas, and each function may be nil.
 type Hotspot struct {
 	Click func(x, y int)
-	// Drag is a move with the button held.
+	// Drag is a move with the button held. It goes to the hotspot that was clicked, also from outside that.
 	Drag func(x int)
+	// Release ends a click or a drag. A key cancels it.
+	Release func(isCancelled bool)
 	// Wheel gets -1 for a turn up and 1 for a turn down.
 	Wheel func(x, by int)
 }

@@ -24,7 +24,7 @@ func Ticks(s Scale) (ticks []Tick) {
 		first := s.Wall.Stored(tick.At)
 		for _, pass := range []data.Stamp{first, first.Add(time.Hour)} {
 			if s.Wall.Shows(pass) == tick.At && pass >= s.Periods.Start && pass < s.Periods.End() {
-				ticks = append(ticks, Tick{Column: s.Periods.Row(pass) * s.Stretch, Label: tick.Label})
+				ticks = append(ticks, Tick{Column: s.Left(s.Periods.Row(pass)), Label: tick.Label})
 			}
 		}
 	}

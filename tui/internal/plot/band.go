@@ -13,6 +13,7 @@ import (
 // has values that differ, there is also a band from the minimum to the maximum.
 func (c *Chart) SetMeans(buckets []Bucket, factor float64) {
 	c.Values = Mean.OfEach(buckets, factor)
+	c.isMean = true
 	c.Lows = nil
 	c.Highs = nil
 	if slices.ContainsFunc(buckets, func(b Bucket) bool { return b.Low < b.High }) {
@@ -61,14 +62,14 @@ func (c *Chart) drawBand(field canvas.Area, axis valueAxis) {
 		return int(min(max(math.Floor((axis.level(value)+0.5)*DotsDown), 0), float64(dots.H-1)))
 	}
 	for x := range c.Scale.Columns() * DotsAcross {
-		period := x / DotsAcross / c.Scale.Stretch
+		period := c.Scale.PeriodIn(x / DotsAcross)
 		if data.IsNull(c.Highs[period]) {
 			continue
 		}
 		low := dotOf(c.Lows[period])
 		high := dotOf(c.Highs[period])
 		for y := low; y <= high; y++ {
-			if y == low || y == high || (x+y)%2 == 0 {
+			if y == low || y == high || (2*x+y)%4 == 0 {
 				dots.Set(x, y)
 			}
 		}
@@ -85,7 +86,7 @@ func (c *Chart) drawArrows(field canvas.Area, axis valueAxis) {
 		highs = c.Values
 	}
 	for period := range c.Scale.Periods.Len {
-		x := period*c.Scale.Stretch + c.Scale.Stretch/2
+		x := c.Scale.Left(period) + c.Scale.Stretch/2
 		if axis.level(highs[period]) > float64(field.H)-0.5 {
 			field.Set(x, 0, themes.Warning, '↑')
 		}

@@ -47,14 +47,14 @@ type Statistic int
 
 // The statistics.
 const (
-	Peak Statistic = iota
-	Mean
+	Mean Statistic = iota
+	Peak
 	Minimum
 
 	NumStatistics = 3
 )
 
-func (s Statistic) String() string { return [...]string{"peak", "mean", "minimum"}[s] }
+func (s Statistic) String() string { return [...]string{"mean", "peak", "minimum"}[s] }
 
 // Of is null for a bucket without values.
 func (s Statistic) Of(b Bucket) float64 {

@@ -20,10 +20,15 @@ const Gutter = 9
 // fewestRows is the least height in which a line can go up and down.
 const fewestRows = 2
 
+// DoubleLine is the mark of an overlay that is joined into a line.
+const DoubleLine = '═'
+
 // Overlay is a series that is drawn as marks behind the main line.
 type Overlay struct {
 	Values []float64 // per period
 	Mark   rune
+	// Role is the marks' colour, if that is not Overlay.
+	Role themes.Role
 	// OwnScale stretches values in another unit over the full height.
 	OwnScale bool
 }
@@ -48,7 +53,7 @@ type Chart struct {
 	Values []float64
 	// Lows and Highs, if set, are drawn as a band around the line.
 	Lows, Highs []float64
-	// Cells, if known, make the line heavy where a period holds imputed rows.
+	// Cells, if known, make the line heavy where it rests on imputed rows.
 	Cells    []audit.Cell
 	Overlays []Overlay
 	// Role is the line's colour, if that is not Measured.
@@ -58,12 +63,17 @@ type Chart struct {
 	Fixed Range
 	// Cursor is drawn if it is in view.
 	Cursor data.Stamp
+
+	isMean bool
 	// ticks, if set, take the place of time and its cursor.
 	ticks []Tick
 }
 
-// heavy has the stroke that marks imputed rows, for each that asciigraph draws.
-var heavy = map[rune]rune{'─': '━', '│': '┃', '╭': '┏', '╮': '┓', '╰': '┗', '╯': '┛', '╶': '╺'}
+// Other strokes for those that asciigraph draws: heavy ones mark imputed rows, and double ones an overlay.
+var (
+	heavy  = map[rune]rune{'─': '━', '│': '┃', '╭': '┏', '╮': '┓', '╰': '┗', '╯': '┛', '╶': '╺'}
+	double = map[rune]rune{'─': '═', '│': '║', '╭': '╔', '╮': '╗', '╰': '╚', '╯': '╝', '╶': '═'}
+)
 
 // Draw draws the value axis, the lines, and two lines of time axis below them.
 func (c *Chart) Draw(area canvas.Area) {
@@ -134,11 +144,7 @@ func (c *Chart) drawField(field canvas.Area, axis valueAxis) {
 		if overlay.OwnScale {
 			own = axisOf(c.rangeOf(overlay.Values), field.H)
 		}
-		for x, level := range c.levels(overlay.Values, own, field.H) {
-			if !data.IsNull(level) {
-				field.Set(x, field.H-1-int(level), themes.Overlay, overlay.Mark)
-			}
-		}
+		overlay.draw(field, c.levels(overlay.Values, own, field.H))
 	}
 	c.drawLine(field, c.levels(c.Values, axis, field.H))
 	c.drawArrows(field, axis)
@@ -148,29 +154,53 @@ func (c *Chart) drawField(field canvas.Area, axis valueAxis) {
 func (c *Chart) levels(values []float64, axis valueAxis, rows int) []float64 {
 	levels := make([]float64, c.Scale.Columns())
 	for x := range levels {
-		level := math.Round(axis.level(values[x/c.Scale.Stretch]))
+		level := math.Round(axis.level(values[c.Scale.PeriodIn(x)]))
 		levels[x] = min(max(level, 0), float64(rows-1))
 	}
 	return levels
 }
 
-// drawLine has asciigraph draw without colour or scaling, and restyles its strokes by column.
+func (o Overlay) draw(field canvas.Area, levels []float64) {
+	role := cmp.Or(o.Role, themes.Overlay)
+	if o.Mark == DoubleLine {
+		trace(levels, field.H, func(x, y int, stroke rune) { field.Set(x, y, role, double[stroke]) })
+		return
+	}
+	for x, level := range levels {
+		if !data.IsNull(level) {
+			field.Set(x, field.H-1-int(level), role, o.Mark)
+		}
+	}
+}
+
 func (c *Chart) drawLine(field canvas.Area, levels []float64) {
+	trace(levels, field.H, func(x, y int, stroke rune) {
+		role := cmp.Or(c.Role, themes.Measured)
+		if period := c.Scale.PeriodIn(x); c.Cells != nil && c.restsOnFills(c.Cells[period]) {
+			role = filledRole(c.Cells[period])
+			stroke = heavy[stroke]
+		}
+		field.Set(x, y, role, stroke)
+	})
+}
+
+// restsOnFills passes over the few imputed rows that hardly move a mean. Any one of them can make a peak.
+func (c *Chart) restsOnFills(cell audit.Cell) bool {
+	const rowsPerFill = 10
+	return cell.Filled() > 0 && (!c.isMean || rowsPerFill*cell.Filled() >= cell.Rows())
+}
+
+// trace has asciigraph draw without colour or scaling, and hands on each stroke to be styled.
+func trace(levels []float64, rows int, draw func(x, y int, stroke rune)) {
 	// asciigraph draws the move to the next point in a point's column, so the first is given twice.
 	drawing := asciigraph.Plot(slices.Concat(levels[:1], levels),
-		asciigraph.LowerBound(0), asciigraph.UpperBound(float64(field.H-1)), asciigraph.Height(field.H-1))
+		asciigraph.LowerBound(0), asciigraph.UpperBound(float64(rows-1)), asciigraph.Height(rows-1))
 	for y, line := range strings.Split(drawing, "\n") {
 		fromAxis := []rune(line[strings.IndexAny(line, "┤┼"):])
 		for x, stroke := range fromAxis[1:] {
-			if stroke == ' ' || x >= len(levels) || data.IsNull(levels[x]) {
-				continue
+			if stroke != ' ' && x < len(levels) && !data.IsNull(levels[x]) {
+				draw(x, y, stroke)
 			}
-			role := cmp.Or(c.Role, themes.Measured)
-			if c.Cells != nil && c.Cells[x/c.Scale.Stretch].Filled() > 0 {
-				role = filledRole(c.Cells[x/c.Scale.Stretch])
-				stroke = heavy[stroke]
-			}
-			field.Set(x, y, role, stroke)
 		}
 	}
 }

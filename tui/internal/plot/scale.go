@@ -5,6 +5,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/tui/internal/canvas"
 )
 
 // Span is the time that a screen has, and the columns that it has to show it in.
@@ -15,6 +16,8 @@ type Span struct {
 	Wall   data.WallClock
 	// HasFine says that there are values between the extent's steps, to zoom into.
 	HasFine bool
+	// Fills has a view of everything take the whole width, with periods that differ by a column.
+	Fills bool
 }
 
 // periods returns those of a length that reach to the end of the extent. They start on a multiple of a unit
@@ -30,7 +33,7 @@ func (s Span) periods(length, unit time.Duration) data.WallGrid {
 	return periods
 }
 
-// Scale maps columns to time: each period takes Stretch columns.
+// Scale maps columns to time: each period takes Stretch columns, and some one more if its span fills the width.
 type Scale struct {
 	// Periods follow the local clock. [data.PerPeriod] hands them to a function that needs an even grid.
 	Periods data.WallGrid
@@ -38,13 +41,26 @@ type Scale struct {
 	// Whole says that the periods cover the entire extent.
 	Whole bool
 	Wall  data.WallClock
+
+	spare int // columns that are shared out over the periods
 }
 
 // Columns is the width that the periods take.
-func (s Scale) Columns() int { return s.Periods.Len * s.Stretch }
+func (s Scale) Columns() int { return s.Periods.Len*s.Stretch + s.spare }
+
+// Left returns the first column of a period.
+func (s Scale) Left(period int) int { return period*s.Stretch + period*s.spare/max(s.Periods.Len, 1) }
+
+// PeriodIn returns the period that a column is of.
+func (s Scale) PeriodIn(column int) int { return ((column+1)*s.Periods.Len - 1) / max(s.Columns(), 1) }
+
+// Over returns the columns of an area that some periods take, from first up to and including last.
+func (s Scale) Over(area canvas.Area, first, last int) canvas.Area {
+	return area.Sub(s.Left(first), 0, s.Left(last+1)-s.Left(first), area.H)
+}
 
 // Column returns the middle column of the period that holds a stamp.
-func (s Scale) Column(at data.Stamp) int { return s.Periods.Row(at)*s.Stretch + s.Stretch/2 }
+func (s Scale) Column(at data.Stamp) int { return s.Left(s.Periods.Row(at)) + s.Stretch/2 }
 
 // AsOne returns all that is in view as a single period.
 func (s Scale) AsOne() data.Grid { return s.Periods.AsOne() }
@@ -64,7 +80,9 @@ func (s Scale) Describe(period data.Grid) string {
 	return DescribePeriod(s.Wall, period.Start, period.At(1))
 }
 
-func (s Scale) perColumn() time.Duration { return s.Periods.Step / time.Duration(s.Stretch) }
+func (s Scale) perColumn() time.Duration {
+	return s.Periods.Step * time.Duration(s.Periods.Len) / time.Duration(max(s.Columns(), 1))
+}
 
 // Fit returns the scale that shows a whole span. Periods are whole steps,
 // and start on the hour or the local day where their length allows.
@@ -75,21 +93,35 @@ func Fit(span Span) Scale {
 	for period := extent.Step * time.Duration(stepsPerColumn); ; period += extent.Step {
 		unit := max(extent.Step, unitOf(period))
 		period = roundUp(period, unit)
+		if span.Fills && !keepsToDays(period) {
+			continue
+		}
 		if period%data.Day == 0 {
 			unit = max(unit, data.Day)
 		}
 		if periods := span.periods(period, unit); periods.Len <= width {
 			stretch := min(width/max(periods.Len, 1), maxFittedStretch)
-			return Scale{Periods: periods, Stretch: stretch, Whole: true, Wall: span.Wall}
+			scale := Scale{Periods: periods, Stretch: stretch, Whole: true, Wall: span.Wall}
+			if span.Fills && stretch < maxFittedStretch {
+				scale.spare = width - scale.Columns()
+			}
+			return scale
 		}
 	}
+}
+
+// keepsToDays is false for a period whose means would rise and fall with the part of the day that it holds.
+func keepsToDays(period time.Duration) bool {
+	return time.Hour%period == 0 || period%time.Hour == 0 && data.Day%period == 0 || period%data.Day == 0
 }
 
 // unitOf is what a period is rounded to, so that it is easy to read and wastes little of the width.
 func unitOf(period time.Duration) time.Duration {
 	switch {
 	case period > 2*data.Day:
-		return 6 * time.Hour
+		return data.Day
+	case period > 16*time.Hour:
+		return 12 * time.Hour
 	case period > 3*time.Hour:
 		return time.Hour
 	}

@@ -38,10 +38,10 @@ func filledRole(cell audit.Cell) themes.Role {
 }
 
 // DrawStrip draws a glyph for each period.
-func DrawStrip(line canvas.Area, cells []audit.Cell, stretch int) {
+func DrawStrip(line canvas.Area, cells []audit.Cell, scale Scale) {
 	for i, cell := range cells {
 		glyph, role := Glyph(cell)
-		line.Sub(i*stretch, 0, stretch, 1).Fill(role, glyph)
+		scale.Over(line.Row(0), i, i).Fill(role, glyph)
 	}
 }
 

@@ -114,6 +114,28 @@ func (w *Window) Zoom(in bool, span Span) {
 	}
 }
 
+// ZoomTo fills the view with the time from one stamp up to another, as nearly as round periods allow.
+func (w *Window) ZoomTo(from, to data.Stamp, span Span) {
+	// One column is to spare, since the stretch need not start where a period does.
+	wanted := time.Duration(to-from) / time.Duration(max(span.Width-1, 1))
+	if wanted > span.Extent.Step {
+		w.perColumn = roundUp(wanted, span.Extent.Step)
+		for keepsToDays(span.Extent.Step) && !keepsToDays(w.perColumn) {
+			w.perColumn += span.Extent.Step
+		}
+	} else {
+		levels := levelsOf(span)
+		at, _ := slices.BinarySearch(levels, wanted)
+		w.perColumn = levels[min(at, len(levels)-1)]
+	}
+	w.Cursor = from + (to-from)/2
+	w.OnPoint = false
+	scale := w.Scale(span)
+	first := scale.Periods.Row(from)
+	spare := scale.Periods.Len - (scale.Periods.Row(to-1) - first + 1)
+	w.start = scale.Periods.At(first - spare/2)
+}
+
 // isZoom reports whether a change of scale goes in a direction. A level that
 // is less than a fifth closer than a fitted view is not worth a key press.
 func isZoom(in bool, before, after Scale) bool {

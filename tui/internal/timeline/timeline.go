@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
@@ -21,6 +20,8 @@ type Window struct {
 	plot.Window
 	// Columns is the width of the terminal.
 	Columns int
+
+	drag drag
 }
 
 // Beside is the width that a screen has for time, beside labels of some width.
@@ -118,40 +119,6 @@ func (a Axis) askDate(scale plot.Scale) {
 				a.window.Show(at, data.Day, span.Width)
 			}
 			return nil
-		},
-	})
-}
-
-// Pointing is what a screen wants to hear of the mouse. Either may be nil.
-type Pointing struct {
-	// Clicked gets the line, after the cursor has moved.
-	Clicked func(y int)
-	// Dragging comes before each move of the cursor with the button held.
-	Dragging func()
-}
-
-// OnMouse has a click or a drag in an area move the cursor, and the wheel zoom around the pointer.
-func (a Axis) OnMouse(area canvas.Area, scale plot.Scale, pointing Pointing) {
-	point := func(x int) {
-		period := (x - area.X) / scale.Stretch
-		a.window.Step(period-scale.Periods.Row(a.window.Cursor), scale)
-	}
-	area.OnMouse(canvas.Hotspot{
-		Click: func(x, y int) {
-			point(x)
-			if pointing.Clicked != nil {
-				pointing.Clicked(y)
-			}
-		},
-		Drag: func(x int) {
-			if pointing.Dragging != nil {
-				pointing.Dragging()
-			}
-			point(x)
-		},
-		Wheel: func(x, by int) {
-			point(x)
-			a.WithScale(func(plot.Scale) { a.zoom(by < 0) })()
 		},
 	})
 }

@@ -30,6 +30,9 @@ const (
 
 // Screen shows the lists of the selection.
 type Screen struct {
+	// PinKeys pin the listed homes.
+	PinKeys []screen.Binding
+
 	dataset   *opened.Dataset
 	at        *selection.Selection
 	decisions *decision.Log
@@ -70,6 +73,7 @@ func (s *Screen) Bindings() []screen.Binding {
 			{Keys: "esc", Help: "clear the filter", Do: s.clearFilter},
 			{Keys: "i", Help: "show all that is known of the home or project", Do: s.showDetails},
 		},
+		s.PinKeys,
 		screen.PaneKeys(&s.focus, numPanes),
 		screen.ColumnKeys(focused),
 		screen.RowKeys(focused, func(by int) { s.choose(s.focus, s.cursor(s.focus)+by) }),

@@ -112,7 +112,7 @@ func stripColumn(span plot.Span, of func(row int) (*audit.Quality, []data.Meter)
 			}
 			return cells
 		})
-		plot.DrawStrip(cell, cells, scale.Stretch)
+		plot.DrawStrip(cell, cells, scale)
 	}
 	return table.Column{Width: span.Width, Heading: func(cell canvas.Area) { plot.DrawLabels(cell, scale) }, Draw: draw}
 }

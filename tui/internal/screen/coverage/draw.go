@@ -155,7 +155,7 @@ func (s *Screen) drawHome(line canvas.Area, id int64, scale plot.Scale) {
 	case home.Absent:
 		line.Sub(0, 0, scale.Columns(), 1).Fill(themes.Muted, plot.Absent)
 	default:
-		plot.DrawStrip(line, data.PerPeriod(scale.Periods, home.cells), scale.Stretch)
+		plot.DrawStrip(line, data.PerPeriod(scale.Periods, home.cells), scale)
 	}
 }
 
@@ -169,7 +169,7 @@ func (s *Screen) drawDays(line canvas.Area, project int64, scale plot.Scale) {
 	for i := range scale.Periods.Len {
 		_, share := worstDay(days, scale.Periods.At(i), scale.Periods.At(i+1))
 		glyph, role := dayGlyph(share)
-		line.Sub(i*scale.Stretch, 0, scale.Stretch, 1).Fill(role, glyph)
+		scale.Over(line, i, i).Fill(role, glyph)
 	}
 }
 

@@ -77,6 +77,7 @@ func (p *Plot) fineSelection() fineSelection {
 // fineSpan lets the axis go past the series' step, if there is fine data.
 func (p *Plot) fineSpan() timeline.Span {
 	span := p.span()
+	span.Fills = true
 	span.HasFine = p.fineSelection().found
 	return span
 }
@@ -96,17 +97,18 @@ func (p *Plot) fineInView(scale plot.Scale) (seconds frame.Series, found bool) {
 // fineChart draws the fine data, in which nothing is imputed.
 func (p *Plot) fineChart(seconds frame.Series, scale plot.Scale) *plot.Chart {
 	chart := &plot.Chart{Scale: scale, FromZero: p.shown().Variable.PerStep(), Cursor: p.window.Cursor}
-	for _, bucket := range scale.Buckets(seconds) {
+	buckets := scale.Buckets(seconds)
+	p.setValues(chart, buckets, 1)
+	for _, bucket := range buckets {
 		var cell audit.Cell
 		cell[audit.Measured] = int32(bucket.Count)
 		cell[audit.Missing] = int32(bucket.To - bucket.From - bucket.Count)
 		chart.Cells = append(chart.Cells, cell)
-		chart.Values = append(chart.Values, p.drawnStatistic().Of(bucket))
 	}
 	return chart
 }
 
-func (p *Plot) drawFineHeading(area canvas.Area, seconds frame.Series, scale plot.Scale) {
+func (p *Plot) drawFineHeading(area canvas.Area, seconds frame.Series, scale plot.Scale) (rest canvas.Area) {
 	variable := p.shown().Variable
 	line := area.Print(themes.Heading, labelOf(variable))
 	if unit := p.unit(); unit != "" {
@@ -114,7 +116,7 @@ func (p *Plot) drawFineHeading(area canvas.Area, seconds frame.Series, scale plo
 	}
 	length := data.FormatDuration(scale.Periods.Step)
 	line = line.Print(themes.Text, fmt.Sprintf(" · %v per %s · ", p.drawnStatistic(), length))
-	line.Print(themes.Key, "fine data, as delivered")
+	line = line.Print(themes.Key, "fine data, as delivered")
 
 	view := scale.AsOne()
 	all := plot.Buckets(seconds.Values, seconds.Grid, view)[0]
@@ -126,14 +128,7 @@ func (p *Plot) drawFineHeading(area canvas.Area, seconds frame.Series, scale plo
 		facts += " · " + data.Percent(float64(rows-all.Count)/float64(rows)) + " missing"
 	}
 	area.Row(1).Print(themes.Muted, facts)
-}
-
-func (p *Plot) fineReadout(chart *plot.Chart) string {
-	value := chart.Values[chart.Scale.Periods.Row(chart.Cursor)]
-	if data.IsNull(value) {
-		return "missing"
-	}
-	return fmt.Sprintf("%v %s %s", p.drawnStatistic(), data.Amount(value), p.unit())
+	return line
 }
 
 // fineRemark tells that zooming in leads to fine data, or why a view that close has the steps instead.

@@ -23,12 +23,8 @@ func (p *Plot) toggleMark(scale plot.Scale) {
 		p.anchor = anchor{}
 		return
 	}
-	p.markFrom(scale)
-	p.dialogs.Tell(themes.Text, "move to the other end; x corrects the stretch, space drops it")
-}
-
-func (p *Plot) markFrom(scale plot.Scale) {
 	p.anchor = anchor{subject: p.shown().Subject, period: scale.PeriodAt(p.window.Cursor)}
+	p.dialogs.Tell(themes.Text, "move to the other end; x corrects the stretch, space drops it")
 }
 
 // marked returns the start and the end of the stretch.
@@ -71,7 +67,7 @@ func (p *Plot) drawMarks(ruler canvas.Area, scale plot.Scale) (remark string, ro
 	draw := func(from, to data.Stamp, role themes.Role, glyph rune) bool {
 		first := max(scale.Periods.Row(from), 0)
 		last := min(scale.Periods.Row(to-1), scale.Periods.Len-1)
-		ruler.Sub(first*scale.Stretch, 0, (last-first+1)*scale.Stretch, 1).Fill(role, glyph)
+		scale.Over(ruler, first, last).Fill(role, glyph)
 		return first <= last
 	}
 	loaded := p.shown()

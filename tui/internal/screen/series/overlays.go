@@ -3,7 +3,6 @@ package series
 import (
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -15,11 +14,8 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
-// Marks tell the overlays apart without colour.
-var (
-	pinMarks  = []rune{'*', '^', '%'}
-	fillMarks = [backtest.NumMethods]rune{'-', 'o', 'x'}
-)
+// fillMarks tell a backtest's fills apart without colour.
+var fillMarks = [backtest.NumMethods]rune{'-', 'o', 'x'}
 
 // overlay is a series that follows the one shown, while it is on.
 type overlay struct {
@@ -31,6 +27,7 @@ func (o *overlay) toggle() { o.on = !o.on }
 
 func (p *Plot) requestOverlays(loaded *viewed.Series) {
 	name := loaded.Variable.Name
+	p.pins.Request(name)
 	if p.delivered.on {
 		p.delivered.Need(p.loop, loaded, func(ctx context.Context) (frame.Series, error) {
 			return loaded.View.Delivered(ctx, name)
@@ -52,28 +49,6 @@ func (p *Plot) requestOverlays(loaded *viewed.Series) {
 			return frame.Series{Values: weather.Columns[data.Temperature], Grid: weather.Grid}, nil
 		})
 	}
-}
-
-// pin keeps the series shown. If there is no mark left for it, the oldest pin goes.
-func (p *Plot) pin() {
-	loaded := p.shown()
-	if loaded == nil {
-		return
-	}
-	// Only what is drawn is kept: the view would hold on to a dataset that has been reopened since.
-	pinned := *loaded
-	pinned.View = nil
-	p.pins = slices.DeleteFunc(p.pins, loaded.SameAs)
-	if len(p.pins) == len(pinMarks) {
-		p.pins = slices.Delete(p.pins, 0, 1)
-	}
-	p.pins = append(p.pins, &pinned)
-	p.dialogs.Tell(themes.Good, "pinned; now go to another home or variable to compare, and C removes it")
-}
-
-func (p *Plot) unpin() {
-	p.pins = nil
-	p.stretch = nil
 }
 
 func (p *Plot) nextFill() {
@@ -103,13 +78,18 @@ type layer struct {
 	variable  data.Variable
 	statistic plot.Statistic
 	ownScale  bool
+	role      themes.Role
 }
 
 // legend explains a mark.
 type legend struct {
-	mark rune
-	text string
-	role themes.Role
+	mark     rune
+	markRole themes.Role
+	text     string
+	role     themes.Role
+	// value is that at the cursor. The readout has it too if it is a pin's.
+	value string
+	isPin bool
 }
 
 // addOverlays adds the overlays that are on to a chart, and returns a legend for each.
@@ -128,14 +108,7 @@ func (p *Plot) addOverlays(chart *plot.Chart) (legends []legend) {
 	if p.average.on {
 		legends = append(legends, p.addLoaded(chart, &p.average, like('=', "project average")))
 	}
-	for i, pinned := range p.pins {
-		if !pinned.SameAs(loaded) {
-			pin := like(pinMarks[i], pinned.Subject+" › "+labelOf(pinned.Variable))
-			pin.series = pinned.Steps
-			pin.variable = pinned.Variable
-			legends = append(legends, p.addLayer(chart, pin))
-		}
-	}
+	legends = append(legends, p.addPins(chart)...)
 	if p.showsStretch() {
 		legends = append(legends, p.addFills(chart)...)
 	}
@@ -180,7 +153,7 @@ func (p *Plot) addFills(chart *plot.Chart) (legends []legend) {
 			variable:  p.shown().Variable,
 			statistic: p.drawnStatistic(),
 		})
-		entry.text = name + " fill: " + describeScores(stretch, method) + " · f next"
+		entry.text = name + " fill: " + describeScores(stretch, method) + " · o has the next"
 		legends = append(legends, entry)
 	}
 	return legends
@@ -210,21 +183,28 @@ func (p *Plot) addLoaded(chart *plot.Chart, from *overlay, l layer) legend {
 	return p.addLayer(chart, l)
 }
 
+// addLayer puts a series in the unit of the main line on that line's scale, also if it has another step.
 func (p *Plot) addLayer(chart *plot.Chart, l layer) legend {
-	periods := chart.Scale.Periods
-	unit, _ := l.variable.UnitAt(l.series.Grid.Step, p.showsPower())
+	shown := p.shown()
+	per := shown.Grid.Step
+	unit, factor := l.variable.UnitAt(per, p.showsPower())
+	if l.variable.PerStep() {
+		factor *= float64(per) / float64(l.series.Grid.Step)
+	}
 	drawn := plot.Overlay{
-		Values:   p.points(l.series, l.variable, l.statistic, chart.Scale),
+		Values:   l.statistic.OfEach(chart.Scale.Buckets(l.series), factor),
 		Mark:     l.mark,
+		Role:     l.role,
 		OwnScale: l.ownScale || unit != p.unit(),
 	}
 	chart.Overlays = append(chart.Overlays, drawn)
 
-	atCursor := drawn.Values[periods.Row(chart.Cursor)]
-	text := fmt.Sprintf("%s: %s %s at the cursor", l.label, data.Amount(atCursor), unit)
+	entry := legend{mark: l.mark, markRole: l.role, role: themes.Muted}
+	entry.value = data.Amount(drawn.Values[chart.Scale.Periods.Row(chart.Cursor)])
+	entry.text = fmt.Sprintf("%s: %s %s at the cursor", l.label, entry.value, unit)
 	if drawn.OwnScale {
 		low, high := data.Extremes(drawn.Values)
-		text += fmt.Sprintf("; own scale, %s to %s", data.Amount(low), data.Amount(high))
+		entry.text += fmt.Sprintf("; own scale, %s to %s", data.Amount(low), data.Amount(high))
 	}
-	return legend{mark: l.mark, text: text, role: themes.Muted}
+	return entry
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/internal/decision"
+	"github.com/etd-explorer/etd/tui/internal/pins"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/selection"
 	"github.com/etd-explorer/etd/tui/internal/timeline"
-	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // Plot is the screen that plots one variable against time.
@@ -29,10 +29,11 @@ type Plot struct {
 	anchor    anchor
 
 	statistic plot.Statistic
+	hasBand   bool
 	inPower   bool // kW, and not kWh per step
 
 	delivered, average, weather overlay
-	pins                        []*viewed.Series
+	pins                        *pins.Pins
 	// stretch is one that a backtest hid, and fill counts through its methods, from analog to all three.
 	stretch *backtest.Example
 	fill    int
@@ -61,6 +62,7 @@ func (p *Plot) Bindings() []screen.Binding {
 			{Keys: "v", Hint: "v variable", Help: "choose a variable", Do: p.ChooseVariable},
 			p.at.NextKey(),
 		},
+		p.pinKeys(),
 		p.axis.ViewKeys(),
 		[]screen.Binding{
 			{Keys: "g home", Help: "go to the start", Do: withScale(p.goToStart)},
@@ -69,13 +71,12 @@ func (p *Plot) Bindings() []screen.Binding {
 			{Keys: "p", Hint: "p average", Help: "overlay the project average", Do: p.average.toggle},
 			{Keys: "O", Hint: "O delivered", Help: "overlay the values as delivered", Do: p.delivered.toggle},
 			{Keys: "w", Hint: "w weather", Help: "overlay the outdoor temperature", Do: p.weather.toggle},
-			{Keys: "c", Hint: "c compare", Help: "pin this series, to compare other homes or variables with it", Do: p.pin},
-			{Keys: "C", Help: "remove the pinned series, and a backtest's fills", Do: p.unpin},
-			{Keys: "K", Hint: "K kW", Help: "switch between kWh and kW", Do: func() { p.inPower = !p.inPower }},
+			{Keys: "K", Hint: "K unit", Help: "switch between kWh and kW", Do: func() { p.inPower = !p.inPower }},
 			{Keys: "space", Help: "start to mark a stretch, or drop the mark", Do: withScale(p.toggleMark)},
 			{Keys: "x", Hint: "x correct", Help: "correct the marked stretch, or the whole meter", Do: withScale(p.correct)},
 			{Keys: "enter", Hint: "enter rows", Help: "show the rows at the cursor", Do: p.enter},
-			screen.Option("draw the peak, mean or minimum of each column", p.statistic.String(), p.nextStatistic),
+			screen.Option("draw the mean, peak or minimum of each column", p.statistic.String(), p.nextStatistic),
+			screen.Switch("draw a band from the lowest value to the peak", &p.hasBand),
 			screen.Option("on a backtest's stretch, draw the next method's fill, or all three", "", p.nextFill),
 		},
 	)
@@ -132,11 +133,7 @@ func (p *Plot) goToPeak(scale plot.Scale) {
 	if seconds, found := p.fineInView(scale); found {
 		steps = seconds
 	}
-	extreme := p.drawnStatistic()
-	if extreme == plot.Mean {
-		extreme = plot.Peak
-	}
-	step := stepOfValue(steps, scale.AsOne(), extreme, steps.Grid.Row(p.window.Cursor))
+	step := stepOfValue(steps, scale.AsOne(), p.extreme(), steps.Grid.Row(p.window.Cursor))
 	p.window.GoTo(steps.Grid.At(step), scale)
 }
 
@@ -150,15 +147,23 @@ func (p *Plot) drawnStatistic() plot.Statistic {
 	return p.statistic
 }
 
+// extreme is the statistic that picks one step out of many. No step need have the mean, so that has the peak.
+func (p *Plot) extreme() plot.Statistic {
+	if p.drawnStatistic() == plot.Minimum {
+		return plot.Minimum
+	}
+	return plot.Peak
+}
+
 // stepAtCursor picks one of the steps in the cursor's column: the one that a jump
-// put the cursor on, or else the one whose value is drawn.
+// put the cursor on, or else its extreme.
 func (p *Plot) stepAtCursor(scale plot.Scale) int {
 	steps := p.shown().Steps
 	under := steps.Grid.Row(p.window.Cursor)
 	if p.window.OnPoint {
 		return under
 	}
-	return stepOfValue(steps, scale.PeriodAt(p.window.Cursor), p.drawnStatistic(), under)
+	return stepOfValue(steps, scale.PeriodAt(p.window.Cursor), p.extreme(), under)
 }
 
 // stepOfValue returns the step that has a period's statistic.

@@ -3,11 +3,8 @@ package series
 import (
 	"cmp"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
@@ -43,27 +40,26 @@ func (p *Plot) Draw(area canvas.Area) {
 	scale := p.axis.Scale()
 	chart := p.chart(scale)
 	legends := p.addOverlays(chart)
+	if len(legends) > 0 || !p.hasBand {
+		// A band would hide the other lines, and press them all to the bottom.
+		chart.Lows = nil
+		chart.Highs = nil
+	}
 
 	heading, rest := inside.SplitAtRow(headingLines)
 	field, below := rest.SplitAtRow(rest.H - linesBelow - len(legends))
-	p.drawHeading(heading.Pad(), chart)
+	besideTitle := p.drawHeading(heading.Pad(), chart)
 	chart.Draw(field)
 	if reason := p.whyEmpty(chart); reason != "" {
 		field.From(plot.Gutter).Message(themes.Warning, reason)
 	}
 	if remark, role := p.drawMarks(field.Row(field.H-2).From(plot.Gutter), scale); remark != "" {
-		area.LeftCaption(role, remark)
+		drawRemark(area, besideTitle, role, remark)
 	} else if remark := p.fineRemark(scale); remark != "" {
-		area.LeftCaption(themes.Key, remark)
+		drawRemark(area, besideTitle, themes.Key, remark)
 	}
-	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), scale, timeline.Pointing{
-		Clicked: func(int) { p.anchor = anchor{} },
-		Dragging: func() {
-			if _, _, isMarked := p.marked(scale); !isMarked {
-				p.markFrom(scale)
-			}
-		},
-	})
+	_, _, isMarked := p.marked(scale)
+	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H-1), scale, timeline.Pointing{KeepsZoom: isMarked})
 	p.drawBelow(below, chart, legends)
 }
 
@@ -74,10 +70,11 @@ func (p *Plot) chart(scale plot.Scale) *plot.Chart {
 	loaded := p.shown()
 	chart := &plot.Chart{
 		Scale:    scale,
-		Values:   p.points(loaded.Steps, loaded.Variable, p.drawnStatistic(), scale),
 		FromZero: loaded.Variable.PerStep(),
 		Cursor:   p.window.Cursor,
 	}
+	_, factor := loaded.Variable.UnitAt(loaded.Grid.Step, p.showsPower())
+	p.setValues(chart, scale.Buckets(loaded.Steps), factor)
 	if provenance := p.loader.Provenance(); provenance != nil {
 		chart.Cells = data.PerPeriod(scale.Periods, provenance.Cells)
 	}
@@ -87,10 +84,13 @@ func (p *Plot) chart(scale plot.Scale) *plot.Chart {
 // showsPower is also true past the step, where an amount per step would mean nothing.
 func (p *Plot) showsPower() bool { return p.inPower || isFine(p.axis.Scale()) }
 
-// points returns the value to draw for each period.
-func (p *Plot) points(series frame.Series, v data.Variable, statistic plot.Statistic, scale plot.Scale) []float64 {
-	_, factor := v.UnitAt(series.Grid.Step, p.showsPower())
-	return statistic.OfEach(scale.Buckets(series), factor)
+// setValues draws a statistic of each bucket. Only the mean has a band.
+func (p *Plot) setValues(chart *plot.Chart, buckets []plot.Bucket, factor float64) {
+	if p.drawnStatistic() == plot.Mean {
+		chart.SetMeans(buckets, factor)
+		return
+	}
+	chart.Values = p.drawnStatistic().OfEach(buckets, factor)
 }
 
 // unit is that of the main line.
@@ -120,72 +120,6 @@ func (p *Plot) whyEmpty(chart *plot.Chart) string {
 	return "No values in this period."
 }
 
-func (p *Plot) drawHeading(area canvas.Area, chart *plot.Chart) {
-	if seconds, found := p.fineInView(chart.Scale); found {
-		p.drawFineHeading(area, seconds, chart.Scale)
-		return
-	}
-	loaded := p.shown()
-	periods := chart.Scale.Periods
-	line := area.Print(themes.Heading, labelOf(loaded.Variable))
-	if unit := p.unit(); unit != "" {
-		line = line.Print(themes.Text, " · "+unit)
-	}
-	if steps := int(periods.Step / loaded.Grid.Step); steps > 1 {
-		length := data.FormatDuration(periods.Step)
-		line.Print(themes.Text, fmt.Sprintf(" · %v per %s (%s)", p.drawnStatistic(), length, data.Count(steps, "step")))
-	}
-	area.Row(1).Print(themes.Muted, strings.Join(p.factsInView(chart), " · "))
-}
-
-// factsInView are the period, its total, and how much of that was measured.
-func (p *Plot) factsInView(chart *plot.Chart) []string {
-	loaded := p.shown()
-	periods := chart.Scale.Periods
-	starts := loaded.Steps.Grid
-	from := max(periods.Start, starts.Start)
-	to := min(periods.At(periods.Len), starts.At(starts.Len))
-	facts := []string{plot.DescribePeriod(chart.Scale.Wall, from, to)}
-	if loaded.Variable.PerStep() {
-		if all := plot.Buckets(loaded.Steps.Values, starts, chart.Scale.AsOne())[0]; all.Count > 0 {
-			facts = append(facts, data.Amount(all.Sum)+" "+loaded.Variable.Unit)
-		}
-	}
-
-	provenance := p.loader.Provenance()
-	if provenance == nil {
-		return facts
-	}
-	var total audit.Cell
-	for _, cell := range chart.Cells {
-		total.Add(cell)
-	}
-	rows := float64(total.Rows())
-	if provenance.Imputes && loaded.View.OfProject {
-		facts = append(facts, describeHomes(provenance))
-	}
-	if provenance.Imputes && rows > 0 {
-		facts = append(facts, data.Percent(float64(total.Filled())/rows)+" imputed")
-	}
-	if total[audit.Missing] > 0 {
-		facts = append(facts, data.Percent(float64(total[audit.Missing])/rows)+" missing")
-	}
-	return facts
-}
-
-// describeHomes says how many homes a project's mean is of.
-func describeHomes(provenance *audit.Provenance) string {
-	homes := provenance.Homes
-	text := "mean of "
-	if slices.ContainsFunc(homes, func(home *audit.Coverage) bool { return home.Grid != homes[0].Grid }) {
-		text += "up to "
-	}
-	if len(homes) < provenance.Members {
-		text += fmt.Sprintf("%d of ", len(homes))
-	}
-	return text + data.Count(provenance.Members, "home")
-}
-
 func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) {
 	scale := chart.Scale
 	provenance := p.loader.Provenance()
@@ -197,7 +131,7 @@ func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) 
 	flags := labelled(flagsLine, "flags")
 	switch {
 	case provenance != nil:
-		plot.DrawStrip(flags, chart.Cells, scale.Stretch)
+		plot.DrawStrip(flags, chart.Cells, scale)
 	case p.loader.ProvenanceErr() != nil:
 		flags.Print(themes.Error, p.loader.ProvenanceErr().Error())
 	default:
@@ -208,61 +142,26 @@ func (p *Plot) drawBelow(area canvas.Area, chart *plot.Chart, legends []legend) 
 	if isFine(scale) {
 		when = p.describeStep(scale.PeriodAt(chart.Cursor), nil) // no bins move these
 	}
-	plot.DrawReadout(area.Row(readoutLine), plot.Gutter+scale.Column(chart.Cursor), when, p.readout(chart))
+	plot.DrawReadout(area.Row(readoutLine), plot.Gutter+scale.Column(chart.Cursor), when, p.readout(chart, legends))
 	if provenance != nil && !scale.Whole {
-		drawOverview(labelled(overviewLine, "all"), provenance, p.span(), scale)
+		drawOverview(labelled(overviewLine, "all"), provenance, p.fineSpan(), scale)
 	}
 
 	line := area.Row(legendLine).Pad()
-	plot.DrawLegend(line.Print(themes.Imputed, "━").Print(themes.Muted, " has imputed  "))
+	plot.DrawLegend(line.Print(themes.Imputed, "━").Print(themes.Muted, " part imputed  "))
 	for i, entry := range legends {
-		area.Row(linesBelow+i).Pad().Print(themes.Overlay, string(entry.mark)+" ").Print(entry.role, entry.text)
+		line := area.Row(linesBelow+i).Pad().Print(cmp.Or(entry.markRole, themes.Overlay), string(entry.mark)+" ")
+		line.Print(entry.role, entry.text)
 	}
-}
-
-// readout gives the value at the cursor, and how much of its column was measured.
-func (p *Plot) readout(chart *plot.Chart) string {
-	if _, found := p.fineInView(chart.Scale); found {
-		return p.fineReadout(chart)
-	}
-	loaded := p.shown()
-	starts := loaded.Steps.Grid
-	period := chart.Scale.PeriodAt(chart.Cursor)
-	at := chart.Scale.Periods.Row(chart.Cursor)
-	statistic := p.drawnStatistic()
-
-	unit, _, _ := strings.Cut(p.unit(), "/"+data.FormatDuration(starts.Step))
-	text := strings.TrimSpace(data.Amount(chart.Values[at]) + " " + unit)
-	if period.Step > starts.Step {
-		text = statistic.String() + " " + text
-	}
-	provenance := p.loader.Provenance()
-	if provenance == nil || chart.Cells[at].Rows() == 0 {
-		return text
-	}
-
-	// A column that is mostly measured may owe its peak to a fill, and the other way round.
-	step := stepOfValue(loaded.Steps, period, statistic, starts.Row(chart.Cursor))
-	drawn := loaded.View.StepOf(step + loaded.Skipped())
-	ofColumn := audit.DescribeCell(chart.Cells[at])
-	ofStep := audit.DescribeCell(provenance.Cells(drawn)[0])
-	if ofStep != ofColumn && statistic != plot.Mean && !data.IsNull(chart.Values[at]) {
-		text += " (" + ofStep + ")"
-	}
-	homes := provenance.HomesIn(drawn)
-	if loaded.View.OfProject && provenance.Imputes && homes < len(provenance.Homes) {
-		text += "  " + data.Count(homes, "home")
-	}
-	return text + "  " + ofColumn
 }
 
 // drawOverview shows the whole series' coverage, with brackets around what is in view.
 func drawOverview(line canvas.Area, provenance *audit.Provenance, span timeline.Span, view plot.Scale) {
 	span.Width -= len("[]")
 	whole := plot.Fit(span)
-	plot.DrawStrip(line.From(1), data.PerPeriod(whole.Periods, provenance.Cells), whole.Stretch)
+	plot.DrawStrip(line.From(1), data.PerPeriod(whole.Periods, provenance.Cells), whole)
 	first := max(whole.Periods.Row(view.Periods.Start), 0)
 	last := min(whole.Periods.Row(view.Periods.Last()), whole.Periods.Len-1)
-	line.Set(first*whole.Stretch, 0, themes.Key, '[')
-	line.Set((last+1)*whole.Stretch+1, 0, themes.Key, ']')
+	line.Set(whole.Left(first), 0, themes.Key, '[')
+	line.Set(whole.Left(last+1)+1, 0, themes.Key, ']')
 }

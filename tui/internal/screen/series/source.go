@@ -8,6 +8,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/opened"
+	"github.com/etd-explorer/etd/tui/internal/pins"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/selection"
@@ -18,13 +19,14 @@ import (
 
 // New returns the two screens, which share what they load. Open goes from the one to the other.
 func New(
-	dataset *opened.Dataset, at *selection.Selection, window *timeline.Window, loader *viewed.Loader,
+	dataset *opened.Dataset, at *selection.Selection, window *timeline.Window, pinned *pins.Pins,
+	loader *viewed.Loader,
 	decisions *decision.Log, loop *load.Loop, dialogs *dialog.Host, open func(screen.Screen),
 ) (*Plot, *Rows) {
 	shared := &source{dataset: dataset, at: at, window: window, loader: loader, loop: loop, dialogs: dialogs}
 	shared.axis = timeline.NewAxis(window, dialogs, shared.span)
 
-	p := &Plot{source: shared, decisions: decisions}
+	p := &Plot{source: shared, decisions: decisions, pins: pinned, hasBand: true, inPower: true}
 	p.axis = timeline.NewAxis(window, dialogs, p.fineSpan)
 	r := &Rows{source: shared, table: table.Table{Frozen: 1}}
 	p.show = func() { open(p) }
