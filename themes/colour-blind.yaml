@@ -15,3 +15,6 @@ second: "#d55e00"
 third: "#009e73"
 fourth: "#cc79a7"
 fifth: "#808080"
+# Matplotlib's viridis, and blue against orange.
+sequential: "#440154 #472d7b #3b528b #2c728e #21918c #28ae80 #5ec962 #addc30 #fde725"
+diverging: "#c8e6ff #56b4e9 #0072b2 #143c5a #1c1c1c #5a3c0a #aa6400 #e69f00 #fff0a0"

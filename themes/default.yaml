@@ -21,3 +21,6 @@ second: "#00875f"
 third: "#d75faf"
 fourth: "#af8700"
 fifth: "#875fff"
+# The ramps fill whole cells, so the background does not matter. Sequential follows Matplotlib's inferno.
+sequential: "#08061a #280b54 #57106e #87216b #bc3754 #e45a31 #f98e09 #f9cb35 #fcffa4"
+diverging: "#b4f0ff #41b0e6 #2070b4 #1c3c64 #16161e #642828 #be4620 #f59623 #ffeb96"

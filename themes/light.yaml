@@ -18,3 +18,6 @@ second: "#005f00"
 third: "#af005f"
 fourth: "#875f00"
 fifth: "#5f00d7"
+# ColorBrewer's YlGnBu and RdBu.
+sequential: "#ffffd9 #edf8b1 #c7e9b4 #7fcdbb #41b6c4 #1d91c0 #225ea8 #253494 #081d58"
+diverging: "#053061 #2166ac #4393c3 #92c5de #d1e5f0 #f7f7f7 #fddbc7 #f4a582 #d6604d #b2182b #67001f"

@@ -79,13 +79,18 @@ func parse(name string, content []byte) (theme Theme, err error) {
 		}
 	}
 	theme.Name = filepath.Base(name)
+	ramps := map[string]*Ramp{"sequential": &theme.Sequential, "diverging": &theme.Diverging}
 	for key, node := range entries {
 		role := slices.Index(roleNames, strings.ToLower(key))
+		ramp := ramps[strings.ToLower(key)]
 		switch {
-		case role < 0:
-			err = fmt.Errorf("%q is not a role; the roles are %s", key, strings.Join(roleNames, ", "))
+		case role < 0 && ramp == nil:
+			const format = "%q is not a role; the roles are %s, and the ramps sequential and diverging"
+			err = fmt.Errorf(format, key, strings.Join(roleNames, ", "))
 		case node.Value == "" || startsWithColour(node.LineComment):
 			err = fmt.Errorf(`%s needs its style in quotes, as in "bold #d75f00", since # starts a comment`, key)
+		case ramp != nil:
+			*ramp, err = parseRamp(node.Value)
 		default:
 			theme.Styles[role], err = parseStyle(node.Value)
 		}

@@ -16,3 +16,5 @@ second: plain
 third: plain
 fourth: plain
 fifth: plain
+sequential: none
+diverging: none

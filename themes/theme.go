@@ -51,10 +51,12 @@ type Style struct {
 	Bold, Faint, Reverse, Underline bool
 }
 
-// Theme is a style for each role.
+// Theme is a style for each role, and the colours that stand for values.
 type Theme struct {
 	Name   string
 	Styles [NumRoles]Style
+	// Sequential colours values from low to high. Diverging does so around 0, which has the colour in its middle.
+	Sequential, Diverging Ramp
 }
 
 var hexColour = regexp.MustCompile(`^#[0-9a-f]{6}$`)

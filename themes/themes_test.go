@@ -2,9 +2,12 @@ package themes_test
 
 import (
 	"cmp"
+	"fmt"
+	"image/color"
 	"math"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -71,6 +74,8 @@ func TestThemeFile(t *testing.T) {
 		"imputed: orange":       `line 1: "orange" is not #rrggbb`,
 		"imputed: #ff8800":      "needs its style in quotes",
 		"imputed: bold #ff8800": "needs its style in quotes",
+		"sequential: red blue":  `"red" in a ramp is not #rrggbb`,
+		`diverging: "#ff8800"`:  "a ramp is two or more colours",
 		"base: dark":            "the base must be one of",
 	} {
 		_, err := load(content)
@@ -79,3 +84,33 @@ func TestThemeFile(t *testing.T) {
 		}
 	}
 }
+
+func TestRampsAreOrderedByLightness(t *testing.T) {
+	for _, name := range themes.Names() {
+		theme, err := themes.Find(name)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if (theme.Sequential == nil) != (name == "monochrome") {
+			t.Fatalf("%s has the ramp %v", name, theme.Sequential)
+		}
+		if theme.Sequential == nil {
+			continue
+		}
+		// Each stop differs more from the start than the one before, so that the order holds without hue.
+		middle := len(theme.Diverging) / 2
+		downward := slices.Clone(theme.Diverging[:middle+1])
+		slices.Reverse(downward)
+		for _, ramp := range []themes.Ramp{theme.Sequential, theme.Diverging[middle:], downward} {
+			var contrasts []float64
+			for _, colour := range ramp {
+				contrasts = append(contrasts, contrast(hex(ramp[0]), hex(colour)))
+			}
+			if !slices.IsSorted(contrasts) || slices.Max(contrasts) < 7 {
+				t.Errorf("%s has a ramp with the contrasts %.1f", name, contrasts)
+			}
+		}
+	}
+}
+
+func hex(colour color.RGBA) string { return fmt.Sprintf("#%02x%02x%02x", colour.R, colour.G, colour.B) }

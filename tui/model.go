@@ -23,6 +23,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/screen"
 	"github.com/etd-explorer/etd/tui/internal/screen/analyse"
 	"github.com/etd-explorer/etd/tui/internal/screen/browse"
+	"github.com/etd-explorer/etd/tui/internal/screen/carpet"
 	"github.com/etd-explorer/etd/tui/internal/screen/coverage"
 	"github.com/etd-explorer/etd/tui/internal/screen/featuretable"
 	"github.com/etd-explorer/etd/tui/internal/screen/history"
@@ -117,7 +118,7 @@ func (m *model) addScreens() {
 	m.welcome.Features = featuresKey
 
 	m.addTab(m.browse)
-	m.addViews("Plots", m.plot)
+	m.addViews("Plots", m.plot, carpet.New(m.dataset, m.at, m.window, m.loader, m.dialogs, m.plot))
 	m.addTab(m.rows)
 	m.addTab(imputation.New(m.dataset, m.at, m.loop, m.plot, m.Open))
 	m.addTab(m.pipeline, m.history, m.features)

@@ -79,7 +79,7 @@ func (f *analyseFlags) registerChoices(command *cobra.Command) {
 	)
 	r := &f.request
 	flags := command.Flags()
-	flags.StringVar(&r.Variable, "variable", "", "the `VARIABLE`, a Diff or a derived total (default import)")
+	flags.StringVar(&r.Variable, "variable", "", variableUsage)
 	flags.StringVar(&r.Unit, "unit", "", "the `UNIT`, kW or kWh (the default suits the analysis)")
 	flags.BoolVar(&r.PerArea, "per-100m2", false, "scale each home by its floor area")
 	flags.BoolVar(&r.MeasuredOnly, "measured-only", false, "leave imputed values out")

@@ -28,16 +28,20 @@ func printHeading(out io.Writer, result *analysis.Result, ascii bool) {
 	}
 }
 
-func printFigures(out io.Writer, config tui.Config, figures []analysis.Figure) {
+func plotWidth(out io.Writer) int {
 	const (
-		height      = 16
 		widest      = 120
 		widthInPipe = 100
 	)
-	width := widthInPipe
 	if columns := terminalWidth(out); columns > 0 {
-		width = min(columns-1, widest) // some terminals wrap a line that fills them
+		return min(columns-1, widest) // some terminals wrap a line that fills them
 	}
+	return widthInPipe
+}
+
+func printFigures(out io.Writer, config tui.Config, figures []analysis.Figure) {
+	const height = 16
+	width := plotWidth(out)
 	for i := range figures {
 		fmt.Fprintf(out, "\n%s\n", tui.Figure(out, config, &figures[i], width, height))
 	}

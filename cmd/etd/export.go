@@ -41,7 +41,7 @@ A condition may name any column, and chooses rows. Dates are on the dataset's cl
 		RunE: f.run,
 	}
 	flags := command.Flags()
-	flags.StringVar(&f.table, "table", "", "the `TABLE` to read, such as household_60min, project_24h, mapped or fine")
+	flags.StringVar(&f.table, "table", "", tableUsage)
 	cobra.CheckErr(command.MarkFlagRequired("table"))
 	flags.StringSliceVar(&f.query.Columns, "columns", nil, "these `COLUMNS`, by name or by a pattern with * (default all)")
 	flags.BoolVar(&f.query.Metadata, "with-metadata", false, "add the index's columns that are known to be harmless")

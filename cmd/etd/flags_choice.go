@@ -12,6 +12,12 @@ import (
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
+// The usage of flags that several commands declare.
+const (
+	variableUsage = "the `VARIABLE`, by its name or its label (default import)"
+	tableUsage    = "the `TABLE` to read, such as household_60min, project_24h, mapped or fine"
+)
+
 // addCohort adds the flags that choose homes.
 func addCohort(command *cobra.Command, cohort *audit.Cohort) {
 	flags := command.Flags()

@@ -37,6 +37,12 @@ func run(ctx context.Context, a *audit.Audit, request Request, prepare func(*job
 	if err != nil {
 		return nil, err
 	}
+	return carryOut(ctx, a, analysis, request, prepare)
+}
+
+func carryOut(
+	ctx context.Context, a *audit.Audit, analysis Analysis, request Request, prepare func(*job),
+) (*Result, error) {
 	if err := checkSettings(a); err != nil {
 		return nil, err
 	}

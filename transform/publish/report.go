@@ -69,10 +69,11 @@ func (p *publication) analyse(project *project, name string) (*analysis.Result, 
 	}
 	restsOn := strings.Replace(result.RestsOn, "run "+result.Run+" ", "run "+p.runNumber()+" ", 1)
 	return &analysis.Result{
-		Caption: fmt.Sprintf("Project %d · %s", project.id, result.Caption),
-		RestsOn: restsOn + " · " + result.From + " to " + result.To,
-		Answer:  result.Answer,
-		Figures: result.Figures,
+		Analysis: name,
+		Caption:  fmt.Sprintf("Project %d · %s", project.id, result.Caption),
+		RestsOn:  restsOn + " · " + result.From + " to " + result.To,
+		Answer:   result.Answer,
+		Figures:  result.Figures,
 	}, nil
 }
 

@@ -15,14 +15,16 @@ type Digest struct {
 
 // HTML returns one self-contained page, which looks like that of [HTML].
 func (d Digest) HTML() ([]byte, error) {
-	p := page{Title: d.Title, Summary: d.Summary, Warnings: d.Warnings}
+	p := page{Title: d.Title, Subtitle: d.Summary, Warnings: d.Warnings}
 	for _, table := range d.Tables {
-		p.Tables = append(p.Tables, pageTableOf(table))
+		if shown := pageTableOf(table); shown != nil {
+			p.OpenTables = append(p.OpenTables, shown)
+		}
 	}
 	for _, result := range d.Results {
-		if err := p.addResult(result); err != nil {
+		if err := p.addResult(result, result.Notes, nil); err != nil {
 			return nil, err
 		}
 	}
-	return p.html()
+	return p.render()
 }

@@ -8,89 +8,72 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"math"
 	"slices"
-	"strings"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/parallel"
-	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
-//go:embed page.html
-var pageSource string
+var (
+	//go:embed page.html
+	pageSource string
+	//go:embed page.css
+	pageStyle string
+)
 
-// plotted are the analyses on the page.
-var plotted = []string{
-	"day-profile", "design-peak", "load-duration", "peaks", "temperature", "signature", "cop", "bill",
-}
-
-// page is what page.html shows.
+// page is what page.html shows. It passes over the parts that are empty.
 type page struct {
-	Title, Summary string
-	Warnings       []string
-	Coverage       coverageMap
-	Tables         []pageTable
-	Plots          []pagePlot
+	Style           template.CSS
+	Title, Subtitle string
+	Figures         []keyFigure
+	Warnings        []string
+
+	Carpets   []answer
+	Faults    *faults
+	Questions []question
+	// Lacking has the analyses that these homes cannot give, each with the reason.
+	Lacking []fact
+
+	Basis                   []fact
+	Exclusions, Corrections *pageTable
+	Coverage                coverageMap
+	// Tables are folded until the reader asks for them, and OpenTables are not.
+	Tables, OpenTables []*pageTable
 }
 
-type pageTable struct {
-	Title    string
-	Headings []pageCell
-	Rows     []pageRow
-}
+// keyFigure is a number at the top of the page.
+type keyFigure struct{ Value, Label string }
 
-// pageRow has its reasons, which are too long for a column, on a line of their own.
-type pageRow struct {
-	Cells   []pageCell
-	Reasons string
-}
+type fact struct{ Name, Text string }
 
-type pageCell struct {
-	Text    string
-	IsWords bool
-}
-
-type pagePlot struct {
-	*analysis.Result
-	Image template.URL
-}
-
-// HTML returns one self-contained page about a cohort: its quality, its coverage and the main analyses.
-// The page is fit to be sent to others, so it has no supplier ids, metadata, notes or paths.
+// HTML returns one self-contained page about a cohort: its carpets, its faults, the main analyses, and what
+// those rest on. The page is fit to be sent to others, so it has no supplier ids, metadata, notes or paths.
 func HTML(ctx context.Context, a *audit.Audit, cohort audit.Cohort) ([]byte, error) {
 	if err := cohort.Check(a); err != nil {
 		return nil, err
 	}
-	where := cohort.Condition()
-	homes, err := triage(ctx, a, where)
+	homes, err := triage(ctx, a, cohort.Condition())
 	if err != nil {
 		return nil, err
 	}
-	p := page{
-		Title:    titleOf(cohort),
-		Summary:  summaryOf(a, homes),
-		Warnings: warningsOf(a),
-		Coverage: coverageOf(homes),
-	}
-	for _, table := range audit.Tabulate(homes) {
-		p.Tables = append(p.Tables, pageTableOf(table))
-	}
-	if err := p.addFindings(ctx, a, cohort, homes); err != nil {
+	p := page{Title: titleOf(cohort), Warnings: warningsOf(a)}
+	p.addSummary(a, homes)
+	p.addBasis(a, cohort, homes)
+	p.addQuality(homes)
+	if err := p.addAnswers(ctx, a, cohort); err != nil {
 		return nil, err
 	}
-	for _, name := range plotted {
-		if err := p.addPlot(ctx, a, analysis.Request{Name: name, Where: where}); err != nil {
-			return nil, err
-		}
+	if err := p.addFaults(ctx, a, cohort, homes); err != nil {
+		return nil, err
 	}
-	return p.html()
+	return p.render()
 }
 
-func (p *page) html() ([]byte, error) {
+func (p *page) render() ([]byte, error) {
+	p.Style = template.CSS(pageStyle)
 	layout, err := template.New("page").Parse(pageSource)
 	if err != nil {
 		return nil, err
@@ -98,6 +81,11 @@ func (p *page) html() ([]byte, error) {
 	var out bytes.Buffer
 	err = layout.Execute(&out, p)
 	return out.Bytes(), err
+}
+
+// inline makes an SVG image the address of itself.
+func inline(image []byte) template.URL {
+	return template.URL("data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image))
 }
 
 func titleOf(cohort audit.Cohort) string {
@@ -131,23 +119,26 @@ func triage(ctx context.Context, a *audit.Audit, where string) ([]*audit.Triage,
 	return triages, err
 }
 
-func summaryOf(a *audit.Audit, homes []*audit.Triage) string {
-	var methods []string
-	for _, t := range homes {
-		method := a.Status.Methods[data.Imputed]
-		if t.Preview {
-			method = a.Options.Method
-		}
-		if text := method.Describe(); !slices.Contains(methods, text) {
-			methods = append(methods, text)
-		}
+func (p *page) addSummary(a *audit.Audit, homes []*audit.Triage) {
+	projects, whole := audit.SumUp(homes)
+	p.Subtitle = fmt.Sprintf("%s included and %d left out, in %s",
+		data.Count(whole.Homes, "home"), len(homes)-whole.Homes, data.Count(len(projects), "project"))
+	p.Figures = []keyFigure{{Value: data.Thousands(int64(whole.Homes)), Label: "homes"}}
+
+	included := slices.DeleteFunc(slices.Clone(homes), func(t *audit.Triage) bool { return t.Status != data.Included })
+	extent := audit.Extent(included)
+	if extent.Len == 0 {
+		return
 	}
-	_, whole := audit.SumUp(homes)
-	missing := float64(whole.All.StillMissing) / float64(whole.All.Rows)
-	return fmt.Sprintf("%s included and %d left out. %s of their meters' values is imputed, and %s is still missing. "+
-		"The coverage and the tables are of %s.",
-		data.Count(whole.Homes, "home"), len(homes)-whole.Homes,
-		data.Percent(whole.All.Share()), data.Percent(missing), strings.Join(methods, " and "))
+	const layout = "2 January 2006"
+	wall := a.WallClock()
+	p.Subtitle += ", from " + wall.Time(extent.Start).Format(layout) + " to " + wall.Time(extent.Last()-1).Format(layout)
+	days := float64(extent.Last()-extent.Start) / float64(data.Day)
+	p.Figures = append(p.Figures,
+		keyFigure{Value: data.Thousands(int64(math.Ceil(days))), Label: "days"},
+		keyFigure{Value: data.Percent(whole.All.Share()), Label: "values imputed"},
+		keyFigure{Value: data.Percent(float64(whole.All.StillMissing) / float64(whole.All.Rows)), Label: "still missing"},
+	)
 }
 
 func warningsOf(a *audit.Audit) []string {
@@ -160,87 +151,4 @@ func warningsOf(a *audit.Audit) []string {
 			"The outputs are out of date: the tables are a preview, and the plots are of the last run.")
 	}
 	return warnings
-}
-
-func pageTableOf(table *export.ResultTable) pageTable {
-	shown := pageTable{Title: table.Title, Rows: make([]pageRow, len(table.Rows))}
-	for i, column := range table.Columns {
-		if column.Name == "note" {
-			continue // the user's own words are nobody else's business
-		}
-		if column.Name == "reasons" || column.Name == "why" {
-			for row := range shown.Rows {
-				shown.Rows[row].Reasons = table.Text(row, i)
-			}
-			continue
-		}
-		isWords := column.Kind == store.Text
-		heading := strings.ReplaceAll(column.Name, "_", " ")
-		shown.Headings = append(shown.Headings, pageCell{Text: heading, IsWords: isWords})
-		for row := range shown.Rows {
-			cell := pageCell{Text: table.Text(row, i), IsWords: isWords}
-			shown.Rows[row].Cells = append(shown.Rows[row].Cells, cell)
-		}
-	}
-	return shown
-}
-
-// addFindings lists the faults that are more than gaps and spikes, and the corrections without their notes.
-func (p *page) addFindings(ctx context.Context, a *audit.Audit, cohort audit.Cohort, homes []*audit.Triage) error {
-	if a.Index == nil {
-		return nil
-	}
-	list, err := a.FindingsOf(ctx, cohort)
-	if err != nil {
-		return err
-	}
-	list.Findings = slices.DeleteFunc(list.Findings, func(f transform.Finding) bool { return f.State == transform.Mended })
-	var households []data.Household
-	for _, t := range homes {
-		households = append(households, t.Household)
-	}
-	for _, table := range []*export.ResultTable{list.Table(), list.CorrectionsTable(households)} {
-		if len(table.Rows) > 0 {
-			p.Tables = append(p.Tables, pageTableOf(table))
-		}
-	}
-	return nil
-}
-
-// addPlot turns an analysis that these homes cannot give into a warning.
-func (p *page) addPlot(ctx context.Context, a *audit.Audit, request analysis.Request) error {
-	about, err := request.Resolve()
-	if err != nil {
-		return err
-	}
-	result, err := analysis.Run(ctx, a, request, nil)
-	switch {
-	case ctx.Err() != nil:
-		return ctx.Err()
-	case errors.Is(err, analysis.ErrOtherSettings):
-		return err
-	case errors.Is(err, analysis.ErrNoRates):
-		return nil // nobody has asked for bills
-	case err != nil:
-		// The cause may name folders, which are nobody else's business.
-		warning := fmt.Sprintf("%s could not be made; 'etd analyse %s' says what it needs.", about.Title, about.Name)
-		p.Warnings = append(p.Warnings, warning)
-		return nil //nolint:nilerr // The warning takes the error's place.
-	}
-	if folder := a.Folders.Weather; folder != "" {
-		for i, note := range result.Notes {
-			result.Notes[i] = strings.ReplaceAll(note, folder, "(the weather folder)")
-		}
-	}
-	return p.addResult(result)
-}
-
-func (p *page) addResult(result *analysis.Result) error {
-	image, err := render(result.Figures, nil, newSVG)
-	if err != nil {
-		return err
-	}
-	address := "data:image/svg+xml;base64," + base64.StdEncoding.EncodeToString(image)
-	p.Plots = append(p.Plots, pagePlot{Result: result, Image: template.URL(address)})
-	return nil
 }

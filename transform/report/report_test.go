@@ -33,7 +33,7 @@ func TestThePageSaysWhatItLacksAndNamesNoFolder(t *testing.T) {
 	content, err := report.HTML(t.Context(), a, audit.Cohort{Projects: []int64{1}})
 	storetest.Must(t, err)
 	page := string(content)
-	for _, want := range []string{"report: project 1", "1 home included", "peak 2.4 kW", "COP could not be made"} {
+	for _, want := range []string{"report: project 1", "1 home included", "peak 2.4 kW", "COP", "Could not be made"} {
 		if !strings.Contains(page, want) {
 			t.Errorf("the page lacks %q", want)
 		}

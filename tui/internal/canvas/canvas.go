@@ -22,6 +22,8 @@ const secondHalf = -1
 type cell struct {
 	glyph rune
 	role  themes.Role
+	// pixels take the place of the glyph and its role where they have tones, and the terminal can show those.
+	pixels Pixels
 }
 
 // Canvas is one frame.
@@ -41,17 +43,20 @@ func New(width, height int) *Canvas {
 // Area returns the whole frame.
 func (c *Canvas) Area() Area { return Area{canvas: c, W: c.width, H: c.height} }
 
-// Palette has the escape codes that start and end each role.
-type Palette [themes.NumRoles]struct{ start, end string }
+// Palette has the escape codes that start and end each role, and those of the tones.
+type Palette struct {
+	roles [themes.NumRoles]struct{ start, end string }
+	tones []toneCodes // nil without enough colours
+}
 
 // NewPalette translates a theme for a terminal.
 func NewPalette(theme themes.Theme, renderer *lipgloss.Renderer) *Palette {
-	var p Palette
+	p := Palette{tones: newToneCodes(theme, renderer.ColorProfile())}
 	for role, s := range theme.Styles {
 		style := renderer.NewStyle().Bold(s.Bold).Faint(s.Faint).Reverse(s.Reverse).Underline(s.Underline).
 			Foreground(lipgloss.Color(s.Foreground)).Background(lipgloss.Color(s.Background))
 		// Lip Gloss has no call for the codes alone, so they are cut from around a letter.
-		p[role].start, p[role].end, _ = strings.Cut(style.Render("x"), "x")
+		p.roles[role].start, p.roles[role].end, _ = strings.Cut(style.Render("x"), "x")
 	}
 	return &p
 }
@@ -60,27 +65,43 @@ func NewPalette(theme themes.Theme, renderer *lipgloss.Renderer) *Palette {
 func (c *Canvas) Render(palette *Palette, ascii bool) string {
 	var out strings.Builder
 	out.Grow(utf8.UTFMax * len(c.cells))
+	showsTones := palette.tones != nil && !ascii
+	isToned := func(c cell) bool { return showsTones && (c.pixels.Upper != NoTone || c.pixels.Lower != NoTone) }
 	for y := range c.height {
 		if y > 0 {
 			out.WriteByte('\n')
 		}
-		row := c.cells[y*c.width:][:c.width]
-		for x, cell := range row {
-			if x == 0 || cell.role != row[x-1].role {
-				out.WriteString(palette[cell.role].start)
+		for row := c.cells[y*c.width:][:c.width]; len(row) > 0; {
+			first := row[0]
+			length := 1
+			for length < len(row) && isToned(row[length]) == isToned(first) &&
+				(isToned(first) || row[length].role == first.role) {
+				length++
 			}
-			switch {
-			case ascii && cell.glyph == secondHalf:
-				out.WriteByte(' ')
-			case ascii:
-				out.WriteRune(themes.ASCII(cell.glyph))
-			case cell.glyph != secondHalf:
-				out.WriteRune(cell.glyph)
+			if isToned(first) {
+				palette.writePixels(&out, row[:length])
+			} else {
+				palette.writeText(&out, row[:length], ascii)
 			}
-			if x == len(row)-1 || cell.role != row[x+1].role {
-				out.WriteString(palette[cell.role].end)
-			}
+			row = row[length:]
 		}
 	}
 	return out.String()
+}
+
+// writeText writes cells that have one role.
+func (p *Palette) writeText(out *strings.Builder, cells []cell, ascii bool) {
+	codes := p.roles[cells[0].role]
+	out.WriteString(codes.start)
+	for _, cell := range cells {
+		switch {
+		case ascii && cell.glyph == secondHalf:
+			out.WriteByte(' ')
+		case ascii:
+			out.WriteRune(themes.ASCII(cell.glyph))
+		case cell.glyph != secondHalf:
+			out.WriteRune(cell.glyph)
+		}
+	}
+	out.WriteString(codes.end)
 }

@@ -3,6 +3,7 @@ package series
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -18,8 +19,8 @@ import (
 // stepsAroundHome is how much of a home's plot a link from its project zooms in on.
 const stepsAroundHome = 12
 
-// explain tells why a row of the series shown has its value.
-func (s *source) explain(row int) {
+// Explain tells why a row of the series shown has its value, after some lines of the caller's.
+func (s *source) Explain(row int, first ...dialog.Line) {
 	loaded := s.shown()
 	wall := s.dataset.Audit.WallClock()
 	when := s.describeStep(loaded.View.StepOf(row), s.loader.Provenance())
@@ -39,7 +40,8 @@ func (s *source) explain(row int) {
 				return
 			}
 			heading := strings.TrimSuffix(loaded.Variable.Name+" · "+loaded.Variable.Label, " · ")
-			text.Lines = []dialog.Line{{Text: heading, Role: themes.Heading}, {Text: explanation.Rule}, {}}
+			rule := []dialog.Line{{Text: heading, Role: themes.Heading}, {Text: explanation.Rule}, {}}
+			text.Lines = slices.Concat(first, rule)
 			for _, fact := range explanation.Facts {
 				text.Lines = append(text.Lines, dialog.Line{Label: fact.Name, Text: fact.Value})
 			}

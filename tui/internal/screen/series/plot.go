@@ -121,7 +121,7 @@ func (p *Plot) enter() {
 }
 
 func (p *Plot) explainCursor(scale plot.Scale) {
-	p.explain(p.stepAtCursor(scale) + p.shown().Skipped())
+	p.Explain(p.stepAtCursor(scale) + p.shown().Skipped())
 }
 
 func (p *Plot) goToStart(scale plot.Scale) { p.window.GoTo(p.shown().Steps.Grid.Start, scale) }

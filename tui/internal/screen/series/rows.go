@@ -130,7 +130,7 @@ func (r *Rows) explainCursor() {
 		return
 	}
 	r.move(0)
-	r.explain(rowOf(r.table.Cursor))
+	r.Explain(rowOf(r.table.Cursor))
 }
 
 func (r *Rows) pickColumns() {
