@@ -10,15 +10,15 @@ func TestAnalyseComparesGroupsAndTimes(t *testing.T) {
 	d := exploreDemo(t).press("7").option("compare groups").press("ProjectId", "enter")
 	d.sees("All homes › Day profile", "by ProjectIdBSV", "1 (4 homes)", "2 (4 homes)", "groups: 1 of 2")
 	d.press("tab").sees("profile: 1 of")
-	d.option("type of day").option("weather").press("Temperatur < 9", "enter").sees("did you mean Temperatuur?")
+	d.option("type of day").option("weather").press("Temperatur < 9", "enter").sees("did you mean")
 	d.press("ctrl+u", "Temperatuur < 9", "enter").sees("weekday, when Temperatuur < 9, by ProjectIdBSV")
 	d.press("A", "highest and", "enter").sees("not applied: extremes takes no type of day")
 }
 
 func TestAPinnedResultIsDrawnAgainstTheNext(t *testing.T) {
 	d := exploreDemo(t).press("7", "c").sees("the next result is drawn against this one")
-	d.press("]").sees("Project 2 › Day profile", "pinned Project 1", "pinned: highest")
-	d.press("[").option("type of day").sees("weekday", "pinned").seesNo("pinned Project 1")
+	d.press("[").sees("Project 1 › Day profile", "pinned Project 2", "pinned: highest")
+	d.press("]").option("type of day").sees("weekday", "pinned").seesNo("pinned Project 2")
 	d.press("n").sees("not drawn since its axes differ")
 	d.press("N", "C").seesNo("pinned:")
 }

@@ -1,16 +1,26 @@
 package tui
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/analysis"
 )
 
+// smallDemoAnswers is false for an analysis that needs more homes, more days or rates.
+func smallDemoAnswers(name string) bool {
+	return !slices.Contains([]string{"design-peak", "bill", "statement"}, name)
+}
+
 func TestAnalyseScreen(t *testing.T) {
 	d := exploreDemo(t).press(":", "Home 6", "enter", "7")
 	for _, a := range analysis.All() {
-		d.sees("Project 2 › "+a.Title, "4 homes", "imputed", "Europe/Amsterdam", "┤").press("n")
+		d.sees("Project 2 › " + a.Title)
+		if smallDemoAnswers(a.Name) {
+			d.sees("4 homes", "imputed", "Europe/Amsterdam", "┤")
+		}
+		d.press("n")
 	}
 	d.press("A", "load dur", "enter").option("threshold").press("1.6", "enter").sees("above 1.6")
 	d.option("imputed").sees("imputed and not counted")

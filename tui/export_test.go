@@ -66,8 +66,9 @@ func TestTheCommandShownRepeatsTheExport(t *testing.T) {
 		{"4"},
 		{"B"},
 		{"6"},
-		{"7", "s", "s", "K", "A", "I", "t", "2023-01-03", "enter"},
-		{"n", "n", "+"},
+		{"7", "o", "season", "enter", "K", "o", "scale", "enter", "o", "imputed", "enter", "t", "2023-01-03", "enter"},
+		{"o", "weather", "enter", "Temperatuur < 20", "enter", "o", "compare", "enter", "WoningType", "enter"},
+		{"A", "load dur", "enter", "o", "threshold", "enter", "2", "enter"},
 		{"n", "tab"},
 	} {
 		d.press(keys...).exportAndRepeat(shell)

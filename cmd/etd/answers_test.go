@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -47,6 +48,9 @@ func TestExport(t *testing.T) {
 func TestAnalyseInEveryFormat(t *testing.T) {
 	smallDemo(t)
 	for _, a := range analysis.All() {
+		if slices.Contains([]string{"design-peak", "bill", "statement"}, a.Name) {
+			continue // these need more homes, more days or rates
+		}
 		stdout, _ := etd(t, 0, "analyse", a.Name, "--project", "2")
 		wantText(t, stdout, a.Title, "4 homes", "imputed", "Europe/Amsterdam; stamps are UTC", "┤")
 		stdout, _ = etd(t, 0, "analyse", a.Name, "--json")

@@ -23,6 +23,9 @@ func TestFlagsWithOneNameAreOneFlag(t *testing.T) {
 			if flag.Name == "seed" {
 				own.usual = "" // another default would change the demo's data, or the backtest's scores
 			}
+			if flag.Name == "out" && command.Name() == "publish" || flag.Name == "by" && command.Name() == "backtest" {
+				return // the same idea, but for a folder, and for keys of its own
+			}
 			other, seen := first[flag.Name]
 			if !seen {
 				first[flag.Name] = own
@@ -39,6 +42,9 @@ func TestFlagsThatBelongTogetherComeTogether(t *testing.T) {
 		shown := map[string]bool{}
 		command.Flags().VisitAll(func(flag *pflag.Flag) { shown[flag.Name] = !flag.Hidden })
 		for _, group := range groups {
+			if group[0] == "out" && command.Name() == "publish" {
+				continue // it never replaces anything
+			}
 			if slices.ContainsFunc(group, func(name string) bool { return shown[name] != shown[group[0]] }) {
 				t.Errorf("%s has only some of %v", command.CommandPath(), group)
 			}

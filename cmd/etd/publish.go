@@ -25,7 +25,7 @@ with the settings, corrections and fingerprints that a colleague needs to repeat
 No value rests on fewer than --min-homes homes, nor does what follows from subtracting
 columns or intervals. No notes, supplier ids, metadata or paths go out unless named.`,
 		Example: `  etd publish --out public
-  etd publish --out for-research --household-tables --columns Oppervlakte,WoningType`,
+  etd publish --out for-research --household-tables --index-columns Oppervlakte,WoningType`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: f.run,
 	}
@@ -35,7 +35,7 @@ columns or intervals. No notes, supplier ids, metadata or paths go out unless na
 	flags.IntVar(&o.MinHomes, "min-homes", publish.DefaultMinHomes, "withhold a value that rests on fewer than `N` homes")
 	flags.BoolVar(&o.HouseholdTables, "household-tables", false,
 		"add each home's tables under a fresh pseudonym; they remain personal data")
-	flags.StringSliceVar(&o.Columns, "columns", nil, "`COLUMNS` of the index to give with the household tables")
+	flags.StringSliceVar(&o.Columns, "index-columns", nil, "`COLUMNS` of the index to give with the household tables")
 	cobra.CheckErr(command.MarkFlagRequired("out"))
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)

@@ -20,7 +20,7 @@ func TestPublish(t *testing.T) {
 	wantText(t, readText(t, "public/README.md"), "fingerprint: "+fingerprint)
 
 	for line, code := range map[string]int{
-		"--out public": 1, "--out mapped/public": 2, "--out new --min-homes 0": 2, "--out new --columns Bouwjaar": 2,
+		"--out public": 1, "--out mapped/public": 2, "--out new --min-homes 0": 2, "--out new --index-columns Bouwjaar": 2,
 		"--out new --method etd": 1,
 	} {
 		etd(t, code, strings.Fields("publish "+line)...)

@@ -134,12 +134,16 @@ func (j *job) chooseTimes(shareMean bool) error {
 		inCalendar[slot] = (j.Season == "" || seasonOf(t) == j.Season) && (j.DayType == "" || dayTypeOf(t) == j.DayType)
 	}
 
-	err := j.chooseWeather(slots, inCalendar, shareMean)
-	if err == nil && j.times.shared.count(j.grid) == 0 {
-		err = fmt.Errorf("%w for the chosen times (%s): there are none from %s to %s",
+	if err := j.chooseWeather(slots, inCalendar, shareMean); err != nil {
+		return err
+	}
+	if j.times.shared.count(j.grid) == 0 {
+		return fmt.Errorf("%w for the chosen times (%s): there are none from %s to %s",
 			errNoValues, j.describeTimes(), dayText(j.grid.Start), dayText(j.grid.Last()))
 	}
-	return err
+	hasNone := func(h *home) bool { return j.timesOf(h).count(j.grid) == 0 }
+	j.homes = j.leaveOut(j.homes, "for lack of such weather", hasNone)
+	return nil
 }
 
 // chooseWeather narrows the slots of the calendar down. Unless the homes share a mean,

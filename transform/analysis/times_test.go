@@ -115,7 +115,7 @@ func TestAMeanHasOneWeatherAndAHomeByItselfItsOwn(t *testing.T) {
 	a := runAndOpen(t, withColdStation(t, build(t, mild, cold)))
 	wantFacts(t, analyse(t, a, analysis.Request{Name: "peaks", When: "Temperatuur < -5"}), map[string]float64{"peak": 2})
 	alone := analyse(t, a, analysis.Request{Name: "balance", When: "Temperatuur < -5"})
-	if fmt.Sprint(alone.Households) != "[2]" {
+	if fmt.Sprint(alone.Households) != "[2]" || len(records(t, alone, "homes")) != 1 {
 		t.Errorf("it was that cold in homes %v", alone.Households)
 	}
 }
