@@ -11,7 +11,7 @@ func TestAnalyseComparesGroupsAndTimes(t *testing.T) {
 	d.sees("All homes › Day profile", "by ProjectIdBSV", "1 (4 homes)", "2 (4 homes)", "groups: 1 of 2")
 	d.press("tab").sees("profile: 1 of")
 	d.option("type of day").option("weather").press("Temperatur < 9", "enter").sees("did you mean")
-	d.press("ctrl+u", "Temperatuur < 9", "enter").sees("weekday, when Temperatuur < 9, by ProjectIdBSV")
+	d.press("ctrl+u", "Temperatuur < 9", "enter").sees("weekday, when Temperatuur < 9, by")
 	d.press("A", "highest and", "enter").sees("not applied: extremes takes no type of day")
 }
 

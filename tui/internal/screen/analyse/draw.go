@@ -135,7 +135,7 @@ func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
 			}
 		}
 	}
-	write(themes.Heading, result.Subject, 1)
+	write(themes.Heading, result.Subject, 2)
 	write(themes.Muted, result.RestsOn, 2)
 	write(themes.Text, result.Answer, 2)
 	if len(result.Notes) > 0 {
