@@ -62,6 +62,9 @@ const (
 	Bars
 )
 
+// IsJoined says that a stroke runs from each point to the next.
+func (l *Line) IsJoined() bool { return l.Style == Solid || l.Style == Light }
+
 func (l *Line) add(x, y float64) {
 	l.X = append(l.X, x)
 	l.Y = append(l.Y, y)

@@ -81,7 +81,7 @@ func (f *Figure) lanes() []Lane {
 		switch {
 		case line.Style == Bars || line.Style == Points && f.Axis == Category:
 			beside = append(beside, i)
-		case line.Style != Points && lanes[i].ShowsRange:
+		case line.IsJoined() && lanes[i].ShowsRange:
 			banded = append(banded, i)
 		}
 	}

@@ -46,9 +46,7 @@ type drawnLine struct {
 
 func (l drawnLine) colour() color.NRGBA { return lineColours[l.position%len(lineColours)] }
 
-func (l drawnLine) isJoined() bool { return l.Style == analysis.Solid || l.Style == analysis.Light }
-
-func (l drawnLine) hasBand() bool { return l.lane.ShowsRange && l.isJoined() }
+func (l drawnLine) hasBand() bool { return l.lane.ShowsRange && l.IsJoined() }
 
 func (l drawnLine) stroke() draw.LineStyle {
 	style := draw.LineStyle{Color: l.colour(), Width: solidWidth}
@@ -74,7 +72,7 @@ func (l drawnLine) Plot(canvas draw.Canvas, p *plot.Plot) {
 		for _, i := range stretch {
 			points = append(points, vg.Point{X: toX(l.X[i] + l.lane.Shift), Y: toY(l.Y[i])})
 		}
-		if l.isJoined() && len(points) > 1 {
+		if l.IsJoined() && len(points) > 1 {
 			canvas.StrokeLines(l.stroke(), points)
 			continue
 		}

@@ -63,7 +63,7 @@ func (c *Chart) drawBand(field canvas.Area, axis valueAxis) {
 	}
 	for x := range c.Scale.Columns() * DotsAcross {
 		period := c.Scale.PeriodIn(x / DotsAcross)
-		if data.IsNull(c.Highs[period]) {
+		if data.IsNull(c.Lows[period]) || data.IsNull(c.Highs[period]) {
 			continue
 		}
 		low := dotOf(c.Lows[period])

@@ -65,8 +65,6 @@ type Chart struct {
 	Cursor data.Stamp
 
 	isMean bool
-	// ticks, if set, take the place of time and its cursor.
-	ticks []Tick
 }
 
 // Other strokes for those that asciigraph draws: heavy ones mark imputed rows, and double ones an overlay.
@@ -82,12 +80,7 @@ func (c *Chart) Draw(area canvas.Area) {
 		return
 	}
 	c.DrawRow(upper)
-	if c.ticks == nil {
-		DrawRuler(lower, c.Scale)
-		return
-	}
-	lower.Set(Gutter-1, 0, themes.Border, '└')
-	drawRuler(lower.From(Gutter), c.Scale.Columns(), c.ticks)
+	DrawRuler(lower, c.Scale)
 }
 
 // DrawRow draws the value axis and the lines, for a stack of charts above one [DrawRuler].
@@ -136,7 +129,7 @@ func (c *Chart) rangeOf(values []float64) Range {
 
 func (c *Chart) drawField(field canvas.Area, axis valueAxis) {
 	c.drawBand(field, axis)
-	if period := c.Scale.Periods.Row(c.Cursor); c.ticks == nil && period >= 0 && period < c.Scale.Periods.Len {
+	if period := c.Scale.Periods.Row(c.Cursor); period >= 0 && period < c.Scale.Periods.Len {
 		field.Sub(c.Scale.Column(c.Cursor), 0, 1, field.H).Fill(themes.Muted, '┊')
 	}
 	for _, overlay := range c.Overlays {

@@ -2,7 +2,6 @@ package plot
 
 import (
 	"math"
-	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -10,109 +9,131 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 )
 
-var lightMarks = []rune{'·', '*', '='}
+// drawing is a figure on its field, which lies between the axes.
+type drawing struct {
+	*analysis.Figure
+	layout analysis.Layout
+	field  canvas.Area
+	axis   valueAxis
+}
 
-// DrawFigure draws an analysis' figure, with its legend on the first line.
+// DrawFigure draws an analysis' figure below its legend.
 func DrawFigure(area canvas.Area, figure *analysis.Figure) {
-	const columnsPerTick = 8 // a label such as "00:00", and room around it
-	var xs []float64
-	for _, line := range figure.Lines {
-		xs = append(xs, line.X...)
-	}
-	low, high := data.Extremes(xs)
-	width := area.W - Gutter - 1
-	if width < 2 || data.IsNull(low) {
+	const linesOfRuler = 2
+	d := drawing{Figure: figure, layout: figure.Layout()}
+	if d.fitsAsRows(area) {
+		d.drawAsRows(area)
 		return
 	}
-	if high == low {
-		low--
-		high++
+	area = d.drawLegend(area)
+	upper, lower := area.SplitAtRow(area.H - linesOfRuler)
+	gutter, field := upper.SplitAtColumn(Gutter)
+	d.field = field.Sub(0, 0, field.W-1, field.H)
+	if d.field.W < 2 || d.field.H < fewestRows {
+		return
 	}
-	column := func(x float64) int { return int(math.Round((x - low) / (high - low) * float64(width-1))) }
+	d.axis = axisOf(Range{Low: d.layout.Bottom, High: d.layout.Top}, d.field.H)
+	d.axis.draw(gutter)
+	lower.Set(Gutter-1, 0, themes.Border, '└')
+	d.drawRuler(lower.From(Gutter))
 
-	columns := Scale{Periods: data.WallGrid{Step: 1, Len: width}, Stretch: 1}
-	chart := Chart{Scale: columns, FromZero: true, ticks: []Tick{}}
-	for _, tick := range figure.Ticks(low, high, max(width/columnsPerTick, 1)) {
-		chart.ticks = append(chart.ticks, Tick{Column: column(tick.X), Label: tick.Label})
-	}
-	legend, field := area.SplitAtRow(1)
-	legend = legend.From(1).Print(themes.Heading, figure.YLabel+"  ")
-	if figure.XLabel != "" {
-		legend = legend.Print(themes.Muted, "by "+figure.XLabel+"  ")
-	}
-	legend = chart.addLines(figure.Lines, column, legend)
-	chart.Draw(field)
-
-	ruler := field.Row(field.H - 2).From(Gutter)
-	for _, mark := range figure.Marks {
-		from := max(column(mark[0]), 0)
-		to := min(column(mark[1]), width-1)
-		ruler.Sub(from, 0, to-from+1, 1).Fill(themes.Warning, '━')
-	}
-	if len(figure.Marks) > 0 {
-		legend.Print(themes.Warning, "━").Print(themes.Muted, " "+figure.MarkName)
-	}
-}
-
-// addLines makes the first solid line the main one, and the others overlays.
-// It names them in a legend, and returns what is left of that.
-func (c *Chart) addLines(lines []analysis.Line, column func(float64) int, legend canvas.Area) canvas.Area {
-	width := c.Scale.Columns()
-	lights := 0
-	for _, line := range lines {
-		mark := lightMarks[lights%len(lightMarks)]
-		role := themes.Overlay
-		switch {
-		case line.Style == analysis.Points:
-			mark = '•'
-			c.Overlays = append(c.Overlays, scatter(line, column, width, mark)...)
-		case line.Style == analysis.Solid && c.Values == nil:
-			mark = '─'
-			role = themes.Measured
-			c.Values = perColumn(line, column, width)
-		default:
-			c.Overlays = append(c.Overlays, Overlay{Values: perColumn(line, column, width), Mark: mark})
-			lights++
+	// What is drawn last hides the rest, so the first solid line is always whole.
+	for i, line := range figure.Lines {
+		if d.hasBand(i) {
+			chart := d.chartOf(line)
+			chart.drawBand(d.field, d.axis)
 		}
-		legend = legend.Print(role, string(mark)).Print(themes.Muted, " "+line.Name+"  ")
 	}
-	if c.Values == nil {
-		c.Values = data.Nulls(width)
+	for _, style := range []analysis.Style{analysis.Bars, analysis.Light, analysis.Points, analysis.Solid} {
+		for i := len(figure.Lines) - 1; i >= 0; i-- {
+			if figure.Lines[i].Style == style {
+				d.drawLine(i)
+			}
+		}
 	}
-	return legend
 }
 
-// perColumn takes the highest point in each column, and joins points that are columns apart.
-func perColumn(line analysis.Line, column func(float64) int, width int) []float64 {
-	values := data.Nulls(width)
-	for i, y := range line.Y {
-		at := column(line.X[i])
-		if math.IsInf(y, 0) {
+// across is the place of an X value, in columns from the left edge of the field.
+func (d *drawing) across(x float64) float64 {
+	share := (x - d.layout.Left) / (d.layout.Right - d.layout.Left)
+	return 0.5 + share*float64(d.field.W-1)
+}
+
+func (d *drawing) column(x float64) int { return int(d.across(x)) }
+
+// up is the place of a Y value, in rows from the bottom edge of the field.
+func (d *drawing) up(y float64) float64 { return 0.5 + d.axis.level(y) }
+
+func (d *drawing) row(y float64) int { return d.field.H - 1 - int(math.Floor(d.up(y))) }
+
+func (d *drawing) drawRuler(area canvas.Area) {
+	const columnsPerTick = 8 // a label such as "00:00", and room around it
+	var ticks []Tick
+	for _, tick := range d.Ticks(d.layout.Left, d.layout.Right, max(d.field.W/columnsPerTick, 1)) {
+		if tick.X >= d.layout.Left && tick.X <= d.layout.Right {
+			ticks = append(ticks, Tick{Column: d.column(tick.X), Label: tick.Label})
+		}
+	}
+	if d.Axis == analysis.Category {
+		area.Sub(0, 0, d.field.W, 1).Fill(themes.Border, '─')
+		drawCategories(area, ticks)
+	} else {
+		drawRuler(area, d.field.W, ticks)
+	}
+	for _, mark := range d.Marks {
+		from := max(d.column(mark[0]), 0)
+		to := min(d.column(mark[1]), d.field.W-1)
+		area.Sub(from, 0, to-from+1, 1).Fill(themes.Warning, '━')
+	}
+}
+
+// drawCategories centres the names. Where they are too close, it cuts long ones and skips some.
+func drawCategories(area canvas.Area, ticks []Tick) {
+	const fewestLetters = 8
+	room := max(area.W/max(len(ticks), 1)-1, fewestLetters)
+	free := 0
+	for _, tick := range ticks {
+		width := min(canvas.Width(tick.Label), room)
+		from := max(tick.Column-width/2, 0)
+		if from >= free && from+width <= area.W {
+			area.Set(tick.Column, 0, themes.Border, '┬')
+			area.Sub(from, 1, width, 1).Print(themes.Muted, tick.Label)
+			free = from + width + 1
+		}
+	}
+}
+
+func (d *drawing) hasBand(i int) bool { return d.layout.Lanes[i].ShowsRange && d.Lines[i].IsJoined() }
+
+// chartOf keeps the highest point in each column, so that a peak shows.
+func (d *drawing) chartOf(line analysis.Line) Chart {
+	return Chart{
+		Scale:  Scale{Periods: data.WallGrid{Step: 1, Len: d.field.W}, Stretch: 1},
+		Values: d.perColumn(line.X, line.Y, math.Max),
+		Lows:   d.perColumn(line.X, line.Low, math.Min),
+		Highs:  d.perColumn(line.X, line.High, math.Max),
+	}
+}
+
+// perColumn picks one of the values in each column, and joins those that are columns apart.
+func (d *drawing) perColumn(xs, ys []float64, pick func(a, b float64) float64) []float64 {
+	values := data.Nulls(d.field.W)
+	for i, y := range ys {
+		if !data.IsFinite(y) {
 			continue
 		}
-		if data.IsNull(values[at]) || y > values[at] {
+		at := d.column(xs[i])
+		if data.IsNull(values[at]) {
 			values[at] = y
 		}
-		from := column(line.X[max(i-1, 0)])
+		values[at] = pick(values[at], y)
+		if i == 0 || !data.IsFinite(ys[i-1]) {
+			continue
+		}
+		from := d.column(xs[i-1])
 		for between := from + 1; between < at; between++ {
-			values[between] = y + (line.Y[i-1]-y)*float64(at-between)/float64(at-from)
+			values[between] = y + (ys[i-1]-y)*float64(at-between)/float64(at-from)
 		}
 	}
 	return values
-}
-
-// scatter returns as many overlays as the fullest column has points.
-func scatter(line analysis.Line, column func(float64) int, width int, mark rune) (layers []Overlay) {
-	for i, y := range line.Y {
-		at := column(line.X[i])
-		free := slices.IndexFunc(layers, func(layer Overlay) bool { return data.IsNull(layer.Values[at]) })
-		if free < 0 {
-			free = len(layers)
-			layers = append(layers, Overlay{Values: data.Nulls(width), Mark: mark})
-		}
-		if !math.IsInf(y, 0) {
-			layers[free].Values[at] = y
-		}
-	}
-	return layers
 }
