@@ -34,12 +34,15 @@ type Result struct {
 	// Request has its defaults filled in, but for Rounds.
 	Request                  Request
 	Homes, Rounds, Stretches int
+	// Method is the dataset's own, around whose fills the ranges are scored.
+	Method transform.Method
 	// Hidden says in a line what was hidden, and Speed how long each method took.
 	Hidden, Speed string
 	// Examples are some stretches of the first round, of each home and length, longest first.
 	Examples []Example
 
 	scores map[key]*scores
+	ranges map[key]*tallies
 	took   [NumMethods]time.Duration // to fill the homes, their own gaps included
 }
 
@@ -62,11 +65,13 @@ func Run(ctx context.Context, a *audit.Audit, request Request, onProgress func(t
 	if a.Index == nil {
 		return nil, errors.New("a backtest needs the mapped folder, and there is none")
 	}
-	t := &trial{
-		Result:     &Result{Request: request.withDefaults(), scores: map[key]*scores{}},
-		audit:      a,
-		onProgress: onProgress,
+	result := &Result{
+		Request: request.withDefaults(),
+		Method:  a.Options.Method,
+		scores:  map[key]*scores{},
+		ranges:  map[key]*tallies{},
 	}
+	t := &trial{Result: result, audit: a, onProgress: onProgress}
 	projects, err := t.choose()
 	if err != nil {
 		return nil, err

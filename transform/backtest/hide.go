@@ -24,9 +24,12 @@ type stretch struct {
 // hidden has the stretches of a round, per home and in order.
 type hidden map[int64][]stretch
 
-func (all hidden) rows(home int64, m data.Meter) []impute.Rows {
+func (all hidden) rows(home int64, m data.Meter) []impute.Rows { return stretchRows(all[home], m) }
+
+// stretchRows returns those that are hidden in a meter.
+func stretchRows(stretches []stretch, m data.Meter) []impute.Rows {
 	var rows []impute.Rows
-	for _, s := range all[home] {
+	for _, s := range stretches {
 		if slices.Contains(s.meters, m) {
 			rows = append(rows, s.Rows)
 		}

@@ -16,7 +16,7 @@ func Metrics(ctx context.Context, options transform.Options) (map[string]float64
 	if err != nil {
 		return nil, err
 	}
-	result, err := Run(ctx, a, Request{}, nil)
+	result, err := Run(ctx, a, Request{skipsRanges: true}, nil)
 	if err != nil {
 		return nil, err
 	}

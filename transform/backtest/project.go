@@ -19,6 +19,8 @@ type variableTotals struct {
 	truth *group.Mean
 	// errors is per class of length, and pooled.
 	errors map[int]*errorSums
+	// fills is nil unless the ranges of the project's peaks are scored.
+	fills *projectFills
 }
 
 // errorSums has each method's sum of filled − true in each row. It is null where nothing was hidden.
@@ -80,6 +82,10 @@ func (t *trial) scoreProject(project int64, p *projectTotals) {
 			}
 			t.record(key{project: project, home: pooled, variable: name, class: class}, &all)
 		}
+		if v.fills != nil {
+			all := tallies{projectDayPeak: v.fills.dayPeaks(p.grid, truth, v.truth.Counts())}
+			t.recordRanges(key{project: project, home: pooled, variable: name, class: pooled}, &all)
+		}
 	}
 }
 
@@ -102,12 +108,10 @@ func (p *peaks) raise(filled, truth float64) {
 func compareMeans(grid data.Grid, truth []float64, errors []float32, homes []int32) score {
 	var s score
 	whole := noPeaks
-	for from := 0; from < grid.Len; {
-		midnight := grid.At(from).Floor(data.Day).Add(data.Day)
-		to := min(grid.Row(midnight), grid.Len)
+	for rows := range daysOf(grid) {
 		day := noPeaks
 		hasHidden := false
-		for row := from; row < to; row++ {
+		for row := rows.From; row < rows.To; row++ {
 			filled := truth[row]
 			if off := float64(errors[row]); !data.IsNull(off) {
 				filled += off / float64(homes[row])
@@ -120,7 +124,6 @@ func compareMeans(grid data.Grid, truth []float64, errors []float32, homes []int
 			s.dailyPeak.add(deviationOf(day.filled, day.truth))
 		}
 		whole.raise(day.filled, day.truth)
-		from = to
 	}
 	s.peak.add(deviationOf(whole.filled, whole.truth))
 	return s

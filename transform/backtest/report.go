@@ -23,6 +23,7 @@ type Report struct {
 	Legend  string
 
 	result *Result
+	ranges *export.ResultTable // for JSON
 }
 
 // Report makes the tables of a grouping. If that tells nothing apart and the user did not ask for it,
@@ -32,20 +33,23 @@ func (r *Result) Report(g Grouping) (*Report, error) {
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("nothing could be hidden of %s", strings.Join(g.Variables, ", "))
 	}
-	report := &Report{Legend: legend, result: r}
+	report := &Report{Legend: legend + "\n" + rangesLegend, result: r}
 	if g.chosen || g.Project || g.Length {
 		report.Table = fileTable(rows)
-		report.Printed = append(report.Printed, printedTable(g, rows))
+		report.ranges = r.rangesFileTable(rows)
+		report.Printed = append(report.Printed, printedTable(g, rows), r.rangesPrintedTable(g, rows))
 		return report, nil
 	}
 
 	if len(rows) > 1 {
 		report.Printed = append(report.Printed, printedTable(g, rows))
 	}
+	printedRanges := r.rangesPrintedTable(g, rows[:1])
 	g.Length = true
 	report.Table = fileTable(r.Rows(g))
+	report.ranges = r.rangesFileTable(r.Rows(g))
 	g.Variables = []string{rows[0].Variable}
-	report.Printed = append(report.Printed, printedTable(g, r.Rows(g)))
+	report.Printed = append(report.Printed, printedTable(g, r.Rows(g)), printedRanges)
 	return report, nil
 }
 
@@ -63,19 +67,23 @@ func (r *Report) MarshalJSON() ([]byte, error) {
 		"stretches": r.result.Stretches,
 		"seconds":   seconds,
 		"scores":    r.Table.Records(),
+		"ranges":    r.ranges.Records(),
 	})
 }
+
+func idCell(id int64) any {
+	if id == pooled {
+		return nil
+	}
+	return id
+}
+
+func countCell(n int) export.Cell { return export.Cell{Value: n, Text: data.Thousands(int64(n))} }
 
 func fileTable(rows []Row) *export.ResultTable {
 	names := []string{"project", "household", "variable", "length", "method", "gaps", "true_total"}
 	for _, d := range definitions {
 		names = append(names, d.Name)
-	}
-	idCell := func(id int64) any {
-		if id == pooled {
-			return nil
-		}
-		return id
 	}
 	table := export.NewResultTable("scores", names...)
 	for _, row := range rows {
@@ -94,7 +102,7 @@ func fileTable(rows []Row) *export.ResultTable {
 func printedTable(g Grouping, rows []Row) *export.ResultTable {
 	isShown := func(m Measure) bool { return !m.OfProject || !g.Household }
 	headings, _ := g.labelsOf(Row{})
-	table := export.NewResultTable("scores", append(headings, "Method")...)
+	table := export.NewResultTable("scores", append(headings, "Gaps", "Method")...)
 	for _, d := range definitions {
 		if isShown(d.Measure) {
 			column := export.Column{Name: d.Name, Heading: d.Title, Format: d.format, Unit: d.Unit}
@@ -103,6 +111,7 @@ func printedTable(g Grouping, rows []Row) *export.ResultTable {
 	}
 	for _, row := range rows {
 		_, labels := g.labelsOf(row)
+		labels = append(labels, countCell(row.Gaps))
 		for method, name := range MethodNames {
 			cells := make([]any, len(labels))
 			if method == 0 {
@@ -136,6 +145,5 @@ func (g Grouping) labelsOf(row Row) (headings []string, cells []any) {
 	if g.Length {
 		add("Length", row.Length)
 	}
-	add("Gaps", export.Cell{Value: row.Gaps, Text: data.Thousands(int64(row.Gaps))})
 	return headings, cells
 }

@@ -38,6 +38,9 @@ type Request struct {
 	Rounds int
 	// Examples keeps some stretches' fills in the result.
 	Examples bool
+
+	// skipsRanges saves the time that scoring them takes.
+	skipsRanges bool
 }
 
 const (

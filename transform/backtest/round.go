@@ -21,9 +21,18 @@ type hiddenCase struct {
 	filled   [NumMethods][]float64
 }
 
+// round is one project with some stretches hidden.
+type round struct {
+	*trial
+	project  int64
+	preview  *engine.Preview
+	averages *fill.Averages
+	totals   *projectTotals
+}
+
 // runRound hides stretches of every length at once, and scores each method's fills.
-func (t *trial) runRound(ctx context.Context, p *project, round int) error {
-	stretches := t.draw(p, round)
+func (t *trial) runRound(ctx context.Context, p *project, number int) error {
+	stretches := t.draw(p, number)
 	preview := p.preview.Hiding(stretches.rows)
 	var averages fill.Averages
 	err := parallel.Each(ctx, data.NumMeters, func(m int) (err error) {
@@ -36,61 +45,83 @@ func (t *trial) runRound(ctx context.Context, p *project, round int) error {
 		return err
 	}
 
-	totals := newProjectTotals(preview.Grid())
+	r := &round{trial: t, project: p.id, preview: preview, averages: &averages, totals: newProjectTotals(preview.Grid())}
 	for _, h := range p.homes {
 		if err := t.load(ctx, preview, h.id, h.meters); err != nil {
 			return err
 		}
-		cases := h.reveal(&t.filling.Series, stretches[h.id], totals)
-		if t.chosen[h.id] && len(cases) > 0 {
-			if err := t.fillCases(ctx, preview, &averages, cases); err != nil {
+		variables := h.reveal(&t.filling.Series, stretches[h.id], r.totals)
+		if t.chosen[h.id] {
+			if err := r.testHome(ctx, h, variables, stretches[h.id], number == 0 && t.Request.Examples); err != nil {
 				return err
 			}
-			t.scoreHome(p.id, h, cases, totals, round == 0 && t.Request.Examples)
 		}
 		t.advance((1 - surveyShare) / float64(t.Rounds))
 	}
-	t.scoreProject(p.id, totals)
+	t.scoreProject(p.id, r.totals)
 	return nil
+}
+
+// testHome fills and scores the home that is loaded.
+func (r *round) testHome(ctx context.Context, h *home, variables []revealed, stretches []stretch, keepExamples bool) error {
+	var cases []*hiddenCase
+	for _, v := range variables {
+		cases = append(cases, v.cases...)
+	}
+	if len(cases) == 0 {
+		return nil
+	}
+	for method := range NumMethods {
+		if err := r.fillCases(ctx, method, cases); err != nil {
+			return err
+		}
+		if MethodNames[method] == string(r.Method) && !r.Request.skipsRanges {
+			if err := r.scoreWithCounters(ctx, variables); err != nil {
+				return err
+			}
+		}
+	}
+	r.scoreHome(r.project, h, cases, r.totals, keepExamples)
+	if r.Request.skipsRanges {
+		return nil
+	}
+	return r.scoreWithoutCounters(ctx, variables, stretches)
 }
 
 func (p *project) has(m data.Meter) bool {
 	return slices.ContainsFunc(p.homes, func(h *home) bool { return slices.Contains(h.meters, m) })
 }
 
-// fillCases fills the home that is loaded by each method.
-func (t *trial) fillCases(
-	ctx context.Context, preview *engine.Preview, averages *fill.Averages, cases []*hiddenCase,
-) error {
+// fillCases fills the home that is loaded by one of the methods.
+func (r *round) fillCases(ctx context.Context, method int, cases []*hiddenCase) error {
 	ways := [NumMethods]struct {
 		method     transform.Method
 		neighbours *fill.Averages
 	}{
 		Linear: {method: transform.ETD, neighbours: &fill.Averages{}},
-		ETD:    {method: transform.ETD, neighbours: averages},
-		Analog: {method: transform.Analog, neighbours: averages},
+		ETD:    {method: transform.ETD, neighbours: r.averages},
+		Analog: {method: transform.Analog, neighbours: r.averages},
 	}
-	filled := func(m data.Meter) []float64 { return t.filling.Series[m].Filled }
-	for method, way := range ways {
-		start := time.Now()
-		if err := preview.Fill(ctx, &t.filling, way.method, way.neighbours); err != nil {
-			return err
-		}
-		t.took[method] += time.Since(start)
-		for _, c := range cases {
-			c.filled[method] = c.variable.values(c.Rows, filled)
-		}
+	start := time.Now()
+	if err := r.preview.Fill(ctx, &r.filling, ways[method].method, ways[method].neighbours); err != nil {
+		return err
+	}
+	r.took[method] += time.Since(start)
+	for _, c := range cases {
+		c.filled[method] = c.variable.values(c.Rows, r.filled)
 	}
 	return nil
 }
 
-// reveal notes the truth of a home's meters before they are hidden, and returns the cases that can be scored.
-func (h *home) reveal(series *[data.NumMeters]impute.Series, stretches []stretch, totals *projectTotals) []*hiddenCase {
+func (t *trial) filled(m data.Meter) []float64 { return t.filling.Series[m].Filled }
+
+// reveal notes the truth of a home's meters before they are hidden, and finds the cases that can be scored.
+func (h *home) reveal(series *[data.NumMeters]impute.Series, stretches []stretch, totals *projectTotals) []revealed {
 	var delivered [data.NumMeters][]float64
 	for _, m := range h.meters {
 		delivered[m] = series[m].Original
 	}
-	var cases []*hiddenCase
+	var variables []revealed
 	for _, v := range variablesOf(delivered) {
 		truth := v.values(impute.Rows{To: h.grid.Len}, func(m data.Meter) []float64 { return delivered[m] })
 		for _, m := range v.meters {
@@ -100,6 +131,7 @@ func (h *home) reveal(series *[data.NumMeters]impute.Series, stretches []stretch
 		}
 		totals.addTruth(v.name, h, truth)
 
+		var cases []*hiddenCase
 		for _, s := range stretches {
 			isHidden := func(m data.Meter) bool { return slices.Contains(s.meters, m) }
 			// Without readings at its ends, a gap would have no jump.
@@ -110,6 +142,7 @@ func (h *home) reveal(series *[data.NumMeters]impute.Series, stretches []stretch
 				cases = append(cases, &hiddenCase{stretch: s, variable: v, truth: slices.Clone(truth[s.From:s.To])})
 			}
 		}
+		variables = append(variables, revealed{variable: v, truth: truth, cases: cases})
 	}
-	return cases
+	return variables
 }

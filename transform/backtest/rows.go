@@ -72,13 +72,17 @@ type Row struct {
 	Gaps     int
 	True     float64
 	Measures []Measure
+	// Ranges are of the figures that have cases. Those of a whole home or project are only with [AllLengths].
+	Ranges []RangeScore
 }
 
 // Rows lists those of a grouping by project, home, variable and length. The lengths end with [AllLengths].
 func (r *Result) Rows(g Grouping) []Row {
 	var rows []Row
 	for _, k := range r.keys(g) {
-		rows = append(rows, r.rowOf(k, r.scores[k]))
+		row := r.rowOf(k, r.scores[k])
+		row.Ranges = r.ranges[k].rangeScores()
+		rows = append(rows, row)
 	}
 	return rows
 }

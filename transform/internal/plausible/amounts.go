@@ -6,41 +6,102 @@ import (
 	"github.com/etd-explorer/etd/data"
 )
 
-// shareOut gives each fill of the gap's pieces a total.
+// meanBorrowed is the amount of a piece's stretches, on average over the fills.
+func (p *piece) meanBorrowed() (mean amount) {
+	for _, s := range p.borrowed {
+		mean.total += s.total / Count
+		mean.size += s.size / Count
+	}
+	return mean
+}
+
+// shareOut gives each fill of a gap's pieces a total.
 func (d *drawer) shareOut(g gap) {
-	var stated amount
+	var stated, borrowed amount
+	for i := range d.pieces {
+		stated.add(d.pieces[i].stated)
+		borrowed.add(d.pieces[i].meanBorrowed())
+	}
+	// The zeros that the published method gives a replaced meter are no estimate.
+	isEstimated := stated.size >= data.Epsilon
+
 	var totals, sizes Figures // of the whole gap
+	var spells Figures        // how far each fill has wandered from the stored one, in standard deviations
 	for i := range d.pieces {
 		p := &d.pieces[i]
-		stated.total += p.stated.total
-		stated.size += p.stated.size
-
 		// The stretches keep their differences, but move as one to the level of the stored fill.
-		var mean amount
-		for _, s := range p.borrowed {
-			mean.total += s.total / Count
-			mean.size += s.size / Count
+		rise := 0.0
+		if mean := p.meanBorrowed(); isEstimated {
+			rise = (p.stated.total - mean.total) / max(mean.size, data.Epsilon)
 		}
-		rise := (p.stated.total - mean.total) / max(mean.size, data.Epsilon)
 		for fill, s := range p.borrowed {
 			p.totals[fill] = s.total + rise*s.size
+			if len(d.pieces) > 1 {
+				spells[fill] = d.wander(spells[fill], i == 0)
+				p.totals[fill] += math.Abs(p.totals[fill]) * (factor(spells[fill], spellPerDrift*d.drift) - 1)
+			}
 			totals[fill] += p.totals[fill]
 			sizes[fill] += math.Abs(p.totals[fill])
 		}
 	}
 
+	levelError := 0.0
+	if g.kind == Open {
+		levelError = d.levelError(g)
+	}
+	if g.kind == Open && isEstimated {
+		levelError = math.Hypot(levelError, doubtPerUnlike*unlike(stated, borrowed, 0))
+	}
 	for fill := range totals {
-		wanted := stated.total
+		lacking := stated.total - totals[fill]
 		if g.kind == Open {
-			wanted = totals[fill] + sizes[fill]*(math.Exp(levelError*d.random.NormFloat64())-1)
+			lacking = sizes[fill] * (factor(d.random.NormFloat64(), levelError) - 1)
 		}
 		for i := range d.pieces {
 			p := &d.pieces[i]
-			if sizes[fill] < data.Epsilon && g.kind == Closed {
+			if sizes[fill] >= data.Epsilon {
+				p.totals[fill] += lacking * math.Abs(p.totals[fill]) / sizes[fill]
+			} else if g.kind == Closed {
 				p.totals[fill] = p.stated.total
-			} else {
-				p.totals[fill] += (wanted - totals[fill]) * math.Abs(p.totals[fill]) / max(sizes[fill], data.Epsilon)
 			}
 		}
 	}
+}
+
+// wander returns a standard normal number that is like the one of the day before.
+// Holidays and cold spells last for days, which days that are borrowed one by one do not show.
+func (d *drawer) wander(before float64, isFirst bool) float64 {
+	if isFirst {
+		return d.random.NormFloat64()
+	}
+	return spellLasts*before + math.Sqrt(1-spellLasts*spellLasts)*d.random.NormFloat64()
+}
+
+// factor turns a standard normal number into a positive one with a mean of 1, whose logarithm has some deviation.
+func factor(normal, deviation float64) float64 { return math.Exp(deviation * (normal - deviation/2)) }
+
+// levelError is how far the level of a whole open gap may be from that of the days around it, as a share.
+// It is larger for a longer gap, and in a home whose weeks differ more.
+func (h *history) levelError(g gap) float64 {
+	weeks := float64(g.to-g.from) / float64(daysPerWeek*h.rowsPerDay)
+	return min(doubtPerDrift*h.drift*math.Pow(weeks, driftPower), mostLevelError)
+}
+
+// weeklyDrift is the usual difference between the totals of two weeks in a row, as a share of them.
+func (h *history) weeklyDrift() float64 {
+	week := daysPerWeek * h.rowsPerDay
+	var differences, sizes float64 // as sums of squares
+	for from := 0; from+2*week <= len(h.Values); from += h.rowsPerDay {
+		if h.before[from+2*week].unknown-h.before[from].unknown > int32(h.rowsPerDay) {
+			continue
+		}
+		first := h.amountOf(from, from+week)
+		second := h.amountOf(from+week, from+2*week)
+		differences += (first.total - second.total) * (first.total - second.total)
+		sizes += (first.size + second.size) * (first.size + second.size) / 4
+	}
+	if sizes < data.Epsilon {
+		return usualDrift
+	}
+	return math.Sqrt(differences / sizes)
 }

@@ -60,6 +60,7 @@ type drawer struct {
 	random     *rand.Rand
 	pieces     []piece
 	candidates []stretch
+	bent       []float64
 }
 
 var drawers = sync.Pool{New: func() any {
@@ -118,7 +119,7 @@ func (d *drawer) fill(g gap, f *Fills) {
 	for i := range count {
 		p := piece{from: g.from + i*rows/count, to: g.from + (i+1)*rows/count}
 		p.stated = d.amountOf(p.from, p.to)
-		if d.borrow(&p, g.kind == Closed && count == 1) {
+		if d.borrow(&p, g.kind, count == 1) {
 			d.pieces = append(d.pieces, p)
 		} else {
 			f.Unjudged += p.to - p.from

@@ -11,10 +11,21 @@ import (
 // amount is the sum of some values, and the sum of their sizes. The two differ only for a net amount.
 type amount struct{ total, size float64 }
 
+func (a *amount) add(other amount) {
+	a.total += other.total
+	a.size += other.size
+}
+
+// unlike is about the logarithm of the ratio of two amounts, but never over 2, and gentle with those under a floor.
+func unlike(a, b amount, floor float64) float64 {
+	return 2 * math.Abs(a.total-b.total) / (a.size + b.size + floor + data.Epsilon)
+}
+
 // running has the sums of the rows before one.
 type running struct {
 	amount
-	nulls, imputed int32
+	// The unknown rows are null, or in an open gap.
+	nulls, imputed, unknown int32
 }
 
 // history is what a series can lend.
@@ -24,7 +35,9 @@ type history struct {
 	before     []running // of each row, and of the end
 	// record is the largest measured size, and tail how far apart the highest days' peaks are, as a share of that.
 	record, tail float64
-	dayPeaks     []float64
+	// drift is how much the total changes from week to week, as a share.
+	drift    float64
+	dayPeaks []float64
 }
 
 func (h *history) learn(s Series) {
@@ -40,11 +53,15 @@ func (h *history) learn(s Series) {
 			v := s.Values[row]
 			if data.IsNull(v) {
 				sums.nulls++
+				sums.unknown++
 				continue
 			}
 			size := math.Abs(v)
 			sums.total += v
 			sums.size += size
+			if s.Kinds[row] == Open {
+				sums.unknown++
+			}
 			if s.Kinds[row] != Measured {
 				sums.imputed++
 			} else if size > peak {
@@ -54,6 +71,7 @@ func (h *history) learn(s Series) {
 		h.dayPeaks = append(h.dayPeaks, peak)
 	}
 	h.before[len(s.Values)] = sums
+	h.drift = h.weeklyDrift()
 
 	slices.Sort(h.dayPeaks)
 	top := h.dayPeaks[max(len(h.dayPeaks)-tailDays, 0):]
@@ -82,9 +100,9 @@ type stretch struct {
 }
 
 // borrow picks a stretch for each fill of a piece, and reports whether there are enough to pick from.
-// IsFixed says that the piece's total is known.
-func (d *drawer) borrow(p *piece, isFixed bool) bool {
-	if d.findCandidates(p, isFixed) < fewestDays {
+// IsWhole says that the piece is all of its gap.
+func (d *drawer) borrow(p *piece, kind Kind, isWhole bool) bool {
+	if d.findCandidates(p, kind, isWhole) < fewestDays {
 		return false
 	}
 	weights := 0.0
@@ -110,7 +128,7 @@ func (d *drawer) borrow(p *piece, isFixed bool) bool {
 }
 
 // findCandidates weighs the known stretches at a piece's hours of the nearest days, and counts those days.
-func (d *drawer) findCandidates(p *piece, isFixed bool) (days int) {
+func (d *drawer) findCandidates(p *piece, kind Kind, isWhole bool) (days int) {
 	rows := p.to - p.from
 	wanted := min(daysForShortest+daysPerRow*rows, mostDays)
 	stride := max(int(shiftStep/d.Grid.Step), 1)
@@ -118,9 +136,13 @@ func (d *drawer) findCandidates(p *piece, isFixed bool) (days int) {
 	if d.Grid.Step > time.Hour {
 		reach = 0
 	}
-	halfWeight := halfWeightIfFree
-	if isFixed {
+	isFixed := kind == Closed && isWhole
+	halfWeight := halfWeightIfShared
+	switch {
+	case isFixed:
 		halfWeight = halfWeightIfFixed
+	case kind == Open:
+		halfWeight = halfWeightIfOpen
 	}
 	// Below a tenth of the usual amount, a ratio between two amounts says little about how alike they are.
 	floor := d.before[len(d.Values)].size / float64(len(d.Values)) * float64(rows) / 10
@@ -142,7 +164,7 @@ func (d *drawer) findCandidates(p *piece, isFixed bool) (days int) {
 				if isFixed && s.size < data.Epsilon {
 					continue
 				}
-				off := 2 * (s.total - p.stated.total) / (s.size + p.stated.size + floor + data.Epsilon) / halfWeight
+				off := unlike(s.amount, p.stated, floor) / halfWeight
 				s.weight = nearness / ((1 + off*off) * (1 + off*off))
 				d.candidates = append(d.candidates, s)
 			}
