@@ -25,6 +25,7 @@ func (d *drawer) shareOut(g gap) {
 	// The zeros that the published method gives a replaced meter are no estimate.
 	isEstimated := stated.size >= data.Epsilon
 
+	drift := d.driftOver(g)
 	var totals, sizes Figures // of the whole gap
 	var spells Figures        // how far each fill has wandered from the stored one, in standard deviations
 	for i := range d.pieces {
@@ -38,7 +39,7 @@ func (d *drawer) shareOut(g gap) {
 			p.totals[fill] = s.total + rise*s.size
 			if len(d.pieces) > 1 {
 				spells[fill] = d.wander(spells[fill], i == 0)
-				p.totals[fill] += math.Abs(p.totals[fill]) * (factor(spells[fill], spellPerDrift*d.drift) - 1)
+				p.totals[fill] += math.Abs(p.totals[fill]) * (factor(spells[fill], spellPerDrift*drift) - 1)
 			}
 			totals[fill] += p.totals[fill]
 			sizes[fill] += math.Abs(p.totals[fill])
@@ -47,7 +48,7 @@ func (d *drawer) shareOut(g gap) {
 
 	levelError := 0.0
 	if g.kind == Open {
-		levelError = d.levelError(g)
+		levelError = doubtPerDrift * drift
 	}
 	if g.kind == Open && isEstimated {
 		levelError = math.Hypot(levelError, doubtPerUnlike*unlike(stated, borrowed, 0))
@@ -74,17 +75,17 @@ func (d *drawer) wander(before float64, isFirst bool) float64 {
 	if isFirst {
 		return d.random.NormFloat64()
 	}
-	return spellLasts*before + math.Sqrt(1-spellLasts*spellLasts)*d.random.NormFloat64()
+	kept := 1 - 1/max(spellDays, float64(len(d.pieces))/spellsPerGap)
+	return kept*before + math.Sqrt(1-kept*kept)*d.random.NormFloat64()
 }
 
 // factor turns a standard normal number into a positive one with a mean of 1, whose logarithm has some deviation.
 func factor(normal, deviation float64) float64 { return math.Exp(deviation * (normal - deviation/2)) }
 
-// levelError is how far the level of a whole open gap may be from that of the days around it, as a share.
-// It is larger for a longer gap, and in a home whose weeks differ more.
-func (h *history) levelError(g gap) float64 {
+// driftOver is how far the home's level may move in the time of a gap, as a share.
+func (h *history) driftOver(g gap) float64 {
 	weeks := float64(g.to-g.from) / float64(daysPerWeek*h.rowsPerDay)
-	return min(doubtPerDrift*h.drift*math.Pow(weeks, driftPower), mostLevelError)
+	return min(h.drift*math.Pow(weeks, driftPower), mostDrift)
 }
 
 // weeklyDrift is the usual difference between the totals of two weeks in a row, as a share of them.

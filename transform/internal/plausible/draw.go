@@ -72,23 +72,33 @@ var drawers = sync.Pool{New: func() any {
 // Draw fills the gaps that touch the rows from from up to to. A gap's fills are the same whatever rows are asked for.
 func (s Series) Draw(from, to int) Fills {
 	gaps := s.gaps(from, to)
-	if len(gaps) == 0 {
-		return Fills{}
-	}
-	d := drawers.Get().(*drawer)
-	defer drawers.Put(d)
-	d.learn(s)
-
 	rows := 0
 	for _, g := range gaps {
 		rows += g.to - g.from
 	}
 	f := Fills{rows: make([]int, 0, rows), changes: make([]Changes, 0, rows)}
+	s.eachGap(gaps, func(d *drawer, _ gap, unjudged int) {
+		f.Unjudged += unjudged
+		d.addTo(&f)
+	})
+	return f
+}
+
+// eachGap visits some gaps with a drawer that has their pieces, and the number of rows that had nothing to borrow.
+func (s Series) eachGap(gaps []gap, visit func(d *drawer, g gap, unjudged int)) {
+	if len(gaps) == 0 {
+		return
+	}
+	d := drawers.Get().(*drawer)
+	defer drawers.Put(d)
+	d.learn(s)
 	for _, g := range gaps {
 		d.source.Seed(uint64(s.Seed), uint64(s.Grid.At(g.from)))
-		d.fill(g, &f)
+		unjudged := d.cut(g)
+		d.shareOut(g)
+		visit(d, g, unjudged)
 	}
-	return f
+	d.Series = Series{} // or the pool would keep its memory
 }
 
 // gaps lists those that touch some rows and leave room for doubt.
@@ -111,8 +121,8 @@ func (s Series) gaps(from, to int) (gaps []gap) {
 	return gaps
 }
 
-// fill adds the changes of a gap's rows to f.
-func (d *drawer) fill(g gap, f *Fills) {
+// cut sets the pieces of a gap that have stretches to borrow, and counts the rows of the others.
+func (d *drawer) cut(g gap) (unjudged int) {
 	rows := g.to - g.from
 	count := (rows + d.rowsPerDay - 1) / d.rowsPerDay
 	d.pieces = d.pieces[:0]
@@ -122,18 +132,21 @@ func (d *drawer) fill(g gap, f *Fills) {
 		if d.borrow(&p, g.kind, count == 1) {
 			d.pieces = append(d.pieces, p)
 		} else {
-			f.Unjudged += p.to - p.from
+			unjudged += p.to - p.from
 		}
 	}
+	return unjudged
+}
 
-	d.shareOut(g)
+// addTo gives f the changes of the pieces' rows.
+func (d *drawer) addTo(f *Fills) {
 	for i := range d.pieces {
 		p := &d.pieces[i]
 		first := len(f.rows)
 		for row := p.from; row < p.to; row++ {
 			f.rows = append(f.rows, row)
 		}
-		f.changes = f.changes[:len(f.rows)]
+		f.changes = slices.Grow(f.changes, p.to-p.from)[:len(f.rows)]
 		d.shape(p, f.changes[first:])
 	}
 }

@@ -40,7 +40,20 @@ func (f Figures) Around(stated float64) Range {
 	if f[0] == f[2*tail-1] {
 		high = f[Count-2*tail]
 	}
-	return Range{Low: min(low, stated), High: max(high, stated)}
+	return Range{Low: min(tidy(low, stated), stated), High: max(tidy(high, stated), stated)}
+}
+
+// rounding is the share of a value within which it is known, since changes have seven digits.
+const rounding = 1e-6
+
+// tidy takes a figure that only rounding keeps from the stated one, or from 0, to be that.
+func tidy(figure, stated float64) float64 {
+	for _, exact := range [...]float64{stated, 0} {
+		if math.Abs(figure-exact) <= rounding*math.Abs(stated) {
+			return exact
+		}
+	}
+	return figure
 }
 
 // Fills are the plausible fills of a series, as changes to its stated values. They share no memory with the series.
@@ -66,16 +79,22 @@ func (f Fills) Between(from, to int) iter.Seq2[int, *Changes] {
 	}
 }
 
+// valued is Between for the rows that have a value.
+func (f Fills) valued(values []float64, from, to int) iter.Seq2[int, *Changes] {
+	return func(yield func(int, *Changes) bool) {
+		for row, changes := range f.Between(from, to) {
+			if !data.IsNull(values[row]) && !yield(row, changes) {
+				return
+			}
+		}
+	}
+}
+
 // Totals returns the sum of the stated values in the rows from from up to to, and that sum with each fill.
 // Nulls add nothing.
 func (f Fills) Totals(values []float64, from, to int) (stated float64, totals Figures) {
-	// Changes have seven digits, so those of a closed gap cancel out to within this share of their sizes.
-	const rounding = 1e-6
-	var sizes Figures
-	for row, changes := range f.Between(from, to) {
-		if data.IsNull(values[row]) {
-			continue
-		}
+	var sizes Figures // within whose rounding the changes of a closed gap cancel out
+	for _, changes := range f.valued(values, from, to) {
 		for fill, change := range changes {
 			totals[fill] += float64(change)
 			sizes[fill] += math.Abs(float64(change))
@@ -158,44 +177,4 @@ func (f Fills) Resampled(sums []float64, first, perSum int) Fills {
 		}
 	}
 	return out
-}
-
-// Group adds up the fills of homes. Adding them in the same order gives the same bits.
-type Group struct {
-	rows     int
-	changes  []Changes // of every row, or nil while no home has any
-	unjudged int
-}
-
-// NewGroup returns a group of no homes yet, whose series has some rows.
-func NewGroup(rows int) *Group { return &Group{rows: rows} }
-
-// Add counts in the fills of a home whose first row is at an offset in the group's.
-func (g *Group) Add(f Fills, offset int) {
-	g.unjudged += f.Unjudged
-	for row, changes := range f.Between(-offset, g.rows-offset) {
-		if g.changes == nil {
-			g.changes = make([]Changes, g.rows)
-		}
-		g.changes[offset+row].add(changes)
-	}
-}
-
-// Fills returns those of the homes' sum times a weight for each row, which for a mean is one over the number of homes.
-// It empties the group.
-func (g *Group) Fills(weight func(row int) float64) Fills {
-	f := Fills{changes: g.changes[:0], Unjudged: g.unjudged}
-	for row, changes := range g.changes {
-		if changes == (Changes{}) {
-			continue
-		}
-		factor := float32(weight(row))
-		for fill := range changes {
-			changes[fill] *= factor
-		}
-		f.rows = append(f.rows, row)
-		f.changes = append(f.changes, changes)
-	}
-	*g = Group{rows: g.rows}
-	return f
 }

@@ -33,8 +33,10 @@ type history struct {
 	Series
 	rowsPerDay int
 	before     []running // of each row, and of the end
-	// record is the largest measured size, and tail how far apart the highest days' peaks are, as a share of that.
-	record, tail float64
+	// record is the largest measured size, and ceiling is a little over it.
+	record, ceiling float64
+	// jitter is how far chance moves a peak, as a share. It is large if the highest days' peaks are far apart.
+	jitter float64
 	// drift is how much the total changes from week to week, as a share.
 	drift    float64
 	dayPeaks []float64
@@ -77,7 +79,9 @@ func (h *history) learn(s Series) {
 	top := h.dayPeaks[max(len(h.dayPeaks)-tailDays, 0):]
 	h.record = top[len(top)-1]
 	sum, _ := data.Sum(top)
-	h.tail = (sum/float64(len(top)) - top[0]) / max(h.record, data.Epsilon)
+	tail := (sum/float64(len(top)) - top[0]) / max(h.record, data.Epsilon)
+	h.jitter = leastJitter + jitterPerTail*tail
+	h.ceiling = h.record * (1 + headroom*h.jitter)
 }
 
 func (h *history) amountOf(from, to int) amount {
@@ -137,12 +141,12 @@ func (d *drawer) findCandidates(p *piece, kind Kind, isWhole bool) (days int) {
 		reach = 0
 	}
 	isFixed := kind == Closed && isWhole
-	halfWeight := halfWeightIfShared
+	tolerance := unlikeIfShared
 	switch {
 	case isFixed:
-		halfWeight = halfWeightIfFixed
+		tolerance = unlikeIfFixed
 	case kind == Open:
-		halfWeight = halfWeightIfOpen
+		tolerance = unlikeIfOpen
 	}
 	// Below a tenth of the usual amount, a ratio between two amounts says little about how alike they are.
 	floor := d.before[len(d.Values)].size / float64(len(d.Values)) * float64(rows) / 10
@@ -164,7 +168,7 @@ func (d *drawer) findCandidates(p *piece, kind Kind, isWhole bool) (days int) {
 				if isFixed && s.size < data.Epsilon {
 					continue
 				}
-				off := unlike(s.amount, p.stated, floor) / halfWeight
+				off := unlike(s.amount, p.stated, floor) / tolerance
 				s.weight = nearness / ((1 + off*off) * (1 + off*off))
 				d.candidates = append(d.candidates, s)
 			}

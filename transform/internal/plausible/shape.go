@@ -11,61 +11,67 @@ func (d *drawer) shape(p *piece, changes []Changes) {
 	stated := d.Values[p.from:p.to]
 	d.bent = data.Resize(d.bent, len(stated))
 	for fill, s := range p.borrowed {
-		d.bend(d.bent, s, stated, p.totals[fill])
+		byChance := factor(d.random.NormFloat64(), d.jitter)
+		lacking := d.bend(d.bent, d.Values[s.from:][:len(stated)], byChance, p.totals[fill])
+		if math.Abs(lacking) > data.Epsilon {
+			d.settle(d.bent, stated, byChance, lacking)
+		}
 		for i, v := range d.bent {
 			changes[i][fill] = float32(v - stated[i])
 		}
 	}
 }
 
-// bend sets out to a stretch's values, changed so that they add up to a total.
+// bend sets out to borrowed values, changed so that they come near a total. It returns what they still lack.
 //
 // Plain scaling would not do: on a day with twice the use, devices run for longer, and not at twice their power.
-// So a value gives way less as it is nearer to the record, and the highest move only by chance.
-func (d *drawer) bend(out []float64, s stretch, stated []float64, total float64) {
-	borrowed := d.Values[s.from:][:len(out)]
-	perCeiling := 1 / max(headroom*d.record, data.Epsilon)
-	gives := 0.0
+// So a value gives way less as it is nearer to the record, and the highest move only by a factor that chance gives.
+func (h *history) bend(out, borrowed []float64, byChance, total float64) (lacking float64) {
+	perCeiling := 1 / max(h.ceiling, data.Epsilon)
+	var sum, gives float64
 	for i, v := range borrowed {
-		out[i] = math.Abs(v) * positive(1-math.Abs(v)*perCeiling)
-		gives += out[i]
+		// Only a stretch's few imputed rows can be over the record, and those are no evidence.
+		if math.Abs(v) > h.record {
+			v = math.Copysign(h.record, v)
+		}
+		out[i] = v
+		sum += v
+		gives += math.Abs(v) - v*v*perCeiling
 	}
 
-	byChance := factor(d.random.NormFloat64(), leastJitter+jitterPerTail*d.tail)
 	// Within these bounds no value changes its sign, or passes a higher one.
-	givesWay := min(max((total-byChance*s.total)/max(gives, data.Epsilon), -byChance), byChance)
-	for i, v := range borrowed {
-		out[i] = byChance*v + givesWay*out[i]
+	givesWay := min(max((total-byChance*sum)/max(gives, data.Epsilon), -byChance), byChance)
+	for i, v := range out {
+		out[i] = byChance*v + givesWay*(math.Abs(v)-v*v*perCeiling)
 	}
-
-	lacking := total - byChance*s.total - givesWay*gives
-	if math.Abs(lacking) < data.Epsilon/1000 {
-		return
-	}
-	// What bending cannot give goes where the stored fill has it and there is room. Too much comes off evenly.
-	inRoom := func(i int) float64 { return math.Abs(stated[i]) * positive(1-math.Abs(out[i])*perCeiling) }
-	if lacking > 0 && spread(out, lacking, inRoom) {
-		return
-	}
-	if !spread(out, lacking, func(i int) float64 { return math.Abs(out[i]) }) {
-		spread(out, lacking, func(int) float64 { return 1 })
-	}
+	return total - byChance*sum - givesWay*gives
 }
 
-// spread adds an amount to some values in proportion to their weights, and reports whether they have any.
-func spread(values []float64, amount float64, weight func(i int) float64) bool {
+// settle gives values what bending could not. More goes to the rows in which the stored fill has something,
+// as far as they have room under the home's ceiling. Less comes off all in proportion.
+func (h *history) settle(out, stated []float64, byChance, lacking float64) {
+	_, statedPeak := data.Extremes(stated)
+	ceiling := max(byChance*h.ceiling, statedPeak)
+	weight := func(i int) float64 { return math.Abs(out[i]) }
+	if lacking > 0 {
+		weight = func(i int) float64 {
+			if stated[i] == 0 || out[i] > ceiling {
+				return 0
+			}
+			return ceiling - out[i]
+		}
+	}
+
 	weights := 0.0
-	for i := range values {
+	for i := range out {
 		weights += weight(i)
 	}
-	if weights < data.Epsilon {
-		return false
+	share := lacking / max(weights, data.Epsilon)
+	if lacking > 0 {
+		share = min(share, 1)
 	}
-	for i := range values {
-		values[i] += amount * weight(i) / weights
+	rest := (lacking - share*weights) / float64(len(out))
+	for i := range out {
+		out[i] += share*weight(i) + rest
 	}
-	return true
 }
-
-// positive is max(v, 0) without its care for nulls, which takes twice the time.
-func positive(v float64) float64 { return (v + math.Abs(v)) / 2 }
