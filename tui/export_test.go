@@ -60,7 +60,8 @@ func TestTheCommandShownRepeatsTheExport(t *testing.T) {
 	d := exploreDemo(t)
 	for _, keys := range [][]string{
 		{"/", "Oppervlakte > 80", "enter", "shift+tab", "j"},
-		{"2", "+", "+", "w"},
+		{"2", "+"},
+		{"enter", "+", "w"},
 		{"3", "i"},
 		{"i", "u"},
 		{"4"},

@@ -50,7 +50,8 @@ func TestTheInboxPreviewsAcceptsTrustsAndUndoes(t *testing.T) {
 }
 
 func TestAStretchIsMarkedAndCorrected(t *testing.T) {
-	d := exploreBroken(t).about(data.ImportHigh).press(":", "Home 2", "enter", "2", "t", "2023-01-10", "enter", "space")
+	d := exploreBroken(t).about(data.ImportHigh).press(":", "Home 2", "enter", "2", "enter")
+	d.press("t", "2023-01-10", "enter", "space")
 	d.press("t", "2023-01-11", "enter").sees("marked")
 	d.press("x", "leave out", "enter").sees("leave-out 2 import-high from 2023-01-09 23:05 to 2023-01-1")
 	d.press(" # a test", "enter").sees("corrected; y explains", "missing")

@@ -38,7 +38,7 @@ func kettleHome(t *testing.T) store.Folders {
 }
 
 func TestThePlotZoomsIntoFineData(t *testing.T) {
-	d := explore(t, kettleHome(t), 80, 24).press("enter").sees("has fine data")
+	d := explore(t, kettleHome(t), 80, 24).press("enter", "enter").sees("has fine data")
 	d.press("t", "2023-06-01 12:00", "enter").press(strings.Fields("+ + + + + + + + + + + + + + +")...)
 	d.sees("kW · mean per 1s · fine data", "12:00:00-12:00:01", "mean 0.72 kW")
 	d.press("-", "-", "-", "P").sees("mean per 10s", "12:01:20-12:01:30", "mean 3.6 kW")

@@ -40,7 +40,9 @@ func TestGoldenFrames(t *testing.T) {
 			keys []string
 		}{
 			{"browse", nil},
-			{"series", []string{"enter", "n", "+", "p"}},
+			{"home", []string{"enter"}},
+			{"grid", []string{"shift+tab", "u"}},
+			{"series", []string{"enter", "enter", "n", "+", "p"}},
 			{"why", []string{"y"}},
 			{"rows", []string{"esc", "3"}},
 			{"imputation", []string{"4"}},

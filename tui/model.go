@@ -26,7 +26,9 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/screen/carpet"
 	"github.com/etd-explorer/etd/tui/internal/screen/coverage"
 	"github.com/etd-explorer/etd/tui/internal/screen/featuretable"
+	"github.com/etd-explorer/etd/tui/internal/screen/grid"
 	"github.com/etd-explorer/etd/tui/internal/screen/history"
+	"github.com/etd-explorer/etd/tui/internal/screen/home"
 	"github.com/etd-explorer/etd/tui/internal/screen/imputation"
 	"github.com/etd-explorer/etd/tui/internal/screen/inbox"
 	"github.com/etd-explorer/etd/tui/internal/screen/series"
@@ -103,7 +105,10 @@ func (m *model) addScreens() {
 	m.importer = importing.New(m.workspace, m.jobs, m.dialogs, showPipeline)
 
 	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.pins, m.loader, m.decisions, m.loop, m.dialogs, m.Open)
-	m.browse = browse.New(m.dataset, m.at, m.decisions, m.dialogs, m.plot.Show)
+	glance := home.New(m.dataset, m.at, m.window, m.pins, m.loader, m.loop, m.dialogs, m.plot.Show)
+	showHome := func() { m.Open(glance) }
+	tiles := grid.New(m.dataset, m.at, m.window, m.pins, m.loader, m.loop, m.dialogs, showHome)
+	m.browse = browse.New(m.dataset, m.at, m.decisions, m.dialogs, showHome, m.plot.Show)
 	m.browse.PinKeys = m.pins.ListKeys()
 	m.withdrawer = history.NewWithdrawer(m.workspace, m.at, m.jobs, m.loop, m.dialogs, showPipeline)
 	m.history = history.New(m.workspace, m.dataset, m.loop, m.dialogs, showPipeline, m.withdrawer.UndoKey())
@@ -118,7 +123,7 @@ func (m *model) addScreens() {
 	m.welcome.Features = featuresKey
 
 	m.addTab(m.browse)
-	m.addViews("Plots", m.plot, carpet.New(m.dataset, m.at, m.window, m.loader, m.dialogs, m.plot))
+	m.addViews("Plots", glance, carpet.New(m.dataset, m.at, m.window, m.loader, m.dialogs, m.plot), m.plot, tiles)
 	m.addTab(m.rows)
 	m.addTab(imputation.New(m.dataset, m.at, m.loop, m.plot, m.Open))
 	m.addTab(m.pipeline, m.history, m.features)
@@ -151,11 +156,11 @@ func (m *model) homesChanged() {
 
 // periodOfHome is the time that the selected home spans, or empty if that is not known.
 func (m *model) periodOfHome() data.Grid {
-	home := m.dataset.Home(m.at.HomeID())
-	if home == nil || home.Quality == nil {
+	selected := m.dataset.Home(m.at.HomeID())
+	if selected == nil || selected.Quality == nil {
 		return data.Grid{}
 	}
-	return home.Quality.Grid
+	return selected.Quality.Grid
 }
 
 // Init implements [tea.Model].

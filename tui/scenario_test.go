@@ -40,7 +40,7 @@ func TestOneKeyRunsThePipelineWhileBrowsingGoesOn(t *testing.T) {
 	d.sees("[1 Browse]", "running")
 	d.settle()
 	d.sees("the run is done: 9 homes")
-	d.press("enter").sees("calculated · 5min steps", "━", "up to date").seesNo("preview")
+	d.press("enter", "enter").sees("calculated · 5min steps", "━", "up to date").seesNo("preview")
 	storetest.CompareFolders(t, storetest.TestData("corrections", "expected"), folders.Aggregate)
 	d.press("r").sees("everything is up to date")
 }
@@ -77,7 +77,7 @@ func TestOneStageAndAFailedRun(t *testing.T) {
 
 func TestWhyThisValue(t *testing.T) {
 	d := explore(t, twoHomes(t), 100, 30).about(data.ImportLow)
-	d.press("5", "M").option("bins").press("1", "enter", "n", "y")
+	d.press("5", "M").option("bins").press("1", "enter", "enter", "n", "y")
 	d.sees("shape of the project's average", "0.3 kWh", "3 × the average")
 	d.sees("10.2 kWh at 2023-06-01 02:05", "11.4 kWh at 2023-06-01 02:15", "2023-06-01 00:10 UTC")
 	d.press("esc", "l").sees("10.8 kW  imputed")
@@ -91,13 +91,13 @@ func TestWhyThisValue(t *testing.T) {
 }
 
 func TestOverlaysAndRows(t *testing.T) {
-	d := explore(t, twoHomes(t), 120, 30).about(data.ImportLow).press("enter", "K", "n", "p", "O")
+	d := explore(t, twoHomes(t), 120, 30).about(data.ImportLow).press("enter", "enter", "K", "n", "p", "O")
 	d.sees("project average: 0.1 kWh/5min", "as delivered: - kWh/5min")
 	d.press("c", "]").sees("Home 2 ›", "0.1 kWh  ═ 0.3", "═ Home 1: 1.5 kWh  ─ 0.7 kWh, 53.3% less")
 	d.press("[", "enter").sees("[3 Rows]", "> 2023-06-01 02:10 2023-06-01 00:10 imputed", "scaled fill", "3 of 5 rows")
 	d.press("/").sees("1 of 2 rows").seesNo("00:05")
 	d.option("columns").press("Original", "tab", "enter").sees("…Original", "11.4").seesNo("scaled fill")
-	d.press("esc").sees("[2 Plots]").press("esc").sees("[1 Browse]")
+	d.press("esc").sees("[Series]").press("esc").sees("[Home]").press("esc").sees("[1 Browse]")
 }
 
 func TestLeaveOutUndoAndRun(t *testing.T) {
@@ -113,7 +113,7 @@ func TestLeaveOutUndoAndRun(t *testing.T) {
 	if got := imputed.Floats(data.ImportLow.Diff()); !slices.Equal(got, []float64{0, 0.2, 0.6, 0.6, 0.1}) {
 		t.Errorf("without its neighbour house 1 has %v", got)
 	}
-	d.press("1", "enter").sees("Home 2 ›", "preview")
+	d.press("1", "enter", "enter").sees("Home 2 ›", "preview")
 }
 
 func TestSortFilterJumpAndMouse(t *testing.T) {
@@ -144,7 +144,7 @@ func TestAnotherProgramsFolders(t *testing.T) {
 	expected := storetest.TestData("reference", "expected")
 	before := storetest.Checksums(t, expected, "*")
 	d := explore(t, query.Locate(expected), 100, 30).sees("8 homes", "outputs only", "gaps of up to")
-	d.press("enter").sees("━")
+	d.press("enter", "enter").sees("━")
 	d.press("u").sees("mean of 4 homes")
 	d.press("u", "4").sees("no jump")
 	d.press("m").sees("needs the mapped folder")
@@ -159,7 +159,7 @@ func TestShardedOutput(t *testing.T) {
 	shard := filepath.Join(folders.Aggregate, "household_60min", "HuisIdBSV=12", "HuisBatchIdBSV=1", "0.parquet")
 	storetest.Write(t, shard, storetest.Minutes(0, 60), storetest.Floats("ZonopwekTotaalDiff", 1.25, 2))
 	d := explore(t, folders, 100, 30).sees("Home 12")
-	d.press("enter").sees("No project › Home 12 › Zon-opwekTotaalDiff", "1.25 kW")
+	d.press("enter", "enter").sees("No project › Home 12 › Zon-opwekTotaalDiff", "1.25 kW")
 }
 
 func TestRealData(t *testing.T) {
@@ -167,7 +167,7 @@ func TestRealData(t *testing.T) {
 	t.Run("homes", func(t *testing.T) {
 		folders := store.Folders{Mapped: storetest.Real(t, "swiss_heat_pumps", "mapped"), Aggregate: t.TempDir()}
 		d := explore(t, folders, 100, 30)
-		d.press("r", "1", "enter").sees("ElektriciteitsgebruikTotaalNetto", "15min steps", "━")
+		d.press("r", "1", "enter", "enter").sees("ElektriciteitsgebruikTotaalNetto", "15min steps", "━")
 		d.press("u").sees("mean of")
 	})
 	t.Run("samples", func(t *testing.T) {
@@ -183,7 +183,7 @@ func TestProblemsShowInTheExplorer(t *testing.T) {
 	folders := twoHomes(t)
 	writeFile(t, folders.HouseholdPath(2), "PAR1")
 	d := explore(t, folders, 200, 30).sees("household_2_table.parquet: not a complete")
-	d.press("j", "enter").sees("Home 1 ›", "50.0% imputed").press("r").sees("The run failed", "household 2")
+	d.press("j", "enter", "enter").sees("Home 1 ›", "50.0% imputed").press("r").sees("The run failed", "household 2")
 
 	storetest.Must(t, os.WriteFile(folders.IndexPath(), nil, 0o666))
 	explore(t, folders, 200, 30).sees("This dataset cannot be opened", "index.parquet")
@@ -191,7 +191,7 @@ func TestProblemsShowInTheExplorer(t *testing.T) {
 
 func TestSurvivesARunInAnotherProcess(t *testing.T) {
 	folders := enterCase(t, "corrections", true)
-	d := explore(t, folders, 120, 30).press("enter")
+	d := explore(t, folders, 120, 30).press("enter", "enter")
 	_, err := dataset.Decide(folders, dataset.Decision{Household: 1, Status: data.LeftOut})
 	storetest.Must(t, err)
 	_, err = transform.Run(t.Context(), transform.Options{Folders: folders})
@@ -217,16 +217,16 @@ func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
 	for _, run := range []bool{false, true} {
 		d := explore(t, enterCase(t, "edges", run), 160, 40).about(data.ImportHigh)
 		d.press(":", "house 3", "enter").sees("1 spike in the readings, blanked")
-		d.press("enter", "O", "n", "y")
+		d.press("enter", "enter", "O", "n", "y")
 		d.sees("spiked and came back, so its readings were blanked", "where it read 99999 kWh")
 		d.press("esc", "1", ":", "house 60", "enter").sees("exports without a PV meter")
-		d.press("enter", "v", "zelfgebruik", "enter").sees("No values", "100% missing")
+		d.press("enter", "enter", "v", "zelfgebruik", "enter").sees("No values", "100% missing")
 	}
 }
 
 func TestSpikesShowBothWaysAndGapsKeepTheirMoment(t *testing.T) {
 	d := explore(t, enterCase(t, "corrections", true), 100, 30)
-	d.press("enter", "v", "netuitwisseling", "enter").sees("lowest to peak").option("mean, peak").sees("_ minimum: ")
+	d.press("enter", "enter", "v", "netuitwisseling", "enter").sees("lowest to peak").option("mean, peak").sees("_ minimum: ")
 	d.press("D", "24h", "enter", "4", "tab", "enter", "y").sees("meter jump")
 	d.press("esc", "1", "/", "imputed > 99", "enter", "m").sees("select a home first")
 }

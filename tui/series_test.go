@@ -38,7 +38,7 @@ func TestAnHourOfThePlotIsThatHour(t *testing.T) {
 		folders := storetest.Project(t, homeFrom(0, between(600, 660, 3)))
 		_, err := transform.Run(t.Context(), transform.Options{Folders: folders, Method: transform.ETD, Bins: bins})
 		storetest.Must(t, err)
-		d := explore(t, folders, 84, 30).inUTC().press("enter")
+		d := explore(t, folders, 84, 30).inUTC().press("enter", "enter")
 		d.press("t", "2023-06-01 10:00", "enter")
 		d.sees("1 Jun - 3 Jun 2023 · 45.6 kWh", "10:00-11:00", "mean 3 kW")
 		d.press("l").sees("11:00-12:00", "mean 0.6 kW")
@@ -68,7 +68,7 @@ func TestADayOfTheCoverageIsThatDay(t *testing.T) {
 func TestAnEarlyHomeDoesNotMakeTheProjectsPlot(t *testing.T) {
 	usual := homeFrom(24, between(1800, 1805, 1.8))
 	d := explore(t, storetest.Project(t, homeFrom(0, between(600, 660, 9)), usual, usual, usual), 120, 30)
-	d.press("enter", "u", "P").sees("preview", "mean of up to 4 homes", "peak 1.5 kW")
+	d.press("enter", "enter", "u", "P").sees("preview", "mean of up to 4 homes", "peak 1.5 kW")
 	d.press("r", "2", "P").seesNo("preview").sees("mean of up to 4 homes", "peak 1.5 kW")
 	d.press("t", "2023-06-01 12:00", "enter").sees("1 home  measured")
 	d.press("y").sees("1 of 4 have a value", "in the file", "0.75 kWh")

@@ -80,3 +80,11 @@ func (v *View) AsDelivered(c data.Correction) data.Correction {
 	}
 	return correct.AsDelivered(c, v.audit.byID[v.ID].Corrections)
 }
+
+// AsSeen returns where the period of one of the home's corrections lies in the view.
+func (v *View) AsSeen(c data.Correction) data.Period {
+	if v.Table == query.Mapped {
+		return c.Period
+	}
+	return correct.AsSeen(c, v.audit.byID[v.ID].Corrections)
+}

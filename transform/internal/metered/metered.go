@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
 )
 
@@ -48,6 +49,16 @@ func Among(ctx context.Context, homes []*query.Selection, variables ...data.Vari
 		}
 	}
 	return counts, nil
+}
+
+// Alone reports whether a home that has been assessed has the meters for a variable, whatever its neighbours have.
+func Alone(home *coverage.Household, v data.Variable) bool {
+	var e equipment
+	for m := range home.Meters {
+		e.delivered[m] = home.Meters[m].Present
+		e.rose[m] = home.Meters[m].Peak > 0
+	}
+	return e.measures(v, false)
 }
 
 // has reports whether the home has a meter. Suppliers fill the column of one that is not there with zeros,

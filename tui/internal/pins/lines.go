@@ -40,6 +40,17 @@ type Line struct {
 // IsLoaded reports whether there is something to draw.
 func (l Line) IsLoaded() bool { return l.Steps.Grid.Len > 0 }
 
+// Describe gives the name, and says why there is nothing to draw.
+func (l Line) Describe() string {
+	switch {
+	case l.Err != nil:
+		return l.Name + ": " + l.Err.Error()
+	case !l.IsLoaded():
+		return l.Name + "…"
+	}
+	return l.Name
+}
+
 // Overlay gives a loaded line's statistic per period. An amount is given per some time, so an hour gives kW.
 func (l Line) Overlay(scale plot.Scale, statistic plot.Statistic, per time.Duration) plot.Overlay {
 	factor := 1.0
@@ -50,7 +61,12 @@ func (l Line) Overlay(scale plot.Scale, statistic plot.Statistic, per time.Durat
 }
 
 // Request loads the pins for the variables that a screen draws, and forgets those for any others.
-func (p *Pins) Request(variables ...string) {
+func (p *Pins) Request(variables ...string) { p.request(variables, false) }
+
+// RequestForAll is [Pins.Request] for a screen with many homes, which draws a pin of the selected one too.
+func (p *Pins) RequestForAll(variable string) { p.request([]string{variable}, true) }
+
+func (p *Pins) request(variables []string, ofAll bool) {
 	for _, pinned := range p.pinned {
 		if pinned.reads == nil {
 			pinned.reads = map[string]*load.Latest[readKey, Line]{}
@@ -60,7 +76,7 @@ func (p *Pins) Request(variables ...string) {
 		})
 		p.requestOther(pinned)
 		for _, variable := range variables {
-			p.requestLine(pinned, variable, len(variables) == 1)
+			p.requestLine(pinned, variable, len(variables) == 1, ofAll)
 		}
 	}
 }
@@ -78,7 +94,7 @@ func (p *Pins) requestOther(pinned *pin) {
 
 // requestLine has a pin follow the variable in view. But where it would only lie on the line in view,
 // it goes back to the variable that was pinned, if a screen draws just one. That compares two variables of a home.
-func (p *Pins) requestLine(pinned *pin, variable string, isOnly bool) {
+func (p *Pins) requestLine(pinned *pin, variable string, isOnly, ofAll bool) {
 	key := readKey{audit: p.dataset.Audit, subject: pinned.subject, variable: variable}
 	if pinned.follows {
 		key.subject = p.inView()
@@ -86,7 +102,7 @@ func (p *Pins) requestLine(pinned *pin, variable string, isOnly bool) {
 	switch {
 	case !pinned.settings.holdIn(p.settings()):
 		key.audit, _ = pinned.other.Current()
-	case key.subject != p.inView():
+	case key.subject != p.inView(), ofAll:
 	case isOnly && !pinned.follows && pinned.variable != p.at.VariableName():
 		key.variable = pinned.variable
 	default:
@@ -127,6 +143,15 @@ func (p *Pins) Lines(variable string) (lines []Line) {
 		lines = append(lines, line)
 	}
 	return lines
+}
+
+// Latest returns the line of the newest pin, for plots that are too small for more.
+func (p *Pins) Latest(variable string) (line Line, found bool) {
+	lines := p.Lines(variable)
+	if len(lines) == 0 {
+		return Line{}, false
+	}
+	return lines[len(lines)-1], true
 }
 
 func (p *Pins) nameOf(pinned *pin, homes int) string {

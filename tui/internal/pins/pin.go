@@ -1,6 +1,7 @@
 package pins
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -114,6 +115,13 @@ func (k readKey) readSubject(ctx context.Context) (Line, error) {
 	name, found := view.NameFor(k.variable)
 	if !found {
 		return Line{}, fmt.Errorf("%s has no %s", selection.TableName(view.Table), k.variable)
+	}
+	isMeasured, err := view.Measures(ctx, name)
+	if err != nil {
+		return Line{}, err
+	}
+	if !isMeasured {
+		return Line{}, fmt.Errorf("it has no meter for %s", cmp.Or(data.Describe(name).Label, name))
 	}
 	values, err := view.Series(ctx, name)
 	if err != nil {

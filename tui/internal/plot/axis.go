@@ -16,15 +16,19 @@ type Tick struct {
 }
 
 // Ticks returns the finest ticks of the local calendar whose labels fit.
-func Ticks(s Scale) (ticks []Tick) {
+func Ticks(s Scale) []Tick { return ticksOf(s, 1) }
+
+// ticksOf is for a scale of which several columns may go in one character, as dots do.
+func ticksOf(s Scale, perCharacter int) (ticks []Tick) {
+	room := s.perColumn() * time.Duration(perCharacter)
 	from := s.Wall.Shows(s.Periods.Start)
 	// A view that starts in the second pass of autumn's hour, or ends in its first, has to look an hour further.
 	to := s.Wall.Shows(s.Periods.End()).Add(time.Hour)
-	for _, tick := range data.CalendarTicks(from.Add(-time.Hour), to, s.perColumn(), s.Periods.Step) {
+	for _, tick := range data.CalendarTicks(from.Add(-time.Hour), to, room, s.Periods.Step) {
 		first := s.Wall.Stored(tick.At)
 		for _, pass := range []data.Stamp{first, first.Add(time.Hour)} {
 			if s.Wall.Shows(pass) == tick.At && pass >= s.Periods.Start && pass < s.Periods.End() {
-				ticks = append(ticks, Tick{Column: s.Left(s.Periods.Row(pass)), Label: tick.Label})
+				ticks = append(ticks, Tick{Column: s.Left(s.Periods.Row(pass)) / perCharacter, Label: tick.Label})
 			}
 		}
 	}
@@ -34,6 +38,9 @@ func Ticks(s Scale) (ticks []Tick) {
 
 // DrawLabels writes the ticks' names on one line.
 func DrawLabels(line canvas.Area, s Scale) { drawLabels(line, Ticks(s)) }
+
+// DrawLabelsOfDots is [DrawLabels] for a scale whose columns are braille dots.
+func DrawLabelsOfDots(line canvas.Area, s Scale) { drawLabels(line, ticksOf(s, DotsAcross)) }
 
 func drawLabels(line canvas.Area, ticks []Tick) {
 	free := 0

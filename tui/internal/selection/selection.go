@@ -31,6 +31,8 @@ type Selection struct {
 	home int64
 	// Until the user has chosen a home, the selection stays on the first of the list.
 	kept bool
+	// stepsBack says that the last step through the homes was up the list.
+	stepsBack bool
 	// The tables that were asked for. The one shown is the nearest that exists.
 	homeTable, projectTable data.Table
 
@@ -95,11 +97,15 @@ func ProjectName(id int64) string {
 
 // Title names the selected home with its project, or only the project.
 func (s *Selection) Title(ofProject bool) string {
-	project := ProjectName(s.ProjectID())
 	if ofProject {
-		return project
+		return ProjectName(s.ProjectID())
 	}
-	return project + " › " + HomeName(s.home)
+	return HomeTitle(data.Household{ID: s.home, Project: s.ProjectID()})
+}
+
+// HomeTitle names a home with its project.
+func HomeTitle(home data.Household) string {
+	return ProjectName(home.Project) + " › " + HomeName(home.ID)
 }
 
 // Condition holds for the selected home, or for its project.
@@ -111,11 +117,14 @@ func (s *Selection) Condition(ofProject bool) string {
 }
 
 // VariableName is the name of the variable in view, as it was asked for.
-func (s *Selection) VariableName() string {
+func (s *Selection) VariableName() string { return s.VariableOf(s.Subject()) }
+
+// VariableOf is [Selection.VariableName] for any home or project.
+func (s *Selection) VariableOf(subject *audit.Triage) string {
 	if s.Variable != "" {
 		return s.Variable
 	}
-	present := meters.Present(s.Subject())
+	present := meters.Present(subject)
 	if len(present) == 0 || slices.ContainsFunc(present, data.Meter.IsImport) {
 		return data.ImportTotal.String()
 	}
@@ -186,12 +195,25 @@ func (s *Selection) Step(by int, ofProject bool) {
 		}
 		return
 	}
+	s.stepsBack = by < 0
 	next := s.HomeRow() + by
 	if next < 0 || next >= len(s.Homes.Rows) {
 		s.dialogs.Tell(themes.Muted, "no more homes in the list")
 		return
 	}
 	s.SelectHome(s.Homes.Rows[next].ID)
+}
+
+// LikelyNext returns the home that another step in the same direction would select.
+func (s *Selection) LikelyNext() (id int64, found bool) {
+	next := s.HomeRow() + 1
+	if s.stepsBack {
+		next -= 2
+	}
+	if next < 0 || next >= len(s.Homes.Rows) {
+		return 0, false
+	}
+	return s.Homes.Rows[next].ID, true
 }
 
 // NextKey steps to the next home or project, whichever is in view.

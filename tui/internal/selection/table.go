@@ -25,14 +25,19 @@ var tableDetails = map[data.Table]string{
 }
 
 // Table returns the table in view, or "" if there is none.
-func (s *Selection) Table() data.Table {
+func (s *Selection) Table() data.Table { return s.tableOf(s.OfProject) }
+
+// HomeTable returns the table in which homes are shown, also while a project is in view.
+func (s *Selection) HomeTable() data.Table { return s.tableOf(false) }
+
+func (s *Selection) tableOf(ofProject bool) data.Table {
 	wanted := s.homeTable
 	order := query.HouseholdTables()
-	if s.OfProject {
+	if ofProject {
 		wanted = s.projectTable
 		order = query.ProjectTables()
 	}
-	available := s.dataset.Audit.Tables(s.OfProject)
+	available := s.dataset.Audit.Tables(ofProject)
 	if len(available) == 0 {
 		return ""
 	}

@@ -62,10 +62,16 @@ func (a Axis) zoom(in bool) { a.window.Zoom(in, a.span()) }
 // CursorKeys move the cursor, and zoom around it.
 func (a Axis) CursorKeys() []screen.Binding {
 	step := func(by int) func() { return a.WithScale(func(scale plot.Scale) { a.window.Step(by, scale) }) }
-	zoom := func(in bool) func() { return a.WithScale(func(plot.Scale) { a.zoom(in) }) }
-	return []screen.Binding{
+	return append([]screen.Binding{
 		{Keys: "l right", Hint: "h/l cursor", Help: "move the cursor right", Do: step(1)},
 		{Keys: "h left", Help: "move the cursor left", Do: step(-1)},
+	}, a.ZoomKeys()...)
+}
+
+// ZoomKeys zoom around the cursor.
+func (a Axis) ZoomKeys() []screen.Binding {
+	zoom := func(in bool) func() { return a.WithScale(func(plot.Scale) { a.zoom(in) }) }
+	return []screen.Binding{
 		{Keys: "+ =", Hint: "+/- zoom", Help: "zoom in", Do: zoom(true)},
 		{Keys: "- _", Help: "zoom out", Do: zoom(false)},
 	}

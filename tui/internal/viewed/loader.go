@@ -24,6 +24,7 @@ type Loader struct {
 
 	values load.Latest[seriesKey, *Series]
 	traced load.Latest[*Series, *audit.Provenance]
+	ahead  Ahead
 }
 
 type seriesKey struct {
@@ -42,6 +43,7 @@ func (l *Loader) Key() Key {
 }
 
 // Request starts the loads for the selection: the values first, since tracing a project's takes much longer.
+// After those it reads the next home.
 func (l *Loader) Request() {
 	key := seriesKey{Key: l.Key(), variable: l.at.VariableName()}
 	l.values.Need(l.loop, key, func(ctx context.Context) (*Series, error) { return key.Read(ctx, key.variable) })
@@ -50,6 +52,9 @@ func (l *Loader) Request() {
 		l.traced.Need(l.loop, loaded, func(ctx context.Context) (*audit.Provenance, error) {
 			return loaded.View.Provenance(ctx, loaded.Variable.Name)
 		})
+		if !l.traced.Pending() {
+			l.ReadAhead(&l.ahead, readAndTrace)
+		}
 	}
 }
 

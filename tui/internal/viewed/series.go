@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
@@ -91,4 +92,14 @@ func (s *Series) SameAs(other *Series) bool {
 // HasFlag reports whether the table says which of the variable's rows are imputed.
 func (s *Series) HasFlag() bool {
 	return s.Variable.OfMeter() && s.View.Has(s.Variable.Meter.Columns().IsImputed)
+}
+
+// PerHour returns the unit of a variable with amounts given per hour, and what to multiply its values at a step by.
+// That makes kW of kWh, and lets homes with other steps share a scale.
+func PerHour(v data.Variable, step time.Duration) (unit string, factor float64) {
+	if !v.PerStep() {
+		return v.Unit, 1
+	}
+	unit, _ = v.UnitAt(time.Hour, true)
+	return unit, 1 / step.Hours()
 }

@@ -37,17 +37,19 @@ type Screen struct {
 	at        *selection.Selection
 	decisions *decision.Log
 	dialogs   *dialog.Host
+	showHome  func()
 	showPlot  func()
 
 	focus  int
 	tables [numPanes]table.Table
 }
 
-// New returns the screen. ShowPlot goes to the plot of the selection.
+// New returns the screen. ShowHome goes to the selected home at a glance, and showPlot to the plot of its variable.
 func New(
-	dataset *opened.Dataset, at *selection.Selection, decisions *decision.Log, dialogs *dialog.Host, showPlot func(),
+	dataset *opened.Dataset, at *selection.Selection, decisions *decision.Log, dialogs *dialog.Host,
+	showHome, showPlot func(),
 ) *Screen {
-	s := &Screen{dataset: dataset, at: at, decisions: decisions, dialogs: dialogs, showPlot: showPlot}
+	s := &Screen{dataset: dataset, at: at, decisions: decisions, dialogs: dialogs, showHome: showHome, showPlot: showPlot}
 	s.tables[homesPane].Frozen = 1
 	s.tables[projectsPane].Frozen = 1
 	return s
@@ -65,7 +67,7 @@ func (s *Screen) Bindings() []screen.Binding {
 	onHome := s.focus != projectsPane && s.at.HomeRow() >= 0
 	return slices.Concat(
 		[]screen.Binding{
-			{Keys: "enter", Hint: "enter plot", Help: "plot the home or meter; on a project, go to its homes", Do: s.enter},
+			{Keys: "enter", Hint: "enter open", Help: "open the home or plot the meter; on a project, go to its homes", Do: s.enter},
 			s.decisions.Key(onHome).Hinted("m in/out"),
 			{Keys: "/", Hint: "/ filter", Help: "filter on any measure or metadata", Do: s.askFilter},
 			{Keys: "s", Hint: "s sort", Help: "sort on any measure or metadata", Do: s.chooseOrder},
@@ -131,15 +133,19 @@ func (s *Screen) enter() {
 	if len(s.at.Homes.Rows) == 0 {
 		return
 	}
-	// The variable stays, unless a meter was chosen or the home has no meter for it.
-	present := meters.Present(s.subject())
-	replacesVariable := s.focus == metersPane || !slices.Contains(present, s.at.Meter())
-	if replacesVariable && len(present) > 0 {
-		s.at.Variable = present[s.cursor(metersPane)].Diff()
-	}
 	s.at.OfProject = false
 	s.at.Keep()
-	s.showPlot()
+	present := meters.Present(s.subject())
+	if s.focus == metersPane && len(present) > 0 {
+		s.at.Variable = present[s.cursor(metersPane)].Diff()
+		s.showPlot()
+		return
+	}
+	// The variable stays, unless the home has no meter for it.
+	if len(present) > 0 && !slices.Contains(present, s.at.Meter()) {
+		s.at.Variable = ""
+	}
+	s.showHome()
 }
 
 // subject is what the lower pane describes.

@@ -18,17 +18,9 @@ func (s *source) exportable() (*viewed.Series, error) {
 	case !ok:
 		return nil, exporting.ErrNotReady
 	case loaded.View.Preview:
-		return nil, errors.New("this is a preview; r runs the pipeline, and then it can be exported")
+		return nil, viewed.ErrPreview
 	}
 	return loaded, nil
-}
-
-func (s *source) plan(q query.Query, what string) exporting.Plan {
-	scope := "home"
-	if s.at.OfProject {
-		scope = "project"
-	}
-	return exporting.OfQuery(s.dataset.Audit, q, what, fmt.Sprintf("%s-%d", scope, s.at.SubjectID()))
 }
 
 // PlanExport implements [exporting.Source].
@@ -44,22 +36,14 @@ func (p *Plot) PlanExport() (exporting.Plan, error) {
 		return exporting.Plan{}, err
 	}
 	variable := loaded.Variable
-	q := query.Query{Table: loaded.Table, Where: p.at.Condition(p.at.OfProject), Columns: []string{variable.Name}}
+	columns := []string{variable.Name}
 	if loaded.HasFlag() && variable.Name != variable.Meter.Columns().IsImputed {
-		q.Columns = append(q.Columns, variable.Meter.Columns().IsImputed)
+		columns = append(columns, variable.Meter.Columns().IsImputed)
 	}
 	if p.weather.on {
-		q.Columns = append(q.Columns, data.Temperature)
+		columns = append(columns, data.Temperature)
 	}
-	if scale := p.axis.Scale(); !scale.Whole {
-		inView := data.Period{First: scale.Periods.Start, Last: scale.AsOne().At(1) - 1}
-		from, to := inView.Rows(loaded.Steps.Grid)
-		q.Period = data.Period{
-			First: loaded.Grid.At(loaded.Skipped() + from),
-			Last:  loaded.Grid.At(loaded.Skipped() + to - 1),
-		}
-	}
-	return p.plan(q, "every row of the period in view, as stored"), nil
+	return p.loader.PlanExport(loaded.View, columns, p.axis.Scale())
 }
 
 // planFine takes in the row at the start of the view too, which has the reading that the others rise from.
@@ -71,7 +55,7 @@ func (p *Plot) planFine(scale plot.Scale) exporting.Plan {
 		Columns: p.fineSelection().Columns(),
 		Period:  data.Period{First: view.Start, Last: view.At(1)},
 	}
-	return p.plan(q, "the fine data of the period in view, as stored")
+	return p.loader.PlanQuery(q, "the fine data of the period in view, as stored")
 }
 
 // PlanExport implements [exporting.Source].
@@ -90,5 +74,5 @@ func (r *Rows) PlanExport() (exporting.Plan, error) {
 		}
 		q.Where += fmt.Sprintf(" && (%s || %s == null)", loaded.Variable.Meter.Columns().IsImputed, loaded.Variable.Name)
 	}
-	return r.plan(q, "the rows and columns listed"), nil
+	return r.loader.PlanQuery(q, "the rows and columns listed"), nil
 }
