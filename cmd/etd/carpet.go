@@ -39,8 +39,8 @@ func carpetCommand() *cobra.Command {
 		Long: `Carpet draws one variable as colour, with imputed and missing cells marked.
 Days and times are those of the zone.
 
-Of one home or one project it draws any column of any table, and previews the run
-where that is needed. Of other homes, by default all, it draws the mean of an amount.
+Of one home or one project it draws any column of any table, or a preview before the
+first run. Of other homes, by default all, it draws the mean of an amount.
 
 ` + tableFormats + `
 An .svg or a .png file gets the picture.`,
@@ -139,7 +139,7 @@ func (f *carpetFlags) read(ctx context.Context, a *audit.Audit) (*carpet.Picture
 		return carpet.Read(ctx, a, f.request)
 	}
 	asked := analysis.Request{Where: f.cohort.Condition(), Variable: f.request.Variable}
-	source, result, err := analysis.CarpetSource(ctx, a, asked)
+	source, result, err := analysis.CarpetSource(ctx, a, asked, nil)
 	if err != nil {
 		return nil, err
 	}

@@ -11,14 +11,15 @@ import (
 )
 
 // CarpetSource is the mean that the analyses of a request rest on. The result has its basis and notes, but no answer.
-func CarpetSource(ctx context.Context, a *audit.Audit, request Request) (carpet.Source, *Result, error) {
+// Means, unless it is nil, is as for [RunOnMeans].
+func CarpetSource(ctx context.Context, a *audit.Audit, request Request, means Means) (carpet.Source, *Result, error) {
 	var source carpet.Source
-	about := Analysis{Name: "carpet", Title: "Carpet", Uses: UsesVariable, Unit: kW}
+	about := Analysis{Name: "carpet", Title: "Carpet", Uses: UsesVariable | UsesStep, Unit: kW}
 	about.run = func(j *job) (err error) {
 		source, err = j.carpetSource()
 		return err
 	}
-	result, err := carryOut(ctx, a, about, request, func(*job) {})
+	result, err := carryOut(ctx, a, about, request, func(j *job) { j.givenMeans = means })
 	return source, result, err
 }
 
@@ -28,7 +29,7 @@ func (j *job) carpetSource() (carpet.Source, error) {
 		return carpet.Source{}, err
 	}
 	// A picture is no finer than this, so homes with that step can join those of five minutes.
-	if slices.ContainsFunc(j.homes, func(h *home) bool { return h.Grid.Step == carpet.UsualSlot }) {
+	if j.Step == 0 && slices.ContainsFunc(j.homes, func(h *home) bool { return h.Grid.Step == carpet.UsualSlot }) {
 		j.Step = carpet.UsualSlot
 	}
 	if err := j.chooseHomes(v, j.Step); err != nil {

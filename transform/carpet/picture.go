@@ -107,10 +107,7 @@ func (r Request) subject() string {
 }
 
 func (r Request) open(ctx context.Context, a *audit.Audit) (*audit.View, data.Variable, error) {
-	table := cmp.Or(r.Table, data.Calculated)
-	if r.OfProject {
-		table = cmp.Or(r.Table, data.AggregatedDiff)
-	}
+	table := cmp.Or(r.Table, r.defaultTable(a))
 	if tables := a.Tables(r.OfProject); !slices.Contains(tables, table) {
 		err := data.Unknown(string(table), data.Texts(tables))
 		return nil, data.Variable{}, fmt.Errorf("the table of %s: %w", r.subject(), err)
@@ -134,6 +131,23 @@ func (r Request) open(ctx context.Context, a *audit.Audit) (*audit.View, data.Va
 	variable := data.Describe(name)
 	variable.Name = name
 	return view, variable, nil
+}
+
+// defaultTable has the derived columns too. For a project that is its shortest interval, or else a preview.
+func (r Request) defaultTable(a *audit.Audit) data.Table {
+	if !r.OfProject {
+		return data.Calculated
+	}
+	for _, interval := range data.Intervals() {
+		table := interval.Projects()
+		if !a.Has(table) {
+			continue
+		}
+		if holds, err := a.Holds(table, r.ID); holds || err != nil { // opening it reports the error
+			return table
+		}
+	}
+	return data.AggregatedDiff
 }
 
 // columnFor takes a meter's label or short name to mean its amounts, and leaves the name of a column as it is.

@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/carpet"
 	"github.com/etd-explorer/etd/transform/report"
 )
 
@@ -21,6 +22,11 @@ func (p *publication) writeReport() error {
 	digest := report.Digest{Title: "ETD data report", Summary: p.summary(), Warnings: p.caveats()}
 	for _, project := range p.projects {
 		var lacking []string
+		if picture, err := p.carpetOf(project); err == nil {
+			digest.Carpets = append(digest.Carpets, picture)
+		} else {
+			lacking = append(lacking, "carpet")
+		}
 		for _, name := range []string{"day-profile", "load-duration", "temperature", "signature"} {
 			result, err := p.analyse(project, name)
 			switch {
@@ -45,11 +51,12 @@ func (p *publication) writeReport() error {
 	return p.write("report.html", page)
 }
 
-func (p *publication) analyse(project *project, name string) (*analysis.Result, error) {
+// publishedMeans returns a project's, with the request that they are for.
+func (p *publication) publishedMeans(project *project) (analysis.Request, analysis.Means, error) {
 	step := project.finest.Step()
 	m, err := p.meansOf(project, project.finest)
 	if m == nil {
-		return nil, cmp.Or(err, errors.New("it has no table"))
+		return analysis.Request{}, nil, cmp.Or(err, errors.New("it has no table"))
 	}
 	starts := m.Grid
 	starts.Start = starts.Start.Add(query.IntervalOffset(step, p.audit.Options.Bins))
@@ -62,7 +69,29 @@ func (p *publication) analyse(project *project, name string) (*analysis.Result, 
 		return frame.Series{Values: values, Grid: starts}, err
 	}
 
-	request := analysis.Request{Name: name, Where: fmt.Sprintf("%s == %d", data.ProjectID, project.id), Step: step}
+	return analysis.Request{Where: fmt.Sprintf("%s == %d", data.ProjectID, project.id), Step: step}, published, nil
+}
+
+// carpetOf draws the project's published import.
+func (p *publication) carpetOf(project *project) (*carpet.Picture, error) {
+	request, published, err := p.publishedMeans(project)
+	if err != nil {
+		return nil, err
+	}
+	source, result, err := analysis.CarpetSource(p.ctx, p.audit, request, published)
+	if err != nil {
+		return nil, err
+	}
+	basis := []string{"mean of " + data.Count(result.Homes, "home"), "withheld values count as missing"}
+	return carpet.Request{}.Picture(source, fmt.Sprintf("project %d", project.id), basis...)
+}
+
+func (p *publication) analyse(project *project, name string) (*analysis.Result, error) {
+	request, published, err := p.publishedMeans(project)
+	if err != nil {
+		return nil, err
+	}
+	request.Name = name
 	result, err := analysis.RunOnMeans(p.ctx, p.audit, request, published)
 	if err != nil {
 		return nil, err

@@ -3,6 +3,7 @@ package report
 import (
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/carpet"
 )
 
 // Digest is a report that reads no dataset, and so has nothing but what it is given.
@@ -10,6 +11,7 @@ type Digest struct {
 	Title, Summary string
 	Warnings       []string
 	Tables         []*export.ResultTable
+	Carpets        []*carpet.Picture
 	Results        []*analysis.Result
 }
 
@@ -19,6 +21,11 @@ func (d Digest) HTML() ([]byte, error) {
 	for _, table := range d.Tables {
 		if shown := pageTableOf(table); shown != nil {
 			p.OpenTables = append(p.OpenTables, shown)
+		}
+	}
+	for _, picture := range d.Carpets {
+		if err := p.addCarpet(picture.Carpet, answer{Caption: picture.Caption, RestsOn: picture.RestsOn}); err != nil {
+			return nil, err
 		}
 	}
 	for _, result := range d.Results {

@@ -61,7 +61,7 @@ func (p *page) addCarpets(ask asker) error {
 	request := analysis.Request{Where: ask.cohort.Condition()}
 	for i, variable := range []string{data.ImportTotal.String(), data.HeatPump.Diff(), data.Solar.CalculatedDiff()} {
 		request.Variable = variable
-		source, result, err := analysis.CarpetSource(ask.ctx, ask.audit, request)
+		source, result, err := analysis.CarpetSource(ask.ctx, ask.audit, request, nil)
 		if ask.isFatal(err) {
 			return err
 		}
@@ -71,14 +71,19 @@ func (p *page) addCarpets(ask asker) error {
 			}
 			continue
 		}
-		image, err := renderCarpet(carpet.Fold(source, source.DefaultSlot()), nil, newSVG)
-		if err != nil {
+		words := answer{Caption: result.Subject, RestsOn: result.RestsOn, Notes: ask.notesOf(result)}
+		if err := p.addCarpet(carpet.Fold(source, source.DefaultSlot()), words); err != nil {
 			return err
 		}
-		shown := answer{Caption: result.Subject, RestsOn: result.RestsOn, Notes: ask.notesOf(result), Image: inline(image)}
-		p.Carpets = append(p.Carpets, shown)
 	}
 	return nil
+}
+
+func (p *page) addCarpet(daily *carpet.Carpet, words answer) error {
+	image, err := renderCarpet(daily, nil, newSVG)
+	words.Image = inline(image)
+	p.Carpets = append(p.Carpets, words)
+	return err
 }
 
 func (p *page) addAnalysis(ask asker, about analysis.Analysis) error {

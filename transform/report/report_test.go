@@ -4,12 +4,15 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
+	"github.com/etd-explorer/etd/data/synth"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
@@ -66,5 +69,42 @@ func TestTheExtensionChoosesTheFormat(t *testing.T) {
 	}
 	if report.CheckPath("a.gif") == nil {
 		t.Error("a.gif is accepted")
+	}
+}
+
+func TestThePageNamesItsRunFaultsAndExclusionsButNoNotes(t *testing.T) {
+	folders := store.Workspace(t.TempDir())
+	size := synth.Size{Households: 4, Projects: 1, Days: 40, Seed: 1, WithBroken: true}
+	storetest.Must(t, synth.Write(t.Context(), folders, size))
+	storetest.Must(t, os.WriteFile(folders.DecisionsPath(), []byte("exclude 2 # SECRET <b>tenant\n"), 0o666))
+	_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
+	storetest.Must(t, err)
+	storetest.Must(t, os.RemoveAll(folders.Weather))
+	a, err := audit.Open(transform.Options{Folders: folders})
+	storetest.Must(t, err)
+	content, err := report.HTML(t.Context(), a, audit.Cohort{Where: "HuisIdLeverancier != 'SECRET'"})
+	storetest.Must(t, err)
+
+	words := regexp.MustCompile(`(?s)<style>.*</style>|<[^>]*>`).ReplaceAllString(string(content), " ")
+	words = strings.Join(strings.Fields(words), " ")
+	for _, want := range []string{
+		"11 homes included and 1 left out", "Day by day", "swapped tariffs", "as delivered", "chosen by a condition",
+		"Run 1 of", "method analog", "fingerprints: decisions", "2 1 left out a decision", "swap 9 directions repair",
+	} {
+		if !strings.Contains(words, want) {
+			t.Errorf("the page lacks %q", want)
+		}
+	}
+	// Each is there with its answer, or with the reason why it has none.
+	for _, about := range analysis.All() {
+		isPassedOver := slices.Contains([]string{"week-profile", "extremes", "simultaneity", "coincidence"}, about.Name)
+		if !isPassedOver && !strings.Contains(words, about.Title) {
+			t.Errorf("the page says nothing of %s", about.Name)
+		}
+	}
+	for _, private := range []string{"SECRET", filepath.Dir(folders.Mapped)} {
+		if strings.Contains(string(content), private) {
+			t.Errorf("the page has %q", private)
+		}
 	}
 }
