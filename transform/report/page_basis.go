@@ -39,7 +39,7 @@ func (p *page) addBasis(a *audit.Audit, cohort audit.Cohort, homes []*audit.Tria
 	clock := fmt.Sprintf("Times are those of %v. The stamps in the files, and in corrections, are %v.",
 		a.WallClock(), a.Clock)
 	p.Basis = append(p.Basis, fact{Name: "Clock", Text: clock})
-	p.Exclusions = pageTableOf(exclusionsOf(homes))
+	p.Exclusions = pageTableOf(exclusionsOf(homes, a.Folders))
 }
 
 // describeCohort does not quote a condition, which may name a tenant.
@@ -107,7 +107,7 @@ func listPairs(values map[string]string) string {
 }
 
 // exclusionsOf says where each home was left out, but not why: those are the user's own words.
-func exclusionsOf(homes []*audit.Triage) *export.ResultTable {
+func exclusionsOf(homes []*audit.Triage, folders store.Folders) *export.ResultTable {
 	table := export.NewResultTable("exclusions", "household", "project", "status", "by")
 	for _, t := range homes {
 		if t.Status == data.Included {
@@ -117,14 +117,13 @@ func exclusionsOf(homes []*audit.Triage) *export.ResultTable {
 		if t.Project != data.NoProject {
 			project = t.Project
 		}
-		table.Add(t.ID, project, t.Status.String(), deciderOf(t.DecidedIn))
+		table.Add(t.ID, project, t.Status.String(), deciderOf(t.DecidedIn, folders))
 	}
 	return table
 }
 
 // deciderOf does not give the name of a review's file, which is the user's own.
-func deciderOf(file string) string {
-	var folders store.Folders
+func deciderOf(file string, folders store.Folders) string {
 	switch file {
 	case filepath.Base(folders.IndexPath()):
 		return "the index"
