@@ -52,3 +52,14 @@ func (d *Dots) Draw(role themes.Role) {
 		}
 	}
 }
+
+// DrawOver adds the dots to those of a layer over the same area, and draws the cells that got any.
+func (d *Dots) DrawOver(earlier *Dots, role themes.Role) {
+	for i, bits := range d.cells {
+		if bits != 0 {
+			earlier.cells[i] |= bits
+			d.cells[i] = earlier.cells[i]
+		}
+	}
+	d.Draw(role)
+}

@@ -15,6 +15,8 @@ type drawing struct {
 	layout analysis.Layout
 	field  canvas.Area
 	axis   valueAxis
+	// dots has the braille of all lines, so that those which share a cell all show.
+	dots *Dots
 }
 
 // DrawFigure draws an analysis' figure below its legend.
@@ -34,17 +36,22 @@ func DrawFigure(area canvas.Area, figure *analysis.Figure) {
 	}
 	d.axis = axisOf(Range{Low: d.layout.Bottom, High: d.layout.Top}, d.field.H)
 	d.axis.draw(gutter)
+	d.dots = NewDots(d.field)
 	lower.Set(Gutter-1, 0, themes.Border, '└')
 	d.drawRuler(lower.From(Gutter))
 
-	// What is drawn last hides the rest, so the first solid line is always whole.
+	// What is drawn last hides the rest, so the first line of each style is the most whole.
 	for i, line := range figure.Lines {
 		if d.hasBand(i) {
 			chart := d.chartOf(line)
 			chart.drawBand(d.field, d.axis)
 		}
 	}
-	for _, style := range []analysis.Style{analysis.Bars, analysis.Light, analysis.Points, analysis.Solid} {
+	order := []analysis.Style{analysis.Bars, analysis.Light, analysis.Points, analysis.Solid}
+	if d.hasScatter() {
+		order = []analysis.Style{analysis.Bars, analysis.Light, analysis.Solid, analysis.Points}
+	}
+	for _, style := range order {
 		for i := len(figure.Lines) - 1; i >= 0; i-- {
 			if figure.Lines[i].Style == style {
 				d.drawLine(i)

@@ -76,6 +76,8 @@ func (d *drawing) sampleOf(i int) string {
 		return "⠌"
 	case style == analysis.Points:
 		return mark
+	case style == analysis.Solid && d.hasScatter():
+		return "⠒⠒"
 	case style == analysis.Light:
 		stroke = "⠂"
 	}

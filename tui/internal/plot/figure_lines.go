@@ -35,10 +35,41 @@ func (d *drawing) drawLine(i int) {
 }
 
 func (d *drawing) drawSolid(i int) {
+	if d.hasScatter() {
+		d.drawThin(i)
+		return
+	}
 	chart := d.chartOf(d.Lines[i])
 	chart.Role = roleOfLine(i)
 	chart.drawLine(d.field, chart.levels(chart.Values, d.axis, d.field.H))
 	d.drawMarks(i, chart.Values)
+}
+
+// drawThin draws a line in braille, since strokes would hide the points of a scatter that lie near it.
+func (d *drawing) drawThin(i int) {
+	values := d.chartOf(d.Lines[i]).Values
+	dots := NewDots(d.field)
+	for column, value := range values {
+		if data.IsNull(value) {
+			continue
+		}
+		halfway := value
+		if column+1 < len(values) && !data.IsNull(values[column+1]) {
+			halfway = (value + values[column+1]) / 2
+		}
+		dots.Set(column*DotsAcross, int(d.up(value)*DotsDown))
+		dots.Set(column*DotsAcross+1, int(d.up(halfway)*DotsDown))
+	}
+	dots.DrawOver(d.dots, roleOfLine(i))
+}
+
+func (d *drawing) hasScatter() bool {
+	for i, line := range d.Lines {
+		if line.Style == analysis.Points && d.isScatter(i) {
+			return true
+		}
+	}
+	return false
 }
 
 // drawLight draws a dotted line.
@@ -50,7 +81,7 @@ func (d *drawing) drawLight(i int) {
 			dots.Set(column*DotsAcross, int(d.up(value)*DotsDown))
 		}
 	}
-	dots.Draw(roleOfLine(i))
+	dots.DrawOver(d.dots, roleOfLine(i))
 	d.drawMarks(i, values)
 }
 
@@ -95,7 +126,7 @@ func (d *drawing) drawPoints(i int) {
 			d.field.Set(d.column(x), d.row(y), roleOfLine(i), markOfLine(i))
 		}
 	}
-	dots.Draw(roleOfLine(i))
+	dots.DrawOver(d.dots, roleOfLine(i))
 }
 
 func (d *drawing) drawWhiskers(i int) {
