@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -178,14 +179,16 @@ func (j *job) sumUpWaste(findings int, perHome map[int64]float64) {
 // checkProject compares some homes with their whole project, whichever of it was asked for.
 func (j *job) checkProject(asked []*home) (verdicts []verdict, err error) {
 	id := asked[0].Project
-	project := j.aside()
-	if project.homes, err = j.open(j.audit.Included(id)); err != nil {
-		return nil, err
+	project, err := remember(j, peersOf(id), func() (*projectPeers, error) { return j.readPeers(id) })
+	if errors.Is(err, errNoValues) {
+		j.note("project %d is not checked: %v", id, err)
+		return nil, nil
 	}
-	project.homes = j.inPeriod(project.homes)
-	records, err := project.readRecords()
 	if err != nil {
 		return nil, err
+	}
+	for _, note := range project.Notes {
+		j.note("%s", note)
 	}
 	for _, h := range asked {
 		j.used[h.ID] = project.used[h.ID]
@@ -196,14 +199,16 @@ func (j *job) checkProject(asked []*home) (verdicts []verdict, err error) {
 	}
 
 	for check := range wasteChecks {
-		verdicts = append(verdicts, project.judge(check, records[check], asked)...)
+		verdicts = append(verdicts, j.judge(check, project, asked)...)
 	}
 	return verdicts, nil
 }
 
 // judge gives the verdicts on one check of some homes of a project, from the records of all that it has.
-func (j *job) judge(check int, records []record, asked []*home) []verdict {
-	measures, days := j.compare(check, records)
+func (j *job) judge(check int, project *projectPeers, asked []*home) []verdict {
+	records := project.records[check]
+	measures := project.measures[check]
+	days := project.days[check]
 	hasPeers := len(measures) >= fewestPeers
 	median, spread := medianAndSpread(measures)
 	var verdicts []verdict

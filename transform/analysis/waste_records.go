@@ -29,6 +29,33 @@ type record struct {
 	kWp     float64 // or 1
 }
 
+// projectPeers is all of a project's homes, with their records and measures per check, and notes of its own.
+type projectPeers struct {
+	*job
+	records  [numChecks][]record
+	measures [numChecks]map[int64]measure
+	days     [numChecks]int
+}
+
+// peersOf is the key under which a project's are remembered.
+type peersOf int64
+
+func (j *job) readPeers(project int64) (p *projectPeers, err error) {
+	p = &projectPeers{job: j.aside()}
+	p.Result = &Result{OutOfDate: j.OutOfDate}
+	if p.homes, err = p.open(j.audit.Included(project)); err != nil {
+		return nil, err
+	}
+	p.homes = p.inPeriod(p.homes)
+	if p.records, err = p.readRecords(); err != nil {
+		return nil, err
+	}
+	for check, records := range p.records {
+		p.measures[check], p.days[check] = p.compare(check, records)
+	}
+	return p, nil
+}
+
 // readRecords returns, per check, those of the job's homes that have the meters for it.
 func (j *job) readRecords() (records [numChecks][]record, err error) {
 	if err := j.coverAll(); err != nil {
