@@ -54,9 +54,6 @@ func sortedValues(series []float64) []float64 {
 
 // drawBand has solid edges and an open weave between them, so that the line stands out without colour too.
 func (c *Chart) drawBand(field canvas.Area, axis valueAxis) {
-	if c.Highs == nil {
-		return
-	}
 	dots := NewDots(field)
 	dotOf := func(value float64) int {
 		return int(min(max(math.Floor((axis.level(value)+0.5)*DotsDown), 0), float64(dots.H-1)))

@@ -128,9 +128,15 @@ func (c *Chart) rangeOf(values []float64) Range {
 }
 
 func (c *Chart) drawField(field canvas.Area, axis valueAxis) {
-	c.drawBand(field, axis)
+	var cursor canvas.Area
 	if period := c.Scale.Periods.Row(c.Cursor); period >= 0 && period < c.Scale.Periods.Len {
-		field.Sub(c.Scale.Column(c.Cursor), 0, 1, field.H).Fill(themes.Muted, '┊')
+		cursor = field.Sub(c.Scale.Column(c.Cursor), 0, 1, field.H)
+	}
+	cursor.Fill(themes.Muted, '┊')
+	if c.Highs != nil {
+		// The cursor lights the band up instead of covering it, since it is often on the spike that is looked at.
+		c.drawBand(field, axis)
+		cursor.Paint(themes.Text)
 	}
 	for _, overlay := range c.Overlays {
 		own := axis
@@ -179,9 +185,11 @@ func (c *Chart) drawLine(field canvas.Area, levels []float64) {
 
 // restsOnFills passes over the few imputed rows that hardly move a mean. Any one of them can make a peak.
 func (c *Chart) restsOnFills(cell audit.Cell) bool {
-	const rowsPerFill = 10
-	return cell.Filled() > 0 && (!c.isMean || rowsPerFill*cell.Filled() >= cell.Rows())
+	return cell.Filled() > 0 && (!c.isMean || !HasFewFills(cell))
 }
+
+// HasFewFills reports a period of which less than a tenth is imputed.
+func HasFewFills(cell audit.Cell) bool { return 10*cell.Filled() < cell.Rows() }
 
 // trace has asciigraph draw without colour or scaling, and hands on each stroke to be styled.
 func trace(levels []float64, rows int, draw func(x, y int, stroke rune)) {

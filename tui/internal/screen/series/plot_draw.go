@@ -59,7 +59,7 @@ func (p *Plot) Draw(area canvas.Area) {
 		drawRemark(area, besideTitle, themes.Key, remark)
 	}
 	_, _, isMarked := p.marked(scale)
-	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H-1), scale, timeline.Pointing{KeepsZoom: isMarked})
+	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), scale, timeline.Pointing{KeepsZoom: isMarked})
 	p.drawBelow(below, chart, legends)
 }
 

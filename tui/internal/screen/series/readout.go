@@ -38,9 +38,12 @@ func (p *Plot) readout(chart *plot.Chart, legends []legend) string {
 	step := stepOfValue(loaded.Steps, period, p.extreme(), starts.Row(chart.Cursor))
 	drawn := loaded.View.StepOf(step + loaded.Skipped())
 	ofColumn := audit.DescribeCell(chart.Cells[at])
-	ofStep := audit.DescribeCell(provenance.Cells(drawn)[0])
+	atStep := provenance.Cells(drawn)[0]
+	ofStep := audit.DescribeCell(atStep)
 	namesExtreme := p.drawnStatistic() != plot.Mean || chart.Highs != nil
-	if ofStep != ofColumn && namesExtreme && !data.IsNull(chart.Values[at]) {
+	// Beside a few fills, a peak that is measured goes without saying.
+	isPlain := atStep.Filled() == 0 && plot.HasFewFills(chart.Cells[at])
+	if ofStep != ofColumn && namesExtreme && !isPlain && !data.IsNull(chart.Values[at]) {
 		text += " (" + ofStep + ")"
 	}
 	text += ofPins
