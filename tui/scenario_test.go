@@ -126,7 +126,7 @@ func TestSortFilterJumpAndMouse(t *testing.T) {
 	d.press(":", "next theme", "enter").sees("theme: light")
 	d.click("heat pump").click("heat pump").sees("Home 1 › ElektriciteitsgebruikWarmtepompDiff", "mean per 2h")
 	x, y := d.find("flags")
-	d.mouse(tea.MouseButtonWheelUp, x+60, y).sees("mean per 30min", "▲ Sun 29 Oct")
+	d.mouse(tea.MouseButtonWheelUp, x+60, y).sees("mean per 30min", "Sun 29 Oct 2023")
 	d.click("Coverage").sees("[6 Coverage]", "heat pump")
 }
 
