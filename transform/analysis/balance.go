@@ -26,8 +26,10 @@ func (r *reader) balance(knowsOwnUse bool) homeBalance {
 	var b homeBalance
 	for _, m := range data.Meters() {
 		// The readings rise across gaps too, so the sum always has the imputed Diffs.
-		if diffs := r.amounts(amountOf(m), false).all; diffs != nil {
-			b.meters = append(b.meters, r.balanceOf(m, diffs))
+		if diffs := r.amounts(amountOf(m), false); diffs.all != nil {
+			own := r.balanceOf(m, diffs.all)
+			own.ofSum = r.totalRange(amountOf(m), diffs)
+			b.meters = append(b.meters, own)
 		}
 		r.release()
 	}
@@ -89,7 +91,7 @@ func (b *homeBalance) listMeters(home int64, table *Table) float64 {
 		case !data.IsNull(m.apparent):
 			remark = "the readings fell or leapt; the last less the first is " + data.Amount(m.apparent)
 		}
-		table.Add(home, m.meter.String(), m.meter.Unit(), m.rise, m.sum, m.sum-m.rise, remark)
+		table.Add(home, m.meter.String(), m.meter.Unit(), m.rise, m.sum, m.sum-m.rise, remark, m.ofSum.Low, m.ofSum.High)
 		table.Links = append(table.Links, Link{Household: home, Variable: m.meter.Columns().Check})
 		if m.meter.Unit() == data.KWh && !isDouble {
 			deviations = append(deviations, math.Abs(m.sum-m.rise))
@@ -114,7 +116,7 @@ func (j *job) balance() error {
 	homes := j.table("homes", data.HouseholdID, "deviation_kwh", "pv_kwh", "self_consumption_percent",
 		"negative_steps", "negative_percent")
 	meters := j.table("meters", data.HouseholdID, "meter", "unit", "rise_of_readings", "sum_of_diffs", "deviation",
-		"remark")
+		"remark", "sum_low", "sum_high")
 	if j.MeasuredOnly {
 		j.note("the sums of the Diffs still have the imputed ones, since the readings rise across gaps")
 	}

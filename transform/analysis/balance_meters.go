@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/plausible"
 )
 
 // limitsInLeap is the most that a home's own limit can be, as a multiple of the table's.
@@ -13,6 +14,8 @@ const limitsInLeap = 3
 type meterBalance struct {
 	meter     data.Meter
 	rise, sum float64
+	// ofSum is the range of the sum.
+	ofSum plausible.Range
 	// apparent is the last reading less the first, where a fall or a leap makes that differ from rise.
 	// Otherwise it is null.
 	apparent float64

@@ -5,13 +5,19 @@ import (
 	"sort"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/plausible"
 )
 
 // durationCurve is a mean's values in ascending order.
 type durationCurve struct {
 	name   string
 	sorted []float64
+	// ranges has that of each point.
+	ranges []plausible.Range
 }
+
+// curvePoints is one for each 0.1% of the time.
+const curvePoints = 1000
 
 // loadDuration sorts the mean downward: that of the variable or, by default, both import and export.
 func (j *job) loadDuration() error {
@@ -19,12 +25,16 @@ func (j *job) loadDuration() error {
 	if err != nil {
 		return err
 	}
+	ranges, err := j.rangesOfMean(v, mean)
+	if err != nil {
+		return err
+	}
 	if j.Variable != "" {
-		j.showCurves(j.durationCurve("value", v.Label, mean))
+		j.showCurves(j.durationCurve("value", v.Label, mean, ranges))
 		return nil
 	}
 	j.Subject = "import and export"
-	imported := j.durationCurve("import", "import", mean)
+	imported := j.durationCurve("import", "import", mean, ranges)
 	exported, err := j.exportCurve()
 	if err != nil {
 		return err
@@ -34,26 +44,32 @@ func (j *job) loadDuration() error {
 }
 
 // durationCurve also states its facts, which are null for a mean without values.
-func (j *job) durationCurve(name, label string, mean groupMean) durationCurve {
+func (j *job) durationCurve(name, label string, mean groupMean, ranges meanRanges) durationCurve {
 	sorted := data.Sorted(mean.values)
+	curve := durationCurve{name: name, sorted: sorted, ranges: ranges.alongCurve(sorted, curvePoints)}
 	if len(sorted) == 0 {
-		for _, fact := range []string{"_peak", "_peak_" + ImputedColumn, "_median", "_share_above"} {
+		for _, fact := range []string{"_peak", "_median", "_share_above"} {
 			j.Facts[name+fact] = data.Null()
+			j.rangeFacts(name+fact, unknownRange)
 		}
-		return durationCurve{name: name}
+		j.Facts[name+"_peak_"+ImputedColumn] = data.Null()
+		return curve
 	}
 	peak := data.Quantile(sorted, 1)
 	j.peakFact(name+"_peak", peak, mean.imputedShare(peakRow(mean.values)),
 		"%s: peak %s %s", label, data.Amount(peak), j.Units)
+	j.withRange(name+"_peak", curve.ranges[0])
 
 	median := data.Quantile(sorted, 0.5)
 	j.fact(name+"_median", median, "median %s", data.Amount(median))
+	j.rangeFacts(name+"_median", curve.ranges[curvePoints/2])
 
 	above := len(sorted) - sort.Search(len(sorted), func(row int) bool { return sorted[row] > j.Threshold })
 	share := float64(above) / float64(len(sorted))
 	j.fact(name+"_share_above", share, "above %s for %s of the time (%s h)",
 		data.Amount(j.Threshold), data.Percent(share), data.Amount(j.hoursOf(above)))
-	return durationCurve{name: name, sorted: sorted}
+	j.rangeFacts(name+"_share_above", ranges.shareAbove(j.Threshold, len(sorted)))
+	return curve
 }
 
 func (j *job) hoursOf(steps int) float64 { return float64(steps) * j.grid.Step.Hours() }
@@ -77,12 +93,17 @@ func (j *job) exportCurve() (durationCurve, error) {
 		label += " of " + data.Count(len(exporters.used), "home")
 	}
 	mean.scale(j.unit(v, j.grid.Step))
-	return j.durationCurve("export", label, mean), nil
+	var ranges meanRanges
+	if err == nil {
+		if ranges, err = exporters.rangesOfMean(v, mean); err != nil {
+			return durationCurve{}, err
+		}
+	}
+	return j.durationCurve("export", label, mean, ranges), nil
 }
 
 // showCurves adds the table and the figure. The first curve is the main one, and gives the table its hours.
 func (j *job) showCurves(curves ...durationCurve) {
-	const points = 1000 // one for each 0.1% of the time
 	columns := []string{"percent_of_time", "hours"}
 	lines := make([]Line, len(curves))
 	for i, curve := range curves {
@@ -90,16 +111,23 @@ func (j *job) showCurves(curves ...durationCurve) {
 		lines[i] = Line{Name: curve.name, Style: Light, needsName: len(curves) > 1}
 	}
 	lines[0].Style = Solid
+	for i, curve := range curves {
+		columns = append(columns, curve.name+"_low", curve.name+"_high")
+		lines[i].setRanges(curve.ranges)
+	}
 
 	table := j.curve("curve", columns...)
 	total := j.hoursOf(len(curves[0].sorted))
-	for point := range points + 1 {
-		share := float64(point) / points
-		cells := []any{float64(point) * 100 / points, share * total}
+	for point := range curvePoints + 1 {
+		share := float64(point) / curvePoints
+		cells := []any{float64(point) * 100 / curvePoints, share * total}
 		for i, curve := range curves {
 			y := data.Quantile(curve.sorted, 1-share)
 			cells = append(cells, y)
 			lines[i].add(share*j.hoursOf(len(curve.sorted)), y)
+		}
+		for _, curve := range curves {
+			cells = append(cells, curve.ranges[point].Low, curve.ranges[point].High)
 		}
 		table.Add(cells...)
 	}

@@ -6,11 +6,12 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/plausible"
 )
 
 // extremes finds the request's number of days with the highest mean, and those with the lowest.
 func (j *job) extremes() error {
-	_, perStep, err := j.meanInUnit()
+	v, perStep, err := j.meanInUnit()
 	if err != nil {
 		return err
 	}
@@ -25,13 +26,20 @@ func (j *job) extremes() error {
 		return fmt.Errorf("a mean over %s needs values for half of them; choose fewer days", data.Count(j.Days, "day"))
 	}
 
-	table := j.table("periods", "period", "from", "to", "mean", ImputedColumn)
+	ofMean, err := j.rangesOfMean(v, perStep)
+	if err != nil {
+		return err
+	}
+	ranges := ofMean.trailing(means, j.window(j.grid.Step), j.endsOfDays())
+
+	table := j.table("periods", "period", "from", "to", "mean", ImputedColumn, "low", "high")
 	low, high := data.Extremes(means)
 	marks := [][2]float64{
-		j.statePeriod(table, "highest", high, slices.Index(means, high), perStep),
-		j.statePeriod(table, "lowest", low, slices.Index(means, low), perStep),
+		j.statePeriod(table, "highest", high, ranges.highest, slices.Index(means, high), perStep),
+		j.statePeriod(table, "lowest", low, ranges.lowest, slices.Index(means, low), perStep),
 	}
 	line := Line{Name: "mean of the last " + data.Count(j.Days, "day"), X: j.dayAxis(), Y: j.atEndOfDays(means)}
+	line.setRanges(ranges.at)
 	j.figure(Figure{Axis: WallTime, YLabel: j.Units, Lines: []Line{line}, Marks: marks, MarkName: "highest and lowest"})
 	return nil
 }
@@ -50,7 +58,9 @@ func (j *job) keepWithinChosen(means []float64) {
 }
 
 // statePeriod adds the row and the facts of the period that ends with some step, and returns its X values.
-func (j *job) statePeriod(table *Table, name string, mean float64, lastRow int, perStep groupMean) [2]float64 {
+func (j *job) statePeriod(
+	table *Table, name string, mean float64, of plausible.Range, lastRow int, perStep groupMean,
+) [2]float64 {
 	window := j.window(j.grid.Step)
 	var rows []int
 	for row := max(lastRow+1-window, 0); row <= lastRow; row++ {
@@ -63,9 +73,10 @@ func (j *job) statePeriod(table *Table, name string, mean float64, lastRow int, 
 			data.Count(j.Days, "day"), data.FormatDuration(time.Duration(to-from)))
 	}
 	imputed := perStep.imputedShare(rows...)
-	table.Add(name, j.localText(from), j.localText(to), mean, 100*imputed)
+	table.Add(name, j.localText(from), j.localText(to), mean, 100*imputed, of.Low, of.High)
 	dates := describeDates(j.local(from), j.local(to-1))
 	j.peakFact(name, mean, imputed, "%s %s %s, %s", name, data.Amount(mean), j.Units, dates)
+	j.withRange(name, of)
 	return [2]float64{j.wallSeconds(from), j.wallSeconds(to)}
 }
 
@@ -82,13 +93,20 @@ func (j *job) trailing(values []float64, step time.Duration) []float64 {
 	return means
 }
 
-// atEndOfDays picks each day's last row.
-func (j *job) atEndOfDays(values []float64) []float64 {
+// endsOfDays has each day's last row.
+func (j *job) endsOfDays() []int {
 	days := j.days()
-	picked := make([]float64, days.Len)
-	for day := range picked {
-		last := j.grid.Row(days.At(day+1) - 1)
-		picked[day] = values[min(last, len(values)-1)]
+	rows := make([]int, days.Len)
+	for day := range rows {
+		rows[day] = min(j.grid.Row(days.At(day+1)-1), j.grid.Len-1)
+	}
+	return rows
+}
+
+// atEndOfDays picks each day's last row.
+func (j *job) atEndOfDays(values []float64) (picked []float64) {
+	for _, row := range j.endsOfDays() {
+		picked = append(picked, values[min(row, len(values)-1)])
 	}
 	return picked
 }

@@ -12,9 +12,31 @@ func (r *reader) fills(v data.Variable, s placed) plausible.Fills {
 	if s.values == nil {
 		return plausible.Fills{}
 	}
-	series := plausible.Series{Grid: r.Grid, Values: s.own.all, Kinds: r.kinds(v, s.own), Seed: r.ID}
-	own := series.Draw(s.ownFirst, s.ownFirst+len(s.values)*s.ownRows)
+	own := r.toFill(v, s.own).Draw(s.ownFirst, s.ownFirst+len(s.values)*s.ownRows)
 	return own.Resampled(s.values, s.ownFirst, s.ownRows)
+}
+
+// totalRange is that of the sum of a variable's amounts in the period.
+func (r *reader) totalRange(v data.Variable, own amounts) plausible.Range {
+	from, to := r.inPeriod()
+	total, unjudged := r.toFill(v, own).Total(own.all, from, to)
+	if unjudged > 0 {
+		return unknownRange
+	}
+	return total
+}
+
+// toFill is the series that plausible fills are drawn from.
+func (r *reader) toFill(v data.Variable, own amounts) plausible.Series {
+	// The counter fixes the total of a whole gap, and not of its part in the chosen times. So this has all times.
+	if r.job.choosesTimes() && own.flags != nil {
+		own.all = r.stored(v.Name)
+		if r.err != nil {
+			return plausible.Series{}
+		}
+		own.all = scaled(own.all, r.scale)
+	}
+	return plausible.Series{Grid: r.Grid, Values: own.all, Kinds: r.kinds(v, own), Seed: r.ID}
 }
 
 // kinds tells for each of the home's own rows how much is known of it. It is nil if no value is imputed.

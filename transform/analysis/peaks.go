@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/plausible"
 )
 
 const (
@@ -28,7 +29,13 @@ func (j *job) peaks() error {
 		return err
 	}
 
-	top := j.table("peaks", "rank", "time", "mean", "homes", "largest_home", "its_percent", ImputedColumn)
+	ranges, err := j.rangesOfMean(v, mean)
+	if err != nil {
+		return err
+	}
+	ofRanks := ranges.highest(rows)
+
+	top := j.table("peaks", "rank", "time", "mean", "homes", "largest_home", "its_percent", ImputedColumn, "low", "high")
 	homes := j.table("homes", "rank", "time", data.HouseholdID, "value", "percent", ImputedColumn)
 	for i, row := range rows {
 		rank := i + 1
@@ -41,7 +48,8 @@ func (j *job) peaks() error {
 		largest := parts[i][0]
 		largest.Homes = parts[i]
 		imputed := mean.imputedShare(row)
-		top.Add(rank, when, mean.values[row], len(parts[i]), largest.Household, 100*largest.Share, 100*imputed)
+		top.Add(rank, when, mean.values[row], len(parts[i]), largest.Household, 100*largest.Share, 100*imputed,
+			ofRanks[i].Low, ofRanks[i].High)
 		top.Links = append(top.Links, largest)
 	}
 
@@ -52,19 +60,21 @@ func (j *job) peaks() error {
 		when += " in " + someOf(len(parts[0]), len(j.homes))
 	}
 	j.peakFact("peak", peak, mean.imputedShare(highest), "peak %s %s at %s", data.Amount(peak), j.Units, when)
-	j.showAround(mean, j.grid.At(highest))
-	j.showRanks(mean, rows)
+	j.withRange("peak", ofRanks[0])
+	j.showAround(mean, ranges, j.grid.At(highest))
+	j.showRanks(mean, rows, ofRanks)
 	return nil
 }
 
 // showRanks adds the figure of the highest steps, which tells a lone peak from one that comes often.
-func (j *job) showRanks(mean groupMean, rows []int) {
+func (j *job) showRanks(mean groupMean, rows []int, ranges []plausible.Range) {
 	figure := Figure{Axis: Category, XLabel: "rank", YLabel: j.Units}
 	bars := Line{Name: "the highest steps", Style: Bars}
 	for i, row := range rows {
 		figure.Categories = append(figure.Categories, strconv.Itoa(i+1))
 		bars.add(float64(i), mean.values[row])
 	}
+	bars.setRanges(ranges)
 	figure.Lines = []Line{bars}
 	j.figure(figure)
 }
@@ -113,8 +123,9 @@ func (j *job) partsIn(v data.Variable, mean groupMean, rows []int) ([][]Link, er
 }
 
 // showAround adds the table and the figure of the days around a peak.
-func (j *job) showAround(mean groupMean, peak data.Stamp) {
-	table := j.curve("HoogstePiekWeek", "time", "mean", ImputedColumn)
+func (j *job) showAround(mean groupMean, ranges meanRanges, peak data.Stamp) {
+	table := j.curve("HoogstePiekWeek", "time", "mean", ImputedColumn, "low", "high")
+	var ofSteps []plausible.Range
 	line := Line{Name: "the six days around the highest"}
 	imputed := Line{Name: "of which imputed", Style: Light}
 	// One offset for all six days keeps X ascending on the night that the clocks go back.
@@ -126,7 +137,9 @@ func (j *job) showAround(mean groupMean, peak data.Stamp) {
 		if !data.IsNull(value) {
 			share = mean.imputedShare(row)
 		}
-		table.Add(j.localText(j.grid.At(row)), value, 100*share)
+		ofStep := ranges.step(row)
+		ofSteps = append(ofSteps, ofStep)
+		table.Add(j.localText(j.grid.At(row)), value, 100*share, ofStep.Low, ofStep.High)
 
 		x := peakX + time.Duration(j.grid.At(row)-peak).Seconds()
 		line.add(x, value)
@@ -136,6 +149,7 @@ func (j *job) showAround(mean groupMean, peak data.Stamp) {
 			imputed.add(x, share*value)
 		}
 	}
+	line.setRanges(ofSteps)
 	lines := []Line{line}
 	if hasValues(imputed.Y) {
 		lines = append(lines, imputed)

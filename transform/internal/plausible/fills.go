@@ -67,6 +67,9 @@ type Fills struct {
 	Unjudged int
 }
 
+// IsEmpty reports whether no fill changes any row.
+func (f Fills) IsEmpty() bool { return len(f.rows) == 0 }
+
 // Between yields the rows from from up to to that a fill may change, with the changes.
 func (f Fills) Between(from, to int) iter.Seq2[int, *Changes] {
 	return func(yield func(int, *Changes) bool) {
