@@ -34,7 +34,7 @@ func checkGolden(t *testing.T, path, got string) {
 func TestGoldenFrames(t *testing.T) {
 	folders := enterCase(t, "corrections", true)
 	for _, size := range [][2]int{{80, 24}, {160, 50}} {
-		d := explore(t, folders, size[0], size[1]).about(data.ImportHigh)
+		d := explore(t, folders, size[0], size[1])
 		for _, frame := range []struct {
 			name string
 			keys []string
@@ -42,7 +42,7 @@ func TestGoldenFrames(t *testing.T) {
 			{"browse", nil},
 			{"home", []string{"enter"}},
 			{"grid", []string{"shift+tab", "u"}},
-			{"series", []string{"enter", "enter", "n", "+", "p"}},
+			{"series", []string{"enter", "v", "NetgebruikHoogDiff", "enter", "enter", "n", "+", "p"}},
 			{"why", []string{"y"}},
 			{"rows", []string{"esc", "3"}},
 			{"imputation", []string{"4"}},

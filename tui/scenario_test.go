@@ -215,7 +215,7 @@ func TestTextFromFilesStaysText(t *testing.T) {
 
 func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
 	for _, run := range []bool{false, true} {
-		d := explore(t, enterCase(t, "edges", run), 160, 40).about(data.ImportHigh)
+		d := explore(t, enterCase(t, "edges", run), 160, 40).about(data.ImportLow)
 		d.press(":", "house 3", "enter").sees("1 spike in the readings, blanked")
 		d.press("enter", "enter", "O", "n", "y")
 		d.sees("spiked and came back, so its readings were blanked", "where it read 99999 kWh")

@@ -15,15 +15,15 @@ type Ahead struct {
 
 // ReadAhead starts to read the next home. Call it once all of the home in view has loaded.
 // A project is left alone, as it takes the time of all its homes.
-func (l *Loader) ReadAhead(ahead *Ahead, read func(ctx context.Context, next Key, variable string)) {
+func (l *Loader) ReadAhead(ahead *Ahead, read func(ctx context.Context, next Key, variable string) error) {
 	id, found := l.at.LikelyNext()
 	if !found || l.at.OfProject {
 		return
 	}
 	key := seriesKey{Key: l.KeyOfHome(id), variable: l.at.VariableName()}
 	ahead.reading.Need(l.loop, key, func(ctx context.Context) (struct{}, error) {
-		read(ctx, key.Key, key.variable)
-		return struct{}{}, nil // whoever comes to that home hears what is wrong with it
+		// The error is not shown, but it may tell that another process has replaced the files.
+		return struct{}{}, read(ctx, key.Key, key.variable)
 	})
 }
 
@@ -33,8 +33,11 @@ func (l *Loader) KeyOfHome(id int64) Key {
 	return Key{Audit: l.dataset.Audit, Table: l.at.HomeTable(), ID: id, Subject: selection.HomeTitle(home)}
 }
 
-func readAndTrace(ctx context.Context, key Key, variable string) {
-	if series, err := key.Read(ctx, variable); err == nil {
-		_, _ = series.View.Provenance(ctx, series.Variable.Name)
+func readAndTrace(ctx context.Context, key Key, variable string) error {
+	series, err := key.Read(ctx, variable)
+	if err != nil {
+		return err
 	}
+	_, err = series.View.Provenance(ctx, series.Variable.Name)
+	return err
 }

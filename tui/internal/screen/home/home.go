@@ -71,10 +71,13 @@ func (s *Screen) Request(screen.Size) {
 	if s.traced.Pending() {
 		return
 	}
-	s.loader.ReadAhead(&s.ahead, func(ctx context.Context, home viewed.Key, _ string) {
-		if next, err := (overviewKey{Key: home, extra: key.extra}).read(ctx); err == nil {
-			_, _ = next.trace(ctx)
+	s.loader.ReadAhead(&s.ahead, func(ctx context.Context, home viewed.Key, _ string) error {
+		next, err := overviewKey{Key: home, extra: key.extra}.read(ctx)
+		if err != nil {
+			return err
 		}
+		_, err = next.trace(ctx)
+		return err
 	})
 }
 
