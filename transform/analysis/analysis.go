@@ -55,6 +55,8 @@ type Analysis struct {
 	refuses refusals
 	// wholeDays is for an analysis that sums days. A condition that held for some hours would leave it none.
 	wholeDays bool
+	// fallsWithSize is for a peak per home, which is lower for more homes however alike they are.
+	fallsWithSize bool
 }
 
 // refusals has reasons by the settings that they are about. No setting is in two of its keys.
@@ -99,21 +101,21 @@ func ofGrid() []Analysis {
 	}, {
 		Name: "load-duration", Title: "Load duration",
 		Help: "import and export sorted downward, and the time above a threshold",
-		Uses: usesSeries | UsesThreshold, Unit: kW, run: (*job).loadDuration,
+		Uses: usesSeries | UsesThreshold, Unit: kW, run: (*job).loadDuration, fallsWithSize: true,
 	}, {
 		Name: "peaks", Title: "Peaks", Help: "the highest steps, and the homes that made them",
-		Uses: usesSeries, Unit: kW, run: (*job).peaks,
+		Uses: usesSeries, Unit: kW, run: (*job).peaks, fallsWithSize: true,
 	}, {
 		Name: "extremes", Title: "Highest and lowest period", Help: "the days with the extreme trailing mean",
 		Uses: usesSeries | UsesDays, Unit: kW, run: (*job).extremes,
 		refuses: refusals{UsesDayType | UsesWeather: "its periods are days in a row"},
 	}, {
 		Name: "simultaneity", Title: "Gelijktijdigheid", Help: "the coincidence factor of all the homes together",
-		Uses: usesGroups | UsesDays, Unit: kW, run: (*job).simultaneity,
+		Uses: usesGroups | UsesDays, Unit: kW, run: (*job).simultaneity, fallsWithSize: true,
 	}, {
 		Name: "coincidence", Title: "Coincidence factor",
 		Help: "a group's peak over the sum of its homes' peaks, by size",
-		Uses: usesGroups, Unit: kW, run: (*job).coincidence,
+		Uses: usesGroups, Unit: kW, run: (*job).coincidence, fallsWithSize: true,
 	}}
 }
 

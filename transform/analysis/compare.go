@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/group"
 )
@@ -29,7 +28,7 @@ type groupAnswer struct {
 
 // compareGroups runs an analysis on each group of the job's homes, and makes one result of their answers.
 // A home is in one group, so it is read as often as without groups.
-func (j *job) compareGroups(run func(*job) error) error {
+func (j *job) compareGroups(analysis Analysis) error {
 	var err error
 	if j.By, err = data.Resolve(j.By, j.audit.AttributeNames()); err != nil {
 		return fmt.Errorf("the column to group by: %w", err)
@@ -44,7 +43,7 @@ func (j *job) compareGroups(run func(*job) error) error {
 	done := 0
 	for _, g := range groups {
 		answer := groupAnswer{homeGroup: g, job: j.forGroup(g, done)}
-		answer.err = run(answer.job)
+		answer.err = analysis.run(answer.job)
 		if errors.As(answer.err, new(readError)) {
 			return answer.err
 		}
@@ -58,6 +57,9 @@ func (j *job) compareGroups(run func(*job) error) error {
 		return fmt.Errorf("no group has an answer; for %s %s: %w", j.By, answers[0].name(), answers[0].err)
 	}
 	j.mergeBasis(answered)
+	if analysis.fallsWithSize {
+		j.noteSizes(answered)
+	}
 	j.mergeNotes(answers)
 	j.mergeTables(answered)
 	j.overlayGroups(answered)
@@ -123,6 +125,18 @@ func (j *job) mergeBasis(answers []groupAnswer) {
 	}
 }
 
+func (j *job) noteSizes(answers []groupAnswer) {
+	const unnoticed = 1.25 // a quarter more homes lowers their peak by less than chance moves it
+	sizes := make([]float64, len(answers))
+	for i, a := range answers {
+		sizes[i] = float64(len(a.job.used))
+	}
+	if slices.Max(sizes) > unnoticed*slices.Min(sizes) {
+		j.note("the groups differ in size, and fewer homes have a higher peak per home; " +
+			"design-peak compares them at one size")
+	}
+}
+
 // mergeNotes gives a note that all groups have only once, and any other under its group's name.
 func (j *job) mergeNotes(answers []groupAnswer) {
 	groupsWith := map[string]int{}
@@ -146,103 +160,6 @@ func (j *job) mergeNotes(answers []groupAnswer) {
 			j.note("%s", note)
 		}
 	}
-}
-
-// cell is null in files for the group without a value.
-func (g homeGroup) cell() any { return export.Cell{Value: g.value, Text: g.name()} }
-
-// mergeTables puts the groups' tables of one name below each other, after a column with the group.
-func (j *job) mergeTables(answers []groupAnswer) {
-	merged := map[string]*Table{}
-	for _, a := range answers {
-		for _, own := range a.job.Tables {
-			if merged[own.Name] == nil {
-				merged[own.Name] = j.table(own.Name, groupColumn)
-				merged[own.Name].Title = own.Title
-				merged[own.Name].IsCurve = own.IsCurve
-			}
-			all := merged[own.Name]
-			for _, column := range own.Columns {
-				if !slices.Contains(all.Names(), column.Name) {
-					all.Columns = append(all.Columns, column)
-				}
-			}
-		}
-	}
-	for _, a := range answers {
-		for _, own := range a.job.Tables {
-			merged[own.Name].addGroup(a.cell(), own)
-		}
-	}
-}
-
-func (t *Table) addGroup(group any, own *Table) {
-	places := make([]int, len(own.Columns))
-	for i, column := range own.Columns {
-		places[i] = slices.Index(t.Names(), column.Name)
-	}
-	if len(t.Links) == len(t.Rows) {
-		t.Links = append(t.Links, own.Links...)
-	}
-	for _, row := range own.Rows {
-		cells := make([]any, len(t.Columns))
-		cells[0] = group
-		for i, cell := range row {
-			cells[places[i]] = cell
-		}
-		t.Add(cells...)
-	}
-}
-
-// listGroups adds the table with each group's facts, and what those rest on.
-func (j *job) listGroups(answers []groupAnswer) error {
-	var facts []string
-	for _, a := range answers {
-		if a.err == nil {
-			facts = append(facts, a.job.factNames()...)
-		}
-	}
-	facts = unique(facts)
-	basis := []string{"rows_" + ImputedColumn, "step", "first_day", "last_day", "remark"}
-	table := j.table(GroupsTable, slices.Concat([]string{groupColumn, "homes"}, facts, basis)...)
-	for i, name := range facts {
-		if name == groupColumn || name == "homes" || slices.Contains(basis, name) {
-			table.Columns[2+i].Name = "fact_" + name
-		}
-	}
-	for _, a := range answers {
-		cells := []any{a.cell(), len(a.job.used)}
-		if a.err != nil {
-			cells = append([]any{a.cell(), 0}, make([]any, len(facts)+len(basis)-1)...)
-			table.Add(append(cells, a.err.Error())...)
-			continue
-		}
-		own := a.job
-		if err := own.conclude(); err != nil {
-			return err
-		}
-		for _, name := range facts {
-			value, has := own.Facts[name]
-			if !has {
-				value = data.Null()
-			}
-			cells = append(cells, value)
-		}
-		firstDay := own.local(own.chosenSpan().From).Format(time.DateOnly)
-		lastDay := own.local(own.chosenSpan().To - 1).Format(time.DateOnly)
-		table.Add(append(cells, 100*own.Imputed, own.describeSteps(), firstDay, lastDay, nil)...)
-	}
-	return nil
-}
-
-// unique keeps the first of equal names.
-func unique(names []string) (kept []string) {
-	for _, name := range names {
-		if !slices.Contains(kept, name) {
-			kept = append(kept, name)
-		}
-	}
-	return kept
 }
 
 // overlayGroups draws the largest groups, of which a plot can tell only so many apart.

@@ -51,6 +51,9 @@ func TestGroupsFollowTheValuesOfAColumn(t *testing.T) {
 		if got := describeGroups(t, result, "peak"); got != want {
 			t.Errorf("by %s:\n got %s\nwant %s", column, got, want)
 		}
+		if !strings.Contains(strings.Join(result.Notes, "\n"), "the groups differ in size") {
+			t.Errorf("by %s the notes are %q", column, result.Notes)
+		}
 		groups := strings.Count(want, ":")
 		if len(result.Figures) != 1 || len(result.Figures[0].Lines) != groups || result.Homes != 8 {
 			t.Errorf("by %s, %d homes are in the figures %+v", column, result.Homes, result.Figures)

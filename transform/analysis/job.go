@@ -57,7 +57,7 @@ func carryOut(
 	if j.By == "" {
 		err = analysis.run(j)
 	} else {
-		err = j.compareGroups(analysis.run)
+		err = j.compareGroups(analysis)
 	}
 	if err != nil {
 		return nil, err

@@ -15,7 +15,7 @@ type Layer struct {
 }
 
 // Overlay draws the figures of several results in one wherever they have the same axes.
-// It keeps the main line of each with its range, since the marks and helping lines of several would hide each other.
+// It keeps the main line of each, since the long bands, marks and helping lines of several would hide each other.
 func Overlay(layers ...Layer) []Figure {
 	var figures []Figure
 	for _, layer := range layers {
@@ -79,6 +79,9 @@ func (f *Figure) addLayer(name string, own Figure) {
 		line.Name = strings.TrimSuffix(name+": "+line.Name, ": ")
 		if f.Axis == Category {
 			line.X = f.placesOf(line.X, own.Categories)
+		} else if line.Style == Solid {
+			line.Low = nil
+			line.High = nil
 		}
 		f.Lines = append(f.Lines, line)
 	}
