@@ -148,3 +148,7 @@ func TestTheCommandShownRepeatsTheCarpet(t *testing.T) {
 		t.Errorf("got %.300s", written)
 	}
 }
+
+func TestCarpetNamesAFindingInView(t *testing.T) {
+	exploreDemo(t).press(":", "home 8", "enter").openCarpet().sees("!!!!", "! stopped (proven)")
+}

@@ -17,7 +17,12 @@ func printHeading(out io.Writer, result *analysis.Result, ascii bool) {
 	if corrections := result.CorrectionLines(); len(corrections) > 0 {
 		lines = append(lines, "corrections: "+summarise(corrections))
 	}
-	for _, note := range result.Notes {
+	printRemarks(out, lines, result.Notes, ascii)
+}
+
+// printRemarks prints the lines above a picture, and then its notes.
+func printRemarks(out io.Writer, lines, notes []string, ascii bool) {
+	for _, note := range notes {
 		lines = append(lines, "note: "+note)
 	}
 	for _, line := range lines {

@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/carpet"
@@ -111,14 +109,7 @@ func (f *carpetFlags) run(command *cobra.Command, args []string) error {
 		return err
 	}
 
-	heading := picture.Caption + "\n" + picture.RestsOn
-	for _, note := range picture.Notes {
-		heading += "\nnote: " + note
-	}
-	if config.ASCII {
-		heading = strings.Map(themes.ASCII, heading)
-	}
-	printLines(f.output.remarks(command), "", heading)
+	printRemarks(f.output.remarks(command), []string{picture.Caption, picture.RestsOn}, picture.Notes, config.ASCII)
 	out := command.OutOrStdout()
 	if f.output.path != "" {
 		return failed(report.WriteCarpet(command.Context(), f.output.path, out, picture))

@@ -73,7 +73,7 @@ func usualRange(sorted []float64) (low, high float64) {
 
 // roundOutward widens a range to ends of two digits, of which a quarter is round too.
 func roundOutward(low, high float64) (float64, float64) {
-	if high-low < data.Epsilon {
+	if high-low < data.Epsilon*max(math.Abs(low), 1) {
 		high = low + max(math.Abs(low), 1)
 	}
 	size := math.Floor(math.Log10(high/2-low/2) + math.Log10(2)) // of the range, which may not fit in a float
@@ -83,6 +83,9 @@ func roundOutward(low, high float64) (float64, float64) {
 
 // Position is from 0 to 1. On a diverging scale, a value and its opposite are equally far from the middle.
 func (s Scale) Position(value float64) float64 {
+	if data.IsNull(value) { // as from adding values that are too large for a float
+		value = s.High
+	}
 	value = min(max(value, s.Low), s.High)
 	if !s.IsDiverging {
 		return s.curve((value/2 - s.Low/2) / (s.High/2 - s.Low/2)) // halves, since the range may not fit in a float

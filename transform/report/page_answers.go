@@ -15,8 +15,8 @@ import (
 	"github.com/etd-explorer/etd/transform/carpet"
 )
 
-// passedOver are the analyses that mostly repeat others on the page. It has all the rest.
-var passedOver = []string{"week-profile", "extremes", "simultaneity", "coincidence"}
+// passedOver are the analyses that mostly repeat other parts of the page. It has all the rest.
+var passedOver = []string{"week-profile", "extremes", "simultaneity", "coincidence", "balance"}
 
 // question has the analyses that answer it.
 type question struct {
@@ -171,7 +171,7 @@ func (ask asker) scrub(text string) string {
 	} {
 		// A folder's usual name tells nothing, and is an ordinary word too.
 		if !slices.Contains([]string{"", "weather", "mapped", "aggregate", "./", `.\`}, private.Text) {
-			text = strings.ReplaceAll(text, private.Text, private.Name)
+			text = strings.NewReplacer("folder "+private.Text, "folder", private.Text, private.Name).Replace(text)
 		}
 	}
 	return text

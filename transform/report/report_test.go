@@ -95,10 +95,10 @@ func TestThePageNamesItsRunFaultsAndExclusionsButNoNotes(t *testing.T) {
 			t.Errorf("the page lacks %q", want)
 		}
 	}
+	passedOver := []string{"week-profile", "extremes", "simultaneity", "coincidence", "balance"}
 	// Each is there with its answer, or with the reason why it has none.
 	for _, about := range analysis.All() {
-		isPassedOver := slices.Contains([]string{"week-profile", "extremes", "simultaneity", "coincidence"}, about.Name)
-		if !isPassedOver && !strings.Contains(words, about.Title) {
+		if !slices.Contains(passedOver, about.Name) && !strings.Contains(words, about.Title) {
 			t.Errorf("the page says nothing of %s", about.Name)
 		}
 	}

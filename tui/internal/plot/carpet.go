@@ -48,6 +48,8 @@ type Carpet struct {
 	Width, Height int
 	// Cursor may be nil.
 	Cursor *CarpetCursor
+	// Faults are periods on the wall, which the ruler marks.
+	Faults []data.Period
 }
 
 // CarpetCursor is one cell of a carpet.
@@ -61,11 +63,11 @@ func (c *Carpet) TimeAt(y int) time.Duration { return time.Duration(c.slotOfPixe
 
 func (c *Carpet) slotOfPixel(pixel int) int { return pixel * c.Slots() / (2 * c.Height) }
 
-// LeftOf returns where a column starts.
-func (c *Carpet) LeftOf(column int) int { return (column*c.Width + c.Days.Len - 1) / c.Days.Len }
+// leftOf returns where a column starts.
+func (c *Carpet) leftOf(column int) int { return (column*c.Width + c.Days.Len - 1) / c.Days.Len }
 
 // MiddleOf returns where to point at a column.
-func (c *Carpet) MiddleOf(column int) int { return (c.LeftOf(column) + c.LeftOf(column+1) - 1) / 2 }
+func (c *Carpet) MiddleOf(column int) int { return (c.leftOf(column) + c.leftOf(column+1) - 1) / 2 }
 
 // Draw draws the times in the gutter, the cells beside it, and the dates below those.
 func (c *Carpet) Draw(area canvas.Area) {
@@ -157,26 +159,28 @@ func (c *Carpet) drawTimes(gutter canvas.Area) {
 	}
 }
 
-// XOf returns where a moment on the wall is, from the left. It may lie outside the width.
-func (c *Carpet) XOf(at data.Stamp) int {
-	columns := float64(at-c.Days.Start) / float64(c.Days.Step)
-	column := int(math.Floor(columns))
-	if column < 0 || column >= c.Days.Len {
-		return int(math.Floor(columns * float64(c.Width) / float64(c.Days.Len)))
-	}
-	return c.LeftOf(column) + int((columns-float64(column))*float64(c.LeftOf(column+1)-c.LeftOf(column)))
+// xOf returns where a moment on the wall is, from the left. It may lie outside the width.
+func (c *Carpet) xOf(at data.Stamp) int {
+	column := c.Days.Row(at)
+	share := float64(at-c.Days.At(column)) / float64(c.Days.Step)
+	return c.leftOf(column) + int(share*float64(c.leftOf(column+1)-c.leftOf(column)))
 }
 
 // drawDates draws the ruler, with the length of each day on which the clock changes.
 func (c *Carpet) drawDates(area canvas.Area) {
 	end := c.Days.At(c.Days.Len)
 	var ticks []Tick
-	for _, tick := range data.CalendarTicks(c.Days.Start, end, time.Duration(end-c.Days.Start)/time.Duration(c.Width), data.Day) {
-		ticks = append(ticks, Tick{Column: c.XOf(tick.At), Label: tick.Label})
+	perCharacter := time.Duration(end-c.Days.Start) / time.Duration(c.Width)
+	for _, tick := range data.CalendarTicks(c.Days.Start, end, perCharacter, data.Day) {
+		ticks = append(ticks, Tick{Column: c.xOf(tick.At), Label: tick.Label})
 	}
 	drawRuler(area, c.Width, ticks)
+	ruler := area.Sub(0, 0, c.Width, 1)
+	for _, fault := range c.Faults {
+		ruler.Sub(0, 0, c.xOf(fault.Last)+1, 1).From(c.xOf(fault.First)).Fill(themes.Warning, '!')
+	}
 	for _, change := range c.Changes {
-		area.Sub(0, 0, c.Width, 1).From(c.XOf(change.Day)).Print(themes.Coarse, "↑"+change.String())
+		ruler.From(c.xOf(change.Day)).Print(themes.Coarse, "↑"+change.String())
 	}
 }
 
@@ -185,59 +189,4 @@ func (c *Carpet) drawCursor(gutter, field canvas.Area) {
 	value := c.Column(c.Cursor.Column)[c.Cursor.Slot].Drawn()
 	field.SetPixels(c.MiddleOf(c.Cursor.Column), y, c.marked(value, cursorMark), themes.Key, cursorMark)
 	gutter.Row(y).PrintRight(themes.Key, c.TimeOf(c.Cursor.Slot)+"›")
-}
-
-// DrawLegend draws the ramp with its values and unit, and then the marks.
-func (c *Carpet) DrawLegend(line canvas.Area) {
-	const narrowest = 4 // cells between two labels, in which each shade still has one
-	const marksAndLabels = 56
-	ticks := c.Scale.Ticks()
-	cells := min(max((line.W-marksAndLabels)/2, narrowest), 4*narrowest)
-	for i, tick := range ticks {
-		line = line.Print(themes.Text, tick.Label+" ")
-		if i+1 == len(ticks) {
-			break
-		}
-		for x := range cells {
-			position := tick.Position + (ticks[i+1].Position-tick.Position)*float64(x)/float64(cells-1)
-			tone := canvas.ToneAt(position, c.Scale.IsDiverging)
-			role, shade := c.shadeAt(position)
-			line.SetPixels(x, 0, canvas.Pixels{Upper: tone, Lower: tone}, role, shade)
-		}
-		line = line.From(cells + 1)
-	}
-	line = line.Print(themes.Text, c.Unit).From(3)
-	line.SetPixels(0, 0, c.marked(c.Scale.Low/2+c.Scale.High/2, imputedMark), themes.Imputed, imputedMark)
-	line = line.From(1).Print(themes.Muted, " imputed  ")
-	line.Print(themes.Missing, string(missingMark)).Print(themes.Muted, " missing")
-}
-
-// DrawMeans draws the mean of each column as a bar that rises from the lowest of them, or from 0 for an amount.
-func (c *Carpet) DrawMeans(area canvas.Area) {
-	eighths := []rune(" ▁▂▃▄▅▆▇█")
-	full := len(eighths) - 1
-	means := make([]float64, c.Days.Len)
-	for column := range means {
-		means[column] = carpet.Sum(c.Column(column)).Mean()
-	}
-	low, high := data.Extremes(means)
-	if c.Variable.PerStep() {
-		low = min(low, 0)
-	}
-	if !data.IsFinite(high-low) || high == low {
-		return
-	}
-	gutter, field := area.SplitAtColumn(Gutter)
-	gutter = gutter.Sub(0, 0, Gutter-1, gutter.H)
-	if area.H > 1 {
-		gutter.PrintRight(themes.Muted, data.Amount(high))
-	}
-	gutter.Row(area.H-1).PrintRight(themes.Muted, "mean")
-	for x := range c.Width {
-		share := (means[c.ColumnAt(x)] - low) / (high - low)
-		for y := 0; y < area.H && !data.IsNull(share); y++ {
-			filled := int(math.Ceil(share*float64(full*area.H))) - full*y
-			field.Set(x, area.H-1-y, themes.Band, eighths[min(max(filled, 0), full)])
-		}
-	}
 }

@@ -3,6 +3,7 @@ package carpet
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
@@ -32,7 +33,7 @@ func (s *Screen) Draw(area canvas.Area) {
 	means, rest := rest.SplitAtRow(s.lines - view.Height)
 	field, below := rest.SplitAtRow(view.Height + plot.CarpetAxisLines)
 	s.drawHeading(heading.Pad(), view)
-	if reason := s.whyEmpty(view); reason != "" {
+	if reason := s.loader.LacksMeter(); reason != "" {
 		rest.Message(themes.Warning, reason)
 		return
 	}
@@ -40,19 +41,27 @@ func (s *Screen) Draw(area canvas.Area) {
 		means = means.Sub(0, 1, means.W, means.H) // a free line sets it off from the heading
 	}
 	view.DrawMeans(means)
+	if remark := s.markFindings(view); remark != "" {
+		area.LeftCaption(themes.Warning, remark)
+	}
 	view.Draw(field)
 	plot.DrawReadout(below.Row(0), plot.Gutter+view.MiddleOf(view.Cursor.Column), s.when(view), s.what(view))
 	view.DrawLegend(below.Row(1).Pad())
 	s.onMouse(field.Sub(plot.Gutter, 0, view.Width, view.Height), view)
 }
 
-// whyEmpty returns "" for a carpet that has something to show.
-func (s *Screen) whyEmpty(view *plot.Carpet) string {
-	loaded := s.loader.Shown()
-	if provenance := s.loader.Provenance(); provenance != nil && len(provenance.Homes) == 0 {
-		return fmt.Sprintf("%s has no meter for %s. v chooses another variable.", loaded.Subject, view.Variable.Label)
+// markFindings has the home's findings drawn on the ruler. It names the largest that is in view.
+func (s *Screen) markFindings(view *plot.Carpet) (remark string) {
+	wall := s.dataset.Audit.WallClock()
+	for _, f := range slices.Backward(s.loader.Findings()) {
+		// A stamp is the end of its step.
+		period := data.Period{First: wall.Shows(f.Period.First - 1), Last: wall.Shows(f.Period.Last - 1)}
+		if period.Last >= view.Days.Start && period.First < view.Days.At(view.Days.Len) {
+			view.Faults = append(view.Faults, period)
+			remark = "! " + f.Title() + " (" + f.Standing() + ")"
+		}
 	}
-	return ""
+	return remark
 }
 
 func (s *Screen) drawHeading(area canvas.Area, view *plot.Carpet) {

@@ -5,7 +5,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
-	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/plot"
@@ -70,17 +69,10 @@ func (p *Plot) drawMarks(ruler canvas.Area, scale plot.Scale) (remark string, ro
 		scale.Over(ruler, first, last).Fill(role, glyph)
 		return first <= last
 	}
-	loaded := p.shown()
-	meters := audit.OwnMeters(loaded.Variable.Name)
-	if home := p.dataset.Home(loaded.View.ID); home != nil && !loaded.View.OfProject {
-		for _, f := range slices.Backward(home.Findings) {
-			if f.State == transform.Mended || len(meters) > 0 && !slices.ContainsFunc(meters, f.IsAbout) {
-				continue
-			}
-			if draw(f.Period.First-1, f.Period.Last, themes.Warning, '!') {
-				remark = "! " + f.Title() + " (" + f.Standing() + ")"
-				role = themes.Warning
-			}
+	for _, f := range slices.Backward(p.loader.Findings()) {
+		if draw(f.Period.First-1, f.Period.Last, themes.Warning, '!') {
+			remark = "! " + f.Title() + " (" + f.Standing() + ")"
+			role = themes.Warning
 		}
 	}
 	if from, to, isMarked := p.marked(scale); isMarked {

@@ -2,7 +2,6 @@ package series
 
 import (
 	"cmp"
-	"fmt"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -108,10 +107,9 @@ func labelOf(v data.Variable) string { return cmp.Or(v.Label, v.Name) }
 // whyEmpty returns "" for a chart that has something to show.
 func (p *Plot) whyEmpty(chart *plot.Chart) string {
 	loaded := p.shown()
-	provenance := p.loader.Provenance()
-	switch {
-	case provenance != nil && len(provenance.Homes) == 0:
-		return fmt.Sprintf("%s has no meter for %s. v chooses another variable.", loaded.Subject, loaded.Variable.Label)
+	switch reason := p.loader.LacksMeter(); {
+	case reason != "":
+		return reason
 	case len(data.SkipNulls(chart.Values)) > 0:
 		return ""
 	case loaded.View.OfProject:
