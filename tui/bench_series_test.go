@@ -14,13 +14,17 @@ func BenchmarkSeriesKeys(b *testing.B) {
 			d.press("1", "c").plotHome(1).press("c").option("pin the").press("method", "enter", "]")
 		}
 		b.Run(name, func(b *testing.B) {
-			d.plotHome(2)
+			d.plotHome(d.at.Homes.Rows[0].ID)
 			var times latencies
 			for b.Loop() {
 				for _, key := range keys {
 					times.measure(func() { d.send(keyNamed(key)) })
 					d.settle()
 				}
+			}
+			for range 20 {
+				times.measure(func() { d.send(keyNamed("]")) })
+				d.settle()
 			}
 			times.report(b)
 			b.ReportMetric(peakMegabytes(), "MB-peak")

@@ -35,6 +35,13 @@ func TestAHomeIsSeenAgainstAPinnedOne(t *testing.T) {
 	d.press("C").seesNo("Home 1")
 }
 
+func TestAGapIsNoSaving(t *testing.T) {
+	steady := func(int) float64 { return 1 }
+	d := explore(t, storetest.Project(t, homeFrom(24, steady), homeFrom(0, steady)), 120, 30)
+	d.plotHome(1).press("c").plotHome(2).sees("═ Home 1: 48 kWh  ─ 48 kWh, where both have values")
+	d.press("g", "+", "+", "+", "+").sees("═ Home 1: no values in this period")
+}
+
 func TestAPinFollowsTheVariableExceptOnItsOwnHome(t *testing.T) {
 	d := explore(t, steadyHomes(t, 1, 2), 120, 30).plotHome(1).press("c")
 	d.press("v", data.NetExchange.String(), "enter").sees("═ Home 1 › import: 72 kWh")

@@ -9,6 +9,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/metered"
 	"github.com/etd-explorer/etd/transform/internal/resample"
@@ -58,6 +59,7 @@ func (a *Audit) MeanOf(ctx context.Context, homes []int64, name string) (HomesMe
 
 	sums := group.NewMean(grid)
 	var resampled []float64
+	var memory store.Column
 	for _, view := range views {
 		if err := ctx.Err(); err != nil {
 			return HomesMean{}, err
@@ -66,7 +68,7 @@ func (a *Audit) MeanOf(ctx context.Context, homes []int64, name string) (HomesMe
 		if !found {
 			continue
 		}
-		values, err := view.Series(ctx, column)
+		values, err := view.seriesOnce(ctx, column, &memory)
 		if err != nil {
 			return HomesMean{}, fmt.Errorf("home %d: %w", view.ID, err)
 		}
@@ -76,6 +78,14 @@ func (a *Audit) MeanOf(ctx context.Context, homes []int64, name string) (HomesMe
 	}
 	mean := projectMeanOf(sums)
 	return HomesMean{Series: frame.Series{Values: mean.values, Grid: grid}, Homes: len(mean.homes)}, nil
+}
+
+// seriesOnce is [View.Series] for a column that is not needed again. A stored one holds until memory is used again.
+func (v *View) seriesOnce(ctx context.Context, name string, memory *store.Column) ([]float64, error) {
+	if v.isComputed(name) {
+		return v.Series(ctx, name)
+	}
+	return readUncached(v.stored, name, memory)
 }
 
 // viewsThatCount opens the homes that are included and have the meters for a variable.

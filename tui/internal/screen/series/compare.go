@@ -71,40 +71,55 @@ func (p *Plot) addPin(chart *plot.Chart, line pins.Line) legend {
 	return entry
 }
 
-// sharedTotals sums two amounts over the part of a period in which both have a value, so that a gap is no saving.
-func sharedTotals(own, pinned frame.Series, period data.Grid) (ownTotal, pinnedTotal float64) {
+// totals are those of two amounts over the steps in which both have a value, so that a gap is no saving.
+type totals struct {
+	own, pinned float64
+	// isPartial says that a step was left out in which only one has a value.
+	isPartial bool
+}
+
+func sharedTotals(own, pinned frame.Series, period data.Grid) totals {
 	if own.Grid.Step > pinned.Grid.Step {
-		pinnedTotal, ownTotal = sharedTotals(pinned, own, period)
-		return ownTotal, pinnedTotal
+		swapped := sharedTotals(pinned, own, period)
+		return totals{own: swapped.pinned, pinned: swapped.own, isPartial: swapped.isPartial}
 	}
+	var sums totals
 	share := float64(own.Grid.Step) / float64(pinned.Grid.Step)
 	from, to := data.Period{First: period.Start, Last: period.At(1) - 1}.Rows(own.Grid)
+	other := pinned.Grid.Row(own.Grid.At(from))
 	for row := from; row < to; row++ {
-		since := own.Grid.At(row) - pinned.Grid.Start
-		other := int(since / data.Stamp(pinned.Grid.Step))
-		if since < 0 || other >= pinned.Grid.Len || data.IsNull(own.Values[row]+pinned.Values[other]) {
+		if own.Grid.At(row) >= pinned.Grid.At(other+1) {
+			other++
+		}
+		value := data.Null()
+		if other >= 0 && other < pinned.Grid.Len {
+			value = pinned.Values[other]
+		}
+		if data.IsNull(own.Values[row]) || data.IsNull(value) {
+			sums.isPartial = sums.isPartial || data.IsNull(own.Values[row]) != data.IsNull(value)
 			continue
 		}
-		ownTotal += own.Values[row]
-		pinnedTotal += share * pinned.Values[other]
+		sums.own += own.Values[row]
+		sums.pinned += share * value
 	}
-	return ownTotal, pinnedTotal
+	return sums
 }
 
 // compareTotals gives the pin's total, and then that of the line. A share means nothing unless both are positive.
 func (p *Plot) compareTotals(pin frame.Series, period data.Grid) string {
 	shown := p.shown()
-	own, pinned := sharedTotals(shown.Steps, pin, period)
+	sums := sharedTotals(shown.Steps, pin, period)
 	unit := shown.Variable.Unit
-	text := fmt.Sprintf("%s %s  ─ %s %s", data.Amount(pinned), unit, data.Amount(own), unit)
+	text := fmt.Sprintf("%s %s  ─ %s %s", data.Amount(sums.pinned), unit, data.Amount(sums.own), unit)
 	switch {
-	case own <= 0 || pinned <= 0:
-	case own < pinned:
-		text += ", " + data.Percent(1-own/pinned) + " less"
+	case sums.own <= 0 || sums.pinned <= 0:
+	case data.Amount(sums.own) == data.Amount(sums.pinned):
+	case sums.own < sums.pinned:
+		text += ", " + data.Percent(1-sums.own/sums.pinned) + " less"
 	default:
-		text += ", " + data.Percent(own/pinned-1) + " more"
+		text += ", " + data.Percent(sums.own/sums.pinned-1) + " more"
 	}
-	if all := plot.Buckets(shown.Steps.Values, shown.Steps.Grid, period)[0]; data.Amount(all.Sum) != data.Amount(own) {
+	if sums.isPartial {
 		text += ", where both have values"
 	}
 	return text
