@@ -150,5 +150,12 @@ func (a *Audit) previewsProject(project int64) bool {
 	return slices.ContainsFunc(a.included[project], func(h data.Household) bool { return a.previewsHome(h.ID) })
 }
 
+// KeepLittle has the audit cache about one home, for when it is open beside another. It must come before any other use.
+func (a *Audit) KeepLittle() {
+	const homeBytes = 12 << 20 // the derived columns of a year
+	a.Cache = cache.New(homeBytes)
+	a.fills = cache.New(homeBytes)
+}
+
 // WallClock tells the dataset's stamps in the zone that screens and analyses show.
 func (a *Audit) WallClock() data.WallClock { return data.NewWallClock(a.Clock, a.Options.Zone) }

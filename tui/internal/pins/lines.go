@@ -95,7 +95,7 @@ func (p *Pins) requestOther(pinned *pin) {
 // requestLine has a pin follow the variable in view. But where it would only lie on the line in view,
 // it goes back to the variable that was pinned, if a screen draws just one. That compares two variables of a home.
 func (p *Pins) requestLine(pinned *pin, variable string, isOnly, ofAll bool) {
-	key := readKey{audit: p.dataset.Audit, subject: pinned.subject, variable: variable}
+	key := readKey{audit: p.dataset.Audit, inView: p.dataset.Audit, subject: pinned.subject, variable: variable}
 	if pinned.follows {
 		key.subject = p.inView()
 	}

@@ -93,13 +93,15 @@ func (s settings) open(ws pipeline.Workspace, current *audit.Audit) (*audit.Audi
 		return nil, fmt.Errorf("without the mapped folder there is no preview of method %s", ws.Options.Method)
 	}
 	other.Inherit(current)
+	other.KeepLittle()
 	return other, nil
 }
 
 type readKey struct {
-	audit    *audit.Audit
-	subject  subject
-	variable string
+	// audit has the pin's settings, and inView those of the explorer.
+	audit, inView *audit.Audit
+	subject       subject
+	variable      string
 }
 
 func (k readKey) readMean(ctx context.Context, homes []int64) (Line, error) {
@@ -116,7 +118,7 @@ func (k readKey) readSubject(ctx context.Context) (Line, error) {
 	if !found {
 		return Line{}, fmt.Errorf("%s has no %s", selection.TableName(view.Table), k.variable)
 	}
-	isMeasured, err := view.Measures(ctx, name)
+	isMeasured, err := k.measures(ctx, view, name)
 	if err != nil {
 		return Line{}, err
 	}
@@ -128,6 +130,19 @@ func (k readKey) readSubject(ctx context.Context) (Line, error) {
 		return Line{}, err
 	}
 	return Line{Steps: view.Steps(values), Variable: data.Describe(name)}, nil
+}
+
+// measures asks the dataset in view, which has assessed its homes already. Settings give a home no other meters.
+func (k readKey) measures(ctx context.Context, view *audit.View, name string) (bool, error) {
+	if k.audit == k.inView || view.OfProject {
+		return view.Measures(ctx, name)
+	}
+	inView, err := k.inView.View(ctx, view.Table, view.ID)
+	if err != nil {
+		return view.Measures(ctx, name) // only the other environment has this table
+	}
+	name, _ = inView.NameFor(name)
+	return inView.Measures(ctx, name)
 }
 
 // table is the subject's own, unless that is not there or holds the values of other settings. Then it is previewed.
