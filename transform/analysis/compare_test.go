@@ -99,7 +99,8 @@ func TestAGroupHasTheAnswerOfItsHomesAlone(t *testing.T) {
 				delete(row, "group")
 				return isOther
 			})
-			if got, want := fmt.Sprint(rows), fmt.Sprint(table.Records()); got != want {
+			want := fmt.Sprint(table.Records())
+			if got := fmt.Sprint(rows); got != want {
 				t.Errorf("%s, %s:\n got %.300s\nwant %.300s", known.Name, table.Name, got, want)
 			}
 		}

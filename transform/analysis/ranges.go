@@ -27,6 +27,9 @@ type meanRanges struct {
 func (j *job) rangesOf(v data.Variable, values []float64, weight func(row int) float64) (meanRanges, error) {
 	// Below this share of a home's imputed rows, those that cannot be judged hardly narrow a range.
 	const worthANote = 0.05
+	if j.givenMeans != nil {
+		return meanRanges{values: values, isUnknown: true}, nil // a range may rest on the one home that has a gap
+	}
 	homes := slices.DeleteFunc(slices.Clone(j.homes), func(h *home) bool {
 		return j.MeasuredOnly || j.used[h.ID].imputedRows == 0
 	})

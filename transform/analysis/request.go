@@ -50,7 +50,7 @@ type Request struct {
 	DesignTemperature *float64
 	// Season is one of [Seasons], and DayType one of [DayTypes]. Empty means all.
 	Season, DayType string
-	// When is a condition on the [WeatherNames], such as "Temperatuur < 0". Only times at which it holds count.
+	// When is a condition on the [WeatherNames], such as "Windsnelheid > 5". Only times at which it holds count.
 	When string
 	// By is a column of the index. The homes are compared in groups by its values.
 	By string

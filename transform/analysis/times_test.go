@@ -144,15 +144,15 @@ func TestNoAnalysisIgnoresAChoice(t *testing.T) {
 			{Season: "winter"}, {DayType: "weekday"}, {When: "Temperatuur < 12"}, {Step: time.Hour}, {By: "Oppervlakte"},
 		} {
 			request.Name = known.Name
-			checkHeeded(t, a, known, request, plain)
+			checkHeeded(t, a, request, plain, len(known.Refused(request)) > 0)
 		}
 	}
 }
 
-func checkHeeded(t *testing.T, a *audit.Audit, known analysis.Analysis, request analysis.Request, plain *analysis.Result) {
+func checkHeeded(t *testing.T, a *audit.Audit, request analysis.Request, plain *analysis.Result, isRefused bool) {
 	result, err := analysis.Run(t.Context(), a, request, nil)
 	switch {
-	case len(known.Refused(request)) > 0:
+	case isRefused:
 		if err == nil {
 			t.Errorf("%+v is not refused", request)
 		}

@@ -175,11 +175,12 @@ func (p *publication) summary() string {
 			withheld += count.withheld
 		}
 	}
-	summary := fmt.Sprintf("These are the means of %s with %s.", data.Count(len(p.projects), "project"), data.Count(homes, "home"))
 	if len(p.projects) == 0 {
 		return "There are no means, only the settings, corrections and fingerprints of the run."
 	}
-	summary += fmt.Sprintf(" None rests on fewer than %d homes, nor does what follows from subtracting them.", p.MinHomes)
+	summary := fmt.Sprintf("These are the means of %s with %s. None rests on fewer than %d homes, "+
+		"nor does what follows from subtracting them.",
+		data.Count(len(p.projects), "project"), data.Count(homes, "home"), p.MinHomes)
 	if withheld > 0 {
 		summary += fmt.Sprintf(" For that, %s of the values is withheld.", data.Percent(float64(withheld)/float64(values)))
 	}
