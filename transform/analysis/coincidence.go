@@ -143,7 +143,7 @@ func (j *job) drawSmaller(homes []sampledHome, mean groupMean, whole int) (small
 	if len(sizes) == 0 {
 		return nil, nil
 	}
-	s := sampleOf(homes, mean)
+	s := j.sampleOf(homes, mean)
 	groups, err := s.Groups(j.ctx, sizes)
 	for _, size := range sizes {
 		smaller = append(smaller, s.coincidenceOf(size, groups[size]))

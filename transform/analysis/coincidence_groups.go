@@ -126,8 +126,9 @@ type sample struct {
 	homes []sampledHome
 }
 
-func sampleOf(homes []sampledHome, mean groupMean) sample {
-	return sample{Sample: peak.NewSample(valuesOf(homes), mean.values), homes: homes}
+func (j *job) sampleOf(homes []sampledHome, mean groupMean) sample {
+	stepsPerDay := int(data.Day / j.grid.Step)
+	return sample{Sample: peak.NewSample(valuesOf(homes), mean.values, stepsPerDay), homes: homes}
 }
 
 // imputedIn is the part of a group's peak that was not measured, per home.

@@ -127,7 +127,7 @@ func (j *job) designOf(v data.Variable) (design, error) {
 			"'peaks' and 'coincidence' tell what these homes drew", peak.FewestHomes, v.Label, len(homes))
 	}
 
-	d := design{sample: sampleOf(homes, mean), sizes: sizes, inUnit: j.unit(v, j.grid.Step)}
+	d := design{sample: j.sampleOf(homes, mean), sizes: sizes, inUnit: j.unit(v, j.grid.Step)}
 	if length := time.Duration(d.Steps()) * j.grid.Step; length < shortestDesignPeriod-time.Hour {
 		return design{}, j.tooLittle("a design peak needs a week in which most homes have values of %s, and has %s hours",
 			v.Label, data.Amount(length.Hours()))
@@ -169,7 +169,8 @@ func (j *job) chooseDesignHomes(v data.Variable) error {
 // keepWitnesses leaves out the homes that lack the times in which the others are heaviest.
 func (j *job) keepWitnesses(homes []sampledHome, mean groupMean) (kept []sampledHome) {
 	absent := map[int64]bool{}
-	for i, isWitness := range peak.Witnesses(valuesOf(homes), mean.values) {
+	witnesses, top := peak.Witnesses(valuesOf(homes), mean.values)
+	for i, isWitness := range witnesses {
 		if isWitness {
 			kept = append(kept, homes[i])
 		} else {
@@ -177,7 +178,7 @@ func (j *job) keepWitnesses(homes []sampledHome, mean groupMean) (kept []sampled
 			delete(j.used, homes[i].home)
 		}
 	}
-	why := "for lack of values when the others draw most, such as at " + j.localText(j.grid.At(peakRow(mean.values)))
+	why := "for lack of values when the others draw most, such as at " + j.localText(j.grid.At(top))
 	j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return absent[h.ID] })
 	return kept
 }

@@ -34,7 +34,7 @@ func truthOf(population [][]float32, size int, random *rand.Rand) (median, p95 f
 	return data.Quantile(peaks, 0.5), data.Quantile(peaks, 0.95)
 }
 
-// spoil lets one home in five start late or end early, and takes up to a tenth of each away in gaps of up to a day.
+// spoil lets one home in five start late or end early, and takes up to a quarter of each away in gaps of up to a day.
 func spoil(home []float32, random *rand.Rand) {
 	null := float32(data.Null())
 	switch random.IntN(10) {
@@ -43,7 +43,7 @@ func spoil(home []float32, random *rand.Rand) {
 	case 1:
 		data.Fill(home[len(home)-random.IntN(len(home)/2):], null)
 	}
-	for range random.IntN(len(home)/stepsPerDay/5 + 1) {
+	for range random.IntN(len(home)/stepsPerDay/2 + 1) {
 		from := random.IntN(len(home) - stepsPerDay)
 		data.Fill(home[from:from+random.IntN(stepsPerDay)], null)
 	}
@@ -63,12 +63,13 @@ func sampleOf(homes [][]float32) *peak.Sample {
 		mean[row] /= count
 	}
 	var kept [][]float32
-	for i, isWitness := range peak.Witnesses(homes, mean) {
+	witnesses, _ := peak.Witnesses(homes, mean)
+	for i, isWitness := range witnesses {
 		if isWitness {
 			kept = append(kept, slices.Clone(homes[i]))
 		}
 	}
-	return peak.NewSample(kept, mean)
+	return peak.NewSample(kept, mean, stepsPerDay)
 }
 
 // trial estimates groups of a size from samples of a population.
@@ -123,6 +124,7 @@ func (c trial) run(t *testing.T) {
 
 func TestEstimatesOfSimulatedPopulations(t *testing.T) {
 	storetest.Long(t)
+	solar := simulate(solarExport, 15)
 	mixed := simulate(heatPumps(0.5), 13)
 	for _, c := range []trial{
 		{name: "appliances", population: simulate(appliances, 11)},
@@ -131,7 +133,8 @@ func TestEstimatesOfSimulatedPopulations(t *testing.T) {
 		{name: "the same with gaps and dates", population: mixed, spoilt: true},
 		{name: "the same, small groups", population: mixed, size: 10},
 		{name: "all under ripple control", population: simulate(heatPumps(1), 14)},
-		{name: "solar export", population: simulate(solarExport, 15)},
+		{name: "solar export", population: solar},
+		{name: "the same with gaps and dates", population: solar, spoilt: true},
 		{name: "cars on a night tariff", population: simulate(cars, 16), widest: 0.35},
 	} {
 		c.sampled = 40
@@ -143,12 +146,14 @@ func TestEstimatesOfSimulatedPopulations(t *testing.T) {
 func TestEstimatesOfRealHomes(t *testing.T) {
 	storetest.Long(t)
 	swiss := realHomes(t, "swiss_heat_pumps", 48)
+	manySwiss := simulate(remixed(swiss, 0), 17)
 	zonnedael := realHomes(t, "zonnedael", 56)
 	for _, c := range []trial{
 		{name: "Swiss", population: swiss, sampled: 10, size: 28, widest: 0.45},
 		{name: "Zonnedael", population: zonnedael, sampled: 10, size: 50, widest: 0.45},
 		{name: "Zonnedael", population: zonnedael, sampled: 20, size: 50},
-		{name: "Swiss, remixed", population: simulate(remixed(swiss, 0), 17), sampled: 40, size: 250},
+		{name: "Swiss, remixed", population: manySwiss, sampled: 40, size: 250},
+		{name: "the same with gaps and dates", population: manySwiss, sampled: 40, size: 250, spoilt: true},
 		{name: "Swiss, remixed and shifted", population: simulate(remixed(swiss, 4), 18), sampled: 40, size: 250},
 		{name: "Zonnedael, remixed", population: simulate(remixed(zonnedael, 2), 19), sampled: 40, size: 250},
 	} {

@@ -60,17 +60,18 @@ func TestOnlyHomesThatSawTheHeavyStepsAreWitnesses(t *testing.T) {
 	}
 	whole := lacking(0, 0)
 	homes := [][]float32{whole, whole, lacking(0, 150), lacking(195, 197), lacking(190, 196), lacking(199, 200)}
-	if got := fmt.Sprint(peak.Witnesses(homes, rising)); got != "[true true true true false false]" {
+	if got := fmt.Sprint(peak.Witnesses(homes, rising)); got != "[true true true true false false] 199" {
 		t.Errorf("got %s", got)
 	}
 }
 
-func TestAHomeWithoutAValueFollowsTheOthers(t *testing.T) {
+func TestAnotherDayStandsInForAValue(t *testing.T) {
 	null := float32(data.Null())
-	// The third home draws 4 where the mean is 2, so it gets twice the mean, but no more than its own 6.
-	homes := [][]float32{{1, 1.5, 2, 9, null}, {1, 1.5, 2, 9, null}, {4, 6, null, null, 1}}
-	s := peak.NewSample(homes, make([]float64, 5))
-	for row, want := range []float64{2, 3, 8.0 / 3, 8} {
+	// A day has two steps. Where the third home has none, the mean is half and three times that of the day before.
+	// So it gets half of its 4, and for its 6 no more than that, since it never drew more.
+	homes := [][]float32{{1, 1.5, 1, 9, null}, {1, 1.5, 1, 9, null}, {4, 6, null, null, 1}}
+	s := peak.NewSample(homes, make([]float64, 5), 2)
+	for row, want := range []float64{2, 3, 4.0 / 3, 8} {
 		if math.Abs(s.Mean[row]-want) > 1e-6 {
 			t.Errorf("row %d has %v, want %v", row, s.Mean[row], want)
 		}

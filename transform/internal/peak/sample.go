@@ -16,16 +16,18 @@ import (
 const (
 	// heavyShare is the share of the steps, from the highest down, in which large groups have their peaks.
 	heavyShare = 0.05
-	// fewestHeavy is the share of those that a home must have. The others then stand in for little of it.
+	// fewestHeavy is the share of those that a home must have. Its other days then stand in for little of it.
 	fewestHeavy = 0.75
 )
 
 // Witnesses tells which homes were there when the load was heavy. One that came after the winter would lower
 // the peak of each of its groups. The homes share their rows with mean, which is null in those that do not count.
-func Witnesses(homes [][]float32, mean []float64) []bool {
+// Top is the heaviest row.
+func Witnesses(homes [][]float32, mean []float64) (witnesses []bool, top int) {
+	mean = evenedOut(homes, mean)
 	_, highest := data.Extremes(mean)
-	top := slices.Index(mean, highest)
-	witnesses := make([]bool, len(homes))
+	top = slices.Index(mean, highest)
+	witnesses = make([]bool, len(homes))
 	var running [][]float32
 	for i, home := range homes {
 		witnesses[i] = slices.ContainsFunc(home[:top+1], hasValue) && slices.ContainsFunc(home[top:], hasValue)
@@ -34,7 +36,7 @@ func Witnesses(homes [][]float32, mean []float64) []bool {
 		}
 	}
 
-	mean = meanOf(running, mean)
+	mean = evenedOut(running, meanOf(running, mean))
 	limit := data.Quantile(data.Sorted(mean), 1-heavyShare)
 	var heavy []int
 	for row, value := range mean {
@@ -51,7 +53,35 @@ func Witnesses(homes [][]float32, mean []float64) []bool {
 		}
 		witnesses[i] = witnesses[i] && float64(present) >= fewestHeavy*float64(len(heavy))
 	}
-	return witnesses
+	return witnesses, top
+}
+
+// evenedOut divides a mean by how large the homes are that have a value in each row. Otherwise the load would seem
+// heaviest while small homes are absent, and just those would be left out.
+func evenedOut(homes [][]float32, mean []float64) []float64 {
+	sizes := make([]float64, len(mean))
+	present := make([]float64, len(mean))
+	for _, home := range homes {
+		var own, usual float64
+		for row, v := range home {
+			if hasValue(v) && !data.IsNull(mean[row]) {
+				own += math.Abs(float64(v))
+				usual += math.Abs(mean[row])
+			}
+		}
+		size := (own + data.Epsilon) / (usual + data.Epsilon)
+		for row, v := range home {
+			if hasValue(v) {
+				sizes[row] += size
+				present[row]++
+			}
+		}
+	}
+	even := make([]float64, len(mean))
+	for row, v := range mean {
+		even[row] = v * present[row] / sizes[row]
+	}
+	return even
 }
 
 func hasValue(v float32) bool { return !data.IsNull(float64(v)) }
@@ -87,12 +117,13 @@ type Sample struct {
 }
 
 // NewSample takes over the series of some homes. A row counts if counted has a value in it, and most homes do.
-// Where a home has none, it follows the mean of the others at its own level.
-func NewSample(homes [][]float32, counted []float64) *Sample {
+// Where a home has none, one of its other days stands in.
+func NewSample(homes [][]float32, counted []float64, stepsPerDay int) *Sample {
 	ofPresent := meanOf(homes, counted)
+	standIns := newStandIns(ofPresent, stepsPerDay)
 	s := &Sample{Mean: make([]float64, len(counted)), spread: make([]float64, len(counted))}
 	for _, home := range homes {
-		standIn(home, ofPresent)
+		standIns.fill(home)
 		for row, v := range home {
 			s.Mean[row] += float64(v)
 			s.spread[row] += float64(v) * float64(v)
@@ -120,28 +151,6 @@ func NewSample(homes [][]float32, counted []float64) *Sample {
 		s.homes = append(s.homes, home[:len(s.rows)])
 	}
 	return s
-}
-
-// standIn replaces a home's nulls, and never by more than the home has shown that it draws.
-func standIn(home []float32, mean []float64) {
-	if !slices.ContainsFunc(home, func(v float32) bool { return !hasValue(v) }) {
-		return
-	}
-	var own, usual float64
-	var highest float32
-	for row, v := range home {
-		if hasValue(v) && !data.IsNull(mean[row]) {
-			own += math.Abs(float64(v))
-			usual += math.Abs(mean[row])
-			highest = max(highest, v)
-		}
-	}
-	level := own / max(usual, data.Epsilon)
-	for row, v := range home {
-		if !hasValue(v) {
-			home[row] = min(float32(level*mean[row]), highest)
-		}
-	}
 }
 
 // Steps is how many count.
