@@ -64,6 +64,23 @@ func TestDesignPeakOfHomesThatAllPeakTogether(t *testing.T) {
 	}
 }
 
+func TestDesignPeakIsLessSureWhereThePeakIsImputed(t *testing.T) {
+	// The homes are alike, so that all doubt is that of the fills. The last has no readings around the peak.
+	use := func(t time.Time) float64 {
+		if t.Equal(at(14, 18)) {
+			return 3
+		}
+		return 0.2 + 2*scattered(t, 37)
+	}
+	homes := slices.Repeat([]made{{to: 28, meters: meters{data.ImportLow: use}}}, 10)
+	homes[9].spoil = blank(at(14, 17), at(14, 20))
+	result := analyse(t, runAndOpen(t, build(t, homes...)), analysis.Request{Name: "design-peak"})
+	facts := result.Facts
+	if facts["sample_peak_low"] > 2.99 || !agrees(facts["peak_per_home_low"], facts["sample_peak_low"]) {
+		t.Errorf("the range is not in the interval: %v", facts)
+	}
+}
+
 func TestDesignPeakTellsWhatWasNotMeasured(t *testing.T) {
 	homes := make([]made, 10)
 	for i := range homes {
