@@ -13,7 +13,7 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/plot"
 )
 
-// Carpet is [Figure] for a carpet of single days, whose cells take some lines. Its axis and legend come on top of those.
+// Carpet is [Figure] for a carpet of single days, whose cells take some lines. The axis and the legend take more.
 func Carpet(out io.Writer, config Config, daily *carpet.Carpet, width, lines int) string {
 	const legendLines = 2
 	view := plot.Carpet{Width: max(width-plot.Gutter, 1), Height: lines}

@@ -110,7 +110,7 @@ func TestAWeeklyRunSurvivesColumnsOfAWeek(t *testing.T) {
 		return use
 	})
 	runs := runsPerHour(c)
-	if c.Days.Step != 7*data.Day || runs[13] < 47 {
+	if c.Days.Step != 7*data.Day || runs[13] < 50 {
 		t.Errorf("%d of the 52 runs show, in columns of %v", runs[13], c.Days.Step)
 	}
 	runs[13] = 0

@@ -122,7 +122,8 @@ func (s Scale) Ticks() []Tick {
 	if s.cutsLow {
 		ticks[0].Label = "≤" + ticks[0].Label
 	}
-	if last := &ticks[len(ticks)-1]; s.cutsHigh {
+	if s.cutsHigh {
+		last := &ticks[len(ticks)-1]
 		last.Label = "≥" + last.Label
 	}
 	return ticks

@@ -22,10 +22,11 @@ func (c *Carpet) Squeeze(columns data.Grid) *Carpet {
 
 	first := max(c.Days.Row(columns.Start), 0)
 	end := min(c.Days.Row(columns.At(columns.Len)), c.Days.Len)
+	noticeable := c.noticeable()
 	for slot := range c.Slots() {
 		var runs []bool
 		if columns.Step > data.Day {
-			runs = weeklyRuns(c.meansAt(slot))
+			runs = weeklyRuns(c.meansAt(slot), noticeable)
 		}
 		for day := first; day < end; day++ {
 			own := c.Column(day)[slot]
@@ -40,6 +41,20 @@ func (c *Carpet) Squeeze(columns data.Grid) *Carpet {
 	return &squeezed
 }
 
+// noticeable is the least by which a weekly run must stand out. Smaller habits would only speckle the picture.
+func (c *Carpet) noticeable() float64 {
+	const (
+		shareOfRange = 0.25
+		stride       = 13 // a sample will do, and this one passes every slot and weekday
+	)
+	var sample []float64
+	for i := 0; i < len(c.cells); i += stride {
+		sample = append(sample, c.cells[i].Mean())
+	}
+	low, high := usualRange(data.Sorted(sample))
+	return max(shareOfRange*(high-low), data.Epsilon)
+}
+
 func (c *Carpet) meansAt(slot int) []float64 {
 	means := make([]float64, c.Days.Len)
 	for day := range means {
@@ -48,62 +63,60 @@ func (c *Carpet) meansAt(slot int) []float64 {
 	return means
 }
 
-// weeklyRuns finds the days that stand out from their week, on a weekday that does so in the weeks around it too.
-func weeklyRuns(means []float64) []bool {
-	// A day of ordinary use stands out about once in fifteen, so four weeks of five are hardly ever chance.
-	const (
-		weeks       = 5
-		fewestWeeks = 4
-	)
-	outstanding := make([]bool, len(means))
+// weeksCompared are those around a day by which its weekday is judged. Five outvote two odd ones.
+const weeksCompared = 5
+
+// weeklyRuns finds the days whose weekday stands out from the other six, week after week. The test is Dixon's
+// ratio of the gap to the range, which works for a temperature as for a power. A weekend fails it, having two days.
+func weeklyRuns(means []float64, noticeable float64) []bool {
+	const leastGap = 0.5 // of the range
+	usual := make([]float64, len(means))
+	nearlyAlways := make([]float64, len(means))
 	for day := range means {
-		outstanding[day] = standsOut(means, day)
+		usual[day], nearlyAlways[day] = levelsOfWeekday(means, day)
 	}
 	runs := make([]bool, len(means))
-	for day := range means {
-		if !outstanding[day] {
-			continue
-		}
-		// Near either end of the series, the weeks lie more to one side.
-		weeksAfter := (len(means) - 1 - day) / daysPerWeek
-		weeksBefore := min(max(weeks/2, weeks-1-weeksAfter), day/daysPerWeek)
-		count := 0
-		for week := range weeks {
-			if other := day + (week-weeksBefore)*daysPerWeek; other < len(means) && outstanding[other] {
-				count++
+	for day, level := range nearlyAlways {
+		low := math.Inf(1)
+		high := math.Inf(-1)
+		first := max(min(day-daysPerWeek/2, len(means)-daysPerWeek), 0)
+		for other := first; other < min(first+daysPerWeek, len(means)); other++ {
+			if other != day && usual[other] < low {
+				low = usual[other]
+			}
+			if other != day && usual[other] > high {
+				high = usual[other]
 			}
 		}
-		runs[day] = count >= fewestWeeks
+		gap := level - high
+		hasRun := means[day] > high+gap/2 // in this week too
+		runs[day] = hasRun && gap > noticeable && gap > leastGap*(level-low)
 	}
 	return runs
 }
 
-// standsOut compares a day with the three on either side. It is Dixon's ratio
-// of the gap to the range, which works for a temperature as it does for a power.
-func standsOut(means []float64, day int) bool {
-	const leastGap = 1.0 / 3 // of the range
-	nearLow, nearHigh := extremesAt(means, day-1, day+1)
-	farLow, farHigh := extremesAt(means, day-3, day-2, day+2, day+3)
-	gap := means[day] - max(nearHigh, farHigh)
-	if !data.IsFinite(gap) || gap < data.Epsilon || gap < leastGap*(means[day]-min(nearLow, farLow)) {
-		return false
-	}
-	// Where the day beside it stands out too, this is the busier day of a weekend, as on the low tariff.
-	const negligible = 0.05 // of the gap
-	return nearHigh-farHigh <= max(farHigh-farLow, negligible*gap)
-}
-
-// extremesAt passes over the days that there are not, or that have no value. Without any, low is above high.
-func extremesAt(means []float64, days ...int) (low, high float64) {
-	low = math.Inf(1)
-	high = math.Inf(-1)
-	for _, day := range days {
-		if day >= 0 && day < len(means) && !data.IsNull(means[day]) {
-			low = min(low, means[day])
-			high = max(high, means[day])
+// levelsOfWeekday returns the median of a day's weekday in the weeks around it, and what all but one of those reach.
+// The second is null unless three weeks have a value, and the first unless one has.
+func levelsOfWeekday(means []float64, day int) (usual, nearlyAlways float64) {
+	const fewestWeeks = 3
+	// Near either end of the series, the weeks lie more to one side.
+	weeksAfter := (len(means) - 1 - day) / daysPerWeek
+	weeksBefore := min(max(weeksCompared/2, weeksCompared-1-weeksAfter), day/daysPerWeek)
+	values := make([]float64, 0, weeksCompared)
+	for week := range weeksCompared {
+		if other := day + (week-weeksBefore)*daysPerWeek; other < len(means) && !data.IsNull(means[other]) {
+			values = append(values, means[other])
 		}
 	}
-	return low, high
+	slices.Sort(values)
+	usual = data.Quantile(values, 0.5)
+	switch {
+	case len(values) < fewestWeeks:
+		return usual, data.Null()
+	case len(values) == fewestWeeks:
+		return usual, values[0]
+	}
+	return usual, values[1]
 }
 
 // Fit returns at most some number of columns that hold all of some days.

@@ -154,7 +154,11 @@ func (ask asker) reasonOf(err error) string {
 	if _, isOfFile := errors.AsType[*fs.PathError](err); isOfFile {
 		return "a file that it needs cannot be read"
 	}
-	return ask.scrub(err.Error())
+	if errors.Is(err, analysis.ErrNoRates) {
+		return "no rates are given; 'etd analyse bill' shows how"
+	}
+	firstLine, _, _ := strings.Cut(err.Error(), "\n")
+	return ask.scrub(firstLine)
 }
 
 // scrub takes the workspace's paths and the user's condition out of a text. They are nobody else's business.

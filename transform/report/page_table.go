@@ -64,8 +64,22 @@ func headingOfColumn(column export.Column) string { return headingWords.Replace(
 func (p *page) addQuality(homes []*audit.Triage) {
 	p.Coverage = coverageOf(homes)
 	for _, table := range audit.Tabulate(homes) {
-		if shown := pageTableOf(table, "type", "source"); shown != nil {
+		if shown := pageTableOf(table, append(columnsOfZeros(table), "type", "source")...); shown != nil {
 			p.Tables = append(p.Tables, shown)
 		}
 	}
+}
+
+// columnsOfZeros names the counts of what never happened. Without them the widest tables fit the page.
+func columnsOfZeros(table *export.ResultTable) (names []string) {
+	for i, column := range table.Columns {
+		hasOther := false
+		for row := range table.Rows {
+			hasOther = hasOther || table.Text(row, i) != "0"
+		}
+		if !hasOther && i > 0 {
+			names = append(names, column.Name)
+		}
+	}
+	return names
 }
