@@ -2,6 +2,7 @@ package main
 
 import (
 	"errors"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -23,6 +24,7 @@ func weatherCommand() *cobra.Command {
 type fetchFlags struct {
 	dataset datasetFlags
 	service string
+	years   int
 }
 
 func fetchCommand() *cobra.Command {
@@ -38,16 +40,21 @@ already has KNMI's values for every hour. It sends KNMI only stations and years.
 		RunE: f.run,
 	}
 	command.Flags().StringVar(&f.service, "url", "", "the service's `URL` (default $ETD_KNMI_URL, or else KNMI's)")
+	command.Flags().IntVar(&f.years, "years", 0, "get at least the `N` years up to the data's end, for a normal year")
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)
 	return command
 }
 
 func (f *fetchFlags) run(command *cobra.Command, args []string) error {
+	const mostYears = 30 // a climate is reckoned over no more
+	if f.years < 0 || f.years > mostYears {
+		return fmt.Errorf("--years must be from 0 to %d", mostYears)
+	}
 	a, err := f.dataset.open(args, "")
 	if err != nil {
 		return err
 	}
 	tell := func(line string) { printLines(command.OutOrStdout(), "", line) }
-	return failed(source.FetchWeather(command.Context(), a.Dataset, f.service, tell))
+	return failed(source.FetchWeather(command.Context(), a.Dataset, f.service, f.years, tell))
 }

@@ -21,6 +21,15 @@ type Weather struct {
 	Grid    data.Grid
 	Columns map[string][]float64
 	clock   data.Clock
+	record  *knmi.Observations
+}
+
+// Record returns all hours that the weather folder has of the station, also those far from the dataset's dates.
+// The temperature is in °C and the radiation in kWh/m².
+func (w *Weather) Record() (hours data.Grid, temperature, radiation []float64) {
+	hours = w.record.Grid
+	hours.Start = hours.Start.Add(time.Duration(w.clock))
+	return hours, w.record.Temperature, w.record.Radiation
 }
 
 func (d *Dataset) readWeather() (map[int]*knmi.Observations, error) {
@@ -91,7 +100,7 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 	return cache.Get(d.Cache, o, func() (*Weather, int, error) {
 		grid, columns := o.Around(days)
 		grid.Start = grid.Start.Add(time.Duration(d.Clock))
-		w := &Weather{Station: o.Station, Grid: grid, Columns: columns, clock: d.Clock}
+		w := &Weather{Station: o.Station, Grid: grid, Columns: columns, clock: d.Clock, record: o}
 		return w, 8 * w.Grid.Len * len(w.Columns), nil
 	})
 }

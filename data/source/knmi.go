@@ -203,10 +203,11 @@ func (s *knmiSource) seriesOf(observations *knmi.Observations, names []string, p
 }
 
 // FetchWeather downloads the years that a dataset's included homes need into its weather folder, unless that has them.
+// With normalYears above 0, it also gets that many years before the dataset's last, for a normal year.
 // An empty address stands for $ETD_KNMI_URL, or else KNMI's own. Report gets a line for each station and year.
 //
 // A project without a station, or a year of which KNMI has nothing, is an error only after all else is fetched.
-func FetchWeather(ctx context.Context, d *query.Dataset, address string, report func(line string)) error {
+func FetchWeather(ctx context.Context, d *query.Dataset, address string, normalYears int, report func(string)) error {
 	if err := (store.Folders{Mapped: d.Folders.Mapped}).CheckExport(d.Folders.Weather); err != nil {
 		return err
 	}
@@ -229,6 +230,7 @@ func FetchWeather(ctx context.Context, d *query.Dataset, address string, report 
 	}
 	download := knmi.Download{Address: address, Folder: d.Folders.Weather, Report: report}
 	period := data.Period{First: d.Clock.UTC(span.First), Last: d.Clock.UTC(span.Last)}
+	period.First = min(period.First, data.StampOf(period.Last.Time().AddDate(-normalYears, 0, 0)))
 	for _, number := range slices.Sorted(maps.Keys(stations)) {
 		_, absent, err := download.Complete(ctx, stations[number], folder[number], period)
 		if err != nil {

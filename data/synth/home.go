@@ -65,6 +65,18 @@ func newHome(size Size, i int) *home {
 	return h
 }
 
+// guaranteeColumn is the index's column with each home's guarantee.
+const guaranteeColumn = "Garantie_kWh"
+
+// guarantee is the most that the home should take from the grid in a normal year, less what it gives back, in kWh.
+func (h *home) guarantee() int {
+	const (
+		usePerSquareMetre = 60
+		yieldPerPanel     = 400
+	)
+	return usePerSquareMetre*h.floorArea - yieldPerPanel*h.panels
+}
+
 func (h *home) notes() string {
 	var notes []string
 	for _, f := range h.faults {

@@ -108,6 +108,7 @@ func writeIndex(folders store.Folders, homes []*home) error {
 		ints(data.BuildYear, store.Int, func(h *home) int { return h.built }),
 		ints(data.SolarPanels, store.Int, func(h *home) int { return h.panels }),
 		ints(data.PanelPower, store.Int, func(*home) int { return panelWatts }),
+		ints(guaranteeColumn, store.Int, (*home).guarantee),
 		texts(data.HouseType, func(h *home) string { return h.kind }),
 		texts(data.Station, func(*home) string { return "De Bilt" }),
 		texts(data.Supplier, func(*home) string { return supplier }),

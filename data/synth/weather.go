@@ -82,10 +82,10 @@ func season(moment time.Time, lowestDay int) float64 {
 // dayWave goes from 1 at one hour of the day to -1 twelve hours later.
 func dayWave(hour, highest float64) float64 { return math.Cos((hour - highest) * math.Pi / 12) }
 
-// write saves the temperature, with wind and humidity to go with it, as KNMI would for De Bilt.
+// write saves the temperature, with wind, humidity and radiation to go with it, as KNMI would for De Bilt.
 func (w *weather) write(random *rand.Rand, folder string) error {
 	text := []byte("# " + knmi.SyntheticMark + ". These are not KNMI's observations.\n")
-	text = append(text, "# STN,YYYYMMDD,   HH,   FH,    T,    U\n"...)
+	text = append(text, "# STN,YYYYMMDD,   HH,   FH,    T,    U,    Q\n"...)
 	wind := newDrift(18)
 	// The first stamp ends a step of the day before.
 	for row := -stepsPerHour; row < w.grid.Len; row += stepsPerHour {
@@ -95,8 +95,10 @@ func (w *weather) write(random *rand.Rand, folder string) error {
 		speed := 35 * math.Exp(0.4*wind.next(random))
 		temperature := int(math.Round(10 * w.temperature[end]))
 		humidity := 90 - 55*w.sun[end]
-		text = fmt.Appendf(text, "  260,%s,%5d,%5.0f,%5d,%5.0f\n",
-			start.Format("20060102"), start.Hour()+1, speed, temperature, humidity)
+		sun, rows := data.Sum(w.sun[max(row, 0) : end+1])
+		radiation := 360 * sun / float64(rows) // J/cm², with a panel's peak power at 1 kW/m²
+		text = fmt.Appendf(text, "  260,%s,%5d,%5.0f,%5d,%5.0f,%5.0f\n",
+			start.Format("20060102"), start.Hour()+1, speed, temperature, humidity, radiation)
 	}
 	if err := disk.MakeFolder(folder); err != nil {
 		return err

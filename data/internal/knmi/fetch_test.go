@@ -28,7 +28,7 @@ func TestOnlyAnAnswerWithHoursIsKept(t *testing.T) {
 	} {
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			form := []string{r.FormValue("start"), r.FormValue("end"), r.FormValue("stns"), r.FormValue("vars")}
-			if strings.Join(form, " ") != "2023010101 2023123124 260 T:FH:U" {
+			if strings.Join(form, " ") != "2023010101 2023123124 260 T:FH:U:Q" {
 				t.Errorf("the form is %s", form)
 			}
 			w.WriteHeader(c.status)

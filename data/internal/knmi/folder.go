@@ -131,11 +131,12 @@ func (c *collection) onGrids(origin string) (map[int]*Observations, error) {
 			Temperature: data.Nulls(grid.Len),
 			WindSpeed:   data.Nulls(grid.Len),
 			Humidity:    data.Nulls(grid.Len),
+			Radiation:   data.Nulls(grid.Len),
 			Synthetic:   synthetic,
 		}
 		for _, h := range hours {
 			row := hoursBetween(grid.Start, h.start)
-			for i, series := range [...][]float64{o.Temperature, o.WindSpeed, o.Humidity} {
+			for i, series := range [...][]float64{o.Temperature, o.WindSpeed, o.Humidity, o.Radiation} {
 				if !data.IsNull(h.values[i]) {
 					series[row] = h.values[i]
 				}

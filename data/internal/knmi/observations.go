@@ -14,6 +14,8 @@ type Observations struct {
 	Grid data.Grid
 	// Temperature is in °C at the end of the hour, WindSpeed in m/s and Humidity in %.
 	Temperature, WindSpeed, Humidity []float64
+	// Radiation is the sun's on a level surface, in kWh/m². Not every station measures it.
+	Radiation []float64
 	// Synthetic says that the demo made them up.
 	Synthetic bool
 	// Fetched says that a [Download] has kept a file of this station, as opposed to a user alone.
@@ -28,6 +30,7 @@ func (o *Observations) Within(period data.Period) *Observations {
 	part.Temperature = o.Temperature[from:to]
 	part.WindSpeed = o.WindSpeed[from:to]
 	part.Humidity = o.Humidity[from:to]
+	part.Radiation = o.Radiation[from:to]
 	return &part
 }
 
@@ -35,7 +38,8 @@ func (o *Observations) Within(period data.Period) *Observations {
 func (o *Observations) hours() []hour {
 	hours := make([]hour, o.Grid.Len)
 	for row := range hours {
-		hours[row] = hour{start: o.Grid.At(row), values: [...]float64{o.Temperature[row], o.WindSpeed[row], o.Humidity[row]}}
+		values := [...]float64{o.Temperature[row], o.WindSpeed[row], o.Humidity[row], o.Radiation[row]}
+		hours[row] = hour{start: o.Grid.At(row), values: values}
 	}
 	return hours
 }

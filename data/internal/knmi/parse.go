@@ -20,10 +20,12 @@ const maxFileBytes = 2 << 30
 // SyntheticMark is in a comment above the header of the demo's weather.
 const SyntheticMark = "SYNTHETIC weather from etd demo"
 
+const numVariables = 4
+
 // variables are KNMI's names for what Observations keeps, and what to divide them by.
 var (
-	variables = [3]string{"T", "FH", "U"}
-	divisors  = [3]float64{10, 10, 1}
+	variables = [numVariables]string{"T", "FH", "U", "Q"}
+	divisors  = [numVariables]float64{10, 10, 1, 360} // a kWh/m² is 360 J/cm²
 )
 
 const dayLayout = "20060102"
@@ -31,7 +33,7 @@ const dayLayout = "20060102"
 // hour is one line of a file. Its values are in the order of variables.
 type hour struct {
 	start  data.Stamp
-	values [3]float64
+	values [numVariables]float64
 }
 
 var (
@@ -43,7 +45,7 @@ var (
 // layout is where a file has its fields. A variable that it lacks is at -1.
 type layout struct {
 	separator string
-	values    [3]int
+	values    [numVariables]int
 	synthetic bool
 }
 
