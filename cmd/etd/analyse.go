@@ -35,6 +35,7 @@ var choiceFlags = []struct {
 	{name: "threshold", setting: analysis.UsesThreshold},
 	{name: "homes", setting: analysis.UsesDesign},
 	{name: "design-temperature", setting: analysis.UsesDesign},
+	{name: "against", setting: analysis.UsesGuarantee},
 	{name: "mean-days", setting: analysis.UsesDays},
 }
 
@@ -87,6 +88,7 @@ func (f *analyseFlags) registerChoices(command *cobra.Command) {
 	flags.StringVar(&r.Season, "season", "", "only this `SEASON`: winter, spring, summer or autumn")
 	flags.StringVar(&r.DayType, "day-type", "", "only this `TYPE` of day, weekday or weekend")
 	flags.StringVar(&r.When, "when", "", "only times whose weather meets a `CONDITION`, such as 'Temperatuur < 0'")
+	flags.StringVar(&r.Against, "against", "", "statement: the index's `COLUMN` with each home's guarantee, in kWh a year")
 	flags.StringVar(&r.By, "by", "", "compare groups of homes by this `COLUMN` of the index")
 	flags.Float64Var(&r.Threshold, "threshold", analysis.DefaultThreshold, thresholdUsage)
 	flags.IntVar(&r.Days, "mean-days", analysis.DefaultDays, daysUsage)

@@ -33,6 +33,23 @@ func (s FineSelection) Means(steps data.Grid) ([]float64, error) {
 	return means, nil
 }
 
+// Spacing is the usual time between the variable's values, on the first day that has a few.
+// It is 0 if no day has.
+func (s FineSelection) Spacing() (time.Duration, error) {
+	const few = 10
+	var reader store.FineReader
+	for _, day := range s.days {
+		var values data.FineValues
+		if err := reader.Read(day, s.sums[0][0], &values); err != nil {
+			return 0, err
+		}
+		if len(values.Stamps) >= few {
+			return data.CommonestSpacing(values.Stamps), nil
+		}
+	}
+	return 0, nil
+}
+
 func (s FineSelection) meansOf(name string, steps data.Grid) ([]float64, error) {
 	// The values that are next to the steps may be of another day.
 	from := data.DayOf(steps.Start.Add(-2 * data.BaseStep))

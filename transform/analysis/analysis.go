@@ -31,6 +31,7 @@ const (
 	UsesWeather
 	UsesStep
 	UsesDesign // the sizes of groups and the design temperature
+	UsesGuarantee
 
 	UsesCalendar = UsesSeason | UsesDayType
 	// usedByAll are those of every analysis that gives no reason to refuse them.
@@ -132,6 +133,13 @@ func ofWeather() []Analysis {
 
 func ofHomes() []Analysis {
 	return []Analysis{{
+		Name: "statement", Title: "Yearly statement", Help: "each home's year in normal weather, against a guarantee",
+		Uses: UsesVariable | UsesGuarantee, Unit: data.KWh, run: (*job).statement,
+		refuses: refusals{usedByAll: "it is about whole years"},
+	}, {
+		Name: "heat-pump", Title: "Heat pumps", Help: "starts, run lengths, standby, backup element and what stands out",
+		Unit: data.KWh, run: (*job).heatPumps, wholeDays: true,
+	}, {
 		Name: "cop", Title: "COP", Help: "heat delivered over heat pump electricity",
 		Unit: data.KWh, run: (*job).cop, wholeDays: true,
 	}, {

@@ -2,6 +2,7 @@ package analysis
 
 import (
 	"fmt"
+	"iter"
 	"maps"
 	"math"
 	"slices"
@@ -33,10 +34,7 @@ func (j *job) cop() error {
 		return err
 	}
 	j.Units = "kWh of heat per kWh"
-	var all heatAndPower
-	for _, day := range perDay {
-		all.add(day)
-	}
+	all := sumOfDays(perDay)
 	j.fact("cop", all.cop(), "COP %s over all", data.Amount(all.cop()))
 
 	days := j.days()
@@ -55,16 +53,15 @@ func (j *job) cop() error {
 		j.note("no COP by temperature: %v", err)
 		return nil
 	}
-	const classDegrees = 2
-	j.showCOP(perDay, copClasses{
-		name:  "temperature",
-		label: "the day's mean outdoor temperature, " + celsius,
-		xOf: func(day int) float64 {
-			return math.Floor(weather.daily[day]/classDegrees+0.5+data.Epsilon) * classDegrees
-		},
-		cellOf: func(degrees float64) any { return degrees },
-	})
+	j.showCOP(perDay, temperatureClasses(weather.daily))
 	return nil
+}
+
+func sumOfDays(perDay []heatAndPower) (all heatAndPower) {
+	for _, day := range perDay {
+		all.add(day)
+	}
+	return all
 }
 
 // readHeatAndPower sums, for each of the job's days, the homes that have both meters.
@@ -131,25 +128,52 @@ type copClasses struct {
 	cellOf func(x float64) any
 }
 
-// showCOP adds a table and a figure of the COP in each class.
-func (j *job) showCOP(perDay []heatAndPower, classes copClasses) {
+// temperatureClasses takes each day's mean.
+func temperatureClasses(daily []float64) copClasses {
+	const classDegrees = 2
+	return copClasses{
+		name:   "temperature",
+		figure: Figure{XLabel: "the day's mean outdoor temperature, " + celsius},
+		xOf:    func(day int) float64 { return math.Floor(daily[day]/classDegrees+0.5+data.Epsilon) * classDegrees },
+		cellOf: func(degrees float64) any { return degrees },
+	}
+}
+
+// sums yields each class that has values, in ascending order.
+func (c copClasses) sums(perDay []heatAndPower) iter.Seq2[float64, heatAndPower] {
 	sums := map[float64]heatAndPower{}
 	for day, p := range perDay {
-		x := classes.xOf(day)
+		x := c.xOf(day)
 		if !data.IsNull(x) && p.steps > 0 {
 			p.add(sums[x])
 			sums[x] = p
 		}
 	}
-	table := j.table(classes.name+"s", classes.name, "heat_kwh", "electricity_kwh", "cop")
-	figure := Figure{Axis: Category, XLabel: classes.label, YLabel: "COP"}
-	bars := Line{Name: "COP by " + classes.name, Style: Bars}
-	for place, x := range slices.Sorted(maps.Keys(sums)) {
-		sum := sums[x]
-		table.Add(classes.cellOf(x), sum.heat, sum.power, sum.cop())
-		figure.Categories = append(figure.Categories, fmt.Sprint(classes.cellOf(x)))
-		bars.add(float64(place), sum.cop())
+	return func(yield func(float64, heatAndPower) bool) {
+		for _, x := range slices.Sorted(maps.Keys(sums)) {
+			if !yield(x, sums[x]) {
+				return
+			}
+		}
 	}
-	figure.Lines = []Line{bars}
-	j.figure(figure)
+}
+
+func (c copClasses) plot(perDay []heatAndPower) Figure {
+	line := Line{Name: "COP by " + c.name}
+	for x, sum := range c.sums(perDay) {
+		line.add(x, sum.cop())
+	}
+	figure := c.figure
+	figure.YLabel = "COP"
+	figure.Lines = []Line{line}
+	return figure
+}
+
+// showCOP adds a table and a figure of the COP in each class.
+func (j *job) showCOP(perDay []heatAndPower, classes copClasses) {
+	table := j.table(classes.name+"s", classes.name, "heat_kwh", "electricity_kwh", "cop")
+	for x, sum := range classes.sums(perDay) {
+		table.Add(classes.cellOf(x), sum.heat, sum.power, sum.cop())
+	}
+	j.figure(classes.plot(perDay))
 }

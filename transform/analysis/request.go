@@ -48,6 +48,8 @@ type Request struct {
 	Sizes string
 	// DesignTemperature is the mean of the day that a design peak is also given for, in °C.
 	DesignTemperature *float64
+	// Against is the column of the index with the kWh a year that a statement is held against.
+	Against string
 	// Season is one of [Seasons], and DayType one of [DayTypes]. Empty means all.
 	Season, DayType string
 	// When is a condition on the [WeatherNames], such as "Windsnelheid > 5". Only times at which it holds count.
@@ -125,6 +127,9 @@ func (a Analysis) Restrict(r Request) Request {
 	if a.Uses&UsesDesign == 0 {
 		r.Sizes = ""
 		r.DesignTemperature = nil
+	}
+	if a.Uses&UsesGuarantee == 0 {
+		r.Against = ""
 	}
 	if a.Uses&UsesDays == 0 {
 		r.Days = 0

@@ -131,37 +131,87 @@ func (j *job) waste() error {
 		}
 		verdicts = append(verdicts, own...)
 	}
+	if err := j.coverAll(); err != nil {
+		return err
+	}
 
-	found := j.table("findings", data.HouseholdID, "check", "kwh_per_year", "in_words")
-	all := j.table("measures", data.HouseholdID, "check", "unit", "value", "project_median", "project_spread")
+	var remarks []remark
 	perHome := map[int64]float64{} // of those that were checked
 	for _, v := range verdicts {
-		all.Add(v.home.ID, wasteChecks[v.check].name, v.unit(), v.value, v.median, v.spread)
 		perHome[v.home.ID] = 0
+		if v.standsOut() {
+			remarks = append(remarks, v.remark())
+		}
 	}
-
-	findings := slices.DeleteFunc(verdicts, func(v verdict) bool { return !v.standsOut() })
-	slices.SortStableFunc(findings, func(a, b verdict) int { return cmp.Compare(b.excess(), a.excess()) })
-	for _, f := range findings {
-		check := wasteChecks[f.check]
-		words := fmt.Sprintf(check.words, data.Amount(f.value), data.Amount(f.median), f.period())
-		found.Add(f.home.ID, check.name, f.excess(), words)
-		found.Links = append(found.Links, Link{Household: f.home.ID, Variable: check.variable})
-		perHome[f.home.ID] += f.excess()
+	remarks, err := j.addHeatPumps(remarks, perHome)
+	if err != nil {
+		return err
 	}
-	j.sumUpWaste(len(findings), perHome)
-	return j.coverAll()
+	// One whose cost is unknown comes last.
+	slices.SortStableFunc(remarks, func(a, b remark) int { return cmp.Compare(b.kWh, a.kWh) })
+	j.listRemarks(remarks)
+	all := j.table("measures", data.HouseholdID, "check", "unit", "value", "project_median", "project_spread")
+	for _, v := range verdicts {
+		all.Add(v.home.ID, wasteChecks[v.check].name, v.unit(), v.value, v.median, v.spread)
+	}
+	j.sumUpWaste(remarks, perHome)
+	return nil
 }
 
-func (j *job) sumUpWaste(findings int, perHome map[int64]float64) {
+func (v verdict) remark() remark {
+	check := wasteChecks[v.check]
+	words := fmt.Sprintf(check.words, data.Amount(v.value), data.Amount(v.median), v.period())
+	return remark{home: v.home, check: check.name, variable: check.variable, kWh: v.excess(), words: words}
+}
+
+// addHeatPumps adds what stands out in a heat pump by itself, unless its project has shown the same already.
+// A home with such a finding counts as checked.
+func (j *job) addHeatPumps(remarks []remark, checked map[int64]float64) ([]remark, error) {
+	type finding struct {
+		home  int64
+		check string
+	}
+	isKnown := map[finding]bool{}
+	for _, r := range remarks {
+		isKnown[finding{r.home.ID, r.check}] = true
+		if r.check == wasteChecks[elements].name {
+			isKnown[finding{r.home.ID, backupCheck}] = true
+		}
+	}
+
+	// A compressor's power is judged as it is, and only the cost is per 100 m².
+	unscaled := j.aside()
+	unscaled.homes = nil
+	scales := map[int64]float64{}
+	for _, h := range j.homes {
+		unscaled.homes = append(unscaled.homes, &home{Household: h.Household, Selection: h.Selection, scale: 1})
+		scales[h.ID] = h.scale
+	}
+	pumps, err := unscaled.readHeatPumps(nil)
+	for _, p := range pumps {
+		for _, r := range p.remarks() {
+			if !isKnown[finding{r.home.ID, r.check}] {
+				r.kWh *= scales[r.home.ID]
+				remarks = append(remarks, r)
+				checked[r.home.ID] = 0
+			}
+		}
+	}
+	return remarks, err
+}
+
+func (j *job) sumUpWaste(remarks []remark, perHome map[int64]float64) {
+	wasteful := map[int64]bool{}
+	for _, r := range remarks {
+		wasteful[r.home.ID] = true
+		if !data.IsNull(r.kWh) {
+			perHome[r.home.ID] += r.kWh
+		}
+	}
 	points := Line{Name: "homes", Style: Points}
-	wasteful := 0
 	for _, h := range j.homes {
 		if excess, checked := perHome[h.ID]; checked {
 			points.add(float64(h.ID), excess)
-		}
-		if perHome[h.ID] > 0 {
-			wasteful++
 		}
 	}
 	j.figure(Figure{XLabel: data.HouseholdID, YLabel: j.Units, Lines: []Line{points}})
@@ -171,8 +221,8 @@ func (j *job) sumUpWaste(findings int, perHome map[int64]float64) {
 		return
 	}
 	total, _ := data.Sum(points.Y)
-	j.fact("findings", float64(findings), "%s in %d of the %s checked",
-		data.Count(findings, "finding"), wasteful, data.Count(len(perHome), "home"))
+	j.fact("findings", float64(len(remarks)), "%s in %d of the %s checked",
+		data.Count(len(remarks), "finding"), len(wasteful), data.Count(len(perHome), "home"))
 	j.fact("kwh_per_year", total, "%s %s in all", data.Amount(total), j.Units)
 }
 

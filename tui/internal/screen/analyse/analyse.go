@@ -296,6 +296,7 @@ func flagsOf(request analysis.Request) (flags exporting.Flags) {
 	flags.Add("--season", request.Season)
 	flags.Add("--day-type", request.DayType)
 	flags.Add("--when", request.When)
+	flags.Add("--against", request.Against)
 	flags.Add("--by", request.By)
 	flags.AddUnless("--threshold", fmt.Sprint(request.Threshold), "0")
 	flags.AddUnless("--days", strconv.Itoa(request.Days), "0")

@@ -51,6 +51,7 @@ func (s *Screen) options() []screen.Binding {
 	offer(analysis.UsesWeather, screen.Option("weather", cmp.Or(s.choices.When, "any"), s.askWeather))
 	offer(analysis.UsesThreshold, screen.Option("threshold", threshold, s.askThreshold))
 	offer(analysis.UsesDays, screen.Option("days of the mean", days, s.askDays))
+	offer(analysis.UsesGuarantee, screen.Option("guarantee", cmp.Or(s.choices.Against, noGuarantee), s.chooseGuarantee))
 	for _, option := range s.designOptions() {
 		offer(analysis.UsesDesign, option)
 	}

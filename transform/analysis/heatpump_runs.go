@@ -1,0 +1,123 @@
+package analysis
+
+import (
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/cycles"
+)
+
+const (
+	// shortRun is in minutes. A compressor needs about that long to reach its efficiency.
+	shortRun = 10
+	// fewestWarmDays tell what hot water takes.
+	fewestWarmDays = 5
+)
+
+// pumpDay is a heat pump's runs on one day.
+type pumpDay struct {
+	measured, running    float64 // shares of the day
+	starts, kWh, minutes float64
+}
+
+// findRuns sets a heat pump's standby and the figures of its runs. Temperature is per day, or nil.
+func (r *reader) findRuns(p *heatPump, power cycles.Power, temperature []float64) cycles.Levels {
+	const leastMeasured = 0.1 // of the steps in use; with less, the rest is a coarse meter's rises spread out
+	levels := power.Levels()
+	null := data.Null()
+	p.step = power.Starts.Step
+	p.days = measuredDays(power)
+	p.standbyWatts = null
+	p.runs = runFigures{null, null, null, null, null, null, null, null}
+	measuredKW, _ := data.Sum(power.KW)
+	if measuredKW*p.step.Hours() < leastMeasured*p.kWh || power.IsCoarse() {
+		p.blind = "a meter that counts too coarsely or is mostly imputed"
+		return levels
+	}
+	p.standbyWatts = wattsPerKilowatt * levels.Standby
+
+	runs := power.Runs(levels)
+	p.restingHours = hoursPerDay * p.days
+	for _, run := range runs {
+		p.restingHours -= float64(run.To-run.From) * p.step.Hours()
+	}
+	if p.step > longestRunStep {
+		p.blind = "a step of over " + data.FormatDuration(longestRunStep)
+		return levels
+	}
+	days := r.job.pumpDays(power, runs)
+	p.runs.count(days)
+	p.runs.measure(runs)
+	p.runs.findHotWater(days, temperature)
+	return levels
+}
+
+// pumpDays has one for each of the job's days.
+func (j *job) pumpDays(power cycles.Power, runs []cycles.Run) []pumpDay {
+	grid := j.days()
+	days := make([]pumpDay, grid.Len)
+	rowsPerDay := int(data.Day / power.Starts.Step)
+	before := -power.Starts.Row(grid.Start)
+	clip := func(row int) int { return min(max(row, 0), len(power.KW)) }
+	for day := range days {
+		_, rows := data.Sum(power.KW[clip(day*rowsPerDay-before):clip((day+1)*rowsPerDay-before)])
+		days[day].measured = float64(rows) / float64(rowsPerDay)
+	}
+	for _, run := range runs {
+		first := (before + run.From) / rowsPerDay
+		days[first].kWh += run.KWh
+		days[first].minutes += run.Minutes
+		if run.HasStart {
+			days[first].starts++
+		}
+		for day := first; day <= (before+run.To-1)/rowsPerDay; day++ {
+			days[day].running = days[day].measured
+		}
+	}
+	return days
+}
+
+// count goes by the days on which the heat pump ran, each for the part that was measured.
+func (f *runFigures) count(days []pumpDay) {
+	var all pumpDay
+	for _, day := range days {
+		all.starts += day.starts
+		all.running += day.running
+		all.minutes += day.minutes
+	}
+	f.starts = all.starts
+	f.runningDays = all.running
+	f.perDay = ratio(all.starts, all.running)
+	f.hoursPerDay = ratio(all.minutes/time.Hour.Minutes(), all.running)
+}
+
+func (f *runFigures) measure(runs []cycles.Run) {
+	var minutes []float64
+	var short float64
+	for _, run := range runs {
+		if !run.HasStart || !run.HasEnd {
+			continue
+		}
+		minutes = append(minutes, run.Minutes)
+		if run.Minutes < shortRun-data.Epsilon {
+			short++
+		}
+	}
+	f.medianMinutes = medianOf(minutes)
+	f.shortShare = ratio(short, float64(len(minutes)))
+}
+
+func (f *runFigures) findHotWater(days []pumpDay, temperature []float64) {
+	var warm pumpDay
+	for i, degrees := range temperature {
+		if degrees > warmDay {
+			warm.measured += days[i].measured
+			warm.starts += days[i].starts
+			warm.kWh += days[i].kWh
+		}
+	}
+	if warm.measured >= fewestWarmDays {
+		f.hotWaterPerDay = warm.starts / warm.measured
+		f.hotWaterKWh = warm.kWh / warm.measured
+	}
+}

@@ -1,0 +1,204 @@
+package analysis
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/plausible"
+	"github.com/etd-explorer/etd/transform/internal/signature"
+)
+
+// This file reads what a home's meters vouch for on each day.
+
+// ledger is a quantity on each of the job's days.
+type ledger struct {
+	counted []float64 // kWh
+	// known is the share of the day that readings vouch for, and measured the share that was not imputed.
+	known, measured []float64
+	blurred         []bool
+	// cuts has, by day, the standard deviation of how much of a gap lies before its start.
+	cuts map[int]float64
+	// doubted says why some values do not count, or is empty.
+	doubted string
+}
+
+// fillRows are the imputed rows of a meter or a total, by what is known of them.
+type fillRows struct {
+	// guessed rows have no readings around them. Those in gaps do, and are not just spread over a coarse meter's hour.
+	guessed, inGaps rowSet
+}
+
+// ledgerReader reads the quantities of one home.
+type ledgerReader struct {
+	*reader
+	doubts []doubt
+	byType [data.NumMeters]*fillRows
+}
+
+// fillsOf tells the imputed rows of a variable apart.
+func (r *ledgerReader) fillsOf(v data.Variable) fillRows {
+	meters := []data.Meter{v.Meter}
+	if v.Role == data.RoleDerived {
+		meters = derive.Meters(v.Derived)
+	}
+	all := fillRows{guessed: newRowSet(r.Grid.Len), inGaps: newRowSet(r.Grid.Len)}
+	for _, m := range meters {
+		if r.byType[m] == nil {
+			r.byType[m] = r.readFills(m)
+		}
+		all.guessed.addAll(r.byType[m].guessed)
+		all.inGaps.addAll(r.byType[m].inGaps)
+	}
+	return all
+}
+
+func (r *ledgerReader) readFills(m data.Meter) *fillRows {
+	if r.flagged(m) == nil {
+		return &fillRows{}
+	}
+	fills := &fillRows{guessed: newRowSet(r.Grid.Len), inGaps: newRowSet(r.Grid.Len)}
+	types := r.stored(m.Columns().ImputeType)
+	if r.err != nil {
+		return fills
+	}
+	hasOlderCodes := r.table.IsByteWide(m.Columns().ImputeType)
+	for row := range r.flagged(m).between(0, r.Grid.Len) {
+		method := data.Method(types[row])
+		switch {
+		case hasOlderCodes || method.IsEstimate():
+			fills.guessed.add(row)
+		case method&data.Spread == 0:
+			fills.inGaps.add(row)
+		}
+	}
+	return fills
+}
+
+// ledger is nil if the home lacks the quantity. A fill that rests on other homes does not count:
+// the home's own signature takes its place.
+func (r *ledgerReader) ledger(q quantity) *ledger {
+	defer r.release()
+	own := r.amounts(q.Variable, r.job.MeasuredOnly)
+	if own.all == nil {
+		return nil
+	}
+	fills := r.fillsOf(q.Variable)
+	for row := range fills.guessed.between(0, r.Grid.Len) {
+		if own.flags.has(row) {
+			own.all[row] = data.Null()
+		}
+	}
+	if q.startsIdle {
+		r.doubtIdleStart(q.Variable, own.all)
+	}
+
+	days := r.job.days()
+	l := &ledger{
+		counted:  make([]float64, days.Len),
+		known:    make([]float64, days.Len),
+		measured: make([]float64, days.Len),
+		blurred:  make([]bool, days.Len),
+		doubted:  r.dropDoubted(q.Variable, own.all, r.doubts),
+	}
+	rowsPerDay := float64(data.Day / r.Grid.Step)
+	for day := range days.Len {
+		from, to := r.rowsOfDay(day)
+		sum, known := data.Sum(own.all[from:to])
+		measured := known
+		for row := range own.flags.between(from, to) {
+			if !data.IsNull(own.all[row]) {
+				measured--
+			}
+		}
+		l.counted[day] = sum
+		l.known[day] = float64(known) / rowsPerDay
+		l.measured[day] = float64(measured) / rowsPerDay
+	}
+	r.markBlurred(l, fills.inGaps)
+	l.cuts = r.cutGaps(q.Variable, own)
+	return l
+}
+
+// rowsOfDay returns the home's own rows that start on one of the job's days, within the period.
+func (r *reader) rowsOfDay(day int) (from, to int) {
+	first, end := r.inPeriod()
+	from = r.Grid.Row(r.job.days().At(day)) + 1
+	to = from + int(data.Day/r.Grid.Step)
+	return min(max(from, first), end), min(max(to, first), end)
+}
+
+// doubtIdleStart distrusts the zeros with which a meter starts that was connected later than the home's others.
+func (r *ledgerReader) doubtIdleStart(v data.Variable, own []float64) {
+	read := data.SkipNulls(own[1:])
+	idle := slices.IndexFunc(read, func(v float64) bool { return v > 0 })
+	if time.Duration(idle)*r.Grid.Step > idleStart {
+		period := data.Period{First: r.Grid.Start, Last: r.Grid.At(len(own) - len(read) + idle - 1)}
+		late := doubt{meters: metersBehind(v.Name), period: period, why: "the zeros before a meter's first use"}
+		r.doubts = append(slices.Clip(r.doubts), late)
+	}
+}
+
+// markBlurred marks the days of gaps that are longer than a day.
+func (r *reader) markBlurred(l *ledger, inGaps rowSet) {
+	days := r.job.days()
+	rowsPerDay := int(data.Day / r.Grid.Step)
+	var first, next int // of the gap at hand
+	mark := func() {
+		if next-first > rowsPerDay {
+			from := max(days.Row(r.Grid.At(first-1)), 0)
+			to := min(days.Row(r.Grid.At(next-2))+1, days.Len)
+			data.Fill(l.blurred[min(from, days.Len):max(to, min(from, days.Len))], true)
+		}
+	}
+	for row := range inGaps.between(1, r.Grid.Len) {
+		if row != next {
+			mark()
+			first = row
+		}
+		next = row + 1
+	}
+	mark()
+}
+
+// cutGaps finds the gaps that a New Year or an end of the period cuts in two. Readings vouch for such a gap's sum,
+// but not for the part on either side, so the plausible fills tell how sure that is.
+func (r *reader) cutGaps(v data.Variable, own amounts) map[int]float64 {
+	days := r.job.days()
+	cuts := map[int]float64{}
+	for day := range days.Len + 1 {
+		if day > 0 && day < days.Len && days.At(day).Time().YearDay() > 1 {
+			continue
+		}
+		row, _ := r.rowsOfDay(day)
+		isCut := row < r.Grid.Len && own.flags.has(row-1) && own.flags.has(row)
+		if !isCut || data.IsNull(own.all[row-1]+own.all[row]) {
+			continue
+		}
+		series := plausible.Series{Grid: r.Grid, Values: own.all, Kinds: r.kinds(v, own), Seed: r.ID}
+		before := series.Draw(row-1, row+1).Total(own.all, 0, row)
+		cuts[day] = before.Width() / (2 * signature.DeviationsIn90)
+	}
+	return cuts
+}
+
+// over returns some days from one of the job's on, which may reach outside those, and the share that is measured.
+func (l *ledger) over(first, count int) (days signature.Days, measured float64) {
+	days = signature.Days{
+		Counted: make([]float64, count),
+		Lacking: slices.Repeat([]float64{1}, count),
+		Blurred: make([]bool, count),
+	}
+	from := max(first, 0)
+	to := min(first+count, len(l.counted))
+	for day := from; day < to; day++ {
+		days.Counted[day-first] = l.counted[day]
+		days.Lacking[day-first] = 1 - l.known[day]
+		days.Blurred[day-first] = l.blurred[day]
+		measured += l.measured[day]
+	}
+	days.Error = math.Hypot(l.cuts[from], l.cuts[to])
+	return days, measured / float64(count)
+}

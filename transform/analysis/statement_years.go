@@ -1,0 +1,179 @@
+package analysis
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/internal/resample"
+	"github.com/etd-explorer/etd/transform/internal/signature"
+)
+
+// homeYear is twelve months of a home.
+type homeYear struct {
+	home *home
+	days data.Grid
+	// entries are in the order of the quantities, and nil for those that the home lacks.
+	entries []*entry
+	hasSun  bool
+}
+
+// entry is one quantity in a homeYear.
+type entry struct {
+	signature.Account
+	measured float64 // as a share of the year
+	doubted  string
+}
+
+// name is "2023" for a calendar year, and "2023/24" for another.
+func (y *homeYear) name() string {
+	first := y.days.Start.Time()
+	if first.YearDay() == 1 {
+		return strconv.Itoa(first.Year())
+	}
+	return fmt.Sprintf("%d/%02d", first.Year(), (first.Year()+1)%100)
+}
+
+// years reckons each year of a home, for the quantities that it has the meters for. The climate may be nil.
+func (r *ledgerReader) years(quantities []quantity, climate *signature.Climate) (years []*homeYear) {
+	days := r.job.days()
+	ledgers := make([]*ledger, len(quantities))
+	known := make([]float64, days.Len)
+	// Meters that start idle go first, since that puts the totals that they are part of in doubt.
+	for _, startsIdle := range []bool{true, false} {
+		for i, q := range quantities {
+			if q.startsIdle == startsIdle && q.metered[r.ID] {
+				ledgers[i] = r.ledger(q)
+			}
+		}
+	}
+	for _, l := range ledgers {
+		for day := 0; l != nil && day < days.Len; day++ {
+			known[day] = max(known[day], l.known[day])
+		}
+	}
+	if slices.Max(known) == 0 { // all is in doubt, which the answer should say
+		for day := range known {
+			from, to := r.rowsOfDay(day)
+			known[day] = float64(to-from) / float64(data.Day/r.Grid.Step)
+		}
+	}
+
+	hasYield := hasRisen(ledgers[solarQuantity]) || hasRisen(ledgers[exportQuantity])
+	for _, own := range yearsOf(days, known) {
+		weather := climate.Year(own)
+		y := &homeYear{home: r.home, days: own, entries: make([]*entry, len(quantities)), hasSun: weather.HasSun()}
+		for i, l := range ledgers {
+			if l != nil {
+				counted, measured := l.over(days.Row(own.Start), own.Len)
+				account := weather.Reckon(counted, quantities[i].kindIn(hasYield))
+				y.entries[i] = &entry{Account: account, measured: measured, doubted: l.doubted}
+			}
+		}
+		y.closeExport()
+		years = append(years, y)
+	}
+	return years
+}
+
+func hasRisen(l *ledger) bool { return l != nil && slices.Max(l.counted) > 0 }
+
+// closeExport takes export as import less net exchange. Those follow the weather more simply than export does,
+// of which a winter has next to none, and the three then add up.
+func (y *homeYear) closeExport() {
+	imported := y.entries[importQuantity]
+	exported := y.entries[exportQuantity]
+	net := y.entries[netQuantity]
+	for _, e := range []*entry{imported, exported, net} {
+		if e == nil || e.Lack != "" || e.Counted == 0 {
+			return
+		}
+	}
+	if exported.LackingDays >= 1 {
+		exported.Total = imported.Total.Minus(net.Total)
+		exported.Total.Value = max(exported.Total.Value, exported.Counted)
+	}
+	normal := imported.Normal.Minus(net.Normal)
+	exported.Normal.Value = max(normal.Value, 0)
+	if exported.LackingDays >= 1 {
+		exported.Normal.Error = math.Hypot(exported.Normal.Error, imported.Total.Error)
+	}
+}
+
+// yearsOf cuts the days that a home has into calendar years. Known is the share of each day that it has.
+// Twelve months or less around a New Year stay together, as one year from their first day.
+func yearsOf(days data.Grid, known []float64) (years []data.Grid) {
+	const (
+		wholeDay = 0.5 // a logger's year often starts an hour before midnight
+		stub     = 14  // days on one side of a New Year, which are too few to give up the calendar for
+	)
+	first := slices.IndexFunc(known, func(share float64) bool { return share >= wholeDay })
+	if first < 0 {
+		return nil
+	}
+	last := len(known) - 1
+	for known[last] < wholeDay {
+		last--
+	}
+	yearFrom := func(start time.Time) data.Grid {
+		return data.Grid{Start: data.StampOf(start), Step: data.Day, Len: int(start.AddDate(1, 0, 0).Sub(start) / data.Day)}
+	}
+	together := yearFrom(days.At(first).Time())
+	if last-first < together.Len && days.At(first+stub).Time().Year() < days.At(last-stub).Time().Year() {
+		return []data.Grid{together}
+	}
+	for year := days.At(first).Time().Year(); year <= days.At(last).Time().Year(); year++ {
+		years = append(years, yearFrom(time.Date(year, time.January, 1, 0, 0, 0, 0, time.UTC)))
+	}
+	return years
+}
+
+// climates returns each home's, or nil where the weather folder has less than a year. Notes say what they rest on.
+func (j *job) climates() map[int64]*signature.Climate {
+	type key struct{ station int }
+	byHome := map[int64]*signature.Climate{}
+	for _, h := range j.homes {
+		weather, err := j.audit.WeatherOf(h.Household)
+		if err != nil {
+			j.note("without weather, no year is completed or corrected: %v", err)
+			continue
+		}
+		byHome[h.ID], _ = remember(j, key{weather.Number}, func() (*signature.Climate, error) {
+			return climateOf(weather), nil
+		})
+		j.note("%s", describeClimate(weather, byHome[h.ID]))
+	}
+	return byHome
+}
+
+func climateOf(weather *query.Weather) *signature.Climate {
+	hours, temperature, radiation := weather.Record()
+	days := resample.Grid(hours, data.Day)
+	onWholeDays := func(values []float64) []float64 {
+		return frame.Series{Values: values, Grid: hours}.On(data.Grid{
+			Start: days.Start, Step: time.Hour, Len: hoursPerDay * days.Len,
+		})
+	}
+	sun := resample.Sum(nil, radiation, hours, data.Day)
+	return signature.NewClimate(days, perDayOfHours(onWholeDays(temperature), meanOf), sun)
+}
+
+func describeClimate(weather *query.Weather, c *signature.Climate) string {
+	const longRecord = 9.5 // years, which is a decade with some outages
+	station := fmt.Sprintf("station %d %s", weather.Number, weather.Name)
+	fetch := fmt.Sprintf("'etd weather fetch --years %d' gets a long record", signature.MostYears)
+	if c == nil {
+		return fmt.Sprintf("%s has %s, so no year is completed or corrected; %s", station, signature.NoClimate, fetch)
+	}
+	text := fmt.Sprintf("the normal year is that of %s from %s to %s", station, dayText(c.First), dayText(c.Last))
+	if c.Years < longRecord {
+		text += fmt.Sprintf("; the intervals are wider for resting on only %s, and %s",
+			data.Count(int(math.Round(c.Years)), "year"), fetch)
+	}
+	return text
+}
