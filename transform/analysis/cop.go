@@ -133,7 +133,7 @@ func temperatureClasses(daily []float64) copClasses {
 	const classDegrees = 2
 	return copClasses{
 		name:   "temperature",
-		figure: Figure{XLabel: "the day's mean outdoor temperature, " + celsius},
+		label:  "the day's mean outdoor temperature, " + celsius,
 		xOf:    func(day int) float64 { return math.Floor(daily[day]/classDegrees+0.5+data.Epsilon) * classDegrees },
 		cellOf: func(degrees float64) any { return degrees },
 	}
@@ -159,13 +159,13 @@ func (c copClasses) sums(perDay []heatAndPower) iter.Seq2[float64, heatAndPower]
 }
 
 func (c copClasses) plot(perDay []heatAndPower) Figure {
-	line := Line{Name: "COP by " + c.name}
+	figure := Figure{Axis: Category, XLabel: c.label, YLabel: "COP"}
+	bars := Line{Name: "COP by " + c.name, Style: Bars}
 	for x, sum := range c.sums(perDay) {
-		line.add(x, sum.cop())
+		bars.add(float64(len(figure.Categories)), sum.cop())
+		figure.Categories = append(figure.Categories, fmt.Sprint(c.cellOf(x)))
 	}
-	figure := c.figure
-	figure.YLabel = "COP"
-	figure.Lines = []Line{line}
+	figure.Lines = []Line{bars}
 	return figure
 }
 

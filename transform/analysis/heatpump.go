@@ -21,13 +21,14 @@ func (j *job) heatPumps() error {
 	if err := j.coverAll(); err != nil {
 		return err
 	}
-	var temperature []float64
+	var temperature, lowest []float64
 	if weather, err := j.outdoors(); err != nil {
 		j.note("no hot-water runs, and no COP by temperature: %v", err)
 	} else {
 		temperature = weather.daily
+		lowest = perDayOfHours(weather.hourly, lowestOf)
 	}
-	pumps, err := j.readHeatPumps(temperature)
+	pumps, err := j.readHeatPumps(lowest)
 	if err != nil {
 		return err
 	}
@@ -56,9 +57,9 @@ func (j *job) heatPumps() error {
 	return nil
 }
 
-// readHeatPumps returns those of the job's homes, on the job's days. Temperature is per day, or nil.
-func (j *job) readHeatPumps(temperature []float64) (pumps []*heatPump, err error) {
-	c := pumpContext{working: metersOfHomes{}, temperature: temperature}
+// readHeatPumps returns those of the job's homes, on the job's days. Lowest is each day's temperature, or nil.
+func (j *job) readHeatPumps(lowest []float64) (pumps []*heatPump, err error) {
+	c := pumpContext{working: metersOfHomes{}, lowest: lowest}
 	for _, m := range []data.Meter{data.HeatPump, data.Booster, data.Boiler, data.HeatDelivered} {
 		if c.working[m], err = j.metered(amountOf(m)); err != nil {
 			return nil, err
@@ -196,8 +197,8 @@ func (j *job) sumUpHeatPumps(pumps []*heatPump, remarks []remark) {
 
 // hiddenByStep says what was lost of the starts of a real heat pump that was logged every 30 seconds.
 var hiddenByStep = map[time.Duration]string{
-	data.BaseStep:  "about 15%",
-	longestRunStep: "about 30%, and cannot show more than 48 a day",
+	data.BaseStep:  "10%",
+	longestRunStep: "29%",
 }
 
 // noteLimits says what the meters and their steps do not allow.
@@ -211,9 +212,10 @@ func (j *job) noteLimits(pumps []*heatPump) {
 		}
 		hidden, hides := hiddenByStep[p.step]
 		add(hides && p.blind == "", fmt.Sprintf(
-			"a step of %s hides short runs and rests; of a test's starts it lost %s", data.FormatDuration(p.step), hidden))
+			"short runs and rests hide in a step of %s, at which a real heat pump lost %s of its starts",
+			data.FormatDuration(p.step), hidden))
 		add(p.blind != "", "no runs are counted with "+p.blind)
-		add(p.doubted != "", "left out is the time of "+p.doubted)
+		add(p.doubted != "", "the time of "+p.doubted+" does not count")
 		add(p.fineUnused, "the fine data is not used, since it is too short or too coarse, or differs from the table")
 		add(data.IsNull(p.backup.kWh), "the use of a backup element is unknown without a booster meter that rose")
 	}

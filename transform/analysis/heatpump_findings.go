@@ -10,8 +10,9 @@ import (
 const (
 	// About one in twenty of 500 Swiss heat pumps starts more often on a running day.
 	manyStarts = 18
-	// Many starts are no fault if the runs still last this many minutes.
-	soundRun = 20
+	// Many starts are no fault if the runs still last soundRun minutes, unless they are over mostStarts.
+	soundRun   = 20
+	mostStarts = 30
 
 	// A weekly legionella run takes a few percent, on one day in seven.
 	mostBackupShare = 0.1
@@ -47,7 +48,8 @@ func (p *heatPump) remarks() (remarks []remark) {
 		words := fmt.Sprintf(format, args...)
 		remarks = append(remarks, remark{home: p.home, check: check, variable: m.Diff(), kWh: kWh, words: words})
 	}
-	if p.runs.runningDays >= fewestPumpDays && p.runs.perDay > manyStarts && p.runs.medianMinutes < soundRun {
+	cyclesOften := p.runs.perDay > mostStarts || p.runs.perDay > manyStarts && p.runs.medianMinutes < soundRun
+	if cyclesOften && p.runs.runningDays >= fewestPumpDays {
 		add("short cycles", data.HeatPump, data.Null(),
 			"its heat pump starts %.0f times on a running day, and half of its runs last %.0f minutes or less",
 			p.runs.perDay, p.runs.medianMinutes)

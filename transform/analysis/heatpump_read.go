@@ -55,9 +55,9 @@ type timedRun struct {
 
 // pumpContext is what the homes' readers share.
 type pumpContext struct {
-	working     metersOfHomes
-	doubts      map[int64][]doubt
-	temperature []float64 // per day, or nil
+	working metersOfHomes
+	doubts  map[int64][]doubt
+	lowest  []float64 // temperature of each day, or nil
 }
 
 // heatPump is nil if the home has no measured step of one.
@@ -89,7 +89,7 @@ func (r *reader) heatPump(c pumpContext) *heatPump {
 	if r.job.Step == 0 {
 		power, isFine = r.finePower(p, power)
 	}
-	levels := r.findRuns(p, power, c.temperature)
+	levels := r.findRuns(p, power, c.lowest)
 	if isFine {
 		p.coarser = startsAtLongerSteps(power)
 	}

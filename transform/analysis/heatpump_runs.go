@@ -10,7 +10,8 @@ import (
 const (
 	// shortRun is in minutes. A compressor needs about that long to reach its efficiency.
 	shortRun = 10
-	// fewestWarmDays tell what hot water takes.
+	// A day that stays at warmNight °C or above needs no heating, and fewestWarmDays of those tell what hot water takes.
+	warmNight      = 15
 	fewestWarmDays = 5
 )
 
@@ -20,15 +21,14 @@ type pumpDay struct {
 	starts, kWh, minutes float64
 }
 
-// findRuns sets a heat pump's standby and the figures of its runs. Temperature is per day, or nil.
-func (r *reader) findRuns(p *heatPump, power cycles.Power, temperature []float64) cycles.Levels {
+// findRuns sets a heat pump's standby and the figures of its runs. Lowest is each day's temperature, or nil.
+func (r *reader) findRuns(p *heatPump, power cycles.Power, lowest []float64) cycles.Levels {
 	const leastMeasured = 0.1 // of the steps in use; with less, the rest is a coarse meter's rises spread out
 	levels := power.Levels()
-	null := data.Null()
 	p.step = power.Starts.Step
 	p.days = measuredDays(power)
-	p.standbyWatts = null
-	p.runs = runFigures{null, null, null, null, null, null, null, null}
+	p.standbyWatts = data.Null()
+	p.runs = unknownRuns()
 	measuredKW, _ := data.Sum(power.KW)
 	if measuredKW*p.step.Hours() < leastMeasured*p.kWh || power.IsCoarse() {
 		p.blind = "a meter that counts too coarsely or is mostly imputed"
@@ -48,8 +48,17 @@ func (r *reader) findRuns(p *heatPump, power cycles.Power, temperature []float64
 	days := r.job.pumpDays(power, runs)
 	p.runs.count(days)
 	p.runs.measure(runs)
-	p.runs.findHotWater(days, temperature)
+	p.runs.findHotWater(days, lowest)
 	return levels
+}
+
+func unknownRuns() runFigures {
+	null := data.Null()
+	return runFigures{
+		starts: null, runningDays: null, perDay: null,
+		medianMinutes: null, shortShare: null, hoursPerDay: null,
+		hotWaterPerDay: null, hotWaterKWh: null,
+	}
 }
 
 // pumpDays has one for each of the job's days.
@@ -107,10 +116,10 @@ func (f *runFigures) measure(runs []cycles.Run) {
 	f.shortShare = ratio(short, float64(len(minutes)))
 }
 
-func (f *runFigures) findHotWater(days []pumpDay, temperature []float64) {
+func (f *runFigures) findHotWater(days []pumpDay, lowest []float64) {
 	var warm pumpDay
-	for i, degrees := range temperature {
-		if degrees > warmDay {
+	for i, degrees := range lowest {
+		if degrees >= warmNight {
 			warm.measured += days[i].measured
 			warm.starts += days[i].starts
 			warm.kWh += days[i].kWh

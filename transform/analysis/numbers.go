@@ -45,6 +45,12 @@ func peakOf(values []float64) float64 {
 	return high
 }
 
+// lowestOf is null without values.
+func lowestOf(values []float64) float64 {
+	low, _ := data.Extremes(values)
+	return low
+}
+
 // peakRow is the first row with the highest value, or -1 without values.
 func peakRow(values []float64) int { return slices.Index(values, peakOf(values)) }
 

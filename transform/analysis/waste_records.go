@@ -200,10 +200,6 @@ func (r *reader) standbyRecord() record {
 	// Filled meters contradict each other, which would pass for a very low standby.
 	domestic := r.derived(data.DomesticTotal, true)
 	watts := scaled(r.job.sum(domestic.values, domestic.starts, time.Hour), wattsPerKilowatt)
-	lowestOf := func(hours []float64) float64 {
-		low, _ := data.Extremes(hours)
-		return low
-	}
 	ofWholeDays := frame.Series{Values: watts, Grid: r.job.intervals(time.Hour)}.On(r.job.hoursOfDays())
 	return record{daily: perDayOfHours(ofWholeDays, lowestOf), standby: data.Quantile(data.Sorted(watts), standbyShare)}
 }
