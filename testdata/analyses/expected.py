@@ -21,7 +21,7 @@ rows = pd.read_parquet(f"{DEMO}/aggregate/household_calculated.parquet")
 stamped = rows
 rows = rows[rows.duplicated("HuisIdBSV")].assign(ReadingDate=lambda r: r.ReadingDate - pd.Timedelta(minutes=5))  # by their start
 index = pd.read_parquet(f"{DEMO}/mapped/index.parquet").set_index("HuisIdBSV")
-knmi = pd.read_csv(f"{DEMO}/weather/synthetic_260.txt", comment="#", names=["STN", "day", "HH", "FH", "T", "U"])
+knmi = pd.read_csv(f"{DEMO}/weather/synthetic_260.txt", comment="#", names=["STN", "day", "HH", "FH", "T", "U", "Q"])
 hourly = pd.Series(knmi["T"].values / 10, pd.to_datetime(knmi.day.astype(str)) + pd.to_timedelta(knmi.HH - 1, unit="h"))["2023"]
 outdoors = hourly.resample("D").mean()
 cases = []
@@ -195,5 +195,16 @@ case({"Name": "waste"}, {"findings": 1, "kwh_per_year": (v := measures["warm-wea
 
 market = pd.read_csv(f"{DEMO}/synthetic_prices.csv", index_col=0, parse_dates=True).price.reindex(homes.index, method="ffill")
 case({"Name": "bill"}, {}, lines=bills({home: pd.DataFrame({"import": homes[home], "export": wide(EXPORT)[home]}) for home in homes}, market))
+
+# Home 5 has readings at both ends of the year, which lacks only its last five minutes.
+sound = rows[rows.HuisIdBSV == 5]
+totals = {"import": IMPORT, "export": EXPORT, "net": "Netuitwisseling", "pv": PV, "heat_pump": PUMP,
+          "building": "ElektriciteitsgebruikTotaalGebouwgebonden", "household": DOMESTIC}
+case({"Name": "statement", "Where": "HuisIdBSV == 5"}, {}, quantities=pd.DataFrame({"quantity": list(totals), "counted": [sound[c].sum() for c in totals.values()]}))
+
+# The demo's compressors draw over 0.4 kW and rest at 20 W. A stop within a step does not occur.
+kW = 12 * wide(PUMP, 1).mask(wide(PUMP + "_is_imputed", 1) == 1)
+starts = ((kW > 0.25) & (kW.shift() <= 0.25)).sum()
+case({"Name": "heat-pump", "Where": "ProjectIdBSV == 1"}, {"starts": starts.sum()}, homes=pd.DataFrame({"starts": starts, "days": kW.count() / 288}))
 
 print("[\n" + ",\n".join(json.dumps(c) for c in cases) + "\n]")

@@ -62,7 +62,8 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 		for _, known := range analysis.All() {
 			takesAnyStep := known.Name == "temperature" || known.Name == "signature"
 			needsMoreHomes := known.Name == "design-peak"
-			if known.Uses&analysis.UsesVariable == 0 || needsMoreHomes || takesAnyStep && (name == "hourly" || name == "finer") {
+			isOfMean := known.Uses&analysis.UsesVariable != 0 && known.Name != "statement"
+			if !isOfMean || needsMoreHomes || takesAnyStep && (name == "hourly" || name == "finer") {
 				continue
 			}
 			request := analysis.Request{Name: known.Name, PerArea: true}

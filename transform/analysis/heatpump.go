@@ -197,8 +197,8 @@ func (j *job) sumUpHeatPumps(pumps []*heatPump, remarks []remark) {
 
 // hiddenByStep says what was lost of the starts of a real heat pump that was logged every 30 seconds.
 var hiddenByStep = map[time.Duration]string{
-	data.BaseStep:  "10%",
-	longestRunStep: "29%",
+	data.BaseStep:  "15%",
+	longestRunStep: "32%",
 }
 
 // noteLimits says what the meters and their steps do not allow.

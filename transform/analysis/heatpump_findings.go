@@ -62,7 +62,8 @@ func (p *heatPump) remarks() (remarks []remark) {
 			"its booster runs on %.0f%% of the days, and takes %.0f%% of the heat pump's electricity",
 			100*b.daysUsed, 100*b.share)
 	}
-	if p.standbyWatts > mostStandbyWatts {
+	// A compressor that never stops has a low power that is no standby.
+	if p.standbyWatts > mostStandbyWatts && p.runs.perDay >= 1 {
 		add("heat pump standby", data.HeatPump, (p.standbyWatts-soundStandbyWatts)*p.restingHours/wattsPerKilowatt,
 			"its heat pump draws %.0f W at rest", p.standbyWatts)
 	}

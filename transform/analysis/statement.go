@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/signature"
@@ -83,6 +84,11 @@ func (j *job) statement() error {
 // net exchange, import, the heat pump and PV that any home has.
 func (j *job) chooseQuantities() (quantities []quantity, subject int, err error) {
 	quantities = statementQuantities()
+	for _, q := range quantities {
+		if strings.EqualFold(strings.ReplaceAll(j.Variable, "-", "_"), q.column) {
+			j.Variable = q.Name
+		}
+	}
 	if j.Variable != "" {
 		v, err := j.variable(data.NetExchange)
 		if err != nil {
@@ -223,9 +229,9 @@ func (e *entry) remark() string {
 	case e.doubted == "":
 		return string(e.Lack)
 	case e.Lack == "":
-		return "leaves out " + e.doubted
+		return "leaves out the time of " + e.doubted
 	}
-	return fmt.Sprintf("%s, apart from %s", e.Lack, e.doubted)
+	return fmt.Sprintf("%s outside the time of %s", e.Lack, e.doubted)
 }
 
 // orNull makes an empty text a null cell.

@@ -126,12 +126,12 @@ func (j *job) sumUpRulings(q quantity, rulings []ruling, column string) {
 		normals = append(normals, r.normal)
 		verdicts[r.verdict]++
 		if r.why != "" {
-			key := r.year.name() + ", for " + r.why
+			key := r.year.name() + ", which has " + r.why
 			unjudged[key] = append(unjudged[key], r.year.home.ID)
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(unjudged)) {
-		j.note("%s of %s: %s", cannotTell, key, nameHomes(unjudged[key]))
+		j.note("%s for %s: %s", cannotTell, key, nameHomes(unjudged[key]))
 	}
 
 	if column != "" {
