@@ -93,7 +93,11 @@ func (s *Screen) factsInView(view *plot.Carpet) []string {
 	}
 	wall := s.dataset.Audit.WallClock()
 	days := wall.Days(wall.Stored(from), wall.Stored(to)-1)
-	return append(facts, audit.DescribeCell(provenance.Cells(days.AsOne())[0]))
+	rows := provenance.Cells(days.AsOne())[0]
+	// The carpet hatches the two alike.
+	rows[audit.Imputed] += rows[audit.Outage]
+	rows[audit.Outage] = 0
+	return append(facts, audit.DescribeCell(rows))
 }
 
 // endOf returns the midnight after the last day that a column has of the series.
