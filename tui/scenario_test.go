@@ -226,7 +226,8 @@ func TestFaultsThatTheOutputsNoLongerShow(t *testing.T) {
 
 func TestSpikesShowBothWaysAndGapsKeepTheirMoment(t *testing.T) {
 	d := explore(t, enterCase(t, "corrections", true), 100, 30)
-	d.press("enter", "enter", "v", "netuitwisseling", "enter").sees("lowest to peak").option("mean, peak").sees("_ minimum: ")
+	d.press("enter", "enter", "v", "netuitwisseling", "enter").sees("lowest to peak")
+	d.option("mean, peak").sees("_ minimum: ")
 	d.press("D", "24h", "enter", "4", "tab", "enter", "y").sees("meter jump")
 	d.press("esc", "1", "/", "imputed > 99", "enter", "m").sees("select a home first")
 }

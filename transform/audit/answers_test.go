@@ -158,7 +158,8 @@ func TestAGapFromEverySide(t *testing.T) {
 			storetest.Must(t, err)
 			coverages = append(coverages, covered)
 		}
-		if days := audit.ImputedPerDay(coverages, data.WallClock{}); !slices.EqualFunc(days.Values, []float64{2.0 / 12}, near) {
+		days := audit.ImputedPerDay(coverages, data.WallClock{})
+		if !slices.EqualFunc(days.Values, []float64{2.0 / 12}, near) {
 			t.Errorf("2 of 12 steps are imputed, which gives %v", days.Values)
 		}
 
