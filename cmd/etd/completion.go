@@ -31,8 +31,8 @@ var fixedValues = map[string]func() []string{
 	"method":      oneOf(string(transform.ETD), string(transform.Analog)),
 	"bins":        oneOf(string(data.ExactBins), string(data.FloorBins)),
 	"unit":        oneOf("kW", "kWh"),
-	"season":      oneOf("summer", "winter"),
-	"day-type":    oneOf("weekday", "weekend"),
+	"season":      analysis.Seasons,
+	"day-type":    analysis.DayTypes,
 	"by":          oneOf("length", "project", "household"),
 	"on-conflict": oneOf("refuse", "keep", "replace"),
 }
@@ -48,7 +48,11 @@ func addCompletions(command *cobra.Command) {
 		if flag.Name == "env" {
 			cobra.CheckErr(command.RegisterFlagCompletionFunc(flag.Name, completeEnvironment))
 		}
-		if values := fixedValues[flag.Name]; values != nil {
+		values := fixedValues[flag.Name]
+		if flag.Name == "by" && command.Name() == "analyse" {
+			values = oneOf(data.ProjectID, data.HouseType, data.FloorArea, data.BuildYear) // the usual ones
+		}
+		if values != nil {
 			complete := func(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 				return values(), cobra.ShellCompDirectiveNoFileComp
 			}

@@ -54,7 +54,10 @@ func (f *publishFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	display := newProgressDisplay(command.ErrOrStderr())
+	f.options.OnProgress = display.update
 	outcome, err := publish.Write(command.Context(), a, f.options)
+	display.clear()
 	if err != nil {
 		return failed(err)
 	}
