@@ -6,6 +6,7 @@ import (
 	"html/template"
 	"io/fs"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -158,8 +159,15 @@ func (ask asker) reasonOf(err error) string {
 		return "no rates are given; 'etd analyse bill' shows how"
 	}
 	firstLine, _, _ := strings.Cut(err.Error(), "\n")
-	return ask.scrub(firstLine)
+	// A source's file or address may lie anywhere, and have spaces in it.
+	if reason := ask.scrub(firstLine); !pathOrAddress.MatchString(reason) {
+		return reason
+	}
+	return "a file or a service that it needs gave an error"
 }
+
+// pathOrAddress matches more than a unit with a slash does, such as EUR/MWh.
+var pathOrAddress = regexp.MustCompile(`(^|[\s"'(])/|\\|/\S*[./]\S`)
 
 // scrub takes the workspace's paths and the user's condition out of a text. They are nobody else's business.
 func (ask asker) scrub(text string) string {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/audit"
@@ -56,7 +55,7 @@ func pageTableOf(table *export.ResultTable, without ...string) *pageTable {
 	return shown
 }
 
-var headingWords = strings.NewReplacer(data.HouseholdID, "household", "_percent", " %", "kwh", "kWh", "_", " ")
+var headingWords = strings.NewReplacer("_percent", " %", "kwh", "kWh", "_", " ")
 
 func headingOfColumn(column export.Column) string { return headingWords.Replace(column.Name) }
 
