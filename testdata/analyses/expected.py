@@ -196,8 +196,9 @@ case({"Name": "waste"}, {"findings": 1, "kwh_per_year": (v := measures["warm-wea
 market = pd.read_csv(f"{DEMO}/synthetic_prices.csv", index_col=0, parse_dates=True).price.reindex(homes.index, method="ffill")
 case({"Name": "bill"}, {}, lines=bills({home: pd.DataFrame({"import": homes[home], "export": wide(EXPORT)[home]}) for home in homes}, market))
 
-# Home 5 has readings at both ends of the year, which lacks only its last five minutes.
-sound = rows[rows.HuisIdBSV == 5]
+# Home 5 has readings at both ends of the year, which lacks only its last five minutes. No reading vouches for the step in which its import leapt.
+sound = rows[rows.HuisIdBSV == 5].copy()
+sound.loc[sound.ElektriciteitNetgebruikLaagDiff_impute_type == 128, [IMPORT, "Netuitwisseling", DOMESTIC]] = np.nan
 totals = {"import": IMPORT, "export": EXPORT, "net": "Netuitwisseling", "pv": PV, "heat_pump": PUMP,
           "building": "ElektriciteitsgebruikTotaalGebouwgebonden", "household": DOMESTIC}
 case({"Name": "statement", "Where": "HuisIdBSV == 5"}, {}, quantities=pd.DataFrame({"quantity": list(totals), "counted": [sound[c].sum() for c in totals.values()]}))

@@ -19,7 +19,7 @@ const (
 // Standard deviations of what the days' own scatter does not show.
 const (
 	// modelError is a share of what the signature adds or corrects. People live otherwise in another season.
-	modelError = 0.15
+	modelError = 0.12
 	// A Dutch year's heating days differ from the normal by yearlyDegrees, and its sun by a share of yearlySun.
 	yearlyDegrees = 0.75
 	yearlySun     = 0.055
