@@ -34,6 +34,7 @@ func benchFolders(b *testing.B) store.Folders {
 }
 
 func exploreInColour(b *testing.B, folders store.Folders) *driver {
+	b.Cleanup(collectSooner())
 	d := launch(b, folders, 160, 50)
 	renderer := lipgloss.NewRenderer(os.Stdout)
 	renderer.SetColorProfile(termenv.TrueColor)
@@ -74,19 +75,53 @@ func BenchmarkFirstFrame(b *testing.B) {
 	times.report(b)
 }
 
-// BenchmarkEveryHousehold times a key until the next year is plotted with its imputed stretches.
+// BenchmarkEveryHousehold steps through all homes in each view of one home. It times a key until the frame with
+// the next home's picture, and then lets the explorer read ahead, as it does while the user looks.
+// The work is the median of both together, which is the pace of a key that is held down.
 func BenchmarkEveryHousehold(b *testing.B) {
+	folders := benchFolders(b)
+	for tabs, view := range []string{"Home", "Carpet", "Series"} {
+		b.Run(view, func(b *testing.B) {
+			var times, work latencies
+			for b.Loop() {
+				d := exploreInColour(b, folders).press("enter").press(slices.Repeat([]string{"tab"}, tabs)...)
+				d.sees("[" + view + "]")
+				for range len(d.dataset.Audit.Households) - 1 {
+					work.measure(func() {
+						times.measure(func() { d.pressUntilLoaded("]") })
+						d.settle()
+					})
+				}
+			}
+			times.report(b)
+			slices.Sort(work)
+			b.ReportMetric(work[len(work)/2].Seconds()*1000, "ms-work")
+			b.ReportMetric(peakMegabytes(), "MB-peak")
+		})
+	}
+}
+
+// pressUntilLoaded finishes only as many loads as the picture needs.
+func (d *driver) pressUntilLoaded(key string) {
+	d.send(keyNamed(key))
+	for len(d.queue) > 0 && strings.Contains(d.frame, "loading…") {
+		d.finish(0)
+	}
+}
+
+// BenchmarkGrid times each next page of all homes, as BenchmarkEveryHousehold does.
+func BenchmarkGrid(b *testing.B) {
 	folders := benchFolders(b)
 	var times, first latencies
 	for b.Loop() {
-		d := exploreInColour(b, folders)
-		first.measure(func() { d.press("enter") })
-		for range len(d.dataset.Audit.Households) - 1 {
-			times.measure(func() { d.press("]") })
+		d := exploreInColour(b, folders).press("enter", "shift+tab")
+		first.measure(func() { d.pressUntilLoaded("u") })
+		for d.settle(); d.at.HomeRow() < len(d.at.Homes.Rows)-1; d.settle() {
+			times.measure(func() { d.pressUntilLoaded("pgdown") })
 		}
 	}
 	times.report(b)
-	b.ReportMetric(first[0].Seconds()*1000, "ms-first-plot")
+	b.ReportMetric(first[0].Seconds()*1000, "ms-first-page")
 	b.ReportMetric(peakMegabytes(), "MB-peak")
 }
 
@@ -107,6 +142,7 @@ func peakMegabytes() float64 {
 }
 
 var tour = strings.Fields(`1 j j pgdown l h S S tab j tab j k tab s esc / esc : h 1 esc ? esc i esc g enter
+	l j j n + + > f f c ] C 0 tab l j + > 0 tab tab u l j pgdown + > 0 g u enter k k enter
 	l + + + L n p o K a y esc p o 0 v esc u + n - 0 u
 	3 j pgdown l l h h G i j i 4 j tab j tab u j u 5 j k 6 j pgdown + l n - u j u 0
 	7 j n n + n tab j f f f a esc i esc e esc N N N`)

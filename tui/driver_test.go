@@ -23,6 +23,7 @@ type driver struct {
 	testing.TB
 	*model
 	queue []tea.Cmd
+	frame string // the last that was drawn
 	quit  bool
 }
 
@@ -81,7 +82,7 @@ func (d *driver) send(message tea.Msg) {
 	default:
 		_, command := d.Update(message)
 		d.queue = append(d.queue, command)
-		d.View()
+		d.frame = d.View()
 	}
 }
 

@@ -9,6 +9,8 @@ package tui
 import (
 	"context"
 	"io"
+	"os"
+	"runtime/debug"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
@@ -41,6 +43,7 @@ type Config struct {
 
 // Run shows the explorer until the user quits or the context ends.
 func Run(ctx context.Context, config Config) error {
+	defer collectSooner()()
 	ctx, cancel := context.WithCancel(ctx)
 	m := newModel(ctx, config, lipgloss.DefaultRenderer())
 	program := tea.NewProgram(m,
@@ -57,6 +60,17 @@ func Run(ctx context.Context, config Config) error {
 	m.jobs.Wait()
 	m.exporter.Wait()
 	return err
+}
+
+// collectSooner keeps the heap from doubling before its garbage goes, unless the user has set GOGC.
+// That costs little, since the heap is mostly series, which the collector need not look into.
+func collectSooner() (restore func()) {
+	const growthPercent = 25
+	if os.Getenv("GOGC") != "" {
+		return func() {}
+	}
+	before := debug.SetGCPercent(growthPercent)
+	return func() { debug.SetGCPercent(before) }
 }
 
 // Figure draws a figure of an analysis as the explorer does, in lines of text with the colours that out can show.

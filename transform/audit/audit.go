@@ -54,8 +54,7 @@ type Audit struct {
 
 	coverages *cache.Cache
 	previews  *cache.Cache
-	// fills is apart from previews, because a filled home is large enough to push out every average.
-	fills *cache.Cache
+	lastFill  lastFill
 
 	// stored is what the last run found, and found is the findings as they are now, once they are known.
 	stored   engine.Found
@@ -109,7 +108,6 @@ func open(options transform.Options) (*Audit, error) {
 		included:   map[int64][]data.Household{},
 		coverages:  cache.New(coverageBytes),
 		previews:   cache.New(previewBytes),
-		fills:      cache.New(previewBytes),
 		sketches:   cache.New(sketchBytes),
 		quality:    engine.ReadQuality(options.Folders),
 	}

@@ -153,8 +153,29 @@ func (a *Audit) previewDerived(ctx context.Context, id int64) ([][]float64, erro
 		}
 		defer h.table.Close()
 		columns, err := h.derived(ctx)
-		return columns, len(columns) * floatBytes * h.table.Grid.Len, err
+		if err != nil {
+			return nil, 0, err
+		}
+		return columns, len(columns) * floatBytes * h.table.Grid.Len, a.keepFromFill(ctx, h)
 	})
+}
+
+// keepFromFill keeps what is drawn beside the derived columns, while the
+// home's fill is at hand: its quality, its coverage, and PV, which is in no total of its own.
+func (a *Audit) keepFromFill(ctx context.Context, h *home) error {
+	if h.borrowed == nil {
+		return nil
+	}
+	if _, err := a.assessOpen(ctx, h); err != nil {
+		return err
+	}
+	if !h.lacks(data.Solar) {
+		load := func() (*filledMeter, error) { return h.meter(ctx, data.Solar) }
+		if _, err := a.keepMeter(a.keyOf(h.id, data.Solar, current), load); err != nil {
+			return err
+		}
+	}
+	return a.keepCoverages(ctx, h)
 }
 
 func derivedVariables() []data.Variable {

@@ -59,13 +59,52 @@ func (a *Audit) stampedCoverage(ctx context.Context, id int64, m data.Meter, fro
 		filled, cached := cache.Peek[*filledMeter](a.Cache, key)
 		if !cached {
 			var err error
-			if filled, err = a.loadMeter(ctx, key); err != nil {
+			if filled, err = a.loadAndCoverOthers(ctx, key); err != nil {
 				return nil, 0, fmt.Errorf("household %d: %w", id, err)
 			}
 		}
-		covered := coverage.Cover(filled.Series, filled.gaps, filled.grid, a.hasNeighbours(id))
-		return &covered, cap(covered.Stretches) * int(unsafe.Sizeof(coverage.Stretch{})), nil
+		covered, bytes := a.cover(id, filled)
+		return covered, bytes, nil
 	})
+}
+
+func (a *Audit) cover(id int64, filled *filledMeter) (covered *Coverage, bytes int) {
+	covered = new(coverage.Cover(filled.Series, filled.gaps, filled.grid, a.hasNeighbours(id)))
+	return covered, cap(covered.Stretches) * int(unsafe.Sizeof(coverage.Stretch{}))
+}
+
+func (a *Audit) loadAndCoverOthers(ctx context.Context, key meterKey) (*filledMeter, error) {
+	h, err := a.openHome(ctx, key.home, key.from)
+	if err != nil {
+		return nil, err
+	}
+	defer h.table.Close()
+	filled, err := h.meter(ctx, key.meter)
+	if err != nil {
+		return nil, err
+	}
+	return filled, a.keepCoverages(ctx, h)
+}
+
+// keepCoverages covers every meter of a home whose meters were filled together, so that none needs that fill again.
+func (a *Audit) keepCoverages(ctx context.Context, h *home) error {
+	if h.borrowed == nil {
+		return nil
+	}
+	for _, m := range slices.DeleteFunc(data.Meters(), h.lacks) {
+		_, err := cache.Get(a.coverages, a.keyOf(h.id, m, current), func() (*Coverage, int, error) {
+			filled, err := h.meter(ctx, m)
+			if err != nil {
+				return nil, 0, err
+			}
+			covered, bytes := a.cover(h.id, filled)
+			return covered, bytes, nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *Audit) hasNeighbours(id int64) bool {

@@ -147,7 +147,7 @@ func (h *home) derived(ctx context.Context) ([][]float64, error) {
 	var diffs [data.NumMeters][]float64
 	var methods [data.NumMeters][]data.Method
 	for _, m := range data.Meters() {
-		if m.Unit() != data.KWh || !h.has(m) {
+		if m.Unit() != data.KWh || h.lacks(m) {
 			continue
 		}
 		series, err := h.series(ctx, m)
@@ -194,10 +194,14 @@ func (a *Audit) loadMeter(ctx context.Context, key meterKey) (*filledMeter, erro
 
 // meter returns one meter of a home. It is shared, and must not be changed.
 func (a *Audit) meter(ctx context.Context, id int64, m data.Meter, from origin) (*filledMeter, error) {
-	const columns = 5 // readings, Diffs, average, fills and methods
 	key := a.keyOf(id, m, from)
+	return a.keepMeter(key, func() (*filledMeter, error) { return a.loadMeter(ctx, key) })
+}
+
+func (a *Audit) keepMeter(key meterKey, load func() (*filledMeter, error)) (*filledMeter, error) {
+	const columns = 5 // readings, Diffs, average, fills and methods
 	return cache.Get(a.Cache, key, func() (*filledMeter, int, error) {
-		filled, err := a.loadMeter(ctx, key)
+		filled, err := load()
 		if err != nil {
 			return nil, 0, err
 		}

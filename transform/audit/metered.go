@@ -13,6 +13,11 @@ func (v *View) Measures(ctx context.Context, name string) (bool, error) {
 	if !v.Has(name) {
 		return false, nil
 	}
+	// The values come first, since a preview of them assesses the home on the way.
+	values, err := v.Series(ctx, name)
+	if err != nil || len(data.SkipNulls(values)) == 0 {
+		return false, err
+	}
 	variable := data.Describe(name)
 	if !v.OfProject && (variable.OfMeter() || variable.Role == data.RoleDerived) {
 		quality, err := v.audit.assess(ctx, v.ID)
@@ -24,6 +29,5 @@ func (v *View) Measures(ctx context.Context, name string) (bool, error) {
 			return false, nil
 		}
 	}
-	values, err := v.Series(ctx, name)
-	return len(data.SkipNulls(values)) > 0, err
+	return true, nil
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/internal/correct"
+	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/resample"
 )
@@ -21,6 +22,9 @@ func byStart(values []float64, stamps data.Grid) frame.Series {
 // Delivered returns a column as it was before imputation, labelled as [View.Steps] does.
 func (v *View) Delivered(ctx context.Context, name string) (frame.Series, error) {
 	variable := data.Describe(name)
+	if variable.Role == data.RoleDerived && !v.OfProject && len(OwnMeters(name)) > 0 && v.metersBehind(name) != nil {
+		return v.deliveredTotal(ctx, name)
+	}
 	if v.OfProject || !variable.OfMeter() || v.metersBehind(name) == nil {
 		return frame.Series{}, errors.New("only a home's imputed meter has delivered values")
 	}
@@ -48,6 +52,21 @@ func (v *View) Delivered(ctx context.Context, name string) (frame.Series, error)
 	return frame.Series{Values: sums, Grid: labels}, nil
 }
 
+// deliveredTotal adds up the delivered Diffs of a total's meters. It is null wherever one of them is.
+func (v *View) deliveredTotal(ctx context.Context, name string) (frame.Series, error) {
+	var diffs [data.NumMeters][]float64
+	var grid data.Grid
+	for _, m := range OwnMeters(name) {
+		own, err := v.Delivered(ctx, m.Diff())
+		if err != nil {
+			return frame.Series{}, err
+		}
+		diffs[m] = own.Values
+		grid = own.Grid
+	}
+	return frame.Series{Values: fill.SumOnce(diffs, grid.Len), Grid: grid}, nil
+}
+
 // ProjectMean returns a column's mean over the home's project, labelled as [View.Steps] does.
 // For a meter's Diff it is the average that imputation used, and else it is from the nearest project table.
 func (v *View) ProjectMean(ctx context.Context, name string) (frame.Series, error) {
@@ -68,6 +87,13 @@ func (v *View) ProjectMean(ctx context.Context, name string) (frame.Series, erro
 		return average, nil
 	}
 
+	if v.Preview && data.Describe(name).Role == data.RoleDerived {
+		view, err := v.audit.previewProject(ctx, project)
+		if err != nil {
+			return frame.Series{}, err
+		}
+		return view.steps(ctx, name)
+	}
 	for _, interval := range data.Intervals() {
 		if interval.Step() < v.Grid.Step || !v.audit.Has(interval.Projects()) {
 			continue
@@ -76,13 +102,17 @@ func (v *View) ProjectMean(ctx context.Context, name string) (frame.Series, erro
 		if err != nil || !view.Has(name) {
 			continue
 		}
-		values, err := view.Series(ctx, name)
-		if err != nil {
-			return frame.Series{}, err
-		}
-		return view.Steps(values), nil
+		return view.steps(ctx, name)
 	}
 	return frame.Series{}, errNone
+}
+
+func (v *View) steps(ctx context.Context, name string) (frame.Series, error) {
+	values, err := v.Series(ctx, name)
+	if err != nil {
+		return frame.Series{}, err
+	}
+	return v.Steps(values), nil
 }
 
 // rosterOf is of a project's included homes, less those that cannot be read.

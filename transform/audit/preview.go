@@ -2,6 +2,8 @@ package audit
 
 import (
 	"context"
+	"slices"
+	"sync"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
@@ -17,15 +19,40 @@ const (
 	footerBytes = 16 << 10 // per home
 	// averagesBytes is per row: a mean and a count for each meter, and a meter's worth for the cache's own entries.
 	averagesBytes = (data.NumMeters + 1) * 12
-	// filledBytes is per row: the readings, Diffs, fills and methods of each meter.
-	filledBytes = data.NumMeters * 4 * floatBytes
 )
 
-// preview is the engine's preview of a project, with caches for its averages and its filled homes.
+// preview is the engine's preview of a project, with its averages and its last filled home.
 type preview struct {
 	*engine.Preview
-	method          transform.Method
-	averages, fills *cache.Cache
+	method   transform.Method
+	averages *cache.Cache
+	lastFill *lastFill
+}
+
+// lastFill keeps the home that the analog method filled last. A year of all meters takes about
+// 100 MB to fill, so fills take turns, and each lets go of the one before it. The zero lastFill is ready for use.
+type lastFill struct {
+	mu      sync.Mutex
+	project *engine.Preview
+	home    int64
+	series  *allSeries
+}
+
+func (l *lastFill) of(ctx context.Context, h *home) (*allSeries, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.series != nil && l.project == h.preview.Preview && l.home == h.id {
+		return l.series, nil
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	l.project = h.preview.Preview
+	l.home = h.id
+	l.series = nil
+	var err error
+	l.series, err = h.preview.fill(ctx, h, slices.DeleteFunc(data.Meters(), h.lacks)...)
+	return l.series, err
 }
 
 // allSeries has one for each meter of a home.
@@ -52,7 +79,7 @@ func (a *Audit) preview(ctx context.Context, project int64) (*preview, error) {
 	}
 	// With less than one project's averages, assessing it would read every home once per home.
 	a.previews.Reserve(len(homes)*footerBytes + averagesBytes*planned.Grid().Len)
-	return &preview{Preview: planned, method: a.Options.Method, averages: a.previews, fills: a.fills}, nil
+	return &preview{Preview: planned, method: a.Options.Method, averages: a.previews, lastFill: &a.lastFill}, nil
 }
 
 // previewOf is of a project that is made of some homes, for one pass over them.
@@ -62,7 +89,7 @@ func (a *Audit) previewOf(ctx context.Context, homes []data.Household) (*preview
 		return nil, err
 	}
 	averages := cache.New(previewBytes + averagesBytes*planned.Grid().Len)
-	return &preview{Preview: planned, method: a.Options.Method, averages: averages, fills: cache.New(0)}, nil
+	return &preview{Preview: planned, method: a.Options.Method, averages: averages, lastFill: &lastFill{}}, nil
 }
 
 func (p *preview) average(ctx context.Context, m data.Meter) (*fill.Average, error) {
@@ -99,10 +126,18 @@ func (p *preview) fill(ctx context.Context, h *home, meters ...data.Meter) (*all
 	return new(filled.Series), nil // a copy, which does not hold on to the engine's scratch memory
 }
 
+// fillsTogether reports a preview by the analog method, which needs all meters for any one.
+func (h *home) fillsTogether() bool { return h.preview != nil && h.preview.method == transform.Analog }
+
+// lacks reports a meter of which the footer says that it has no value.
+func (h *home) lacks(m data.Meter) bool {
+	return h.table.AllNull(m.String()) && h.table.AllNull(m.Diff())
+}
+
 // previewMeter fills one meter. The analog method fills all, so they are kept for the next call.
 func (h *home) previewMeter(ctx context.Context, m data.Meter) (*impute.Series, error) {
 	p := h.preview
-	if p.method != transform.Analog {
+	if !h.fillsTogether() || h.lacks(m) {
 		series, err := p.fill(ctx, h, m)
 		if err != nil {
 			return nil, err
@@ -110,16 +145,8 @@ func (h *home) previewMeter(ctx context.Context, m data.Meter) (*impute.Series, 
 		return &series[m], nil
 	}
 	if h.borrowed == nil {
-		type homeKey struct {
-			project *engine.Preview
-			home    int64
-		}
 		var err error
-		h.borrowed, err = cache.Get(p.fills, homeKey{project: p.Preview, home: h.id}, func() (*allSeries, int, error) {
-			series, err := p.fill(ctx, h, data.Meters()...)
-			return series, filledBytes * h.table.Grid.Len, err
-		})
-		if err != nil {
+		if h.borrowed, err = p.lastFill.of(ctx, h); err != nil {
 			return nil, err
 		}
 	}

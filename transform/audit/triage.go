@@ -90,17 +90,24 @@ func (a *Audit) assess(ctx context.Context, id int64) (*coverage.Household, erro
 		return nil, err
 	}
 	defer h.table.Close()
+	return a.assessOpen(ctx, h)
+}
+
+func (a *Audit) assessOpen(ctx context.Context, h *home) (*coverage.Household, error) {
+	if known := a.knownQuality(h.id); known != nil {
+		return known, nil
+	}
 	quality, err := h.assess(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if mapped, err := a.Folders.MappedRows(id); err == nil {
+	if mapped, err := a.Folders.MappedRows(h.id); err == nil {
 		quality.AddRemovedAtImport(mapped.Removed())
 	}
 
 	a.mu.Lock()
 	defer a.mu.Unlock()
-	a.quality[id] = quality
+	a.quality[h.id] = quality
 	return quality, nil
 }
 

@@ -7,7 +7,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/audit"
-	"github.com/etd-explorer/etd/tui/internal/plot"
 )
 
 // A year's length, and how much data may fall short of that or exceed it, as a table that lacks its last step does.
@@ -24,7 +23,7 @@ type balance struct {
 
 // entry is the sum of one row.
 type entry struct {
-	row
+	*row
 	sum float64
 	// The shares of the period's steps. Imputed leaves out coarser reporting, whose sums
 	// are measured, and is null until the row is traced.
@@ -74,13 +73,13 @@ func yearAt(moment data.Stamp, extent data.Grid, wall data.WallClock) data.Grid 
 	return between(from, to)
 }
 
-func balanceOf(rows []row, traced traces, period data.Grid) balance {
+func balanceOf(rows []*row, traced traces, period data.Grid) balance {
 	b := balance{period: period}
 	for _, r := range rows {
 		if !r.variable.PerStep() {
 			continue
 		}
-		all := plot.Buckets(r.steps.Values, r.steps.Grid, period)[0]
+		all := r.inBalance.of(r.steps, data.EvenGrid(period))[0]
 		e := entry{row: r, sum: all.Sum, imputed: data.Null(), missing: 1 - float64(all.Count)/float64(all.To-all.From)}
 		if all.Count == 0 {
 			e.sum = data.Null()

@@ -80,7 +80,7 @@ func (s *Screen) drawRow(area canvas.Area, at int, scale plot.Scale, marks []mar
 	r := s.shown().rows[at]
 	unit, factor := r.unit()
 	chart := plot.Chart{Scale: scale, Role: r.role, FromZero: r.variable.PerStep(), Cursor: s.window.Cursor}
-	chart.SetMeans(scale.Buckets(r.steps), factor)
+	chart.SetMeans(r.inView.of(r.steps, scale.Periods), factor)
 	if provenance := s.traces()[r.variable.Name]; provenance != nil {
 		chart.Cells = data.PerPeriod(scale.Periods, provenance.Cells)
 	}

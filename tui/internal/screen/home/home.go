@@ -134,7 +134,7 @@ func (s *Screen) rowOf(name string) int {
 	if s.shown() == nil {
 		return -1
 	}
-	return slices.IndexFunc(s.shown().rows, func(r row) bool { return r.variable.Name == name })
+	return slices.IndexFunc(s.shown().rows, func(r *row) bool { return r.variable.Name == name })
 }
 
 func (s *Screen) hasRowFor(name string) bool { return s.rowOf(name) >= 0 }

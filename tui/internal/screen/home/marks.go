@@ -31,7 +31,7 @@ type mark struct {
 }
 
 // touches reports whether the mark is about a row's own meters.
-func (m mark) touches(r row) bool {
+func (m mark) touches(r *row) bool {
 	isMarked := func(own data.Meter) bool { return slices.Contains(m.meters, own) }
 	return slices.ContainsFunc(audit.OwnMeters(r.variable.Name), isMarked)
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
+	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
@@ -45,13 +46,29 @@ type row struct {
 	role     themes.Role
 	variable data.Variable
 	steps    frame.Series
+	// inView and inBalance save going over a year of steps for each frame.
+	inView, inBalance bucketed
+}
+
+// bucketed keeps the last division of a series.
+type bucketed struct {
+	periods data.WallGrid
+	buckets []plot.Bucket
+}
+
+func (b *bucketed) of(steps frame.Series, periods data.WallGrid) []plot.Bucket {
+	if b.buckets == nil || b.periods != periods {
+		b.periods = periods
+		b.buckets = plot.Scale{Periods: periods}.Buckets(steps)
+	}
+	return b.buckets
 }
 
 // isWeather reports the one row that is no column of the table.
-func (r row) isWeather() bool { return r.variable.Name == data.Temperature }
+func (r *row) isWeather() bool { return r.variable.Name == data.Temperature }
 
 // unit returns that of the row's means, and what to multiply its values by.
-func (r row) unit() (unit string, factor float64) {
+func (r *row) unit() (unit string, factor float64) {
 	return viewed.PerHour(r.variable, r.steps.Grid.Step)
 }
 
@@ -60,7 +77,7 @@ type overview struct {
 	viewed.Key
 	view   *audit.View
 	extent data.Grid
-	rows   []row
+	rows   []*row
 }
 
 // overviewKey has the variable that gets a row beside the flows, if any.
@@ -106,7 +123,7 @@ func (o *overview) addFlows(ctx context.Context) error {
 		if at < 0 || kind == household && len(o.rows) < 2 {
 			continue
 		}
-		if err := o.add(ctx, f.columns[at], row{kind: kind, label: f.label, role: f.role}); err != nil {
+		if err := o.add(ctx, f.columns[at], &row{kind: kind, label: f.label, role: f.role}); err != nil {
 			return err
 		}
 	}
@@ -127,14 +144,14 @@ func (o *overview) addMeters(ctx context.Context) error {
 }
 
 func (o *overview) addOther(ctx context.Context, name string) error {
-	if slices.ContainsFunc(o.rows, func(r row) bool { return r.variable.Name == name }) {
+	if slices.ContainsFunc(o.rows, func(r *row) bool { return r.variable.Name == name }) {
 		return nil
 	}
-	return o.add(ctx, name, row{kind: other, label: cmp.Or(data.Describe(name).Label, name), role: themes.Measured})
+	return o.add(ctx, name, &row{kind: other, label: cmp.Or(data.Describe(name).Label, name), role: themes.Measured})
 }
 
 // add gives a row its column's values. It leaves the row out if there are no meters for it.
-func (o *overview) add(ctx context.Context, name string, r row) error {
+func (o *overview) add(ctx context.Context, name string, r *row) error {
 	isMeasured, err := o.view.Measures(ctx, name)
 	if err != nil || !isMeasured {
 		return err
@@ -165,7 +182,7 @@ func (o *overview) addWeather() {
 	if err != nil {
 		return
 	}
-	o.rows = append(o.rows, row{
+	o.rows = append(o.rows, &row{
 		kind:     other,
 		label:    "outdoors",
 		role:     themes.Band,
@@ -186,8 +203,8 @@ func (o *overview) columns() (names []string) {
 
 // find returns the row of a flow, or nil.
 func (o *overview) find(kind int) *row {
-	if at := slices.IndexFunc(o.rows, func(r row) bool { return r.kind == kind }); at >= 0 {
-		return &o.rows[at]
+	if at := slices.IndexFunc(o.rows, func(r *row) bool { return r.kind == kind }); at >= 0 {
+		return o.rows[at]
 	}
 	return nil
 }

@@ -100,18 +100,24 @@ func (s *Screen) remarksOn(b balance) (remarks []string) {
 		remarks = append(remarks, "Has open findings.")
 	}
 	if slices.ContainsFunc(b.entries, entry.isDoubtful) {
-		remarks = append(remarks, "~ much not measured.")
+		remarks = append(remarks, "~ Partly unmeasured.")
 	}
 	_, hasHousehold := b.find(household)
 	if _, hasHeatPump := b.find(heatPump); hasHousehold && !hasHeatPump {
-		remarks = append(remarks, "Household has any heat pump in it.")
+		remarks = append(remarks, "Any heat pump counts as household use.")
 	}
 	return remarks
 }
 
 // drawEntries gives each sum a bar, on one scale for all that are in kWh.
 func drawEntries(area canvas.Area, b balance) (below canvas.Area) {
-	const shareWidth = len(" 100.0% imp.")
+	imputed := " imputed"
+	missing := " missing"
+	if area.W < narrowPanel {
+		imputed = " imp."
+		missing = " mis."
+	}
+	shareWidth := len(" 99.9%") + len(imputed)
 	largest := 0.0
 	for _, e := range b.entries {
 		if e.variable.Unit == data.KWh && e.sum > largest {
@@ -134,9 +140,9 @@ func drawEntries(area canvas.Area, b balance) (below canvas.Area) {
 		}
 		switch {
 		case e.missing > 0 && !(e.imputed > e.missing):
-			share.PrintRight(themes.Muted, data.Percent(e.missing)+" mis.")
+			share.PrintRight(themes.Muted, data.Percent(e.missing)+missing)
 		case !data.IsNull(e.imputed):
-			share.PrintRight(themes.Muted, data.Percent(e.imputed)+" imp.")
+			share.PrintRight(themes.Muted, data.Percent(e.imputed)+imputed)
 		}
 	}
 	if net, isKnown := b.net(); isKnown {
