@@ -17,8 +17,9 @@ const (
 
 // balance is what a home's flows add up to in a year, or in all its time if that is shorter.
 type balance struct {
-	period  data.Grid // a single one
-	entries []entry
+	period   data.Grid // a single one
+	entries  []entry
+	isTraced bool
 }
 
 // entry is the sum of one row.
@@ -74,7 +75,7 @@ func yearAt(moment data.Stamp, extent data.Grid, wall data.WallClock) data.Grid 
 }
 
 func balanceOf(rows []*row, traced traces, period data.Grid) balance {
-	b := balance{period: period}
+	b := balance{period: period, isTraced: traced != nil}
 	for _, r := range rows {
 		if !r.variable.PerStep() {
 			continue
@@ -107,5 +108,6 @@ func (b balance) find(kind int) (entry, bool) {
 func (b balance) net() (kWh float64, isKnown bool) {
 	in, hasImport := b.find(imported)
 	out, hasExport := b.find(exported)
-	return in.sum - out.sum, hasImport && hasExport && !in.isDoubtful() && !out.isDoubtful()
+	isSound := b.isTraced && !in.isDoubtful() && !out.isDoubtful()
+	return in.sum - out.sum, hasImport && hasExport && isSound
 }

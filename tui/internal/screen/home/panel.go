@@ -139,6 +139,8 @@ func drawEntries(area canvas.Area, b balance) (below canvas.Area) {
 			bar.Sub(0, 0, max(int(math.Round(e.sum/largest*float64(bar.W))), 1), 1).Fill(e.role, '■')
 		}
 		switch {
+		case !b.isTraced:
+			share.PrintRight(themes.Muted, "tracing…")
 		case e.missing > 0 && !(e.imputed > e.missing):
 			share.PrintRight(themes.Muted, data.Percent(e.missing)+missing)
 		case !data.IsNull(e.imputed):
