@@ -1,6 +1,7 @@
 package themes
 
 import (
+	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -39,8 +40,16 @@ func ASCII(r rune) rune {
 	return '?'
 }
 
-// brailleStandIn keeps in which half of the cell the dots are.
+// brailleStandIn keeps in which half of the cell the dots are, and how high a solid shape stands.
 func brailleStandIn(r rune) rune {
+	switch {
+	case strings.ContainsRune("⣀⣄⣠", r):
+		return '_'
+	case strings.ContainsRune("⣤⣆⣰⣦⣴⣇⣸", r):
+		return '='
+	case strings.ContainsRune("⣶⣧⣼⣷⣾⣿", r):
+		return '#'
+	}
 	const upperDots = 0x1b
 	const lowerDots = 0xe4
 	switch {

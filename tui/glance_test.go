@@ -134,9 +134,9 @@ func TestTheGridFollowsBrowseAndOpensAHome(t *testing.T) {
 		kW = append(kW, 1+float64(home)/10)
 	}
 	d := explore(t, steadyHomes(t, kW...), 80, 24).press("/", "house > 2", "enter", "s", "peak", "enter")
-	d.press("enter", "shift+tab").sees("[Grid]", "1/3 · 28 homes", "4┤")
+	d.press("enter", "shift+tab").sees("[Grid]", "1-12 of 28", "4┤")
 	d.seesInLine("> Home 30", "3.9 kW", "Home 29", "3.8 kW", "Home 28", "3.7 kW")
-	d.press("j", "l").sees("> Home 26").press("G").sees("> Home 3 ", "3/3").seesNo("Home 2 ")
+	d.press("j", "l").sees("> Home 26").press("G").sees("> Home 3 ", "25-28 of 28").seesNo("Home 2 ")
 	d.click("Home 5").click("Home 5").sees("[Home]", "Home 5", "1.4 kW")
 }
 

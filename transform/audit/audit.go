@@ -54,7 +54,7 @@ type Audit struct {
 
 	coverages *cache.Cache
 	previews  *cache.Cache
-	lastFill  lastFill
+	lastFill  *lastFill
 
 	// stored is what the last run found, and found is the findings as they are now, once they are known.
 	stored   engine.Found
@@ -108,6 +108,7 @@ func open(options transform.Options) (*Audit, error) {
 		included:   map[int64][]data.Household{},
 		coverages:  cache.New(coverageBytes),
 		previews:   cache.New(previewBytes),
+		lastFill:   &lastFill{},
 		sketches:   cache.New(sketchBytes),
 		quality:    engine.ReadQuality(options.Folders),
 	}
@@ -152,7 +153,6 @@ func (a *Audit) previewsProject(project int64) bool {
 func (a *Audit) KeepLittle() {
 	const homeBytes = 12 << 20 // the derived columns of a year
 	a.Cache = cache.New(homeBytes)
-	a.fills = cache.New(homeBytes)
 }
 
 // WallClock tells the dataset's stamps in the zone that screens and analyses show.

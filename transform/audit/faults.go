@@ -26,8 +26,11 @@ const sketchBytes = 48 << 20
 var inspectors = sync.Pool{New: func() any { return &fill.Inspector{} }}
 
 // Inherit lets the audit use what an earlier one found in homes that have not changed since.
-// It must come before any other use.
-func (a *Audit) Inherit(earlier *Audit) { a.sketches = earlier.sketches }
+// The two also take turns to fill homes. It must come before any other use.
+func (a *Audit) Inherit(earlier *Audit) {
+	a.sketches = earlier.sketches
+	a.lastFill = earlier.lastFill
+}
 
 // sketch looks at one home in the mapped folder.
 func (a *Audit) sketch(ctx context.Context, h data.Household) (*faults.Sketch, error) {

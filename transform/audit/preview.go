@@ -30,7 +30,7 @@ type preview struct {
 }
 
 // lastFill keeps the home that the analog method filled last. A year of all meters takes about
-// 100 MB to fill, so fills take turns, and each lets go of the one before it. The zero lastFill is ready for use.
+// 100 MB to fill, so fills take turns, and each lets go of the one before it.
 type lastFill struct {
 	mu      sync.Mutex
 	project *engine.Preview
@@ -79,7 +79,7 @@ func (a *Audit) preview(ctx context.Context, project int64) (*preview, error) {
 	}
 	// With less than one project's averages, assessing it would read every home once per home.
 	a.previews.Reserve(len(homes)*footerBytes + averagesBytes*planned.Grid().Len)
-	return &preview{Preview: planned, method: a.Options.Method, averages: a.previews, lastFill: &a.lastFill}, nil
+	return &preview{Preview: planned, method: a.Options.Method, averages: a.previews, lastFill: a.lastFill}, nil
 }
 
 // previewOf is of a project that is made of some homes, for one pass over them.

@@ -137,5 +137,10 @@ func (s *Silhouette) drawAgainst(field canvas.Area) {
 	dots.Draw(themes.Heading)
 }
 
-// AgainstMark stands for the dotted line of a [Silhouette] in a legend.
-const AgainstMark = "⠒⠒"
+// For the legend of a [Silhouette].
+const (
+	// AgainstMark stands for its dotted line.
+	AgainstMark = "⠒⠒"
+	// WeaveLegend explains its open weave.
+	WeaveLegend = "⡪⡪ imputed"
+)

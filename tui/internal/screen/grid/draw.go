@@ -56,7 +56,7 @@ func (s *Screen) Draw(area canvas.Area) {
 		title += " · " + plot.AgainstMark + " " + pinned.Describe()
 	}
 	inside := area.Box(title, true)
-	area.LeftCaption(themes.Muted, s.describePage())
+	area.LeftCaption(themes.Muted, s.describePage()+" · "+plot.WeaveLegend)
 	if first != nil {
 		s.loader.DrawOrigin(area, first.view, false)
 	}
@@ -116,11 +116,11 @@ func sharedRange(shapes []*plot.Silhouette) plot.Range {
 func (s *Screen) describePage() string {
 	homes := s.homes()
 	perPage := s.layout.perPage()
-	text := data.Count(len(homes), "home")
-	if len(homes) > perPage {
-		text = fmt.Sprintf("%d/%d · %s", s.cursor(homes)/perPage+1, (len(homes)+perPage-1)/perPage, text)
+	if len(homes) <= perPage {
+		return data.Count(len(homes), "home")
 	}
-	return text
+	first := s.cursor(homes) / perPage * perPage
+	return fmt.Sprintf("%d-%d of %d", first+1, min(first+perPage, len(homes)), len(homes))
 }
 
 // drawTile takes a nil shape for a home that has nothing to draw, or not yet.

@@ -19,6 +19,8 @@ const (
 	rulerLines = 2
 	// lowestRow is a heading and one line of plot.
 	lowestRow = 2
+	// In fewer lines than this, a band presses the line of the mean flat against the bottom.
+	linesForBand = 12
 )
 
 // Draw implements [screen.Screen].
@@ -86,7 +88,8 @@ func (s *Screen) drawRow(area canvas.Area, at int, scale plot.Scale, marks []mar
 	}
 
 	if pinned, _ := s.pins.Latest(r.variable.Name); pinned.IsLoaded() && pinned.Variable.Label == r.variable.Label {
-		chart.Overlays = []plot.Overlay{pinned.Overlay(scale, plot.Mean, time.Hour)}
+		means := pinned.Overlay(scale, plot.Mean, time.Hour).Values
+		chart.Overlays = []plot.Overlay{{Values: means, Mark: []rune(plot.AgainstMark)[0], Role: themes.Heading}}
 	}
 
 	heading, body := area.SplitAtRow(1)
@@ -96,7 +99,7 @@ func (s *Screen) drawRow(area canvas.Area, at int, scale plot.Scale, marks []mar
 	if own := slices.IndexFunc(marks, func(m mark) bool { return m.touches(r) }); own >= 0 {
 		line.Pad().PrintRight(marks[own].role, marks[own].String())
 	}
-	if s.showsBand && body.H > 1 {
+	if body.H >= linesForBand || s.showsBand && body.H > 1 {
 		chart.DrawRow(body)
 	} else {
 		drawSilhouette(body, &chart)

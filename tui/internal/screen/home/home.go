@@ -102,7 +102,7 @@ func (s *Screen) Bindings() []screen.Binding {
 			{Keys: "g home", Help: "go to the start", Do: withScale(s.goToStart)},
 			{Keys: "G end", Help: "go to the end", Do: withScale(s.goToEnd)},
 			{Keys: "f", Help: "give the rows the room of the balance, or give it back", Do: func() { s.isWide = !s.isWide }},
-			screen.Switch("draw the mean as a line, in a band from minimum to maximum", &s.showsBand),
+			screen.Switch("in low rows too, draw the mean in a band from minimum to maximum", &s.showsBand),
 		},
 	)
 }
