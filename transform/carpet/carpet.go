@@ -3,6 +3,7 @@
 package carpet
 
 import (
+	"sync"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -36,6 +37,8 @@ type Carpet struct {
 	Changes []Change
 
 	cells []Cell // column after column
+	// runs finds the weekly runs once, since each zoom and pan needs them again.
+	runs func() [][]bool
 }
 
 // Change is a day that does not have 24 hours.
@@ -110,6 +113,7 @@ func Fold(source Source, slot time.Duration) *Carpet {
 	unit, factor := rateOf(source.Variable, steps.Step)
 	c := &Carpet{Days: daysOf(steps, source.Wall.Zone), Slot: slot, Variable: source.Variable, Unit: unit}
 	c.cells = make([]Cell, c.Days.Len*c.Slots())
+	c.runs = sync.OnceValue(c.findRuns)
 	c.Changes = changesIn(c.Days, source.Wall.Zone)
 
 	zone := offsets{zone: source.Wall.Zone}

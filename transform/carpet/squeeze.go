@@ -3,6 +3,7 @@ package carpet
 import (
 	"math"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -15,6 +16,7 @@ const daysPerWeek = 7
 func (c *Carpet) Squeeze(columns data.Grid) *Carpet {
 	squeezed := *c
 	squeezed.Days = columns
+	squeezed.runs = sync.OnceValue(squeezed.findRuns)
 	squeezed.cells = make([]Cell, columns.Len*c.Slots())
 	squeezed.Changes = slices.DeleteFunc(slices.Clone(c.Changes), func(change Change) bool {
 		return change.Day < columns.Start || change.Day >= columns.At(columns.Len)
@@ -22,11 +24,10 @@ func (c *Carpet) Squeeze(columns data.Grid) *Carpet {
 
 	first := max(c.Days.Row(columns.Start), 0)
 	end := min(c.Days.Row(columns.At(columns.Len)), c.Days.Len)
-	noticeable := c.noticeable()
 	for slot := range c.Slots() {
 		var runs []bool
 		if columns.Step > data.Day {
-			runs = weeklyRuns(c.meansAt(slot), noticeable)
+			runs = c.runs()[slot]
 		}
 		for day := first; day < end; day++ {
 			own := c.Column(day)[slot]
@@ -39,6 +40,16 @@ func (c *Carpet) Squeeze(columns data.Grid) *Carpet {
 		}
 	}
 	return &squeezed
+}
+
+// findRuns tells for each slot which days have a weekly run.
+func (c *Carpet) findRuns() [][]bool {
+	noticeable := c.noticeable()
+	runs := make([][]bool, c.Slots())
+	for slot := range runs {
+		runs[slot] = weeklyRuns(c.meansAt(slot), noticeable)
+	}
+	return runs
 }
 
 // noticeable is the least by which a weekly run must stand out. Smaller habits would only speckle the picture.
