@@ -645,7 +645,7 @@ def explorer():
     for state in ("before any run", "after a run"):
         print(f"\nThe explorer on 300 homes, {state}:", flush=True)
         # A process each, for a true peak of memory.
-        for name in ("FirstFrame", "EveryHousehold", "Keys", "KeysDuringARun"):
+        for name in ("FirstFrame", "EveryHousehold", "Grid", "Keys", "KeysDuringARun"):
             in_explorer(name, folder)
         timed("run", folder)
     shutil.rmtree(folder / "aggregate")

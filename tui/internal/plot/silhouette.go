@@ -19,7 +19,7 @@ type Silhouette struct {
 	Values []float64 // per period
 	// Cells, if known, give an open weave to the periods that are imputed in earnest, and a cross to the missing.
 	Cells []audit.Cell
-	// Against, if set, is drawn as a dotted line.
+	// Against, if set, is drawn as a dotted line, which is a groove where it runs through the shape.
 	Against []float64
 	Role    themes.Role
 	// Range is that of the field. What lies beyond it gets an arrow.
@@ -71,11 +71,11 @@ func (s *Silhouette) Draw(field canvas.Area) {
 			}
 		}
 	}
+	s.addAgainst(field, dots)
 	dots.Draw(s.Role)
 	for period := range s.Values {
 		s.markPeriod(field, period)
 	}
-	s.drawAgainst(field)
 }
 
 func (s *Silhouette) dotsPerColumn() int {
@@ -123,8 +123,8 @@ func (s *Silhouette) markPeriod(field canvas.Area, period int) {
 	}
 }
 
-// drawAgainst takes the place of the shape in its cells, since a cell has only one colour.
-func (s *Silhouette) drawAgainst(field canvas.Area) {
+// addAgainst gives the line its own colour only in cells without the shape, since a cell has just one.
+func (s *Silhouette) addAgainst(field canvas.Area, shape *Dots) {
 	if s.Against == nil {
 		return
 	}
@@ -135,6 +135,11 @@ func (s *Silhouette) drawAgainst(field canvas.Area) {
 		}
 	}
 	dots.Draw(themes.Heading)
+	for i, bits := range shape.cells {
+		if bits != 0 {
+			shape.cells[i] ^= dots.cells[i]
+		}
+	}
 }
 
 // For the legend of a [Silhouette].

@@ -142,7 +142,7 @@ func (s *Screen) drawTile(area canvas.Area, home *audit.Triage, shape *plot.Silh
 	}
 
 	if isSelected {
-		heading = heading.Print(themes.Selected, "> "+selection.HomeName(home.ID)+" ")
+		heading = heading.Print(themes.Selected, "> "+selection.HomeName(home.ID))
 	} else {
 		heading = heading.Print(themes.Heading, selection.HomeName(home.ID))
 	}

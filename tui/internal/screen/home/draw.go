@@ -50,6 +50,11 @@ func (s *Screen) Draw(area canvas.Area) {
 	when := " " + scale.Describe(scale.PeriodAt(s.window.Cursor)) + " "
 	box.Sub(0, 0, box.W-2, 1).From(canvas.Width(shown.Subject)+len("+- ")+1).PrintRight(themes.Key, when)
 	s.drawPanel(panel, scale, marks)
+	if s.hasBand(rows.H/len(shown.rows) - 1) {
+		panel.Caption(themes.Imputed, "━ imputed")
+	} else {
+		panel.Caption(themes.Imputed, plot.WeaveLegend)
+	}
 }
 
 func (s *Screen) drawEmpty(area canvas.Area) {
@@ -99,7 +104,7 @@ func (s *Screen) drawRow(area canvas.Area, at int, scale plot.Scale, marks []mar
 	if own := slices.IndexFunc(marks, func(m mark) bool { return m.touches(r) }); own >= 0 {
 		line.Pad().PrintRight(marks[own].role, marks[own].String())
 	}
-	if body.H >= linesForBand || s.showsBand && body.H > 1 {
+	if s.hasBand(body.H) {
 		chart.DrawRow(body)
 	} else {
 		drawSilhouette(body, &chart)
@@ -109,6 +114,9 @@ func (s *Screen) drawRow(area canvas.Area, at int, scale plot.Scale, marks []mar
 	area.OnMouse(canvas.Hotspot{Click: func(int, int) { s.selectRow(at) }})
 	s.axis.OnMouse(body.Sub(gutter, 0, scale.Columns(), body.H), scale, timeline.Pointing{Clicked: selectRow})
 }
+
+// hasBand reports whether a plot of some lines is a chart with a band, and not a silhouette.
+func (s *Screen) hasBand(lines int) bool { return lines >= linesForBand || s.showsBand && lines > 1 }
 
 func (s *Screen) drawLabel(line canvas.Area, at int) (rest canvas.Area) {
 	const width = len("heat pump")

@@ -63,7 +63,6 @@ func (s *Screen) drawPanel(area canvas.Area, scale plot.Scale, marks []mark) {
 	}
 	if lower.H > 0 {
 		s.drawMarkList(lower.Box("Findings", false).Pad(), scale, marks)
-		lower.Caption(themes.Imputed, plot.WeaveLegend)
 	}
 }
 
