@@ -6,6 +6,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/plausible"
 )
 
 const (
@@ -66,21 +67,21 @@ func (b *homeBalance) countNegative(domestic placed, below float64) {
 	}
 }
 
-// sumOf is null for a meter that the home lacks.
-func (b *homeBalance) sumOf(m data.Meter) float64 {
+// of has a null sum for a meter that the home lacks.
+func (b *homeBalance) of(m data.Meter) meterBalance {
 	for _, own := range b.meters {
 		if own.meter == m {
-			return own.sum
+			return own
 		}
 	}
-	return data.Null()
+	return meterBalance{meter: m, sum: data.Null(), ofSum: unknownRange}
 }
 
 // listMeters adds a home's rows to the table of meters, and returns its deviation in kWh, which is
 // null without readings.
 func (b *homeBalance) listMeters(home int64, table *Table) float64 {
 	// A register counts here only if it rose in this period, whatever it did in others.
-	doubles := derive.Doubles(func(m data.Meter) bool { return b.sumOf(m) > 0 })
+	doubles := derive.Doubles(func(m data.Meter) bool { return b.of(m).sum > 0 })
 	var deviations []float64
 	for _, m := range b.meters {
 		isDouble := slices.Contains(doubles, m.meter)
@@ -114,7 +115,7 @@ func (j *job) balance() error {
 		return err
 	}
 	homes := j.table("homes", data.HouseholdID, "deviation_kwh", "pv_kwh", "self_consumption_percent",
-		"negative_steps", "negative_percent")
+		"negative_steps", "negative_percent", "pv_low", "pv_high")
 	meters := j.table("meters", data.HouseholdID, "meter", "unit", "rise_of_readings", "sum_of_diffs", "deviation",
 		"remark", "sum_low", "sum_high")
 	if j.MeasuredOnly {
@@ -122,7 +123,8 @@ func (j *job) balance() error {
 	}
 	var all homeBalance
 	var ids []int64
-	var deviations, ownUse []float64
+	var deviations, ownUse, solar []float64
+	var ofSolar []plausible.Range
 	read := func(r *reader) homeBalance { return r.balance(knowsOwnUse[r.ID]) }
 	err = eachHome(j, j.homes, read, func(h *home, b homeBalance) {
 		deviation := b.listMeters(h.ID, meters)
@@ -130,6 +132,11 @@ func (j *job) balance() error {
 		ids = append(ids, h.ID)
 		deviations = append(deviations, deviation)
 		ownUse = append(ownUse, 100*ratio(b.ownSolar, b.solar))
+		made := b.of(data.Solar)
+		solar = append(solar, made.sum)
+		if !data.IsNull(made.sum) {
+			ofSolar = append(ofSolar, made.ofSum)
+		}
 		all.solar += b.solar
 		all.ownSolar += b.ownSolar
 		all.negative += b.negative
@@ -143,6 +150,11 @@ func (j *job) balance() error {
 	if hasValues(ownUse) {
 		j.figure(barsOfHomes("PV used at home", "% of PV", ids, ownUse))
 	}
+	if hasValues(solar) {
+		figure := barsOfHomes("PV made", j.perArea(data.KWh), ids, solar)
+		figure.Lines[0].setRanges(ofSolar)
+		j.figure(figure)
+	}
 	return nil
 }
 
@@ -152,7 +164,9 @@ func (b *homeBalance) listHome(home int64, deviation float64, table *Table) {
 		negative = b.negative
 	}
 	negativeShare := ratio(float64(b.negative), float64(b.steps))
-	table.Add(home, deviation, b.sumOf(data.Solar), 100*ratio(b.ownSolar, b.solar), negative, 100*negativeShare)
+	solar := b.of(data.Solar)
+	table.Add(home, deviation, solar.sum, 100*ratio(b.ownSolar, b.solar), negative, 100*negativeShare,
+		solar.ofSum.Low, solar.ofSum.High)
 	table.Links = append(table.Links, Link{Household: home, Variable: data.DomesticTotal.String(), At: b.worst})
 }
 

@@ -73,6 +73,9 @@ func (v *View) Explain(ctx context.Context, name string, row int) (*Explanation,
 	if err != nil {
 		return nil, err
 	}
+	if err := v.explainRange(ctx, e, variable, row); err != nil {
+		return nil, err
+	}
 	if err := v.explainCorrections(ctx, e, name, row); err != nil {
 		return nil, err
 	}
@@ -180,8 +183,8 @@ func DescribeCell(cell Cell) string {
 func (v *View) explainSum(ctx context.Context, e *Explanation, variable data.Variable, row int) error {
 	e.Rule = fmt.Sprintf("The sum of the home's steps in the %s from %v. It has no value unless every step has one.",
 		data.FormatDuration(v.Grid.Step), e.wall.Text(v.Grid.At(row)))
-	held, err := v.audit.Holds(data.Calculated, v.ID)
-	if err != nil || !held || !v.audit.Has(data.Imputed) {
+	steps, err := v.stepsBehind(variable.Name)
+	if err != nil || steps.Values == nil {
 		return err
 	}
 	cell, err := v.cellOf(ctx, variable.Name, row)
@@ -190,16 +193,8 @@ func (v *View) explainSum(ctx context.Context, e *Explanation, variable data.Var
 	}
 	e.fact("steps", "%s", DescribeCell(cell))
 
-	steps, err := v.audit.Select(data.Calculated, v.ID)
-	if err != nil {
-		return err
-	}
-	values, err := steps.Series(variable.Name)
-	if err != nil {
-		return err
-	}
 	from, to := v.rowsBehind(row, steps.Grid)
-	summed := values[from:to]
+	summed := steps.Values[from:to]
 	if _, high := data.Extremes(summed); !data.IsNull(high) {
 		at := steps.Grid.At(from + slices.Index(summed, high))
 		e.fact("largest step", "%s at %v", withUnit(high, variable.Unit), at)

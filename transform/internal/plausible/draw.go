@@ -18,17 +18,6 @@ const (
 	Open                 // imputed, in a gap whose total is an estimate
 )
 
-// KindOf tells the kind of a row from its impute type. That of a sum of meters is the highest of theirs.
-func KindOf(method data.Method) Kind {
-	switch {
-	case method&^data.Reread == 0:
-		return Measured
-	case method.IsEstimate():
-		return Open
-	}
-	return Closed
-}
-
 // Series is the amounts of a meter, or of a sum of meters, in one home.
 type Series struct {
 	Grid   data.Grid
@@ -36,6 +25,22 @@ type Series struct {
 	Kinds  []Kind    // of each row; nil if all are measured
 	// Seed tells homes apart, so that their fills are independent. The home's number serves.
 	Seed int64
+}
+
+// AddMethods sets the kinds by the impute types of one of the series' meters, where those say that less is known.
+func (s *Series) AddMethods(methods []data.Method) {
+	if s.Kinds == nil {
+		s.Kinds = make([]Kind, len(s.Values))
+	}
+	for row, method := range methods {
+		switch {
+		case method&^data.Reread == 0:
+		case method.IsEstimate():
+			s.Kinds[row] = Open
+		default:
+			s.Kinds[row] = max(s.Kinds[row], Closed)
+		}
+	}
 }
 
 // gap is rows of one kind that have values.
