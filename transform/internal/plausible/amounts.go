@@ -8,15 +8,18 @@ import (
 
 // meanBorrowed is the amount of a piece's stretches, on average over the fills.
 func (p *piece) meanBorrowed() (mean amount) {
-	for _, s := range p.borrowed {
-		mean.total += s.total / Count
-		mean.size += s.size / Count
+	for _, s := range &p.borrowed {
+		mean.add(s.amount)
 	}
-	return mean
+	return amount{total: mean.total / Count, size: mean.size / Count}
 }
 
 // shareOut gives each fill of a gap's pieces a total.
 func (d *drawer) shareOut(g gap) {
+	if g.kind == Closed && len(d.pieces) == 1 {
+		data.Fill(d.pieces[0].totals[:], d.pieces[0].stated.total)
+		return
+	}
 	var stated, borrowed amount
 	for i := range d.pieces {
 		stated.add(d.pieces[i].stated)
@@ -24,33 +27,11 @@ func (d *drawer) shareOut(g gap) {
 	}
 	// The zeros that the published method gives a replaced meter are no estimate.
 	isEstimated := stated.size >= data.Epsilon
-
 	drift := d.driftOver(g)
-	var totals, sizes Figures // of the whole gap
-	var spells Figures        // how far each fill has wandered from the stored one, in standard deviations
-	for i := range d.pieces {
-		p := &d.pieces[i]
-		// The stretches keep their differences, but move as one to the level of the stored fill.
-		rise := 0.0
-		if mean := p.meanBorrowed(); isEstimated {
-			rise = (p.stated.total - mean.total) / max(mean.size, data.Epsilon)
-		}
-		for fill, s := range p.borrowed {
-			p.totals[fill] = s.total + rise*s.size
-			if len(d.pieces) > 1 {
-				spells[fill] = d.wander(spells[fill], i == 0)
-				p.totals[fill] += math.Abs(p.totals[fill]) * (factor(spells[fill], spellPerDrift*drift) - 1)
-			}
-			totals[fill] += p.totals[fill]
-			sizes[fill] += math.Abs(p.totals[fill])
-		}
-	}
+	totals, sizes := d.varyPieces(isEstimated, drift)
 
-	levelError := 0.0
-	if g.kind == Open {
-		levelError = doubtPerDrift * drift
-	}
-	if g.kind == Open && isEstimated {
+	levelError := doubtPerDrift * drift
+	if isEstimated {
 		levelError = math.Hypot(levelError, doubtPerUnlike*unlike(stated, borrowed, 0))
 	}
 	for fill := range totals {
@@ -67,6 +48,34 @@ func (d *drawer) shareOut(g gap) {
 			}
 		}
 	}
+}
+
+// varyPieces gives each fill of each piece the total of its stretch, and returns the sums of those and of their sizes.
+// The stretches keep their differences, but move as one to the level of the stored fill if that is an estimate.
+func (d *drawer) varyPieces(isEstimated bool, drift float64) (totals, sizes Figures) {
+	var spells Figures // how far each fill has wandered from the stored one, in standard deviations
+	for i := range d.pieces {
+		p := &d.pieces[i]
+		mean := p.meanBorrowed()
+		rise := 0.0
+		if isEstimated {
+			rise = (p.stated.total - mean.total) / max(mean.size, data.Epsilon)
+		}
+		for fill, s := range &p.borrowed {
+			total := s.total + rise*s.size
+			if mean.size < data.Epsilon {
+				total = p.stated.total // as for heating in a home that has only been measured in summer
+			}
+			if len(d.pieces) > 1 {
+				spells[fill] = d.wander(spells[fill], i == 0)
+				total += math.Abs(total) * (factor(spells[fill], spellPerDrift*drift) - 1)
+			}
+			p.totals[fill] = total
+			totals[fill] += total
+			sizes[fill] += math.Abs(total)
+		}
+	}
+	return totals, sizes
 }
 
 // wander returns a standard normal number that is like the one of the day before.

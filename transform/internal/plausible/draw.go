@@ -108,8 +108,9 @@ func (s Series) eachGap(gaps []gap, visit func(d *drawer, g gap, unjudged int)) 
 
 // gaps lists those that touch some rows and leave room for doubt.
 func (s Series) gaps(from, to int) (gaps []gap) {
-	for row := 0; row < min(len(s.Kinds), to); row++ {
-		if s.Kinds[row] == Measured || data.IsNull(s.Values[row]) {
+	kinds := s.Kinds[:min(len(s.Kinds), max(to, 0))]
+	for row := 0; row < len(kinds); row++ {
+		if kinds[row] == Measured || data.IsNull(s.Values[row]) {
 			continue
 		}
 		g := gap{from: row, kind: s.Kinds[row]}
@@ -130,12 +131,16 @@ func (s Series) gaps(from, to int) (gaps []gap) {
 func (d *drawer) cut(g gap) (unjudged int) {
 	rows := g.to - g.from
 	count := (rows + d.rowsPerDay - 1) / d.rowsPerDay
-	d.pieces = d.pieces[:0]
+	d.pieces = slices.Grow(d.pieces[:0], count)
 	for i := range count {
-		p := piece{from: g.from + i*rows/count, to: g.from + (i+1)*rows/count}
+		// A piece is large, so it is set in its place.
+		next := len(d.pieces)
+		p := &d.pieces[:next+1][next]
+		p.from = g.from + i*rows/count
+		p.to = g.from + (i+1)*rows/count
 		p.stated = d.amountOf(p.from, p.to)
-		if d.borrow(&p, g.kind, count == 1) {
-			d.pieces = append(d.pieces, p)
+		if d.borrow(p, g.kind, count == 1) {
+			d.pieces = d.pieces[:next+1]
 		} else {
 			unjudged += p.to - p.from
 		}

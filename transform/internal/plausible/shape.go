@@ -10,11 +10,11 @@ import (
 func (d *drawer) shape(p *piece, changes []Changes) {
 	stated := d.Values[p.from:p.to]
 	d.bent = data.Resize(d.bent, len(stated))
-	for fill, s := range p.borrowed {
-		byChance := factor(d.random.NormFloat64(), d.jitter)
-		lacking := d.bend(d.bent, d.Values[s.from:][:len(stated)], byChance, p.totals[fill])
+	for fill, s := range &p.borrowed {
+		reach := d.reachOf(fill)
+		lacking := d.bend(d.bent, d.Values[s.from:][:len(stated)], reach, p.totals[fill])
 		if math.Abs(lacking) > data.Epsilon {
-			d.settle(d.bent, stated, byChance, lacking)
+			settle(d.bent, stated, reach, lacking)
 		}
 		for i, v := range d.bent {
 			changes[i][fill] = float32(v - stated[i])
@@ -22,17 +22,35 @@ func (d *drawer) shape(p *piece, changes []Changes) {
 	}
 }
 
+// reach is how high one fill of a piece may go.
+type reach struct {
+	// byChance multiplies all its values, and bending then takes none over the ceiling times that.
+	byChance, ceiling float64
+}
+
+// reachOf draws that of a fill. Some fills never pass the record, since a fuse or the power of a device may set it.
+// Without those, a home that comes near its record every day would be sure to pass it in one of its gaps.
+func (d *drawer) reachOf(fill int) reach {
+	byChance := d.chances[d.below(len(d.chances))]
+	if (int64(fill)+d.Seed)%fillsPerBound == 0 {
+		return reach{byChance: min(byChance, 1), ceiling: d.record}
+	}
+	return reach{byChance: byChance, ceiling: d.ceiling}
+}
+
 // bend sets out to borrowed values, changed so that they come near a total. It returns what they still lack.
 //
 // Plain scaling would not do: on a day with twice the use, devices run for longer, and not at twice their power.
 // So a value gives way less as it is nearer to the record, and the highest move only by a factor that chance gives.
-func (h *history) bend(out, borrowed []float64, byChance, total float64) (lacking float64) {
-	perCeiling := 1 / max(h.ceiling, data.Epsilon)
+func (h *history) bend(out, borrowed []float64, r reach, total float64) (lacking float64) {
+	byChance := r.byChance
+	record := h.record
+	perCeiling := 1 / (r.ceiling + data.Epsilon)
 	var sum, gives float64
 	for i, v := range borrowed {
 		// Only a stretch's few imputed rows can be over the record, and those are no evidence.
-		if math.Abs(v) > h.record {
-			v = math.Copysign(h.record, v)
+		if math.Abs(v) > record {
+			v = math.Copysign(record, v)
 		}
 		out[i] = v
 		sum += v
@@ -40,7 +58,10 @@ func (h *history) bend(out, borrowed []float64, byChance, total float64) (lackin
 	}
 
 	// Within these bounds no value changes its sign, or passes a higher one.
-	givesWay := min(max((total-byChance*sum)/max(gives, data.Epsilon), -byChance), byChance)
+	givesWay := math.Copysign(byChance, total-byChance*sum)
+	if math.Abs(total-byChance*sum) < byChance*gives {
+		givesWay = (total - byChance*sum) / gives
+	}
 	for i, v := range out {
 		out[i] = byChance*v + givesWay*(math.Abs(v)-v*v*perCeiling)
 	}
@@ -49,9 +70,9 @@ func (h *history) bend(out, borrowed []float64, byChance, total float64) (lackin
 
 // settle gives values what bending could not. More goes to the rows in which the stored fill has something,
 // as far as they have room under the home's ceiling. Less comes off all in proportion.
-func (h *history) settle(out, stated []float64, byChance, lacking float64) {
+func settle(out, stated []float64, r reach, lacking float64) {
 	_, statedPeak := data.Extremes(stated)
-	ceiling := max(byChance*h.ceiling, statedPeak)
+	ceiling := max(r.byChance*r.ceiling, statedPeak)
 	weight := func(i int) float64 { return math.Abs(out[i]) }
 	if lacking > 0 {
 		weight = func(i int) float64 {

@@ -58,10 +58,12 @@ const (
 const (
 	// The peaks of the tailDays highest days show how far above each other a home's records come.
 	tailDays = 8
-	// Chance moves a peak by jitterPerTail times that, and by leastJitter more. With 2 for jitterPerTail, the range
-	// of a home's peak is two fifths wider and holds the truth in one more case of 100.
-	jitterPerTail = 1.6
+	// Chance moves a peak by jitterPerTail times that, and by leastJitter more. More makes the range of a
+	// home's peak much wider, for few more cases held.
+	jitterPerTail = 1.8
 	leastJitter   = 0.005
 	// Bending a stretch to a larger total takes no value more than headroom times that chance over the record.
 	headroom = 2
+	// One in this many fills takes the record for a bound.
+	fillsPerBound = 6
 )
