@@ -38,7 +38,7 @@ def bills(homes, prices):
         steps = steps.assign(price=prices.resample(step).mean() / 1000).dropna(subset=["import", "export"])
         for year, own in steps.groupby(steps.index.tz_localize("UTC").tz_convert(ZONE).year):
             if len(own) * step >= pd.Timedelta(hours=23):
-                rows += [{"HuisIdBSV": home, "year": year, "contract": contract, "net_metering": net_metering,
+                rows += [{"HuisIdBSV": home, "year": year, "contract": contract, "net_metering": "yes" if net_metering else "no",
                           **lines(own, step, year, contract, net_metering)}
                          for contract in ("fixed", "dynamic") for net_metering in (True, False)]
     return pd.DataFrame(rows)

@@ -164,7 +164,7 @@ func (j *job) listLines(years []billedYear, contracts []contract) {
 	for _, y := range years {
 		for _, c := range contracts {
 			b := c.of(y)
-			table.Add(y.home, yearCell(y.year), c.name, c.netMetering, euros(b.Supply), euros(b.FeedInFee),
+			table.Add(y.home, yearCell(y.year), c.name, yesOrNo(c.netMetering), euros(b.Supply), euros(b.FeedInFee),
 				euros(b.StandingCharge), euros(b.GridFee), euros(b.EnergyTax), euros(b.TaxRebate),
 				euros(b.VAT), euros(b.FeedInPay), euros(b.Total()))
 		}

@@ -38,6 +38,10 @@ func (j *job) compareContracts(years []billedYear, all int, contracts []contract
 			len(years), all)
 	}
 
+	aMeanOf := "a mean of "
+	if len(years) == 1 {
+		aMeanOf = ""
+	}
 	figure := Figure{Axis: Category, XLabel: "contract", YLabel: "EUR " + period}
 	with := Line{Name: "with net metering", Style: Bars, RangeName: "quartiles of the homes"}
 	without := Line{Name: "without", Style: Bars, RangeName: with.RangeName}
@@ -51,8 +55,8 @@ func (j *job) compareContracts(years []billedYear, all int, contracts []contract
 		if data.IsNull(plain) {
 			j.fact(name, plain, "%s: no bill, for lack of prices", name)
 		} else {
-			j.fact(name, plain, "%s: a mean of %s EUR %s with net metering, and %s without",
-				name, euros(netted).Text, period, euros(plain).Text)
+			j.fact(name, plain, "%s: %s%s EUR %s with net metering, and %s without",
+				name, aMeanOf, euros(netted).Text, period, euros(plain).Text)
 		}
 	}
 	figure.Lines = []Line{with, without}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -45,8 +46,13 @@ func demoBilling(prices string) (*transform.Billing, error) {
 	var file struct {
 		Bill *transform.Billing `yaml:"bill"`
 	}
-	_, err := component.Load([]byte(text), filepath.Dir(prices), &file)
-	return file.Bill, err
+	if _, err := component.Load([]byte(text), filepath.Dir(prices), &file); err != nil {
+		return nil, err
+	}
+	if _, err := os.Stat(prices); err != nil {
+		file.Bill.Dynamic = nil // the demo of an earlier version has no prices
+	}
+	return file.Bill, nil
 }
 
 // marketPrices has, for each step that a home has, the mean price in euros per kWh over the job's days.

@@ -116,7 +116,7 @@ func (j *job) listDesign(name string, d design) {
 	table := j.table(name, "homes", "peak_per_home", "p95", "low", "high", ImputedColumn, "extrapolated")
 	for _, size := range d.sizes {
 		e := d.estimate(size)
-		table.Add(size, e.Median, e.P95, e.Low, e.High, 100*d.imputedShare(e.Groups), size > len(d.sample.homes))
+		table.Add(size, e.Median, e.P95, e.Low, e.High, 100*d.imputedShare(e.Groups), yesOrNo(size > len(d.homes)))
 	}
 }
 
@@ -162,7 +162,7 @@ func (j *job) stateSample(d design) {
 		share := d.Value(whole, member) / whole.Peak / float64(len(whole.Members))
 		if share > max(outsized/float64(len(whole.Members)), decisiveShare) {
 			j.note("home %d alone makes %s of that peak; leave it out if the homes to design for have none like it",
-				d.sample.homes[member].home, data.Percent(share))
+				d.homes[member].home, data.Percent(share))
 		}
 	}
 }

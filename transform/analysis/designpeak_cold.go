@@ -64,8 +64,9 @@ func (j *job) designForCold(v data.Variable, d design, figure *Figure) {
 	colder := max(meanOf(onPeakDays)-temperature, 0)
 	switch {
 	case temperature < coldest:
-		j.note("%v %s is colder than anything measured: the coldest day had a mean of %.1f %[2]s. The peak at %[1]v %[2]s "+
-			"follows a straight line beyond that, and is too low if backup elements then come on", temperature, celsius, coldest)
+		j.note("%v %s is colder than anything measured: the coldest day had a mean of %.1f %[2]s. "+
+			"The peak at %[1]v %[2]s follows a straight line beyond that, and is too low if backup elements then come on",
+			temperature, celsius, coldest)
 	case colder == 0:
 		j.note("the measured peaks fell on days of %v %s or colder, so nothing is added to them", temperature, celsius)
 	}

@@ -41,7 +41,8 @@ func (j *job) designOf(v data.Variable) (design, error) {
 	homes = j.keepWitnesses(homes, mean)
 	if len(homes) < peak.FewestHomes {
 		return design{}, j.tooLittle("a design peak needs %d homes with values of %s at the same time, and has %d; "+
-			"'peaks' and 'coincidence' tell what these homes drew", peak.FewestHomes, v.Label, len(homes))
+			"choose more (u in the explorer), or ask 'peaks' what these drew",
+			peak.FewestHomes, v.Label, len(homes))
 	}
 
 	d := design{sample: j.sampleOf(homes, mean), sizes: sizes, inUnit: j.unit(v, j.grid.Step)}
@@ -59,7 +60,7 @@ func (j *job) designOf(v data.Variable) (design, error) {
 
 // filledRange reads the homes with gaps again, which is why the export beside an import goes without it.
 func (j *job) filledRange(v data.Variable, d design) (plausible.Range, error) {
-	ranges, err := j.rangesOf(v, d.Mean, func(int) float64 { return 1 / float64(len(d.sample.homes)) })
+	ranges, err := j.rangesOf(v, d.Mean, func(int) float64 { return 1 / float64(len(d.homes)) })
 	if err != nil {
 		return unknownRange, err
 	}

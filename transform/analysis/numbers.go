@@ -65,3 +65,11 @@ func valuedRows(values []float64) (from, to int) {
 	}
 	return from, to
 }
+
+// yesOrNo is for a cell. A table has no booleans, and a script would take the text "false" for one.
+func yesOrNo(holds bool) string {
+	if holds {
+		return "yes"
+	}
+	return "no"
+}

@@ -136,7 +136,8 @@ func realHomes(t *testing.T, dataset string, days int) (homes [][]float32) {
 		for row := range home {
 			power := powerAt(row)
 			for away := stepsPerDay; data.IsNull(power) && away < len(readings); away += stepsPerDay {
-				if power = powerAt(row - away); data.IsNull(power) {
+				power = powerAt(row - away)
+				if data.IsNull(power) {
 					power = powerAt(row + away)
 				}
 			}

@@ -29,6 +29,9 @@ func (s *Screen) choiceKeys() []screen.Binding {
 // options are the other choices that the analysis in view has a use for.
 func (s *Screen) options() []screen.Binding {
 	step := "that of most homes"
+	if s.analysis().Uses&analysis.UsesDesign != 0 {
+		step = "15min, or that of most homes if longer"
+	}
 	if s.choices.Step != 0 {
 		step = data.FormatDuration(s.choices.Step)
 	}
