@@ -17,18 +17,30 @@ import (
 
 // metered returns the ids of the job's homes that have the meters for a variable.
 func (j *job) metered(v data.Variable) (map[int64]bool, error) {
+	ids, err := j.meteredFor(v)
+	if err != nil {
+		return nil, err
+	}
+	return ids[0], nil
+}
+
+// meteredFor is metered for several variables, whose meters it looks at once.
+func (j *job) meteredFor(variables ...data.Variable) ([]map[int64]bool, error) {
 	tables := make([]*query.Selection, len(j.homes))
 	for i, h := range j.homes {
 		tables[i] = h.Selection
 	}
-	counts, err := metered.Among(j.ctx, tables, v)
+	counts, err := metered.Among(j.ctx, tables, variables...)
 	if err != nil {
 		return nil, err
 	}
-	ids := map[int64]bool{}
-	for i, h := range j.homes {
-		if counts[0][i] {
-			ids[h.ID] = true
+	ids := make([]map[int64]bool, len(variables))
+	for at := range ids {
+		ids[at] = map[int64]bool{}
+		for i, h := range j.homes {
+			if counts[at][i] {
+				ids[at][h.ID] = true
+			}
 		}
 	}
 	return ids, nil

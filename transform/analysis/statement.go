@@ -103,10 +103,8 @@ func (j *job) chooseQuantities() (quantities []quantity, subject int, err error)
 			quantities = append(quantities, quantity{Variable: v, column: v.Name, kind: kindOf(v)})
 		}
 	}
-	for i := range quantities {
-		if quantities[i].metered, err = j.metered(quantities[i].Variable); err != nil {
-			return nil, 0, err
-		}
+	if err := j.findMetered(quantities); err != nil {
+		return nil, 0, err
 	}
 	choices := []int{netQuantity, importQuantity, heatPumpQuantity, solarQuantity}
 	if j.Variable != "" {
@@ -119,6 +117,18 @@ func (j *job) chooseQuantities() (quantities []quantity, subject int, err error)
 	}
 	return nil, 0, fmt.Errorf("%w of %s: none of these homes has the meters for it, or they never rose",
 		errNoValues, quantities[choices[0]].Name)
+}
+
+func (j *job) findMetered(quantities []quantity) error {
+	var variables []data.Variable
+	for _, q := range quantities {
+		variables = append(variables, q.Variable)
+	}
+	homes, err := j.meteredFor(variables...)
+	for i, own := range homes {
+		quantities[i].metered = own
+	}
+	return err
 }
 
 // kindOf is for a variable that is not in every statement.

@@ -112,8 +112,11 @@ func (j *job) plotRulings(q quantity, rulings []ruling) {
 	for _, name := range slices.Sorted(maps.Keys(byYear)) {
 		figure.Lines = append(figure.Lines, *byYear[name])
 	}
-	if len(guarantees.X) > 0 || len(figure.Lines) == 0 {
+	if len(guarantees.X) > 0 {
 		figure.Lines = append(figure.Lines, guarantees)
+	}
+	if len(figure.Lines) == 0 {
+		figure.Lines = []Line{{Name: "no year has a number", Style: Points}}
 	}
 	j.figure(figure)
 }
