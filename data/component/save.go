@@ -34,20 +34,25 @@ func encode(value any, dir string, withSecrets bool) (node *yaml.Node, err error
 	return node, w.run(node, value)
 }
 
-// Paths lists each [Path] in a value, those in its components too.
-func Paths(value any) (paths []string, err error) {
-	node := &yaml.Node{}
-	if err := node.Encode(value); err != nil {
-		return nil, err
-	}
+// Paths lists each [Path] in some values, those in their components too.
+// It goes by the types of their fields, so it finds none in a field of type any.
+func Paths(values ...any) (paths []string, err error) {
 	w := walker{scalar: func(p place) error {
 		if is[Path](p) && p.Value != "" {
 			paths = append(paths, p.Value)
 		}
 		return nil
 	}}
-	err = w.run(node, value)
-	return paths, err
+	for _, value := range values {
+		node := &yaml.Node{}
+		if err := node.Encode(value); err != nil {
+			return nil, err
+		}
+		if err := w.run(node, value); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
 }
 
 // relative returns a path from a folder, but keeps an absolute one that lies outside it.

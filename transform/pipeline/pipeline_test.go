@@ -195,6 +195,25 @@ func TestPathsFollowTheFile(t *testing.T) {
 	}
 }
 
+func TestNoResultReplacesWhatASourceReads(t *testing.T) {
+	f := mustLoad(t, `
+sources: [{class: CsvSource, params: {file_path: wind.csv}}]
+bill:
+  vat_percent: 21
+  energy_tax: 0
+  tax_rebate: 0
+  grid_fee: 0
+  dynamic: {markup: 0, feed_in_fee: 0, standing_charge: 0}
+  prices: {class: CsvSource, params: {file_path: prices.csv}}
+`)
+	for name, isInput := range map[string]bool{"wind.csv": true, "prices.csv": true, "other.csv": false} {
+		err := pipeline.Workspace{File: f}.CheckOut(filepath.Join(filepath.Dir(f.Path), name))
+		if isRefused := err != nil; isRefused != isInput {
+			t.Errorf("%s: got %v", name, err)
+		}
+	}
+}
+
 func FuzzLoad(f *testing.F) {
 	for _, content := range examples(f) {
 		f.Add(content)

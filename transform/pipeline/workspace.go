@@ -75,7 +75,7 @@ func (w Workspace) CheckOut(path string) error {
 
 // inputsBeside lists the files and the folders that the pipeline reads, and that a result must keep out of.
 func (f *File) inputsBeside(result string) ([]string, error) {
-	inputs, err := component.Paths([]any{f.Steps, f.Bill})
+	inputs, err := component.Paths(f.Steps, f.Bill)
 	if err != nil {
 		return nil, err
 	}
