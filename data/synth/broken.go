@@ -43,6 +43,7 @@ func brokenHomes(size Size) (homes []*home) {
 		h.hasCar = false
 		homes = append(homes, h)
 	}
+	homes[1].hasLegionellaRun = true
 	last := homes[len(homes)-1]
 	last.original = homes[0]
 	return homes

@@ -35,6 +35,8 @@ type home struct {
 	waste       waste
 	hasCar      bool
 	faults      []fault
+	// hasLegionellaRun says that its booster runs at a fixed hour each week.
+	hasLegionellaRun bool
 	// isBroken says that it is of the project with the hidden faults, and original is the home that it copies.
 	isBroken bool
 	original *home
@@ -84,6 +86,9 @@ func (h *home) notes() string {
 	}
 	if h.waste != "" {
 		notes = append(notes, string(h.waste))
+	}
+	if h.hasLegionellaRun {
+		notes = append(notes, "legionella run on Sundays")
 	}
 	if h.hasCar {
 		notes = append(notes, "22 kW car charger")

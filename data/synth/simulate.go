@@ -151,6 +151,9 @@ func (s *simulation) devices(row int) (rise [data.NumMeters]float64, householdKW
 
 	rise[data.Ventilation] = (0.035 + 0.05*showers) * hoursPerRow
 	rise[data.Booster] = boosterKW * s.booster.on(random, s.boosterChance+0.003*cold, 5) * hoursPerRow
+	if s.hasLegionellaRun && s.sky.legionella[row] {
+		rise[data.Booster] = boosterKW * hoursPerRow
+	}
 	rise[data.Boiler] = boilerKW * s.boiler.on(random, 0.002*busy, 8) * hoursPerRow
 	rise[data.Radiator] = radiatorKW * s.radiator.on(random, 0.01*busy*cold, 6) * hoursPerRow
 	rise[data.HotWater] = showers * (15 + 15*random.Float64()) // litres

@@ -24,6 +24,8 @@ type weather struct {
 	sun         []float64 // share of a panel's peak power
 	activity    []float64 // how busy people are, around 1
 	highTariff  []bool
+	// legionella is the hour of the week in which a timer heats the water tank right through.
+	legionella []bool
 }
 
 // makeWeather follows De Bilt's climate: 10.5 °C on average, at 52° north.
@@ -58,6 +60,7 @@ func makeWeather(random *rand.Rand, grid data.Grid) *weather {
 		start := moment.Add(-grid.Step).In(data.Dutch())
 		isWeekend := start.Weekday() == time.Saturday || start.Weekday() == time.Sunday
 		w.highTariff = append(w.highTariff, start.Hour() >= 7 && start.Hour() < 23 && !isWeekend)
+		w.legionella = append(w.legionella, start.Weekday() == time.Sunday && start.Hour() == 4)
 	}
 	return w
 }
