@@ -52,7 +52,7 @@ func TestAnalyseInEveryFormat(t *testing.T) {
 			continue // these need more homes, more days or rates
 		}
 		stdout, _ := etd(t, 0, "analyse", a.Name, "--project", "2")
-		wantText(t, stdout, a.Title, "4 homes", "imputed", "Europe/Amsterdam; stamps are UTC", "┤")
+		wantText(t, stdout, a.Title, "4 homes", "imputed", "Europe/Amsterdam; stamps", "are UTC", "│")
 		stdout, _ = etd(t, 0, "analyse", a.Name, "--json")
 		var document struct{ Homes int }
 		if err := json.Unmarshal([]byte(stdout), &document); err != nil || document.Homes == 0 {

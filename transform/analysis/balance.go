@@ -11,8 +11,10 @@ import (
 
 const (
 	// negativeUse is the household use per step, in kWh, below which the meters
-	// contradict each other by more than their resolution of 0.001 explains.
+	// contradict each other by more than their resolution explains.
 	negativeUse = -0.005
+	// resolution is that of a meter, in kWh.
+	resolution = 0.001
 )
 
 type homeBalance struct {
@@ -130,7 +132,8 @@ func (j *job) balance() error {
 		deviation := b.listMeters(h.ID, meters)
 		b.listHome(h.ID, deviation, homes)
 		ids = append(ids, h.ID)
-		deviations = append(deviations, deviation)
+		// What is left below a meter's resolution is rounding, which must not fill the figure.
+		deviations = append(deviations, math.Round(deviation/resolution)*resolution)
 		ownUse = append(ownUse, 100*ratio(b.ownSolar, b.solar))
 		made := b.of(data.Solar)
 		solar = append(solar, made.sum)

@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -61,8 +62,8 @@ func (j *job) noteFindings() error {
 			names = append(names, f.Who()+" ("+f.Title()+")")
 		}
 	}
-	if len(names) > mostNamed {
-		names = append(names[:mostNamed], "more")
+	if more := len(names) - mostNamed; more > 0 {
+		names = append(names[:mostNamed], fmt.Sprintf("and %d more", more))
 	}
 	if len(names) > 0 {
 		j.note("this rests on %s: %s; 'etd faults' lists them", data.Count(len(j.Findings), "open fault"), data.List(names))

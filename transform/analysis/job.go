@@ -105,9 +105,13 @@ func newJob(ctx context.Context, a *audit.Audit, analysis Analysis, request Requ
 			return nil, err
 		}
 	}
+	onClock := "stamps"
+	if analysis.wholeDays {
+		onClock = "stamps and days"
+	}
 	result := &Result{
 		Analysis:       analysis.Name,
-		Clock:          fmt.Sprintf("%v; stamps are %v", zone.Location, a.Clock),
+		Clock:          fmt.Sprintf("%v; %s are %v", zone.Location, onClock, a.Clock),
 		Method:         a.Status.Methods[data.Calculated],
 		OutOfDate:      isOutOfDate(a),
 		ImputedLeftOut: request.MeasuredOnly,

@@ -208,19 +208,21 @@ func (j *job) sumUpWaste(remarks []remark, perHome map[int64]float64) {
 			perHome[r.home.ID] += r.kWh
 		}
 	}
-	points := Line{Name: "homes", Style: Points}
+	var ids []int64
+	var excesses []float64
 	for _, h := range j.homes {
 		if excess, checked := perHome[h.ID]; checked {
-			points.add(float64(h.ID), excess)
+			ids = append(ids, h.ID)
+			excesses = append(excesses, excess)
 		}
 	}
-	j.figure(Figure{XLabel: data.HouseholdID, YLabel: j.Units, Lines: []Line{points}})
+	j.figure(barsOfHomes("excess", j.Units, ids, excesses))
 	if len(perHome) == 0 {
 		j.fact("findings", data.Null(), "no home could be checked")
 		j.Facts["kwh_per_year"] = data.Null()
 		return
 	}
-	total, _ := data.Sum(points.Y)
+	total, _ := data.Sum(excesses)
 	j.fact("findings", float64(len(remarks)), "%s in %d of the %s checked",
 		data.Count(len(remarks), "finding"), len(wasteful), data.Count(len(perHome), "home"))
 	j.fact("kwh_per_year", total, "%s %s in all", data.Amount(total), j.Units)
