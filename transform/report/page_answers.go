@@ -106,9 +106,19 @@ func (p *page) addAnalysis(ask asker, about analysis.Analysis) error {
 
 // addResult puts an answer under its question. The table may be nil.
 func (p *page) addResult(result *analysis.Result, notes []string, numbers *pageTable) error {
-	image, err := render(result.Figures, nil, newSVG)
-	if err != nil {
-		return err
+	words := answer{
+		Caption: result.Caption,
+		Answer:  result.Answer,
+		RestsOn: result.RestsOn,
+		Notes:   notes,
+		Table:   numbers,
+	}
+	if figures := slices.DeleteFunc(slices.Clone(result.Figures), isEmpty); len(figures) > 0 {
+		image, err := render(figures, nil, newSVG)
+		if err != nil {
+			return err
+		}
+		words.Image = inline(image)
 	}
 	about, err := analysis.Request{Name: result.Analysis}.Resolve()
 	if err != nil {
@@ -119,16 +129,11 @@ func (p *page) addResult(result *analysis.Result, notes []string, numbers *pageT
 		at = len(p.Questions)
 		p.Questions = append(p.Questions, question{Text: about.Question})
 	}
-	p.Questions[at].Answers = append(p.Questions[at].Answers, answer{
-		Caption: result.Caption,
-		Answer:  result.Answer,
-		RestsOn: result.RestsOn,
-		Notes:   notes,
-		Image:   inline(image),
-		Table:   numbers,
-	})
+	p.Questions[at].Answers = append(p.Questions[at].Answers, words)
 	return nil
 }
+
+func isEmpty(figure analysis.Figure) bool { return !slices.ContainsFunc(figure.Lines, hasPoints) }
 
 // addLacking puts those that lack for the same reason together.
 func (p *page) addLacking(title, reason string) {

@@ -3,6 +3,7 @@ package report
 import (
 	"image/color"
 	"math"
+	"slices"
 
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -56,6 +57,9 @@ func newPlot(figure *analysis.Figure) (*plot.Plot, plot.Legend) {
 	layout := figure.Layout()
 	var lines []plot.Plotter
 	for position, line := range figure.Lines {
+		if !hasPoints(line) {
+			continue
+		}
 		drawn := drawnLine{Line: line, lane: layout.Lanes[position], position: position}
 		lines = append(lines, drawn)
 		name(line.Name, drawn)
@@ -81,6 +85,8 @@ func newPlot(figure *analysis.Figure) (*plot.Plot, plot.Legend) {
 	labelX(&p.X, figure)
 	return p, legend
 }
+
+func hasPoints(line analysis.Line) bool { return slices.ContainsFunc(line.Y, data.IsFinite) }
 
 func shortened(name string) string {
 	letters := []rune(data.Printable(name))

@@ -41,6 +41,9 @@ func TestThePageSaysWhatItLacksAndNamesNoFolder(t *testing.T) {
 			t.Errorf("the page lacks %q", want)
 		}
 	}
+	if strings.Contains(page, `<img alt="Yearly statement`) {
+		t.Error("a statement without a number has a plot")
+	}
 	if strings.Contains(page, filepath.Dir(a.Folders.Mapped)) {
 		t.Error("the page names the dataset's folder")
 	}
