@@ -1,6 +1,7 @@
 package tui
 
 import (
+	"regexp"
 	"slices"
 	"testing"
 
@@ -13,12 +14,18 @@ func smallDemoAnswers(name string) bool {
 	return !slices.Contains([]string{"design-peak", "bill", "statement"}, name)
 }
 
+// axisOrBar also finds a home's bar of no length.
+var axisOrBar = regexp.MustCompile(`┤|█|\d │ 0`)
+
 func TestAnalyseScreen(t *testing.T) {
 	d := exploreDemo(t).press(":", "Home 6", "enter", "7")
 	for _, a := range analysis.All() {
 		d.sees("Project 2 › " + a.Title)
 		if smallDemoAnswers(a.Name) {
-			d.sees("4 homes", "imputed", "Europe/Amsterdam", "┤")
+			d.sees("4 homes", "imputed", "Europe/Amsterdam")
+			if !axisOrBar.MatchString(d.View()) {
+				t.Errorf("%s has no plot:\n%s", a.Name, d.View())
+			}
 		}
 		d.press("n")
 	}

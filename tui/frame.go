@@ -156,7 +156,8 @@ func describeOutputs(a *audit.Audit) (string, themes.Role) {
 	return "up to date", themes.Good
 }
 
-// hintsThatFit returns the first hints that a line has room for, and then always those for options, jump, help and quit.
+// hintsThatFit returns the first hints that a line has room for,
+// and then always those for options, jump, help and quit.
 func hintsThatFit(bindings []screen.Binding, width int) []string {
 	var optional, always, takenKeys []string
 	for _, binding := range bindings {

@@ -117,7 +117,12 @@ func TestRandomKeysNeverPanicOrOverflow(t *testing.T) {
 				keys = append(keys, strings.Fields(b.Keys)...)
 			}
 		}
-		for range 2500 {
+		for step := range 2500 {
+			// Left to chance, the keys get stuck in dialogs and never reach some views.
+			const keysPerVisit = 10
+			if step%keysPerVisit == 0 {
+				d.visitView(step / keysPerVisit)
+			}
 			d.send(randomInput(random, keys, d.size.Width, d.size.Height))
 			if random.IntN(100) == 0 {
 				d.drag(random.IntN(d.size.Width+1), random.IntN(d.size.Width+1))
@@ -133,6 +138,19 @@ func TestRandomKeysNeverPanicOrOverflow(t *testing.T) {
 		}
 		d.settle()
 	}
+}
+
+// visitView leaves any dialog, and opens the views of all tabs in turn.
+func (d *driver) visitView(turn int) {
+	var views []screen.Screen
+	for _, t := range d.tabs {
+		views = append(views, t.views...)
+	}
+	d.Open(views[turn%len(views)])
+	if d.dialogs.IsOpen() {
+		d.send(keyNamed("esc"))
+	}
+	d.send(tea.WindowSizeMsg{Width: d.size.Width, Height: d.size.Height})
 }
 
 // randomInput is mostly one of some keys, sometimes the mouse, and rarely a new size.

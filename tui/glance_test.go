@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	tea "github.com/charmbracelet/bubbletea"
+
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/data/store/storetest"
@@ -106,7 +108,7 @@ func TestASumThatLacksAPartIsInDoubt(t *testing.T) {
 }
 
 func TestHomeWalksToAFindingAndOpensItsRow(t *testing.T) {
-	d := exploreBroken(t).openHome(3).press("n").seesInLine("> heat pump", "* heat pump: frozen (repaired)")
+	d := exploreBroken(t).openHome(3).press("n").seesInLine("> heat pump", "* frozen (repaired)")
 	d.press("n").sees("no more findings").press("enter").sees("[Series]", data.HeatPumpTotal.String())
 	d.press("esc", "v", "room temp", "enter").sees("[Home]", "> living room temperature")
 	d.press("k").sees("> household", "  living room temperature")
@@ -148,4 +150,42 @@ func TestTheGridShowsEachHomesOwnState(t *testing.T) {
 	writeFile(t, folders.HouseholdPath(6), "PAR1")
 	// The home that uses eighteen times as much goes off the scale, and does not flatten the others.
 	explore(t, folders, 160, 50).press("2", "shift+tab").sees("0.5┤", "↑↑↑", "no such meter", "Parquet")
+}
+
+func TestTheGridsMeanWeighsEachStepAlike(t *testing.T) {
+	// 1 kWh in each of 4,800 hours, and 12 more in the last, whose column is shorter than the others.
+	minutes := make([]int, 4801)
+	readings := make([]float64, len(minutes))
+	for hour := range minutes {
+		minutes[hour] = 60 * hour
+		readings[hour] = 100 + float64(hour)
+	}
+	readings[4800] += 12
+	home := []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportLow.String(), readings...)}
+	explore(t, storetest.Project(t, home), 80, 24).press("2", "shift+tab").sees(" " + data.Amount(4812.0/4800) + " kW")
+}
+
+func TestHomeSaysThatItsHeatPumpHasTheBooster(t *testing.T) {
+	const remark = "Booster counts as heat pump."
+	d := explore(t, storetest.Project(t,
+		steadyMeters(3, map[data.Meter]float64{data.ImportLow: 2, data.HeatPump: 1, data.Booster: 0.5}),
+		steadyMeters(3, map[data.Meter]float64{data.ImportLow: 2, data.HeatPump: 1}),
+	), 160, 50)
+	d.openHome(1).seesInLine("│ heat pump", " 108 kWh").sees(remark)
+	d.openHome(2).seesInLine("│ heat pump", " 72 kWh").seesNo(remark)
+}
+
+func TestARepairHasOneMarkInEveryView(t *testing.T) {
+	d := exploreBroken(t).openHome(3).press("n", "enter", "0")
+	for _, view := range []string{"[Series]", "[Carpet]", "[Home]"} {
+		d.sees(view, "**", "* heat pump").seesNo("!!").press("shift+tab")
+	}
+}
+
+func TestARemarkNeverRunsIntoTheCaption(t *testing.T) {
+	d := exploreBroken(t).openHome(3).press("n", "enter", "0", "shift+tab")
+	d.send(tea.WindowSizeMsg{Width: 100, Height: 24})
+	d.seesInLine("frozen (repaired) ", " calculated · preview · 5min steps · Europe/Amsterdam")
+	d.send(tea.WindowSizeMsg{Width: 60, Height: 24})
+	d.sees("frozen (repaired) ──").seesNo("Amsterdam")
 }

@@ -1,6 +1,8 @@
 package canvas
 
 import (
+	"slices"
+
 	"github.com/etd-explorer/etd/themes"
 )
 
@@ -33,8 +35,19 @@ func (a Area) Box(title string, focused bool) Area {
 }
 
 // LeftCaption writes a remark at the start of the bottom border of a box.
+// It removes a [Area.Caption] that it would run into, since half of one misleads.
 func (a Area) LeftCaption(role themes.Role, text string) {
-	a.Sub(2, a.H-1, a.W-4, 1).Print(role, " "+text+" ")
+	border := a.Sub(2, a.H-1, a.W-4, 1)
+	if border.W == 0 || border.H == 0 {
+		return
+	}
+	cells := a.canvas.cells[border.Y*a.canvas.width:][:a.canvas.width]
+	covered := cells[border.X:][:min(Width(" "+text+" "), border.W)]
+	if slices.ContainsFunc(covered, func(c cell) bool { return c.glyph != '─' && c.glyph != ' ' }) {
+		corner := cells[a.X]
+		border.Fill(corner.role, '─')
+	}
+	border.Print(role, " "+text+" ")
 }
 
 // Caption writes a remark into the bottom border of a box.

@@ -48,8 +48,14 @@ type Carpet struct {
 	Width, Height int
 	// Cursor may be nil.
 	Cursor *CarpetCursor
-	// Faults are periods on the wall, which the ruler marks.
-	Faults []data.Period
+	// Faults are shown on the ruler.
+	Faults []MarkedPeriod
+}
+
+// MarkedPeriod is a period on the wall, with its mark.
+type MarkedPeriod struct {
+	data.Period
+	Mark
 }
 
 // CarpetCursor is one cell of a carpet.
@@ -177,7 +183,7 @@ func (c *Carpet) drawDates(area canvas.Area) {
 	drawRuler(area, c.Width, ticks)
 	ruler := area.Sub(0, 0, c.Width, 1)
 	for _, fault := range c.Faults {
-		ruler.Sub(0, 0, c.xOf(fault.Last)+1, 1).From(c.xOf(fault.First)).Fill(themes.Warning, '!')
+		ruler.Sub(0, 0, c.xOf(fault.Last)+1, 1).From(c.xOf(fault.First)).Fill(fault.Role, fault.Glyph)
 	}
 	for _, change := range c.Changes {
 		ruler.From(c.xOf(change.Day)).Print(themes.Coarse, "↑"+change.String())

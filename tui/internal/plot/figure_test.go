@@ -84,7 +84,7 @@ func TestLinesDifferWithoutColour(t *testing.T) {
 	}
 	drawing := drawnFigure(figure, 60, 14, true)
 	lineWith(t, drawing, "-- flat  -o terraced  -x detached")
-	for label, mark := range map[string]string{" 6|": "-o-", "10|": "-x-"} {
+	for mark, label := range map[string]string{"-o-": " 6|", "-x-": "10|"} {
 		if !strings.Contains(lineWith(t, drawing, label), mark) {
 			t.Errorf("no %s at %s:\n%s", mark, label, drawing)
 		}

@@ -23,7 +23,8 @@ func TestASilhouetteTellsZeroFromMissingAndImputedFromMeasured(t *testing.T) {
 	}
 	frame := canvas.New(7, 1)
 	shape.Draw(frame.Area())
-	if got, want := frame.Render(&canvas.Palette{}, false), "⣀⣤⣿⡫x↑⣿"; got != want {
+	const want = "⣀⣤⣿⡫x↑⣿"
+	if got := frame.Render(&canvas.Palette{}, false); got != want {
 		t.Errorf("drew %s, want %s", got, want)
 	}
 }

@@ -24,6 +24,9 @@ func (l *Loader) Findings() (findings []*transform.Finding) {
 	return findings
 }
 
+// Describe names a finding, and how it stands.
+func Describe(f *transform.Finding) string { return f.Title() + " (" + f.Standing() + ")" }
+
 // LacksMeter says so if the series on screen is of a meter that is not there, and is empty otherwise.
 func (l *Loader) LacksMeter() string {
 	if provenance := l.Provenance(); provenance == nil || len(provenance.Homes) > 0 {

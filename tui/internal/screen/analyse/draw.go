@@ -18,7 +18,7 @@ const (
 	wideForList = 120
 	listWidth   = 30
 	// fewestLinesOfFigure is what a legend, an axis and a line that can be read take.
-	fewestLinesOfFigure = 7
+	fewestLinesOfFigure = 10
 )
 
 // Draw implements [screen.Screen].
@@ -128,12 +128,12 @@ func (s *Screen) drawList(area canvas.Area) {
 // drawFindings draws the lines above the plot, and returns the room that is left.
 func drawFindings(area canvas.Area, result *analysis.Result) canvas.Area {
 	write := func(role themes.Role, text string, mostLines int) {
-		lines := canvas.Wrap(text, area.Pad().W)
-		for _, line := range lines[:min(len(lines), mostLines)] {
-			if line != "" {
-				area = drawLine(area, role, line)
-			}
+		if text == "" {
+			return
 		}
+		var own canvas.Area
+		own, area = area.SplitAtRow(min(len(canvas.Wrap(text, area.Pad().W)), mostLines))
+		own.Pad().Paragraph(role, text)
 	}
 	write(themes.Heading, result.Subject, 2)
 	write(themes.Muted, result.RestsOn, 2)

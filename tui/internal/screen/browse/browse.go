@@ -67,7 +67,10 @@ func (s *Screen) Bindings() []screen.Binding {
 	onHome := s.focus != projectsPane && s.at.HomeRow() >= 0
 	return slices.Concat(
 		[]screen.Binding{
-			{Keys: "enter", Hint: "enter open", Help: "open the home or plot the meter; on a project, go to its homes", Do: s.enter},
+			{
+				Keys: "enter", Hint: "enter open", Do: s.enter,
+				Help: "open the home or plot the meter; on a project, go to its homes",
+			},
 			s.decisions.Key(onHome).Hinted("m in/out"),
 			{Keys: "/", Hint: "/ filter", Help: "filter on any measure or metadata", Do: s.askFilter},
 			{Keys: "s", Hint: "s sort", Help: "sort on any measure or metadata", Do: s.chooseOrder},

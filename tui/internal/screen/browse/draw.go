@@ -141,6 +141,9 @@ func (s *Screen) drawMeters(area canvas.Area) {
 		plot.DrawLegend(border.Print(themes.Text, " "))
 	} else {
 		caption = rows.Meters[cursor].String() + " · " + caption // no column has the Dutch name
+
+		// The line of the tabs may have no room for the zone.
+		area.LeftCaption(themes.Muted, s.dataset.Audit.WallClock().String())
 	}
 	area.Caption(themes.Muted, caption)
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/transform/carpet"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // The lines that are not the carpet's cells.
@@ -41,8 +42,8 @@ func (s *Screen) Draw(area canvas.Area) {
 		means = means.Sub(0, 1, means.W, means.H) // a free line sets it off from the heading
 	}
 	view.DrawMeans(means)
-	if remark := s.markFindings(view); remark != "" {
-		area.LeftCaption(themes.Warning, remark)
+	if remark, role := s.markFindings(view); remark != "" {
+		area.LeftCaption(role, remark)
 	}
 	view.Draw(field)
 	plot.DrawReadout(below.Row(0), plot.Gutter+view.MiddleOf(view.Cursor.Column), s.when(view), s.what(view))
@@ -51,17 +52,19 @@ func (s *Screen) Draw(area canvas.Area) {
 }
 
 // markFindings has the home's findings drawn on the ruler. It names the largest that is in view.
-func (s *Screen) markFindings(view *plot.Carpet) (remark string) {
+func (s *Screen) markFindings(view *plot.Carpet) (remark string, role themes.Role) {
 	wall := s.dataset.Audit.WallClock()
 	for _, f := range slices.Backward(s.loader.Findings()) {
 		// A stamp is the end of its step.
 		period := data.Period{First: wall.Shows(f.Period.First - 1), Last: wall.Shows(f.Period.Last - 1)}
 		if period.Last >= view.Days.Start && period.First < view.Days.At(view.Days.Len) {
-			view.Faults = append(view.Faults, period)
-			remark = "! " + f.Title() + " (" + f.Standing() + ")"
+			mark := plot.MarkOf(f)
+			view.Faults = append(view.Faults, plot.MarkedPeriod{Period: period, Mark: mark})
+			remark = mark.Label(viewed.Describe(f))
+			role = mark.Role
 		}
 	}
-	return remark
+	return remark, role
 }
 
 func (s *Screen) drawHeading(area canvas.Area, view *plot.Carpet) {

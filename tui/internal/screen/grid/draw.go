@@ -56,10 +56,10 @@ func (s *Screen) Draw(area canvas.Area) {
 		title += " · " + plot.AgainstMark + " " + pinned.Describe()
 	}
 	inside := area.Box(title, true)
-	area.LeftCaption(themes.Muted, s.describePage()+" · "+plot.WeaveLegend)
 	if first != nil {
 		s.loader.DrawOrigin(area, first.view, false)
 	}
+	area.LeftCaption(themes.Muted, s.describePage()+" · "+plot.WeaveLegend)
 
 	l := s.layout
 	shared := sharedRange(shapes)
@@ -137,8 +137,7 @@ func (s *Screen) drawTile(area canvas.Area, home *audit.Triage, shape *plot.Silh
 		field.Print(themes.Muted, "no such meter")
 	default:
 		shape.Draw(field)
-		sum, count := data.Sum(shape.Values)
-		mean = " " + data.Amount(sum/float64(count)) + " " + t.unit
+		mean = " " + data.Amount(t.meanIn(shape.Scale.AsOne())) + " " + t.unit
 	}
 
 	if isSelected {

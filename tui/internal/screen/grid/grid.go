@@ -77,7 +77,7 @@ func (s *Screen) Bindings() []screen.Binding {
 	return slices.Concat(
 		[]screen.Binding{
 			{Keys: "enter", Hint: "enter home", Help: "open the home at a glance", Do: s.enter},
-			{Keys: "l right", Hint: "h/j/k/l move", Help: "next home", Do: move(1)},
+			{Keys: "l right", Hint: "hjkl move", Help: "next home", Do: move(1)},
 			{Keys: "h left", Help: "previous home", Do: move(-1)},
 			{Keys: "j down", Help: "the home below", Do: move(s.layout.columns)},
 			{Keys: "k up", Help: "the home above", Do: move(-s.layout.columns)},

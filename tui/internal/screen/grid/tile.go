@@ -21,7 +21,9 @@ type tileKey struct {
 // tile is what is kept of a home's series: a twelfth of its size, at 5-minute steps.
 type tile struct {
 	// means is per hour or longer, in unit. It is empty if the home has no meter for the variable.
-	means      frame.Series
+	means frame.Series
+	// counts says how many steps with a value each mean is of.
+	counts     []uint8
 	unit       string
 	view       *audit.View
 	provenance *audit.Provenance
@@ -57,9 +59,27 @@ func (t *tile) fill(ctx context.Context, key tileKey) (err error) {
 	}
 	unit, factor := viewed.PerHour(series.Variable, steps.Step)
 	t.unit = unit
-	t.means = frame.Series{Values: plot.Mean.OfEach(plot.Buckets(series.Steps.Values, steps, hours), factor), Grid: hours}
+	buckets := plot.Buckets(series.Steps.Values, steps, hours)
+	t.means = frame.Series{Values: plot.Mean.OfEach(buckets, factor), Grid: hours}
+	t.counts = make([]uint8, len(buckets))
+	for i, bucket := range buckets {
+		t.counts[i] = uint8(bucket.Count)
+	}
 	t.provenance, err = t.view.Provenance(ctx, name)
 	return err
+}
+
+// meanIn is that of the steps in a single period, so a column that is only partly filled weighs less than the others.
+func (t *tile) meanIn(period data.Grid) float64 {
+	rows := plot.Buckets(t.means.Values, t.means.Grid, period)[0]
+	var sum, steps float64
+	for row := rows.From; row < rows.To; row++ {
+		if count := float64(t.counts[row]); count > 0 {
+			sum += count * t.means.Values[row]
+			steps += count
+		}
+	}
+	return sum / steps
 }
 
 // tiles loads those that are wanted, a few at a time, and forgets the others.

@@ -3,6 +3,7 @@ package home
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -102,7 +103,8 @@ func (s *Screen) drawRow(area canvas.Area, at int, scale plot.Scale, marks []mar
 	line := s.drawLabel(heading, at)
 	line = drawValue(line, &chart, unit)
 	if own := slices.IndexFunc(marks, func(m mark) bool { return m.touches(r) }); own >= 0 {
-		line.Pad().PrintRight(marks[own].role, marks[own].String())
+		m := marks[own]
+		line.Pad().PrintRight(m.Role, m.Label(strings.TrimPrefix(m.text, r.label+": ")))
 	}
 	if s.hasBand(body.H) {
 		chart.DrawRow(body)

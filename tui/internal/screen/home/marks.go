@@ -12,19 +12,13 @@ import (
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/selection"
-)
-
-// The glyphs of marks on the time axis.
-const (
-	findingGlyph    = '!'
-	correctionGlyph = '*'
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // mark is a finding or a correction, in the time from one moment up to another.
 type mark struct {
+	plot.Mark
 	from, to data.Stamp
-	glyph    rune
-	role     themes.Role
 	text     string
 	// meters is empty for a mark on the whole home.
 	meters []data.Meter
@@ -36,7 +30,7 @@ func (m mark) touches(r *row) bool {
 	return slices.ContainsFunc(audit.OwnMeters(r.variable.Name), isMarked)
 }
 
-func (m mark) String() string { return string(m.glyph) + " " + m.text }
+func (m mark) String() string { return m.Label(m.text) }
 
 // marks lists those of the overview on screen in order of time. Gaps are not among them, as the rows show those.
 func (s *Screen) marks() (marks []mark) {
@@ -53,19 +47,15 @@ func (s *Screen) marks() (marks []mark) {
 		}
 	}
 	for _, f := range s.findings() {
-		text := f.Title() + " (" + f.Standing() + ")"
-		switch f.State {
-		case transform.Open:
-			add(f.Period, mark{glyph: findingGlyph, role: themes.Error, text: text, meters: f.Meters})
-		case transform.Repaired:
-			add(f.Period, mark{glyph: correctionGlyph, role: themes.Warning, text: text, meters: f.Meters})
+		if f.State != transform.Mended {
+			add(f.Period, mark{Mark: plot.MarkOf(f), text: viewed.Describe(f), meters: f.Meters})
 		}
 	}
 	if home, found := shown.Audit.Household(shown.ID); found && !shown.view.OfProject {
 		for _, c := range home.Corrections {
 			if c.ChangesOutputs() {
 				text := strings.TrimSpace(string(c.Verb)+" "+data.ShortNames(c.Meters)) + " (corrected)"
-				add(shown.view.AsSeen(c), mark{glyph: correctionGlyph, role: themes.Warning, text: text, meters: c.Meters})
+				add(shown.view.AsSeen(c), mark{Mark: plot.CorrectedMark, text: text, meters: c.Meters})
 			}
 		}
 	}
@@ -121,7 +111,7 @@ func (s *Screen) goToFirst(marks []mark, scale plot.Scale, isAhead func(mark) bo
 func (s *Screen) goToMark(m mark, scale plot.Scale) {
 	s.window.GoTo(m.from, scale)
 	s.selectRow(slices.IndexFunc(s.shown().rows, m.touches))
-	s.dialogs.Tell(m.role, "%v · %s", m, plot.DescribePeriod(scale.Wall, m.from, m.to))
+	s.dialogs.Tell(m.Role, "%v · %s", m, plot.DescribePeriod(scale.Wall, m.from, m.to))
 }
 
 // drawMarks draws the longest first, so that it hides no other.
@@ -130,11 +120,12 @@ func drawMarks(ruler canvas.Area, marks []mark, scale plot.Scale) {
 	for _, m := range slices.SortedStableFunc(slices.Values(marks), longerFirst) {
 		first := max(scale.Periods.Row(m.from), 0)
 		last := min(scale.Periods.Row(m.to-1), scale.Periods.Len-1)
-		scale.Over(ruler, first, last).Fill(m.role, m.glyph)
+		scale.Over(ruler, first, last).Fill(m.Role, m.Glyph)
 	}
 }
 
 // within returns the marks that overlap a single period.
 func within(marks []mark, period data.Grid) []mark {
-	return slices.DeleteFunc(slices.Clone(marks), func(m mark) bool { return m.to <= period.Start || m.from >= period.At(1) })
+	isOutside := func(m mark) bool { return m.to <= period.Start || m.from >= period.At(1) }
+	return slices.DeleteFunc(slices.Clone(marks), isOutside)
 }

@@ -171,7 +171,8 @@ func (o *overview) addWeather() {
 	home, found := o.Audit.Household(o.ID)
 	if o.view.OfProject {
 		homes := o.Audit.Included(o.ID)
-		if found = len(homes) > 0; found {
+		found = len(homes) > 0
+		if found {
 			home = homes[0]
 		}
 	}

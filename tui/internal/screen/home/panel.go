@@ -82,7 +82,12 @@ func describeDays(wall data.WallClock, from, to data.Stamp, width int) string {
 		return text
 	}
 	const short = "2 Jan 06"
-	return wall.Time(from).Format(short) + " - " + wall.Time(to-1).Format(short)
+	first := wall.Time(from)
+	last := wall.Time(to - 1)
+	if first.Year() == last.Year() {
+		return first.Format("2 Jan") + " - " + last.Format(short)
+	}
+	return first.Format(short) + " - " + last.Format(short)
 }
 
 // remarksOn says what a reader could wrongly take from the sums.
@@ -96,15 +101,19 @@ func (s *Screen) remarksOn(b balance) (remarks []string) {
 	if !b.isYear() {
 		remarks = append(remarks, "Not a whole year.")
 	}
-	if slices.ContainsFunc(within(s.marks(), b.period), func(m mark) bool { return m.glyph == findingGlyph }) {
+	if slices.ContainsFunc(within(s.marks(), b.period), func(m mark) bool { return m.Mark == plot.OpenMark }) {
 		remarks = append(remarks, "Has open findings.")
 	}
 	if slices.ContainsFunc(b.entries, entry.isDoubtful) {
 		remarks = append(remarks, "~ Partly unmeasured.")
 	}
 	_, hasHousehold := b.find(household)
-	if _, hasHeatPump := b.find(heatPump); hasHousehold && !hasHeatPump {
+	_, hasHeatPump := b.find(heatPump)
+	if hasHousehold && !hasHeatPump {
 		remarks = append(remarks, "Any heat pump counts as household use.")
+	}
+	if hasHeatPump && s.at.Subject().Meters[data.Booster].Present {
+		remarks = append(remarks, "Booster counts as heat pump.")
 	}
 	return remarks
 }
@@ -179,7 +188,7 @@ func (s *Screen) drawMarkList(area canvas.Area, scale plot.Scale, marks []mark) 
 			own.Print(themes.Muted, fmt.Sprintf("%d more; n walks", len(marks)-i))
 			return
 		}
-		own.Print(m.role, string(m.glyph)+" ").Print(themes.Text, m.text)
+		own.Print(m.Role, string(m.Glyph)+" ").Print(themes.Text, m.text)
 		own.Row(1).From(2).Print(themes.Muted, describeDays(scale.Wall, m.from, m.to, own.W-2))
 		own.OnMouse(canvas.Hotspot{Click: func(int, int) { s.goToMark(m, scale) }})
 	}

@@ -44,7 +44,8 @@ func (s *Screen) drawEmpty(inside canvas.Area) {
 	case list.Unread != nil:
 		inside.Message(themes.Error, list.Unread.Error())
 	case len(list.Findings) > 0:
-		inside.Message(themes.Good, "No open faults. An option (o) lists the rest ("+transform.CountFindings(list.Findings)+").")
+		rest := transform.CountFindings(list.Findings)
+		inside.Message(themes.Good, "No open faults. An option (o) lists the rest ("+rest+").")
 	default:
 		inside.Message(themes.Good, "No open faults.")
 	}

@@ -34,13 +34,12 @@ func (p *Plot) drawHeading(area canvas.Area, chart *plot.Chart) (rest canvas.Are
 	return line
 }
 
-// drawRemark writes beside the title if there is room, and else over the caption.
+// drawRemark writes beside the title if there is room, and else in the bottom border.
 func drawRemark(box, besideTitle canvas.Area, role themes.Role, remark string) {
 	if canvas.Width(remark) < besideTitle.W {
 		besideTitle.PrintRight(role, remark)
 		return
 	}
-	box.Row(box.H-1).Pad().Fill(themes.Focus, '─')
 	box.LeftCaption(role, remark)
 }
 

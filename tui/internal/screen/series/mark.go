@@ -8,6 +8,7 @@ import (
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/canvas"
 	"github.com/etd-explorer/etd/tui/internal/plot"
+	"github.com/etd-explorer/etd/tui/internal/viewed"
 )
 
 // anchor is the column at which a marked stretch begins. The cursor is its other end.
@@ -70,9 +71,10 @@ func (p *Plot) drawMarks(ruler canvas.Area, scale plot.Scale) (remark string, ro
 		return first <= last
 	}
 	for _, f := range slices.Backward(p.loader.Findings()) {
-		if draw(f.Period.First-1, f.Period.Last, themes.Warning, '!') {
-			remark = "! " + f.Title() + " (" + f.Standing() + ")"
-			role = themes.Warning
+		mark := plot.MarkOf(f)
+		if draw(f.Period.First-1, f.Period.Last, mark.Role, mark.Glyph) {
+			remark = mark.Label(viewed.Describe(f))
+			role = mark.Role
 		}
 	}
 	if from, to, isMarked := p.marked(scale); isMarked {
