@@ -43,7 +43,7 @@ func TestTheInboxPreviewsAcceptsTrustsAndUndoes(t *testing.T) {
 	}
 
 	d.click("heat pump: frozen").sees("Every run: blank 3 heat-pump from", "heat delivered, scaled")
-	d.press("enter").sees("Home 3", "! heat pump: frozen (repaired)")
+	d.press("enter").sees("Home 3", "* heat pump: frozen (repaired)")
 	d.press("l", "l", "l", "y").sees("A correction makes this a gap", "as delivered")
 	d.press("esc", "8", "d").seesNo("heat pump: frozen")
 	d.press("2").seesNo("(repaired)")

@@ -118,7 +118,7 @@ func TestRandomKeysNeverPanicOrOverflow(t *testing.T) {
 			}
 		}
 		for step := range 2500 {
-			// Left to chance, the keys get stuck in dialogs and never reach some views.
+			// Left to chance, the keys get stuck in a prompt and never reach some views.
 			const keysPerVisit = 10
 			if step%keysPerVisit == 0 {
 				d.visitView(step / keysPerVisit)
