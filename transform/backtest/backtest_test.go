@@ -215,6 +215,31 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func rangeOf(t *testing.T, row backtest.Row, name string) backtest.RangeScore {
+	t.Helper()
+	at := slices.IndexFunc(row.Ranges, func(s backtest.RangeScore) bool { return s.Name == name })
+	if at < 0 {
+		t.Fatalf("there is no score of %s among %+v", name, row.Ranges)
+	}
+	return row.Ranges[at]
+}
+
+func TestARangeMissesAPeakThatOnlyTheGapHad(t *testing.T) {
+	homes := randomHomes(4)
+	request := backtest.Request{Lengths: []time.Duration{2 * data.Day}, Rounds: 1, Examples: true}
+	before := run(t, project(t, homes...), request)
+	for _, e := range before.Examples {
+		homes[e.Household-1][(e.Grid.Start-storetest.Start)/data.Stamp(data.BaseStep)+100] = 0.5
+	}
+	after := run(t, project(t, homes...), request)
+	if score := rangeOf(t, pooled(t, before), "home_peak"); score.Cases != 4 || score.Held != 100 {
+		t.Errorf("peaks that are measured on every day give %+v", score)
+	}
+	if score := rangeOf(t, pooled(t, after), "home_peak"); score.Cases != 4 || score.Over != 100 {
+		t.Errorf("hidden peaks of twice the record give %+v", score)
+	}
+}
+
 func TestTargetsOnRealHomes(t *testing.T) {
 	storetest.Long(t)
 	for _, name := range []string{"zonnedael", "swiss_heat_pumps"} {
@@ -228,6 +253,9 @@ func TestTargetsOnRealHomes(t *testing.T) {
 			errors := []string{"step_error", "project_daily_peak_error", "project_peak_error"}
 			if !keepsShape || slices.ContainsFunc(errors, isWorse) {
 				t.Errorf("%s, own lengths %v: %+v", name, own, row)
+			}
+			if held := rangeOf(t, row, "home_peak_in_doubt").Held; held < 85 || held > 95 {
+				t.Errorf("%s, own lengths %v: the range of a home's peak held in %.1f%%", name, own, held)
 			}
 		}
 	}
