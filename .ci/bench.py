@@ -27,7 +27,7 @@ ROOT = SCRIPTS.parent
 STAGES = "combine average impute calculate resample aggregate".split()
 ANALYSES = (
     "day-profile week-profile load-duration peaks extremes simultaneity "
-    "coincidence temperature signature cop balance waste"
+    "coincidence temperature signature cop balance waste design-peak statement heat-pump bill"
 ).split()
 
 work: Path  # the folder that keeps the inputs and the binary; main sets it

@@ -88,7 +88,8 @@ func (j *job) chooseDesignHomes(v data.Variable) error {
 	if step == usualStep {
 		step = max(designStep, j.stepOfMost(), j.stepOfGroups)
 		if step > designStep {
-			j.note("most homes have steps of %s, and a peak per quarter of an hour is higher", data.FormatDuration(step))
+			j.note("the peaks are per %s, as the homes' steps require; a peak per quarter of an hour is higher",
+				data.FormatDuration(step))
 		}
 	}
 	return j.chooseHomes(v, step)

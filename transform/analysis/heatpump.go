@@ -80,15 +80,15 @@ func (j *job) readHeatPumps(lowest []float64) (pumps []*heatPump, err error) {
 }
 
 func (j *job) listHeatPumps(pumps []*heatPump) {
-	table := j.table("homes", data.HouseholdID, "step", "days", "starts", "starts_per_day", "median_run_minutes",
-		"short_runs_percent", "standby_w", "backup_percent", "cop", "stands_out")
+	table := j.table("homes", data.HouseholdID, "stands_out", "step", "days", "starts", "starts_per_day",
+		"median_run_minutes", "short_runs_percent", "standby_w", "backup_percent", "cop")
 	for _, p := range pumps {
 		var checks []string
 		for _, r := range p.remarks() {
 			checks = append(checks, r.check)
 		}
-		table.Add(p.home.ID, data.FormatDuration(p.step), p.days, p.runs.starts, p.runs.perDay, p.runs.medianMinutes,
-			100*p.runs.shortShare, p.standbyWatts, 100*p.backup.share, sumOfDays(p.heat).cop(), orNull(data.List(checks)))
+		table.Add(p.home.ID, orNull(data.List(checks)), data.FormatDuration(p.step), p.days, p.runs.starts, p.runs.perDay,
+			p.runs.medianMinutes, 100*p.runs.shortShare, p.standbyWatts, 100*p.backup.share, sumOfDays(p.heat).cop())
 		table.Links = append(table.Links, Link{Household: p.home.ID, Variable: data.HeatPump.Diff()})
 	}
 }

@@ -25,7 +25,9 @@ func (h *home) starts() data.Grid {
 }
 
 // number returns a cell of the metadata, or null.
-func (h *home) number(name string) float64 {
+func (h *home) number(name string) float64 { return metadataNumber(h.Household, name) }
+
+func metadataNumber(h data.Household, name string) float64 {
 	if v, err := strconv.ParseFloat(h.Metadata[name], 64); err == nil {
 		return v
 	}

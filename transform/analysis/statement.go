@@ -69,9 +69,10 @@ func (j *job) statement() error {
 	j.Units = "kWh a year"
 	j.Subject = quantities[subject].Label + " (" + quantities[subject].Name + ")"
 
+	smallest := j.smallestGuarantee(guarantees)
 	rulings := make([]ruling, len(years))
 	for i, y := range years {
-		rulings[i] = rule(y, y.entries[subject], quantities[subject], guarantees)
+		rulings[i] = rule(y, y.entries[subject], quantities[subject], guarantees, smallest)
 	}
 	j.listYears(quantities, subject, rulings)
 	j.listQuantities(quantities, years)
@@ -176,25 +177,26 @@ func (j *job) readYears(quantities []quantity) (years []*homeYear, err error) {
 
 // listYears has a row for each home and year: every quantity as it was, and the subject in normal weather.
 func (j *job) listYears(quantities []quantity, subject int, rulings []ruling) {
-	columns := []string{data.HouseholdID, "year", "measured_percent"}
+	// The verdict comes early, since a terminal may not have room for all the quantities.
+	columns := []string{data.HouseholdID, "year", "verdict", "guarantee", "normal", "low", "high", "measured_percent"}
 	for _, q := range quantities {
 		columns = append(columns, q.column)
 	}
-	columns = append(columns, "normal", "low", "high", "guarantee", "verdict")
 	table := j.table("years", columns...)
 	for _, r := range rulings {
-		row := []any{r.year.home.ID, r.year.name(), data.Null()}
-		for i, e := range r.year.entries {
+		measured := data.Null()
+		if e := r.year.entries[subject]; e != nil {
+			measured = 100 * e.measured
+		}
+		row := []any{r.year.home.ID, r.year.name(), orNull(r.verdict), r.guarantee, r.normal, r.low, r.high, measured}
+		for _, e := range r.year.entries {
 			total := data.Null()
 			if e != nil {
 				total = e.Total.Value
 			}
-			if e != nil && i == subject {
-				row[2] = 100 * e.measured
-			}
 			row = append(row, total)
 		}
-		table.Add(append(row, r.normal, r.low, r.high, r.guarantee, orNull(r.verdict))...)
+		table.Add(row...)
 		table.Links = append(table.Links, Link{Household: r.year.home.ID, Variable: quantities[subject].Name})
 	}
 }

@@ -71,6 +71,31 @@ func TestAStatementGivesAVerdictOnlyWhereItCan(t *testing.T) {
 	}
 }
 
+func TestAGuaranteeInAnotherUnitGivesNoVerdict(t *testing.T) {
+	homes := []made{heatedHome(0, 365), heatedHome(0, 365), heatedHome(0, 365)}
+	for i := range homes {
+		homes[i].project = i + 1
+		homes[i].meters = meters{data.ImportLow: func(t time.Time) float64 { return heating(t) + 0.1*float64(i) }}
+	}
+	folders := build(t, homes...)
+	folders.Stations = folders.Weather + ".csv"
+	stations := "ProjectIdBSV,Thousands,PerArea\n1,9.500,30\n2,950,50\n3,30,0\n"
+	storetest.Must(t, os.WriteFile(folders.Stations, []byte(stations), 0o666))
+	a := runAndOpen(t, folders)
+	for column, want := range map[string]string{
+		"Thousands": "[cannot tell not met not met]",
+		"PerArea":   "[cannot tell cannot tell not met]",
+	} {
+		var verdicts []any
+		for _, row := range records(t, analyse(t, a, analysis.Request{Name: "statement", Against: column}), "years") {
+			verdicts = append(verdicts, row["verdict"])
+		}
+		if got := fmt.Sprint(verdicts); got != want {
+			t.Errorf("against %s: got %s, want %s", column, got, want)
+		}
+	}
+}
+
 func TestAWinterAroundNewYearIsOneYear(t *testing.T) {
 	// The weather is of 2023 alone, so the months before it have no temperature and do not count for the line.
 	a := runAndOpen(t, build(t, heatedHome(-31, 151)))

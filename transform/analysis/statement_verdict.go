@@ -3,6 +3,7 @@ package analysis
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 
@@ -51,9 +52,32 @@ func (j *job) guaranteeColumn() (string, error) {
 	return "", nil
 }
 
+// smallestGuarantee is the size under which a number in a column may be in another unit than kWh a year.
+func (j *job) smallestGuarantee(column string) float64 {
+	const (
+		// A spreadsheet in Dutch writes 2500 as 2.500, among cells such as 950.
+		mostThousands = 20
+		// A column without any larger number may also be in kWh per m², as the EPV's limits are.
+		mostPerArea = 100
+	)
+	for _, h := range j.audit.Households {
+		if math.Abs(metadataNumber(h, column)) >= mostPerArea {
+			return mostThousands
+		}
+	}
+	return mostPerArea
+}
+
+// seemsInOtherUnit reports a small guarantee for a far larger figure. A guarantee of 0 is the same in any unit.
+func (r ruling) seemsInOtherUnit(smallest float64) bool {
+	const timesLarger = 10
+	size := math.Abs(r.guarantee)
+	return size > 0 && size < smallest && math.Abs(r.normal) > timesLarger*size
+}
+
 // rule gives a verdict only if the whole interval is on one side of the guarantee.
-// The entry is nil if the home lacks the quantity.
-func rule(y *homeYear, e *entry, q quantity, column string) ruling {
+// The entry is nil if the home lacks the quantity. Smallest is what [smallestGuarantee] gives.
+func rule(y *homeYear, e *entry, q quantity, column string, smallest float64) ruling {
 	r := ruling{year: y, normal: data.Null(), low: data.Null(), high: data.Null(), guarantee: data.Null()}
 	if guarantee := y.home.number(column); data.IsFinite(guarantee) {
 		r.guarantee = guarantee
@@ -80,6 +104,8 @@ func rule(y *homeYear, e *entry, q quantity, column string) ruling {
 		r.verdict = ""
 	case data.IsNull(r.guarantee):
 		r.why = "no number in " + column
+	case r.seemsInOtherUnit(smallest):
+		r.why = "too small a number in " + column + " to be kWh a year (write 2500, and not 2.500, MWh or kWh per m²)"
 	case isMet:
 		r.verdict = met
 	case isMissed:

@@ -128,7 +128,8 @@ func (j *job) compare(check int, records []record) (measures map[int64]measure, 
 		default:
 			own = measure{value: s.completed(r.daily, peers), kWh: r.kWp}
 		}
-		if !data.IsNull(own.value) {
+		// Household use below 0 comes from meters that contradict each other, and would lower the others' median.
+		if own.value >= 0 {
 			measures[r.home] = own
 		}
 	}

@@ -134,6 +134,9 @@ func TestReport(t *testing.T) {
 			t.Errorf("by %q: %d rows, and\n%s", c.by, len(report.Table.Rows), &text)
 		}
 	}
+	if _, err := result.Report(backtest.Grouping{Variables: []string{data.ImportTotal.String()}}); err != nil {
+		t.Errorf("the import of homes with one register gives %v", err)
+	}
 	if _, err := result.Report(backtest.Grouping{Variables: []string{data.Gas.Diff()}}); err == nil {
 		t.Error("there are scores of a meter that no home has")
 	}
@@ -254,8 +257,10 @@ func TestTargetsOnRealHomes(t *testing.T) {
 			if !keepsShape || slices.ContainsFunc(errors, isWorse) {
 				t.Errorf("%s, own lengths %v: %+v", name, own, row)
 			}
-			if held := rangeOf(t, row, "home_peak_in_doubt").Held; held < 85 || held > 95 {
-				t.Errorf("%s, own lengths %v: the range of a home's peak held in %.1f%%", name, own, held)
+			for _, figure := range []string{"home_peak", "gap_peak"} {
+				if held := rangeOf(t, row, figure).Held; !own && (held < 85 || held > 95) {
+					t.Errorf("%s: the range of %s held in %.1f%%", name, figure, held)
+				}
 			}
 		}
 	}

@@ -123,7 +123,8 @@ func (r *round) scoreRanges(
 // restart makes readings fall at the end of each gap, and leaves their rises between the gaps as they are.
 func restart(readings []float64, gaps []impute.Rows) {
 	// A meter that has stood still since the gap before must fall too, so each starts lower than the one before it.
-	const lowerBy = 1
+	// No home uses this much in a day. Readings that made up for their fall so soon could pass for a dip.
+	const lowerBy = 1000
 	end := len(readings)
 	for i, gap := range slices.Backward(gaps) {
 		if end == 0 || data.IsNull(readings[gap.To-1]) {

@@ -29,6 +29,7 @@ type Report struct {
 // Report makes the tables of a grouping. If that tells nothing apart and the user did not ask for it,
 // Table has the lengths too, and Printed has those of the first variable.
 func (r *Result) Report(g Grouping) (*Report, error) {
+	g.Variables = r.scoredFor(g.Variables)
 	rows := r.Rows(g)
 	if len(rows) == 0 {
 		return nil, fmt.Errorf("nothing could be hidden of %s", strings.Join(g.Variables, ", "))

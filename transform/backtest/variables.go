@@ -39,6 +39,26 @@ func VariableFor(name string) string {
 	return data.Canonical(name)
 }
 
+// scoredFor lets the meters of import or export stand in for that sum, if no home has more than one of them.
+func (r *Result) scoredFor(names []string) (scored []string) {
+	isScored := map[string]bool{}
+	for k := range r.scores {
+		isScored[k.variable] = true
+	}
+	scored = slices.Clone(names)
+	for _, d := range []data.Derived{data.ImportTotal, data.ExportTotal} {
+		if !slices.Contains(names, d.String()) || isScored[d.String()] {
+			continue
+		}
+		for _, m := range derive.Meters(d) {
+			if isScored[m.Diff()] {
+				scored = append(scored, m.Diff())
+			}
+		}
+	}
+	return scored
+}
+
 // variablesOf lists what can be scored of a home with some Diffs, which are nil for a meter that it lacks.
 // A sum of one meter is left out, since it would repeat that meter's scores.
 func variablesOf(diffs [data.NumMeters][]float64) []variable {
