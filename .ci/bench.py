@@ -27,8 +27,10 @@ ROOT = SCRIPTS.parent
 STAGES = "combine average impute calculate resample aggregate".split()
 ANALYSES = (
     "day-profile week-profile load-duration peaks extremes simultaneity "
-    "coincidence temperature signature cop balance waste design-peak statement heat-pump bill"
+    "coincidence temperature signature cop balance waste"
 ).split()
+# These need more homes or days than the smallest workspace of interfaces has.
+ANALYSES_OF_MANY = "design-peak statement heat-pump bill".split()
 
 work: Path  # the folder that keeps the inputs and the binary; main sets it
 
@@ -567,7 +569,7 @@ def analyses():
     folder = work / "demo-100"
     timed("demo", folder, "--households", 100, "--projects", 1, "--no-ui")
     print_heading("Analysis of 100 homes", "Seconds", "Peak MiB")
-    commands = {name: ("analyse", name, folder) for name in ANALYSES}
+    commands = {name: ("analyse", name, folder) for name in ANALYSES + ANALYSES_OF_MANY}
     commands["report"] = ("report", folder, "--out", work / "report.html")
     for label, command in commands.items():
         cost = typical([timed(*command) for _ in range(5)])

@@ -38,7 +38,7 @@ func (j *job) signature() error {
 			fewestSignatureDays, len(dates))
 	}
 	if lacking := j.times.shared.count(j.days()) - len(dates); lacking > 0 {
-		j.note("%s without a whole day of use or a temperature do not count", data.Count(lacking, "day"))
+		j.note("left out for lack of a whole day of use or a temperature: %s", data.Count(lacking, "day"))
 	}
 
 	lines := []Line{points}
