@@ -27,10 +27,8 @@ ROOT = SCRIPTS.parent
 STAGES = "combine average impute calculate resample aggregate".split()
 ANALYSES = (
     "day-profile week-profile load-duration peaks extremes simultaneity "
-    "coincidence temperature signature cop balance waste"
+    "coincidence temperature signature cop balance waste design-peak statement heat-pump bill"
 ).split()
-# These need more homes or days than the smallest workspace of interfaces has.
-ANALYSES_OF_MANY = "design-peak statement heat-pump bill".split()
 
 work: Path  # the folder that keeps the inputs and the binary; main sets it
 
@@ -569,7 +567,7 @@ def analyses():
     folder = work / "demo-100"
     timed("demo", folder, "--households", 100, "--projects", 1, "--no-ui")
     print_heading("Analysis of 100 homes", "Seconds", "Peak MiB")
-    commands = {name: ("analyse", name, folder) for name in ANALYSES + ANALYSES_OF_MANY}
+    commands = {name: ("analyse", name, folder) for name in ANALYSES}
     commands["report"] = ("report", folder, "--out", work / "report.html")
     for label, command in commands.items():
         cost = typical([timed(*command) for _ in range(5)])
@@ -594,7 +592,7 @@ def make_interfaces_workspace(folder: Path, homes: int, days: int) -> None:
     (folder / "pipeline.yaml").write_text(f"{example}imports: [{{{keys}}}]")
 
 
-def interface_jobs(last_day: str) -> list[tuple[str, str | None, list[str]]]:
+def interface_jobs(homes: int, last_day: str) -> list[tuple[str, str | None, list[str]]]:
     """Each job's name, the folder to remove before it, and its commands."""
     flag = "ElektriciteitNetgebruikHoogDiff_is_imputed"
     kind = "ElektriciteitNetgebruikHoogDiff_impute_type"
@@ -606,7 +604,7 @@ def interface_jobs(last_day: str) -> list[tuple[str, str | None, list[str]]]:
         ("summary", None, ["summary"]),
         ("verify", None, ["verify"]),
         ("backtest", None, ["backtest"]),
-        ("analyses", None, [f"analyse {name}" for name in ANALYSES]),
+        ("analyses", None, [f"analyse {name}" for name in ANALYSES if name != "design-peak" or homes >= 10]),
         ("export", None, [f"export --table household_imputed --where {flag} --columns {flag},{kind} --out out.csv"]),
         ("features", None, [f"features --from 2023-01-01 --to {last_day} --out out.parquet"]),
         ("report", None, ["report --out out.html"]),
@@ -622,7 +620,7 @@ def interfaces():
         last_day = str((pd.Timestamp("2022-12-31") + pd.Timedelta(days=days)).date())
         make_interfaces_workspace(folder, homes, days)
         os.chdir(folder)
-        for job, stale, commands in interface_jobs(last_day):
+        for job, stale, commands in interface_jobs(homes, last_day):
             runs = []
             for _ in range(3):
                 if stale:

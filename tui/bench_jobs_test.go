@@ -64,6 +64,9 @@ func jobs(lastDay string) []timedJob {
 		{"analyses", "", func(b *testing.B, options transform.Options) {
 			a := must(audit.Open(options))
 			for _, kind := range analysis.All() {
+				if kind.Name == "design-peak" && len(a.Households) < 10 {
+					continue // it refuses so few
+				}
 				must(analysis.Run(b.Context(), a, analysis.Request{Name: kind.Name}, nil))
 			}
 		}, "1", "7" + strings.Repeat(",n", len(analysis.All())-1), "Waste check"},
