@@ -172,7 +172,9 @@ func (r *Result) rangeFacts(name string, of plausible.Range) {
 // withRange is rangeFacts for the fact that was stated last. The answer has the range if its ends read differently.
 func (r *Result) withRange(name string, of plausible.Range) {
 	r.rangeFacts(name, of)
-	if low, high := data.Amount(of.Low), data.Amount(of.High); low != high {
+	low := data.Amount(of.Low)
+	high := data.Amount(of.High)
+	if low != high {
 		r.Answer += ", " + rangeName + " " + low + " to " + high
 	}
 }

@@ -60,7 +60,7 @@ func TestOnlyAGapWithoutAJumpLeavesATotalInDoubt(t *testing.T) {
 	if rows[0]["pv_low"] != rows[0]["pv_high"] {
 		t.Errorf("a total that readings fix has a range: %v", rows[0])
 	}
-	if low, high := rows[1]["pv_low"].(float64), rows[1]["pv_high"].(float64); truth < low || truth > high {
+	if truth < rows[1]["pv_low"].(float64) || truth > rows[1]["pv_high"].(float64) {
 		t.Errorf("a replaced meter's %.1f kWh lie outside the range: %v", truth, rows[1])
 	}
 }

@@ -63,7 +63,9 @@ func (t *trial) runRound(ctx context.Context, p *project, number int) error {
 }
 
 // testHome fills and scores the home that is loaded.
-func (r *round) testHome(ctx context.Context, h *home, variables []revealed, stretches []stretch, keepExamples bool) error {
+func (r *round) testHome(
+	ctx context.Context, h *home, variables []revealed, stretches []stretch, keepExamples bool,
+) error {
 	var cases []*hiddenCase
 	for _, v := range variables {
 		cases = append(cases, v.cases...)

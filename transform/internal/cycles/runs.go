@@ -148,7 +148,8 @@ func (p Power) IsCoarse() bool {
 			rises++
 			smallest = min(smallest, kW)
 		}
-		if phase++; phase == perHour {
+		phase++
+		if phase == perHour {
 			phase = 0
 		}
 	}

@@ -149,7 +149,9 @@ func dutchSun(date int) float64 {
 func (c *Climate) daysFrom(first data.Stamp, count int) []day {
 	const (
 		// The shares of a day and of the two before it in the temperature that a building feels.
-		today, yesterday, dayBefore = 0.6, 0.3, 0.1
+		today     = 0.6
+		yesterday = 0.3
+		dayBefore = 0.1
 		// degreesPerSun is how much warmer a kWh/m² of sun makes a day for a building.
 		degreesPerSun = 0.75
 		lead          = 2

@@ -162,7 +162,11 @@ func (y Year) wholeDays(known Days) []float64 {
 }
 
 func (y Year) lackOf(use []float64) Lack {
-	const march, december = 59, 334 // their first dates
+	// These are the first dates of the two months.
+	const (
+		march    = 59
+		december = 334
+	)
 	if y.climate == nil {
 		return NoClimate
 	}
