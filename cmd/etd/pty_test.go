@@ -81,7 +81,7 @@ func TestExplorerInARealTerminal(t *testing.T) {
 	s.after("", "preview: r runs")
 	s.after("r", "the run is done")
 	s.after("1\r", "Balance of")
-	s.after("\r", "peak per")
+	s.after("\r", "mean per")
 	storetest.Must(t, pty.Setsize(s.file, &pty.Winsize{Rows: 10, Cols: 40}))
 	s.after("", "Please enlarge")
 	s.after("q", "?1049l")
