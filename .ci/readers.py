@@ -68,7 +68,7 @@ def main(expected: Path, actual: Path, rscript: str | None = None) -> None:
             except Exception as error:
                 sys.exit(f"{engine} reads {ours} differently: {error}")
         dtypes = pd.read_parquet(ours).dtypes
-        for field in pq.read_schema(ours):
+        for field in pq.ParquetDataset(ours).schema:
             if str(field.type) in NULLABLE:
                 assert str(dtypes[field.name]) == NULLABLE[str(field.type)], f"{ours}: {field.name}"
         check_statistics(ours, pl.read_parquet(ours))

@@ -66,9 +66,9 @@ func FuzzRecord(f *testing.F) {
 
 func FuzzQualityCache(f *testing.F) {
 	fuzzSideFile(f, "quality.gob", func(t *testing.T, folders store.Folders) {
-		for id, home := range engine.ReadQuality(folders) {
-			if home.ID != id {
-				t.Errorf("home %d is under %d", home.ID, id)
+		for home, err := range engine.FindQualities(folders, 1).All() {
+			if (home == nil) == (err == nil) {
+				t.Errorf("a record is %v, with the error %v", home, err)
 			}
 		}
 	})

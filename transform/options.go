@@ -12,10 +12,11 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/engine"
 	"github.com/etd-explorer/etd/transform/internal/settings"
+	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
-// Settings are those of the [Options] that decide what the outputs hold: Review, Limits,
-// Meters, Method and Bins. The same inputs with the same settings give the same files.
+// Settings are those of the [Options] that decide what the outputs hold: Review, Sample, Limits,
+// Meters, Method, Bins, Tables and Layout. The same inputs with the same settings give the same files.
 type Settings = settings.Settings
 
 // Options describes a run. With only Folders set, it makes everything.
@@ -26,6 +27,9 @@ type Options struct {
 
 	// Review is the path of a review workbook, which overrides the index.
 	Review string
+	// Sample is a condition on the homes' ids and metadata. A run then has only those homes, also in
+	// its averages. It needs an aggregate folder that holds no run of all homes.
+	Sample string
 	// Limits replaces the default limits of some meters.
 	Limits data.Limits
 	// Meters selects the meters to average and impute. The others keep their
@@ -35,6 +39,10 @@ type Options struct {
 	Method Method
 	// Bins are those of the resampled tables. The default is [data.ExactBins].
 	Bins data.Bins
+	// Tables selects the outputs to write; see [FindTables]. The default is all.
+	Tables []data.Table
+	// Layout is that of the outputs on disk. The default is [data.SingleFiles].
+	Layout data.Layout
 	// Defaults forgets the settings that earlier runs were given.
 	Defaults bool
 
@@ -57,6 +65,8 @@ type Options struct {
 	Force bool
 	// Workers is the number of goroutines that compute. Zero means one per core.
 	Workers int
+	// Cluster, if set, has other machines compute the projects. Package cluster has one, Server.
+	Cluster Cluster
 
 	// Environment is a name for the run's record.
 	Environment string
@@ -74,18 +84,34 @@ type Options struct {
 
 // Settings returns those of the options.
 func (o Options) Settings() Settings {
-	return Settings{Review: o.Review, Limits: o.Limits, Meters: o.Meters, Method: o.Method, Bins: o.Bins}
+	return Settings{
+		Review: o.Review,
+		Sample: o.Sample,
+		Limits: o.Limits,
+		Meters: o.Meters,
+		Method: o.Method,
+		Bins:   o.Bins,
+		Tables: o.Tables,
+		Layout: o.Layout,
+	}
 }
 
 // WithSettings returns the options with all their settings replaced.
 func (o Options) WithSettings(s Settings) Options {
 	o.Review = s.Review
+	o.Sample = s.Sample
 	o.Limits = s.Limits
 	o.Meters = s.Meters
 	o.Method = s.Method
 	o.Bins = s.Bins
+	o.Tables = s.Tables
+	o.Layout = s.Layout
 	return o
 }
+
+// FindTables returns the outputs that some names stand for.
+// A name is that of a table or its file, a pattern such as project_*, or all.
+func FindTables(names ...string) ([]data.Table, error) { return stage.FindTables(names) }
 
 // maxWorkers is far above any machine's cores. Each worker has buffers of its own.
 const maxWorkers = 1024
@@ -104,9 +130,13 @@ func (o Options) Validate() error {
 		return errors.New("an unknown stage is selected")
 	case slices.ContainsFunc(o.Intervals, func(i data.Interval) bool { return i.Step() == 0 }):
 		return errors.New("an unknown interval is selected")
+	case o.Cluster != nil && !startsUnbroken(settings.Selected(Stages(), o.Stages)):
+		return errors.New("a cluster runs the stages from the first on, and skips none")
 	}
 	return o.Folders.CheckSeparate()
 }
+
+func startsUnbroken(stages []Stage) bool { return slices.Equal(stages, Stages()[:len(stages)]) }
 
 // request spells out what resolved options leave empty, and puts the selections in order.
 func (o Options) request() engine.Request {
@@ -116,6 +146,7 @@ func (o Options) request() engine.Request {
 		Stages:    settings.Selected(Stages(), o.Stages),
 		Intervals: settings.Selected(data.Intervals(), o.Intervals),
 		Workers:   cmp.Or(o.Workers, runtime.GOMAXPROCS(0)),
+		Cluster:   o.Cluster,
 		Clock:     *o.Clock,
 		Rerun:     o.Rerun || o.Force,
 		Force:     o.Force,

@@ -29,13 +29,15 @@ func OriginOf(dataset *query.Dataset, status Status, table data.Table) (Origin, 
 		return origin, nil
 	}
 	origin.Method = status.Methods[table]
-	units, err := dataset.Units(table)
-	if err != nil || len(units) == 0 {
-		return origin, err
-	}
-	origin.Method = cmp.Or(origin.Method, Method(units[0].Method()))
-	if stage.Of(table) >= Resample {
-		origin.Bins = units[0].Bins()
+	for first, err := range dataset.Units(table) {
+		if err != nil {
+			return origin, err
+		}
+		origin.Method = cmp.Or(origin.Method, Method(first.Method()))
+		if stage.Of(table) >= Resample {
+			origin.Bins = first.Bins()
+		}
+		break
 	}
 	return origin, nil
 }

@@ -76,7 +76,7 @@ func (r *run) judge(ctx context.Context) error {
 func (r *run) findFindings() {
 	findings := r.job.Result.Findings
 	if findings == nil {
-		found := engine.ReadFound(r.options.Folders, r.request.Clock)
+		found := engine.ReadFound(r.options.Folders, r.job.RunOf(data.Default), r.request.Clock)
 		if len(found.ByProject) == 0 {
 			return
 		}
@@ -91,9 +91,11 @@ func (r *run) findFindings() {
 // measure goes by the last impute stage, which need not be this run's.
 func (r *run) measure() {
 	if r.tally.homes == 0 {
-		quality := engine.ReadQuality(r.options.Folders)
-		for _, id := range slices.Sorted(maps.Keys(quality)) {
-			r.tally.add(quality[id])
+		for home, err := range engine.FindQualities(r.options.Folders, r.job.RunOf(data.Imputed)).All() {
+			if err != nil {
+				return // a damaged cache is no cache
+			}
+			r.tally.add(home)
 		}
 	}
 	if r.tally.homes > 0 {

@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/transform/internal/manifest"
 	"github.com/etd-explorer/etd/transform/internal/settings"
+	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
 // layers keeps apart where the settings of some options came from. Its maps are never changed.
@@ -76,12 +77,16 @@ func (o Options) Resolve() (Options, error) {
 	if err := o.Validate(); err != nil {
 		return o, err
 	}
-	earlier, err := manifest.Parse(o.Folders)
+	earlier, err := manifest.ParseHead(o.Folders)
 	if err != nil {
 		return o, err
 	}
 
 	o.layers.given = o.given()
+	_, holdsSample := earlier.Choices[settings.Sample]
+	if o.layers.given[settings.Sample] != "" && earlier.Run > 0 && !holdsSample {
+		return o, fmt.Errorf("%s has the outputs of all homes, and a sample needs a folder of its own", o.Folders.Aggregate)
+	}
 	o.layers.choices = o.choose(earlier.Choices)
 	text := Settings{Method: Analog, Bins: data.ExactBins}.Text()
 	maps.Copy(text, o.layers.file)
@@ -107,7 +112,7 @@ func (o Options) choose(earlier map[string]manifest.Choice) map[string]manifest.
 	choices := map[string]manifest.Choice{}
 	for name, choice := range earlier {
 		stillHolds := choice.File == o.layers.file[name] && choice.Promotion == o.layers.promotion
-		if stillHolds && !o.Defaults {
+		if stillHolds && !o.Defaults || name == settings.Sample { // a sample's folder stays one
 			choices[name] = choice
 		}
 	}
@@ -159,7 +164,7 @@ func (o Options) ChoosesMethod() bool { return o.isChosen(settings.Method) }
 // Remembered names the settings of resolved options that stem from an earlier run, as their flags do.
 func (o Options) Remembered() (names []string) {
 	for name := range o.layers.choices {
-		if o.isRemembered(name) {
+		if o.isRemembered(name) && name != settings.Sample {
 			names = append(names, strings.Replace(name, settings.Meters, "meters", 1))
 		}
 	}
@@ -173,6 +178,9 @@ func (o Options) DescribeSettings() string {
 	if o.Bins == data.FloorBins {
 		parts = append(parts, "bins "+string(o.Bins))
 	}
+	if o.Sample != "" {
+		parts = append(parts, "the sample where "+o.Sample)
+	}
 	if o.Review != "" {
 		parts = append(parts, "review "+o.Review)
 	}
@@ -181,6 +189,12 @@ func (o Options) DescribeSettings() string {
 	}
 	if meters := o.Settings().Selection(); meters != nil {
 		parts = append(parts, "only "+data.List(meters))
+	}
+	if all := len(stage.AllTables()); len(o.Tables) > 0 && len(o.Tables) < all {
+		parts = append(parts, fmt.Sprintf("%d of the %d tables", len(o.Tables), all))
+	}
+	if o.Layout == data.Parts {
+		parts = append(parts, "in parts")
 	}
 	if o.Clock != nil && *o.Clock != 0 {
 		parts = append(parts, "clock "+o.Clock.String())

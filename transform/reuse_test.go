@@ -16,6 +16,7 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/engine"
+	"github.com/etd-explorer/etd/transform/internal/manifest"
 )
 
 func describeStatus(t *testing.T, options transform.Options) string {
@@ -95,7 +96,12 @@ func TestIncrementalRunEqualsAFullOne(t *testing.T) {
 			)
 		}
 		describe := func(r *transform.Report, folders store.Folders) string {
-			return fmt.Sprint(r.Summary()[:2], r.Notes[1:], r.NoteCounts[1:], len(engine.ReadQuality(folders)))
+			var measured []int64
+			for home, err := range engine.FindQualities(folders, manifest.LastRun(folders)).All() {
+				storetest.Must(t, err)
+				measured = append(measured, home.ID)
+			}
+			return fmt.Sprint(r.Summary()[:2], r.Notes[1:], r.NoteCounts[1:], measured)
 		}
 		want := describe(fullReport, full.Folders)
 		if got := describe(report, folders); got != want {

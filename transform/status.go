@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"github.com/etd-explorer/etd/data/dataset"
+	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/transform/internal/engine"
 	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 	"github.com/etd-explorer/etd/transform/internal/manifest"
 )
@@ -25,6 +27,16 @@ const (
 	// Partial is for a stage of which only some outputs are there.
 	Partial = manifest.Partial
 )
+
+// OpenDataset opens the homes and the outputs that resolved options stand for.
+func OpenDataset(options Options) (*query.Dataset, error) {
+	opened, err := query.Open(options.Folders, options.Review)
+	if err != nil {
+		return nil, err
+	}
+	opened.Clock = *options.Clock
+	return opened, opened.KeepSample(options.Sample)
+}
 
 // CheckStatus tells which stages a run with these options would change. The index is nil
 // if there is no mapped folder. Of the files, it reads those whose size or time has changed.
@@ -60,7 +72,9 @@ func checkStatus(options Options, index *dataset.Index, depth manifest.Depth) (S
 	if err != nil {
 		return Status{}, err
 	}
-	return m.Status(ctx, wanted, depth)
+	status, err := m.Status(ctx, wanted, depth)
+	status.HasLeftRun = engine.HasHandout(options.Folders)
+	return status, err
 }
 
 // Verify holds the outputs and the homes' tables against the manifest, and takes no shortcut. It
@@ -74,7 +88,7 @@ func Verify(ctx context.Context, options Options) (checked int, problems []error
 	if err != nil || m.Homes == nil || !options.Folders.HasIndex() {
 		return checked, problems, err
 	}
-	index, err := dataset.ReadIndex(options.Folders, options.Review)
+	index, err := engine.ReadIndex(options.Folders, options.Review, options.Sample)
 	if err != nil {
 		return checked, problems, err
 	}

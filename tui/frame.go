@@ -144,9 +144,11 @@ func describeOutputs(a *audit.Audit) (string, themes.Role) {
 	switch {
 	case a.Index == nil:
 		return "outputs only", themes.Muted
+	case a.Status.HasLeftRun && a.Options.Cluster != nil:
+		return "a run is on the cluster: r takes it up", themes.Warning
 	case anyStageIs(transform.OutOfDate):
 		return "out of date: r runs", themes.Warning
-	case !a.Has(data.Imputed):
+	case !a.Has(data.Imputed) && a.Status.Tables[data.Imputed] != transform.UpToDate:
 		return "preview: r runs the pipeline", themes.Warning
 	case anyStageIs(transform.NotRun), anyStageIs(transform.Partial):
 		return "partly made: r runs the rest", themes.Warning

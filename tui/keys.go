@@ -167,6 +167,9 @@ func (m *model) quit() {
 		return
 	}
 	question := "The " + m.jobs.Last().Noun + " is in progress. Cancel it and quit? Earlier files stay as they are."
+	if m.jobs.Last().GoesOn {
+		question = "The run is in progress. Quit and leave it to the cluster? Press r next time to take it up."
+	}
 	m.dialogs.ConfirmQuit(question, leave)
 }
 

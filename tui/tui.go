@@ -44,8 +44,9 @@ type Config struct {
 // Run shows the explorer until the user quits or the context ends.
 func Run(ctx context.Context, config Config) error {
 	defer collectSooner()()
-	ctx, cancel := context.WithCancel(ctx)
-	m := newModel(ctx, config, lipgloss.DefaultRenderer())
+	// However the explorer ends, a run on a cluster goes on.
+	working, leave := context.WithCancelCause(context.WithoutCancel(ctx))
+	m := newModel(working, config, lipgloss.DefaultRenderer())
 	program := tea.NewProgram(m,
 		// Signals are the caller's, through the context.
 		tea.WithoutSignalHandler(),
@@ -56,7 +57,7 @@ func Run(ctx context.Context, config Config) error {
 	context.AfterFunc(ctx, program.Quit)
 	_, err := program.Run()
 
-	cancel()
+	leave(transform.ErrLeft)
 	m.jobs.Wait()
 	m.exporter.Wait()
 	return err

@@ -29,6 +29,7 @@ var fixedValues = map[string]func() []string{
 	"theme":       themes.Names,
 	"meters":      func() []string { return data.Texts(data.Meters()) },
 	"method":      oneOf(string(transform.ETD), string(transform.Analog)),
+	"layout":      oneOf(string(data.SingleFiles), string(data.Parts)),
 	"bins":        oneOf(string(data.ExactBins), string(data.FloorBins)),
 	"unit":        oneOf("kW", "kWh"),
 	"season":      analysis.Seasons,

@@ -13,6 +13,7 @@ import (
 type exploreFlags struct {
 	dataset datasetFlags
 	look    lookFlags
+	cluster clusterFlags
 }
 
 func exploreCommand() *cobra.Command {
@@ -32,6 +33,7 @@ DIR may also be a mapped or an aggregate folder itself. Press ? for the keys.`,
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)
 	f.dataset.registerZone(command)
+	f.cluster.register(command, "have workers compute the runs, through")
 	return command
 }
 
@@ -46,6 +48,9 @@ func (f *exploreFlags) run(command *cobra.Command, args []string) error {
 	}
 	config.Options = f.dataset.given
 	config.Pipeline = f.dataset.file
+	if err := f.cluster.applyTo(&config.Options); err != nil {
+		return err
+	}
 	if !onTerminal() {
 		return errors.New("the explorer needs a terminal; scripts can use 'etd run' and 'etd summary'")
 	}

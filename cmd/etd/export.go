@@ -75,11 +75,10 @@ func (f *exportFlags) run(command *cobra.Command, args []string) (err error) {
 }
 
 func (f *exportFlags) write(command *cobra.Command, options transform.Options) error {
-	opened, err := query.Open(options.Folders, options.Review)
+	opened, err := transform.OpenDataset(options)
 	if err != nil {
 		return err
 	}
-	opened.Clock = *options.Clock
 	if err := f.checkIDs(opened); err != nil {
 		return err
 	}

@@ -10,15 +10,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/backtest"
 )
 
 type runFlags struct {
-	dataset           datasetFlags
-	stages, intervals []string
-	force, backtest   bool
-	workers           int
+	cluster                   clusterFlags
+	dataset                   datasetFlags
+	sample                    audit.Cohort
+	stages, intervals, tables []string
+	force, backtest           bool
+	workers                   int
 }
 
 func runCommand() *cobra.Command {
@@ -33,12 +37,18 @@ without the one before it reads that stage's files.
 Projects that have not changed are copied from the earlier outputs, which are
 replaced only when the whole run has succeeded and its assertions hold.
 
-Flags win over the settings in DIR/pipeline.yaml. The review, method, bins, limits
-and meters that a run is given hold for later commands too, until --defaults.`,
+Flags win over the settings in DIR/pipeline.yaml. The review, method, bins, limits,
+meters, tables and layout that a run is given hold for later commands too, until
+--defaults.
+
+With --project, --household or --where, a run takes only that sample of the homes,
+and writes to DIR/aggregate-sample. Other commands read that with --aggregate.`,
 		Example: `  etd run ~/etd
   etd run --mapped /data/mapped --aggregate out --review review.xlsx
   etd run --method etd --bins floor --aggregate as-published
   etd run --stages resample,aggregate --intervals 15min,1h
+  etd run --tables 'household_calculated,project_*' --layout parts
+  etd run --project 3 --where 'Oppervlakte > 100'
   etd run --meters Zon-opwekTotaal --aggregate pv-only
   etd run --limit ElektriciteitsgebruikWarmtepomp=1.5`,
 		Args: cobra.MaximumNArgs(1),
@@ -46,19 +56,31 @@ and meters that a run is given hold for later commands too, until --defaults.`,
 	}
 	const (
 		intervalsUsage = "resample and aggregate to these `INTERVALS` (default 5min,15min,60min,6h,24h)"
+		tablesUsage    = "write only these `TABLES`, by name or as in project_* (default all)"
+		layoutUsage    = "write the tables in this `LAYOUT`: files (the default), or parts, a folder with a file per project"
 		forceUsage     = "recompute what is up to date, and let --meters replace the outputs of a fuller run"
 	)
 	flags := command.Flags()
 	flags.StringSliceVar(&f.stages, "stages", nil, "run only these `STAGES` (default all six)")
 	flags.StringSliceVar(&f.intervals, "intervals", nil, intervalsUsage)
+	flags.StringSliceVar(&f.tables, "tables", nil, tablesUsage)
+	flags.Var(parsed(&f.dataset.given.Layout, unmarshal[data.Layout]), "layout", layoutUsage)
 	flags.BoolVar(&f.force, "force", false, forceUsage)
 	flags.BoolVar(&f.backtest, "backtest", false, "add the backtest's scores to the run's record")
 	flags.IntVar(&f.workers, "workers", 0, "compute on `N` cores (default all)")
+	addCohort(command, &f.sample)
 	f.dataset.register(command)
+	f.cluster.register(command, "have workers compute the projects, through")
 	return command
 }
 
 func (f *runFlags) run(command *cobra.Command, args []string) error {
+	tables, err := transform.FindTables(f.tables...)
+	if err != nil {
+		return fmt.Errorf("--tables: %w", err)
+	}
+	f.dataset.given.Tables = tables
+	f.dataset.given.Sample = f.sample.Condition()
 	ws, err := f.dataset.resolve(args)
 	if err != nil {
 		return err
@@ -70,10 +92,25 @@ func (f *runFlags) run(command *cobra.Command, args []string) error {
 	if err := errors.Join(options.Validate(), checkFlagsApply(command, options.Stages)); err != nil {
 		return err
 	}
+	if err := f.checkSample(options); err != nil {
+		return err
+	}
 	if pinned := ws.File.Pinned(options.Environment); pinned != "" {
 		printLine(command.OutOrStdout(), "%s has the settings of run %s pinned to it", options.Environment, pinned)
 	}
 	return runPipeline(command, options)
+}
+
+// checkSample reports an id that picks no home, which among others would pass unnoticed.
+func (f *runFlags) checkSample(options transform.Options) error {
+	if len(f.sample.Projects)+len(f.sample.Households) == 0 {
+		return nil
+	}
+	index, err := dataset.ReadIndex(options.Folders, options.Review)
+	if err != nil {
+		return failed(err)
+	}
+	return f.sample.CheckAmong(index.Households)
 }
 
 // applyTo sets what work to do. Unlike the settings, that counts for one run only.
@@ -97,7 +134,7 @@ func (f *runFlags) applyTo(options *transform.Options) error {
 	}
 	options.Force = f.force
 	options.Workers = cmp.Or(f.workers, options.Workers)
-	return nil
+	return f.cluster.applyTo(options)
 }
 
 // checkFlagsApply refuses a setting that none of the chosen stages would use.

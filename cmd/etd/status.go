@@ -9,7 +9,6 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/export"
-	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform"
 )
 
@@ -62,7 +61,7 @@ func (f *statusFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	opened, err := query.Open(options.Folders, options.Review)
+	opened, err := transform.OpenDataset(options)
 	if err != nil {
 		return failed(err)
 	}

@@ -54,6 +54,12 @@ func Get[K comparable, V any](c *Cache, key K, load func() (V, int, error)) (V, 
 	if err != nil {
 		return value, err
 	}
+	Put(c, key, value, bytes)
+	return value, nil
+}
+
+// Put keeps a value of a size in bytes.
+func Put[K comparable, V any](c *Cache, key K, value V, bytes int) {
 	const overhead = 200 // of an entry itself
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -63,5 +69,4 @@ func Get[K comparable, V any](c *Cache, key K, load func() (V, int, error)) (V, 
 	for c.used > c.budget && c.entries.Len() > 1 {
 		c.entries.RemoveOldest()
 	}
-	return value, nil
 }

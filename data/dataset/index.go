@@ -14,7 +14,7 @@ import (
 )
 
 // MaxHouseholds is the most rows that an index or a review may have.
-const MaxHouseholds = 100_000
+const MaxHouseholds = 1_000_000
 
 // Index is the dataset's homes, in order of project and id.
 type Index struct {

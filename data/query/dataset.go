@@ -9,7 +9,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -20,7 +19,6 @@ import (
 	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/internal/knmi"
-	"github.com/etd-explorer/etd/data/internal/parquet"
 	"github.com/etd-explorer/etd/data/store"
 )
 
@@ -48,13 +46,14 @@ type Dataset struct {
 	projectMetadata map[int64]map[string]string
 	households      func() ([]data.Household, error)
 	observations    func() (map[int]*knmi.Observations, error)
-	paths           map[data.Table]string
-	units           map[data.Table]func() (map[int64]store.Unit, error)
+	projects        func() (map[int64]int64, error) // by home
+	outputs         map[data.Table]*output
+	footers         *cache.Cache
 }
 
 // Open reads the index, with a review if its path is given, and finds the tables. It reads none of those yet.
 func Open(folders store.Folders, review string) (*Dataset, error) {
-	d := &Dataset{Folders: folders, Cache: cache.New(cacheBytes)}
+	d := &Dataset{Folders: folders, Cache: cache.New(cacheBytes), footers: cache.New(footerBytes)}
 	d.findTables()
 	if folders.HasIndex() {
 		index, err := dataset.ReadIndex(folders, review)
@@ -63,7 +62,7 @@ func Open(folders store.Folders, review string) (*Dataset, error) {
 		}
 		d.Index = index
 		d.Folders = folders.For(index.Households...)
-	} else if len(d.units) == 0 {
+	} else if len(d.outputs) == 0 {
 		return nil, fmt.Errorf("%s: %w; 'etd import FILE' brings data in", folders.Mapped, ErrNoData)
 	}
 	if err := d.joinStations(); err != nil {
@@ -86,52 +85,48 @@ func Open(folders store.Folders, review string) (*Dataset, error) {
 		}
 		return households, err
 	})
+	d.projects = sync.OnceValues(func() (map[int64]int64, error) {
+		households, err := d.households()
+		projects := make(map[int64]int64, len(households))
+		for _, h := range households {
+			projects[h.ID] = h.Project
+		}
+		return projects, err
+	})
 	return d, nil
 }
 
-// findTables notes which version of each output there is, and leaves its footers for the first use.
-func (d *Dataset) findTables() {
-	d.paths = findOutputs(d.Folders)
-	d.units = map[data.Table]func() (map[int64]store.Unit, error){}
-	for table, path := range d.paths {
-		found, _ := os.Stat(path)
-		d.units[table] = sync.OnceValues(func() (map[int64]store.Unit, error) {
-			units, err := d.readUnits(table, path)
-			// A run in another process may have replaced the table since. Its rows must not mix with the old ones.
-			now, _ := os.Stat(path)
-			if found == nil || now == nil || !parquet.SameVersion(found, now) {
-				return nil, fmt.Errorf("%s: %w", path, store.ErrChanged)
-			}
-			return units, err
-		})
+// KeepSample narrows the index to the homes for which an [expr.Condition] on their ids and metadata holds.
+// It must come before any other use. An empty condition keeps all, and so does a dataset without an index.
+func (d *Dataset) KeepSample(where string) error {
+	if where == "" || d.Index == nil {
+		return nil
 	}
-}
-
-func (d *Dataset) readUnits(table data.Table, path string) (map[int64]store.Unit, error) {
-	units, err := d.Folders.OpenOutput(path)
+	sample, err := d.Cohort(where)
 	if err != nil {
-		return nil, err
+		return fmt.Errorf("the sample: %w", err)
 	}
-	byID := make(map[int64]store.Unit, len(units))
-	for _, unit := range units {
-		id := idOf(table, unit)
-		if other, taken := byID[id]; taken && !IsProjectTable(table) && unit.Has(data.HouseholdID) {
-			return nil, fmt.Errorf("%s: household %d is in projects %d and %d; 'etd run' gives it an id in each",
-				path, id, other.Project, unit.Project)
-		}
-		byID[id] = unit
+	isSampled := map[int64]bool{}
+	for _, h := range sample {
+		isSampled[h.ID] = true
 	}
-	return byID, nil
+	if !slices.ContainsFunc(sample, func(h data.Household) bool { return h.Status == data.Included }) {
+		return fmt.Errorf("the sample is empty: no included home has %s", where)
+	}
+	d.Index.Households = slices.DeleteFunc(d.Index.Households, func(h data.Household) bool { return !isSampled[h.ID] })
+	d.households = func() ([]data.Household, error) { return sample, nil }
+	return nil
 }
 
 // Has reports whether the dataset has a table.
 func (d *Dataset) Has(table data.Table) bool {
-	return d.units[table] != nil || table == Mapped && d.Index != nil || table == Fine && d.hasFine()
+	return d.outputs[table] != nil || table == Mapped && d.Index != nil || table == Fine && d.hasFine()
 }
 
 // IsSample reports whether a table's file has only some of its rows.
 func (d *Dataset) IsSample(table data.Table) bool {
-	return strings.HasPrefix(filepath.Base(d.paths[table]), samplePrefix)
+	o := d.outputs[table]
+	return o != nil && strings.HasPrefix(filepath.Base(o.path), samplePrefix)
 }
 
 // Households returns the index's homes or, without one, those of the outputs.
@@ -148,12 +143,11 @@ func (d *Dataset) findHouseholds() ([]data.Household, error) {
 		if !d.Has(table) {
 			continue
 		}
-		units, err := d.units[table]()
-		if err != nil {
-			return nil, err
-		}
-		for id, unit := range units {
-			found[id] = data.Household{ID: id, Project: unit.Project, Status: data.Included}
+		for unit, err := range d.Units(table) {
+			if err != nil {
+				return nil, err
+			}
+			found[unit.Household] = data.Household{ID: unit.Household, Project: unit.Project, Status: data.Included}
 		}
 		// A table with short steps lacks the homes whose own steps are longer.
 		interval, resampled := IntervalOf(table)
@@ -164,36 +158,6 @@ func (d *Dataset) findHouseholds() ([]data.Household, error) {
 	return slices.SortedFunc(maps.Values(found), func(a, b data.Household) int {
 		return cmp.Or(cmp.Compare(a.Project, b.Project), cmp.Compare(a.ID, b.ID))
 	}), nil
-}
-
-// Holds reports whether an output has rows of a home or, for a project table, of a project.
-func (d *Dataset) Holds(table data.Table, id int64) (bool, error) {
-	if d.units[table] == nil {
-		return false, nil
-	}
-	units, err := d.units[table]()
-	_, found := units[id]
-	return found, err
-}
-
-// Units lists the homes or projects that an output has, in order.
-func (d *Dataset) Units(table data.Table) ([]store.Unit, error) {
-	if d.units[table] == nil {
-		return nil, nil
-	}
-	units, err := d.units[table]()
-	return slices.SortedFunc(maps.Values(units), store.Unit.Compare), err
-}
-
-// Members lists the homes that an output has in a project, in order.
-func (d *Dataset) Members(table data.Table, project int64) (ids []int64, err error) {
-	units, err := d.Units(table)
-	for _, unit := range units {
-		if unit.Project == project {
-			ids = append(ids, unit.Household)
-		}
-	}
-	return ids, err
 }
 
 // Span returns the first and the last stamp of the dataset.
@@ -212,7 +176,7 @@ func (d *Dataset) findSpan() (span data.Period, err error) {
 			table = candidate
 		}
 	}
-	units, err := d.scanUnits(table)
+	units, err := d.allUnits(table)
 	if err != nil {
 		return span, err
 	}

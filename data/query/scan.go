@@ -55,7 +55,7 @@ func (d *Dataset) Scan(q Query) (*Scan, error) {
 	if !d.Has(q.Table) {
 		return nil, d.missingError(q.Table)
 	}
-	units, err := d.scanUnits(q.Table)
+	units, err := d.exampleUnits(q.Table)
 	if err != nil {
 		return nil, err
 	}
@@ -78,7 +78,9 @@ func (d *Dataset) Scan(q Query) (*Scan, error) {
 	if err := s.parseWhere(all, households); err != nil {
 		return nil, err
 	}
-	s.pickUnits(units, households)
+	if err := s.pickUnits(units, households); err != nil {
+		return nil, err
+	}
 	if s.weather {
 		_, err = d.observations()
 	}
@@ -96,12 +98,12 @@ func (d *Dataset) missingError(table data.Table) error {
 }
 
 // pickUnits pairs each unit with its home, or with the first of its project, and keeps those that may match.
-func (s *Scan) pickUnits(units []store.Unit, households []data.Household) {
+func (s *Scan) pickUnits(examples []store.Unit, households []data.Household) error {
 	homes := map[int64]data.Household{}
 	for _, h := range slices.Backward(households) {
 		homes[idOf(s.query.Table, store.Unit{Project: h.Project, Household: h.ID})] = h
 	}
-	for _, unit := range units {
+	pick := func(unit store.Unit) {
 		u := scanUnit{Rows: unit.Rows, home: homes[idOf(s.query.Table, unit)]}
 		u.home.ID = unit.Household
 		if unit.Project != data.NoProject {
@@ -110,6 +112,31 @@ func (s *Scan) pickUnits(units []store.Unit, households []data.Household) {
 		if s.mayMatch(u) {
 			s.units = append(s.units, u)
 		}
+	}
+	if !s.dataset.isInParts(s.query.Table) {
+		for _, unit := range examples {
+			pick(unit)
+		}
+		return nil
+	}
+	for unit, err := range s.dataset.eachUnit(s.query.Table, s.projectsThatMayMatch(households)) {
+		if err != nil {
+			return err
+		}
+		pick(unit)
+	}
+	return nil
+}
+
+// projectsThatMayMatch goes by the index alone, so that the other projects' parts need not be opened.
+func (s *Scan) projectsThatMayMatch(households []data.Household) func(project int64) bool {
+	mayMatch := map[int64]bool{}
+	for _, h := range households {
+		mayMatch[h.Project] = mayMatch[h.Project] || s.mayMatch(scanUnit{home: h})
+	}
+	return func(project int64) bool {
+		may, isListed := mayMatch[project]
+		return may || !isListed
 	}
 }
 
@@ -142,14 +169,35 @@ func (s *Scan) Notes() []string {
 // Empty reports that ids, metadata and statistics already rule every row out.
 func (s *Scan) Empty() bool { return len(s.units) == 0 }
 
-// scanUnits is Units, also for the mapped folder, of which it takes every home that has a table.
-func (d *Dataset) scanUnits(table data.Table) (units []store.Unit, err error) {
+// exampleUnits returns those that show a table's columns: all, or of a table in parts the first.
+func (d *Dataset) exampleUnits(table data.Table) ([]store.Unit, error) {
+	if !d.isInParts(table) {
+		return d.allUnits(table)
+	}
+	for unit, err := range d.Units(table) {
+		return []store.Unit{unit}, err
+	}
+	return nil, nil
+}
+
+// allUnits also reads the mapped folder, of which it takes every home that has a table.
+func (d *Dataset) allUnits(table data.Table) (units []store.Unit, err error) {
 	if table == Fine {
 		return d.fineUnits()
 	}
-	if table != Mapped {
-		return d.Units(table)
+	if table == Mapped {
+		return d.mappedUnits()
 	}
+	for unit, err := range d.Units(table) {
+		if err != nil {
+			return nil, err
+		}
+		units = append(units, unit)
+	}
+	return units, nil
+}
+
+func (d *Dataset) mappedUnits() (units []store.Unit, err error) {
 	for _, h := range d.Index.Households {
 		rows, err := d.Folders.MappedRows(h.ID)
 		if err != nil && h.Status == data.Included {

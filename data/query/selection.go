@@ -109,12 +109,8 @@ func (d *Dataset) rows(table data.Table, id int64) (store.Rows, error) {
 	if table == Mapped {
 		return d.Folders.MappedRows(id)
 	}
-	units, err := d.units[table]()
-	if err != nil {
-		return store.Rows{}, err
-	}
-	if unit, found := units[id]; found {
-		return unit.Rows, nil
+	if unit, found, err := d.unit(table, id); found || err != nil {
+		return unit.Rows, err
 	}
 	if IsProjectTable(table) {
 		return store.Rows{}, fmt.Errorf("project %d is not in %s", id, table)

@@ -22,8 +22,11 @@ func CreateFolder(path string, write func(temporary string) error) error {
 	return disk.CreateFolder(path, write)
 }
 
-// Checksum reads a file and returns its CRC-32C.
-func Checksum(path string) (uint32, error) { return disk.Checksum(path) }
+// SyncFolder waits until the names in a folder are on disk.
+func SyncFolder(path string) error { return disk.SyncFolder(path) }
+
+// Link gives a file a second name, or copies it where that cannot be done.
+func Link(from, to string) error { return disk.Link(from, to) }
 
 // Replace has write make a file under a temporary name, and then puts that in a path's place.
 // The file that was there passes on its mode, and a symbolic link stays one.

@@ -11,16 +11,15 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/internal/disk"
 	"github.com/etd-explorer/etd/data/internal/ids"
-	"github.com/etd-explorer/etd/data/internal/parquet"
 )
 
-// TablePath returns the file or the folder of shards that holds an output, if there is one.
+// TablePath returns the file, or the folder of parts or shards, that holds an output, if there is one.
 // Shards win over another program's file, as in etdmap, but not over ours. And once etd has made the
 // first table, no shards are read at all: a table that it has no rows for must not come from another run.
 func (f Folders) TablePath(table data.Table) (string, bool) {
 	file := current(f.Aggregate, table.File())
 	shards, found := f.shardedOutput(table)
-	if found && !parquet.IsOurs(file) && !parquet.IsOurs(current(f.Aggregate, data.Default.File())) {
+	if found && !isOurs(file) && !isOurs(current(f.Aggregate, data.Default.File())) {
 		return shards, true
 	}
 	return file, disk.Exists(file)

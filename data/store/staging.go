@@ -23,6 +23,8 @@ const (
 	sideFolder    = ".etd"
 	stagingFolder = "staging"
 	readyFolder   = "ready"
+	// replacedFolder has tables in parts between their replacement and their removal.
+	replacedFolder = "replaced"
 	// An empty file with this suffix stands for an output that the run removes.
 	removedSuffix = ".removed"
 )
@@ -54,8 +56,8 @@ func current(folder, name string) string {
 
 // Staging collects a run's files, which replace the earlier ones together or not at all.
 type Staging struct {
-	folder, staging, ready string
-	lock                   *flock.Flock
+	folder, staging, ready, replaced string
+	lock                             *flock.Flock
 }
 
 // Stage locks the aggregate folder and clears up after any run that was killed.
@@ -75,10 +77,11 @@ func StageFolder(folder string) (*Staging, error) {
 		return nil, err
 	}
 	s := &Staging{
-		folder:  folder,
-		staging: filepath.Join(side, stagingFolder),
-		ready:   filepath.Join(side, readyFolder),
-		lock:    flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
+		folder:   folder,
+		staging:  filepath.Join(side, stagingFolder),
+		ready:    filepath.Join(side, readyFolder),
+		replaced: filepath.Join(side, replacedFolder),
+		lock:     flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
 	}
 	locked, err := s.lock.TryLock()
 	if err != nil {
@@ -172,10 +175,16 @@ func (s *Staging) moveIntoPlace() error {
 	// Freeing the blocks of a replaced file takes a while, so files move side by side.
 	var moves errgroup.Group
 	err := fs.WalkDir(os.DirFS(s.ready), ".", func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		switch {
+		case err != nil:
+			return err
+		case isFolderOfParts(s.ready, name):
+			moves.Go(func() error { return s.moveParts(name) })
+			return fs.SkipDir
+		case !entry.IsDir():
 			moves.Go(func() error { return s.move(name) })
 		}
-		return err
+		return nil
 	})
 	if err := errors.Join(err, moves.Wait()); err != nil {
 		return fmt.Errorf("%w; the new outputs are safe in %s, and the next run moves them into place", err, s.ready)
@@ -183,7 +192,24 @@ func (s *Staging) moveIntoPlace() error {
 	if err := syncWithSide(s.folder); err != nil {
 		return err
 	}
+	if disk.Exists(s.replaced) {
+		if err := disk.RemoveAll(s.replaced); err != nil {
+			return err
+		}
+	}
 	return disk.RemoveAll(s.ready)
+}
+
+func (s *Staging) moveParts(name string) error {
+	from := filepath.Join(s.ready, name)
+	target := filepath.Join(s.folder, name)
+	if err := keepMode(from, target); err != nil {
+		return err
+	}
+	if err := s.setAside(name); err != nil {
+		return err
+	}
+	return disk.Rename(from, target)
 }
 
 func (s *Staging) move(name string) error {
@@ -191,6 +217,11 @@ func (s *Staging) move(name string) error {
 	target := filepath.Join(s.folder, name)
 	if err := makeFolderOf(target); err != nil {
 		return err
+	}
+	if isFolderOfParts(s.folder, name) {
+		if err := s.setAside(name); err != nil {
+			return err
+		}
 	}
 	if !removed {
 		return moveOver(filepath.Join(s.ready, name), target)

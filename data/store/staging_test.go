@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"iter"
 	"maps"
 	"os"
 	"os/exec"
@@ -22,8 +23,9 @@ import (
 
 // With these set, the test binary runs the pipeline in a workspace and is killed at a change to the disk.
 const (
-	killDir  = "ETD_TEST_KILL_DIR"
-	killStep = "ETD_TEST_KILL_STEP"
+	killDir    = "ETD_TEST_KILL_DIR"
+	killStep   = "ETD_TEST_KILL_STEP"
+	killLayout = "ETD_TEST_KILL_LAYOUT"
 	// killAction names one of the mappedActions to do in the place of the run.
 	killAction = "ETD_TEST_KILL_ACTION"
 )
@@ -43,7 +45,8 @@ func TestMain(m *testing.M) {
 			fmt.Println(mappedActions[action](dir))
 			return
 		}
-		if _, err := transform.Run(context.Background(), transform.Options{Folders: store.Workspace(dir)}); err != nil {
+		options := transform.Options{Folders: store.Workspace(dir), Layout: data.Layout(os.Getenv(killLayout))}
+		if _, err := transform.Run(context.Background(), options); err != nil {
 			fmt.Println(err)
 		}
 		return
@@ -54,17 +57,31 @@ func TestMain(m *testing.M) {
 // replacement is a workspace whose outputs a run has to replace. Project 1
 // changes its step, and project 2 can be copied.
 type replacement struct {
-	folders       store.Folders
-	saved         string
+	folders store.Folders
+	layout  data.Layout
+	saved   string
+	// files counts those in the aggregate folder after the run.
+	files         int
 	before, after map[data.Table]uint32
-	steps         int64
+	steps, stride int64
 }
 
-func newReplacement(t *testing.T) *replacement {
+// inEachLayout tries a replacement in both layouts, and the change from either to the other.
+func inEachLayout(t *testing.T, try func(*testing.T, *replacement)) {
+	storetest.Long(t)
+	layouts := []data.Layout{data.SingleFiles, data.Parts}
+	for _, before := range layouts {
+		for _, after := range layouts {
+			t.Run(fmt.Sprint(before, " to ", after), func(t *testing.T) { try(t, newReplacement(t, before, after)) })
+		}
+	}
+}
+
+func newReplacement(t *testing.T, before, after data.Layout) *replacement {
 	table := func(step int) []store.NamedColumn {
 		return []store.NamedColumn{storetest.Minutes(0, step, 2*step), storetest.Floats(data.Solar.String(), 1, 1.25, 1.75)}
 	}
-	r := &replacement{folders: storetest.Project(t, table(5), table(60)), saved: t.TempDir()}
+	r := &replacement{folders: storetest.Project(t, table(5), table(60)), layout: before, saved: t.TempDir()}
 	storetest.Write(t, r.folders.IndexPath(),
 		storetest.Floats(data.HouseholdID, 1, 2),
 		storetest.Floats(data.ProjectID, 1, 2),
@@ -75,11 +92,17 @@ func newReplacement(t *testing.T) *replacement {
 	r.before = r.visible(t)
 
 	storetest.Write(t, r.folders.HouseholdPath(1), append(table(15), storetest.Floats("CO2", 1, 2, 3))...)
+	r.layout = after
+	r.stride = 5
+	if before == data.SingleFiles && after == data.SingleFiles {
+		r.stride = 1
+	}
 	var steps atomic.Int64
 	defer beforeEachChange(func(string) error { steps.Add(1); return nil })()
 	storetest.Must(t, r.run(t))
 	r.after = r.visible(t)
 	r.steps = steps.Load()
+	r.files = len(storetest.Checksums(t, r.folders.Aggregate, "*"))
 	if len(r.before) != 19 || len(r.after) != 19 {
 		t.Fatalf("%d tables before and %d after", len(r.before), len(r.after))
 	}
@@ -87,8 +110,18 @@ func newReplacement(t *testing.T) *replacement {
 }
 
 func (r *replacement) run(t *testing.T) error {
-	_, err := transform.Run(t.Context(), transform.Options{Folders: r.folders})
+	_, err := transform.Run(t.Context(), transform.Options{Folders: r.folders, Layout: r.layout})
 	return err
+}
+
+// triedSteps gives all steps between single files. With parts there are several times as
+// many, most of which repeat for each of the 19 tables, so every fifth still meets each kind.
+func (r *replacement) triedSteps() iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		for step := int64(0); step < r.steps && yield(step); {
+			step += r.stride
+		}
+	}
 }
 
 func (r *replacement) restore(t *testing.T) {
@@ -130,20 +163,19 @@ func (r *replacement) checkAfterMishap(t *testing.T, step int64) (sawNew bool) {
 		}
 	}
 	storetest.Must(t, r.run(t))
-	const others = 8 // the user's file, the lock, the manifest, the warnings and four caches
 	files := storetest.Checksums(t, r.folders.Aggregate, "*")
-	if !maps.Equal(r.visible(t), r.after) || len(files) != len(r.after)+others || files["notes.txt"] == "" {
+	if !maps.Equal(r.visible(t), r.after) || len(files) != r.files || files["notes.txt"] == "" {
 		t.Fatalf("step %d: after the next run the folder has %v", step, files)
 	}
 	return sawNew
 }
 
-func TestEveryWriteMayFail(t *testing.T) {
-	storetest.Long(t)
-	r := newReplacement(t)
+func TestEveryWriteMayFail(t *testing.T) { inEachLayout(t, failEachWrite) }
+
+func failEachWrite(t *testing.T, r *replacement) {
 	for name, lasts := range map[string]bool{"once": false, "and all after it": true} {
 		outcomes := map[bool]int{}
-		for step := range r.steps {
+		for step := range r.triedSteps() {
 			r.restore(t)
 			var steps atomic.Int64
 			restore := beforeEachChange(func(string) error {
@@ -160,20 +192,20 @@ func TestEveryWriteMayFail(t *testing.T) {
 				t.Fatalf("step %d fails %s: the run returned %v, and the outputs are new: %v", step, name, err, sawNew)
 			}
 		}
-		if outcomes[false] < 50 || outcomes[true] < 20 {
+		if outcomes[false]*int(r.stride) < 50 || outcomes[true]*int(r.stride) < 20 {
 			t.Errorf("failing %s: only %v steps were tried before and after the commit", name, outcomes)
 		}
 	}
 }
 
-func TestKilledAtEveryStep(t *testing.T) {
-	storetest.Long(t)
-	r := newReplacement(t)
-	for kill := range max(r.steps, 100) {
+func TestKilledAtEveryStep(t *testing.T) { inEachLayout(t, killAtEachStep) }
+
+func killAtEachStep(t *testing.T, r *replacement) {
+	for kill := range r.triedSteps() {
 		r.restore(t)
 		command := exec.CommandContext(t.Context(), os.Args[0])
-		command.Env = append(os.Environ(),
-			killDir+"="+filepath.Dir(r.folders.Mapped), fmt.Sprint(killStep, "=", kill%r.steps))
+		command.Env = append(os.Environ(), killLayout+"="+string(r.layout),
+			killDir+"="+filepath.Dir(r.folders.Mapped), fmt.Sprint(killStep, "=", kill))
 		if output, err := command.CombinedOutput(); err == nil {
 			t.Fatalf("step %d: the run was not killed: %s", kill, output)
 		}

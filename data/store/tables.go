@@ -93,9 +93,6 @@ func Open(path string) (*parquet.File, error) { return parquet.Open(path) }
 // ReadFile reads all columns of a table that fits in memory.
 func ReadFile(path string) ([]NamedColumn, error) { return parquet.ReadFile(path) }
 
-// FooterChecksum returns the CRC-32C of a Parquet file's footer, which no page's checksum covers.
-func FooterChecksum(path string) (uint32, error) { return parquet.FooterChecksum(path) }
-
 // Encode encodes a column, with a dictionary if its values repeat.
 func Encode(c *Column) *Chunk { return parquet.Encode(c) }
 

@@ -9,8 +9,8 @@
 package audit
 
 import (
-	"maps"
 	"slices"
+	"sort"
 	"strings"
 	"sync"
 	"sync/atomic"
@@ -20,7 +20,6 @@ import (
 	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform"
-	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/engine"
 	"github.com/etd-explorer/etd/transform/internal/manifest"
 )
@@ -29,6 +28,9 @@ import (
 const (
 	previewBytes  = 32 << 20 // about 35 averages of a year, and the projects' footers
 	coverageBytes = 16 << 20 // all meters of a few hundred homes
+	// qualityBytes is about what one home's measures take, and mostHomesAtOnce how many of those are kept.
+	qualityBytes    = 32 << 10
+	mostHomesAtOnce = 5000
 )
 
 // floatBytes is the size of one value, for telling a cache how much it holds.
@@ -62,8 +64,11 @@ type Audit struct {
 	finding  sync.Mutex
 	sketches *cache.Cache
 
-	mu      sync.Mutex
-	quality map[int64]*coverage.Household
+	// filled is the output that has the last run's imputation.
+	filled data.Table
+	// measured is what the last run measured, and quality has the homes that were read from that or assessed.
+	measured *engine.Qualities
+	quality  *cache.Cache
 }
 
 // Open reads the index and what the last run recorded, but no series.
@@ -83,11 +88,10 @@ func open(options transform.Options) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	dataset, err := query.Open(options.Folders, options.Review)
+	dataset, err := transform.OpenDataset(options)
 	if err != nil {
 		return nil, err
 	}
-	dataset.Clock = *options.Clock
 	homes, err := dataset.Households()
 	if err != nil {
 		return nil, err
@@ -104,13 +108,15 @@ func open(options transform.Options) (*Audit, error) {
 		Households: homes,
 		Synthetic:  len(homes) > 0 && strings.HasPrefix(homes[0].Metadata[data.Supplier], "Synthetic"),
 		opened:     time.Now(),
-		byID:       map[int64]data.Household{},
+		byID:       make(map[int64]data.Household, len(homes)),
 		included:   map[int64][]data.Household{},
 		coverages:  cache.New(coverageBytes),
 		previews:   cache.New(previewBytes),
 		lastFill:   &lastFill{},
 		sketches:   cache.New(sketchBytes),
-		quality:    engine.ReadQuality(options.Folders),
+		filled:     filledTable(dataset, status),
+		measured:   engine.FindQualities(options.Folders, status.Runs[data.Imputed]),
+		quality:    cache.New(2 * mostHomesAtOnce * qualityBytes),
 	}
 	for _, h := range homes {
 		a.byID[h.ID] = h
@@ -120,9 +126,30 @@ func open(options transform.Options) (*Audit, error) {
 		}
 	}
 	a.ProjectIDs = slices.Compact(a.ProjectIDs)
-	maps.DeleteFunc(a.quality, func(id int64, _ *coverage.Household) bool { return a.previewsHome(id) })
+	if !a.IsLarge() {
+		a.readMeasured(a.ProjectIDs...)
+	}
 	a.takeStoredFindings()
 	return a, nil
+}
+
+// filledTable allows for a run that left out the imputed table, since the calculated one has all its columns.
+func filledTable(dataset *query.Dataset, status transform.Status) data.Table {
+	isOfOneRun := status.Runs[data.Imputed] > 0 && status.Runs[data.Imputed] == status.Runs[data.Calculated]
+	if isOfOneRun && !dataset.Has(data.Imputed) && dataset.Has(data.Calculated) {
+		return data.Calculated
+	}
+	return data.Imputed
+}
+
+// IsLarge reports a dataset whose homes are too many to hold the [Triage] of all at once.
+func (a *Audit) IsLarge() bool { return len(a.Households) > mostHomesAtOnce }
+
+// HomesOf returns all homes of a project. They are shared, and must not be changed.
+func (a *Audit) HomesOf(project int64) []data.Household {
+	from := sort.Search(len(a.Households), func(i int) bool { return a.Households[i].Project >= project })
+	to := sort.Search(len(a.Households), func(i int) bool { return a.Households[i].Project > project })
+	return a.Households[from:to]
 }
 
 // Household finds a home by its id.
@@ -137,16 +164,22 @@ func (a *Audit) Included(project int64) []data.Household { return a.included[pro
 // previewsHome reports whether a home's imputation is worked out in memory,
 // because the outputs lack it or are out of date for its project.
 func (a *Audit) previewsHome(id int64) bool {
+	return a.Index != nil && !a.Has(a.filled) || !a.wasRun(a.byID[id])
+}
+
+// wasRun reports whether what the last run made of a home still holds, be it written to a table or not.
+func (a *Audit) wasRun(h data.Household) bool {
 	if a.Index == nil {
-		return false
+		return true
 	}
-	h := a.byID[id]
 	isStale := a.Status.AllChanged || a.Status.ChangedProjects[h.Project]
-	return h.Status != data.Included || !a.Has(data.Imputed) || isStale
+	isImputed := a.Has(a.filled) || a.Status.Runs[data.Imputed] > 0
+	return h.Status == data.Included && isImputed && !isStale
 }
 
 func (a *Audit) previewsProject(project int64) bool {
-	return slices.ContainsFunc(a.included[project], func(h data.Household) bool { return a.previewsHome(h.ID) })
+	homes := a.included[project]
+	return len(homes) > 0 && a.previewsHome(homes[0].ID) // they all fare alike
 }
 
 // KeepLittle has the audit cache about one home, for when it is open beside another. It must come before any other use.

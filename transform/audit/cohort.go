@@ -45,17 +45,26 @@ func isAnyOf(column string, ids []int64) string {
 }
 
 // Check reports an id that picks no home, which among others would pass unnoticed.
-func (c Cohort) Check(a *Audit) error {
+func (c Cohort) Check(a *Audit) error { return c.CheckAmong(a.Households) }
+
+// CheckAmong is [Cohort.Check] for some homes, in order of project.
+func (c Cohort) CheckAmong(homes []data.Household) error {
+	var projects []int64
+	for _, h := range homes {
+		projects = append(projects, h.Project)
+	}
+	projects = slices.Compact(projects)
 	for _, id := range c.Projects {
-		if !slices.Contains(a.ProjectIDs, id) {
-			return fmt.Errorf("there is no project %d; the projects are %s", id, data.Some(a.ProjectIDs))
+		if !slices.Contains(projects, id) {
+			return fmt.Errorf("there is no project %d; the projects are %s", id, data.Some(projects))
 		}
 	}
 	for _, id := range c.Households {
-		h, found := a.byID[id]
-		if !found {
+		at := slices.IndexFunc(homes, func(h data.Household) bool { return h.ID == id })
+		if at < 0 {
 			return fmt.Errorf("there is no household %d; 'etd summary' lists them", id)
 		}
+		h := homes[at]
 		if len(c.Projects) > 0 && !slices.Contains(c.Projects, h.Project) {
 			return fmt.Errorf("household %d is in project %d, which --project leaves out", id, h.Project)
 		}

@@ -123,7 +123,7 @@ func (f *filledMeter) imputedFlags() []float64 {
 
 // methodNames is null in the rows that have no method.
 func (v *View) methodNames(ctx context.Context, m data.Meter) (*store.Column, error) {
-	if !v.Preview && !v.audit.Has(data.Imputed) {
+	if !v.Preview && !v.audit.Has(v.audit.filled) {
 		return nil, fmt.Errorf("methods are read from %s, which is not there", data.Imputed.File())
 	}
 	filled, err := v.meter(ctx, m)

@@ -67,7 +67,7 @@ func (v *View) ownSteps(ctx context.Context, name string) (plausible.Series, err
 // stepsBehind returns the column that a resampled one is summed from, without values if the outputs lack it.
 func (v *View) stepsBehind(name string) (frame.Series, error) {
 	held, err := v.audit.Holds(data.Calculated, v.ID)
-	if err != nil || !held || !v.audit.Has(data.Imputed) {
+	if err != nil || !held || !v.audit.Has(v.audit.filled) {
 		return frame.Series{}, err
 	}
 	steps, err := v.audit.Select(data.Calculated, v.ID)

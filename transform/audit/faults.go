@@ -23,7 +23,7 @@ import (
 const sketchBytes = 48 << 20
 
 // inspectors have 30 MB each for a year of all meters, which is worth keeping between homes.
-var inspectors = sync.Pool{New: func() any { return &fill.Inspector{} }}
+var inspectors = sync.Pool{New: func() any { return new(fill.Home).Inspector() }}
 
 // Inherit lets the audit use what an earlier one found in homes that have not changed since.
 // The two also take turns to fill homes. It must come before any other use.
@@ -95,7 +95,7 @@ func (a *Audit) withRepairs(ctx context.Context, homes ...data.Household) ([]dat
 // isAsRun reports a home that the last run read as it is now.
 func (a *Audit) isAsRun(h data.Household) bool {
 	own := a.byID[h.ID]
-	return !a.previewsHome(h.ID) && slices.Equal(data.Texts(own.Corrections), data.Texts(h.Corrections))
+	return a.wasRun(own) && slices.Equal(data.Texts(own.Corrections), data.Texts(h.Corrections))
 }
 
 // Corrected returns a home's rows of the mapped folder as a run reads them, and the corrections that are in them.
@@ -157,12 +157,13 @@ func (a *Audit) newFound(findings []transform.Finding) *found {
 // isStored reports a project whose findings the last run has left, and that has not changed since.
 func (a *Audit) isStored(project int64) bool {
 	_, isKnown := a.stored.ByProject[project]
-	return isKnown && !a.previewsProject(project) || len(a.included[project]) == 0 && !isKnown
+	homes := a.included[project]
+	return len(homes) == 0 || isKnown && a.wasRun(homes[0])
 }
 
 // takeStoredFindings makes those of the last run known at once, if they all still hold.
 func (a *Audit) takeStoredFindings() {
-	a.stored = engine.ReadFound(a.Folders, a.Clock)
+	a.stored = engine.ReadFound(a.Folders, a.Status.Runs[data.Default], a.Clock)
 	isStale := func(project int64) bool { return !a.isStored(project) }
 	if a.Index == nil || len(a.Status.ChangedProjects) == 0 && !slices.ContainsFunc(a.ProjectIDs, isStale) {
 		a.found.Store(a.newFound(a.stored.All()))
@@ -191,7 +192,7 @@ func (a *Audit) find(ctx context.Context) (*found, error) {
 
 	var all engine.Inspection
 	unread := map[int64]error{}
-	storedPrints := engine.ReadPrints(a.Folders)
+	storedPrints := engine.ReadPrints(a.Folders, a.Status.Runs[data.Default])
 	for _, project := range a.ProjectIDs {
 		own := &engine.Inspection{Findings: a.stored.ByProject[project], Prints: storedPrints[project]}
 		if !a.isStored(project) || len(own.Prints) == 0 || len(a.included[project]) == 0 {

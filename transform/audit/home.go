@@ -61,7 +61,7 @@ func (a *Audit) needsPreview(id int64) (bool, error) {
 	if a.previewsHome(id) {
 		return true, nil
 	}
-	held, err := a.Holds(data.Imputed, id)
+	held, err := a.Holds(a.filled, id)
 	return !held, err
 }
 
@@ -78,7 +78,7 @@ func (a *Audit) openHome(ctx context.Context, id int64, from origin) (h *home, e
 	if previews {
 		rows, h.table.Corrections, err = a.Corrected(ctx, id)
 	} else {
-		rows, err = a.Select(data.Imputed, id)
+		rows, err = a.Select(a.filled, id)
 	}
 	if err != nil {
 		return nil, err

@@ -119,7 +119,7 @@ func (v *View) steps(ctx context.Context, name string) (frame.Series, error) {
 func (a *Audit) rosterOf(project int64) group.Roster {
 	table := query.Mapped
 	if a.Index == nil {
-		table = data.Imputed
+		table = a.filled
 	}
 	var spans []group.Span
 	for _, h := range a.included[project] {

@@ -150,8 +150,10 @@ func (v *View) memberColumn(variable data.Variable) (data.Table, string) {
 		return interval.Households(), variable.Name
 	case v.Table == data.Averages:
 		return data.Default, variable.Meter.Diff()
+	case v.audit.filled == data.Calculated && variable.Name == data.Solar.Diff():
+		return data.Calculated, data.Solar.CalculatedDiff()
 	}
-	return data.Imputed, variable.Name
+	return v.audit.filled, variable.Name
 }
 
 // members lists a project's included homes that the view rests on, whether or not they count in a mean.

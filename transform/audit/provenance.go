@@ -114,7 +114,7 @@ func (v *View) restsOnImputation() bool {
 	case v.Table != data.Imputed && v.audit.IsSample(data.Imputed):
 		return false // the sample has other rows
 	}
-	return v.audit.Has(data.Imputed)
+	return v.audit.Has(v.audit.filled)
 }
 
 // homesBehind returns the homes that count in a column, and the number of all in the view.
@@ -127,7 +127,7 @@ func (v *View) homesBehind(ctx context.Context, variable data.Variable) (ids []i
 		return nil, 0, err
 	}
 	if len(all) == 0 {
-		all, err = v.audit.Members(data.Imputed, v.ID)
+		all, err = v.audit.Members(v.audit.filled, v.ID)
 		return all, len(all), err
 	}
 	mean, err := v.mean(ctx, variable)

@@ -48,7 +48,7 @@ func (a *Audit) Summary(ctx context.Context, cohort Cohort) (*Summary, error) {
 		s.Tables = Tabulate(homes)
 	}
 	s.Homes = s.Tables[homesTableAt]
-	hasSeries := a.Index != nil || a.Has(data.Imputed)
+	hasSeries := a.Index != nil || a.Has(a.filled)
 	for _, t := range homes {
 		if t.Err != nil && t.Status == data.Included && hasSeries {
 			s.Unreadable = errors.Join(s.Unreadable, fmt.Errorf("household %d: %w", t.ID, t.Err))
@@ -101,7 +101,7 @@ func (a *Audit) methodBehind(homes []*Triage) (string, error) {
 	if !slices.ContainsFunc(homes, func(t *Triage) bool { return !t.Preview }) {
 		return string(a.Options.Method), nil
 	}
-	made, err := transform.OriginOf(a.Dataset, a.Status, data.Imputed)
+	made, err := transform.OriginOf(a.Dataset, a.Status, a.filled)
 	if err != nil {
 		return "", err
 	}

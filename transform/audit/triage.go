@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 )
@@ -39,6 +40,7 @@ type Triage struct {
 	energy, imputedEnergy, removedEnergy  float64 // kWh, over the electricity meters
 	peakImport                            float64 // kW
 	repeaters, failedChecks, openFindings int
+	poorHomes                             int
 	atStake                               float64 // kWh, in the open findings
 }
 
@@ -53,6 +55,7 @@ func (a *Audit) Triage(ctx context.Context, h data.Household) *Triage {
 	if err != nil {
 		t.Err = err
 		t.Score = unreadableScore
+		t.poorHomes = 1
 		t.Reasons = []string{err.Error()}
 	}
 	return t
@@ -75,13 +78,29 @@ func (a *Audit) KnownTriage(h data.Household, earlier *Triage) (t *Triage, known
 	return a.judge(h, quality, findings), known
 }
 
+// knownQuality returns nil for a home that would have to be read.
 func (a *Audit) knownQuality(id int64) *coverage.Household {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.quality[id]
+	quality, _ := cache.Peek[*coverage.Household](a.quality, id)
+	return quality
+}
+
+// readMeasured makes known what the last run measured in some projects, as far as that still holds.
+func (a *Audit) readMeasured(projects ...int64) {
+	for quality, err := range a.measured.Of(projects...) {
+		if err != nil {
+			return // the homes are assessed instead
+		}
+		if h, isListed := a.byID[quality.ID]; isListed && a.wasRun(h) {
+			cache.Put(a.quality, h.ID, quality, qualityBytes)
+		}
+	}
 }
 
 func (a *Audit) assess(ctx context.Context, id int64) (*coverage.Household, error) {
+	if h := a.byID[id]; a.IsLarge() && a.wasRun(h) && a.knownQuality(id) == nil {
+		a.quality.Reserve(2 * len(a.included[h.Project]) * qualityBytes)
+		a.readMeasured(h.Project)
+	}
 	if known := a.knownQuality(id); known != nil {
 		return known, nil
 	}
@@ -104,16 +123,13 @@ func (a *Audit) assessOpen(ctx context.Context, h *home) (*coverage.Household, e
 	if mapped, err := a.Folders.MappedRows(h.id); err == nil {
 		quality.AddRemovedAtImport(mapped.Removed())
 	}
-
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	a.quality[h.id] = quality
+	cache.Put(a.quality, h.id, quality, qualityBytes)
 	return quality, nil
 }
 
 // judge takes a nil quality for a home that has not been assessed.
 func (a *Audit) judge(h data.Household, quality *coverage.Household, findings []*transform.Finding) *Triage {
-	t := &Triage{Household: h, Quality: quality, Preview: a.previewsHome(h.ID), Homes: 1, peakImport: data.Null()}
+	t := &Triage{Household: h, Quality: quality, Preview: !a.wasRun(a.byID[h.ID]), Homes: 1, peakImport: data.Null()}
 	if quality == nil {
 		return t
 	}
@@ -137,6 +153,9 @@ func (a *Audit) judge(h data.Household, quality *coverage.Household, findings []
 		if f.text != "" {
 			t.Reasons = append(t.Reasons, f.text)
 		}
+	}
+	if t.Score >= PoorScore {
+		t.poorHomes = 1
 	}
 	return t
 }
@@ -181,18 +200,43 @@ func includedAmong(homes []*Triage) []*Triage {
 	return slices.DeleteFunc(slices.Clone(homes), func(t *Triage) bool { return t.Status != data.Included })
 }
 
-func sum(project int64, homes []*Triage) *Triage {
-	t := &Triage{Household: data.Household{Project: project}, Homes: len(homes), peakImport: data.Null()}
-	poor := 0
-	for _, h := range homes {
-		t.addHome(h)
-		if h.Score >= PoorScore {
-			poor++
-		}
+// ProjectTriage judges a project's included homes, and keeps only their sum.
+func (a *Audit) ProjectTriage(ctx context.Context, project int64) *Triage {
+	t := emptySum(project)
+	for _, h := range a.included[project] {
+		t.add(a.Triage(ctx, h))
 	}
+	return t.conclude()
+}
+
+// UnassessedProject is a project's triage without any measures.
+func (a *Audit) UnassessedProject(project int64) *Triage {
+	t := emptySum(project)
+	t.Homes = len(a.included[project])
+	return t
+}
+
+// SumProjects returns the triage of some projects together.
+func SumProjects(projects []*Triage) *Triage { return sum(data.NoProject, projects) }
+
+func emptySum(project int64) *Triage {
+	return &Triage{Household: data.Household{Project: project}, peakImport: data.Null()}
+}
+
+// sum takes homes or projects.
+func sum(project int64, members []*Triage) *Triage {
+	t := emptySum(project)
+	for _, member := range members {
+		t.add(member)
+	}
+	return t.conclude()
+}
+
+// conclude ends a sum.
+func (t *Triage) conclude() *Triage {
 	t.Score /= float64(max(t.Homes, 1))
-	if poor > 0 {
-		t.Reasons = append(t.Reasons, fmt.Sprintf("%d of %d homes score %d or worse", poor, t.Homes, PoorScore))
+	if t.poorHomes > 0 {
+		t.Reasons = append(t.Reasons, fmt.Sprintf("%d of %d homes score %d or worse", t.poorHomes, t.Homes, PoorScore))
 	}
 	for _, m := range data.Meters() {
 		if share := t.Meters[m].Share(); share > coverage.HeavyShare {
@@ -202,10 +246,16 @@ func sum(project int64, homes []*Triage) *Triage {
 	return t
 }
 
-func (t *Triage) addHome(h *Triage) {
+// add counts a home or a project into a sum.
+func (t *Triage) add(h *Triage) {
 	t.Preview = t.Preview || h.Preview
+	t.Homes += h.Homes
 	t.Assessed += h.Assessed
-	t.Score += h.Score
+	t.Score += h.Score * float64(h.Homes)
+	t.poorHomes += h.poorHomes
+	if h.Assessed == 0 {
+		return
+	}
 	for m := range h.Meters {
 		t.Meters[m].Add(&h.Meters[m])
 	}

@@ -36,23 +36,26 @@ func Verify(ctx context.Context, options transform.Options) (files, homes int, p
 }
 
 func (a *Audit) verifyInvariants(ctx context.Context) (homes int, problems []error, err error) {
-	if !a.Has(data.Imputed) {
+	if !a.Has(a.filled) {
 		return 0, nil, nil
 	}
-	units, err := a.Units(data.Imputed)
-	if err != nil {
-		return 0, nil, err
+	var ids []int64
+	for unit, err := range a.Units(a.filled) {
+		if err != nil {
+			return 0, nil, err
+		}
+		ids = append(ids, unit.Household)
 	}
 	tables := a.tablesBesideImputed()
-	problems = make([]error, len(units))
-	err = parallel.Each(ctx, len(units), func(i int) error {
-		id := units[i].Household
+	problems = make([]error, len(ids))
+	err = parallel.Each(ctx, len(ids), func(i int) error {
+		id := ids[i]
 		if err := a.verifyHome(ctx, id, tables); err != nil {
 			problems[i] = fmt.Errorf("household %d: %w", id, err)
 		}
 		return nil
 	})
-	return len(units), slices.DeleteFunc(problems, func(err error) bool { return err == nil }), err
+	return len(ids), slices.DeleteFunc(problems, func(err error) bool { return err == nil }), err
 }
 
 // tablesBesideImputed lists the outputs that must agree with the imputed table.
@@ -61,8 +64,8 @@ func (a *Audit) tablesBesideImputed() []data.Table {
 	isOutOfDate := func(table data.Table) bool { return a.Status.Tables[table] == transform.OutOfDate }
 	var tables []data.Table
 	for _, table := range query.HouseholdTables() {
-		isOtherOutput := table != query.Mapped && table != data.Imputed && a.Has(table)
-		if isOtherOutput && isOutOfDate(table) == isOutOfDate(data.Imputed) {
+		isOtherOutput := table != query.Mapped && table != a.filled && a.Has(table)
+		if isOtherOutput && isOutOfDate(table) == isOutOfDate(a.filled) {
 			tables = append(tables, table)
 		}
 	}

@@ -120,7 +120,7 @@ func (b *build) openDataset() (*query.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := query.Open(options.Folders, options.Review)
+	d, err := transform.OpenDataset(options)
 	if err != nil {
 		return nil, err
 	}

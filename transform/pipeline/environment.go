@@ -76,6 +76,9 @@ func (e *Environment) pin(options transform.Options) transform.Options {
 		Meters: last.Columns,
 		Method: last.Method,
 		Bins:   last.Bins,
+		// These change no value, so they stay the environment's own.
+		Tables: options.Tables,
+		Layout: options.Layout,
 	})
 }
 
@@ -109,12 +112,18 @@ func (f *File) aggregateOf(name string) string {
 	if name == "" {
 		return base
 	}
+	return withSuffix(base, name)
+}
+
+// withSuffix names a folder beside another.
+func withSuffix(folder, suffix string) string {
+	folder = filepath.Clean(folder)
 	// A name cannot be put after "." or "..".
-	isDots := strings.Trim(filepath.Base(base), ".") == ""
-	if absolute, err := filepath.Abs(base); err == nil && isDots {
-		base = absolute
+	isDots := strings.Trim(filepath.Base(folder), ".") == ""
+	if absolute, err := filepath.Abs(folder); err == nil && isDots {
+		folder = absolute
 	}
-	return base + "-" + name
+	return folder + "-" + suffix
 }
 
 // aggregateOwners has the names of the environments by their aggregate folders. The empty name is that of none.

@@ -32,6 +32,9 @@ type Run struct {
 	Method transform.Method           `yaml:"method,omitempty"`
 	Bins   data.Bins                  `yaml:"bins,omitempty"`
 	Meters component.List[data.Meter] `yaml:"meters,omitempty"`
+	// Tables are names or patterns, as [transform.FindTables] takes them.
+	Tables component.List[string] `yaml:"tables,omitempty"`
+	Layout data.Layout            `yaml:"layout,omitempty"`
 	// Columns is the older name of Meters.
 	Columns   component.List[data.Meter]      `yaml:"columns,omitempty"`
 	Stages    component.List[transform.Stage] `yaml:"stages,omitempty"`
@@ -48,6 +51,9 @@ func (s Settings) over(o transform.Options) transform.Options {
 	o.Meters = firstList(s.Run.Meters, s.Run.Columns, o.Meters)
 	o.Method = cmp.Or(s.Run.Method, o.Method)
 	o.Bins = cmp.Or(s.Run.Bins, o.Bins)
+	tables, _ := transform.FindTables(s.Run.Tables...) // validate has reported that
+	o.Tables = firstList(tables, o.Tables)
+	o.Layout = cmp.Or(s.Run.Layout, o.Layout)
 	o.Stages = firstList(s.Run.Stages, o.Stages)
 	o.Intervals = firstList(s.Run.Intervals, o.Intervals)
 	o.Workers = cmp.Or(s.Run.Workers, o.Workers)
@@ -74,6 +80,9 @@ func firstList[T any](lists ...[]T) []T {
 func (s Settings) validate() error {
 	if len(s.Run.Meters) > 0 && len(s.Run.Columns) > 0 {
 		return errors.New("run: meters and columns are the same key; keep meters")
+	}
+	if _, err := transform.FindTables(s.Run.Tables...); err != nil {
+		return fmt.Errorf("run: tables: %w", err)
 	}
 	return validateAnywhere(s.over(transform.Options{}))
 }
@@ -149,10 +158,14 @@ func (f *File) Resolve(given transform.Options) (transform.Options, error) {
 	if err := validateAnywhere(given); err != nil {
 		return options, err
 	}
+	if given.Sample != "" {
+		options.Folders.Aggregate = withSuffix(options.Folders.Aggregate, sampleSuffix)
+	}
 	options.Folders = foldersOver(given.Folders, options.Folders)
 	options.Stages = firstList(given.Stages, options.Stages)
 	options.Intervals = firstList(given.Intervals, options.Intervals)
 	options.Workers = cmp.Or(given.Workers, options.Workers)
+	options.Cluster = given.Cluster
 	options.Zone = cmp.Or(given.Zone, options.Zone)
 	return options.With(given).Resolve()
 }

@@ -20,6 +20,8 @@ timezone: Europe/Amsterdam
 # run:
 #   method: analog
 #   bins: exact
+#   tables: [household_calculated, project_*]
+#   layout: parts
 #   intervals: [15min, 60min, 24h]
 #   backtest: true
 

@@ -43,6 +43,23 @@ func (w Workspace) readFile() (*File, error) {
 	return w.File.Reopen()
 }
 
+// sampleSuffix ends the name of a sample's aggregate folder.
+const sampleSuffix = "sample"
+
+// WithSample is Resolve for a sample of the homes, in the folder beside that of all. An empty one goes back to that.
+func (w Workspace) WithSample(where string) (Workspace, error) {
+	folder := filepath.Clean(w.Options.Folders.Aggregate)
+	if w.Options.Sample != "" {
+		folder = strings.TrimSuffix(folder, "-"+sampleSuffix)
+	}
+	if where != "" {
+		folder = withSuffix(folder, sampleSuffix)
+	}
+	w.Given.Sample = where
+	w.Given.Folders.Aggregate = folder
+	return w.Resolve()
+}
+
 // ImportOptions is [File.ImportOptions] with the folders and the clock that were given.
 func (w Workspace) ImportOptions(files ...string) importer.Options {
 	options := w.File.ImportOptions(files...)
@@ -110,6 +127,8 @@ func (w Workspace) CheckAggregate() error {
 	switch {
 	case len(owners) == 0:
 		return w.checkOtherWorkspace()
+	case w.Options.Sample != "":
+		return fmt.Errorf("%s is for the runs of all homes; give the sample another folder with --aggregate", aggregate)
 	case slices.Contains(owners, w.Options.Environment):
 		return nil
 	case owners[0] == "":

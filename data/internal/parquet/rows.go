@@ -3,6 +3,7 @@ package parquet
 import (
 	"slices"
 	"time"
+	"unsafe"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -76,6 +77,16 @@ func (r Rows) Len() (n int) {
 		n += r.parts[i].len()
 	}
 	return n
+}
+
+// FooterBytes is about the memory that the footers of its files take.
+func (r Rows) FooterBytes() (bytes int) {
+	const perName = 100 // its text, and its place in a map
+	for _, file := range r.files {
+		perColumn := perName + int(unsafe.Sizeof(leaf{})) + len(file.groups)*int(unsafe.Sizeof(storedChunk{}))
+		bytes += len(file.leaves) * perColumn
+	}
+	return bytes
 }
 
 // Fields lists the columns of all files, in order of first appearance.

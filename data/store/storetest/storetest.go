@@ -4,6 +4,9 @@ package storetest
 
 import (
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
 	"testing"
 
 	"github.com/apache/arrow/go/v17/parquet"
@@ -17,8 +20,28 @@ type Table struct {
 	Rows    int
 }
 
-// Read reads a whole file. NaN becomes nil.
+// Read reads a whole file, or a folder of parts that all have the same columns. NaN becomes nil.
 func Read(t testing.TB, path string) *Table {
+	t.Helper()
+	parts, err := os.ReadDir(path)
+	if err != nil {
+		return readFile(t, path)
+	}
+	table := readFile(t, filepath.Join(path, parts[0].Name()))
+	for _, entry := range parts[1:] {
+		part := readFile(t, filepath.Join(path, entry.Name()))
+		if !slices.Equal(part.Columns, table.Columns) {
+			t.Fatalf("%s: the parts differ in their columns", path)
+		}
+		for name, cells := range part.Cells {
+			table.Cells[name] = append(table.Cells[name], cells...)
+		}
+		table.Rows += part.Rows
+	}
+	return table
+}
+
+func readFile(t testing.TB, path string) *Table {
 	t.Helper()
 	reader, err := file.OpenParquetFile(path, false)
 	if err != nil {

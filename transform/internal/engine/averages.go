@@ -4,10 +4,13 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
+	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
@@ -16,11 +19,14 @@ import (
 type projectAverages struct {
 	*fill.Averages
 	// encoded has each meter's for the last grid, since most homes of a project have the same one.
-	encoded [data.NumMeters]encodedOnGrid
+	encoded  [data.NumMeters]encodedOnGrid
+	encoding [data.NumMeters]sync.Mutex
 }
 
-// chunk encodes a meter's average on a grid. Calls for different meters may run at the same time.
+// chunk encodes a meter's average on a grid. It is safe for concurrent use.
 func (a *projectAverages) chunk(m data.Meter, grid data.Grid) *store.Chunk {
+	a.encoding[m].Lock()
+	defer a.encoding[m].Unlock()
 	if a.encoded[m].grid != grid {
 		values := a.Averages[m].On(grid)
 		a.encoded[m] = encodedOnGrid{grid: grid, chunk: store.Encode(store.Floats(values))}
@@ -29,12 +35,14 @@ func (a *projectAverages) chunk(m data.Meter, grid data.Grid) *store.Chunk {
 }
 
 func (p *projectRun) computeAverages(ctx context.Context, visited func(home int64) error) (err error) {
-	project := fill.Project{Grid: p.project.Grid}
+	project := fill.Project{Grid: p.project.Grid, Lanes: len(p.lanes)}
+	if p.pass.has(stage.Combine) {
+		p.sketches = make([]*faults.Sketch, len(p.project.Homes))
+		project.Inspect = p.inspectHome
+	}
 	for i := range p.project.Homes {
-		member := p.project.Homes[i].asMember(p.rows[i])
-		if p.pass.has(stage.Combine) {
-			member.Inspect = func() (*fill.Inspector, error) { return &p.inspector, p.inspectHome(ctx, i) }
-		}
+		home := &p.project.Homes[i]
+		member := fill.Member{ID: home.ID, Open: func() (correct.Table, error) { return p.open(home) }}
 		project.Homes = append(project.Homes, member)
 	}
 	p.averages.Averages, err = p.averager.Average(ctx, project, p.imputed, p.rules, visited)
@@ -75,7 +83,7 @@ func (p *projectRun) average(ctx context.Context) error {
 			return nil
 		})
 	}
-	if err := p.runTasks(ctx, tasks); err != nil {
+	if err := p.crew.run(ctx, tasks); err != nil {
 		return err
 	}
 	piece := Piece{Notes: p.outlierNotes()}
@@ -126,7 +134,7 @@ func (p *projectRun) readAverages(ctx context.Context) error {
 	for _, m := range p.imputed {
 		tasks = append(tasks, func(*scratch) error { return p.readAverage(table, m) })
 	}
-	return p.runTasks(ctx, tasks)
+	return p.crew.run(ctx, tasks)
 }
 
 func (p *projectRun) readAverage(table *store.GridReader, m data.Meter) error {

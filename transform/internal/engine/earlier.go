@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/faults"
@@ -19,16 +18,22 @@ import (
 // ErrCannotReuse says that the earlier outputs turned out to be damaged. A job with Rerun does without them.
 var ErrCannotReuse = errors.New("the earlier outputs cannot be read")
 
+func cannotReuse(err error) error {
+	if err == nil {
+		return nil
+	}
+	return errors.Join(ErrCannotReuse, err)
+}
+
 // earlier is the last run's outputs, from which a pass copies the projects
 // that have not changed. No project's rows depend on another's.
 type earlier struct {
-	pass    *Pass
-	workers int
+	pass *Pass
+	rows storedRows
 	// fingerprints are those that the projects had.
 	fingerprints map[int64]string
-	groups       map[data.Table]map[int64][]store.Rows // per project
-	quality      *sideReader[*coverage.Household]
-	notes        *sideReader[Note]
+	quality      *SideFile[*coverage.Household]
+	notes        *SideFile[Note]
 	found        Found
 	prints       map[int64][]faults.Print
 }
@@ -40,50 +45,61 @@ func (j *Job) openEarlier(pass *Pass) *earlier {
 	}
 	e := &earlier{
 		pass:         pass,
-		workers:      j.request.Workers,
+		rows:         storedRows{workers: j.request.Workers, blame: cannotReuse},
 		fingerprints: j.manifest.Homes.ByProject(),
-		groups:       map[data.Table]map[int64][]store.Rows{},
 	}
 	run := j.manifest.Outputs[data.Imputed].Run
 	for _, table := range pass.Tables {
 		output := j.manifest.Outputs[table.Name]
-		if !manifest.CanReuse(j.status, table.Name) || output.Run != run {
+		if !manifest.CanReuse(j.status, table.Name) || output.Run != run || output.IsSkipped {
 			return nil
 		}
 		path, _ := j.request.Folders.TablePath(table.Name)
-		if output.Bytes > 0 && !e.openTable(path, output.File, table) {
+		if output.Bytes > 0 && !e.openTable(path, output, table) {
 			return nil
 		}
 	}
-	e.quality = openSide[*coverage.Household](j.request.Folders, qualityFile, run)
-	e.notes = openSide[Note](j.request.Folders, notesFile, run)
+	e.quality = findSide[*coverage.Household](j.request.Folders, qualityFile, run)
+	e.notes = findSide[Note](j.request.Folders, notesFile, run)
 	if e.quality == nil || e.notes == nil {
-		e.close()
 		return nil
 	}
-	e.found = ReadFound(j.request.Folders, pass.Clock)
-	e.prints = ReadPrints(j.request.Folders)
+	e.found = ReadFound(j.request.Folders, run, pass.Clock)
+	e.prints = ReadPrints(j.request.Folders, run)
 	return e
 }
 
-// openTable reports whether a file is sound, and its chunks fit a table.
-func (e *earlier) openTable(path string, written manifest.File, table Table) bool {
-	if !written.HasFooter(path) {
+// openTable reports whether an output is sound, and its chunks fit a table.
+func (e *earlier) openTable(path string, written manifest.Output, table Table) bool {
+	stored := storedTable{Table: table, parts: linksIn(path, table.Name, written.Parts, written.Run)}
+	example := path
+	if written.Layout() == data.Parts {
+		example = stored.parts[written.Parts[0].Project][0].Path // all have the same columns
+	}
+	file, err := store.Open(example)
+	if err != nil {
 		return false
 	}
-	file, err := store.Open(path)
-	if err != nil || !e.fits(file.Rows(), table) {
+	isSame := slices.Equal(file.Rows().Fields(), table.Fields)
+	if !isSame && !e.fits(file.Rows(), table) {
 		return false
 	}
-	e.groups[table.Name], err = file.GroupsByProject()
-	return err == nil
+	stored.canLink = isSame && e.pass.Settings.Layout == data.Parts
+	if written.Layout() == data.SingleFiles {
+		stored.groups, err = file.GroupsByProject()
+	}
+	e.rows.tables = append(e.rows.tables, stored)
+	// A link is as sound as the file was, but a copy would give a damaged footer a new checksum.
+	isLinked := stored.canLink && written.Layout() == data.Parts
+	return err == nil && (isLinked || written.HasFooter(path))
 }
 
 // fits allows columns to come and go with the homes that changed, but not to change their kind.
 func (e *earlier) fits(rows store.Rows, table Table) bool {
 	// A meter's columns are not all null in a home that lacks it, so they cannot simply be added.
+	// Only the first table shows whether they are.
 	comesOrGoes := func(m data.Meter) bool { return rows.Has(m.Diff()) != slices.Contains(e.pass.Meters, m) }
-	if table.Name == data.Default && slices.ContainsFunc(data.Meters(), comesOrGoes) {
+	if !e.pass.mustWrite(data.Default) || table.Name == data.Default && slices.ContainsFunc(data.Meters(), comesOrGoes) {
 		return false
 	}
 	for _, field := range table.Fields {
@@ -100,63 +116,47 @@ func (e *earlier) has(project Project) bool {
 		return false
 	}
 	_, isInspected := e.found.ByProject[project.ID]
-	return isInspected && len(e.prints[project.ID]) > 0 && len(e.groups[data.Default][project.ID]) > 0
+	return isInspected && len(e.prints[project.ID]) > 0
 }
 
-func (e *earlier) close() {
-	if e != nil {
-		e.quality.close()
-		e.notes.close()
-	}
-}
-
-// copy gives a project's results as [Worker.Run] would. Projects must be copied in order.
-func (e *earlier) copy(ctx context.Context, project Project) iter.Seq2[Piece, error] {
-	return pieces(func(give func(Piece) error) error {
-		notes, err := e.notes.read(project.ID, project.ID)
-		if err != nil {
-			return errors.Join(ErrCannotReuse, err)
+// results gives those of a project as [Worker.Run] would.
+func (e *earlier) results(ctx context.Context, project Project) iter.Seq2[Piece, error] {
+	return sequence(func(give func(Piece) error) error {
+		activity := fmt.Sprintf("copying project %d, which has not changed", project.ID)
+		if err := give(Piece{Activity: activity}); err != nil {
+			return err
 		}
-		qualities, err := e.quality.read(project.ID, project.ID)
-		if err != nil {
-			return errors.Join(ErrCannotReuse, err)
+		if err := e.rows.give(ctx, project.ID, give); err != nil {
+			return err
 		}
-		homes := len(project.Homes)
-		isWhole := len(qualities) == homes && !slices.Contains(qualities, nil)
-		if !isWhole || len(e.groups[data.Default][project.ID]) != homes {
-			return ErrCannotReuse
+		if err := e.giveQualities(project, activity, give); err != nil {
+			return err
 		}
-
-		// No table has more row groups than the project has homes.
-		for i, quality := range qualities {
-			groups, err := e.readGroups(ctx, project.ID, i)
+		for note, err := range e.notes.Of(project.ID) {
 			if err != nil {
-				return err
+				return cannotReuse(err)
 			}
-			activity := fmt.Sprintf("copying project %d, which has not changed", project.ID)
-			if err := give(Piece{Groups: groups, Quality: quality, Done: e.pass.stages(), Activity: activity}); err != nil {
+			if err := give(Piece{Notes: []Note{note}}); err != nil {
 				return err
 			}
 		}
-		inspection := &Inspection{Findings: e.found.ByProject[project.ID], Prints: e.prints[project.ID]}
-		return give(Piece{Notes: notes, Inspection: inspection})
+		return give(Piece{Inspection: &Inspection{Findings: e.found.ByProject[project.ID], Prints: e.prints[project.ID]}})
 	})
 }
 
-// readGroups returns one of a project's row groups, by its place, from each table that has so many.
-func (e *earlier) readGroups(ctx context.Context, project int64, place int) ([]RowGroup, error) {
-	tables := slices.DeleteFunc(slices.Clone(e.pass.Tables), func(table Table) bool {
-		return place >= len(e.groups[table.Name][project])
-	})
-	groups := make([]RowGroup, len(tables))
-	err := parallel.ForEach(ctx, e.workers, len(tables), func(_, i int) error {
-		table := tables[i]
-		chunks, err := e.groups[table.Name][project][place].CarryGroup(table.Fields)
+func (e *earlier) giveQualities(project Project, activity string, give func(Piece) error) error {
+	homes := 0
+	for quality, err := range e.quality.Of(project.ID) {
 		if err != nil {
-			return errors.Join(ErrCannotReuse, err)
+			return cannotReuse(err)
 		}
-		groups[i] = RowGroup{Table: table.Name, Chunks: chunks}
-		return nil
-	})
-	return groups, err
+		if err := give(Piece{Quality: quality, Done: e.pass.stages(), Activity: activity}); err != nil {
+			return err
+		}
+		homes++
+	}
+	if homes != len(project.Homes) {
+		return ErrCannotReuse
+	}
+	return nil
 }

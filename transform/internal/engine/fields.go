@@ -3,6 +3,8 @@ package engine
 import (
 	"cmp"
 	"fmt"
+	"strconv"
+	"sync"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -26,6 +28,33 @@ func fixedKind(name string) (store.Kind, bool) {
 	}
 }
 
+// surveyedColumn is what a footer says of a column.
+type surveyedColumn struct {
+	store.Field
+	isAllNull  bool
+	unreadable error
+}
+
+// shapes lets homes that have the same columns share the list of them. It is safe for concurrent use.
+type shapes struct{ known sync.Map }
+
+func (s *shapes) of(rows store.Rows) []surveyedColumn {
+	var columns []surveyedColumn
+	var key []byte
+	for _, field := range rows.Fields() {
+		c := surveyedColumn{Field: field, isAllNull: rows.AllNull(field.Name), unreadable: rows.Unreadable(field.Name)}
+		columns = append(columns, c)
+		key = append(key, field.Name...)
+		key = append(key, 0, byte(field.Kind))
+		key = strconv.AppendBool(key, c.isAllNull)
+		if c.unreadable != nil {
+			key = append(key, c.unreadable.Error()...)
+		}
+	}
+	shared, _ := s.known.LoadOrStore(string(key), columns)
+	return shared.([]surveyedColumn)
+}
+
 // unitedField is a column as the homes so far have it.
 type unitedField struct {
 	store.Field
@@ -43,13 +72,13 @@ func (s *survey) uniteFields() {
 		if !h.isUsable() {
 			continue
 		}
-		for _, field := range h.rows.Fields() {
+		for _, field := range h.columns {
 			_, isFixed := fixedKind(field.Name)
 			if data.IsScratch(field.Name) || !isFixed && unreadable[field.Name] != nil {
 				continue
 			}
 			if byName[field.Name] == nil {
-				byName[field.Name] = &unitedField{Field: field}
+				byName[field.Name] = &unitedField{Field: field.Field}
 				inOrder = append(inOrder, byName[field.Name])
 			}
 			clash := byName[field.Name].add(h, field, disputed[field.Name])
@@ -67,12 +96,12 @@ func (s *survey) uniteFields() {
 }
 
 // add takes in one home's column. One without values has no say, since pandas stores those as whatever it likes.
-func (u *unitedField) add(h *surveyedHome, field store.Field, isDisputed bool) error {
+func (u *unitedField) add(h *surveyedHome, field surveyedColumn, isDisputed bool) error {
 	if fixed, isFixed := fixedKind(field.Name); isFixed {
 		u.Kind = fixed // reading checks it
 		return nil
 	}
-	if h.rows.AllNull(field.Name) || isDisputed && h.rows.ReadsAsNull(field) {
+	if field.isAllNull || isDisputed && h.readsAsNull(field.Field) {
 		u.Kind = cmp.Or(u.Kind, field.Kind)
 		return nil
 	}
@@ -84,10 +113,15 @@ func (u *unitedField) add(h *surveyedHome, field store.Field, isDisputed bool) e
 	united, ok := u.Kind.Unite(field.Kind)
 	if !ok {
 		return fmt.Errorf("%s: column %s holds %v, but household %d has %v there",
-			h.rows.Path(), field.Name, field.Kind, u.voter.ID, u.Kind)
+			h.path, field.Name, field.Kind, u.voter.ID, u.Kind)
 	}
 	u.Kind = united
 	return nil
+}
+
+func (h *surveyedHome) readsAsNull(field store.Field) bool {
+	rows, err := h.rows()
+	return err == nil && rows.ReadsAsNull(field)
 }
 
 // unreadableFields has the reason for each column that some home stores in a way that we cannot read.
@@ -95,9 +129,9 @@ func (u *unitedField) add(h *surveyedHome, field store.Field, isDisputed bool) e
 func (s *survey) unreadableFields() map[string]error {
 	reasons := map[string]error{}
 	for _, h := range s.homes {
-		for _, field := range h.rows.Fields() {
-			if err := h.rows.Unreadable(field.Name); err != nil && reasons[field.Name] == nil {
-				reasons[field.Name] = err
+		for _, field := range h.columns {
+			if field.unreadable != nil && reasons[field.Name] == nil {
+				reasons[field.Name] = field.unreadable
 			}
 		}
 	}
@@ -109,7 +143,7 @@ func (s *survey) disputedFields() map[string]bool {
 	kinds := map[string]store.Kind{}
 	disputed := map[string]bool{}
 	for _, h := range s.homes {
-		for _, field := range h.rows.Fields() {
+		for _, field := range h.columns {
 			if kind, seen := kinds[field.Name]; seen && kind != field.Kind {
 				disputed[field.Name] = true
 			}

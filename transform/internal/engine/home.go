@@ -11,12 +11,15 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
 	"github.com/etd-explorer/etd/transform/internal/fill"
+	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
-// homeRun is the home that a worker has in memory.
+// homeRun is the home that a lane has in memory.
 type homeRun struct {
 	*projectRun
+	*lane
+	turn  parallel.Turn
 	home  Home
 	table correct.Table
 
@@ -39,15 +42,17 @@ type filledMeter struct {
 }
 
 // runHome takes one home through the pass's stages, except average.
-func (p *projectRun) runHome(ctx context.Context, home Home, rows store.Rows) (Piece, error) {
-	table, err := home.open(rows)
+func (p *projectRun) runHome(ctx context.Context, turn parallel.Turn) (_ Piece, err error) {
+	home := p.project.Homes[turn.Task]
+	defer func() { err = fill.Blame(home.ID, err) }()
+	table, err := p.open(&home)
 	if err != nil {
 		return Piece{}, err
 	}
 	defer table.Close()
-	h := &homeRun{projectRun: p, home: home, table: table, carried: &chunkSet{}}
+	h := &homeRun{projectRun: p, lane: p.lanes[turn.Lane], turn: turn, home: home, table: table, carried: &chunkSet{}}
 	h.made = &chunkSet{under: h.carried}
-	h.carried.putKeys(p.project.ID, home.ID, p.stamps.of(home.Grid))
+	h.carried.putKeys(p.project.ID, home.ID, h.stamps.of(home.Grid))
 	h.quality = coverage.NewHousehold(home.ID, home.Grid)
 
 	if err := h.readMeters(ctx); err != nil {
@@ -58,8 +63,8 @@ func (p *projectRun) runHome(ctx context.Context, home Home, rows store.Rows) (P
 			return Piece{}, err
 		}
 	}
-	// The short tasks go last, where they keep every core busy until the end.
-	if err := p.runTasks(ctx, slices.Concat(h.resampleTasks(), h.carryTasks())); err != nil {
+	// The tasks that wait for their turn go last.
+	if err := h.crew.run(ctx, slices.Concat(h.carryTasks(), h.resampleTasks(), h.totalTasks())); err != nil {
 		return Piece{}, err
 	}
 	return h.piece(), nil
@@ -80,7 +85,7 @@ func (h *homeRun) readMeters(ctx context.Context) error {
 			tasks = append(tasks, func(s *scratch) error { return h.readFilled(m, s) })
 		}
 	}
-	return h.runTasks(ctx, tasks)
+	return h.crew.run(ctx, tasks)
 }
 
 // carryTasks passes on the columns of the source that are no key, reading or Diff.
@@ -94,6 +99,20 @@ func (h *homeRun) carryTasks() (tasks []task) {
 		if !isOfMeter && !data.IsKey(field.Name) {
 			tasks = append(tasks, func(*scratch) error { return h.carry(field, nil) })
 		}
+	}
+	return tasks
+}
+
+// totalTasks adds the filled meters to the project's.
+func (h *homeRun) totalTasks() (tasks []task) {
+	if !h.pass.has(stage.Impute) {
+		return nil
+	}
+	for _, m := range h.pass.Meters {
+		tasks = append(tasks, func(*scratch) error {
+			h.addTo(&h.totals.diffs[m], h.home.Grid.Start, h.meters[m].diffs)
+			return nil
+		})
 	}
 	return tasks
 }
@@ -125,7 +144,7 @@ func (h *homeRun) calculate(ctx context.Context) error {
 	}
 	formulas := derive.Bind(derive.CountOnce(diffs, methods), h.derived)
 	blocks := (rows + blockRows - 1) / blockRows
-	return parallel.ForEach(ctx, len(h.scratch), blocks, func(_, block int) error {
+	return parallel.ForEach(ctx, len(h.crew), blocks, func(_, block int) error {
 		from := block * blockRows
 		formulas.Compute(from, min(from+blockRows, rows))
 		return nil
@@ -154,6 +173,10 @@ func (h *homeRun) piece() Piece {
 		}
 	}
 	piece.Quality = h.quality
-	h.addSummaries(&piece, h.quality)
 	return piece
+}
+
+// addTo counts the home in a mean over its project.
+func (h *homeRun) addTo(mean *group.Mean, start data.Stamp, values []float64) {
+	h.turn.Do(mean, func() { mean.Add(h.home.ID, start, values) })
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
@@ -33,32 +34,44 @@ func NewInspection(project int64, sketches []*faults.Sketch) *Inspection {
 }
 
 // inspectHome is the first part of the combine stage. It adds the home's repairs to its corrections.
-func (p *projectRun) inspectHome(ctx context.Context, place int) error {
-	home := &p.project.Homes[place]
-	table, err := home.openStored(p.rows[place])
+func (p *projectRun) inspectHome(ctx context.Context, turn parallel.Turn) (*fill.Inspector, error) {
+	home := &p.project.Homes[turn.Task]
+	rows, err := p.rowsOf(home)
 	if err != nil {
-		return err
+		return nil, err
+	}
+	table, err := home.openStored(rows)
+	if err != nil {
+		return nil, err
 	}
 	defer table.Close()
+	inspector := p.lanes[turn.Lane].filling.Inspector()
 	known := faults.Home{ID: home.ID, Clock: p.pass.Clock, Corrections: home.Corrections}
-	sketch, err := p.inspector.Inspect(ctx, table, known, p.rules)
+	sketch, err := inspector.Inspect(ctx, table, known, p.rules)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	home.Corrections = sketch.Corrections
-	p.sketches = append(p.sketches, sketch)
-	return nil
+	p.sketches[turn.Task] = sketch
+	return inspector, nil
+}
+
+func (p *projectRun) inspectHomes(ctx context.Context) error {
+	homes := p.project.Homes
+	p.sketches = make([]*faults.Sketch, len(homes))
+	inspect := func(ctx context.Context, turn parallel.Turn) (int64, error) {
+		_, err := p.inspectHome(ctx, turn)
+		return homes[turn.Task].ID, fill.Blame(homes[turn.Task].ID, err)
+	}
+	return parallel.InOrder(ctx, len(p.lanes), len(homes), inspect, func(_ int, id int64) error {
+		return p.give(Piece{Activity: fmt.Sprintf("looking for faults in project %d, household %d", p.project.ID, id)})
+	})
 }
 
 // inspect judges the project. It first looks at the homes, unless the average stage has done that on its way.
 func (p *projectRun) inspect(ctx context.Context) error {
-	for place := len(p.sketches); place < len(p.project.Homes); place++ {
-		id := p.project.Homes[place].ID
-		if err := p.inspectHome(ctx, place); err != nil {
-			return fill.Blame(id, err)
-		}
-		activity := fmt.Sprintf("looking for faults in project %d, household %d", p.project.ID, id)
-		if err := p.give(Piece{Activity: activity}); err != nil {
+	if p.sketches == nil {
+		if err := p.inspectHomes(ctx); err != nil {
 			return err
 		}
 	}
@@ -135,12 +148,13 @@ func (f Found) All() []faults.Finding {
 	return all
 }
 
-// ReadFound gives nothing that was judged by another clock.
-func ReadFound(folders store.Folders, clock data.Clock) Found {
+// ReadFound takes the number of the last run that had the combine stage.
+// It gives nothing that was judged by another clock.
+func ReadFound(folders store.Folders, run int, clock data.Clock) Found {
 	found := Found{ByProject: map[int64][]faults.Finding{}}
-	for _, record := range readSide[storedFindings](folders, findingsFile, data.Default) {
+	for record, err := range findSide[storedFindings](folders, findingsFile, run).All() {
 		switch {
-		case record.Clock != clock:
+		case err != nil, record.Clock != clock:
 			return Found{}
 		case record.Project == acrossProjects:
 			found.Duplicates = record.Findings
@@ -152,9 +166,12 @@ func ReadFound(folders store.Folders, clock data.Clock) Found {
 }
 
 // ReadPrints returns those that the last combine stage took, by project.
-func ReadPrints(folders store.Folders) map[int64][]faults.Print {
+func ReadPrints(folders store.Folders, run int) map[int64][]faults.Print {
 	byProject := map[int64][]faults.Print{}
-	for _, prints := range readSide[[]faults.Print](folders, printsFile, data.Default) {
+	for prints, err := range findSide[[]faults.Print](folders, printsFile, run).All() {
+		if err != nil {
+			return nil
+		}
 		if len(prints) > 0 {
 			byProject[prints[0].Project] = prints
 		}

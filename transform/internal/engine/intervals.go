@@ -60,7 +60,7 @@ func (h *homeRun) startIntervals() {
 		set := &chunkSet{under: h.made}
 		set.putKeys(h.project.ID, h.home.ID, h.labels.of(labels))
 		h.atInterval[totals.interval] = set
-		totals.attend(labels, stored)
+		h.turn.Do(totals.projectRows, func() { totals.attend(labels, stored) })
 	}
 }
 
@@ -97,11 +97,12 @@ func (h *homeRun) resampleColumn(column int, values []float64, s *scratch) {
 			sums = s.values
 		}
 		// With all the rows, the calculated table's chunk serves.
-		if labels.Step != grid.Step || labels.Len != grid.Len {
+		_, isWritten := h.pass.table(totals.interval.Households())
+		if isWritten && (labels.Step != grid.Step || labels.Len != grid.Len) {
 			h.atInterval[totals.interval].put(h.resampled[column], store.Encode(store.Floats(sums)))
 		}
 		if h.pass.has(stage.Aggregate) {
-			totals.means[column].Add(h.home.ID, labels.Start, sums)
+			h.addTo(&totals.means[column], labels.Start, sums)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/dataset"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/faults"
@@ -26,6 +27,8 @@ type Request struct {
 	Intervals []data.Interval
 	Workers   int
 	Clock     data.Clock
+	// Cluster, if set, computes the projects. The stages must then be an unbroken range from the first.
+	Cluster Cluster
 	// Rerun trusts nothing of earlier runs. Force also lets fewer meters replace the outputs of more.
 	Rerun, Force bool
 
@@ -105,11 +108,23 @@ func (j *Job) readIndex() (err error) {
 		}
 		return nil
 	}
-	j.index, err = dataset.ReadIndex(folders, j.request.Settings.Review)
+	j.index, err = ReadIndex(folders, j.request.Settings.Review, j.request.Settings.Sample)
 	if err != nil {
 		return err
 	}
 	return dataset.Record(folders, j.request.Settings.Review)
+}
+
+// ReadIndex returns the index with only the homes of a sample, if that is not empty.
+func ReadIndex(folders store.Folders, review, sample string) (*dataset.Index, error) {
+	if sample == "" || !folders.HasIndex() {
+		return dataset.ReadIndex(folders, review)
+	}
+	opened, err := query.Open(folders, review)
+	if err != nil {
+		return nil, err
+	}
+	return opened.Index, opened.KeepSample(sample)
 }
 
 // compare takes the homes' fingerprints, and holds them against the manifest.
@@ -150,12 +165,15 @@ func (j *Job) Households() []data.Household {
 	if j.index != nil {
 		return j.index.Households
 	}
-	index, err := dataset.ReadIndex(j.request.Folders, j.manifest.Review)
+	index, err := ReadIndex(j.request.Folders, j.manifest.Review, j.request.Settings.Sample)
 	if err != nil {
 		return nil
 	}
 	return index.Households
 }
+
+// RunOf returns the number of the run that made a table, or 0.
+func (j *Job) RunOf(table data.Table) int { return j.manifest.Outputs[table].Run }
 
 // IndexWarnings tells what is amiss with the index, if the job has read it.
 func (j *Job) IndexWarnings() []string { return j.index.Warnings() }
@@ -170,6 +188,7 @@ func (j *Job) IsUpToDate() bool {
 func (j *Job) Keep() error {
 	j.manifest.Adopt(j.homes)
 	j.manifest.Choices = j.request.Choices
+	j.dropHandout()
 	_, changed, err := j.manifest.Encode()
 	if err != nil || !changed {
 		return err
@@ -187,7 +206,11 @@ func (j *Job) Commit() error {
 	if err := store.WriteSynced(j.Staging.SidePath(manifest.FileName), content); err != nil {
 		return err
 	}
-	return j.Staging.Commit()
+	if err := j.Staging.Commit(); err != nil {
+		return err
+	}
+	j.dropHandout()
+	return nil
 }
 
 // Close releases the lock, and removes what was not committed.

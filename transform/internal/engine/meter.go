@@ -43,7 +43,6 @@ func (h *homeRun) Delivered(m data.Meter, d *fill.Delivered) error {
 func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) error {
 	h.meters[m].diffs = series.Filled
 	h.meters[m].isPresent = !impute.Absent(series.Readings, series.Original)
-	h.totals.diffs[m].Add(h.home.ID, h.home.Grid.Start, series.Filled)
 	if !h.rules.Fills(m) {
 		return nil
 	}
@@ -54,7 +53,7 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 		h.meters[m].methods = series.Methods
 	}
 
-	s := &h.scratch[goroutine]
+	s := &h.crew[goroutine]
 	s.gaps = slices.AppendSeq(s.gaps[:0], series.Gaps())
 	h.quality.Assess(m, series, s.gaps)
 	h.noteBlanked(m, series.Blanked)

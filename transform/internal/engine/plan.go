@@ -14,7 +14,6 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/correct"
-	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/fingerprint"
 	"github.com/etd-explorer/etd/transform/internal/settings"
 	"github.com/etd-explorer/etd/transform/internal/stage"
@@ -107,11 +106,6 @@ func (h Home) open(rows store.Rows) (correct.Table, error) {
 		stored.Close()
 	}
 	return table, err
-}
-
-// asMember opens the home with the corrections that it has by then.
-func (h *Home) asMember(rows store.Rows) fill.Member {
-	return fill.Member{ID: h.ID, Open: func() (correct.Table, error) { return h.open(rows) }}
 }
 
 func (p *Pass) has(s stage.Stage) bool { return p.First <= s && s <= p.Last }

@@ -13,11 +13,15 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
+// mostHomesInFiles keeps the footer of a single file, which every reader must parse whole, near a gigabyte.
+const mostHomesInFiles = 100_000
+
 // planning is a plan, with what only the job needs to know of it.
 type planning struct {
 	Plan
 	survey       *survey
 	origin       manifest.Origin  // of the outputs
+	source       store.Notes      // of the table that the pass reads
 	fingerprints map[int64]string // of the projects, if the pass reads the mapped folder
 }
 
@@ -68,6 +72,10 @@ func (j *Job) surveyIndex(ctx context.Context, p *planning) (err error) {
 		return fmt.Errorf("%s: no household is included (%d left out, %d not reviewed); "+
 			"set %s to true in the index or in a review workbook",
 			indexPath, j.Result.LeftOut, j.Result.Unreviewed, data.Include)
+	}
+	if len(included) > mostHomesInFiles && j.request.Settings.Layout != data.Parts {
+		return fmt.Errorf("%s: %s homes is over the limit of %s for single files; use --layout parts",
+			indexPath, data.Thousands(int64(len(included))), data.Thousands(mostHomesInFiles))
 	}
 	for _, warning := range j.index.Warnings() {
 		j.notef(NoteSelection, "%s", warning)
@@ -141,8 +149,11 @@ func (j *Job) surveySource(ctx context.Context, p *planning) (err error) {
 	if source.Run == 0 {
 		p.origin.Rules = manifest.Rules
 	}
+	if len(units) > 0 {
+		p.source = store.Notes{Method: units[0].Method(), Bins: units[0].Bins()}
+	}
 	if p.Pass.First == stage.Aggregate && len(units) > 0 {
-		p.origin.Bins = units[0].Bins()
+		p.origin.Bins = p.source.Bins
 	}
 	p.survey, err = surveyStored(ctx, j.request.Workers, units, step)
 	if err != nil || p.Pass.First > stage.Impute {
@@ -226,10 +237,21 @@ func (p *planning) addTables() {
 	for _, s := range p.Pass.stages() {
 		notes := p.notesFor(s)
 		for _, name := range s.Tables(p.Pass.Intervals) {
+			if !p.Pass.mustWrite(name) {
+				continue
+			}
 			table := Table{Name: name, Fields: schemas[name], Method: notes.Method, Bins: notes.Bins}
 			p.Pass.Tables = append(p.Pass.Tables, table)
 		}
 	}
+}
+
+// mustWrite is true for a table that the user wants, or from which a later pass can go on.
+func (p *Pass) mustWrite(table data.Table) bool {
+	isSource := func(later data.Table) bool {
+		return stage.Of(later) > p.Last && slices.Contains(stage.Sources(later), table)
+	}
+	return p.Settings.Wants(table) || slices.ContainsFunc(stage.AllTables(), isSource)
 }
 
 // notesFor returns what the footers of a stage's outputs say of them.
@@ -238,15 +260,14 @@ func (p *planning) notesFor(s stage.Stage) (notes store.Notes) {
 	if len(p.Projects) == 0 {
 		return store.Notes{Method: string(p.origin.Method), Bins: p.origin.Bins}
 	}
-	source := p.survey.projects[0].homes[0].rows
 	if s >= stage.Impute {
-		notes.Method = source.Method()
+		notes.Method = p.source.Method
 		if p.Pass.has(stage.Impute) {
 			notes.Method = string(p.Pass.Settings.Method)
 		}
 	}
 	if s >= stage.Resample {
-		notes.Bins = source.Bins()
+		notes.Bins = p.source.Bins
 		if p.Pass.has(stage.Resample) {
 			notes.Bins = p.Pass.Settings.Bins
 		}

@@ -35,9 +35,15 @@ func NewPreview(
 	p.meters = survey.meters()
 	p.project.Grid = project.grid
 	for _, h := range project.homes {
-		if h.err == nil {
-			p.project.Homes = append(p.project.Homes, h.asMember(h.rows))
+		if h.err != nil {
+			continue
 		}
+		rows, err := h.rows()
+		if err != nil {
+			return nil, err
+		}
+		open := func() (correct.Table, error) { return h.open(rows) }
+		p.project.Homes = append(p.project.Homes, fill.Member{ID: h.ID, Open: open})
 	}
 	return p, nil
 }

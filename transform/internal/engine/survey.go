@@ -23,11 +23,15 @@ type survey struct {
 	problems []error       // other than the homes' own
 }
 
+// surveyedHome does not keep a mapped table's footer, which would take 25 kB for each home.
 type surveyedHome struct {
 	Home
 	project int64
-	rows    store.Rows
-	err     error
+	path    string
+	columns []surveyedColumn
+	// rows reads the footer again.
+	rows func() (store.Rows, error)
+	err  error
 }
 
 func (h *surveyedHome) isUsable() bool { return h.err == nil && h.Grid.Len > 0 }
@@ -41,9 +45,10 @@ type surveyedProject struct {
 // surveyMapped looks at homes' tables in the mapped folder. The homes are in order of project.
 func surveyMapped(ctx context.Context, workers int, folders store.Folders, listed []data.Household) (*survey, error) {
 	homes := make([]*surveyedHome, len(listed))
+	var shapes shapes
 	err := parallel.ForEach(ctx, workers, len(listed), func(_, i int) error {
 		h := &surveyedHome{Home: Home{ID: listed[i].ID, Corrections: listed[i].Corrections}, project: listed[i].Project}
-		h.err = h.placeMapped(folders.For(listed[i]))
+		h.err = h.placeMapped(folders.For(listed[i]), &shapes)
 		homes[i] = h
 		return nil
 	})
@@ -56,9 +61,11 @@ func surveyMapped(ctx context.Context, workers int, folders store.Folders, liste
 // surveyStored looks at the homes in an output. With a step of zero, each home's is found from its stamps.
 func surveyStored(ctx context.Context, workers int, units []store.Unit, step time.Duration) (*survey, error) {
 	homes := make([]*surveyedHome, len(units))
+	var shapes shapes
 	err := parallel.ForEach(ctx, workers, len(units), func(_, i int) error {
-		h := &surveyedHome{Home: Home{ID: units[i].Household}, project: units[i].Project, rows: units[i].Rows}
-		h.err = h.place(step)
+		h := &surveyedHome{Home: Home{ID: units[i].Household}, project: units[i].Project}
+		h.rows = func() (store.Rows, error) { return units[i].Rows, nil }
+		h.err = h.place(units[i].Rows, step, &shapes)
 		homes[i] = h
 		return nil
 	})
@@ -68,25 +75,28 @@ func surveyStored(ctx context.Context, workers int, units []store.Unit, step tim
 	return newSurvey(homes), nil
 }
 
-func (h *surveyedHome) placeMapped(folders store.Folders) (err error) {
+func (h *surveyedHome) placeMapped(folders store.Folders, shapes *shapes) error {
 	h.Files = folders.HouseholdFiles(h.ID)
-	h.rows, err = store.OpenFiles(h.Files)
+	h.rows = func() (store.Rows, error) { return store.OpenFiles(h.Files) }
+	rows, err := h.rows()
 	if err != nil {
 		return err
 	}
 	if err := folders.CheckBatchSteps(h.ID); err != nil {
 		return err
 	}
-	h.RemovedAtImport = h.rows.Removed()
-	if err := h.place(0); err != nil {
+	h.RemovedAtImport = rows.Removed()
+	if err := h.place(rows, 0, shapes); err != nil {
 		return err
 	}
 	h.Grid, err = correct.Grid(h.Stored, h.Corrections)
 	return err
 }
 
-func (h *surveyedHome) place(step time.Duration) error {
-	table, err := h.rows.OpenGrid(step)
+func (h *surveyedHome) place(rows store.Rows, step time.Duration, shapes *shapes) error {
+	h.path = rows.Path()
+	h.columns = shapes.of(rows)
+	table, err := rows.OpenGrid(step)
 	if err != nil {
 		return err
 	}
@@ -135,12 +145,12 @@ func (p *surveyedProject) findGrid() {
 		if h.Grid.Step != step {
 			h.err = fmt.Errorf("%s: its rows from %v on are %s apart, "+
 				"but those of household %d in project %d are %s apart; a project has one step",
-				h.rows.Path(), h.Grid.Start, data.FormatDuration(h.Grid.Step), example.ID, p.id, data.FormatDuration(step))
+				h.path, h.Grid.Start, data.FormatDuration(h.Grid.Step), example.ID, p.id, data.FormatDuration(step))
 			continue
 		}
 		wider, err := p.grid.Union(h.Grid)
 		if err != nil {
-			h.err = fmt.Errorf("%s: together with the rest of project %d, %w", h.rows.Path(), p.id, err)
+			h.err = fmt.Errorf("%s: together with the rest of project %d, %w", h.path, p.id, err)
 			continue
 		}
 		p.grid = wider
@@ -204,7 +214,11 @@ func (s *survey) diagnose(ctx context.Context, workers int) error {
 }
 
 func (s *survey) readAll(h *surveyedHome, buffer *store.Column) error {
-	table, err := h.open(h.rows)
+	rows, err := h.rows()
+	if err != nil {
+		return err
+	}
+	table, err := h.open(rows)
 	if err != nil {
 		return err
 	}

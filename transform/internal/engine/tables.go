@@ -23,26 +23,41 @@ func (j *Job) tablePath(table data.Table) (path string, found bool) {
 // needTable is tablePath for a table that a stage cannot do without.
 func (j *Job) needTable(table data.Table) (string, error) {
 	path, found := j.tablePath(table)
+	if !found && j.manifest.Outputs[table].IsSkipped {
+		return "", fmt.Errorf("%s has no %s, which --tables left out; run from stage %v on",
+			j.request.Folders.Aggregate, table.File(), stage.Combine)
+	}
 	if !found {
 		return "", fmt.Errorf("%s has no %s; run stage %v first", j.request.Folders.Aggregate, table.File(), stage.Of(table))
 	}
 	return path, nil
 }
 
-// dropTable handles an output whose source is not there. An earlier one is removed if we wrote it.
-func (j *Job) dropTable(table, source data.Table) error {
-	reason := "there is no " + source.File()
+// dropTable gives an output an entry without a file. An earlier one is removed if we wrote it.
+func (j *Job) dropTable(table data.Table, entry manifest.Output, reason string) error {
 	_, found := j.request.Folders.TablePath(table)
 	if found && j.manifest.Outputs[table].Bytes == 0 {
 		j.notef(NoteOutputs, "%s is another program's and was left as it is, although %s", table.File(), reason)
 		return nil
 	}
-	j.manifest.Enter(table, j.manifest.Outputs[source].Origin, manifest.File{})
+	j.manifest.Enter(table, entry)
 	if !found {
 		return nil
 	}
 	j.notef(NoteOutputs, "removed %s: %s", table.File(), reason)
 	return j.Staging.Remove(table)
+}
+
+// checkReplaceable refuses a run whose commit would delete files that are not ours.
+func (j *Job) checkReplaceable() error {
+	for _, s := range j.request.Stages {
+		for _, table := range s.Tables(j.request.Intervals) {
+			if err := j.request.Folders.CheckReplaceable(table, j.request.Settings.Layout); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // protectFullerOutputs refuses to replace a table by one in which fewer meters are imputed.

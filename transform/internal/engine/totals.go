@@ -152,7 +152,7 @@ func (p *projectRun) finishTotals(ctx context.Context) (Piece, error) {
 			addMean(t.interval.Projects(), p.resampled[column], &t.means[column], t.projectRows, quorum)
 		}
 	}
-	if err := p.runTasks(ctx, tasks); err != nil {
+	if err := p.crew.run(ctx, tasks); err != nil {
 		return Piece{}, err
 	}
 

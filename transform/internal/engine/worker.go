@@ -2,26 +2,29 @@ package engine
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"iter"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/cache"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/group"
-	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/manifest"
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
 // Piece is some of a project's results. The worker does not touch it again, so it can be written meanwhile.
 type Piece struct {
 	Groups []RowGroup
-	Notes  []Note
+	// Links are tables of which the project's rows are in a part already.
+	Links []Link
+	Notes []Note
 	// Quality is that of a home that was imputed, or nil.
 	Quality *coverage.Household
 	// Inspection is that of the project, in one piece of a pass that reads the mapped folder.
@@ -37,30 +40,25 @@ type RowGroup struct {
 	Chunks []*store.Chunk
 }
 
-// A Worker runs projects, one at a time. All that it carries from one to the next is memory and footers.
-//
-// It has one home in memory, whose columns are the parallel tasks. Each sum over homes thus
-// sees them in the same order whatever the number of cores, and the files are the same to the byte.
-type Worker struct {
-	scratch   []scratch // per goroutine
-	inspector fill.Inspector
-	averager  fill.Averager
-	filling   fill.Home
-	totals    totals
-	diffs     [data.NumMeters][]float64 // those read from a source that is filled already
-	derived   [data.NumDerived][]float64
-	// stamps are those of the homes, and labels those of their intervals.
-	stamps, labels stampChunks
-	// stored has the outputs that passes read, by path.
-	stored map[string]map[unitKey]store.Rows
+// Link is a project's part of a table, with the very columns that the pass gives that table.
+type Link struct {
+	Table data.Table
+	Path  string
+	Part  manifest.Part
 }
 
-// scratch is a goroutine's memory, which holds nothing between tasks.
-type scratch struct {
-	delivered     fill.Delivered
-	gaps          []impute.Gap
-	column, other store.Column
-	values        []float64
+// A Worker runs projects, one at a time. All that it carries from one to the next is memory and footers.
+//
+// It has a few homes in memory, each in a lane. They take turns to add to the project's sums, which thus
+// see them in the same order whatever the number of cores, and the files are the same to the byte.
+type Worker struct {
+	// crew is for the work on a project as a whole.
+	crew     crew
+	lanes    []*lane
+	averager fill.Averager
+	totals   totals
+	// stored has the outputs that passes read, by path.
+	stored map[string]map[unitKey]store.Rows
 }
 
 type unitKey struct{ project, home int64 }
@@ -68,41 +66,23 @@ type unitKey struct{ project, home int64 }
 // NewWorker returns one that computes on a number of goroutines.
 func NewWorker(goroutines int) *Worker {
 	return &Worker{
-		scratch: make([]scratch, goroutines),
-		totals:  totals{means: map[data.Interval][]group.Mean{}},
-		stamps:  stampChunks{},
-		labels:  stampChunks{},
-		stored:  map[string]map[unitKey]store.Rows{},
-	}
-}
-
-// errNoTaker ends a project whose pieces are no longer wanted.
-var errNoTaker = errors.New("the loop over the pieces has ended")
-
-// pieces turns a function that gives pieces into a sequence of them, which ends after the first error.
-func pieces(produce func(give func(Piece) error) error) iter.Seq2[Piece, error] {
-	return func(yield func(Piece, error) bool) {
-		err := produce(func(piece Piece) error {
-			if !yield(piece, nil) {
-				return errNoTaker
-			}
-			return nil
-		})
-		if err != nil && !errors.Is(err, errNoTaker) {
-			yield(Piece{}, err)
-		}
+		crew:   make(crew, goroutines),
+		totals: totals{means: map[data.Interval][]group.Mean{}},
+		stored: map[string]map[unitKey]store.Rows{},
 	}
 }
 
 // Run takes one project through the stages of a pass, and gives its results in the order of the files.
 // It fails with a [fill.HomeError] if a home's table is bad, or is not the one that was planned.
 func (w *Worker) Run(ctx context.Context, pass Pass, project Project) iter.Seq2[Piece, error] {
-	return pieces(func(give func(Piece) error) error {
+	return sequence(func(give func(Piece) error) error {
+		lanes := w.lanesFor(project)
 		p := &projectRun{
 			Worker:    w,
 			pass:      &pass,
 			project:   project,
-			rules:     pass.Settings.Rules(len(w.scratch)),
+			rules:     pass.Settings.Rules(len(lanes[0].crew)),
+			footers:   cache.New(footerBytes),
 			imputed:   pass.imputed(),
 			resampled: pass.resampled(),
 			give:      give,
@@ -122,14 +102,15 @@ type projectRun struct {
 	resampled []string
 	give      func(Piece) error
 
-	rows     []store.Rows // of each home
+	footers *cache.Cache
+	// sketches has a place for each home, from when the first is inspected.
 	sketches []*faults.Sketch
 	findings []faults.Finding
 	averages projectAverages
 }
 
 func (p *projectRun) run(ctx context.Context) error {
-	if err := p.openHomes(ctx); err != nil {
+	if err := p.openSource(); err != nil {
 		return err
 	}
 	if p.pass.has(stage.Average) {
@@ -152,16 +133,16 @@ func (p *projectRun) run(ctx context.Context) error {
 		return nil
 	}
 	p.startTotals()
-	for i, home := range p.project.Homes {
-		piece, err := p.runHome(ctx, home, p.rows[i])
-		if err != nil {
-			return fill.Blame(home.ID, err)
+	err := parallel.InOrder(ctx, len(p.lanes), len(p.project.Homes), p.runHome, func(i int, piece Piece) error {
+		if piece.Quality != nil {
+			p.addSummaries(&piece, piece.Quality)
 		}
 		piece.Done = stages
-		piece.Activity = fmt.Sprintf("project %d, household %d", p.project.ID, home.ID)
-		if err := p.give(piece); err != nil {
-			return err
-		}
+		piece.Activity = fmt.Sprintf("project %d, household %d", p.project.ID, p.project.Homes[i].ID)
+		return p.give(piece)
+	})
+	if err != nil {
+		return err
 	}
 	piece, err := p.finishTotals(ctx)
 	if err != nil {
@@ -170,36 +151,41 @@ func (p *projectRun) run(ctx context.Context) error {
 	return p.give(piece)
 }
 
-// openHomes reads the footers, and makes sure that the tables are those that were planned.
-func (p *projectRun) openHomes(ctx context.Context) error {
-	homes := p.project.Homes
-	p.rows = make([]store.Rows, len(homes))
+// footerBytes holds those of a project of a few thousand homes, which are then read only once.
+const footerBytes = 64 << 20
+
+func (p *projectRun) openSource() (err error) {
 	if p.pass.Source != "" {
-		return p.findStoredHomes()
+		_, err = p.openStored(p.pass.Source)
 	}
-	return parallel.ForEach(ctx, len(p.scratch), len(homes), func(_, i int) (err error) {
-		home := homes[i]
-		p.rows[i], err = store.OpenFiles(home.Files)
+	return err
+}
+
+// rowsOf reads a home's footers, and makes sure that its table is the one that was planned.
+func (p *projectRun) rowsOf(home *Home) (store.Rows, error) {
+	if p.pass.Source != "" {
+		rows, found := p.stored[p.pass.Source][unitKey{project: p.project.ID, home: home.ID}]
+		if !found || home.OnGrid && rows.Len() != home.Stored.Len {
+			return rows, fmt.Errorf("%s: %w", p.pass.Source, store.ErrChanged)
+		}
+		return rows, nil
+	}
+	return cache.Get(p.footers, home.ID, func() (store.Rows, int, error) {
+		rows, err := store.OpenFiles(home.Files)
 		if err == nil && !home.Input.Again(home.Files).SameContent(home.Input) {
 			err = fmt.Errorf("%s: %w", home.Files[0], store.ErrChanged)
 		}
-		return fill.Blame(home.ID, err)
+		return rows, rows.FooterBytes(), err
 	})
 }
 
-func (p *projectRun) findStoredHomes() error {
-	units, err := p.openStored(p.pass.Source)
+// open returns a home's table with the corrections that it has by then.
+func (p *projectRun) open(home *Home) (correct.Table, error) {
+	rows, err := p.rowsOf(home)
 	if err != nil {
-		return err
+		return correct.Table{}, err
 	}
-	for i, home := range p.project.Homes {
-		rows, found := units[unitKey{project: p.project.ID, home: home.ID}]
-		if !found || home.OnGrid && rows.Len() != home.Stored.Len {
-			return fmt.Errorf("%s: %w", p.pass.Source, store.ErrChanged)
-		}
-		p.rows[i] = rows
-	}
-	return nil
+	return home.open(rows)
 }
 
 // openStored finds the projects and the homes in an output, once.
@@ -216,15 +202,6 @@ func (w *Worker) openStored(path string) (map[unitKey]store.Rows, error) {
 		w.stored[path][unitKey{project: unit.Project, home: unit.Household}] = unit.Rows
 	}
 	return w.stored[path], nil
-}
-
-// task is a part of the work that can run beside others, in its goroutine's memory.
-type task func(*scratch) error
-
-func (w *Worker) runTasks(ctx context.Context, tasks []task) error {
-	return parallel.ForEach(ctx, len(w.scratch), len(tasks), func(goroutine, i int) error {
-		return tasks[i](&w.scratch[goroutine])
-	})
 }
 
 // addGroup adds a row group to a piece, if the pass writes the table.

@@ -12,6 +12,7 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/faults"
 	"github.com/etd-explorer/etd/transform/internal/fill"
+	"github.com/etd-explorer/etd/transform/internal/manifest"
 	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
@@ -20,7 +21,7 @@ const WarningsFile = "warnings.txt"
 
 // Write stages the outputs, in one pass over the homes for each unbroken range of stages.
 func (j *Job) Write(ctx context.Context) (err error) {
-	if err := j.protectFullerOutputs(); err != nil {
+	if err := cmp.Or(j.protectFullerOutputs(), j.checkReplaceable()); err != nil {
 		return err
 	}
 	j.manifest.Run++
@@ -98,7 +99,9 @@ func (j *Job) aggregateAlone(ctx context.Context) error {
 		if hasSource(interval) {
 			err = j.writePass(ctx, stage.Aggregate, stage.Aggregate, []data.Interval{interval})
 		} else {
-			err = j.dropTable(interval.Projects(), interval.Households())
+			source := interval.Households()
+			entry := manifest.Output{Origin: j.manifest.Outputs[source].Origin}
+			err = j.dropTable(interval.Projects(), entry, "there is no "+source.File())
 		}
 		if err != nil {
 			return err
@@ -141,14 +144,26 @@ func (j *Job) writePass(ctx context.Context, first, last stage.Stage, intervals 
 	return j.enterOutputs(plan, &files)
 }
 
-func (j *Job) writeProjects(ctx context.Context, plan *Plan, files *outputs) error {
-	worker := NewWorker(j.request.Workers)
+// writeProjects takes each project's results from the last run, from the cluster, or else computes them.
+func (j *Job) writeProjects(ctx context.Context, plan *Plan, files *outputs) (err error) {
 	earlier := j.openEarlier(&plan.Pass)
-	defer earlier.close()
+	worker := NewWorker(j.request.Workers)
+	compute := func(ctx context.Context, project Project) iter.Seq2[Piece, error] {
+		return worker.Run(ctx, plan.Pass, project)
+	}
+	if j.request.Cluster != nil {
+		handed, failure := j.handOut(ctx, &plan.Pass, slices.DeleteFunc(slices.Clone(plan.Projects), earlier.has))
+		if failure != nil {
+			return failure
+		}
+		defer func() { handed.close(ctx, err == nil) }()
+		compute = handed.results
+	}
+
 	for _, project := range plan.Projects {
-		results := worker.Run(ctx, plan.Pass, project)
+		results := compute(ctx, project)
 		if earlier.has(project) {
-			results = earlier.copy(ctx, project)
+			results = earlier.results(ctx, project)
 			j.Result.Copied++
 		}
 		for piece, err := range results {
@@ -159,15 +174,16 @@ func (j *Job) writeProjects(ctx context.Context, plan *Plan, files *outputs) err
 				return err
 			}
 		}
+		if err := files.tables.endProject(); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 func (j *Job) writePiece(project int64, piece Piece, files *outputs) error {
-	for _, group := range piece.Groups {
-		if err := files.append(group); err != nil {
-			return err
-		}
+	if err := files.tables.add(project, piece); err != nil {
+		return err
 	}
 	for _, note := range piece.Notes {
 		j.note(note)
@@ -198,15 +214,29 @@ func (j *Job) enterOutputs(plan *planning, files *outputs) error {
 		enterRepairs(j.manifest, j.Result.Findings)
 		j.manifest.Homes = j.homes // a later pass of this job reads their corrections
 	}
-	for _, table := range plan.Pass.Tables {
-		file, err := files.files[table.Name].describe()
-		if err != nil {
-			return err
+	for _, s := range plan.Pass.stages() {
+		for _, table := range s.Tables(plan.Pass.Intervals) {
+			if err := j.enterOutput(table, plan.origin, files.tables[table]); err != nil {
+				return err
+			}
 		}
-		j.manifest.Enter(table.Name, plan.origin, file)
-		j.Result.Tables = append(j.Result.Tables, table.Name)
-		j.Result.Bytes += file.Bytes
 	}
+	return nil
+}
+
+// enterOutput takes a nil file for a table that was not asked for. An earlier one would no longer fit the others.
+func (j *Job) enterOutput(table data.Table, origin manifest.Origin, file *tableWriter) error {
+	if file == nil {
+		return j.dropTable(table, manifest.Output{Origin: origin, IsSkipped: true}, "it is not among the tables to write")
+	}
+	entry, err := file.describe()
+	if err != nil {
+		return err
+	}
+	entry.Origin = origin
+	j.manifest.Enter(table, entry)
+	j.Result.Tables = append(j.Result.Tables, table)
+	j.Result.Bytes += entry.Bytes
 	return nil
 }
 

@@ -65,6 +65,11 @@ type Project struct {
 	Grid   data.Grid
 	Homes  []Member
 	Hidden Hidden
+	// Lanes is the number of homes that are read side by side. Zero means one.
+	Lanes int
+	// Inspect may be nil. It is called once for each home, before that is opened.
+	// What it has counted need not be read again.
+	Inspect func(context.Context, parallel.Turn) (*Inspector, error)
 }
 
 // Member is a home of a project.
@@ -72,8 +77,6 @@ type Member struct {
 	ID int64
 	// Open opens its table, on a grid with the project's step.
 	Open func() (correct.Table, error)
-	// Inspect may be nil. It is called once, before Open, and what it has counted need not be read again.
-	Inspect func() (*Inspector, error)
 }
 
 // HomeError is a fault in one home's table.
@@ -98,14 +101,17 @@ func Blame(home int64, err error) error {
 type Averager struct {
 	averages [data.NumMeters]Average
 	means    [data.NumMeters]group.Mean
-	buffers  []Delivered // per worker
+	buffers  [][]Delivered // per lane and worker
 }
 
 // Average averages some meters of a project. It calls visited, unless that is nil, once for each home.
 func (a *Averager) Average(
 	ctx context.Context, project Project, meters []data.Meter, rules Rules, visited func(home int64) error,
 ) (*Averages, error) {
-	a.buffers = data.Resize(a.buffers, min(rules.Workers, len(meters)))
+	a.buffers = data.Resize(a.buffers, max(project.Lanes, 1))
+	for lane, buffers := range a.buffers {
+		a.buffers[lane] = data.Resize(buffers, min(rules.Workers, len(meters)))
+	}
 	for _, m := range meters {
 		a.averages[m].Maxima = data.Resize(a.averages[m].Maxima, len(project.Homes))
 	}
@@ -117,10 +123,7 @@ func (a *Averager) Average(
 		return nil, err
 	}
 	if again := a.setBounds(project, meters); len(again) > 0 {
-		project.Homes = slices.Clone(project.Homes)
-		for i := range project.Homes {
-			project.Homes[i].Inspect = nil
-		}
+		project.Inspect = nil
 		counts := func(m data.Meter, home int) bool { return a.averages[m].counts(home) }
 		if err := a.sum(ctx, project, again, rules, counts, nil); err != nil {
 			return nil, err
@@ -143,27 +146,26 @@ func (a *Averager) sum(
 	for _, m := range meters {
 		a.means[m].Reset(project.Grid)
 	}
-	for i, home := range project.Homes {
-		counted := slices.DeleteFunc(slices.Clone(meters), func(m data.Meter) bool { return !counts(m, i) })
-		if err := a.addHome(ctx, project, i, counted, rules); err != nil {
-			return Blame(home.ID, err)
-		}
-		if visited == nil {
-			continue
-		}
-		if err := visited(home.ID); err != nil {
-			return err
-		}
+	add := func(ctx context.Context, turn parallel.Turn) (int64, error) {
+		counted := slices.DeleteFunc(slices.Clone(meters), func(m data.Meter) bool { return !counts(m, turn.Task) })
+		id := project.Homes[turn.Task].ID
+		return id, Blame(id, a.addHome(ctx, project, turn, counted, rules))
 	}
-	return nil
+	return parallel.InOrder(ctx, len(a.buffers), len(project.Homes), add, func(_ int, id int64) error {
+		if visited == nil {
+			return nil
+		}
+		return visited(id)
+	})
 }
 
-func (a *Averager) addHome(ctx context.Context, project Project, place int, meters []data.Meter, rules Rules) error {
-	home := project.Homes[place]
+func (a *Averager) addHome(
+	ctx context.Context, project Project, turn parallel.Turn, meters []data.Meter, rules Rules,
+) (err error) {
+	home := project.Homes[turn.Task]
 	var inspected *Inspector
-	if home.Inspect != nil {
-		var err error
-		if inspected, err = home.Inspect(); err != nil {
+	if project.Inspect != nil {
+		if inspected, err = project.Inspect(ctx, turn); err != nil {
 			return err
 		}
 	}
@@ -177,17 +179,17 @@ func (a *Averager) addHome(ctx context.Context, project Project, place int, mete
 		diffs, highest, isKnown := inspected.counted(m, rules)
 		if !isKnown {
 			var err error
-			diffs, highest, err = a.buffers[worker].forAverage(table, m, rules, project.Hidden.rows(home.ID, m))
+			diffs, highest, err = a.buffers[turn.Lane][worker].forAverage(table, m, rules, project.Hidden.rows(home.ID, m))
 			if err != nil {
 				return err
 			}
 		}
-		a.averages[m].Maxima[place] = highest
+		a.averages[m].Maxima[turn.Task] = highest
 		limit := rules.Limits.PerStep(m, project.Grid.Step)
 		if highest > limit {
 			limit = impute.OwnLimit(diffs, limit)
 		}
-		a.means[m].AddPlausible(table.Grid.Start, diffs, limit+data.Epsilon)
+		turn.Do(m, func() { a.means[m].AddPlausible(table.Grid.Start, diffs, limit+data.Epsilon) })
 		return nil
 	})
 }

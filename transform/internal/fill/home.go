@@ -26,6 +26,7 @@ type Home struct {
 	isRead    bool
 	delivered [data.NumMeters]Delivered
 	filler    analog.Filler
+	inspector Inspector
 }
 
 // Open starts on some meters of a home, whose table must stay open until they are read.
@@ -179,10 +180,9 @@ func (h *Home) finish(m data.Meter, d *Delivered) {
 
 // Doubt says why a meter that the analog method has filled cannot be understood without the user, or is nil.
 func (h *Home) Doubt(m data.Meter) error {
-	// The doubt comes first: the published method has none, and its workers may be using the rest for other meters.
-	doubt := h.delivered[m].count.Doubt
-	if doubt == nil || h.Series[m].Original == nil || h.delivered[m].isTrusted() {
+	// The published method has no doubts, and its workers may be using this meter's memory for another.
+	if h.rules.Method != Analog || h.Series[m].Original == nil || h.delivered[m].isTrusted() {
 		return nil
 	}
-	return doubt
+	return h.delivered[m].count.Doubt
 }

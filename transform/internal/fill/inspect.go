@@ -12,12 +12,18 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-// Inspector looks for a home's faults before it is averaged or filled. It reuses its memory for the next home.
+// Inspector looks for a home's faults before it is averaged or filled. Get one from [Home.Inspector].
 type Inspector struct {
-	delivered [data.NumMeters]Delivered
+	delivered *[data.NumMeters]Delivered
 	sketcher  faults.Sketcher
 	// amounts has what each meter of the last home counted, or nil.
 	amounts [data.NumMeters][]float64
+}
+
+// Inspector returns one that works in the home's memory, and so must be done before the home is opened.
+func (h *Home) Inspector() *Inspector {
+	h.inspector.delivered = &h.delivered
+	return &h.inspector
 }
 
 // Inspect sketches a table as it was delivered, with the user's corrections.

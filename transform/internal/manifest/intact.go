@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"os"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -56,11 +55,11 @@ func (m *Manifest) tablesWithFiles() []data.Table {
 }
 
 func (f *File) check(path string, depth Depth) bool {
-	info, err := os.Stat(path)
+	_, modified, err := store.StatOutput(path)
 	if err != nil {
 		return false
 	}
-	if info.ModTime().Equal(f.Written) || info.ModTime().Equal(f.Copied) {
+	if modified.Equal(f.Written) || modified.Equal(f.Copied) {
 		return true
 	}
 	if depth == Footers {
@@ -70,7 +69,7 @@ func (f *File) check(path string, depth Depth) bool {
 	if err != nil || sum != f.Checksum {
 		return false
 	}
-	f.Copied = info.ModTime().UTC()
+	f.Copied = modified
 	return true
 }
 

@@ -2,9 +2,11 @@
 package manifest
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"os"
@@ -22,7 +24,7 @@ import (
 const (
 	// FileName is the manifest's, among an aggregate folder's side files.
 	FileName = "manifest.json"
-	format   = 4
+	format   = 5
 	// Rules rises whenever the same inputs would give other outputs, which makes all earlier ones out of date.
 	Rules = 3
 )
@@ -35,18 +37,19 @@ type Manifest struct {
 	// Run counts the runs that have written to the folder.
 	Run int `json:"run"`
 
+	// Choices are the settings that runs were given, by name.
+	Choices map[string]Choice `json:"choices,omitempty"`
+	// Clock is the mapped folder's own, for when the outputs are read without that folder.
+	Clock *data.Clock `json:"clock,omitempty"`
+
+	// Outputs starts the fields that grow with the dataset, which [ParseHead] passes over.
+	Outputs map[data.Table]Output `json:"outputs"`
 	// Review and Homes are what the last combine stage read, and Inputs is the fingerprint of all those homes.
 	Review string            `json:"review,omitempty"`
 	Homes  fingerprint.Homes `json:"households,omitempty"`
 	Inputs string            `json:"inputs,omitempty"`
 	// Repairs are the corrections that the last combine stage made unasked, as lines of a decisions file.
 	Repairs []string `json:"repairs,omitempty"`
-
-	Outputs map[data.Table]Output `json:"outputs"`
-	// Choices are the settings that runs were given, by name.
-	Choices map[string]Choice `json:"choices,omitempty"`
-	// Clock is the mapped folder's own, for when the outputs are read without that folder.
-	Clock *data.Clock `json:"clock,omitempty"`
 
 	folders store.Folders
 	// foreign has the tables that were there without an entry, or unlike it, when the manifest was read.
@@ -59,6 +62,10 @@ type Manifest struct {
 type Output struct {
 	Run int `json:"run"`
 	File
+	// Parts has one for each file, in order of project, if the table is a folder of them.
+	Parts []Part `json:"parts,omitempty"`
+	// IsSkipped marks a table that was computed for the later stages, and not asked for.
+	IsSkipped bool `json:"skipped,omitempty"`
 	// Sources has the checksums of our own tables that it was made from.
 	Sources map[data.Table]uint32 `json:"sources,omitempty"`
 	Origin
@@ -74,6 +81,24 @@ type File struct {
 	// They are a shortcut: while the file has one of them, its checksum is taken on trust.
 	Written time.Time `json:"written"`
 	Copied  time.Time `json:"copied,omitzero"`
+}
+
+// Part identifies a file with rows of one project.
+type Part struct {
+	Project int64 `json:"project"`
+	// Number counts a large project's parts, from 0.
+	Number   int    `json:"number,omitempty"`
+	Bytes    int64  `json:"bytes"`
+	Checksum uint32 `json:"crc32c"`
+	Footer   uint32 `json:"footer_crc32c"`
+}
+
+// Layout is that of an output that has a file.
+func (o Output) Layout() data.Layout {
+	if len(o.Parts) > 0 {
+		return data.Parts
+	}
+	return data.SingleFiles
 }
 
 // Origin is what an output was made from, and how.
@@ -118,6 +143,28 @@ func Parse(folders store.Folders) (*Manifest, error) {
 	return m, nil
 }
 
+// ParseHead is Parse for whoever needs only the fields before the Outputs. It takes no longer for a large dataset.
+func ParseHead(folders store.Folders) (*Manifest, error) {
+	const (
+		headBytes = 64 << 10
+		// Earlier formats have their fields in another order.
+		firstFormatWithHead = 5
+	)
+	file, err := os.Open(folders.SidePath(FileName))
+	if err != nil {
+		return Parse(folders)
+	}
+	defer file.Close()
+	start, _ := io.ReadAll(io.LimitReader(file, headBytes))
+	head, _, _ := bytes.Cut(start, []byte(",\n  \"outputs\":"))
+	m := &Manifest{folders: folders}
+	if json.Unmarshal(append(head, '}'), m) != nil || m.Format < firstFormatWithHead || m.Format > format {
+		return Parse(folders)
+	}
+	m.mapReviewPaths(m.fromWorkspace)
+	return m, nil
+}
+
 // Read is Parse without the entries of files that are gone, or that another program has replaced.
 func Read(folders store.Folders) (*Manifest, error) {
 	m, err := Parse(folders)
@@ -127,9 +174,9 @@ func Read(folders store.Folders) (*Manifest, error) {
 	m.foreign = map[data.Table]bool{}
 	for _, table := range stage.AllTables() {
 		path, _ := folders.TablePath(table)
-		info, err := os.Stat(path)
+		size, _, err := store.StatOutput(path)
 		isGone := err != nil && m.Outputs[table].Bytes > 0
-		m.foreign[table] = err == nil && info.Size() != m.Outputs[table].Bytes
+		m.foreign[table] = err == nil && size != m.Outputs[table].Bytes
 		if isGone || m.foreign[table] {
 			delete(m.Outputs, table)
 		}
@@ -138,20 +185,22 @@ func Read(folders store.Folders) (*Manifest, error) {
 }
 
 // Enter adds the entry of a table that the current run made. It must follow those of the table's sources.
-func (m *Manifest) Enter(table data.Table, origin Origin, file File) {
+// It fills in the entry's Run and Sources.
+func (m *Manifest) Enter(table data.Table, entry Output) {
 	if table == data.Default {
-		origin.Meters = nil
+		entry.Meters = nil
 	}
 	if stage.Of(table) < stage.Resample {
-		origin.Bins = ""
+		entry.Bins = ""
 	}
-	sources := map[data.Table]uint32{}
+	entry.Run = m.Run
+	entry.Sources = map[data.Table]uint32{}
 	for _, source := range stage.Sources(table) {
 		if theirs, isOurs := m.Outputs[source]; isOurs {
-			sources[source] = theirs.Checksum
+			entry.Sources[source] = theirs.Checksum
 		}
 	}
-	m.Outputs[table] = Output{Run: m.Run, File: file, Sources: sources, Origin: origin}
+	m.Outputs[table] = entry
 }
 
 // Adopt takes over today's description of homes that have not changed. That renews the
@@ -239,7 +288,7 @@ func (m *Manifest) fromWorkspace(path string) string {
 
 // LastRun returns the number of runs that have been committed to a folder, or 0 if that is not known.
 func LastRun(folders store.Folders) int {
-	m, err := Parse(folders)
+	m, err := ParseHead(folders)
 	if err != nil {
 		return 0
 	}

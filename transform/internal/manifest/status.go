@@ -1,6 +1,7 @@
 package manifest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -44,6 +45,8 @@ type Status struct {
 	Methods map[data.Table]fill.Method
 	// LaterRuns counts, for each output that etd made, the runs that have written others since.
 	LaterRuns map[data.Table]int
+	// Runs has the number of the run that made each of those, or that left it out because it was not wanted.
+	Runs map[data.Table]int
 	// Applied has the corrections and repairs that are in the outputs, by home.
 	Applied map[int64][]data.Correction
 	// Reasons says what has changed, if anything is out of date.
@@ -71,6 +74,8 @@ type Status struct {
 	Superseded string
 	// HasForeign says that a run would replace files that another program wrote.
 	HasForeign bool
+	// HasLeftRun says that a run on a cluster has been neither committed nor cancelled.
+	HasLeftRun bool
 
 	// reusable has the tables that only their homes can have made out of date.
 	reusable map[data.Table]bool
@@ -110,10 +115,12 @@ func (m *Manifest) Status(ctx context.Context, wanted Wanted, depth Depth) (Stat
 	j.Methods = map[data.Table]fill.Method{}
 	j.Origins = map[data.Table]string{}
 	j.LaterRuns = map[data.Table]int{}
+	j.Runs = map[data.Table]int{}
 	j.Applied, _ = m.Corrections() // a line that cannot be read makes its home out of date, which a run mends
 	for table, output := range m.Outputs {
 		j.Methods[table] = output.Method
 		j.LaterRuns[table] = m.Run - output.Run
+		j.Runs[table] = output.Run
 		if output.Inputs != "" {
 			j.Origins[table] = fingerprint.Of(output.Inputs, fmt.Sprint(output.Text()), fmt.Sprint(output.Rules))
 		}
@@ -171,7 +178,9 @@ func (j *judge) compareHomes() {
 		}
 	}
 	for id, home := range now {
-		j.CorrectedHomes[id] = !slices.Equal(home.Corrections, before[id].Corrections)
+		if !slices.Equal(home.Corrections, before[id].Corrections) {
+			j.CorrectedHomes[id] = true
+		}
 	}
 	j.addHomes(changes.Changed, "changed")
 	j.addHomes(changes.Corrected, "corrected")
@@ -199,7 +208,8 @@ func (j *judge) judgeStage(s stage.Stage) {
 	for _, table := range s.Tables(j.wanted.Intervals) {
 		output := j.manifest.Outputs[table]
 		_, hasFile := j.manifest.folders.TablePath(table)
-		if hasFile || output.Run > 0 {
+		isLacking := output.IsSkipped && j.wanted.Settings.Wants(table)
+		if hasFile || output.Run > 0 && !isLacking {
 			j.Tables[table] = j.judgeTable(table)
 			j.HasForeign = j.HasForeign || output.Run == 0
 		}
@@ -256,6 +266,10 @@ func (j *judge) judgeTable(table data.Table) Freshness {
 	}
 	if j.damaged[table] {
 		return j.outdate(table, table.File()+" has changed since it was written")
+	}
+	if output.Bytes > 0 && output.Layout() != cmp.Or(wanted.Layout, data.SingleFiles) {
+		j.addReason("the layout changed")
+		return OutOfDate
 	}
 	return UpToDate
 }

@@ -22,7 +22,7 @@ func Series(table *store.GridReader, m data.Meter, limits data.Limits) (*impute.
 	tableLimit := limits.PerStep(m, table.Grid.Step)
 	if !table.Has(m.Columns().OldDiff) {
 		readings := read(m.String())
-		diffs := read(m.Diff())
+		diffs := read(filledName(table, m))
 		if failure != nil {
 			return nil, failure
 		}
@@ -33,7 +33,7 @@ func Series(table *store.GridReader, m data.Meter, limits data.Limits) (*impute.
 		Readings:  read(m.Columns().Original),
 		Original:  read(m.Columns().OldDiff),
 		Average:   read(m.Columns().Average),
-		Filled:    read(m.Diff()),
+		Filled:    read(filledName(table, m)),
 		IsCounted: table.Method() == string(fill.Analog),
 	}
 	types := read(m.Columns().ImputeType)
@@ -91,4 +91,12 @@ func dropUnflagged(table *store.GridReader, m data.Meter, s *impute.Series) erro
 		}
 	}
 	return nil
+}
+
+// filledName allows for the calculated table, which has another name for the Diff of PV.
+func filledName(table *store.GridReader, m data.Meter) string {
+	if table.Has(m.Diff()) {
+		return m.Diff()
+	}
+	return m.CalculatedDiff()
 }

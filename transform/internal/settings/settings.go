@@ -14,18 +14,25 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/fill"
+	"github.com/etd-explorer/etd/transform/internal/stage"
 )
 
 // Settings decide what the outputs hold. The same inputs with the same settings give the same files.
 type Settings struct {
 	// Review is the path of a file that overrides the index.
 	Review string `json:"review,omitempty"`
+	// Sample is a condition on the index. The homes for which it does not hold are not in the dataset.
+	Sample string `json:"sample,omitempty"`
 	// Limits replaces the default limits of some meters.
 	Limits data.Limits `json:"limits,omitempty"`
 	// Meters are those to average and impute. None means all.
 	Meters []data.Meter `json:"meters,omitempty"`
 	Method fill.Method  `json:"method,omitempty"`
 	Bins   data.Bins    `json:"bins,omitempty"`
+
+	// Tables are the outputs to write. None means all. They and the Layout change no value.
+	Tables []data.Table `json:"tables,omitempty"`
+	Layout data.Layout  `json:"layout,omitempty"`
 }
 
 // Validate reports settings that no dataset could be run with. One that is not set is fine.
@@ -46,6 +53,10 @@ func (s Settings) Validate() error {
 		return errors.New("an unknown method is selected")
 	case s.Bins != "" && s.Bins != data.ExactBins && s.Bins != data.FloorBins:
 		return errors.New("unknown bins are selected")
+	case s.Layout != "" && s.Layout != data.SingleFiles && s.Layout != data.Parts:
+		return errors.New("an unknown layout is selected")
+	case slices.ContainsFunc(s.Tables, func(t data.Table) bool { return !slices.Contains(stage.AllTables(), t) }):
+		return errors.New("an unknown table is selected")
 	}
 	return nil
 }
@@ -66,6 +77,11 @@ func (s Settings) Selection() []data.Meter {
 	return nil
 }
 
+// Wants reports whether an output is among the Tables.
+func (s Settings) Wants(table data.Table) bool {
+	return len(s.Tables) == 0 || slices.Contains(s.Tables, table)
+}
+
 // Selected returns those of all values that are chosen, in their own order. Choosing none is choosing all.
 func Selected[T comparable](all, chosen []T) []T {
 	return slices.DeleteFunc(slices.Clone(all), func(v T) bool {
@@ -81,7 +97,10 @@ const (
 	Method = "method"
 	Bins   = "bins"
 	Review = "review"
+	Sample = "sample"
 	Meters = "columns"
+	Tables = "tables"
+	Layout = "layout"
 
 	limitPrefix = "limit "
 )
@@ -95,13 +114,17 @@ const (
 
 // Text spells the settings out.
 func (s Settings) Text() Text {
-	text := Text{Method: string(s.Method), Bins: string(s.Bins), Review: s.Review}
+	text := Text{Method: string(s.Method), Bins: string(s.Bins), Layout: string(s.Layout), Sample: s.Sample}
 	// Later commands may run in other folders.
+	text[Review] = s.Review
 	if absolute, err := filepath.Abs(s.Review); err == nil && s.Review != "" {
 		text[Review] = absolute
 	}
 	if len(s.Meters) > 0 {
 		text[Meters] = data.List(s.Imputed())
+	}
+	if len(s.Tables) > 0 {
+		text[Tables] = data.List(Selected(stage.AllTables(), s.Tables))
 	}
 	for m, limit := range s.Limits {
 		text[limitPrefix+m.String()] = strconv.FormatFloat(limit, 'f', -1, 64)
@@ -126,8 +149,16 @@ func (s *Settings) set(name, value string) (err error) {
 		return s.Method.UnmarshalText([]byte(value))
 	case Bins:
 		return s.Bins.UnmarshalText([]byte(value))
+	case Layout:
+		return s.Layout.UnmarshalText([]byte(value))
+	case Tables:
+		s.Tables, err = stage.FindTables(strings.Split(value, ", "))
+		return err
 	case Review:
 		s.Review = value
+		return nil
+	case Sample:
+		s.Sample = value
 		return nil
 	case Meters:
 		s.Meters, err = ParseList[data.Meter](value)

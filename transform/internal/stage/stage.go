@@ -3,6 +3,7 @@ package stage
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -81,6 +82,27 @@ func AllTables() (tables []data.Table) {
 		tables = append(tables, s.Tables(data.Intervals())...)
 	}
 	return tables
+}
+
+// FindTables returns the outputs that some names stand for, in the order of the stages.
+// A name is that of a table or its file, a pattern such as project_*, or all.
+func FindTables(names []string) ([]data.Table, error) {
+	isNamed := map[data.Table]bool{}
+	for _, name := range names {
+		pattern := strings.TrimSuffix(strings.ToLower(strings.TrimSpace(name)), ".parquet")
+		found := false
+		for _, table := range AllTables() {
+			matches, _ := path.Match(pattern, string(table)) // a bad pattern matches nothing
+			if matches || pattern == "all" {
+				isNamed[table] = true
+				found = true
+			}
+		}
+		if !found {
+			return nil, fmt.Errorf("no such output: %w", data.Unknown(name, data.Texts(AllTables())))
+		}
+	}
+	return slices.DeleteFunc(AllTables(), func(table data.Table) bool { return !isNamed[table] }), nil
 }
 
 // Of returns the stage that writes a table. A home's table in the mapped folder counts as the first stage's.

@@ -23,6 +23,8 @@ type Job struct {
 	// Finished is the time from the start to the end of each stage that is done.
 	Finished [transform.NumStages]time.Duration
 	Log      []Entry
+	// GoesOn says that other machines do the work, also when the explorer has ended.
+	GoesOn bool
 
 	started time.Time
 }

@@ -83,13 +83,12 @@ func (s *Selection) Refresh() {
 		s.narrowed = false
 	}
 
-	listed := map[int64]bool{}
-	for _, project := range s.listedProjects() {
-		listed[project.Project] = true
-	}
 	var members []*audit.Triage
-	for _, home := range a.Households {
-		if listed[home.Project] {
+	for _, project := range s.listedProjects() {
+		if a.IsLarge() {
+			s.dataset.List(project.Project)
+		}
+		for _, home := range a.HomesOf(project.Project) {
 			members = append(members, s.dataset.Home(home.ID))
 		}
 	}
@@ -126,18 +125,24 @@ func (s *Selection) HomeRow() int {
 	return slices.IndexFunc(s.Homes.Rows, func(t *audit.Triage) bool { return t.ID == s.home })
 }
 
-// listedProjects are those whose homes are listed.
+// listedProjects are those whose homes are listed. In a large dataset that is never more than one.
 func (s *Selection) listedProjects() []*audit.Triage {
-	if row := s.ProjectRow(); row >= 0 {
-		return s.Projects.Rows[row : row+1]
+	rows := s.Projects.Rows
+	row := s.ProjectRow()
+	if row < 0 && s.dataset.Audit.IsLarge() && len(rows) > 0 {
+		selected := s.ProjectID()
+		row = max(slices.IndexFunc(rows, func(t *audit.Triage) bool { return s.kept && t.Project == selected }), 0)
 	}
-	return s.Projects.Rows
+	if row >= 0 {
+		return rows[row : row+1]
+	}
+	return rows
 }
 
 // ListTitle says whose homes are listed.
 func (s *Selection) ListTitle() string {
-	if s.narrowed {
-		return ProjectName(s.project)
+	if listed := s.listedProjects(); s.narrowed || len(listed) < len(s.Projects.Rows) {
+		return ProjectName(listed[0].Project)
 	}
 	return "All projects"
 }

@@ -2,9 +2,11 @@
 package stages
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -50,10 +52,14 @@ func (r *Runner) runOutdated() {
 	switch {
 	case a.Index == nil:
 		r.dialogs.Tell(themes.Warning, "there is no mapped folder to run on; on the Pipeline screen, R reruns a later stage")
+	case a.Status.HasLeftRun && a.Options.Cluster != nil && first < 0:
+		r.ask(transform.Stages(), true) // only a run that was asked for again can be left while all is up to date
 	case r.dataset.IsOpening():
 		r.ask(transform.Stages(), false) // the status is about to change
 	case first < 0:
 		r.dialogs.Tell(themes.Good, "everything is up to date; on the Pipeline screen, R runs again")
+	case r.workspace.Options.Cluster != nil || len(r.workspace.Options.Tables) > 0:
+		r.ask(transform.Stages(), false) // neither can go on from the files of an earlier stage
 	default:
 		r.ask(transform.Stages()[first:], false)
 	}
@@ -87,6 +93,9 @@ func (r *Runner) start(stages []transform.Stage, again bool) {
 		options := ws.Options
 		options.Stages = stages
 		options.Rerun = again
+		if stages[0] != transform.Combine {
+			options.Cluster = nil // a later stage reads the outputs, which this machine does alone
+		}
 		options.OnProgress = reporter.Advance
 		options.OnNote = reporter.Note
 		report, err := transform.Run(ctx, options)
@@ -97,6 +106,7 @@ func (r *Runner) start(stages []transform.Stage, again bool) {
 	}
 	r.showLog()
 	started := r.jobs.Start("run", "running "+data.List(stages), work)
+	started.GoesOn = ws.Options.Cluster != nil && stages[0] == transform.Combine
 	for _, stage := range stages {
 		started.Progress.Stages[stage].Selected = true
 	}
@@ -144,6 +154,60 @@ func (r *Runner) switchBins() {
 	r.choose(func(options *transform.Options) { options.Bins = bins }, notice)
 }
 
+func (r *Runner) switchLayout() {
+	layout := data.Parts
+	if r.workspace.Options.Layout == data.Parts {
+		layout = data.SingleFiles
+	}
+	notice := fmt.Sprintf("layout: %s; r writes the tables in it", layout)
+	r.choose(func(options *transform.Options) { options.Layout = layout }, notice)
+}
+
+func (r *Runner) askTables() {
+	accept := func(text string) error {
+		tables, err := transform.FindTables(strings.Split(text, ",")...)
+		if err == nil {
+			notice := data.Count(len(tables), "table") + " from the next run on"
+			r.choose(func(options *transform.Options) { options.Tables = tables }, notice)
+		}
+		return err
+	}
+	const hint = "As in household_calculated, project_*, or all."
+	r.dialogs.Ask(dialog.Prompt{Title: "Tables to write", Hint: hint, Accept: accept})
+}
+
+func (r *Runner) askSample() {
+	accept := func(text string) error {
+		trial, err := r.workspace.WithSample(strings.TrimSpace(text))
+		if err != nil {
+			return err
+		}
+		if _, err := transform.OpenDataset(trial.Options); err != nil {
+			return err
+		}
+		sample := func(options *transform.Options) {
+			options.Sample = trial.Options.Sample
+			options.Folders.Aggregate = trial.Options.Folders.Aggregate
+		}
+		r.choose(sample, "the outputs are now those in "+trial.Options.Folders.Aggregate)
+		return nil
+	}
+	const hint = "As in ProjectIdBSV == 3 && Oppervlakte > 100. It gets a folder of its own. Empty is all homes."
+	r.dialogs.Ask(dialog.Prompt{Title: "Sample of homes", Value: r.workspace.Options.Sample, Hint: hint, Accept: accept})
+}
+
+// options are the settings of the next run that have no key.
+func (r *Runner) options() []screen.Binding {
+	now := r.workspace.Options
+	return []screen.Binding{
+		screen.Option("bins, exact or floor", string(now.Bins), r.switchBins),
+		screen.Option("tables to write", cmp.Or(data.Some(now.Tables), "all"), r.askTables),
+		screen.Option("layout, files or parts", string(cmp.Or(now.Layout, data.SingleFiles)), r.switchLayout),
+		screen.Option("sample of homes", cmp.Or(now.Sample, "all"), r.askSample),
+		screen.Option("forget the settings that earlier runs were given", "", r.restoreDefaults),
+	}
+}
+
 func (r *Runner) restoreDefaults() {
 	restore := func(options *transform.Options) {
 		forgetSettings(options)
@@ -153,6 +217,6 @@ func (r *Runner) restoreDefaults() {
 }
 
 func forgetSettings(options *transform.Options) {
-	*options = options.WithSettings(transform.Settings{})
+	*options = options.WithSettings(transform.Settings{Sample: options.Sample}) // which stays with its folder
 	options.Defaults = false
 }

@@ -61,7 +61,7 @@ func (s *Screen) Request(screen.Size) {
 
 	// Before a run that is due, a fingerprint would take a read of the new tables, which that run will do too.
 	a := s.dataset.Audit
-	isDue := !a.Has(data.Imputed) || len(a.Status.Reasons) > 0
+	isDue := a.Status.Tables[data.Imputed] == transform.NotRun || len(a.Status.Reasons) > 0
 	if a.Index == nil || isDue || s.jobs.IsRunning() {
 		return
 	}
@@ -93,9 +93,8 @@ func (s *Screen) Bindings() []screen.Binding {
 			{Keys: "R", Hint: "R from here", Help: "run again from the selected stage on", Do: s.runFromCursor},
 			{Keys: "enter", Hint: "enter open/run", Help: enterHelp, Do: s.enter},
 			s.MethodKey().Hinted("M method"),
-			screen.Option("bins, exact or floor", string(s.workspace.Options.Bins), s.switchBins),
-			screen.Option("forget the settings that earlier runs were given", "", s.restoreDefaults),
 		},
+		s.options(),
 		s.shortcuts,
 		[]screen.Binding{s.jobs.CancelKey().Hinted("ctrl+x cancel")},
 		screen.PaneKeys(&s.focus, numPanes),
