@@ -107,6 +107,12 @@ func EncodeConstant(kind Kind, value int64, rows int) *Chunk {
 	return parquet.EncodeConstant(kind, value, rows)
 }
 
+// Sparse collects the few rows of an Int column that are not null: Reset it, Set them in order, and Encode it.
+type Sparse = parquet.Sparse
+
+// EncodeBits encodes a Bool column without nulls, from a bit per row.
+func EncodeBits(words []uint64, rows int) *Chunk { return parquet.EncodeBits(words, rows) }
+
 // EncodeGrid encodes a grid's stamps.
 func EncodeGrid(g data.Grid) *Chunk { return parquet.EncodeGrid(g) }
 

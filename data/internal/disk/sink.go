@@ -2,15 +2,20 @@ package disk
 
 import (
 	"bufio"
+	"cmp"
 	"hash/crc32"
 	"io"
 	"os"
+
+	"golang.org/x/sync/errgroup"
 )
 
 const (
 	sinkBuffer = 256 << 10
 	// writebackEvery is how many bytes are handed to the disk at a time.
 	writebackEvery = 2 << 20
+	// syncEvery keeps the disk's own cache from growing, which the last sync would have to wait for.
+	syncEvery = 32 << 20
 )
 
 var castagnoli = crc32.MakeTable(crc32.Castagnoli)
@@ -23,14 +28,17 @@ type Sink struct {
 }
 
 type diskWriter struct {
-	file            *os.File
-	checksum        uint32
-	size, handedOff int64
+	file                    *os.File
+	checksum                uint32
+	size, handedOff, synced int64
+	// syncing has at most one sync in the background. The system tells of a failure only once.
+	syncing errgroup.Group
 }
 
 // CreateSink starts a file. End it with Close or Abandon.
 func CreateSink(path string) (*Sink, error) {
 	s := &Sink{}
+	s.disk.syncing.SetLimit(1)
 	s.Writer = bufio.NewWriterSize(&s.disk, sinkBuffer)
 	return s, change(path, func() (err error) {
 		s.disk.file, err = os.Create(path)
@@ -50,6 +58,9 @@ func (w *diskWriter) Write(b []byte) (n int, err error) {
 		ReleaseCache(w.file, w.handedOff)
 		w.handedOff = w.size
 	}
+	if w.size-w.synced >= syncEvery && w.syncing.TryGo(w.file.Sync) {
+		w.synced = w.size
+	}
 	return n, err
 }
 
@@ -60,7 +71,7 @@ func (s *Sink) Close() error {
 		return err
 	}
 	return change(s.disk.file.Name(), func() error {
-		if err := s.disk.file.Sync(); err != nil {
+		if err := cmp.Or(s.disk.file.Sync(), s.disk.syncing.Wait()); err != nil {
 			return err
 		}
 		return s.disk.file.Close()
@@ -68,7 +79,10 @@ func (s *Sink) Close() error {
 }
 
 // Abandon releases the file without finishing it. It does nothing after Close.
-func (s *Sink) Abandon() { _ = s.disk.file.Close() }
+func (s *Sink) Abandon() {
+	_ = s.disk.syncing.Wait()
+	_ = s.disk.file.Close()
+}
 
 // CopyTo writes all that the sink has had so far to out.
 func (s *Sink) CopyTo(out io.Writer) (int64, error) {

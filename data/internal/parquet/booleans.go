@@ -1,11 +1,5 @@
 package parquet
 
-import (
-	"math/bits"
-
-	spec "github.com/apache/arrow/go/v17/parquet"
-)
-
 // carryBooleans joins a chunk's pages into one, as bits and without a cell for each row.
 // R's nanoparquet 0.4.3 silently misreads booleans in several pages, which is how pyarrow stores over 20,000.
 func (d *decoder) carryBooleans(l *leaf) (*Chunk, error) {
@@ -36,11 +30,7 @@ func (d *decoder) carryBooleans(l *leaf) (*Chunk, error) {
 			return
 		}
 		e.dense = values.words
-		e.meta.nulls = int64(rows - values.count)
-		e.meta.falses = values.count - values.ones
-		e.page = appendLevels(e.page, e.present, rows)
-		e.page = append(e.page, view[byte](values.words)[:(values.count+7)/8]...)
-		e.addPage(dataPage, rows, spec.Encodings.Plain, e.page)
+		e.addBits(values.words, values.count)
 	})
 	if err != nil {
 		return nil, err
@@ -50,8 +40,8 @@ func (d *decoder) carryBooleans(l *leaf) (*Chunk, error) {
 
 // bitWriter collects bits, the first in the lowest place.
 type bitWriter struct {
-	words       []uint64
-	count, ones int
+	words []uint64
+	count int
 }
 
 func (w *bitWriter) addRun(run hybridRun) {
@@ -69,6 +59,5 @@ func (w *bitWriter) addRun(run hybridRun) {
 			w.words = append(w.words, word>>((64-used)%64))
 		}
 		w.count += n
-		w.ones += bits.OnesCount64(word)
 	}
 }

@@ -55,7 +55,7 @@ func (d *dictionary) build(cells []uint64, limit int) bool {
 		if len(d.values) > limit {
 			return false
 		}
-		if repeats := countEqual(cells); repeats >= 8 {
+		if repeats := data.Repeats(cells); repeats >= 8 {
 			d.runs = append(d.runs, indexRun{packedEnd: packed, repeats: repeats, index: d.add(cells[0])})
 			cells = cells[repeats:]
 		}
@@ -69,18 +69,6 @@ func (d *dictionary) build(cells []uint64, limit int) bool {
 func allEqual(v *[8]uint64) bool {
 	first := v[0]
 	return (v[1]^first)|(v[2]^first)|(v[3]^first)|(v[4]^first)|(v[5]^first)|(v[6]^first)|(v[7]^first) == 0
-}
-
-// countEqual counts the cells at the start that equal the first.
-func countEqual(cells []uint64) int {
-	n := 0
-	for n+8 <= len(cells) && cells[n] == cells[0] && allEqual((*[8]uint64)(cells[n:])) {
-		n += 8
-	}
-	for n < len(cells) && cells[n] == cells[0] {
-		n++
-	}
-	return n
 }
 
 // lookUp is add for many cells, with the usual case of a first probe that hits inlined.

@@ -54,13 +54,13 @@ func encodingsOf(encodings ...spec.Encoding) (set encodingSet) {
 
 // encoder holds the buffers for writing one chunk at a time.
 type encoder struct {
-	present    []span
-	dense      []uint64
-	dictionary dictionary
-	page       []byte
-	compressed []byte
-	out        []byte
-	meta       chunkMeta
+	present     []span
+	dense, bits []uint64
+	dictionary  dictionary
+	page        []byte
+	compressed  []byte
+	out         []byte
+	meta        chunkMeta
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
@@ -90,38 +90,41 @@ func EncodeNamed(name string, c *Column) *Chunk {
 }
 
 func encode(c *Column, tryDictionary bool) *Chunk {
-	return encodeWith(c.Kind, c.Len(), func(e *encoder) {
-		values := e.dropNulls(c)
-		e.meta.nulls = int64(c.Len() - len(values))
-		e.page = appendLevels(e.page, e.present, c.Len())
-		encoding := spec.Encodings.Plain
-		switch {
-		case len(values) == 0:
-		case c.Kind == Bool:
-			start := len(e.page)
-			e.page = slices.Grow(appendBits(e.page, values), slack)
-			trues, _ := countTrue(pageValues{bytes: e.page[start:], encoding: encoding, count: len(values)})
-			e.meta.falses = len(values) - trues
-		case c.Kind == Date:
-			for _, cell := range view[int64](values) {
-				e.page = binary.LittleEndian.AppendUint32(e.page, uint32(cell/int64(data.Day)))
-			}
-		case c.Kind.hasWords():
-			e.dictionary.build(values, len(values))
-			encoding = e.useDictionary(plainWords(c.words, e.dictionary.values))
-		case tryDictionary && e.dictionary.build(values, maxDistinct(len(values))):
-			e.meta.setBounds(c.Kind, e.dictionary.values)
-			encoding = e.useDictionary(view[byte](e.dictionary.values))
-		case c.Kind == Time:
-			e.meta.setBounds(Time, values)
-			e.addStampPage(c.Len(), values)
-			return
-		default:
-			e.meta.setBounds(c.Kind, values)
-			e.page = append(e.page, view[byte](values)...)
+	return encodeWith(c.Kind, c.Len(), func(e *encoder) { e.addValues(c, e.dropNulls(c), tryDictionary) })
+}
+
+// addValues adds all pages of a chunk. The values are those of the rows in e.present, and c has their kind and words.
+func (e *encoder) addValues(c *Column, values []uint64, tryDictionary bool) {
+	rows := int(e.meta.values)
+	if c.Kind == Bool {
+		e.bits = packBits(e.bits, values)
+		e.addBits(e.bits, len(values))
+		return
+	}
+	e.meta.nulls = int64(rows - len(values))
+	e.page = appendLevels(e.page, e.present, rows)
+	encoding := spec.Encodings.Plain
+	switch {
+	case len(values) == 0:
+	case c.Kind == Date:
+		for _, cell := range view[int64](values) {
+			e.page = binary.LittleEndian.AppendUint32(e.page, uint32(cell/int64(data.Day)))
 		}
-		e.addPage(dataPage, c.Len(), encoding, e.page)
-	})
+	case c.Kind.hasWords():
+		e.dictionary.build(values, len(values))
+		encoding = e.useDictionary(plainWords(c.words, e.dictionary.values))
+	case tryDictionary && e.dictionary.build(values, maxDistinct(len(values))):
+		e.meta.setBounds(c.Kind, e.dictionary.values)
+		encoding = e.useDictionary(view[byte](e.dictionary.values))
+	case c.Kind == Time:
+		e.meta.setBounds(Time, values)
+		e.addStampPage(rows, values)
+		return
+	default:
+		e.meta.setBounds(c.Kind, values)
+		e.page = append(e.page, view[byte](values)...)
+	}
+	e.addPage(dataPage, rows, encoding, e.page)
 }
 
 // maxDistinct is where a dictionary with its indices stops being smaller than plain values.
@@ -271,17 +274,17 @@ func (m *chunkMeta) setBounds(kind Kind, cells []uint64) {
 	m.bounded = !data.IsNull(low)
 }
 
-func appendBits(dst []byte, values []uint64) []byte {
-	for ; len(values) >= 8; values = values[8:] {
-		v := (*[8]uint64)(values)
-		dst = append(dst, byte(v[0]|v[1]<<1|v[2]<<2|v[3]<<3|v[4]<<4|v[5]<<5|v[6]<<6|v[7]<<7))
+// packBits returns cells of 0 and 1 as bits, in the memory of words.
+func packBits(words, cells []uint64) []uint64 {
+	words = data.Resize(words, (len(cells)+63)/64)
+	for i := range words {
+		var word uint64
+		for bit, cell := range cells[64*i : min(64*i+64, len(cells))] {
+			word |= (cell & 1) << (bit & 63)
+		}
+		words[i] = word
 	}
-	if len(values) == 0 {
-		return dst
-	}
-	var last [8]uint64
-	copy(last[:], values)
-	return appendBits(dst, last[:])
+	return words
 }
 
 func plainWords(words []string, cells []uint64) (plain []byte) {

@@ -128,13 +128,5 @@ func (f *GridReader) ReadBits(name string) ([]uint64, error) {
 	if err := f.Read(Field{Name: name, Kind: Bool}, column); err != nil {
 		return nil, err
 	}
-	words := make([]uint64, (f.Grid.Len+63)/64)
-	for i := range words {
-		var word uint64
-		for bit, cell := range column.cells[64*i : min(64*i+64, f.Grid.Len)] {
-			word |= (cell & 1) << (bit & 63) // a null is even
-		}
-		words[i] = word
-	}
-	return words, nil
+	return packBits(nil, column.cells), nil // a null is even
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"math/bits"
 
 	"github.com/apache/arrow/go/v17/arrow/float16"
 	spec "github.com/apache/arrow/go/v17/parquet"
@@ -131,19 +130,6 @@ func decodeBooleans(out []uint64, page pageValues) error {
 		}
 		skip = max(skip-run.count, 0)
 	})
-}
-
-func countTrue(page pageValues) (trues int, err error) {
-	err = eachBooleanRun(page, func(run hybridRun) {
-		if run.packed == nil {
-			trues += run.count * int(run.value)
-			return
-		}
-		for base := 0; base < run.count; base += 64 {
-			trues += bits.OnesCount64(bitsFrom(run.packed, base, run.count))
-		}
-	})
-	return trues, err
 }
 
 // decodeNumbers leaves 4-byte values in the low half of their cells.

@@ -158,12 +158,17 @@ func (w *worker) now(source, row int) float64 {
 	return data.Null()
 }
 
-// then is a source's value in a row of a borrowed day, or null.
-func (w *worker) then(source, row int) float64 {
+// then sets a source's values in the rows of a borrowed day from one on. They may be null.
+func (w *worker) then(source, from int, values []float64) {
 	if source == neighbours {
-		return w.flow.neighbours(row)
+		for i := range values {
+			values[i] = w.flow.neighbours(from + i)
+		}
+		return
 	}
-	return w.flows[source].past(row)
+	for i, root := range w.flows[source].roots[from:][:len(values)] {
+		values[i] = float64(root) * float64(root)
+	}
 }
 
 // findClues picks from the sources that are known in most rows of a piece.
@@ -206,22 +211,62 @@ func (w *worker) predict(p *piece) {
 		return
 	}
 
-	for i := range base {
-		for _, day := range days {
-			base[i] += w.flow.past(day.from+i) / float64(len(days))
-		}
-		for _, c := range w.clues.picked {
-			var sum, count float64
-			for _, day := range days {
-				if v := w.then(c.source, day.from+i); !data.IsNull(v) {
-					sum += v
-					count++
-				}
-			}
-			change := w.now(c.source, p.From+i) - sum/count
-			surprises[i] += orZero(c.factor * change)
+	w.addMeanOf(days, base)
+	for _, c := range w.clues.picked {
+		usual := w.meanOver(days, p.Len(), func(from int, values []float64) { w.then(c.source, from, values) })
+		for i := range surprises {
+			surprises[i] += orZero(c.factor * (w.now(c.source, p.From+i) - usual[i]))
 		}
 	}
+}
+
+// addMeanOf adds the flow's mean over some days.
+func (w *worker) addMeanOf(days []stretch, base []float64) {
+	for _, day := range days {
+		for i, root := range w.flow.roots[day.from:][:len(base)] {
+			base[i] += float64(root) * float64(root) / float64(len(days))
+		}
+	}
+}
+
+// meanOver returns, for each of some rows, the mean of the days that have a value there. It holds until the next call.
+// Read sets the values of the day that starts at a row.
+func (w *worker) meanOver(days []stretch, rows int, read func(from int, values []float64)) []float64 {
+	w.averaging = data.Resize(w.averaging, 3*rows)
+	clear(w.averaging)
+	sums := w.averaging[:rows]
+	counts := w.averaging[rows:][:rows]
+	values := w.averaging[2*rows:][:rows]
+	for _, day := range days {
+		read(day.from, values)
+		for i, v := range values {
+			if !data.IsNull(v) {
+				sums[i] += v
+				counts[i]++
+			}
+		}
+	}
+	for i := range sums {
+		sums[i] /= counts[i]
+	}
+	return sums
+}
+
+// household sets the household use in the rows from one on, as the history has it. It leaves one flow out, or none with -1.
+func (w *worker) household(from, without int, use []float64) {
+	clear(use)
+	for source, sign := range &w.bounds[0].flowSigns {
+		if flow := &w.flows[source]; source != without && sign != 0 && len(flow.meters) > 0 {
+			for i, root := range flow.roots[from:][:len(use)] {
+				use[i] += sign * (float64(root) * float64(root))
+			}
+		}
+	}
+}
+
+// usualHousehold is the household use on some days, as [worker.meanOver] gives it.
+func (w *worker) usualHousehold(days []stretch, rows int) []float64 {
+	return w.meanOver(days, rows, func(from int, use []float64) { w.household(from, -1, use) })
 }
 
 // imply predicts the grid from the home's balance, if that holds: its usual household
@@ -231,22 +276,8 @@ func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool
 		return false
 	}
 	signs := &w.bounds[0].flowSigns
-	for i := range base {
-		var use, counted float64 // the household use on the days that have it
-		for _, day := range days {
-			base[i] += w.flow.past(day.from+i) / float64(len(days))
-			then := 0.0
-			for source, sign := range signs {
-				if sign != 0 && len(w.flows[source].meters) > 0 {
-					then += sign * w.flows[source].past(day.from+i)
-				}
-			}
-			if !data.IsNull(then) {
-				use += then
-				counted++
-			}
-		}
-
+	w.addMeanOf(days, base)
+	for i, use := range w.usualHousehold(days, len(base)) {
 		others := 0.0 // what all other flows add to the household use in the gap
 		for source, sign := range signs {
 			if source < exportFlow && sign != 0 {
@@ -256,7 +287,7 @@ func (w *worker) imply(p *piece, days []stretch, base, surprises []float64) bool
 			}
 		}
 
-		surprises[i] = signs[w.flow.index]*(use/counted-others) - base[i]
+		surprises[i] = signs[w.flow.index]*(use-others) - base[i]
 		if data.IsNull(surprises[i]) {
 			clear(base)
 			clear(surprises)
@@ -273,30 +304,14 @@ func (w *worker) checkWithBalance(week week, estimate float64) float64 {
 		return estimate
 	}
 	signs := &w.bounds[0].flowSigns
-	// householdAt leaves one flow out, or none with -1.
-	householdAt := func(row, without int) (use float64) {
-		for source, sign := range signs {
-			if source != without && sign != 0 && len(w.flows[source].meters) > 0 {
-				use += sign * w.flows[source].past(row)
-			}
-		}
-		return use
-	}
-
 	var usual, withDevice, known float64
 	for _, p := range week.pieces {
-		days := p.days[:min(len(p.days), clueDays)]
-		for i := range p.Len() {
-			var sum, count float64
-			for _, day := range days {
-				if then := householdAt(day.from+i, -1); !data.IsNull(then) {
-					sum += then
-					count++
-				}
-			}
-			if now := householdAt(p.From+i, w.flow.index); count > 0 && !data.IsNull(now) {
-				usual += sum / count
-				withDevice += now
+		inGap := week.values[p.at:][:p.Len()] // for their memory, since they are set later
+		w.household(p.From, w.flow.index, inGap)
+		for i, then := range w.usualHousehold(p.days[:min(len(p.days), clueDays)], p.Len()) {
+			if !data.IsNull(then) && !data.IsNull(inGap[i]) {
+				usual += then
+				withDevice += inGap[i]
 				known++
 			}
 		}

@@ -18,12 +18,13 @@ type worker struct {
 	highestTold float64
 
 	// These are for the week in hand.
-	clues   clues
-	matches []stretch   // of a week of one piece
-	sets    [][]stretch // or else the days of each piece
-	order   []int       // the rows, by rank
-	keys    []uint64    // memory for sorting those
-	summed  []float64   // memory for the project's average of two tariffs
+	clues     clues
+	matches   []stretch   // of a week of one piece
+	sets      [][]stretch // or else the days of each piece
+	order     []int       // the rows, by rank
+	keys      []uint64    // memory for sorting those
+	averaging []float64   // memory for a mean over days
+	summed    []float64   // memory for the project's average of two tariffs
 
 	// These have a value for each of the week's rows.
 	values    []float64 // its part of fill

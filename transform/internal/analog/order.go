@@ -21,6 +21,9 @@ func (w *worker) findUsual(p *piece, total float64) {
 			day.weight /= 1 + off*off
 		}
 		weights += day.weight
+		if day.total == 0 {
+			continue
+		}
 		for i, root := range w.flow.roots[day.from:][:len(roots)] {
 			weighted := day.weight * float64(root)
 			roots[i] += weighted

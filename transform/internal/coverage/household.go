@@ -87,7 +87,7 @@ func countConverted(s *impute.Series) (rows int) {
 
 func totalAndPeak(diffs []float64) (total, peak float64, peakRow int) {
 	for row, diff := range diffs {
-		if diff > 0 || diff < 0 { // neither null nor 0
+		if !data.IsNull(diff) {
 			total += diff
 			if diff > peak {
 				peak = diff

@@ -73,8 +73,7 @@ func (p *projectRun) runHome(ctx context.Context, turn parallel.Turn) (_ Piece, 
 // readMeters is the combine and impute stages, or takes their results from the source.
 func (h *homeRun) readMeters(ctx context.Context) error {
 	if h.pass.has(stage.Impute) {
-		h.filling.Open(h.home.ID, h.table, h.pass.Meters, h.rules)
-		return h.filling.Fill(ctx, fill.Request{Method: h.rules.Method, Averages: h.averages.Averages, Visitor: h})
+		return h.impute(ctx)
 	}
 	var tasks []task
 	for _, m := range h.pass.Meters {

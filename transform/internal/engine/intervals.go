@@ -2,6 +2,7 @@ package engine
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -31,17 +32,42 @@ func (h *homeRun) resampleTasks() (tasks []task) {
 	}
 	h.startIntervals()
 	// Backwards, because the derived columns take longest.
-	for column, name := range slices.Backward(h.resampled) {
+	for _, alike := range slices.Backward(h.alikeColumns()) {
 		tasks = append(tasks, func(s *scratch) error {
-			values, err := h.calculatedColumn(name, s)
+			values, err := h.calculatedColumn(alike, s)
 			if err != nil {
 				return err
 			}
-			h.resampleColumn(column, values, s)
+			h.resampleColumns(alike, values, s)
 			return nil
 		})
 	}
 	return tasks
+}
+
+// alikeColumns groups the places of the resampled columns that have the same values, and so need the work only once.
+// In a home with a single meter, all but three are like another.
+func (h *homeRun) alikeColumns() (groups [][]int) {
+	for column := range h.resampled {
+		isAlike := func(group []int) bool {
+			return h.pass.has(stage.Calculate) && data.SameBits(h.computed(group[0]), h.computed(column))
+		}
+		if at := slices.IndexFunc(groups, isAlike); at >= 0 {
+			groups[at] = append(groups[at], column)
+		} else {
+			groups = append(groups, []int{column})
+		}
+	}
+	return groups
+}
+
+// computed returns one of the resampled columns as the calculate stage leaves it.
+func (h *homeRun) computed(column int) []float64 {
+	v := data.Describe(h.resampled[column])
+	if v.Role == data.RoleDerived {
+		return h.derived[v.Derived]
+	}
+	return h.meters[v.Meter].diffs
 }
 
 // startIntervals begins the home's row group at each interval, and counts it in for the project's.
@@ -64,15 +90,18 @@ func (h *homeRun) startIntervals() {
 	}
 }
 
-// calculatedColumn returns a column of the calculated table, and makes its chunk if that is still needed.
-func (h *homeRun) calculatedColumn(name string, s *scratch) ([]float64, error) {
+// calculatedColumn returns the values of some columns that are alike, and makes the chunks that they still need.
+func (h *homeRun) calculatedColumn(alike []int, s *scratch) ([]float64, error) {
+	name := h.resampled[alike[0]]
 	if h.pass.has(stage.Calculate) {
-		v := data.Describe(name)
-		if v.Role != data.RoleDerived {
-			return h.meters[v.Meter].diffs, nil
+		values := h.computed(alike[0])
+		encoded := sync.OnceValue(func() *store.Chunk { return store.Encode(store.Floats(values)) })
+		for _, column := range alike {
+			if name := h.resampled[column]; data.Describe(name).Role == data.RoleDerived {
+				h.made.put(name, encoded())
+			}
 		}
-		h.made.put(name, store.Encode(store.Floats(h.derived[v.Derived])))
-		return h.derived[v.Derived], nil
+		return values, nil
 	}
 	values, err := h.table.ReadSeries(name, &s.column)
 	if err != nil || h.pass.First != stage.Resample {
@@ -81,8 +110,8 @@ func (h *homeRun) calculatedColumn(name string, s *scratch) ([]float64, error) {
 	return values, h.carry(store.Field{Name: name, Kind: store.Float}, &s.column)
 }
 
-// resampleColumn is the resample and aggregate stages for one column.
-func (h *homeRun) resampleColumn(column int, values []float64, s *scratch) {
+// resampleColumns is the resample and aggregate stages for some columns that are alike.
+func (h *homeRun) resampleColumns(alike []int, values []float64, s *scratch) {
 	grid := h.home.Grid
 	for _, totals := range h.totals.intervals {
 		labels := h.pass.labelsOf(grid, totals.interval)
@@ -99,10 +128,15 @@ func (h *homeRun) resampleColumn(column int, values []float64, s *scratch) {
 		// With all the rows, the calculated table's chunk serves.
 		_, isWritten := h.pass.table(totals.interval.Households())
 		if isWritten && (labels.Step != grid.Step || labels.Len != grid.Len) {
-			h.atInterval[totals.interval].put(h.resampled[column], store.Encode(store.Floats(sums)))
+			chunk := store.Encode(store.Floats(sums))
+			for _, column := range alike {
+				h.atInterval[totals.interval].put(h.resampled[column], chunk)
+			}
 		}
 		if h.pass.has(stage.Aggregate) {
-			h.addTo(&totals.means[column], labels.Start, sums)
+			for _, column := range alike {
+				h.addTo(&totals.means[column], labels.Start, sums)
+			}
 		}
 	}
 }

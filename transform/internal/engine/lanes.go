@@ -55,6 +55,8 @@ type scratch struct {
 	gaps          []impute.Gap
 	column, other store.Column
 	values        []float64
+	types         store.Sparse
+	isImputed     []uint64 // a bit per row
 }
 
 // task is a part of the work that can run beside others, in its goroutine's memory.

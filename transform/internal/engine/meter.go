@@ -1,7 +1,7 @@
 package engine
 
 import (
-	"cmp"
+	"context"
 	"fmt"
 	"slices"
 
@@ -19,6 +19,38 @@ func (h *homeRun) combine(m data.Meter, s *scratch) error {
 		return err
 	}
 	return h.Delivered(m, &s.delivered)
+}
+
+// impute is the combine and impute stages. The meters that the table lacks all come
+// out the same, so only one of those is worked out.
+func (h *homeRun) impute(ctx context.Context) error {
+	lacking := slices.DeleteFunc(slices.Clone(h.imputed), func(m data.Meter) bool { return !fill.Lacks(h.table, m) })
+	twins := lacking[min(1, len(lacking)):]
+	own := slices.DeleteFunc(slices.Clone(h.pass.Meters), func(m data.Meter) bool { return slices.Contains(twins, m) })
+	h.filling.Open(h.home.ID, h.table, own, h.rules)
+	request := fill.Request{Method: h.rules.Method, Averages: h.averages.Averages, Visitor: h}
+	if err := h.filling.Fill(ctx, request); err != nil {
+		return err
+	}
+	for _, twin := range twins {
+		h.copyMeter(lacking[0], twin)
+	}
+	return nil
+}
+
+func (h *homeRun) copyMeter(from, to data.Meter) {
+	namesOf := func(m data.Meter) []string {
+		c := m.Columns()
+		return []string{m.String(), m.Diff(), c.Original, c.OldDiff, c.Check, c.ImputeType, c.IsImputed}
+	}
+	theirs := namesOf(from)
+	for i, name := range namesOf(to) {
+		h.carried.put(name, h.carried.get(theirs[i]))
+		h.made.put(name, h.made.get(theirs[i]))
+	}
+	h.made.put(to.Columns().Average, h.averages.chunk(to, h.home.Grid))
+	h.meters[to] = h.meters[from]
+	h.quality.Meters[to] = h.quality.Meters[from]
 }
 
 // Delivered encodes a meter as the combine stage leaves it. With Filled, it makes the home a [fill.Visitor].
@@ -96,22 +128,22 @@ func (h *homeRun) encodeReadings(m data.Meter, series *impute.Series, s *scratch
 }
 
 func (h *homeRun) encodeFlags(m data.Meter, series *impute.Series, touched []impute.Gap, s *scratch) {
-	s.column.Reset(store.Int, h.home.Grid.Len)
-	s.other.Reset(store.Bool, h.home.Grid.Len)
-	types := s.column.Ints()
-	isImputed := s.other.Ints()
-	data.Fill(types, store.NullInt)
-	clear(isImputed)
+	rows := h.home.Grid.Len
+	s.types.Reset()
+	s.isImputed = data.Resize(s.isImputed, (rows+63)/64)
+	clear(s.isImputed)
 	for _, gap := range touched {
 		for row := gap.From; row < gap.To; row++ {
-			types[row] = cmp.Or(int64(series.Methods[row]), store.NullInt)
+			if method := series.Methods[row]; method != 0 {
+				s.types.Set(row, int64(method))
+			}
 			if series.IsImputed(row) {
-				isImputed[row] = 1
+				s.isImputed[row/64] |= 1 << (row % 64)
 			}
 		}
 	}
-	h.made.put(m.Columns().ImputeType, store.Encode(&s.column))
-	h.made.put(m.Columns().IsImputed, store.Encode(&s.other))
+	h.made.put(m.Columns().ImputeType, s.types.Encode(rows))
+	h.made.put(m.Columns().IsImputed, store.EncodeBits(s.isImputed, rows))
 }
 
 // mayCountTwice reports a meter of the grid in a table that has a single-tariff register.

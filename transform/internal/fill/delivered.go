@@ -28,6 +28,11 @@ type Delivered struct {
 	counted impute.Series
 }
 
+// Lacks reports a meter that a table has no column of, also after its corrections.
+func Lacks(table correct.Table, m data.Meter) bool {
+	return !table.Has(m.String()) && !table.Has(m.Diff())
+}
+
 // Read reads a meter's readings and Diffs, or makes the Diffs if the table has none.
 func (d *Delivered) Read(table correct.Table, m data.Meter, rules Rules) error {
 	d.marks = correct.Marks(table.Corrections, m, table.Grid)
@@ -88,6 +93,9 @@ func (d *Delivered) Encode(table correct.Table) (readings, diffs *store.Chunk, e
 func (d *Delivered) forAverage(
 	table correct.Table, m data.Meter, rules Rules, hidden []impute.Rows,
 ) (diffs []float64, highest float64, err error) {
+	if Lacks(table, m) && len(hidden) == 0 {
+		return []float64{0}, 0, nil // the first Diff is 0 by convention
+	}
 	// Mostly the stored Diffs will do, which saves reading the readings.
 	if table.Has(m.Diff()) && table.Source == nil && len(table.Corrections) == 0 {
 		diffs, err = table.ReadSeries(m.Diff(), &d.diffs)

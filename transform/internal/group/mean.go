@@ -54,6 +54,7 @@ func (m *Mean) Add(home int64, start data.Stamp, values []float64) bool {
 	m.members = append(m.members, member{home: home, from: from, to: to})
 
 	first := to - len(valued)
+	valued = data.TrimNulls(valued)
 	sums := m.sums[first:][:len(valued)]
 	counts := m.counts[first:][:len(valued)]
 	for i, v := range valued {
@@ -68,7 +69,7 @@ func (m *Mean) Add(home int64, start data.Stamp, values []float64) bool {
 // AddPlausible counts in only the values from 0 to limit, as imputation's average does.
 // It makes the home no member, so it goes with the quorum [Anyone].
 func (m *Mean) AddPlausible(start data.Stamp, values []float64, limit float64) {
-	from, values := m.place(start, values)
+	from, values := m.place(start, data.TrimNulls(values))
 	sums := m.sums[from:][:len(values)]
 	counts := m.counts[from:][:len(values)]
 	for i, v := range values {

@@ -20,6 +20,11 @@ func Diffs(diffs, readings []float64) {
 	}
 	for row := 1; row < len(diffs); row++ {
 		diffs[row] = data.Round10(readings[row] - readings[row-1])
+		if data.IsNull(readings[row]) {
+			nulls := data.Repeats(readings[row:len(diffs)])
+			data.Fill(diffs[row:row+nulls], data.Null())
+			row += nulls - 1
+		}
 	}
 }
 
@@ -61,7 +66,7 @@ func Absent(readings, diffs []float64) bool {
 // Either slice may be nil.
 func Rose(readings, diffs []float64) bool {
 	previous := data.Null()
-	for _, reading := range readings {
+	for _, reading := range data.SkipNulls(readings) {
 		if reading > previous {
 			return true
 		}
@@ -73,7 +78,7 @@ func Rose(readings, diffs []float64) bool {
 }
 
 func anyPositive(diffs []float64) bool {
-	return slices.ContainsFunc(diffs, func(diff float64) bool { return diff > 0 })
+	return slices.ContainsFunc(data.TrimNulls(diffs), func(diff float64) bool { return diff > 0 })
 }
 
 // EndOfGap returns the end of the gap that starts at a row: that of the null Diffs, or the row after a reading.

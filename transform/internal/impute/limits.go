@@ -15,7 +15,7 @@ const LargestConnection = 3
 func OwnLimit(diffs []float64, tableLimit float64) float64 {
 	limit := tableLimit
 	ceiling := LargestConnection * tableLimit
-	for row, diff := range diffs {
+	for row, diff := range data.TrimNulls(diffs) {
 		if diff > limit && diff <= ceiling {
 			sustains := func(other int) bool {
 				return other >= 0 && other < len(diffs) && diffs[other] >= diff/2 && diffs[other] <= ceiling

@@ -1,8 +1,6 @@
 package impute
 
 import (
-	"math"
-
 	"github.com/etd-explorer/etd/data"
 )
 
@@ -83,31 +81,26 @@ func (s *Series) Level() (factor, meanDiff float64) {
 // the row-to-row change of its distance from the readings. Both have 10
 // decimals, like the Diffs: the noise beyond that would not compress.
 func (s *Series) Accumulate(total, drift []float64) {
-	// Rounding is the dear part, so it is skipped where the sum stands still or the drift rounds to 0.
-	const roundsToZero = 5e-11
 	total = total[:len(s.Filled)]
 	drift = drift[:len(s.Filled)]
 	readings := s.Readings[:len(s.Filled)]
 
-	var sum, rounded float64
+	sum := 0.0
 	previous := data.Null() // the distance in the row before
-	for row, diff := range s.Filled {
+	for row := 0; row < len(s.Filled); row++ {
+		diff := s.Filled[row]
 		if data.IsNull(diff) {
-			total[row] = diff
-			drift[row] = diff
+			nulls := data.Repeats(s.Filled[row:])
+			data.Fill(total[row:row+nulls], diff)
+			data.Fill(drift[row:row+nulls], diff)
+			row += nulls - 1
 			previous = diff
 			continue
 		}
-		if diff != 0 {
-			sum += diff
-			rounded = data.Round10(sum)
-		}
+		sum += diff
 		distance := sum - readings[row]
-		total[row] = rounded
-		drift[row] = 0
-		if !(math.Abs(distance-previous) < roundsToZero) {
-			drift[row] = data.Round10(distance - previous)
-		}
+		total[row] = data.Round10(sum)
+		drift[row] = data.Round10(distance - previous)
 		previous = distance
 	}
 }

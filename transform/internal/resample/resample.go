@@ -26,20 +26,46 @@ func Sum(out, values []float64, starts data.Grid, interval time.Duration) []floa
 	to := Grid(starts, interval)
 	out = data.Resize(out, to.Len)
 	steps := int(interval / starts.Step)
-	row := starts.Row(to.Start)
+	whole := out
+	// The series may start or end inside an interval.
+	if before := -starts.Row(to.Start); before > 0 && len(out) > 0 {
+		out[0] = data.Null()
+		whole = out[1:]
+		values = values[min(steps-before, len(values)):]
+	}
+	complete := min(len(values)/steps, len(whole))
+	data.Fill(whole[complete:], data.Null())
+	sumWhole(whole[:complete], values, steps)
+	return out
+}
+
+// sumWhole works on four intervals at a time, since each addition waits for the one before it in its own.
+func sumWhole(out, values []float64, steps int) {
+	for ; len(out) >= 4; out = out[4:] {
+		first := values[:steps]
+		second := values[steps:][:steps]
+		third := values[2*steps:][:steps]
+		fourth := values[3*steps:][:steps]
+		var a, b, c, d float64
+		for i := range first {
+			a += first[i]
+			b += second[i]
+			c += third[i]
+			d += fourth[i]
+		}
+		out[0] = data.Round12(a)
+		out[1] = data.Round12(b)
+		out[2] = data.Round12(c)
+		out[3] = data.Round12(d)
+		values = values[4*steps:]
+	}
 	for i := range out {
 		sum := 0.0
-		if row < 0 || row+steps > len(values) {
-			sum = data.Null() // the series starts or ends inside this interval
-		} else {
-			for _, v := range values[row : row+steps] {
-				sum += v
-			}
+		for _, v := range values[i*steps:][:steps] {
+			sum += v
 		}
 		out[i] = data.Round12(sum)
-		row += steps
 	}
-	return out
 }
 
 // Stamped is Sum for a series whose stamps end its steps. It also returns the intervals' labels.
