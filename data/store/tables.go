@@ -96,6 +96,9 @@ func ReadFile(path string) ([]NamedColumn, error) { return parquet.ReadFile(path
 // Encode encodes a column, with a dictionary if its values repeat.
 func Encode(c *Column) *Chunk { return parquet.Encode(c) }
 
+// EncodeWithTail encodes a series that has rows, and the same without its first, for little more than the work of one.
+func EncodeWithTail(values []float64) (whole, tail *Chunk) { return parquet.EncodeWithTail(values) }
+
 // EncodeCumulative encodes a series that seldom returns to an earlier value, on which a dictionary would be wasted.
 func EncodeCumulative(values []float64) *Chunk { return parquet.EncodeCumulative(values) }
 

@@ -120,9 +120,11 @@ func (d *dictionary) rehash(slotBits int) {
 	}
 }
 
+func (d *dictionary) indexBits() int { return max(bits.Len(uint(len(d.values)-1)), 1) }
+
 // appendIndices appends the values of an RLE_DICTIONARY page.
 func (d *dictionary) appendIndices(dst []byte) []byte {
-	width := max(bits.Len(uint(len(d.values)-1)), 1)
+	width := d.indexBits()
 	dst = append(dst, byte(width))
 	start := 0
 	for _, run := range d.runs {

@@ -37,6 +37,8 @@ type homeRun struct {
 type filledMeter struct {
 	diffs     []float64
 	isPresent bool
+	// needsChunk says that the diffs are not those that were read.
+	needsChunk bool
 	// methods is kept only for a meter that may count twice.
 	methods []data.Method
 }
@@ -128,7 +130,6 @@ func (h *homeRun) calculate(ctx context.Context) error {
 	// This many rows of all the columns stay in a core's cache.
 	const blockRows = 4096
 
-	h.made.put(data.Solar.CalculatedDiff(), h.made.get(data.Solar.Diff()))
 	var diffs [data.NumMeters][]float64
 	var methods [data.NumMeters][]data.Method
 	for m, meter := range h.meters {
@@ -153,6 +154,9 @@ func (h *homeRun) calculate(ctx context.Context) error {
 // piece gathers the home's results.
 func (h *homeRun) piece() Piece {
 	piece := Piece{Notes: slices.Concat(h.notes[:]...)}
+	if h.pass.has(stage.Calculate) {
+		h.made.put(data.Solar.CalculatedDiff(), h.made.get(data.Solar.Diff()))
+	}
 	h.addGroup(&piece, data.Default, h.carried)
 	h.addGroup(&piece, data.Imputed, h.made)
 	h.addGroup(&piece, data.Calculated, h.made)

@@ -2,7 +2,6 @@ package engine
 
 import (
 	"slices"
-	"sync"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -34,11 +33,11 @@ func (h *homeRun) resampleTasks() (tasks []task) {
 	// Backwards, because the derived columns take longest.
 	for _, alike := range slices.Backward(h.alikeColumns()) {
 		tasks = append(tasks, func(s *scratch) error {
-			values, err := h.calculatedColumn(alike, s)
-			if err != nil {
-				return err
+			if !h.pass.has(stage.Calculate) {
+				return h.resampleStored(alike[0], s)
 			}
-			h.resampleColumns(alike, values, s)
+			values := h.computed(alike[0])
+			h.resampleColumns(alike, values, h.encodeComputed(alike, values), s)
 			return nil
 		})
 	}
@@ -90,28 +89,55 @@ func (h *homeRun) startIntervals() {
 	}
 }
 
-// calculatedColumn returns the values of some columns that are alike, and makes the chunks that they still need.
-func (h *homeRun) calculatedColumn(alike []int, s *scratch) ([]float64, error) {
-	name := h.resampled[alike[0]]
-	if h.pass.has(stage.Calculate) {
-		values := h.computed(alike[0])
-		encoded := sync.OnceValue(func() *store.Chunk { return store.Encode(store.Floats(values)) })
-		for _, column := range alike {
-			if name := h.resampled[column]; data.Describe(name).Role == data.RoleDerived {
-				h.made.put(name, encoded())
-			}
+// encodeComputed makes the chunks that some columns that are alike still need.
+// If a table at the home's own step lacks the first row, it also returns the chunk for that.
+func (h *homeRun) encodeComputed(alike []int, values []float64) (tail *store.Chunk) {
+	var names []string
+	for _, column := range alike {
+		switch v := data.Describe(h.resampled[column]); {
+		case v.Role == data.RoleDerived:
+			names = append(names, v.Name)
+		case h.meters[v.Meter].needsChunk:
+			names = append(names, v.Meter.Diff())
 		}
-		return values, nil
 	}
+	isAtOwnStep := func(t intervalTotals) bool {
+		return t.interval.Step() == h.home.Grid.Step && h.pass.writes(t.interval.Households())
+	}
+	hasOwnStep := slices.ContainsFunc(h.totals.intervals, isAtOwnStep)
+	_, skipped := h.pass.Settings.Bins.Starts(h.home.Grid)
+	var whole *store.Chunk
+	switch {
+	case hasOwnStep && skipped == 1:
+		whole, tail = store.EncodeWithTail(values)
+	case len(names) > 0 && (hasOwnStep || h.pass.writes(data.Imputed) || h.pass.writes(data.Calculated)):
+		whole = store.Encode(store.Floats(values))
+	default:
+		return nil
+	}
+	for _, name := range names {
+		h.made.put(name, whole)
+	}
+	return tail
+}
+
+// resampleStored is for a pass that starts after the calculate stage.
+func (h *homeRun) resampleStored(column int, s *scratch) error {
+	name := h.resampled[column]
 	values, err := h.table.ReadSeries(name, &s.column)
-	if err != nil || h.pass.First != stage.Resample {
-		return values, err
+	if err != nil {
+		return err
 	}
-	return values, h.carry(store.Field{Name: name, Kind: store.Float}, &s.column)
+	h.resampleColumns([]int{column}, values, nil, s)
+	if h.pass.First != stage.Resample {
+		return nil
+	}
+	return h.carry(store.Field{Name: name, Kind: store.Float}, &s.column)
 }
 
 // resampleColumns is the resample and aggregate stages for some columns that are alike.
-func (h *homeRun) resampleColumns(alike []int, values []float64, s *scratch) {
+// Tail is their chunk without the first row, or nil.
+func (h *homeRun) resampleColumns(alike []int, values []float64, tail *store.Chunk, s *scratch) {
 	grid := h.home.Grid
 	for _, totals := range h.totals.intervals {
 		labels := h.pass.labelsOf(grid, totals.interval)
@@ -126,9 +152,11 @@ func (h *homeRun) resampleColumns(alike []int, values []float64, s *scratch) {
 			sums = s.values
 		}
 		// With all the rows, the calculated table's chunk serves.
-		_, isWritten := h.pass.table(totals.interval.Households())
-		if isWritten && (labels.Step != grid.Step || labels.Len != grid.Len) {
-			chunk := store.Encode(store.Floats(sums))
+		if h.pass.writes(totals.interval.Households()) && (labels.Step != grid.Step || labels.Len != grid.Len) {
+			chunk := tail
+			if chunk == nil || labels.Step != grid.Step {
+				chunk = store.Encode(store.Floats(sums))
+			}
 			for _, column := range alike {
 				h.atInterval[totals.interval].put(h.resampled[column], chunk)
 			}

@@ -10,12 +10,8 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-const (
-	// mostRowsInLanes is eight years of 5-minute rows, which take about 1.5 GB with every meter.
-	mostRowsInLanes = 850_000
-	// fewestRowsToShare are those from which a column is worth handing to another goroutine.
-	fewestRowsToShare = 20_000
-)
+// mostRowsInLanes is eight years of 5-minute rows, which take about 1.5 GB with every meter.
+const mostRowsInLanes = 850_000
 
 // lane is the memory for one home at a time. The home's columns are tasks for its crew.
 type lane struct {
@@ -32,10 +28,6 @@ func (w *Worker) lanesFor(project Project) []*lane {
 	cores := len(w.crew)
 	count := max(min(cores, len(project.Homes), mostRowsInLanes/project.Grid.Len), 1)
 	goroutines := (cores + count - 1) / count
-	if project.Grid.Len >= fewestRowsToShare {
-		// A lane that waits for its turn leaves its core to the others.
-		goroutines = min(2*goroutines, cores)
-	}
 	for len(w.lanes) < count {
 		w.lanes = append(w.lanes, &lane{stamps: stampChunks{}, labels: stampChunks{}})
 	}

@@ -99,7 +99,13 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 	if series.Reread != 0 {
 		touched = []impute.Gap{{To: h.home.Grid.Len}}
 	}
-	if len(touched) > 0 {
+	// The calculate stage encodes the Diffs that are resampled.
+	isResampled := h.pass.has(stage.Calculate) && slices.Contains(h.resampled, m.CalculatedDiff())
+	h.meters[m].needsChunk = len(touched) > 0
+	if !h.pass.writes(data.Imputed) && !h.pass.writes(data.Calculated) {
+		return nil
+	}
+	if h.meters[m].needsChunk && !isResampled {
 		h.made.put(m.Diff(), store.Encode(store.Floats(series.Filled)))
 	}
 	h.encodeReadings(m, series, s)

@@ -126,6 +126,11 @@ func (p *Pass) resampled() []string {
 	return names
 }
 
+func (p *Pass) writes(name data.Table) bool {
+	_, isWritten := p.table(name)
+	return isWritten
+}
+
 // table finds an output, if the pass writes it.
 func (p *Pass) table(name data.Table) (Table, bool) {
 	at := slices.IndexFunc(p.Tables, func(t Table) bool { return t.Name == name })
