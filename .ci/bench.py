@@ -21,6 +21,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import polars.testing
+import pyarrow.parquet as pq
 
 SCRIPTS = Path(__file__).resolve().parent
 ROOT = SCRIPTS.parent
@@ -103,8 +104,8 @@ def print_heading(label: str, *numbers) -> None:
 
 def print_run(label: str, folder: Path, runs: list[Cost]) -> None:
     """Print a row of the table of the pipeline, while the outputs are still there."""
-    written = sum(path.stat().st_size for path in (folder / "aggregate").glob("*.parquet"))
-    rows = count_rows(folder / "aggregate/household_default.parquet")
+    written = sum(path.stat().st_size for path in (folder / "aggregate").rglob("*.parquet") if path.is_file())
+    rows = sum(pq.read_metadata(path).num_rows for path in (folder / "mapped").glob("household_*.parquet"))
     cost = typical(runs)
     print_row(label, f"{rows / 1e6:.2f}", f"{cost.seconds:.2f}", f"{cost.peak_mib:.0f}", f"{written / 1e6:.0f}")
 
@@ -129,15 +130,17 @@ def generated(name: str, *flags) -> Path:
     return once(name, make)
 
 
-def linked(name: str, source: Path, copies: int, one_project=False) -> Path:
-    """The source's tables several times over, under new ids."""
+def linked(name: str, source: Path, copies: int, per_project=None) -> Path:
+    """The source's tables several times over, under new ids, in copies of its projects or so many in each."""
 
     def make(mapped):
         index = pd.read_parquet(source / "mapped/index.parquet")
         parts = []
         for copy in range(copies):
-            homes = index.HuisIdBSV + copy * len(index)
-            projects = 1 if one_project else index.ProjectIdBSV + copy * index.ProjectIdBSV.max()
+            homes = index.HuisIdBSV + copy * index.HuisIdBSV.max()
+            projects = index.ProjectIdBSV + copy * index.ProjectIdBSV.max()
+            if per_project:
+                projects = (homes - 1) // per_project + 1
             parts.append(index.assign(HuisIdBSV=homes, ProjectIdBSV=projects))
             for old, new in zip(index.HuisIdBSV, homes):
                 os.link(source / f"mapped/household_{old}_table.parquet", mapped / f"household_{new}_table.parquet")
@@ -209,15 +212,22 @@ def from_nothing(label: str, folder: Path, repeats=3, keep=False, steps=((),), c
     return typical(runs).seconds
 
 
-def floor():
-    """A run beside the least time that Polars could take for it."""
-    folder = homes_30()
-    ours = from_nothing("30 homes, a year", folder, repeats=5, keep=True)
+def beside_polars(label: str, folder: Path) -> None:
+    ours = from_nothing(label, folder, repeats=5, keep=True)
     command = [sys.executable, SCRIPTS / "polars_floor.py", folder / "mapped", folder / "aggregate"]
     theirs = float(subprocess.check_output(command))
     comparison = f"{theirs:.2f} (etd takes {ours / theirs:.2f}×)"
     print_row("Polars, only reading and writing those files", "", comparison, "", "")
-    from_nothing("30 homes on one core", folder, cores="0")
+
+
+def floor():
+    """A run beside the least time that Polars could take for it. With $ETD_REAL_DATA, also on real homes."""
+    beside_polars("30 homes, a year", homes_30())
+    from_nothing("30 homes on one core", homes_30(), cores="0")
+    from_nothing("30 homes, only the projects' tables", homes_30(), steps=[("--tables", "project_*")])
+    if real := os.environ.get("ETD_REAL_DATA"):
+        source = once("zonnedael", lambda mapped: shutil.copytree(f"{real}/zonnedael/mapped", mapped, dirs_exist_ok=True))
+        beside_polars("Zonnedael five times: 280 homes with one meter", linked("zonnedael-5", source, 5))
 
 
 def methods():
@@ -233,7 +243,7 @@ def methods():
 def scale():
     """Runs of up to 3,000 homes."""
     from_nothing("300 homes in 30 projects", homes_300())
-    from_nothing("300 homes in one project", linked("300-one", homes_30(), 10, one_project=True))
+    from_nothing("300 homes in one project", linked("300-one", homes_30(), 10, per_project=300))
     month = generated("30-month", "--households", 30, "--days", 30)
     from_nothing("300 homes, 30 days", linked("300-month", month, 10))
     from_nothing("3,000 homes, 30 days", linked("3000-month", month, 100))
@@ -288,6 +298,49 @@ def incremental():
     for command in ("status", "summary", "verify"):
         print_run(f"300 homes, `etd {command}`", folder, [timed(command, folder) for _ in range(3)])
     decisions.unlink()
+    shutil.rmtree(folder / "aggregate")
+
+
+def parts():
+    """A run to parts, a rerun of one project, and a run on two workers of one core each. It needs temporal."""
+    folder = homes_300()
+    decisions = folder / "decisions.txt"
+    decisions.unlink(missing_ok=True)
+    in_parts = ("--layout", "parts")
+    from_nothing("300 homes in parts", folder, repeats=1, steps=[in_parts], keep=True)
+    runs = []
+    for home in (5, 6, 7):
+        decisions.write_text(f"exclude {home}\n")
+        runs.append(timed("run", folder))
+    print_run("300 homes in parts, one left out", folder, runs)
+    decisions.unlink()
+
+    address = "127.0.0.1:17233"
+    quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+    server = ["temporal", "server", "start-dev", "--headless", "--ip", "127.0.0.1", "--port", "17233"]
+    server += ["--dynamic-config-value", "frontend.enableServerVersionCheck=false"]
+    processes = [subprocess.Popen(server, env={**os.environ, "TEMPORAL_VERSION_CHECK_DISABLED": "1"}, **quiet)]
+    try:
+        while subprocess.run(["temporal", "workflow", "count", "--address", address], **quiet).returncode:
+            time.sleep(0.2)
+        for core in "01":
+            worker = ["taskset", "-c", core, work / "etd", "worker", work, "--temporal", address]
+            processes.append(subprocess.Popen(worker, **quiet))
+        from_nothing("300 homes on two workers", folder, repeats=1, steps=[(*in_parts, "--temporal", address)])
+    finally:
+        for process in processes:
+            process.kill()
+
+
+def many():
+    """Up to 200,000 homes of two days, in parts. It needs 70 GB and a quarter of an hour."""
+    source = generated("100-days", "--households", 100, "--days", 2)
+    in_parts = [("--layout", "parts")]
+    from_nothing("20,000 homes in 200 projects", linked("20k", source, 200, 100), repeats=1, steps=in_parts)
+    from_nothing("20,000 homes in one project", linked("20k-one", source, 200, 20_000), repeats=1, steps=in_parts)
+    folder = linked("200k", source, 2000, 100)
+    from_nothing("200,000 homes in 2,000 projects", folder, repeats=1, steps=in_parts, keep=True)
+    in_explorer("FirstFrame", folder)
     shutil.rmtree(folder / "aggregate")
 
 
@@ -645,14 +698,14 @@ def explorer():
     for state in ("before any run", "after a run"):
         print(f"\nThe explorer on 300 homes, {state}:", flush=True)
         # A process each, for a true peak of memory.
-        for name in ("FirstFrame", "EveryHousehold", "Grid", "Keys", "KeysDuringARun"):
+        for name in ("FirstFrame", "EveryHousehold", "Carpet", "Grid", "Keys", "SeriesKeys", "KeysDuringARun"):
             in_explorer(name, folder)
         timed("run", folder)
     shutil.rmtree(folder / "aggregate")
 
 
 # These share one table.
-PIPELINE_CASES = [floor, methods, scale, shapes, incremental]
+PIPELINE_CASES = [floor, methods, scale, shapes, incremental, parts, many]
 CASES = {case.__name__: case for case in [*PIPELINE_CASES, imports, features, exports, analyses, interfaces, explorer]}
 
 
