@@ -144,7 +144,7 @@ func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int)
 	}
 	for row := from; row < to; row++ {
 		for i, column := range columns {
-			b = append(b, f.before[i]...)
+			b = appendShort(b, f.before[i])
 			cell := cells[i][row]
 			last := &memory[i]
 			switch {
@@ -163,10 +163,10 @@ func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int)
 						last.text = f.quote(last.text)
 					}
 				}
-				b = append(b, last.text...)
+				b = appendShort(b, last.text)
 			}
 		}
-		b = append(b, f.end...)
+		b = appendShort(b, f.end)
 	}
 	return b
 }
@@ -215,5 +215,16 @@ func (f *textFormat) appendStamp(b []byte, s data.Stamp, last *cellMemory) []byt
 	m := byte(since / time.Minute % 60)
 	sec := byte(since / time.Second % 60)
 	b = append(b, '0'+h/10, '0'+h%10, ':', '0'+m/10, '0'+m%10, ':', '0'+sec/10, '0'+sec%10)
-	return append(b, f.timeQuote...)
+	return appendShort(b, f.timeQuote)
+}
+
+// appendShort spares a call for what is mostly a separator, a digit or nothing.
+func appendShort(b []byte, text string) []byte {
+	switch len(text) {
+	case 0:
+		return b
+	case 1:
+		return append(b, text[0])
+	}
+	return append(b, text...)
 }

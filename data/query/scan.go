@@ -91,8 +91,9 @@ func (d *Dataset) missingError(table data.Table) error {
 	if table == Fine {
 		return errNoFine
 	}
-	if table != Mapped && d.Has(data.Calculated) {
-		return fmt.Errorf("%s has no %s: no run has had that stage and interval", d.Folders.Aggregate, table)
+	if table != Mapped && (d.Has(data.Calculated) || len(d.outputs) > 0 && !d.Has(data.Default)) {
+		const why = "no run has had that stage and interval, or --tables left it out"
+		return fmt.Errorf("%s has no %s: %s", d.Folders.Aggregate, table, why)
 	}
 	return fmt.Errorf("%s has no %s; run the pipeline first", d.Folders.Aggregate, table)
 }

@@ -142,11 +142,15 @@ func (u *openUnit) keep(mask []bool) {
 		}
 	}
 	if slices.Contains(mask, false) {
+		u.kept = make([]int32, len(mask))
+		count := 0
 		for row, holds := range mask {
+			u.kept[count] = int32(row) // writing always is quicker than guessing
 			if holds {
-				u.kept = append(u.kept, int32(row))
+				count++
 			}
 		}
+		u.kept = u.kept[:count]
 	}
 }
 

@@ -47,7 +47,11 @@ func (j *job) span(stamps data.Grid) group.Span {
 // findHomes gives the job those that were asked for, and have rows in the period.
 func (j *job) findHomes() error {
 	if !j.audit.Has(data.Calculated) {
-		return fmt.Errorf("analyses read %s, which is not there; run the pipeline first", data.Calculated.File())
+		remedy := "run the pipeline first"
+		if !j.audit.Options.Settings().Wants(data.Calculated) {
+			remedy = "name it in --tables, and run again"
+		}
+		return fmt.Errorf("analyses read %s, which is not there; %s", data.Calculated.File(), remedy)
 	}
 	cohort, err := j.audit.Cohort(j.Where)
 	if err != nil {

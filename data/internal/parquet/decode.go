@@ -1,6 +1,7 @@
 package parquet
 
 import (
+	"bytes"
 	"encoding/binary"
 	"io"
 	"math/bits"
@@ -23,6 +24,13 @@ type decoder struct {
 	dictionary []uint64
 	present    []span
 	picked     []uint64
+	stamps     inflated
+}
+
+// inflated is a page before and after its decompression.
+type inflated struct {
+	codec      compress.Compression
+	body, page []byte
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}
@@ -170,7 +178,11 @@ func (d *decoder) decodeDictionary(h *pageHeader, body []byte, l *leaf, column *
 // openDataPage sets d.present and returns the page's values, still encoded.
 func (d *decoder) openDataPage(h *pageHeader, body []byte, l *leaf) (pageValues, error) {
 	levels := body[h.repetitionSize:h.levelSize]
-	values, err := d.inflate(body[h.levelSize:], h.rawSize-h.levelSize, h.compressed)
+	inflate := d.inflate
+	if l.Kind == Time {
+		inflate = d.inflateStamps
+	}
+	values, err := inflate(body[h.levelSize:], h.rawSize-h.levelSize, h.compressed)
 	if err != nil {
 		return pageValues{}, err
 	}
@@ -222,6 +234,22 @@ func (d *decoder) inflate(body []byte, size int, compressed bool) ([]byte, error
 	}
 	d.page = withSlack(d.page, size)
 	return d.page, decompress(d.chunk.codec, d.page, body)
+}
+
+// inflateStamps keeps the last page, since most homes have the same stamps and those are the dearest to decompress.
+func (d *decoder) inflateStamps(body []byte, size int, compressed bool) ([]byte, error) {
+	last := &d.stamps
+	if compressed && size > 0 && size == len(last.page) && d.chunk.codec == last.codec && bytes.Equal(body, last.body) {
+		return last.page, nil
+	}
+	page, err := d.inflate(body, size, compressed)
+	if err != nil || !compressed || d.chunk.codec == compress.Codecs.Uncompressed || size == 0 {
+		return page, err
+	}
+	last.codec = d.chunk.codec
+	last.body = append(last.body[:0], body...)
+	last.page, d.page = d.page, last.page
+	return page, nil
 }
 
 // clip cuts spans down to the wanted rows, counted from the first of those. It
