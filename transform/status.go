@@ -1,7 +1,10 @@
 package transform
 
 import (
+	"cmp"
 	"context"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/query"
@@ -41,21 +44,47 @@ func OpenDataset(options Options) (*query.Dataset, error) {
 // CheckStatus tells which stages a run with these options would change. The index is nil
 // if there is no mapped folder. Of the files, it reads those whose size or time has changed.
 func CheckStatus(options Options, index *dataset.Index) (Status, error) {
-	return checkStatus(options, index, manifest.WholeFiles)
+	return checkStatus(options, known(index), manifest.WholeFiles)
 }
 
 // SkimStatus is [CheckStatus] for whoever goes on to read the outputs, and must not be kept waiting.
 // It takes a copied output for sound by its footer, and gives no fingerprints.
 func SkimStatus(options Options, index *dataset.Index) (Status, error) {
-	return checkStatus(options, index, manifest.Footers)
+	return checkStatus(options, known(index), manifest.Footers)
 }
 
-func checkStatus(options Options, index *dataset.Index, depth manifest.Depth) (Status, error) {
+// OpenAndSkim is [OpenDataset] and [SkimStatus]. It reads the index and the manifest side by side.
+func OpenAndSkim(options Options) (*query.Dataset, Status, error) {
+	var opened *query.Dataset
+	var opening errgroup.Group
+	opening.Go(func() (err error) {
+		opened, err = OpenDataset(options)
+		return err
+	})
+	status, err := checkStatus(options, func() (*dataset.Index, error) {
+		if err := opening.Wait(); err != nil {
+			return nil, err
+		}
+		return opened.Index, nil
+	}, manifest.Footers)
+	err = cmp.Or(opening.Wait(), err)
+	return opened, status, err
+}
+
+func known(index *dataset.Index) func() (*dataset.Index, error) {
+	return func() (*dataset.Index, error) { return index, nil }
+}
+
+func checkStatus(options Options, awaitIndex func() (*dataset.Index, error), depth manifest.Depth) (Status, error) {
 	options, err := options.Resolve()
 	if err != nil {
 		return Status{}, err
 	}
 	m, err := manifest.Read(options.Folders)
+	if err != nil {
+		return Status{}, err
+	}
+	index, err := awaitIndex()
 	if err != nil {
 		return Status{}, err
 	}

@@ -24,6 +24,9 @@ type batchSets map[int64]batchSet
 func (f Folders) For(households ...data.Household) Folders {
 	sets := batchSets{}
 	for _, h := range households {
+		if h.Metadata[ids.BatchColumn] == "" {
+			continue
+		}
 		set := batchSet{home: ids.HomeOf(h)}
 		for text := range strings.SplitSeq(h.Metadata[ids.BatchColumn], ", ") {
 			if batch, err := ids.Parse(text); err == nil {

@@ -44,9 +44,9 @@ func (f Folders) FinePath(id int64) string {
 }
 
 // HouseholdPath is a home's table in the mapped folder.
-func (f Folders) HouseholdPath(id int64) string {
-	return current(f.Mapped, fmt.Sprintf("household_%d_table.parquet", id))
-}
+func (f Folders) HouseholdPath(id int64) string { return current(f.Mapped, tableName(id)) }
+
+func tableName(id int64) string { return fmt.Sprintf("household_%d_table.parquet", id) }
 
 // HouseholdFiles returns a home's shards, or else its table. A missing one is named too.
 func (f Folders) HouseholdFiles(id int64) []string {
@@ -63,6 +63,15 @@ func (f Folders) HouseholdFiles(id int64) []string {
 		paths = append(paths, f.batchFiles(set.home, batch)...)
 	}
 	return paths
+}
+
+// FileFinder is [Folders.HouseholdFiles] for many homes.
+// It asks the disk only once whether there are any shards, or files that an import has yet to move.
+func (f Folders) FileFinder() func(id int64) []string {
+	if disk.Exists(filepath.Join(f.Mapped, shardsFolder)) || disk.Exists(filepath.Join(f.Mapped, sideFolder, readyFolder)) {
+		return f.HouseholdFiles
+	}
+	return func(id int64) []string { return []string{filepath.Join(f.Mapped, tableName(f.batchSetOf(id).home))} }
 }
 
 // MappedRows reads the footers of a home's files.

@@ -9,6 +9,7 @@
 package audit
 
 import (
+	"maps"
 	"slices"
 	"sort"
 	"strings"
@@ -59,7 +60,7 @@ type Audit struct {
 	lastFill  *lastFill
 
 	// stored is what the last run found, and found is the findings as they are now, once they are known.
-	stored   engine.Found
+	stored   func() engine.Found
 	found    atomic.Pointer[found]
 	finding  sync.Mutex
 	sketches *cache.Cache
@@ -88,15 +89,11 @@ func open(options transform.Options) (*Audit, error) {
 	if err != nil {
 		return nil, err
 	}
-	dataset, err := transform.OpenDataset(options)
+	dataset, status, err := transform.OpenAndSkim(options)
 	if err != nil {
 		return nil, err
 	}
 	homes, err := dataset.Households()
-	if err != nil {
-		return nil, err
-	}
-	status, err := transform.SkimStatus(options, dataset.Index)
 	if err != nil {
 		return nil, err
 	}
@@ -116,7 +113,7 @@ func open(options transform.Options) (*Audit, error) {
 		sketches:   cache.New(sketchBytes),
 		filled:     filledTable(dataset, status),
 		measured:   engine.FindQualities(options.Folders, status.Runs[data.Imputed]),
-		quality:    cache.New(2 * mostHomesAtOnce * qualityBytes),
+		quality:    cache.New(qualityBytes * homesToKeep(homes)),
 	}
 	for _, h := range homes {
 		a.byID[h.ID] = h
@@ -126,11 +123,25 @@ func open(options transform.Options) (*Audit, error) {
 		}
 	}
 	a.ProjectIDs = slices.Compact(a.ProjectIDs)
+	a.stored = sync.OnceValue(func() engine.Found { return engine.ReadFound(a.Folders, status.Runs[data.Default], a.Clock) })
 	if !a.IsLarge() {
 		a.readMeasured(a.ProjectIDs...)
+		a.takeStoredFindings()
 	}
-	a.takeStoredFindings()
 	return a, nil
+}
+
+// homesToKeep is all homes or, of a large dataset, those of a few projects.
+func homesToKeep(homes []data.Household) int {
+	const projectsAtOnce = 4
+	if len(homes) <= mostHomesAtOnce {
+		return 2 * len(homes) // with room for the cache's own needs
+	}
+	sizes := map[int64]int{}
+	for _, h := range homes {
+		sizes[h.Project]++
+	}
+	return projectsAtOnce * slices.Max(slices.Collect(maps.Values(sizes)))
 }
 
 // filledTable allows for a run that left out the imputed table, since the calculated one has all its columns.

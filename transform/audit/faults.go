@@ -76,7 +76,7 @@ func (a *Audit) withRepairs(ctx context.Context, homes ...data.Household) ([]dat
 	var unknown []data.Household
 	var places []int
 	for i, h := range homes {
-		if stored, isKnown := a.stored.ByProject[h.Project]; isKnown && a.isAsRun(h) {
+		if stored, isKnown := a.stored().ByProject[h.Project]; isKnown && a.isAsRun(h) {
 			homes[i].Corrections = slices.Concat(h.Corrections, faults.RepairsOf(h.ID, stored))
 		} else {
 			unknown = append(unknown, h)
@@ -156,17 +156,16 @@ func (a *Audit) newFound(findings []transform.Finding) *found {
 
 // isStored reports a project whose findings the last run has left, and that has not changed since.
 func (a *Audit) isStored(project int64) bool {
-	_, isKnown := a.stored.ByProject[project]
+	_, isKnown := a.stored().ByProject[project]
 	homes := a.included[project]
 	return len(homes) == 0 || isKnown && a.wasRun(homes[0])
 }
 
 // takeStoredFindings makes those of the last run known at once, if they all still hold.
 func (a *Audit) takeStoredFindings() {
-	a.stored = engine.ReadFound(a.Folders, a.Status.Runs[data.Default], a.Clock)
 	isStale := func(project int64) bool { return !a.isStored(project) }
 	if a.Index == nil || len(a.Status.ChangedProjects) == 0 && !slices.ContainsFunc(a.ProjectIDs, isStale) {
-		a.found.Store(a.newFound(a.stored.All()))
+		a.found.Store(a.newFound(a.stored().All()))
 	}
 }
 
@@ -186,6 +185,9 @@ func (a *Audit) find(ctx context.Context) (*found, error) {
 	}
 	a.finding.Lock()
 	defer a.finding.Unlock()
+	if a.IsLarge() && a.found.Load() == nil {
+		a.takeStoredFindings()
+	}
 	if known := a.found.Load(); known != nil {
 		return known, nil
 	}
@@ -194,7 +196,7 @@ func (a *Audit) find(ctx context.Context) (*found, error) {
 	unread := map[int64]error{}
 	storedPrints := engine.ReadPrints(a.Folders, a.Status.Runs[data.Default])
 	for _, project := range a.ProjectIDs {
-		own := &engine.Inspection{Findings: a.stored.ByProject[project], Prints: storedPrints[project]}
+		own := &engine.Inspection{Findings: a.stored().ByProject[project], Prints: storedPrints[project]}
 		if !a.isStored(project) || len(own.Prints) == 0 || len(a.included[project]) == 0 {
 			sketches, problems := a.sketchAll(ctx, a.included[project])
 			if err := ctx.Err(); err != nil {

@@ -23,7 +23,7 @@ type FindingList struct {
 
 // FindingsOf lists those that touch a cohort, of some kinds. No kinds means all.
 func (a *Audit) FindingsOf(ctx context.Context, cohort Cohort, kinds ...data.Fault) (FindingList, error) {
-	if a.Index == nil && len(a.stored.ByProject) == 0 {
+	if a.Index == nil && len(a.stored().ByProject) == 0 {
 		return FindingList{}, errors.New("faults are found in the mapped folder, which is not there")
 	}
 	homes, err := a.Cohort(cohort.Condition())

@@ -98,7 +98,6 @@ func (a *Audit) readMeasured(projects ...int64) {
 
 func (a *Audit) assess(ctx context.Context, id int64) (*coverage.Household, error) {
 	if h := a.byID[id]; a.IsLarge() && a.wasRun(h) && a.knownQuality(id) == nil {
-		a.quality.Reserve(2 * len(a.included[h.Project]) * qualityBytes)
 		a.readMeasured(h.Project)
 	}
 	if known := a.knownQuality(id); known != nil {

@@ -120,12 +120,11 @@ func (b *build) openDataset() (*query.Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d, err := transform.OpenDataset(options)
+	d, status, err := transform.OpenAndSkim(options)
 	if err != nil {
 		return nil, err
 	}
 	d.Clock = b.Clock
-	status, err := transform.SkimStatus(options, d.Index)
 	for _, caveat := range status.Caveats(data.Calculated) {
 		b.said.note(caveat)
 	}
@@ -134,7 +133,7 @@ func (b *build) openDataset() (*query.Dataset, error) {
 		path, _ := d.Folders.TablePath(table)
 		b.origins[path] = origin
 	}
-	return d, err
+	return d, nil
 }
 
 // recordInputs gives the record a fingerprint of what each source has read.

@@ -45,8 +45,10 @@ func OfPart(home, firstBatch int64) int64 { return home*partFactor + firstBatch 
 
 // HomeOf returns the id of the home that a household is a part of, which is mostly its own.
 func HomeOf(h data.Household) int64 {
-	if home, err := Parse(h.Metadata[PartOfColumn]); err == nil {
-		return home
+	if text := h.Metadata[PartOfColumn]; text != "" {
+		if home, err := Parse(text); err == nil {
+			return home
+		}
 	}
 	return h.ID
 }

@@ -72,14 +72,14 @@ type Homes map[int64]Home
 
 // OfHomes describes the included homes as they are now. Known has shortcuts, and may be nil.
 func OfHomes(ctx context.Context, folders store.Folders, listed []data.Household, known Homes) (Homes, error) {
-	folders = folders.For(listed...)
+	filesOf := folders.For(listed...).FileFinder()
 	included := slices.DeleteFunc(slices.Clone(listed), func(h data.Household) bool {
 		return h.Status != data.Included
 	})
 	found := make([]Home, len(included))
 	err := parallel.Each(ctx, len(included), func(i int) error {
 		id := included[i].ID
-		found[i] = known[id].Again(folders.HouseholdFiles(id))
+		found[i] = known[id].Again(filesOf(id))
 		found[i].Project = included[i].Project
 		found[i].Corrections = nil
 		for _, c := range included[i].Corrections {
@@ -135,14 +135,13 @@ type Changes struct {
 // Since compares the homes with earlier ones.
 func (homes Homes) Since(earlier Homes) Changes {
 	c := Changes{Projects: map[int64]bool{}}
-	for _, id := range slices.Sorted(maps.Keys(earlier)) {
+	for id := range earlier {
 		if _, stays := homes[id]; !stays {
 			c.Gone = append(c.Gone, id)
 			c.Projects[earlier[id].Project] = true
 		}
 	}
-	for _, id := range slices.Sorted(maps.Keys(homes)) {
-		now := homes[id]
+	for id, now := range homes {
 		before, known := earlier[id]
 		switch {
 		case !known:
@@ -158,6 +157,9 @@ func (homes Homes) Since(earlier Homes) Changes {
 			continue
 		}
 		c.Projects[now.Project] = true
+	}
+	for _, ids := range [][]int64{c.Added, c.Gone, c.Moved, c.Changed, c.Corrected} {
+		slices.Sort(ids)
 	}
 	return c
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
@@ -32,7 +33,7 @@ func (m *Manifest) checkFiles(ctx context.Context, depth Depth) (damaged map[dat
 	err = parallel.Each(ctx, len(tables), func(i int) error {
 		path, _ := m.folders.TablePath(tables[i])
 		files[i] = m.Outputs[tables[i]].File
-		intact[i] = files[i].check(path, depth)
+		intact[i] = files[i].check(path, m.modified[tables[i]], depth)
 		return nil
 	})
 	if err != nil {
@@ -54,11 +55,7 @@ func (m *Manifest) tablesWithFiles() []data.Table {
 	})
 }
 
-func (f *File) check(path string, depth Depth) bool {
-	_, modified, err := store.StatOutput(path)
-	if err != nil {
-		return false
-	}
+func (f *File) check(path string, modified time.Time, depth Depth) bool {
 	if modified.Equal(f.Written) || modified.Equal(f.Copied) {
 		return true
 	}

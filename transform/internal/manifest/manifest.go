@@ -54,6 +54,8 @@ type Manifest struct {
 	folders store.Folders
 	// foreign has the tables that were there without an entry, or unlike it, when the manifest was read.
 	foreign map[data.Table]bool
+	// modified has the time of each table as it was then.
+	modified map[data.Table]time.Time
 	// stored is the file as it was read.
 	stored []byte
 }
@@ -172,9 +174,11 @@ func Read(folders store.Folders) (*Manifest, error) {
 		return nil, err
 	}
 	m.foreign = map[data.Table]bool{}
+	m.modified = map[data.Table]time.Time{}
 	for _, table := range stage.AllTables() {
 		path, _ := folders.TablePath(table)
-		size, _, err := store.StatOutput(path)
+		size, modified, err := store.StatOutput(path)
+		m.modified[table] = modified
 		isGone := err != nil && m.Outputs[table].Bytes > 0
 		m.foreign[table] = err == nil && size != m.Outputs[table].Bytes
 		if isGone || m.foreign[table] {
