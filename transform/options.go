@@ -74,6 +74,8 @@ type Options struct {
 	Assertions []Assertion
 	// Backtest, if set, adds the [BacktestMetrics] to the record. Package backtest has one, Metrics.
 	Backtest func(context.Context, Options) (map[string]float64, error)
+	// Track, if set, is called with the folders once a run has left its record. Its error fails no run.
+	Track func(context.Context, store.Folders) error
 
 	// OnProgress and OnNote, if set, are called from the goroutine that called Run.
 	OnProgress func(Progress)

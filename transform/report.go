@@ -38,6 +38,8 @@ type Report struct {
 	Record *runs.Record
 	// BacktestError says why the backtest gave no scores. That alone does not fail a run.
 	BacktestError error
+	// TrackingError says why the tracking server did not get the record. That fails no run either.
+	TrackingError error
 
 	Tables []data.Table // those written
 	Bytes  int64
@@ -190,6 +192,9 @@ func (r *Report) describeAmounts() string {
 func (r *Report) judgement() (lines []string) {
 	if r.BacktestError != nil {
 		lines = append(lines, "no backtest: "+r.BacktestError.Error())
+	}
+	if r.TrackingError != nil {
+		lines = append(lines, fmt.Sprintf("not logged to MLflow: %v; the next run tries again", r.TrackingError))
 	}
 	if r.Record == nil {
 		return lines

@@ -40,13 +40,19 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		options.Rerun = true
 		report, err = attempt(ctx, options, record)
 	}
+	took := time.Since(record.Started)
+	var untracked error
+	if options.Track != nil && record.Number > 0 && ctx.Err() == nil {
+		untracked = options.Track(ctx, options.Folders)
+	}
 	if err != nil {
 		return nil, err
 	}
+	report.TrackingError = untracked
 	report.WarningsPath = options.Folders.SidePath(engine.WarningsFile)
 	report.Settings = options.DescribeSettings()
 	report.Remembered = options.Remembered()
-	report.Took = time.Since(record.Started)
+	report.Took = took
 	return report, nil
 }
 

@@ -36,10 +36,7 @@ func startTemporal(t *testing.T) *temporalServer {
 	if _, err := exec.LookPath("temporal"); err != nil {
 		t.Skip("temporal is not installed")
 	}
-	free, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	storetest.Must(t, err)
-	s := &temporalServer{address: free.Addr().String(), database: filepath.Join(t.TempDir(), "temporal.db")}
-	storetest.Must(t, free.Close())
+	s := &temporalServer{address: freeAddress(t), database: filepath.Join(t.TempDir(), "temporal.db")}
 	s.start(t)
 	return s
 }

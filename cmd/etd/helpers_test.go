@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net"
 	"os"
 	"path/filepath"
 	"strings"
@@ -67,4 +68,12 @@ func enterCase(t *testing.T, name string) {
 func smallDemo(t *testing.T) {
 	t.Chdir(t.TempDir())
 	says(t, 0, "demo . --no-ui --days 20 --households 8 --projects 2")
+}
+
+// freeAddress is one on loopback on which nothing listens.
+func freeAddress(t *testing.T) string {
+	free, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	storetest.Must(t, err)
+	storetest.Must(t, free.Close())
+	return free.Addr().String()
 }

@@ -242,5 +242,8 @@ func (f *historyFlags) promote(command *cobra.Command, args []string) error {
 	}
 	const format = "pinned the settings of run %s to %s in %s; 'etd run --env %[2]s' uses them"
 	printLine(out, format, records[0].ID(), f.environment, file.Path)
+	if line, _ := file.Announce(command.Context(), records[0], f.environment); line != "" {
+		printLines(out, "", line)
+	}
 	return nil
 }

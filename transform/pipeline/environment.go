@@ -2,6 +2,7 @@ package pipeline
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -163,6 +164,18 @@ func (f *File) Promote(r *runs.Record, environment string, now time.Time) error 
 	}
 	*f = *promoted
 	return nil
+}
+
+// Announce sets the alias of a promotion on the file's tracking server.
+// It returns a line on how that went, which is empty if there is no such server.
+func (f *File) Announce(ctx context.Context, r *runs.Record, environment string) (line string, isDone bool) {
+	if f.MLflow == nil {
+		return "", true
+	}
+	if err := f.MLflow.Promote(ctx, r, environment); err != nil {
+		return fmt.Sprintf("MLflow has no alias for it: %v; promoting again sets that", err), false
+	}
+	return "MLflow has the alias " + environment + " for it", true
 }
 
 func promotionOf(r *runs.Record, now time.Time) (Promotion, error) {

@@ -121,6 +121,9 @@ func (f *File) Options(environment string) (transform.Options, error) {
 func (f *File) options(name string, owners func() map[string][]string) (transform.Options, error) {
 	options := f.over(transform.Options{Folders: f.folders(), Environment: name, Zone: f.Timezone})
 	options.Billing = f.Bill
+	if f.MLflow != nil {
+		options.Track = f.MLflow.Log
+	}
 	options.SourceCache = f.sourceCache()
 	if f.Clock != 0 {
 		options.Clock = new(f.Clock)

@@ -19,6 +19,7 @@ import (
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/features"
 	"github.com/etd-explorer/etd/transform/importer"
+	"github.com/etd-explorer/etd/transform/tracking"
 )
 
 // FileName is what a workspace's pipeline file is called.
@@ -36,6 +37,7 @@ type File struct {
 	Imports        []importer.Import           `yaml:"imports,omitempty"`
 	Environments   component.Map[*Environment] `yaml:"environments,omitempty"`
 	Bill           *transform.Billing          `yaml:"bill,omitempty"`
+	MLflow         *tracking.Server            `yaml:"mlflow,omitempty"`
 	features.Steps `yaml:",inline"`
 
 	// Path is where the file is, or would be if Exists is false.

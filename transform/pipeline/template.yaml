@@ -56,6 +56,9 @@ assertions:
 #   trial:
 #     run: {method: etd}
 
+# An MLflow server that gets each run's settings and metrics, and no readings or ids.
+# mlflow: {url: 'http://localhost:5000', experiment: etd}
+
 # The rates of 'etd analyse bill', in euros without VAT. These are examples, and no supplier's.
 # bill:
 #   example: true         # take this line out once the rates are your own

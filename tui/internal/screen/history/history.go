@@ -196,15 +196,24 @@ func (p *Panel) askPromote() {
 
 func (p *Panel) promote(record *runs.Record, environment string) {
 	ws := *p.workspace
-	p.loop.Go(func(context.Context) load.Change {
+	p.loop.Go(func(ctx context.Context) load.Change {
 		ws, err := ws.Resolve()
 		if err == nil {
 			err = ws.File.Promote(record, environment, time.Now())
+		}
+		var announcement string
+		var isAnnounced bool
+		if err == nil {
+			announcement, isAnnounced = ws.File.Announce(ctx, record, environment)
 		}
 		return func() {
 			p.dataset.Reload()
 			if err != nil {
 				p.dialogs.ShowError("Nothing was promoted", err)
+				return
+			}
+			if !isAnnounced {
+				p.dialogs.Tell(themes.Warning, "pinned run %s, but %s", record.ID(), announcement)
 				return
 			}
 			p.dialogs.Tell(themes.Good, "pinned run %s; 'etd run --env %s' uses its settings", record.ID(), environment)
