@@ -87,7 +87,7 @@ func (s *Sketcher) measureLevels() {
 			days:   slices.Clone(own.days),
 			total:  own.total,
 			perDay: own.total * hoursPerDay / float64(max(countKnown(own.counted), 1)),
-			usual:  medianOfDays(s.sized[c]),
+			usual:  usualOf(s.sized[c]),
 			top:    topOf(s.sized[c]),
 			drift:  s.driftOf(c),
 		}
@@ -114,6 +114,15 @@ func (s *Sketcher) driftOf(c channel) float64 {
 // isSteadyBeside reports whether a factor can have been there all the time.
 func (own *level) isSteadyBeside(factor float64) bool {
 	return math.Abs(own.drift) < max(math.Abs(factor)*2/3, math.Log(4))
+}
+
+// usualOf is null for two days that are unlike each other. Their median is their mean, which one spike would decide.
+func usualOf(days []sizedDay) size {
+	const timesApart = 6
+	if len(days) == 2 && math.Abs(days[0].peak-days[1].peak) > math.Log(timesApart) {
+		return medianOfDays(nil)
+	}
+	return medianOfDays(days)
 }
 
 func medianOfDays(days []sizedDay) size {

@@ -206,3 +206,16 @@ func TestAMeteredBatteryIsInTheBalance(t *testing.T) {
 		t.Errorf("got %v", findings)
 	}
 }
+
+func TestOneSpikeInTwoDaysIsNoFactor(t *testing.T) {
+	const rows = 2*24 + 1
+	home := madeHome(1, nil).cut(0, rows)
+	spiked := home.clone()
+	spiked.amounts[data.HeatPump][30] = 5000
+	for want, h := range map[bool]testHome{false: spiked, true: home.times(1000, 0, rows, data.HeatPump)} {
+		findings := findingsIn([]*Sketch{h.sketch()})
+		if got := slices.ContainsFunc(findings, func(f Finding) bool { return f.Kind == data.WrongScale }); got != want {
+			t.Errorf("a wrong scale is found: %v, in %v", got, findings)
+		}
+	}
+}
