@@ -16,7 +16,8 @@ func TestRoundingIsThatOfPackageMath(t *testing.T) {
 		values = append(values, random.NormFloat64()*math.Pow(10, float64(random.IntN(24)-13)))
 	}
 	for _, v := range values {
-		if got, want := data.Round10(v), math.RoundToEven(v*1e10)/1e10; got != want {
+		want := math.RoundToEven(v*1e10) / 1e10
+		if got := data.Round10(v); got != want {
 			t.Errorf("%v rounds to %v, want %v", v, got, want)
 		}
 	}

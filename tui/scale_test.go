@@ -24,7 +24,8 @@ func TestTheExplorerWorksWithAFewTablesInParts(t *testing.T) {
 	d := exploreDemo(t)
 	want := d.press("enter").View()
 	d.press("5").option("layout").option("tables to write").press("household_calculated", "enter")
-	if got := d.press("r").sees("the run is done").press("1", "enter").View(); withoutLastLine(got) != withoutLastLine(want) {
+	d.press("r").sees("the run is done")
+	if got := d.press("1", "enter").View(); withoutLastLine(got) != withoutLastLine(want) {
 		t.Errorf("the home is\n%s\nand was\n%s", got, want)
 	}
 	if left := storetest.Checksums(t, "aggregate", "household_imputed.parquet"); len(left) > 0 {

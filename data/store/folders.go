@@ -68,7 +68,8 @@ func (f Folders) HouseholdFiles(id int64) []string {
 // FileFinder is [Folders.HouseholdFiles] for many homes.
 // It asks the disk only once whether there are any shards, or files that an import has yet to move.
 func (f Folders) FileFinder() func(id int64) []string {
-	if disk.Exists(filepath.Join(f.Mapped, shardsFolder)) || disk.Exists(filepath.Join(f.Mapped, sideFolder, readyFolder)) {
+	hasShards := disk.Exists(filepath.Join(f.Mapped, shardsFolder))
+	if hasShards || disk.Exists(filepath.Join(f.Mapped, sideFolder, readyFolder)) {
 		return f.HouseholdFiles
 	}
 	return func(id int64) []string { return []string{filepath.Join(f.Mapped, tableName(f.batchSetOf(id).home))} }

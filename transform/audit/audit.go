@@ -123,7 +123,9 @@ func open(options transform.Options) (*Audit, error) {
 		}
 	}
 	a.ProjectIDs = slices.Compact(a.ProjectIDs)
-	a.stored = sync.OnceValue(func() engine.Found { return engine.ReadFound(a.Folders, status.Runs[data.Default], a.Clock) })
+	a.stored = sync.OnceValue(func() engine.Found {
+		return engine.ReadFound(a.Folders, status.Runs[data.Default], a.Clock)
+	})
 	if !a.IsLarge() {
 		a.readMeasured(a.ProjectIDs...)
 		a.takeStoredFindings()

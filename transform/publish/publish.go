@@ -105,7 +105,7 @@ func (p *publication) checkOutputs() (err error) {
 	const runFirst = "run the pipeline first ('etd run' with the same settings, or r in the explorer)"
 	a := p.audit
 	if a.Options.Sample != "" {
-		return errors.New("these are the outputs of a sample, which a colleague's run would not give; publish a run of all homes")
+		return errors.New("a colleague's run would not give the outputs of a sample; publish a run of all homes")
 	}
 	if a.Index == nil {
 		return errors.New("a publication needs the mapped folder, for the fingerprints of its input")

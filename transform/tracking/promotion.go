@@ -6,7 +6,8 @@ import (
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
-// Promote registers a run as a new version of the experiment's model, and gives that the environment's name as its alias.
+// Promote registers a run as a new version of the experiment's model,
+// and gives that the environment's name as its alias.
 func (s *Server) Promote(ctx context.Context, record *runs.Record, environment string) error {
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

@@ -252,7 +252,8 @@ func (w *worker) meanOver(days []stretch, rows int, read func(from int, values [
 	return sums
 }
 
-// household sets the household use in the rows from one on, as the history has it. It leaves one flow out, or none with -1.
+// household sets the household use in the rows from one on, as the history has it.
+// It leaves one flow out, or none with -1.
 func (w *worker) household(from, without int, use []float64) {
 	clear(use)
 	for source, sign := range &w.bounds[0].flowSigns {
