@@ -34,7 +34,7 @@ func benchFolders(b *testing.B) store.Folders {
 }
 
 func exploreInColour(b *testing.B, folders store.Folders) *driver {
-	b.Cleanup(collectSooner())
+	b.Cleanup(collectSooner(0))
 	d := launch(b, folders, 160, 50)
 	renderer := lipgloss.NewRenderer(os.Stdout)
 	renderer.SetColorProfile(termenv.TrueColor)

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"runtime/debug"
+	"time"
 
 	tea "github.com/charmbracelet/bubbletea"
 	"github.com/charmbracelet/lipgloss"
@@ -43,7 +44,9 @@ type Config struct {
 
 // Run shows the explorer until the user quits or the context ends.
 func Run(ctx context.Context, config Config) error {
-	defer collectSooner()()
+	// What opening a large dataset allocates stays, and collecting sooner would only slow that down.
+	const opening = 3 * time.Second
+	defer collectSooner(opening)()
 	// However the explorer ends, a run on a cluster goes on.
 	working, leave := context.WithCancelCause(context.WithoutCancel(ctx))
 	m := newModel(working, config, lipgloss.DefaultRenderer())
@@ -63,15 +66,20 @@ func Run(ctx context.Context, config Config) error {
 	return err
 }
 
-// collectSooner keeps the heap from doubling before its garbage goes, unless the user has set GOGC.
+// collectSooner keeps the heap from doubling before its garbage goes, after a delay and unless the user has set GOGC.
 // That costs little, since the heap is mostly series, which the collector need not look into.
-func collectSooner() (restore func()) {
+func collectSooner(delay time.Duration) (restore func()) {
 	const growthPercent = 25
 	if os.Getenv("GOGC") != "" {
 		return func() {}
 	}
-	before := debug.SetGCPercent(growthPercent)
-	return func() { debug.SetGCPercent(before) }
+	before := make(chan int, 1)
+	timer := time.AfterFunc(delay, func() { before <- debug.SetGCPercent(growthPercent) })
+	return func() {
+		if !timer.Stop() {
+			debug.SetGCPercent(<-before)
+		}
+	}
 }
 
 // Figure draws a figure of an analysis as the explorer does, in lines of text with the colours that out can show.
