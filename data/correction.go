@@ -62,6 +62,9 @@ func (f Fault) CanBeOpen() bool { return f != Coarse && f != Reset && f != Spike
 // CanBeRepaired reports a kind for which a run may make a correction of its own.
 func (f Fault) CanBeRepaired() bool { return f == Frozen || f == SwappedDirection || f == WrongScale }
 
+// SpoilsAmounts reports a kind that makes a sum wrong. A wrong clock or swapped tariffs only move it.
+func (f Fault) SpoilsAmounts() bool { return f.CanBeRepaired() || f == Duplicate || f == Imbalance }
+
 // Verb is what a correction does. It is the first word of its line.
 type Verb string
 

@@ -9,9 +9,9 @@ import (
 	"github.com/etd-explorer/etd/transform/analysis"
 )
 
-// smallDemoAnswers is false for an analysis that needs more homes, more days or rates.
+// smallDemoAnswers is false for an analysis that needs more homes, more days, rates or fine data.
 func smallDemoAnswers(name string) bool {
-	return !slices.Contains([]string{"design-peak", "bill", "statement"}, name)
+	return !slices.Contains([]string{"design-peak", "bill", "statement", "appliances"}, name)
 }
 
 // axisOrBar also finds a home's bar of no length.

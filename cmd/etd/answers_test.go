@@ -48,8 +48,8 @@ func TestExport(t *testing.T) {
 func TestAnalyseInEveryFormat(t *testing.T) {
 	smallDemo(t)
 	for _, a := range analysis.All() {
-		if slices.Contains([]string{"design-peak", "bill", "statement"}, a.Name) {
-			continue // these need more homes, more days or rates
+		if slices.Contains([]string{"design-peak", "bill", "statement", "appliances"}, a.Name) {
+			continue // these need more homes, more days, rates or fine data
 		}
 		stdout, _ := etd(t, 0, "analyse", a.Name, "--project", "2")
 		wantText(t, stdout, a.Title, "4 homes", "imputed", "Europe/Amsterdam; stamps", "are UTC", "│")

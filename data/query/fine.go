@@ -120,5 +120,21 @@ func fineVariables(table store.FineTable, meters []data.Meter) (names []string) 
 	return names
 }
 
+// IsOfReadings reports a rate that is worked out from readings, and so is no finer than their last digit.
+func (s FineSelection) IsOfReadings() bool {
+	return data.Describe(s.sums[0][0]).Role == data.RoleReading
+}
+
+// Days lists the midnights that begin the days on which the variable has values.
+func (s FineSelection) Days() (starts []data.Stamp) {
+	names := slices.Concat(s.sums...)
+	for _, day := range s.days {
+		if slices.ContainsFunc(names, func(name string) bool { return !day.AllNull(name) }) {
+			starts = append(starts, day.Start)
+		}
+	}
+	return starts
+}
+
 // Columns are those of the table that the variable comes from.
 func (s FineSelection) Columns() []string { return store.FineColumns(slices.Concat(s.sums...)...) }

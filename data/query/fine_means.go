@@ -33,21 +33,32 @@ func (s FineSelection) Means(steps data.Grid) ([]float64, error) {
 	return means, nil
 }
 
-// Spacing is the usual time between the variable's values, on the first day that has a few.
-// It is 0 if no day has.
+// Spacing is the usual time between the variable's values: the median of some days from all over the table.
+// It is 0 if none of those has a few.
 func (s FineSelection) Spacing() (time.Duration, error) {
-	const few = 10
+	const (
+		few      = 10
+		mostDays = 7
+	)
+	name := s.sums[0][0]
+	days := slices.DeleteFunc(slices.Clone(s.days), func(day store.FineDay) bool { return day.AllNull(name) })
 	var reader store.FineReader
-	for _, day := range s.days {
-		var values data.FineValues
-		if err := reader.Read(day, s.sums[0][0], &values); err != nil {
+	var values data.FineValues
+	var spacings []time.Duration
+	for i := 0; i < len(days); i += len(days)/mostDays + 1 {
+		values.Truncate(0)
+		if err := reader.Read(days[i], name, &values); err != nil {
 			return 0, err
 		}
 		if len(values.Stamps) >= few {
-			return data.CommonestSpacing(values.Stamps), nil
+			spacings = append(spacings, data.CommonestSpacing(values.Stamps))
 		}
 	}
-	return 0, nil
+	if len(spacings) == 0 {
+		return 0, nil
+	}
+	slices.Sort(spacings)
+	return spacings[len(spacings)/2], nil
 }
 
 func (s FineSelection) meansOf(name string, steps data.Grid) ([]float64, error) {

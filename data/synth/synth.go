@@ -81,16 +81,6 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 	if err := size.Validate(); err != nil {
 		return err
 	}
-	if err := clearEarlier(folders); err != nil {
-		return err
-	}
-	if err := disk.MakeFolder(folders.Mapped); err != nil {
-		return err
-	}
-
-	start := data.StampOf(time.Date(2023, time.January, 1, 0, 0, 0, 0, time.UTC))
-	grid := data.Grid{Start: start, Step: data.BaseStep, Len: size.Days * stepsPerDay}
-	sky := makeWeather(size.random(weatherStream, 0), grid)
 	homes := make([]*home, size.Households)
 	for i := range homes {
 		homes[i] = newHome(size, i)
@@ -98,20 +88,34 @@ func Write(ctx context.Context, folders store.Folders, size Size) error {
 	if size.WithBroken {
 		homes = append(homes, brokenHomes(size)...)
 	}
-
-	// The index goes first: it is what marks the folder as synthetic.
-	if err := writeIndex(folders, homes); err != nil {
-		return err
-	}
-	if err := sky.write(size.random(weatherStream, 1), folders.Weather); err != nil {
-		return err
-	}
-	if err := sky.writePrices(size.random(weatherStream, 2), PricesPath(folders)); err != nil {
+	sky, err := prepare(folders, size, homes)
+	if err != nil {
 		return err
 	}
 	return parallel.Each(ctx, len(homes), func(i int) error {
 		return store.WriteFile(folders.HouseholdPath(int64(homes[i].id)), homes[i].table(sky))
 	})
+}
+
+// prepare writes all but the homes' tables, and returns their sky.
+func prepare(folders store.Folders, size Size, homes []*home) (*weather, error) {
+	if err := clearEarlier(folders); err != nil {
+		return nil, err
+	}
+	if err := disk.MakeFolder(folders.Mapped); err != nil {
+		return nil, err
+	}
+	// The index goes first: it is what marks the folder as synthetic.
+	if err := writeIndex(folders, homes); err != nil {
+		return nil, err
+	}
+	start := data.StampOf(time.Date(2023, time.January, 1, 0, 0, 0, 0, time.UTC))
+	grid := data.Grid{Start: start, Step: data.BaseStep, Len: size.Days * stepsPerDay}
+	sky := makeWeather(size.random(weatherStream, 0), grid)
+	if err := sky.write(size.random(weatherStream, 1), folders.Weather); err != nil {
+		return nil, err
+	}
+	return sky, sky.writePrices(size.random(weatherStream, 2), PricesPath(folders))
 }
 
 // clearEarlier removes the tables of an earlier synthetic dataset. It fails if the folders hold anything else.
@@ -135,9 +139,10 @@ func clearEarlier(folders store.Folders) error {
 		}
 	}
 	for _, h := range index.Households {
-		err := disk.Remove(folders.HouseholdPath(h.ID))
-		if err != nil && !errors.Is(err, fs.ErrNotExist) {
-			return err
+		for _, path := range []string{folders.HouseholdPath(h.ID), folders.FinePath(h.ID)} {
+			if err := disk.Remove(path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+				return err
+			}
 		}
 	}
 	return nil

@@ -140,6 +140,13 @@ func ofHomes() []Analysis {
 		Name: "heat-pump", Title: "Heat pumps", Help: "starts, run lengths, standby, backup element and what stands out",
 		Unit: data.KWh, run: (*job).heatPumps, wholeDays: true,
 	}, {
+		Name: "appliances", Title: "Appliances", Help: "washing, drying, cooling and charging, from fine data",
+		Unit: data.KWh, run: (*job).appliances, wholeDays: true,
+		refuses: refusals{
+			UsesStep:                  "it reads fine data at the shortest step that this allows",
+			UsesDayType | UsesWeather: notWholeWeeks,
+		},
+	}, {
 		Name: "cop", Title: "COP", Help: "heat delivered over heat pump electricity",
 		Unit: data.KWh, run: (*job).cop, wholeDays: true,
 	}, {

@@ -119,7 +119,9 @@ func TestOnTheDemo(t *testing.T) {
 			c.check(t, analyse(t, a, c.Request))
 		}
 		for _, known := range analysis.All() {
-			if !slices.ContainsFunc(cases, func(c expectedCase) bool { return c.Request.Name == known.Name }) {
+			isOf := func(c expectedCase) bool { return c.Request.Name == known.Name }
+			needsFineData := known.Name == "appliances" // which this demo lacks
+			if !slices.ContainsFunc(cases, isOf) && !needsFineData {
 				t.Errorf("%s has no expected values", known.Name)
 			}
 		}

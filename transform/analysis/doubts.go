@@ -1,8 +1,6 @@
 package analysis
 
 import (
-	"slices"
-
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform"
 )
@@ -14,15 +12,12 @@ type doubt struct {
 	why    string
 }
 
-// spoilsAmounts are the faults that make a sum wrong. A wrong clock or swapped tariffs only move it.
-var spoilsAmounts = []data.Fault{data.Frozen, data.SwappedDirection, data.WrongScale, data.Duplicate, data.Imbalance}
-
 // doubts returns by home those of the open findings. An answer about one home cannot rest on them.
 func (j *job) doubts() (map[int64][]doubt, error) {
 	findings, err := j.audit.Findings(j.ctx)
 	byHome := map[int64][]doubt{}
 	for _, f := range findings {
-		if f.State != transform.Open || !slices.Contains(spoilsAmounts, f.Kind) || !f.Overlaps(j.Period) {
+		if f.State != transform.Open || !f.Kind.SpoilsAmounts() || !f.Overlaps(j.Period) {
 			continue
 		}
 		d := doubt{period: f.Period, why: "an open fault (" + f.Kind.Words() + ")"}

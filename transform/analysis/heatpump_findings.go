@@ -35,6 +35,8 @@ const (
 type remark struct {
 	home            *home
 	check, variable string
+	// at is a moment that shows it, or 0.
+	at data.Stamp
 	// kWh is what it costs in a year, or in the period if that is shorter. It is null if the meters cannot tell.
 	kWh   float64
 	words string
@@ -83,6 +85,6 @@ func (j *job) listRemarks(remarks []remark) {
 	table := j.table("findings", data.HouseholdID, "check", "kwh_per_year", "in_words")
 	for _, r := range remarks {
 		table.Add(r.home.ID, r.check, r.kWh, r.words)
-		table.Links = append(table.Links, Link{Household: r.home.ID, Variable: r.variable})
+		table.Links = append(table.Links, Link{Household: r.home.ID, Variable: r.variable, At: r.at})
 	}
 }

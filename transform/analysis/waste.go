@@ -147,6 +147,9 @@ func (j *job) waste() error {
 	if err != nil {
 		return err
 	}
+	if remarks, err = j.addAppliances(remarks, perHome); err != nil {
+		return err
+	}
 	// One whose cost is unknown comes last.
 	slices.SortStableFunc(remarks, func(a, b remark) int { return cmp.Compare(b.kWh, a.kWh) })
 	j.listRemarks(remarks)

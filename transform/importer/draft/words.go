@@ -124,7 +124,7 @@ var clues = []struct {
 		`inverter|omvormer|wechselrichter|onduleur|\bmppt\b|\be (today|total|day)\b|\b[ep] ?(ac|pv)\b`)},
 	{production, anyOf(`produ[ckz]|produit|opwek|opgewekt|genera[tc]|erzeug|vyroba`)},
 	{use, anyOf(`verbr|gebruik|consum|consom|usage|\bused?\b|lever|deliver|forbruk|spotreb`)},
-	{net, anyOf(`\bgrid\b|\bnet(to|z)?\b|saldo`)},
+	{net, anyOf(`\bgrid\b|\bnet(to|z)?\b|saldo|\bmains\b|\baggregate\b|whole (house|home)`)},
 	{use, electricityWord},
 }
 

@@ -8,8 +8,10 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/transform/appliances"
 	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/internal/decision"
+	"github.com/etd-explorer/etd/tui/internal/load"
 	"github.com/etd-explorer/etd/tui/internal/pins"
 	"github.com/etd-explorer/etd/tui/internal/plot"
 	"github.com/etd-explorer/etd/tui/internal/screen"
@@ -24,6 +26,8 @@ type Plot struct {
 	// axis hides that of the source, which stops at the series' step.
 	axis timeline.Axis
 	fine fineView
+
+	appliances load.Latest[appliancesKey, *appliances.Home]
 
 	decisions *decision.Log
 	anchor    anchor
@@ -48,6 +52,7 @@ func (p *Plot) Request(screen.Size) {
 	if loaded, ok := p.loader.Current(); ok {
 		p.requestOverlays(loaded)
 		p.requestFine(loaded)
+		p.requestAppliances(loaded)
 	}
 }
 
@@ -72,6 +77,7 @@ func (p *Plot) Bindings() []screen.Binding {
 			{Keys: "O", Hint: "O delivered", Help: "overlay the values as delivered", Do: p.delivered.toggle},
 			{Keys: "w", Hint: "w weather", Help: "overlay the outdoor temperature", Do: p.weather.toggle},
 			{Keys: "K", Hint: "K unit", Help: "switch between kWh and kW", Do: func() { p.inPower = !p.inPower }},
+			{Keys: "i", Help: "show the home's appliances and their advice in full", Do: p.showAppliances},
 			{Keys: "space", Help: "start to mark a stretch, or drop the mark", Do: withScale(p.toggleMark)},
 			{Keys: "x", Hint: "x correct", Help: "correct the marked stretch, or the whole meter", Do: withScale(p.correct)},
 			{Keys: "enter", Hint: "enter rows", Help: "show the rows at the cursor", Do: p.enter},

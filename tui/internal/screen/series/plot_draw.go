@@ -46,7 +46,11 @@ func (p *Plot) Draw(area canvas.Area) {
 	}
 
 	heading, rest := inside.SplitAtRow(headingLines)
-	field, below := rest.SplitAtRow(rest.H - linesBelow - len(legends))
+	ofCycles := 0
+	if p.hasCycles() {
+		ofCycles = cycleLines
+	}
+	field, below := rest.SplitAtRow(rest.H - linesBelow - len(legends) - ofCycles)
 	besideTitle := p.drawHeading(heading.Pad(), chart)
 	chart.Draw(field)
 	if reason := p.whyEmpty(chart); reason != "" {
@@ -59,6 +63,10 @@ func (p *Plot) Draw(area canvas.Area) {
 	}
 	_, _, isMarked := p.marked(scale)
 	p.axis.OnMouse(rest.Sub(plot.Gutter, 0, scale.Columns(), field.H+1), scale, timeline.Pointing{KeepsZoom: isMarked})
+	if p.hasCycles() {
+		p.drawCycles(below.Row(0), below.Row(below.H-1), scale)
+		_, below = below.SplitAtRow(1)
+	}
 	p.drawBelow(below, chart, legends)
 }
 
