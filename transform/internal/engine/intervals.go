@@ -90,7 +90,7 @@ func (h *homeRun) startIntervals() {
 }
 
 // encodeComputed makes the chunks that some columns that are alike still need.
-// If a table at the home's own step lacks the first row, it also returns the chunk for that.
+// If it makes any, it also returns their chunk without the first row.
 func (h *homeRun) encodeComputed(alike []int, values []float64) (tail *store.Chunk) {
 	var names []string
 	for _, column := range alike {
@@ -104,17 +104,12 @@ func (h *homeRun) encodeComputed(alike []int, values []float64) (tail *store.Chu
 	isAtOwnStep := func(t intervalTotals) bool {
 		return t.interval.Step() == h.home.Grid.Step && h.pass.writes(t.interval.Households())
 	}
-	hasOwnStep := slices.ContainsFunc(h.totals.intervals, isAtOwnStep)
-	_, skipped := h.pass.Settings.Bins.Starts(h.home.Grid)
-	var whole *store.Chunk
-	switch {
-	case hasOwnStep && skipped == 1:
-		whole, tail = store.EncodeWithTail(values)
-	case len(names) > 0 && (hasOwnStep || h.pass.writes(data.Imputed) || h.pass.writes(data.Calculated)):
-		whole = store.Encode(store.Floats(values))
-	default:
+	isWritten := h.pass.writes(data.Imputed) || h.pass.writes(data.Calculated) ||
+		slices.ContainsFunc(h.totals.intervals, isAtOwnStep)
+	if len(names) == 0 || !isWritten {
 		return nil
 	}
+	whole, tail := store.EncodeWithTail(values)
 	for _, name := range names {
 		h.made.put(name, whole)
 	}
@@ -154,8 +149,10 @@ func (h *homeRun) resampleColumns(alike []int, values []float64, tail *store.Chu
 		// With all the rows, the calculated table's chunk serves.
 		if h.pass.writes(totals.interval.Households()) && (labels.Step != grid.Step || labels.Len != grid.Len) {
 			chunk := tail
-			if chunk == nil || labels.Step != grid.Step {
+			if labels.Step != grid.Step {
 				chunk = store.Encode(store.Floats(sums))
+			} else if tail == nil {
+				_, chunk = store.EncodeWithTail(values)
 			}
 			for _, column := range alike {
 				h.atInterval[totals.interval].put(h.resampled[column], chunk)

@@ -106,7 +106,8 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 		return nil
 	}
 	if h.meters[m].needsChunk && !isResampled {
-		h.made.put(m.Diff(), store.Encode(store.Floats(series.Filled)))
+		whole, _ := store.EncodeWithTail(series.Filled) // the same bytes as the calculate stage would make
+		h.made.put(m.Diff(), whole)
 	}
 	h.encodeReadings(m, series, s)
 	h.encodeFlags(m, series, touched, s)
