@@ -37,6 +37,15 @@ func (f *FineValues) Add(at Stamp, value float64, length time.Duration) {
 	}
 }
 
+// Grow makes room for a number of values more, and for their lengths if they have those.
+func (f *FineValues) Grow(count int, withLengths bool) {
+	f.Stamps = slices.Grow(f.Stamps, count)
+	f.Values = slices.Grow(f.Values, count)
+	if withLengths {
+		f.Lengths = slices.Grow(f.Lengths, count)
+	}
+}
+
 // Equal reports whether others are the same values at the same times.
 func (f *FineValues) Equal(other *FineValues) bool {
 	return slices.Equal(f.Stamps, other.Stamps) &&

@@ -66,18 +66,24 @@ func (s FineSelection) meansOf(name string, steps data.Grid) ([]float64, error) 
 	from := data.DayOf(steps.Start.Add(-2 * data.BaseStep))
 	to := data.DayOf(steps.At(steps.Len).Add(data.BaseStep))
 	var reader store.FineReader
+	days := slices.DeleteFunc(slices.Clone(s.days), func(day store.FineDay) bool {
+		return day.Start < from || day.Start > to || day.AllNull(name)
+	})
+	rows := 0
+	for _, day := range days {
+		rows += day.Len()
+	}
+	v := data.Describe(name)
 	var all data.FineValues
-	for _, day := range s.days {
-		if day.Start < from || day.Start > to {
-			continue
-		}
+	all.Grow(rows, v.Role == data.RoleFine)
+	for _, day := range days {
 		if err := reader.Read(day, name, &all); err != nil {
 			return nil, err
 		}
 	}
-	if v := data.Describe(name); v.Role == data.RoleReading {
+	if v.Role == data.RoleReading {
 		all = ratesOf(all, v.Meter)
-	} else if all.Lengths == nil {
+	} else if v.Role != data.RoleFine {
 		all = heldSinceLast(all)
 	}
 
@@ -100,6 +106,7 @@ func sinceLast(values data.FineValues, i int) time.Duration {
 
 // heldSinceLast lets each of a sensor's values stand for the time since the one before, as the home's table does.
 func heldSinceLast(moments data.FineValues) (held data.FineValues) {
+	held.Grow(len(moments.Stamps), true)
 	for i, at := range moments.Stamps {
 		if length := sinceLast(moments, i); length > 0 {
 			held.Add(at, moments.Values[i], length)
@@ -114,6 +121,7 @@ func ratesOf(readings data.FineValues, m data.Meter) (rates data.FineValues) {
 	// A gas meter passes an hour's use on in one telegram, so a leap is judged as an amount and not as a rate.
 	leap := data.Limits{}.PerStep(m, 15*time.Minute)
 	hasFallen := false
+	rates.Grow(len(readings.Stamps), true)
 	for i := 1; i < len(readings.Stamps); i++ {
 		rise := data.Round10(readings.Values[i] - readings.Values[i-1])
 		if length := sinceLast(readings, i); length > 0 && rise >= 0 && rise <= leap && !hasFallen {
