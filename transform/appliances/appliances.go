@@ -66,7 +66,7 @@ type Home struct {
 // slot is one step of a home's table.
 type slot struct {
 	start data.Stamp
-	// kW is the mean of household use. It is null if the slot is hidden.
+	// kW is the mean of household use. It means nothing if the slot is hidden.
 	kW     float64
 	hidden obstacle
 }
@@ -208,7 +208,7 @@ func (h *Home) Notes() (notes []string) {
 	}
 	for why, share := range h.hiddenShares() {
 		if obstacle(why) != none && share >= unnoticed {
-			notes = append(notes, fmt.Sprintf("cycles are missed in %.0f%% of the time, when %v", 100*share, obstacle(why)))
+			notes = append(notes, fmt.Sprintf("cycles may be missed in %.0f%% of the time, when %v", 100*share, obstacle(why)))
 		}
 	}
 	for _, kind := range Kinds() {

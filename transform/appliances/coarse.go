@@ -21,17 +21,19 @@ func (d *device) at(row int) float64 {
 	return d.kW[row]
 }
 
-// takeOutLoad takes a device that is known only per row out of the steps of a row, or reports that it cannot.
-// To take out its mean in a row in which it starts would leave a block that looks like an appliance.
+// takeOutLoad takes a device that is known only per row out of the steps of a row.
+// It reports false if it could only take out the mean, though that may leave a block that looks like an appliance.
 func takeOutLoad(kW []float64, before, mean, after float64) bool {
 	low, high := data.Extremes(kW)
 	switch {
 	case data.IsNull(mean):
+		data.Fill(kW, mean)
 		return false
 	case mean > idleKW && takeOutSwitch(kW, before, mean, after):
 	case mean <= idleKW, high-low <= steadyKW, math.Abs(mean-before) <= steadyKW, math.Abs(mean-after) <= steadyKW:
 		add(kW, -mean)
 	default:
+		add(kW, -mean)
 		return false
 	}
 	// A device that cycles within its rows looks steady in them, but then takes more than the home had.

@@ -11,7 +11,7 @@ import (
 
 const wattsPerKilowatt = 1000
 
-// use is a home's power without its PV and its metered devices. It is null where that is not known.
+// use is a home's power without its PV and its metered devices. It holds only in the rows that are not hidden.
 type use struct {
 	kW     []float64
 	starts data.Grid
@@ -93,8 +93,12 @@ func (m *meters) eachRow(u use, other *source, change func(kW, fine []float64, r
 		}
 		// Fine data may reach a part of a row beyond the table.
 		row := min(max(firstRow+i, 0), m.rows.Len-1)
-		u.hidden[i] = change(kW, fine, row)
-		if u.hidden[i] != none {
+		why := change(kW, fine, row)
+		if why != none {
+			u.hidden[i] = why
+		}
+		// A device spoils single rows, and a gap in each would break the cycles that run through them.
+		if why != none && why != byDevice {
 			data.Fill(kW, data.Null())
 		}
 	}

@@ -172,9 +172,10 @@ func (h made) compare(t *testing.T) (step time.Duration, seen, wrong float64) {
 	ticks := int(m.step / tick)
 	for i, kW := range u.kW {
 		sum, _ := data.Sum(household[i*ticks:][:ticks])
-		if !data.IsNull(kW) {
-			seen++
+		if data.IsNull(kW) || u.hidden[i/u.stepsPerRow()] != none {
+			continue
 		}
+		seen++
 		if math.Abs(kW-sum/float64(ticks)) > 0.3 {
 			wrong++
 		}
