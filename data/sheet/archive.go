@@ -134,7 +134,7 @@ func (u *unpacker) openMember(archive File, entry member, depth int) error {
 		return fmt.Errorf("%s: %q is a link, or a path that leaves the archive", archive.Name, name)
 	case size > u.bytes || size < 0:
 		return tooLarge(archive)
-	case entry.info.IsDir() || isLitter(name):
+	case entry.info.IsDir() || IsLitter(name):
 		u.bytes -= size // a tar has to be read past it
 		return nil
 	}

@@ -83,9 +83,9 @@ func listFolder(ctx context.Context, root string) (names []string, err error) {
 			return ctx.Err()
 		case err != nil:
 			return Blame(filepath.Join(root, name), err)
-		case name != "." && isLitter(name) && entry.IsDir():
+		case name != "." && IsLitter(name) && entry.IsDir():
 			return fs.SkipDir
-		case !entry.IsDir() && !isLitter(name):
+		case !entry.IsDir() && !IsLitter(name):
 			names = append(names, name)
 		}
 		return nil
@@ -93,7 +93,8 @@ func listFolder(ctx context.Context, root string) (names []string, err error) {
 	return names, err
 }
 
-func isLitter(name string) bool {
+// IsLitter reports a path with a hidden part, or one that macOS or Office has left behind.
+func IsLitter(name string) bool {
 	return slices.ContainsFunc(strings.Split(path.Clean(name), "/"), func(part string) bool {
 		return strings.HasPrefix(part, ".") || strings.HasPrefix(part, "~$") || part == "__MACOSX"
 	})

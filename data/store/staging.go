@@ -29,6 +29,9 @@ const (
 	removedSuffix = ".removed"
 )
 
+// LockName is the file whose lock a process holds while it writes, until it ends in any way.
+const LockName = "lock"
+
 // ErrLocked is the refusal of a second run on one folder.
 var ErrLocked = errors.New("another run or import is writing to this folder; wait for it to end")
 
@@ -81,7 +84,7 @@ func StageFolder(folder string) (*Staging, error) {
 		staging:  filepath.Join(side, stagingFolder),
 		ready:    filepath.Join(side, readyFolder),
 		replaced: filepath.Join(side, replacedFolder),
-		lock:     flock.New(filepath.Join(side, "lock"), flock.SetPermissions(0o666)),
+		lock:     flock.New(filepath.Join(side, LockName), flock.SetPermissions(0o666)),
 	}
 	locked, err := s.lock.TryLock()
 	if err != nil {
@@ -96,6 +99,17 @@ func StageFolder(folder string) (*Staging, error) {
 	}
 	return s, nil
 }
+
+// IsLocked reports whether a run, an import or a watch holds the lock in a folder of our own records.
+func IsLocked(side string) bool {
+	lock := flock.New(filepath.Join(side, LockName), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	isFree, unknown := lock.TryRLock()
+	return unknown == nil && !isFree
+}
+
+// IsImporting reports whether an import holds the mapped folder.
+func (f Folders) IsImporting() bool { return IsLocked(filepath.Join(f.Mapped, sideFolder)) }
 
 // startAfresh finishes what a killed run had committed, and drops what it had not.
 func (s *Staging) startAfresh() error {

@@ -7,17 +7,16 @@ package cluster
 import (
 	"cmp"
 	"context"
-	"crypto/tls"
-	"crypto/x509"
 	"errors"
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 	"time"
 
 	"go.temporal.io/sdk/client"
 	"go.temporal.io/sdk/log"
+
+	"github.com/etd-explorer/etd/transform/internal/tlsfiles"
 )
 
 // DefaultQueue is the task queue of a [Server] that names none.
@@ -66,7 +65,7 @@ func (s Server) dial(ctx context.Context) (client.Client, error) {
 		options.Credentials = client.NewAPIKeyStaticCredentials(s.APIKey)
 	}
 	if s.TLS || s.APIKey != "" || s.CA != "" || s.Certificate != "" {
-		config, err := s.tlsConfig()
+		config, err := tlsfiles.Config(s.CA, s.Certificate, s.Key)
 		if err != nil {
 			return nil, err
 		}
@@ -84,26 +83,4 @@ func (s Server) dial(ctx context.Context) (client.Client, error) {
 
 func (s Server) blame(err error) error {
 	return fmt.Errorf("the Temporal server at %s: %w", s.Address, err)
-}
-
-func (s Server) tlsConfig() (*tls.Config, error) {
-	config := &tls.Config{}
-	if s.CA != "" {
-		authorities, err := os.ReadFile(s.CA)
-		if err != nil {
-			return nil, err
-		}
-		config.RootCAs = x509.NewCertPool()
-		if !config.RootCAs.AppendCertsFromPEM(authorities) {
-			return nil, fmt.Errorf("%s has no certificate in PEM format", s.CA)
-		}
-	}
-	if s.Certificate != "" {
-		own, err := tls.LoadX509KeyPair(s.Certificate, s.Key)
-		if err != nil {
-			return nil, fmt.Errorf("%s and %s: %w", s.Certificate, s.Key, err)
-		}
-		config.Certificates = []tls.Certificate{own}
-	}
-	return config, nil
 }

@@ -205,7 +205,7 @@ func (x *index) reportAbsent() {
 		isOwnExport := len(j.homes) == 1 && slices.ContainsFunc(h.tracks, func(t *track) bool {
 			return j.Home != "" || t.from.byFileName || t.from.Home.Name != ""
 		})
-		suppliers[strings.ToLower(h.supplier)] = !isOwnExport
+		suppliers[strings.ToLower(h.supplier)] = !isOwnExport && j.streamOf(h) == nil
 	}
 	for _, id := range slices.Sorted(maps.Keys(x.byID)) {
 		row := x.byID[id]

@@ -21,6 +21,7 @@ func (j *job) stageFine(t *homeTable, all []*points) error {
 		return err
 	}
 	m := fineMerge{stored: stored.Days, delivered: delivered, policy: j.policyOf(t.id)}
+	m.isStream = j.streamOf(t.home) != nil
 	m.variables = slices.Clone(stored.Variables)
 	for _, p := range delivered {
 		m.variables = append(m.variables, p.variable)
@@ -49,8 +50,10 @@ type fineMerge struct {
 	stored    []store.FineDay
 	delivered []*finePoints
 
-	policy  Policy
-	changed bool
+	policy Policy
+	// isStream says that the delivery is from the same meter, so that its values fit between any others.
+	isStream bool
+	changed  bool
 
 	// Each day reuses these, since garbage beside a year of points would double an import's memory.
 	reader        store.FineReader
@@ -103,7 +106,12 @@ func (m *fineMerge) mergeDay(day data.Stamp) error {
 	for _, p := range m.delivered {
 		values := &m.values[slices.Index(m.variables, p.variable)]
 		p.takeDay(day, &m.taken)
-		overlayFine(values, &m.taken, m.policy, &m.merged)
+		if m.isStream {
+			m.merged.Truncate(0)
+			fillFine(values, 0, &m.taken, &m.merged)
+		} else {
+			overlayFine(values, &m.taken, m.policy, &m.merged)
+		}
 		m.changed = m.changed || !m.merged.Equal(values)
 		*values, m.merged = m.merged, *values
 	}

@@ -162,6 +162,7 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 		case data.IsNull(old):
 		case c.estimated[row] && !isEstimate:
 			adjust(measured, i)
+		case differ(v, old) && j.settlesCell(g, before, i):
 		case isRough && g.isAmounts() && v > old: // it covers more of the step
 		case isRough || !differ(v, old) || isEstimate && !c.estimated[row]:
 			known++

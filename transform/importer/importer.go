@@ -31,6 +31,8 @@ type Options struct {
 	// Limits are those of the default rules.
 	Limits data.Limits
 	Answers
+	// Streams describes those of the Files that are cut from a stream, by their path.
+	Streams map[string]*Stream
 	// DryRun reports what would happen, and changes nothing.
 	DryRun bool
 	// OnProgress, if set, is called from one goroutine at a time.

@@ -126,6 +126,10 @@ func (s *fileSearch) addMisfit(why error) {
 
 func (j *job) readFile(ctx context.Context, file sheet.File) error {
 	candidates := j.candidates(file.Name)
+	stream := j.Streams[file.Path]
+	if stream != nil {
+		candidates = stream.imports(j.Imports)
+	}
 	isWanted := file.Asked || candidates[0].Triggers != nil
 	passes := passesFor(candidates, file)
 	if passes == nil && isWanted {
@@ -153,7 +157,7 @@ func (j *job) readFile(ctx context.Context, file sheet.File) error {
 		search.addMisfit(errors.New("it is empty"))
 		return sheet.Blame(file.Name, search.misfit)
 	}
-	if info, err := os.Stat(file.Path); err == nil {
+	if info, err := os.Stat(file.Path); err == nil && stream == nil {
 		j.files = append(j.files, info)
 	}
 	j.report.PassedOver = append(j.report.PassedOver, search.unused...)

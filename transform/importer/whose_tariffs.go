@@ -129,7 +129,7 @@ func (j *job) nameTariffs(t *homeTable, all []*points) error {
 		earlier = cmp.Or(earlier, register1)
 	}
 	shown, firm := use.low()
-	low := cmp.Or(j.LowTariff, earlier, shown)
+	low := cmp.Or(j.LowTariff, earlier, j.streamOf(t.home).lowTariff(shown))
 	question := &Question{Flag: LowTariffFlag, Answers: "1 for a Dutch meter or 2 for a Belgian one"}
 	switch file := registers[0].parts[0].name; {
 	case low == "":

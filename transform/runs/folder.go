@@ -126,6 +126,11 @@ func (s Series) Read(folders store.Folders, number int) (*Record, error) {
 	return r, nil
 }
 
+// Remove deletes one record of a folder.
+func (s Series) Remove(folders store.Folders, number int) error {
+	return os.Remove(filepath.Join(folders.SideFolder(folder), s.nameOf(number)))
+}
+
 // Newest visits a folder's records from the last back, for as long as visit returns true.
 // The error names those that cannot be read.
 func (s Series) Newest(folders store.Folders, visit func(*Record) bool) error {
