@@ -58,6 +58,7 @@ func Run(ctx context.Context, config Config) error {
 	)
 	// Given the context, Bubble Tea would close its input while it is still reading that.
 	context.AfterFunc(ctx, program.Quit)
+	go m.keepLooking(working, program.Send)
 	_, err := program.Run()
 
 	leave(transform.ErrLeft)

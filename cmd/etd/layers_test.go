@@ -39,9 +39,10 @@ var libraryHomes = map[string][]string{
 	"github.com/apache/arrow/go/v17/parquet": {"data/internal/parquet", "data/store/storetest"},
 	"github.com/apache/arrow/go/v17/arrow":   {"data/internal/parquet", "data/query"},
 	"github.com/charmbracelet/bubbletea":     {"tui", "tui/internal/dialog"},
+	"github.com/eclipse/paho.mqtt.golang":    {"transform/watch"},
 	"github.com/guptarohit/asciigraph":       {"tui/internal/plot"},
 
-	"net/http": {"data/internal/web", "data/internal/knmi", "data/source", "data/source/sourcetest"},
+	"net/http": {"data/internal/web", "data/internal/knmi", "data/source", "data/source/sourcetest", "transform/notify"},
 }
 
 func TestImportsRunOneWay(t *testing.T) {

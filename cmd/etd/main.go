@@ -101,7 +101,7 @@ aggregate/, and may have settings in pipeline.yaml.`
 		analyseCommand(), backtestCommand(), checkCommand(), demoCommand(), exploreCommand(), exportCommand(),
 		faultsCommand(), featuresCommand(), fixCommand(), importCommand(), initCommand(), publishCommand(),
 		reportCommand(), runCommand(), runsCommand(), statusCommand(), summaryCommand(), verifyCommand(),
-		weatherCommand(), carpetCommand(), appliancesCommand(), workerCommand(),
+		weatherCommand(), carpetCommand(), appliancesCommand(), watchCommand(), workerCommand(),
 	)
 	forEachCommand(root, func(command *cobra.Command) {
 		command.Flags().SortFlags = false // a command's own come first

@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -36,9 +35,7 @@ version of etd. Start one worker on each machine: it uses all cores.`,
 		if len(args) > 0 {
 			worker.Root = args[0]
 		}
-		worker.Log = func(line string) {
-			printLine(command.OutOrStdout(), "%s %s", time.Now().Format(time.DateTime), line)
-		}
+		worker.Log = logTo(command.OutOrStdout())
 		return failed(temporal.server.Serve(command.Context(), worker))
 	}
 	temporal.register(command, "take work from")

@@ -19,6 +19,7 @@ import (
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/features"
 	"github.com/etd-explorer/etd/transform/importer"
+	"github.com/etd-explorer/etd/transform/notify"
 	"github.com/etd-explorer/etd/transform/tracking"
 )
 
@@ -38,6 +39,7 @@ type File struct {
 	Environments   component.Map[*Environment] `yaml:"environments,omitempty"`
 	Bill           *transform.Billing          `yaml:"bill,omitempty"`
 	MLflow         *tracking.Server            `yaml:"mlflow,omitempty"`
+	Notify         notify.Config               `yaml:"notify,omitempty"`
 	features.Steps `yaml:",inline"`
 
 	// Path is where the file is, or would be if Exists is false.

@@ -51,6 +51,12 @@ assertions:
 #           handlers: [RemoveFailedValues, RecordQualityResults]
 #           apply_to: Zon-opwekTotaal
 
+# Whom 'etd watch' tells of a failed run, a file that is set aside, a silent home or a new proven fault.
+# notify:
+#   webhook: ${ETD_WEBHOOK}
+#   command: [./page-me.sh]
+#   silent_after: 2 days
+
 # Other settings for the same input. 'etd run --env trial' writes to aggregate-trial.
 # environments:
 #   trial:

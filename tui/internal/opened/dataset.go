@@ -4,12 +4,14 @@ package opened
 import (
 	"context"
 	"errors"
+	"sync/atomic"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/dataset"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/pipeline"
+	"github.com/etd-explorer/etd/transform/watch"
 	"github.com/etd-explorer/etd/tui/internal/load"
 )
 
@@ -25,6 +27,10 @@ type Dataset struct {
 	generation int
 	opening    load.Latest[int, *audit.Audit]
 	triage     triage
+
+	// Unlike all else, these are also used in the background.
+	seen  atomic.Pointer[sight]
+	watch atomic.Pointer[watch.Status]
 }
 
 // New returns a dataset that is not yet open. Changed is called whenever its homes or their triage change.
@@ -60,7 +66,7 @@ func (d *Dataset) isSettled() bool {
 func (d *Dataset) Request() {
 	ws := *d.workspace
 	earlier := d.Audit
-	d.opening.Need(d.loop, d.generation, func(context.Context) (*audit.Audit, error) { return open(ws, earlier) })
+	d.opening.Need(d.loop, d.generation, func(context.Context) (*audit.Audit, error) { return d.open(ws, earlier) })
 
 	a, ok := d.opening.Current()
 	if !ok || a == d.Audit {
@@ -79,8 +85,9 @@ func (d *Dataset) Request() {
 }
 
 // open takes over what an earlier audit, which may be nil, has found.
-func open(ws pipeline.Workspace, earlier *audit.Audit) (*audit.Audit, error) {
+func (d *Dataset) open(ws pipeline.Workspace, earlier *audit.Audit) (*audit.Audit, error) {
 	ws, err := ws.Resolve()
+	d.seen.Store(sightOf(ws.Options.Folders))
 	if err != nil {
 		return nil, err
 	}

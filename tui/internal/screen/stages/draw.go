@@ -37,7 +37,7 @@ func (s *Screen) Draw(area canvas.Area) {
 	rows, below := inside.SplitAtRow(heading + transform.NumStages)
 	s.drawTable(stagesPane, rows, rows, s.stageColumns(inside.W), transform.NumStages, nil)
 	below.Pad().Pad().Paragraph(themes.Muted, remarks)
-	s.drawLog(lower)
+	s.drawLog(s.drawWatch(lower))
 }
 
 // drawTable draws a pane's table. Open is for a second click, and may be nil.

@@ -94,6 +94,7 @@ func (s *Screen) Bindings() []screen.Binding {
 			{Keys: "enter", Hint: "enter open/run", Help: enterHelp, Do: s.enter},
 			s.MethodKey().Hinted("M method"),
 		},
+		s.watchOptions(),
 		s.options(),
 		s.shortcuts,
 		[]screen.Binding{s.jobs.CancelKey().Hinted("ctrl+x cancel")},
