@@ -61,17 +61,19 @@ func TestTheDemoOfAppliances(t *testing.T) {
 	t.Chdir(t.TempDir())
 	says(t, 0, "demo . --no-ui --appliances --days 35")
 	var document struct {
-		Cycles, Appliances []map[string]any
+		Appliances []struct{ Appliance string }
+		Advice     []struct{ Check string }
 	}
 	storetest.Must(t, json.Unmarshal([]byte(says(t, 0, "appliances --json")), &document))
-	if len(document.Cycles) == 0 || len(document.Appliances) == 0 {
-		t.Errorf("it finds %+v", document)
+	const planted = "{[{washing_machine} {dishwasher} {tumble_dryer} {fridge}] [{thirsty dryer} {hot washes}]}"
+	if got := fmt.Sprint(document); got != planted {
+		t.Errorf("it finds %s", got)
 	}
 	says(t, 0, "analyse appliances", "10s steps", "washing_machine", "2023-02-05 01:00+01:00")
 	says(t, 0, "analyse appliances --from 2023-01-11 --to 2023-01-20", " 10.0", "under 28 days")
 	says(t, 2, "analyse appliances --day-type weekend", "takes no type of day")
 	says(t, 0, "analyse waste --day-type weekend", "no advice on appliances")
-	says(t, 0, "analyse waste", "of the 1 home checked")
+	says(t, 0, "analyse waste", "2 findings in 1 of the 1 home checked", "wash at 40 °C (medium confidence")
 
 	// Another demo leaves none of its fine data behind.
 	says(t, 0, "demo . --no-ui --households 1 --days 1")

@@ -53,7 +53,8 @@ func TestAdvice(t *testing.T) {
 		"a dishwasher":      {living(40, 0.1, using(Dishwasher, 1.6)), "thirsty dishwasher 290 medium"}, // 365 × 0.8
 		"a dryer":           {living(40, 0.1, using(TumbleDryer, 3)), "thirsty dryer 550 medium"},       // 365 × 1.5
 		"a fridge":          {living(40, 0.1, using(Fridge, 1.2)), "thirsty fridge 220 medium"},         // 365 × 0.6
-		"standby":           {living(400, 0.25), "standby 1800 medium"},                                 // 8,760 × 0.2
+		"a sure dryer":      {living(400, 0.1, Cycle{Kind: TumbleDryer, KWh: 4, Sure: 1}), "thirsty dryer 730 medium"},
+		"standby":           {living(400, 0.25), "standby 1800 medium"}, // 8,760 × 0.2
 		"hidden afternoons": {sunny, "thirsty fridge 220 low, hot washes 150 low"},
 	} {
 		var got []string

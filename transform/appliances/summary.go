@@ -81,8 +81,12 @@ func (h *Home) summarise(cycles []Cycle) Summary {
 		s.KWhPerYear = rough(total / days * daysPerYear)
 	}
 	s.Confidence = h.confidence(s.Sure)
-	if len(cycles) < fewestCycles {
+	isUnproven := s.Kind == TumbleDryer || s.Kind == Car // no real home with their meters was there to score them on
+	switch {
+	case len(cycles) < fewestCycles:
 		s.Confidence = Low
+	case isUnproven && s.Confidence == High:
+		s.Confidence = Medium
 	}
 	return s
 }
