@@ -80,20 +80,20 @@ func (h *Home) adviseOn(s Summary) Advice {
 	case s.Kind == Dishwasher && s.KWhPerCycle > thirstyDishwasherKWh:
 		return Advice{
 			Check:      "thirsty dishwasher",
-			KWhPerYear: s.KWhPerYear * (1 - ecoDishwasherKWh/s.KWhPerCycle),
+			KWhPerYear: s.unrounded * (1 - ecoDishwasherKWh/s.KWhPerCycle),
 			Words: fmt.Sprintf("its dishwasher takes %.1f kWh a cycle; the eco programme of a new one takes about %v",
 				s.KWhPerCycle, ecoDishwasherKWh),
 		}
 	case s.Kind == TumbleDryer && s.KWhPerCycle > thirstyDryerKWh:
 		return Advice{
 			Check:      "thirsty dryer",
-			KWhPerYear: s.KWhPerYear * savedByNew,
+			KWhPerYear: s.unrounded * savedByNew,
 			Words:      fmt.Sprintf("its dryer takes %.1f kWh a cycle; one with a heat pump takes half", s.KWhPerCycle),
 		}
 	case s.Kind == Fridge && s.KWhPerYear > thirstyFridgeKWhPerYear:
 		return Advice{
 			Check:      "thirsty fridge",
-			KWhPerYear: s.KWhPerYear * savedByNew,
+			KWhPerYear: s.unrounded * savedByNew,
 			Words: fmt.Sprintf("its fridges and freezers take %s kWh a year; if they are old, new ones take half",
 				data.Amount(s.KWhPerYear)),
 		}

@@ -31,6 +31,9 @@ type Summary struct {
 	Confidence Confidence
 	// Last is the latest of the cycles.
 	Last Cycle
+
+	// unrounded is the kWh a year that savings are reckoned from.
+	unrounded float64
 }
 
 // Confidence is low, medium or high.
@@ -78,7 +81,8 @@ func (h *Home) summarise(cycles []Cycle) Summary {
 	s.KWhPerCycle = median(kWh)
 	if h.hasEnoughDays() {
 		total, _ := data.Sum(kWh)
-		s.KWhPerYear = rough(total / days * daysPerYear)
+		s.unrounded = total / days * daysPerYear
+		s.KWhPerYear = rough(s.unrounded)
 	}
 	s.Confidence = h.confidence(s.Sure)
 	isUnproven := s.Kind == TumbleDryer || s.Kind == Car // no real home with their meters was there to score them on
