@@ -49,16 +49,26 @@ func (j *job) streamOf(h *home) *Stream {
 	return j.Streams[h.tracks[0].from.file.Path]
 }
 
-// settlesCell reports whether a stream knows a reading better than the table does. The last reading of
-// each import stands in for the end of its step, until later rows tell what the meter showed then.
+// settlesCell reports whether a delivery knows a reading better than the table does. The last reading of
+// an import stands in for the end of its step, until later rows tell what the meter showed then.
 func (j *job) settlesCell(g *placed, before []float64, i int) bool {
-	s := j.streamOf(g.home)
-	if s == nil || g.kind != kindReadings {
+	if g.kind != kindReadings {
 		return false
+	}
+	s := j.streamOf(g.home)
+	if s == nil {
+		return endsRun(before, i) && g.cells[i] > before[i] && g.hasReadingBefore(i, before[i])
 	}
 	if !s.CompleteFrom.IsZero() && !j.Clock.UTC(g.grid.At(i)).Time().Before(s.CompleteFrom) {
 		return true
 	}
 	// Late rows that fill a hole also settle its edges.
 	return endsRun(before, i) && !endsRun(g.cells, i)
+}
+
+// hasReadingBefore reports whether the step that ends at a row has a reading inside it, as in a log that has grown.
+func (g *placed) hasReadingBefore(row int, reading float64) bool {
+	from, _ := slices.BinarySearch(g.Stamps, g.grid.At(row-1)+1)
+	to, _ := slices.BinarySearch(g.Stamps, g.grid.At(row))
+	return slices.Contains(g.values()[from:to], reading)
 }

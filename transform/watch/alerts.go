@@ -154,13 +154,15 @@ func (w *watcher) reportSilence(now time.Time) {
 		if !isWatched {
 			continue
 		}
+		_, isTold := slices.BinarySearch(told, strconv.FormatInt(home.ID, 10))
 		usual := silentFiles
 		if received, isStreamed := w.lastTelegramOf(home); isStreamed {
 			usual = silentStream
-			heard = slices.MaxFunc([]time.Time{heard, received}, time.Time.Compare)
+			if isTold || !received.IsZero() { // the later import of its last telegrams is no sign of life
+				heard = received
+			}
 		}
 		limit := cmp.Or(time.Duration(w.Workspace.File.Notify.SilentAfter), usual)
-		_, isTold := slices.BinarySearch(told, strconv.FormatInt(home.ID, 10))
 		hasCaughtUp := now.Sub(w.started) > min(limit, catchUpTime)
 		if now.Sub(heard) > limit && (isTold || hasCaughtUp) {
 			silent = append(silent, home.ID)

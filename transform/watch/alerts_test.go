@@ -75,6 +75,28 @@ func TestASilentHomeIsToldOnceUntilItIsBack(t *testing.T) {
 	r.wantTold(notify.HomeSilent, 2)
 }
 
+func TestNeitherALateImportNorARetainedTelegramEndsASilence(t *testing.T) {
+	all := storetest.Telegrams(1, monday, 10*time.Second, 21)
+	r := newRig(t, "")
+	r.receive("p1", all[:10]...)
+	r.flush(t.Context())
+	r.receive("p1", all[10:20]...)
+	r.reportSilence(time.Now().Add(time.Hour))
+	r.wantTold(notify.HomeSilent, 1)
+
+	r.restart()
+	r.receive("p1", all[19])
+	r.flush(t.Context())
+	r.reportSilence(time.Now())
+	r.reportSilence(time.Now().Add(time.Hour))
+	r.wantTold(notify.HomeSilent, 1)
+
+	r.receive("p1", all[20])
+	r.reportSilence(time.Now())
+	r.reportSilence(time.Now().Add(time.Hour))
+	r.wantTold(notify.HomeSilent, 2)
+}
+
 func TestAFaultIsNewOnlyIfItIsProvenAndOverlapsNoKnownOne(t *testing.T) {
 	r := newRig(t, "")
 	r.pass(0)

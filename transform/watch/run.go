@@ -3,7 +3,6 @@ package watch
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data/parallel"
@@ -91,7 +90,7 @@ func (w *watcher) logRun(report *transform.Report, reason runReason) {
 	case reason == forTelegrams:
 		w.log("ran the pipeline: " + lines[len(lines)-1])
 	default:
-		w.logDetails("ran the pipeline", slices.Concat(lines, report.MainFindings()))
+		w.logDetails("ran the pipeline", lines)
 	}
 }
 

@@ -44,7 +44,7 @@ type spool struct {
 
 type topicState struct {
 	isWaiting bool
-	// latest is the meter's time in its newest telegram, and heard is when that came.
+	// latest is the meter's time in its last telegram, and heard is when that came.
 	latest, heard time.Time
 }
 
@@ -129,7 +129,7 @@ func (s *spool) add(topic string, telegrams []sheet.Telegram) error {
 	state := s.topics[topic]
 	s.markWaiting(state)
 	for _, telegram := range telegrams {
-		if telegram.Time.After(state.latest) { // a retained one comes again with each connection
+		if !telegram.Time.Equal(state.latest) { // a retained one comes again with each connection
 			state.latest = telegram.Time
 			state.heard = time.Now()
 		}

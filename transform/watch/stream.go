@@ -116,7 +116,7 @@ func (w *watcher) importTopics(ctx context.Context, topics []string) error {
 		case len(b.fresh) == 0:
 			err = w.stream.spool.settle(b, b.tail)
 		case len(b.tail)+len(b.fresh) < leastTelegrams:
-			w.log(fmt.Sprintf("%s has its first telegram, and becomes a home at %d", topic, leastTelegrams))
+			w.log(fmt.Sprintf("%s becomes a home once it has %d telegrams", topic, leastTelegrams))
 		case hasTwoMeters(b.all()):
 			err = w.setTelegramsAside(b, errors.New("several meters publish on it; give each home a topic of its own"))
 		default:

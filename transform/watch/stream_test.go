@@ -75,6 +75,15 @@ func TestAStreamGivesTheFilesOfABatchWhereverItIsCut(t *testing.T) {
 	}
 }
 
+func TestALogThatGrowsInTheInboxGivesTheFilesOfABatch(t *testing.T) {
+	all := storetest.Telegrams(1, monday, 10*time.Second, 200)
+	r := newRig(t, "")
+	for _, count := range []int{35, 40, 130, 200} {
+		r.deliver("anna.txt", strings.Join(all[:count], ""))
+	}
+	r.wantAsBatch("anna", all)
+}
+
 func TestLateTelegramsFillTheirHoleAndAReplayChangesNothing(t *testing.T) {
 	all := storetest.Telegrams(1, monday, 10*time.Second, 900)
 	r := newRig(t, "")
