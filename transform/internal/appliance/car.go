@@ -15,7 +15,10 @@ const (
 
 // charges returns the times that a car charges: a large, level load for hours, which comes back at the same power.
 func (h *home) charges() (runs []run) {
-	const once, again = 0.5, 0.9 // how sure a charge is without and with another at its power
+	const (
+		once  = 0.5 // how sure a charge is on its own
+		again = 0.9 // and with another at its power
+	)
 	var blocks []block
 	for _, rise := range h.edges {
 		if rise.kW < leastChargerKW || len(blocks) > 0 && rise.at < blocks[len(blocks)-1].to {

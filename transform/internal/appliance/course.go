@@ -62,7 +62,11 @@ func teaches(example, c *candidate) bool {
 
 // otherDrum is how far the drum's course is from those of the nearest likely washes, in tenths.
 func (s *season) otherDrum(c *candidate) float64 {
-	const nearest, likelyFrom, unknown = 3, 0.4, 0.2 // unknown stands in for each wash that is lacking
+	const (
+		nearest    = 3   // washes
+		likelyFrom = 0.4 // their least chance
+		unknown    = 0.2 // stands in for each wash that is lacking
+	)
 	own := s.home.courseOf(c).drum
 	var distances []float64
 	for _, e := range s.examples {

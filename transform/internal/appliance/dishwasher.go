@@ -12,26 +12,26 @@ var dishwasher = machine{
 	kind:    Dishwasher,
 	propose: proposeDishes,
 	clues: []evidence[*home]{
-		{"any pair", 3.5, always[*home]},
-		{"short first block", -2.2, func(_ *home, c *candidate) float64 { return ramp(c.first.minutes(), 8, 3) }},
-		{"short last block", -9.8, func(_ *home, c *candidate) float64 { return ramp(c.last.minutes(), 9, 3) }},
-		{"uneven blocks", -1.7, unevenBlocks},
-		{"short pause", -0.9, func(_ *home, c *candidate) float64 { return ramp(c.pause(), 10, 3) }},
-		{"long pause", -4.2, func(_ *home, c *candidate) float64 { return ramp(c.pause(), 40, 110) }},
-		{"weak heater", -4.4, weakHeater},
+		{"any pair", 3.8, always[*home]},
+		{"short first block", -2.8, func(_ *home, c *candidate) float64 { return ramp(c.first.minutes(), 8, 3) }},
+		{"short last block", -9.4, func(_ *home, c *candidate) float64 { return ramp(c.last.minutes(), 9, 3) }},
+		{"uneven blocks", -1.4, unevenBlocks},
+		{"short pause", -1.5, func(_ *home, c *candidate) float64 { return ramp(c.pause(), 10, 3) }},
+		{"long pause", -4.1, func(_ *home, c *candidate) float64 { return ramp(c.pause(), 40, 110) }},
+		{"weak heater", -4.6, weakHeater},
 		{"strong heater", -2.1, strongHeater},
-		{"ragged blocks", -1.6, raggedBlocks},
+		{"ragged blocks", -1.7, raggedBlocks},
 		{"drum after", -4.9, func(h *home, c *candidate) float64 { return h.drumming(c.last.to, c.last.to+30) }},
 		{"restless before", 1.4, func(h *home, c *candidate) float64 { return h.drummingBefore(c.first) }},
 		{"more heating", -0.8, moreHeating},
-		{"thermostat", -3.1, thermostat},
+		{"thermostat", -2.2, thermostat},
 	},
 	lessons: []evidence[*season]{
-		{"any pair", 3.2, always[*season]},
+		{"any pair", 2.6, always[*season]},
 		{"clues", 0.7, byClues},
-		{"own heater", 1, (*season).ownHeater},
-		{"kin", 1.9, (*season).kin},
-		{"timer", 0.7, (*season).timer},
+		{"own heater", 1.1, (*season).ownHeater},
+		{"kin", 1.5, (*season).kin},
+		{"timer", 0.9, (*season).timer},
 	},
 	alike:   func(a, b *candidate) float64 { return blocksAlike(a, b) * pauseAlike(a, b) },
 	hidden:  hiddenDishes,
@@ -45,7 +45,10 @@ const (
 )
 
 func proposeDishes(h *home) (candidates []*candidate) {
-	const shortestPause, longestPause = 2, 120 // minutes
+	const (
+		shortestPause = 2 // minutes
+		longestPause  = 120
+	)
 	heatsWater := func(b block) bool { return b.kW > 1 && b.kW < 3.4 && b.minutes() > 3 && b.minutes() < 45 }
 	for _, first := range h.heating {
 		if !heatsWater(first) {
@@ -88,7 +91,10 @@ func moreHeating(h *home, c *candidate) float64 {
 
 // thermostat counts the sides on which the heater goes on after about the same pause, as a programme's does not.
 func thermostat(h *home, c *candidate) float64 {
-	const slack, longestBlock = 0.4, 45
+	const (
+		slack        = 0.4 // as a share of the pause
+		longestBlock = 45  // minutes
+	)
 	reach := (1 + slack) * c.pause()
 	count := 0.0
 	for _, b := range h.like(c.kW(), c.first.from-reach-longestBlock, c.last.to+reach) {
@@ -117,7 +123,10 @@ func (c *candidate) pauseSlack() float64 { return 2 + 0.04*c.pause() }
 
 // timer is the log of how much oftener such blocks have this very pause than they would by chance.
 func (s *season) timer(c *candidate) float64 {
-	const byChance, doubt = 0.15, 0.3
+	const (
+		byChance = 0.15 // the share of pauses that agree without a timer
+		doubt    = 0.3  // pairs
+	)
 	timed := 0.0
 	all := 0.0
 	for _, peer := range s.peers {
@@ -132,7 +141,10 @@ func (s *season) timer(c *candidate) float64 {
 
 // hiddenDishes finds the home's usual programme where only one of its blocks stands clear of other loads.
 func hiddenDishes(s *season, sure []*candidate) (found []*candidate) {
-	const leastRepeats, chance = 2, 0.6
+	const (
+		leastRepeats = 2    // of the usual programme
+		chance       = 0.78 // of such a cycle
+	)
 	repeats := func(c *candidate) (sum float64) {
 		for _, other := range sure {
 			sum += s.alike(c, other)
@@ -172,7 +184,10 @@ func (h *home) mayHold(b block, slack float64) bool {
 }
 
 func measureDishes(h *home, chosen []*candidate) (runs []run) {
-	const ownHeater, filling = 0.05, 3 // a closer fit than sameHeater, and minutes
+	const (
+		ownHeater = 0.05 // a closer fit than sameHeater
+		filling   = 3    // minutes
+	)
 	for _, c := range chosen {
 		own := []block{c.first, c.last}
 		for _, b := range h.like(c.kW(), c.from, c.to) {

@@ -30,10 +30,11 @@ func (h *home) dryings() (runs []run) {
 // repeatedDryings keeps those of a load that shows a dryer's signs most times, and runs no oftener than laundry.
 func (h *home) repeatedDryings(all []drying) (runs []run) {
 	const (
-		leastShare              = 0.5
-		leastPerDay, mostPerDay = 0.1, 2.0
-		sameDryer               = 0.15
-		afterWash               = 180.0 // minutes
+		leastShare  = 0.5
+		leastPerDay = 0.1
+		mostPerDay  = 2.0
+		sameDryer   = 0.15
+		afterWash   = 180.0 // minutes
 	)
 	for _, d := range all {
 		around := d.widened(3 * week)
@@ -68,11 +69,12 @@ func (h *home) repeatedDryings(all []drying) (runs []run) {
 // heaterDryings returns the stretches in which one heater is on most of the time, for as long as a load takes.
 func (h *home) heaterDryings() (all []drying) {
 	const (
-		leastKW           = 1.2
-		warmingUp         = 8.0 // minutes before a thermostat first cuts out
-		longestPause      = 4.0
-		shortest, longest = 20.0, 200.0
-		leastDuty         = 0.6
+		leastKW      = 1.2
+		warmingUp    = 8.0 // minutes before a thermostat first cuts out
+		longestPause = 4.0
+		shortest     = 20.0  // minutes
+		longest      = 200.0 // minutes
+		leastDuty    = 0.6
 	)
 	end := 0.0
 	for _, first := range h.heating {
@@ -147,7 +149,11 @@ func (h *home) reverses(b block) bool {
 
 // coolDown returns the minutes in which the drum turns on with cold air after the heating, if it does.
 func (h *home) coolDown(heating span) (b block, cools bool) {
-	const leastKW, mostKW, longest = 0.09, 0.4, 20.0
+	const (
+		leastKW = 0.09 // of the drum's motor
+		mostKW  = 0.4
+		longest = 20.0 // minutes
+	)
 	turning := h.level(heating.to+h.step, heating.to+3, 0.5)
 	aboveBefore := turning - h.level(heating.from-4, heating.from-h.step, 0.5)
 	for at := heating.to + 3; at < heating.to+longest && aboveBefore > leastKW/2 && aboveBefore < mostKW; at++ {
@@ -163,8 +169,12 @@ var heatPumps = loads{leastKW: 0.28, mostKW: 0.9, slopeKW: 0.06, longest: 260}
 
 // heatPumpDryings returns the long plateaus of some hundred watts. Their sign is a steady climb as the air warms.
 func (h *home) heatPumpDryings() (all []drying) {
-	const shortest, leastClimb, mostClimb = 60.0, 0.15, 0.9
-	edges := heatPumps.edges(h.smooth, h.step)
+	const (
+		shortest   = 60.0 // minutes
+		leastClimb = 0.15 // in the first hour, as a share of the power at the start
+		mostClimb  = 0.9
+	)
+	edges := h.clearEdges(heatPumps)
 	end := 0.0
 	for i, rise := range edges {
 		if rise.at < end || rise.kW < 0 || rise.kW > heatPumps.mostKW {

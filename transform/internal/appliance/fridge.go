@@ -22,11 +22,11 @@ type pairing struct {
 // A home has several, which overlap, so the repeats decide which rise belongs to which fall.
 func (h *home) coolings() (runs []run) {
 	const (
-		leastSupport = 2.0
-		evenSupport  = 5.0 // at which half of the runs are true
+		leastSupport = 1.3
+		evenSupport  = 2.2 // at which half of the runs are true
 		surestRun    = 0.85
 	)
-	edges := compressors.edges(h.smooth, h.step)
+	edges := h.clearEdges(compressors)
 	used := make([]bool, len(edges))
 	all := h.pairings(edges)
 	for _, within := range h.parts(2 * day) {
@@ -86,8 +86,9 @@ func (h *home) pairings(edges []edge) (all []pairing) {
 // countSupport counts the pairings in cells of power and length, and gives each those in and around its cell.
 func countSupport(all []pairing, days float64) {
 	const (
-		cellOfKW, cellOfLength = 0.17, 0.11 // as logs
-		usualLength            = 15.0       // minutes. Longer runs are fewer, so each repeat counts for more
+		cellOfKW     = 0.17 // as a log
+		cellOfLength = 0.11 // as a log
+		usualLength  = 15.0 // minutes. Longer runs are fewer, so each repeat counts for more
 	)
 	type cell struct{ kW, length int }
 	cellOf := func(p pairing) cell {

@@ -73,7 +73,10 @@ func (h *home) plateaus(paired []block) (blocks []block) {
 
 // height returns a block's power. Where its edges disagree, the level of its top above its two sides decides.
 func (h *home) height(b block) float64 {
-	const agree, shortest = 0.05, 3
+	const (
+		agree    = 0.05 // misfit
+		shortest = 3    // minutes
+	)
 	if b.misfit < agree || b.minutes() < shortest {
 		return b.kW
 	}
@@ -125,4 +128,18 @@ func (h *home) follow(rise edge, longest float64) span {
 		end++
 	}
 	return span{rise.at, float64(end) * h.step}
+}
+
+// clearEdges returns the switches of small loads that stand out from the home's usual change from step to step.
+func (h *home) clearEdges(l loads) []edge {
+	const (
+		sample     = 5000 // steps
+		aboveNoise = 2.5  // times the median change
+	)
+	changes := []float64{0}
+	for row := 1; row < len(h.kW); row += 1 + len(h.kW)/sample {
+		changes = append(changes, math.Abs(h.kW[row]-h.kW[row-1]))
+	}
+	l.leastKW = max(l.leastKW, aboveNoise*median(changes))
+	return l.edges(h.smooth, h.step)
 }

@@ -22,7 +22,7 @@ type machine struct {
 	lessons []evidence[*season]
 	alike   func(a, b *candidate) float64                   // 1 for one programme of one machine, down to 0
 	hidden  func(s *season, sure []*candidate) []*candidate // cycles under other loads. It may be nil
-	clear   float64                                         // the chance that some cycle reaches in a home that has the machine
+	clear   float64                                         // the chance that one of a real machine's cycles reaches
 	measure func(h *home, chosen []*candidate) []run
 }
 

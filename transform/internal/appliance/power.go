@@ -144,7 +144,10 @@ func (p *power) meanKW(from, to float64) float64 {
 // drumming returns how restless the power is between two minutes. A few steps of doubt keep a window that is
 // mostly hidden from counting as either still or restless.
 func (p *power) drumming(from, to float64) float64 {
-	const doubtSteps, undecided = 2, 0.35
+	const (
+		doubtSteps = 2
+		undecided  = 0.35 // between a still house and a drum
+	)
 	sum, count := p.drum.between(p.row(from), p.row(max(from, to)))
 	return (sum + doubtSteps*undecided) / (count + doubtSteps)
 }

@@ -36,6 +36,7 @@ type season struct {
 	*machine
 	home       *home
 	within     span
+	weeks      float64 // that have readings
 	candidates []*candidate
 	peers      []*candidate // an even sample of the candidates
 	examples   []*candidate // the likeliest by their clues
@@ -43,7 +44,7 @@ type season struct {
 }
 
 func (m *machine) newSeason(h *home, within span, candidates []*candidate) *season {
-	s := &season{machine: m, home: h, within: within}
+	s := &season{machine: m, home: h, within: within, weeks: h.known(within.from, within.to) / week}
 	for _, c := range candidates {
 		if !within.holds(c.first.from) {
 			continue
@@ -93,8 +94,7 @@ func (s *season) hasMachine(cycles []*candidate) bool {
 		clearest = max(clearest, c.chance)
 	}
 	// A day holds no repeats that could make a cycle clear.
-	weeks := s.home.known(s.within.from, s.within.to) / week
-	return clearest >= 0.5+(s.clear-0.5)*min(1, weeks) && expected >= leastCyclesAWeek*weeks
+	return clearest >= 0.5+(s.clear-0.5)*min(1, s.weeks) && expected >= leastCyclesAWeek*s.weeks
 }
 
 // trust is how much an example counts. A doubtful one counts for little.
@@ -123,8 +123,9 @@ func (s *season) ownHeater(c *candidate) float64 {
 // kin is the log of the mean chance of the candidate's look-alikes. It lifts a cycle whose clues were hidden this
 // time, and sinks the one time that an oven looked like a machine.
 func (s *season) kin(c *candidate) float64 {
-	const strangerChance = 0.1 // counts as one look-alike, for a candidate that has none
-	sum := strangerChance
+	// One look-alike is supposed. Over weeks it is a doubtful one, as a machine would have had real ones.
+	const strangerChance = 0.1
+	sum := c.chance + (strangerChance-c.chance)*min(1, s.weeks)
 	count := 1.0
 	for _, peer := range s.peers {
 		if !peer.overlaps(c.span) {

@@ -12,32 +12,32 @@ var washer = machine{
 	kind:    WashingMachine,
 	propose: proposeWashes,
 	clues: []evidence[*home]{
-		{"any block", -3.5, always[*home]},
-		{"short block", -5.3, func(_ *home, c *candidate) float64 { return ramp(math.Log2(c.first.minutes()), 3, 0.5) }},
-		{"long block", -1.3, func(_ *home, c *candidate) float64 { return ramp(c.first.minutes(), 20, 45) }},
+		{"any block", -3.7, always[*home]},
+		{"short block", -5.7, func(_ *home, c *candidate) float64 { return ramp(math.Log2(c.first.minutes()), 3, 0.5) }},
+		{"long block", -1.5, func(_ *home, c *candidate) float64 { return ramp(c.first.minutes(), 20, 45) }},
 		{"weak heater", -2.9, weakHeater},
-		{"strong heater", -3, strongHeater},
-		{"ragged block", -1.2, func(h *home, c *candidate) float64 { return ramp(h.ragged(c.first), 0.02, 0.15) }},
-		{"heats on", -1.7, heatsOn},
-		{"dishwasher's", -3.5, func(h *home, c *candidate) float64 { return during(h.dishes, c.first.span) }},
-		{"drum first", 1.4, func(h *home, c *candidate) float64 { return h.drumming(c.from, c.first.from) }},
-		{"drum throughout", 3.5, func(h *home, c *candidate) float64 { return h.drumming(c.first.to, c.to) }},
-		{"drum unbroken", 2.1, drumUnbroken},
+		{"strong heater", -2.6, strongHeater},
+		{"ragged block", -1.4, func(h *home, c *candidate) float64 { return ramp(h.ragged(c.first), 0.02, 0.15) }},
+		{"heats on", -1.6, heatsOn},
+		{"dishwasher's", -2.9, func(h *home, c *candidate) float64 { return during(h.dishes, c.first.span) }},
+		{"drum first", 1.6, func(h *home, c *candidate) float64 { return h.drumming(c.from, c.first.from) }},
+		{"drum throughout", 4.2, func(h *home, c *candidate) float64 { return h.drumming(c.first.to, c.to) }},
+		{"drum unbroken", 1.6, drumUnbroken},
 		{"drum later", 5, func(h *home, c *candidate) float64 { return h.drumming(c.first.to+20, c.first.to+50) }},
-		{"drum hidden", -2.6, drumHidden},
-		{"restless before", -3.2, func(h *home, c *candidate) float64 { return h.drummingBefore(c.first) }},
-		{"restless after", -3.3, func(h *home, c *candidate) float64 { return h.drumming(c.to, c.to+20) }},
-		{"restless home", -6.1, func(h *home, _ *candidate) float64 { return h.usual }},
+		{"drum hidden", -2, drumHidden},
+		{"restless before", -3.4, func(h *home, c *candidate) float64 { return h.drummingBefore(c.first) }},
+		{"restless after", -2.7, func(h *home, c *candidate) float64 { return h.drumming(c.to, c.to+20) }},
+		{"restless home", -5.8, func(h *home, _ *candidate) float64 { return h.usual }},
 		{"motor", 0.7, motor},
-		{"rinses", 3.5, rinses},
+		{"rinses", 3.2, rinses},
 		{"last spin", 0.9, lastSpin},
 	},
 	lessons: []evidence[*season]{
-		{"any block", 3.5, always[*season]},
+		{"any block", 3.1, always[*season]},
 		{"clues", 0.7, byClues},
 		{"kin", 1, (*season).kin},
-		{"other drum", -1.5, (*season).otherDrum},
-		{"same spins", 6.2, (*season).sameSpins},
+		{"other drum", -1.3, (*season).otherDrum},
+		{"same spins", 6.9, (*season).sameSpins},
 	},
 	alike: func(a, b *candidate) float64 {
 		return heaterAlike(a, b) * bell(misfit(a.first.minutes(), b.first.minutes()), 0.5)
@@ -68,10 +68,11 @@ func (h *home) drummingBefore(b block) float64 { return h.drumming(b.from-35, b.
 // than like resting.
 func (h *home) washEnd(b block) float64 {
 	const (
-		shortest, longest = 20.0, 150.0 // minutes after the heating
-		nextWash          = 35.0        // minutes after which such a block, with a drum after it, starts another wash
-		leastContrast     = 0.08
-		patience          = 4.0 // restlessness times minutes: a longer rest is no soak
+		shortest      = 20.0  // minutes
+		longest       = 150.0 // minutes
+		nextWash      = 35.0  // minutes after which such a block, with a drum after it, starts another wash
+		leastContrast = 0.08
+		patience      = 4.0 // restlessness times minutes: a longer rest is no soak
 	)
 	turning := h.drumming(b.to, b.to+30)
 	resting := min(h.drummingBefore(b), h.usual)
@@ -157,8 +158,9 @@ func lastSpin(h *home, c *candidate) float64 {
 
 func measureWashes(h *home, chosen []*candidate) (runs []run) {
 	const (
-		topUpMinutes  = 25.0
-		lowKW, highKW = 0.04, 0.18 // of a motor's mean, as in the recorded machines
+		topUpMinutes = 25.0
+		lowKW        = 0.04 // of a motor's mean, as in the recorded machines
+		highKW       = 0.18
 	)
 	// Other small loads spoil one cycle's figure for the motor, but not the median of the home's.
 	var motors []float64

@@ -13,7 +13,10 @@ const wattHour = 0.001 // kWh
 // inWholeWh tells whether the power comes from a register in whole Wh. A steady load then flickers between two
 // values that are one Wh a step apart, which would pass for a drum.
 func inWholeWh(kW []float64, step time.Duration) bool {
-	const leastShare, near = 0.1, 0.02
+	const (
+		leastShare = 0.1  // of the steps
+		near       = 0.02 // as a share of the flicker
+	)
 	flicker := wattHour / step.Hours()
 	flickers := 0.0
 	for row := 1; row < len(kW); row++ {
