@@ -114,14 +114,14 @@ func TestAWatchRefusesWrongUse(t *testing.T) {
 	}
 }
 
-// mosquitto is a real broker on loopback, whose sessions survive a stop.
-type mosquitto struct {
+// mqttServer is a real Mosquitto on loopback, whose sessions survive a stop.
+type mqttServer struct {
 	address, config string
 	process         *exec.Cmd
 }
 
 // startMosquitto enters a new workspace.
-func startMosquitto(t *testing.T, settings string) *mosquitto {
+func startMosquitto(t *testing.T, settings string) *mqttServer {
 	storetest.Long(t)
 	if _, err := exec.LookPath("mosquitto"); err != nil {
 		t.Skip("mosquitto is not installed")
@@ -129,7 +129,7 @@ func startMosquitto(t *testing.T, settings string) *mosquitto {
 	free, err := (&net.ListenConfig{}).Listen(t.Context(), "tcp", "127.0.0.1:0")
 	storetest.Must(t, err)
 	folder := t.TempDir()
-	m := &mosquitto{address: free.Addr().String(), config: filepath.Join(folder, "mosquitto.conf")}
+	m := &mqttServer{address: free.Addr().String(), config: filepath.Join(folder, "mosquitto.conf")}
 	storetest.Must(t, free.Close())
 	_, port, _ := net.SplitHostPort(m.address)
 	// Only root heeds the user, and would else become one who cannot read the test's folders.
@@ -140,7 +140,7 @@ func startMosquitto(t *testing.T, settings string) *mosquitto {
 	return m
 }
 
-func (m *mosquitto) start(t *testing.T) {
+func (m *mqttServer) start(t *testing.T) {
 	m.process = exec.CommandContext(t.Context(), "mosquitto", "-c", m.config)
 	log, err := m.process.StderrPipe()
 	storetest.Must(t, err)
@@ -151,7 +151,7 @@ func (m *mosquitto) start(t *testing.T) {
 }
 
 // publish retains each message, as DSMR-reader does.
-func (m *mosquitto) publish(t *testing.T, topic string, messages ...string) {
+func (m *mqttServer) publish(t *testing.T, topic string, messages ...string) {
 	client := mqtt.NewClient(mqtt.NewClientOptions().AddBroker(m.address))
 	finish := func(token mqtt.Token) {
 		token.Wait()
@@ -165,7 +165,7 @@ func (m *mosquitto) publish(t *testing.T, topic string, messages ...string) {
 }
 
 // awaitFineRows waits until a home's fine table has some rows.
-func awaitFineRows(t *testing.T, home, rows int) {
+func awaitFineRows(home, rows int) {
 	path := fmt.Sprintf("mapped/household_%d_fine.parquet", home)
 	// The loop ends with the test's own deadline if they never come.
 	for {
@@ -207,7 +207,7 @@ func TestAStreamFromMosquittoGivesTheTablesOfABatchThroughKills(t *testing.T) {
 	broker.start(t)
 	broker.publish(t, anna, logs[anna][500:]...)
 	broker.publish(t, bert, logs[bert]...)
-	awaitFineRows(t, 2, len(logs[bert]))
+	awaitFineRows(2, len(logs[bert]))
 	watcher.stop(t)
 	says(t, 0, "run")
 	wantAsBatch(t, logs)

@@ -15,8 +15,8 @@ import (
 
 func TestAnAssertionIsToldOnceUntilItHasHeld(t *testing.T) {
 	r := newRig(t, "assertions: [homes != 1, homes != 3]")
-	r.deliver("anna.csv", readings(0, 12))
-	r.deliver("anna.csv", readings(0, 24))
+	r.deliver("anna.csv", readings(12))
+	r.deliver("anna.csv", readings(24))
 	r.restart()
 	r.pass(0)
 	r.wantOutputRows(0)
@@ -25,7 +25,7 @@ func TestAnAssertionIsToldOnceUntilItHasHeld(t *testing.T) {
 		t.Errorf("the message is %+v", m)
 	}
 
-	r.deliver("bert.csv", readings(0, 12))
+	r.deliver("bert.csv", readings(12))
 	r.wantOutputRows(36)
 	r.write("decisions.txt", "exclude 2\n")
 	r.pass(0)
@@ -37,7 +37,7 @@ func TestABrokenPipelineFileOrTableIsToldAndSetsNothingAside(t *testing.T) {
 	r := newRig(t, "")
 	r.pass(0)
 	r.configure("run: {metod: etd}")
-	r.deliver("anna.csv", readings(0, 12))
+	r.deliver("anna.csv", readings(12))
 	r.pass(0)
 	r.wantTold(notify.RunFailed, 1)
 	r.configure("")
@@ -45,16 +45,16 @@ func TestABrokenPipelineFileOrTableIsToldAndSetsNothingAside(t *testing.T) {
 	r.wantOutputRows(12)
 
 	storetest.Must(t, os.Remove(r.folders().HouseholdPath(1)))
-	r.deliver("bert.csv", readings(0, 12))
-	r.deliver("bert.csv", readings(0, 24))
+	r.deliver("bert.csv", readings(12))
+	r.deliver("bert.csv", readings(24))
 	r.wantTold(notify.RunFailed, 2)
 	r.wantTold(notify.SetAside, 0)
 }
 
 func TestASilentHomeIsToldOnceUntilItIsBack(t *testing.T) {
 	r := newRig(t, "")
-	r.deliver("anna.csv", readings(0, 12))
-	r.deliver("bert.csv", readings(0, 12))
+	r.deliver("anna.csv", readings(12))
+	r.deliver("bert.csv", readings(12))
 	silence := func() {
 		r.memory.Heard[2] = time.Now().Add(-3 * data.Day)
 		r.started = time.Now().Add(-time.Hour)
@@ -70,7 +70,7 @@ func TestASilentHomeIsToldOnceUntilItIsBack(t *testing.T) {
 	if m := r.told(notify.HomeSilent)[0]; !slices.Equal(m.Households, []int64{2}) || strings.Contains(m.Text, "bert") {
 		t.Errorf("the message is %+v", m)
 	}
-	r.deliver("bert.csv", readings(0, 24))
+	r.deliver("bert.csv", readings(24))
 	silence()
 	r.wantTold(notify.HomeSilent, 2)
 }

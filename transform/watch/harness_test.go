@@ -117,9 +117,9 @@ func (r *rig) setAside() []Aside {
 }
 
 // readings are some rows of a table with the ETD's columns, whose file's name tells the home.
-func readings(from, to int) string {
+func readings(rows int) string {
 	text := "ReadingDate,ElektriciteitNetgebruikHoog\n"
-	for row := from; row < to; row++ {
+	for row := range rows {
 		at := monday.Truncate(time.Hour).Add(time.Duration(row) * 5 * time.Minute)
 		text += fmt.Sprintf("%s,%.2f\n", at.Format(time.DateTime), 5000+0.05*float64(row)+0.01*float64(row%3))
 	}

@@ -17,13 +17,14 @@ import (
 
 func TestABadFileAmongGoodOnesIsSetAsideUntilItIsCorrected(t *testing.T) {
 	r := newRig(t, "")
-	r.write("inbox/anna.csv", readings(0, 24))
+	r.write("inbox/anna.csv", readings(24))
 	r.write("inbox/bert.csv", "a,b\n1,2\n")
-	r.write("inbox/carla.csv", readings(0, 12))
+	r.write("inbox/carla.csv", readings(12))
 	before := storetest.Checksums(t, r.Inbox, "*")
 	r.pass(settleTime)
 	r.wantOutputRows(36)
-	if aside := r.setAside(); len(aside) != 1 || aside[0].File != "bert.csv" || !strings.Contains(aside[0].Reason, "fits") {
+	aside := r.setAside()
+	if len(aside) != 1 || aside[0].File != "bert.csv" || !strings.Contains(aside[0].Reason, "fits") {
 		t.Errorf("set aside: %v", aside)
 	}
 	if !maps.Equal(before, storetest.Checksums(t, r.Inbox, "*")) {
@@ -37,7 +38,7 @@ func TestABadFileAmongGoodOnesIsSetAsideUntilItIsCorrected(t *testing.T) {
 		t.Errorf("a file's name goes out in %q", text)
 	}
 
-	r.deliver("bert.csv", readings(0, 6))
+	r.deliver("bert.csv", readings(6))
 	r.wantOutputRows(42)
 	if aside := r.setAside(); aside != nil {
 		t.Errorf("still set aside: %v", aside)
@@ -48,7 +49,7 @@ func TestABadFileAmongGoodOnesIsSetAsideUntilItIsCorrected(t *testing.T) {
 
 func TestAFileIsTriedAgainWhenThePipelineFileDescribesIt(t *testing.T) {
 	r := newRig(t, "")
-	r.deliver("anna.csv", strings.Replace(readings(0, 12), "ReadingDate,ElektriciteitNetgebruikHoog", "at,used", 1))
+	r.deliver("anna.csv", strings.Replace(readings(12), "ReadingDate,ElektriciteitNetgebruikHoog", "at,used", 1))
 	r.wantOutputRows(0)
 	r.configure("imports: [{name: mine, time: {column: at}, variables: [{name: Gasgebruik, column: used}]}]")
 	r.pass(settleTime)
@@ -56,7 +57,7 @@ func TestAFileIsTriedAgainWhenThePipelineFileDescribesIt(t *testing.T) {
 }
 
 func TestUnfinishedFilesWait(t *testing.T) {
-	whole := readings(0, 12)
+	whole := readings(12)
 	var archive bytes.Buffer
 	zipper := zip.NewWriter(&archive)
 	member, err := zipper.Create("bert.csv")
@@ -94,7 +95,7 @@ func TestAFileWaitsForItsWriter(t *testing.T) {
 	file, err := os.Create(filepath.Join(r.Inbox, "anna.csv"))
 	storetest.Must(t, err)
 	defer file.Close()
-	_, err = file.WriteString(readings(0, 12))
+	_, err = file.WriteString(readings(12))
 	storetest.Must(t, err)
 	if runtime.GOOS == "linux" && isOpenForWriting(file.Name()) { // not every file system tells
 		r.pass(settleTime)
@@ -107,13 +108,13 @@ func TestAFileWaitsForItsWriter(t *testing.T) {
 
 func TestALockIsWaitedOut(t *testing.T) {
 	r := newRig(t, "")
-	r.deliver("anna.csv", readings(0, 12))
+	r.deliver("anna.csv", readings(12))
 	importing, err := store.StageFolder(r.folders().Mapped)
 	storetest.Must(t, err)
 	running, err := r.folders().Stage()
 	storetest.Must(t, err)
 
-	r.deliver("anna.csv", readings(0, 24))
+	r.deliver("anna.csv", readings(24))
 	r.pass(0)
 	importing.Close()
 	r.pass(0)

@@ -92,7 +92,7 @@ func (r *receiver) run(ctx context.Context) error {
 	for {
 		err := r.listen(ctx)
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // It was stopped.
+			return nil
 		}
 		if !r.hasConnected && isRefusal(err) {
 			return refusedError{error: fmt.Errorf("%s: %w", r.address, err)}

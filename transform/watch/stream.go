@@ -212,7 +212,8 @@ func (w *watcher) setTelegramsAside(b *batch, cause error) error {
 	if err != nil {
 		return err
 	}
-	w.logDetails(fmt.Sprintf("set aside %s in %s", data.Count(len(b.fresh), "telegram"), path), strings.Split(reason, "\n"))
+	headline := fmt.Sprintf("set aside %s in %s", data.Count(len(b.fresh), "telegram"), path)
+	w.logDetails(headline, strings.Split(reason, "\n"))
 	return w.stream.spool.settle(b, b.tail)
 }
 

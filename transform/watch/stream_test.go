@@ -135,7 +135,7 @@ func TestTopicsAreHomesAndTwoMetersOnOneAreSetAside(t *testing.T) {
 func TestOnlyTheRecordsOfTelegramsAreDeleted(t *testing.T) {
 	all := storetest.Telegrams(1, monday, 10*time.Second, 30)
 	r := newRig(t, "")
-	r.deliver("anna.csv", readings(0, 12))
+	r.deliver("anna.csv", readings(12))
 	r.receive("p1", all[:15]...)
 	r.flush(t.Context())
 	r.memory.Records = append(r.memory.Records, make([]ownRecord, keptRecords-1)...)
