@@ -4,8 +4,7 @@ import (
 	"bytes"
 	"math"
 	"slices"
-
-	"github.com/apache/arrow/go/v17/arrow"
+	"unsafe"
 )
 
 // Epsilon is the amount below which a difference between meter values is noise.
@@ -92,7 +91,7 @@ func Repeats[T ~float64 | ~int64 | ~uint64](s []T) int {
 		short = 16
 		block = 128
 	)
-	cells := arrow.GetData[int64](arrow.GetBytes(s))
+	cells := unsafe.Slice((*int64)(unsafe.Pointer(unsafe.SliceData(s))), len(s))
 	n := 0
 	for n < len(cells) && cells[n] == cells[0] {
 		n++
@@ -105,7 +104,12 @@ func Repeats[T ~float64 | ~int64 | ~uint64](s []T) int {
 
 // SameBits reports whether two series are alike in every bit, so that also their nulls are equal.
 func SameBits[T ~float64 | ~int64 | ~uint64](a, b []T) bool {
-	return bytes.Equal(arrow.GetBytes(a), arrow.GetBytes(b))
+	return bytes.Equal(bytesOf(a), bytesOf(b))
+}
+
+func bytesOf[T ~float64 | ~int64 | ~uint64](s []T) []byte {
+	const cellBytes = 8
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(s))), cellBytes*len(s))
 }
 
 // SkipValues returns s from its first null on.

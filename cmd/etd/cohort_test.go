@@ -16,7 +16,7 @@ func TestRepeatedIDsMeanAllOfThem(t *testing.T) {
 		"--project 1 --project 2": 8, "--project 1,2": 8, "--household 1 --household 5,6": 3, "--project 1,1": 4,
 		"--where house>1 --where house<5": 3, "--project 1,2 --where house==1||house==9": 1,
 	} {
-		says(t, 0, "analyse peaks --json "+flags, fmt.Sprintf(`"homes": %d, "imputed"`, homes))
+		says(t, 0, "analyse peaks --json "+flags, fmt.Sprintf(`"homes": %d, "`, homes))
 		if rows := says(t, 0, "summary --out - "+flags); strings.Count(rows, "\n") != 1+homes {
 			t.Errorf("summary %s gives:\n%s", flags, rows)
 		}

@@ -33,7 +33,7 @@ DIR may also be a mapped or an aggregate folder itself. Press ? for the keys.`,
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)
 	f.dataset.registerZone(command)
-	f.cluster.register(command, "have workers compute the runs, through")
+	f.cluster.register(command)
 	return command
 }
 

@@ -41,8 +41,12 @@ var libraryHomes = map[string][]string{
 	"github.com/charmbracelet/bubbletea":     {"tui", "tui/internal/dialog"},
 	"github.com/eclipse/paho.mqtt.golang":    {"transform/watch"},
 	"github.com/guptarohit/asciigraph":       {"tui/internal/plot"},
+	"go.temporal.io":                         {"transform/cluster"},
 
-	"net/http": {"data/internal/web", "data/internal/knmi", "data/source", "data/source/sourcetest", "transform/notify"},
+	"net/http": {
+		"data/internal/web", "data/internal/knmi", "data/source", "data/source/sourcetest",
+		"transform/tracking", "transform/notify",
+	},
 }
 
 func TestImportsRunOneWay(t *testing.T) {

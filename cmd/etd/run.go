@@ -70,7 +70,7 @@ and writes to DIR/aggregate-sample. Other commands read that with --aggregate.`,
 	flags.IntVar(&f.workers, "workers", 0, "compute on `N` cores (default all)")
 	addCohort(command, &f.sample)
 	f.dataset.register(command)
-	f.cluster.register(command, "have workers compute the projects, through")
+	f.cluster.register(command)
 	return command
 }
 

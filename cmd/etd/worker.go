@@ -38,7 +38,7 @@ version of etd. Start one worker on each machine: it uses all cores.`,
 		worker.Log = logTo(command.OutOrStdout())
 		return failed(temporal.server.Serve(command.Context(), worker))
 	}
-	temporal.register(command, "take work from")
+	temporal.register(command)
 	command.Flags().IntVar(&worker.Cores, "workers", 0, "compute on `N` cores (default all)")
 	return command
 }

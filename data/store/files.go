@@ -16,6 +16,9 @@ func WriteSynced(path string, content []byte) error { return disk.WriteSynced(pa
 // MakeFolder makes a folder and those above it, unless they are there.
 func MakeFolder(path string) error { return disk.MakeFolder(path) }
 
+// AddFolder makes a new folder in one that is there.
+func AddFolder(path string) error { return disk.AddFolder(path) }
+
 // CreateFolder has write fill a folder under a temporary name, so that it appears whole or not at all.
 // It replaces nothing but an empty folder.
 func CreateFolder(path string, write func(temporary string) error) error {

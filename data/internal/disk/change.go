@@ -56,6 +56,11 @@ func MakeFolder(path string) error {
 	return change(path, func() error { return os.MkdirAll(path, 0o777) })
 }
 
+// AddFolder makes a new folder in one that is there.
+func AddFolder(path string) error {
+	return change(path, func() error { return os.Mkdir(path, 0o777) })
+}
+
 // SetMode gives a file some permissions, unless it has them.
 func SetMode(path string, mode fs.FileMode) error {
 	return change(path, func() error {

@@ -76,7 +76,7 @@ func (w *Worker) ComputeBatch(ctx context.Context, root, folder string, number i
 	defer os.RemoveAll(private)
 	// A temporary folder is for its owner alone, and the results are for another user's process.
 	try := filepath.Join(private, "results")
-	if err := os.Mkdir(try, 0o777); err != nil {
+	if err := store.AddFolder(try); err != nil {
 		return err
 	}
 

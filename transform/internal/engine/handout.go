@@ -231,5 +231,10 @@ func (h *handout) close(ctx context.Context, hasAll bool) {
 
 // dropHandout removes the batches' files. A worker that is still at one can no longer finish it.
 func (j *Job) dropHandout() {
-	_ = os.RemoveAll(j.request.Folders.SideFolder(handoutsFolder)) // the next run tries again
+	// Once they are moved away, no worker adds to them while they go. What is left is for the next run to remove.
+	folder := j.request.Folders.SideFolder(handoutsFolder)
+	dropped := folder + "-dropped"
+	_ = os.RemoveAll(dropped)
+	_ = os.Rename(folder, dropped)
+	_ = os.RemoveAll(dropped)
 }

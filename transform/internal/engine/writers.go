@@ -108,7 +108,7 @@ func (w *tableWriter) pathFor(part manifest.Part) (path string, err error) {
 		return w.path, nil
 	}
 	if len(w.parts) == 0 {
-		err = store.MakeFolder(w.path)
+		err = store.AddFolder(w.path) // a worker that comes late must not bring back a folder that was dropped
 	}
 	return filepath.Join(w.path, store.PartName(part.Project, part.Number, w.run)), err
 }
