@@ -39,6 +39,7 @@ linters:
     misspell:
       locale: UK
       mode: restricted
+      ignore-rules: [mosquitto]
   exclusions:
     rules:
       # Only files that are read are closed by defer.

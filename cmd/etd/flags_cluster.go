@@ -18,7 +18,8 @@ type clusterFlags struct{ server cluster.Server }
 
 func (f *clusterFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.server.Address, "temporal", "", "the Temporal server at `HOST:PORT`, through which workers compute a run")
+	const addressUsage = "the Temporal server at `HOST:PORT`, through which workers compute a run"
+	flags.StringVar(&f.server.Address, "temporal", "", addressUsage)
 	flags.StringVar(&f.server.Namespace, "temporal-namespace", "", "that server's `NAMESPACE` (default default)")
 	flags.StringVar(&f.server.Queue, "temporal-queue", "", "the workers' task `QUEUE` (default "+cluster.DefaultQueue+")")
 	flags.BoolVar(&f.server.TLS, "temporal-tls", false, "connect by TLS, as a key in $"+apiKeyVariable+" also does")
