@@ -133,7 +133,7 @@ func (f *analyseFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.request.Period, err = f.period.parse(a.Clock)
+	f.request.Period, err = f.period.parse(a.WallClock().Calendar())
 	if err != nil {
 		return err
 	}

@@ -60,7 +60,7 @@ func (f *appliancesFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	period, err := f.period.parse(a.Clock)
+	period, err := f.period.parse(data.Calendar{Clock: a.Clock})
 	if err != nil {
 		return err
 	}

@@ -95,7 +95,7 @@ func (f *carpetFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if f.request.Days, err = f.period.parse(0); err != nil { // on the wall, so on no clock
+	if f.request.Days, err = f.period.parse(data.Calendar{}); err != nil { // on the wall, so on no clock
 		return err
 	}
 	if err := f.cohort.Check(a); err != nil {

@@ -67,7 +67,7 @@ func (f *exportFlags) run(command *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	f.query.Period, err = f.period.parse(*options.Clock)
+	f.query.Period, err = f.period.parse(data.Calendar{Clock: *options.Clock})
 	if err != nil {
 		return err
 	}

@@ -75,8 +75,8 @@ func (f *periodFlags) register(command *cobra.Command) {
 	command.Flags().StringVar(&f.to, "to", "", "the last `DATE`, which is included")
 }
 
-func (f *periodFlags) parse(clock data.Clock) (data.Period, error) {
-	period, err := data.Calendar{Clock: clock}.ParsePeriod(f.from, f.to)
+func (f *periodFlags) parse(calendar data.Calendar) (data.Period, error) {
+	period, err := calendar.ParsePeriod(f.from, f.to)
 	if err != nil {
 		return period, fmt.Errorf("--from and --to: %w", err)
 	}

@@ -22,8 +22,8 @@ stamped = rows
 rows = rows[rows.duplicated("HuisIdBSV")].assign(ReadingDate=lambda r: r.ReadingDate - pd.Timedelta(minutes=5))  # by their start
 index = pd.read_parquet(f"{DEMO}/mapped/index.parquet").set_index("HuisIdBSV")
 knmi = pd.read_csv(f"{DEMO}/weather/synthetic_260.txt", comment="#", names=["STN", "day", "HH", "FH", "T", "U", "Q"])
-hourly = pd.Series(knmi["T"].values / 10, pd.to_datetime(knmi.day.astype(str)) + pd.to_timedelta(knmi.HH - 1, unit="h"))["2023"]
-outdoors = hourly.resample("D").mean()
+all_hours = pd.Series(knmi["T"].values / 10, pd.to_datetime(knmi.day.astype(str)) + pd.to_timedelta(knmi.HH - 1, unit="h"))
+hourly = all_hours["2022-12-31 23:00":"2024-01-01 22:00"]
 cases = []
 
 
@@ -36,8 +36,19 @@ def mean(table):
     return table.mean(axis=1).where(table.count(axis=1) >= 0.6 * table.shape[1])
 
 
+def by_date(series):
+    """Groups by the date on the wall."""
+    return series.groupby(local(series.index).tz_localize(None).normalize())
+
+
 def daily(series):
-    return series.resample("D").sum(min_count=288)
+    """Null unless a day has all of its 23, 24 or 25 hours."""
+    sums = by_date(series).sum()
+    return sums.where(by_date(series).count().eq(12 * hours_in(sums.index), axis=0))
+
+
+def hours_in(dates):
+    return pd.Series(((dates + pd.Timedelta(days=1)).tz_localize(ZONE) - dates.tz_localize(ZONE)) / pd.Timedelta(hours=1), dates)
 
 
 def local(stamps):
@@ -66,6 +77,7 @@ def profile(request, series, week=False, keep=lambda t: t == t, imputed=None):
     case(request, {"highest_mean": d["mean"].max(), "lowest_mean": d["mean"].min()}, imputed, profile=d)
 
 
+outdoors = by_date(all_hours).mean().where(by_date(all_hours).count() >= 20)["2023-01-01":"2024-01-01"]
 homes = wide(IMPORT)
 power = 12 * mean(homes)
 filled = (wide("ElektriciteitNetgebruikHoogDiff_is_imputed") == 1) | (wide("ElektriciteitNetgebruikLaagDiff_is_imputed") == 1)
@@ -90,7 +102,7 @@ rolling = power.rolling(7 * 288, min_periods=7 * 144).mean().iloc[7 * 288 - 1:]
 case({"Name": "extremes", "Days": 7}, {"highest": rolling.max(), "lowest": rolling.min()},
      periods=pd.DataFrame({"to": [text(end + pd.Timedelta(minutes=5)) for end in (rolling.idxmax(), rolling.idxmin())]}))
 
-days = daily(power) / 288
+days = daily(power) / 12 / hours_in(outdoors.index)
 case({"Name": "simultaneity"}, {
     "gelijktijdigheid": homes.sum(axis=1).max() / homes.max().sum(),
     "rolling_days_over_steps": days.rolling(14, min_periods=7).mean().max() / power.rolling(14 * 288, min_periods=14 * 144).mean().max(),
@@ -118,7 +130,7 @@ case({"Name": "design-peak", "Where": "", "Sizes": "1,2,11,12"}, {"sample_peak":
      sizes=design(quarters(IMPORT)), export=design(quarters(EXPORT)))
 
 fortnight, use = hourly.rolling(336).mean(), daily(mean(homes))
-coldest = pd.Series(1, pd.date_range(end=fortnight.idxmin(), periods=336, freq="h")).resample("D").sum().reindex(use.index) > 12
+coldest = by_date(pd.Series(1, pd.date_range(end=fortnight.idxmin(), periods=336, freq="h"))).sum().reindex(use.index) > 12
 case({"Name": "temperature"}, {"coldest_mean_temperature": fortnight.min(), "use_in_coldest": use[coldest].mean(), "use": use.mean()},
      days=pd.DataFrame({"value": use, "Temperatuur": outdoors, "Koudste2WkTemperatuur": coldest}))
 
@@ -138,9 +150,9 @@ def in_service(column, meter):
 
 heat, pump = in_service(HEAT, HEAT[:-4]) * 277.778, in_service(PUMP, PUMP[:-4])
 heat, pump = heat.where(pump.notna()), pump.where(heat.notna())
-both = pd.DataFrame({"heat_kwh": heat.sum(axis=1), "electricity_kwh": pump.sum(axis=1)}).resample("D").sum()
+both = by_date(pd.DataFrame({"heat_kwh": heat.sum(axis=1), "electricity_kwh": pump.sum(axis=1)})).sum()
 cop = lambda key: both.groupby(key).sum().assign(cop=lambda d: d.heat_kwh / d.electricity_kwh)
-case({"Name": "cop"}, {"cop": both.heat_kwh.sum() / both.electricity_kwh.sum()}, months=cop(both.index.month), temperatures=cop(np.floor(outdoors.round(6) / 2 + 0.5)))
+case({"Name": "cop"}, {"cop": both.heat_kwh.sum() / both.electricity_kwh.sum()}, months=cop(both.index.strftime("%Y-%m")), temperatures=cop(np.floor(outdoors.round(6) / 2 + 0.5)))
 
 METERS = ["ElektriciteitNetgebruikHoog", "ElektriciteitNetgebruikLaag", "ElektriciteitTerugleveringHoog", "ElektriciteitTerugleveringLaag", "Zon-opwekTotaal",
           *("Elektriciteitsgebruik" + device for device in ("WTW", "Warmtepomp", "Booster", "Boilervat", "Radiator"))]
@@ -174,18 +186,20 @@ def over_season(days, of_home):
 
 
 def completed(days):
-    return over_season(days, lambda home, own, on_all, on_own: own.sum() * on_all.sum() / on_own.sum())
+    """A date that two years have counts half in each."""
+    total = lambda own: (own / own.groupby(own.index.strftime("%m-%d")).transform("size")).sum()
+    return over_season(days, lambda home, own, on_all, on_own: total(own) * total(on_all) / total(on_own))
 
 
 FEWEST = 3  # of the project's four homes
 hours = 1000 * wide(DOMESTIC).mask(any_filled).resample("h").sum(min_count=12)
-lowest = hours.resample("D").min().where(hours.resample("D").count() >= 20)
+lowest = by_date(hours).min().where(by_date(hours).count() >= 20)
 of_device = lambda device: daily(in_service(f"Elektriciteitsgebruik{device}Diff", f"Elektriciteitsgebruik{device}"))
 elements = [of_device(device) for device in ("Booster", "Boilervat")]
 measures = {
     "standby": over_season(lowest, lambda home, own, on_all, on_own: hours[home].quantile(0.05) + on_all.quantile(0.05) - on_own.quantile(0.05)),
     "elements": completed(sum(days.apply(lambda own: own if own.count() else own.fillna(0)) for days in elements)),
-    "low COP": completed(heat.resample("D").sum(min_count=1)) / completed(pump.resample("D").sum(min_count=1)),
+    "low COP": completed(by_date(heat).sum(min_count=1)) / completed(by_date(pump).sum(min_count=1)),
     "warm-weather heating": completed(of_device("Warmtepomp").mul(warm, axis=0)),
     "weak PV": completed(daily(in_service(PV, "Zon-opwekTotaal")) / (index.PVAantalPanelen * index.PVWattpiekPerPaneel / 1000).astype(float)[homes.columns]),
 }
@@ -196,8 +210,8 @@ case({"Name": "waste"}, {"findings": 1, "kwh_per_year": (v := measures["warm-wea
 market = pd.read_csv(f"{DEMO}/synthetic_prices.csv", index_col=0, parse_dates=True).price.reindex(homes.index, method="ffill")
 case({"Name": "bill"}, {}, lines=bills({home: pd.DataFrame({"import": homes[home], "export": wide(EXPORT)[home]}) for home in homes}, market))
 
-# Home 5 has readings at both ends of the year, which lacks only its last five minutes. No reading vouches for the step in which its import leapt.
-sound = rows[rows.HuisIdBSV == 5].copy()
+# Home 5 has readings at both ends of the year, which on the wall lacks only its first hour. No reading vouches for the step in which its import leapt.
+sound = rows[(rows.HuisIdBSV == 5) & (rows.ReadingDate < "2023-12-31 23:00")].copy()
 sound.loc[sound.ElektriciteitNetgebruikLaagDiff_impute_type == 128, [IMPORT, "Netuitwisseling", DOMESTIC]] = np.nan
 totals = {"import": IMPORT, "export": EXPORT, "net": "Netuitwisseling", "pv": PV, "heat_pump": PUMP,
           "building": "ElektriciteitsgebruikTotaalGebouwgebonden", "household": DOMESTIC}

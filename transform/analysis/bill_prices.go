@@ -18,6 +18,7 @@ import (
 	"github.com/etd-explorer/etd/data/synth"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/bill"
+	"github.com/etd-explorer/etd/transform/internal/group"
 )
 
 // ErrNoRates is the error of a bill in a workspace whose pipeline file has none.
@@ -58,9 +59,9 @@ func demoBilling(prices string) (*transform.Billing, error) {
 // marketPrices has, for each step that a home has, the mean price in euros per kWh over the job's days.
 // A step that the prices cover only in part has none.
 func (j *job) marketPrices(b *transform.Billing) (map[time.Duration][]float64, error) {
-	days := j.days()
-	from := j.audit.Clock.UTC(days.Start)
-	to := j.audit.Clock.UTC(days.At(days.Len))
+	days := group.SpanOf(j.days.hours())
+	from := j.audit.Clock.UTC(days.From)
+	to := j.audit.Clock.UTC(days.To)
 	column, err := remember(j, [2]data.Stamp{from, to}, func() (*frame.Column, error) {
 		return j.fetchPrices(b, frame.Span{Start: from, End: to, Zone: j.zone})
 	})

@@ -48,7 +48,7 @@ func (r *reader) billedYears(prices map[time.Duration][]float64) (years []billed
 	}
 	priceOf := func(int) float64 { return data.Null() }
 	if prices != nil {
-		own := prices[starts.Step][(starts.Start-j.days().Start)/data.Stamp(starts.Step):]
+		own := prices[starts.Step][(starts.Start-j.days.starts[0])/data.Stamp(starts.Step):]
 		priceOf = func(row int) float64 { return own[row] }
 	}
 	isBilled := func(row int) bool { return !data.IsNull(imported.values[row] + exported.values[row]) }

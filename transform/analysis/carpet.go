@@ -60,6 +60,6 @@ func (j *job) carpetSource() (carpet.Source, error) {
 		Steps:    frame.Series{Values: mean.values, Grid: j.grid},
 		Variable: v,
 		Imputed:  imputed,
-		Wall:     data.WallClock{Stamps: j.audit.Clock, Zone: j.zone},
+		Wall:     j.wall(),
 	}, nil
 }

@@ -12,8 +12,10 @@ const hoursPerDay = 24
 // dayNames starts on Monday, as the week profile does.
 var dayNames = [...]string{"Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"}
 
+func (j *job) wall() data.WallClock { return data.WallClock{Stamps: j.audit.Clock, Zone: j.zone} }
+
 // local is a stamp as the clock on the wall tells it.
-func (j *job) local(s data.Stamp) time.Time { return j.audit.Clock.UTC(s).Time().In(j.zone) }
+func (j *job) local(s data.Stamp) time.Time { return j.wall().Time(s) }
 
 func (j *job) localText(s data.Stamp) string { return j.local(s).Format("2006-01-02 15:04-07:00") }
 
@@ -29,19 +31,6 @@ func dayText(s data.Stamp) string { return s.Time().Format(time.DateOnly) }
 // describeDates gives the first and the last day of a period within a year or so.
 func describeDates(first, last time.Time) string {
 	return first.Format("2 Jan") + " to " + last.Format("2 Jan 2006")
-}
-
-// daySeconds is the X value of a day, which runs by the dataset's own clock.
-func daySeconds(day data.Stamp) float64 { return float64(day.Time().Unix()) }
-
-// dayAxis returns the X values of the job's days.
-func (j *job) dayAxis() []float64 {
-	days := j.days()
-	x := make([]float64, days.Len)
-	for i := range x {
-		x[i] = daySeconds(days.At(i))
-	}
-	return x
 }
 
 // checkClock compares the middle of the PV curve with noon in the Netherlands, and notes a clock that seems wrong.

@@ -38,7 +38,7 @@ func (j *job) simultaneity() error {
 	}
 	j.listSizes(sizes)
 
-	daily := scaled(j.sum(mean.values, j.grid, data.Day), float64(j.grid.Step)/float64(data.Day))
+	daily := scaled(j.days.per24Hours(j.days.sums(mean.values, j.grid)), float64(j.grid.Step)/float64(data.Day))
 	table := j.table("ratios", "highest", "of_days", "of_steps", "ratio")
 	addRatio := func(fact, label string, days, steps []float64) {
 		ofDays := peakOf(days)
@@ -50,13 +50,13 @@ func (j *job) simultaneity() error {
 		j.trailing(daily, data.Day), j.trailing(mean.values, j.grid.Step))
 	addRatio("day_over_step", "single value", daily, mean.values)
 
-	days := j.days()
+	days := j.days
 	together := Line{Name: "the day's peak together"}
-	for day := range days.Len {
-		from, to := data.Period{First: days.At(day), Last: days.At(day+1) - 1}.Rows(j.grid)
-		together.add(daySeconds(days.At(day)), peakOf(mean.values[from:to]))
+	for day := range days.count() {
+		from, to := days.span(day).Rows(j.grid)
+		together.add(days.seconds(day), peakOf(mean.values[from:to]))
 	}
-	alone := level("a home's own peak", sizes[0].peaks[0].own, daySeconds(days.Start), daySeconds(days.Last()))
+	alone := level("a home's own peak", sizes[0].peaks[0].own, days.seconds(0), days.seconds(days.count()-1))
 	j.figure(Figure{Axis: WallTime, YLabel: j.Units, Lines: []Line{together, alone}})
 	return nil
 }

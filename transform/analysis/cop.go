@@ -37,12 +37,11 @@ func (j *job) cop() error {
 	all := sumOfDays(perDay)
 	j.fact("cop", all.cop(), "COP %s over all", data.Amount(all.cop()))
 
-	days := j.days()
 	j.showCOP(perDay, copClasses{
 		name:  "month",
 		label: "month",
 		xOf: func(day int) float64 {
-			t := days.At(day).Time()
+			t := j.days.dates.At(day).Time()
 			return float64(t.AddDate(0, 0, 1-t.Day()).Unix())
 		},
 		cellOf: func(seconds float64) any { return time.Unix(int64(seconds), 0).UTC().Format("2006-01") },
@@ -78,7 +77,7 @@ func (j *job) readHeatAndPower() ([]heatAndPower, error) {
 		return nil, err
 	}
 
-	perDay := make([]heatAndPower, j.days().Len)
+	perDay := make([]heatAndPower, j.days.count())
 	read := func(r *reader) []heatAndPower {
 		return r.heatPerDay(r.inService(data.HeatDelivered), r.inService(data.HeatPump))
 	}
@@ -106,15 +105,15 @@ func (r *reader) heatPerDay(heat, power placed) []heatAndPower {
 	if heat.values == nil || power.values == nil {
 		return nil
 	}
-	days := r.job.days()
-	perDay := make([]heatAndPower, days.Len)
-	stepsPerDay := int(data.Day / heat.starts.Step)
-	stepsBefore := -heat.starts.Row(days.Start)
-	for row, gigajoules := range heat.values {
-		kWh := power.values[row]
-		if !data.IsNull(gigajoules + kWh) {
-			day := (stepsBefore + row) / stepsPerDay
-			perDay[day].add(heatAndPower{heat: gigajoules * kWhPerGigajoule, power: kWh, steps: 1})
+	perDay := make([]heatAndPower, r.job.days.count())
+	for day := range perDay {
+		from, to := r.job.days.span(day).Rows(heat.starts)
+		for row := from; row < to; row++ {
+			gigajoules := heat.values[row]
+			kWh := power.values[row]
+			if !data.IsNull(gigajoules + kWh) {
+				perDay[day].add(heatAndPower{heat: gigajoules * kWhPerGigajoule, power: kWh, steps: 1})
+			}
 		}
 	}
 	return perDay

@@ -220,6 +220,9 @@ func (j *job) setGrid(span group.Span, step time.Duration) error {
 func (j *job) cover(span group.Span, step time.Duration) (err error) {
 	first := data.Grid{Start: span.From.Floor(step), Step: step, Len: 1}
 	last := data.Grid{Start: (span.To - 1).Floor(step), Step: step, Len: 1}
-	j.grid, err = first.Union(last)
-	return err
+	if j.grid, err = first.Union(last); err != nil {
+		return err
+	}
+	j.days = calendarOf(j.wall(), group.SpanOf(j.grid))
+	return nil
 }

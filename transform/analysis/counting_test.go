@@ -163,7 +163,8 @@ func TestAHomeWithoutTheMeterIsNotAZero(t *testing.T) {
 	none := made{step: time.Hour, to: 200, meters: meters{data.ImportLow: steady(2)}}
 	booster := made{step: time.Hour, to: 200, meters: meters{data.ImportLow: steady(2), data.Booster: steady(0.01)}}
 	zeros := made{step: time.Hour, to: 200, meters: meters{data.ImportLow: steady(2), data.HeatPump: steady(0)}}
-	result := analyse(t, runAndOpen(t, build(t, pump, none, pump, booster, zeros)), analysis.Request{Name: "signature"})
+	a := runAndOpen(t, build(t, pump, none, pump, booster, zeros))
+	result := analyse(t, a, analysis.Request{Name: "signature", Zone: "UTC"})
 	wantFacts(t, result, map[string]float64{"slope": 1.5, "stookgrens": 15, "base": 2})
 	if result.Homes != 2 || !strings.Contains(fmt.Sprint(result.Notes), "3 homes (2, 4, 5)") {
 		t.Errorf("%d homes; %q", result.Homes, result.Notes)
@@ -408,7 +409,8 @@ func TestWasteWithPartOfAYear(t *testing.T) {
 			t.Errorf("%v, and a whole year gives %v", row, year)
 		}
 	}
-	autumn := analyse(t, a, analysis.Request{Name: "waste", Period: data.Period{First: data.StampOf(at(273, 0))}})
+	fromOctober := data.Period{First: data.StampOf(at(273, 0))}
+	autumn := analyse(t, a, analysis.Request{Name: "waste", Period: fromOctober, Zone: "UTC"})
 	if words := records(t, autumn, "findings")[0]["in_words"].(string); !strings.Contains(words, "per kWp in 92 days") {
 		t.Errorf("part of a year is told as %q", words)
 	}

@@ -36,11 +36,11 @@ func (j *job) designForCold(v data.Variable, d design, figure *Figure) {
 		return
 	}
 
-	days := j.days()
-	dailyPeaks := data.Nulls(days.Len)
+	days := j.days
+	dailyPeaks := data.Nulls(days.count())
 	coldest := math.Inf(1)
 	for day := range dailyPeaks {
-		from, to := data.Period{First: days.At(day), Last: days.At(day+1) - 1}.Rows(j.grid)
+		from, to := days.span(day).Rows(j.grid)
 		_, steps := data.Sum(d.Mean[from:to])
 		if float64(steps)*j.grid.Step.Hours() >= fewestHours && !data.IsNull(weather.daily[day]) {
 			dailyPeaks[day] = peakOf(d.Mean[from:to]) * d.inUnit
@@ -54,7 +54,7 @@ func (j *job) designForCold(v data.Variable, d design, figure *Figure) {
 	}
 	var onPeakDays []float64
 	for _, g := range d.Halves() {
-		onPeakDays = append(onPeakDays, weather.daily[days.Row(j.grid.At(g.Row).Floor(data.Day))])
+		onPeakDays = append(onPeakDays, weather.daily[days.dayOf(j.grid.At(g.Row))])
 	}
 	if _, known := data.Sum(onPeakDays); known < len(onPeakDays)/2 {
 		none("the weather lacks the days of the peaks")

@@ -32,7 +32,7 @@ func TestDesignPeakOfHomesThatAllPeakTogether(t *testing.T) {
 	late := heated(1, 30, 56)[0]
 	late.project = 3
 	a := runAndOpen(t, build(t, append(heated(10, 0, 56), late)...))
-	result := analyse(t, a, analysis.Request{Name: "design-peak", Sizes: "250, 10,10"})
+	result := analyse(t, a, analysis.Request{Name: "design-peak", Sizes: "250, 10,10", Zone: "UTC"})
 	wantFacts(t, result, map[string]float64{
 		"peak_per_home": 3, "peak_of_group": 750, "a": 3, "b": 0, "rusck_g": 1,
 		"coldest_day": 0, "peak_per_degree": 0.05, "design_peak_per_home": 3.5,
@@ -41,7 +41,7 @@ func TestDesignPeakOfHomesThatAllPeakTogether(t *testing.T) {
 	if len(rows) != 2 || !agrees(rows[0]["homes"], 10.0) || !agrees(rows[1]["high"], 3.0) || result.Homes != 10 {
 		t.Errorf("%d homes give %v", result.Homes, rows)
 	}
-	wantNotes(t, result, "-10 °C is colder than anything measured", "a whole year's can be higher", "01:00: 1 home (11)")
+	wantNotes(t, result, "-10 °C is colder than anything measured", "a whole year's can be higher", "00:00: 1 home (11)")
 
 	mild := analyse(t, a, analysis.Request{Name: "design-peak", DesignTemperature: new(2.0)})
 	wantFacts(t, mild, map[string]float64{"design_peak_per_home": 3})

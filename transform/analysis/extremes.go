@@ -38,7 +38,7 @@ func (j *job) extremes() error {
 		j.statePeriod(table, "highest", high, ranges.highest, slices.Index(means, high), perStep),
 		j.statePeriod(table, "lowest", low, ranges.lowest, slices.Index(means, low), perStep),
 	}
-	line := Line{Name: "mean of the last " + data.Count(j.Days, "day"), X: j.dayAxis(), Y: j.atEndOfDays(means)}
+	line := Line{Name: "mean of the last " + data.Count(j.Days, "day"), X: j.days.axis(), Y: j.atEndOfDays(means)}
 	line.setRanges(ranges.at)
 	j.figure(Figure{Axis: WallTime, YLabel: j.Units, Lines: []Line{line}, Marks: marks, MarkName: "highest and lowest"})
 	return nil
@@ -95,10 +95,9 @@ func (j *job) trailing(values []float64, step time.Duration) []float64 {
 
 // endsOfDays has each day's last row.
 func (j *job) endsOfDays() []int {
-	days := j.days()
-	rows := make([]int, days.Len)
+	rows := make([]int, j.days.count())
 	for day := range rows {
-		rows[day] = min(j.grid.Row(days.At(day+1)-1), j.grid.Len-1)
+		rows[day] = min(j.grid.Row(j.days.span(day).To-1), j.grid.Len-1)
 	}
 	return rows
 }

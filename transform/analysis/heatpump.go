@@ -26,7 +26,7 @@ func (j *job) heatPumps() error {
 		j.note("no hot-water runs, and no COP by temperature: %v", err)
 	} else {
 		temperature = weather.daily
-		lowest = perDayOfHours(weather.hourly, lowestOf)
+		lowest = j.days.ofHours(weather.hourly, lowestOf)
 	}
 	pumps, err := j.readHeatPumps(lowest)
 	if err != nil {

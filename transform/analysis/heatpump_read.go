@@ -101,7 +101,7 @@ func (r *reader) heatPump(c pumpContext) *heatPump {
 		}
 	}
 	if booster.values != nil {
-		p.backup.kW, p.backup.daysUsed = useOfBackup(r.measuredPower(booster))
+		p.backup.kW, p.backup.daysUsed = r.job.useOfBackup(r.measuredPower(booster))
 	}
 	if p.legionella == nil && p.blind == "" {
 		// An element behind the heat pump's own meter, or the compressor at its hottest, draws well over the usual.
@@ -237,12 +237,12 @@ func shareOfBackup(booster, pump placed) backupFigures {
 }
 
 // useOfBackup returns the element's power, and the share of the measured days on which it runs.
-func useOfBackup(power cycles.Power) (kW, daysUsed float64) {
+func (j *job) useOfBackup(power cycles.Power) (kW, daysUsed float64) {
 	levels := power.Levels()
-	days := map[data.Stamp]bool{}
+	days := map[int]bool{}
 	var peaks []float64
 	for _, run := range power.Runs(levels) {
-		days[power.Starts.At(run.From).Floor(data.Day)] = true
+		days[j.days.dayOf(power.Starts.At(run.From))] = true
 		peaks = append(peaks, peakOf(power.KW[run.From:run.To]))
 	}
 	return medianOf(peaks), min(ratio(float64(len(days)), measuredDays(power)), 1)

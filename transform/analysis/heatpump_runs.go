@@ -63,23 +63,21 @@ func unknownRuns() runFigures {
 
 // pumpDays has one for each of the job's days.
 func (j *job) pumpDays(power cycles.Power, runs []cycles.Run) []pumpDay {
-	grid := j.days()
-	days := make([]pumpDay, grid.Len)
-	rowsPerDay := int(data.Day / power.Starts.Step)
-	before := -power.Starts.Row(grid.Start)
-	clip := func(row int) int { return min(max(row, 0), len(power.KW)) }
+	days := make([]pumpDay, j.days.count())
 	for day := range days {
-		_, rows := data.Sum(power.KW[clip(day*rowsPerDay-before):clip((day+1)*rowsPerDay-before)])
-		days[day].measured = float64(rows) / float64(rowsPerDay)
+		from, to := j.days.span(day).Rows(power.Starts)
+		_, rows := data.Sum(power.KW[from:to])
+		days[day].measured = float64(rows) / float64(j.days.steps(day, power.Starts.Step))
 	}
+	dayOf := func(row int) int { return j.days.dayOf(power.Starts.At(row)) }
 	for _, run := range runs {
-		first := (before + run.From) / rowsPerDay
+		first := dayOf(run.From)
 		days[first].kWh += run.KWh
 		days[first].minutes += run.Minutes
 		if run.HasStart {
 			days[first].starts++
 		}
-		for day := first; day <= (before+run.To-1)/rowsPerDay; day++ {
+		for day := first; day <= dayOf(run.To-1); day++ {
 			days[day].running = days[day].measured
 		}
 	}

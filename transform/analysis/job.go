@@ -13,7 +13,6 @@ import (
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/internal/group"
-	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 // Run carries out an analysis on the outputs of the last run. It passes over a variable, a unit and the like
@@ -84,6 +83,7 @@ type job struct {
 	homes []*home
 	// grid labels each row by its start, as the resampled tables do. chooseHomes or coverAll sets it.
 	grid   data.Grid
+	days   calendar // those that the grid touches
 	roster group.Roster
 	times  chosenTimes
 	// stepOfGroups takes the place of the usual step where groups of homes differ in that.
@@ -105,13 +105,9 @@ func newJob(ctx context.Context, a *audit.Audit, analysis Analysis, request Requ
 			return nil, err
 		}
 	}
-	onClock := "stamps"
-	if analysis.wholeDays {
-		onClock = "stamps and days"
-	}
 	result := &Result{
 		Analysis:       analysis.Name,
-		Clock:          fmt.Sprintf("%v; %s are %v", zone.Location, onClock, a.Clock),
+		Clock:          fmt.Sprintf("%v; stamps are %v", zone.Location, a.Clock),
 		Method:         a.Status.Methods[data.Calculated],
 		OutOfDate:      isOutOfDate(a),
 		ImputedLeftOut: request.MeasuredOnly,
@@ -154,26 +150,6 @@ func remember[T any](j *job, key any, work func() (T, error)) (T, error) {
 		j.shared[key] = made
 	}
 	return made, err
-}
-
-// intervals is the job's time at a longer step.
-func (j *job) intervals(interval time.Duration) data.Grid { return resample.Grid(j.grid, interval) }
-
-func (j *job) days() data.Grid { return j.intervals(data.Day) }
-
-// hoursOfDays has all hours of the job's days.
-func (j *job) hoursOfDays() data.Grid {
-	days := j.days()
-	return data.Grid{Start: days.Start, Step: time.Hour, Len: hoursPerDay * days.Len}
-}
-
-// sum returns a series per interval, null unless every step has a value, on the grid that intervals gives.
-func (j *job) sum(values []float64, starts data.Grid, interval time.Duration) []float64 {
-	if len(values) == 0 {
-		return data.Nulls(j.intervals(interval).Len)
-	}
-	sums := resample.Sum(nil, values, starts, interval)
-	return frame.Series{Values: sums, Grid: resample.Grid(starts, interval)}.On(j.intervals(interval))
 }
 
 // variable returns the one that was asked for, or else a default, and makes it the result's subject.

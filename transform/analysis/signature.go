@@ -30,14 +30,14 @@ func (j *job) signature() error {
 	for day, v := range use {
 		if !data.IsNull(v) && !data.IsNull(weather.daily[day]) {
 			points.add(weather.daily[day], v)
-			dates = append(dates, dayText(j.days().At(day)))
+			dates = append(dates, j.days.date(day))
 		}
 	}
 	if len(dates) < fewestSignatureDays {
 		return fmt.Errorf("a signature needs %d whole days with use and temperature, and there are %d",
 			fewestSignatureDays, len(dates))
 	}
-	if lacking := j.times.shared.count(j.days()) - len(dates); lacking > 0 {
+	if lacking := len(j.chosenDays()) - len(dates); lacking > 0 {
 		j.note("left out for lack of a whole day of use or a temperature: %s", data.Count(lacking, "day"))
 	}
 

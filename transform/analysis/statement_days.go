@@ -95,16 +95,16 @@ func (r *ledgerReader) ledger(q quantity) *ledger {
 		r.doubtIdleStart(q.Variable, own.all)
 	}
 
-	days := r.job.days()
+	days := r.job.days
 	l := &ledger{
-		counted:  make([]float64, days.Len),
-		known:    make([]float64, days.Len),
-		measured: make([]float64, days.Len),
-		blurred:  make([]bool, days.Len),
+		counted:  make([]float64, days.count()),
+		known:    make([]float64, days.count()),
+		measured: make([]float64, days.count()),
+		blurred:  make([]bool, days.count()),
 		doubted:  r.dropDoubted(q.Variable, own.all, r.doubts),
 	}
-	rowsPerDay := float64(data.Day / r.Grid.Step)
-	for day := range days.Len {
+	for day := range days.count() {
+		rowsPerDay := float64(days.steps(day, r.Grid.Step))
 		from, to := r.rowsOfDay(day)
 		sum, known := data.Sum(own.all[from:to])
 		measured := known
@@ -124,10 +124,14 @@ func (r *ledgerReader) ledger(q quantity) *ledger {
 
 // rowsOfDay returns the home's own rows that start on one of the job's days, within the period.
 func (r *reader) rowsOfDay(day int) (from, to int) {
+	span := r.job.days.span(day)
+	return r.rowAt(span.From), r.rowAt(span.To)
+}
+
+// rowAt returns the home's own row that starts at a stamp, or the nearest end of the period.
+func (r *reader) rowAt(start data.Stamp) int {
 	first, end := r.inPeriod()
-	from = r.Grid.Row(r.job.days().At(day)) + 1
-	to = from + int(data.Day/r.Grid.Step)
-	return min(max(from, first), end), min(max(to, first), end)
+	return min(max(r.Grid.Row(start)+1, first), end)
 }
 
 // doubtIdleStart distrusts the zeros with which a meter starts that was connected later than the home's others.
@@ -143,14 +147,14 @@ func (r *ledgerReader) doubtIdleStart(v data.Variable, own []float64) {
 
 // markBlurred marks the days of gaps that are longer than a day.
 func (r *reader) markBlurred(l *ledger, inGaps rowSet) {
-	days := r.job.days()
+	days := r.job.days
 	rowsPerDay := int(data.Day / r.Grid.Step)
 	var first, next int // of the gap at hand
 	mark := func() {
 		if next-first > rowsPerDay {
-			from := max(days.Row(r.Grid.At(first-1)), 0)
-			to := min(days.Row(r.Grid.At(next-2))+1, days.Len)
-			data.Fill(l.blurred[min(from, days.Len):max(to, min(from, days.Len))], true)
+			from := max(days.dayOf(r.Grid.At(first-1)), 0)
+			to := min(days.dayOf(r.Grid.At(next-2))+1, days.count())
+			data.Fill(l.blurred[min(from, days.count()):max(to, min(from, days.count()))], true)
 		}
 	}
 	for row := range inGaps.between(1, r.Grid.Len) {
@@ -166,13 +170,13 @@ func (r *reader) markBlurred(l *ledger, inGaps rowSet) {
 // cutGaps finds the gaps that a New Year or an end of the period cuts in two. Readings vouch for such a gap's sum,
 // but not for the part on either side, so the plausible fills tell how sure that is.
 func (r *reader) cutGaps(v data.Variable, own amounts) map[int]float64 {
-	days := r.job.days()
+	days := r.job.days
 	cuts := map[int]float64{}
-	for day := range days.Len + 1 {
-		if day > 0 && day < days.Len && days.At(day).Time().YearDay() > 1 {
+	for day := range days.count() + 1 {
+		if day > 0 && day < days.count() && days.dates.At(day).Time().YearDay() > 1 {
 			continue
 		}
-		row, _ := r.rowsOfDay(day)
+		row := r.rowAt(days.starts[day])
 		isCut := row < r.Grid.Len && own.flags.has(row-1) && own.flags.has(row)
 		if !isCut || data.IsNull(own.all[row-1]+own.all[row]) {
 			continue

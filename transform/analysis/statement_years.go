@@ -10,7 +10,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/transform/internal/resample"
+	"github.com/etd-explorer/etd/transform/internal/group"
 	"github.com/etd-explorer/etd/transform/internal/signature"
 )
 
@@ -41,7 +41,7 @@ func (y *homeYear) name() string {
 
 // years reckons each year of a home, for the quantities that it has the meters for. The climate may be nil.
 func (r *ledgerReader) years(quantities []quantity, climate *signature.Climate) (years []*homeYear) {
-	days := r.job.days()
+	days := r.job.days.dates
 	ledgers := make([]*ledger, len(quantities))
 	known := make([]float64, days.Len)
 	// Meters that start idle go first, since that puts the totals that they are part of in doubt.
@@ -60,7 +60,7 @@ func (r *ledgerReader) years(quantities []quantity, climate *signature.Climate) 
 	if slices.Max(known) == 0 { // all is in doubt, which the answer should say
 		for day := range known {
 			from, to := r.rowsOfDay(day)
-			known[day] = float64(to-from) / float64(data.Day/r.Grid.Step)
+			known[day] = float64(to-from) / float64(r.job.days.steps(day, r.Grid.Step))
 		}
 	}
 
@@ -144,23 +144,18 @@ func (j *job) climates() map[int64]*signature.Climate {
 			continue
 		}
 		byHome[h.ID], _ = remember(j, key{weather.Number}, func() (*signature.Climate, error) {
-			return climateOf(weather), nil
+			return j.climateOf(weather), nil
 		})
 		j.note("%s", describeClimate(weather, byHome[h.ID]))
 	}
 	return byHome
 }
 
-func climateOf(weather *query.Weather) *signature.Climate {
+func (j *job) climateOf(weather *query.Weather) *signature.Climate {
 	hours, temperature, radiation := weather.Record()
-	days := resample.Grid(hours, data.Day)
-	onWholeDays := func(values []float64) []float64 {
-		return frame.Series{Values: values, Grid: hours}.On(data.Grid{
-			Start: days.Start, Step: time.Hour, Len: hoursPerDay * days.Len,
-		})
-	}
-	sun := resample.Sum(nil, radiation, hours, data.Day)
-	return signature.NewClimate(days, perDayOfHours(onWholeDays(temperature), meanOf), sun)
+	days := calendarOf(j.wall(), group.SpanOf(hours))
+	onWholeDays := frame.Series{Values: temperature, Grid: hours}.On(days.hours())
+	return signature.NewClimate(days.dates, days.ofHours(onWholeDays, meanOf), days.sums(radiation, hours))
 }
 
 func describeClimate(weather *query.Weather, c *signature.Climate) string {

@@ -114,23 +114,30 @@ func (j *job) timesOf(h *home) stretches {
 // chosenRuns yields, as from and to, each run of a grid's rows that count for some home.
 func (j *job) chosenRuns(starts data.Grid) iter.Seq2[int, int] { return j.times.shared.rows(starts) }
 
+// chosenDays are those that count for some home, in an analysis of whole days.
+func (j *job) chosenDays() (days []int) {
+	for day := range j.days.count() {
+		if j.times.shared.hold(j.days.starts[day]) {
+			days = append(days, day)
+		}
+	}
+	return days
+}
+
 // chooseTimes follows the grid. Homes that share a mean must share their times, or its peak would be of a few
 // of them, so they go by the mean of their stations. Otherwise each home goes by its own station.
 func (j *job) chooseTimes(shareMean bool) error {
-	j.times = chosenTimes{shared: stretches{group.SpanOf(j.days())}}
+	j.times = chosenTimes{shared: stretches{group.SpanOf(j.days.hours())}}
 	if !j.choosesTimes() {
 		return nil
 	}
-	slots := j.hoursOfDays()
-	wall := j.local
+	slots := j.days.hours()
 	if j.wholeDays {
-		slots = j.days()
-		wall = data.Stamp.Time
 		j.note("whole days count or do not, each by its date and its mean weather")
 	}
 	inCalendar := make([]bool, slots.Len)
 	for slot := range inCalendar {
-		t := wall(slots.At(slot))
+		t := j.local(slots.At(slot))
 		inCalendar[slot] = (j.Season == "" || seasonOf(t) == j.Season) && (j.DayType == "" || dayTypeOf(t) == j.DayType)
 	}
 
@@ -138,8 +145,8 @@ func (j *job) chooseTimes(shareMean bool) error {
 		return err
 	}
 	if j.times.shared.count(j.grid) == 0 {
-		return fmt.Errorf("%w for the chosen times (%s): there are none from %s to %s",
-			errNoValues, j.describeTimes(), dayText(j.grid.Start), dayText(j.grid.Last()))
+		return fmt.Errorf("%w for the chosen times (%s): there are none from %s",
+			errNoValues, j.describeTimes(), j.days.extent())
 	}
 	hasNone := func(h *home) bool { return j.timesOf(h).count(j.grid) == 0 }
 	j.homes = j.leaveOut(j.homes, "for lack of such weather", hasNone)

@@ -71,11 +71,34 @@ func TestOnlyTheChosenTimesCount(t *testing.T) {
 }
 
 func TestADailyAnalysisKeepsWholeDaysInAnyZone(t *testing.T) {
-	a := runAndOpen(t, build(t, made{step: time.Hour, to: 28, meters: meters{data.ImportLow: byMonth}}))
-	result := analyse(t, a, analysis.Request{Name: "temperature", DayType: "weekend"})
-	wantFacts(t, result, map[string]float64{"use": 11 * 24})
-	if days := records(t, result, "days"); len(days) != 8 {
-		t.Errorf("four weekends have %d days", len(days))
+	for _, name := range []string{"UTC", "Europe/Amsterdam", "Australia/Sydney", "America/Denver"} {
+		zone, err := time.LoadLocation(name)
+		storetest.Must(t, err)
+		onTheWall := func(t time.Time) float64 { return byMonth(t.In(zone)) }
+		a := runAndOpen(t, build(t, made{step: time.Hour, from: 2, to: 25, meters: meters{data.ImportLow: onTheWall}}))
+		result := analyse(t, a, analysis.Request{Name: "temperature", DayType: "weekend", Zone: name})
+		wantFacts(t, result, map[string]float64{"use": 11 * 24})
+		if days := records(t, result, "days"); len(days) != 6 {
+			t.Errorf("in %s, three weekends have %d days", name, len(days))
+		}
+	}
+}
+
+func TestADayHasTheHoursOfTheWall(t *testing.T) {
+	a := runAndOpen(t, build(t, made{step: time.Hour, from: 80, to: 310, meters: meters{data.ImportLow: steady(2)}}))
+	for unit, want := range map[string]map[string]float64{
+		"kWh": {"2023-03-25": 48, "2023-03-26": 46, "2023-10-29": 50},
+		"kW":  {"2023-03-25": 2, "2023-03-26": 2, "2023-10-29": 2},
+	} {
+		got := map[any]any{}
+		for _, row := range records(t, analyse(t, a, analysis.Request{Name: "temperature", Unit: unit}), "days") {
+			got[row["day"]] = row["value"]
+		}
+		for day, value := range want {
+			if !agrees(got[day], value) {
+				t.Errorf("%s has %v %s, want %v", day, got[day], unit, value)
+			}
+		}
 	}
 }
 

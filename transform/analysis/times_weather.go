@@ -83,15 +83,16 @@ func (weatherTable) Constant(string) (string, bool) { return "", false }
 func (weatherTable) Bounds(string) *store.Column    { return nil }
 
 func (w weatherTable) Read(name string, into *store.Column) error {
+	days := w.job.days
 	values, err := w.job.weatherOf(name, w.homes)
 	if err != nil {
 		return err
 	}
 	if !hasValues(values) {
-		return fmt.Errorf("the weather has no %s from %s to %s", name, dayText(w.slots.Start), dayText(w.slots.Last()))
+		return fmt.Errorf("the weather has no %s from %s", name, days.extent())
 	}
-	if w.slots.Step == data.Day {
-		values = perDayOfHours(values, meanOf)
+	if w.job.wholeDays {
+		values = days.overHours(days.ofHours(values, meanOf))
 	}
 	_, kinds := weatherKinds()
 	into.Reset(kinds[name], len(values))

@@ -28,7 +28,7 @@ type season struct {
 }
 
 func (j *job) seasonOf(records []record) season {
-	days := j.days()
+	days := j.days.dates
 	all := group.NewMean(days)
 	for _, r := range records {
 		from, to := valuedRows(r.daily)

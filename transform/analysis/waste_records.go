@@ -6,6 +6,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 const (
@@ -180,7 +181,7 @@ func (r *reader) perDay(s placed) []float64 {
 	if s.values == nil {
 		return nil
 	}
-	return r.job.sum(s.values, s.starts, data.Day)
+	return r.job.days.sums(s.values, s.starts)
 }
 
 // sinceFirstUse makes the zeros null with which a meter starts that was installed later than the home's others.
@@ -199,7 +200,12 @@ func sinceFirstUse(s placed) placed {
 func (r *reader) standbyRecord() record {
 	// Filled meters contradict each other, which would pass for a very low standby.
 	domestic := r.derived(data.DomesticTotal, true)
-	watts := scaled(r.job.sum(domestic.values, domestic.starts, time.Hour), wattsPerKilowatt)
-	ofWholeDays := frame.Series{Values: watts, Grid: r.job.intervals(time.Hour)}.On(r.job.hoursOfDays())
-	return record{daily: perDayOfHours(ofWholeDays, lowestOf), standby: data.Quantile(data.Sorted(watts), standbyShare)}
+	days := r.job.days
+	watts := data.Nulls(days.hours().Len)
+	if domestic.values != nil {
+		kWh := resample.Sum(nil, domestic.values, domestic.starts, time.Hour)
+		hourly := frame.Series{Values: scaled(kWh, wattsPerKilowatt), Grid: resample.Grid(domestic.starts, time.Hour)}
+		watts = hourly.On(days.hours())
+	}
+	return record{daily: days.ofHours(watts, lowestOf), standby: data.Quantile(data.Sorted(watts), standbyShare)}
 }

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"iter"
-	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -16,18 +14,14 @@ import (
 
 const celsius = "°C"
 
-// fewestHours is how many a day needs to stand for all 24. A few lost ones hardly move its mean or its lowest.
-const fewestHours = 20
-
 // outdoors is the temperature over the job's days, averaged over the stations of the homes that run at the time.
 type outdoors struct {
-	hours         data.Grid
 	hourly, daily []float64
 }
 
 // weatherOf is a column's mean over the stations of those of some homes that run, for each hour of the job's days.
 func (j *job) weatherOf(name string, homes []*home) ([]float64, error) {
-	hours := j.hoursOfDays()
+	hours := j.days.hours()
 	mean := group.NewMean(hours)
 	for _, h := range homes {
 		weather, err := j.audit.WeatherOf(h.Household)
@@ -35,7 +29,7 @@ func (j *job) weatherOf(name string, homes []*home) ([]float64, error) {
 			return nil, err
 		}
 		span := j.span(h.Grid)
-		ownDays := group.Span{From: span.From.Floor(data.Day), To: (span.To - 1).Floor(data.Day).Add(data.Day)}
+		ownDays := j.days.around(span)
 		from, to := ownDays.Rows(hours)
 		values := frame.Series{Values: weather.Columns[name], Grid: weather.Grid}.On(hours)
 		mean.Add(h.ID, hours.At(from), values[from:to])
@@ -49,32 +43,18 @@ func (j *job) outdoors() (*outdoors, error) {
 	if err != nil {
 		return nil, err
 	}
-	days := j.days()
-	o := &outdoors{hours: j.hoursOfDays()}
+	o := &outdoors{}
 	if o.hourly, err = j.weatherOf(data.Temperature, j.homes); err != nil {
 		return nil, err
 	}
 	if !hasValues(o.hourly) {
-		return nil, fmt.Errorf("the weather has no temperature from %s to %s", dayText(days.Start), dayText(days.Last()))
+		return nil, fmt.Errorf("the weather has no temperature from %s", j.days.extent())
 	}
 	if len(stations) > 1 {
 		j.note("the temperature is the mean over the homes, which have %d stations", len(stations))
 	}
-	o.daily = perDayOfHours(o.hourly, meanOf)
+	o.daily = j.days.ofHours(o.hourly, meanOf)
 	return o, nil
-}
-
-// perDayOfHours reduces each 24 hours to one value, which is null for a day with too few.
-func perDayOfHours(hourly []float64, reduce func(hours []float64) float64) []float64 {
-	var daily []float64
-	for hours := range slices.Chunk(hourly, hoursPerDay) {
-		if _, count := data.Sum(hours); count >= fewestHours {
-			daily = append(daily, reduce(hours))
-		} else {
-			daily = append(daily, data.Null())
-		}
-	}
-	return daily
 }
 
 // keepHomesWithWeather fails only if no home has a station.
@@ -115,7 +95,10 @@ func (j *job) dailyUse(otherwise data.Derived) ([]float64, *outdoors, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	use := scaled(j.sum(mean.values, j.grid, data.Day), j.unit(v, data.Day))
+	use := scaled(j.days.sums(mean.values, j.grid), j.unit(v, data.Day))
+	if unit, _ := v.UnitAt(data.Day, j.inPower); unit == kW {
+		use = j.days.per24Hours(use)
+	}
 	if !hasValues(use) {
 		return nil, nil, fmt.Errorf("%w of %s for a whole day", errNoValues, v.Name)
 	}
@@ -130,28 +113,25 @@ func (j *job) againstTemperature() error {
 	if err != nil {
 		return err
 	}
-	days := j.days()
-	coldest, temperature, found := weather.coldestDays(j.chosenRuns(weather.hours))
+	days := j.days
+	first, last, temperature, found := j.coldestDays(weather)
 	var marks [][2]float64
 	if found {
-		dates := describeDates(coldest.First.Time(), coldest.Last.Time())
+		dates := describeDates(days.dates.At(first).Time(), days.dates.At(last).Time())
 		j.fact("coldest_mean_temperature", temperature, "coldest two weeks: %s, %.2f %s", dates, temperature, celsius)
-		from, to := coldest.Rows(days)
-		useThen := meanOf(use[from:to])
+		useThen := meanOf(use[first : last+1])
 		j.fact("use_in_coldest", useThen, "%s %s then", data.Amount(useThen), j.Units)
-		marks = [][2]float64{{daySeconds(coldest.First), daySeconds(coldest.Last)}}
+		marks = [][2]float64{{days.seconds(first), days.seconds(last)}}
 	}
 	j.fact("use", meanOf(use), "%s %s over all", data.Amount(meanOf(use)), j.Units)
 
 	inColdest := data.ColumnsOfTemperature(data.Temperature).ColdestFortnight
 	table := j.curve("days", "day", "value", data.Temperature, inColdest)
-	for from, to := range j.chosenRuns(days) {
-		for day := from; day < to; day++ {
-			table.Add(dayText(days.At(day)), use[day], weather.daily[day], found && coldest.Holds(days.At(day)))
-		}
+	for _, day := range j.chosenDays() {
+		table.Add(days.date(day), use[day], weather.daily[day], found && first <= day && day <= last)
 	}
 	plot := func(name, unit string, y []float64) {
-		lines := []Line{{Name: name, X: j.dayAxis(), Y: y}}
+		lines := []Line{{Name: name, X: days.axis(), Y: y}}
 		j.figure(Figure{Axis: WallTime, YLabel: unit, Lines: lines, Marks: marks, MarkName: "coldest two weeks"})
 	}
 	plot("use", j.Units, use)
@@ -159,21 +139,20 @@ func (j *job) againstTemperature() error {
 	return nil
 }
 
-// coldestDays returns the days that lie for more than half in the coldest two weeks of hours, and those hours' mean.
-// The two weeks lie within one of some runs of hours.
-func (o *outdoors) coldestDays(runs iter.Seq2[int, int]) (days data.Period, mean float64, found bool) {
+// coldestDays returns the first and the last day that lie for more than half in the coldest two weeks of hours,
+// and those hours' mean. The two weeks lie within one run of the chosen times.
+func (j *job) coldestDays(weather *outdoors) (first, last int, mean float64, found bool) {
 	const halfDay = hoursPerDay / 2
-	first := 0
-	for from, to := range runs {
-		start, own, has := data.ColdestFortnight(o.hourly[from:to])
+	hours := j.days.hours()
+	firstHour := 0
+	for from, to := range j.chosenRuns(hours) {
+		start, own, has := data.ColdestFortnight(weather.hourly[from:to])
 		if has && (!found || own < mean) {
-			first = from + start
+			firstHour = from + start
 			mean = own
 			found = true
 		}
 	}
-	last := first + data.FortnightHours - 1
-	days.First = o.hours.At(first + halfDay - 1).Floor(data.Day)
-	days.Last = o.hours.At(last - halfDay).Floor(data.Day)
-	return days, mean, found
+	lastHour := firstHour + data.FortnightHours - 1
+	return j.days.dayOf(hours.At(firstHour + halfDay - 1)), j.days.dayOf(hours.At(lastHour - halfDay)), mean, found
 }

@@ -60,23 +60,18 @@ func (f *Flags) AddSwitch(name string, on bool) {
 	}
 }
 
-// AddPeriod adds the bounds that a period has.
-func (f *Flags) AddPeriod(period data.Period) {
-	if period.First != 0 {
-		f.Add("--from", period.First.String())
-	}
-	if period.Last != 0 {
-		f.Add("--to", period.Last.String())
-	}
-}
-
 // OfQuery plans the export of some rows and columns of a table.
 func OfQuery(a *audit.Audit, q query.Query, what, name string) Plan {
 	var flags Flags
 	flags.Add("--table", string(q.Table))
 	flags.Add("--where", q.Where)
 	flags.Add("--columns", strings.Join(q.Columns, ","))
-	flags.AddPeriod(q.Period)
+	if q.Period.First != 0 {
+		flags.Add("--from", q.Period.First.String())
+	}
+	if q.Period.Last != 0 {
+		flags.Add("--to", q.Period.Last.String())
+	}
 	write := func(ctx context.Context, path string) ([]string, error) {
 		_, _, notes, err := audit.Export(ctx, a.Dataset, a.Options, audit.ExportJob{Query: q, Path: path})
 		return notes, err

@@ -275,7 +275,7 @@ func (s *Screen) PlanExport() (exporting.Plan, error) {
 	}
 	request := s.result.Key().request
 	shown := s.shownTable()
-	flags := flagsOf(request)
+	flags := flagsOf(request, s.dataset.Audit.WallClock())
 	flags.AddUnless("--part", shown.Name, result.Tables[0].Name)
 	return exporting.Plan{
 		What:      "the table, or with .svg or .png the plot",
@@ -289,7 +289,7 @@ func (s *Screen) PlanExport() (exporting.Plan, error) {
 	}, nil
 }
 
-func flagsOf(request analysis.Request) (flags exporting.Flags) {
+func flagsOf(request analysis.Request, wall data.WallClock) (flags exporting.Flags) {
 	flags.Add("--where", request.Where)
 	flags.Add("--variable", request.Variable)
 	flags.Add("--unit", request.Unit)
@@ -299,7 +299,7 @@ func flagsOf(request analysis.Request) (flags exporting.Flags) {
 	flags.Add("--against", request.Against)
 	flags.Add("--by", request.By)
 	flags.AddUnless("--threshold", fmt.Sprint(request.Threshold), "0")
-	flags.AddUnless("--days", strconv.Itoa(request.Days), "0")
+	flags.AddUnless("--mean-days", strconv.Itoa(request.Days), "0")
 	flags.Add("--homes", request.Sizes)
 	if request.DesignTemperature != nil {
 		flags.Add("--design-temperature", fmt.Sprint(*request.DesignTemperature))
@@ -310,6 +310,19 @@ func flagsOf(request analysis.Request) (flags exporting.Flags) {
 	}
 	flags.AddSwitch("--per-100m2", request.PerArea)
 	flags.AddSwitch("--measured-only", request.MeasuredOnly)
-	flags.AddPeriod(request.Period)
+	if first := request.Period.First; first != 0 {
+		flags.Add("--from", boundText(wall, first, wall.Midnight(first) == first))
+	}
+	if last := request.Period.Last; last != 0 {
+		flags.Add("--to", boundText(wall, last, wall.Midnight(last+1) == last+1))
+	}
 	return flags
+}
+
+// boundText writes an end of a period as an analysis reads it. The offset tells the passes of autumn's hour apart.
+func boundText(wall data.WallClock, bound data.Stamp, isWholeDay bool) string {
+	if isWholeDay {
+		return wall.Time(bound).Format(time.DateOnly)
+	}
+	return wall.Time(bound).Format("2006-01-02 15:04:05.999999999Z07:00")
 }
