@@ -10,6 +10,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
@@ -64,7 +65,7 @@ func addCompletions(command *cobra.Command) {
 
 func completeEnvironment(_ *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
 	dir := "."
-	if at := slices.IndexFunc(args, isFolder); at >= 0 {
+	if at := slices.IndexFunc(args, store.IsFolder); at >= 0 {
 		dir = args[at]
 	}
 	file, err := pipeline.Open(dir)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/dataset"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -50,7 +51,7 @@ METERS are import, export, pv, heat-pump and so on. A note may follow a #.`,
 
 func (f *fixFlags) run(command *cobra.Command, args []string) error {
 	var dir []string
-	if len(args) > 0 && isFolder(args[0]) {
+	if len(args) > 0 && store.IsFolder(args[0]) {
 		dir = args[:1]
 		args = args[1:]
 	}

@@ -157,7 +157,7 @@ func (f *datasetFlags) options(dir []string, out string) (transform.Options, err
 	ws, err := f.resolve(dir)
 	switch {
 	case err != nil:
-	case len(dir) > 0 && !isFolder(dir[0]):
+	case len(dir) > 0 && !store.IsFolder(dir[0]):
 		err = failed(fmt.Errorf("there is no folder %s", dir[0]))
 	case isFile(out):
 		err = ws.CheckOut(out)

@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/pipeline"
 )
 
@@ -26,7 +27,7 @@ func (f *workspaceFlags) load(dir []string) (err error) {
 	switch {
 	case f.path != "" && len(dir) > 0:
 		return fmt.Errorf("give %s or --pipeline, but not both: the file says where the data is", dir[0])
-	case f.path != "" && !isFolder(f.path):
+	case f.path != "" && !store.IsFolder(f.path):
 		f.file, err = pipeline.Load(f.path)
 	default:
 		f.file, err = pipeline.Open(firstOr(dir, cmp.Or(f.path, ".")))

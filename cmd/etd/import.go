@@ -121,7 +121,7 @@ func splitWorkspace(args []string) (dir, files []string) {
 		return nil, args
 	}
 	_, err := os.Stat(filepath.Join(first, pipeline.FileName))
-	if err == nil || isFolder(store.Workspace(first).Mapped) {
+	if err == nil || store.IsFolder(store.Workspace(first).Mapped) {
 		return args[:1], args[1:]
 	}
 	return nil, args

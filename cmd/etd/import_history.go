@@ -60,7 +60,7 @@ func (f *earlierFlags) checkArgs(command *cobra.Command, args []string) (err err
 			err = fmt.Errorf("--%s does not go with --%s", flag.Name, action)
 		}
 	})
-	if _, dir := f.splitID(args); len(dir) > 1 || len(dir) == 1 && !isFolder(dir[0]) {
+	if _, dir := f.splitID(args); len(dir) > 1 || len(dir) == 1 && !store.IsFolder(dir[0]) {
 		return fmt.Errorf("--%s takes no files, and only a workspace's folder: %s", action, strings.Join(dir, " "))
 	}
 	return err

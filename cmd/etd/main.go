@@ -11,14 +11,10 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"slices"
 	"strings"
 	"syscall"
 
-	"github.com/spf13/cobra"
-
 	"github.com/etd-explorer/etd/data/export"
-	"github.com/etd-explorer/etd/transform"
 )
 
 const (
@@ -74,63 +70,6 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) int {
 	}
 	fmt.Fprintf(stderr, "See '%s --help'.\n", command.CommandPath())
 	return exitWrongUse
-}
-
-// rootCommand is 'etd explore', with all commands below it.
-func rootCommand() *cobra.Command {
-	root := exploreCommand()
-	root.Use = "etd [DIR]"
-	root.Version = transform.Version()
-	root.Long = `etd turns the ETD's mapped tables of homes into its aggregate files, and shows
-what was imputed and why. Without a command it opens the explorer.
-
-DIR is a workspace, by default the current folder. It holds the folders mapped/ and
-aggregate/, and may have settings in pipeline.yaml.`
-	root.Example = `  etd demo              make a synthetic dataset and explore it
-  etd import P1e.csv    bring a meter's export into mapped/
-  etd run ~/etd         run the whole pipeline
-  etd ~/etd             open the explorer
-  etd faults ~/etd      list the broken meters
-  etd summary ~/etd     print the homes, worst first`
-	root.SilenceErrors = true
-	root.SilenceUsage = true
-	root.SuggestionsMinimumDistance = 2
-	root.Args = checkRootArgs
-	root.SetFlagErrorFunc(explainFlag)
-	root.AddCommand(
-		analyseCommand(), backtestCommand(), checkCommand(), demoCommand(), exploreCommand(), exportCommand(),
-		faultsCommand(), featuresCommand(), fixCommand(), importCommand(), initCommand(), publishCommand(),
-		reportCommand(), runCommand(), runsCommand(), statusCommand(), summaryCommand(), verifyCommand(),
-		weatherCommand(), carpetCommand(), appliancesCommand(), watchCommand(), workerCommand(),
-	)
-	forEachCommand(root, func(command *cobra.Command) {
-		command.Flags().SortFlags = false // a command's own come first
-		refuseSecondValues(command)
-		addCompletions(command)
-	})
-	return root
-}
-
-func checkRootArgs(root *cobra.Command, args []string) error {
-	if len(args) == 0 || isFolder(args[0]) {
-		return cobra.MaximumNArgs(1)(root, args)
-	}
-	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
-		return fmt.Errorf("%q is neither a command nor a folder; did you mean %q?", args[0], slices.Min(similar))
-	}
-	return fmt.Errorf("%q is neither a command nor a folder", args[0])
-}
-
-func forEachCommand(command *cobra.Command, do func(*cobra.Command)) {
-	do(command)
-	for _, below := range command.Commands() {
-		forEachCommand(below, do)
-	}
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }
 
 // firstOr returns the argument of a command that takes one at most.

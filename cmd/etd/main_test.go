@@ -179,3 +179,18 @@ func TestASingleRowTakesItsProjectsStep(t *testing.T) {
 	stdout, _ := etd(t, 0, "verify", folders.Mapped)
 	wantText(t, stdout, "2 homes: 0 problems")
 }
+
+func TestTheHelpListsEachCommandUnderAJob(t *testing.T) {
+	help, _ := etd(t, 0, "--help")
+	wantText(t, help, "Get started:\n  demo", "Bring data in:\n  import")
+	_, ungrouped, _ := strings.Cut(help, "Additional Commands:")
+	for _, command := range rootCommand().Commands() {
+		if strings.Contains(ungrouped, "\n  "+command.Name()+" ") {
+			t.Errorf("%s has no job", command.Name())
+		}
+	}
+	explorers, _ := etd(t, 0, "explore", "--help")
+	if strings.Contains(help, "--theme") || !strings.Contains(explorers, "--theme") {
+		t.Error("the explorer's flags belong in its own help")
+	}
+}

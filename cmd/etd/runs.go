@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/etd-explorer/etd/data/export"
+	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/pipeline"
 	"github.com/etd-explorer/etd/transform/runs"
@@ -107,7 +108,7 @@ var runID = regexp.MustCompile(`^([^/\\]+-)?\d+$`)
 // splitFolder takes the DIR, if there is one, off the end of some ids.
 func splitFolder(args []string) (ids, dir []string) {
 	last := len(args) - 1
-	if last > 0 && isFolder(args[last]) && !runID.MatchString(args[last]) {
+	if last > 0 && store.IsFolder(args[last]) && !runID.MatchString(args[last]) {
 		return args[:last], args[last:]
 	}
 	return args, nil
@@ -152,7 +153,7 @@ func (f *historyFlags) find(args []string) (records []*runs.Record, err error) {
 }
 
 func (f *historyFlags) list(command *cobra.Command, args []string) error {
-	if len(args) > 0 && !isFolder(args[0]) {
+	if len(args) > 0 && !store.IsFolder(args[0]) {
 		return fmt.Errorf("%q is neither show, compare, promote nor a folder", args[0])
 	}
 	history, err := f.open(args, f.environment)

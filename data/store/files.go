@@ -44,3 +44,6 @@ func RealPath(path string) string { return disk.RealPath(path) }
 
 // Within reports whether a path is another file or folder, or lies in it. Links count as what they lead to.
 func Within(path, other string) bool { return disk.Within(path, other) }
+
+// IsFolder reports whether a path is a folder, or a link to one.
+func IsFolder(path string) bool { return disk.IsFolder(path) }

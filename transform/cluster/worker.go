@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"runtime"
 	"time"
@@ -36,7 +35,7 @@ type Worker struct {
 // Serve computes batches, one at a time, until its context ends. A batch that it is at then goes to another worker.
 func (s Server) Serve(ctx context.Context, w Worker) error {
 	w.Root = store.RealPath(w.Root)
-	if info, err := os.Stat(w.Root); err != nil || !info.IsDir() {
+	if !store.IsFolder(w.Root) {
 		return fmt.Errorf("there is no folder %s", w.Root)
 	}
 	if err := (transform.Options{Folders: store.Workspace(w.Root), Workers: w.Cores}).Validate(); err != nil {

@@ -58,7 +58,7 @@ type arrival struct {
 }
 
 func checkInbox(folder string, folders store.Folders) error {
-	if info, err := os.Stat(folder); err != nil || !info.IsDir() {
+	if !store.IsFolder(folder) {
 		return fmt.Errorf("there is no folder %s to watch", folder)
 	}
 	for _, own := range []string{folders.Mapped, folders.Aggregate} {

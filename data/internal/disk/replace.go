@@ -14,7 +14,7 @@ import (
 // Replace has write make a file under a temporary name, and then puts that in a path's place.
 // The file that was there passes on its mode, and a symbolic link stays one.
 func Replace(path string, write func(temporary string) error) error {
-	if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+	if !IsFolder(filepath.Dir(path)) {
 		return fmt.Errorf("%s: there is no folder %s", path, filepath.Dir(path))
 	}
 	target := RealPath(path)
