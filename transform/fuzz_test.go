@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/internal/engine"
+	"github.com/etd-explorer/etd/transform/internal/manifest"
 	"github.com/etd-explorer/etd/transform/runs"
 )
 
@@ -39,6 +40,9 @@ func FuzzManifest(f *testing.F) {
 		if _, err := transform.CheckStatus(options, nil); err != nil {
 			wantError(t, err, "manifest.json")
 			return
+		}
+		if _, err := manifest.ParseHead(folders); err != nil {
+			t.Errorf("the manifest can be read, but not its head: %v", err)
 		}
 		mustRun(t, options)
 		if got := describeStatus(t, options); got != allUpToDate {

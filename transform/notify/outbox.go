@@ -52,7 +52,13 @@ func Open(path string, log func(string)) (*Outbox, error) {
 	o := &Outbox{path: path, log: log}
 	o.wake = map[channel]chan struct{}{byWebhook: make(chan struct{}, 1), byCommand: make(chan struct{}, 1)}
 	o.state = outboxState{Format: outboxFormat, Standing: map[Event][]string{}}
-	return o, store.ReadState(path, outboxFormat, &o.state)
+	if err := store.ReadState(path, outboxFormat, &o.state); err != nil {
+		return nil, err
+	}
+	if o.state.Standing == nil {
+		return nil, fmt.Errorf("%s is damaged: it has null in the place of the conditions", path)
+	}
+	return o, nil
 }
 
 // Configure says where messages go from now on, and in which folder a command runs.

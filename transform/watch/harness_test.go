@@ -80,7 +80,7 @@ func (r *rig) told(event notify.Event) (messages []notify.Message) {
 	var stored struct {
 		Waiting []struct{ Message notify.Message }
 	}
-	if content, err := os.ReadFile(filepath.Join(r.folder, "notify.json")); err == nil {
+	if content, err := os.ReadFile(filepath.Join(r.folder, outboxName)); err == nil {
 		storetest.Must(r.T, json.Unmarshal(content, &stored))
 	}
 	for _, letter := range stored.Waiting {

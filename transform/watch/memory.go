@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -20,6 +22,7 @@ const (
 	// format is that of each file in the watch's folder.
 	format     = 1
 	memoryName = "memory.json"
+	outboxName = "notify.json"
 )
 
 // memory is what a watch knows after a restart.
@@ -67,7 +70,14 @@ func readMemory(folder string) (*memory, error) {
 		Heard:  map[int64]time.Time{},
 		path:   filepath.Join(folder, memoryName),
 	}
-	return m, store.ReadState(m.path, format, m)
+	if err := store.ReadState(m.path, format, m); err != nil {
+		return nil, err
+	}
+	hasNullFile := slices.Contains(slices.Collect(maps.Values(m.Files)), nil)
+	if m.Files == nil || m.Heard == nil || hasNullFile {
+		return nil, fmt.Errorf("%s is damaged: it has null in the place of files or homes", m.path)
+	}
+	return m, nil
 }
 
 func (m *memory) save() error { return store.WriteState(m.path, m) }

@@ -125,7 +125,7 @@ func (w *watcher) open() (err error) {
 	if w.memory, err = readMemory(w.folder); err != nil {
 		return err
 	}
-	if w.outbox, err = notify.Open(filepath.Join(w.folder, "notify.json"), w.log); err != nil {
+	if w.outbox, err = notify.Open(filepath.Join(w.folder, outboxName), w.log); err != nil {
 		return err
 	}
 	w.status = &statusFile{path: filepath.Join(w.folder, statusName)}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"testing"
 
 	"golang.org/x/sync/errgroup"
@@ -147,4 +148,32 @@ func TestAWorkerGoesOnAfterAProjectThatWasBrokenOff(t *testing.T) {
 			}
 		}
 	}
+}
+
+// Whatever a plan says, a worker takes it only if all its homes lie under the worker's folder.
+func FuzzPlan(f *testing.F) {
+	f.Add(`{"Projects": [{"Homes": [{"Files": ["ROOT/mapped/a.parquet"]}]}]}`)
+	f.Add(`{"Projects": [{"Homes": [{"Files": ["ROOT/../a.parquet"]}]}]}`)
+	f.Add(`{"Projects": [{"Homes": [{"Files": ["ROOT-beside/a.parquet"]}]}]}`)
+	root := store.RealPath(f.TempDir())
+	f.Fuzz(func(t *testing.T, text string) {
+		text = strings.ReplaceAll(text, "ROOT", filepath.ToSlash(root))
+		storetest.Must(t, os.WriteFile(planPath(root, 1), []byte(text), 0o666))
+		plan, err := readPlan(root, root, 1)
+		if err != nil {
+			if !errors.Is(err, ErrRefused) {
+				t.Errorf("%v would be tried again", err)
+			}
+			return
+		}
+		for _, project := range plan.Projects {
+			for _, home := range project.Homes {
+				for _, file := range home.Files {
+					if inside, err := filepath.Rel(root, file); err != nil || !filepath.IsLocal(inside) {
+						t.Errorf("%s is accepted", file)
+					}
+				}
+			}
+		}
+	})
 }
