@@ -115,12 +115,20 @@ func (c *column) checkKind(grid data.Grid, limit float64) error {
 	case t.clearFalls >= enoughMoves/2 && t.clearFalls > 2*t.clearRises:
 		return fmt.Errorf("%s runs backward in %d of %d steps; a converter with the expression -x turns its sign, "+
 			"and fill_value names a number that means null", c.name, t.falls, t.moves)
+	case c.wasHuge(limit):
+		return nil
 	case 2*t.huge > t.moves && (c.kind != kindReadings || !changesUnit(c.unchecked)):
 		return fmt.Errorf("%s rises by over %s %s in %d of %d steps; "+
 			"check its input_units, and whether its values are readings",
 			c.name, data.Amount(overLimit*limit), c.meter.Unit(), t.huge, t.moves)
 	}
 	return nil
+}
+
+// wasHuge reports a meter whose stored values rise too fast already. That is a fault of the home's, which
+// a run finds. It says nothing about the import, and must not keep the other homes' later values out.
+func (c *column) wasHuge(limit float64) bool {
+	return tallyOf(c.earlier, c.kind, limit).huge >= enoughMoves
 }
 
 // changesUnit reports a reading that is about a thousand or a million times the one before, or that much smaller.
