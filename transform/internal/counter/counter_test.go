@@ -47,8 +47,12 @@ func TestOnlyUntrueReadingsAreBlanked(t *testing.T) {
 			"1x5 2x5 3x5 4x5 5x5 1x5 2x5 3x5 4x5 5x5 6",
 			"1x5 2x5 3x5 4x5 5x5 1x5 2x5 3x5 4x5 5x5 6",
 		},
-		"a jump that stands": {"10 11 500 501", "10 11 500 501"},
-		"a change of unit":   {"5000+1x5 5.005+.001x5", "5000+1x5 5.005+.001x5"},
+		"shallow roll-back, and then a busy step": {"9 10 10.1 9.5+.01x9 10.5 11.5", "9 10 10.1 9.5+.01x9 10.5 11.5"},
+		"young meter reset before a gap":          {"0+.2x20 0 .2 _x24 5.2+.2x40", "0+.2x20 0 .2 _x24 5.2+.2x40"},
+		"shallow offset that ends in one step":    {"9+.1x9 9+.1x5 10.4+.1x9", "9+.1x9 _x5 10.4+.1x9"},
+		"deep dip that ends in a gap":             {"90+.2x20 0 .2 _x80 110.4+.2x99", "90+.2x20 _x82 110.4+.2x99"},
+		"a jump that stands":                      {"10 11 500 501", "10 11 500 501"},
+		"a change of unit":                        {"5000+1x5 5.005+.001x5", "5000+1x5 5.005+.001x5"},
 	} {
 		readings := seriestest.Parse(c.readings)
 		counter.Blank(meterOf(data.ImportLow, len(readings)), readings, make([]float64, len(readings)))

@@ -219,7 +219,12 @@ func (c *Count) findReturn(good, row int) (back int, found bool) {
 		case continues && move < 0:
 			// A meter that has fallen back to a saved value passes the old count in ordinary steps.
 			depth := left - lowest
-			inOneStep := rise >= depth-data.Epsilon && (rises < fewestRises || later == previous+1)
+			afterGap := later > previous+1
+			inOneStep := rise >= depth-data.Epsilon && (rises < fewestRises || !afterGap)
+			hasCounted := rises >= fewestRises || rises > 0 && afterGap
+			if inOneStep && hasCounted && c.risesAsMuchAround(good, later, rise, later-previous) {
+				inOneStep = false // after a shallow fall, any busy step passes the old count
+			}
 			return later, inOneStep || leaps >= depth/2
 		case continues && reading < c.Readings[row]:
 			return later, rises == 0 || rise < 0 && -rise <= move+data.Epsilon
@@ -235,6 +240,31 @@ func (c *Count) findReturn(good, row int) (back int, found bool) {
 		lowest = min(lowest, reading)
 	}
 	return 0, false
+}
+
+// risesAsMuchAround reports whether a rise over some rows is ordinary for the weeks before one row and after another.
+// If the readings fall in those too, it is not, since a rise there may be the end of another dip.
+func (c *Count) risesAsMuchAround(before, after int, rise float64, rows int) bool {
+	const newRecord = 1.25 // times the most of those weeks, which true use may well reach
+	reach := c.meter.rows(7*data.Day) + rows
+	most := 0.0
+	earlier := c.Readings[max(before-reach, 0) : before+1]
+	later := c.Readings[after:min(after+reach, len(c.Readings))]
+	for _, readings := range [][]float64{earlier, later} {
+		highest := math.Inf(-1)
+		for row, reading := range readings {
+			if reading < highest {
+				return false
+			}
+			if reading > highest {
+				highest = reading
+			}
+			if row >= rows && reading-readings[row-rows] > most {
+				most = reading - readings[row-rows]
+			}
+		}
+	}
+	return rise <= newRecord*min(most, c.meter.Limit*float64(rows))
 }
 
 // startAnew handles a reading that falls and is true: the counter is new, reset, back at a saved value, or full.
