@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -119,5 +120,19 @@ func TestAnalogMakesTheMetersAgree(t *testing.T) {
 	analog := negative(transform.Analog)
 	if 10*analog > etd {
 		t.Errorf("%d rows have negative household use, against %d with the ETD's method", analog, etd)
+	}
+}
+
+func TestAColumnOfZerosIsNoNeighbour(t *testing.T) {
+	const step = 15 * time.Minute
+	use := func(row int) float64 { return 1 + float64(row%7)/7 }
+	stops := newMeter(data.HeatPump, step, 20, use).show(10*96, 21*96, data.Null()).table()
+	neighbour := newMeter(data.HeatPump, step, 20, use).table()
+	zeros := newMeter(data.HeatPump, step, 20, steady(0)).table()
+
+	want, _ := runMeters(t, data.HeatPump, stops, neighbour)
+	got, _ := runMeters(t, data.HeatPump, stops, neighbour, zeros, zeros)
+	if !slices.EqualFunc(got.Filled, want.Filled, isSame) {
+		t.Errorf("the home has %v kWh beside the zeros, and %v without them", total(got.Filled), total(want.Filled))
 	}
 }

@@ -132,7 +132,7 @@ func (a *Averager) Average(
 
 	var averages Averages
 	err := parallel.ForEach(ctx, rules.Workers, len(meters), func(_, i int) error {
-		averages[meters[i]] = a.finish(project, meters[i])
+		averages[meters[i]] = a.finish(project, meters[i], rules)
 		return nil
 	})
 	return &averages, err
@@ -185,6 +185,9 @@ func (a *Averager) addHome(
 			}
 		}
 		a.averages[m].Maxima[turn.Task] = highest
+		if !rules.isNeighbour(m, highest) {
+			return nil
+		}
 		limit := rules.Limits.PerStep(m, project.Grid.Step)
 		if highest > limit {
 			limit = impute.OwnLimit(diffs, limit)
@@ -192,6 +195,12 @@ func (a *Averager) addHome(
 		turn.Do(m, func() { a.means[m].AddPlausible(table.Grid.Start, diffs, limit+data.Epsilon) })
 		return nil
 	})
+}
+
+// isNeighbour reports whether a meter with some highest Diff has anything to tell the other homes. Suppliers fill the
+// column of one that is not there with zeros, which the published method averages in. An idle tariff's zeros are true.
+func (r Rules) isNeighbour(m data.Meter, highest float64) bool {
+	return r.Method == ETD || m.IsImport() || highest > 0
 }
 
 // setBounds returns the meters that have an outlier.
@@ -210,14 +219,14 @@ func (a *Averager) setBounds(project Project, meters []data.Meter) (withOutlier 
 }
 
 // finish returns a new Average, so that one that is kept does not keep the whole Averager.
-func (a *Averager) finish(project Project, m data.Meter) *Average {
+func (a *Averager) finish(project Project, m data.Meter, rules Rules) *Average {
 	a.averages[m].Values = a.means[m].Values(a.averages[m].Values, group.Anyone{})
 	average := a.averages[m]
 	average.grid = project.Grid
 	average.homes = a.means[m].Counts()
 	average.counted = make(map[int64]bool, len(project.Homes))
 	for i, home := range project.Homes {
-		average.counted[home.ID] = average.counts(i)
+		average.counted[home.ID] = average.counts(i) && rules.isNeighbour(m, average.Maxima[i])
 	}
 	return &average
 }
