@@ -433,3 +433,44 @@ func TestInvariants(t *testing.T) {
 		t.Errorf("only %d rows were borrowed", borrowed)
 	}
 }
+
+func TestASummersWeekIsNotScaledToAWintersPeak(t *testing.T) {
+	// For a week the heat pump only makes hot water, half an hour a day. Then it heats all day, as the neighbours' do.
+	const known = 7 * day
+	use := func(row int) float64 {
+		switch {
+		case row >= known:
+			return 0.1
+		case row%day < hour/2:
+			return 0.12
+		}
+		return 0.002
+	}
+	for name, isClosed := range map[string]bool{"closed": true, "open": false} {
+		h := newHome(200).with(data.HeatPump, use)
+		h.averages[data.HeatPump] = h.truth[data.HeatPump]
+		h.lose(known, h.grid.Len)
+		if !isClosed {
+			h.readings[data.HeatPump][h.grid.Len-1] = data.Null()
+		}
+		// Without a jump, the amount errs on the side of what the home has been seen to use.
+		wantNear(t, "the peak of the "+name+" gap", slices.Max(h.fill(t)[data.HeatPump].Filled[known:]), 0.08, 0.04)
+	}
+}
+
+func TestAMeterThatRanForWeeksOfAYearHasItsClues(t *testing.T) {
+	// The heat pump's meter stops after two weeks. Its heat meter runs on, and shows that the use then doubles.
+	const known = 14 * day
+	random := rand.New(rand.NewPCG(3, 3))
+	h := newHome(365).with(data.HeatPump, func(row int) float64 {
+		if row < known {
+			return 0.1 * random.Float64()
+		}
+		return 0.2 * random.Float64()
+	})
+	h.with(data.HeatDelivered, func(row int) float64 { return h.truth[data.HeatPump][row] / 5 })
+	h.averages[data.HeatPump] = slices.Repeat([]float64{0.05}, h.grid.Len)
+	data.Fill(h.readings[data.HeatPump][known:], data.Null())
+	want := sum(h.truth[data.HeatPump])
+	wantNear(t, "the year's use", sum(h.fill(t)[data.HeatPump].Filled), want, want/10)
+}

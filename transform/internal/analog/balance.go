@@ -128,6 +128,7 @@ func (f *Filler) shortRows(ctx context.Context) ([]int, error) {
 // has no meter, or with a device that is counted twice. Nor does self-consumption's with a battery that buys.
 func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 	const (
+		wantedWindows = 500
 		fewestWindows = 24
 		// The floor is this quantile of the windows, so that a few with faulty readings do not undo the rule.
 		floorQuantile = 0.03
@@ -141,7 +142,10 @@ func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 		}
 	}
 
-	means := f.sampleBalance(b, terms)
+	means := f.sampleBalance(b, terms, strideFor(wantedWindows, f.grid.Len))
+	if len(means) < fewestWindows {
+		means = f.sampleBalance(b, terms, f.rowsPerHour) // the history may be a small part of a long series
+	}
 	low := data.Quantile(means, floorQuantile)
 	if len(terms) < 2 || len(means) < fewestWindows || low < -noise {
 		return nil
@@ -153,10 +157,8 @@ func (f *Filler) bind(column data.Derived, memory *[]float64) *bound {
 }
 
 // sampleBalance returns a balance's mean in windows all over the history in which its terms are known, sorted.
-func (f *Filler) sampleBalance(b *bound, terms []*flow) []float64 {
-	const windows = 500
+func (f *Filler) sampleBalance(b *bound, terms []*flow, stride int) []float64 {
 	rows := 2 * f.rowsPerHour // which evens out the meters that report less often
-	stride := f.sampleStride(windows)
 	var means []float64
 	for row := 0; row < f.grid.Len; row += stride {
 		mean := 0.0

@@ -17,57 +17,90 @@ const (
 // the changes since the day before, so that the course of the day, which all share, is no relation.
 type relations [numSources][numSources]float64
 
-// sampleStride spreads about a number of rows over all dates and times of day.
-func (f *Filler) sampleStride(samples int) int {
-	stride := max(f.grid.Len/samples, 1)
+// strideFor spreads about a number of samples over all dates and times of day of some rows.
+func strideFor(samples, rows int) int {
+	stride := max(rows/samples, 1)
 	for stride > 1 && (stride%2 == 0 || stride%3 == 0 || stride%7 == 0) {
 		stride++ // it must share no factor with a week
 	}
 	return stride
 }
 
+// A sample keeps the cost of learning the same for a series of any length. Too small a one shows relations by chance.
+const (
+	wantedSamples = 2000
+	fewestSamples = 200
+)
+
+// sample is a row, with how each flow has changed since the day before.
+type sample struct {
+	row    int
+	change [numSources]float64
+}
+
 // learnRelations sets the relations of each flow. Those of a flow that is seldom known stay 0, so that it has no clues.
 func (f *Filler) learnRelations(ctx context.Context) error {
-	// A sample keeps the cost the same for a series of any length. Too small a one shows relations by chance.
-	const (
-		wantedSamples = 2000
-		fewestSamples = 200
-	)
-	var rows []int
-	var changes [][numSources]float64
-	stride := f.sampleStride(wantedSamples)
+	var shared []sample
+	stride := strideFor(wantedSamples, f.grid.Len)
 	for row := f.rowsPerDay; row < f.grid.Len; row += stride {
-		var change [numSources]float64
-		for i := range f.flows {
-			if flow := &f.flows[i]; len(flow.meters) > 0 {
-				change[i] = orZero(flow.past(row) - flow.past(row-f.rowsPerDay))
-			}
-		}
-		rows = append(rows, row)
-		changes = append(changes, change)
+		shared = append(shared, f.sampleAt(row))
 	}
-
 	return parallel.ForEach(ctx, len(f.workers), numFlows, func(_, i int) error {
 		flow := &f.flows[i]
 		flow.relations = relations{}
-		if len(flow.meters) == 0 {
-			return nil
-		}
-		samples := 0
-		for at, row := range rows {
-			if data.IsNull(flow.root(row) + flow.root(row-f.rowsPerDay)) {
-				continue
-			}
-			change := changes[at]
-			change[neighbours] = orZero(flow.neighbours(row) - flow.neighbours(row-f.rowsPerDay))
-			flow.relations.add(&change)
-			samples++
-		}
-		if samples < fewestSamples {
-			flow.relations = relations{}
+		if len(flow.meters) > 0 && !f.learnFrom(shared, flow) && flow.highest > 0 {
+			f.learnFrom(f.samplesOf(flow), flow)
 		}
 		return nil
 	})
+}
+
+func (f *Filler) sampleAt(row int) sample {
+	s := sample{row: row}
+	for i := range f.flows {
+		if flow := &f.flows[i]; len(flow.meters) > 0 {
+			s.change[i] = orZero(flow.past(row) - flow.past(row-f.rowsPerDay))
+		}
+	}
+	return s
+}
+
+func (f *Filler) knowsChange(flow *flow, row int) bool {
+	return !data.IsNull(flow.root(row) + flow.root(row-f.rowsPerDay))
+}
+
+// samplesOf is for a flow that is known in so small a part of the series, such as a month of a year, that a sample
+// of the whole has too little of it.
+func (f *Filler) samplesOf(flow *flow) (samples []sample) {
+	var known []int
+	for row := f.rowsPerDay; row < f.grid.Len; row++ {
+		if f.knowsChange(flow, row) {
+			known = append(known, row)
+		}
+	}
+	stride := strideFor(wantedSamples, len(known))
+	for i := 0; i < len(known); i += stride {
+		samples = append(samples, f.sampleAt(known[i]))
+	}
+	return samples
+}
+
+// learnFrom sets a flow's relations if it is known in enough of some samples, and reports whether it is.
+func (f *Filler) learnFrom(samples []sample, flow *flow) bool {
+	var learnt relations
+	used := 0
+	for _, s := range samples {
+		if f.knowsChange(flow, s.row) {
+			s.change[neighbours] = orZero(flow.neighbours(s.row) - flow.neighbours(s.row-f.rowsPerDay))
+			learnt.add(&s.change)
+			used++
+		}
+	}
+	if used < fewestSamples {
+		return false
+	}
+	flow.relations = learnt
+	return true
 }
 
 func (r *relations) add(change *[numSources]float64) {

@@ -165,9 +165,10 @@ func (w *worker) estimate(week week) float64 {
 		// from multiplying this home's.
 		marginParts = 20
 	)
-	var told float64        // by the clues
-	var usual, rows float64 // of the other pieces
-	var now, then float64   // the neighbours in those, and on the days that they borrow from
+	var told float64      // by the clues
+	var usual float64     // of the other pieces
+	var now, then float64 // the neighbours in those, and on the days that they borrow from
+	var rows float64      // that those two are of
 	w.start(week)
 	for _, p := range week.pieces {
 		if p.implied || p.explained >= goodClues {
@@ -184,7 +185,6 @@ func (w *worker) estimate(week week) float64 {
 			sum += day.weight * day.total
 		}
 		usual += sum / weights
-		rows += float64(p.Len())
 
 		for row := 0; row < p.Len(); row += 1 + p.Len()/samplesPerPiece {
 			inGap := w.flow.neighbours(p.From + row)
@@ -192,6 +192,7 @@ func (w *worker) estimate(week week) float64 {
 				if onDay := w.flow.neighbours(day.from + row); !data.IsNull(inGap + onDay) {
 					now += day.weight / weights * inGap
 					then += day.weight / weights * onDay
+					rows += day.weight / weights
 				}
 			}
 		}

@@ -97,6 +97,9 @@ func (w *worker) followClues(pieces []piece, amount, unseen float64) {
 		share += math.Pow(p.explained, cluePower) * float64(p.Len()) / float64(len(w.values))
 	}
 	share = max(share, unseen)
+	if unseen > 0 {
+		w.followNeighbours(pieces, amount, unseen)
+	}
 
 	if scaleTo(w.expected, amount) && share > negligible {
 		told := w.base // for its memory, since the base has served
@@ -105,6 +108,35 @@ func (w *worker) followClues(pieces []piece, amount, unseen float64) {
 		w.highestTold = max(w.highestTold, share*told[len(told)-1])
 		for i := range w.levels {
 			w.levels[i] += share * (told[i] - w.levels[i])
+		}
+	}
+}
+
+// followNeighbours moves w.expected and w.rank toward the neighbours' course, in a week that holds more than the
+// home's days do, and as far as no clue explains it. Scaled up, a summer's hot water would be a winter's peak.
+func (w *worker) followNeighbours(pieces []piece, amount, unseen float64) {
+	own, _ := data.Sum(w.expected)
+	var theirs float64
+	for _, p := range pieces {
+		for row := p.From; row < p.To; row++ {
+			theirs += orZero(w.flow.neighbours(row))
+		}
+	}
+	if own >= amount || theirs < data.Epsilon || !scaleTo(w.expected, amount) {
+		return
+	}
+	for _, p := range pieces {
+		if p.implied {
+			continue
+		}
+		share := unseen * (1 - p.explained)
+		for row := p.From; row < p.To; row++ {
+			i := p.at + row - p.From
+			course := w.flow.neighbours(row) * amount / theirs
+			if !data.IsNull(course) && !math.IsInf(w.rank[i], -1) {
+				w.expected[i] += share * (course - w.expected[i])
+				w.rank[i] += share * (course - w.rank[i])
+			}
 		}
 	}
 }

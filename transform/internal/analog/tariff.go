@@ -49,7 +49,7 @@ func (t *tariffs) learn(f *Filler) {
 	t.Filler = f
 	var moved, told int      // rows with import, and those in which one pair ran
 	var compared, agreed int // rows in which the home and its neighbours both tell, and tell the same
-	stride := f.sampleStride(samples)
+	stride := strideFor(samples, f.grid.Len)
 	for row := 0; row < f.grid.Len; row += stride {
 		own := t.seen(row)
 		theirs := t.ofNeighbours(row)
