@@ -45,8 +45,8 @@ func (t *tally) add(home *coverage.Household) {
 		}
 		values += meter.Rows
 		imputed += meter.Imputed
-		// The first row's Diff is 0 by convention.
-		hasValues = hasValues || meter.Rows-meter.Missing > 1
+		// The first row's Diff is 0 by convention. Readings that are a day apart rise without any Diff.
+		hasValues = hasValues || meter.Rows-meter.Missing > 1 || meter.Range > 0
 		t.missing += int64(meter.StillMissing)
 		t.resets += meter.Resets
 		t.overLimit += meter.OverLimit

@@ -13,9 +13,10 @@ import (
 // column is one variable of a home as it was delivered, now and before.
 type column struct {
 	*placed
-	// name is that of the readings, or for amounts that of the Diffs.
 	name      string
 	delivered []float64
+	// beside has the true readings of the meter that these are amounts of, or is nil.
+	beside []float64
 	// earlier is what the stored table had, or nil if that has not been read.
 	earlier []float64
 	// unchecked is what the rules get, which of a register that runs both ways is one direction.
@@ -31,38 +32,49 @@ type column struct {
 	gained Total
 }
 
-// merge lays the variables over what the table has of them.
+// merge lays the variables over what the table has of them. Amounts come last, since they yield to readings.
 func (j *job) merge(t *homeTable, variables []*placed) (columns []*column, err error) {
-	for _, g := range variables {
-		at := slices.IndexFunc(columns, func(other *column) bool { return other.placed.name == g.name })
-		if at < 0 {
-			c, err := t.startColumn(g)
-			if err != nil {
-				return nil, err
+	for _, isAmounts := range []bool{false, true} {
+		for _, g := range variables {
+			if g.isAmounts() != isAmounts {
+				continue
 			}
-			at = len(columns)
-			columns = append(columns, c)
+			at := slices.IndexFunc(columns, func(other *column) bool { return other.name == g.columnName() })
+			if at < 0 {
+				c, err := t.startColumn(g, columns)
+				if err != nil {
+					return nil, err
+				}
+				at = len(columns)
+				columns = append(columns, c)
+			}
+			if readings := columns[at].beside; readings != nil {
+				j.yieldToReadings(t, g, readings)
+			}
+			t.conflict = cmp.Or(t.conflict, j.layOver(t, columns[at], g))
 		}
-		if columns[at].isAmounts() != g.isAmounts() {
-			return nil, fmt.Errorf("%s comes both as readings and as amounts", g.name)
-		}
-		t.conflict = cmp.Or(t.conflict, j.layOver(t, columns[at], g))
 	}
 	return columns, nil
 }
 
-// startColumn returns what the table has of a variable.
-func (t *homeTable) startColumn(g *placed) (c *column, err error) {
-	c = &column{placed: g, name: g.name, fresh: make([]bool, t.grid.Len), disputed: map[int]float64{}}
+// columnName is that of the readings, or for amounts that of the Diffs.
+func (g *placed) columnName() string {
 	if g.isAmounts() {
-		c.name = g.meter.Diff()
-		isSummed, err := t.isSummed(g.meter)
-		if err != nil {
+		return g.meter.Diff()
+	}
+	return g.name
+}
+
+// startColumn returns what the table has of a variable. The others are those that were started before.
+func (t *homeTable) startColumn(g *placed, others []*column) (c *column, err error) {
+	c = &column{placed: g, name: g.columnName(), fresh: make([]bool, t.grid.Len), disputed: map[int]float64{}}
+	if g.isAmounts() {
+		if c.beside, err = t.trueReadings(g.meter, others); err != nil {
 			return nil, err
 		}
-		if !isSummed {
-			return nil, fmt.Errorf("it has readings of %v, which amounts per step cannot extend; "+
-				"import them as another home", g.meter)
+		if !slices.Contains(t.history.Amounts, g.meter) {
+			t.history.Amounts = append(t.history.Amounts, g.meter)
+			slices.Sort(t.history.Amounts)
 		}
 	}
 	if c.delivered, err = t.delivered(c.name); err != nil {
@@ -97,14 +109,18 @@ func (t *homeTable) isSummed(m data.Meter) (bool, error) {
 		return false, err
 	}
 	sum := 0.0
+	hasStarted := false
 	for row, r := range readings {
 		switch {
 		case !data.IsNull(diffs[row]):
 			sum += diffs[row]
 		case estimated[row] && !data.IsNull(r):
 			sum = r
-		case r != 0 && !data.IsNull(r):
+		case data.IsNull(r):
+		case r != 0 || hasStarted: // only the 0 that a sum starts from has no amount
 			return false, nil
+		default:
+			hasStarted = true
 		}
 		if r != 0 && math.Abs(r-sum) >= sumNoise {
 			return false, nil
@@ -148,6 +164,7 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 
 	policy := j.policyOf(t.id)
 	precision := sync.OnceValue(func() float64 { return max(g.precisionOf(before), g.precisionOf(g.cells)) })
+	wasWhole := sync.OnceValue(func() bool { return g.precisionOf(c.earlier) == 1 })
 	var clash conflicts
 	known := 0
 	for i, v := range g.cells {
@@ -163,6 +180,8 @@ func (j *job) layOver(t *homeTable, c *column, g *placed) error {
 		case c.estimated[row] && !isEstimate:
 			adjust(measured, i)
 		case differ(v, old) && j.settlesCell(g, before, i):
+		case v != math.Round(v) && withinRounding(v, old, 1) && wasWhole():
+			adjust(unrounded, i) // a whole kWh among exact readings would be a dip or a spike
 		case isRough && g.isAmounts() && v > old: // it covers more of the step
 		case isRough || !differ(v, old) || isEstimate && !c.estimated[row]:
 			known++

@@ -42,6 +42,9 @@ func (t *homeTable) refineMeter(m data.Meter, parts int, isReadings bool, refine
 	if err != nil {
 		return err
 	}
+	if t.refined[m.String()] != nil { // its running sum is gone
+		refined[m.String()] = store.Floats(data.Nulls((len(readings)-1)*parts + 1))
+	}
 	isAmounts := isSummed && !isReadings
 	for _, name := range []string{m.Diff(), data.RawPrefix + m.Diff()} {
 		if !t.stored.Has(name) {

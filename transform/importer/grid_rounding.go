@@ -24,10 +24,12 @@ func (t target) precisionOf(values []float64) float64 {
 		enoughValues  = 20
 		meterDecimals = 3
 	)
-	// Anything coarser would hide real revisions.
+	// Anything coarser would hide real revisions. Suppliers give a day's reading in whole kWh.
 	decimals := 1
 	if t.isAmounts() {
 		decimals = 2
+	} else if t.kind == kindReadings {
+		decimals = 0
 	}
 	different := map[float64]bool{}
 	for _, v := range values {

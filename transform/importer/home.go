@@ -138,6 +138,9 @@ func (j *job) interpret(t *homeTable, all []*points) ([]*points, error) {
 	if err := j.nameTariffs(t, all); err != nil {
 		return nil, err
 	}
+	if err := j.dropSums(t, all); err != nil {
+		return nil, err
+	}
 	if err := j.checkOneHome(t, all); err != nil {
 		return nil, err
 	}

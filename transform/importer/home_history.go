@@ -19,6 +19,8 @@ type history struct {
 	Batches []string `json:"folders,omitempty"`
 	// LowTariff is the register that a built-in import took for that.
 	LowTariff string `json:"low_tariff,omitempty"`
+	// Amounts lists the meters that were delivered as energy or power.
+	Amounts []data.Meter `json:"amounts,omitempty"`
 	// TwoWay lists the meters that were delivered with their counterpart in them.
 	TwoWay  []data.Meter             `json:"two_way,omitempty"`
 	LeftOut map[data.Meter][]leftOut `json:"left_out,omitempty"`

@@ -15,7 +15,7 @@ type homeTable struct {
 	*home
 	// stored is the table so far, or nil.
 	stored *store.GridReader
-	// refined has the stored columns that a finer step changes.
+	// refined has the stored columns that a finer step or true readings change, on the stored grid.
 	refined map[string]*store.Column
 	// made has the columns that the delivery replaces, and nil for one that it removes.
 	made  map[string]*store.Column
@@ -107,6 +107,7 @@ func (t *homeTable) differs() (bool, error) {
 
 func (j *job) openTable(h *home) (t *homeTable, err error) {
 	t = &homeTable{home: h, made: map[string]*store.Column{}, tests: map[string][]data.Test{}}
+	t.refined = map[string]*store.Column{}
 	if h.isNew {
 		return t, nil
 	}

@@ -33,6 +33,8 @@ type Options struct {
 	Answers
 	// Streams describes those of the Files that are cut from a stream, by their path.
 	Streams map[string]*Stream
+	// AsksWhose makes a [Question] of files that may be of a dataset's only home. Without it they are a second home.
+	AsksWhose bool
 	// DryRun reports what would happen, and changes nothing.
 	DryRun bool
 	// OnProgress, if set, is called from one goroutine at a time.
@@ -179,6 +181,9 @@ func (j *job) writeMapped(ctx context.Context) error {
 		return err
 	}
 	if err := index.identify(j.homes, j.lists); err != nil {
+		return err
+	}
+	if err := index.doubtSecondHome(); err != nil {
 		return err
 	}
 	if err := j.settlePolicies(index); err != nil {

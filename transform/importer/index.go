@@ -183,6 +183,9 @@ func (x *index) recognise(h *home) (bool, error) {
 		row, known = lookUp(x.byKey, h)
 	}
 	if !known {
+		row, known = x.namesakeOf(h)
+	}
+	if !known {
 		return false, nil
 	}
 	h.id, _ = x.id(data.HouseholdID, row)

@@ -239,6 +239,9 @@ func (j *job) homeOf(in *input, id string) (*home, error) {
 		key = exactKey(supplier, name)
 	}
 	h := j.byKey[key]
+	if h == nil && len(j.homes) > 0 && j.mayShareHome(supplier, j.homes[0].supplier) {
+		h = j.homes[0]
+	}
 	if h == nil {
 		if len(j.homes) == dataset.MaxHouseholds {
 			return nil, fmt.Errorf("the files have over %d homes; is the home's column the right one?",

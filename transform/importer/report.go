@@ -198,6 +198,10 @@ func (r *Report) addTotal(h *home, total Total) {
 	if r.totals[total.Variable] == nil {
 		r.totals[total.Variable] = map[int64]Total{}
 	}
+	// A meter may have got both readings and amounts.
+	other := r.totals[total.Variable][h.id]
+	total.Values += other.Values
+	total.Amount += other.Amount
 	r.totals[total.Variable][h.id] = total
 }
 

@@ -63,6 +63,7 @@ var (
 	madeZero    = changed.because("from empty to 0, as their status says")
 	measured    = changed.because("from the supplier's estimate to what was measured")
 	finer       = changed.because("from an equal share of a longer step to what was measured")
+	unrounded   = changed.because("from a whole number to the exact reading")
 	idleTariff  = changed.because("from empty to 0, as the other tariff ran")
 	asleep      = changed.because("from empty to 0, as an inverter logs nothing at night")
 	secondPass  = changed.because("in the hour that autumn repeats, and by their rise its second pass")

@@ -45,10 +45,16 @@ func (j *job) applyRules(t *homeTable, columns []*column, counted [][]bool) ([]c
 		v := &check.Variable{Name: c.name, Values: slices.Clone(c.unchecked), Attributes: c.attributes}
 		table.Variables = append(table.Variables, v)
 	}
-	for i, c := range columns {
-		table.Counted = counted[i]
-		if err := j.checkColumn(t, table, c, table.Variables[i]); err != nil {
-			return nil, err
+	// Amounts beside readings come first, since the Diffs of those readings are laid over them.
+	for _, isBeside := range []bool{true, false} {
+		for i, c := range columns {
+			if isBeside != (c.beside != nil) {
+				continue
+			}
+			table.Counted = counted[i]
+			if err := j.checkColumn(t, table, c, table.Variables[i]); err != nil {
+				return nil, err
+			}
 		}
 	}
 	for _, v := range table.Variables {
@@ -75,17 +81,21 @@ func (j *job) checkColumn(t *homeTable, table *check.Table, c *column, v *check.
 	}
 	c.checked = v.Values
 	var diffs []float64
-	switch c.kind {
-	case kindEnergy, kindPower:
+	switch {
+	case c.beside != nil:
+		t.made[c.name] = store.Floats(v.Values)
+		v.Values[0] = 0
+		return nil
+	case c.isAmounts():
 		t.made[c.meter.String()] = store.Floats(runningSum(v.Values))
 		if slices.Contains(c.estimated, true) {
 			v.Values = slices.Clone(v.Values)
 		}
 		diffs = v.Values
-	case kindReadings:
+	case c.kind == kindReadings:
 		derived := &check.Variable{Name: c.meter.Diff(), Values: c.countedDiffs(v.Values), Derived: true}
 		table.Variables = append(table.Variables, derived)
-		if err := t.keepForeignDiffs(derived); err != nil {
+		if err := t.keepOtherDiffs(derived, c.meter); err != nil {
 			return err
 		}
 		if err := table.Run(managers, derived); err != nil {
@@ -136,21 +146,30 @@ func (t *homeTable) markRevised(c *column, rows []bool) error {
 	return nil
 }
 
-// keepForeignDiffs leaves a stored Diff as it is if its readings do not explain it: another program has corrected it.
-func (t *homeTable) keepForeignDiffs(diffs *check.Variable) error {
-	if t.stored == nil {
+// keepOtherDiffs leaves a stored Diff as it is if its readings do not explain it: another program has corrected it.
+// In a meter that has amounts too, it is one of those, and stays only where the readings give no Diff.
+func (t *homeTable) keepOtherDiffs(diffs *check.Variable, m data.Meter) error {
+	hasAmounts := slices.Contains(t.history.Amounts, m)
+	if t.stored == nil && !hasAmounts {
 		return nil
 	}
 	old, err := t.series(diffs.Name)
 	if err != nil {
 		return err
 	}
-	readings, err := t.series(data.Describe(diffs.Name).Meter.String())
+	readings, err := t.series(m.String())
 	if err != nil {
 		return err
 	}
+	if hasAmounts {
+		t.made[data.RawPrefix+diffs.Name] = nil // it would lack the Diffs of the readings
+	}
+	if amounts := t.made[diffs.Name]; hasAmounts && amounts != nil {
+		old = amounts.Floats()
+	}
 	for row := 1; row < len(old); row++ {
-		if !data.IsNull(old[row]) && !explains(readings, row, old[row]) {
+		yields := hasAmounts && !data.IsNull(diffs.Values[row])
+		if !yields && !data.IsNull(old[row]) && !explains(readings, row, old[row]) {
 			diffs.Values[row] = old[row]
 		}
 	}

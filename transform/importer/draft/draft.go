@@ -252,13 +252,15 @@ func (drafts Drafts) with(d *Draft) Drafts {
 // name numbers the drafts. A name becomes the supplier's, which exports can have, and a file's may be a home's id.
 func (drafts Drafts) name(existing []importer.Import) {
 	number := 0
-	isTaken := func(i importer.Import) bool { return strings.EqualFold(i.Name, "supplier-"+strconv.Itoa(number)) }
+	isTaken := func(i importer.Import) bool {
+		return strings.EqualFold(i.Name, importer.DraftName+strconv.Itoa(number))
+	}
 	for i, d := range drafts {
 		number++
 		for slices.ContainsFunc(existing, isTaken) {
 			number++
 		}
-		d.name = "supplier-" + strconv.Itoa(number)
+		d.name = importer.DraftName + strconv.Itoa(number)
 		if at := slices.IndexFunc(drafts, func(other *Draft) bool { return other.File == d.File }); at < i {
 			d.supplier = drafts[at].name
 		}

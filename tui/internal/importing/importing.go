@@ -71,6 +71,7 @@ func (i *Importer) start(files []string, answers importer.Answers) {
 		}
 		options := ws.ImportOptions(files...)
 		options.Answers = answers
+		options.AsksWhose = true
 		options.OnProgress = reporter.Advance
 		report, err := importer.Run(ctx, options)
 		if errors.Is(err, importer.ErrNoImport) {
