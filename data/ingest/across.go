@@ -43,7 +43,7 @@ func (t *Table) findAcross() *across {
 			continue
 		}
 		isNoValue := func(column int) bool {
-			number, _ := splitUnit(cell(t.Top[at+1], column))
+			number, _ := SplitUnit(cell(t.Top[at+1], column))
 			return !IsNumber(number) && !IsNullWord(number)
 		}
 		if slices.ContainsFunc(a.times, isNoValue) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 )
 
-// splitUnit takes "0.12 kWh" apart. A cell that does not end in a known unit stays whole.
-func splitUnit(text string) (number, unit string) {
+// SplitUnit takes "0.12 kWh" apart. A cell that does not end in a known unit stays whole.
+func SplitUnit(text string) (number, unit string) {
 	at := strings.IndexFunc(text, func(r rune) bool { return r == '°' || r < 0x80 && isLetter(byte(r)) })
 	if at <= 0 {
 		return text, ""
@@ -23,7 +23,7 @@ func splitUnit(text string) (number, unit string) {
 // All of its values are read in that unit.
 func (t *Table) UnitInCells(column int) string {
 	for _, row := range t.Top {
-		if number, unit := splitUnit(cell(row, column)); unit != "" && IsNumber(number) {
+		if number, unit := SplitUnit(cell(row, column)); unit != "" && IsNumber(number) {
 			return unit
 		}
 	}
@@ -37,7 +37,7 @@ func (t *Table) UnitOf(column int) string {
 
 // parseIn reads a number that may have a unit behind it, and gives it in its column's.
 func (s numberStyle) parseIn(text, columnUnit string) (float64, error) {
-	number, unit := splitUnit(text)
+	number, unit := SplitUnit(text)
 	v, err := s.parse(number)
 	if err != nil || unit == "" || unit == columnUnit {
 		return v, err

@@ -36,7 +36,7 @@ var (
 	either = regexp.MustCompile(`^[-+]?[1-9]\d{0,2}[.,]\d{3}$`)
 )
 
-var numberLike = regexp.MustCompile(`^[-+]?[\d.,' \x{a0}\x{202f}]*\d\.?([eE][-+]?\d+)?$`)
+var numberLike = regexp.MustCompile(`^[-+−]?[\d.,' \x{a0}\x{202f}]*\d\.?([eE][-+]?\d+)?$`)
 
 // IsNumber reports whether a cell looks like one, in any style.
 func IsNumber(text string) bool { return numberLike.MatchString(text) }
@@ -88,6 +88,7 @@ func otherMark(mark byte) byte {
 
 // parseRare reads what is more than digits and a decimal mark: a sign, an exponent, thousands or a word.
 func (s numberStyle) parseRare(text string) (float64, error) {
+	text = strings.Replace(text, "−", "-", 1) // the minus sign of a web page
 	switch {
 	case text == sheet.Uncalculated:
 		return 0, errUncalculated
@@ -145,6 +146,7 @@ type numberEvidence struct {
 }
 
 func (e *numberEvidence) add(text string) {
+	text = strings.TrimPrefix(text, "−")
 	last := strings.LastIndexAny(text, ".,")
 	if last < 0 {
 		e.hundreds = e.hundreds || len(text) <= 3 && text != "0" && !IsNullWord(text)
@@ -188,6 +190,9 @@ func (e *numberEvidence) conclude(decimalComma bool) (numberStyle, error) {
 	return numberStyle{mark: '.'}, nil
 }
 
+// ErrWhichMark marks a number that the key decimal must settle.
+var ErrWhichMark = errors.New(`may have decimals or thousands; say which with decimal: "." or decimal: ","`)
+
 func doubt(text string) error {
-	return fmt.Errorf(`%q may have decimals or thousands; say which with decimal: "." or decimal: ","`, text)
+	return fmt.Errorf("%q %w", text, ErrWhichMark)
 }

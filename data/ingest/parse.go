@@ -58,12 +58,13 @@ func (c TimeColumn) isTimed(cells []string) bool {
 	if !hasDigit(text) {
 		return false
 	}
-	if _, err := (timeStyle{format: c.Format}).parse(text); err == nil {
-		return true
-	}
 	// What only fails to be a date is for the parser to refuse.
 	word := (&scanner{rest: strings.TrimLeftFunc(text, isNoLetterOrDigit)}).word()
-	return word == "" || monthOf(word) != 0 || weekday.MatchString(word)
+	if word == "" || monthOf(word) != 0 || weekday.MatchString(word) {
+		return true
+	}
+	_, err := (timeStyle{format: c.Format}).parse(text)
+	return err == nil
 }
 
 func isNoLetterOrDigit(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) }

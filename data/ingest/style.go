@@ -72,9 +72,10 @@ func (p *parser) survey() (dates []dateEvidence, numbers numberEvidence, err err
 		for i, column := range p.Numbers {
 			text := cell(cells, column)
 			if p.units[i] != "" {
-				text, _ = splitUnit(text)
+				text, _ = SplitUnit(text)
 			}
-			if !t.Typed || !isStored(text) {
+			// A stored number shows no mark. A whole one still tells against decimals in text such as 9,695.
+			if !t.Typed || !isStored(text) || !strings.Contains(text, ".") {
 				numbers.add(text)
 			}
 		}

@@ -270,7 +270,7 @@ func (j *job) parse(ctx context.Context, in *input, table *ingest.Table, visit f
 			j.report.adjustRow(damaged, in, int32(line))
 		}
 	}()
-	return table.Parse(ctx, in.Columns, func(rows *ingest.Rows) error {
+	err := table.Parse(ctx, in.Columns, func(rows *ingest.Rows) error {
 		in.report.Rows += len(rows.Lines) + len(rows.Untimed)
 		in.report.addStamps(rows.Stamps[0])
 		for _, line := range rows.Untimed {
@@ -284,4 +284,8 @@ func (j *job) parse(ctx context.Context, in *input, table *ingest.Table, visit f
 		j.advance(readingShare*done, fmt.Sprintf("reading %s, %s rows", in.name, data.Thousands(int64(in.report.Rows))))
 		return visit(rows)
 	})
+	if in.builtIn && errors.Is(err, ingest.ErrWhichMark) { // the user has no import to put that key in
+		return fmt.Errorf("%w in an import of your own, or take the file as the supplier gave it", err)
+	}
+	return err
 }

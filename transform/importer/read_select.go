@@ -3,6 +3,7 @@ package importer
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/etd-explorer/etd/data/ingest"
@@ -15,12 +16,26 @@ type selection map[int][]wantedText
 type wantedText struct {
 	text     string
 	isPrefix bool
+	// fraction is the value of a text such as 0.001, which a spreadsheet may save as 1E-03. It is 0 for any other.
+	fraction float64
+}
+
+// fractionIn is 0 for a text that is no number between 0 and 1. Larger ones may be ids, which must match as text.
+func fractionIn(text string) float64 {
+	v, err := strconv.ParseFloat(strings.Replace(text, ",", ".", 1), 64)
+	if err == nil && 0 < v && v < 1 {
+		return v
+	}
+	return 0
 }
 
 func isWanted(wanted []wantedText, cell string) bool {
-	cell = ingest.Plain(cell)
+	plain := ingest.Plain(cell)
 	return slices.ContainsFunc(wanted, func(w wantedText) bool {
-		return cell == w.text || w.isPrefix && strings.HasPrefix(cell, w.text)
+		if w.fraction != 0 {
+			return fractionIn(cell) == w.fraction
+		}
+		return plain == w.text || w.isPrefix && strings.HasPrefix(plain, w.text)
 	})
 }
 
@@ -49,7 +64,7 @@ func (b *binder) selection(s selector) selection {
 	for _, name := range slices.Sorted(maps.Keys(s)) {
 		at := b.text(name)
 		for _, text := range s[name] {
-			wanted := wantedText{text: ingest.Plain(text)}
+			wanted := wantedText{text: ingest.Plain(text), fraction: fractionIn(text)}
 			wanted.isPrefix = wanted.text != "" && strings.HasSuffix(text, "*") // alone, a star is a supplier's mark
 			bound[at] = append(bound[at], wanted)
 		}

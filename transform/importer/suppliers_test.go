@@ -66,3 +66,25 @@ func TestEnecoKeepsItsExportOverANewMeter(t *testing.T) {
 	path := storetest.Real(t, "suppliers", "eneco.xlsx")
 	newDesk(t, "").imports(path, "TerugleveringHoog: 1806 kWh", "TerugleveringLaag: 829 kWh", "supplier estimated")
 }
+
+func TestAFactorMaySaveAsAnExponent(t *testing.T) {
+	d := newDesk(t, "")
+	d.imports(d.write("a.csv", `code;moment;moment-date;value;factor
+ellm;1717372800;;1000;1,00E-03
+ellm;1717373700;;1250;0,001
+ellm;1717374600;;1750;1E-3
+`))
+	d.totals(data.ImportSingle.Diff(), 0.75)
+}
+
+func TestThousandsInAWorkbookAreNoDecimals(t *testing.T) {
+	d := newDesk(t, "")
+	d.refuses(d.workbook("a.xlsx", []any{"OpnameDatum", "StandNormaal", "StandDal"},
+		[]any{"2024-06-03", 995, 500}, []any{"2024-06-04", "1,004", 505}), "decimals or thousands", "import of your own")
+}
+
+func TestTheMinusOfAWebPageIsOne(t *testing.T) {
+	d := newDesk(t, oneMeter("zone: UTC", "values: energy, two_way: true"))
+	d.imports(d.rows("a.csv", "2024-06-03", "12:00=0.5 12:15=−0.25 12:30=0.5"))
+	d.totals(data.ExportHigh.Diff(), 0.25)
+}

@@ -216,7 +216,7 @@ func (l *layout) hasNumbers(column int) bool {
 	cells := l.cells(column)
 	numbers := 0
 	for _, cell := range cells {
-		if _, number := splitUnit(cell); ingest.IsNumber(strings.TrimSpace(number)) {
+		if number, _ := ingest.SplitUnit(cell); ingest.IsNumber(number) {
 			numbers++
 		}
 	}
