@@ -55,18 +55,6 @@ func TestASpikeGetsAnArrowAndFlattensNothing(t *testing.T) {
 	}
 }
 
-func TestLowChartsShareAFixedRangeAlsoInASCII(t *testing.T) {
-	for height := 2; height <= 4; height++ {
-		chart := sawChart(0)
-		chart.Fixed = plot.Range{High: 100}
-		lines := linesOf(70, height, true, chart.DrawField)
-		above := strings.TrimSpace(strings.Join(lines[:height-1], ""))
-		if above != "" || !strings.HasPrefix(lines[height-1], "-----") {
-			t.Errorf("got:\n%s", strings.Join(lines, "\n"))
-		}
-	}
-}
-
 func TestTheAxisFitsAndItsLabelsAreTrue(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 8))
 	for range 500 {

@@ -36,17 +36,6 @@ type Overlay struct {
 // Range is the lowest and the highest value that an axis must hold.
 type Range struct{ Low, High float64 }
 
-// Union returns the range that holds both. The zero Range holds nothing.
-func (r Range) Union(other Range) Range {
-	switch {
-	case r == Range{}:
-		return other
-	case other == Range{}:
-		return r
-	}
-	return Range{Low: min(r.Low, other.Low), High: max(r.High, other.High)}
-}
-
 // Chart is a series, per period of a scale.
 type Chart struct {
 	Scale  Scale
@@ -59,8 +48,6 @@ type Chart struct {
 	// Role is the line's colour, if that is not Measured.
 	Role     themes.Role
 	FromZero bool
-	// Fixed, if set, is the range of the axis, so that charts can share one. What lies beyond it gets an arrow.
-	Fixed Range
 	// Cursor is drawn if it is in view.
 	Cursor data.Stamp
 
@@ -94,18 +81,8 @@ func (c *Chart) DrawRow(area canvas.Area) {
 	c.drawField(field, axis)
 }
 
-// DrawField draws the lines without any axis, for a grid of small charts.
-func (c *Chart) DrawField(field canvas.Area) {
-	if field.H >= fewestRows {
-		c.drawField(field, axisOf(c.Range(), field.H))
-	}
-}
-
-// Range is the fixed one, or else that which fits the lines and the band. Without values it is the zero Range.
+// Range is that which fits the lines and the band. Without values it is the zero Range.
 func (c *Chart) Range() Range {
-	if c.Fixed != (Range{}) {
-		return c.Fixed
-	}
 	shared := slices.Concat(c.Values, c.bandToFit())
 	for _, overlay := range c.Overlays {
 		if !overlay.OwnScale {

@@ -37,13 +37,6 @@ func (d *Dots) Set(x, y int) {
 	d.cells[fromTop/DotsDown*d.area.W+x/DotsAcross] |= dotBits[fromTop%DotsDown][x%DotsAcross]
 }
 
-// SetColumn sets the dots from low up to and including high.
-func (d *Dots) SetColumn(x, low, high int) {
-	for y := max(low, 0); y <= min(high, d.H-1); y++ {
-		d.Set(x, y)
-	}
-}
-
 // Draw draws the cells that have a dot, and leaves the others as they are.
 func (d *Dots) Draw(role themes.Role) {
 	for i, bits := range d.cells {

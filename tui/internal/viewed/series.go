@@ -84,11 +84,6 @@ func (s *Series) RowAt(at data.Stamp) int { return s.Steps.Grid.Row(at) + s.Skip
 // StartOf returns the moment at which a row's step starts.
 func (s *Series) StartOf(row int) data.Stamp { return s.Steps.Grid.At(row - s.Skipped()) }
 
-// SameAs reports whether two series are the same variable of the same rows.
-func (s *Series) SameAs(other *Series) bool {
-	return s.Subject == other.Subject && s.Variable == other.Variable && s.Grid == other.Grid && s.Table == other.Table
-}
-
 // HasFlag reports whether the table says which of the variable's rows are imputed.
 func (s *Series) HasFlag() bool {
 	return s.Variable.OfMeter() && s.View.Has(s.Variable.Meter.Columns().IsImputed)
