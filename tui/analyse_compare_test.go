@@ -23,6 +23,15 @@ func TestAPinnedResultIsDrawnAgainstTheNext(t *testing.T) {
 	d.press("N", "C").seesNo("pinned:")
 }
 
+func TestTheExplorerWritesTheReport(t *testing.T) {
+	d := exploreDemo(t)
+	d.press(":", "report of project", "enter", "enter").sees("etd report", "ProjectIdBSV == ", "--out report.html")
+	d.press("esc", "e", "ctrl+u", "all.html", "enter").sees("etd report", "--out all.html").seesNo("--where")
+	for _, page := range []string{"report.html", "all.html"} {
+		must(os.Stat(page))
+	}
+}
+
 func TestTheExplorerPublishes(t *testing.T) {
 	d := exploreDemo(t)
 	d.press(":", "publish", "enter", "enter").sees("etd publish", "--out public", "No project has 10 homes")

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/selection"
 )
@@ -78,9 +79,24 @@ func (m *model) commandChoices() (choices []dialog.Choice) {
 			}
 		}
 	}
-	return append(choices, dialog.Choice{
-		Label:  "publish the dataset",
-		Detail: "what may leave the building",
-		Do:     func() { m.exporter.AskToPublish(m.dataset.Audit) },
-	})
+	return append(choices, m.writingChoices()...)
+}
+
+// writingChoices are the files that are of the dataset, and of no one screen.
+func (m *model) writingChoices() []dialog.Choice {
+	a := m.dataset.Audit
+	report := func(whose string, homes audit.Cohort) dialog.Choice {
+		return dialog.Choice{
+			Label:  "write the report of " + whose,
+			Detail: "one page to send or print",
+			Do:     func() { m.exporter.AskToReport(a, homes, whose) },
+		}
+	}
+	project := m.at.ProjectID()
+	return []dialog.Choice{
+		report("all homes", audit.Cohort{}),
+		report(strings.ToLower(selection.ProjectName(project)), audit.Cohort{Projects: []int64{project}}),
+		report(strings.ToLower(selection.HomeName(m.at.HomeID())), audit.Cohort{Households: []int64{m.at.HomeID()}}),
+		{Label: "publish the dataset", Detail: "what may leave the building", Do: func() { m.exporter.AskToPublish(a) }},
+	}
 }

@@ -1,9 +1,7 @@
 package main
 
 import (
-	"errors"
-	"path/filepath"
-	"strings"
+	"fmt"
 
 	"github.com/spf13/cobra"
 
@@ -42,8 +40,8 @@ A condition may name the ids and the metadata.`,
 
 func (f *reportFlags) run(command *cobra.Command, args []string) error {
 	path := f.output.path
-	if !strings.EqualFold(filepath.Ext(path), ".html") {
-		return errors.New("--out must name a file that ends in .html")
+	if err := report.CheckPagePath(path); err != nil {
+		return fmt.Errorf("--out: %w", err)
 	}
 	a, err := f.dataset.open(args, path)
 	if err != nil {

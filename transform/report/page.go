@@ -9,7 +9,9 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
@@ -48,6 +50,14 @@ type page struct {
 type keyFigure struct{ Value, Label string }
 
 type fact struct{ Name, Text string }
+
+// CheckPagePath refuses a path that is not that of a web page.
+func CheckPagePath(path string) error {
+	if !strings.EqualFold(filepath.Ext(path), ".html") {
+		return errors.New("a report needs a file that ends in .html")
+	}
+	return nil
+}
 
 // HTML returns one self-contained page about a cohort: its carpets, its faults, the main analyses, and what
 // those rest on. The page is fit to be sent to others, so it has no supplier ids, metadata, notes or paths.

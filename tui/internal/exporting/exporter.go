@@ -10,6 +10,7 @@ import (
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/pipeline"
+	"github.com/etd-explorer/etd/transform/report"
 	"github.com/etd-explorer/etd/tui/internal/dialog"
 	"github.com/etd-explorer/etd/tui/internal/load"
 )
@@ -30,7 +31,8 @@ func New(ws *pipeline.Workspace, loop *load.Loop, dialogs *dialog.Host) *Exporte
 	return &Exporter{workspace: ws, loop: loop, dialogs: dialogs}
 }
 
-// Ask asks for a file, and exports a screen to it. Given a folder, it publishes the screen's dataset.
+// Ask asks for a file, and exports a screen to it. Given a folder, it publishes the screen's dataset,
+// and given a web page, it writes the report of all homes.
 func (e *Exporter) Ask(source Source, a *audit.Audit) {
 	plan, err := source.PlanExport()
 	if err != nil {
@@ -41,18 +43,25 @@ func (e *Exporter) Ask(source Source, a *audit.Audit) {
 		Title: "Export",
 		Value: plan.Name + ".csv",
 		Hint: "Writes " + plan.What + ". The extension sets the format: .csv, .parquet, .jsonl or .xlsx. " +
-			"A new folder, as in public/, gets the dataset's publication instead.",
+			"Instead, report.html gets the dataset's report, and a new folder, as in public/, its publication.",
 		Accept: func(path string) error {
-			if namesFolder(path) {
+			switch {
+			case namesFolder(path):
 				return e.publish(a, path)
+			case report.CheckPagePath(path) == nil:
+				return e.export(planReport(a, audit.Cohort{}), path)
 			}
-			if err := e.checkName(plan, path); err != nil {
-				return err
-			}
-			e.IfMayWrite(path, func() { e.write(plan, path) })
-			return nil
+			return e.export(plan, path)
 		},
 	})
+}
+
+func (e *Exporter) export(plan Plan, path string) error {
+	if err := e.checkName(plan, path); err != nil {
+		return err
+	}
+	e.IfMayWrite(path, func() { e.write(plan, path) })
+	return nil
 }
 
 // checkName refuses what it can while the name can still be changed.

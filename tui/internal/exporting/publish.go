@@ -41,6 +41,8 @@ func (e *Exporter) publish(a *audit.Audit, folder string) error {
 		}
 		return append([]string{outcome.Summary}, outcome.Warnings...), nil
 	}
-	e.write(Plan{Command: []string{"publish"}, Write: write}, folder)
+	plan := Plan{Command: []string{"publish"}, Write: write}
+	plan.Flags.addZone(a)
+	e.write(plan, folder)
 	return nil
 }
