@@ -49,6 +49,20 @@ func TestTheInboxPreviewsAcceptsTrustsAndUndoes(t *testing.T) {
 	d.press("2").seesNo("(repaired)")
 }
 
+func TestTheInboxTakesOutACorrectionThatHasBecomeTheFault(t *testing.T) {
+	d := exploreBroken(t)
+	writeFile(t, "decisions.txt", "swap 4 tariffs\nswap 1 tariffs # an old delivery\n")
+	d.press("ctrl+r", "8").click("swapped tariffs").sees("> Home 1 ", "Correction: remove swap 1 tariffs")
+	d.press("a").seesNo("swapped tariffs")
+	if strings.Contains(decided(), "swap 1") {
+		t.Error("the correction is still there")
+	}
+	d.press("U").sees("swapped tariffs")
+	if !strings.Contains(decided(), "swap 1 tariffs # an old delivery") {
+		t.Errorf("the undo left %q", decided())
+	}
+}
+
 func TestAStretchIsMarkedAndCorrected(t *testing.T) {
 	d := exploreBroken(t).about(data.ImportHigh).press(":", "Home 2", "enter", "2", "enter")
 	d.press("t", "2023-01-10", "enter", "space")

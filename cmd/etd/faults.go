@@ -34,6 +34,7 @@ Gaps, resets, spikes and coarse meters are mended by every run, and are printed
 only with --all. JSON and files always have them.
 
 With --out it writes the list for the supplier, with a row for each home and each gap.
+That is of the data as it was delivered, so it also has what you have corrected.
 ` + tableFormats,
 		Example: `  etd faults ~/etd
   etd faults --kind frozen,clock --project 2
@@ -77,26 +78,36 @@ func (f *faultsFlags) run(command *cobra.Command, args []string) error {
 	case f.output.asJSON:
 		err = printJSON(command.OutOrStdout(), list)
 	case f.output.path != "":
-		table := list.ForSupplier(f.withID)
-		if err = f.output.writeTable(command, table); err == nil && isFile(f.output.path) {
-			printLine(command.OutOrStdout(), "wrote %s to %s", data.Count(len(table.Rows), "row"), f.output.path)
-		}
+		err = f.writeForSupplier(command, list)
 	default:
-		printFindings(command.OutOrStdout(), list.Findings, f.all || len(kinds) > 0)
+		printFindings(command.OutOrStdout(), list.Findings, a.Clock, f.all || len(kinds) > 0)
 	}
 	// A home that cannot be read has no findings, which must not pass for a clean bill.
 	return failed(errors.Join(err, list.Unread))
 }
 
-func printFindings(out io.Writer, findings []transform.Finding, withMended bool) {
+func (f *faultsFlags) writeForSupplier(command *cobra.Command, list audit.FindingList) error {
+	table, err := list.ForSupplier(command.Context(), f.withID)
+	if err != nil {
+		return err
+	}
+	if err = f.output.writeTable(command, table); err == nil && isFile(f.output.path) {
+		printLine(command.OutOrStdout(), "wrote %s to %s", data.Count(len(table.Rows), "row"), f.output.path)
+	}
+	return err
+}
+
+func printFindings(out io.Writer, findings []transform.Finding, clock data.Clock, withMended bool) {
 	isHidden := func(f transform.Finding) bool { return f.State == transform.Mended && !withMended }
 	for _, f := range slices.DeleteFunc(slices.Clone(findings), isHidden) {
-		printLine(out, "%s, %s (%s), %s kWh, %v to %v",
-			f.Who(), f.Title(), f.Standing(), data.Amount(f.KWh), f.Period.First, f.Period.Last)
+		printLine(out, "%s, %s (%s), %s kWh, %v to %v %v",
+			f.Who(), f.Title(), f.Standing(), data.Amount(f.KWh), f.Period.First, f.Period.Last, clock)
 		printLines(out, "  ", f.Why)
 		switch {
 		case f.State == transform.Repaired:
 			printLine(out, "  every run applies: %s", f.Line())
+		case f.Outdated != nil:
+			printLine(out, "  etd fix --remove '%s'", f.OutdatedLine())
 		case f.Fix != nil:
 			printLine(out, "  etd fix '%s'", f.Line())
 		}

@@ -104,6 +104,35 @@ func TestTheSuppliersListHasItsIDsOnlyOnRequest(t *testing.T) {
 	says(t, 0, "faults --out list.xlsx", "wrote")
 }
 
+func TestTheSuppliersListKeepsWhatWasCorrectedAndDropsWhatWasDismissed(t *testing.T) {
+	brokenDemo(t)
+	before := says(t, 0, "faults --out -", ",swapped_tariffs,", ",clock,", ",scale,", ",duplicate,", ",imbalance,")
+	findings, _ := listFaults(t, "")
+	for _, f := range findings {
+		if f.Correction != nil {
+			etd(t, 0, "fix", *f.Correction)
+		}
+	}
+	if after := says(t, 0, "faults --out -"); after != before {
+		t.Errorf("the supplier's data is as it was, but the list went from\n%s\nto\n%s", before, after)
+	}
+	says(t, 0, "fix trust 8 imbalance")
+	if strings.Contains(says(t, 0, "faults --out -"), ",imbalance,") {
+		t.Error("the list has a dismissed finding")
+	}
+}
+
+// A correction of sound data is what is left when a supplier has delivered the home again.
+func TestACorrectionThatHasBecomeTheFaultIsTakenOut(t *testing.T) {
+	brokenDemo(t)
+	for _, line := range []string{"swap 2 tariffs", "shift 2 by -1h", "scale 2 heat-pump by 0.1 from 2023-02-01 00:00"} {
+		etd(t, 0, "fix", line)
+		says(t, 0, "faults --household 2", "etd fix --remove '"+line+"'")
+		says(t, 0, "faults --household 2 --json", `"outdated": "`+line+`"`)
+		etd(t, 0, "fix", "--remove", line)
+	}
+}
+
 func TestBadCorrectionsChangeNothing(t *testing.T) {
 	brokenDemo(t)
 	for line, want := range map[string]string{

@@ -67,6 +67,18 @@ func (a *Audit) sketchAll(ctx context.Context, homes []data.Household) ([]*fault
 	return sketches, problems
 }
 
+// inspect judges some homes as a project. It gives each the reason why it could not be read, or nil.
+func (a *Audit) inspect(
+	ctx context.Context, project int64, homes []data.Household,
+) (_ *engine.Inspection, problems []error, err error) {
+	sketches, problems := a.sketchAll(ctx, homes)
+	if err := ctx.Err(); err != nil {
+		return nil, nil, err
+	}
+	read := slices.DeleteFunc(sketches, func(s *faults.Sketch) bool { return s == nil })
+	return engine.NewInspection(project, read), problems, nil
+}
+
 // withRepairs returns some homes with all the corrections that a run would apply.
 func (a *Audit) withRepairs(ctx context.Context, homes ...data.Household) ([]data.Household, error) {
 	if a.Options.Method != transform.Analog {
@@ -198,14 +210,14 @@ func (a *Audit) find(ctx context.Context) (*found, error) {
 	for _, project := range a.ProjectIDs {
 		own := &engine.Inspection{Findings: a.stored().ByProject[project], Prints: storedPrints[project]}
 		if !a.isStored(project) || len(own.Prints) == 0 || len(a.included[project]) == 0 {
-			sketches, problems := a.sketchAll(ctx, a.included[project])
-			if err := ctx.Err(); err != nil {
+			inspection, problems, err := a.inspect(ctx, project, a.included[project])
+			if err != nil {
 				return nil, err
 			}
 			for i, h := range a.included[project] {
 				unread[h.ID] = fill.Blame(h.ID, problems[i])
 			}
-			own = engine.NewInspection(project, slices.DeleteFunc(sketches, func(s *faults.Sketch) bool { return s == nil }))
+			own = inspection
 		}
 		all.Findings = append(all.Findings, own.Findings...)
 		all.Prints = append(all.Prints, own.Prints...)

@@ -18,7 +18,10 @@ type FindingList struct {
 	Findings []transform.Finding
 	// Unread joins the errors of the included homes that could not be looked at.
 	Unread error
-	audit  *Audit
+
+	audit    *Audit
+	isChosen map[int64]bool
+	kinds    []data.Fault
 }
 
 // FindingsOf lists those that touch a cohort, of some kinds. No kinds means all.
@@ -34,19 +37,23 @@ func (a *Audit) FindingsOf(ctx context.Context, cohort Cohort, kinds ...data.Fau
 	if err != nil {
 		return FindingList{}, err
 	}
-	list := FindingList{audit: a}
-	isChosen := map[int64]bool{}
+	list := FindingList{audit: a, isChosen: map[int64]bool{}, kinds: kinds}
 	for _, h := range homes {
-		isChosen[h.ID] = true
+		list.isChosen[h.ID] = true
 		list.Unread = errors.Join(list.Unread, found.unread[h.ID])
 	}
-	list.Findings = slices.DeleteFunc(slices.Clone(found.all), func(f transform.Finding) bool {
-		isOfKind := len(kinds) == 0 || slices.Contains(kinds, f.Kind)
-		// Either of two homes with the same data may be the copy.
-		isOfTwin := f.Kind == data.Duplicate && isChosen[f.Twin]
-		return !isOfKind || !isOfTwin && !slices.ContainsFunc(f.Homes, func(id int64) bool { return isChosen[id] })
-	})
+	list.Findings = list.choose(found.all)
 	return list, nil
+}
+
+// choose returns the findings that are of the list's homes and kinds.
+func (l FindingList) choose(all []transform.Finding) []transform.Finding {
+	return slices.DeleteFunc(slices.Clone(all), func(f transform.Finding) bool {
+		isOfKind := len(l.kinds) == 0 || slices.Contains(l.kinds, f.Kind)
+		// Either of two homes with the same data may be the copy.
+		isOfTwin := f.Kind == data.Duplicate && l.isChosen[f.Twin]
+		return !isOfKind || !isOfTwin && !slices.ContainsFunc(f.Homes, func(id int64) bool { return l.isChosen[id] })
+	})
 }
 
 // jsonFinding has pointers for what may be null.
@@ -61,6 +68,7 @@ type jsonFinding struct {
 	KWh        float64      `json:"kwh"`
 	Why        string       `json:"why"`
 	Correction *string      `json:"correction"`
+	Outdated   *string      `json:"outdated"`
 	State      string       `json:"state"`
 	Households []int64      `json:"households"`
 	Meters     []data.Meter `json:"meters"`
@@ -91,6 +99,9 @@ func (l FindingList) MarshalJSON() ([]byte, error) {
 		if f.Fix != nil {
 			list[i].Correction = new(f.Line())
 		}
+		if f.Outdated != nil {
+			list[i].Outdated = new(f.OutdatedLine())
+		}
 	}
 	return json.Marshal(map[string]any{"findings": list})
 }
@@ -110,47 +121,6 @@ func (l FindingList) Table() *export.ResultTable {
 		table.Add(f.Project, home, f.Title(), f.Standing(), f.Period.First, f.Period.Last, amountCell(inWh(f.KWh)), f.Why)
 	}
 	return table
-}
-
-// ForSupplier has a row for each home of each finding, and for each single gap and spike, in order of home and time.
-// It has the supplier's own ids only on request.
-func (l FindingList) ForSupplier(withIDs bool) *export.ResultTable {
-	columns := []string{"project", "household"}
-	if withIDs {
-		columns = append(columns, data.SupplierProjectID, data.SupplierHouseholdID)
-	}
-	table := newTable("faults", "", append(columns, "meter", "from", "to", "clock", "kind", "proven", "kwh", "why")...)
-	for _, f := range l.oneByOne() {
-		h := l.audit.byID[f.Homes[0]]
-		cells := []any{f.Project, h.ID}
-		if withIDs {
-			cells = append(cells, h.Metadata[data.SupplierProjectID], h.Metadata[data.SupplierHouseholdID])
-			f.Why = l.withSupplierTwin(f)
-		}
-		table.Add(append(cells, data.Texts(f.Meters), f.Period.First, f.Period.Last, l.audit.Clock,
-			string(f.Kind), f.Proven, inWh(f.KWh), f.Why)...)
-	}
-	return table
-}
-
-func (l FindingList) withSupplierTwin(f transform.Finding) string {
-	if theirs := l.audit.byID[f.Twin].Metadata[data.SupplierHouseholdID]; f.Kind == data.Duplicate && theirs != "" {
-		return f.Why + " The other is " + theirs + "."
-	}
-	return f.Why
-}
-
-func (l FindingList) oneByOne() (single []transform.Finding) {
-	for _, f := range l.Findings {
-		single = append(single, f.Split()...)
-	}
-	slices.SortStableFunc(single, func(a, b transform.Finding) int {
-		return slices.Compare(
-			[]int64{a.Project, a.Homes[0], int64(a.Period.First)},
-			[]int64{b.Project, b.Homes[0], int64(b.Period.First)},
-		)
-	})
-	return single
 }
 
 // CorrectionsTable lists the corrections of some homes that a run applies: the user's, and the repairs.

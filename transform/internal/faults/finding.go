@@ -43,6 +43,8 @@ type Finding struct {
 
 	// Fix is the correction for the first of the Homes, or nil.
 	Fix *data.Correction
+	// Outdated is the user's correction that causes the finding, or nil. Taking it out is the cure, so there is no Fix.
+	Outdated *data.Correction `json:",omitempty"`
 	// Witnesses are the home's meters that contradict it, and Twin is the home that it repeats.
 	// Without either, the neighbours are the evidence.
 	Witnesses []data.Meter

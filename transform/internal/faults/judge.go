@@ -45,6 +45,13 @@ func Judge(id int64, homes []*Sketch) []Finding {
 	for _, s := range homes {
 		findings = append(findings, slices.Concat(s.findings, s.absences(usual), p.settleDoubts(s))...)
 	}
+	for _, s := range homes {
+		for i := 0; len(s.Corrections) > 0 && i < len(findings); i++ {
+			if findings[i].Homes[0] == s.ID {
+				s.blameCorrection(&findings[i])
+			}
+		}
+	}
 	findings = p.mergeShared(findings)
 	for i := range findings {
 		findings[i].Project = id
@@ -143,6 +150,8 @@ func (f *Finding) sharedKey() string {
 	switch {
 	case f.Fix != nil:
 		return fmt.Sprint(f.Kind, f.State, f.Fix.For())
+	case f.Outdated != nil:
+		return fmt.Sprint(f.Kind, "outdated", f.Outdated.For())
 	case f.Kind == data.Coarse:
 		return fmt.Sprint(f.Kind, f.Meters)
 	case len(f.Parts) > 0:

@@ -245,11 +245,12 @@ func (s *Sketch) newFinding(kind data.Fault, p data.Period, c channel, amount fl
 }
 
 // suggest gives a finding its correction. Unless that makes a gap, it is open at an end that the
-// data has too, since the next delivery is likely to have the same fault.
+// data has too, since the next delivery is likely to have the same fault. A gap that stayed open
+// would hide that delivery's sound values, and nothing would tell.
 func (s *Sketch) suggest(f *Finding, fix data.Correction) {
 	fix.Household = s.ID
 	fix.Period = f.Period
-	if fix.Verb != data.Blank {
+	if fix.Verb != data.Blank && fix.Verb != data.LeaveOut {
 		if f.Period.First <= s.alive.First {
 			fix.Period.First = 0
 		}

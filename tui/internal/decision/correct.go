@@ -35,18 +35,31 @@ func (l *Log) addStep(c data.Correction, what string, undo func() error) {
 	l.undo = append(l.undo, step{home: c.Household, what: what, undo: undo})
 }
 
-// Withdraw takes one of the user's corrections out of the decisions file.
-func (l *Log) Withdraw(c data.Correction) {
-	folders := l.dataset.Audit.Folders
-	if err := dataset.Withdraw(folders, c); err != nil {
+// Withdraw takes some of the user's corrections out of the decisions file, and reports whether that worked.
+// Undone is as for [Log.Correct].
+func (l *Log) Withdraw(corrections []data.Correction, undone func()) bool {
+	a := l.dataset.Audit
+	if err := dataset.Withdraw(a.Folders, corrections...); err != nil {
 		l.dialogs.ShowError("Nothing was removed", err)
-		return
+		return false
 	}
-	l.addStep(c, fmt.Sprintf("the removal of %q", c.String()), func() error {
-		_, err := dataset.Correct(folders, c)
+	// An undo brings the notes back too.
+	for i, c := range corrections {
+		home, _ := a.Household(c.Household)
+		if at := slices.Index(data.Texts(home.Corrections), c.String()); at >= 0 {
+			corrections[i].Note = home.Corrections[at].Note
+		}
+	}
+	first := corrections[0]
+	l.addStep(first, fmt.Sprintf("the removal of %q", first.String()), func() error {
+		if undone != nil {
+			undone()
+		}
+		_, err := dataset.Correct(a.Folders, corrections...)
 		return err
 	})
-	l.dialogs.Tell(themes.Good, "removed %q; U undoes", c.String())
+	l.dialogs.Tell(themes.Good, "removed %q; U undoes", first.String())
+	return true
 }
 
 // Edit lets the user change a correction as a line of the decisions file, and add a note.
@@ -115,7 +128,8 @@ func (l *Log) Choose(about data.Correction) {
 	}
 	home, _ := a.Household(about.Household)
 	for _, c := range home.Corrections {
-		choices = append(choices, dialog.Choice{Label: "remove " + c.String(), Detail: c.Note, Do: func() { l.Withdraw(c) }})
+		remove := func() { l.Withdraw([]data.Correction{c}, nil) }
+		choices = append(choices, dialog.Choice{Label: "remove " + c.String(), Detail: c.Note, Do: remove})
 	}
 
 	title := fmt.Sprintf("Correct home %d for all time", about.Household)

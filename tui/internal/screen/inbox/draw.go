@@ -87,13 +87,13 @@ func (s *Screen) columns(width int) []table.Column {
 	day := func(stamp data.Stamp) string { return s.listed.WallClock().Time(stamp).Format(time.DateOnly) }
 	columns := []table.Column{
 		{Title: "Where", Width: 10, Text: text(whose)},
-		{Title: "What", Width: 23, Text: text((*transform.Finding).Title)},
+		{Title: "What", Width: 22, Text: text((*transform.Finding).Title)},
 		{Title: "State", Width: 9, Text: func(row int) (string, themes.Role) {
 			return s.rows[row].Standing(), roleOf(s.rows[row])
 		}},
-		{Title: "kWh", Width: 8, Right: true, Text: text(func(f *transform.Finding) string { return data.Amount(f.KWh) })},
+		{Title: "kWh", Width: 9, Right: true, Text: text(func(f *transform.Finding) string { return data.Amount(f.KWh) })},
 		{Title: "From", Width: 10, Text: text(func(f *transform.Finding) string { return day(f.Period.First) })},
-		{Title: "To", Width: 10, Text: text(func(f *transform.Finding) string { return day(f.Period.Last) })},
+		{Title: "To", Width: 10, Text: text(func(f *transform.Finding) string { return day(f.Period.Last - 1) })},
 	}
 	const narrowestWhy = 20
 	if room := table.Room(columns, width); room >= narrowestWhy {
@@ -134,11 +134,14 @@ func (s *Screen) drawCorrection(area canvas.Area, f *transform.Finding, change *
 		clock = " (" + s.listed.Clock.String() + ")"
 	}
 	switch {
+	case f.Outdated != nil:
+		area.Print(themes.Muted, "Correction: remove ").Print(themes.Key, f.OutdatedLine())
+		return 1
 	case f.Fix == nil && f.State == transform.Open && f.Kind == data.WrongScale:
-		area.Print(themes.Muted, "No correction is sure; x writes your own, t closes it.")
+		area.Print(themes.Muted, "No correction is sure; x writes your own, d dismisses it.")
 		return 1
 	case f.Fix == nil && f.State == transform.Open:
-		area.Print(themes.Muted, "No correction can mend this; t closes it.")
+		area.Print(themes.Muted, "No correction can mend this; d dismisses it.")
 		return 1
 	case f.Fix == nil:
 		return 0

@@ -174,8 +174,10 @@ func (s *Screen) accept(f *transform.Finding) {
 	case f.State == transform.Repaired:
 		s.dialogs.Tell(themes.Muted, "every run makes this repair already; d undoes it")
 		s.move(1)
+	case f.Outdated != nil:
+		s.withdraw(f)
 	case f.Fix == nil:
-		s.dialogs.Tell(themes.Muted, "this has no correction; t closes it, and x writes one of your own")
+		s.dialogs.Tell(themes.Muted, "this has no correction; d dismisses it, and x writes one of your own")
 	default:
 		s.report(s.settle(f, f.Fixes()))
 	}
@@ -206,20 +208,35 @@ func (s *Screen) report(err error) {
 
 // settle records what was decided about a finding, and brings up the next.
 func (s *Screen) settle(f *transform.Finding, corrections []data.Correction) error {
+	if err := s.decisions.Correct(corrections, s.bringBack(f)); err != nil {
+		return err
+	}
+	s.putAway(f)
+	s.dialogs.Tell(themes.Good, "%s; U undoes, r updates the outputs", corrections[0])
+	return nil
+}
+
+// withdraw takes out the correction that causes a finding.
+func (s *Screen) withdraw(f *transform.Finding) {
+	if s.decisions.Withdraw(f.Withdrawals(), s.bringBack(f)) {
+		s.putAway(f)
+	}
+}
+
+func (s *Screen) putAway(f *transform.Finding) {
+	s.settled[nameOf(f)] = true
+	s.refresh()
+}
+
+// bringBack returns what undoes putAway.
+func (s *Screen) bringBack(f *transform.Finding) func() {
 	name := nameOf(f)
-	undone := func() {
+	return func() {
 		delete(s.settled, name)
 		s.wanted = name
 		s.refresh()
 		s.wanted = name
 	}
-	if err := s.decisions.Correct(corrections, undone); err != nil {
-		return err
-	}
-	s.settled[name] = true
-	s.refresh()
-	s.dialogs.Tell(themes.Good, "%s; U undoes, r updates the outputs", corrections[0])
-	return nil
 }
 
 func (s *Screen) plot(f *transform.Finding) {
@@ -239,13 +256,17 @@ func (s *Screen) PlanExport() (exporting.Plan, error) {
 	}
 	withIDs := s.withIDs
 	plan := exporting.Plan{Name: "faults", Command: []string{"faults"}}
-	plan.What = "the list for the supplier, with every gap. S adds the supplier's own ids"
+	plan.What = "the list for the supplier, with every gap. An option (o) adds the supplier's own ids"
 	if withIDs {
 		plan.What = "the list for the supplier, with every gap and with the supplier's own ids"
 	}
 	plan.Flags.AddSwitch("--supplier-ids", withIDs)
 	plan.Write = func(ctx context.Context, path string) ([]string, error) {
-		return nil, list.ForSupplier(withIDs).Write(ctx, path, nil)
+		table, err := list.ForSupplier(ctx, withIDs)
+		if err != nil {
+			return nil, err
+		}
+		return nil, table.Write(ctx, path, nil)
 	}
 	return plan, nil
 }
