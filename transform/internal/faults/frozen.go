@@ -193,7 +193,10 @@ func (s *Sketcher) frozenGrid() (freezes []freeze) {
 		return nil
 	}
 	isBlamed := make([]bool, s.hours)
-	isDead := func(hour int) bool { return s.flowAt(hour) == 0 && !isBlamed[hour] }
+	isDead := func(hour int) bool {
+		batteryRuns := s.register(data.BatteryIn).at(hour)+s.register(data.BatteryOut).at(hour) > 0
+		return s.flowAt(hour) == 0 && !isBlamed[hour] && !batteryRuns
+	}
 	try := func(c channel, own *hourly, meters []data.Meter) {
 		for _, hours := range rests(own) {
 			f := freeze{hours: hours, channel: c, meters: meters}

@@ -13,6 +13,9 @@ import (
 
 // testHome has true amounts per step, which a test can damage before they become readings.
 type testHome struct {
+	// isEstimated makes all Diffs null, and keeps the readings.
+	isEstimated bool
+
 	id      int64
 	grid    data.Grid
 	amounts map[data.Meter][]float64
@@ -137,6 +140,9 @@ func (h testHome) sketch() *Sketch {
 		meter := counter.Meter{Meter: m, Grid: h.grid, Limit: data.Limits{}.PerStep(m, h.grid.Step)}
 		diffs := make([]float64, len(readings))
 		blanked := counter.Blank(meter, readings, diffs)
+		if h.isEstimated {
+			data.Fill(diffs[1:], data.Null())
+		}
 		count := &counter.Count{}
 		count.Read(meter, readings, diffs)
 		count.Untrue = append(count.Untrue, blanked...)

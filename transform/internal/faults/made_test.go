@@ -100,6 +100,40 @@ func TestWhatIsNoFault(t *testing.T) {
 	}
 }
 
+func TestAmountsByTheDayHaveNoShapeToKeep(t *testing.T) {
+	h := madeHome(1, nil)
+	daily := make([]float64, h.grid.Len)
+	for row := 1; row < len(daily); row++ {
+		daily[row] = 0.6 + 0.05*math.Sin(float64((row-1)/24))
+		if inDays(row, 120, 280) {
+			daily[row] /= 4 // the sun supplies the rest
+		}
+	}
+	h.amounts = map[data.Meter][]float64{data.ImportSingle: daily}
+	h.isEstimated = true
+	for _, f := range withNeighbours(h, nil) {
+		t.Error(f.String())
+	}
+}
+
+func TestAMeteredBatteryMaySupplyAHomeForDays(t *testing.T) {
+	h := madeHome(1, func(_ int, _, _, sun *float64) { *sun = 0 })
+	h.amounts[data.BatteryIn] = make([]float64, h.grid.Len)
+	h.amounts[data.BatteryOut] = make([]float64, h.grid.Len)
+	for row := 24*200 + 1; inDays(row, 200, 202); row++ {
+		for _, m := range []data.Meter{data.ImportHigh, data.ImportLow} {
+			h.amounts[data.BatteryOut][row] += h.amounts[m][row]
+			h.amounts[data.BatteryIn][row-48] += h.amounts[m][row]
+			h.amounts[m][row-48] += h.amounts[m][row]
+			h.amounts[m][row] = 0
+		}
+	}
+	delete(h.amounts, data.Solar)
+	for _, f := range withNeighbours(h, nil) {
+		t.Error(f.String())
+	}
+}
+
 func TestOneCauseIsOneFinding(t *testing.T) {
 	h := madeHome(1, nil)
 	for _, amounts := range h.amounts {

@@ -100,7 +100,8 @@ func (s *Sketcher) addGap(own *meter, rows impute.Rows) (jump float64) {
 	return jump
 }
 
-// spreadGap counts a jump in the hours of its gap. Readings at both ends of an hour measure that hour.
+// spreadGap counts a jump in the hours of its gap. Readings at both ends of an hour measure that hour,
+// unless the gap lacks no reading. That is how an estimate is stored, such as a day's amount shared among its steps.
 func (s *Sketcher) spreadGap(own *meter, gap impute.Rows, jump float64) {
 	hours := s.hoursOf(gap)
 	for hour := hours.from; hour < hours.to; hour++ {
@@ -109,8 +110,10 @@ func (s *Sketcher) spreadGap(own *meter, gap impute.Rows, jump float64) {
 			continue
 		}
 		if rise := own.Readings[rows.To-1] - own.Readings[rows.From-1]; rise >= 0 && rise <= own.OwnLimit*float64(s.perHour) {
-			own.measured[hour] = data.Round10(rise)
-			own.counted[hour] = own.measured[hour]
+			own.counted[hour] = data.Round10(rise)
+			if gap.Len() > 1 {
+				own.measured[hour] = own.counted[hour]
+			}
 			continue
 		}
 		if data.IsNull(own.counted[hour]) {
