@@ -27,8 +27,8 @@ type ledger struct {
 
 // fillRows are the imputed rows of a meter or a total, by what is known of them.
 type fillRows struct {
-	// guessed rows have no readings around them. Those in gaps do, and are not just spread over a coarse meter's hour.
-	guessed, inGaps rowSet
+	// guessed rows have no readings around them. Blurred ones do, but those are over a day apart.
+	guessed, blurred rowSet
 }
 
 // ledgerReader reads the quantities of one home.
@@ -44,13 +44,13 @@ func (r *ledgerReader) fillsOf(v data.Variable) fillRows {
 	if v.Role == data.RoleDerived {
 		meters = derive.Meters(v.Derived)
 	}
-	all := fillRows{guessed: newRowSet(r.Grid.Len), inGaps: newRowSet(r.Grid.Len)}
+	all := fillRows{guessed: newRowSet(r.Grid.Len), blurred: newRowSet(r.Grid.Len)}
 	for _, m := range meters {
 		if r.byType[m] == nil {
 			r.byType[m] = r.readFills(m)
 		}
 		all.guessed.addAll(r.byType[m].guessed)
-		all.inGaps.addAll(r.byType[m].inGaps)
+		all.blurred.addAll(r.byType[m].blurred)
 	}
 	return all
 }
@@ -59,21 +59,23 @@ func (r *ledgerReader) readFills(m data.Meter) *fillRows {
 	if r.flagged(m) == nil {
 		return &fillRows{}
 	}
-	fills := &fillRows{guessed: newRowSet(r.Grid.Len), inGaps: newRowSet(r.Grid.Len)}
+	fills := &fillRows{guessed: newRowSet(r.Grid.Len), blurred: newRowSet(r.Grid.Len)}
 	types := r.stored(m.Columns().ImputeType)
 	if r.err != nil {
 		return fills
 	}
 	hasOlderCodes := r.table.IsByteWide(m.Columns().ImputeType)
+	inGaps := newRowSet(r.Grid.Len) // and not just spread over a coarse meter's hour
 	for row := range r.flagged(m).between(0, r.Grid.Len) {
 		method := data.Method(types[row])
 		switch {
 		case hasOlderCodes || method.IsEstimate():
 			fills.guessed.add(row)
 		case method&data.Spread == 0:
-			fills.inGaps.add(row)
+			inGaps.add(row)
 		}
 	}
+	r.addLongGaps(fills.blurred, inGaps, m)
 	return fills
 }
 
@@ -117,7 +119,7 @@ func (r *ledgerReader) ledger(q quantity) *ledger {
 		l.known[day] = float64(known) / rowsPerDay
 		l.measured[day] = float64(measured) / rowsPerDay
 	}
-	r.markBlurred(l, fills.inGaps)
+	r.markBlurred(l, fills.blurred)
 	l.cuts = r.cutGaps(q.Variable, own)
 	return l
 }
@@ -145,26 +147,45 @@ func (r *ledgerReader) doubtIdleStart(v data.Variable, own []float64) {
 	}
 }
 
-// markBlurred marks the days of gaps that are longer than a day.
-func (r *reader) markBlurred(l *ledger, inGaps rowSet) {
-	days := r.job.days
-	rowsPerDay := int(data.Day / r.Grid.Step)
-	var first, next int // of the gap at hand
-	mark := func() {
-		if next-first > rowsPerDay {
-			from := max(days.dayOf(r.Grid.At(first-1)), 0)
-			to := min(days.dayOf(r.Grid.At(next-2))+1, days.count())
-			data.Fill(l.blurred[min(from, days.count()):max(to, min(from, days.count()))], true)
+// addLongGaps adds those rows of a meter's gaps to a set that lie between readings over a day apart.
+func (r *reader) addLongGaps(set, inGaps rowSet, m data.Meter) {
+	const longestDay = 25 * time.Hour
+	readings := r.stored(m.Columns().Original)
+	if r.err != nil {
+		return
+	}
+	// An amount for a day or more is shared evenly among readings, so it ends where their rise changes.
+	// PV is shared by the sun, which hides that.
+	endsGap := func(row int) bool {
+		if row+1 == len(readings) || !inGaps.has(row+1) {
+			return true
+		}
+		bend := readings[row+1] - 2*readings[row] + readings[row-1]
+		return !data.IsNull(readings[row]) && (data.IsNull(bend) || m != data.Solar && math.Abs(bend) > data.Epsilon)
+	}
+	length := 0
+	for last := range inGaps.between(1, r.Grid.Len) {
+		length++
+		if !endsGap(last) {
+			continue
+		}
+		if time.Duration(length)*r.Grid.Step > longestDay {
+			for row := last + 1 - length; row <= last; row++ {
+				set.add(row)
+			}
+		}
+		length = 0
+	}
+}
+
+// markBlurred marks the days that have any of some rows.
+func (r *reader) markBlurred(l *ledger, blurred rowSet) {
+	for day := range l.blurred {
+		for range blurred.between(r.rowsOfDay(day)) {
+			l.blurred[day] = true
+			break
 		}
 	}
-	for row := range inGaps.between(1, r.Grid.Len) {
-		if row != next {
-			mark()
-			first = row
-		}
-		next = row + 1
-	}
-	mark()
 }
 
 // cutGaps finds the gaps that a New Year or an end of the period cuts in two. Readings vouch for such a gap's sum,

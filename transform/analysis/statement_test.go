@@ -125,3 +125,20 @@ func TestAGapThatNewYearCutsWidensTheTotal(t *testing.T) {
 		t.Errorf("the interval is %v kWh wide with a gap within the year, and %v with one across its start", within, across)
 	}
 }
+
+func TestAReadingADayIsEnoughForAStatement(t *testing.T) {
+	for days, isEnough := range map[int]bool{1: true, 7: false} {
+		home := heatedHome(0, 210)
+		home.spoil = func(_ data.Meter, t time.Time, reading float64) float64 {
+			if t.Hour() != 23 || t.YearDay()%days != 0 {
+				return data.Null()
+			}
+			return reading
+		}
+		rows := records(t, analyse(t, runAndOpen(t, build(t, home)), analysis.Request{Name: "statement"}), "years")
+		total, _ := rows[0]["heat_pump"].(float64)
+		if isNear := math.Abs(total/yearOfHeating()-1) < 0.02; isNear != isEnough {
+			t.Errorf("a reading every %d days gives %v, and the year has %.0f kWh", days, rows, yearOfHeating())
+		}
+	}
+}
