@@ -33,12 +33,20 @@ func (j *job) calendarYear(year int) group.Span {
 	return group.Span{From: start(year), To: start(year + 1)}
 }
 
+// billable is a total without the estimates of a season or more, which would let a week pass for a year.
+func (r *reader) billable(d data.Derived) placed {
+	const season = 90 * data.Day
+	own := r.amounts(totalOf(d), r.job.MeasuredOnly)
+	r.dropEstimates(totalOf(d), own, season)
+	return r.placeAmounts(own, r.step())
+}
+
 // billedYears adds up a home's steps that have both import and export. Without an export meter that is 0.
 // The prices are those of marketPrices, or nil.
 func (r *reader) billedYears(prices map[time.Duration][]float64) (years []billedYear) {
 	j := r.job
-	imported := r.derived(data.ImportTotal, j.MeasuredOnly)
-	exported := r.derived(data.ExportTotal, j.MeasuredOnly)
+	imported := r.billable(data.ImportTotal)
+	exported := r.billable(data.ExportTotal)
 	if imported.values == nil {
 		return nil
 	}

@@ -76,12 +76,21 @@ func (j *job) readHeatAndPower() ([]heatAndPower, error) {
 	if err := j.coverAll(); err != nil {
 		return nil, err
 	}
+	doubts, err := j.doubts()
+	if err != nil {
+		return nil, err
+	}
 
 	perDay := make([]heatAndPower, j.days.count())
 	read := func(r *reader) []heatAndPower {
-		return r.heatPerDay(r.inService(data.HeatDelivered), r.inService(data.HeatPump))
+		believed := func(m data.Meter) placed {
+			own := r.inService(m).own
+			r.dropDoubted(amountOf(m), own.all, doubts[r.ID])
+			return r.placeAmounts(own, r.step())
+		}
+		return r.heatPerDay(believed(data.HeatDelivered), believed(data.HeatPump))
 	}
-	err := eachHome(j, j.homes, read, func(h *home, own []heatAndPower) {
+	err = eachHome(j, j.homes, read, func(h *home, own []heatAndPower) {
 		if own == nil {
 			delete(j.used, h.ID)
 		}

@@ -71,7 +71,7 @@ const (
 )
 
 // keepStep leaves out the homes that do not count at a step, and returns how long that is.
-// Homes with different steps share a mean only if someone asks for it.
+// A few homes with a longer step would flatten the others' peaks, so they count only if someone asks for it.
 func (j *job) keepStep(step time.Duration) (time.Duration, error) {
 	shortest := slices.Min(j.steps())
 	longest := slices.Max(j.steps())
@@ -83,9 +83,10 @@ func (j *job) keepStep(step time.Duration) (time.Duration, error) {
 		return longest, nil
 	case step == usualStep:
 		step = j.stepOfMost()
-		why := fmt.Sprintf("for having shorter steps than %[1]s (--step %[1]s takes them in)",
-			data.FormatDuration(step))
-		j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return h.Grid.Step < step })
+		if shortest < step {
+			j.note("shorter steps are summed to %s, so that half of the homes or more count (--step %s keeps to the finest)",
+				data.FormatDuration(step), data.FormatDuration(shortest))
+		}
 	case step < shortest:
 		return 0, fmt.Errorf("%w per %s: the shortest step of these homes is %s",
 			errNoValues, data.FormatDuration(step), data.FormatDuration(shortest))

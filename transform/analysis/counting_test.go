@@ -55,7 +55,7 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 		"other dates":            {project: 2, from: 100, to: 300, meters: heavy},
 		"hourly and other dates": {project: 2, step: time.Hour, from: 0, to: 10, meters: heavy},
 		"hourly":                 {project: 2, step: time.Hour, from: 14, to: 34, meters: heavy},
-		"finer":                  {project: 2, step: data.BaseStep, from: 14, to: 34, meters: heavy},
+		"finer and other dates":  {project: 2, step: data.BaseStep, from: 0, to: 10, meters: heavy},
 		"finer and no meter":     {project: 2, step: data.BaseStep, from: 0, to: 34, meters: meters{data.Gas: steady(0.1)}},
 	} {
 		a := runAndOpen(t, build(t, append(fourHomes(), odd)...))
@@ -63,7 +63,7 @@ func TestAnOddHomeDoesNotChangeTheOthersAnswer(t *testing.T) {
 			takesAnyStep := known.Name == "temperature" || known.Name == "signature"
 			needsMoreHomes := known.Name == "design-peak"
 			isOfMean := known.Uses&analysis.UsesVariable != 0 && known.Name != "statement"
-			if !isOfMean || needsMoreHomes || takesAnyStep && (name == "hourly" || name == "finer") {
+			if !isOfMean || needsMoreHomes || takesAnyStep && name == "hourly" {
 				continue
 			}
 			request := analysis.Request{Name: known.Name, PerArea: true}
@@ -87,6 +87,71 @@ func TestAsManyHourlyHomesLeaveThePeakAsItIs(t *testing.T) {
 	wantFacts(t, result, map[string]float64{"peak": 2})
 	if !strings.Contains(fmt.Sprint(result.Notes), "(--step 1h takes them in): 4 homes (5, 6, 7, 8)") {
 		t.Errorf("%q", result.Notes)
+	}
+}
+
+func TestFinerHomesCountAmongMoreHourlyOnes(t *testing.T) {
+	hourly := made{project: 2, step: time.Hour, from: 14, to: 34, meters: meters{data.ImportLow: steady(3)}}
+	a := runAndOpen(t, build(t, append(fourHomes(), slices.Repeat([]made{hourly}, 5)...)...))
+	wantFacts(t, analyse(t, a, analysis.Request{Name: "peaks"}), map[string]float64{"peak": (2*1.25 + 2*0.5 + 5*3) / 9})
+}
+
+func TestAWeekAmongEmptyRowsIsNotBilledAsAYear(t *testing.T) {
+	whole := made{step: time.Hour, to: 365, meters: meters{data.ImportLow: steady(1)}}
+	week := made{step: time.Hour, to: 365, meters: meters{data.ImportLow: steady(2)}}
+	week.spoil = func(_ data.Meter, t time.Time, reading float64) float64 {
+		if t.Before(at(180, 0)) || t.After(at(187, 0)) {
+			return data.Null()
+		}
+		return reading
+	}
+	a := runAndOpen(t, build(t, whole, week))
+	setPrices(t, a, priceRows(at(0, 0), at(1, 0), time.Hour, steady(50)), "")
+	a.Options.Billing.Dynamic = nil
+	bill := records(t, analyse(t, a, analysis.Request{Name: "bill"}), "bills")[1]
+	if !agrees(bill["days"], 7) || !agrees(bill["import_kwh"], 7*24*2) {
+		t.Error(bill)
+	}
+}
+
+func TestAFrozenMeterIsInNoCOP(t *testing.T) {
+	use := func(t time.Time) float64 { return 1 + float64(t.Hour()%3) }
+	isFrozen := func(t time.Time) bool { return !t.Before(at(20, 0)) && t.Before(at(40, 0)) }
+	home := made{step: time.Hour, to: 60, meters: meters{
+		data.HeatPump: func(t time.Time) float64 {
+			if isFrozen(t) {
+				return 0
+			}
+			return use(t)
+		},
+		data.HeatDelivered: func(t time.Time) float64 {
+			if isFrozen(t) {
+				return 4.5 * use(t) * 0.0036
+			}
+			return 3 * use(t) * 0.0036
+		},
+	}}
+	for _, decisions := range []string{"", "blank 1 heat-pump from 2023-01-21 01:00 to 2023-02-10 00:00\n"} {
+		folders := build(t, home)
+		storetest.Must(t, os.WriteFile(folders.DecisionsPath(), []byte(decisions), 0o666))
+		wantFacts(t, analyse(t, runAndOpen(t, folders), analysis.Request{Name: "cop"}), map[string]float64{"cop": 3})
+	}
+}
+
+func TestASummerShowsNoHeatingLimit(t *testing.T) {
+	scatter := func(t time.Time) float64 { return 0.1 + 0.01*float64(t.YearDay()*7%11) }
+	oneBusyDay := func(t time.Time) float64 {
+		if t.YearDay() == 152 {
+			return 1
+		}
+		return scatter(t)
+	}
+	for name, use := range map[string]power{"scatter": scatter, "one busy day": oneBusyDay} {
+		home := made{step: time.Hour, from: 151, to: 230, meters: meters{data.HeatPump: use}}
+		result := analyse(t, runAndOpen(t, build(t, home)), analysis.Request{Name: "signature"})
+		if !data.IsNull(fact(t, result, "stookgrens")) || result.Answer == "" {
+			t.Errorf("%s: %s", name, result.Answer)
+		}
 	}
 }
 

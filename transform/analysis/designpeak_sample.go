@@ -41,7 +41,7 @@ func (j *job) designOf(v data.Variable) (design, error) {
 	homes = j.keepWitnesses(homes, mean)
 	if len(homes) < peak.FewestHomes {
 		return design{}, j.tooLittle("a design peak needs %d homes with values of %s at the same time, and has %d; "+
-			"choose more (u in the explorer), or ask 'peaks' what these drew",
+			"choose more (u in the explorer) or a period in which more run, or ask 'peaks' what these drew",
 			peak.FewestHomes, v.Label, len(homes))
 	}
 

@@ -36,8 +36,8 @@ type Request struct {
 	MeasuredOnly bool
 	// Period holds the starts of the steps that count, on the dataset's clock.
 	Period data.Period
-	// Step is that of the mean, to which shorter ones are summed. By default only the homes
-	// with the most common step count.
+	// Step is that of the mean, to which shorter ones are summed. By default it is the shortest
+	// that half of the homes can give.
 	Step time.Duration
 	// Zone is where clock times are told.
 	Zone string

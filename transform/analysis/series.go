@@ -6,6 +6,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/plausible"
 	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
@@ -117,7 +118,8 @@ func (r *reader) derived(d data.Derived, measuredOnly bool) placed {
 }
 
 // inService is a meter from its first row that readings tell of to its last. What is
-// filled in before and after is made from other homes, and says nothing about this one.
+// filled in before and after is made from other homes, and says nothing about this one. Nor does a long estimate
+// in between.
 func (r *reader) inService(m data.Meter) placed {
 	own := r.amounts(amountOf(m), r.job.MeasuredOnly)
 	if own.flags == nil {
@@ -136,5 +138,21 @@ func (r *reader) inService(m data.Meter) placed {
 	for row := len(all) - 1; row > 0 && isUnmeasured(row) && data.IsNull(readings[row]); row-- {
 		all[row] = data.Null()
 	}
+	r.dropEstimates(amountOf(m), own, data.Day)
 	return r.placeAmounts(own, r.step())
+}
+
+// dropEstimates makes the fills null that no readings vouch for, where they last for some time on end.
+func (r *reader) dropEstimates(v data.Variable, own amounts, shortest time.Duration) {
+	kinds := r.kinds(v, own)
+	for from := 0; from < len(kinds); {
+		to := from + 1
+		for to < len(kinds) && kinds[to] == kinds[from] {
+			to++
+		}
+		if kinds[from] == plausible.Open && time.Duration(to-from)*r.Grid.Step >= shortest {
+			data.Fill(own.all[from:to], data.Null())
+		}
+		from = to
+	}
 }

@@ -10,6 +10,13 @@ import (
 // fewestSignatureDays is a week: a line with a knee has three numbers to fit.
 const fewestSignatureDays = 7
 
+const (
+	// fewestColdDays lie below the heating limit. Through one or two, a line can have any slope.
+	fewestColdDays = 5
+	// leastExplained is the R² that a heating limit needs. A summer's scatter has a best knee too, at 0.1 to 0.4.
+	leastExplained = 0.5
+)
+
 // signature fits daily use to the temperature. By default the use is the heat pumps', if there are any.
 func (j *job) signature() error {
 	heatPumps, err := j.metered(totalOf(data.HeatPumpTotal))
@@ -43,24 +50,32 @@ func (j *job) signature() error {
 
 	lines := []Line{points}
 	fit, found := signature.Fit(points.X, points.Y)
-	if found {
+	fitted := func(float64) float64 { return data.Null() }
+	switch {
+	case !found:
+		j.fact("stookgrens", data.Null(), "use does not rise as it gets colder, so there is no line to fit")
+	case data.Sorted(points.X)[fewestColdDays-1] >= fit.Limit:
+		j.fact("stookgrens", data.Null(),
+			"use rises with the cold on fewer than %d of these days, so there is no line to fit", fewestColdDays)
+	default:
 		coldest, warmest := data.Extremes(points.X)
 		lines = append(lines, lineOfSignature(fit, coldest, warmest))
 		j.stateFit(fit, warmest)
-	} else {
-		j.note("use does not rise as it gets colder, so there is no line to fit")
+		fitted = fit.At
 	}
 	table := j.curve("days", "day", data.Temperature, "value", "fitted")
 	for i, date := range dates {
-		table.Add(date, points.X[i], points.Y[i], fit.At(points.X[i]))
+		table.Add(date, points.X[i], points.Y[i], fitted(points.X[i]))
 	}
 	j.figure(Figure{XLabel: "outdoor temperature, " + celsius, YLabel: j.Units, Lines: lines})
 	return nil
 }
 
-// stateFit gives no heating limit that lies at an end of those tried, or above the warmest day.
+// stateFit gives no heating limit that lies at an end of those tried, or above the warmest day,
+// or that the scatter of the days may have made.
 func (j *job) stateFit(fit signature.Line, warmest float64) {
-	if fit.Limit > signature.LowestLimit && fit.Limit < min(warmest, signature.HighestLimit) {
+	isWithin := fit.Limit > signature.LowestLimit && fit.Limit < min(warmest, signature.HighestLimit)
+	if isWithin && fit.Explained >= leastExplained {
 		j.fact("stookgrens", fit.Limit, "heating limit (stookgrens) %.1f %s", fit.Limit, celsius)
 		j.fact("base", fit.Base, "base %s", data.Amount(fit.Base))
 	} else {

@@ -145,8 +145,11 @@ func (j *job) chooseTimes(shareMean bool) error {
 		return err
 	}
 	if j.times.shared.count(j.grid) == 0 {
-		return fmt.Errorf("%w for the chosen times (%s): there are none from %s",
-			errNoValues, j.describeTimes(), j.days.extent())
+		period := j.days.extent()
+		if shareMean && j.roster.Fewest > 1 {
+			period += fmt.Sprintf(", when at least %d of these homes run; choose other dates or homes", j.roster.Fewest)
+		}
+		return fmt.Errorf("%w for the chosen times (%s): there are none from %s", errNoValues, j.describeTimes(), period)
 	}
 	hasNone := func(h *home) bool { return j.timesOf(h).count(j.grid) == 0 }
 	j.homes = j.leaveOut(j.homes, "for lack of such weather", hasNone)

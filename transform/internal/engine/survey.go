@@ -144,8 +144,9 @@ func (p *surveyedProject) findGrid() {
 		}
 		if h.Grid.Step != step {
 			h.err = fmt.Errorf("%s: its rows from %v on are %s apart, "+
-				"but those of household %d in project %d are %s apart; a project has one step",
-				h.path, h.Grid.Start, data.FormatDuration(h.Grid.Step), example.ID, p.id, data.FormatDuration(step))
+				"but those of household %d in project %d are %s apart; a project has one step, "+
+				"so give this home another %s in a review", h.path, h.Grid.Start, data.FormatDuration(h.Grid.Step),
+				example.ID, p.id, data.FormatDuration(step), data.ProjectID)
 			continue
 		}
 		wider, err := p.grid.Union(h.Grid)

@@ -152,15 +152,10 @@ func RosterOfCounts(counts []float64, grid data.Grid) Roster {
 	return NewRoster(homes)
 }
 
-// CommonStep is the step that most of some homes have. In a tie it is the shorter, which flattens no peak.
+// CommonStep is the shortest step that at least half of some homes can give. A longer one would flatten their peaks.
 func CommonStep(steps []time.Duration) time.Duration {
-	var common time.Duration
-	homes := map[time.Duration]int{}
-	for _, step := range slices.Sorted(slices.Values(steps)) {
-		homes[step]++
-		if homes[step] > homes[common] {
-			common = step
-		}
+	if len(steps) == 0 {
+		return 0
 	}
-	return common
+	return slices.Sorted(slices.Values(steps))[(len(steps)-1)/2]
 }

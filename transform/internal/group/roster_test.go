@@ -55,7 +55,7 @@ func TestCommonStep(t *testing.T) {
 	)
 	for want, steps := range map[time.Duration][]time.Duration{
 		five:    {hour, five, hour, five},
-		quarter: {quarter, five, hour, quarter},
+		quarter: {five, five, quarter, hour, hour},
 		hour:    {hour, five, hour},
 	} {
 		if got := group.CommonStep(steps); got != want {
