@@ -157,6 +157,7 @@ func (j *job) loadTrack(t *track) (*points, error) {
 	}
 
 	// These steps need the rows in the file's order.
+	j.restoreSeconds(p)
 	j.putOnClock(p, t.zoned)
 	if err := p.checkTime(); err != nil {
 		return nil, fmt.Errorf("%s: %w", t.from.name, err)

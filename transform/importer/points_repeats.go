@@ -35,6 +35,10 @@ func differ(a, b float64) bool {
 // dropRepeats keeps one point for each stamp. Two that disagree are a conflict, unless only one is an estimate.
 func (j *job) dropRepeats(p *points) error {
 	var clash conflicts
+	fault := p.name + " has repeated stamps"
+	if lacksSeconds(p.Stamps) {
+		fault += ", as when a spreadsheet has dropped their seconds"
+	}
 	precisions := sync.OnceValue(p.precisions)
 	err := p.Settle(func(from, to int) error {
 		for repeat := from + 1; repeat < to; repeat++ {
@@ -45,7 +49,7 @@ func (j *job) dropRepeats(p *points) error {
 	if err != nil {
 		return err
 	}
-	return j.policyOf(p.home.id).refuse(p.name+" has repeated stamps", clash)
+	return j.policyOf(p.home.id).refuse(fault, clash)
 }
 
 // dropRepeat leaves the one of two points that counts in the first, and reports the other.

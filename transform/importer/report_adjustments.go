@@ -69,6 +69,7 @@ var (
 	secondPass  = changed.because("in the hour that autumn repeats, and by their rise its second pass")
 	bothPasses  = changed.because("in the hour that autumn repeats, and by their size shared between both passes")
 	guessedHour = changed.because("in the hour that autumn repeats, and taken as its first pass")
+	secondsBack = changed.because("spread over their minute, since the stamps have lost their seconds")
 	moved       = changed.because("moved to the nearest stamp")
 	regridded   = changed.because("put on the grid")
 

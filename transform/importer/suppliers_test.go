@@ -1,7 +1,10 @@
 package importer_test
 
 import (
+	"fmt"
 	"math"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -87,4 +90,25 @@ func TestTheMinusOfAWebPageIsOne(t *testing.T) {
 	d := newDesk(t, oneMeter("zone: UTC", "values: energy, two_way: true"))
 	d.imports(d.rows("a.csv", "2024-06-03", "12:00=0.5 12:15=−0.25 12:30=0.5"))
 	d.totals(data.ExportHigh.Diff(), 0.25)
+}
+
+// The meter counts 2 Wh in each 10 s, which is 0.06 kWh in 5 minutes.
+func TestReadingsGetTheirSecondsBack(t *testing.T) {
+	rows := func(value func(i int) float64) (all []string) {
+		for i := range 91 {
+			all = append(all, fmt.Sprintf("12:%02d=%.3f", i/6, value(i)))
+		}
+		return all
+	}
+	log := rows(func(i int) float64 { return 100 + 0.002*float64(i) })
+	for range 2 {
+		d := newDesk(t, oneMeter("zone: UTC", ""))
+		d.imports(d.rows("a.csv", "2024-06-03", strings.Join(log, " ")), "lost their seconds")
+		d.has(highDiff, "12:00", 0, 0.06, 0.06, 0.06)
+		slices.Reverse(log)
+	}
+
+	d := newDesk(t, oneMeter("zone: UTC", ""))
+	twoMeters := rows(func(i int) float64 { return float64(100*(1+i%2)) + 0.002*float64(i) })
+	d.refuses(d.rows("a.csv", "2024-06-03", strings.Join(twoMeters, " ")), "repeated stamps", "dropped their seconds")
 }
