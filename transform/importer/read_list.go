@@ -75,7 +75,28 @@ func (j *job) readList(ctx context.Context, in *input, table *ingest.Table) erro
 	if err := j.stage(); err != nil {
 		return err
 	}
-	return table.Parse(ctx, columns, list.addRows)
+	return table.Parse(ctx, columns, func(rows *ingest.Rows) error {
+		list.ungroup(rows, table.Typed)
+		return list.addRows(rows)
+	})
+}
+
+// ungroup takes the marks of thousands out of the numbers. Ids and notes stay as they were written.
+func (l *homeList) ungroup(rows *ingest.Rows, typed bool) {
+	var columns [][]string
+	for i, name := range l.header {
+		if !data.IsSupplierID(name) && name != data.Notes {
+			columns = append(columns, rows.Texts[i])
+		}
+	}
+	cells := slices.Concat(columns...)
+	if doubtful := ingest.Ungroup(cells, typed); doubtful != "" {
+		note := fmt.Sprintf("%s is not taken for thousands; if it is, write it without its mark", doubtful)
+		l.report.Notes = append(l.report.Notes, note)
+	}
+	for _, column := range columns {
+		cells = cells[copy(column, cells):]
+	}
 }
 
 func (l *homeList) addRows(rows *ingest.Rows) error {
