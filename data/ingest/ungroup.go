@@ -11,7 +11,7 @@ import (
 // It returns a cell that is then left in doubt: one such as 2.500, where others have the other mark for decimals.
 // Typed says that the cells are a workbook's, whose stored numbers have a point whatever its text has.
 func Ungroup(cells []string, typed bool) (doubtful string) {
-	isText := func(cell string) bool { return IsNumber(cell) && !(typed && isStored(cell)) }
+	isText := func(cell string) bool { return IsNumber(cell) && (!typed || !isStored(cell)) }
 	var evidence numberEvidence
 	for _, cell := range cells {
 		if isText(cell) {

@@ -37,7 +37,8 @@ func (j *job) restoreSeconds(p *points) {
 		return
 	}
 	p.Own()
-	for from, to := 0, 0; from < len(p.Stamps); from = to {
+	to := 0
+	for from := 0; from < len(p.Stamps); from = to {
 		for to < len(p.Stamps) && p.Stamps[to] == p.Stamps[from] {
 			to++
 		}
