@@ -64,6 +64,9 @@ func (j *job) bill() error {
 		j.Subject += " at example rates"
 	}
 	j.Units = "EUR with VAT"
+	for _, doubt := range billing.Doubts() {
+		j.note("%s", doubt)
+	}
 	contracts := contractsOf(billing.Rates)
 	j.listBills(years, contracts, billing.Dynamic != nil)
 	j.listLines(years, contracts)
@@ -122,9 +125,10 @@ func (j *job) billYears(billing *transform.Billing) (years []billedYear, err err
 	return years, nil
 }
 
+const shortestDay = 23 * time.Hour
+
 // isTooShort notes a year that is no bill. Data that ends at midnight UTC has an hour of the next Dutch year.
 func (j *job) isTooShort(y billedYear) bool {
-	const shortestDay = 23 * time.Hour
 	if y.billed > 0 && y.billed < shortestDay {
 		j.note("a home with less than a day of %d gets no bill for it", y.year)
 	}
@@ -186,12 +190,17 @@ func (j *job) noteBills(years []billedYear, needsPrices bool) {
 	}
 	noteOf("billed for part of a year, with that part of the yearly amounts, and netted within it alone",
 		func(y billedYear) bool { return !y.isWhole() })
+	noteOf("billed in years up to the last reading, for lack of a whole calendar year",
+		func(y billedYear) bool { return y.dates != "" })
 	noteOf("steps without readings are not billed", func(y billedYear) bool { return y.missing > 0 })
 	const muchImputed = 0.1
 	noteOf("over a tenth of the kWh is imputed", func(y billedYear) bool { return y.imputedShare() > muchImputed })
 	if !needsPrices {
 		return
 	}
+	const mostlyImputed = 0.5
+	noteOf("the dynamic bill is a guess, since the readings do not tell in which hours most kWh went through the meter",
+		func(y billedYear) bool { return y.IsPriced() && y.imputedShare() > mostlyImputed })
 	noteOf("a few steps have no price, and are billed at the home's mean price",
 		func(y billedYear) bool { return y.IsPriced() && y.Import.Unpriced+y.Export.Unpriced > 0 })
 	noteOf(fmt.Sprintf("no dynamic bill, since over %v%% of the import or the export has no price", 100*bill.MostUnpriced),

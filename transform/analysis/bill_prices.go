@@ -24,6 +24,9 @@ import (
 // ErrNoRates is the error of a bill in a workspace whose pipeline file has none.
 var ErrNoRates = errors.New("a bill needs your rates")
 
+const otherPrices = "Prices may be in a file, as in prices: " +
+	"{class: CsvSource, params: {file_path: prices.csv, timezone: Europe/Amsterdam}}. A fixed contract alone needs none."
+
 // billing returns the pipeline file's section. The demo, which has no such file, gets the example.
 func (j *job) billing() (*transform.Billing, error) {
 	b := j.audit.Options.Billing
@@ -66,8 +69,10 @@ func (j *job) marketPrices(b *transform.Billing) (map[time.Duration][]float64, e
 		return j.fetchPrices(b, frame.Span{Start: from, End: to, Zone: j.zone})
 	})
 	if err != nil {
-		return nil, fmt.Errorf("the prices of the bill: %w", err)
+		return nil, fmt.Errorf("the prices of the bill: %w\n%s", err, otherPrices)
 	}
+
+	j.doubtPrices(column.During(from, to), b)
 
 	byStep := map[time.Duration][]float64{}
 	for _, step := range j.Steps {
@@ -89,6 +94,30 @@ func eurosPerKWh(b *transform.Billing) float64 {
 		return 1
 	}
 	return 1.0 / kWhPerMWh
+}
+
+// doubtPrices notes prices that are possible, but more likely in cents or with taxes in them.
+// It takes a season of them, since a few days may be cheap or dear throughout.
+func (j *job) doubtPrices(prices *frame.Column, b *transform.Billing) {
+	const (
+		season = 90 * data.Day
+		// In euros per kWh. Even a very cheap season averages more.
+		leastMean = 0.015
+		// Any season has hours that cost less than the energy tax alone.
+		highestLow = 0.08
+	)
+	n := len(prices.Stamps)
+	if n == 0 || time.Duration(prices.Stamps[n-1]-prices.Stamps[0]) < season {
+		return
+	}
+	euros := scaled(prices.Values, eurosPerKWh(b))
+	if mean := meanOf(euros); mean < leastMean {
+		j.note("the prices average only %s EUR per kWh; if they are in cents, the dynamic bill is too low", data.Amount(mean))
+	}
+	if lowest, _ := data.Extremes(euros); lowest > highestLow {
+		j.note("no price is under %s EUR per kWh; if they include taxes, the dynamic bill has those twice",
+			data.Amount(lowest))
+	}
 }
 
 // hasStepsBelow reports whether a price changes sooner than a step.

@@ -172,3 +172,34 @@ func TestRatesMustBeCompleteAndInTheirUnits(t *testing.T) {
 		}
 	}
 }
+
+// From July to June, the home takes 1 kW throughout, and gives 2 kW for the first 100 days.
+func TestTwelveMonthsOverNewYearAreOneBill(t *testing.T) {
+	exported := func(t time.Time) float64 {
+		if t.Before(at(281, 0)) {
+			return 2
+		}
+		return 0
+	}
+	home := made{step: time.Hour, from: 181, to: 547, meters: meters{data.ImportLow: steady(1), data.ExportLow: exported}}
+	a := runAndOpen(t, build(t, home))
+	setPrices(t, a, priceRows(at(170, 0), at(560, 0), time.Hour, steady(100)), "")
+	result := analyse(t, a, analysis.Request{Name: "bill"})
+	const imports = 366 * 24
+	const exports = 100 * 24 * 2
+	wantFacts(t, result, map[string]float64{
+		"bills": 1, "days": 366, "fixed_net_metering": 1.21 * (0.21*(imports-exports) + 0.04*exports - 58),
+	})
+	if remark := records(t, result, "bills")[0]["remark"]; remark != "from 2023-07-01 to 2024-07-01" {
+		t.Errorf("the remark is %q", remark)
+	}
+	wantNotes(t, result, "if they include taxes")
+}
+
+func TestABillDoubtsCentsAndMonthlyAmounts(t *testing.T) {
+	a := runAndOpen(t, build(t, made{step: time.Hour, from: 10, to: 110, meters: meters{data.ImportLow: steady(1)}}))
+	setPrices(t, a, priceRows(at(0, 0), at(120, 0), time.Hour, steady(9.5)), "")
+	*a.Options.Billing.GridFee = 32.5
+	result := analyse(t, a, analysis.Request{Name: "bill"})
+	wantNotes(t, result, "if they are in cents", "grid_fee counts as 32.5 EUR a year")
+}

@@ -10,11 +10,13 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/group"
 )
 
-// billedYear is a home's use in one calendar year of the zone.
+// billedYear is a home's use in one [billingYear].
 type billedYear struct {
 	bill.Use
 	home int64
 	year int
+	// dates are those of a bill that is not of a calendar year.
+	dates string
 	// Of the year's length, billed has readings, and missing lies in the home's table without them.
 	length, billed, missing time.Duration
 	imputedKWh              float64
@@ -61,9 +63,13 @@ func (r *reader) billedYears(prices map[time.Duration][]float64) (years []billed
 	}
 	isBilled := func(row int) bool { return !data.IsNull(imported.values[row] + exported.values[row]) }
 
-	for year := j.local(starts.Start).Year(); year <= j.local(starts.Last()).Year(); year++ {
-		span := j.calendarYear(year)
-		y := billedYear{home: r.ID, year: year, length: span.Length()}
+	covered := spanOfRows(starts, isBilled)
+	for _, span := range j.billingYears(covered) {
+		y := billedYear{home: r.ID, year: span.year, length: span.Length()}
+		if !span.isCalendar {
+			own := covered.Within(span.Span)
+			y.dates = "from " + j.local(own.From).Format(time.DateOnly) + " to " + j.local(own.To).Format(time.DateOnly)
+		}
 		from, to := span.Rows(starts)
 		for row := from; row < to; row++ {
 			if isBilled(row) {
@@ -91,6 +97,9 @@ func (r *reader) billedYears(prices map[time.Duration][]float64) (years []billed
 // remark says in what a bill is less than that of a whole year of known use and prices.
 func (y billedYear) remark(needsPrices bool) string {
 	var parts []string
+	if y.dates != "" {
+		parts = append(parts, y.dates)
+	}
 	if !y.isWhole() {
 		parts = append(parts, "part of a year")
 	}

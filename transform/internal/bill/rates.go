@@ -95,3 +95,27 @@ func (r Rates) Check() error {
 	}
 	return errors.New(strings.Join(faults, "; "))
 }
+
+// Doubts names the yearly amounts that are so low that they may be a month's or a day's, as contracts state them.
+// It needs rates that are checked.
+func (r Rates) Doubts() (doubts []string) {
+	// In euros. Each is above a usual month's, and far below a usual year's.
+	const (
+		leastLevy     = 60
+		leastStanding = 20
+	)
+	doubt := func(name string, rate *float64, least float64) {
+		if 0 < *rate && *rate < least {
+			doubts = append(doubts, fmt.Sprintf("%s counts as %v EUR a year; is that a month's or a day's?", name, *rate))
+		}
+	}
+	doubt("tax_rebate", r.TaxRebate, leastLevy)
+	doubt("grid_fee", r.GridFee, leastLevy)
+	if r.Fixed != nil {
+		doubt("fixed.standing_charge", r.Fixed.StandingCharge, leastStanding)
+	}
+	if r.Dynamic != nil {
+		doubt("dynamic.standing_charge", r.Dynamic.StandingCharge, leastStanding)
+	}
+	return doubts
+}

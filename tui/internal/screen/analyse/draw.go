@@ -2,6 +2,7 @@ package analyse
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -33,6 +34,8 @@ func (s *Screen) Draw(area canvas.Area) {
 	switch {
 	case s.result.Pending():
 		area.Caption(themes.Focus, fmt.Sprintf("working %d%%", s.result.Percent()))
+	case errors.Is(s.result.Err(), analysis.ErrNoRates):
+		inside.Message(themes.Warning, s.result.Err().Error()+"\nOnce it is saved, ctrl+r reads the file again.")
 	case s.result.Err() != nil:
 		inside.Message(themes.Warning, s.result.Err().Error())
 		return
