@@ -97,6 +97,10 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 	}
 
 	return f.eachGap(ctx, gaps, func(w *worker, gap impute.Gap) {
+		if needsSun(id) && w.hadNoPanels(gap) {
+			m.fillWithZeros(gap)
+			return
+		}
 		if !w.borrow(id, gap) {
 			w.fallBack(id, gap)
 		}

@@ -474,3 +474,22 @@ func TestAMeterThatRanForWeeksOfAYearHasItsClues(t *testing.T) {
 	want := sum(h.truth[data.HeatPump])
 	wantNear(t, "the year's use", sum(h.fill(t)[data.HeatPump].Filled), want, want/10)
 }
+
+func TestNoPVIsMadeUpBeforeThePanelsWereLaid(t *testing.T) {
+	const laid = 40 * day
+	for name, hadPanels := range map[string]bool{"new panels": false, "a new meter on old panels": true} {
+		h := newHome(70).with(data.Solar, func(row int) float64 {
+			if row < laid && !hadPanels {
+				return 0
+			}
+			return sun(row)
+		})
+		net := func(row int) float64 { return 0.03 - h.truth[data.Solar][row] }
+		h.with(data.ImportLow, func(row int) float64 { return max(net(row), 0) })
+		h.with(data.ExportLow, func(row int) float64 { return max(-net(row), 0) })
+		h.averages[data.Solar] = amounts(70, sun)
+		data.Fill(h.readings[data.Solar][:laid], data.Null())
+		want := sum(h.truth[data.Solar][:laid])
+		wantNear(t, "the PV with "+name, sum(h.fill(t)[data.Solar].Filled[:laid]), want, want/10)
+	}
+}
