@@ -54,6 +54,11 @@ func (j *job) merge(t *homeTable, variables []*placed) (columns []*column, err e
 			t.conflict = cmp.Or(t.conflict, j.layOver(t, columns[at], g))
 		}
 	}
+	for _, c := range columns {
+		if err := j.noteOverruled(t, c); err != nil {
+			return nil, err
+		}
+	}
 	return columns, nil
 }
 

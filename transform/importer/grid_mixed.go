@@ -75,23 +75,45 @@ func (t *homeTable) trueReadings(m data.Meter, columns []*column) ([]float64, er
 	return t.series(m.String())
 }
 
-// yieldToReadings drops the amounts of the steps that have a reading at both ends, and notes how the two compare.
+// yieldToReadings drops the amounts of the steps that have a reading at both ends.
 func (j *job) yieldToReadings(t *homeTable, g *placed, readings []float64) {
-	offset := t.grid.Row(g.grid.Start)
+	j.dropOverlap(t.home, g.meter, g.cells, readings[t.grid.Row(g.grid.Start):])
+	j.noteEstimatesKept(t.home, g.meter, g.estimated)
+	g.estimated = nil
+}
+
+// noteOverruled compares new readings with the stored amounts whose place they take.
+func (j *job) noteOverruled(t *homeTable, c *column) error {
+	if c.kind != kindReadings || c.earlier == nil || !slices.Contains(t.history.Amounts, c.meter) {
+		return nil
+	}
+	amounts, err := t.series(c.meter.Diff())
+	if err != nil {
+		return err
+	}
+	for row := 1; row < len(amounts); row++ {
+		if explains(c.earlier, row, amounts[row]) {
+			amounts[row] = data.Null()
+		}
+	}
+	j.dropOverlap(t.home, c.meter, amounts, c.delivered)
+	return nil
+}
+
+// dropOverlap makes the amounts null where the readings tell them. Its note shows if the two are not one home's.
+func (j *job) dropOverlap(h *home, m data.Meter, amounts, readings []float64) {
 	var ofAmounts, ofReadings float64
-	for i := 1; i < len(g.cells); i++ {
-		rise := readings[offset+i] - readings[offset+i-1]
-		if rise >= 0 && !data.IsNull(g.cells[i]) {
-			ofAmounts += g.cells[i]
+	for row := 1; row < len(amounts); row++ {
+		rise := readings[row] - readings[row-1]
+		if rise >= 0 && !data.IsNull(amounts[row]) {
+			ofAmounts += amounts[row]
 			ofReadings += rise
-			g.cells[i] = data.Null()
+			amounts[row] = data.Null()
 		}
 	}
 	if ofAmounts+ofReadings > 0 {
 		const format = "%v counts by its readings where it has amounts too: they rise by %s %s there, " +
 			"and the amounts add up to %s"
-		j.report.note(t.home, fmt.Sprintf(format, g.meter, data.Amount(ofReadings), g.meter.Unit(), data.Amount(ofAmounts)))
+		j.report.note(h, fmt.Sprintf(format, m, data.Amount(ofReadings), m.Unit(), data.Amount(ofAmounts)))
 	}
-	j.noteEstimatesKept(t.home, g.meter, g.estimated)
-	g.estimated = nil
 }

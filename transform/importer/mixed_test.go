@@ -74,6 +74,13 @@ func TestAmountsAndReadingsMakeOneMeter(t *testing.T) {
 	}
 }
 
+func TestReadingsAreComparedWithTheAmountsThatTheyReplace(t *testing.T) {
+	d := newDesk(t, ownersImports)
+	d.answers = map[string]string{importer.HomeFlag: "mine"}
+	d.imports(d.series("export.csv", "hour,used", monday, time.Hour, 72, func(int, time.Time) any { return 0.6 }))
+	d.imports(d.loggedReadings(1, 1), "they rise by 28.8 kWh there, and the amounts add up to 14.4")
+}
+
 func TestDailyReadingsPassARun(t *testing.T) {
 	d := newDesk(t, ownersImports)
 	d.imports(d.dailyReadings(30))
