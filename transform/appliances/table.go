@@ -10,6 +10,7 @@ import (
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/internal/correct"
 	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // device is a meter that household use leaves out or adds: PV, a battery, a heat pump and the like.
@@ -23,7 +24,7 @@ type device struct {
 	spoiled []bool
 }
 
-func rose(kW []float64) bool { return slices.ContainsFunc(kW, func(v float64) bool { return v > 0 }) }
+func rose(kW []float64) bool { return impute.Rose(nil, kW) }
 
 // readTable reads the home's table as it was delivered, which is how its fine data is too.
 func (m *meters) readTable(a *audit.Audit, id int64) error {
