@@ -67,6 +67,7 @@ func Run(ctx context.Context, options Options) (*Report, error) {
 		return nil, err
 	}
 	j.report.finish()
+	j.listOverlaidCorrections()
 	recorder.succeed(j.report)
 	j.report.Took = time.Since(start)
 	return j.report, nil

@@ -34,6 +34,8 @@ type Report struct {
 	Known  int     `json:"known"`
 	// Changes tells of each home and variable what is new, backfilled, revised, estimated and absent.
 	Changes []homeChange `json:"changes"`
+	// CorrectionsToCheck are the user's that lie over revised or backfilled values.
+	CorrectionsToCheck []string `json:"corrections_to_check,omitempty"`
 	// Empty counts the cells without a value.
 	Empty int `json:"empty"`
 	// Adjustments count every row and value that was dropped, changed or flagged.

@@ -19,7 +19,7 @@ func (r *Report) Summary() (lines []string) {
 		lines = append(lines, dryRunLine)
 	}
 	return slices.Concat(lines, r.fileLines(), r.dateLines(), r.valueLines(),
-		r.changeLines(), r.homeLines(), r.closingLines())
+		r.changeLines(), r.homeLines(), r.correctionLines(), r.closingLines())
 }
 
 // fileLines name the first files. Of the others, they tell only columns that none before them left unused.

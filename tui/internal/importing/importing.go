@@ -90,6 +90,18 @@ func (i *Importer) finished(report *importer.Report) {
 	i.jobs.Log(themes.Good, report.Summary()...)
 	const format = "the import is done: %d added, %d extended; r runs the pipeline, 1 browses"
 	i.dialogs.Tell(themes.Good, format, len(report.Added), len(report.Changed))
+	if len(report.CorrectionsToCheck) == 0 {
+		return
+	}
+	lines := []dialog.Line{
+		{Text: "These corrections lie over newly delivered values. If those are sound, take the correction out: " +
+			"x on the home's Series screen lists it."},
+		{},
+	}
+	for _, correction := range report.CorrectionsToCheck {
+		lines = append(lines, dialog.Line{Text: correction, Role: themes.Key})
+	}
+	i.dialogs.Show("Imported", lines...)
 }
 
 // askAbout lets the user settle what stopped an import, if an answer can, and then tries again.
