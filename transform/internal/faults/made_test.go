@@ -197,3 +197,12 @@ func wreck(h testHome, m data.Meter, random *rand.Rand) {
 		delete(h.amounts, m)
 	}
 }
+
+func TestASuggestedGapEndsWhereTheDataDoes(t *testing.T) {
+	h := madeHome(1, nil)
+	data.Fill(h.amounts[data.HeatPump][24*30:], data.Null())
+	findings := slices.DeleteFunc(withNeighbours(h, nil), func(f Finding) bool { return f.Kind != data.Stopped })
+	if len(findings) != 1 || findings[0].Fix == nil || findings[0].Fix.Period.Last != h.grid.Last() {
+		t.Errorf("a later delivery's values would be hidden by %s", linesOf(findings))
+	}
+}

@@ -95,19 +95,45 @@ func (s *Sketcher) grossFactor(c channel, inside, healthy []sizedDay) (factor fl
 	return nearestUnit(byTypical), math.Abs(byTypical-nearestUnit(byTypical)) < within
 }
 
+func isWholeAmount(v float64) bool {
+	const noise = 1e-6 // of subtracting two large readings
+	return v > noise && math.Abs(v-math.Round(v)) < noise
+}
+
+// isSeldomWhole is false without any amount above 0.
+func isSeldomWhole(parts ...[]float64) bool {
+	const seldom = 20 // one in so many
+	var amounts, whole int
+	for _, part := range parts {
+		for _, v := range part {
+			if v > 0 {
+				amounts++
+			}
+			if isWholeAmount(v) {
+				whole++
+			}
+		}
+	}
+	return seldom*whole < amounts
+}
+
 // grossRows narrows or widens whole days to the row, by all the meters that have the factor.
 func (s *Sketcher) grossRows(own scaled) impute.Rows {
 	// A row under the limit has the factor too if it is far above the highest hour of the meter's other days.
 	var highest [data.NumMeters]float64
+	// So has a whole number from a meter that otherwise has decimals, such as the 2 Wh of PV at dusk.
+	var hasDecimals [data.NumMeters]bool
 	for _, m := range own.meters {
 		highest[m] = s.highestRow(m, own.Rows)
+		diffs := s.meters[m].Diffs
+		hasDecimals[m] = isSeldomWhole(diffs[:own.From], diffs[own.To:])
 	}
 	vote := func(row int) (vote float64) {
 		for _, m := range own.meters {
 			switch diff := s.meters[m].Diffs[row]; {
 			case diff > impute.LargestConnection*s.meters[m].Limit():
 				return 3
-			case diff > highest[m]:
+			case diff > highest[m], hasDecimals[m] && isWholeAmount(diff):
 				vote = 1
 			case diff > 0 && vote == 0:
 				vote = -1

@@ -107,6 +107,30 @@ func TestAFactorIsPutOnTheMetersThatHaveIt(t *testing.T) {
 	}
 }
 
+func TestARepairOfPVTakesInDawnAndDusk(t *testing.T) {
+	const (
+		from = 24 * 100
+		to   = 24 * 130
+		dim  = 0.002 // kWh, which as Wh is under the limit
+	)
+	h := madeHome(1, func(row int, _, _, sun *float64) {
+		*sun = math.Round(1000**sun) / 1000
+		if row == from+3 || row == to-3 {
+			*sun = dim
+		}
+	})
+	faulty := h.times(1000, from, to, data.Solar)
+	repairs := faulty.sketch().Repairs()
+	if len(repairs) != 1 {
+		t.Fatalf("the repairs are %v", repairs)
+	}
+	first, end := repairs[0].Period.Rows(h.grid)
+	got, _ := data.Sum(faulty.times(repairs[0].Factor, first, end, data.Solar).amounts[data.Solar])
+	if want, _ := data.Sum(h.amounts[data.Solar]); math.Abs(got-want) > dim {
+		t.Errorf("after %v the PV has %.3f kWh for %.3f", repairs[0], got, want)
+	}
+}
+
 func TestOtherCausesGiveNoFactor(t *testing.T) {
 	holiday := madeHome(1, func(row int, use, pump, _ *float64) {
 		if inDays(row, 24, 38) {
