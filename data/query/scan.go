@@ -162,7 +162,7 @@ func (s *Scan) Notes() []string {
 	}
 	byNumber := func(a, b *Weather) int { return a.Number - b.Number }
 	for _, w := range slices.SortedFunc(maps.Keys(s.joined), byNumber) {
-		notes = append(notes, w.DescribeLacking(s.joined[w].First, s.joined[w].Last))
+		notes = append(notes, w.DescribeAssumption(), w.DescribeLacking(s.joined[w].First, s.joined[w].Last))
 	}
 	return slices.DeleteFunc(notes, func(note string) bool { return note == "" })
 }

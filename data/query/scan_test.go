@@ -180,6 +180,25 @@ func TestWeatherJoin(t *testing.T) {
 	}
 }
 
+func TestTheOnlyStationServesADatasetThatNamesNone(t *testing.T) {
+	const noStations = "ProjectIdBSV,Plaats\n1,Utrecht\n"
+	q := query.Query{Table: "household_24h", Columns: []string{data.Temperature}}
+	if _, notes := scanCSV(t, weatherWorkspace(t, noStations, 0), q); !strings.Contains(fmt.Sprint(notes), "no weather") {
+		t.Errorf("one of two stations was taken: %q", notes)
+	}
+
+	opened := weatherWorkspace(t, noStations, 0)
+	text := "# STN,YYYYMMDD,HH,T\n"
+	for hour := 1; hour <= 24; hour++ {
+		text += fmt.Sprintf("380,%s,%d,-10\n", storetest.Start.Time().Format("20060102"), hour)
+	}
+	storetest.Must(t, os.WriteFile(filepath.Join(opened.Folders.Weather, "hours.txt"), []byte(text), 0o666))
+	lines, notes := scanCSV(t, opened, q)
+	if !strings.HasSuffix(lines[1], ",-1.0") || !strings.Contains(fmt.Sprint(notes), "this takes 380 Maastricht") {
+		t.Errorf("got %q and %q", lines, notes)
+	}
+}
+
 func TestSupplierIDsOnlyComeByName(t *testing.T) {
 	opened, err := query.Open(reference, "")
 	storetest.Must(t, err)

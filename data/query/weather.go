@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,6 +23,8 @@ type Weather struct {
 	Columns map[string][]float64
 	clock   data.Clock
 	record  *knmi.Observations
+	// isAssumed says that no home names a station, and that the weather folder has no other.
+	isAssumed bool
 }
 
 // Record returns all hours that the weather folder has of the station, also those far from the dataset's dates.
@@ -64,9 +67,29 @@ func (d *Dataset) StationOf(h data.Household, candidates []knmi.Station) (knmi.S
 			return station, nil
 		}
 	}
-	return knmi.Station{}, fmt.Errorf("project %d has no %s, and no %s and %s; "+
-		"give --stations a CSV file with the columns %s and %[2]s",
-		h.Project, data.Station, data.Latitude, data.Longitude, data.ProjectID)
+	return knmi.Station{}, unplacedError{project: h.Project}
+}
+
+// unplacedError is about a project of which nothing says where it lies.
+type unplacedError struct{ project int64 }
+
+func (e unplacedError) Error() string {
+	return fmt.Sprintf("project %d has no %s, and no %s and %s; "+
+		"give --stations, or the pipeline file's stations, a CSV file with the columns %s and %[2]s",
+		e.project, data.Station, data.Latitude, data.Longitude, data.ProjectID)
+}
+
+// placesNoHome reports a dataset without any station or position, as an import of meter data alone leaves it.
+func (d *Dataset) placesNoHome(candidates []knmi.Station) bool {
+	isPlaced := func(h data.Household) bool {
+		_, err := d.StationOf(h, candidates)
+		return !errors.As(err, new(unplacedError))
+	}
+	placesNone, _ := cache.Get(d.Cache, "places no home", func() (bool, int, error) {
+		homes, err := d.Households()
+		return err == nil && !slices.ContainsFunc(homes, isPlaced), 0, nil
+	})
+	return placesNone
 }
 
 // ErrNoStation marks a home for which the weather folder has nothing.
@@ -90,6 +113,11 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 		return knmi.Covering(observations, days), 0, nil
 	})
 	station, err := d.StationOf(h, candidates)
+	isAssumed := err != nil && len(candidates) == 1 && d.placesNoHome(candidates)
+	if isAssumed {
+		station = candidates[0]
+		err = nil
+	}
 	o := observations[station.Number]
 	if err == nil && o == nil {
 		err = fmt.Errorf("%s has no file of station %d %s", d.Folders.Weather, station.Number, station.Name)
@@ -100,7 +128,7 @@ func (d *Dataset) WeatherOf(h data.Household) (*Weather, error) {
 	return cache.Get(d.Cache, o, func() (*Weather, int, error) {
 		grid, columns := o.Around(days)
 		grid.Start = grid.Start.Add(time.Duration(d.Clock))
-		w := &Weather{Station: o.Station, Grid: grid, Columns: columns, clock: d.Clock, record: o}
+		w := &Weather{Station: o.Station, Grid: grid, Columns: columns, clock: d.Clock, record: o, isAssumed: isAssumed}
 		return w, 8 * w.Grid.Len * len(w.Columns), nil
 	})
 }
@@ -169,6 +197,15 @@ func (w *Weather) valueAt(field store.Field, hour data.Stamp, hours int) float64
 		return float64(utc.Hour() + 1)
 	}
 	return w.over(field.Name, hour, hours, field.Kind == store.Bool)
+}
+
+// DescribeAssumption is empty unless the station was taken for lack of any other.
+func (w *Weather) DescribeAssumption() string {
+	if !w.isAssumed {
+		return ""
+	}
+	return fmt.Sprintf("no project names a weather station, so this takes %d %s, the only one in the weather folder",
+		w.Number, w.Name)
 }
 
 // DescribeLacking says how many hours from one stamp to another have no temperature. It is empty if all have one.

@@ -142,3 +142,13 @@ func TestAReadingADayIsEnoughForAStatement(t *testing.T) {
 		}
 	}
 }
+
+func TestWithoutWeatherAStatementGivesTheYearAsItWas(t *testing.T) {
+	folders := build(t, made{step: time.Hour, from: -1, to: 366, meters: meters{data.ImportLow: steady(0.5)}})
+	storetest.Must(t, os.RemoveAll(folders.Weather))
+	result := analyse(t, runAndOpen(t, folders), analysis.Request{Name: "statement"})
+	wantFacts(t, result, map[string]float64{"total": 0.5 * 24 * 365})
+	if points := result.Figures[0].Lines[0]; len(points.Y) != 1 {
+		t.Errorf("the plot has %v", points)
+	}
+}

@@ -22,6 +22,8 @@ const (
 type ruling struct {
 	year                         *homeYear
 	normal, low, high, guarantee float64
+	// total is the year as it was.
+	total float64
 	// verdict is empty for a year with a figure if no guarantee was asked for.
 	verdict string
 	// why is the reason that there is no figure or no guarantee.
@@ -79,6 +81,7 @@ func (r ruling) seemsInOtherUnit(smallest float64) bool {
 // The entry is nil if the home lacks the quantity. Smallest is what [smallestGuarantee] gives.
 func rule(y *homeYear, e *entry, q quantity, column string, smallest float64) ruling {
 	r := ruling{year: y, normal: data.Null(), low: data.Null(), high: data.Null(), guarantee: data.Null()}
+	r.total = data.Null()
 	if guarantee := y.home.number(column); data.IsFinite(guarantee) {
 		r.guarantee = guarantee
 	}
@@ -87,6 +90,7 @@ func rule(y *homeYear, e *entry, q quantity, column string, smallest float64) ru
 		r.why = "no meters for " + q.Label
 		return r
 	}
+	r.total = e.Total.Value
 	if e.Lack != "" {
 		r.why = e.remark()
 		return r
@@ -142,17 +146,30 @@ func (j *job) plotRulings(q quantity, rulings []ruling) {
 		figure.Lines = append(figure.Lines, guarantees)
 	}
 	if len(figure.Lines) == 0 {
-		figure.Lines = []Line{{Name: "no year has a number", Style: Points}}
+		figure.Lines = []Line{plotTotals(rulings)}
 	}
 	j.figure(figure)
 }
 
+// plotTotals is for years of which none could be corrected to normal weather.
+func plotTotals(rulings []ruling) Line {
+	line := Line{Name: "no year has a number", Style: Points}
+	for _, r := range rulings {
+		if !data.IsNull(r.total) {
+			line.Name = "the years as they were"
+			line.add(float64(r.year.home.ID), r.total)
+		}
+	}
+	return line
+}
+
 func (j *job) sumUpRulings(q quantity, rulings []ruling, column string) {
-	var normals []float64
+	var normals, totals []float64
 	verdicts := map[string]int{}
 	unjudged := map[string][]int64{}
 	for _, r := range rulings {
 		normals = append(normals, r.normal)
+		totals = append(totals, r.total)
 		verdicts[r.verdict]++
 		if r.why != "" {
 			key := r.year.name() + ", which has " + r.why
@@ -174,6 +191,10 @@ func (j *job) sumUpRulings(q quantity, rulings []ruling, column string) {
 	}
 	median := medianOf(normals)
 	_, count := data.Sum(normals)
+	if _, whole := data.Sum(totals); count == 0 && whole > 0 {
+		j.fact("total", medianOf(totals), "%s kWh in the year as it was, as the median of %s",
+			data.Amount(medianOf(totals)), data.Count(whole, "home-year"))
+	}
 	switch {
 	case count == 0:
 		j.fact("normal", median, "%s what a normal year takes", cannotTell)

@@ -146,6 +146,7 @@ func (j *job) climates() map[int64]*signature.Climate {
 		byHome[h.ID], _ = remember(j, key{weather.Number}, func() (*signature.Climate, error) {
 			return j.climateOf(weather), nil
 		})
+		j.note("%s", weather.DescribeAssumption())
 		j.note("%s", describeClimate(weather, byHome[h.ID]))
 	}
 	return byHome

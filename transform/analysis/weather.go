@@ -33,6 +33,7 @@ func (j *job) weatherOf(name string, homes []*home) ([]float64, error) {
 		from, to := ownDays.Rows(hours)
 		values := frame.Series{Values: weather.Columns[name], Grid: weather.Grid}.On(hours)
 		mean.Add(h.ID, hours.At(from), values[from:to])
+		j.note("%s", weather.DescribeAssumption())
 		j.note("%s", weather.DescribeLacking(j.grid.Start, j.grid.At(j.grid.Len)-1))
 	}
 	return mean.Values(nil, group.Anyone{}), nil
