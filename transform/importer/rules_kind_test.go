@@ -8,7 +8,8 @@ import (
 func TestAWrongFactorThatGoesOnDoesNotStopALaterDelivery(t *testing.T) {
 	const sound = 100 // rows, after which the meter counts Wh for kWh
 	deliver := func(d *desk, from, rows int) string {
-		return d.series("a.csv", "t,v", monday.Add(time.Duration(from)*quarter), quarter, rows, func(row int, _ time.Time) any {
+		start := monday.Add(time.Duration(from) * quarter)
+		return d.series("a.csv", "t,v", start, quarter, rows, func(row int, _ time.Time) any {
 			return 200 + 0.25*float64(min(from+row, sound)) + 250*float64(max(from+row-sound, 0))
 		})
 	}
