@@ -135,6 +135,12 @@ case({"Name": "temperature"}, {"coldest_mean_temperature": fortnight.min(), "use
      days=pd.DataFrame({"value": use, "Temperatuur": outdoors, "Koudste2WkTemperatuur": coldest}))
 
 points = pd.DataFrame({"value": daily(mean(wide("ElektriciteitsgebruikTotaalWarmtepomp"))), "Temperatuur": outdoors}).dropna()
+# A day does not count if most of its use is a fill, and most of it lies in a gap of over 25 hours in most homes.
+heating = wide("ElektriciteitsgebruikTotaalWarmtepomp")
+filled_share = by_date(heating.where(wide(PUMP + "_is_imputed") == 1).sum(axis=1)).sum() / by_date(heating.sum(axis=1)).sum()
+in_long_gap = (wide(PUMP + "_is_imputed") == 1).apply(lambda gap: gap & (gap.groupby((~gap).cumsum()).transform("sum") > 25 * 12))
+unread = ((by_date(in_long_gap).mean() > 0.5).mean(axis=1) > 0.5) & (filled_share > 0.5)
+points = points[~unread[points.index]]
 fits = {limit: np.polyfit((limit - points.Temperatuur).clip(lower=0), points.value, 1, full=True) for limit in np.arange(50, 221) / 10}
 limit = min(fits, key=lambda k: fits[k][1][0])
 (slope, base), residual = fits[limit][0], fits[limit][1][0]

@@ -2,6 +2,7 @@ package analysis_test
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"slices"
 	"strings"
@@ -152,6 +153,33 @@ func TestASummerShowsNoHeatingLimit(t *testing.T) {
 		if !data.IsNull(fact(t, result, "stookgrens")) || result.Answer == "" {
 			t.Errorf("%s: %s", name, result.Answer)
 		}
+	}
+}
+
+func TestASignatureRestsOnDaysThatWereRead(t *testing.T) {
+	heating := meters{data.HeatPump: func(t time.Time) float64 { return 0.05 + 0.04*max(12-outdoors(t), 0) }}
+	readEvery := func(days, until int) made {
+		spoil := func(_ data.Meter, t time.Time, reading float64) float64 {
+			if t.Before(at(until, 0)) && t.Sub(newYear)%(time.Duration(days)*data.Day) != 0 {
+				return data.Null()
+			}
+			return reading
+		}
+		return made{step: time.Hour, to: 360, meters: heating, spoil: spoil}
+	}
+	request := analysis.Request{Name: "signature", Zone: "UTC"}
+	for name, home := range map[string]made{"daily": readEvery(1, 360), "monthly at first": readEvery(30, 180)} {
+		result := analyse(t, runAndOpen(t, build(t, home)), request)
+		limit := fact(t, result, "stookgrens")
+		slope := fact(t, result, "slope")
+		if !(math.Abs(limit-12) < 0.05 && math.Abs(slope-24*0.04) < 0.005) {
+			t.Errorf("%s: %s", name, result.Answer)
+		}
+	}
+
+	_, err := analysis.Run(t.Context(), runAndOpen(t, build(t, readEvery(30, 360))), request, nil)
+	if err == nil || !strings.Contains(err.Error(), "over a day apart") {
+		t.Errorf("monthly readings give %v", err)
 	}
 }
 

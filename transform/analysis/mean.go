@@ -55,6 +55,15 @@ func (m groupMean) imputedShare(rows ...int) float64 {
 	return shareOf(imputed, all)
 }
 
+// imputedShareIn is imputedShare for the rows from one up to another.
+func (m groupMean) imputedShareIn(from, to int) float64 {
+	rows := make([]int, to-from)
+	for i := range rows {
+		rows[i] = from + i
+	}
+	return m.imputedShare(rows...)
+}
+
 // mean averages a variable over the homes that chooseHomes has kept.
 // It shows each that counts to also, unless that is nil.
 func (j *job) mean(v data.Variable, also func(*home, placed)) (groupMean, error) {

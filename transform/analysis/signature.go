@@ -1,7 +1,9 @@
 package analysis
 
 import (
+	"cmp"
 	"fmt"
+	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/signature"
@@ -32,19 +34,32 @@ func (j *job) signature() error {
 		return err
 	}
 
+	unread, err := j.unreadDays(use)
+	if err != nil {
+		return err
+	}
+
 	points := Line{Name: "days", Style: Points}
 	var dates []string
-	for day, v := range use {
-		if !data.IsNull(v) && !data.IsNull(weather.daily[day]) {
+	for day, v := range use.values {
+		if !data.IsNull(v) && !data.IsNull(weather.daily[day]) && !slices.Contains(unread, day) {
 			points.add(weather.daily[day], v)
 			dates = append(dates, j.days.date(day))
 		}
 	}
+	const whyUnread = "the use is estimated, or shared out between readings that are over a day apart"
 	if len(dates) < fewestSignatureDays {
-		return fmt.Errorf("a signature needs %d whole days with use and temperature, and there are %d",
+		err := fmt.Errorf("a signature needs %d whole days with use and temperature, and there are %d",
 			fewestSignatureDays, len(dates))
+		if len(unread) > 0 {
+			err = fmt.Errorf("%w; on %d others %s", err, len(unread), whyUnread)
+		}
+		return err
 	}
-	if lacking := len(j.chosenDays()) - len(dates); lacking > 0 {
+	if len(unread) > 0 {
+		j.note("left out, since %s: %s", whyUnread, data.Count(len(unread), "day"))
+	}
+	if lacking := len(j.chosenDays()) - len(dates) - len(unread); lacking > 0 {
 		j.note("left out for lack of a whole day of use or a temperature: %s", data.Count(lacking, "day"))
 	}
 
@@ -69,6 +84,40 @@ func (j *job) signature() error {
 	}
 	j.figure(Figure{XLabel: "outdoor temperature, " + celsius, YLabel: j.Units, Lines: lines})
 	return nil
+}
+
+// unreadDays lists those whose use is mostly a fill, and on which most of the homes have no readings that vouch
+// for the day's amount. Such a day follows the fill's idea of the weather, and not the homes'.
+func (j *job) unreadDays(use *usePerDay) ([]int, error) {
+	var filled []int
+	for day, v := range use.values {
+		if !data.IsNull(v) && use.perStep.imputedShareIn(j.days.span(day).Rows(j.grid)) > 0.5 {
+			filled = append(filled, day)
+		}
+	}
+	if len(filled) == 0 {
+		return nil, nil
+	}
+
+	// A home votes 1 for a day that it has not read, and -1 for one that it has.
+	read := func(r *reader) map[int]int {
+		fills := (&ledgerReader{reader: r}).fillsOf(use.variable)
+		fills.guessed.addAll(fills.blurred)
+		votes := map[int]int{}
+		for _, day := range filled {
+			from, to := r.rowsOfDay(day)
+			unread := len(slices.Collect(fills.guessed.between(from, to)))
+			votes[day] = cmp.Compare(2*unread, to-from)
+		}
+		return votes
+	}
+	votes := map[int]int{}
+	err := eachHome(j, j.homes, read, func(_ *home, own map[int]int) {
+		for day, vote := range own {
+			votes[day] += vote
+		}
+	})
+	return slices.DeleteFunc(filled, func(day int) bool { return votes[day] <= 0 }), err
 }
 
 // stateFit gives no heating limit that lies at an end of those tried, or above the warmest day,

@@ -11,6 +11,7 @@ import (
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/internal/group"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 	"github.com/etd-explorer/etd/transform/internal/signature"
 )
 
@@ -81,7 +82,7 @@ func (r *ledgerReader) years(quantities []quantity, climate *signature.Climate) 
 	return years
 }
 
-func hasRisen(l *ledger) bool { return l != nil && slices.Max(l.counted) > 0 }
+func hasRisen(l *ledger) bool { return l != nil && impute.Rose(nil, l.counted) }
 
 // closeExport takes export as import less net exchange. Those follow the weather more simply than export does,
 // of which a winter has next to none, and the three then add up.

@@ -77,8 +77,15 @@ func (j *job) keepHomesWithWeather() error {
 	return nil
 }
 
-// dailyUse returns the mean of a variable per day in the result's unit, and the temperature.
-func (j *job) dailyUse(otherwise data.Derived) ([]float64, *outdoors, error) {
+// usePerDay is the homes' mean of a variable on each of the job's days, in the result's unit.
+type usePerDay struct {
+	variable data.Variable
+	values   []float64
+	perStep  groupMean
+}
+
+// dailyUse returns the use and the temperature.
+func (j *job) dailyUse(otherwise data.Derived) (*usePerDay, *outdoors, error) {
 	v, err := j.variable(otherwise)
 	if err != nil {
 		return nil, nil, err
@@ -105,15 +112,16 @@ func (j *job) dailyUse(otherwise data.Derived) ([]float64, *outdoors, error) {
 	}
 	j.Steps = []time.Duration{data.Day}
 	weather, err := j.outdoors()
-	return use, weather, err
+	return &usePerDay{variable: v, values: use, perStep: mean}, weather, err
 }
 
 // againstTemperature sets daily use beside the temperature, and points out the coldest two weeks.
 func (j *job) againstTemperature() error {
-	use, weather, err := j.dailyUse(data.ImportTotal)
+	daily, weather, err := j.dailyUse(data.ImportTotal)
 	if err != nil {
 		return err
 	}
+	use := daily.values
 	days := j.days
 	first, last, temperature, found := j.coldestDays(weather)
 	var marks [][2]float64
