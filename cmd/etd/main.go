@@ -14,6 +14,7 @@ import (
 	"strings"
 	"syscall"
 
+	"github.com/etd-explorer/etd/cmd/etd/internal/ballast"
 	"github.com/etd-explorer/etd/data/export"
 )
 
@@ -23,6 +24,7 @@ const (
 )
 
 func main() {
+	ballast.Drop()
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one kills as usual.
 	context.AfterFunc(ctx, stop)

@@ -1,12 +1,11 @@
 package draft
 
 import (
-	"regexp"
 	"strings"
 )
 
 // flowWords fit the way from one part of a system to another, as in "PV to battery".
-var flowWords = regexp.MustCompile(`^(pv|solar|grid|battery) to (home|house|load|consumers|battery|grid)$`)
+var flowWords = anyOf(`^(pv|solar|grid|battery) to (home|house|load|consumers|battery|grid)$`)
 
 // addUpFlows gives a meter that has no column the sum of the flows through it.
 func (d *Draft) addUpFlows() {
@@ -18,7 +17,7 @@ func (d *Draft) addUpFlows() {
 	}
 	for _, meter := range []struct {
 		role  role
-		words *regexp.Regexp
+		words vocabulary
 	}{
 		{imported, anyOf(`^grid `)},
 		{exported, anyOf(` grid$`)},

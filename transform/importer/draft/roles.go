@@ -64,7 +64,7 @@ type surroundings struct {
 func surroundingsOf(texts []string) (s surroundings) {
 	var roles []role
 	for _, text := range texts {
-		words := fileWords.ReplaceAllString(plainWords(text), "")
+		words := fileWords().ReplaceAllString(plainWords(text), "")
 		s.isElectricity = s.isElectricity || electricityWord.MatchString(words)
 		found := roleIn(words)
 		if found == production {

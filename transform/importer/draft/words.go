@@ -3,6 +3,7 @@ package draft
 import (
 	"regexp"
 	"strings"
+	"sync"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/ingest"
@@ -58,9 +59,17 @@ type meaning struct {
 	words string
 }
 
-func (m meaning) says(pattern *regexp.Regexp) bool { return pattern.MatchString(m.words) }
+func (m meaning) says(words vocabulary) bool { return words.MatchString(m.words) }
 
-func anyOf(patterns ...string) *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) }
+// vocabulary is compiled when it is first used, since all of them together would hold up every command's start.
+type vocabulary func() *regexp.Regexp
+
+func anyOf(patterns ...string) vocabulary {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(strings.Join(patterns, "|")) })
+}
+
+// MatchString reports whether a text has any of the words.
+func (v vocabulary) MatchString(text string) bool { return v().MatchString(text) }
 
 // These patterns are for what [plainWords] gives.
 var (
@@ -94,7 +103,7 @@ var (
 // clues are tried in order.
 var clues = []struct {
 	role  role
-	words *regexp.Regexp
+	words vocabulary
 }{
 	{imported, anyOf(`\b1 [78] [0-4]\b|\b1[78][012]$`)},
 	{exported, anyOf(`\b2 [78] [0-4]\b|\b2[78][012]$`)},
@@ -131,7 +140,7 @@ var clues = []struct {
 // sensorClues are for the momentary variables that a home's table has.
 var sensorClues = []struct {
 	role  role
-	words *regexp.Regexp
+	words vocabulary
 }{
 	{setpoint, anyOf(`set ?point`)},
 	{roomTemperature, anyOf(`(room|indoor|kamer|binnen).*temp|temp.*(room|indoor|kamer|binnen)`)},
@@ -141,7 +150,7 @@ var sensorClues = []struct {
 // tariffClues are tried in order.
 var tariffClues = []struct {
 	tariff tariff
-	words  *regexp.Regexp
+	words  vocabulary
 }{
 	{low, anyOf(`\b(low|laag|dal|night|nacht|nuit|nt|hc|lt)\b|off ?peak|(laag|dal|nacht|nieder)tari|creuses`)},
 	{third, anyOf(`shoulder|mid ?peak|\b(t|f|tariff?|tarief|rate) [3-9]\b|\b[12] 8 [34]\b`)},
