@@ -6,6 +6,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/cache"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/correct"
@@ -249,15 +250,19 @@ func (v *View) openMembers(
 ) (members []*query.Selection, counts []bool, err error) {
 	members = make([]*query.Selection, len(ids))
 	withAllMeters := make([]*query.Selection, len(ids))
-	for i, id := range ids {
-		if members[i], err = v.audit.Select(table, id); err != nil {
-			return nil, nil, err
+	err = parallel.ForEach(ctx, v.readers(), len(ids), func(_, i int) (err error) {
+		if members[i], err = v.audit.Select(table, ids[i]); err != nil {
+			return err
 		}
 		withAllMeters[i] = members[i]
-		calculated, err := v.audit.Select(data.Calculated, id)
+		calculated, err := v.audit.Select(data.Calculated, ids[i])
 		if err == nil && !v.audit.IsSample(data.Calculated) {
 			withAllMeters[i] = calculated
 		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
 	}
 	perVariable, err := metered.Among(ctx, withAllMeters, variable)
 	if err != nil {

@@ -2,9 +2,11 @@ package audit
 
 import (
 	"context"
+	"runtime"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform/internal/coverage"
 	"github.com/etd-explorer/etd/transform/internal/derive"
@@ -148,12 +150,16 @@ func (v *View) Provenance(ctx context.Context, name string) (*Provenance, error)
 	if err != nil {
 		return nil, err
 	}
+	coverages := make([]*Coverage, len(homes))
+	err = parallel.ForEach(ctx, v.readers(), len(homes), func(_, i int) (err error) {
+		coverages[i], err = v.coverageOf(ctx, homes[i], name)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
 	p := &Provenance{Imputes: true, Members: members}
-	for _, id := range homes {
-		covered, err := v.coverageOf(ctx, id, name)
-		if err != nil {
-			return nil, err
-		}
+	for _, covered := range coverages {
 		if !covered.Absent {
 			p.Homes = append(p.Homes, covered)
 			p.Early = v.early(covered.Grid.Step)
@@ -168,6 +174,15 @@ func (v *View) early(step time.Duration) time.Duration {
 		return 0
 	}
 	return step - v.bins().Lag(step)
+}
+
+// readers is how many of a project's homes are read at once. A preview fills each on all cores already.
+func (v *View) readers() int {
+	const most = 4 // each holds a few columns
+	if v.Preview {
+		return 1
+	}
+	return min(runtime.GOMAXPROCS(0), most)
 }
 
 // coverageOf is one home's part in a column's provenance.

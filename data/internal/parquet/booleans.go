@@ -3,30 +3,10 @@ package parquet
 // carryBooleans joins a chunk's pages into one, as bits and without a cell for each row.
 // R's nanoparquet 0.4.3 silently misreads booleans in several pages, which is how pyarrow stores over 20,000.
 func (d *decoder) carryBooleans(l *leaf) (*Chunk, error) {
-	rows := int(d.chunk.values)
 	var err error
-	chunk := encodeWith(Bool, rows, func(e *encoder) {
-		e.present = e.present[:0]
+	chunk := encodeWith(Bool, int(d.chunk.values), func(e *encoder) {
 		values := bitWriter{words: e.dense[:0]}
-		firstRow := 0
-		err = d.eachPage(span{0, rows}, func(h *pageHeader, body []byte, _ span) error {
-			if h.kind == dictionaryPage {
-				return errNotCopied
-			}
-			page, err := d.openDataPage(h, body, l)
-			if err != nil {
-				return err
-			}
-			for _, s := range d.present {
-				e.present = addSpan(e.present, firstRow+s.from, firstRow+s.to)
-			}
-			firstRow += h.values
-			return eachBooleanRun(page, values.addRun)
-		})
-		if err == nil && firstRow != rows {
-			err = damaged("the pages hold %d rows and the footer says %d", firstRow, rows)
-		}
-		if err != nil {
+		if e.present, err = d.readBooleans(l, &values, e.present[:0]); err != nil {
 			return
 		}
 		e.dense = values.words
@@ -35,7 +15,64 @@ func (d *decoder) carryBooleans(l *leaf) (*Chunk, error) {
 	if err != nil {
 		return nil, err
 	}
-	return chunk, d.checkNulls(int(chunk.nulls))
+	return chunk, nil
+}
+
+// readBooleans writes the values of a whole chunk, and appends the rows that have one to present.
+func (d *decoder) readBooleans(l *leaf, values *bitWriter, present []span) ([]span, error) {
+	rows := int(d.chunk.values)
+	firstRow := 0
+	err := d.eachPage(span{0, rows}, func(h *pageHeader, body []byte, _ span) error {
+		if h.kind == dictionaryPage {
+			return errNotCopied
+		}
+		page, err := d.openDataPage(h, body, l)
+		if err != nil {
+			return err
+		}
+		for _, s := range d.present {
+			present = addSpan(present, firstRow+s.from, firstRow+s.to)
+		}
+		firstRow += h.values
+		return eachBooleanRun(page, values.addRun)
+	})
+	if err != nil {
+		return present, err
+	}
+	if firstRow != rows {
+		return present, damaged("the pages hold %d rows and the footer says %d", firstRow, rows)
+	}
+	return present, d.checkNulls(rows - values.count)
+}
+
+// ReadBits reads a boolean column as a bit per row of the grid, which is set where it is true.
+func (f *GridReader) ReadBits(name string) ([]uint64, error) {
+	field := Field{Name: name, Kind: Bool}
+	if words, found := f.storedBits(field); found {
+		return words, nil
+	}
+	column := spareColumns.Get().(*Column)
+	defer spareColumns.Put(column)
+	if err := f.Read(field, column); err != nil {
+		return nil, err
+	}
+	return packBits(nil, column.cells), nil // a null is even
+}
+
+// storedBits takes those of a chunk that has a value for each row of the grid, which spares a cell for each.
+// It leaves a chunk with a fault to [GridReader.Read], which names that.
+func (f *GridReader) storedBits(field Field) (words []uint64, found bool) {
+	stored := f.copyable(field)
+	if stored == nil || f.Source != nil || f.isEdited(field.Name) {
+		return nil, false
+	}
+	file := f.parts[0].file
+	d := decoders.Get().(*decoder)
+	defer decoders.Put(d)
+	d.start(f.handles[file], stored)
+	values := bitWriter{words: make([]uint64, 0, (f.Len()+63)/64)}
+	_, err := d.readBooleans(file.leaf(field.Name), &values, nil)
+	return values.words, err == nil && values.count == f.Len()
 }
 
 // bitWriter collects bits, the first in the lowest place.

@@ -120,13 +120,3 @@ func (f *GridReader) ReadSeries(name string, buffer *Column) ([]float64, error) 
 	}
 	return buffer.Floats(), nil
 }
-
-// ReadBits reads a boolean column as a bit per row of the grid, which is set where it is true.
-func (f *GridReader) ReadBits(name string) ([]uint64, error) {
-	column := spareColumns.Get().(*Column)
-	defer spareColumns.Put(column)
-	if err := f.Read(Field{Name: name, Kind: Bool}, column); err != nil {
-		return nil, err
-	}
-	return packBits(nil, column.cells), nil // a null is even
-}

@@ -88,10 +88,29 @@ func (run hybridRun) lookUp(out []uint64, width, skip int, dictionary []uint64) 
 	packed := run.packed[:len(run.packed)+8]
 	mask := uint64(1)<<width - 1
 	bit := uint(skip * width)
+	// One load holds four indices of the usual widths, also after the 7 bits that may come before them.
+	const widestOfFour = (64 - 7) / 4
+	size := uint64(len(dictionary))
+	for w := uint(width) & 63; width <= widestOfFour && len(out) >= 4; out = out[4:] {
+		at := bit >> 3
+		word := binary.LittleEndian.Uint64(packed[at:at+8]) >> (bit & 7)
+		first := word & mask
+		second := word >> w & mask
+		third := word >> w >> w & mask
+		fourth := word >> w >> w >> w & mask
+		if first >= size || second >= size || third >= size || fourth >= size {
+			return false
+		}
+		out[0] = dictionary[first]
+		out[1] = dictionary[second]
+		out[2] = dictionary[third]
+		out[3] = dictionary[fourth]
+		bit += 4 * w
+	}
 	for i := range out {
 		at := bit >> 3
 		index := binary.LittleEndian.Uint64(packed[at:at+8]) >> (bit & 7) & mask
-		if index >= uint64(len(dictionary)) {
+		if index >= size {
 			return false
 		}
 		out[i] = dictionary[index]
