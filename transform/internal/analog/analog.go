@@ -21,6 +21,7 @@ type Filler struct {
 	workers                 []worker
 	bounds                  []*bound // of the balances that hold
 	boundMemory             [len(balances)][]float64
+	inHand                  []impute.Gap // of one meter
 }
 
 // Fill improves the Filled and Methods of a home's meters, which [impute.Series.Fill] has set.
@@ -80,12 +81,13 @@ func (f *Filler) learn(ctx context.Context, meters [data.NumMeters]Meter) error 
 // fillMeter fills the gaps of one of a flow's meters. It reads the other meters, and a history that no longer changes.
 func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error {
 	m := &f.meters[id]
-	var gaps []impute.Gap
+	gaps := f.inHand[:0]
 	for i, gap := range m.gaps {
 		if m.Impute && isAdjustable(gap) && !f.isCoarse(m.gaps, i) {
 			gaps = append(gaps, gap)
 		}
 	}
+	f.inHand = gaps
 	for i := range f.workers {
 		w := &f.workers[i]
 		w.Filler = f

@@ -71,7 +71,8 @@ func (f *Filler) balance(ctx context.Context) error {
 	for _, r := range rounds {
 		for _, id := range giveWay {
 			adjust := func(_ *worker, gap impute.Gap) { f.adjust(id, gap, r) }
-			if err := f.eachGap(ctx, f.meters[id].gapsAt(short), adjust); err != nil {
+			f.inHand = f.meters[id].gapsAt(f.inHand[:0], short)
+			if err := f.eachGap(ctx, f.inHand, adjust); err != nil {
 				return err
 			}
 		}
@@ -80,17 +81,15 @@ func (f *Filler) balance(ctx context.Context) error {
 	return nil
 }
 
-// gapsAt returns the gaps that hold any of some rows, which are in order.
-func (m *meter) gapsAt(rows []int) (found []impute.Gap) {
-	for gaps := m.gaps; m.Impute && len(rows) > 0 && len(gaps) > 0; {
-		gaps = gaps[impute.GapAfter(gaps, rows[0]):]
-		if len(gaps) > 0 && gaps[0].From <= rows[0] {
-			found = append(found, gaps[0])
-			gaps = gaps[1:]
+// gapsAt appends the gaps that hold any of some rows, which are in order.
+func (m *meter) gapsAt(found []impute.Gap, rows []int) []impute.Gap {
+	for i := 0; m.Impute && len(rows) > 0 && i < len(m.gaps); i++ {
+		gap := &m.gaps[i]
+		for len(rows) > 0 && rows[0] < gap.From {
+			rows = rows[1:]
 		}
-		if len(gaps) > 0 {
-			at, _ := slices.BinarySearch(rows, gaps[0].From)
-			rows = rows[at:]
+		if len(rows) > 0 && rows[0] < gap.To {
+			found = append(found, *gap)
 		}
 	}
 	return found

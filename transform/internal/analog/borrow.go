@@ -73,12 +73,9 @@ func (w *worker) findDays(p *piece) bool {
 
 	p.days = p.days[:0]
 	weights := 0.0
-	for _, day := range otherDays() {
+	for _, day := range w.knownDays(p, wanted) {
 		from := p.From + day.offset*w.rowsPerDay
 		doubt := w.flow.doubt(from, rows)
-		if doubt > w.tolerated {
-			continue
-		}
 		smoothed := float64(doubt) / float64(rows) // as a share of the rows
 		s := stretch{
 			from:   from,
@@ -96,15 +93,33 @@ func (w *worker) findDays(p *piece) bool {
 		}
 		p.days = append(p.days, s)
 		weights += s.weight
-		if len(p.days) == wanted {
-			break
-		}
 	}
 
 	for i := range p.days {
 		p.days[i].weight /= weights
 	}
 	return len(p.days) >= fewestDays
+}
+
+// knownDays returns up to a number of the nearest days on which a piece's hours are known.
+// They hold until the next call.
+func (w *worker) knownDays(p *piece, wanted int) []otherDay {
+	// Each day is written, and counted only if it is known. Which are cannot be foreseen, so a branch would be slow.
+	known := data.Resize(w.known, wanted)
+	count := 0
+	for _, day := range otherDays() {
+		if count == wanted {
+			break
+		}
+		known[count] = day
+		step := 0
+		if w.flow.doubt(p.From+day.offset*w.rowsPerDay, p.Len()) <= w.tolerated {
+			step = 1
+		}
+		count += step
+	}
+	w.known = known
+	return known[:count]
 }
 
 // unlike is about the logarithm of a ratio, but never over 2, and gentle with values near the floor.

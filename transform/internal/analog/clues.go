@@ -87,11 +87,16 @@ func (f *Filler) samplesOf(flow *flow) (samples []sample) {
 
 // learnFrom sets a flow's relations if it is known in enough of some samples, and reports whether it is.
 func (f *Filler) learnFrom(samples []sample, flow *flow) bool {
+	// The rows lie far apart in memory. In a loop of their own, the processor waits for many of them at once.
+	ofNeighbours := make([]float64, len(samples))
+	for i, s := range samples {
+		ofNeighbours[i] = flow.neighbours(s.row) - flow.neighbours(s.row-f.rowsPerDay)
+	}
 	var learnt relations
 	used := 0
-	for _, s := range samples {
+	for i, s := range samples {
 		if f.knowsChange(flow, s.row) {
-			s.change[neighbours] = orZero(flow.neighbours(s.row) - flow.neighbours(s.row-f.rowsPerDay))
+			s.change[neighbours] = orZero(ofNeighbours[i])
 			learnt.add(&s.change)
 			used++
 		}

@@ -13,7 +13,8 @@ type worker struct {
 	flow      *flow
 	tolerated uint32 // the doubt that a stretch may have
 	pieces    []piece
-	fill      []float64 // for the rows of all pieces
+	known     []otherDay // memory for the days of one piece
+	fill      []float64  // for the rows of all pieces
 	// highestTold is the most that the clues expect in a step, which may be a record in a season without history.
 	highestTold float64
 

@@ -18,7 +18,8 @@ const leastGross = 5.3
 // grossStretches finds the times in which a channel counts hundreds of times too much.
 func (s *Sketcher) grossStretches(c channel) (found []scaled) {
 	const fewestDays = 2
-	votes := s.perDay(func(day int) float64 { return s.grossVote(c, day) })
+	limit := s.hourLimit(c)
+	votes := s.perDay(func(day int) float64 { return s.grossVote(c, day, limit) })
 	var healthy []sizedDay
 	stretches := stretchesFor(votes, fewestDays)
 	for _, day := range s.sized[c] {
@@ -44,14 +45,14 @@ func (s *Sketcher) grossStretches(c channel) (found []scaled) {
 }
 
 // grossVote is 1 for a day that no connection can have had, and negative for one that is a usual home's.
-func (s *Sketcher) grossVote(c channel, day int) float64 {
+// The limit is the channel's in an hour.
+func (s *Sketcher) grossVote(c channel, day int, limit float64) float64 {
 	const (
 		fewestHours = 3 // a spike or a late update has one
 		// A device's standby is flat within this factor, and a thousand times it can be under the limit.
 		flat = 1.5
 	)
 	hours := span{from: day, to: day + 1}.hours().of(s.channel(c).measured)
-	limit := s.hourLimit(c)
 	lowest, peak := data.Extremes(hours)
 	switch {
 	case !(peak > 0):
