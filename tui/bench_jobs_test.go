@@ -50,6 +50,9 @@ func jobs(lastDay string) []timedJob {
 			options.Folders = store.Workspace("imported")
 			must(importer.Run(b.Context(), options))
 		}, "I,delivery.csv", "enter", "the import is done"},
+		{"faults", "aggregate", func(b *testing.B, options transform.Options) {
+			must(must(audit.Open(options)).Findings(b.Context()))
+		}, "", "", ""},
 		{"preview", "aggregate", triageJob, "", "", "homes"},
 		{"etd", "aggregate", runJob(transform.ETD), "M", "r", "the run is done"},
 		{"run", "aggregate", runJob(""), "1", "r", "the run is done"},

@@ -82,6 +82,22 @@ func TestStoredCorrections(t *testing.T) {
 	says(t, 0, "verify", "0 problems")
 }
 
+func TestStoredFineDataAndWhatAnImportRemembers(t *testing.T) {
+	openStored(t, "8")
+	says(t, 0, "export --table fine --household 1 --out -", "2023-06-01 10:01:00,0.54,60") // 9 Wh in a minute
+
+	const header = "Meter,Timestamp,Import\n"
+	writeFile(t, "new.csv", header+"e,2023-06-01 10:05,0.1\ne,2023-06-01 10:10,0.2\n")
+	says(t, 0, "import new.csv", "added 1 household: 5") // 4 was removed
+
+	writeFile(t, "more.csv", header+"a,2023-06-01 12:05,0.1\na,2023-06-01 12:10,0.2\n")
+	history := filepath.Join("mapped", ".etd", "household_1.json")
+	writeFile(t, history, `{"format": 99}`)
+	says(t, 1, "import more.csv", history+" has format 99, from a newer etd")
+	writeFile(t, history, `{"low_tariff": "1"}`) // format 1 has no number
+	says(t, 0, "import more.csv", "0.3 kWh")
+}
+
 func TestStoredChoicesClockAndTypes(t *testing.T) {
 	for _, name := range []string{"3", "4"} {
 		t.Run(name, func(t *testing.T) {

@@ -109,20 +109,6 @@ func (l FindingList) MarshalJSON() ([]byte, error) {
 // inWh rounds kWh to that.
 func inWh(kWh float64) float64 { return math.Round(1000*kWh) / 1000 }
 
-// Table has a row for each finding, with the ids that etd gives.
-func (l FindingList) Table() *export.ResultTable {
-	table := newTable("findings", "Faults, most at stake first",
-		"project", "household", "kind", "state", "from", "to", "kwh", "why")
-	for _, f := range l.Findings {
-		var home any = "all"
-		if !f.IsOfProject() {
-			home = f.Homes[0]
-		}
-		table.Add(f.Project, home, f.Title(), f.Standing(), f.Period.First, f.Period.Last, amountCell(inWh(f.KWh)), f.Why)
-	}
-	return table
-}
-
 // CorrectionsTable lists the corrections of some homes that a run applies: the user's, and the repairs.
 func (l FindingList) CorrectionsTable(homes []data.Household) *export.ResultTable {
 	table := newTable("corrections", "Corrections", "household", "correction", "by", "note")
