@@ -651,6 +651,7 @@ def interface_jobs(homes: int, last_day: str) -> list[tuple[str, str | None, lis
     kind = "ElektriciteitNetgebruikHoogDiff_impute_type"
     return [
         ("import", "imported", ["import delivery.csv --mapped imported/mapped"]),
+        ("faults", "aggregate", ["faults"]),
         ("preview", "aggregate", ["summary"]),
         ("etd", "aggregate", ["run --method etd"]),
         ("run", "aggregate", ["run"]),
@@ -661,7 +662,25 @@ def interface_jobs(homes: int, last_day: str) -> list[tuple[str, str | None, lis
         ("export", None, [f"export --table household_imputed --where {flag} --columns {flag},{kind} --out out.csv"]),
         ("features", None, [f"features --from 2023-01-01 --to {last_day} --out out.parquet"]),
         ("report", None, ["report --out out.html"]),
+        ("publish", "public", ["publish --out public"]),
+        ("carpet", None, ["carpet --project 1"]),
     ]
+
+
+def through_each_interface(job: str, stale, commands: list[str], last_day: str, repeats: int) -> tuple[str, float]:
+    """Time a job in the current folder. Return its seconds through each interface, and the command line's peak."""
+    runs = []
+    for _ in range(repeats):
+        if stale:
+            shutil.rmtree(stale, ignore_errors=True)
+        runs.append(in_all([timed(*command.split()) for command in commands]))
+    cost = typical(runs)
+
+    pattern = f"^BenchmarkJobs$/^{job}$"
+    output = go_benchmark(pattern, Path.cwd(), "-benchtime", f"{repeats}x", ETD_BENCH_LAST_DAY=last_day)
+    in_process = [float(ms) / 1000 for ms in re.findall(r"([\d.]+) ms-median", output)]
+    times = [f"{value:.2f}" if value >= 0.1 else f"{value:.3f}" for value in [cost.seconds, *in_process]]
+    return " / ".join(times), cost.peak_mib
 
 
 def interfaces():
@@ -674,21 +693,26 @@ def interfaces():
         make_interfaces_workspace(folder, homes, days)
         os.chdir(folder)
         for job, stale, commands in interface_jobs(homes, last_day):
-            runs = []
-            for _ in range(3):
-                if stale:
-                    shutil.rmtree(stale, ignore_errors=True)
-                runs.append(in_all([timed(*command.split()) for command in commands]))
-            cost = typical(runs)
-
-            output = go_benchmark(f"^BenchmarkJobs$/^{job}$", folder, "-benchtime", "3x", ETD_BENCH_LAST_DAY=last_day)
-            in_process = [float(ms) / 1000 for ms in re.findall(r"([\d.]+) ms-median", output)]
-            times = [f"{value:.2f}" if value >= 0.1 else f"{value:.3f}" for value in [cost.seconds, *in_process]]
-            cells.setdefault(job, []).append(" / ".join(times))
+            times, peak_mib = through_each_interface(job, stale, commands, last_day, repeats=3 if homes < 100 else 1)
+            cells.setdefault(job, []).append(times)
             if len(cells[job]) == len(sizes):
-                print_row(job, *cells[job], f"{cost.peak_mib:.0f}")
+                print_row(job, *cells[job], f"{peak_mib:.0f}")
         os.chdir(work)
     shutil.rmtree(folder)
+
+
+def appliances():
+    """Appliances in one home's P1 log of three weeks, a year and ten years."""
+    folder = work / "appliances"
+    cells = []
+    for days in (21, 365, 3650):
+        timed("demo", folder, "--appliances", "--days", days, "--no-ui")
+        os.chdir(folder)
+        times, peak_mib = through_each_interface("appliances", None, ["appliances --out out.csv"], "any", repeats=3)
+        cells.append(times)
+        os.chdir(work)
+        shutil.rmtree(folder)
+    print_row("appliances", *cells, f"{peak_mib:.0f}")
 
 
 def explorer():
@@ -706,7 +730,8 @@ def explorer():
 
 # These share one table.
 PIPELINE_CASES = [floor, methods, scale, shapes, incremental, parts, many]
-CASES = {case.__name__: case for case in [*PIPELINE_CASES, imports, features, exports, analyses, interfaces, explorer]}
+OTHER_CASES = [imports, features, exports, analyses, interfaces, appliances, explorer]
+CASES = {case.__name__: case for case in PIPELINE_CASES + OTHER_CASES}
 
 
 def main() -> None:

@@ -13,11 +13,14 @@ import (
 	"github.com/etd-explorer/etd/data/store/storetest"
 	"github.com/etd-explorer/etd/transform"
 	"github.com/etd-explorer/etd/transform/analysis"
+	"github.com/etd-explorer/etd/transform/appliances"
 	"github.com/etd-explorer/etd/transform/audit"
 	"github.com/etd-explorer/etd/transform/backtest"
+	"github.com/etd-explorer/etd/transform/carpet"
 	"github.com/etd-explorer/etd/transform/features"
 	"github.com/etd-explorer/etd/transform/importer"
 	"github.com/etd-explorer/etd/transform/pipeline"
+	"github.com/etd-explorer/etd/transform/publish"
 	"github.com/etd-explorer/etd/transform/report"
 )
 
@@ -67,8 +70,9 @@ func jobs(lastDay string) []timedJob {
 		{"analyses", "", func(b *testing.B, options transform.Options) {
 			a := must(audit.Open(options))
 			for _, kind := range analysis.All() {
-				if kind.Name == "design-peak" && len(a.Households) < 10 {
-					continue // it refuses so few
+				hasTooFewHomes := kind.Name == "design-peak" && len(a.Households) < 10
+				if hasTooFewHomes || kind.Name == "appliances" { // that needs fine data, and is a job of its own
+					continue
 				}
 				must(analysis.Run(b.Context(), a, analysis.Request{Name: kind.Name}, nil))
 			}
@@ -86,8 +90,17 @@ func jobs(lastDay string) []timedJob {
 			table.Out = "out.parquet"
 			must(features.Run(b.Context(), table))
 		}, "F,ctrl+u,2023-01-01 " + lastDay + " out.parquet", "enter", "wrote"},
-		{"report", "", func(b *testing.B, options transform.Options) {
+		{"report", "out.html", func(b *testing.B, options transform.Options) {
 			must(report.HTML(b.Context(), must(audit.Open(options)), audit.Cohort{}))
+		}, "1,e,ctrl+u,out.html", "enter", "Wrote out.html"},
+		{"publish", "public", func(b *testing.B, options transform.Options) {
+			must(publish.Write(b.Context(), must(audit.Open(options)), publish.Options{Folder: "public"}))
+		}, "1,e,ctrl+u,public/", "enter", "Wrote public"},
+		{"carpet", "", func(b *testing.B, options transform.Options) {
+			must(carpet.Read(b.Context(), must(audit.Open(options)), carpet.Request{ID: 1, OfProject: true}))
+		}, "", "", ""},
+		{"appliances", "", func(b *testing.B, options transform.Options) {
+			must(appliances.Find(b.Context(), must(audit.Open(options)), 1))
 		}, "", "", ""},
 	}
 }
