@@ -63,7 +63,7 @@ An .svg or a .png file gets the plot, and --json has all tables. NAME is one of 
 	}
 	f.registerChoices(command)
 	addCohort(command, &f.cohort)
-	f.period.register(command)
+	f.period.register(command, inDisplayZone)
 	f.output.registerWithJSON(command)
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)

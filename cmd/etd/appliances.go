@@ -31,7 +31,7 @@ func appliancesCommand() *cobra.Command {
 It takes PV and metered devices out first. It needs no run, and changes nothing.
 
 Each cycle has its household, appliance, start and end in UTC, and kWh. A summary
-per appliance and any advice follow. --from and --to are on the dataset's clock.
+per appliance and any advice follow. --from and --to are in the display zone.
 ` + tableFormats,
 		Example: `  etd appliances ~/etd --out cycles.csv
   etd appliances --household 1 --appliance washing_machine,dishwasher --from 2024-03`,
@@ -41,10 +41,11 @@ per appliance and any advice follow. --from and --to are on the dataset's clock.
 	const kindsUsage = "list only the cycles of these `KINDS`, such as dishwasher"
 	command.Flags().StringSliceVar(&f.kinds, "appliance", nil, kindsUsage)
 	addCohort(command, &f.cohort)
-	f.period.register(command)
+	f.period.register(command, inDisplayZone)
 	f.output.registerWithJSON(command)
 	f.dataset.register(command)
 	addClock(command, &f.dataset.given.Clock)
+	f.dataset.registerZone(command)
 	return command
 }
 
@@ -60,7 +61,7 @@ func (f *appliancesFlags) run(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	period, err := f.period.parse(data.Calendar{Clock: a.Clock})
+	period, err := f.period.parse(a.WallClock().Calendar())
 	if err != nil {
 		return err
 	}

@@ -50,6 +50,8 @@ func TestAppliancesFromALogWithoutARun(t *testing.T) {
 			t.Errorf("nothing ran at %q", row)
 		}
 	}
+	// The cycle of 20:00 UTC is at 22:00 in Amsterdam, and on the next day in Tokyo.
+	says(t, 0, "appliances --from 2024-06-03 --to 2024-06-03 --zone Asia/Tokyo", "2024-06-02T20:")
 	says(t, 2, "appliances --appliance dishwaser", "did you mean dishwasher?")
 	says(t, 1, "appliances --from 2025-01-01", "no fine data in this period")
 	writeFile(t, "mine.csv", "a,b\n1,2\n")
