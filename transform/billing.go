@@ -15,6 +15,9 @@ const (
 	PerKWh = "EUR/kWh"
 )
 
+// ErrNoPrices is why a dynamic contract without a source of prices has no bill.
+var ErrNoPrices = errors.New("a dynamic contract needs prices: a source such as a CsvSource or an EntsoeSource")
+
 // Billing is the section bill of a pipeline file. A run does not use it.
 type Billing struct {
 	// Example says that the rates are made up, which each answer then repeats.
@@ -33,8 +36,8 @@ func (b *Billing) Validate() error {
 	switch {
 	case !slices.Contains([]string{"", PerMWh, PerKWh}, b.PriceUnit):
 		return errors.New("price_unit is " + PerMWh + " or " + PerKWh)
-	case b.Dynamic != nil && b.Prices.IsZero():
-		return errors.New("a dynamic contract needs prices: a source such as a CsvSource or an EntsoeSource")
+	case b.Dynamic != nil && b.Fixed == nil && b.Prices.IsZero():
+		return ErrNoPrices
 	}
 	return b.Check()
 }

@@ -55,7 +55,7 @@ func (j *job) bill() error {
 	if err != nil {
 		return err
 	}
-	years, err := j.billYears(billing)
+	years, hasPrices, err := j.billYears(billing)
 	if err != nil {
 		return err
 	}
@@ -68,34 +68,33 @@ func (j *job) bill() error {
 		j.note("%s", doubt)
 	}
 	contracts := contractsOf(billing.Rates)
-	j.listBills(years, contracts, billing.Dynamic != nil)
+	j.listBills(years, contracts, hasPrices)
 	j.listLines(years, contracts)
-	j.noteBills(years, billing.Dynamic != nil)
-	j.compareContracts(comparableYears(years, billing.Dynamic != nil), len(years), contracts)
+	j.noteBills(years, hasPrices)
+	j.compareContracts(comparableYears(years, hasPrices), len(years), contracts)
 	return nil
 }
 
 // billYears reads the homes that have the meters for a bill.
-func (j *job) billYears(billing *transform.Billing) (years []billedYear, err error) {
+func (j *job) billYears(billing *transform.Billing) (years []billedYear, hasPrices bool, err error) {
 	if err := j.keepMetered(totalOf(data.NetExchange)); err != nil {
-		return nil, err
+		return nil, false, err
 	}
 	if len(j.homes) == 0 {
-		return nil, fmt.Errorf("%w to bill: a home needs an import meter, and an export meter if it has PV", errNoValues)
+		const needs = "a home needs an import meter, and an export meter if it has PV"
+		return nil, false, fmt.Errorf("%w to bill: %s", errNoValues, needs)
 	}
 	if err := j.coverAll(); err != nil {
-		return nil, err
+		return nil, false, err
 	}
-	var prices map[time.Duration][]float64
-	if billing.Dynamic != nil {
-		if prices, err = j.marketPrices(billing); err != nil {
-			return nil, err
-		}
+	prices, hasPrices, err := j.pricesIfAny(billing)
+	if err != nil {
+		return nil, false, err
 	}
 
 	exports, err := j.metered(totalOf(data.ExportTotal))
 	if err != nil {
-		return nil, err
+		return nil, false, err
 	}
 
 	var unbilled, withoutExport []int64
@@ -113,16 +112,16 @@ func (j *job) billYears(billing *transform.Billing) (years []billedYear, err err
 	})
 	switch {
 	case err != nil:
-		return nil, err
+		return nil, false, err
 	case len(years) == 0:
-		return nil, fmt.Errorf("%w for a whole day in these homes", errNoValues)
+		return nil, false, fmt.Errorf("%w for a whole day in these homes", errNoValues)
 	case len(unbilled) > 0:
 		j.note("left out for lack of a day of readings: %s", nameHomes(unbilled))
 	}
 	if len(withoutExport) > 0 {
 		j.note("taken to export nothing, for having no meter for PV or export: %s", nameHomes(withoutExport))
 	}
-	return years, nil
+	return years, hasPrices, nil
 }
 
 const shortestDay = 23 * time.Hour
@@ -146,7 +145,7 @@ func euros(amount float64) export.Cell {
 
 func yearCell(year int) export.Cell { return export.Cell{Value: year, Text: strconv.Itoa(year)} }
 
-func (j *job) listBills(years []billedYear, contracts []contract, needsPrices bool) {
+func (j *job) listBills(years []billedYear, contracts []contract, hasPrices bool) {
 	columns := []string{data.HouseholdID, "year", "days", "import_kwh", "export_kwh"}
 	for _, c := range contracts {
 		columns = append(columns, c.column())
@@ -157,7 +156,7 @@ func (j *job) listBills(years []billedYear, contracts []contract, needsPrices bo
 		for _, c := range contracts {
 			cells = append(cells, euros(c.of(y).Total()))
 		}
-		table.Add(append(cells, 100*y.imputedShare(), y.remark(needsPrices))...)
+		table.Add(append(cells, 100*y.imputedShare(), y.remark(hasPrices))...)
 		table.Links = append(table.Links, Link{Household: y.home, Variable: data.NetExchange.String()})
 	}
 }
@@ -176,7 +175,7 @@ func (j *job) listLines(years []billedYear, contracts []contract) {
 }
 
 // noteBills names the homes whose rows have a remark.
-func (j *job) noteBills(years []billedYear, needsPrices bool) {
+func (j *job) noteBills(years []billedYear, hasPrices bool) {
 	noteOf := func(text string, applies func(billedYear) bool) {
 		var homes []int64
 		for _, y := range years {
@@ -195,7 +194,7 @@ func (j *job) noteBills(years []billedYear, needsPrices bool) {
 	noteOf("steps without readings are not billed", func(y billedYear) bool { return y.missing > 0 })
 	const muchImputed = 0.1
 	noteOf("over a tenth of the kWh is imputed", func(y billedYear) bool { return y.imputedShare() > muchImputed })
-	if !needsPrices {
+	if !hasPrices {
 		return
 	}
 	const mostlyImputed = 0.5

@@ -24,8 +24,8 @@ import (
 // ErrNoRates is the error of a bill in a workspace whose pipeline file has none.
 var ErrNoRates = errors.New("a bill needs your rates")
 
-const otherPrices = "Prices may be in a file, as in prices: " +
-	"{class: CsvSource, params: {file_path: prices.csv, timezone: Europe/Amsterdam}}. A fixed contract alone needs none."
+const otherPrices = "prices may be in a file, as in prices: " +
+	"{class: CsvSource, params: {file_path: prices.csv, timezone: Europe/Amsterdam}}"
 
 // billing returns the pipeline file's section. The demo, which has no such file, gets the example.
 func (j *job) billing() (*transform.Billing, error) {
@@ -36,7 +36,8 @@ func (j *job) billing() (*transform.Billing, error) {
 			"as in the file that 'etd init' writes")
 		return demoBilling(synth.PricesPath(j.audit.Folders))
 	case b == nil:
-		return nil, fmt.Errorf("%w. Add a section like this example to pipeline.yaml, in euros without VAT:\n%s",
+		return nil, fmt.Errorf("%w. Enter them on the explorer's Bill screen, "+
+			"or add a section like this example to pipeline.yaml, in euros without VAT:\n%s",
 			ErrNoRates, strings.TrimSpace(transform.ExampleBilling))
 	case b.Example:
 		j.note("these rates are examples; put your own in pipeline.yaml, and take out 'example: true'")
@@ -59,9 +60,29 @@ func demoBilling(prices string) (*transform.Billing, error) {
 	return file.Bill, nil
 }
 
+// pricesIfAny is nil without a dynamic contract. Prices that cannot be had are an error only if there is no other.
+func (j *job) pricesIfAny(b *transform.Billing) (prices map[time.Duration][]float64, found bool, err error) {
+	if b.Dynamic == nil {
+		return nil, false, nil
+	}
+	prices, err = j.marketPrices(b)
+	switch {
+	case err == nil:
+		return prices, true, nil
+	case b.Fixed == nil || j.ctx.Err() != nil:
+		return nil, false, fmt.Errorf("the prices of the bill: %w\n%s", err, otherPrices)
+	}
+	j.note("no dynamic bill, for lack of prices: %s", strings.ReplaceAll(err.Error(), "\n", "; "))
+	j.note("%s", otherPrices)
+	return nil, false, nil
+}
+
 // marketPrices has, for each step that a home has, the mean price in euros per kWh over the job's days.
 // A step that the prices cover only in part has none.
 func (j *job) marketPrices(b *transform.Billing) (map[time.Duration][]float64, error) {
+	if b.Prices.IsZero() {
+		return nil, transform.ErrNoPrices
+	}
 	days := group.SpanOf(j.days.hours())
 	from := j.audit.Clock.UTC(days.From)
 	to := j.audit.Clock.UTC(days.To)
@@ -69,7 +90,7 @@ func (j *job) marketPrices(b *transform.Billing) (map[time.Duration][]float64, e
 		return j.fetchPrices(b, frame.Span{Start: from, End: to, Zone: j.zone})
 	})
 	if err != nil {
-		return nil, fmt.Errorf("the prices of the bill: %w\n%s", err, otherPrices)
+		return nil, err
 	}
 
 	j.doubtPrices(column.During(from, to), b)

@@ -147,12 +147,51 @@ func TestABillRefusesPricesInAnotherUnit(t *testing.T) {
 		isGood bool
 	}{{0.1, transform.PerKWh, true}, {0.1, transform.PerMWh, false}, {100, transform.PerKWh, false}} {
 		setPrices(t, a, priceRows(at(0, 0), at(30, 0), time.Hour, steady(c.price)), "price_unit: "+c.unit)
-		result, err := analysis.Run(t.Context(), a, analysis.Request{Name: "bill"}, nil)
+		result := analyse(t, a, analysis.Request{Name: "bill"})
 		switch {
-		case (err == nil) != c.isGood:
-			t.Errorf("%v %s: %v", c.price, c.unit, err)
-		case c.isGood && !agrees(result.Facts["dynamic"], result.Facts["fixed"]):
+		case data.IsNull(result.Facts["dynamic"]) == c.isGood:
+			t.Errorf("%v %s: %v", c.price, c.unit, result.Answer)
+		case !c.isGood:
+			wantNotes(t, result, "is price_unit")
+		case !agrees(result.Facts["dynamic"], result.Facts["fixed"]):
 			t.Errorf("0.10 and a markup of 0.02 are not 0.12: %v", result.Facts)
+		}
+	}
+}
+
+func TestAFixedBillDoesNotWaitForPrices(t *testing.T) {
+	a := tenDays(t)
+	rates, _, _ := strings.Cut(transform.ExampleBilling, "prices:")
+	for source, why := range map[string]string{
+		"": "a dynamic contract needs prices",
+		"prices: {class: CsvSource, params: {file_path: absent.csv}}": "absent.csv",
+	} {
+		var err error
+		a.Options.Billing, err = loadBilling(rates+source, t.TempDir())
+		storetest.Must(t, err)
+		result := analyse(t, a, analysis.Request{Name: "bill"})
+		wantFacts(t, result, map[string]float64{"fixed": 1.21 * (240*0.21 - 58.0*240/8760)})
+		wantNotes(t, result, "no dynamic bill", why)
+		if amount := records(t, result, "bills")[0]["dynamic"]; amount != nil {
+			t.Errorf("the dynamic bill is %v", amount)
+		}
+
+		a.Options.Billing.Fixed = nil
+		_, err = analysis.Run(t.Context(), a, analysis.Request{Name: "bill"}, nil)
+		if err == nil || !strings.Contains(err.Error(), why) {
+			t.Errorf("with only a dynamic contract: %v", err)
+		}
+	}
+}
+
+func TestADynamicBillOnFilledHoursIsAGuess(t *testing.T) {
+	for days, isGuess := range map[int]bool{4: false, 6: true} {
+		home := made{from: 10, to: 20, meters: meters{data.ImportLow: steady(1)}, spoil: blank(at(12, 0), at(12+days, 0))}
+		a := runAndOpen(t, build(t, home))
+		setPrices(t, a, priceRows(at(0, 0), at(30, 0), time.Hour, steady(100)), "")
+		notes := fmt.Sprint(analyse(t, a, analysis.Request{Name: "bill"}).Notes)
+		if strings.Contains(notes, "the dynamic bill is a guess") != isGuess {
+			t.Errorf("with %d of 10 days filled: %s", days, notes)
 		}
 	}
 }
@@ -164,7 +203,6 @@ func TestRatesMustBeCompleteAndInTheirUnits(t *testing.T) {
 		"fixed.price is in euros per kWh": {"price: 0.12", "price: 12"},
 		"a percentage such as 21":         {"vat_percent: 21", "vat_percent: 0.21"},
 		"without a minus":                 {"tax_rebate: 520", "tax_rebate: -520"},
-		"needs prices":                    {"prices: {", "# {"},
 	} {
 		_, err := loadBilling(strings.Replace(transform.ExampleBilling, change[0], change[1], 1), t.TempDir())
 		if err == nil || !strings.Contains(err.Error(), want) {

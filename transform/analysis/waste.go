@@ -221,7 +221,10 @@ func (j *job) sumUpWaste(remarks []remark, perHome map[int64]float64) {
 	}
 	j.figure(barsOfHomes("excess", j.Units, ids, excesses))
 	if len(perHome) == 0 {
-		j.fact("findings", data.Null(), "no home could be checked")
+		j.fact("findings", data.Null(), "no home could be checked: that takes a project of %d homes, "+
+			"or an import of four weeks of a home's P1 log", fewestPeers)
+		j.note("a P1 log at steps of a minute or less gives advice on appliances; without one, " +
+			"day-profile shows what a home takes at night, and heat-pump checks its heat pump")
 		j.Facts["kwh_per_year"] = data.Null()
 		return
 	}

@@ -146,7 +146,11 @@ func (p *page) addLacking(title, reason string) {
 
 func (ask asker) notesOf(result *analysis.Result) (notes []string) {
 	for _, note := range result.Notes {
-		notes = append(notes, ask.scrub(note))
+		note = ask.scrub(note)
+		if what, cause, _ := strings.Cut(note, ": "); pathOrAddress.MatchString(cause) {
+			note = what + ": " + failedSource
+		}
+		notes = append(notes, note)
 	}
 	return notes
 }
@@ -168,8 +172,10 @@ func (ask asker) reasonOf(err error) string {
 	if reason := ask.scrub(firstLine); !pathOrAddress.MatchString(reason) {
 		return reason
 	}
-	return "a file or a service that it needs gave an error"
+	return failedSource
 }
+
+const failedSource = "a file or a service that it needs gave an error"
 
 // pathOrAddress matches more than a unit with a slash does, such as EUR/MWh.
 var pathOrAddress = regexp.MustCompile(`(^|[\s"'(])/|\\|/\S*[./]\S`)
