@@ -79,7 +79,20 @@ func (m *model) commandChoices() (choices []dialog.Choice) {
 			}
 		}
 	}
-	return append(choices, m.writingChoices()...)
+	return slices.Concat(choices, m.writingChoices(), m.inputChoices())
+}
+
+// inputChoices bring in what analyses need beside the meters.
+func (m *model) inputChoices() []dialog.Choice {
+	project := m.at.ProjectID()
+	return []dialog.Choice{
+		{Label: "download the weather", Detail: "asks first", Keywords: "fetch KNMI", Do: m.weather.AskToDownload},
+		{
+			Label: "choose the weather station of " + strings.ToLower(selection.ProjectName(project)),
+			Do:    func() { m.weather.ChooseStation(project) },
+		},
+		{Label: "enter the rates of the bill", Keywords: "contract prices tariffs", Do: m.rates.Ask},
+	}
 }
 
 // writingChoices are the files that are of the dataset, and of no one screen.

@@ -65,6 +65,8 @@ type model struct {
 	features   *featuretable.Panel
 	welcome    *welcome.Screen
 	importer   *importing.Importer
+	weather    *importing.Weather
+	rates      *analyse.Rates
 	withdrawer *history.Withdrawer
 
 	size     screen.Size
@@ -103,6 +105,8 @@ func (m *model) addScreens() {
 	runner := stages.NewRunner(m.workspace, m.dataset, m.jobs, m.dialogs, showPipeline)
 	builder := featuretable.NewBuilder(m.workspace, m.jobs, m.exporter, m.dialogs, m.periodOfHome)
 	m.importer = importing.New(m.workspace, m.jobs, m.dialogs, showPipeline)
+	m.weather = importing.NewWeather(m.workspace, m.dataset, m.jobs, m.loop, m.dialogs)
+	m.rates = analyse.NewRates(m.workspace, m.dataset, m.dialogs)
 
 	m.plot, m.rows = series.New(m.dataset, m.at, m.window, m.pins, m.loader, m.decisions, m.loop, m.dialogs, m.Open)
 	glance := home.New(m.dataset, m.at, m.window, m.pins, m.loader, m.loop, m.dialogs, m.plot.Show)
@@ -128,7 +132,7 @@ func (m *model) addScreens() {
 	m.addTab(imputation.New(m.dataset, m.at, m.loop, m.plot, m.Open))
 	m.addTab(m.pipeline, m.history, m.features)
 	m.addTab(coverage.New(m.dataset, m.at, m.window, m.loop, m.dialogs, m.plot.Show))
-	m.addTab(analyse.New(m.dataset, m.at, m.loop, m.dialogs, m.plot.ShowMoment))
+	m.addTab(analyse.New(m.dataset, m.at, m.loop, m.dialogs, m.plot.ShowMoment, m.weather.AskToDownload, m.rates.Ask))
 	m.addTab(inbox.New(m.dataset, m.at, m.decisions, m.loop, m.dialogs, m.plot.ShowMoment))
 }
 

@@ -98,14 +98,34 @@ func (d Document) Save(value any, dir string, withSecrets bool) ([]byte, error) 
 		file.Content[0] = merge(file.Content[0], d.loaded, node)
 		node = file
 	}
+	return textOf(node)
+}
 
+// Edit returns the content that was loaded, with the changes to its value since. Unlike [Document.Save],
+// it leaves each secret as it was written, whether in full or as a reference.
+func (d Document) Edit(content []byte, value any, dir string) ([]byte, error) {
+	node, err := encode(value, dir, false)
+	if err != nil {
+		return nil, err
+	}
+	if d.written == nil { // the file has at most comments
+		added, err := textOf(node)
+		return bytes.TrimLeft(slices.Concat(content, []byte("\n"), added), "\n"), err
+	}
+	budget := maxNodes
+	file := flatten(d.written, 0, &budget)
+	file.Content[0] = merge(file.Content[0], d.loaded, node)
+	return textOf(file)
+}
+
+func textOf(node *yaml.Node) ([]byte, error) {
 	var content bytes.Buffer
 	encoder := yaml.NewEncoder(&content)
 	encoder.SetIndent(indentStep)
 	if err := encoder.Encode(node); err != nil {
 		return nil, err
 	}
-	err = encoder.Close()
+	err := encoder.Close()
 	return content.Bytes(), err
 }
 

@@ -35,11 +35,18 @@ func (w *Weather) Record() (hours data.Grid, temperature, radiation []float64) {
 	return hours, w.record.Temperature, w.record.Radiation
 }
 
+var errNoWeatherFolder = errors.New("there is no weather folder")
+
+// LacksWeather reports an error that a download, or the choice of a station, may end.
+func LacksWeather(err error) bool {
+	return errors.Is(err, errNoWeatherFolder) || errors.Is(err, knmi.ErrNoFiles) || errors.Is(err, ErrNoStation)
+}
+
 func (d *Dataset) readWeather() (map[int]*knmi.Observations, error) {
 	observations, err := knmi.ReadFolder(d.Folders.Weather)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no weather folder %s; name one with --weather, or run 'etd weather fetch'",
-			d.Folders.Weather)
+		return nil, fmt.Errorf("%w %s; name one with --weather, or run 'etd weather fetch'",
+			errNoWeatherFolder, d.Folders.Weather)
 	}
 	return observations, err
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -14,7 +13,6 @@ import (
 	"github.com/etd-explorer/etd/data/frame"
 	"github.com/etd-explorer/etd/data/internal/knmi"
 	"github.com/etd-explorer/etd/data/query"
-	"github.com/etd-explorer/etd/data/store"
 )
 
 // knmiSource is a station's measured weather: from the weather folder, which it first completes from KNMI's service.
@@ -127,8 +125,14 @@ func (s *knmiSource) sites(r *Request, candidates []knmi.Station) ([]site, error
 	}
 }
 
+// noStationError says why a project has no station.
+type noStationError struct {
+	error
+	project int64
+}
+
 // sitesOfHomes returns the station of each included home under its project's key, and why the others have none.
-func sitesOfHomes(d *query.Dataset, candidates []knmi.Station) (sites []site, lacking []error, err error) {
+func sitesOfHomes(d *query.Dataset, candidates []Station) (sites []site, lacking []noStationError, err error) {
 	homes, err := d.Households()
 	for _, home := range homes {
 		if home.Status != data.Included {
@@ -136,7 +140,7 @@ func sitesOfHomes(d *query.Dataset, candidates []knmi.Station) (sites []site, la
 		}
 		station, problem := d.StationOf(home, candidates)
 		if problem != nil {
-			lacking = append(lacking, problem)
+			lacking = append(lacking, noStationError{error: problem, project: home.Project})
 			continue
 		}
 		sites = append(sites, site{key: projectKey(home.Project), station: station})
@@ -200,46 +204,4 @@ func (s *knmiSource) seriesOf(observations *knmi.Observations, names []string, p
 		columns = append(columns, frame.Numbers(prefixed(s.Prefix, name), stamps, all[name], grid.Step))
 	}
 	return Of(columns...)
-}
-
-// FetchWeather downloads the years that a dataset's included homes need into its weather folder, unless that has them.
-// With normalYears above 0, it also gets that many years before the dataset's last, for a normal year.
-// An empty address stands for $ETD_KNMI_URL, or else KNMI's own. Report gets a line for each station and year.
-//
-// A project without a station, or a year of which KNMI has nothing, is an error only after all else is fetched.
-func FetchWeather(ctx context.Context, d *query.Dataset, address string, normalYears int, report func(string)) error {
-	if err := (store.Folders{Mapped: d.Folders.Mapped}).CheckExport(d.Folders.Weather); err != nil {
-		return err
-	}
-	span, err := d.Span()
-	if err != nil {
-		return err
-	}
-	sites, problems, err := sitesOfHomes(d, knmi.Stations(span))
-	if err != nil {
-		return err
-	}
-	folder, err := knmi.ReadAny(d.Folders.Weather)
-	if err != nil {
-		return err
-	}
-
-	stations := map[int]knmi.Station{}
-	for _, site := range sites {
-		stations[site.station.Number] = site.station
-	}
-	download := knmi.Download{Address: address, Folder: d.Folders.Weather, Report: report}
-	period := data.Period{First: d.Clock.UTC(span.First), Last: d.Clock.UTC(span.Last)}
-	period.First = min(period.First, data.StampOf(period.Last.Time().AddDate(-normalYears, 0, 0)))
-	for _, number := range slices.Sorted(maps.Keys(stations)) {
-		_, absent, err := download.Complete(ctx, stations[number], folder[number], period)
-		if err != nil {
-			return err
-		}
-		problems = append(problems, absent...)
-	}
-
-	// The homes of a project all give the same error.
-	slices.SortFunc(problems, func(a, b error) int { return strings.Compare(a.Error(), b.Error()) })
-	return errors.Join(slices.CompactFunc(problems, func(a, b error) bool { return a.Error() == b.Error() })...)
 }

@@ -50,7 +50,10 @@ type Result struct {
 	// Facts has the headline numbers by name. One that these homes cannot give is null.
 	Facts map[string]float64
 	// Notes say which homes and dates do not count, and why.
-	Notes   []string
+	Notes []string
+	// LacksWeather says that a download would let a statement correct its years, or correct them more surely.
+	LacksWeather bool
+
 	Tables  []*Table
 	Figures []Figure
 

@@ -134,6 +134,12 @@ func yearsOf(days data.Grid, known []float64) (years []data.Grid) {
 	return years
 }
 
+const (
+	// NormalYears of weather make the normal year of a statement.
+	NormalYears = signature.MostYears
+	longRecord  = 9.5 // years, which is a decade with some outages
+)
+
 // climates returns each home's, or nil where the weather folder has less than a year. Notes say what they rest on.
 func (j *job) climates() map[int64]*signature.Climate {
 	type key struct{ station int }
@@ -142,6 +148,7 @@ func (j *job) climates() map[int64]*signature.Climate {
 		weather, err := j.audit.WeatherOf(h.Household)
 		if err != nil {
 			j.note("without weather, no year is completed or corrected: %v", err)
+			j.LacksWeather = true
 			continue
 		}
 		byHome[h.ID], _ = remember(j, key{weather.Number}, func() (*signature.Climate, error) {
@@ -149,6 +156,9 @@ func (j *job) climates() map[int64]*signature.Climate {
 		})
 		j.note("%s", weather.DescribeAssumption())
 		j.note("%s", describeClimate(weather, byHome[h.ID]))
+		if byHome[h.ID] == nil || byHome[h.ID].Years < longRecord {
+			j.LacksWeather = true
+		}
 	}
 	return byHome
 }
@@ -161,9 +171,8 @@ func (j *job) climateOf(weather *query.Weather) *signature.Climate {
 }
 
 func describeClimate(weather *query.Weather, c *signature.Climate) string {
-	const longRecord = 9.5 // years, which is a decade with some outages
 	station := fmt.Sprintf("station %d %s", weather.Number, weather.Name)
-	fetch := fmt.Sprintf("'etd weather fetch --years %d' gets a long record", signature.MostYears)
+	fetch := fmt.Sprintf("'etd weather fetch --years %d' gets a long record", NormalYears)
 	if c == nil {
 		return fmt.Sprintf("%s has %s, so no year is completed or corrected; %s", station, signature.NoClimate, fetch)
 	}

@@ -14,6 +14,11 @@ import (
 
 const celsius = "°C"
 
+var errNoTemperature = errors.New("the weather has no temperature")
+
+// LacksWeather reports an error of [Run] that a download, or the choice of a station, may end.
+func LacksWeather(err error) bool { return query.LacksWeather(err) || errors.Is(err, errNoTemperature) }
+
 // outdoors is the temperature over the job's days, averaged over the stations of the homes that run at the time.
 type outdoors struct {
 	hourly, daily []float64
@@ -49,7 +54,7 @@ func (j *job) outdoors() (*outdoors, error) {
 		return nil, err
 	}
 	if !hasValues(o.hourly) {
-		return nil, fmt.Errorf("the weather has no temperature from %s", j.days.extent())
+		return nil, fmt.Errorf("%w from %s", errNoTemperature, j.days.extent())
 	}
 	if len(stations) > 1 {
 		j.note("the temperature is the mean over the homes, which have %d stations", len(stations))

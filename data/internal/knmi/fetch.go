@@ -48,8 +48,17 @@ type Download struct {
 	Report func(line string)
 }
 
-// Complete returns a station's observations with the years added in which they lack an hour of a period,
-// or of the fortnight before it, which the first rolling means need. Have may be nil, and is not changed.
+// URL is the address that is asked.
+func (d Download) URL() string { return cmp.Or(d.Address, os.Getenv("ETD_KNMI_URL"), publicAddress) }
+
+// WithLead is a period with the fortnight before it, which the first rolling means need.
+func WithLead(period data.Period) data.Period {
+	period.First = period.First.Add(-data.FortnightHours * time.Hour).Floor(time.Hour)
+	return period
+}
+
+// Complete returns a station's observations with the years added in which they lack an hour of a period
+// [WithLead]. Have may be nil, and is not changed.
 //
 // A year of which KNMI has nothing gives an error in absent, and does not stop the others.
 // The result is nil if there are no hours at all.
@@ -64,7 +73,7 @@ func (d Download) Complete(
 		c.hours[station.Number] = have.hours()
 	}
 
-	first := period.First.Add(-data.FortnightHours * time.Hour).Floor(time.Hour)
+	first := WithLead(period).First
 	for year := first.Time().Year(); year <= period.Last.Time().Year(); year++ {
 		what := fmt.Sprintf("station %d %s, %d", station.Number, station.Name, year)
 		needed := data.Period{First: max(first, newYear(year)), Last: min(period.Last, newYear(year+1)-1)}
@@ -116,7 +125,7 @@ func (d Download) fetchYear(ctx context.Context, station, year int) (hours []hou
 
 func (d Download) ask(ctx context.Context, station, year int) ([]byte, error) {
 	reply, err := service.Ask(ctx, web.Request{
-		Address: cmp.Or(d.Address, os.Getenv("ETD_KNMI_URL"), publicAddress),
+		Address: d.URL(),
 		Post:    true,
 		Values: url.Values{
 			// The hours of start and end filter every day, so they must be the first and the last.

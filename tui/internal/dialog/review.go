@@ -16,7 +16,9 @@ import (
 // Review is a list of guesses, which the user may change one by one and then accepts together.
 type Review struct {
 	Title string
-	Items []Item
+	// ItemHeading and GuessHeading stand over the list. Verb says what accepting does.
+	ItemHeading, GuessHeading, Verb string
+	Items                           []Item
 	// Accept may return an error, and the review then stays open and shows it.
 	Accept func() error
 }
@@ -118,28 +120,31 @@ func (r *openReview) draw(h *Host, area canvas.Area) []string {
 	rule, detail := detail.SplitAtRow(1)
 	rule.Fill(themes.Muted, '─')
 	r.drawDetail(detail.Pad())
-	return []string{"↑/↓ move", "enter change", "y save and import", "esc cancel"}
+	return []string{"↑/↓ move", "enter change", "y " + r.Verb, "esc cancel"}
 }
 
 func (r *openReview) columns(width int) []table.Column {
 	const barsWidth = 12
-	longest := len("column")
+	longest := len(r.ItemHeading)
 	for _, item := range r.Items {
 		longest = max(longest, canvas.Width(item.Title))
 	}
 	columns := []table.Column{
 		{
-			Title: "column",
+			Title: r.ItemHeading,
 			Width: min(longest+1, width*3/8),
 			Text:  table.Plain(themes.Text, func(row int) string { return r.Items[row].Title }),
 		},
-		{Width: barsWidth, Draw: func(row int, cell canvas.Area) { r.Items[row].Plot.draw(cell) }},
+	}
+	if slices.ContainsFunc(r.Items, func(item Item) bool { return item.Plot != nil }) {
+		bars := func(row int, cell canvas.Area) { r.Items[row].Plot.draw(cell) }
+		columns = append(columns, table.Column{Width: barsWidth, Draw: bars})
 	}
 	guess := func(row int) (string, themes.Role) {
 		state := r.Items[row].State()
 		return state.Guess, state.role()
 	}
-	return append(columns, table.Column{Title: "guess", Width: table.Room(columns, width), Text: guess})
+	return append(columns, table.Column{Title: r.GuessHeading, Width: table.Room(columns, width), Text: guess})
 }
 
 func (r *openReview) drawDetail(area canvas.Area) {

@@ -26,7 +26,10 @@ func (i *Importer) draft(
 		return nil, errors.Join(misfit, err)
 	}
 	review := dialog.Review{
-		Title: "No import fits " + filepath.Base(drafts[0].File) + ": is this guess right?",
+		Title:        "No import fits " + filepath.Base(drafts[0].File) + ": is this guess right?",
+		ItemHeading:  "column",
+		GuessHeading: "guess",
+		Verb:         "save and import",
 		Accept: func() error {
 			if title, question, _ := drafts.NextQuestion(); question != "" {
 				return errors.New(title + " has a question, which enter answers")

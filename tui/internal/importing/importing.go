@@ -1,4 +1,4 @@
-// Package importing asks for files, imports them, and puts the importer's questions to the user.
+// Package importing brings in files and weather, and puts the questions about them to the user.
 package importing
 
 import (

@@ -1,4 +1,4 @@
-// Package job runs the work that writes files: a run, an import or a feature table.
+// Package job runs the work that writes files: a run, an import, a download or a feature table.
 // One job goes on at a time, while the user browses.
 package job
 

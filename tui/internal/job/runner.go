@@ -91,7 +91,7 @@ func (r *Runner) Log(role themes.Role, lines ...string) {
 
 // CancelKey asks the running job to stop.
 func (r *Runner) CancelKey() screen.Binding {
-	return screen.Binding{Keys: "ctrl+x", Help: "cancel the run, import or build", Do: r.cancel}
+	return screen.Binding{Keys: "ctrl+x", Help: "cancel the run, import, download or build", Do: r.cancel}
 }
 
 func (r *Runner) cancel() {

@@ -3,6 +3,7 @@ package analyse
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
@@ -53,6 +54,8 @@ type Screen struct {
 	dialogs *dialog.Host
 	plot    func(selection.Moment)
 
+	getWeather, askRates func()
+
 	index  int // in analysis.All
 	scope  scope
 	cohort string
@@ -71,11 +74,14 @@ type resultKey struct {
 	request analysis.Request
 }
 
-// New returns the screen. Plot shows what a row of a table is about.
+// New returns the screen. Plot shows what a row of a table is about. The others get what an analysis may lack.
 func New(
 	dataset *opened.Dataset, at *selection.Selection, loop *load.Loop, dialogs *dialog.Host, plot func(selection.Moment),
+	getWeather, askRates func(),
 ) *Screen {
-	return &Screen{dataset: dataset, at: at, loop: loop, dialogs: dialogs, plot: plot}
+	return &Screen{
+		dataset: dataset, at: at, loop: loop, dialogs: dialogs, plot: plot, getWeather: getWeather, askRates: askRates,
+	}
 }
 
 // Name implements [screen.Screen].
@@ -83,7 +89,6 @@ func (*Screen) Name() string { return "Analyse" }
 
 // Bindings implements [screen.Screen].
 func (s *Screen) Bindings() []screen.Binding {
-	const enterHelp = "plot the row's home and moment; on a peak, choose among its homes"
 	step := func(by int) func() { return func() { s.at.Step(by, s.scope != ofHome) } }
 	return slices.Concat(
 		[]screen.Binding{
@@ -91,7 +96,7 @@ func (s *Screen) Bindings() []screen.Binding {
 			{Keys: "n", Hint: "n/N next", Help: "next analysis", Do: func() { s.show(s.index + 1) }},
 			{Keys: "N", Help: "previous analysis", Do: func() { s.show(s.index - 1) }},
 			{Keys: "u", Hint: "u homes", Help: "switch between the project, the home and all homes", Do: s.nextScope},
-			{Keys: "enter", Hint: "enter plot", Help: enterHelp, Do: s.enter},
+			s.enterKey(),
 			{Keys: "tab", Hint: "tab table", Help: "next table", Do: s.nextTable},
 			{Keys: "/", Hint: "/ cohort", Help: "pick a cohort by metadata", Do: s.askCohort},
 		},
@@ -108,6 +113,18 @@ func (s *Screen) Bindings() []screen.Binding {
 		screen.ColumnKeys(&s.table),
 		screen.RowKeys(&s.table, s.move),
 	)
+}
+
+// enterKey gets what the analysis lacks, as long as there is no table.
+func (s *Screen) enterKey() screen.Binding {
+	switch err := s.result.Err(); {
+	case errors.Is(err, analysis.ErrNoRates):
+		return screen.Binding{Keys: "enter", Hint: "enter rates", Help: "fill in the rates", Do: s.askRates}
+	case analysis.LacksWeather(err):
+		return screen.Binding{Keys: "enter", Hint: "enter fetch", Help: "get the weather", Do: s.getWeather}
+	}
+	const help = "plot the row's home and moment; on a peak, choose among its homes"
+	return screen.Binding{Keys: "enter", Hint: "enter plot", Help: help, Do: s.enter}
 }
 
 // Request implements [screen.Screen].

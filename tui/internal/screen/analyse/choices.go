@@ -58,6 +58,9 @@ func (s *Screen) options() []screen.Binding {
 	for _, option := range s.designOptions() {
 		offer(analysis.UsesDesign, option)
 	}
+	if s.analysis().Name == "bill" {
+		options = append(options, screen.Option("rates", "in the pipeline file", s.askRates))
+	}
 	return options
 }
 

@@ -35,7 +35,12 @@ func (s *Screen) Draw(area canvas.Area) {
 	case s.result.Pending():
 		area.Caption(themes.Focus, fmt.Sprintf("working %d%%", s.result.Percent()))
 	case errors.Is(s.result.Err(), analysis.ErrNoRates):
-		inside.Message(themes.Warning, s.result.Err().Error()+"\nOnce it is saved, ctrl+r reads the file again.")
+		inside.Message(themes.Warning, "A bill needs the rates of your contract. Press enter to fill them in.")
+		return
+	case analysis.LacksWeather(s.result.Err()):
+		inside.Message(themes.Warning, "This analysis needs the weather of the homes' dates. "+
+			"Press enter to download it; etd asks before it sends anything.\n\n"+s.result.Err().Error())
+		return
 	case s.result.Err() != nil:
 		inside.Message(themes.Warning, s.result.Err().Error())
 		return
@@ -48,6 +53,9 @@ func (s *Screen) Draw(area canvas.Area) {
 	}
 
 	rest := drawFindings(inside, result)
+	if result.LacksWeather {
+		rest = drawLine(rest, themes.Key, "the normal year needs more weather; press : and choose 'download the weather'")
+	}
 	for _, reason := range s.analysis().Refused(s.choices) {
 		rest = drawLine(rest, themes.Warning, "not applied: "+reason)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/frame"
+	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/themes"
 	"github.com/etd-explorer/etd/transform/backtest"
 	"github.com/etd-explorer/etd/tui/internal/load"
@@ -172,6 +173,9 @@ func describeScores(stretch *backtest.Example, method int) string {
 
 // addLoaded adds a layer with an overlay's series, or says in its legend why that is not there.
 func (p *Plot) addLoaded(chart *plot.Chart, from *overlay, l layer) legend {
+	if query.LacksWeather(from.Err()) {
+		return legend{mark: l.mark, text: "no weather; press : and choose 'download the weather'", role: themes.Warning}
+	}
 	if err := from.Err(); err != nil {
 		return legend{mark: l.mark, text: err.Error(), role: themes.Warning}
 	}
