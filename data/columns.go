@@ -109,6 +109,9 @@ const (
 	RawPrefix = "raw_"
 )
 
+// EstimateRule is the test that flags what a supplier has estimated, or an import has shared out from a day.
+const EstimateRule = "ETD estimate"
+
 // Test is what one bit of a column of flags stands for.
 type Test struct {
 	Mask       int64  `json:"mask"`

@@ -10,7 +10,6 @@ import (
 
 // A supplier's estimate stays in the readings and leaves the Diffs.
 // A run thus keeps its energy, and counts it as imputed.
-const estimateRule = "ETD estimate"
 
 // isEstimate also holds for an amount whose shares are our own guess.
 func (p *points) isEstimate(i int) bool {
@@ -45,7 +44,7 @@ func (t *homeTable) storedEstimates(name string) ([]bool, error) {
 		return estimated, nil
 	}
 	tests := t.stored.Tests()[data.FlagsPrefix+name]
-	at := slices.IndexFunc(tests, func(test data.Test) bool { return test.Rule == estimateRule })
+	at := slices.IndexFunc(tests, func(test data.Test) bool { return test.Rule == data.EstimateRule })
 	if at < 0 {
 		return estimated, nil
 	}
@@ -70,6 +69,28 @@ func (c *column) setEstimatesAside(v *check.Variable, diffs []float64) error {
 			diffs[row] = data.Null()
 		}
 	}
+	return flagEstimates(v, c.estimated)
+}
+
+func flagEstimates(v *check.Variable, estimated []bool) error {
+	if !slices.Contains(estimated, true) {
+		return nil
+	}
 	record := check.Recorder("indeterminate", "the supplier estimated it")
-	return record.Handle(nil, v, check.Failure{Manager: estimateRule, Rows: c.estimated, Count: 1})
+	return record.Handle(nil, v, check.Failure{Manager: data.EstimateRule, Rows: estimated, Count: 1})
+}
+
+// keptEstimates returns the estimated amounts of a meter whose place its readings do not take.
+func (t *homeTable) keptEstimates(readings *column, diffs []float64) (estimated []bool, err error) {
+	if !slices.Contains(t.history.Amounts, readings.meter) {
+		return nil, nil
+	}
+	estimated = slices.Clone(t.estimatedBeside[readings.meter])
+	if estimated == nil {
+		estimated, err = t.storedEstimates(readings.meter.Diff())
+	}
+	for row := range estimated {
+		estimated[row] = estimated[row] && data.IsNull(diffs[row])
+	}
+	return estimated, err
 }

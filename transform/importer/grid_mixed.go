@@ -10,10 +10,11 @@ import (
 
 // This file is about a meter that has readings from one source and amounts from another, such as a P1 log and
 // a supplier's export. Its readings are then only the true ones, since a running sum from 0 would not meet them.
-// The amounts are the Diffs of the steps that the readings do not tell.
+// The amounts are the Diffs of the steps that the readings do not tell. Estimates among them stay in the
+// Diffs, and a run knows them by their flag.
 
 // dropSums takes the running sum away from each stored meter that now gets true readings.
-func (j *job) dropSums(t *homeTable, all []*points) error {
+func (t *homeTable) dropSums(all []*points) error {
 	for _, p := range all {
 		if p.kind != kindReadings || !slices.Contains(t.history.Amounts, p.meter) || t.refined[p.name] != nil {
 			continue
@@ -25,7 +26,7 @@ func (j *job) dropSums(t *homeTable, all []*points) error {
 		if !isSummed {
 			continue
 		}
-		if err := j.dropSum(t, p.meter); err != nil {
+		if err := t.dropSum(p.meter); err != nil {
 			return err
 		}
 	}
@@ -33,7 +34,7 @@ func (j *job) dropSums(t *homeTable, all []*points) error {
 }
 
 // dropSum first gives the estimates back to the Diffs, since only the sum has their energy.
-func (j *job) dropSum(t *homeTable, m data.Meter) error {
+func (t *homeTable) dropSum(m data.Meter) error {
 	diffs, err := t.series(m.Diff())
 	if err != nil {
 		return err
@@ -51,16 +52,9 @@ func (j *job) dropSum(t *homeTable, m data.Meter) error {
 			diffs[row] = delivered[row]
 		}
 	}
-	j.noteEstimatesKept(t.home, m, estimated)
 	t.refined[m.String()] = store.Floats(data.Nulls(t.grid.Len))
 	t.refined[m.Diff()] = store.Floats(diffs)
 	return nil
-}
-
-func (j *job) noteEstimatesKept(h *home, m data.Meter, estimated []bool) {
-	if slices.Contains(estimated, true) {
-		j.report.note(h, fmt.Sprintf("%v has readings too, so its estimated or shared amounts count as measured", m))
-	}
 }
 
 // trueReadings returns those of a meter that gets amounts, from this delivery or else from earlier ones.
@@ -78,8 +72,6 @@ func (t *homeTable) trueReadings(m data.Meter, columns []*column) ([]float64, er
 // yieldToReadings drops the amounts of the steps that have a reading at both ends.
 func (j *job) yieldToReadings(t *homeTable, g *placed, readings []float64) {
 	j.dropOverlap(t.home, g.meter, g.cells, readings[t.grid.Row(g.grid.Start):])
-	j.noteEstimatesKept(t.home, g.meter, g.estimated)
-	g.estimated = nil
 }
 
 // noteOverruled compares new readings with the stored amounts whose place they take.

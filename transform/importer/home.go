@@ -117,6 +117,9 @@ func (j *job) extend(t *homeTable, all []*points) error {
 		return err
 	}
 	t.countRemoved(columns, j.Limits)
+	if err := j.compareRegisters(t, columns); err != nil {
+		return err
+	}
 
 	if differs, err := t.differs(); err != nil || !differs {
 		return err // its fine table may have changed all the same
@@ -138,7 +141,7 @@ func (j *job) interpret(t *homeTable, all []*points) ([]*points, error) {
 	if err := j.nameTariffs(t, all); err != nil {
 		return nil, err
 	}
-	if err := j.dropSums(t, all); err != nil {
+	if err := t.dropSums(all); err != nil {
 		return nil, err
 	}
 	if err := j.checkOneHome(t, all); err != nil {

@@ -17,6 +17,8 @@ type homeTable struct {
 	stored *store.GridReader
 	// refined has the stored columns that a finer step or true readings change, on the stored grid.
 	refined map[string]*store.Column
+	// estimatedBeside has the estimated rows of the amounts that a meter with readings now gets.
+	estimatedBeside [data.NumMeters][]bool
 	// made has the columns that the delivery replaces, and nil for one that it removes.
 	made  map[string]*store.Column
 	tests map[string][]data.Test

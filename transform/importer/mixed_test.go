@@ -3,6 +3,8 @@ package importer_test
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -21,6 +23,15 @@ const ownersImports = `imports:
 - name: supplier-2
   time: {column: moment, zone: UTC}
   variables: [{name: ElektriciteitNetgebruikHoog, column: reading}]
+- name: supplier-3
+  time: {column: day, zone: UTC}
+  variables: [{name: ElektriciteitNetgebruikHoog, column: daily, values: energy}]
+- name: supplier-4
+  time: {column: hour, zone: UTC}
+  variables: [{name: ElektriciteitNetgebruik, column: both, values: energy}]
+- name: supplier-5
+  time: {column: read, zone: UTC}
+  variables: [{name: ElektriciteitNetgebruikHoog, column: high}, {name: ElektriciteitNetgebruikLaag, column: low}]
 assertions: [homes_with_values >= 90]
 `
 
@@ -120,4 +131,58 @@ func TestSecondHomeIsToldOrAskedAbout(t *testing.T) {
 		t.Errorf("got %v, want a question about the home", err)
 	}
 	d.imports(log, `--home "export"`, "added 1 household: 2")
+}
+
+func TestOneRegisterIsComparedWithTwoTariffs(t *testing.T) {
+	for perHour, want := range map[float64]string{0.6: "counts 14.4 kWh where the two tariffs count 57.6", 2.4: ""} {
+		for _, isLogFirst := range []bool{true, false} {
+			d := newDesk(t, ownersImports)
+			d.answers = map[string]string{importer.HomeFlag: "mine"}
+			stands := func(_ int, at time.Time) any { return fmt.Sprintf("%v,%[1]v", standAt(at)) }
+			files := []string{
+				d.series("export.csv", "hour,both", monday, time.Hour, 72, func(int, time.Time) any { return perHour }),
+				d.series("log.csv", "read,high,low", monday.Add(data.Day), 5*time.Minute, 289, stands),
+			}
+			if isLogFirst {
+				slices.Reverse(files)
+			}
+			d.imports(files[0])
+			report := d.imports(files[1], want)
+			if want == "" && strings.Contains(fmt.Sprint(report.Summary()), "two tariffs count") {
+				t.Errorf("one home's files get a note: %v", report)
+			}
+		}
+	}
+}
+
+func TestADaysAmountIsNoMeasurementBesideReadings(t *testing.T) {
+	for _, order := range []string{"days first", "log first", "together"} {
+		t.Run(order, func(t *testing.T) {
+			d := newDesk(t, ownersImports)
+			d.answers = map[string]string{importer.HomeFlag: "mine"}
+			days := d.series("days.csv", "day,daily", monday, data.Day, 6, func(int, time.Time) any { return 28.8 })
+			log := d.loggedReadings(2, 1)
+			commands := map[string][][]string{
+				"days first": {{days}, {log}, {log}},
+				"log first":  {{log}, {days}, {d.loggedReadings(2, 1)}},
+				"together":   {{days, log}},
+			}[order]
+			for _, files := range commands {
+				_, err := d.try(files...)
+				storetest.Must(t, err)
+			}
+			filled := d.run(data.Imputed)
+			var measured, all float64
+			types := filled.Floats(data.ImportHigh.Columns().ImputeType)
+			for row, kWh := range filled.Floats(highDiff) {
+				all += kWh
+				if !(types[row] > 0) {
+					measured += kWh
+				}
+			}
+			if !near(milli(measured), 28.8) || !near(milli(all), 6*28.8) {
+				t.Errorf("%v of %v kWh count as measured, want one day of six", measured, all)
+			}
+		})
+	}
 }

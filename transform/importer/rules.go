@@ -84,8 +84,9 @@ func (j *job) checkColumn(t *homeTable, table *check.Table, c *column, v *check.
 	switch {
 	case c.beside != nil:
 		t.made[c.name] = store.Floats(v.Values)
+		t.estimatedBeside[c.meter] = c.estimated
 		v.Values[0] = 0
-		return nil
+		return flagEstimates(v, c.estimated)
 	case c.isAmounts():
 		t.made[c.meter.String()] = store.Floats(runningSum(v.Values))
 		if slices.Contains(c.estimated, true) {
@@ -95,7 +96,14 @@ func (j *job) checkColumn(t *homeTable, table *check.Table, c *column, v *check.
 	case c.kind == kindReadings:
 		derived := &check.Variable{Name: c.meter.Diff(), Values: c.countedDiffs(v.Values), Derived: true}
 		table.Variables = append(table.Variables, derived)
+		estimated, err := t.keptEstimates(c, derived.Values)
+		if err != nil {
+			return err
+		}
 		if err := t.keepOtherDiffs(derived, c.meter); err != nil {
+			return err
+		}
+		if err := flagEstimates(derived, estimated); err != nil {
 			return err
 		}
 		if err := table.Run(managers, derived); err != nil {

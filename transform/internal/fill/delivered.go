@@ -19,6 +19,8 @@ type Delivered struct {
 	readings, diffs store.Column
 	// diffsAreOurs says that the table has no Diff column, so that they were made from the readings.
 	diffsAreOurs bool
+	// estimates are the Diffs that were not measured in their own rows.
+	estimates []impute.Rows
 	// marks are the rows that corrections are about, and isEdited says that those have changed what was read.
 	marks    []correct.Mark
 	isEdited bool
@@ -51,6 +53,7 @@ func (d *Delivered) readColumns(table correct.Table, m data.Meter, rules Rules) 
 	d.meter = rules.meterOn(table.Grid, m)
 	d.diffsAreOurs = !table.Has(m.Diff())
 	d.Blanked = nil
+	d.estimates = nil
 	readings, err := table.ReadSeries(m.String(), &d.readings)
 	if err != nil {
 		return err
@@ -68,7 +71,7 @@ func (d *Delivered) readColumns(table correct.Table, m data.Meter, rules Rules) 
 		isSkipped := func(row int) bool { return table.Source[row] < 0 }
 		impute.ReopenBridges(diffs, readings, isSkipped)
 	}
-	return nil
+	return d.readEstimates(table, m)
 }
 
 // Encode returns the readings and the Diffs for a file. Those that have not changed keep the table's own pages.
@@ -160,7 +163,7 @@ func (d *Delivered) fillByRules(s *impute.Series, average []float64, method Meth
 		return
 	}
 
-	d.count.Read(d.meter, s.Readings, s.Original)
+	d.countUp()
 	d.counted = impute.Series{
 		Readings: d.count.Readings,
 		Original: d.count.Diffs,

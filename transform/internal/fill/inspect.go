@@ -136,7 +136,7 @@ func (d *Delivered) readCount(table correct.Table, m data.Meter, rules Rules) er
 	if err := d.Read(table, m, rules); err != nil {
 		return err
 	}
-	d.count.Read(d.meter, d.readings.Floats(), d.diffs.Floats())
+	d.countUp()
 	d.count.Untrue = append(d.count.Untrue, d.Blanked...)
 	return nil
 }
