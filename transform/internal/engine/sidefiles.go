@@ -26,7 +26,7 @@ const (
 	findingsFile = "findings.gob"
 	printsFile   = "prints.gob"
 	// sideVersion rises whenever a record's type or meaning changes.
-	sideVersion = 6
+	sideVersion = 7
 	// frameBytes is the size from which a project's further records go in another frame.
 	frameBytes = 1 << 20
 )

@@ -3,6 +3,7 @@ package faults
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
@@ -276,21 +277,33 @@ func (s *Sketcher) judgeGridRest(f *freeze, own *hourly, isDead func(hour int) b
 func (s *Sketcher) couldBeBattery(f *freeze, alive habit) bool {
 	const (
 		alwaysAlive = 0.95
-		// A battery takes all the PV of days that are this much duller than those around, or of a dull week.
-		duller   = 0.9
-		dullWeek = 7 * hoursPerDay
+		// A battery takes all the PV of days that are this much duller than those around, or of a dull spell.
+		duller    = 0.9
+		dullSpell = 14 * hoursPerDay
 	)
+	isOftenDead := mean(append(alive[0][:], alive[1][:]...)) < alwaysAlive
 	switch own := s.channel(pv); {
 	case f.channel == imports:
-		return s.livesOnItsOwn(f.hours)
-	case mean(append(alive[0][:], alive[1][:]...)) >= alwaysAlive:
+		return s.livesOnItsOwn(f.hours) || isOftenDead && s.livesOnItsBattery(f.hours)
+	case !isOftenDead:
 		return false
 	case len(f.meters) < len(s.metersOf(exports)):
 		return true // the other tariff may have had all the sunny days
 	case own.isPresent():
 		return mean(f.hours.days().of(own.days)) < duller*mean(daysAround(own.days, f.hours)) || f.hours.days().len() < 2
 	}
-	return f.hours.len() < dullWeek
+	return f.hours.len() < dullSpell || !s.hasBrightDays(f.hours)
+}
+
+// hasBrightDays reports hours that reach into April to August, when PV soon fills any battery.
+func (s *Sketcher) hasBrightDays(hours span) bool {
+	rows := s.rowsOf(hours)
+	for row := rows.From; row < rows.To; row += hoursPerDay * s.perHour {
+		if month := s.Grid.At(row).Time().Month(); month >= time.April && month <= time.August {
+			return true
+		}
+	}
+	return false
 }
 
 // livesOnItsOwn reports hours in which a home has kept about as much of its PV as it usually uses, as with a battery.
@@ -299,6 +312,25 @@ func (s *Sketcher) livesOnItsOwn(hours span) bool {
 	kept := s.channel(pv).sum(hours) - s.exported.sum(hours)
 	usual := mean(hours.days().around(s.perDay(s.useOn), aroundDays)) / hoursPerDay
 	return kept > 0 && kept >= leastShare*usual*float64(hours.len())
+}
+
+// livesOnItsBattery reports hours in which a home that seems to have a battery needs no import, given a full one.
+func (s *Sketcher) livesOnItsBattery(hours span) bool {
+	const (
+		// Without a PV meter, a full battery shows as export. One lasts this many hours without any.
+		longestCharge = 3 * hoursPerDay
+		leastShare    = 0.8 // of the usual use beside the devices
+	)
+	if s.channel(pv).total == 0 {
+		exports := shareAbove(hours.days().of(s.exported.days), 0)
+		return s.exported.total > 0 && (hours.len() <= longestCharge || exports*longestCharge >= hoursPerDay)
+	}
+	ofHousehold := s.perDay(func(day int) float64 { return s.useOn(day) - s.devicesOn(day) })
+	needed := leastShare * mean(hours.days().around(ofHousehold, aroundDays)) / hoursPerDay * float64(hours.len())
+	for _, c := range devices {
+		needed += s.channel(c).sum(hours)
+	}
+	return s.channel(pv).sum(hours)-s.exported.sum(hours)+batteryKWh >= needed
 }
 
 func (s *Sketcher) proveFrozenImport(f *freeze) {

@@ -206,3 +206,27 @@ func TestASuggestedGapEndsWhereTheDataDoes(t *testing.T) {
 		t.Errorf("a later delivery's values would be hidden by %s", linesOf(findings))
 	}
 }
+
+func TestABatteryWithoutMetersFreezesNothing(t *testing.T) {
+	for id := range int64(6) {
+		h := madeHome(id+10, func(_ int, _, pump, sun *float64) {
+			*pump = 0
+			*sun *= 0.6 + 0.3*float64(id)
+		})
+		stored := 0.0
+		for row := range h.grid.Len {
+			for _, pair := range [][2]data.Meter{{data.ImportHigh, data.ExportHigh}, {data.ImportLow, data.ExportLow}} {
+				charged := min(h.amounts[pair[1]][row], 15-stored)
+				given := min(h.amounts[pair[0]][row], stored)
+				h.amounts[pair[1]][row] -= charged
+				h.amounts[pair[0]][row] -= given
+				stored += 0.9*charged - given
+			}
+		}
+		delete(h.amounts, data.HeatPump)
+		delete(h.amounts, data.Solar)
+		for _, f := range withNeighbours(h, nil) {
+			t.Error(f.String())
+		}
+	}
+}
