@@ -47,6 +47,8 @@ const (
 	Mended = Spread | CaughtUp | Untrue | Converted | Standby
 	// ByCorrection has the bits that tell of a correction. They say nothing of how a row was filled.
 	ByCorrection = Corrected | Repaired
+	// NoPanels is the type of the zeros of PV or export where the grid's meter shows that the home made nothing.
+	NoPanels = ZeroJump | Analog
 	// Reread has the bits that leave a row measured.
 	Reread = Converted | Standby | ByCorrection
 )

@@ -140,6 +140,8 @@ func analogRule(gap impute.Gap, method data.Method) string {
 		"and fitted to its other meters and its neighbours. How high they go is realistic; in which step is a guess."
 	const estimated = " The amount is estimated from the home's nearest days, its other meters and its neighbours. "
 	switch {
+	case method&data.NoPanels == data.NoPanels:
+		return "The home imports all through this gap, as it does not while its panels work, so it made nothing."
 	case gap.IsSpread():
 		return "The meter updates seldom or counts in large units, " +
 			"so each rise is spread over the time that it is for: " +

@@ -83,7 +83,11 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 	m := &f.meters[id]
 	gaps := f.inHand[:0]
 	for i, gap := range m.gaps {
-		if m.Impute && isAdjustable(gap) && !f.isCoarse(m.gaps, i) {
+		switch {
+		case !m.Impute:
+		case f.fillUnlit(id, gap):
+			m.gaps[i].Method = data.NoPanels
+		case isAdjustable(gap) && !f.isCoarse(m.gaps, i):
 			gaps = append(gaps, gap)
 		}
 	}
@@ -99,10 +103,6 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 	}
 
 	return f.eachGap(ctx, gaps, func(w *worker, gap impute.Gap) {
-		if needsSun(id) && w.hadNoPanels(gap) {
-			m.fillWithZeros(gap)
-			return
-		}
 		if !w.borrow(id, gap) {
 			w.fallBack(id, gap)
 		}

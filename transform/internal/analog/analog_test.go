@@ -493,3 +493,19 @@ func TestNoPVIsMadeUpBeforeThePanelsWereLaid(t *testing.T) {
 		wantNear(t, "the PV with "+name, sum(h.fill(t)[data.Solar].Filled[:laid]), want, want/10)
 	}
 }
+
+func TestADarkWinterIsNotTakenForARoofWithoutPanels(t *testing.T) {
+	grid := data.Grid{Start: data.StampOf(time.Date(2023, 1, 1, 0, 0, 0, 0, time.UTC)), Step: time.Hour, Len: 365 * 24}
+	// The panels outdo the home's use for six hours a day, from March to October.
+	for firstDay, want := range map[int]bool{45: false, 181: true} {
+		connection := func(row int) (imported, exported float64) {
+			if day := row / 24; day >= max(60, firstDay) && day < 300 && row%24/6 == 2 {
+				return 0, 1
+			}
+			return 0.3, 0
+		}
+		if got := analog.HadNoPanels(grid, impute.Rows{From: 1, To: 24 * firstDay}, connection); got != want {
+			t.Errorf("without PV for %d days: got %v", firstDay, got)
+		}
+	}
+}

@@ -3,9 +3,11 @@ package faults
 import (
 	"fmt"
 	"math"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/analog"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
@@ -52,15 +54,47 @@ func (s *Sketcher) addShortMeter(kind data.Fault, c channel, rows impute.Rows, f
 	if !s.isLongAbsence(rows) {
 		return
 	}
+	madeNothing := (c == pv || c == exports) && analog.HadNoPanels(s.Grid, rows, s.connection())
 	f := s.newFinding(kind, s.periodOf(rows), c, s.usualAmount(s.channel(c), rows))
 	f.Meters = s.metersOf(c)
 	f.Proven = true
-	f.Why = fmt.Sprintf("The %v meter "+format+" the home's others, so that time is estimated.",
-		c, describeLength(s.lengthOf(rows)))
-	if float64(rows.Len()) > unfillableShare*float64(s.Grid.Len) {
+	f.isOfNewPanels = madeNothing && kind == data.Late
+	outcome := "so that time is estimated, or missing if no neighbour has it"
+	if madeNothing {
+		outcome = "and the home imports all through that time, so it made nothing then"
+	}
+	isFilledWell := madeNothing && kind == data.Stopped
+	if !isFilledWell && float64(rows.Len()) > unfillableShare*float64(s.Grid.Len) {
 		s.suggest(&f, data.Correction{Verb: data.LeaveOut, Meters: f.Meters})
 	}
+	f.Why = fmt.Sprintf("The %v meter "+format+" the home's others, %s.", c, describeLength(s.lengthOf(rows)), outcome)
 	s.findings = append(s.findings, f)
+}
+
+// DropNewPanels is for a method that gives zeros to the time before they were laid, which is then no fault.
+func (s *Sketch) DropNewPanels() {
+	s.findings = slices.DeleteFunc(s.findings, func(f Finding) bool { return f.isOfNewPanels })
+}
+
+// connection gives what the grid's meter measured.
+func (s *Sketcher) connection() analog.Connection {
+	through := func(meters []data.Meter, row int) (sum float64) {
+		if len(meters) == 0 {
+			return data.Null()
+		}
+		for _, m := range meters {
+			sum += s.meters[m].Diffs[row]
+		}
+		return sum
+	}
+	importing := s.metersOf(imports)
+	exporting := s.metersOf(exports)
+	return func(row int) (imported, exported float64) {
+		if data.IsNull(s.imported.at(s.hoursOf(impute.Rows{From: row, To: row + 1}).from)) {
+			return data.Null(), through(exporting, row) // a rise that was spread shows no halt
+		}
+		return through(importing, row), through(exporting, row)
+	}
 }
 
 // usualPeriod is that of most of a project's homes, with how far they stray from it at either end.

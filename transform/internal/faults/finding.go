@@ -51,6 +51,9 @@ type Finding struct {
 	Twin      int64
 	// Parts are the single gaps or spikes of a finding that sums up many.
 	Parts []Part
+
+	// isOfNewPanels is for a meter that starts late because there was nothing to count.
+	isOfNewPanels bool
 }
 
 // Part is one of the events in a finding.

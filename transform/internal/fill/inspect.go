@@ -73,7 +73,11 @@ func (i *Inspector) sketch(
 	if err != nil {
 		return nil, err
 	}
-	return i.sketcher.Sketch(), nil
+	sketch := i.sketcher.Sketch()
+	if rules.Method == Analog {
+		sketch.DropNewPanels()
+	}
+	return sketch, nil
 }
 
 // counted returns what the last home brings to its project's average, if that is known. The inspector may be nil.
