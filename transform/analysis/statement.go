@@ -160,6 +160,7 @@ func (j *job) readYears(quantities []quantity) (years []*homeYear, err error) {
 			delete(j.used, h.ID)
 		}
 		for _, y := range own {
+			j.noteNewDevices(y)
 			if climates[h.ID] != nil && !y.hasSun && y.entries[solarQuantity] != nil {
 				j.note("the weather has no radiation for %s, so PV is completed by the usual sun of each date, "+
 					"and is not corrected", y.name())
@@ -238,6 +239,10 @@ func (e *entry) normalInterval(q quantity) (low, high float64) {
 
 func (e *entry) remark() string {
 	switch {
+	case len(e.newDevices) > 0 && e.Lack != "":
+		return fmt.Sprintf("%s since %s", e.Lack, e.nameNewDevices())
+	case len(e.newDevices) > 0:
+		return "the normal year has " + e.nameNewDevices() + " all year"
 	case e.doubted == "":
 		return string(e.Lack)
 	case e.Lack == "":

@@ -21,6 +21,8 @@ type ledger struct {
 	blurred         []bool
 	// cuts has, by day, the standard deviation of how much of a gap lies before its start.
 	cuts map[int]float64
+	// firstUse is the day on which the amounts first rise, or 0 if that is not one of the job's.
+	firstUse int
 	// doubted says why some values do not count, or is empty.
 	doubted string
 }
@@ -34,18 +36,23 @@ type fillRows struct {
 // ledgerReader reads the quantities of one home.
 type ledgerReader struct {
 	*reader
-	doubts []doubt
-	byType [data.NumMeters]*fillRows
+	doubts    []doubt
+	installed []installation
+	byType    [data.NumMeters]*fillRows
+}
+
+// partsOf returns those that a meter's amounts or a total are made of.
+func partsOf(v data.Variable) []data.Meter {
+	if v.Role == data.RoleDerived {
+		return derive.Meters(v.Derived)
+	}
+	return []data.Meter{v.Meter}
 }
 
 // fillsOf tells the imputed rows of a variable apart.
 func (r *ledgerReader) fillsOf(v data.Variable) fillRows {
-	meters := []data.Meter{v.Meter}
-	if v.Role == data.RoleDerived {
-		meters = derive.Meters(v.Derived)
-	}
 	all := fillRows{guessed: newRowSet(r.Grid.Len), blurred: newRowSet(r.Grid.Len)}
-	for _, m := range meters {
+	for _, m := range partsOf(v) {
 		if r.byType[m] == nil {
 			r.byType[m] = r.readFills(m)
 		}
@@ -79,21 +86,31 @@ func (r *ledgerReader) readFills(m data.Meter) *fillRows {
 	return fills
 }
 
-// ledger is nil if the home lacks the quantity. A fill that rests on other homes does not count:
-// the home's own signature takes its place.
-func (r *ledgerReader) ledger(q quantity) *ledger {
-	defer r.release()
-	own := r.amounts(q.Variable, r.job.MeasuredOnly)
+// vouched is [reader.amounts] without the fills that no readings vouch for.
+func (r *ledgerReader) vouched(v data.Variable, measuredOnly bool) amounts {
+	own := r.amounts(v, measuredOnly)
 	if own.all == nil {
-		return nil
+		return own
 	}
-	fills := r.fillsOf(q.Variable)
-	for row := range fills.guessed.between(0, r.Grid.Len) {
+	for row := range r.fillsOf(v).guessed.between(0, r.Grid.Len) {
 		if own.flags.has(row) {
 			own.all[row] = data.Null()
 		}
 	}
-	if q.startsIdle {
+	return own
+}
+
+// ledger is nil if the home lacks the quantity. A fill that rests on other homes does not count:
+// the home's own signature takes its place.
+func (r *ledgerReader) ledger(q quantity) *ledger {
+	defer r.release()
+	own := r.vouched(q.Variable, r.job.MeasuredOnly)
+	if own.all == nil {
+		return nil
+	}
+	firstRise := slices.IndexFunc(own.all, isPositive)
+	isNew := slices.ContainsFunc(r.installed, func(device installation) bool { return device.isIn(q.Variable) })
+	if q.startsIdle && !isNew {
 		r.doubtIdleStart(q.Variable, own.all)
 	}
 
@@ -105,9 +122,13 @@ func (r *ledgerReader) ledger(q quantity) *ledger {
 		blurred:  make([]bool, days.count()),
 		doubted:  r.dropDoubted(q.Variable, own.all, r.doubts),
 	}
+	r.takeOutAbsent(q.Variable, own.all)
 	for day := range days.count() {
 		rowsPerDay := float64(days.steps(day, r.Grid.Step))
 		from, to := r.rowsOfDay(day)
+		if from <= firstRise && firstRise < to {
+			l.firstUse = day
+		}
 		sum, known := data.Sum(own.all[from:to])
 		measured := known
 		for row := range own.flags.between(from, to) {
@@ -119,7 +140,7 @@ func (r *ledgerReader) ledger(q quantity) *ledger {
 		l.known[day] = float64(known) / rowsPerDay
 		l.measured[day] = float64(measured) / rowsPerDay
 	}
-	r.markBlurred(l, fills.blurred)
+	r.markBlurred(l, r.fillsOf(q.Variable).blurred)
 	l.cuts = r.cutGaps(q.Variable, own)
 	return l
 }

@@ -29,6 +29,8 @@ type entry struct {
 	signature.Account
 	measured float64 // as a share of the year
 	doubted  string
+	// newDevices names those that were installed in this year, and that the normal year has all year.
+	newDevices []string
 }
 
 // name is "2023" for a calendar year, and "2023/24" for another.
@@ -43,16 +45,8 @@ func (y *homeYear) name() string {
 // years reckons each year of a home, for the quantities that it has the meters for. The climate may be nil.
 func (r *ledgerReader) years(quantities []quantity, climate *signature.Climate) (years []*homeYear) {
 	days := r.job.days.dates
-	ledgers := make([]*ledger, len(quantities))
+	ledgers := r.readLedgers(quantities, climate)
 	known := make([]float64, days.Len)
-	// Meters that start idle go first, since that puts the totals that they are part of in doubt.
-	for _, startsIdle := range []bool{true, false} {
-		for i, q := range quantities {
-			if q.startsIdle == startsIdle && q.metered[r.ID] {
-				ledgers[i] = r.ledger(q)
-			}
-		}
-	}
 	for _, l := range ledgers {
 		for day := 0; l != nil && day < days.Len; day++ {
 			known[day] = max(known[day], l.known[day])
@@ -71,9 +65,7 @@ func (r *ledgerReader) years(quantities []quantity, climate *signature.Climate) 
 		y := &homeYear{home: r.home, days: own, entries: make([]*entry, len(quantities)), hasSun: weather.HasSun()}
 		for i, l := range ledgers {
 			if l != nil {
-				counted, measured := l.over(days.Row(own.Start), own.Len)
-				account := weather.Reckon(counted, quantities[i].kindIn(hasYield))
-				y.entries[i] = &entry{Account: account, measured: measured, doubted: l.doubted}
+				y.entries[i] = r.reckon(weather, l, quantities[i], days.Row(own.Start), own.Len, hasYield)
 			}
 		}
 		y.closeExport()

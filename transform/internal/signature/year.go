@@ -51,6 +51,27 @@ type Days struct {
 	Error float64
 }
 
+// LackingBefore returns the days without what is known of the first ones.
+func (d Days) LackingBefore(day int) Days {
+	d = d.IdleBefore(day)
+	data.Fill(d.Lacking[:day], 1)
+	return d
+}
+
+// IdleBefore returns the days with nothing used on the first ones, which no signature is fitted to.
+func (d Days) IdleBefore(day int) Days {
+	d = d.UnfittedBefore(day)
+	d.Counted = slices.Concat(make([]float64, day), d.Counted[day:])
+	d.Lacking = slices.Concat(make([]float64, day), d.Lacking[day:])
+	return d
+}
+
+// UnfittedBefore returns the days with the first ones counting in the total only.
+func (d Days) UnfittedBefore(day int) Days {
+	d.Blurred = slices.Concat(slices.Repeat([]bool{true}, day), d.Blurred[day:])
+	return d
+}
+
 // Account is a quantity over a year.
 type Account struct {
 	// Counted is the part that readings vouch for, and LackingDays how much time that leaves.
