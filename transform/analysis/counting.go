@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -181,9 +182,12 @@ func (j *job) noteDates() {
 		j.note("a step needs %s, so some dates of %s do not count; choose those dates or homes to see them",
 			data.Count(j.roster.Fewest, "home"), nameHomes(longer))
 	}
+	// An analysis that leaves out more homes tells this anew.
+	const without = "part of the period is without "
+	j.Notes = slices.DeleteFunc(j.Notes, func(note string) bool { return strings.HasPrefix(note, without) })
 	if len(shorter) > 0 {
-		j.note("part of the period is without %s, and each step is the mean of at most %s",
-			nameHomes(shorter), data.Count(j.roster.Most, "home"))
+		j.note(without+"%s, and each step is the mean of at most %s",
+			nameHomes(shorter), data.Count(j.newRoster().Most, "home"))
 	}
 }
 

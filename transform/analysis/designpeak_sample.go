@@ -109,6 +109,7 @@ func (j *job) keepWitnesses(homes []sampledHome, mean groupMean) (kept []sampled
 	}
 	why := "for lack of values when the others draw most, such as at " + j.localText(j.grid.At(top))
 	j.homes = j.leaveOut(j.homes, why, func(h *home) bool { return absent[h.ID] })
+	j.noteDates()
 	return kept
 }
 

@@ -99,3 +99,14 @@ func TestDesignPeakTellsWhatWasNotMeasured(t *testing.T) {
 		wantNotes(t, result, "no peak at -10 °C")
 	}
 }
+
+func TestDesignPeakCountsOnlyTheHomesThatItKeeps(t *testing.T) {
+	homes := make([]made, 12)
+	for i := range homes {
+		homes[i] = made{to: 12, meters: meters{data.ImportLow: peaking(4+float64(i)/10, at(9, 18))}}
+	}
+	homes[0].to = 5   // which lacks the peak
+	homes[1].from = 1 // which has it
+	result := analyse(t, runAndOpen(t, build(t, homes...)), analysis.Request{Name: "design-peak"})
+	wantNotes(t, result, "without 1 home (2), and each step is the mean of at most 11 homes")
+}
