@@ -30,7 +30,9 @@ func (r *reader) balance(knowsOwnUse bool) homeBalance {
 	for _, m := range data.Meters() {
 		// The readings rise across gaps too, so the sum always has the imputed Diffs.
 		if diffs := r.amounts(amountOf(m), false); diffs.all != nil {
+			isTakenOver := r.dropTakenOver(m, diffs.all)
 			own := r.balanceOf(m, diffs.all)
+			own.isTakenOver = isTakenOver
 			own.ofSum = r.totalRange(amountOf(m), diffs)
 			b.meters = append(b.meters, own)
 		}
@@ -79,6 +81,13 @@ func (b *homeBalance) of(m data.Meter) meterBalance {
 	return meterBalance{meter: m, sum: data.Null(), ofSum: unknownRange}
 }
 
+// takesOver reports a single register that counts in the place of the tariffs' for some of the time.
+func (b *homeBalance) takesOver(m data.Meter) bool {
+	return slices.ContainsFunc(derive.Directions[:], func(d derive.Registers) bool {
+		return d.Single == m && (b.of(d.High).isTakenOver || b.of(d.Low).isTakenOver)
+	})
+}
+
 // listMeters adds a home's rows to the table of meters, and returns its deviation in kWh, which is
 // null without readings.
 func (b *homeBalance) listMeters(home int64, table *Table) float64 {
@@ -89,6 +98,10 @@ func (b *homeBalance) listMeters(home int64, table *Table) float64 {
 		isDouble := slices.Contains(doubles, m.meter)
 		var remark any
 		switch {
+		case m.isTakenOver:
+			remark = "leaves out the time in which the single register counts in its place"
+		case isDouble && b.takesOver(m.meter):
+			remark = "counts in the home's total where the tariffs' registers have no readings"
 		case isDouble:
 			remark = "repeats the home's other registers, and is not in its total"
 		case !data.IsNull(m.apparent):

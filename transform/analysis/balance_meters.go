@@ -2,8 +2,11 @@ package analysis
 
 import (
 	"math"
+	"slices"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/derive"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 	"github.com/etd-explorer/etd/transform/internal/plausible"
 )
 
@@ -19,6 +22,8 @@ type meterBalance struct {
 	// apparent is the last reading less the first, where a fall or a leap makes that differ from rise.
 	// Otherwise it is null.
 	apparent float64
+	// isTakenOver is for a tariff's register that the single one stands in for, as after a change of meter.
+	isTakenOver bool
 }
 
 // meterColumns are those of one meter of a home.
@@ -27,8 +32,33 @@ type meterColumns struct {
 	meter           data.Meter
 	diffs, readings []float64
 	types           []float64 // of the fills; nil until they are needed
+	hasOlderCodes   bool
 	// isUnbroken says that the difference of any two readings is what the meter counted between them.
 	isUnbroken bool
+}
+
+// dropTakenOver makes a tariff's estimates null where readings of the single register tell the amount,
+// since the home's total has those instead. It reports whether the single register rose in such rows.
+func (r *reader) dropTakenOver(m data.Meter, diffs []float64) (isTakenOver bool) {
+	at := slices.IndexFunc(derive.Directions[:], func(d derive.Registers) bool { return d.High == m || d.Low == m })
+	if at < 0 || r.table.AllNull(derive.Directions[at].Single.Diff()) {
+		return false
+	}
+	tariff := meterColumns{reader: r, meter: m, diffs: diffs}
+	single := meterColumns{reader: r, meter: derive.Directions[at].Single}
+	single.diffs = r.stored(single.meter.Diff())
+	if r.err != nil || !impute.Rose(nil, single.diffs) {
+		return false
+	}
+	for from, to := range r.chosenRows {
+		for row := from; row < to; row++ {
+			if !tariff.vouchesFor(row) && single.vouchesFor(row) {
+				diffs[row] = data.Null()
+				isTakenOver = isTakenOver || single.diffs[row] > 0
+			}
+		}
+	}
+	return isTakenOver
 }
 
 // balanceOf sets what a meter counted beside the sum of its Diffs. The rise is null without readings.
@@ -100,22 +130,23 @@ func (c *meterColumns) fallsOrLeaps() bool {
 
 // vouchedFor sums the Diffs of some rows, less those that were filled in where no readings tell the amount.
 func (c *meterColumns) vouchedFor(from, to int) (sum float64) {
-	if from >= to {
-		return 0
-	}
-	column := c.meter.Columns().ImputeType
-	if c.types == nil {
-		c.types = c.stored(column)
-	}
-	if c.err != nil {
-		return 0
-	}
-	hasOlderCodes := c.table.IsByteWide(column)
 	for row := from; row < to; row++ {
-		isEstimate := c.types[row] > 0 && (hasOlderCodes || data.Method(c.types[row]).IsEstimate())
-		if !isEstimate && !data.IsNull(c.diffs[row]) {
+		if c.vouchesFor(row) {
 			sum += c.diffs[row]
 		}
 	}
 	return sum
+}
+
+func (c *meterColumns) vouchesFor(row int) bool {
+	if c.types == nil {
+		column := c.meter.Columns().ImputeType
+		c.types = c.stored(column)
+		c.hasOlderCodes = c.err == nil && c.table.IsByteWide(column)
+	}
+	if c.err != nil || data.IsNull(c.diffs[row]) {
+		return false
+	}
+	isEstimate := c.types[row] > 0 && (c.hasOlderCodes || data.Method(c.types[row]).IsEstimate())
+	return !isEstimate
 }
