@@ -2,6 +2,7 @@ package tui
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,7 +29,7 @@ func TestImportRunAndSeeTheFlags(t *testing.T) {
 
 	writeFile(t, "P1e.csv", strings.Replace(export, "51.25", "51.5", 1))
 	d.press("esc", "I", "enter").sees("is 51.5, and was 51.25", "Nothing was imported")
-	d.press("y").sees("1 extended", "out of date")
+	d.press("replace", "enter").sees("1 extended", "out of date")
 }
 
 func TestImportStartsEmptyAndAsksWhoseFileItIs(t *testing.T) {
@@ -41,8 +42,23 @@ func TestImportStartsEmptyAndAsksWhoseFileItIs(t *testing.T) {
 		writeFile(t, name+"/P1e.csv", "time,Import T1 kWh\n"+rows)
 	}
 	d := explore(t, store.Workspace("."), 100, 30).press("I", "anna/P1e.csv", "enter").sees("1 added")
-	d.press("I", "bert/P1e.csv", "enter").sees("Import: home")
+	d.press("I", "bert/P1e.csv", "enter").sees("Import: home", "needs an answer")
 	d.press("bert", "enter").sees("added 1 household: 2")
+}
+
+func TestALoneHomeTakesAnotherFileAndKeepsItsValues(t *testing.T) {
+	t.Chdir(t.TempDir())
+	writeFile(t, "first.csv", "time,Import T1 kWh\n2023-07-01 12:00,50\n2023-07-01 12:15,50.5\n")
+	writeFile(t, "next.csv", "time,Import T1 kWh\n2023-07-01 12:15,50.75\n2023-07-01 12:30,51\n")
+	folders := store.Workspace(".")
+	d := explore(t, folders, 80, 24).press("I", "first.csv", "enter", "I", "next.csv", "enter")
+	d.sees("the same home").press("enter", "keep", "enter").sees("1 extended")
+	got := storetest.Read(t, folders.HouseholdPath(1)).Floats("ElektriciteitNetgebruikLaag")
+	if !slices.Equal(got, []float64{50, 50.5, 51}) {
+		t.Errorf("the readings are %v", got)
+	}
+	writeFile(t, "other.csv", "time,Import T1 kWh\n2023-07-01 12:00,900\n2023-07-01 12:15,901\n")
+	d.press("I", "other.csv", "enter", "down", "enter", "bert", "enter").sees("1 added")
 }
 
 func TestRunsPanel(t *testing.T) {

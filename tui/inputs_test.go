@@ -92,5 +92,5 @@ sources: [{class: EntsoeSource, params: {api_key: written-out, country_code: NL,
 }
 
 func TestWasteSaysWhatALoneHomeLacks(t *testing.T) {
-	exploreOwnHome(t, "").press("7", "A", "waste", "enter").sees("no home could be checked", "P1 log")
+	exploreOwnHome(t, "").press("7", "A", "waste", "enter").sees("no home could be checked", "P1 log", "day-profile")
 }

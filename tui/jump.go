@@ -66,6 +66,9 @@ func (m *model) projectChoices() (choices []dialog.Choice) {
 
 func (m *model) commandChoices() (choices []dialog.Choice) {
 	for _, binding := range m.activeBindings() {
+		if slices.ContainsFunc(choices, func(c dialog.Choice) bool { return c.Label == binding.Help }) {
+			continue // a screen repeats a key to have it in its footer
+		}
 		detail := binding.Value
 		if !binding.IsOption() {
 			detail = "key " + strings.Fields(binding.Keys)[0]

@@ -53,7 +53,7 @@ An .svg or a .png file gets the picture.`,
 	flags.StringVar(&f.table, "table", "", tableUsage)
 	flags.Var(parsed(&f.request.Slot, data.ParseDuration), "slot", "with --out, the `LENGTH` of a cell (default 15min)")
 	addCohort(command, &f.cohort)
-	f.period.register(command, inDisplayZone)
+	f.period.register(command, "a whole day in the display zone")
 	f.output.register(command)
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)

@@ -70,12 +70,15 @@ func (v conditionsValue) Set(condition string) error {
 // periodFlags bound time. They are read once the dataset's clock is known.
 type periodFlags struct{ from, to string }
 
-const inDisplayZone = "in the display zone"
+const (
+	timeIsOptional = "with or without a time of day, "
+	inDisplayZone  = timeIsOptional + "in the display zone"
+)
 
 // register takes the words for where a time without an offset is read.
 func (f *periodFlags) register(command *cobra.Command, where string) {
-	command.Flags().StringVar(&f.from, "from", "", "the first `DATE` or moment, "+where)
-	command.Flags().StringVar(&f.to, "to", "", "the last `DATE` or moment, which is included")
+	command.Flags().StringVar(&f.from, "from", "", "the first `DATE`, "+where)
+	command.Flags().StringVar(&f.to, "to", "", "the last `DATE`, which is included")
 }
 
 func (f *periodFlags) parse(calendar data.Calendar) (data.Period, error) {

@@ -14,6 +14,8 @@ type Question struct {
 	Flag string
 	// Doubt says what cannot be told, and Answers what the flag takes.
 	Doubt, Answers string
+	// KnownHome is the name of the home that the files may be of, if that is the doubt.
+	KnownHome string
 }
 
 func (q *Question) Error() string { return fmt.Sprintf("%s; give --%s %s", q.Doubt, q.Flag, q.Answers) }

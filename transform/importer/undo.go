@@ -102,7 +102,10 @@ func (w *Withdrawal) describeUndo(folders store.Folders, undo *store.Undo) {
 		verb = "would take back"
 	}
 	line := fmt.Sprintf("%s %s, which changed %s in %s", verb, what, data.Count(len(w.Files), "file"), folders.Mapped)
-	w.summary = append([]string{line}, brought...)
+	w.summary = []string{line}
+	if len(brought) > 0 {
+		w.summary = append(append(w.summary, "that import had brought:"), brought...)
+	}
 	if store.IsAggregate(folders.Aggregate) {
 		w.consequences = []string{"outputs that were made since that import still have its values, until the next run"}
 	}

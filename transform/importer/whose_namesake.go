@@ -62,8 +62,9 @@ func (x *index) doubtSecondHome() error {
 		return nil
 	}
 	return &Question{
-		Flag:    HomeFlag,
-		Doubt:   fmt.Sprintf("the dataset has one home, %q, and the files do not say whose they are", name),
-		Answers: fmt.Sprintf("%q if they are of that home, or else a name of their own", name),
+		Flag:      HomeFlag,
+		Doubt:     fmt.Sprintf("the dataset has one home, %q, and the files do not say whose they are", name),
+		Answers:   fmt.Sprintf("%q if they are of that home, or else a name of their own", name),
+		KnownHome: name,
 	}
 }

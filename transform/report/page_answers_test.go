@@ -6,6 +6,7 @@ import (
 
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/data/store"
+	"github.com/etd-explorer/etd/transform/analysis"
 	"github.com/etd-explorer/etd/transform/audit"
 )
 
@@ -25,5 +26,9 @@ func TestAReasonNamesNoPathAddressOrCondition(t *testing.T) {
 		if got := ask.reasonOf(errors.New(text)); got != want {
 			t.Errorf("%q gives %q, want %q", text, got, want)
 		}
+	}
+	notes := ask.notesOf(&analysis.Result{Notes: []string{"no dynamic bill: open /srv/my prices.csv: denied"}})
+	if notes[0] != "no dynamic bill: "+vague {
+		t.Errorf("the note is %q", notes[0])
 	}
 }

@@ -16,10 +16,10 @@ import (
 func (i *Importer) askConflict(err error, report *importer.Report, files []string, answers importer.Answers) {
 	ids, choices := homesInConflict(report)
 	if len(ids) < 2 {
-		answers.OnConflict = importer.Replace
 		first, _, _ := strings.Cut(err.Error(), "\n")
-		const question = "Nothing was imported. Import again, and let the later values replace the earlier?"
-		i.dialogs.Confirm(first+"\n\n"+question, func() { i.start(files, answers) })
+		const question = "Nothing was imported. Answer replace to let the later values count, " +
+			"or keep to stay with the earlier ones and import the rest."
+		i.askFlag(importer.OnConflictFlag, first+"\n\n"+question, files, answers)
 		return
 	}
 	i.dialogs.Tick("Nothing was imported. In which homes do the later values count?", choices, func(ticked []string) {

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strconv"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/themes"
@@ -106,21 +107,43 @@ func (i *Importer) finished(report *importer.Report) {
 
 // askAbout lets the user settle what stopped an import, if an answer can, and then tries again.
 func (i *Importer) askAbout(err error, report *importer.Report, files []string, answers importer.Answers) {
-	if question, ok := errors.AsType[*importer.Question](err); ok {
-		i.dialogs.Ask(dialog.Prompt{
-			Title: "Import: " + question.Flag,
-			Hint:  question.Doubt + ". Nothing was imported. Answer " + question.Answers + ".",
-			Accept: func(text string) error {
-				if err := answers.Answer(question.Flag, text); err != nil {
-					return err
-				}
-				i.start(files, answers)
-				return nil
-			},
-		})
+	question, isQuestion := errors.AsType[*importer.Question](err)
+	switch {
+	case isQuestion && question.KnownHome != "":
+		i.askWhose(question.KnownHome, files, answers)
+	case isQuestion:
+		i.askFlag(question.Flag, question.Doubt+". Nothing was imported. Answer "+question.Answers+".", files, answers)
+	case errors.Is(err, importer.ErrConflict) && answers.OnConflict != importer.Replace:
+		i.askConflict(err, report, files, answers)
+	default:
 		return
 	}
-	if errors.Is(err, importer.ErrConflict) && answers.OnConflict != importer.Replace {
-		i.askConflict(err, report, files, answers)
+	i.dialogs.Tell(themes.Warning, "the import needs an answer")
+}
+
+// askFlag asks for what a flag of 'etd import' takes, and imports with that.
+func (i *Importer) askFlag(flag, hint string, files []string, answers importer.Answers) {
+	i.dialogs.Ask(dialog.Prompt{
+		Title: "Import: " + flag,
+		Hint:  hint,
+		Accept: func(text string) error {
+			if err := answers.Answer(flag, text); err != nil {
+				return err
+			}
+			i.start(files, answers)
+			return nil
+		},
+	})
+}
+
+func (i *Importer) askWhose(known string, files []string, answers importer.Answers) {
+	join := func() {
+		answers.Home = known
+		i.start(files, answers)
 	}
+	askName := func() { i.askFlag(importer.HomeFlag, "A name for the other home.", files, answers) }
+	i.dialogs.Pick("The files do not say whose they are", []dialog.Choice{
+		{Label: "the same home", Detail: "add them to " + strconv.Quote(known), Do: join},
+		{Label: "another home", Detail: "give it a name", Do: askName},
+	}, "")
 }

@@ -52,6 +52,10 @@ func (s *Screen) Draw(area canvas.Area) {
 		return
 	}
 
+	if isEmpty(result) {
+		drawWhyEmpty(inside.Pad(), result)
+		return
+	}
 	rest := drawFindings(inside, result)
 	if result.LacksWeather {
 		rest = drawLine(rest, themes.Key, "the normal year needs more weather; press : and choose 'download the weather'")
@@ -70,6 +74,22 @@ func (s *Screen) Draw(area canvas.Area) {
 		s.table.Draw(lower, columnsOf(t.ResultTable), len(t.Rows), true)
 		s.table.OnMouse(lower, len(t.Rows), func(row int) { s.table.Cursor = row }, s.enter)
 		area.LeftCaption(themes.Muted, fmt.Sprintf("%s: %d of %d", t.Name, min(s.table.Cursor+1, len(t.Rows)), len(t.Rows)))
+	}
+}
+
+func isEmpty(result *analysis.Result) bool {
+	hasRows := func(t *analysis.Table) bool { return len(t.Rows) > 0 }
+	hasPoints := func(f analysis.Figure) bool {
+		return slices.ContainsFunc(f.Lines, func(line analysis.Line) bool { return len(line.Y) > 0 })
+	}
+	return !slices.ContainsFunc(result.Tables, hasRows) && !slices.ContainsFunc(result.Figures, hasPoints)
+}
+
+// drawWhyEmpty gives the room of a bare axis to the notes, which say what is lacking.
+func drawWhyEmpty(area canvas.Area, result *analysis.Result) {
+	area = area.Paragraph(themes.Muted, result.RestsOn).Paragraph(themes.Text, result.Answer)
+	for _, note := range result.Notes {
+		area = area.Paragraph(themes.Warning, "\n"+note)
 	}
 }
 

@@ -105,18 +105,18 @@ func (s *Screen) Draw(area canvas.Area) {
 
 func (s *Screen) drawNoData(area canvas.Area) {
 	const (
-		needs = "etd needs a mapped folder as etdmap writes it, with index.parquet and a household_<id>_table.parquet " +
+		needs = "etd also opens a mapped folder as etdmap writes it, with index.parquet and a household_<id>_table.parquet " +
 			"per home, or an aggregate folder with the pipeline's outputs. It looked in:\n"
-		commands = "To open your data:  etd DIR\n" +
-			"               or:  etd --mapped FOLDER --aggregate FOLDER\n"
-		keys = "Or press I to import a meter's export, or enter to make a synthetic dataset in " + DemoFolder +
-			" and explore that."
+		commands = "To open another:  etd DIR\n" +
+			"             or:  etd --mapped FOLDER --aggregate FOLDER\n"
+		keys = "To start, press I to import a meter's export, or enter to make a synthetic dataset in " + DemoFolder +
+			" and explore that.\n"
 	)
 	folders := s.workspace.Options.Folders
 	looked := fmt.Sprintf("  %s\n  %s\n", filepath.ToSlash(folders.Mapped), filepath.ToSlash(folders.Aggregate))
 	area.Paragraph(themes.Heading, "There is no ETD data here\n").
+		Paragraph(themes.Text, keys).
 		Paragraph(themes.Text, needs).
 		Paragraph(themes.Muted, looked).
-		Paragraph(themes.Text, commands).
-		Paragraph(themes.Text, keys)
+		Paragraph(themes.Text, commands)
 }
