@@ -49,7 +49,7 @@ func analyseCommand() *cobra.Command {
 It reads the last run's outputs, and names their method. A home counts if it has the
 meters, and dates and a step like the others'; notes name the rest.
 
-A condition may name the ids and the metadata. Dates are on the dataset's clock.
+A condition may name the ids and the metadata. --from and --to are in the display zone.
 ` + tableFormats + `
 An .svg or a .png file gets the plot, and --json has all tables. NAME is one of these.` + listAnalyses(),
 		Example: `  etd analyse day-profile --project 2 --season winter --day-type weekday
@@ -63,7 +63,7 @@ An .svg or a .png file gets the plot, and --json has all tables. NAME is one of 
 	}
 	f.registerChoices(command)
 	addCohort(command, &f.cohort)
-	f.period.register(command, inDisplayZone)
+	f.period.register(command)
 	f.output.registerWithJSON(command)
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)

@@ -41,7 +41,7 @@ per appliance and any advice follow. --from and --to are in the display zone.
 	const kindsUsage = "list only the cycles of these `KINDS`, such as dishwasher"
 	command.Flags().StringSliceVar(&f.kinds, "appliance", nil, kindsUsage)
 	addCohort(command, &f.cohort)
-	f.period.register(command, inDisplayZone)
+	f.period.register(command)
 	f.output.registerWithJSON(command)
 	f.dataset.register(command)
 	addClock(command, &f.dataset.given.Clock)

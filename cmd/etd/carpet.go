@@ -35,7 +35,7 @@ func carpetCommand() *cobra.Command {
 		Use:   "carpet [DIR]",
 		Short: "Draw days across, the time of day down, and a variable as colour",
 		Long: `Carpet draws one variable as colour, with imputed and missing cells marked.
-Days and times are those of the zone.
+Days and times are those of the display zone, and --from and --to take whole days.
 
 Of one home or one project it draws any column of any table, or a preview before the
 first run. Of other homes, by default all, it draws the mean of an amount.
@@ -53,7 +53,7 @@ An .svg or a .png file gets the picture.`,
 	flags.StringVar(&f.table, "table", "", tableUsage)
 	flags.Var(parsed(&f.request.Slot, data.ParseDuration), "slot", "with --out, the `LENGTH` of a cell (default 15min)")
 	addCohort(command, &f.cohort)
-	f.period.register(command, "a whole day in the display zone")
+	f.period.register(command)
 	f.output.register(command)
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)

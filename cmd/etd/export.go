@@ -47,7 +47,7 @@ A condition may name any column, and chooses rows. Dates are on the dataset's cl
 	flags.BoolVar(&f.query.Metadata, "with-metadata", false, "add the index's columns that are known to be harmless")
 	flags.BoolVar(&f.query.Weather, "with-weather", false, "add all weather columns")
 	addCohort(command, &f.cohort)
-	f.period.register(command, timeIsOptional+"on the dataset's clock")
+	f.period.register(command)
 	f.output.registerRequired(command)
 	f.dataset.register(command)
 	f.dataset.registerWeather(command)

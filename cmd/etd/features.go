@@ -37,7 +37,7 @@ With --partition-by it takes a folder.`,
 	}
 	const partitionUsage = "write a folder KEY=value for each value of this `KEY`, and leave the others as they are"
 	flags := command.Flags()
-	f.period.register(command, timeIsOptional+"in the pipeline file's timezone")
+	f.period.register(command)
 	alsoAnswerTo(command, "start", "from")
 	cobra.CheckErr(command.MarkFlagRequired("from"))
 	// This is not just the older name of --to: it leaves out a moment that has a time of day.

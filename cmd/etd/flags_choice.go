@@ -70,14 +70,8 @@ func (v conditionsValue) Set(condition string) error {
 // periodFlags bound time. They are read once the dataset's clock is known.
 type periodFlags struct{ from, to string }
 
-const (
-	timeIsOptional = "with or without a time of day, "
-	inDisplayZone  = timeIsOptional + "in the display zone"
-)
-
-// register takes the words for where a time without an offset is read.
-func (f *periodFlags) register(command *cobra.Command, where string) {
-	command.Flags().StringVar(&f.from, "from", "", "the first `DATE`, "+where)
+func (f *periodFlags) register(command *cobra.Command) {
+	command.Flags().StringVar(&f.from, "from", "", "the first `DATE`, with or without a time of day")
 	command.Flags().StringVar(&f.to, "to", "", "the last `DATE`, which is included")
 }
 
