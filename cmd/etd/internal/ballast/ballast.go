@@ -5,7 +5,7 @@
 // but the collector counts it and waits for a heap of twice that size.
 package ballast
 
-var memory = make([]byte, 16<<20)
+var memory = make([]byte, 16<<20) //nolint:unused // it is there to be counted
 
 // Drop lets the next collection take the memory.
 func Drop() { memory = nil }
