@@ -67,22 +67,23 @@ func TestWhatWasCounted(t *testing.T) {
 		meter           data.Meter
 		readings, diffs string
 	}{
-		"to MWh":               {data.ImportLow, "5000+.2x9 5.0018+.0002x9", "0 .2x17"},
-		"to Wh":                {data.ImportLow, "5000+.2x9 5001800+200x20", "0 .2x28"},
-		"from Wh":              {data.ImportLow, "5000000+200x20 5004+.2x9", "0 .2x28"},
-		"to Wh and back":       {data.HeatPump, "700+.2x9 701800+200x3 702.4+.2x9", "0 .2x20"},
-		"to MWh in a gap":      {data.ImportLow, "5000+.2x9 _ 5.002+.0002x9", "0 .2x8 _ _ .2x8"},
-		"a decimal point":      {data.ImportLow, "5000+.2x20 500.4+.02x9", "0 .2x28"},
-		"heat from GJ to kWh":  {data.HeatDelivered, "36+.0036x20 10020+1x9", "0 .0036x28"},
-		"a full counter":       {data.ImportLow, "99999.5+.2x3 .1 .3", "0 .2x4"},
-		"a new meter":          {data.ImportLow, "5000+.2x9 5.002+.2x9", "0 .2x8 _ .2x8"},
-		"defrost":              {data.HeatDelivered, "9 9.002 9.001 9.003", "0 .002 0 .002"},
-		"standby":              {data.Solar, "9 9.1 9.099 9.098 9.097 9.2", "0 .1 0 0 0 .103"},
-		"stuck":                {data.ImportLow, "0+.3x9 2.4x7 4.8+.3x4", "0 .3x8 _x8 .3x3"},
-		"stuck within a limit": {data.ImportLow, "0+.1x20 1.9x5 2.5+.1x20", "0 .1x19 _x6 .1x19"},
-		"a little too high":    {data.ImportLow, "0+.1x14 3.8+.1x3", "0 .1 .3x12 .1x3"},
-		"far too high":         {data.ImportLow, "0+.1x14 91.3+.1x3", "0 .1x13 90 .1x2"},
-		"three whole kWh":      {data.HeatPump, "7x4 8x4 9x4 10", "0 .25x12"},
+		"to MWh":                 {data.ImportLow, "5000+.2x9 5.0018+.0002x9", "0 .2x17"},
+		"to Wh":                  {data.ImportLow, "5000+.2x9 5001800+200x20", "0 .2x28"},
+		"from Wh":                {data.ImportLow, "5000000+200x20 5004+.2x9", "0 .2x28"},
+		"from Wh in a dark week": {data.ExportLow, "5000000+1x9 5000.208+.2x20", "0 .001x8 .2x20"},
+		"to Wh and back":         {data.HeatPump, "700+.2x9 701800+200x3 702.4+.2x9", "0 .2x20"},
+		"to MWh in a gap":        {data.ImportLow, "5000+.2x9 _ 5.002+.0002x9", "0 .2x8 _ _ .2x8"},
+		"a decimal point":        {data.ImportLow, "5000+.2x20 500.4+.02x9", "0 .2x28"},
+		"heat from GJ to kWh":    {data.HeatDelivered, "36+.0036x20 10020+1x9", "0 .0036x28"},
+		"a full counter":         {data.ImportLow, "99999.5+.2x3 .1 .3", "0 .2x4"},
+		"a new meter":            {data.ImportLow, "5000+.2x9 5.002+.2x9", "0 .2x8 _ .2x8"},
+		"defrost":                {data.HeatDelivered, "9 9.002 9.001 9.003", "0 .002 0 .002"},
+		"standby":                {data.Solar, "9 9.1 9.099 9.098 9.097 9.2", "0 .1 0 0 0 .103"},
+		"stuck":                  {data.ImportLow, "0+.3x9 2.4x7 4.8+.3x4", "0 .3x8 _x8 .3x3"},
+		"stuck within a limit":   {data.ImportLow, "0+.1x20 1.9x5 2.5+.1x20", "0 .1x19 _x6 .1x19"},
+		"a little too high":      {data.ImportLow, "0+.1x14 3.8+.1x3", "0 .1 .3x12 .1x3"},
+		"far too high":           {data.ImportLow, "0+.1x14 91.3+.1x3", "0 .1x13 90 .1x2"},
+		"three whole kWh":        {data.HeatPump, "7x4 8x4 9x4 10", "0 .25x12"},
 	} {
 		got := read(c.meter, seriestest.Parse(c.readings))
 		if !seriestest.Equal(got.Diffs, seriestest.Parse(c.diffs)) || got.Doubt != nil {
@@ -170,4 +171,19 @@ func FuzzRead(f *testing.F) {
 			t.Errorf("got %v", got.Diffs)
 		}
 	})
+}
+
+func TestDaysThatAreSentAgainAreAGap(t *testing.T) {
+	const day = 288
+	truth := make([]float64, 9*day)
+	for row := 1; row < len(truth); row++ {
+		truth[row] = data.Round10(truth[row-1] + 0.01*float64(1+row*row%7))
+	}
+	readings := slices.Clone(truth)
+	copy(readings[4*day:6*day], truth[2*day:])
+	counter.Blank(meterOf(data.ImportLow, len(readings)), readings, make([]float64, len(readings)))
+	data.Fill(truth[4*day:6*day], data.Null())
+	if !seriestest.Equal(readings, truth) {
+		t.Error("the two repeated days are not the only ones that are blanked")
+	}
 }

@@ -133,6 +133,12 @@ func (c *Count) findUntrue(first, good, row int) (untrue impute.Blanked, found b
 	move := c.Readings[row] - c.Readings[good]
 	falls := move < 0
 
+	if falls {
+		if to, isReplay := c.findReplay(good, row); isReplay {
+			return impute.Blanked{From: row, To: to, Fault: impute.Dip}, true
+		}
+	}
+
 	// The readings come back to the count.
 	if back, returns := c.findReturn(good, row); returns {
 		if falls {
@@ -171,9 +177,11 @@ func (c *Count) findUntrue(first, good, row int) (untrue impute.Blanked, found b
 	return held, (dropsWildly || leapsWildly) && (isWild || falls)
 }
 
+// beyondAnyHome is a reading in kWh that a home that uses 10,000 a year would take a century to reach.
+const beyondAnyHome = 1e6
+
 // isErrorValue reports a reading at the start, held for some more rows, that a logger shows for want of a true one.
 func isErrorValue(reading float64, rows int) bool {
-	const beyondAnyHome = 1e6 // a home that uses 10,000 kWh a year would count for a century
 	if reading <= 0 || reading >= beyondAnyHome || rows == 0 {
 		return true
 	}

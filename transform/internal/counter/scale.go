@@ -146,7 +146,9 @@ func (e era) scaleAfter(before era) (scale float64, continues bool) {
 			continue
 		}
 		// A new meter can start at any reading, but then it keeps the pace without a factor.
-		if scale == before.scale || isPaced && unlike(scale) < unlike(before.scale) || scale == 1 && !isPaced {
+		// The pace of PV or export says little in winter, and a count that only Wh can reach does without it.
+		isInWh := max(before.last, e.first) >= beyondAnyHome
+		if scale == before.scale || isPaced && (isInWh || unlike(scale) < unlike(before.scale)) || scale == 1 && !isPaced {
 			return scale, true
 		}
 	}
