@@ -230,3 +230,19 @@ func TestABatteryWithoutMetersFreezesNothing(t *testing.T) {
 		}
 	}
 }
+
+func TestHabitsThatDoubleAreNoFactorIfTheHeatPumpAgrees(t *testing.T) {
+	h := madeHome(1, func(row int, use, pump, sun *float64) {
+		*use = 0.5 + *use/4 + 0.3*float64(row%24/18)
+		*pump = 0.3 * float64(row*row%7) / 6
+		*sun /= 8
+		if inDays(row, 200, 365) {
+			*use *= 2.3
+		}
+	})
+	for _, f := range withNeighbours(h, nil) {
+		if f.Kind == data.WrongScale && f.IsAbout(data.ImportHigh) {
+			t.Error(f.String())
+		}
+	}
+}

@@ -93,7 +93,7 @@ func (s *Sketcher) findScales() {
 			own.Rows = s.fittedRows(own)
 		}
 		explains := func(earlier scaled) bool { return earlier.explains(own, 3*hoursPerDay*s.perHour) }
-		if len(own.meters) > 0 && own.Len() > 0 && !slices.ContainsFunc(taken, explains) {
+		if len(own.meters) > 0 && own.Len() > 0 && !slices.ContainsFunc(taken, explains) && !s.isOfHabits(own) {
 			taken = append(taken, own)
 			s.addScaled(own)
 		}

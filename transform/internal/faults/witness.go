@@ -86,6 +86,16 @@ func (s *Sketcher) fitToGrid(c channel, hours span, lag int) (factor, r float64)
 	return math.Log(xx / xy), r
 }
 
+// isOfHabits reports a small factor of import in which the heat pump shows on the grid's meter as large as it is.
+// The two could have the factor together, but then the PV would have it too.
+func (s *Sketcher) isOfHabits(own scaled) bool {
+	isByShape := own.channel == imports && own.witnesses == nil && !own.isExact && math.Abs(own.factor) < math.Log(5)
+	if !isByShape || s.channel(pv).total == 0 || slices.Contains(own.meters, data.Solar) {
+		return false
+	}
+	return math.Abs(s.factorBesideGrid(heatPump, s.hoursOf(own.Rows))) < leastFactor/2
+}
+
 // scaledByBalance finds a factor that has always been between a device's meter and the grid's.
 // It also notes the devices that agree with the grid.
 func (s *Sketcher) scaledByBalance() []scaled {
