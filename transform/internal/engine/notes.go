@@ -114,6 +114,9 @@ func (h *homeRun) noteMeter(m data.Meter) {
 		why := ""
 		if 2*quality.CoarseRows > quality.Imputed {
 			why = ", mostly because the device reports every " + data.FormatDuration(quality.Cadence)
+			if quality.Cadence <= h.home.Grid.Step {
+				why = ", mostly because its amounts were estimated or shared out from a longer time"
+			}
 		}
 		note(NoteHouseholdImputed, "%s imputed%s", data.Percent(quality.Share()), why)
 	}
