@@ -191,6 +191,15 @@ func Quantile(sorted []float64, share float64) float64 {
 	return below + (above-below)*fraction
 }
 
+// Median is that of the values of s, or null without any.
+func Median(s []float64) float64 { return Quantile(Sorted(s), 0.5) }
+
+// Mean is that of the values of s, or null without any.
+func Mean(s []float64) float64 {
+	sum, count := Sum(s)
+	return sum / float64(count)
+}
+
 // Sorted returns the values of s in ascending order, without its nulls.
 func Sorted(s []float64) []float64 {
 	values := slices.DeleteFunc(slices.Clone(s), IsNull)

@@ -154,7 +154,7 @@ func (b *bin) stat(stat Stat, nature Nature, values []float64) float64 {
 	case stat == Mean:
 		return tidy(b.weighted / float64(b.covered))
 	case stat == Median:
-		return data.Quantile(data.Sorted(values), 0.5)
+		return data.Median(values)
 	case stat == First:
 		return data.SkipNulls(values)[0]
 	}

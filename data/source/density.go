@@ -59,7 +59,7 @@ func (d *density) fill(densities []float64, own []store.Field, columns []*frame.
 			densities[row] = data.Null()
 		}
 	}
-	if median := data.Quantile(data.Sorted(densities), 0.5); median < thinnest || median > thickest {
+	if median := data.Median(densities); median < thinnest || median > thickest {
 		return fmt.Errorf("the air's density comes out near %s kg/m³; check pressure_units and temperature_units",
 			data.Amount(median))
 	}

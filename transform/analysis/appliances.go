@@ -109,7 +109,7 @@ func (j *job) plotAppliances(homes []*appliances.Home) {
 	bars := Line{Name: "use", Style: Bars}
 	for _, kind := range appliances.Kinds() {
 		if own := perWeek[kind]; own != nil {
-			bars.add(float64(len(figure.Categories)), meanOf(own))
+			bars.add(float64(len(figure.Categories)), data.Mean(own))
 			figure.Categories = append(figure.Categories, appliances.Words(kind))
 		}
 	}
@@ -134,7 +134,7 @@ func (j *job) sumUpAppliances(homes []*appliances.Home) {
 		cycles += len(h.Cycles)
 	}
 	for _, kind := range appliances.Kinds() {
-		median := medianOf(perWeek[kind])
+		median := data.Median(perWeek[kind])
 		j.Facts[kind.String()+"_per_week"] = median
 		if !data.IsNull(median) && kind != appliances.Fridge {
 			rates = append(rates, fmt.Sprintf("%s %.1f", appliances.Words(kind), median))

@@ -70,8 +70,8 @@ func addBar(bars *Line, place float64, c contract, years []billedYear) (mean flo
 		totals = append(totals, c.of(y).Total())
 	}
 	totals = data.Sorted(totals)
-	bars.add(place, meanOf(totals))
+	bars.add(place, data.Mean(totals))
 	bars.Low = append(bars.Low, data.Quantile(totals, 0.25))
 	bars.High = append(bars.High, data.Quantile(totals, 0.75))
-	return meanOf(totals)
+	return data.Mean(totals)
 }

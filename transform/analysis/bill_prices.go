@@ -132,7 +132,7 @@ func (j *job) doubtPrices(prices *frame.Column, b *transform.Billing) {
 		return
 	}
 	euros := scaled(prices.Values, eurosPerKWh(b))
-	if mean := meanOf(euros); mean < leastMean {
+	if mean := data.Mean(euros); mean < leastMean {
 		j.note("the prices average only %s EUR per kWh; if they are in cents, the dynamic bill is too low", data.Amount(mean))
 	}
 	if lowest, _ := data.Extremes(euros); lowest > highestLow {
@@ -200,7 +200,7 @@ func checkPriceUnit(prices *frame.Column, b *transform.Billing) error {
 	for _, price := range prices.Values {
 		sizes = append(sizes, math.Abs(price))
 	}
-	usual := meanOf(sizes)
+	usual := data.Mean(sizes)
 	switch isPerKWh := b.PriceUnit == transform.PerKWh; {
 	case isPerKWh && usual > bill.MostPerKWh:
 		return fmt.Errorf("they average %s, which is too much for %s; is price_unit %s?",

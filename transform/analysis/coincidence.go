@@ -187,8 +187,8 @@ func (j *job) listSizes(sizes []*groupsOfSize) Line {
 		}
 		n := len(factors)
 		low, high := data.Extremes(factors)
-		table.Add(groups.size, n, meanOf(factors), low, high, peaks/float64(n), 100*shareOf(imputed, peaks))
-		line.add(float64(groups.size), meanOf(factors))
+		table.Add(groups.size, n, data.Mean(factors), low, high, peaks/float64(n), 100*shareOf(imputed, peaks))
+		line.add(float64(groups.size), data.Mean(factors))
 	}
 	return line
 }

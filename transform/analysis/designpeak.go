@@ -178,7 +178,7 @@ func (j *job) stateVelander(d design) {
 	b *= d.inUnit
 	yearly := data.Null()
 	if float64(d.Steps())*float64(j.grid.Step) >= wholeYear*float64(year) {
-		yearly = meanOf(d.Mean) * float64(year/j.grid.Step)
+		yearly = data.Mean(d.Mean) * float64(year/j.grid.Step)
 	}
 	table := j.table("coefficients", "name", "value", "formula")
 	add := func(name string, value float64, formula string) {

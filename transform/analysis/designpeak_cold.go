@@ -61,7 +61,7 @@ func (j *job) designForCold(v data.Variable, d design, figure *Figure) {
 		return
 	}
 
-	colder := max(meanOf(onPeakDays)-temperature, 0)
+	colder := max(data.Mean(onPeakDays)-temperature, 0)
 	switch {
 	case temperature < coldest:
 		j.note("%v %s is colder than anything measured: the coldest day had a mean of %.1f %[2]s. "+
@@ -71,7 +71,7 @@ func (j *job) designForCold(v data.Variable, d design, figure *Figure) {
 		j.note("the measured peaks fell on days of %v %s or colder, so nothing is added to them", temperature, celsius)
 	}
 	j.Facts["coldest_day"] = coldest
-	j.Facts["peak_day_temperature"] = meanOf(onPeakDays)
+	j.Facts["peak_day_temperature"] = data.Mean(onPeakDays)
 	j.Facts["peak_per_degree"] = cold.PerDegree
 	j.listCold(d, temperature, func(size int) peak.Estimate { return cold.Raise(d.estimate(size), colder) }, figure)
 }

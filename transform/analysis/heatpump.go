@@ -110,7 +110,7 @@ func (j *job) listDuties(pumps []*heatPump) {
 			when = j.local(link.At).Format("Mon 15:04")
 		}
 		table.Add(p.home.ID, p.kWh, p.runs.hoursPerDay, p.backup.kWh, 100*p.backup.daysUsed,
-			p.runs.hotWaterPerDay, p.runs.hotWaterKWh, runs, when, medianOf(kWh))
+			p.runs.hotWaterPerDay, p.runs.hotWaterKWh, runs, when, data.Median(kWh))
 		table.Links = append(table.Links, link)
 	}
 }
@@ -179,7 +179,7 @@ func (j *job) sumUpHeatPumps(pumps []*heatPump, remarks []remark) {
 		ofMedian = " in the median home"
 	}
 	state := func(name string, values []float64, format string) {
-		j.Facts[name] = medianOf(values)
+		j.Facts[name] = data.Median(values)
 		if hasValues(values) {
 			j.fact(name, j.Facts[name], format, j.Facts[name])
 		}

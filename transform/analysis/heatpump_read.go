@@ -156,7 +156,7 @@ func (r *reader) finePower(p *heatPump, table cycles.Power) (power cycles.Power,
 			continue
 		}
 		measured++
-		if mean := meanOf(own); !data.IsNull(mean) {
+		if mean := data.Mean(own); !data.IsNull(mean) {
 			shared++
 			ofFine += mean
 			ofTable += kW
@@ -245,7 +245,7 @@ func (j *job) useOfBackup(power cycles.Power) (kW, daysUsed float64) {
 		days[j.days.dayOf(power.Starts.At(run.From))] = true
 		peaks = append(peaks, peakOf(power.KW[run.From:run.To]))
 	}
-	return medianOf(peaks), min(ratio(float64(len(days)), measuredDays(power)), 1)
+	return data.Median(peaks), min(ratio(float64(len(days)), measuredDays(power)), 1)
 }
 
 func measuredDays(power cycles.Power) float64 {

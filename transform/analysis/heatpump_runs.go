@@ -110,7 +110,7 @@ func (f *runFigures) measure(runs []cycles.Run) {
 			short++
 		}
 	}
-	f.medianMinutes = medianOf(minutes)
+	f.medianMinutes = data.Median(minutes)
 	f.shortShare = ratio(short, float64(len(minutes)))
 }
 

@@ -33,12 +33,6 @@ func scaled(values []float64, factor float64) []float64 {
 
 func hasValues(values []float64) bool { return len(data.SkipNulls(values)) > 0 }
 
-// meanOf passes over nulls, and is null without values.
-func meanOf(values []float64) float64 {
-	sum, count := data.Sum(values)
-	return sum / float64(count)
-}
-
 // peakOf is null without values.
 func peakOf(values []float64) float64 {
 	_, high := data.Extremes(values)
@@ -53,8 +47,6 @@ func lowestOf(values []float64) float64 {
 
 // peakRow is the first row with the highest value, or -1 without values.
 func peakRow(values []float64) int { return slices.Index(values, peakOf(values)) }
-
-func medianOf(values []float64) float64 { return data.Quantile(data.Sorted(values), 0.5) }
 
 // valuedRows runs from the first row with a value up to and with the last.
 func valuedRows(values []float64) (from, to int) {

@@ -61,7 +61,7 @@ func (j *job) profile(days int, axis Axis) error {
 			imputed = mean.imputedShare(rows[peakRow(samples)])
 		}
 		slices.Sort(samples)
-		average := meanOf(samples)
+		average := data.Mean(samples)
 		q := func(share float64) float64 { return data.Quantile(samples, share) }
 		table.Add(wall.label(slot), len(samples), average, q(0), q(0.25), q(0.5), q(0.75), q(1), 100*imputed)
 

@@ -189,11 +189,11 @@ func (j *job) sumUpRulings(q quantity, rulings []ruling, column string) {
 		j.fact("not_met", float64(verdicts[notMet]), "%d %s", verdicts[notMet], notMet)
 		j.fact("cannot_tell", float64(verdicts[cannotTell]), "%d %s", verdicts[cannotTell], cannotTell)
 	}
-	median := medianOf(normals)
+	median := data.Median(normals)
 	_, count := data.Sum(normals)
 	if _, whole := data.Sum(totals); count == 0 && whole > 0 {
-		j.fact("total", medianOf(totals), "%s kWh in the year as it was, as the median of %s",
-			data.Amount(medianOf(totals)), data.Count(whole, "home-year"))
+		j.fact("total", data.Median(totals), "%s kWh in the year as it was, as the median of %s",
+			data.Amount(data.Median(totals)), data.Count(whole, "home-year"))
 	}
 	switch {
 	case count == 0:

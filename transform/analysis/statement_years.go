@@ -159,7 +159,7 @@ func (j *job) climateOf(weather *query.Weather) *signature.Climate {
 	hours, temperature, radiation := weather.Record()
 	days := calendarOf(j.wall(), group.SpanOf(hours))
 	onWholeDays := frame.Series{Values: temperature, Grid: hours}.On(days.hours())
-	return signature.NewClimate(days.dates, days.ofHours(onWholeDays, meanOf), days.sums(radiation, hours))
+	return signature.NewClimate(days.dates, days.ofHours(onWholeDays, data.Mean), days.sums(radiation, hours))
 }
 
 func describeClimate(weather *query.Weather, c *signature.Climate) string {

@@ -92,7 +92,7 @@ func (w weatherTable) Read(name string, into *store.Column) error {
 		return fmt.Errorf("the weather has no %s from %s", name, days.extent())
 	}
 	if w.job.wholeDays {
-		values = days.overHours(days.ofHours(values, meanOf))
+		values = days.overHours(days.ofHours(values, data.Mean))
 	}
 	_, kinds := weatherKinds()
 	into.Reset(kinds[name], len(values))

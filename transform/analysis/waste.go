@@ -298,9 +298,9 @@ func medianAndSpread(measures map[int64]measure) (median, spread float64) {
 	for _, own := range measures {
 		values = append(values, own.value)
 	}
-	median = medianOf(values)
+	median = data.Median(values)
 	for i, v := range values {
 		values[i] = math.Abs(v - median)
 	}
-	return median, madToDeviation * medianOf(values)
+	return median, madToDeviation * data.Median(values)
 }

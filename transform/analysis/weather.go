@@ -59,7 +59,7 @@ func (j *job) outdoors() (*outdoors, error) {
 	if len(stations) > 1 {
 		j.note("the temperature is the mean over the homes, which have %d stations", len(stations))
 	}
-	o.daily = j.days.ofHours(o.hourly, meanOf)
+	o.daily = j.days.ofHours(o.hourly, data.Mean)
 	return o, nil
 }
 
@@ -133,11 +133,11 @@ func (j *job) againstTemperature() error {
 	if found {
 		dates := describeDates(days.dates.At(first).Time(), days.dates.At(last).Time())
 		j.fact("coldest_mean_temperature", temperature, "coldest two weeks: %s, %.2f %s", dates, temperature, celsius)
-		useThen := meanOf(use[first : last+1])
+		useThen := data.Mean(use[first : last+1])
 		j.fact("use_in_coldest", useThen, "%s %s then", data.Amount(useThen), j.Units)
 		marks = [][2]float64{{days.seconds(first), days.seconds(last)}}
 	}
-	j.fact("use", meanOf(use), "%s %s over all", data.Amount(meanOf(use)), j.Units)
+	j.fact("use", data.Mean(use), "%s %s over all", data.Amount(data.Mean(use)), j.Units)
 
 	inColdest := data.ColumnsOfTemperature(data.Temperature).ColdestFortnight
 	table := j.curve("days", "day", "value", data.Temperature, inColdest)

@@ -78,7 +78,7 @@ func (h *Home) summarise(cycles []Cycle) Summary {
 		days *= h.seenShare()
 	}
 	s.PerWeek = count / days * daysPerWeek
-	s.KWhPerCycle = median(kWh)
+	s.KWhPerCycle = data.Median(kWh)
 	if h.hasEnoughDays() {
 		total, _ := data.Sum(kWh)
 		s.unrounded = total / days * daysPerYear
@@ -128,10 +128,8 @@ func (h *Home) StandbyWatts() float64 {
 			lowest = append(lowest, low)
 		}
 	}
-	return wattsPerKilowatt * median(lowest)
+	return wattsPerKilowatt * data.Median(lowest)
 }
-
-func median(values []float64) float64 { return data.Quantile(data.Sorted(values), 0.5) }
 
 // rough keeps two digits, which is all that an estimate of a year has.
 func rough(kWh float64) float64 {

@@ -79,7 +79,7 @@ const edgeRows = 5
 
 // levelAt returns the median of the readings from one row up to another.
 func (s *stretch) levelAt(from, to int) float64 {
-	return data.Quantile(data.Sorted(s.values[max(from, 0):min(to, len(s.values))]), 0.5)
+	return data.Median(s.values[max(from, 0):min(to, len(s.values))])
 }
 
 // perHour is the stretch's mean use.

@@ -240,7 +240,7 @@ func (d *Draft) noons(zone *time.Location) (winter, summer float64) {
 		if len(hours) < fewestDays {
 			return data.Null()
 		}
-		return data.Quantile(data.Sorted(hours), 0.5)
+		return data.Median(hours)
 	}
 	return median(hours[0]), median(hours[1])
 }

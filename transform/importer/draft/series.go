@@ -65,7 +65,7 @@ func (s series) median() float64 {
 	for i, p := range s {
 		values[i] = p.value
 	}
-	return data.Quantile(data.Sorted(values), 0.5)
+	return data.Median(values)
 }
 
 // size is the mean without regard to sign.

@@ -137,7 +137,7 @@ func (h *home) reverses(b block) bool {
 			last = at
 		}
 	}
-	usual := median(spacings)
+	usual := data.Median(spacings)
 	even := 0
 	for _, spacing := range spacings {
 		if math.Abs(spacing-usual) <= max(h.step, evenWithin*usual) {
@@ -215,5 +215,5 @@ func (h *home) creep(from, to float64) float64 {
 	for at := from; at+2*stride <= to; at++ {
 		changes = append(changes, h.meanKW(at+stride, at+2*stride)-h.meanKW(at, at+stride))
 	}
-	return median(changes) * (to - from) / stride
+	return data.Median(changes) * (to - from) / stride
 }

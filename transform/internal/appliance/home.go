@@ -85,9 +85,9 @@ func (h *home) height(b block) float64 {
 	after := h.level(b.to+h.step, b.to+3, 0.3)
 	if b.misfit < heaters.misfit {
 		spread := b.kW * b.misfit / 2
-		return median([]float64{b.kW - spread, b.kW + spread, top - (before+after)/2})
+		return data.Median([]float64{b.kW - spread, b.kW + spread, top - (before+after)/2})
 	}
-	return median([]float64{b.kW, top - before, top - after})
+	return data.Median([]float64{b.kW, top - before, top - after})
 }
 
 // like returns the blocks that start between two minutes and may be of a heater of this power.
@@ -140,6 +140,6 @@ func (h *home) clearEdges(l loads) []edge {
 	for row := 1; row < len(h.kW); row += 1 + len(h.kW)/sample {
 		changes = append(changes, math.Abs(h.kW[row]-h.kW[row-1]))
 	}
-	l.leastKW = max(l.leastKW, aboveNoise*median(changes))
+	l.leastKW = max(l.leastKW, aboveNoise*data.Median(changes))
 	return l.edges(h.smooth, h.step)
 }

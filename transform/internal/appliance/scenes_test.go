@@ -93,7 +93,7 @@ func (c trueCycle) isFridge() bool {
 func (s *scene) lay(random *rand.Rand, d device) {
 	s.Name += " " + d.Name
 	minutes := float64(len(s.KW)) * s.Step.Minutes()
-	usual := median(s.KW)
+	usual := data.Median(s.KW)
 	slots := math.Round(4 * minutes / week)
 	for slot := range int(slots) {
 		c := d.Cycles[random.IntN(len(d.Cycles))]

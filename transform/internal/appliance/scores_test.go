@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store/storetest"
 )
 
@@ -80,12 +81,12 @@ func (all *scores) check(t *testing.T, want floors) {
 	for _, name := range slices.Sorted(maps.Keys(all.groups)) {
 		s := all.groups[name]
 		t.Logf("%v, %s: F1 %.2f (%d true, %d found, %d match), kWh off by %.0f%%",
-			all.kind, name, s.f1(), s.asked, s.found, len(s.kWhErrors), 100*median(s.kWhErrors))
+			all.kind, name, s.f1(), s.asked, s.found, len(s.kWhErrors), 100*data.Median(s.kWhErrors))
 	}
 	t.Logf("%v: found in %d of %d homes without one; true and found by fifths of sureness: %v",
 		all.kind, all.fooled, all.lacking, all.bySureness)
 	for name, floor := range want.f1 {
-		if s := all.groups[name]; s == nil || s.f1() < floor || median(s.kWhErrors) > want.kWhError {
+		if s := all.groups[name]; s == nil || s.f1() < floor || data.Median(s.kWhErrors) > want.kWhError {
 			t.Errorf("%v, %s: want an F1 of %v and kWh within %v", all.kind, name, floor, want.kWhError)
 		}
 	}

@@ -20,8 +20,6 @@ func bell(difference, width float64) float64 {
 	return inside * inside
 }
 
-func median(values []float64) float64 { return data.Quantile(data.Sorted(values), 0.5) }
-
 // misfit returns the difference of two positive numbers as a share of the larger.
 func misfit(a, b float64) float64 { return math.Abs(a-b) / max(a, b) }
 

@@ -167,7 +167,7 @@ func measureWashes(h *home, chosen []*candidate) (runs []run) {
 	for _, c := range chosen {
 		motors = append(motors, h.motorKW(c))
 	}
-	motorKW := lowKW + (highKW-lowKW)*ramp(median(motors), lowKW, highKW)
+	motorKW := lowKW + (highKW-lowKW)*ramp(data.Median(motors), lowKW, highKW)
 	for _, c := range chosen {
 		own := []block{c.first}
 		for _, b := range h.like(c.kW(), c.from-fillingMinutes, min(c.to, c.first.to+topUpMinutes)) {

@@ -4,7 +4,6 @@ package cycles
 
 import (
 	"math"
-	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -64,7 +63,7 @@ func (p Power) Levels() Levels {
 			resting = 0
 		}
 	}
-	l := Levels{Standby: median(hours), Running: median(running), On: leastRunning}
+	l := Levels{Standby: data.Median(hours), Running: data.Median(running), On: leastRunning}
 	if len(running) > 0 {
 		l.On = max(l.On, leastShare*l.Running)
 	}
@@ -72,11 +71,6 @@ func (p Power) Levels() Levels {
 		l.On += l.Standby
 	}
 	return l
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return data.Quantile(values, 0.5)
 }
 
 // Run is steps in a row in which the device is on.

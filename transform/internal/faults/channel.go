@@ -194,16 +194,9 @@ func uniteRegisters(into, high, low, single []float64) {
 	}
 }
 
-func mean(values []float64) float64 {
-	sum, count := data.Sum(values)
-	return sum / float64(count)
-}
-
 func quantile(values []float64, share float64) float64 {
 	return data.Quantile(data.Sorted(values), share)
 }
-
-func median(values []float64) float64 { return quantile(values, 0.5) }
 
 func countKnown(values []float64) int {
 	_, count := data.Sum(values)

@@ -63,7 +63,7 @@ func (sign sign) eras(late []float64) (eras []era) {
 	bias := sign.bias(values)
 	levels := make([]float64, len(values))
 	for i := range values {
-		middle := median(span{from: i - sign.smoothing, to: i + sign.smoothing + 1}.of(values))
+		middle := data.Median(span{from: i - sign.smoothing, to: i + sign.smoothing + 1}.of(values))
 		levels[i] = sign.unit*math.Round((middle-bias)/sign.unit) + 0
 	}
 
@@ -75,7 +75,7 @@ func (sign sign) eras(late []float64) (eras []era) {
 			to++
 		}
 		own := era{days: span{from: days[from], to: len(late)}, late: levels[from]}
-		offset := median(values[from:to])
+		offset := data.Median(values[from:to])
 		if hasZero {
 			offset -= bias
 		}
@@ -132,7 +132,7 @@ func (j clockJudge) erasOf(s *Sketch, sign sign, usual []float64) []era {
 	usual = j.daysOf(s, usual, len(late))
 	shared := sign.eras(usual)
 	if len(shared) == 0 {
-		if middle := median(late); sign.meter == data.Solar && math.Abs(middle) > farthest {
+		if middle := data.Median(late); sign.meter == data.Solar && math.Abs(middle) > farthest {
 			for day := range late {
 				late[day] -= middle
 			}

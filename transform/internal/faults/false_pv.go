@@ -40,7 +40,7 @@ func (s *Sketcher) falsePVVote(day int) float64 {
 			given += s.exported.at(hour)
 		}
 	}
-	usual := mean(hours.of(s.channel(pv).measured))
+	usual := data.Mean(hours.of(s.channel(pv).measured))
 	switch {
 	case given < leastKWh || !(usual > 0):
 		return 0

@@ -281,7 +281,7 @@ func (s *Sketcher) couldBeBattery(f *freeze, alive habit) bool {
 		duller    = 0.9
 		dullSpell = 14 * hoursPerDay
 	)
-	isOftenDead := mean(append(alive[0][:], alive[1][:]...)) < alwaysAlive
+	isOftenDead := data.Mean(append(alive[0][:], alive[1][:]...)) < alwaysAlive
 	switch own := s.channel(pv); {
 	case f.channel == imports:
 		return s.livesOnItsOwn(f.hours) || isOftenDead && s.livesOnItsBattery(f.hours)
@@ -290,7 +290,8 @@ func (s *Sketcher) couldBeBattery(f *freeze, alive habit) bool {
 	case len(f.meters) < len(s.metersOf(exports)):
 		return true // the other tariff may have had all the sunny days
 	case own.isPresent():
-		return mean(f.hours.days().of(own.days)) < duller*mean(daysAround(own.days, f.hours)) || f.hours.days().len() < 2
+		days := f.hours.days()
+		return data.Mean(days.of(own.days)) < duller*data.Mean(daysAround(own.days, f.hours)) || days.len() < 2
 	}
 	return f.hours.len() < dullSpell || !s.hasBrightDays(f.hours)
 }
@@ -310,7 +311,7 @@ func (s *Sketcher) hasBrightDays(hours span) bool {
 func (s *Sketcher) livesOnItsOwn(hours span) bool {
 	const leastShare = 0.8
 	kept := s.channel(pv).sum(hours) - s.exported.sum(hours)
-	usual := mean(hours.days().around(s.perDay(s.useOn), aroundDays)) / hoursPerDay
+	usual := data.Mean(hours.days().around(s.perDay(s.useOn), aroundDays)) / hoursPerDay
 	return kept > 0 && kept >= leastShare*usual*float64(hours.len())
 }
 
@@ -326,7 +327,7 @@ func (s *Sketcher) livesOnItsBattery(hours span) bool {
 		return s.exported.total > 0 && (hours.len() <= longestCharge || exports*longestCharge >= hoursPerDay)
 	}
 	ofHousehold := s.perDay(func(day int) float64 { return s.useOn(day) - s.devicesOn(day) })
-	needed := leastShare * mean(hours.days().around(ofHousehold, aroundDays)) / hoursPerDay * float64(hours.len())
+	needed := leastShare * data.Mean(hours.days().around(ofHousehold, aroundDays)) / hoursPerDay * float64(hours.len())
 	for _, c := range devices {
 		needed += s.channel(c).sum(hours)
 	}

@@ -79,7 +79,7 @@ func (s *Sketcher) judgePVRest(f *freeze) bool {
 		return false // the panels were off, and the meter is right
 	}
 	f.mayBeWeather = true
-	f.needsNeighbours = mean(around) < winterShare*quantile(own.days, 0.95) && f.hours.len() < longestSnow
+	f.needsNeighbours = data.Mean(around) < winterShare*quantile(own.days, 0.95) && f.hours.len() < longestSnow
 	return true
 }
 
@@ -143,14 +143,14 @@ func (s *Sketcher) judgeDeviceRest(f *freeze) bool {
 		return false
 	}
 	others := daysAround(s.perDay(func(day int) float64 { return s.useOn(day) - s.devicesOn(day) }), f.hours)
-	usual := mean(daysAround(own.days, f.hours))
+	usual := data.Mean(daysAround(own.days, f.hours))
 	days := float64(f.hours.len()) / hoursPerDay
-	rise := s.unmeteredPerDay(f.hours) - median(others)
+	rise := s.unmeteredPerDay(f.hours) - data.Median(others)
 	if !(rise >= leastShare*usual) {
 		return s.neverRests(f) && rise > usual/8
 	}
 	spread := (quantile(others, 0.84) - quantile(others, 0.16)) / 2
-	if rise < significant*spread/math.Sqrt(days)+drift*median(others) {
+	if rise < significant*spread/math.Sqrt(days)+drift*data.Median(others) {
 		return s.neverRests(f)
 	}
 	f.lost = rise * days
@@ -166,7 +166,7 @@ func (s *Sketcher) unmeteredPerDay(hours span) float64 {
 	for hour := hours.from; hour < hours.to; hour++ {
 		amounts = append(amounts, s.unmeteredAt(hour))
 	}
-	return mean(amounts) * hoursPerDay
+	return data.Mean(amounts) * hoursPerDay
 }
 
 func (s *Sketcher) unmeteredAt(hour int) float64 {
@@ -183,7 +183,7 @@ func (s *Sketcher) neverRests(f *freeze) bool {
 	const season = 0.5
 	own := s.channel(f.channel)
 	around := daysAround(own.days, f.hours)
-	return shareAbove(around, 0) == 1 && median(around) >= season*mean(own.days)
+	return shareAbove(around, 0) == 1 && data.Median(around) >= season*data.Mean(own.days)
 }
 
 // judgeHeatRest looks for a heat pump that works as hard as around the rest, and delivers nothing.
@@ -228,5 +228,5 @@ func (s *Sketcher) judgeSteadyRest(f *freeze) bool {
 		return false
 	}
 	others := daysAround(s.perDay(func(day int) float64 { return s.useOn(day) - s.devicesOn(day) }), f.hours)
-	return s.unmeteredPerDay(f.hours) >= occupied*median(others)
+	return s.unmeteredPerDay(f.hours) >= occupied*data.Median(others)
 }

@@ -52,7 +52,7 @@ func medianSize(sizes []size) size {
 		if 2*countKnown(values) <= len(values) {
 			return data.Null()
 		}
-		return median(values)
+		return data.Median(values)
 	}
 	usual := size{
 		sum:     middle(func(own size) float64 { return own.sum }),

@@ -221,7 +221,7 @@ func (s *Sketcher) incidentOf(m data.Meter, e event) incident {
 
 // usualAmount is what a meter would count in some rows, at the pace of the weeks around them.
 func (s *Sketcher) usualAmount(own *hourly, rows impute.Rows) float64 {
-	perHour := mean(s.hoursOf(rows).around(own.counted, aroundHours))
+	perHour := data.Mean(s.hoursOf(rows).around(own.counted, aroundHours))
 	if data.IsNull(perHour) {
 		return 0
 	}

@@ -94,7 +94,7 @@ func readSubMetered(t *testing.T) (homes []testHome) {
 		h := testHome{id: int64(i + 1), grid: grid, lost: make([]bool, grid.Len), decimals: 3}
 		h.amounts = map[data.Meter][]float64{data.ImportLow: columns[0], data.HeatPump: columns[1]}
 		for _, amounts := range h.amounts {
-			usual := mean(amounts)
+			usual := data.Mean(amounts)
 			for row, amount := range amounts {
 				if data.IsNull(amount) {
 					amounts[row] = usual

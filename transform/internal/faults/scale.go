@@ -285,7 +285,7 @@ func (s *Sketcher) addScaled(own scaled) {
 	}
 	counted = min(counted, s.channel(first).sum(hours))
 	f := s.scaleFinding(own.meters, s.periodOf(own.Rows), counted, own.factor, own.evidence)
-	perHour := mean(hours.of(s.channel(own.channel).counted))
+	perHour := data.Mean(hours.of(s.channel(own.channel).counted))
 	f.Proven = own.isGross || perHour > impute.LargestConnection*s.hourLimit(own.channel)
 	isPart := own.Len() < s.Grid.Len-1
 	// Where readings at an end of the stretch were untrue, that end is not known.

@@ -134,8 +134,8 @@ func bestSplit(days []sizedDay) (best int) {
 	}
 	clearest := 0.0
 	for at := 1; at < len(days); at++ {
-		step := math.Abs(mean(sums[at:]) - mean(sums[:at]))
-		if byQuantum := math.Abs(mean(quanta[at:]) - mean(quanta[:at])); byQuantum > leastFactor {
+		step := math.Abs(data.Mean(sums[at:]) - data.Mean(sums[:at]))
+		if byQuantum := math.Abs(data.Mean(quanta[at:]) - data.Mean(quanta[:at])); byQuantum > leastFactor {
 			step += firmly * byQuantum
 		}
 		step *= math.Sqrt(float64(at * (len(days) - at)))
@@ -188,7 +188,7 @@ func (s *Sketcher) judgeChange(of course, before, after []sizedDay) (found chang
 	first := medianOfDays(before)
 	then := medianOfDays(after)
 	shift := then.minus(first)
-	level := median(shift.amounts())
+	level := data.Median(shift.amounts())
 	if !(math.Abs(level) > leastFactor/2) {
 		return found, false
 	}

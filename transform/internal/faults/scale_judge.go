@@ -35,11 +35,11 @@ func normOf(levels []*level) norm {
 			quanta[own.usual.quantum]++
 		}
 	}
-	n := norm{size: medianSize(sizes), top: median(tops), perDay: median(perDay)}
+	n := norm{size: medianSize(sizes), top: data.Median(tops), perDay: data.Median(perDay)}
 	for _, own := range sizes {
-		distances = append(distances, math.Abs(mean(own.minus(n.size).amounts())))
+		distances = append(distances, math.Abs(data.Mean(own.minus(n.size).amounts())))
 	}
-	n.spread = perMedianDistance * median(distances)
+	n.spread = perMedianDistance * data.Median(distances)
 	for _, quantum := range slices.Sorted(maps.Keys(quanta)) {
 		if count := quanta[quantum]; count > 1 && float64(count) >= manyShare*float64(len(levels)) {
 			n.quanta = append(n.quanta, quantum)
@@ -98,7 +98,7 @@ func (s *Sketch) isScaledOrSwapped() bool {
 func (n norm) factorByQuantum(own *level) float64 {
 	// Meters do differ by powers of ten in their resolution, so then the amounts must go this share of the way.
 	const leastShare = 0.35
-	level := mean(own.usual.minus(n.size).amounts())
+	level := data.Mean(own.usual.minus(n.size).amounts())
 	var factors []float64
 	for _, quantum := range n.quanta {
 		factors = append(factors, own.usual.quantum-quantum)
@@ -119,7 +119,7 @@ func (n norm) factorByQuantum(own *level) float64 {
 // Homes differ fivefold by nature. A small or an empty one still has the odd hour of a kettle and a washer.
 func (n norm) factorByLevel(own *level) float64 {
 	off := append(own.usual.minus(n.size).amounts(), own.top-n.top)
-	level := mean(off)
+	level := data.Mean(off)
 	if math.Abs(level) < max(math.Log(5), 2.5*n.spread) || slices.ContainsFunc(off, func(v float64) bool {
 		return v*math.Copysign(1, level) < math.Log(2.5)
 	}) {
@@ -184,7 +184,7 @@ func (p *project) changesBesideNeighbours(s *Sketch, c channel) []Finding {
 	var at int
 	var largest float64
 	for i := fewestDays; i <= len(ratios)-fewestDays; i++ {
-		step := mean(ratios[i:i+fewestDays]) - mean(ratios[i-fewestDays:i])
+		step := data.Mean(ratios[i:i+fewestDays]) - data.Mean(ratios[i-fewestDays:i])
 		if math.Abs(step) > math.Abs(largest) {
 			at = i
 			largest = step
@@ -192,9 +192,9 @@ func (p *project) changesBesideNeighbours(s *Sketch, c channel) []Finding {
 	}
 	before := span{from: at - sideDays, to: at}.of(ratios)
 	after := span{from: at, to: at + sideDays}.of(ratios)
-	step := median(after) - median(before)
+	step := data.Median(after) - data.Median(before)
 	noise := max(quantile(before, 0.75)-quantile(before, 0.25), quantile(after, 0.75)-quantile(after, 0.25))
-	lasts := (median(ratios[at:]) - median(ratios[:at])) / step
+	lasts := (data.Median(ratios[at:]) - data.Median(ratios[:at])) / step
 	if !(math.Abs(step) > max(math.Log(1.7), 2*noise)) || !(lasts > 0.6) || math.Abs(step) > largestFactor {
 		return nil
 	}
@@ -224,12 +224,12 @@ func (p *project) stepBesideEach(s *Sketch, c channel, at int) float64 {
 					ratios = append(ratios, logOrNull(s.levels[c].days[day]/theirs[same]))
 				}
 			}
-			return median(ratios)
+			return data.Median(ratios)
 		}
 		step := ratioIn(span{from: at, to: at + sideDays}) - ratioIn(span{from: at - sideDays, to: at})
 		if !data.IsNull(step) {
 			steps = append(steps, step)
 		}
 	}
-	return median(steps)
+	return data.Median(steps)
 }

@@ -61,7 +61,7 @@ func (s *Sketcher) shiftBetween(c channel, inside, outside []sizedDay) float64 {
 	case c.followsSun():
 		return s.sunnyTop(inside) - s.sunnyTop(outside)
 	case c == imports:
-		return median(medianOfDays(inside).minus(medianOfDays(outside)).amounts())
+		return data.Median(medianOfDays(inside).minus(medianOfDays(outside)).amounts())
 	}
 	return topOf(inside) - topOf(outside)
 }

@@ -36,7 +36,7 @@ func (s *Sketcher) rowOfChange(meters []data.Meter, found change, before, after 
 				logs = append(logs, logOrNull(amountAt(other))-found.factor)
 			}
 		}
-		return median(logs)
+		return data.Median(logs)
 	}
 
 	best := s.rowsOf(hoursOfDays(after)).From
@@ -86,7 +86,7 @@ func (s *Sketcher) narrowed(of course, own scaled) impute.Rows {
 	var kept, current span
 	var best, score float64
 	for i, day := range inside {
-		shares[i] = min(max(mean(day.minus(usual).amounts())/own.factor, 0), 1)
+		shares[i] = min(max(data.Mean(day.minus(usual).amounts())/own.factor, 0), 1)
 		if score <= 0 {
 			current.from = i
 			score = 0
@@ -102,10 +102,10 @@ func (s *Sketcher) narrowed(of course, own scaled) impute.Rows {
 		return s.rowOfChange(of.meters, change{factor: factor}, before, inside[at:min(at+sideDays, len(inside))])
 	}
 	rows := own.Rows
-	if kept.len() > 0 && mean(shares[:kept.from]) < mostShare {
+	if kept.len() > 0 && data.Mean(shares[:kept.from]) < mostShare {
 		rows.From = max(rows.From, rowAt(kept.from, own.factor))
 	}
-	if kept.len() > 0 && mean(shares[kept.to:]) < mostShare {
+	if kept.len() > 0 && data.Mean(shares[kept.to:]) < mostShare {
 		rows.To = min(rows.To, rowAt(kept.to, -own.factor))
 	}
 	if rows.Len() <= 0 {

@@ -114,7 +114,7 @@ func (c trial) run(t *testing.T) {
 		}
 	}
 	scatter := math.Sqrt(squares - bias*bias)
-	width := data.Quantile(data.Sorted(widths), 0.5)
+	width := data.Median(widths)
 	t.Logf("%-30s %d to %3d: own peak %+3.0f%%, bias %+4.1f%%, scatter %2.0f%%, held %3.0f%%, ±%2.0f%%, p95 %+4.1f%%",
 		c.name, c.sampled, c.size, 100*own, 100*bias, 100*scatter, 100*held, 100*width, 100*p95)
 	if math.Abs(bias) > 0.05+2*scatter/math.Sqrt(n) || held < 0.8-0.8/math.Sqrt(n) || width > cmp.Or(c.widest, 0.25) {

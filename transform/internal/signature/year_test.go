@@ -76,7 +76,7 @@ func (s *score) check(t *testing.T, name string, mostError, leastHeld float64) {
 	held := float64(s.held) / float64(len(errors))
 	t.Logf("%s: %d cases, error %.1f%% in the median and %.1f%% at worst, interval ±%.0f%%, held %.0f%%",
 		name, len(errors), 100*data.Quantile(errors, 0.5), 100*data.Quantile(errors, 1),
-		100*data.Quantile(data.Sorted(s.widths), 0.5), 100*held)
+		100*data.Median(s.widths), 100*held)
 	if !(data.Quantile(errors, 0.5) <= mostError && held >= leastHeld) {
 		t.Errorf("%s: want an error within %v, and %v held", name, mostError, leastHeld)
 	}

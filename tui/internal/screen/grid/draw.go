@@ -107,7 +107,7 @@ func sharedRange(shapes []*plot.Silhouette) plot.Range {
 		}
 	}
 	if len(sizes) > 0 {
-		limit := mostTimesTheMedian * data.Quantile(data.Sorted(sizes), 0.5)
+		limit := mostTimesTheMedian * data.Median(sizes)
 		ends = slices.DeleteFunc(ends, func(end float64) bool { return math.Abs(end) > limit })
 	}
 	return plot.RangeOf(ends)
