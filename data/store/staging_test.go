@@ -217,9 +217,11 @@ func killAtEachStep(t *testing.T, r *replacement) {
 func TestSecondRunIsRefused(t *testing.T) {
 	folders := storetest.CopyCase(t, "reference")
 	var second error
-	_, err := transform.Run(t.Context(), transform.Options{Folders: folders, OnProgress: func(transform.Progress) {
+	first := transform.Options{Folders: folders, Method: transform.ETD} // the method of the expected files
+	first.OnProgress = func(transform.Progress) {
 		_, second = transform.Run(t.Context(), transform.Options{Folders: folders})
-	}})
+	}
+	_, err := transform.Run(t.Context(), first)
 	storetest.Must(t, err)
 	if !errors.Is(second, store.ErrLocked) {
 		t.Errorf("the second run returned %v", second)
