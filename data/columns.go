@@ -112,6 +112,16 @@ const (
 // EstimateRule is the test that flags what a supplier has estimated, or an import has shared out from a day.
 const EstimateRule = "ETD estimate"
 
+// EstimateMask is the bit of [EstimateRule] among a column's tests, or 0 if it has none.
+func EstimateMask(tests []Test) int64 {
+	for _, test := range tests {
+		if test.Rule == EstimateRule {
+			return test.Mask
+		}
+	}
+	return 0
+}
+
 // Test is what one bit of a column of flags stands for.
 type Test struct {
 	Mask       int64  `json:"mask"`

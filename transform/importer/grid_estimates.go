@@ -43,9 +43,8 @@ func (t *homeTable) storedEstimates(name string) ([]bool, error) {
 	if t.stored == nil {
 		return estimated, nil
 	}
-	tests := t.stored.Tests()[data.FlagsPrefix+name]
-	at := slices.IndexFunc(tests, func(test data.Test) bool { return test.Rule == data.EstimateRule })
-	if at < 0 {
+	mask := data.EstimateMask(t.stored.Tests()[data.FlagsPrefix+name])
+	if mask == 0 {
 		return estimated, nil
 	}
 	flags, err := t.read(data.FlagsPrefix+name, store.Int)
@@ -53,7 +52,7 @@ func (t *homeTable) storedEstimates(name string) ([]bool, error) {
 		return estimated, err
 	}
 	for row, bits := range flags.Ints() {
-		estimated[row] = !flags.IsNull(row) && bits&tests[at].Mask != 0
+		estimated[row] = !flags.IsNull(row) && bits&mask != 0
 	}
 	return estimated, nil
 }

@@ -62,8 +62,8 @@ func (f *GridReader) ReadBits(name string) ([]uint64, error) {
 // storedBits takes those of a chunk that has a value for each row of the grid, which spares a cell for each.
 // It leaves a chunk with a fault to [GridReader.Read], which names that.
 func (f *GridReader) storedBits(field Field) (words []uint64, found bool) {
-	stored := f.copyable(field)
-	if stored == nil || f.Source != nil || f.isEdited(field.Name) {
+	stored := f.unchanged(field)
+	if stored == nil || stored.nulls > 0 {
 		return nil, false
 	}
 	file := f.parts[0].file

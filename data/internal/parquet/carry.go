@@ -18,7 +18,7 @@ func (f *GridReader) Carry(field Field, read *Column) (*Chunk, error) {
 		return EncodeConstant(field.Kind, NullInt, f.Grid.Len), nil
 	}
 	var chunk *Chunk
-	if stored := f.copyable(field); stored != nil && f.Source == nil && !f.isEdited(field.Name) {
+	if stored := f.unchanged(field); stored != nil {
 		var err error
 		chunk, err = f.copyChunk(field, stored)
 		if err != nil && !errors.Is(err, errNotCopied) {
@@ -53,6 +53,14 @@ var portable = encodingsOf(
 	spec.Encodings.Plain, spec.Encodings.PlainDict, spec.Encodings.RLEDict,
 	spec.Encodings.RLE, spec.Encodings.BitPacked,
 )
+
+// unchanged is [Reader.copyable] for a column that the grid shows as it is stored.
+func (f *GridReader) unchanged(field Field) *storedChunk {
+	if f.Source != nil || f.isEdited(field.Name) {
+		return nil
+	}
+	return f.copyable(field)
+}
 
 // copyable returns the stored chunk of a field if the rows are exactly that
 // chunk, and it has the type that we would write.

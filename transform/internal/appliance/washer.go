@@ -192,6 +192,5 @@ func (h *home) motorKW(c *candidate) float64 {
 			above = append(above, kW-rest)
 		}
 	}
-	sum, count := data.Sum(above)
-	return sum / float64(count)
+	return data.Mean(above)
 }

@@ -67,17 +67,8 @@ func TestWhatIsNoFault(t *testing.T) {
 			*sun = 0
 		}
 	})
-	stored := 0.0
 	battery := madeHome(1, nil)
-	for row := range battery.grid.Len {
-		for _, pair := range [][2]data.Meter{{data.ImportHigh, data.ExportHigh}, {data.ImportLow, data.ExportLow}} {
-			charged := min(battery.amounts[pair[1]][row], 10-stored)
-			given := min(battery.amounts[pair[0]][row], stored)
-			battery.amounts[pair[1]][row] -= charged
-			battery.amounts[pair[0]][row] -= given
-			stored += 0.9*charged - given
-		}
-	}
+	battery.addBattery(10)
 	idleTariff := madeHome(1, nil)
 	for row := 24 * 100; row < idleTariff.grid.Len; row++ {
 		for _, pair := range []tariffPair{importTariffs, exportTariffs} {
@@ -213,16 +204,7 @@ func TestABatteryWithoutMetersFreezesNothing(t *testing.T) {
 			*pump = 0
 			*sun *= 0.6 + 0.3*float64(id)
 		})
-		stored := 0.0
-		for row := range h.grid.Len {
-			for _, pair := range [][2]data.Meter{{data.ImportHigh, data.ExportHigh}, {data.ImportLow, data.ExportLow}} {
-				charged := min(h.amounts[pair[1]][row], 15-stored)
-				given := min(h.amounts[pair[0]][row], stored)
-				h.amounts[pair[1]][row] -= charged
-				h.amounts[pair[0]][row] -= given
-				stored += 0.9*charged - given
-			}
-		}
+		h.addBattery(15)
 		delete(h.amounts, data.HeatPump)
 		delete(h.amounts, data.Solar)
 		for _, f := range withNeighbours(h, nil) {
@@ -243,6 +225,20 @@ func TestHabitsThatDoubleAreNoFactorIfTheHeatPumpAgrees(t *testing.T) {
 	for _, f := range withNeighbours(h, nil) {
 		if f.Kind == data.WrongScale && f.IsAbout(data.ImportHigh) {
 			t.Error(f.String())
+		}
+	}
+}
+
+// addBattery gives the home one without a meter, which stores export and gives 90% of it back in the place of import.
+func (h testHome) addBattery(kWh float64) {
+	stored := 0.0
+	for row := range h.grid.Len {
+		for _, pair := range [][2]data.Meter{{data.ImportHigh, data.ExportHigh}, {data.ImportLow, data.ExportLow}} {
+			charged := min(h.amounts[pair[1]][row], kWh-stored)
+			given := min(h.amounts[pair[0]][row], stored)
+			h.amounts[pair[1]][row] -= charged
+			h.amounts[pair[0]][row] -= given
+			stored += 0.9*charged - given
 		}
 	}
 }

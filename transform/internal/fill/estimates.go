@@ -16,9 +16,8 @@ func (d *Delivered) readEstimates(table correct.Table, m data.Meter) error {
 	if !table.Has(name) {
 		return nil
 	}
-	tests := table.Tests()[name]
-	at := slices.IndexFunc(tests, func(test data.Test) bool { return test.Rule == data.EstimateRule })
-	if at < 0 {
+	mask := data.EstimateMask(table.Tests()[name])
+	if mask == 0 {
 		return nil
 	}
 	flags, err := table.ReadSeries(name, &store.Column{})
@@ -27,7 +26,7 @@ func (d *Delivered) readEstimates(table correct.Table, m data.Meter) error {
 	}
 	diffs := d.diffs.Floats()
 	for row := 1; row < len(flags); row++ {
-		if data.IsNull(flags[row]+diffs[row]) || int64(flags[row])&tests[at].Mask == 0 {
+		if data.IsNull(flags[row]+diffs[row]) || int64(flags[row])&mask == 0 {
 			continue
 		}
 		if last := len(d.estimates) - 1; last >= 0 && d.estimates[last].To == row && diffs[row] == diffs[row-1] {

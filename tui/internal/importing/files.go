@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/etd-explorer/etd/data/store"
 )
 
 // typedPath does what a shell would: a terminal puts quotes around a file that is dropped on it.
@@ -56,7 +58,7 @@ func namesIn(folder, start string) (names []string) {
 		if !strings.HasPrefix(name, start) || start == "" && strings.HasPrefix(name, ".") {
 			continue
 		}
-		if info, err := os.Stat(filepath.Join(folder, name)); err == nil && info.IsDir() {
+		if store.IsFolder(filepath.Join(folder, name)) {
 			name += string(filepath.Separator)
 		}
 		names = append(names, name)
