@@ -207,5 +207,5 @@ func (r *reader) standbyRecord() record {
 		hourly := frame.Series{Values: scaled(kWh, wattsPerKilowatt), Grid: resample.Grid(domestic.starts, time.Hour)}
 		watts = hourly.On(days.hours())
 	}
-	return record{daily: days.ofHours(watts, lowestOf), standby: data.Quantile(data.Sorted(watts), standbyShare)}
+	return record{daily: days.ofHours(watts, lowestOf), standby: data.QuantileOf(watts, standbyShare)}
 }

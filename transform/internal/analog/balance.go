@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/transform/internal/derive"
@@ -106,9 +108,7 @@ func (f *Filler) shortRows(ctx context.Context) ([]int, error) {
 			clear(values)
 			for id, sign := range b.signs {
 				if m := &f.meters[id]; m.Series != nil && sign != 0 {
-					for i, v := range m.Filled[from:][:len(values)] {
-						values[i] += sign * v
-					}
+					floats.AddScaled(values, sign, m.Filled[from:][:len(values)])
 				}
 			}
 			for i, v := range values {

@@ -38,7 +38,7 @@ func newHome(p *power) *home {
 		before = append(before, p.drumming(b.from-90, b.from-30))
 	}
 	if len(before) > 0 {
-		h.usual = data.Quantile(data.Sorted(before), 0.4)
+		h.usual = data.QuantileOf(before, 0.4)
 	}
 	return h
 }

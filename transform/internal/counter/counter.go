@@ -65,6 +65,8 @@ type Count struct {
 	Untrue []impute.Blanked
 	// Doubt is set if the meter cannot be understood without the user.
 	Doubt error
+	// IsSound says that [Count.Read] found nothing in the meter, so that [Count.Accept] gives the same count.
+	IsSound bool
 
 	meter Meter
 	// delivered is never changed. own is the memory for Readings and Diffs once they are mended.
@@ -84,7 +86,7 @@ type amount struct {
 
 // Read takes a meter's delivered readings and Diffs, and changes neither.
 func (c *Count) Read(m Meter, readings, diffs []float64) {
-	c.start(m, readings, diffs)
+	c.Accept(m, readings, diffs)
 	if impute.Absent(readings, diffs) {
 		return
 	}
@@ -108,10 +110,22 @@ func (c *Count) Read(m Meter, readings, diffs []float64) {
 		c.survey.highestRunning = c.OwnLimit
 	}
 	c.findLateRises()
+
+	found := len(c.Repairs) + len(c.Spread) + len(c.Untrue) + len(c.negative)
+	c.IsSound = found == 0 && !c.isEdited() && c.Doubt == nil && c.OwnLimit == m.Limit
 }
 
-// start forgets the last meter, but keeps its memory.
-func (c *Count) start(m Meter, readings, diffs []float64) {
+// Highest is the largest of the Diffs after [Count.Read], or null.
+func (c *Count) Highest() float64 {
+	if c.IsSound {
+		return c.survey.highest
+	}
+	_, highest := data.Extremes(c.Diffs)
+	return highest
+}
+
+// Accept takes a meter as it was delivered. It forgets the last one, but keeps its memory.
+func (c *Count) Accept(m Meter, readings, diffs []float64) {
 	*c = Count{
 		Readings:  readings,
 		Diffs:     diffs,

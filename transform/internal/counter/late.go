@@ -58,8 +58,9 @@ func (c *Count) listLateRises() (over, afterBlanks, records []late) {
 	if c.survey.hasRecordAfterPause() {
 		threshold = min(threshold, recordFactor*c.survey.highestRunning)
 	}
-	for row := 1; row < len(c.Diffs); row++ {
-		if c.Diffs[row] <= threshold {
+	next := func(from int) int { return len(c.Diffs) - len(data.SkipWithin(c.Diffs[from:], 0, threshold)) }
+	for row := next(1); row < len(c.Diffs); row = next(row + 1) {
+		if c.Diffs[row] < 0 {
 			continue
 		}
 		l := c.riseAt(row)

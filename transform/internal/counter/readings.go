@@ -15,7 +15,7 @@ import (
 func Blank(m Meter, readings, diffs []float64) []impute.Blanked {
 	impute.Diffs(diffs, readings)
 	var c Count
-	c.start(m, readings, diffs)
+	c.Accept(m, readings, diffs)
 	breaks := c.judgeReadings()
 	for _, stretch := range c.Untrue {
 		data.Fill(readings[stretch.From:stretch.To], data.Null())

@@ -15,9 +15,11 @@ type Repair struct {
 	Method data.Method
 }
 
+func (c *Count) isEdited() bool { return len(c.Diffs) > 0 && &c.Diffs[0] != &c.delivered.diffs[0] }
+
 // edit makes Readings and Diffs the count's own, so that they can be changed.
 func (c *Count) edit() {
-	if len(c.Diffs) == 0 || &c.Diffs[0] != &c.delivered.diffs[0] {
+	if c.isEdited() {
 		return
 	}
 	c.own.readings = append(c.own.readings[:0], c.Readings...)

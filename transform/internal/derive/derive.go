@@ -8,6 +8,8 @@ package derive
 import (
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
@@ -143,9 +145,7 @@ func (b *Bound) Compute(from, to int) {
 		}
 		clear(out)
 		for _, in := range formula.operands {
-			for i, v := range in.values[from:to][:len(out)] {
-				out[i] += in.sign * v
-			}
+			floats.AddScaled(out, in.sign, in.values[from:to])
 		}
 		// A sum has floating-point noise, which would not compress. A single operand stays as it is.
 		if len(formula.operands) > 1 {

@@ -53,6 +53,7 @@ func (p *projectRun) inspectHome(ctx context.Context, turn parallel.Turn) (*fill
 	}
 	home.Corrections = sketch.Corrections
 	p.sketches[turn.Task] = sketch
+	p.sound[turn.Task] = inspector.Sound()
 	return inspector, nil
 }
 

@@ -28,7 +28,7 @@ func (h *homeRun) impute(ctx context.Context) error {
 	twins := lacking[min(1, len(lacking)):]
 	own := slices.DeleteFunc(slices.Clone(h.pass.Meters), func(m data.Meter) bool { return slices.Contains(twins, m) })
 	h.filling.Open(h.home.ID, h.table, own, h.rules)
-	request := fill.Request{Method: h.rules.Method, Averages: h.averages.Averages, Visitor: h}
+	request := fill.Request{Method: h.rules.Method, Averages: h.averages.Averages, Sound: h.sound[h.turn.Task], Visitor: h}
 	if err := h.filling.Fill(ctx, request); err != nil {
 		return err
 	}

@@ -86,6 +86,7 @@ func (w *Worker) Run(ctx context.Context, pass Pass, project Project) iter.Seq2[
 			imputed:   pass.imputed(),
 			resampled: pass.resampled(),
 			give:      give,
+			sound:     make([]fill.Sound, len(project.Homes)),
 		}
 		p.project.Homes = slices.Clone(project.Homes) // they get their repairs
 		return p.run(ctx)
@@ -105,6 +106,8 @@ type projectRun struct {
 	footers *cache.Cache
 	// sketches has a place for each home, from when the first is inspected.
 	sketches []*faults.Sketch
+	// sound has, for each home, the meters that need not be judged again when they are filled.
+	sound    []fill.Sound
 	findings []faults.Finding
 	averages projectAverages
 }

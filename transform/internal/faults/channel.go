@@ -194,10 +194,6 @@ func uniteRegisters(into, high, low, single []float64) {
 	}
 }
 
-func quantile(values []float64, share float64) float64 {
-	return data.Quantile(data.Sorted(values), share)
-}
-
 func countKnown(values []float64) int {
 	_, count := data.Sum(values)
 	return count

@@ -79,7 +79,7 @@ func (s *Sketcher) judgePVRest(f *freeze) bool {
 		return false // the panels were off, and the meter is right
 	}
 	f.mayBeWeather = true
-	f.needsNeighbours = data.Mean(around) < winterShare*quantile(own.days, 0.95) && f.hours.len() < longestSnow
+	f.needsNeighbours = data.Mean(around) < winterShare*data.QuantileOf(own.days, 0.95) && f.hours.len() < longestSnow
 	return true
 }
 
@@ -149,7 +149,7 @@ func (s *Sketcher) judgeDeviceRest(f *freeze) bool {
 	if !(rise >= leastShare*usual) {
 		return s.neverRests(f) && rise > usual/8
 	}
-	spread := (quantile(others, 0.84) - quantile(others, 0.16)) / 2
+	spread := (data.QuantileOf(others, 0.84) - data.QuantileOf(others, 0.16)) / 2
 	if rise < significant*spread/math.Sqrt(days)+drift*data.Median(others) {
 		return s.neverRests(f)
 	}

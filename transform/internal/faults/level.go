@@ -139,7 +139,7 @@ func topOf(days []sizedDay) float64 {
 	for i, day := range days {
 		peaks[i] = day.peak
 	}
-	return quantile(peaks, 0.97)
+	return data.QuantileOf(peaks, 0.97)
 }
 
 // mainLevel is that of import, or else of the first channel that the home has.

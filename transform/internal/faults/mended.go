@@ -35,11 +35,9 @@ func (s *Sketcher) surveyRows(m data.Meter, own *meter) {
 	own.known = impute.Rows{From: 1, To: s.Grid.Len}
 	between := event{kind: data.Coarse} // rows between the readings of a meter that reports seldom
 	betweenRows := 0
-	for row := 1; row < s.Grid.Len; row++ {
+	next := func(from int) int { return impute.NextImplausible(own.Diffs, from, own.OwnLimit) }
+	for row := next(1); row < s.Grid.Len; row = next(row + 1) {
 		diff := own.Diffs[row]
-		if diff >= 0 && diff <= own.OwnLimit+data.Epsilon {
-			continue
-		}
 		rows := impute.Rows{From: row, To: row + 1}
 		if !data.IsNull(diff) {
 			own.addJump(rows, diff)

@@ -282,5 +282,5 @@ func isApart(before, after []sizedDay) bool {
 	}
 	a := sums(before)
 	b := sums(after)
-	return quantile(a, 0.9) < quantile(b, 0.1) || quantile(b, 0.9) < quantile(a, 0.1)
+	return data.QuantileOf(a, 0.9) < data.QuantileOf(b, 0.1) || data.QuantileOf(b, 0.9) < data.QuantileOf(a, 0.1)
 }

@@ -47,10 +47,10 @@ func (s *Sketcher) exportBesidePV(hours span) float64 {
 		fewestHours = 12
 		agreeing    = 0.55
 	)
-	ratios := data.Sorted(hours.of(s.ratios))
-	if len(ratios) < fewestHours || !s.exportsWhenBright(hours) {
+	if countKnown(hours.of(s.ratios)) < fewestHours || !s.exportsWhenBright(hours) {
 		return data.Null()
 	}
+	ratios := data.Sorted(hours.of(s.ratios))
 	middle := ratios[len(ratios)/2]
 	if shareAbove(ratios, middle-sameRatio)-shareAbove(ratios, middle+sameRatio) < agreeing {
 		return data.Null()
@@ -62,7 +62,7 @@ func (s *Sketcher) exportBesidePV(hours span) float64 {
 // with export are those in which the home's own use happened to move with the sun, which lowers their ratio.
 func (s *Sketcher) exportsWhenBright(hours span) bool {
 	const leastShare = 0.6
-	highest := quantile(hours.of(s.channel(pv).measured), 0.99)
+	highest := data.QuantileOf(hours.of(s.channel(pv).measured), 0.99)
 	var bright, giving float64
 	for hour := hours.from; hour < min(hours.to, s.hours); hour++ {
 		if s.madeAt(hour) > highest/3 {

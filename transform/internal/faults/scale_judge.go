@@ -193,7 +193,7 @@ func (p *project) changesBesideNeighbours(s *Sketch, c channel) []Finding {
 	before := span{from: at - sideDays, to: at}.of(ratios)
 	after := span{from: at, to: at + sideDays}.of(ratios)
 	step := data.Median(after) - data.Median(before)
-	noise := max(quantile(before, 0.75)-quantile(before, 0.25), quantile(after, 0.75)-quantile(after, 0.25))
+	noise := max(data.QuantileOf(before, 0.75)-data.QuantileOf(before, 0.25), data.QuantileOf(after, 0.75)-data.QuantileOf(after, 0.25))
 	lasts := (data.Median(ratios[at:]) - data.Median(ratios[:at])) / step
 	if !(math.Abs(step) > max(math.Log(1.7), 2*noise)) || !(lasts > 0.6) || math.Abs(step) > largestFactor {
 		return nil

@@ -52,7 +52,7 @@ func (s *Sketcher) sunnyTop(days []sizedDay) float64 {
 		sinceDecember := float64(s.dayNumber()+day.day+10) / 365.25
 		peaks[i] = day.peak + dependence*(height(tilt)-height(-tilt*math.Cos(2*math.Pi*sinceDecember)))
 	}
-	return quantile(peaks, brighter)
+	return data.QuantileOf(peaks, brighter)
 }
 
 // shiftBetween is how much more a channel counts on some days than on others. It is null without either.

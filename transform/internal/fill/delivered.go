@@ -123,7 +123,7 @@ func (d *Delivered) forAverage(
 	impute.Hide(d.readings.Floats(), diffs, hidden)
 	if rules.Method == Analog {
 		d.count.Read(d.meter, d.readings.Floats(), diffs)
-		diffs = d.count.Diffs
+		return d.count.Diffs, d.count.Highest(), nil
 	}
 	_, highest = data.Extremes(diffs)
 	return diffs, highest, nil
@@ -148,7 +148,8 @@ func (d *Delivered) leaveUnfilled(s *impute.Series) {
 
 // fillByRules imputes the meter into s by the ETD's rules. The readings and the original Diffs of s stay in d's memory.
 // For the analog method it fills what the meter counted, and [Home.borrow] must follow.
-func (d *Delivered) fillByRules(s *impute.Series, average []float64, method Method) {
+func (d *Delivered) fillByRules(s *impute.Series, request Request) {
+	average := request.Averages[d.meter.Meter].On(d.meter.Grid)
 	*s = impute.Series{
 		Readings: d.readings.Floats(),
 		Original: d.diffs.Floats(),
@@ -157,13 +158,13 @@ func (d *Delivered) fillByRules(s *impute.Series, average []float64, method Meth
 		Filled:   s.Filled,
 		Methods:  s.Methods,
 	}
-	if method == ETD {
+	if request.Method == ETD {
 		s.Limit = impute.OwnLimit(s.Original, d.meter.Limit)
 		s.Fill()
 		return
 	}
 
-	d.countUp()
+	d.countUp(request.Sound[d.meter.Meter])
 	d.counted = impute.Series{
 		Readings: d.count.Readings,
 		Original: d.count.Diffs,

@@ -39,8 +39,12 @@ func (d *Delivered) readEstimates(table correct.Table, m data.Meter) error {
 }
 
 // countUp works out what the meter counted. An estimate counts as a rise that is spread over its time.
-func (d *Delivered) countUp() {
-	d.count.Read(d.meter, d.readings.Floats(), d.diffs.Floats())
+func (d *Delivered) countUp(isSound bool) {
+	if isSound {
+		d.count.Accept(d.meter, d.readings.Floats(), d.diffs.Floats())
+	} else {
+		d.count.Read(d.meter, d.readings.Floats(), d.diffs.Floats())
+	}
 	if len(d.estimates) > 0 {
 		d.count.Spread = append(d.count.Spread, d.estimates...)
 		slices.SortStableFunc(d.count.Spread, func(a, b impute.Rows) int { return a.From - b.From })

@@ -65,6 +65,8 @@ type Request struct {
 	// Averages are those of the home's project. A meter without one that has the home's step is filled alone.
 	Averages *Averages
 	Hidden   Hidden
+	// Sound saves judging those meters again. It must be of the same table and corrections, without hidden rows.
+	Sound Sound
 
 	// Visitor may be nil. It lets a run work on each meter while that is still in a core's cache.
 	Visitor Visitor
@@ -140,7 +142,7 @@ func (h *Home) fillMeter(m data.Meter, d *Delivered, request Request) error {
 		d.leaveUnfilled(&h.Series[m])
 		return nil
 	}
-	d.fillByRules(&h.Series[m], request.Averages[m].On(h.Grid), request.Method)
+	d.fillByRules(&h.Series[m], request)
 	return nil
 }
 

@@ -20,6 +20,17 @@ type Inspector struct {
 	amounts [data.NumMeters][]float64
 }
 
+// Sound has the meters of a home in which an inspection found nothing to mend.
+type Sound [data.NumMeters]bool
+
+// Sound returns those of the last home, with the corrections of its sketch.
+func (i *Inspector) Sound() (sound Sound) {
+	for m, amounts := range i.amounts {
+		sound[m] = amounts != nil && i.delivered[m].count.IsSound
+	}
+	return sound
+}
+
 // Inspector returns one that works in the home's memory, and so must be done before the home is opened.
 func (h *Home) Inspector() *Inspector {
 	h.inspector.delivered = &h.delivered
@@ -85,6 +96,9 @@ func (i *Inspector) counted(m data.Meter, rules Rules) (diffs []float64, highest
 	if i == nil || rules.Method != Analog || i.amounts[m] == nil {
 		return nil, 0, false
 	}
+	if count := &i.delivered[m].count; count.IsSound {
+		return i.amounts[m], count.Highest(), true
+	}
 	_, highest = data.Extremes(i.amounts[m])
 	return i.amounts[m], highest, true
 }
@@ -140,7 +154,7 @@ func (d *Delivered) readCount(table correct.Table, m data.Meter, rules Rules) er
 	if err := d.Read(table, m, rules); err != nil {
 		return err
 	}
-	d.countUp()
+	d.countUp(false)
 	d.count.Untrue = append(d.count.Untrue, d.Blanked...)
 	return nil
 }

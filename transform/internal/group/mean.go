@@ -4,7 +4,11 @@
 // tables, and what the analyses and the explorer show. They differ only in their [Quorum].
 package group
 
-import "github.com/etd-explorer/etd/data"
+import (
+	"gonum.org/v1/gonum/floats"
+
+	"github.com/etd-explorer/etd/data"
+)
 
 // Mean averages homes per row of a grid. Adding them in the same order gives the same bits.
 // The zero Mean has no rows; Reset gives it some.
@@ -53,17 +57,21 @@ func (m *Mean) Add(home int64, start data.Stamp, values []float64) bool {
 	to := from + len(values)
 	m.members = append(m.members, member{home: home, from: from, to: to})
 
-	first := to - len(valued)
-	valued = data.TrimNulls(valued)
-	sums := m.sums[first:][:len(valued)]
-	counts := m.counts[first:][:len(valued)]
-	for i, v := range valued {
-		if !data.IsNull(v) {
-			sums[i] += v
-			counts[i]++
-		}
+	for len(valued) > 0 {
+		rest := data.SkipValues(valued)
+		m.addRun(to-len(valued), valued[:len(valued)-len(rest)])
+		valued = data.SkipNulls(rest)
 	}
 	return true
+}
+
+// addRun counts in values without nulls, from a row on.
+func (m *Mean) addRun(row int, values []float64) {
+	floats.Add(m.sums[row:][:len(values)], values)
+	counts := m.counts[row:][:len(values)]
+	for i := range counts {
+		counts[i]++
+	}
 }
 
 // AddPlausible counts in only the values from 0 to limit, as imputation's average does.

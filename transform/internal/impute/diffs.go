@@ -89,3 +89,12 @@ func EndOfGap(readings, diffs []float64, row int) int {
 	}
 	return row
 }
+
+// NextImplausible returns the first row from one on whose Diff is null, negative or over a limit,
+// or else the number of rows.
+func NextImplausible(diffs []float64, from int, limit float64) int {
+	if from < len(diffs) && data.IsNull(diffs[from]) {
+		return from // as it is after each report of a device that reports seldom
+	}
+	return len(diffs) - len(data.SkipWithin(diffs[from:], 0, limit+data.Epsilon))
+}

@@ -26,7 +26,7 @@ func (s *Series) Fill() {
 	}
 
 	f := filler{Series: s}
-	for row := s.nextSuspect(0); row < n; row = s.nextSuspect(row) {
+	for row := NextImplausible(s.Original, 0, s.Limit); row < n; row = NextImplausible(s.Original, row, s.Limit) {
 		from := row
 		switch diff := s.Original[row]; {
 		case data.IsNull(diff):
@@ -40,16 +40,6 @@ func (s *Series) Fill() {
 			f.fillOverLimit(from, row, diff)
 		}
 	}
-}
-
-// nextSuspect returns the first row from one on whose Diff cannot stand, or the number of rows.
-func (s *Series) nextSuspect(from int) int {
-	for i, d := range s.Original[from:] {
-		if !s.Plausible(d) {
-			return from + i
-		}
-	}
-	return len(s.Original)
 }
 
 // fillGap applies the first rule that fits. A reading that is lacking makes the jump null, and so every

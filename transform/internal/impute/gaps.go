@@ -92,10 +92,12 @@ func (s *Series) Gaps() iter.Seq[Gap] {
 
 // nextTouched returns the first row from one on that is in a gap, or the number of rows.
 func (s *Series) nextTouched(from int) int {
-	original := s.Original[from:]
-	for i, method := range s.Methods[from:][:len(original)] {
-		if (method != 0 || data.IsNull(original[i])) && s.isTouched(from+i) {
-			return from + i
+	for row := from; row < len(s.Original); row++ {
+		if s.Methods[row] == 0 && !data.IsNull(s.Original[row]) {
+			unmarked := s.Original[row:][:data.Repeats(s.Methods[row:])]
+			row += len(unmarked) - len(data.SkipValues(unmarked)) - 1
+		} else if s.isTouched(row) {
+			return row
 		}
 	}
 	return len(s.Original)

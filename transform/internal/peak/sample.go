@@ -37,7 +37,7 @@ func Witnesses(homes [][]float32, mean []float64) (witnesses []bool, top int) {
 	}
 
 	mean = evenedOut(running, meanOf(running, mean))
-	limit := data.Quantile(data.Sorted(mean), 1-heavyShare)
+	limit := data.QuantileOf(mean, 1-heavyShare)
 	var heavy []int
 	for row, value := range mean {
 		if value >= limit {
