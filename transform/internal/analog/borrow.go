@@ -149,6 +149,8 @@ func (w *worker) findMatches(p *piece, total float64) []stretch {
 	before := flow.root(p.From - 1)
 	after := flow.root(p.To)
 
+	floorOfTotal := floor * float64(rows)
+
 	matches := w.matches[:0]
 	for _, day := range p.days {
 		tolerated := min(w.tolerated, flow.doubt(day.from, rows)+uint32(rows/rowsPerSmoothed))
@@ -165,7 +167,7 @@ func (w *worker) findMatches(p *piece, total float64) []stretch {
 			if data.IsNull(unlikeEdges) {
 				unlikeEdges = unknownEdges
 			}
-			unlikeTotal := unlike(s.total, total, floor*float64(rows))
+			unlikeTotal := unlike(s.total, total, floorOfTotal)
 			s.cost = day.cost + perShift*float64(max(shift, -shift)) + perEdge*unlikeEdges + totalCost*unlikeTotal
 			matches = append(matches, s)
 		}

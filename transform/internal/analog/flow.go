@@ -3,6 +3,8 @@ package analog
 import (
 	"math"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
@@ -73,22 +75,18 @@ func (f *flow) remember(home *Filler, index int) {
 	f.roots = data.Resize(f.roots, rows)
 	f.sums = data.Resize(f.sums, rows+1)
 	f.doubts = data.Resize(f.doubts, rows+1)
-	f.addMeters()
 	f.doubtGaps(home)
-	known := f.accumulate()
+	known := f.accumulate(f.addMeters())
 	f.hasRecord = 2*known >= home.rowsPerDay
 }
 
-// addMeters puts each row's own value in f.sums, for [flow.accumulate].
-func (f *flow) addMeters() {
-	f.sums[0] = 0
-	values := f.sums[1:]
-	copy(values, f.meters[0].Filled)
+// addMeters returns each row's value. That of several meters is in the memory of f.sums.
+func (f *flow) addMeters() []float64 {
+	values := f.meters[0].Filled
 	for _, m := range f.meters[1:] {
-		for row, v := range m.Filled[:len(values)] {
-			values[row] += v
-		}
+		values = floats.AddTo(f.sums[1:], values, m.Filled)
 	}
+	return values
 }
 
 // doubtGaps puts each row's own doubt in f.doubts, for [flow.accumulate]. It starts the record
@@ -117,39 +115,43 @@ func (f *flow) doubtGaps(home *Filler) {
 	}
 }
 
-// accumulate turns the rows' own values and doubts into running sums, and sets the roots, the mean and
+// accumulate turns the rows' values and own doubts into running sums, and sets the roots, the mean and
 // the highest values. It returns the number of rows that are known.
-func (f *flow) accumulate() (known int) {
+func (f *flow) accumulate(values []float64) (known int) {
 	limit := data.Epsilon
 	for _, m := range f.meters {
 		limit += m.Limit
 	}
-	sums := f.sums[1:]
-	doubts := f.doubts[1:][:len(sums)]
+	f.sums[0] = 0
+	sums := f.sums[1:][:len(values)]
+	doubts := f.doubts[1:][:len(values)]
+	roots := f.roots[:len(values)]
 
-	sum := 0.0
+	var sum, highest float64
+	record := f.record
 	doubt := uint32(0)
-	f.highest = 0
-	for row, v := range sums {
+	for row, v := range values {
 		if own := doubts[row]; own == unknownRow || !(v >= 0 && v <= limit) {
 			sum += min(max(orZero(v), 0), limit)
 			doubt += unknownRow
-			f.roots[row] = float32(data.Null())
+			roots[row] = float32(data.Null())
 		} else {
 			sum += v
 			doubt += own
-			f.roots[row] = float32(math.Sqrt(v))
+			roots[row] = float32(math.Sqrt(float64(float32(v)))) // in single precision, which takes half the time
 			known++
-			if v > f.highest {
-				f.highest = v
+			if v > highest {
+				highest = v
 			}
-			if v > f.record && own == 0 {
-				f.record = v
+			if v > record && own == 0 {
+				record = v
 			}
 		}
 		sums[row] = sum
 		doubts[row] = doubt
 	}
+	f.highest = highest
+	f.record = record
 	f.mean = sum / float64(len(sums))
 	return known
 }
