@@ -96,7 +96,7 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 		w := &f.workers[i]
 		w.Filler = f
 		w.flow = flow
-		w.clues = clues{picked: w.clues.picked[:0]}
+		w.regressions = map[sources]clues{}
 	}
 	if len(gaps) > 0 && needsSun(id) && flow.daylight == nil {
 		flow.daylight = impute.NewDaylight(f.grid, flow.past)

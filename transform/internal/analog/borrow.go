@@ -112,11 +112,7 @@ func (w *worker) knownDays(p *piece, wanted int) []otherDay {
 			break
 		}
 		known[count] = day
-		step := 0
-		if w.flow.doubt(p.From+day.offset*w.rowsPerDay, p.Len()) <= w.tolerated {
-			step = 1
-		}
-		count += step
+		count += oneIf(w.flow.doubt(p.From+day.offset*w.rowsPerDay, p.Len()) <= w.tolerated)
 	}
 	w.known = known
 	return known[:count]
@@ -128,94 +124,6 @@ func unlike(a, b, floor float64) float64 { return 2 * math.Abs(a-b) / (a + b + 2
 // floorParts sets the floor of [unlike] at one in this many parts of a usual value.
 // Below that, a ratio between two values says little about how alike they are.
 const floorParts = 10
-
-// findMatches takes the stretches that are most like a gap of one piece: in
-// their total, in the values on either side, in the time of day and in the date.
-func (w *worker) findMatches(p *piece, total float64) []stretch {
-	const (
-		// A shorter gap is costed as one of this length, or its edges and its time of day would decide alone.
-		shortestHours = 2
-		// Shifting a stretch may bring in one more smoothed row for each so many rows of its length.
-		rowsPerSmoothed = 8
-	)
-	flow := w.flow
-	rows := p.Len()
-	stride, reach := w.shifts(rows)
-	hours := max(float64(rows)/float64(w.rowsPerHour), shortestHours)
-	perShift := shiftCost / float64(w.rowsPerHour) / hours
-	perEdge := edgeCost / hours
-	floor := flow.mean / floorParts
-	rootFloor := math.Sqrt(floor) / 2
-	before := flow.root(p.From - 1)
-	after := flow.root(p.To)
-
-	floorOfTotal := floor * float64(rows)
-
-	matches := w.matches[:0]
-	for _, day := range p.days {
-		tolerated := min(w.tolerated, flow.doubt(day.from, rows)+uint32(rows/rowsPerSmoothed))
-		for shift := -reach; shift <= reach; shift += stride {
-			s := stretch{from: day.from + shift}
-			if flow.doubt(s.from, rows) > tolerated {
-				continue
-			}
-			s.total = flow.total(s.from, rows)
-			if s.total < data.Epsilon {
-				continue
-			}
-			unlikeEdges := unlike(flow.root(s.from-1), before, rootFloor) + unlike(flow.root(s.from+rows), after, rootFloor)
-			if data.IsNull(unlikeEdges) {
-				unlikeEdges = unknownEdges
-			}
-			unlikeTotal := unlike(s.total, total, floorOfTotal)
-			s.cost = day.cost + perShift*float64(max(shift, -shift)) + perEdge*unlikeEdges + totalCost*unlikeTotal
-			matches = append(matches, s)
-		}
-	}
-	w.matches = matches
-	return keepBest(matches, min(matchesPerRow*rows, baseMatches+matchesPerDay*rows/w.rowsPerDay))
-}
-
-// shifts says how a stretch of some rows is tried earlier and later in its day: how many rows at a time,
-// and how far. Dinner is not at the same time every day.
-func (f *Filler) shifts(rows int) (stride, reach int) {
-	// A quarter of an hour is fine enough. A long stretch moves by more, which bounds the work.
-	const stridesPerStretch = 14
-	stride = max(f.rowsPerHour/4, rows/stridesPerStretch, 1)
-
-	// A short stretch moves by up to twice its length or two hours, and a long one by two fifths of its length.
-	ifShort := min(2*rows, 2*f.rowsPerHour)
-	ifLong := rows * 2 / 5
-	return stride, max(ifShort, ifLong) / stride * stride
-}
-
-// keepBest keeps about n stretches of the least cost, and weighs each by how far it is below the cut.
-func keepBest(stretches []stretch, n int) []stretch {
-	// Counting the costs in bins finds the cut without sorting. None is kept that costs 4 or more.
-	const (
-		bins        = 512
-		binsPerCost = 128
-	)
-	var counts [bins]int32
-	for _, s := range stretches {
-		counts[min(int(s.cost*binsPerCost), bins-1)]++
-	}
-	bin := 0
-	n = min(n, len(stretches))
-	for ; n > 0; bin++ {
-		n -= int(counts[bin])
-	}
-	cut := float64(bin) / binsPerCost
-
-	kept := stretches[:0]
-	for _, s := range stretches {
-		s.weight = cut - s.cost
-		if s.weight > 0 {
-			kept = append(kept, s)
-		}
-	}
-	return kept
-}
 
 // tilt shifts the weights within each set of stretches toward the higher or
 // the lower ones, until the sets' mean totals add up to a total. That is how

@@ -125,16 +125,18 @@ type clue struct {
 	factor float64
 }
 
-// clues are those picked from some known sources. The next piece mostly has the same.
+// sources has a bit for each.
+type sources uint16
+
+// clues are those picked from some sources.
 type clues struct {
-	known     [numSources]bool
 	picked    []clue
-	explained float64
+	explained float64 // as a share of the target's variance
 }
 
-// regress picks, one by one, the known sources that tell most about a target, and appends them to picked.
-// It also returns the share of the target's variance that they explain.
-func (r *relations) regress(target int, known [numSources]bool, picked []clue) ([]clue, float64) {
+// regress picks, one by one, those of some sources that tell most about a target.
+func (r *relations) regress(target int, usable sources) clues {
+	var picked []clue
 	// A source adds only noise if those already picked leave less than this share of its variance.
 	const leastOwn = 0.01
 	left := *r // what the picked sources leave unexplained
@@ -142,10 +144,10 @@ func (r *relations) regress(target int, known [numSources]bool, picked []clue) (
 	for {
 		best := -1
 		gain := leastGain * variance
-		for source, usable := range known {
+		for source := range numSources {
 			own := left[source][source]
 			shared := left[source][target]
-			if usable && own > leastOwn*r[source][source] && shared*shared > gain*own {
+			if usable&(1<<source) != 0 && own > leastOwn*r[source][source] && shared*shared > gain*own {
 				best = source
 				gain = shared * shared / own
 			}
@@ -154,17 +156,17 @@ func (r *relations) regress(target int, known [numSources]bool, picked []clue) (
 			break
 		}
 		left.eliminate(best)
-		known[best] = false
+		usable &^= 1 << best
 		picked = append(picked, clue{source: best})
 	}
 	if len(picked) == 0 {
-		return picked, 0
+		return clues{}
 	}
 
 	for i, c := range picked {
 		picked[i].factor = left[c.source][target] / left[c.source][c.source]
 	}
-	return picked, min(1-left[target][target]/variance, 1)
+	return clues{picked: picked, explained: min(1-left[target][target]/variance, 1)}
 }
 
 // eliminate takes what one source explains out of all the others. It is a step of Gauss-Jordan
@@ -210,17 +212,29 @@ func (w *worker) then(source, from int, values []float64) {
 }
 
 // findClues picks from the sources that are known in most rows of a piece.
+// Most sources tell nothing, so it looks only at those that it would pick.
 func (w *worker) findClues(p *piece) {
-	var known [numSources]bool
-	r := &w.flow.relations
-	for source := range known {
-		known[source] = source != w.flow.index && r[source][source] != 0 && w.isMostlyKnown(source, p)
+	usable := ^sources(1 << w.flow.index)
+	var seen sources
+	for {
+		picks, found := w.regressions[usable]
+		if !found {
+			picks = w.flow.relations.regress(w.flow.index, usable)
+			w.regressions[usable] = picks
+		}
+		before := usable
+		for _, c := range picks.picked {
+			if seen&(1<<c.source) == 0 && !w.isMostlyKnown(c.source, p) {
+				usable &^= 1 << c.source
+			}
+			seen |= 1 << c.source
+		}
+		if usable == before {
+			w.clues = picks
+			p.explained = picks.explained
+			return
+		}
 	}
-	if last := &w.clues; known != last.known {
-		last.known = known
-		last.picked, last.explained = r.regress(w.flow.index, known, last.picked[:0])
-	}
-	p.explained = w.clues.explained
 }
 
 // isMostlyKnown reports whether a source is known in two thirds of a piece, going by a few of its rows.

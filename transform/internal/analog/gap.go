@@ -10,7 +10,10 @@ import (
 // worker fills one gap at a time.
 type worker struct {
 	*Filler
-	flow      *flow
+	flow *flow
+	// regressions has the flow's clues for each set of sources that has come up.
+	regressions map[sources]clues
+
 	tolerated uint32 // the doubt that a stretch may have
 	pieces    []piece
 	known     []otherDay // memory for the days of one piece
@@ -20,8 +23,9 @@ type worker struct {
 
 	// These are for the week in hand.
 	clues     clues
-	matches   []stretch   // of a week of one piece
+	best      shortlist   // the matches of a week of one piece
 	sets      [][]stretch // or else the days of each piece
+	loans     [512]loan   // of those days; empty between weeks
 	order     []int       // the rows, by rank
 	keys      []uint64    // memory for sorting those
 	averaging []float64   // memory for a mean over days

@@ -11,6 +11,8 @@ const levelBins = 256
 
 // histogram is what the borrowed stretches say of a week's values, per bin.
 type histogram struct {
+	flow        *flow
+	binsPerRoot float32
 	// bins has the number of rows to expect, and their sum.
 	bins [levelBins]struct{ rows, sum float64 }
 	// peakBelow is the chance that the week's peak is in this bin or a lower one.
@@ -21,10 +23,14 @@ type histogram struct {
 // them, in ascending order. Each piece has a set of stretches with their weights.
 // A stretch whose total is over the most is scaled down to that.
 func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
-	var h histogram
+	h := histogram{flow: w.flow, binsPerRoot: float32((levelBins - 1) / math.Sqrt(w.flow.highest))}
 	data.Fill(h.peakBelow[:], 1)
-	for i, set := range sets {
-		h.add(w.flow, set, pieces[i].Len(), most)
+	if len(pieces) == 1 {
+		h.addPiece(sets[0], func(s stretch) uint8 {
+			return h.add(s.from, pieces[0].Len(), s.weight, float32(math.Sqrt(most/max(s.total, most))))
+		})
+	} else {
+		w.addPieces(&h, pieces, sets)
 	}
 	peak := h.share(w.levels)
 	if len(pieces) > 1 {
@@ -34,41 +40,82 @@ func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
 	narrow(w.levels, peak)
 }
 
-// add counts in the stretches of one piece, which each have some rows.
-func (h *histogram) add(flow *flow, set []stretch, rows int, most float64) {
-	binsPerRoot := float32((levelBins - 1) / math.Sqrt(flow.highest))
+// loan is a stretch that the pieces of a week borrow, with the sum of their weights for it.
+type loan struct {
+	from, rows int
+	weight     float64
+	peak       uint8 // its highest bin
+}
+
+// addPieces counts in the stretches of several pieces. Those at one time of day mostly borrow the same ones,
+// so each stretch is gone through once for all of them.
+func (w *worker) addPieces(h *histogram, pieces []piece, sets [][]stretch) {
+	settle := func(l *loan) {
+		if l.weight > 0 {
+			h.add(l.from, l.rows, l.weight, 1)
+		}
+		*l = loan{}
+	}
+	// A stretch has its place by the time at which it starts, and takes that from any other.
+	rowsPerPlace := uint32(max(pieceLength/w.grid.Step, 1))
+	for i, set := range sets {
+		rows := pieces[i].Len()
+		h.addPiece(set, func(s stretch) uint8 {
+			l := &w.loans[uint32(s.from)/rowsPerPlace%uint32(len(w.loans))]
+			if l.from != s.from || l.rows != rows {
+				settle(l)
+				*l = loan{from: s.from, rows: rows, peak: h.peakOf(s.from, rows)}
+			}
+			l.weight += s.weight
+			return l.peak
+		})
+	}
+	for i := range w.loans {
+		settle(&w.loans[i])
+	}
+}
+
+// addPiece notes where a piece may peak. Add counts in each of its stretches, and returns the highest bin of that.
+func (h *histogram) addPiece(set []stretch, add func(stretch) uint8) {
 	var peaks [levelBins]float64 // the weight of the stretches that peak in each bin
 	for _, s := range set {
-		if s.total == 0 {
-			h.bins[0].rows += s.weight * float64(rows)
-			peaks[0] += s.weight
-			continue
-		}
-		scale := float32(math.Sqrt(most / max(s.total, most)))
-		highest := uint8(0)
-		// Equal values in a row are the rule for a device, and are slow to add to one bin singly.
-		for roots := flow.roots[s.from:][:rows]; len(roots) > 0; {
-			equal := 1
-			for equal < len(roots) && roots[equal] == roots[0] {
-				equal++
-			}
-			root := roots[0] * scale
-			weight := s.weight * float64(equal)
-			bin := uint8(root * binsPerRoot)
-			h.bins[bin].rows += weight
-			h.bins[bin].sum += weight * float64(root*root)
-			highest = max(highest, bin)
-			roots = roots[equal:]
-		}
-		peaks[highest] += s.weight
+		peaks[add(s)] += s.weight
 	}
 
 	// The week peaks below a value only if each of its pieces does.
 	chance := 0.0
-	for bin, weight := range peaks {
+	for bin, weight := range &peaks {
 		chance += weight
 		h.peakBelow[bin] *= chance
 	}
+}
+
+// add counts in some rows with their roots scaled, and returns their highest bin.
+func (h *histogram) add(from, rows int, weight float64, scale float32) (highest uint8) {
+	if h.flow.total(from, rows) == 0 {
+		h.bins[0].rows += weight * float64(rows)
+		return 0
+	}
+	for _, root := range h.flow.roots[from:][:rows] {
+		root *= scale
+		bin := uint8(root * h.binsPerRoot)
+		h.bins[bin].rows += weight
+		h.bins[bin].sum += weight * float64(root*root)
+		highest = max(highest, bin)
+	}
+	return highest
+}
+
+// peakOf is the highest bin of some rows.
+func (h *histogram) peakOf(from, rows int) uint8 {
+	if h.flow.total(from, rows) == 0 {
+		return 0
+	}
+	var highest uint32 // the bits of roots order as those do
+	for _, root := range h.flow.roots[from:][:rows] {
+		highest = max(highest, math.Float32bits(root))
+	}
+	return uint8(math.Float32frombits(highest) * h.binsPerRoot)
 }
 
 // share pours the bins into the levels from the lowest up, so that each gets the mean of one row's worth of
