@@ -37,6 +37,9 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 	f.rowsPerHour = int(time.Hour / grid.Step)
 	f.rowsPerDay = int(data.Day / grid.Step)
 	f.workers = data.Resize(f.workers, workers)
+	for i := range f.workers {
+		f.workers[i].Filler = f
+	}
 	if err := f.learn(ctx, once); err != nil {
 		return err
 	}
@@ -48,6 +51,9 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 		}
 	}
 	if err := f.balance(ctx); err != nil {
+		return err
+	}
+	if err := f.keepToResolution(ctx); err != nil {
 		return err
 	}
 
@@ -94,8 +100,8 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 	f.inHand = gaps
 	for i := range f.workers {
 		w := &f.workers[i]
-		w.Filler = f
 		w.flow = flow
+		w.cached = cached{}
 		w.regressions = map[sources]clues{}
 	}
 	if len(gaps) > 0 && needsSun(id) && flow.daylight == nil {
@@ -103,6 +109,7 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 	}
 
 	return f.eachGap(ctx, gaps, func(w *worker, gap impute.Gap) {
+		w.cached.readAhead(flow, gap, f.rowsPerDay)
 		if !w.borrow(id, gap) {
 			w.fallBack(id, gap)
 		}
@@ -121,7 +128,7 @@ func (f *Filler) eachGap(ctx context.Context, gaps []impute.Gap, work func(*work
 	for i, gap := range gaps {
 		rows += gap.Rows()
 		switch {
-		case gap.Rows() > f.rowsPerDay:
+		case gap.Rows() > f.rowsPerDay && len(f.workers) > 1:
 			long = append(long, gaps[first:i+1])
 		case rows >= rowsPerTask || i == len(gaps)-1:
 			short = append(short, gaps[first:i+1])
@@ -132,7 +139,7 @@ func (f *Filler) eachGap(ctx context.Context, gaps []impute.Gap, work func(*work
 		rows = 0
 	}
 
-	// The long ones go first, so that the workers finish together.
+	// The long ones go first, so that the workers finish together. One worker does best to keep to the order of time.
 	tasks := slices.Concat(long, short)
 	return parallel.ForEach(ctx, len(f.workers), len(tasks), func(at, task int) error {
 		for _, gap := range tasks[task] {

@@ -229,3 +229,22 @@ func (f *flow) neighbours(row int) float64 {
 	}
 	return sum
 }
+
+// cached is how far a worker has brought a flow's history into its core's cache.
+type cached struct {
+	to      int
+	touched uint64 // which keeps the compiler from dropping the reads
+}
+
+// readAhead touches the history around a gap, as far as that was not done for an earlier one.
+// Read in order, memory comes several times faster than it does a few rows of each day at a time.
+func (c *cached) readAhead(f *flow, gap impute.Gap, rowsPerDay int) {
+	const perLine = 16 // roots or doubts in a line of the cache, which holds half as many sums
+	reach := mostDays / 2 * rowsPerDay
+	row := max(c.to, gap.From-reach)
+	for end := min(gap.To+reach, len(f.roots)); row+perLine <= end; row += perLine {
+		c.touched += uint64(math.Float32bits(f.roots[row]) + f.doubts[row])
+		c.touched += math.Float64bits(f.sums[row]) + math.Float64bits(f.sums[row+perLine/2])
+	}
+	c.to = row
+}

@@ -14,6 +14,7 @@ type worker struct {
 	// regressions has the flow's clues for each set of sources that has come up.
 	regressions map[sources]clues
 
+	cached    cached
 	tolerated uint32 // the doubt that a stretch may have
 	pieces    []piece
 	known     []otherDay // memory for the days of one piece
@@ -27,9 +28,9 @@ type worker struct {
 	sets      [][]stretch // or else the days of each piece
 	loans     [512]loan   // of those days; empty between weeks
 	order     []int       // the rows, by rank
-	keys      []uint64    // memory for sorting those
-	averaging []float64   // memory for a mean over days
-	summed    []float64   // memory for the project's average of two tariffs
+	sorter    sorter
+	averaging []float64 // memory for a mean over days
+	summed    []float64 // memory for the project's average of two tariffs
 
 	// These have a value for each of the week's rows.
 	values    []float64 // its part of fill

@@ -2,7 +2,6 @@ package analog
 
 import (
 	"math"
-	"slices"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -102,12 +101,11 @@ func (w *worker) followClues(pieces []piece, amount, unseen float64) {
 	}
 
 	if scaleTo(w.expected, amount) && share > negligible {
-		told := w.base // for its memory, since the base has served
-		copy(told, w.expected)
-		slices.Sort(told)
-		w.highestTold = max(w.highestTold, share*told[len(told)-1])
-		for i := range w.levels {
-			w.levels[i] += share * (told[i] - w.levels[i])
+		w.orderByTime()
+		w.sorter.sort(w.order, w.expected)
+		for place, row := range w.order {
+			w.highestTold = max(w.highestTold, share*w.expected[row])
+			w.levels[place] += share * (w.expected[row] - w.levels[place])
 		}
 	}
 }
@@ -143,7 +141,7 @@ func (w *worker) followNeighbours(pieces []piece, amount, unseen float64) {
 
 // arrange sets w.values to the levels, in the order of the rows' rank.
 func (w *worker) arrange(pieces []piece) {
-	w.order = w.order[:0]
+	w.orderByTime()
 	for _, p := range pieces {
 		for row := p.From; row < p.To; row++ {
 			i := p.at + row - p.From
@@ -151,7 +149,6 @@ func (w *worker) arrange(pieces []piece) {
 			if opposite := w.opposite(row); opposite > 0 {
 				w.rank[i] = min(w.rank[i], -w.flow.highest-opposite)
 			}
-			w.order = append(w.order, i)
 		}
 	}
 
@@ -183,20 +180,16 @@ func (w *worker) opposite(row int) float64 {
 
 // place gives the levels to the rows in the order of their rank. Equal ones keep the order that they had.
 func (w *worker) place(rank []float64) {
-	// Sorting plain numbers is several times faster: the rank goes in the high half, and the place in the low.
-	keys := data.Resize(w.keys, len(w.order))
+	w.sorter.sort(w.order, rank)
 	for place, row := range w.order {
-		bits := math.Float32bits(float32(rank[row]))
-		bits ^= uint32(int32(bits)>>31) | 1<<31 // now they order as the floats do
-		keys[place] = uint64(bits)<<32 | uint64(place)
-	}
-	slices.Sort(keys)
-	for place, key := range keys {
-		keys[place] = uint64(w.order[uint32(key)])
-	}
-	for place, row := range keys {
-		w.order[place] = int(row)
 		w.values[row] = w.levels[place]
 	}
-	w.keys = keys
+}
+
+// orderByTime puts the week's rows in w.order as they come.
+func (w *worker) orderByTime() {
+	w.order = data.Resize(w.order, len(w.values))
+	for i := range w.order {
+		w.order[i] = i
+	}
 }

@@ -1,0 +1,113 @@
+package analog
+
+import (
+	"context"
+	"math"
+
+	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/impute"
+)
+
+// keepToResolution gives borrowed values the decimals that their meter has. More would be a false
+// precision, and would make the files a seventh larger.
+func (f *Filler) keepToResolution(ctx context.Context) error {
+	for _, id := range data.Meters() {
+		m := &f.meters[id]
+		if m.Series == nil || !m.Impute {
+			continue
+		}
+		perUnit, isRounded := m.resolution()
+		if !isRounded {
+			continue
+		}
+		err := f.eachGap(ctx, m.gaps, func(w *worker, gap impute.Gap) {
+			if m.Methods[gap.From]&data.Analog != 0 {
+				w.roundFill(id, gap, perUnit)
+			}
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// resolution returns the parts of a unit that a meter counts in: a thousand, or up to a million.
+// It goes by measured rises from all over the series.
+func (m *meter) resolution() (perUnit float64, isRounded bool) {
+	const (
+		coarsest = 1e3
+		finest   = 1e6
+		// Values that are not rounded pass for it by chance once in 50 times.
+		offWhole    = 0.01
+		fewestRises = 12
+		// Each sample is the first rise among some rows.
+		samples       = 100
+		rowsPerSample = 32
+	)
+	perUnit = coarsest
+	rises := 0
+	stride := strideFor(samples, len(m.Original))
+	for from := 0; from < len(m.Original); from += stride {
+		for row := from; row < min(from+min(stride, rowsPerSample), len(m.Original)); row++ {
+			diff := m.Original[row]
+			if !(diff > 0) || m.Methods[row] != 0 {
+				continue
+			}
+			for perUnit <= finest && math.Abs(diff*perUnit-math.Round(diff*perUnit)) > offWhole {
+				perUnit *= 10
+			}
+			rises++
+			break
+		}
+	}
+	return perUnit, rises >= fewestRises && perUnit <= finest
+}
+
+// roundFill rounds each value of a fill up or down, so that their running sum stays near what it was, as a meter's
+// reading does. What is left goes to the last rise. A fill that would then break a rule stays as it is.
+func (w *worker) roundFill(id data.Meter, gap impute.Gap, perUnit float64) {
+	m := &w.meters[id]
+	filled := m.Filled[gap.From:gap.To]
+	sign := w.signOf(id)
+	breaksBalance := func(i int, v float64) bool {
+		moved := sign * (v - filled[i])
+		return moved < -data.Epsilon && w.slack(id, gap.From+i, round{})+moved < -data.Epsilon
+	}
+
+	w.fill = append(w.fill[:0], filled...)
+	var owed, peak float64
+	last := -1
+	for i, v := range filled {
+		if !(v > 0) {
+			continue
+		}
+		down := math.Floor((v + data.Epsilon) * perUnit)
+		up := max(math.Ceil((v-data.Epsilon)*perUnit), down)
+		parts := down + (up-down)*float64(oneIf((v+owed)*perUnit-down > 0.5))
+		if breaksBalance(i, parts/perUnit) {
+			parts = down + up - parts
+		}
+		w.fill[i] = parts / perUnit
+		owed += v - w.fill[i]
+		peak = max(peak, up/perUnit)
+		last = i
+	}
+	if last < 0 {
+		return
+	}
+	if math.Abs(owed) > data.Epsilon {
+		w.fill[last] = data.Round10(w.fill[last] + owed)
+	}
+	_, highest := data.Extremes(w.fill)
+	if w.fill[last] < 0 || highest > min(peak, m.Limit) || breaksBalance(last, w.fill[last]) {
+		return
+	}
+
+	for _, b := range w.bounds {
+		for i, v := range w.fill {
+			b.values[gap.From+i] += b.signs[id] * orZero(v-filled[i])
+		}
+	}
+	copy(filled, w.fill)
+}
