@@ -22,7 +22,6 @@ func Round10(v float64) float64 { return roundToEven(v*1e10) / 1e10 }
 func Round12(v float64) float64 { return roundToEven(v*1e12) / 1e12 }
 
 // roundToEven is several times as fast in a loop as that of package math, and never gives -0.
-// It leaves a value of over 2^51 as it is, which is at most a half from whole.
 func roundToEven(v float64) float64 {
 	// From 2^52 to 2^53 a float has no fraction, so moving a value there rounds it.
 	const (
@@ -32,7 +31,7 @@ func roundToEven(v float64) float64 {
 	if v*v < largest*largest {
 		return float64(v) + shift - shift // the conversion keeps the caller's product from being fused with the sum
 	}
-	return v
+	return math.RoundToEven(v)
 }
 
 // Fill sets every element of s to v.

@@ -2,7 +2,6 @@ package audit
 
 import (
 	"context"
-	"slices"
 	"sort"
 	"unsafe"
 
@@ -110,7 +109,7 @@ func (h *home) meter(ctx context.Context, m data.Meter) (*filledMeter, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &filledMeter{Series: series, meter: m, grid: h.table.Grid, gaps: slices.Collect(series.Gaps())}, nil
+	return &filledMeter{Series: series, meter: m, grid: h.table.Grid, gaps: series.Gaps(nil)}, nil
 }
 
 // assess measures the quality of all the home's meters.

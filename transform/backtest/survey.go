@@ -128,7 +128,7 @@ func markMended(s *impute.Series, meter counter.Meter) {
 // flawsOf joins the gaps that touch. It also returns the lengths of those that a stretch could imitate.
 func flawsOf(s *impute.Series, step time.Duration) (flaws []flaw, lengths []time.Duration) {
 	flaws = []flaw{{Rows: impute.Rows{To: 1}}}
-	for gap := range s.Gaps() {
+	for _, gap := range s.Gaps(nil) {
 		sound := gap.Closed() && !gap.Stuck && gap.Method&data.Mended == 0
 		if last := &flaws[len(flaws)-1]; gap.From <= last.To {
 			last.To = gap.To

@@ -73,8 +73,8 @@ func (r *Reader) copyable(field Field) *storedChunk {
 		return nil
 	}
 	chunk := p.chunk(field.Name)
-	// An uncompressed chunk is worth encoding again.
-	compact := chunk.codec == compress.Codecs.Snappy || chunk.codec == compress.Codecs.Zstd
+	// Another program's uncompressed chunk is worth encoding again.
+	compact := p.file.ours || chunk.codec == compress.Codecs.Snappy || chunk.codec == compress.Codecs.Zstd
 	if !compact || chunk.encodings&^portable != 0 || chunk.size > maxPageBytes {
 		return nil
 	}

@@ -112,10 +112,10 @@ func (e *encoder) addValues(c *Column, values []uint64, tryDictionary bool) {
 		}
 	case c.Kind.hasWords():
 		e.dictionary.build(values, len(values))
-		encoding = e.useDictionary(plainWords(c.words, e.dictionary.values))
+		encoding = e.useDictionary(plainWords(c.words, e.dictionary.values), c.Kind)
 	case tryDictionary && e.dictionary.build(values, maxDistinct(len(values))):
 		e.meta.setBounds(c.Kind, e.dictionary.values)
-		encoding = e.useDictionary(view[byte](e.dictionary.values))
+		encoding = e.useDictionary(view[byte](e.dictionary.values), c.Kind)
 	case c.Kind == Time:
 		e.meta.setBounds(Time, values)
 		e.addStampPage(rows, values)
@@ -223,16 +223,39 @@ func (c *Column) leading(from int, null bool) int {
 	return c.Len() - from
 }
 
-func (e *encoder) useDictionary(plain []byte) spec.Encoding {
-	e.addPage(dictionaryPage, len(e.dictionary.values), spec.Encodings.Plain, plain)
+// useDictionary adds the dictionary's page, and puts its indices in e.page.
+func (e *encoder) useDictionary(plain []byte, kind Kind) spec.Encoding {
 	e.page = e.dictionary.appendIndices(e.page)
+	if !kind.hasWords() && !e.isWorthCompressing(e.page) {
+		e.meta.codec = compress.Codecs.Uncompressed
+	}
+	e.addPage(dictionaryPage, len(e.dictionary.values), spec.Encodings.Plain, plain)
 	return spec.Encodings.RLEDict
 }
 
-func (e *encoder) addPage(kind, values int, encoding spec.Encoding, raw []byte) {
+// isWorthCompressing goes by the middle of a page. Packed indices mostly shrink little, at a cost to each reader too.
+func (e *encoder) isWorthCompressing(page []byte) bool {
+	const sampleBytes = 2 << 10
+	if len(page) <= sampleBytes {
+		return true
+	}
+	sample := page[(len(page)-sampleBytes)/2:][:sampleBytes]
+	return 2*len(e.compress(sample)) < sampleBytes
+}
+
+// compress returns bytes that hold until the next call.
+func (e *encoder) compress(raw []byte) []byte {
 	e.compressed = s2.EncodeSnappy(data.Resize(e.compressed, s2.MaxEncodedLen(len(raw))), raw)
+	return e.compressed
+}
+
+func (e *encoder) addPage(kind, values int, encoding spec.Encoding, raw []byte) {
+	body := raw
+	if e.meta.codec == compress.Codecs.Snappy {
+		body = e.compress(raw)
+	}
 	header := pageHeader{kind: kind, rawSize: len(raw), values: values, encoding: encoding}
-	e.out = e.meta.appendPage(e.out, header, e.compressed)
+	e.out = e.meta.appendPage(e.out, header, body)
 }
 
 // addStampPage adds a chunk's only page, whose levels are in e.page.

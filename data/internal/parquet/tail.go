@@ -27,7 +27,7 @@ func EncodeWithTail(values []float64) (whole, tail *Chunk) {
 		firstPage = appendRepeat(firstPage, 1, first, width)
 
 		e.page = appendLevels(e.page, e.present, rest.Len())
-		encoding := e.useDictionary(view[byte](e.dictionary.values))
+		encoding := e.useDictionary(view[byte](e.dictionary.values), Float)
 		e.addPage(dataPage, rest.Len(), encoding, e.page)
 	})
 	if firstPage == nil {

@@ -15,6 +15,7 @@ import (
 type Filler struct {
 	grid                    data.Grid
 	rowsPerHour, rowsPerDay int
+	dayShifts               []int // those of otherDays, in rows
 	meters                  [data.NumMeters]meter
 	flows                   [numFlows]flow
 	tariffs                 tariffs
@@ -36,6 +37,10 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 	f.grid = grid
 	f.rowsPerHour = int(time.Hour / grid.Step)
 	f.rowsPerDay = int(data.Day / grid.Step)
+	f.dayShifts = f.dayShifts[:0]
+	for _, day := range otherDays() {
+		f.dayShifts = append(f.dayShifts, day.offset*f.rowsPerDay)
+	}
 	f.workers = data.Resize(f.workers, workers)
 	for i := range f.workers {
 		f.workers[i].Filler = f
@@ -102,6 +107,7 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 		w := &f.workers[i]
 		w.flow = flow
 		w.cached = cached{}
+		w.projectDay.Rows = impute.Rows{}
 		w.regressions = map[sources]clues{}
 	}
 	if len(gaps) > 0 && needsSun(id) && flow.daylight == nil {

@@ -419,8 +419,8 @@ func TestInvariants(t *testing.T) {
 					t.Fatalf("seed %d, %v, row %d: %v (%v) was %v", seed, data.Meter(m), row, v, method, old)
 				}
 			}
-			gaps := slices.Collect(s.Gaps())
-			for i, old := range slices.Collect(before[m].Gaps()) {
+			gaps := s.Gaps(nil)
+			for i, old := range before[m].Gaps(nil) {
 				gap := gaps[i]
 				isSame := gap.From == old.From && gap.To == old.To && gap.Closed() == old.Closed()
 				if !isSame || gap.Closed() && math.Abs(gap.Filled-gap.Jump) > 1e-6 {

@@ -56,7 +56,7 @@ func (f *Filler) isWeekend(row int) bool {
 // tolerance is the doubt that a stretch may have. A short gap can be choosy, and borrows only what was measured.
 // A long one takes smoothed rows too, since a long stretch nearly always has some.
 func (f *Filler) tolerance(gap impute.Gap) uint32 {
-	if f.isShort(gap) && gap.Rows() > 1 {
+	if f.isShort(&gap) && gap.Rows() > 1 {
 		return 0
 	}
 	return unknownRow - 1
@@ -73,8 +73,10 @@ func (w *worker) findDays(p *piece) bool {
 
 	p.days = p.days[:0]
 	weights := 0.0
-	for _, day := range w.knownDays(p, wanted) {
-		from := p.From + day.offset*w.rowsPerDay
+	days := otherDays()
+	for _, i := range w.knownDays(p, wanted) {
+		day := &days[i]
+		from := p.From + w.dayShifts[i]
 		doubt := w.flow.doubt(from, rows)
 		smoothed := float64(doubt) / float64(rows) // as a share of the rows
 		s := stretch{
@@ -101,20 +103,26 @@ func (w *worker) findDays(p *piece) bool {
 	return len(p.days) >= fewestDays
 }
 
-// knownDays returns up to a number of the nearest days on which a piece's hours are known.
-// They hold until the next call.
-func (w *worker) knownDays(p *piece, wanted int) []otherDay {
+// knownDays returns up to a number of the nearest days on which a piece's hours are known, as places in
+// otherDays. They hold until the next call.
+func (w *worker) knownDays(p *piece, wanted int) []int {
+	w.known = data.Resize(w.known, wanted)
+	// These are the running doubts at the end and at the start of each stretch of the piece's length.
+	ends := w.flow.doubts[p.Len():]
+	starts := w.flow.doubts[:len(ends)]
+
 	// Each day is written, and counted only if it is known. Which are cannot be foreseen, so a branch would be slow.
-	known := data.Resize(w.known, wanted)
+	known := w.known
 	count := 0
-	for _, day := range otherDays() {
-		if count == wanted {
+	for i, shift := range w.dayShifts {
+		if count == len(known) {
 			break
 		}
-		known[count] = day
-		count += oneIf(w.flow.doubt(p.From+day.offset*w.rowsPerDay, p.Len()) <= w.tolerated)
+		if from := uint(p.From + shift); from < uint(len(ends)) {
+			known[count] = i
+			count += oneIf(ends[from]-starts[from] <= w.tolerated)
+		}
 	}
-	w.known = known
 	return known[:count]
 }
 

@@ -97,7 +97,8 @@ func (f *flow) doubtGaps(home *Filler) {
 	doubts[0] = unknownRow // its Diff is 0 by convention
 	f.record = 0
 	for _, m := range f.meters {
-		for _, gap := range m.gaps {
+		for i := range m.gaps {
+			gap := &m.gaps[i]
 			doubt := uint32(unknownRow)
 			if home.isShort(gap) {
 				doubt = smoothedRow

@@ -14,11 +14,13 @@ type worker struct {
 	// regressions has the flow's clues for each set of sources that has come up.
 	regressions map[sources]clues
 
-	cached    cached
-	tolerated uint32 // the doubt that a stretch may have
-	pieces    []piece
-	known     []otherDay // memory for the days of one piece
-	fill      []float64  // for the rows of all pieces
+	cached cached
+	// projectDay is the last that was looked at, which the next gap is often in too.
+	projectDay projectDay
+	tolerated  uint32 // the doubt that a stretch may have
+	pieces     []piece
+	known      []int     // memory for the days of one piece
+	fill       []float64 // for the rows of all pieces
 	// highestTold is the most that the clues expect in a step, which may be a record in a season without history.
 	highestTold float64
 
@@ -28,9 +30,9 @@ type worker struct {
 	sets      [][]stretch // or else the days of each piece
 	loans     [512]loan   // of those days; empty between weeks
 	order     []int       // the rows, by rank
+	histogram histogram
 	sorter    sorter
 	averaging []float64 // memory for a mean over days
-	summed    []float64 // memory for the project's average of two tariffs
 
 	// These have a value for each of the week's rows.
 	values    []float64 // its part of fill

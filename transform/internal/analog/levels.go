@@ -9,28 +9,30 @@ import (
 // levelBins are equally wide in the square root, so 0.8% of the highest value at most. A bin's number is a byte.
 const levelBins = 256
 
-// histogram is what the borrowed stretches say of a week's values, per bin.
+// histogram is what the borrowed stretches say of a week's values, per bin. It is empty between weeks.
 type histogram struct {
 	flow        *flow
 	binsPerRoot float32
-	// bins has the number of rows to expect, and their sum.
-	bins [levelBins]struct{ rows, sum float64 }
-	// peakBelow is the chance that the week's peak is in this bin or a lower one.
-	peakBelow [levelBins]float64
+	// bins has the number of rows to expect, their sum, and the chance that the week's peak is among them.
+	bins [levelBins]struct{ rows, sum, peak float64 }
+	// top is the highest bin that is in use.
+	top uint8
 }
 
 // findLevels sets w.levels to the values that the rows should have between
 // them, in ascending order. Each piece has a set of stretches with their weights.
-// A stretch whose total is over the most is scaled down to that.
+// In a week of one piece, a stretch whose total is over the most is scaled down to that.
 func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
-	h := histogram{flow: w.flow, binsPerRoot: float32((levelBins - 1) / math.Sqrt(w.flow.highest))}
-	data.Fill(h.peakBelow[:], 1)
-	if len(pieces) == 1 {
-		h.addPiece(sets[0], func(s stretch) uint8 {
-			return h.add(s.from, pieces[0].Len(), s.weight, float32(math.Sqrt(most/max(s.total, most))))
-		})
+	h := &w.histogram
+	h.flow = w.flow
+	h.binsPerRoot = float32((levelBins - 1) / math.Sqrt(w.flow.highest))
+	if len(pieces) > 1 {
+		w.addPieces(pieces, sets)
 	} else {
-		w.addPieces(&h, pieces, sets)
+		for _, s := range sets[0] {
+			scale := float32(math.Sqrt(most / max(s.total, most)))
+			h.bins[h.add(s.from, pieces[0].Len(), s.weight, scale)].peak += s.weight
+		}
 	}
 	peak := h.share(w.levels)
 	if len(pieces) > 1 {
@@ -49,7 +51,8 @@ type loan struct {
 
 // addPieces counts in the stretches of several pieces. Those at one time of day mostly borrow the same ones,
 // so each stretch is gone through once for all of them.
-func (w *worker) addPieces(h *histogram, pieces []piece, sets [][]stretch) {
+func (w *worker) addPieces(pieces []piece, sets [][]stretch) {
+	h := &w.histogram
 	settle := func(l *loan) {
 		if l.weight > 0 {
 			h.add(l.from, l.rows, l.weight, 1)
@@ -58,35 +61,36 @@ func (w *worker) addPieces(h *histogram, pieces []piece, sets [][]stretch) {
 	}
 	// A stretch has its place by the time at which it starts, and takes that from any other.
 	rowsPerPlace := uint32(max(pieceLength/w.grid.Step, 1))
+	var peakBelow [levelBins]float64 // the chance that the week's peak is in a bin or a lower one
+	data.Fill(peakBelow[:], 1)
+
 	for i, set := range sets {
 		rows := pieces[i].Len()
-		h.addPiece(set, func(s stretch) uint8 {
+		var peaks [levelBins]float64 // the weight of the piece's stretches that peak in each bin
+		for _, s := range set {
 			l := &w.loans[uint32(s.from)/rowsPerPlace%uint32(len(w.loans))]
 			if l.from != s.from || l.rows != rows {
 				settle(l)
 				*l = loan{from: s.from, rows: rows, peak: h.peakOf(s.from, rows)}
 			}
 			l.weight += s.weight
-			return l.peak
-		})
+			peaks[l.peak] += s.weight
+		}
+		// The week peaks below a value only if each of its pieces does.
+		chance := 0.0
+		for bin, weight := range &peaks {
+			chance += weight
+			peakBelow[bin] *= chance
+		}
 	}
+
 	for i := range w.loans {
 		settle(&w.loans[i])
 	}
-}
-
-// addPiece notes where a piece may peak. Add counts in each of its stretches, and returns the highest bin of that.
-func (h *histogram) addPiece(set []stretch, add func(stretch) uint8) {
-	var peaks [levelBins]float64 // the weight of the stretches that peak in each bin
-	for _, s := range set {
-		peaks[add(s)] += s.weight
-	}
-
-	// The week peaks below a value only if each of its pieces does.
-	chance := 0.0
-	for bin, weight := range &peaks {
-		chance += weight
-		h.peakBelow[bin] *= chance
+	lower := 0.0
+	for bin, chance := range peakBelow[:int(h.top)+1] {
+		h.bins[bin].peak = chance - lower
+		lower = chance
 	}
 }
 
@@ -96,13 +100,20 @@ func (h *histogram) add(from, rows int, weight float64, scale float32) (highest 
 		h.bins[0].rows += weight * float64(rows)
 		return 0
 	}
-	for _, root := range h.flow.roots[from:][:rows] {
-		root *= scale
+	// Equal values in a row are the rule for a device, and are slow to add to one bin singly.
+	for roots := h.flow.roots[from:][:rows]; len(roots) > 0; {
+		equal := 1
+		for equal < len(roots) && roots[equal] == roots[0] {
+			equal++
+		}
+		root := roots[0] * scale
 		bin := uint8(root * h.binsPerRoot)
-		h.bins[bin].rows += weight
-		h.bins[bin].sum += weight * float64(root*root)
+		h.bins[bin].rows += weight * float64(equal)
+		h.bins[bin].sum += weight * float64(equal) * float64(root*root)
 		highest = max(highest, bin)
+		roots = roots[equal:]
 	}
+	h.top = max(h.top, highest)
 	return highest
 }
 
@@ -119,19 +130,19 @@ func (h *histogram) peakOf(from, rows int) uint8 {
 }
 
 // share pours the bins into the levels from the lowest up, so that each gets the mean of one row's worth of
-// the borrowed values. It returns the peak to expect.
+// the borrowed values. It empties the histogram, and returns the peak to expect.
 func (h *histogram) share(levels []float64) (peak float64) {
 	clear(levels)
 	row := 0
 	room := 1.0 // that is left in that row
-	peakInLower := 0.0
-	for i, bin := range &h.bins {
+	used := h.bins[:int(h.top)+1]
+	for i := range used {
+		bin := &used[i]
 		if bin.rows == 0 {
 			continue
 		}
 		value := bin.sum / bin.rows
-		peak += value * (h.peakBelow[i] - peakInLower)
-		peakInLower = h.peakBelow[i]
+		peak += value * bin.peak
 
 		left := bin.rows
 		for ; left > room && row < len(levels)-1; row++ {
@@ -142,6 +153,8 @@ func (h *histogram) share(levels []float64) (peak float64) {
 		levels[row] += value * left
 		room -= left
 	}
+	clear(used)
+	h.top = 0
 	return peak
 }
 

@@ -54,7 +54,7 @@ func (f *Filler) prepare(id data.Meter, given Meter) {
 		m.Series = nil
 		return
 	}
-	m.gaps = slices.AppendSeq(m.gaps, m.Gaps())
+	m.gaps = m.Gaps(m.gaps)
 	m.addSpreadRises()
 	if m.Impute {
 		f.evenOutReports(m, needsSun(id))
@@ -63,7 +63,8 @@ func (f *Filler) prepare(id data.Meter, given Meter) {
 	m.unsure = data.Resize(m.unsure, len(m.Filled))
 	m.mayRise = data.Resize(m.mayRise, len(m.Filled))
 	clear(m.unsure)
-	for _, gap := range m.gaps {
+	for i := range m.gaps {
+		gap := &m.gaps[i]
 		for row := gap.From; row < gap.To; row++ {
 			m.unsure[row] = gap.Method != data.ZeroJump
 			m.mayRise[row] = m.Filled[row] > 0
@@ -96,7 +97,8 @@ func (m *meter) addSpreadRises() {
 			continue
 		}
 		data.Fill(methods, data.Spread)
-		gap := m.Measured(impute.Gap{From: rows.From, To: rows.To})
+		gap := impute.Gap{From: rows.From, To: rows.To}
+		m.Measure(&gap)
 		gap.Jump = gap.Filled
 		m.gaps = append(m.gaps, gap)
 	}
@@ -114,14 +116,14 @@ func isAdjustable(gap impute.Gap) bool {
 }
 
 // isShort reports a gap whose fill is near enough to the truth to serve as history, if without its peaks.
-func (f *Filler) isShort(gap impute.Gap) bool {
+func (f *Filler) isShort(gap *impute.Gap) bool {
 	return gap.Closed() && gap.Rows() <= f.rowsPerHour || gap.IsSpread()
 }
 
 // isCoarse reports whether a gap is the time between two reports of a device that has no finer history.
 func (f *Filler) isCoarse(gaps []impute.Gap, i int) bool {
-	gap := gaps[i]
+	gap := &gaps[i]
 	followsGap := i > 0 && gaps[i-1].To == gap.From
 	precedesGap := i+1 < len(gaps) && gaps[i+1].From == gap.To
-	return f.isShort(gap) && (gap.IsSpread() || followsGap || precedesGap)
+	return (followsGap || precedesGap || gap.IsSpread()) && f.isShort(gap)
 }

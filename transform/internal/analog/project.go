@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/etd-explorer/etd/data"
+	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
 // projectSize counts the homes that are usually behind the average at a piece's hours, this one included.
@@ -69,9 +70,7 @@ func (f *Filler) allKnown(from, rows int) bool {
 // peak of the day, and reports whether it did. A home's peak is likeliest then,
 // but still unlikely, and every home with a gap would put it there.
 func (w *worker) capAtProjectPeak(pieces []piece) (capped bool) {
-	var averages []float64 // of the day
-	var dayStart, dayEnd int
-	var peak float64
+	day := &w.projectDay
 	for _, p := range pieces {
 		homes := w.projectSize(&p)
 		for row := p.From; row < p.To; row++ {
@@ -81,15 +80,12 @@ func (w *worker) capAtProjectPeak(pieces []piece) (capped bool) {
 			if !isPeakKnown || w.values[i] <= w.expected[i] {
 				continue
 			}
-			if row >= dayEnd {
-				dayEnd = w.next(row, data.Day)
-				dayStart = max(dayEnd-w.rowsPerDay, 0)
-				averages = w.averages(dayStart, min(dayEnd, w.grid.Len))
-				_, peak = data.Extremes(averages)
+			if row < day.From || row >= day.To {
+				w.readProjectDay(row)
 			}
 
 			// The missing homes share the room under the peak. They peak at random, so they add up as a square root.
-			room := (peak - averages[row-dayStart]) * float64(homes)
+			room := (day.peak - day.averages[row-day.From]) * float64(homes)
 			missing := max(homes-present, 1)
 			most := w.expected[i] + room/math.Sqrt(float64(missing))
 			if w.values[i] > most {
@@ -101,15 +97,24 @@ func (w *worker) capAtProjectPeak(pieces []piece) (capped bool) {
 	return capped
 }
 
-// averages returns the project's average of the flow in some rows.
-func (w *worker) averages(from, to int) []float64 {
+// projectDay is the project's average of a flow on one day.
+type projectDay struct {
+	impute.Rows
+	averages []float64
+	peak     float64
+}
+
+// readProjectDay sets w.projectDay to that of a row.
+func (w *worker) readProjectDay(row int) {
+	day := &w.projectDay
+	end := w.next(row, data.Day)
+	day.Rows = impute.Rows{From: max(end-w.rowsPerDay, 0), To: min(end, w.grid.Len)}
 	meters := w.flow.meters
-	if len(meters) == 1 {
-		return meters[0].Average[from:to]
+	day.averages = append(day.averages[:0], meters[0].Average[day.From:day.To]...)
+	if len(meters) > 1 {
+		for i, other := range meters[1].Average[day.From:day.To] {
+			day.averages[i] = orZero(day.averages[i]) + orZero(other)
+		}
 	}
-	w.summed = data.Resize(w.summed, to-from)
-	for i := range w.summed {
-		w.summed[i] = orZero(meters[0].Average[from+i]) + orZero(meters[1].Average[from+i])
-	}
-	return w.summed
+	_, day.peak = data.Extremes(day.averages)
 }

@@ -165,7 +165,7 @@ func (t *tariffs) onOtherDays(row int) tariff {
 // followTariffs gives the gaps of a register for both tariffs the course of the two that count each.
 func followTariffs(single *impute.Series, high, low []float64) {
 	var fill []float64
-	for _, gap := range slices.Collect(single.Gaps()) {
+	for _, gap := range single.Gaps(nil) {
 		fill = fill[:0]
 		for row := gap.From; row < gap.To; row++ {
 			fill = append(fill, high[row]+low[row])

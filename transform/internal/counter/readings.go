@@ -70,6 +70,10 @@ func (c *Count) nextBreak(lastGood, after int) (good, row int) {
 	limit := c.meter.Limit + data.Epsilon
 	good = lastGood
 	for row = after + 1; row < len(readings); row++ {
+		if good == row-1 {
+			good = lastSteady(readings, good, limit)
+			row = good + 1
+		}
 		rise := readings[row] - readings[good]
 		if rise >= 0 && (rise <= limit || rise <= limit*float64(row-good)) {
 			good = row
@@ -78,6 +82,19 @@ func (c *Count) nextBreak(lastGood, after int) (good, row int) {
 		}
 	}
 	return good, len(readings)
+}
+
+// lastSteady goes on from a row, four at a time, while each reading rises by 0 up to a limit. It stops before the last.
+func lastSteady(readings []float64, row int, limit float64) int {
+	// The bits of such rises order as those do, and the bits of any other are higher.
+	rise := func(from, to float64) uint64 { return math.Float64bits(to - from) }
+	for ; row+5 < len(readings); row += 4 {
+		r := readings[row:][:5]
+		if max(rise(r[0], r[1]), rise(r[1], r[2]), rise(r[2], r[3]), rise(r[3], r[4])) > math.Float64bits(limit) {
+			break
+		}
+	}
+	return row
 }
 
 // nextChange returns the first row with another reading than a row's, or the number of rows.

@@ -2,7 +2,6 @@ package counter
 
 import (
 	"math"
-	"slices"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
@@ -105,7 +104,7 @@ func (c *Count) litRows(rows impute.Rows) (lit int) {
 // their bits, and so does the rest of a gap that holds any. It returns the bits of [data.Reread] that it set.
 func (c *Count) Flag(s *impute.Series) (reread data.Method) {
 	if len(c.Repairs) > 0 {
-		gaps := slices.Collect(s.Gaps())
+		gaps := s.Gaps(nil)
 		for _, repair := range c.Repairs {
 			reread |= repair.Method & data.Reread
 			rows := widen(repair.Rows, gaps)

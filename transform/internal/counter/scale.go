@@ -98,8 +98,10 @@ func (c *Count) findEras() (eras []era) {
 			grows := rise >= 0 && (reading < LeastUnitFactor*e.last || rise <= c.meter.Limit*rows)
 			fallsLittle := rise < 0 && LeastUnitFactor*reading > e.last
 			if grows || fallsLittle {
-				e.total += max(rise, 0)
-				e.highest = max(e.highest, rise/rows)
+				if rise > 0 {
+					e.total += rise
+					e.highest = max(e.highest, rise/rows)
+				}
 				e.last = reading
 				e.lastRow = row
 				continue

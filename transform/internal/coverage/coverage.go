@@ -121,7 +121,8 @@ func inRhythm(gaps []impute.Gap, step time.Duration) int {
 	if rows < 2 || time.Duration(rows)*step > time.Hour {
 		return 0
 	}
-	for n, gap := range gaps {
+	for n := range gaps {
+		gap := &gaps[n]
 		isOnBeat := gap.From == gaps[0].From+n*rows && gap.Rows() == rows
 		isBetweenReadings := gap.Imputed == rows && !gap.Stuck && !data.IsNull(gap.Jump)
 		if !isOnBeat || !isBetweenReadings {

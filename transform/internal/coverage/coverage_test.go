@@ -42,7 +42,7 @@ func filled(readings, average string) (*impute.Series, []impute.Gap) {
 	s.Original = make([]float64, len(s.Readings))
 	impute.Diffs(s.Original, s.Readings)
 	s.Fill()
-	return s, slices.Collect(s.Gaps())
+	return s, s.Gaps(nil)
 }
 
 func TestCover(t *testing.T) {

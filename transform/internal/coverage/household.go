@@ -62,8 +62,8 @@ func (h *Household) Assess(m data.Meter, s *impute.Series, gaps []impute.Gap) {
 	for _, stretch := range s.Blanked {
 		q.Blanked[stretch.Fault]++
 	}
-	for _, gap := range gaps {
-		q.countGap(gap, h.Grid)
+	for i := range gaps {
+		q.countGap(&gaps[i], h.Grid)
 	}
 	q.Converted = countConverted(s)
 	// A meter that was counted and had nothing spread is known not to repeat its reading.

@@ -122,7 +122,7 @@ func (q *Meter) Add(other *Meter) {
 	}
 }
 
-func (q *Meter) countGap(gap impute.Gap, grid data.Grid) {
+func (q *Meter) countGap(gap *impute.Gap, grid data.Grid) {
 	length := time.Duration(gap.Rows()) * grid.Step
 	tally := Tally{Method: gap.Method, Gaps: 1, Rows: gap.Rows(), Filled: gap.Filled}
 	if gap.IsSpread() {

@@ -21,10 +21,11 @@ func (h *homeRun) combine(m data.Meter, s *scratch) error {
 	return h.Delivered(m, &s.delivered)
 }
 
-// impute is the combine and impute stages. The meters that the table lacks all come
+// impute is the combine and impute stages. The meters that the home lacks all come
 // out the same, so only one of those is worked out.
 func (h *homeRun) impute(ctx context.Context) error {
-	lacking := slices.DeleteFunc(slices.Clone(h.imputed), func(m data.Meter) bool { return !fill.Lacks(h.table, m) })
+	isThere := func(m data.Meter) bool { return !fill.IsBlank(h.table, m, &h.crew[0].column) }
+	lacking := slices.DeleteFunc(slices.Clone(h.imputed), isThere)
 	twins := lacking[min(1, len(lacking)):]
 	own := slices.DeleteFunc(slices.Clone(h.pass.Meters), func(m data.Meter) bool { return slices.Contains(twins, m) })
 	h.filling.Open(h.home.ID, h.table, own, h.rules)
@@ -86,12 +87,12 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 	}
 
 	s := &h.crew[goroutine]
-	s.gaps = slices.AppendSeq(s.gaps[:0], series.Gaps())
+	s.gaps = series.Gaps(s.gaps)
 	h.quality.Assess(m, series, s.gaps)
 	h.noteBlanked(m, series.Blanked)
 	h.noteMeter(m)
-	for _, gap := range s.gaps {
-		h.noteGap(m, gap)
+	for i := range s.gaps {
+		h.noteGap(m, &s.gaps[i])
 	}
 
 	// Without these, the delivered Diffs are the filled ones, and their chunk serves.

@@ -131,7 +131,7 @@ func (h *homeRun) noteMeter(m data.Meter) {
 }
 
 // noteGap warns of a gap that was more than missing readings.
-func (h *homeRun) noteGap(m data.Meter, gap impute.Gap) {
+func (h *homeRun) noteGap(m data.Meter, gap *impute.Gap) {
 	note := func(kind NoteKind, format string, args ...any) {
 		h.addNote(kind, m, h.home.Grid.At(gap.From), format, args...)
 	}

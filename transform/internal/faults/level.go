@@ -230,7 +230,9 @@ func (s *Sketcher) quantumOf(meters []data.Meter, hours span) float64 {
 	var divisor, previous int64
 	seen := 0
 	for _, m := range meters {
-		for _, diff := range s.meters[m].Diffs[rows.From:rows.To] {
+		diffs := s.meters[m].Diffs[rows.From:rows.To]
+		for row := 0; row < len(diffs); row += data.Repeats(diffs[row:]) {
+			diff := diffs[row]
 			if !(diff > 0) || inFinestUnits(diff) == previous {
 				continue
 			}

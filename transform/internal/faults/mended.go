@@ -219,7 +219,10 @@ func (s *Sketcher) incidentOf(m data.Meter, e event) incident {
 
 // usualAmount is what a meter would count in some rows, at the pace of the weeks around them.
 func (s *Sketcher) usualAmount(own *hourly, rows impute.Rows) float64 {
-	perHour := data.Mean(s.hoursOf(rows).around(own.counted, aroundHours))
+	hours := s.hoursOf(rows)
+	before, known := data.Sum(span{from: hours.from - aroundHours, to: hours.from}.of(own.counted))
+	after, more := data.Sum(span{from: hours.to, to: hours.to + aroundHours}.of(own.counted))
+	perHour := (before + after) / float64(known+more)
 	if data.IsNull(perHour) {
 		return 0
 	}

@@ -30,8 +30,21 @@ type Delivered struct {
 	counted impute.Series
 }
 
-// Lacks reports a meter that a table has no column of, also after its corrections.
-func Lacks(table correct.Table, m data.Meter) bool {
+// IsBlank reports a meter that reads as one without columns: only nulls, but for the 0 of the first Diff.
+// It leaves a column with a fault to [Delivered.Read], which names that.
+func IsBlank(table correct.Table, m data.Meter, buffer *store.Column) bool {
+	if !table.AllNull(m.String()) {
+		return false
+	}
+	if !table.Has(m.Diff()) {
+		return true
+	}
+	diffs, err := table.ReadSeries(m.Diff(), buffer)
+	return err == nil && diffs[0] == 0 && impute.Absent(nil, diffs)
+}
+
+// lacks reports a meter that a table has no column of, also after its corrections.
+func lacks(table correct.Table, m data.Meter) bool {
 	return !table.Has(m.String()) && !table.Has(m.Diff())
 }
 
@@ -96,7 +109,7 @@ func (d *Delivered) Encode(table correct.Table) (readings, diffs *store.Chunk, e
 func (d *Delivered) forAverage(
 	table correct.Table, m data.Meter, rules Rules, hidden []impute.Rows,
 ) (diffs []float64, highest float64, err error) {
-	if Lacks(table, m) && len(hidden) == 0 {
+	if lacks(table, m) && len(hidden) == 0 {
 		return []float64{0}, 0, nil // the first Diff is 0 by convention
 	}
 	// Mostly the stored Diffs will do, which saves reading the readings.

@@ -1,7 +1,6 @@
 package impute
 
 import (
-	"iter"
 	"slices"
 
 	"github.com/etd-explorer/etd/data"
@@ -24,10 +23,10 @@ type Gap struct {
 }
 
 // Rows is the gap's length.
-func (g Gap) Rows() int { return g.To - g.From }
+func (g *Gap) Rows() int { return g.To - g.From }
 
 // Rejected reports a jump that was too large to be true, and was not spread over the gap.
-func (g Gap) Rejected() bool {
+func (g *Gap) Rejected() bool {
 	if isMended(g.Method) {
 		return g.Jump > 0 && g.Method&^(data.Analog|data.Mended) == data.LimitAdjusted
 	}
@@ -35,11 +34,11 @@ func (g Gap) Rejected() bool {
 }
 
 // Closed reports whether the meter's jump vouches for the sum of the fill.
-func (g Gap) Closed() bool { return g.Jump >= 0 && !g.Rejected() && g.Imputed == g.Rows() }
+func (g *Gap) Closed() bool { return g.Jump >= 0 && !g.Rejected() && g.Imputed == g.Rows() }
 
 // Suspicious reports a jump that was accepted although it is far above both the limit per step and what
 // [Gap.Usual] expects. It only gives a warning, and changes no fill.
-func (g Gap) Suspicious(limit, meanDiff float64) bool {
+func (g *Gap) Suspicious(limit, meanDiff float64) bool {
 	const (
 		timesLimit = 12 // which at five minutes is an hour at full load
 		timesUsual = 10
@@ -50,12 +49,12 @@ func (g Gap) Suspicious(limit, meanDiff float64) bool {
 
 // Usual is Expected, with the home's mean Diff for the rows that have no average.
 // Without that, every outage of a whole project would look suspicious.
-func (g Gap) Usual(meanDiff float64) float64 {
+func (g *Gap) Usual(meanDiff float64) float64 {
 	return g.Expected + float64(g.Rows()-g.Averaged)*meanDiff
 }
 
 // Scale is how the fill compares with the project's average, or null if it was not shaped by that.
-func (g Gap) Scale() float64 {
+func (g *Gap) Scale() float64 {
 	followsAverage := g.Method&(data.ScaledFill|data.AverageEnd) != 0 && g.Method&data.Analog == 0
 	if !followsAverage || g.Expected < data.Epsilon {
 		return data.Null()
@@ -64,7 +63,7 @@ func (g Gap) Scale() float64 {
 }
 
 // IsSpread reports whether the gap is the rises of a meter that counts coarsely, of which none was lost.
-func (g Gap) IsSpread() bool { return g.Method&^(data.Analog|data.Converted) == data.Spread }
+func (g *Gap) IsSpread() bool { return g.Method&^(data.Analog|data.Converted) == data.Spread }
 
 // GapAfter returns the index of the first of some gaps, which are in order, that holds a row or lies after it.
 // That is the number of gaps if there is none.
@@ -73,21 +72,23 @@ func GapAfter(gaps []Gap, row int) int {
 	return at
 }
 
-// Gaps lists the gaps of a filled series. It goes by the columns alone, so it
-// also serves series that were read from a file.
-func (s *Series) Gaps() iter.Seq[Gap] {
-	return func(yield func(Gap) bool) {
-		if Absent(s.Readings, s.Original) {
-			return
-		}
-		for row := s.nextTouched(0); row < len(s.Original); row = s.nextTouched(row) {
-			gap := s.gapFrom(row)
-			row = gap.To
-			if !yield(gap) {
-				return
-			}
-		}
+// Gaps lists the gaps of a filled series, in the memory of some earlier ones or of nil. It goes by the columns
+// alone, so it also serves series that were read from a file.
+func (s *Series) Gaps(memory []Gap) []Gap {
+	gaps := memory[:0]
+	if Absent(s.Readings, s.Original) {
+		return gaps
 	}
+	for row := s.nextTouched(0); row < len(s.Original); row = s.nextTouched(row) {
+		if len(gaps) == cap(gaps) {
+			gaps = slices.Grow(gaps, len(gaps)) // append alone would grow a long list by a quarter at a time
+		}
+		gaps = append(gaps, Gap{From: row})
+		gap := &gaps[len(gaps)-1]
+		s.findGap(gap)
+		row = gap.To
+	}
+	return gaps
 }
 
 // nextTouched returns the first row from one on that is in a gap, or the number of rows.
@@ -114,10 +115,12 @@ func (s *Series) isTouched(row int) bool {
 	return true
 }
 
-// gapFrom returns the gap that starts at a row.
-func (s *Series) gapFrom(from int) Gap {
+// findGap completes a gap of which only the first row is set.
+func (s *Series) findGap(gap *Gap) {
+	from := gap.From
 	if isMended(s.Methods[from]) {
-		return s.mendedGapFrom(from)
+		*gap = s.mendedGapFrom(from)
+		return
 	}
 
 	// A stuck meter's gap starts with the zeros that it showed.
@@ -125,7 +128,9 @@ func (s *Series) gapFrom(from int) Gap {
 	for last+1 < len(s.Original) && s.Original[last] == 0 && s.Methods[last+1] == s.Methods[from] {
 		last++
 	}
-	gap := Gap{From: from, To: last + 1, Jump: s.Original[last], Stuck: last > from}
+	gap.To = last + 1
+	gap.Jump = s.Original[last]
+	gap.Stuck = last > from
 	if data.IsNull(gap.Jump) {
 		gap.To = EndOfGap(s.Readings, s.Original, last)
 		if mended := slices.IndexFunc(s.Methods[last:gap.To], isMended); mended > 0 {
@@ -133,7 +138,7 @@ func (s *Series) gapFrom(from int) Gap {
 		}
 		gap.Jump = s.Reading(gap.To-1) - s.Reading(last-1)
 	}
-	return s.Measured(gap)
+	s.Measure(gap)
 }
 
 func isMended(method data.Method) bool { return method&data.Mended != 0 }
@@ -146,7 +151,8 @@ func (s *Series) mendedGapFrom(from int) Gap {
 	for to < len(s.Methods) && (s.Methods[to]^s.Methods[from])&^differsWithinGap == 0 && s.isTouched(to) {
 		to++
 	}
-	gap := s.Measured(Gap{From: from, To: to, Jump: data.Null()})
+	gap := Gap{From: from, To: to, Jump: data.Null()}
+	s.Measure(&gap)
 	gap.Stuck = gap.Method&data.CaughtUp != 0
 	if gap.Stuck && anyPositive(s.Original[from:to-1]) {
 		gap.Excess = max(s.Original[to-1]-s.Filled[to-1], 0)
@@ -170,15 +176,27 @@ func (s *Series) mendedGapFrom(from int) Gap {
 	return gap
 }
 
-// Measured returns a gap of which only the rows and the jump are set, with the methods and sums of those rows.
-func (s *Series) Measured(gap Gap) Gap {
-	for row := gap.From; row < gap.To; row++ {
-		gap.Method |= s.Methods[row] &^ data.ByCorrection
-		if s.IsImputed(row) {
-			gap.Filled += s.Filled[row]
-			gap.Imputed++
+// Measure adds the methods and the sums of its rows to a gap of which only those and the jump are set.
+func (s *Series) Measure(gap *Gap) {
+	filled := s.Filled[gap.From:gap.To]
+	averages := s.Average[gap.From:][:len(filled)]
+	var methods data.Method
+	var sum, expected float64
+	var imputed, averaged int
+	for i, method := range s.Methods[gap.From:][:len(filled)] {
+		methods |= method
+		if isImputed(method, filled[i]) {
+			sum += filled[i]
+			imputed++
+		}
+		if !data.IsNull(averages[i]) {
+			expected += averages[i]
+			averaged++
 		}
 	}
-	gap.Expected, gap.Averaged = data.Sum(s.Average[gap.From:gap.To])
-	return gap
+	gap.Method = methods &^ data.ByCorrection
+	gap.Filled = sum
+	gap.Imputed = imputed
+	gap.Expected = expected
+	gap.Averaged = averaged
 }

@@ -106,7 +106,7 @@ func TestRose(t *testing.T) {
 func TestScaleIsOnlyForFillsInTheAveragesShape(t *testing.T) {
 	s := fill(seriestest.Parse("5 _ 6 _ 7"), seriestest.Parse("0 .1 .3 _ _"))
 	var scales []float64
-	for gap := range s.Gaps() {
+	for _, gap := range s.Gaps(nil) {
 		scales = append(scales, gap.Scale())
 	}
 	if !seriestest.Equal(scales, seriestest.Parse("2.5 _")) {
@@ -209,7 +209,7 @@ func checkGapsMatchColumns(t *testing.T, s *impute.Series) {
 			want.Imputed++
 		}
 	}
-	gaps := slices.Collect(s.Gaps())
+	gaps := s.Gaps(nil)
 	got := s.Summarise(gaps)
 	if got.Missing != want.Missing || got.Imputed != want.Imputed || got.StillMissing != want.StillMissing {
 		t.Fatalf("the gaps sum up to %+v, and the columns to %+v", got, want)

@@ -49,7 +49,11 @@ func (s *Series) Reading(row int) float64 {
 
 // IsImputed reports whether a row has a value that was not measured.
 func (s *Series) IsImputed(row int) bool {
-	return s.Methods[row]&^data.Reread != 0 && !data.IsNull(s.Filled[row])
+	return isImputed(s.Methods[row], s.Filled[row])
+}
+
+func isImputed(method data.Method, filled float64) bool {
+	return method&^data.Reread != 0 && !data.IsNull(filled)
 }
 
 // Level compares the home with its project. The factor is its sum over the

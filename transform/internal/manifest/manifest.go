@@ -26,7 +26,7 @@ const (
 	FileName = "manifest.json"
 	format   = 5
 	// Rules rises whenever the same inputs would give other outputs, which makes all earlier ones out of date.
-	Rules = 4
+	Rules = 5
 )
 
 // Manifest describes an aggregate folder.
