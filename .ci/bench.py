@@ -749,6 +749,7 @@ def main() -> None:
 
     work = args.work.resolve()
     work.mkdir(parents=True, exist_ok=True)
+    os.environ["CGO_ENABLED"] = "0"  # as in a release
     subprocess.run(["go", "build", "-o", work / "etd", "./cmd/etd"], cwd=ROOT, check=True)
     cases = [CASES[name] for name in args.cases or CASES]
     if cases[0] in PIPELINE_CASES:

@@ -61,11 +61,7 @@ func moveToFront(values []float64, bound float64) (count int) {
 		// Every value is swapped, since a branch on a comparison that cannot be foreseen would be slow.
 		values[i] = values[count]
 		values[count] = v
-		step := 0
-		if v < bound {
-			step = 1
-		}
-		count += step
+		count += OneIf(v < bound)
 	}
 	return count
 }

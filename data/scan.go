@@ -130,3 +130,11 @@ func Extremes(s []float64) (low, high float64) {
 	}
 	return low, high
 }
+
+// OneIf compiles without a branch, for conditions that a processor cannot foresee.
+func OneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
+}

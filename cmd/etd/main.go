@@ -13,6 +13,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/etd-explorer/etd/cmd/etd/internal/ballast"
 	"github.com/etd-explorer/etd/data/export"
@@ -24,7 +25,8 @@ const (
 )
 
 func main() {
-	ballast.Drop()
+	// A short command is over by then, and each collection would have cost it a tenth of its time.
+	time.AfterFunc(time.Second, ballast.Drop)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	// After the first signal, a second one kills as usual.
 	context.AfterFunc(ctx, stop)

@@ -171,6 +171,19 @@ func (f *textFormat) appendRows(b []byte, columns []*store.Column, from, to int)
 	return b
 }
 
+// fractions has the digits of each number of thousandths, and how many of those are written.
+// One always is, so that readers see a column of floats.
+var fractions = func() (all [1000]struct {
+	digits [3]byte
+	length uint8
+}) {
+	for i := range all {
+		all[i].digits = [3]byte{'0' + byte(i/100), '0' + byte(i/10%10), '0' + byte(i%10)}
+		all[i].length = uint8(1 + data.OneIf(i%100 != 0) + data.OneIf(i%10 != 0))
+	}
+	return all
+}()
+
 // appendFloat gives the fewest digits that read back the same. Meters have three decimals, which is much quicker.
 func (f *textFormat) appendFloat(b []byte, v float64) []byte {
 	size := math.Abs(v)
@@ -180,18 +193,13 @@ func (f *textFormat) appendFloat(b []byte, v float64) []byte {
 		if v < 0 {
 			b = append(b, '-')
 		}
-		whole := thousandths / 1000
-		part := thousandths % 1000
-		b = strconv.AppendInt(b, whole, 10)
-		b = append(b, '.', byte('0'+part/100), byte('0'+part/10%10), byte('0'+part%10))
-		// One decimal stays, so that readers see a column of floats.
-		switch {
-		case part%100 == 0:
-			return b[:len(b)-2]
-		case part%10 == 0:
-			return b[:len(b)-1]
+		if whole := thousandths / 1000; whole < 10 {
+			b = append(b, '0'+byte(whole))
+		} else {
+			b = strconv.AppendInt(b, whole, 10)
 		}
-		return b
+		part := &fractions[thousandths%1000]
+		return append(b, '.', part.digits[0], part.digits[1], part.digits[2])[:len(b)+1+int(part.length)]
 	}
 	switch {
 	case math.IsNaN(v), math.IsInf(v, 0) && f.null != "":

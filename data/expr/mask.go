@@ -42,6 +42,9 @@ func (c Condition) Mask(table Table, scratch *store.Column) ([]bool, error) {
 
 // holdsThroughout applies a leaf that names only constants.
 func (c *clause) holdsThroughout(table Table) (holds, known bool) {
+	if c.isGroup() {
+		return false, false
+	}
 	for _, name := range c.names() {
 		if _, isConstant := table.Constant(name); !isConstant {
 			return false, false
@@ -75,6 +78,9 @@ func (c *clause) mask(table Table, scratch *store.Column) ([]bool, error) {
 	}
 	var mask []bool
 	for i := range c.parts {
+		if holds, known := c.parts[i].holdsThroughout(table); known && holds != c.any {
+			continue // it settles no row
+		}
 		part, err := c.parts[i].mask(table, scratch)
 		if err != nil {
 			return nil, err
@@ -89,6 +95,9 @@ func (c *clause) mask(table Table, scratch *store.Column) ([]bool, error) {
 				mask[row] = holds
 			}
 		}
+	}
+	if mask == nil {
+		mask = slices.Repeat([]bool{!c.any}, table.Len())
 	}
 	return mask, nil
 }
@@ -157,10 +166,7 @@ func (c *clause) compareColumn(mask []bool, column *store.Column) error {
 	case c.operator == "~" || column.Kind >= store.Text:
 		c.compareTexts(mask, column)
 	case column.Kind == store.Float:
-		number := wanted.number
-		for row, v := range column.Floats() {
-			mask[row] = v < number && accepts.less || v == number && accepts.equal || v > number && accepts.greater
-		}
+		compareFloats(mask, column.Floats(), wanted.number, accepts)
 	case column.Kind == store.Time:
 		wanted.compareStamps(mask, column.Stamps(), accepts)
 	default:
@@ -169,6 +175,37 @@ func (c *clause) compareColumn(mask []bool, column *store.Column) error {
 		}
 	}
 	return nil
+}
+
+// compareFloats has a loop for each comparison, so that none needs a branch.
+func compareFloats(mask []bool, values []float64, number float64, accepts accepted) {
+	mask = mask[:len(values)]
+	switch {
+	case accepts.less && accepts.greater:
+		for row, v := range values {
+			mask[row] = math.Abs(v-number) > 0
+		}
+	case accepts.less && accepts.equal:
+		for row, v := range values {
+			mask[row] = v <= number
+		}
+	case accepts.less:
+		for row, v := range values {
+			mask[row] = v < number
+		}
+	case accepts.greater && accepts.equal:
+		for row, v := range values {
+			mask[row] = v >= number
+		}
+	case accepts.greater:
+		for row, v := range values {
+			mask[row] = v > number
+		}
+	default:
+		for row, v := range values {
+			mask[row] = v == number
+		}
+	}
 }
 
 // compareTexts compares once for each run of one text.

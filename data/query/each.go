@@ -59,8 +59,9 @@ func (s *Scan) Read(home int, fields []store.Field) ([]*store.Column, error) {
 const (
 	// batchCells bounds what is read side by side to 16 MB, unless one home has more.
 	batchCells = 2 << 20
-	// unitsPerWorker is enough for small homes to keep all cores busy.
+	// unitsPerWorker is enough for small homes to keep all cores busy. So is one of enoughCells.
 	unitsPerWorker = 4
+	enoughCells    = 1 << 17
 )
 
 // producer makes something of a unit's field. It gets scratch memory,
@@ -75,7 +76,7 @@ func eachUnit[T any](ctx context.Context, s *Scan, produce producer[T], visit fu
 	made := make([]T, mostUnits*fields)
 
 	for units := s.units; len(units) > 0; {
-		batch := s.nextBatch(units, mostUnits)
+		batch := s.nextBatch(units, len(scratch))
 		units = units[len(batch):]
 		if err := produceBatch(ctx, batch, produce, scratch, made); err != nil {
 			return err
@@ -94,10 +95,11 @@ func eachUnit[T any](ctx context.Context, s *Scan, produce producer[T], visit fu
 }
 
 // nextBatch takes the first of some units, and as many more as fit.
-func (s *Scan) nextBatch(units []scanUnit, most int) (batch []*openUnit) {
+func (s *Scan) nextBatch(units []scanUnit, workers int) (batch []*openUnit) {
 	cells := 0
 	for _, unit := range units {
-		if len(batch) == most || cells >= batchCells {
+		isEnough := len(batch) >= workers && cells >= workers*enoughCells
+		if isEnough || len(batch) == workers*unitsPerWorker || cells >= batchCells {
 			break
 		}
 		batch = append(batch, &openUnit{Scan: s, scanUnit: unit})

@@ -48,8 +48,11 @@ func ParseTable(name string) (data.Table, error) {
 
 // IsProjectTable reports whether a table has projects, and not homes.
 func IsProjectTable(table data.Table) bool {
-	return table == data.ProjectSummary || slices.Contains(ProjectTables(), table)
+	return table == data.ProjectSummary || slices.Contains(projectTables, table)
 }
+
+// projectTables spares making the list for each home.
+var projectTables = ProjectTables()
 
 // idOf is the id by which a table knows a unit.
 func idOf(table data.Table, unit store.Unit) int64 {

@@ -18,6 +18,8 @@ type openUnit struct {
 	whole *store.GridReader
 	rows  *parquet.Reader // from the first row that matches to the last; nil if none does
 	kept  []int32         // those of them that match; nil for all
+	// grid has the stamps of those rows if the footer tells them, and else no rows.
+	grid data.Grid
 
 	station *Weather
 	without error        // why there is no station
@@ -31,10 +33,23 @@ func (u *openUnit) open(scratch *store.Column) (err error) {
 		return err
 	}
 	u.rows = u.whole.Reader
+	u.grid = u.gridInFooter()
 	if err := u.prepareWeather(); err != nil {
 		return err
 	}
+	u.narrowToTime()
+	if u.rows == nil {
+		return nil
+	}
 	return u.selectRows(scratch)
+}
+
+// Len is for [expr.Table].
+func (u *openUnit) Len() int {
+	if u.rows == nil {
+		return u.Rows.Len()
+	}
+	return u.rows.Len()
 }
 
 func (u *openUnit) close() {
@@ -111,8 +126,8 @@ func (u *openUnit) selectRows(scratch *store.Column) error {
 	if err != nil {
 		return err
 	}
-	if period := u.query.Period; period != (data.Period{}) {
-		if err := u.whole.Read(store.Field{Name: data.ReadingDate, Kind: store.Time}, scratch); err != nil {
+	if period := u.query.Period; period != (data.Period{}) && u.grid.Len == 0 {
+		if err := u.rows.Read(store.Field{Name: data.ReadingDate, Kind: store.Time}, scratch); err != nil {
 			return err
 		}
 		for row, stamp := range scratch.Stamps() {
@@ -123,35 +138,48 @@ func (u *openUnit) selectRows(scratch *store.Column) error {
 	return nil
 }
 
-// keep narrows the reader to the stretch with matches, so that pages outside it are not decoded.
-func (u *openUnit) keep(mask []bool) {
-	from := slices.Index(mask, true)
-	to := len(mask)
-	if from < 0 {
+// narrow keeps only a stretch of the rows, so that pages outside it are not decoded.
+func (u *openUnit) narrow(from, to int) {
+	if from >= to {
 		u.rows = nil
 		return
 	}
-	for !mask[to-1] {
+	if to-from == u.rows.Len() {
+		return
+	}
+	u.rows = u.rows.Slice(from, to)
+	if u.grid.Len > 0 {
+		u.grid = data.Grid{Start: u.grid.At(from), Step: u.grid.Step, Len: to - from}
+	}
+	if u.starts != nil {
+		u.starts = u.starts[from:to]
+	}
+}
+
+// keep narrows the rows to the stretch with matches, and lists those if they are not all.
+func (u *openUnit) keep(mask []bool) {
+	to := len(mask)
+	for to > 0 && !mask[to-1] {
 		to--
 	}
-	if to-from < len(mask) {
-		u.rows = u.rows.Slice(from, to)
-		mask = mask[from:to]
-		if u.starts != nil {
-			u.starts = u.starts[from:to]
-		}
+	from := max(slices.Index(mask[:to], true), 0)
+	u.narrow(from, to)
+	mask = mask[from:to]
+
+	matches := 0
+	for _, holds := range mask {
+		matches += data.OneIf(holds)
 	}
-	if slices.Contains(mask, false) {
-		u.kept = make([]int32, len(mask))
-		count := 0
-		for row, holds := range mask {
-			u.kept[count] = int32(row) // writing always is quicker than guessing
-			if holds {
-				count++
-			}
-		}
-		u.kept = u.kept[:count]
+	if matches == len(mask) {
+		return
 	}
+	kept := make([]int32, matches)
+	count := 0
+	for row, holds := range mask {
+		kept[count] = int32(row) // writing always is quicker than guessing
+		count += data.OneIf(holds)
+	}
+	u.kept = kept
 }
 
 // Constant is for [expr.Table]. What the index says of a home holds for all its rows.
@@ -171,23 +199,21 @@ func (u *openUnit) Bounds(name string) *store.Column {
 }
 
 // Read reads a column of the table, the index or the weather, for the rows from the first that matches to the last.
-func (u *openUnit) Read(name string, into *store.Column) error {
-	switch column := u.available[name]; column.origin {
-	case fromIndex:
-		into.Repeat(column.Kind, Attribute(u.home, name), u.rows.Len())
-	case fromWeather:
-		u.station.join(column.Field, u.starts, u.length, into)
-	default:
-		return u.rows.Read(column.Field, into)
-	}
-	return nil
-}
+func (u *openUnit) Read(name string, into *store.Column) error { return u.read(name, nil, into) }
 
 // readKept is Read for only the rows that match.
-func (u *openUnit) readKept(name string, into *store.Column) error {
-	err := u.Read(name, into)
-	if err == nil && u.kept != nil {
-		into.Keep(u.kept)
+func (u *openUnit) readKept(name string, into *store.Column) error { return u.read(name, u.kept, into) }
+
+// read reads some of the rows, or all for nil.
+func (u *openUnit) read(name string, rows []int32, into *store.Column) error {
+	switch column := u.available[name]; column.origin {
+	case fromIndex:
+		into.Repeat(column.Kind, Attribute(u.home, name), cmp.Or(len(rows), u.rows.Len()))
+	case fromWeather:
+		u.station.join(column.Field, u.starts, u.length, into)
+		into.Keep(rows)
+	default:
+		return u.readStored(column.Field, rows, into)
 	}
-	return err
+	return nil
 }

@@ -65,7 +65,7 @@ func (f *GridReader) unchanged(field Field) *storedChunk {
 // copyable returns the stored chunk of a field if the rows are exactly that
 // chunk, and it has the type that we would write.
 func (r *Reader) copyable(field Field) *storedChunk {
-	if len(r.parts) != 1 || r.parts[0].len() != r.parts[0].group.rows {
+	if !r.IsWhole() {
 		return nil
 	}
 	p := &r.parts[0]

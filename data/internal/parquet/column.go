@@ -95,12 +95,16 @@ func (c *Column) SetNumber(row int, v float64) {
 	}
 }
 
-// Keep drops all rows but some, which are in ascending order.
+// Keep drops all rows but some, which are in ascending order. Nil keeps all.
 func (c *Column) Keep(rows []int32) {
-	for i, row := range rows {
-		c.cells[i] = c.cells[row]
+	if rows == nil {
+		return
 	}
-	c.cells = c.cells[:len(rows)]
+	cells := c.cells
+	for i, row := range rows {
+		cells[i] = cells[row]
+	}
+	c.cells = cells[:len(rows)]
 }
 
 // Take returns a column of some rows, in which -1 stands for a null.

@@ -13,7 +13,6 @@ import (
 	"strings"
 
 	spec "github.com/apache/arrow/go/v17/parquet"
-	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/arrow/go/v17/parquet/metadata"
 
 	"github.com/etd-explorer/etd/data"
@@ -130,14 +129,13 @@ func (f *File) parseFooter(footer []byte) (err error) {
 	}()
 	var meta metadata.FileMetaData
 	meta.FileMetaData = newLike(meta.FileMetaData)
-	in := &footerReader{TProtocol: compactProtocol(bytes.NewBuffer(footer))}
-	in.readGroup = func(ctx context.Context) error {
-		meta.RowGroups = append(meta.RowGroups[:0], newElement(meta.RowGroups))
-		if err := meta.RowGroups[0].Read(ctx, in.TProtocol); err != nil {
-			return err
-		}
-		f.groups = append(f.groups, compactGroup(&meta))
-		return nil
+	protocol := compactProtocol(bytes.NewBuffer(footer))
+	groups := groupReader{in: protocol}
+	in := &footerReader{TProtocol: protocol}
+	in.readGroup = func() error {
+		group, err := groups.read()
+		f.groups = append(f.groups, group)
+		return err
 	}
 	if err := meta.Read(context.Background(), in); err != nil {
 		return damaged("its footer cannot be read")
@@ -148,42 +146,6 @@ func (f *File) parseFooter(footer []byte) (err error) {
 		return err
 	}
 	return f.checkGroups(meta.NumRows)
-}
-
-// compactGroup takes what we need from the one row group in meta.
-func compactGroup(meta *metadata.FileMetaData) rowGroup {
-	full := meta.RowGroups[0]
-	group := rowGroup{rows: int(full.NumRows), chunks: make([]storedChunk, len(full.Columns))}
-	for i, column := range full.Columns {
-		m := column.MetaData
-		c := &group.chunks[i]
-		c.encrypted = column.IsSetCryptoMetadata()
-		c.elsewhere = column.GetFilePath() != ""
-		if m == nil {
-			continue
-		}
-		c.offset = m.DataPageOffset
-		c.size = m.TotalCompressedSize
-		c.physical = spec.Type(m.Type)
-		if at := m.GetDictionaryPageOffset(); at > 0 && (at < c.offset || c.offset == 0) {
-			c.offset = at
-		}
-		c.chunkMeta = chunkMeta{values: m.NumValues, nulls: -1, codec: compress.Compression(m.Codec)}
-		for _, encoding := range m.Encodings {
-			c.encodings |= encodingsOf(spec.Encoding(encoding))
-		}
-		if stats := m.Statistics; stats != nil {
-			if stats.IsSetNullCount() {
-				c.nulls = stats.GetNullCount()
-			}
-			c.bounded = len(stats.MinValue) == cellBytes && len(stats.MaxValue) == cellBytes
-			if c.bounded {
-				c.low = binary.LittleEndian.Uint64(stats.MinValue)
-				c.high = binary.LittleEndian.Uint64(stats.MaxValue)
-			}
-		}
-	}
-	return group
 }
 
 func (f *File) readSchema(meta *metadata.FileMetaData) error {

@@ -79,6 +79,9 @@ func (r Rows) Len() (n int) {
 	return n
 }
 
+// IsWhole reports whether the rows are exactly one row group, so that its statistics are theirs.
+func (r Rows) IsWhole() bool { return len(r.parts) == 1 && r.parts[0].len() == r.parts[0].group.rows }
+
 // FooterBytes is about the memory that the footers of its files take.
 func (r Rows) FooterBytes() (bytes int) {
 	const perName = 100 // its text, and its place in a map

@@ -68,6 +68,15 @@ func (p *part) constant(name string) (int64, bool) {
 	return int64(c.low), l.Kind == Int && c.bounded && c.low == c.high && c.nulls == 0
 }
 
+// ConstantID returns the value of a column of ids if the statistics show that every row has it.
+func (r Rows) ConstantID(field Field) (id int64, isConstant bool) {
+	isID := field.Kind == Int && (field.Name == data.ProjectID || field.Name == data.HouseholdID)
+	if !isID || len(r.parts) != 1 || !r.Has(field.Name) {
+		return 0, false
+	}
+	return r.parts[0].constant(field.Name)
+}
+
 // splitByID hands over each stretch of rows with the same ids.
 func (p *part) splitByID(add func(key unitKey, stretch part)) error {
 	reader, err := p.rows().Open()

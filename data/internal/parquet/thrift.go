@@ -17,7 +17,7 @@ func compactProtocol(buffer *bytes.Buffer) *thrift.TCompactProtocol {
 // which takes over 100 MB for 300 homes.
 type footerReader struct {
 	thrift.TProtocol
-	readGroup func(context.Context) error
+	readGroup func() error
 	depth     int
 	field     int16
 }
@@ -40,7 +40,7 @@ func (r *footerReader) ReadFieldBegin(ctx context.Context) (name string, kind th
 func (r *footerReader) ReadListBegin(ctx context.Context) (thrift.TType, int, error) {
 	kind, size, err := r.TProtocol.ReadListBegin(ctx)
 	for ; err == nil && r.depth == 1 && r.field == rowGroupsField && size > 0; size-- {
-		err = r.readGroup(ctx)
+		err = r.readGroup()
 	}
 	return kind, size, err
 }

@@ -120,7 +120,7 @@ func (w *worker) knownDays(p *piece, wanted int) []int {
 		}
 		if from := uint(p.From + shift); from < uint(len(ends)) {
 			known[count] = i
-			count += oneIf(ends[from]-starts[from] <= w.tolerated)
+			count += data.OneIf(ends[from]-starts[from] <= w.tolerated)
 		}
 	}
 	return known[:count]

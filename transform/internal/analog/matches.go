@@ -77,17 +77,9 @@ func (gap *likeness) tryShifts(flow *flow, day stretch, tolerated uint32, cut fl
 		shift := float64(max(from-day.from, day.from-from))
 		cost := day.cost + gap.perShift*shift + gap.perEdge*edges + totalCost*unlike(total, gap.total, gap.totalFloor)
 		found[count] = stretch{from: from, total: total, cost: cost}
-		count += oneIf(flow.doubts[to]-flow.doubts[from] <= tolerated) & oneIf(total >= data.Epsilon) & oneIf(cost < cut)
+		count += data.OneIf(flow.doubts[to]-flow.doubts[from] <= tolerated) & data.OneIf(total >= data.Epsilon) & data.OneIf(cost < cut)
 	}
 	return found[:count]
-}
-
-// oneIf compiles without a branch.
-func oneIf(condition bool) int {
-	if condition {
-		return 1
-	}
-	return 0
 }
 
 // shifts says how a stretch of some rows is tried earlier and later in its day: how many rows at a time,
@@ -147,7 +139,7 @@ func (l *shortlist) weigh() []stretch {
 	for _, s := range l.stretches {
 		s.weight = cut - s.cost
 		l.stretches[kept] = s
-		kept += oneIf(s.weight > 0)
+		kept += data.OneIf(s.weight > 0)
 	}
 	return l.stretches[:kept]
 }

@@ -84,7 +84,7 @@ func (w *worker) roundFill(id data.Meter, gap impute.Gap, perUnit float64) {
 		}
 		down := math.Floor((v + data.Epsilon) * perUnit)
 		up := max(math.Ceil((v-data.Epsilon)*perUnit), down)
-		parts := down + (up-down)*float64(oneIf((v+owed)*perUnit-down > 0.5))
+		parts := down + (up-down)*float64(data.OneIf((v+owed)*perUnit-down > 0.5))
 		if breaksBalance(i, parts/perUnit) {
 			parts = down + up - parts
 		}
