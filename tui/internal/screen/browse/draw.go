@@ -59,7 +59,12 @@ func (s *Screen) drawProjects(area canvas.Area) {
 	list := &s.at.Projects
 	var columns []table.Column
 	for _, name := range columnOrder(list, projectName, "homes", "imputed", "score") {
-		columns = append(columns, listColumn(list, name, s.projectAt))
+		column := listColumn(list, name, s.projectAt)
+		// The row of all projects is not in the list, and has the longest sums.
+		if sum, _ := column.Text(0); list.Attributes.Find(name).IsMeasure {
+			column.Width = max(column.Width, canvas.Width(sum))
+		}
+		columns = append(columns, column)
 	}
 	id := columns[0].Text
 	columns[0].Text = func(row int) (string, themes.Role) {
