@@ -16,13 +16,15 @@
 //
 //  1. The gap is cut into pieces of half a day at most, and those are grouped in weeks (pieces.go).
 //  2. Each piece borrows its own hours from the nearest days on which they are known (borrow.go).
+//     A gap of one piece keeps the stretches that match it best (matches.go).
 //  3. Each week gets an amount: its share of the jump, or an estimate where there is no jump (gap.go).
 //  4. The borrowed stretches are weighted to give that amount, and their values make the levels (levels.go).
 //  5. The rows are ranked by the usual day, the gap's edges and the clues, and take the levels in that order
 //     (order.go). No row may raise the project's peak of the day (project.go).
 //
 // A gap with too few days to borrow from gets a simpler fill (fallback.go), and PV and export are kept out of
-// the night (daylight.go). Last, amounts move within the gaps until the meters agree (balance.go).
+// the night (daylight.go). Amounts then move within the gaps until the meters agree (balance.go).
+// Last, the values get the decimals that their meter has (resolution.go).
 //
 // The constants that steer the result are in tuning.go. docs/imputation.md has the method's scores.
 package analog

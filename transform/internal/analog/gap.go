@@ -10,17 +10,20 @@ import (
 // worker fills one gap at a time.
 type worker struct {
 	*Filler
+
+	// These are for the meter in hand.
 	flow *flow
 	// regressions has the flow's clues for each set of sources that has come up.
 	regressions map[sources]clues
-
-	cached cached
+	cached      cached
 	// projectDay is the last that was looked at, which the next gap is often in too.
 	projectDay projectDay
-	tolerated  uint32 // the doubt that a stretch may have
-	pieces     []piece
-	known      []int     // memory for the days of one piece
-	fill       []float64 // for the rows of all pieces
+
+	// These are for the gap in hand.
+	tolerated uint32 // the doubt that a stretch may have
+	pieces    []piece
+	known     []int     // memory for the days of one piece
+	fill      []float64 // for the rows of all pieces
 	// highestTold is the most that the clues expect in a step, which may be a record in a season without history.
 	highestTold float64
 

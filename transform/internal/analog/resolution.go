@@ -51,10 +51,10 @@ func (m *meter) resolution() (perUnit float64, isRounded bool) {
 	for from := 0; from < len(m.Original); from += stride {
 		for row := from; row < min(from+min(stride, rowsPerSample), len(m.Original)); row++ {
 			diff := m.Original[row]
-			if !(diff > 0) || m.Methods[row] != 0 {
+			if !(diff > data.Epsilon) || m.Methods[row] != 0 {
 				continue
 			}
-			for perUnit <= finest && math.Abs(diff*perUnit-math.Round(diff*perUnit)) > offWhole {
+			for perUnit <= finest && math.Abs(diff*perUnit-max(math.Round(diff*perUnit), 1)) > offWhole {
 				perUnit *= 10
 			}
 			rises++

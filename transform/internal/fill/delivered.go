@@ -36,6 +36,12 @@ func IsBlank(table correct.Table, m data.Meter, buffer *store.Column) bool {
 	if !table.AllNull(m.String()) {
 		return false
 	}
+	// Reading shows whether the footer is right.
+	if table.Has(m.String()) {
+		if _, err := table.ReadSeries(m.String(), buffer); err != nil {
+			return false
+		}
+	}
 	if !table.Has(m.Diff()) {
 		return true
 	}
