@@ -13,12 +13,12 @@ import (
 	"github.com/etd-explorer/etd/transform"
 )
 
-// homeOf has a reading that rises by 0, 1 or 2 Wh at each of some minutes.
-func homeOf(random *rand.Rand, first, apart, rows int) []store.NamedColumn {
+// homeOf has a reading that rises by 0, 1 or 2 Wh every five minutes, from a first minute on.
+func homeOf(random *rand.Rand, first, rows int) []store.NamedColumn {
 	minutes := make([]int, rows)
 	readings := make([]float64, rows)
 	for row := range minutes {
-		minutes[row] = first + apart*row
+		minutes[row] = first + 5*row
 		readings[row] = data.Round10(readings[max(row-1, 0)] + float64(random.IntN(3))/1000)
 	}
 	return []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportLow.String(), readings...)}
@@ -28,7 +28,7 @@ func homeOf(random *rand.Rand, first, apart, rows int) []store.NamedColumn {
 func TestKeysFromFootersAreThoseInTheFile(t *testing.T) {
 	random := rand.New(rand.NewPCG(7, 8))
 	// The hole between these homes leaves the project's tables with fewer rows than steps.
-	folders := storetest.Project(t, homeOf(random, 0, 5, 3000), homeOf(random, 35, 5, 700), homeOf(random, 20_000, 5, 1500))
+	folders := storetest.Project(t, homeOf(random, 0, 3000), homeOf(random, 35, 700), homeOf(random, 20_000, 1500))
 	_, err := transform.Run(t.Context(), transform.Options{Folders: folders})
 	storetest.Must(t, err)
 	opened, err := query.Open(folders, "")
@@ -51,7 +51,8 @@ func TestKeysFromFootersAreThoseInTheFile(t *testing.T) {
 				if random.IntN(2) == 0 {
 					q.Period = data.Period{First: min(a, b) - 1, Last: rows[random.IntN(len(rows))].stamp}
 				}
-				want := slices.DeleteFunc(slices.Clone(rows), func(r storedRow) bool { return !keep(r) || !q.Period.Holds(r.stamp) })
+				isLeftOut := func(r storedRow) bool { return !keep(r) || !q.Period.Holds(r.stamp) }
+				want := slices.DeleteFunc(slices.Clone(rows), isLeftOut)
 				if got := scanRows(t, opened, q); fmt.Sprint(got) != fmt.Sprint(want) {
 					t.Fatalf("%s, %s, %v: %d rows, want %d, or other values", table, q.Where, q.Period, len(got), len(want))
 				}

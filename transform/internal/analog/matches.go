@@ -77,7 +77,8 @@ func (gap *likeness) tryShifts(flow *flow, day stretch, tolerated uint32, cut fl
 		shift := float64(max(from-day.from, day.from-from))
 		cost := day.cost + gap.perShift*shift + gap.perEdge*edges + totalCost*unlike(total, gap.total, gap.totalFloor)
 		found[count] = stretch{from: from, total: total, cost: cost}
-		count += data.OneIf(flow.doubts[to]-flow.doubts[from] <= tolerated) & data.OneIf(total >= data.Epsilon) & data.OneIf(cost < cut)
+		known := data.OneIf(flow.doubts[to]-flow.doubts[from] <= tolerated)
+		count += known & data.OneIf(total >= data.Epsilon) & data.OneIf(cost < cut)
 	}
 	return found[:count]
 }

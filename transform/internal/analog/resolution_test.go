@@ -19,7 +19,10 @@ func notWhole(values []float64, perUnit float64) (count int) {
 }
 
 func TestAFillHasTheDecimalsOfItsMeter(t *testing.T) {
-	const from, to = 10*day + 100, 13*day + 30
+	const (
+		from = 10*day + 100
+		to   = 13*day + 30
+	)
 	for _, c := range []struct {
 		name string
 		// The meter counts in these parts of a kWh, and the fill must use them and no coarser ones.

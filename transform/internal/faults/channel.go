@@ -98,9 +98,11 @@ func (s span) of(values []float64) []float64 {
 	return values[s.from:s.to]
 }
 
-// around returns the values on either side of the span, up to a distance.
-func (s span) around(values []float64, reach int) []float64 {
-	return slices.Concat(span{from: s.from - reach, to: s.from}.of(values), span{from: s.to, to: s.to + reach}.of(values))
+// around returns the values of the days on either side of a span of days.
+func (s span) around(values []float64) []float64 {
+	before := span{from: s.from - aroundDays, to: s.from}
+	after := span{from: s.to, to: s.to + aroundDays}
+	return slices.Concat(before.of(values), after.of(values))
 }
 
 // describeLength is in whole days from two days on.

@@ -311,7 +311,7 @@ func (s *Sketcher) hasBrightDays(hours span) bool {
 func (s *Sketcher) livesOnItsOwn(hours span) bool {
 	const leastShare = 0.8
 	kept := s.channel(pv).sum(hours) - s.exported.sum(hours)
-	usual := data.Mean(hours.days().around(s.perDay(s.useOn), aroundDays)) / hoursPerDay
+	usual := data.Mean(hours.days().around(s.perDay(s.useOn))) / hoursPerDay
 	return kept > 0 && kept >= leastShare*usual*float64(hours.len())
 }
 
@@ -327,7 +327,7 @@ func (s *Sketcher) livesOnItsBattery(hours span) bool {
 		return s.exported.total > 0 && (hours.len() <= longestCharge || exports*longestCharge >= hoursPerDay)
 	}
 	ofHousehold := s.perDay(func(day int) float64 { return s.useOn(day) - s.devicesOn(day) })
-	needed := leastShare * data.Mean(hours.days().around(ofHousehold, aroundDays)) / hoursPerDay * float64(hours.len())
+	needed := leastShare * data.Mean(hours.days().around(ofHousehold)) / hoursPerDay * float64(hours.len())
 	for _, c := range devices {
 		needed += s.channel(c).sum(hours)
 	}

@@ -44,7 +44,7 @@ func (s *Sketcher) judgeRest(f *freeze, earlier []freeze) bool {
 // daysAround returns a channel's sums on the days around some hours, less the two that those hours end in.
 func daysAround(days []float64, hours span) []float64 {
 	touched := span{from: hours.from / hoursPerDay, to: (hours.to + hoursPerDay - 1) / hoursPerDay}
-	return touched.around(days, aroundDays)
+	return touched.around(days)
 }
 
 func (s *Sketcher) judgePVRest(f *freeze) bool {

@@ -107,7 +107,7 @@ func (p *project) settleDoubts(s *Sketch) (findings []Finding) {
 	for _, d := range s.doubts {
 		index := p.index(s, d.channel)
 		days := s.daysIn(d.Period)
-		level := data.Mean(days.of(index)) / data.Mean(days.around(index, aroundDays))
+		level := data.Mean(days.of(index)) / data.Mean(days.around(index))
 		switch {
 		case !data.IsFinite(level) && d.holdsAlone:
 			findings = append(findings, d.Finding)

@@ -193,7 +193,8 @@ func (p *project) changesBesideNeighbours(s *Sketch, c channel) []Finding {
 	before := span{from: at - sideDays, to: at}.of(ratios)
 	after := span{from: at, to: at + sideDays}.of(ratios)
 	step := data.Median(after) - data.Median(before)
-	noise := max(data.QuantileOf(before, 0.75)-data.QuantileOf(before, 0.25), data.QuantileOf(after, 0.75)-data.QuantileOf(after, 0.25))
+	spread := func(values []float64) float64 { return data.QuantileOf(values, 0.75) - data.QuantileOf(values, 0.25) }
+	noise := max(spread(before), spread(after))
 	lasts := (data.Median(ratios[at:]) - data.Median(ratios[:at])) / step
 	if !(math.Abs(step) > max(math.Log(1.7), 2*noise)) || !(lasts > 0.6) || math.Abs(step) > largestFactor {
 		return nil

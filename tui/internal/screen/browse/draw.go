@@ -61,7 +61,8 @@ func (s *Screen) drawProjects(area canvas.Area) {
 	for _, name := range columnOrder(list, projectName, "homes", "imputed", "score") {
 		column := listColumn(list, name, s.projectAt)
 		// The row of all projects is not in the list, and has the longest sums.
-		if sum, _ := column.Text(0); list.Attributes.Find(name).IsMeasure {
+		if list.Attributes.Find(name).IsMeasure {
+			sum, _ := column.Text(0)
 			column.Width = max(column.Width, canvas.Width(sum))
 		}
 		columns = append(columns, column)
