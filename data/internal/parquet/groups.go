@@ -41,7 +41,7 @@ var (
 )
 
 // groupReader takes what we need from a footer's row groups. A table has one for each home, and Arrow's
-// types for them take three times as long. After an error it reads nothing more.
+// types for them take nearly twice as long. After an error it reads nothing more.
 type groupReader struct {
 	in     *thrift.TCompactProtocol
 	err    error

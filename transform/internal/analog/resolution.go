@@ -9,7 +9,7 @@ import (
 )
 
 // keepToResolution gives borrowed values the decimals that their meter has. More would be a false
-// precision, and would make the files a seventh larger.
+// precision, and would make the files an eighth larger.
 func (f *Filler) keepToResolution(ctx context.Context) error {
 	for _, id := range data.Meters() {
 		m := &f.meters[id]

@@ -33,7 +33,7 @@ func (s *sorter) sort(rows []int, values []float64) {
 	}
 }
 
-// sortByHighHalf is a radix sort, which for a week's rows takes a quarter of the time of comparing them.
+// sortByHighHalf is a radix sort, which for a week's rows takes under half the time of comparing them.
 func (s *sorter) sortByHighHalf() {
 	var next [4][256]int32 // for each byte and its value: first how many keys have that, and then where they go
 	for _, key := range s.keys {
