@@ -122,9 +122,11 @@ func (h *histogram) peakOf(from, rows int) uint8 {
 	if h.flow.total(from, rows) == 0 {
 		return 0
 	}
-	var highest uint32 // the bits of roots order as those do
+	// The bits of roots order as those do, but for the sign of -0.
+	const sign = 1 << 31
+	var highest uint32
 	for _, root := range h.flow.roots[from:][:rows] {
-		highest = max(highest, math.Float32bits(root))
+		highest = max(highest, math.Float32bits(root)&^sign)
 	}
 	return uint8(math.Float32frombits(highest) * h.binsPerRoot)
 }
