@@ -93,9 +93,11 @@ func (s *Series) Gaps(memory []Gap) []Gap {
 
 // nextTouched returns the first row from one on that is in a gap, or the number of rows.
 func (s *Series) nextTouched(from int) int {
+	// Gaps that stay null have no method, so a look to the next method would pass over the same rows for each of them.
+	const farthest = 1024
 	for row := from; row < len(s.Original); row++ {
 		if s.Methods[row] == 0 && !data.IsNull(s.Original[row]) {
-			unmarked := s.Original[row:][:data.Repeats(s.Methods[row:])]
+			unmarked := s.Original[row:][:data.Repeats(s.Methods[row:min(row+farthest, len(s.Methods))])]
 			row += len(unmarked) - len(data.SkipValues(unmarked)) - 1
 		} else if s.isTouched(row) {
 			return row
