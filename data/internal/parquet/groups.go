@@ -16,6 +16,11 @@ type thriftField struct {
 	kind thrift.TType
 }
 
+// fieldSet has a bit for the id of each field.
+type fieldSet uint16
+
+func (s *fieldSet) add(field thriftField) { *s |= 1 << field.id }
+
 // The fields that we need of a RowGroup, a ColumnChunk, its ColumnMetaData, and their Statistics.
 var (
 	groupColumns = thriftField{id: 1, kind: thrift.LIST}
@@ -50,7 +55,7 @@ type groupReader struct {
 
 func (r *groupReader) read() (group rowGroup, err error) {
 	r.chunks = r.chunks[:0]
-	hasRows := false
+	var seen fieldSet
 	for field := r.first(); field.kind != thrift.STOP; field = r.next() {
 		switch field {
 		case groupColumns:
@@ -59,42 +64,42 @@ func (r *groupReader) read() (group rowGroup, err error) {
 			}
 		case groupRows:
 			group.rows = int(r.number())
-			hasRows = true
 		default:
 			r.skip(field)
+			continue
 		}
+		seen.add(field)
 	}
-	if !hasRows {
-		r.note(ErrDamaged)
-	}
+	r.require(seen, groupColumns, groupRows)
 	group.chunks = slices.Clone(r.chunks)
 	return group, r.err
 }
 
 func (r *groupReader) readChunk() (c storedChunk) {
-	hasOffset := false
+	var seen fieldSet
 	for field := r.first(); field.kind != thrift.STOP; field = r.next() {
 		switch field {
 		case chunkPath:
 			c.elsewhere = len(r.bytes()) > 0
+		case chunkOffset:
+			seen.add(field)
+			r.skip(field)
 		case chunkData:
 			r.readData(&c)
 		default:
-			hasOffset = hasOffset || field == chunkOffset
 			c.encrypted = c.encrypted || field == chunkCrypto
 			r.skip(field)
 		}
 	}
-	// Without this field, which is required, a chunk would take one byte of a damaged footer and a hundred of our memory.
-	if !hasOffset {
-		r.note(ErrDamaged)
-	}
+	// Without it, a chunk would take one byte of a damaged footer and a hundred of our memory.
+	r.require(seen, chunkOffset)
 	return c
 }
 
 func (r *groupReader) readData(c *storedChunk) {
 	c.nulls = -1
 	var dictionaryOffset int64
+	var seen fieldSet
 	for field := r.first(); field.kind != thrift.STOP; field = r.next() {
 		switch field {
 		case dataType:
@@ -117,8 +122,11 @@ func (r *groupReader) readData(c *storedChunk) {
 			r.readStatistics(c)
 		default:
 			r.skip(field)
+			continue
 		}
+		seen.add(field)
 	}
+	r.require(seen, dataType, dataEncodings, dataCodec, dataValues, dataSize, dataPageOffset)
 	if dictionaryOffset > 0 && (dictionaryOffset < c.offset || c.offset == 0) {
 		c.offset = dictionaryOffset
 	}
@@ -183,6 +191,15 @@ func (r *groupReader) listSize() int {
 }
 
 func (r *groupReader) skip(field thriftField) { r.note(r.in.Skip(context.Background(), field.kind)) }
+
+// require refuses a struct that lacks one of some fields which the format requires.
+func (r *groupReader) require(seen fieldSet, fields ...thriftField) {
+	for _, field := range fields {
+		if seen&(1<<field.id) == 0 {
+			r.note(ErrDamaged)
+		}
+	}
+}
 
 func (r *groupReader) note(err error) {
 	if r.err == nil {
