@@ -189,7 +189,7 @@ func (d *Draft) skipsSpring(local series, zone *time.Location) verdict {
 		inside := len(local.where(isInside))
 		perHour := int(time.Hour / step)
 		const hoursNear = 4
-		if inside == 0 && len(local.where(isNear)) >= hoursNear*perHour*9/10+oneIf(perHour == 1) {
+		if inside == 0 && len(local.where(isNear)) >= hoursNear*perHour*9/10+data.OneIf(perHour == 1) {
 			return yes
 		}
 		isCounted := func(c *Column) bool { return c.IsUsed() && c.amounts().where(isInside).size() > 0 }
@@ -233,7 +233,7 @@ func (d *Draft) noons(zone *time.Location) (winter, summer float64) {
 	var hours [2][]float64
 	for day, lit := range days {
 		noon := time.Duration(lit[0].at-day.at)/2 + time.Duration(lit[len(lit)-1].at-day.at)/2 + halfStep
-		season := oneIf(day.at.Time().In(zone).IsDST())
+		season := data.OneIf(day.at.Time().In(zone).IsDST())
 		hours[season] = append(hours[season], noon.Hours())
 	}
 	median := func(hours []float64) float64 {

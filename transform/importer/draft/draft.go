@@ -208,7 +208,7 @@ func (drafts Drafts) best() (kept Drafts) {
 // replaces prefers hours to days, and then the longer period.
 func (d *Draft) replaces(other *Draft) bool {
 	merit := func(c *Column) []int {
-		return []int{oneIf(tellsHours(c.step)), oneIf(c.step < 2*data.Day), len(c.values) * int(c.step.Seconds())}
+		return []int{data.OneIf(tellsHours(c.step)), data.OneIf(c.step < 2*data.Day), len(c.values) * int(c.step.Seconds())}
 	}
 	for _, m := range data.Meters() {
 		own := d.usedAs(m.String())

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/ingest"
 	"github.com/etd-explorer/etd/data/sheet"
 )
@@ -241,8 +242,8 @@ func (l *layout) chooseTime(dates, clocks []int) {
 		cells := l.cells(column)
 		return []int{
 			len(distinct(cells)) / max(len(l.body)/8, 1), // in coarse steps, since autumn repeats an hour
-			oneIf(!endWord.MatchString(words)),
-			oneIf(utcWord.MatchString(words)),
+			data.OneIf(!endWord.MatchString(words)),
+			data.OneIf(utcWord.MatchString(words)),
 			len(distinct(cells)),
 		}
 	}
@@ -256,13 +257,6 @@ func (l *layout) chooseTime(dates, clocks []int) {
 		isOwn := column == l.date || column == l.clock
 		return !isOwn && endWord.MatchString(plainWords(l.Header[column])) && len(distinct(l.cells(column))) > 1
 	})
-}
-
-func oneIf(holds bool) int {
-	if holds {
-		return 1
-	}
-	return 0
 }
 
 func distinct(cells []string) []string { return slices.Compact(slices.Sorted(slices.Values(cells))) }

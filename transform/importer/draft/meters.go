@@ -155,14 +155,14 @@ func (c *Column) merit() []int {
 		rank = 2
 	}
 	return []int{
-		oneIf(!c.isIdle()),
-		oneIf(c.unit == "" || c.isVolume() == (ingest.Quantity(m.Unit()) == "volume")),
-		oneIf(!c.says(partWord)),
-		oneIf(tellsHours(c.step)),
+		data.OneIf(!c.isIdle()),
+		data.OneIf(c.unit == "" || c.isVolume() == (ingest.Quantity(m.Unit()) == "volume")),
+		data.OneIf(!c.says(partWord)),
+		data.OneIf(tellsHours(c.step)),
 		rank,
-		oneIf(!c.says(endWord)),
+		data.OneIf(!c.says(endWord)),
 		len(c.values),
-		oneIf(c.says(totalWord)),
+		data.OneIf(c.says(totalWord)),
 	}
 }
 

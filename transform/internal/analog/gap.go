@@ -1,8 +1,6 @@
 package analog
 
 import (
-	"math"
-
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
@@ -227,7 +225,7 @@ func (w *worker) fillWeek(week week, amount float64) {
 	unseen := 0.0
 	if len(pieces) > 1 {
 		unseen = w.takeFromDays(pieces, amount)
-	} else if !w.takeFromMatches(pieces, amount) {
+	} else if !w.takeFromMatches(&pieces[0], amount) {
 		return
 	}
 
@@ -241,15 +239,13 @@ func (w *worker) fillWeek(week week, amount float64) {
 
 // takeFromMatches sets the levels and the usual course of a week that is only one piece, from the stretches that
 // are most like it. It reports whether there are any.
-func (w *worker) takeFromMatches(only []piece, amount float64) bool {
-	p := &only[0]
+func (w *worker) takeFromMatches(p *piece, amount float64) bool {
 	matches := w.findMatches(p, amount)
 	if len(matches) == 0 {
 		return false
 	}
-	sets := [][]stretch{matches}
-	tilt(sets, amount)
-	w.findLevels(only, sets, amount)
+	tilt([][]stretch{matches}, amount)
+	w.levelsFromMatches(p, matches, amount)
 	scaleTo(w.levels, amount)
 
 	w.findUsual(p, amount)
@@ -269,7 +265,7 @@ func (w *worker) takeFromDays(pieces []piece, amount float64) (unseen float64) {
 	}
 
 	tilt(w.sets, amount)
-	w.findLevels(pieces, w.sets, math.MaxFloat64)
+	w.levelsFromDays(pieces)
 	reached, _ := data.Sum(w.levels)
 	scaleTo(w.levels, amount)
 

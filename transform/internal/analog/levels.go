@@ -19,27 +19,31 @@ type histogram struct {
 	top uint8
 }
 
-// findLevels sets w.levels to the values that the rows should have between
-// them, in ascending order. Each piece has a set of stretches with their weights.
-// In a week of one piece, a stretch whose total is over the most is scaled down to that.
-func (w *worker) findLevels(pieces []piece, sets [][]stretch, most float64) {
-	h := &w.histogram
-	h.flow = w.flow
-	h.binsPerRoot = float32((levelBins - 1) / math.Sqrt(w.flow.highest))
-	if len(pieces) > 1 {
-		w.addPieces(pieces, sets)
-	} else {
-		for _, s := range sets[0] {
-			scale := float32(math.Sqrt(most / max(s.total, most)))
-			h.bins[h.add(s.from, pieces[0].Len(), s.weight, scale)].peak += s.weight
-		}
+// levelsFromMatches sets w.levels to the values that the rows of one piece should have between them,
+// in ascending order. A stretch whose total is over the most is scaled down to that.
+func (w *worker) levelsFromMatches(p *piece, matches []stretch, most float64) {
+	h := w.histogram.of(w.flow)
+	for _, s := range matches {
+		scale := float32(math.Sqrt(most / max(s.total, most)))
+		h.bins[h.add(s.from, p.Len(), s.weight, scale)].peak += s.weight
 	}
+	narrow(w.levels, h.share(w.levels))
+}
+
+// levelsFromDays sets w.levels for a week of several pieces, from the days of each.
+func (w *worker) levelsFromDays(pieces []piece) {
+	h := w.histogram.of(w.flow)
+	w.addPieces(h, pieces)
 	peak := h.share(w.levels)
-	if len(pieces) > 1 {
-		highest := w.levels[len(w.levels)-1]
-		peak += max(highest-peak, 0) / newRecordParts
-	}
-	narrow(w.levels, peak)
+	highest := w.levels[len(w.levels)-1]
+	narrow(w.levels, peak+max(highest-peak, 0)/newRecordParts)
+}
+
+// of makes the bins span a flow's values.
+func (h *histogram) of(flow *flow) *histogram {
+	h.flow = flow
+	h.binsPerRoot = float32((levelBins - 1) / math.Sqrt(flow.highest))
+	return h
 }
 
 // loan is a stretch that the pieces of a week borrow, with the sum of their weights for it.
@@ -51,8 +55,7 @@ type loan struct {
 
 // addPieces counts in the stretches of several pieces. Those at one time of day mostly borrow the same ones,
 // so each stretch is gone through once for all of them.
-func (w *worker) addPieces(pieces []piece, sets [][]stretch) {
-	h := &w.histogram
+func (w *worker) addPieces(h *histogram, pieces []piece) {
 	settle := func(l *loan) {
 		if l.weight > 0 {
 			h.add(l.from, l.rows, l.weight, 1)
@@ -64,10 +67,10 @@ func (w *worker) addPieces(pieces []piece, sets [][]stretch) {
 	var peakBelow [levelBins]float64 // the chance that the week's peak is in a bin or a lower one
 	data.Fill(peakBelow[:], 1)
 
-	for i, set := range sets {
-		rows := pieces[i].Len()
+	for _, p := range pieces {
+		rows := p.Len()
 		var peaks [levelBins]float64 // the weight of the piece's stretches that peak in each bin
-		for _, s := range set {
+		for _, s := range p.days {
 			l := &w.loans[uint32(s.from)/rowsPerPlace%uint32(len(w.loans))]
 			if l.from != s.from || l.rows != rows {
 				settle(l)

@@ -18,6 +18,7 @@ type Inspector struct {
 	sketcher  faults.Sketcher
 	// amounts has what each meter of the last home counted, or nil.
 	amounts [data.NumMeters][]float64
+	highest [data.NumMeters]float64 // of those amounts
 }
 
 // Sound has the meters of a home in which an inspection found nothing to mend.
@@ -78,6 +79,7 @@ func (i *Inspector) sketch(
 			return err
 		}
 		i.amounts[m] = d.count.Diffs
+		i.highest[m] = d.count.Highest()
 		i.sketcher.Add(m, &d.count)
 		return nil
 	})
@@ -96,11 +98,7 @@ func (i *Inspector) counted(m data.Meter, rules Rules) (diffs []float64, highest
 	if i == nil || rules.Method != Analog || i.amounts[m] == nil {
 		return nil, 0, false
 	}
-	if count := &i.delivered[m].count; count.IsSound {
-		return i.amounts[m], count.Highest(), true
-	}
-	_, highest = data.Extremes(i.amounts[m])
-	return i.amounts[m], highest, true
+	return i.amounts[m], i.highest[m], true
 }
 
 // Counted adds up what some meters of a table counted in each row, without any fill.
