@@ -110,8 +110,10 @@ func EncodeConstant(kind Kind, value int64, rows int) *Chunk {
 	return parquet.EncodeConstant(kind, value, rows)
 }
 
-// Sparse collects the few rows of an Int column that are not null: Reset it, Set them in order, and Encode it.
-type Sparse = parquet.Sparse
+// EncodeSparse encodes an Int column from a bit per row, which is set if that has a value, and those values.
+func EncodeSparse(present []uint64, values []int64, rows int) *Chunk {
+	return parquet.EncodeSparse(present, values, rows)
+}
 
 // EncodeBits encodes a Bool column without nulls, from a bit per row.
 func EncodeBits(words []uint64, rows int) *Chunk { return parquet.EncodeBits(words, rows) }

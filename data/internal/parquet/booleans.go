@@ -5,12 +5,9 @@ package parquet
 func (d *decoder) carryBooleans(l *leaf) (*Chunk, error) {
 	var err error
 	chunk := encodeWith(Bool, int(d.chunk.values), func(e *encoder) {
-		values := bitWriter{words: e.dense[:0]}
-		if e.present, err = d.readBooleans(l, &values, e.present[:0]); err != nil {
-			return
+		if err = d.readBooleans(l, &e.booleans, &e.present); err == nil {
+			e.addBits(&e.booleans)
 		}
-		e.dense = values.words
-		e.addBits(values.words, values.count)
 	})
 	if err != nil {
 		return nil, err
@@ -18,31 +15,28 @@ func (d *decoder) carryBooleans(l *leaf) (*Chunk, error) {
 	return chunk, nil
 }
 
-// readBooleans writes the values of a whole chunk, and appends the rows that have one to present.
-func (d *decoder) readBooleans(l *leaf, values *bitWriter, present []span) ([]span, error) {
+// readBooleans sets the values of a whole chunk, and the rows that have one.
+func (d *decoder) readBooleans(l *leaf, values, present *bitmap) error {
+	values.reset()
+	present.reset()
 	rows := int(d.chunk.values)
-	firstRow := 0
 	err := d.eachPage(span{0, rows}, func(h *pageHeader, body []byte, _ span) error {
 		if h.kind == dictionaryPage {
 			return errNotCopied
 		}
-		page, err := d.openDataPage(h, body, l)
+		page, err := d.openDataPage(h, body, l, span{0, h.values}, present)
 		if err != nil {
 			return err
 		}
-		for _, s := range d.present {
-			present = addSpan(present, firstRow+s.from, firstRow+s.to)
-		}
-		firstRow += h.values
-		return eachBooleanRun(page, values.addRun)
+		return eachBooleanRun(page, func(run hybridRun) { values.addRun(run, span{0, run.count}) })
 	})
 	if err != nil {
-		return present, err
+		return err
 	}
-	if firstRow != rows {
-		return present, damaged("the pages hold %d rows and the footer says %d", firstRow, rows)
+	if present.len != rows {
+		return damaged("the pages hold %d rows and the footer says %d", present.len, rows)
 	}
-	return present, d.checkNulls(rows - values.count)
+	return d.checkNulls(rows - values.len)
 }
 
 // ReadBits reads a boolean column as a bit per row of the grid, which is set where it is true.
@@ -70,31 +64,7 @@ func (f *GridReader) storedBits(field Field) (words []uint64, found bool) {
 	d := decoders.Get().(*decoder)
 	defer decoders.Put(d)
 	d.start(f.handles[file], stored)
-	values := bitWriter{words: make([]uint64, 0, (f.Len()+63)/64)}
-	_, err := d.readBooleans(file.leaf(field.Name), &values, nil)
-	return values.words, err == nil && values.count == f.Len()
-}
-
-// bitWriter collects bits, the first in the lowest place.
-type bitWriter struct {
-	words []uint64
-	count int
-}
-
-func (w *bitWriter) addRun(run hybridRun) {
-	for base := 0; base < run.count; base += 64 {
-		n := min(run.count-base, 64)
-		word := run.value * (1<<n - 1)
-		if run.packed != nil {
-			word = bitsFrom(run.packed, base, run.count)
-		}
-		used := w.count % 64
-		if used > 0 {
-			w.words[len(w.words)-1] |= word << used
-		}
-		if used == 0 || used+n > 64 {
-			w.words = append(w.words, word>>((64-used)%64))
-		}
-		w.count += n
-	}
+	values := bitmap{words: make([]uint64, 0, (f.Len()+wordBits-1)/wordBits)}
+	err := d.readBooleans(file.leaf(field.Name), &values, &d.present)
+	return values.words, err == nil && values.len == f.Len()
 }

@@ -22,7 +22,7 @@ type decoder struct {
 	rawStart   int64
 	page       []byte
 	dictionary []uint64
-	present    []span
+	present    bitmap
 	picked     []uint64
 	stamps     inflated
 }
@@ -131,19 +131,19 @@ func (d *decoder) decode(out []uint64, want span, l *leaf, column *Column) error
 		if h.kind == dictionaryPage {
 			return d.decodeDictionary(h, body, l, column)
 		}
-		page, err := d.openDataPage(h, body, l)
+		d.present.reset()
+		page, err := d.openDataPage(h, body, l, want, &d.present)
 		if err != nil {
 			return err
 		}
 		nulls += h.values - page.count
 		rows := out[:want.len()]
 		out = out[want.len():]
-		present, skip, take := clip(d.present, want)
-		page.skip = skip
-		if err := d.decodeValues(rows[:take], page, l, column); err != nil {
+		values := d.present.ones()
+		if err := d.decodeValues(rows[:values], page, l, column); err != nil {
 			return err
 		}
-		spread(rows, present, take, column.Kind.null())
+		d.present.spread(rows, values, column.Kind.null())
 		return nil
 	})
 	column.nulls += nulls
@@ -175,8 +175,8 @@ func (d *decoder) decodeDictionary(h *pageHeader, body []byte, l *leaf, column *
 	return d.decodeValues(d.dictionary, page, l, column)
 }
 
-// openDataPage sets d.present and returns the page's values, still encoded.
-func (d *decoder) openDataPage(h *pageHeader, body []byte, l *leaf) (pageValues, error) {
+// openDataPage appends the levels of the wanted rows to present, and returns the page's values, still encoded.
+func (d *decoder) openDataPage(h *pageHeader, body []byte, l *leaf, want span, present *bitmap) (pageValues, error) {
 	levels := body[h.repetitionSize:h.levelSize]
 	inflate := d.inflate
 	if l.Kind == Time {
@@ -186,22 +186,18 @@ func (d *decoder) openDataPage(h *pageHeader, body []byte, l *leaf) (pageValues,
 	if err != nil {
 		return pageValues{}, err
 	}
-	d.present = append(d.present[:0], span{0, h.values})
-	if l.optional {
-		if h.kind == dataPage {
-			if levels, values, err = cutLevels(h, values); err != nil {
-				return pageValues{}, err
-			}
-		}
-		if d.present, err = decodeLevels(d.present[:0], levels, h.values); err != nil {
+	page := pageValues{bytes: values, encoding: h.encoding, count: h.values, skip: want.from}
+	if !l.optional {
+		present.addRepeat(1, want.len())
+		return page, nil
+	}
+	if h.kind == dataPage {
+		if levels, page.bytes, err = cutLevels(h, values); err != nil {
 			return pageValues{}, err
 		}
 	}
-	page := pageValues{bytes: values, encoding: h.encoding}
-	for _, s := range d.present {
-		page.count += s.len()
-	}
-	return page, nil
+	page.skip, page.count, err = decodeLevels(present, levels, h.values, want)
+	return page, err
 }
 
 // cutLevels divides a version 1 page into its definition levels, as hybrid runs, and its values.
@@ -250,35 +246,4 @@ func (d *decoder) inflateStamps(body []byte, size int, compressed bool) ([]byte,
 	last.body = append(last.body[:0], body...)
 	last.page, d.page = d.page, last.page
 	return page, nil
-}
-
-// clip cuts spans down to the wanted rows, counted from the first of those. It
-// also returns how many of the spans' rows lie before and among them.
-func clip(spans []span, want span) (clipped []span, before, among int) {
-	clipped = spans[:0]
-	for _, s := range spans {
-		before += max(min(s.to, want.from)-s.from, 0)
-		from := max(s.from, want.from)
-		to := min(s.to, want.to)
-		if from < to {
-			clipped = append(clipped, span{from - want.from, to - want.from})
-			among += to - from
-		}
-	}
-	return clipped, before, among
-}
-
-// spread moves the first count cells to the present rows, and makes the others null.
-func spread(cells []uint64, present []span, count int, null uint64) {
-	end := len(cells)
-	for i := len(present) - 1; i >= 0; i-- {
-		s := present[i]
-		count -= s.len()
-		if count != s.from {
-			copy(cells[s.from:s.to], cells[count:])
-		}
-		data.Fill(cells[s.to:end], null)
-		end = s.from
-	}
-	data.Fill(cells[:end], null)
 }

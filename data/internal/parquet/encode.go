@@ -54,13 +54,14 @@ func encodingsOf(encodings ...spec.Encoding) (set encodingSet) {
 
 // encoder holds the buffers for writing one chunk at a time.
 type encoder struct {
-	present     []span
-	dense, bits []uint64
-	dictionary  dictionary
-	page        []byte
-	compressed  []byte
-	out         []byte
-	meta        chunkMeta
+	present    bitmap
+	booleans   bitmap
+	dense      []uint64
+	dictionary dictionary
+	page       []byte
+	compressed []byte
+	out        []byte
+	meta       chunkMeta
 }
 
 var encoders = sync.Pool{New: func() any { return new(encoder) }}
@@ -97,12 +98,12 @@ func encode(c *Column, tryDictionary bool) *Chunk {
 func (e *encoder) addValues(c *Column, values []uint64, tryDictionary bool) {
 	rows := int(e.meta.values)
 	if c.Kind == Bool {
-		e.bits = packBits(e.bits, values)
-		e.addBits(e.bits, len(values))
+		e.booleans = bitmap{words: packBits(e.booleans.words, values), len: len(values)}
+		e.addBits(&e.booleans)
 		return
 	}
 	e.meta.nulls = int64(rows - len(values))
-	e.page = appendLevels(e.page, e.present, rows)
+	e.page = appendLevels(e.page, &e.present)
 	encoding := spec.Encodings.Plain
 	switch {
 	case len(values) == 0:
@@ -135,14 +136,14 @@ func EncodeConstant(kind Kind, value int64, rows int) *Chunk {
 	return encodeWith(kind, rows, func(e *encoder) {
 		if value == NullInt {
 			e.meta.nulls = int64(rows)
-			e.addPage(dataPage, rows, spec.Encodings.Plain, appendLevels(e.page, nil, rows))
+			e.addPage(dataPage, rows, spec.Encodings.Plain, appendSameLevels(e.page, 0, rows))
 			return
 		}
 		cell := []uint64{uint64(value)}
 		e.meta.setBounds(kind, cell)
 		e.addPage(dictionaryPage, 1, spec.Encodings.Plain, view[byte](cell))
 		const indexBits = 1
-		e.page = appendLevels(e.page, []span{{0, rows}}, rows)
+		e.page = appendSameLevels(e.page, 1, rows)
 		e.page = append(e.page, indexBits)
 		e.addPage(dataPage, rows, spec.Encodings.RLEDict, appendRepeat(e.page, rows, 0, indexBits))
 	})
@@ -152,7 +153,7 @@ func EncodeConstant(kind Kind, value int64, rows int) *Chunk {
 func EncodeGrid(g data.Grid) *Chunk {
 	return encodeWith(Time, g.Len, func(e *encoder) {
 		e.meta.setBounds(Time, []uint64{uint64(g.Start), uint64(g.Last())})
-		e.page = appendLevels(e.page, []span{{0, g.Len}}, g.Len)
+		e.page = appendSameLevels(e.page, 1, g.Len)
 		e.dense = data.Resize(e.dense, g.Len)
 		for row := range e.dense {
 			e.dense[row] = uint64(g.At(row))
@@ -166,61 +167,20 @@ func EncodeLists[T ~int64](lists [][]T) *Chunk {
 	return encodeWith(List, len(lists), func(e *encoder) {
 		// Each element, and each empty list, has a slot with two one-bit
 		// levels: whether it continues a list, and whether it holds a value.
-		var continued, filled []span
-		slots := 0
+		var continued, filled bitmap
 		for _, list := range lists {
-			if len(list) > 1 {
-				continued = append(continued, span{slots + 1, slots + len(list)})
-			}
-			if len(list) > 0 {
-				filled = addSpan(filled, slots, slots+len(list))
-			}
-			slots += max(len(list), 1)
+			continued.addRepeat(0, 1)
+			continued.addRepeat(1, len(list)-1)
+			filled.addRepeat(uint64(min(len(list), 1)), max(len(list), 1))
 		}
-		e.page = appendLevels(e.page, continued, slots)
-		e.page = appendLevels(e.page, filled, slots)
+		slots := filled.len
+		e.page = appendLevels(e.page, &continued)
+		e.page = appendLevels(e.page, &filled)
 		e.page = append(e.page, view[byte](slices.Concat(lists...))...)
 		e.meta.values = int64(slots)
 		e.meta.nulls = -1
 		e.addPage(dataPage, slots, spec.Encodings.Plain, e.page)
 	})
-}
-
-// dropNulls sets e.present and returns the cells of those rows.
-func (e *encoder) dropNulls(c *Column) []uint64 {
-	e.present = e.present[:0]
-	for row := 0; row < c.Len(); {
-		from := row + c.leading(row, true)
-		row = from + c.leading(from, false)
-		if row > from {
-			e.present = append(e.present, span{from, row})
-		}
-	}
-	if len(e.present) == 1 {
-		return c.cells[e.present[0].from:e.present[0].to]
-	}
-	e.dense = e.dense[:0]
-	for _, s := range e.present {
-		e.dense = append(e.dense, c.cells[s.from:s.to]...)
-	}
-	return e.dense
-}
-
-// leading counts the rows from one on that are all null, or all not null.
-func (c *Column) leading(from int, null bool) int {
-	if c.Kind == Float {
-		values := c.Floats()[from:]
-		if null {
-			return len(values) - len(data.SkipNulls(values))
-		}
-		return len(values) - len(data.SkipValues(values))
-	}
-	for i, cell := range c.Ints()[from:] {
-		if (cell == NullInt) != null {
-			return i
-		}
-	}
-	return c.Len() - from
 }
 
 // useDictionary adds the dictionary's page, and puts its indices in e.page.
@@ -318,5 +278,5 @@ func plainWords(words []string, cells []uint64) (plain []byte) {
 	return plain
 }
 
-// extend lengthens b by n bytes of unspecified value.
-func extend(b []byte, n int) []byte { return slices.Grow(b, n)[:len(b)+n] }
+// extend lengthens s by n elements of unspecified value.
+func extend[T any](s []T, n int) []T { return slices.Grow(s, n)[:len(s)+n] }

@@ -11,7 +11,7 @@ import (
 
 // FuzzPage puts any bytes in an uncompressed page with a valid header, where no checksum or codec shields the decoders.
 func FuzzPage(f *testing.F) {
-	levels := appendLevels(nil, []span{{0, 5}, {9, 40}}, 40)
+	levels := appendLevels(nil, &bitmap{words: []uint64{0xff_ffff_fe1f}, len: 40})
 	deltas := []byte{128, 1, 4, 36, 2} // blocks of 128 in four parts, and 36 values from 1 on
 	for physical := range uint8(8) {
 		for encoding := range uint8(10) {

@@ -2,7 +2,6 @@ package parquet
 
 import (
 	"encoding/binary"
-	"math/bits"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -124,54 +123,6 @@ type span struct{ from, to int }
 
 func (s span) len() int { return s.to - s.from }
 
-func addSpan(spans []span, from, to int) []span {
-	if n := len(spans); n > 0 && spans[n-1].to == from {
-		spans[n-1].to = to
-		return spans
-	}
-	return append(spans, span{from, to})
-}
-
-// decodeLevels appends the stretches of a page's rows that are not null.
-func decodeLevels(present []span, b []byte, rows int) ([]span, error) {
-	for row := 0; row < rows; {
-		run, rest, err := nextRun(b, 1)
-		if err != nil {
-			return nil, err
-		}
-		n := min(run.count, rows-row)
-		switch {
-		case run.packed != nil:
-			present = addSetBits(present, run.packed, row, n)
-		case run.value == 1:
-			present = addSpan(present, row, row+n)
-		case run.value != 0:
-			return nil, damaged("a page has an impossible null marker")
-		}
-		b = rest
-		row += n
-	}
-	return present, nil
-}
-
-// addSetBits appends the stretches of ones among the first n bits, which stand for the rows from first on.
-func addSetBits(spans []span, packed []byte, first, n int) []span {
-	for base := 0; base < n; base += 64 {
-		for word := bitsFrom(packed, base, n); word != 0; {
-			from := bits.TrailingZeros64(word)
-			to := from + bits.TrailingZeros64(^(word >> from))
-			spans = addSpan(spans, first+base+from, first+base+to)
-			word &^= 1<<to - 1
-		}
-	}
-	return spans
-}
-
-// bitsFrom returns up to 64 of the first n bits, from a multiple of eight on.
-func bitsFrom(packed []byte, base, n int) uint64 {
-	return binary.LittleEndian.Uint64(packed[base/8:base/8+8]) & (1<<min(n-base, 64) - 1)
-}
-
 func appendRepeat(dst []byte, count int, value uint32, width int) []byte {
 	dst = binary.AppendUvarint(dst, uint64(count)<<1)
 	return binary.LittleEndian.AppendUint32(dst, value)[:len(dst)+(width+7)/8]
@@ -197,38 +148,4 @@ func appendPacked(dst []byte, values []uint32, width int) []byte {
 		used &= 7
 	}
 	return dst[:start+size]
-}
-
-// appendLevels appends the definition levels of a version 1 page: as runs
-// while nulls come in stretches, and as a bitmap once they are scattered.
-func appendLevels(dst []byte, present []span, rows int) []byte {
-	start := len(dst)
-	dst = extend(dst, lengthBytes)
-	const rowsPerStretch = 32 // A stretch and its gap take about four bytes as runs, as do this many bits.
-	if len(present) <= rows/rowsPerStretch+1 {
-		row := 0
-		for _, s := range present {
-			if s.from > row {
-				dst = appendRepeat(dst, s.from-row, 0, 1)
-			}
-			dst = appendRepeat(dst, s.len(), 1, 1)
-			row = s.to
-		}
-		if rows > row {
-			dst = appendRepeat(dst, rows-row, 0, 1)
-		}
-	} else {
-		size := (rows + 7) / 8
-		dst = binary.AppendUvarint(dst, uint64(size)<<1|1)
-		dst = extend(dst, size)
-		bitmap := dst[len(dst)-size:]
-		clear(bitmap)
-		for _, s := range present {
-			for row := s.from; row < s.to; row++ {
-				bitmap[row>>3] |= 1 << (row & 7)
-			}
-		}
-	}
-	binary.LittleEndian.PutUint32(dst[start:], uint32(len(dst)-start-lengthBytes))
-	return dst
 }

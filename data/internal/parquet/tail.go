@@ -23,10 +23,10 @@ func EncodeWithTail(values []float64) (whole, tail *Chunk) {
 		e.meta.setBounds(Float, e.dictionary.values)
 		first := e.dictionary.add(math.Float64bits(values[0]))
 		width := e.dictionary.indexBits()
-		firstPage = append(appendLevels(nil, []span{{0, 1}}, 1), byte(width))
+		firstPage = append(appendSameLevels(nil, 1, 1), byte(width))
 		firstPage = appendRepeat(firstPage, 1, first, width)
 
-		e.page = appendLevels(e.page, e.present, rest.Len())
+		e.page = appendLevels(e.page, &e.present)
 		encoding := e.useDictionary(view[byte](e.dictionary.values), Float)
 		e.addPage(dataPage, rest.Len(), encoding, e.page)
 	})

@@ -47,8 +47,7 @@ type scratch struct {
 	gaps          []impute.Gap
 	column, other store.Column
 	values        []float64
-	types         store.Sparse
-	isImputed     []uint64 // a bit per row
+	flags         flags
 }
 
 // task is a part of the work that can run beside others, in its goroutine's memory.

@@ -111,7 +111,9 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 		h.made.put(m.Diff(), whole)
 	}
 	h.encodeReadings(m, series, s)
-	h.encodeFlags(m, series, touched, s)
+	types, isImputed := s.flags.encode(series, touched)
+	h.made.put(m.Columns().ImputeType, types)
+	h.made.put(m.Columns().IsImputed, isImputed)
 	return nil
 }
 
@@ -133,25 +135,6 @@ func (h *homeRun) encodeReadings(m data.Meter, series *impute.Series, s *scratch
 	series.Accumulate(s.column.Floats(), s.other.Floats())
 	h.made.put(m.String(), store.EncodeCumulative(s.column.Floats()))
 	h.made.put(m.Columns().Check, store.Encode(&s.other))
-}
-
-func (h *homeRun) encodeFlags(m data.Meter, series *impute.Series, touched []impute.Gap, s *scratch) {
-	rows := h.home.Grid.Len
-	s.types.Reset()
-	s.isImputed = data.Resize(s.isImputed, (rows+63)/64)
-	clear(s.isImputed)
-	for _, gap := range touched {
-		for row := gap.From; row < gap.To; row++ {
-			if method := series.Methods[row]; method != 0 {
-				s.types.Set(row, int64(method))
-			}
-			if series.IsImputed(row) {
-				s.isImputed[row/64] |= 1 << (row % 64)
-			}
-		}
-	}
-	h.made.put(m.Columns().ImputeType, s.types.Encode(rows))
-	h.made.put(m.Columns().IsImputed, store.EncodeBits(s.isImputed, rows))
 }
 
 // mayCountTwice reports a meter of the grid in a table that has a single-tariff register.

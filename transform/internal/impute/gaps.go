@@ -187,7 +187,7 @@ func (s *Series) Measure(gap *Gap) {
 	var imputed, averaged int
 	for i, method := range s.Methods[gap.From:][:len(filled)] {
 		methods |= method
-		if isImputed(method, filled[i]) {
+		if OneIfImputed(method, filled[i]) == 1 {
 			sum += filled[i]
 			imputed++
 		}

@@ -49,11 +49,12 @@ func (s *Series) Reading(row int) float64 {
 
 // IsImputed reports whether a row has a value that was not measured.
 func (s *Series) IsImputed(row int) bool {
-	return isImputed(s.Methods[row], s.Filled[row])
+	return OneIfImputed(s.Methods[row], s.Filled[row]) == 1
 }
 
-func isImputed(method data.Method, filled float64) bool {
-	return method&^data.Reread != 0 && !data.IsNull(filled)
+// OneIfImputed is [Series.IsImputed] without a branch.
+func OneIfImputed(method data.Method, filled float64) int {
+	return data.OneIf(method&^data.Reread != 0) & data.OneIf(!data.IsNull(filled))
 }
 
 // Level compares the home with its project. The factor is its sum over the
