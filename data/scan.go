@@ -108,14 +108,16 @@ func SkipWithin(s []float64, low, high float64) []float64 {
 
 // Extremes returns the least and the greatest value of s, or nulls if it has none.
 func Extremes(s []float64) (low, high float64) {
-	s = TrimNulls(SkipNulls(s))
+	if len(s) == 0 || IsNull(s[0]+s[len(s)-1]) {
+		s = TrimNulls(SkipNulls(s))
+	}
 	if len(s) == 0 {
 		return Null(), Null()
 	}
 	// Readings mostly end at their highest, and then all rows lie between these.
 	low = s[0]
 	high = s[len(s)-1]
-	for len(s) > 0 {
+	for {
 		// Where one row is a record or null, more are.
 		const singly = 64
 		for _, v := range s[:min(len(s), singly)] {
@@ -126,9 +128,11 @@ func Extremes(s []float64) (low, high float64) {
 				high = v
 			}
 		}
-		s = SkipNulls(SkipWithin(s[min(len(s), singly):], low, high))
+		if len(s) <= singly {
+			return low, high
+		}
+		s = SkipNulls(SkipWithin(s[singly:], low, high))
 	}
-	return low, high
 }
 
 // OneIf compiles without a branch, for conditions that a processor cannot foresee.

@@ -28,10 +28,10 @@ func roundToEven(v float64) float64 {
 		shift   = 3 << 51
 		largest = 1 << 51
 	)
-	if v*v < largest*largest {
-		return float64(v) + shift - shift // the conversion keeps the caller's product from being fused with the sum
+	if v*v >= largest*largest {
+		return math.RoundToEven(v)
 	}
-	return math.RoundToEven(v)
+	return float64(v) + shift - shift // the conversion keeps the caller's product from being fused with the sum
 }
 
 // Fill sets every element of s to v.

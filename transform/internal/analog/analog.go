@@ -22,7 +22,7 @@ type Filler struct {
 	workers                 []worker
 	bounds                  []*bound // of the balances that hold
 	boundMemory             [len(balances)][]float64
-	inHand                  []impute.Gap // of one meter
+	inHand                  []*impute.Gap // of one meter
 }
 
 // Fill improves the Filled and Methods of a home's meters, which [impute.Series.Fill] has set.
@@ -35,7 +35,7 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 	}
 
 	f.grid = grid
-	f.rowsPerHour = int(time.Hour / grid.Step)
+	f.rowsPerHour = rowsPerHourOf(grid)
 	f.rowsPerDay = int(data.Day / grid.Step)
 	f.dayShifts = f.dayShifts[:0]
 	for _, day := range otherDays() {
@@ -58,8 +58,10 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 	if err := f.balance(ctx); err != nil {
 		return err
 	}
-	if err := f.keepToResolution(ctx); err != nil {
-		return err
+	for _, id := range data.Meters() {
+		if err := f.finish(ctx, id); err != nil {
+			return err
+		}
 	}
 
 	for _, r := range derive.Directions {
@@ -71,6 +73,15 @@ func (f *Filler) Fill(ctx context.Context, workers int, grid data.Grid, meters [
 	}
 	return nil
 }
+
+// Gaps returns those of a meter that was filled, as [impute.Series.Gaps] would list them, if they are known.
+// They hold until the next home is filled.
+func (f *Filler) Gaps(id data.Meter) (gaps []impute.Gap, isKnown bool) {
+	m := &f.meters[id]
+	return m.gaps, m.Series != nil && m.Impute && len(m.Spread) == 0
+}
+
+func rowsPerHourOf(grid data.Grid) int { return int(time.Hour / grid.Step) }
 
 // learn takes in all that is known of a home before any gap is borrowed.
 func (f *Filler) learn(ctx context.Context, meters [data.NumMeters]Meter) error {
@@ -93,12 +104,13 @@ func (f *Filler) learn(ctx context.Context, meters [data.NumMeters]Meter) error 
 func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error {
 	m := &f.meters[id]
 	gaps := f.inHand[:0]
-	for i, gap := range m.gaps {
-		switch {
-		case !m.Impute:
+	for i := 0; m.Impute && i < len(m.gaps); i++ {
+		switch gap := &m.gaps[i]; {
+		case m.isPatchy && f.isShort(gap), f.isCoarse(m.gaps, i):
+			// These have their fill.
 		case f.fillUnlit(id, gap):
-			m.gaps[i].Method = data.NoPanels
-		case isAdjustable(gap) && !f.isCoarse(m.gaps, i):
+			gap.Method = data.NoPanels
+		case isAdjustable(gap):
 			gaps = append(gaps, gap)
 		}
 	}
@@ -114,7 +126,7 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 		flow.daylight = impute.NewDaylight(f.grid, flow.past)
 	}
 
-	return f.eachGap(ctx, gaps, func(w *worker, gap impute.Gap) {
+	return f.eachGap(ctx, gaps, func(w *worker, gap *impute.Gap) {
 		w.cached.readAhead(flow, gap, f.rowsPerDay)
 		if !w.borrow(id, gap) {
 			w.fallBack(id, gap)
@@ -126,10 +138,10 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 }
 
 // eachGap works on some gaps of one meter at the same time, so each may write only its own rows.
-func (f *Filler) eachGap(ctx context.Context, gaps []impute.Gap, work func(*worker, impute.Gap)) error {
+func (f *Filler) eachGap(ctx context.Context, gaps []*impute.Gap, work func(*worker, *impute.Gap)) error {
 	// Short gaps are bundled, since handing out each would cost more than filling it.
-	const rowsPerTask = 64
-	var long, short [][]impute.Gap
+	const rowsPerTask = 256
+	var long, short [][]*impute.Gap
 	var first, rows int // of the bundle in hand
 	for i, gap := range gaps {
 		rows += gap.Rows()

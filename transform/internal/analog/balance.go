@@ -72,7 +72,7 @@ func (f *Filler) balance(ctx context.Context) error {
 	}
 	for _, r := range rounds {
 		for _, id := range giveWay {
-			adjust := func(_ *worker, gap impute.Gap) { f.adjust(id, gap, r) }
+			adjust := func(_ *worker, gap *impute.Gap) { f.adjust(id, gap, r) }
 			f.inHand = f.meters[id].gapsAt(f.inHand[:0], short)
 			if err := f.eachGap(ctx, f.inHand, adjust); err != nil {
 				return err
@@ -84,14 +84,20 @@ func (f *Filler) balance(ctx context.Context) error {
 }
 
 // gapsAt appends the gaps that hold any of some rows, which are in order.
-func (m *meter) gapsAt(found []impute.Gap, rows []int) []impute.Gap {
-	for i := 0; m.Impute && len(rows) > 0 && i < len(m.gaps); i++ {
-		gap := &m.gaps[i]
-		for len(rows) > 0 && rows[0] < gap.From {
-			rows = rows[1:]
+func (m *meter) gapsAt(found []*impute.Gap, rows []int) []*impute.Gap {
+	if !m.Impute {
+		return found
+	}
+	for gaps := m.gaps; len(rows) > 0; rows = rows[1:] {
+		// A step that doubles is quick both for a few rows and for very many.
+		step := 1
+		for ; step < len(gaps) && gaps[step].From <= rows[0]; step *= 2 {
+			gaps = gaps[step:]
 		}
-		if len(rows) > 0 && rows[0] < gap.To {
-			found = append(found, *gap)
+		gaps = gaps[impute.GapAfter(gaps[:min(step, len(gaps))], rows[0]):]
+		if len(gaps) > 0 && gaps[0].From <= rows[0] {
+			found = append(found, &gaps[0])
+			gaps = gaps[1:]
 		}
 	}
 	return found
@@ -174,13 +180,13 @@ func (f *Filler) sampleBalance(b *bound, terms []*flow, stride int) []float64 {
 }
 
 // adjust shifts a meter within one gap. A closed gap keeps its sum.
-func (f *Filler) adjust(id data.Meter, gap impute.Gap, r round) {
+func (f *Filler) adjust(id data.Meter, gap *impute.Gap, r round) {
 	const leastMove = noise / 10
 	m := &f.meters[id]
 	sign := f.signOf(id)
 	// What was not borrowed stays as the ETD's method has it, unless it cannot be true.
 	// So does PV, which the neighbours tell better than the other meters do.
-	isTrusted := m.Methods[gap.From]&data.Analog == 0 || id == data.Solar
+	isTrusted := m.isPatchy && f.isShort(gap) || m.Methods[gap.From]&data.Analog == 0 || id == data.Solar
 	if sign == 0 || !isAdjustable(gap) || r.aboveFloor && isTrusted {
 		return
 	}

@@ -55,8 +55,8 @@ func (f *Filler) isWeekend(row int) bool {
 
 // tolerance is the doubt that a stretch may have. A short gap can be choosy, and borrows only what was measured.
 // A long one takes smoothed rows too, since a long stretch nearly always has some.
-func (f *Filler) tolerance(gap impute.Gap) uint32 {
-	if f.isShort(&gap) && gap.Rows() > 1 {
+func (f *Filler) tolerance(gap *impute.Gap) uint32 {
+	if f.isShort(gap) && gap.Rows() > 1 {
 		return 0
 	}
 	return unknownRow - 1

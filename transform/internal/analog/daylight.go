@@ -35,7 +35,7 @@ func (w *worker) isLit(row int) bool {
 }
 
 // keepToDaylight takes a fill out of the night. A jump goes to the gap's other rows, if they can hold it.
-func (w *worker) keepToDaylight(id data.Meter, gap impute.Gap) {
+func (w *worker) keepToDaylight(id data.Meter, gap *impute.Gap) {
 	m := &w.meters[id]
 	var dark []int
 	for row := gap.From; row < gap.To; row++ {
@@ -64,7 +64,7 @@ func (w *worker) keepToDaylight(id data.Meter, gap impute.Gap) {
 }
 
 // moveToDaylight raises the lit rows of a closed gap to its whole jump, and reports whether they can hold that.
-func (w *worker) moveToDaylight(id data.Meter, gap impute.Gap) bool {
+func (w *worker) moveToDaylight(id data.Meter, gap *impute.Gap) bool {
 	m := &w.meters[id]
 	var lit []int
 	w.fill = w.fill[:0]

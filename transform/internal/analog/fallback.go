@@ -9,7 +9,7 @@ import (
 
 // fallBack improves the ETD's fill of a gap that the home has too few days to borrow for.
 // A gap without a jump that counts gets an estimate, and never zeros.
-func (w *worker) fallBack(id data.Meter, gap impute.Gap) {
+func (w *worker) fallBack(id data.Meter, gap *impute.Gap) {
 	m := &w.meters[id]
 	if w.flow.highest == 0 || data.IsNull(gap.Jump) {
 		return
@@ -59,7 +59,7 @@ func (w *worker) usual(row int) float64 {
 }
 
 // estimateRows takes the home's usual day, or else the neighbours, or else the mean of the day on either side.
-func (w *worker) estimateRows(id data.Meter, gap impute.Gap) {
+func (w *worker) estimateRows(id data.Meter, gap *impute.Gap) {
 	m := &w.meters[id]
 	var around []float64
 	for away := 1; away <= w.rowsPerDay; away++ {
@@ -79,7 +79,7 @@ func (w *worker) estimateRows(id data.Meter, gap impute.Gap) {
 }
 
 // followUsualDay gives a jump that no neighbour shapes the course of the one or two days that the home has.
-func (w *worker) followUsualDay(id data.Meter, gap impute.Gap) {
+func (w *worker) followUsualDay(id data.Meter, gap *impute.Gap) {
 	course := make([]float64, gap.Rows())
 	for i := range course {
 		if row := gap.From + i; w.tariffs.allows(id, row) {

@@ -239,7 +239,7 @@ type cached struct {
 
 // readAhead touches the history around a gap, as far as that was not done for an earlier one.
 // Read in order, memory comes several times faster than it does a few rows of each day at a time.
-func (c *cached) readAhead(f *flow, gap impute.Gap, rowsPerDay int) {
+func (c *cached) readAhead(f *flow, gap *impute.Gap, rowsPerDay int) {
 	const perLine = 16 // roots or doubts in a line of the cache, which holds half as many sums
 	reach := mostDays / 2 * rowsPerDay
 	row := max(c.to, gap.From-reach)

@@ -45,7 +45,7 @@ type worker struct {
 }
 
 // borrow fills a gap from the home's history, and reports whether that served.
-func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
+func (w *worker) borrow(id data.Meter, gap *impute.Gap) bool {
 	m := &w.meters[id]
 	w.tolerated = w.tolerance(gap)
 	rows := w.cut(id, gap)
@@ -91,7 +91,7 @@ func (w *worker) borrow(id data.Meter, gap impute.Gap) bool {
 
 // shareOfFlow is the part of an estimate for its flow that a meter gets in an open gap.
 // That is all of it, unless both tariffs run at once.
-func (w *worker) shareOfFlow(id data.Meter, gap impute.Gap) float64 {
+func (w *worker) shareOfFlow(id data.Meter, gap *impute.Gap) float64 {
 	if gap.Closed() || tariffOf[id] == eitherTariff || w.tariffs.apart {
 		return 1
 	}
@@ -108,7 +108,7 @@ func (w *worker) shareOfFlow(id data.Meter, gap impute.Gap) float64 {
 
 // ceiling is the most that a gap's rows may get, given how many of them take part. Nothing goes above what
 // the home has been seen to do, unless the neighbours or the jump ask for it.
-func (w *worker) ceiling(m *meter, gap impute.Gap, rows int) float64 {
+func (w *worker) ceiling(m *meter, gap *impute.Gap, rows int) float64 {
 	const timesMean = 2 // which leaves a large jump room for a shape
 	_, fromNeighbours := data.Extremes(m.Filled[gap.From:gap.To])
 	ceiling := max(w.flow.highest, orZero(fromNeighbours))
@@ -121,7 +121,7 @@ func (w *worker) ceiling(m *meter, gap impute.Gap, rows int) float64 {
 
 // capFill keeps w.fill under a ceiling, and under the home's record
 // unless the gap is days long and holds more than any day that the home has had.
-func (w *worker) capFill(gap impute.Gap, ceiling float64) {
+func (w *worker) capFill(gap *impute.Gap, ceiling float64) {
 	fill := w.fill
 	total, _ := data.Sum(fill)
 	_, peak := data.Extremes(fill)
@@ -274,7 +274,7 @@ func (w *worker) takeFromDays(pieces []piece, amount float64) (unseen float64) {
 }
 
 // write puts w.fill in the rows of the pieces, and 0 in the gap's other rows.
-func (w *worker) write(m *meter, gap impute.Gap) {
+func (w *worker) write(m *meter, gap *impute.Gap) {
 	for row := gap.From; row < gap.To; row++ {
 		m.mayRise[row] = false
 		if data.IsNull(m.Filled[row]) && data.IsNull(gap.Jump) {

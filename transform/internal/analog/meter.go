@@ -39,7 +39,8 @@ func (m Meter) hasRisen() bool { return m.Series != nil && impute.Rose(nil, m.Or
 // meter is a Meter while its home is being filled.
 type meter struct {
 	Meter
-	gaps []impute.Gap
+	gaps     []impute.Gap
+	isPatchy bool
 	// unsure has the rows of its gaps, but for those over which it stood still.
 	// Among them, mayRise has those in which it can have moved.
 	unsure, mayRise []bool
@@ -56,7 +57,12 @@ func (f *Filler) prepare(id data.Meter, given Meter) {
 	}
 	m.gaps = m.Gaps(m.gaps)
 	m.addSpreadRises()
-	if m.Impute {
+	m.isPatchy = IsPatchy(m.gaps, f.grid)
+	switch {
+	case !m.Impute:
+	case m.isPatchy:
+		f.interpolate(m, id == data.Solar)
+	default:
 		f.evenOutReports(m, needsSun(id))
 	}
 
@@ -83,9 +89,9 @@ func (f *Filler) evenOutReports(m *meter, sharesSun bool) {
 		if sharesSun && len(m.Spread) == 0 {
 			continue
 		}
-		gap.Method = data.LinearFill
 		data.Fill(m.Filled[gap.From:gap.To], data.Round10(gap.Jump/float64(gap.Rows())))
-		data.Fill(m.Methods[gap.From:gap.To], gap.Method)
+		data.Fill(m.Methods[gap.From:gap.To], data.LinearFill)
+		m.Measure(gap)
 	}
 }
 
@@ -108,7 +114,7 @@ func (m *meter) addSpreadRises() {
 }
 
 // isAdjustable reports whether a gap leaves anything to choose.
-func isAdjustable(gap impute.Gap) bool {
+func isAdjustable(gap *impute.Gap) bool {
 	hasAmount := gap.Imputed > 0 || !data.IsNull(gap.Jump)
 	isZero := gap.Method&(data.ZeroJump|data.ZeroStart) != 0
 	isOneKnownRow := gap.Rows() <= 1 && gap.Closed()

@@ -20,7 +20,7 @@ type piece struct {
 }
 
 // cut sets the pieces of a gap, and counts their rows. Up to half a day in a row is one piece.
-func (w *worker) cut(id data.Meter, gap impute.Gap) (rows int) {
+func (w *worker) cut(id data.Meter, gap *impute.Gap) (rows int) {
 	w.pieces = w.pieces[:0]
 	runs := w.runs(id, gap)
 	for _, run := range runs {
@@ -42,7 +42,7 @@ func (w *worker) cut(id data.Meter, gap impute.Gap) (rows int) {
 
 // runs returns the rows of a gap that get a value: those in which the meter's tariff holds.
 // Without a reading on both sides, a row also needs a neighbour, as in the ETD's method.
-func (w *worker) runs(id data.Meter, gap impute.Gap) (runs []impute.Rows) {
+func (w *worker) runs(id data.Meter, gap *impute.Gap) (runs []impute.Rows) {
 	for row := gap.From; row < gap.To; row++ {
 		staysNull := data.IsNull(gap.Jump) && data.IsNull(w.meters[id].Filled[row])
 		if staysNull || !w.tariffs.allows(id, row) {

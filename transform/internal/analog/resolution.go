@@ -8,28 +8,30 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-// keepToResolution gives borrowed values the decimals that their meter has. More would be a false
-// precision, and would make the files an eighth larger.
-func (f *Filler) keepToResolution(ctx context.Context) error {
-	for _, id := range data.Meters() {
-		m := &f.meters[id]
-		if m.Series == nil || !m.Impute {
-			continue
-		}
-		perUnit, isRounded := m.resolution()
-		if !isRounded {
-			continue
-		}
-		err := f.eachGap(ctx, m.gaps, func(w *worker, gap impute.Gap) {
-			if m.Methods[gap.From]&data.Analog != 0 {
-				w.roundFill(id, gap, perUnit)
-			}
-		})
-		if err != nil {
-			return err
-		}
+// finish measures a meter's gaps as they have become. It first gives borrowed values the decimals that the meter
+// has. More would be a false precision, and would make the files an eighth larger.
+func (f *Filler) finish(ctx context.Context, id data.Meter) error {
+	m := &f.meters[id]
+	if m.Series == nil || !m.Impute {
+		return nil
 	}
-	return nil
+	isAnalog := func(gap *impute.Gap) bool { return m.Methods[gap.From]&data.Analog != 0 }
+	changed := data.Resize(f.inHand, len(m.gaps))
+	count := 0
+	for i := range m.gaps {
+		gap := &m.gaps[i]
+		changed[count] = gap
+		count += data.OneIf(isAnalog(gap)) | data.OneIf(gap.Imputed < gap.Rows())
+	}
+	f.inHand = changed[:count]
+
+	perUnit, isRounded := m.resolution()
+	return f.eachGap(ctx, f.inHand, func(w *worker, gap *impute.Gap) {
+		if isRounded && isAnalog(gap) {
+			w.roundFill(id, gap, perUnit)
+		}
+		m.Measure(gap)
+	})
 }
 
 // resolution returns the parts of a unit that a meter counts in: a thousand, or up to a million.
@@ -66,7 +68,7 @@ func (m *meter) resolution() (perUnit float64, isRounded bool) {
 
 // roundFill rounds each value of a fill up or down, so that their running sum stays near what it was, as a meter's
 // reading does. What is left goes to the last rise. A fill that would then break a rule stays as it is.
-func (w *worker) roundFill(id data.Meter, gap impute.Gap, perUnit float64) {
+func (w *worker) roundFill(id data.Meter, gap *impute.Gap, perUnit float64) {
 	m := &w.meters[id]
 	filled := m.Filled[gap.From:gap.To]
 	sign := w.signOf(id)

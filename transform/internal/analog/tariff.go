@@ -170,7 +170,7 @@ func followTariffs(single *impute.Series, high, low []float64) {
 		for row := gap.From; row < gap.To; row++ {
 			fill = append(fill, high[row]+low[row])
 		}
-		if !isAdjustable(gap) || slices.ContainsFunc(fill, data.IsNull) {
+		if !isAdjustable(&gap) || slices.ContainsFunc(fill, data.IsNull) {
 			continue
 		}
 		if gap.Closed() && !scaleTo(fill, gap.Jump) {

@@ -97,7 +97,7 @@ func countHalts(grid data.Grid, rows impute.Rows, connection Connection) (inside
 }
 
 // fillUnlit gives zeros to a gap of PV or export in which the home had no panels, and reports whether it did.
-func (f *Filler) fillUnlit(id data.Meter, gap impute.Gap) bool {
+func (f *Filler) fillUnlit(id data.Meter, gap *impute.Gap) bool {
 	measured := func(flow *flow, row int) float64 {
 		isUnsure := func(id data.Meter) bool { return f.meters[id].Series != nil && f.meters[id].unsure[row] }
 		if len(flow.meters) == 0 || flow.index == importFlow && slices.ContainsFunc(flowMeters[importFlow], isUnsure) {

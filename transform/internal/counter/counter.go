@@ -74,6 +74,8 @@ type Count struct {
 	// negative has the rows whose Diff is below 0 and true. They are 0 in Diffs.
 	negative []amount
 	survey   survey
+	// isSteady says that no delivered reading falls, or rises by more than the limit allows.
+	isSteady bool
 	daylight *impute.Daylight // while rises are spread that need the sun
 }
 
@@ -111,8 +113,12 @@ func (c *Count) Read(m Meter, readings, diffs []float64) {
 	}
 	c.findLateRises()
 
-	found := len(c.Repairs) + len(c.Spread) + len(c.Untrue) + len(c.negative)
-	c.IsSound = found == 0 && !c.isEdited() && c.Doubt == nil && c.OwnLimit == m.Limit
+	c.IsSound = c.IsAsDelivered() && c.Doubt == nil && c.OwnLimit == m.Limit
+}
+
+// IsAsDelivered reports that nothing was mended.
+func (c *Count) IsAsDelivered() bool {
+	return len(c.Repairs)+len(c.Spread)+len(c.Untrue)+len(c.negative) == 0 && !c.isEdited()
 }
 
 // Highest is the largest of the Diffs after [Count.Read], or null.

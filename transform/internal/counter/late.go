@@ -58,6 +58,9 @@ func (c *Count) listLateRises() (over, afterBlanks, records []late) {
 	if c.survey.hasRecordAfterPause() {
 		threshold = min(threshold, recordFactor*c.survey.highestRunning)
 	}
+	if c.isSteady && !c.isEdited() && !(c.survey.highest > threshold) && !c.hasRiseAfterBlank() {
+		return nil, nil, nil // which spares a look at each gap
+	}
 	next := func(from int) int { return len(c.Diffs) - len(data.SkipWithin(c.Diffs[from:], 0, threshold)) }
 	for row := next(1); row < len(c.Diffs); row = next(row + 1) {
 		if c.Diffs[row] < 0 {
@@ -84,6 +87,17 @@ func (c *Count) listLateRises() (over, afterBlanks, records []late) {
 		}
 	}
 	return over, afterBlanks, records
+}
+
+// hasRiseAfterBlank reports a Diff above 0 that no reading comes before.
+func (c *Count) hasRiseAfterBlank() bool {
+	diffs := c.Diffs[1:]
+	for row, reading := range c.Readings[:len(diffs)] {
+		if data.OneIf(data.IsNull(reading))&data.OneIf(diffs[row] > 0) == 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // riseAt returns a row's rise, still without its pause. If a gap starts there, that is the gap's jump,

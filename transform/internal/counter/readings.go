@@ -32,7 +32,8 @@ func Blank(m Meter, readings, diffs []float64) []impute.Blanked {
 func (c *Count) judgeReadings() (breaks []int) {
 	first := len(c.Readings) - len(data.SkipNulls(c.Readings))
 	good, row := c.nextBreak(first, first)
-	if row == len(c.Readings) {
+	c.isSteady = row == len(c.Readings)
+	if c.isSteady {
 		return nil
 	}
 	breaks = c.convertUnits()
@@ -69,16 +70,18 @@ func (c *Count) nextBreak(lastGood, after int) (good, row int) {
 	readings := c.Readings
 	limit := c.meter.Limit + data.Epsilon
 	good = lastGood
-	for row = after + 1; row < len(readings); row++ {
+	for row = after + 1; row < len(readings); {
 		if good == row-1 {
 			good = lastSteady(readings, good, limit)
 			row = good + 1
 		}
-		rise := readings[row] - readings[good]
-		if rise >= 0 && (rise <= limit || rise <= limit*float64(row-good)) {
-			good = row
-		} else if !data.IsNull(rise) {
-			return good, row
+		// Where one reading is lacking, more are. Which cannot be foreseen, so a branch on that would be slow.
+		const singly = 32
+		for end := min(row+singly, len(readings)); row < end; row++ {
+			if rise := readings[row] - readings[good]; rise < 0 || rise > limit*float64(row-good) {
+				return good, row
+			}
+			good += (row - good) * data.OneIf(!data.IsNull(readings[row]))
 		}
 	}
 	return good, len(readings)

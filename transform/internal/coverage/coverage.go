@@ -10,6 +10,7 @@ package coverage
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -69,6 +70,7 @@ func Cover(s *impute.Series, gaps []impute.Gap, grid data.Grid, hasNeighbours bo
 		hasNeighbours = 2*averages > grid.Len
 	}
 
+	c.Stretches = slices.Grow(c.Stretches, len(gaps))
 	spread := spreadCadence(s, gaps, grid.Step)
 	for len(gaps) > 0 {
 		if gaps[0].IsSpread() {
@@ -81,6 +83,11 @@ func Cover(s *impute.Series, gaps []impute.Gap, grid data.Grid, hasNeighbours bo
 			c.add(gaps[0].From, gaps[n-1].To, Coarse)
 			c.Cadence = time.Duration(gaps[0].Rows()) * grid.Step
 			gaps = gaps[n:]
+			continue
+		}
+		if !hasNeighbours && gaps[0].Imputed == gaps[0].Rows() {
+			c.add(gaps[0].From, gaps[0].To, Imputed)
+			gaps = gaps[1:]
 			continue
 		}
 		for row := gaps[0].From; row < gaps[0].To; row++ {
@@ -101,7 +108,8 @@ func Cover(s *impute.Series, gaps []impute.Gap, grid data.Grid, hasNeighbours bo
 // spreadCadence is the mean time per rise in the rows that coarse rises were spread over.
 func spreadCadence(s *impute.Series, gaps []impute.Gap, step time.Duration) time.Duration {
 	var rows, rises int
-	for _, gap := range gaps {
+	for i := range gaps {
+		gap := &gaps[i]
 		if !gap.IsSpread() {
 			continue
 		}
@@ -116,8 +124,12 @@ func spreadCadence(s *impute.Series, gaps []impute.Gap, step time.Duration) time
 }
 
 // inRhythm counts the closed gaps of one length, an hour at most, that follow each other at the start.
+// It may give 0 for too few.
 func inRhythm(gaps []impute.Gap, step time.Duration) int {
 	rows := gaps[0].Rows()
+	if len(gaps) < minCadenceGaps || gaps[minCadenceGaps-1].To != gaps[0].From+minCadenceGaps*rows {
+		return 0
+	}
 	if rows < 2 || time.Duration(rows)*step > time.Hour {
 		return 0
 	}

@@ -1,7 +1,6 @@
 package coverage
 
 import (
-	"cmp"
 	"slices"
 	"time"
 
@@ -74,9 +73,11 @@ func (t *Tally) add(other Tally) {
 }
 
 func (q *Meter) tallyMethod(t Tally) {
-	byMethod := func(a, b Tally) int { return cmp.Compare(a.Method, b.Method) }
-	at, found := slices.BinarySearchFunc(q.ByMethod, t, byMethod)
-	if !found {
+	at := 0
+	for i := range q.ByMethod {
+		at += data.OneIf(q.ByMethod[i].Method < t.Method)
+	}
+	if at == len(q.ByMethod) || q.ByMethod[at].Method != t.Method {
 		q.ByMethod = slices.Insert(q.ByMethod, at, Tally{Method: t.Method})
 	}
 	q.ByMethod[at].add(t)
@@ -131,7 +132,10 @@ func (q *Meter) countGap(gap *impute.Gap, grid data.Grid) {
 		tally.Gaps = max(int(time.Duration(gap.Rows())*grid.Step/length), 1)
 		q.Spread += gap.Filled
 	}
-	class, _ := slices.BinarySearch(GapLengths[:], length)
+	class := 0
+	for _, longest := range &GapLengths {
+		class += data.OneIf(length > longest)
+	}
 	q.ByLength[class].add(tally)
 	q.tallyMethod(tally)
 	if length > q.LongestGap {

@@ -87,16 +87,20 @@ func (h *homeRun) Filled(goroutine int, m data.Meter, series *impute.Series) err
 	}
 
 	s := &h.crew[goroutine]
-	s.gaps = series.Gaps(s.gaps)
-	h.quality.Assess(m, series, s.gaps)
+	gaps, isKnown := h.filling.Gaps(m)
+	if !isKnown {
+		s.gaps = series.Gaps(s.gaps)
+		gaps = s.gaps
+	}
+	h.quality.Assess(m, series, gaps)
 	h.noteBlanked(m, series.Blanked)
 	h.noteMeter(m)
-	for i := range s.gaps {
-		h.noteGap(m, &s.gaps[i])
+	for i := range gaps {
+		h.noteGap(m, &gaps[i])
 	}
 
 	// Without these, the delivered Diffs are the filled ones, and their chunk serves.
-	touched := s.gaps
+	touched := gaps
 	if series.Reread != 0 {
 		touched = []impute.Gap{{To: h.home.Grid.Len}}
 	}

@@ -25,8 +25,10 @@ type Home struct {
 	rules     Rules
 	isRead    bool
 	delivered [data.NumMeters]Delivered
-	filler    analog.Filler
-	inspector Inspector
+	// hasBorrowed says that the last fill was the filler's.
+	hasBorrowed bool
+	filler      analog.Filler
+	inspector   Inspector
 }
 
 // Open starts on some meters of a home, whose table must stay open until they are read.
@@ -84,6 +86,7 @@ type Visitor interface {
 // Fill imputes the home's meters into its Series.
 func (h *Home) Fill(ctx context.Context, request Request) error {
 	borrows := request.Method == Analog
+	h.hasBorrowed = borrows
 	// The published method is done with a meter at once, so each worker needs memory for only one.
 	streams := !borrows && !h.isRead && request.Visitor != nil
 
@@ -178,6 +181,15 @@ func (h *Home) finish(m data.Meter, d *Delivered) {
 	if h.rules.Fills(m) {
 		d.applyMarks(&h.Series[m])
 	}
+}
+
+// Gaps returns those of a meter that is filled, if the analog method has them already. They hold until the next fill.
+func (h *Home) Gaps(m data.Meter) (gaps []impute.Gap, isKnown bool) {
+	// That method knows the gaps in what the meter counted, before any correction is marked.
+	if d := &h.delivered[m]; !h.hasBorrowed || !d.count.IsAsDelivered() || len(d.marks) > 0 {
+		return nil, false
+	}
+	return h.filler.Gaps(m)
 }
 
 // Doubt says why a meter that the analog method has filled cannot be understood without the user, or is nil.

@@ -5,6 +5,8 @@
 package group
 
 import (
+	"math"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/etd-explorer/etd/data"
@@ -81,10 +83,10 @@ func (m *Mean) AddPlausible(start data.Stamp, values []float64, limit float64) {
 	sums := m.sums[from:][:len(values)]
 	counts := m.counts[from:][:len(values)]
 	for i, v := range values {
-		if v >= 0 && v <= limit {
-			sums[i] += v
-			counts[i]++
-		}
+		// Which values count cannot be foreseen, so a branch would be slow.
+		isCounted := data.OneIf(v >= 0) & data.OneIf(v <= limit)
+		sums[i] += math.Float64frombits(math.Float64bits(v) * uint64(isCounted))
+		counts[i] += int32(isCounted)
 	}
 }
 

@@ -2,6 +2,7 @@ package impute
 
 import (
 	"slices"
+	"sort"
 
 	"github.com/etd-explorer/etd/data"
 )
@@ -68,8 +69,7 @@ func (g *Gap) IsSpread() bool { return g.Method&^(data.Analog|data.Converted) ==
 // GapAfter returns the index of the first of some gaps, which are in order, that holds a row or lies after it.
 // That is the number of gaps if there is none.
 func GapAfter(gaps []Gap, row int) int {
-	at, _ := slices.BinarySearchFunc(gaps, row, func(gap Gap, row int) int { return gap.To - 1 - row })
-	return at
+	return sort.Search(len(gaps), func(i int) bool { return gaps[i].To > row })
 }
 
 // Gaps lists the gaps of a filled series, in the memory of some earlier ones or of nil. It goes by the columns

@@ -1,6 +1,8 @@
 package impute
 
 import (
+	"math"
+
 	"github.com/etd-explorer/etd/data"
 )
 
@@ -90,7 +92,9 @@ func (s *Series) Accumulate(total, drift []float64) {
 	drift = drift[:len(s.Filled)]
 	readings := s.Readings[:len(s.Filled)]
 
-	sum := 0.0
+	// Rounding takes a division, which most rows can do without.
+	const roundsToZero = 4e-11
+	var sum, rounded float64
 	previous := data.Null() // the distance in the row before
 	for row := 0; row < len(s.Filled); row++ {
 		diff := s.Filled[row]
@@ -102,10 +106,18 @@ func (s *Series) Accumulate(total, drift []float64) {
 			previous = diff
 			continue
 		}
-		sum += diff
+		if diff != 0 {
+			sum += diff
+			rounded = data.Round10(sum)
+		}
+		total[row] = rounded
+
 		distance := sum - readings[row]
-		total[row] = data.Round10(sum)
-		drift[row] = data.Round10(distance - previous)
+		change := distance - previous
+		drift[row] = change*0 + 0 // 0 without a sign, or null
+		if math.Abs(change) > roundsToZero {
+			drift[row] = data.Round10(change)
+		}
 		previous = distance
 	}
 }

@@ -25,17 +25,17 @@ func (s *Series) Summarise(gaps []Gap) Summary {
 		summary.StillMissing = summary.Rows - values
 	}
 
-	var previous data.Method
-	for _, gap := range gaps {
+	var listed [61]data.Method // some of summary.Methods, each in the place of its remainder
+	for i := range gaps {
+		gap := &gaps[i]
 		summary.Imputed += gap.Imputed
 		summary.StillMissing += gap.Rows() - gap.Imputed
 		for row := gap.From; row < gap.To; row++ {
-			if data.IsNull(s.Original[row]) {
-				summary.Missing++
-			}
-			if method := s.Methods[row] &^ data.ByCorrection; method != previous && method != 0 {
+			summary.Missing += data.OneIf(data.IsNull(s.Original[row]))
+			method := s.Methods[row] &^ data.ByCorrection
+			if place := &listed[uint64(method)%uint64(len(listed))]; *place != method && method != 0 {
 				summary.addMethod(method)
-				previous = method
+				*place = method
 			}
 		}
 	}
