@@ -48,7 +48,7 @@ func (v *View) Delivered(ctx context.Context, name string) (frame.Series, error)
 	case v.Grid.Step == filled.grid.Step:
 		return byStart(diffs, filled.grid), nil
 	}
-	sums, labels := resample.Stamped(nil, diffs, filled.grid, v.bins(), v.Grid.Step)
+	sums, labels := resample.Stamped(diffs, filled.grid, v.bins(), v.Grid.Step)
 	return frame.Series{Values: sums, Grid: labels}, nil
 }
 

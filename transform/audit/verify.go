@@ -180,7 +180,7 @@ func (a *Audit) verifyTable(name data.Table, id int64, grid data.Grid, diffs [da
 		}
 		sums := diffs[m]
 		if resampled {
-			sums, _ = resample.Stamped(nil, sums, grid, rows.Bins(), want.Step)
+			sums, _ = resample.Stamped(sums, grid, rows.Bins(), want.Step)
 		}
 		for row, sum := range sums {
 			if differs(sum, got[row], 1) {

@@ -95,7 +95,7 @@ func (r *Reader) copyChunk(field Field, stored *storedChunk) (*Chunk, error) {
 	}
 	const roomForChecksums = 64 // bytes, which is enough for ten pages
 	chunk := &Chunk{kind: field.Kind, rows: r.Len(), chunkMeta: stored.chunkMeta}
-	chunk.bytes = make([]byte, 0, stored.size+roomForChecksums)
+	chunk.bytes = roomFor(int(stored.size) + roomForChecksums)
 	chunk.rawSize = 0
 	chunk.dictionarySize = 0
 	err := d.eachPage(span{0, int(stored.values)}, func(h *pageHeader, body []byte, _ span) error {

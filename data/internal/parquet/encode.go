@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"bytes"
 	"encoding/binary"
 	"math"
 	"slices"
@@ -21,6 +20,7 @@ type Chunk struct {
 	rows  int
 	bytes []byte
 	chunkMeta
+	isRecycled bool
 }
 
 // Rows is the number of rows.
@@ -75,7 +75,7 @@ func encodeWith(kind Kind, rows int, write func(e *encoder)) *Chunk {
 	e.meta = chunkMeta{values: int64(rows), codec: compress.Codecs.Snappy}
 	e.meta.encodings = encodingsOf(spec.Encodings.RLE) // of the levels
 	write(e)
-	return &Chunk{kind: kind, rows: rows, bytes: bytes.Clone(e.out), chunkMeta: e.meta}
+	return &Chunk{kind: kind, rows: rows, bytes: append(roomFor(len(e.out)), e.out...), chunkMeta: e.meta}
 }
 
 // Encode encodes a column, with a dictionary if its values repeat.

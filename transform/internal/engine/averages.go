@@ -76,7 +76,7 @@ func (p *projectRun) average(ctx context.Context) error {
 			bounds.put(m.Columns().HouseholdMax, store.Encode(store.Floats(average.Maxima)))
 			bounds.put(m.Columns().UpperBound, store.Encode(store.Floats(slices.Repeat([]float64{average.Bound}, len(ids)))))
 			if rows.complete {
-				averages.put(m.Columns().Average, p.averages.chunk(m, p.project.Grid))
+				averages.share(m.Columns().Average, p.averages.chunk(m, p.project.Grid))
 			} else {
 				averages.put(m.Columns().Average, rows.encode(average.Values))
 			}

@@ -12,11 +12,23 @@ import (
 type chunkSet struct {
 	mu     sync.Mutex
 	chunks map[string]*store.Chunk
+	// own are those that no other home has.
+	own []*store.Chunk
 	// under supplies the columns that the set lacks.
 	under *chunkSet
 }
 
 func (s *chunkSet) put(name string, chunk *store.Chunk) {
+	s.share(name, chunk)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if chunk != nil {
+		s.own = append(s.own, chunk)
+	}
+}
+
+// share is put for a chunk that outlasts the row group.
+func (s *chunkSet) share(name string, chunk *store.Chunk) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.chunks == nil {
@@ -55,5 +67,5 @@ func (c stampChunks) of(grid data.Grid) *store.Chunk {
 func (s *chunkSet) putKeys(project, home int64, stamps *store.Chunk) {
 	s.put(data.ProjectID, store.EncodeConstant(store.Int, project, stamps.Rows()))
 	s.put(data.HouseholdID, store.EncodeConstant(store.Int, home, stamps.Rows()))
-	s.put(data.ReadingDate, stamps)
+	s.share(data.ReadingDate, stamps)
 }

@@ -134,6 +134,7 @@ func (h *homeRun) resampleStored(column int, s *scratch) error {
 // Tail is their chunk without the first row, or nil.
 func (h *homeRun) resampleColumns(alike []int, values []float64, tail *store.Chunk, s *scratch) {
 	grid := h.home.Grid
+	s.ladder.Start(values, grid, h.pass.Settings.Bins)
 	for _, totals := range h.totals.intervals {
 		labels := h.pass.labelsOf(grid, totals.interval)
 		if labels.Len == 0 {
@@ -143,8 +144,7 @@ func (h *homeRun) resampleColumns(alike []int, values []float64, tail *store.Chu
 		if labels.Step == grid.Step {
 			sums = values[len(values)-labels.Len:]
 		} else {
-			s.values, _ = resample.Stamped(s.values, values, grid, h.pass.Settings.Bins, labels.Step)
-			sums = s.values
+			sums = s.ladder.Sum(totals.interval)
 		}
 		// With all the rows, the calculated table's chunk serves.
 		if h.pass.writes(totals.interval.Households()) && (labels.Step != grid.Step || labels.Len != grid.Len) {

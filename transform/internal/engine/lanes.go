@@ -8,6 +8,7 @@ import (
 	"github.com/etd-explorer/etd/data/store"
 	"github.com/etd-explorer/etd/transform/internal/fill"
 	"github.com/etd-explorer/etd/transform/internal/impute"
+	"github.com/etd-explorer/etd/transform/internal/resample"
 )
 
 // mostRowsInLanes is eight years of 5-minute rows, which take about 1.5 GB with every meter.
@@ -47,6 +48,7 @@ type scratch struct {
 	gaps          []impute.Gap
 	column, other store.Column
 	values        []float64
+	ladder        resample.Ladder
 	flags         flags
 }
 

@@ -49,7 +49,7 @@ func (h *homeRun) copyMeter(from, to data.Meter) {
 		h.carried.put(name, h.carried.get(theirs[i]))
 		h.made.put(name, h.made.get(theirs[i]))
 	}
-	h.made.put(to.Columns().Average, h.averages.chunk(to, h.home.Grid))
+	h.made.share(to.Columns().Average, h.averages.chunk(to, h.home.Grid))
 	h.meters[to] = h.meters[from]
 	h.quality.Meters[to] = h.quality.Meters[from]
 }
@@ -68,7 +68,7 @@ func (h *homeRun) Delivered(m data.Meter, d *fill.Delivered) error {
 	}
 	h.made.put(m.Columns().Original, readings)
 	h.made.put(m.Columns().OldDiff, diffs)
-	h.made.put(m.Columns().Average, h.averages.chunk(m, h.home.Grid))
+	h.made.share(m.Columns().Average, h.averages.chunk(m, h.home.Grid))
 	return nil
 }
 

@@ -102,7 +102,11 @@ func (s storedRows) give(ctx context.Context, project int64, give func(Piece) er
 		if err != nil || len(read) == 0 {
 			return err
 		}
-		if err := give(Piece{Groups: read}); err != nil {
+		piece := Piece{Groups: read}
+		for _, group := range read {
+			piece.Spent = append(piece.Spent, group.Chunks...)
+		}
+		if err := give(piece); err != nil {
 			return err
 		}
 	}

@@ -22,6 +22,8 @@ import (
 // Piece is some of a project's results. The worker does not touch it again, so it can be written meanwhile.
 type Piece struct {
 	Groups []RowGroup
+	// Spent are chunks that nothing needs once the groups are written.
+	Spent []*store.Chunk
 	// Links are tables of which the project's rows are in a part already.
 	Links []Link
 	Notes []Note
@@ -209,6 +211,7 @@ func (w *Worker) openStored(path string) (map[unitKey]store.Rows, error) {
 
 // addGroup adds a row group to a piece, if the pass writes the table.
 func (p *projectRun) addGroup(piece *Piece, name data.Table, set *chunkSet) {
+	piece.Spent = append(piece.Spent, set.own...)
 	table, isWritten := p.pass.table(name)
 	if !isWritten {
 		return

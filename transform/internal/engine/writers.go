@@ -2,6 +2,7 @@ package engine
 
 import (
 	"path/filepath"
+	"sync/atomic"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,9 +48,26 @@ func newTableWriters(folder string, tables []Table, layout data.Layout, run int)
 
 // add starts on the rows of a piece.
 func (all tableWriters) add(project int64, piece Piece) error {
+	// The last to be done with the piece recycles its chunks, and this call counts as one.
+	var users atomic.Int64
+	users.Store(int64(len(piece.Groups)) + 1)
+	done := func() {
+		if users.Add(-1) > 0 {
+			return
+		}
+		for _, chunk := range piece.Spent {
+			chunk.Recycle()
+		}
+	}
+	defer done()
+
 	for _, group := range piece.Groups {
 		w := all[group.Table]
-		if err := w.then(func() error { return w.append(project, group.Chunks) }); err != nil {
+		write := func() error {
+			defer done()
+			return w.append(project, group.Chunks)
+		}
+		if err := w.then(write); err != nil {
 			return err
 		}
 	}

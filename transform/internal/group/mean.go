@@ -5,8 +5,6 @@
 package group
 
 import (
-	"math"
-
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/etd-explorer/etd/data"
@@ -83,10 +81,10 @@ func (m *Mean) AddPlausible(start data.Stamp, values []float64, limit float64) {
 	sums := m.sums[from:][:len(values)]
 	counts := m.counts[from:][:len(values)]
 	for i, v := range values {
-		// Which values count cannot be foreseen, so a branch would be slow.
-		isCounted := data.OneIf(v >= 0) & data.OneIf(v <= limit)
-		sums[i] += math.Float64frombits(math.Float64bits(v) * uint64(isCounted))
-		counts[i] += int32(isCounted)
+		if v >= 0 && v <= limit {
+			sums[i] += v
+			counts[i]++
+		}
 	}
 }
 

@@ -70,8 +70,8 @@ func sumWhole(out, values []float64, steps int) {
 
 // Stamped is Sum for a series whose stamps end its steps. It also returns the intervals' labels.
 func Stamped(
-	out, values []float64, stamps data.Grid, bins data.Bins, interval time.Duration,
+	values []float64, stamps data.Grid, bins data.Bins, interval time.Duration,
 ) (sums []float64, labels data.Grid) {
 	starts, skipped := bins.Starts(stamps)
-	return Sum(out, values[skipped:], starts, interval), Grid(starts, interval)
+	return Sum(nil, values[skipped:], starts, interval), Grid(starts, interval)
 }

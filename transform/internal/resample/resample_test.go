@@ -26,7 +26,7 @@ func TestSum(t *testing.T) {
 	} {
 		grid := data.Grid{Start: at(c.start), Step: time.Duration(at(c.step)), Len: len(c.values)}
 		for bins, want := range map[data.Bins]string{data.ExactBins: c.exact, data.FloorBins: c.floor} {
-			sums, labels := resample.Stamped(nil, c.values, grid, bins, time.Duration(at(c.interval)))
+			sums, labels := resample.Stamped(c.values, grid, bins, time.Duration(at(c.interval)))
 			if got := fmt.Sprint(labels.Start.Time().Format("15:04 "), sums); got != want {
 				t.Errorf("%s, %s: got %s, want %s", name, bins, got, want)
 			}
