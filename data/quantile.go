@@ -19,7 +19,8 @@ func Quantile(sorted []float64, share float64) float64 {
 
 // QuantileOf is [Quantile] for the values of s in any order. It takes a part of the time of sorting them.
 func QuantileOf(s []float64, share float64) float64 {
-	values := slices.DeleteFunc(slices.Clone(s), IsNull)
+	var memory [128]float64 // which is on the stack, and enough for most
+	values := appendValues(memory[:0], s)
 	if len(values) == 0 {
 		return Null()
 	}
@@ -29,6 +30,17 @@ func QuantileOf(s []float64, share float64) float64 {
 		above[0] = slices.Min(above)
 	}
 	return Quantile(values, share)
+}
+
+// appendValues passes over the nulls of s.
+func appendValues(values, s []float64) []float64 {
+	count := len(values)
+	values = slices.Grow(values, len(s))[:count+len(s)]
+	for _, v := range s {
+		values[count] = v
+		count += OneIf(!IsNull(v))
+	}
+	return values[:count]
 }
 
 // settle gives one rank its value in ascending order, with no higher one before it and no lower one after.
@@ -71,7 +83,17 @@ func Median(s []float64) float64 { return QuantileOf(s, 0.5) }
 
 // Sorted returns the values of s in ascending order, without its nulls.
 func Sorted(s []float64) []float64 {
-	values := slices.DeleteFunc(slices.Clone(s), IsNull)
+	values := appendValues(nil, s)
 	slices.Sort(values)
 	return values
+}
+
+// UpperMedian is the middle value of s, or the higher of two. It is null without any.
+func UpperMedian(s []float64) float64 {
+	values := appendValues(nil, s)
+	if len(values) == 0 {
+		return Null()
+	}
+	settle(values, len(values)/2)
+	return values[len(values)/2]
 }

@@ -19,6 +19,7 @@ type Filler struct {
 	meters                  [data.NumMeters]meter
 	flows                   [numFlows]flow
 	tariffs                 tariffs
+	sample                  sample // of all rows, for the flows' relations
 	workers                 []worker
 	bounds                  []*bound // of the balances that hold
 	boundMemory             [len(balances)][]float64

@@ -1,123 +1,12 @@
 package analog
 
-import (
-	"context"
-
-	"github.com/etd-explorer/etd/data"
-	"github.com/etd-explorer/etd/data/parallel"
-)
+import "github.com/etd-explorer/etd/data"
 
 // A source of clues is a flow, by its index, or the neighbours of the flow that is being filled.
 const (
 	neighbours = numFlows
 	numSources = numFlows + 1
 )
-
-// relations are the covariances of the sources, in the rows where one flow is known. They are taken from
-// the changes since the day before, so that the course of the day, which all share, is no relation.
-type relations [numSources][numSources]float64
-
-// strideFor spreads about a number of samples over all dates and times of day of some rows.
-func strideFor(samples, rows int) int {
-	stride := max(rows/samples, 1)
-	for stride > 1 && (stride%2 == 0 || stride%3 == 0 || stride%7 == 0) {
-		stride++ // it must share no factor with a week
-	}
-	return stride
-}
-
-// A sample keeps the cost of learning the same for a series of any length. Too small a one shows relations by chance.
-const (
-	wantedSamples = 2000
-	fewestSamples = 200
-)
-
-// sample is a row, with how each flow has changed since the day before.
-type sample struct {
-	row    int
-	change [numSources]float64
-}
-
-// learnRelations sets the relations of each flow. Those of a flow that is seldom known stay 0, so that it has no clues.
-func (f *Filler) learnRelations(ctx context.Context) error {
-	var shared []sample
-	stride := strideFor(wantedSamples, f.grid.Len)
-	for row := f.rowsPerDay; row < f.grid.Len; row += stride {
-		shared = append(shared, f.sampleAt(row))
-	}
-	return parallel.ForEach(ctx, len(f.workers), numFlows, func(_, i int) error {
-		flow := &f.flows[i]
-		flow.relations = relations{}
-		if len(flow.meters) > 0 && !f.learnFrom(shared, flow) && flow.highest > 0 {
-			f.learnFrom(f.samplesOf(flow), flow)
-		}
-		return nil
-	})
-}
-
-func (f *Filler) sampleAt(row int) sample {
-	s := sample{row: row}
-	for i := range f.flows {
-		if flow := &f.flows[i]; len(flow.meters) > 0 {
-			s.change[i] = orZero(flow.past(row) - flow.past(row-f.rowsPerDay))
-		}
-	}
-	return s
-}
-
-func (f *Filler) knowsChange(flow *flow, row int) bool {
-	return !data.IsNull(flow.root(row) + flow.root(row-f.rowsPerDay))
-}
-
-// samplesOf is for a flow that is known in so small a part of the series, such as a month of a year, that a sample
-// of the whole has too little of it.
-func (f *Filler) samplesOf(flow *flow) (samples []sample) {
-	var known []int
-	for row := f.rowsPerDay; row < f.grid.Len; row++ {
-		if f.knowsChange(flow, row) {
-			known = append(known, row)
-		}
-	}
-	stride := strideFor(wantedSamples, len(known))
-	for i := 0; i < len(known); i += stride {
-		samples = append(samples, f.sampleAt(known[i]))
-	}
-	return samples
-}
-
-// learnFrom sets a flow's relations if it is known in enough of some samples, and reports whether it is.
-func (f *Filler) learnFrom(samples []sample, flow *flow) bool {
-	// The rows lie far apart in memory. In a loop of their own, the processor waits for many of them at once.
-	ofNeighbours := make([]float64, len(samples))
-	for i, s := range samples {
-		ofNeighbours[i] = flow.neighbours(s.row) - flow.neighbours(s.row-f.rowsPerDay)
-	}
-	var learnt relations
-	used := 0
-	for i, s := range samples {
-		if f.knowsChange(flow, s.row) {
-			s.change[neighbours] = orZero(ofNeighbours[i])
-			learnt.add(&s.change)
-			used++
-		}
-	}
-	if used < fewestSamples {
-		return false
-	}
-	flow.relations = learnt
-	return true
-}
-
-func (r *relations) add(change *[numSources]float64) {
-	for a, x := range change {
-		if x == 0 {
-			continue
-		}
-		for b, y := range change {
-			r[a][b] += x * y
-		}
-	}
-}
 
 // clue is another flow, or the neighbours, with how much of its change a flow follows.
 type clue struct {

@@ -9,6 +9,8 @@ import (
 type worker struct {
 	*Filler
 
+	flowSample sample // memory for learning one flow's relations
+
 	// These are for the meter in hand.
 	flow *flow
 	// regressions has the flow's clues for each set of sources that has come up.

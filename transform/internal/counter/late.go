@@ -91,10 +91,15 @@ func (c *Count) listLateRises() (over, afterBlanks, records []late) {
 
 // hasRiseAfterBlank reports a Diff above 0 that no reading comes before.
 func (c *Count) hasRiseAfterBlank() bool {
-	diffs := c.Diffs[1:]
-	for row, reading := range c.Readings[:len(diffs)] {
-		if data.OneIf(data.IsNull(reading))&data.OneIf(diffs[row] > 0) == 1 {
-			return true
+	// Where one reading is lacking, more are. Which cannot be foreseen, so a branch on that would be slow.
+	const singly = 32
+	readings := c.Readings[:len(c.Diffs)-1]
+	for rest := data.SkipValues(readings); len(rest) > 0; rest = data.SkipValues(rest[min(singly, len(rest)):]) {
+		diffs := c.Diffs[len(c.Diffs)-len(rest):]
+		for i, reading := range rest[:min(singly, len(rest))] {
+			if data.OneIf(data.IsNull(reading))&data.OneIf(diffs[i] > 0) == 1 {
+				return true
+			}
 		}
 	}
 	return false
@@ -166,7 +171,7 @@ func (c *Count) judgeOverLimit(over []late) (accepted, rejected []late) {
 	}
 
 	pace := newPace(c.Diffs, c.OwnLimit)
-	isHabit := pace.total() == 0 || len(possible) >= fewestForHabit && held > pace.total()
+	isHabit := pace.total == 0 || len(possible) >= fewestForHabit && held > pace.total
 	for _, l := range possible {
 		if isHabit || l.amount <= timesBusiest*pace.busiest(l.Len()) {
 			accepted = append(accepted, l)

@@ -8,37 +8,50 @@ import (
 
 // pace knows the most that a meter has counted in any length of time.
 type pace struct {
-	sums []float64 // of the plausible Diffs before each row
+	diffs []float64
+	limit float64
+	total float64 // of the plausible Diffs
 	// most has the highest mean per power of two of rows.
 	most map[int]float64
 }
 
 func newPace(diffs []float64, limit float64) pace {
-	p := pace{sums: make([]float64, len(diffs)+1), most: map[int]float64{}}
-	for row, diff := range diffs {
-		p.sums[row+1] = p.sums[row]
-		if diff > 0 && diff <= limit+data.Epsilon {
-			p.sums[row+1] += diff
-		}
+	p := pace{diffs: diffs, limit: limit + data.Epsilon, most: map[int]float64{}}
+	for _, diff := range diffs {
+		p.total += p.ifPlausible(diff)
 	}
 	return p
 }
 
-func (p pace) total() float64 { return p.sums[len(p.sums)-1] }
+func (p *pace) ifPlausible(diff float64) float64 {
+	if diff >= 0 && diff <= p.limit {
+		return diff
+	}
+	return 0
+}
 
 // busiest is at least the most of any stretch of some rows. Of a long one it is that of the busiest week, scaled up.
-func (p pace) busiest(rows int) float64 {
+func (p *pace) busiest(rows int) float64 {
 	// Each window takes a pass over all rows, so there are few of them.
 	const longestWindow = 2048 // rows, a week at five minutes
 	powerOfTwo := 1 << (bits.Len(uint(rows)) - 1)
-	quarterOfSeries := max(len(p.sums)/4, 1)
+	quarterOfSeries := max((len(p.diffs)+1)/4, 1)
 	window := min(powerOfTwo, longestWindow, quarterOfSeries)
 
 	mean, known := p.most[window]
 	if !known {
-		for from := 0; from+window < len(p.sums); from++ {
-			mean = max(mean, (p.sums[from+window]-p.sums[from])/float64(window))
+		var sum, highest float64
+		for row, diff := range p.diffs {
+			change := p.ifPlausible(diff)
+			if row >= window {
+				change -= p.ifPlausible(p.diffs[row-window])
+			}
+			sum += change
+			if sum > highest {
+				highest = sum
+			}
 		}
+		mean = highest / float64(window)
 		p.most[window] = mean
 	}
 	return mean * float64(rows)

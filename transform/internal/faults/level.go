@@ -226,24 +226,27 @@ func (s *Sketcher) quantumOf(meters []data.Meter, hours span) float64 {
 	const enough = 12
 	// Amounts that are not rounded have a smaller divisor than this by chance.
 	const leastUnits = 5
-	rows := s.rowsOf(hours)
 	var divisor, previous int64
 	seen := 0
 	for _, m := range meters {
-		diffs := s.meters[m].Diffs[rows.From:rows.To]
-		for row := 0; row < len(diffs); row += data.Repeats(diffs[row:]) {
-			diff := diffs[row]
-			if !(diff > 0) || inFinestUnits(diff) == previous {
-				continue
+		for hour := hours.from; hour < hours.to; hour++ {
+			if s.meters[m].measured[hour] == 0 {
+				continue // most devices are idle in most hours
 			}
-			previous = inFinestUnits(diff)
-			divisor = commonDivisor(previous, divisor)
-			seen++
-			if divisor < leastUnits {
-				return 0
-			}
-			if seen == enough {
-				return float64(divisor) * finestUnit
+			rows := s.rowsOf(span{from: hour, to: hour + 1})
+			for _, diff := range s.meters[m].Diffs[rows.From:rows.To] {
+				if !(diff > 0) || inFinestUnits(diff) == previous {
+					continue
+				}
+				previous = inFinestUnits(diff)
+				divisor = commonDivisor(previous, divisor)
+				seen++
+				if divisor < leastUnits {
+					return 0
+				}
+				if seen == enough {
+					return float64(divisor) * finestUnit
+				}
 			}
 		}
 	}

@@ -50,8 +50,8 @@ func (s *Sketcher) exportBesidePV(hours span) float64 {
 	if countKnown(hours.of(s.ratios)) < fewestHours || !s.exportsWhenBright(hours) {
 		return data.Null()
 	}
-	ratios := data.Sorted(hours.of(s.ratios))
-	middle := ratios[len(ratios)/2]
+	ratios := hours.of(s.ratios)
+	middle := data.UpperMedian(ratios)
 	if shareAbove(ratios, middle-sameRatio)-shareAbove(ratios, middle+sameRatio) < agreeing {
 		return data.Null()
 	}

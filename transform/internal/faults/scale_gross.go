@@ -20,8 +20,11 @@ func (s *Sketcher) grossStretches(c channel) (found []scaled) {
 	const fewestDays = 2
 	limit := s.hourLimit(c)
 	votes := s.perDay(func(day int) float64 { return s.grossVote(c, day, limit) })
-	var healthy []sizedDay
 	stretches := stretchesFor(votes, fewestDays)
+	if len(stretches) == 0 {
+		return nil
+	}
+	var healthy []sizedDay
 	for _, day := range s.sized[c] {
 		if !slices.ContainsFunc(stretches, func(days span) bool { return days.holds(day.day) }) {
 			healthy = append(healthy, day)

@@ -5,6 +5,8 @@
 package group
 
 import (
+	"slices"
+
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/etd-explorer/etd/data"
@@ -13,9 +15,12 @@ import (
 // Mean averages homes per row of a grid. Adding them in the same order gives the same bits.
 // The zero Mean has no rows; Reset gives it some.
 type Mean struct {
-	grid   data.Grid
-	sums   []float64
+	grid data.Grid
+	sums []float64
+	// A row's number of homes is its count and common together. Common has those with a value in most rows,
+	// which are quicker to take off the rows that they lack.
 	counts []int32
+	common int32
 	// members are the homes that Add has counted in, in that order.
 	members []member
 	// imputed sums what AddImputed was told. It is empty until then.
@@ -42,6 +47,7 @@ func (m *Mean) Reset(grid data.Grid) {
 	m.counts = data.Resize(m.counts, grid.Len)
 	clear(m.sums)
 	clear(m.counts)
+	m.common = 0
 	m.members = m.members[:0]
 	m.imputed = m.imputed[:0]
 }
@@ -57,22 +63,36 @@ func (m *Mean) Add(home int64, start data.Stamp, values []float64) bool {
 	to := from + len(values)
 	m.members = append(m.members, member{home: home, from: from, to: to})
 
+	isCommon := 2*len(data.TrimNulls(valued)) > m.grid.Len
+	end := 0 // of the last run of values
 	for len(valued) > 0 {
 		rest := data.SkipValues(valued)
-		m.addRun(to-len(valued), valued[:len(valued)-len(rest)])
+		start := to - len(valued)
+		run := valued[:len(valued)-len(rest)]
+		floats.Add(m.sums[start:][:len(run)], run)
+		if isCommon {
+			addToAll(m.counts[end:start], -1)
+		} else {
+			addToAll(m.counts[start:][:len(run)], 1)
+		}
+		end = start + len(run)
 		valued = data.SkipNulls(rest)
+	}
+	if isCommon {
+		addToAll(m.counts[end:], -1)
+		m.common++
 	}
 	return true
 }
 
-// addRun counts in values without nulls, from a row on.
-func (m *Mean) addRun(row int, values []float64) {
-	floats.Add(m.sums[row:][:len(values)], values)
-	counts := m.counts[row:][:len(values)]
+func addToAll(counts []int32, homes int32) {
 	for i := range counts {
-		counts[i]++
+		counts[i] += homes
 	}
 }
+
+// homesIn counts those that have a value in a row.
+func (m *Mean) homesIn(row int) int { return int(m.counts[row] + m.common) }
 
 // AddPlausible counts in only the values from 0 to limit, as imputation's average does.
 // It makes the home no member, so it goes with the quorum [Anyone].
@@ -115,7 +135,7 @@ func (m *Mean) AddImputed(row int, amount float64) {
 func (m *Mean) Values(out []float64, quorum Quorum) []float64 {
 	out = data.Resize(out, len(m.sums))
 	for row, sum := range m.sums {
-		out[row] = sum / float64(m.counts[row]) // 0/0 is null
+		out[row] = sum / float64(m.homesIn(row)) // 0/0 is null
 	}
 	quorum.enforce(m, out)
 	return out
@@ -126,11 +146,18 @@ func (m *Mean) Imputed(row int) float64 {
 	if len(m.imputed) == 0 || m.imputed[row] == 0 {
 		return 0
 	}
-	return m.imputed[row] / float64(m.counts[row])
+	return m.imputed[row] / float64(m.homesIn(row))
 }
 
 // Counts returns how many homes have a value in each row. It holds until the next Reset.
-func (m *Mean) Counts() []int32 { return m.counts }
+func (m *Mean) Counts() []int32 {
+	if m.common == 0 {
+		return m.counts
+	}
+	counts := slices.Clone(m.counts)
+	addToAll(counts, m.common)
+	return counts
+}
 
 // Roster says when enough of the members run.
 func (m *Mean) Roster() Roster {

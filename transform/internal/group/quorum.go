@@ -39,8 +39,8 @@ type Published struct {
 }
 
 func (q Published) enforce(m *Mean, values []float64) {
-	for row, count := range m.counts {
-		if int64(count)*quorumOutOf < q.Present[row]*quorumHomes {
+	for row := range values {
+		if int64(m.homesIn(row))*quorumOutOf < q.Present[row]*quorumHomes {
 			values[row] = data.Null()
 		}
 	}
@@ -65,7 +65,7 @@ func (q Running) enforce(m *Mean, values []float64) {
 	for _, to := range slices.Sorted(maps.Keys(changes)) {
 		needed := max(q.Fewest, Enough(float64(running)))
 		for row := from; row < to; row++ {
-			if int(m.counts[row]) < needed {
+			if m.homesIn(row) < needed {
 				values[row] = data.Null()
 			}
 		}
