@@ -16,7 +16,7 @@ func InOrder[T any](
 		err    error
 	}
 	ctx, cancel := context.WithCancel(ctx)
-	q := newQueue()
+	q := newQueue(coresOf(ctx))
 	var running sync.WaitGroup
 	defer running.Wait()
 	defer q.abandon()
@@ -26,12 +26,14 @@ func InOrder[T any](
 	start := func(i int) {
 		ended := make(chan outcome, 1)
 		outcomes[i%lanes] = ended
+		q.cores.take()
 		running.Go(func() {
 			var o outcome
 			o.err = Guarded(func() (err error) {
 				o.result, err = task(ctx, Turn{Task: i, Lane: i % lanes, queue: q})
 				return err
 			})
+			q.cores.giveBack()
 			ended <- o
 		})
 	}
@@ -80,10 +82,11 @@ type queue struct {
 	ended       int
 	next        map[any]int
 	isAbandoned bool
+	cores       *cores
 }
 
-func newQueue() *queue {
-	q := &queue{next: map[any]int{}}
+func newQueue(shared *cores) *queue {
+	q := &queue{next: map[any]int{}, cores: shared}
 	q.changed.L = &q.mu
 	return q
 }
@@ -93,7 +96,9 @@ func (q *queue) await(task int, what any) bool {
 	q.mu.Lock()
 	defer q.mu.Unlock()
 	for !q.isAbandoned && q.next[what] != task && q.ended < task {
+		q.cores.giveBack()
 		q.changed.Wait()
+		q.cores.take()
 	}
 	return !q.isAbandoned
 }

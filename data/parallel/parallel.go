@@ -16,21 +16,33 @@ import (
 func ForEach(ctx context.Context, workers, n int, task func(worker, i int) error) error {
 	errs := make([]error, n)
 	var next atomic.Int64
-	work := func(worker int) {
-		for ctx.Err() == nil {
-			i := int(next.Add(1)) - 1
-			if i >= n {
-				return
+	runNext := func(worker int) (found bool) {
+		i := int(next.Add(1)) - 1
+		if i >= n || ctx.Err() != nil {
+			return false
+		}
+		errs[i] = Guarded(func() error { return task(worker, i) })
+		runtime.Gosched() // lets the writers and an explorer in without waiting for preemption
+		return true
+	}
+
+	shared := coresOf(ctx)
+	var others sync.WaitGroup
+	startWorker := func(worker int) {
+		shared.take()
+		others.Go(func() {
+			defer shared.giveBack()
+			for runNext(worker) && !shared.isOverdrawn() {
+				continue
 			}
-			errs[i] = Guarded(func() error { return task(worker, i) })
-			runtime.Gosched() // lets the writers and an explorer in without waiting for preemption
+		})
+	}
+	started := 1 // this goroutine is the first
+	for hasMore := true; hasMore; hasMore = runNext(0) {
+		for ; started < min(workers, n) && int(next.Load())+1 < n && shared.hasIdle(); started++ {
+			startWorker(started)
 		}
 	}
-	var others sync.WaitGroup
-	for worker := 1; worker < min(workers, n); worker++ {
-		others.Go(func() { work(worker) })
-	}
-	work(0)
 	others.Wait()
 	return cmp.Or(ctx.Err(), cmp.Or(errs...))
 }

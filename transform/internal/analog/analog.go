@@ -2,7 +2,6 @@ package analog
 
 import (
 	"context"
-	"slices"
 	"time"
 
 	"github.com/etd-explorer/etd/data"
@@ -142,24 +141,16 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 func (f *Filler) eachGap(ctx context.Context, gaps []*impute.Gap, work func(*worker, *impute.Gap)) error {
 	// Short gaps are bundled, since handing out each would cost more than filling it.
 	const rowsPerTask = 256
-	var long, short [][]*impute.Gap
+	var tasks [][]*impute.Gap
 	var first, rows int // of the bundle in hand
 	for i, gap := range gaps {
 		rows += gap.Rows()
-		switch {
-		case gap.Rows() > f.rowsPerDay && len(f.workers) > 1:
-			long = append(long, gaps[first:i+1])
-		case rows >= rowsPerTask || i == len(gaps)-1:
-			short = append(short, gaps[first:i+1])
-		default:
-			continue
+		if rows >= rowsPerTask || i == len(gaps)-1 {
+			tasks = append(tasks, gaps[first:i+1])
+			first = i + 1
+			rows = 0
 		}
-		first = i + 1
-		rows = 0
 	}
-
-	// The long ones go first, so that the workers finish together. One worker does best to keep to the order of time.
-	tasks := slices.Concat(long, short)
 	return parallel.ForEach(ctx, len(f.workers), len(tasks), func(at, task int) error {
 		for _, gap := range tasks[task] {
 			work(&f.workers[at], gap)

@@ -28,7 +28,8 @@ type lane struct {
 func (w *Worker) lanesFor(project Project) []*lane {
 	cores := len(w.crew)
 	count := max(min(cores, len(project.Homes), mostRowsInLanes/project.Grid.Len), 1)
-	goroutines := (cores + count - 1) / count
+	// A lane may use twice its share of the cores, while others wait for it.
+	goroutines := min(2*((cores+count-1)/count), cores)
 	for len(w.lanes) < count {
 		w.lanes = append(w.lanes, &lane{stamps: stampChunks{}, labels: stampChunks{}})
 	}

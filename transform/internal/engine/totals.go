@@ -91,37 +91,43 @@ type intervalTotals struct {
 	means    []group.Mean // per resampled column, if the pass has the aggregate stage
 }
 
-func (p *projectRun) startTotals() {
+func (p *projectRun) startTotals(ctx context.Context) error {
 	t := &p.totals
 	t.summaries = [data.NumMeters]impute.Summary{}
 	t.pending = nil
 	t.intervals = nil
+	var tasks []task
+	reset := func(mean *group.Mean, grid data.Grid) {
+		tasks = append(tasks, func(*scratch) error {
+			mean.Reset(grid)
+			return nil
+		})
+	}
 	if p.pass.has(stage.Impute) {
 		for _, m := range p.pass.Meters {
-			t.diffs[m].Reset(p.project.Grid)
+			reset(&t.diffs[m], p.project.Grid)
 		}
-	}
-	if p.pass.Last < stage.Resample {
-		return
 	}
 	for _, interval := range p.pass.Intervals {
-		if p.pass.fits(p.project, interval) {
-			t.intervals = append(t.intervals, p.startInterval(interval))
+		if p.pass.Last < stage.Resample || !p.pass.fits(p.project, interval) {
+			continue
 		}
+		own := p.startInterval(interval)
+		for column := range own.means {
+			reset(&own.means[column], own.grid)
+		}
+		t.intervals = append(t.intervals, own)
 	}
+	return p.crew.run(ctx, tasks)
 }
 
 func (p *projectRun) startInterval(interval data.Interval) intervalTotals {
 	grid := p.pass.labelsOf(p.project.Grid, interval)
 	totals := intervalTotals{projectRows: newProjectRows(p.project.ID, grid), interval: interval}
-	if !p.pass.has(stage.Aggregate) {
-		return totals
+	if p.pass.has(stage.Aggregate) {
+		totals.means = data.Resize(p.totals.means[interval], len(p.resampled))
+		p.totals.means[interval] = totals.means
 	}
-	totals.means = data.Resize(p.totals.means[interval], len(p.resampled))
-	for column := range totals.means {
-		totals.means[column].Reset(grid)
-	}
-	p.totals.means[interval] = totals.means
 	return totals
 }
 

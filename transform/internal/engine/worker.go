@@ -91,7 +91,7 @@ func (w *Worker) Run(ctx context.Context, pass Pass, project Project) iter.Seq2[
 			sound:     make([]fill.Sound, len(project.Homes)),
 		}
 		p.project.Homes = slices.Clone(project.Homes) // they get their repairs
-		return p.run(ctx)
+		return p.run(parallel.WithCores(ctx, len(w.crew)))
 	})
 }
 
@@ -137,7 +137,9 @@ func (p *projectRun) run(ctx context.Context) error {
 	if len(stages) == 0 {
 		return nil
 	}
-	p.startTotals()
+	if err := p.startTotals(ctx); err != nil {
+		return err
+	}
 	err := parallel.InOrder(ctx, len(p.lanes), len(p.project.Homes), p.runHome, func(i int, piece Piece) error {
 		if piece.Quality != nil {
 			p.addSummaries(&piece, piece.Quality)
