@@ -6,7 +6,11 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-const rowsPerWord = 64
+const (
+	rowsPerWord = 64
+	// rowsPerBlock are looked at together. They fill two lines of the cache in each series.
+	rowsPerBlock = 16
+)
 
 // flags is the memory for the two columns that say how a meter's rows were filled.
 type flags struct {
@@ -24,19 +28,18 @@ func (f *flags) encode(series *impute.Series, touched []impute.Gap) (types, isIm
 	clear(f.hasType)
 	clear(f.isImputed)
 
-	word := 0
+	block := 0
 	for i := range touched {
-		for word = max(word, touched[i].From/rowsPerWord); word*rowsPerWord < touched[i].To; word++ {
-			f.addWord(series, word)
+		for block = max(block, touched[i].From/rowsPerBlock); block*rowsPerBlock < touched[i].To; block++ {
+			f.addBlock(series, block*rowsPerBlock)
 		}
 	}
 	return store.EncodeSparse(f.hasType, f.types, rows), store.EncodeBits(f.isImputed, rows)
 }
 
-// addWord has no branch on a row's flags, since those of a meter with many gaps cannot be foreseen.
-func (f *flags) addWord(series *impute.Series, word int) {
-	from := word * rowsPerWord
-	methods := series.Methods[from:min(from+rowsPerWord, len(series.Methods))]
+// addBlock has no branch on a row's flags, since those of a meter with many gaps cannot be foreseen.
+func (f *flags) addBlock(series *impute.Series, from int) {
+	methods := series.Methods[from:min(from+rowsPerBlock, len(series.Methods))]
 	filled := series.Filled[from:][:len(methods)]
 	count := len(f.types)
 	types := f.types[:count+len(methods)]
@@ -48,6 +51,6 @@ func (f *flags) addWord(series *impute.Series, word int) {
 		isImputed |= uint64(impute.OneIfImputed(method, filled[i])) << (i % rowsPerWord)
 	}
 	f.types = types[:count]
-	f.hasType[word] = hasType
-	f.isImputed[word] = isImputed
+	f.hasType[from/rowsPerWord] |= hasType << (from % rowsPerWord)
+	f.isImputed[from/rowsPerWord] |= isImputed << (from % rowsPerWord)
 }
