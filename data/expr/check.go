@@ -114,8 +114,11 @@ func (s *scope) checkComparison(c *clause) error {
 		return fmt.Errorf("%s holds %v and %s holds %v, which cannot be compared; text needs quotes",
 			c.name, kind, c.other, other)
 	}
-	_, err := c.operandFor(kind)
+	wanted, err := c.operandFor(kind)
 	if err == nil {
+		if holdsMoments(kind) {
+			c.moment = &wanted.period
+		}
 		return nil
 	}
 	if similar := similarName(c.value, s.Names); similar != "" {

@@ -13,8 +13,9 @@ import (
 type clause struct {
 	// A comparison is of a name with a value, or with another name. A word to look for is one without a name.
 	name, operator, value, other string
-	quoted                       bool       // the value was in quotes
-	clock                        data.Clock // of the stamps that the value is compared with
+	quoted                       bool         // the value was in quotes
+	clock                        data.Clock   // of the stamps that the value is compared with
+	moment                       *data.Period // the value as that, once the check has read it so
 
 	// A calculation holds where it is neither 0 nor null.
 	calculation *term

@@ -257,6 +257,8 @@ type operand struct {
 func (c *clause) operandFor(kind store.Kind) (o operand, err error) {
 	switch {
 	case c.asksForNull() || c.operator == "~" || kind >= store.Text:
+	case holdsMoments(kind) && c.moment != nil:
+		o.period = *c.moment
 	case holdsMoments(kind):
 		o.period, err = data.Calendar{Clock: c.clock}.ParseMoment(c.value)
 	default:

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 
+	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/parallel"
 	"github.com/etd-explorer/etd/data/store"
 )
@@ -22,10 +23,14 @@ func (s *Scan) Each(ctx context.Context, visit func(columns []*store.Column) err
 
 // EachEncoded is Each for writing Parquet. Where all of a home's rows match, its chunks are copied undecoded.
 func (s *Scan) EachEncoded(ctx context.Context, visit func(chunks []*store.Chunk) error) error {
+	var stamps store.StampChunks
 	encode := func(u *openUnit, field store.Field, scratch *store.Column, _ *store.Chunk) (*store.Chunk, error) {
 		allMatch := u.rows == u.whole.Reader && u.kept == nil
 		if allMatch && s.available[field.Name].origin == fromTable {
 			return u.whole.Carry(field, nil)
+		}
+		if field.Name == data.ReadingDate && u.grid.Len > 0 && u.kept == nil {
+			return stamps.Of(u.grid), nil
 		}
 		if err := u.readKept(field.Name, scratch); err != nil {
 			return nil, err
@@ -75,8 +80,9 @@ func eachUnit[T any](ctx context.Context, s *Scan, produce producer[T], visit fu
 	fields := len(s.Fields)
 	made := make([]T, mostUnits*fields)
 
+	var batch []*openUnit
 	for units := s.units; len(units) > 0; {
-		batch := s.nextBatch(units, len(scratch))
+		batch = s.nextBatch(units, len(scratch), shareRead(batch))
 		units = units[len(batch):]
 		if err := produceBatch(ctx, batch, produce, scratch, made); err != nil {
 			return err
@@ -94,11 +100,23 @@ func eachUnit[T any](ctx context.Context, s *Scan, produce producer[T], visit fu
 	return nil
 }
 
-// nextBatch takes the first of some units, and as many more as fit.
-func (s *Scan) nextBatch(units []scanUnit, workers int) (batch []*openUnit) {
+// shareRead is the part of some units' rows that lay between their first and their last match. It is 1 without any.
+func shareRead(units []*openUnit) float64 {
+	var read, stored int
+	for _, u := range units {
+		if u.rows != nil {
+			read += u.rows.Len()
+			stored += u.Rows.Len()
+		}
+	}
+	return float64(read+1) / float64(stored+1)
+}
+
+// nextBatch takes the first of some units, and as many more as fit. It expects to read a share of their rows.
+func (s *Scan) nextBatch(units []scanUnit, workers int, share float64) (batch []*openUnit) {
 	cells := 0
 	for _, unit := range units {
-		isEnough := len(batch) >= workers && cells >= workers*enoughCells
+		isEnough := len(batch) >= workers && share*float64(cells) >= float64(workers*enoughCells)
 		if isEnough || len(batch) == workers*unitsPerWorker || cells >= batchCells {
 			break
 		}

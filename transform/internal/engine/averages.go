@@ -23,6 +23,11 @@ type projectAverages struct {
 	encoding [data.NumMeters]sync.Mutex
 }
 
+type encodedOnGrid struct {
+	grid  data.Grid
+	chunk *store.Chunk
+}
+
 // chunk encodes a meter's average on a grid. It is safe for concurrent use.
 func (a *projectAverages) chunk(m data.Meter, grid data.Grid) *store.Chunk {
 	a.encoding[m].Lock()

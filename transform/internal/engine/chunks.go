@@ -2,7 +2,6 @@ package engine
 
 import (
 	"sync"
-	"time"
 
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/store"
@@ -47,21 +46,6 @@ func (s *chunkSet) get(name string) *store.Chunk {
 		return chunk
 	}
 	return s.under.get(name)
-}
-
-// stampChunks has the last grid of each step, encoded. Most homes of a project share theirs.
-type stampChunks map[time.Duration]encodedOnGrid
-
-type encodedOnGrid struct {
-	grid  data.Grid
-	chunk *store.Chunk
-}
-
-func (c stampChunks) of(grid data.Grid) *store.Chunk {
-	if c[grid.Step].grid != grid {
-		c[grid.Step] = encodedOnGrid{grid: grid, chunk: store.EncodeGrid(grid)}
-	}
-	return c[grid.Step].chunk
 }
 
 func (s *chunkSet) putKeys(project, home int64, stamps *store.Chunk) {

@@ -54,7 +54,7 @@ func (p *projectRun) runHome(ctx context.Context, turn parallel.Turn) (_ Piece, 
 	defer table.Close()
 	h := &homeRun{projectRun: p, lane: p.lanes[turn.Lane], turn: turn, home: home, table: table, carried: &chunkSet{}}
 	h.made = &chunkSet{under: h.carried}
-	h.carried.putKeys(p.project.ID, home.ID, h.stamps.of(home.Grid))
+	h.carried.putKeys(p.project.ID, home.ID, h.stamps.Of(home.Grid))
 	h.quality = coverage.NewHousehold(home.ID, home.Grid)
 
 	if err := h.readMeters(ctx); err != nil {

@@ -83,7 +83,7 @@ func (h *homeRun) startIntervals() {
 			continue // the home's only row measures nothing
 		}
 		set := &chunkSet{under: h.made}
-		set.putKeys(h.project.ID, h.home.ID, h.labels.of(labels))
+		set.putKeys(h.project.ID, h.home.ID, h.labels.Of(labels))
 		h.atInterval[totals.interval] = set
 		h.turn.Do(totals.projectRows, func() { totals.attend(labels, stored) })
 	}

@@ -20,8 +20,6 @@ type lane struct {
 	filling fill.Home
 	diffs   [data.NumMeters][]float64 // those read from a source that is filled already
 	derived [data.NumDerived][]float64
-	// stamps are those of the homes, and labels those of their intervals.
-	stamps, labels stampChunks
 }
 
 // lanesFor returns as many as a project can keep busy, and memory allows.
@@ -31,7 +29,7 @@ func (w *Worker) lanesFor(project Project) []*lane {
 	// A lane may use twice its share of the cores, while others wait for it.
 	goroutines := min(2*((cores+count-1)/count), cores)
 	for len(w.lanes) < count {
-		w.lanes = append(w.lanes, &lane{stamps: stampChunks{}, labels: stampChunks{}})
+		w.lanes = append(w.lanes, &lane{})
 	}
 	w.lanes = w.lanes[:count:count]
 	for _, l := range w.lanes {

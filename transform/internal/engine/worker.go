@@ -59,6 +59,8 @@ type Worker struct {
 	lanes    []*lane
 	averager fill.Averager
 	totals   totals
+	// stamps are those of the homes, and labels those of their intervals.
+	stamps, labels store.StampChunks
 	// stored has the outputs that passes read, by path.
 	stored map[string]map[unitKey]store.Rows
 }
