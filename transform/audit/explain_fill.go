@@ -9,6 +9,7 @@ import (
 	"github.com/etd-explorer/etd/data"
 	"github.com/etd-explorer/etd/data/query"
 	"github.com/etd-explorer/etd/transform"
+	"github.com/etd-explorer/etd/transform/internal/analog"
 	"github.com/etd-explorer/etd/transform/internal/counter"
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
@@ -119,6 +120,10 @@ func (f *filledMeter) gapRule(gap impute.Gap, row int) string {
 		return "Filled by another program, which recorded no method."
 	case method&^data.Reread == data.CaughtUp:
 		return "One rise held more than its own step could, so it is shared evenly with the steps before it."
+	case method&data.Analog != 0 && analog.IsInterpolated(gap, f.gaps, f.grid):
+		return "This meter loses so many readings that it has little whole history to borrow from. " +
+			"The gap keeps the meter's jump, in a shape that joins the levels on either side " +
+			"and agrees with the home's other meters. In which step the energy was used is a guess."
 	case method&(data.Analog|data.Spread) != 0:
 		return analogRule(gap, method)
 	case method&^data.Mended == data.LimitAdjusted && gap.Jump < 0:

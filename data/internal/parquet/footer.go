@@ -130,7 +130,7 @@ func (f *File) parseFooter(footer []byte) (err error) {
 	var meta metadata.FileMetaData
 	meta.FileMetaData = newLike(meta.FileMetaData)
 	protocol := compactProtocol(bytes.NewBuffer(footer))
-	groups := groupReader{in: protocol}
+	groups := groupReader{structReader: structReader{in: protocol}}
 	in := &footerReader{TProtocol: protocol}
 	in.readGroup = func() error {
 		group, err := groups.read()

@@ -1,7 +1,6 @@
 package parquet
 
 import (
-	"context"
 	"encoding/binary"
 	"slices"
 
@@ -9,17 +8,6 @@ import (
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/thrift/lib/go/thrift"
 )
-
-// thriftField is a field of one of the structs in parquet.thrift. One of another type than is expected is skipped.
-type thriftField struct {
-	id   int16
-	kind thrift.TType
-}
-
-// fieldSet has a bit for the id of each field.
-type fieldSet uint16
-
-func (s *fieldSet) add(field thriftField) { *s |= 1 << field.id }
 
 // The fields that we need of a RowGroup, a ColumnChunk, its ColumnMetaData, and their Statistics.
 var (
@@ -46,10 +34,9 @@ var (
 )
 
 // groupReader takes what we need from a footer's row groups. A table has one for each home, and Arrow's
-// types for them take nearly twice as long. After an error it reads nothing more.
+// types for them take nearly twice as long.
 type groupReader struct {
-	in     *thrift.TCompactProtocol
-	err    error
+	structReader
 	chunks []storedChunk // memory for those of one group
 }
 
@@ -150,59 +137,5 @@ func (r *groupReader) readStatistics(c *storedChunk) {
 	if c.bounded {
 		c.low = binary.LittleEndian.Uint64(low)
 		c.high = binary.LittleEndian.Uint64(high)
-	}
-}
-
-// first starts on a struct, and returns its first field.
-func (r *groupReader) first() thriftField {
-	_, err := r.in.ReadStructBegin(context.Background())
-	r.note(err)
-	return r.next()
-}
-
-// next returns a field of the kind STOP at the end of a struct, and after an error.
-func (r *groupReader) next() thriftField {
-	_, kind, id, err := r.in.ReadFieldBegin(context.Background())
-	r.note(err)
-	if kind == thrift.STOP || r.err != nil {
-		r.note(r.in.ReadStructEnd(context.Background()))
-		return thriftField{kind: thrift.STOP}
-	}
-	return thriftField{id: id, kind: kind}
-}
-
-// number reads an integer of either width, which the compact protocol stores alike.
-func (r *groupReader) number() int64 {
-	v, err := r.in.ReadI64(context.Background())
-	r.note(err)
-	return v
-}
-
-func (r *groupReader) bytes() []byte {
-	b, err := r.in.ReadBinary(context.Background())
-	r.note(err)
-	return b
-}
-
-func (r *groupReader) listSize() int {
-	_, size, err := r.in.ReadListBegin(context.Background())
-	r.note(err)
-	return size
-}
-
-func (r *groupReader) skip(field thriftField) { r.note(r.in.Skip(context.Background(), field.kind)) }
-
-// require refuses a struct that lacks one of some fields which the format requires.
-func (r *groupReader) require(seen fieldSet, fields ...thriftField) {
-	for _, field := range fields {
-		if seen&(1<<field.id) == 0 {
-			r.note(ErrDamaged)
-		}
-	}
-}
-
-func (r *groupReader) note(err error) {
-	if r.err == nil {
-		r.err = err
 	}
 }

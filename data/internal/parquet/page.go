@@ -9,6 +9,8 @@ import (
 	spec "github.com/apache/arrow/go/v17/parquet"
 	"github.com/apache/arrow/go/v17/parquet/compress"
 	"github.com/apache/thrift/lib/go/thrift"
+
+	"github.com/etd-explorer/etd/data"
 )
 
 // Values from parquet.thrift.
@@ -64,7 +66,9 @@ type pageHeader struct {
 }
 
 // thriftFields holds a struct's integer and boolean fields by id.
-type thriftFields [9]struct {
+type thriftFields [9]optionalInt
+
+type optionalInt struct {
 	value int
 	set   bool
 }
@@ -73,7 +77,9 @@ type thriftFields [9]struct {
 func parsePageHeader(b []byte) (pageHeader, int, error) {
 	buffer := bytes.NewBuffer(b)
 	var outer, inner thriftFields
-	if err := readFields(compactProtocol(buffer), &outer, &inner); err != nil {
+	in := structReader{in: compactProtocol(buffer)}
+	outer.read(&in, &inner)
+	if in.err != nil {
 		return pageHeader{}, 0, damaged("a page header cannot be read")
 	}
 	h := pageHeader{
@@ -106,40 +112,19 @@ func parsePageHeader(b []byte) (pageHeader, int, error) {
 	return h, len(b) - buffer.Len(), nil
 }
 
-// readFields reads one struct into fields, and the struct nested in it into nested.
-func readFields(in *thrift.TCompactProtocol, fields, nested *thriftFields) error {
-	ctx := context.Background()
-	if _, err := in.ReadStructBegin(ctx); err != nil {
-		return err
-	}
-	for {
-		_, kind, id, err := in.ReadFieldBegin(ctx)
-		if err != nil {
-			return err
-		}
-		known := id >= 0 && int(id) < len(fields)
+// read takes one struct, and puts the struct that is nested in it in nested.
+func (fields *thriftFields) read(in *structReader, nested *thriftFields) {
+	for field := in.first(); field.kind != thrift.STOP; field = in.next() {
+		isKnown := field.id >= 0 && int(field.id) < len(fields)
 		switch {
-		case kind == thrift.STOP:
-			return in.ReadStructEnd(ctx)
-		case known && kind == thrift.I32:
-			var v int32
-			v, err = in.ReadI32(ctx)
-			fields[id].value = int(v)
-			fields[id].set = true
-		case known && kind == thrift.BOOL:
-			var v bool
-			v, err = in.ReadBool(ctx)
-			if v {
-				fields[id].value = 1
-			}
-			fields[id].set = true
-		case known && kind == thrift.STRUCT && nested != nil:
-			err = readFields(in, nested, nil)
+		case isKnown && field.kind == thrift.I32:
+			fields[field.id] = optionalInt{value: int(in.int32()), set: true}
+		case isKnown && field.kind == thrift.BOOL:
+			fields[field.id] = optionalInt{value: data.OneIf(in.boolean()), set: true}
+		case isKnown && field.kind == thrift.STRUCT && nested != nil:
+			nested.read(in, nil)
 		default:
-			err = in.Skip(ctx, kind)
-		}
-		if err != nil {
-			return err
+			in.skip(field)
 		}
 	}
 }

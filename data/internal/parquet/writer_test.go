@@ -155,3 +155,30 @@ func TestSplitFindsHouseholdsInAnyOrder(t *testing.T) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
+
+func TestRecyclingAChunkLeavesTheOthersWhole(t *testing.T) {
+	random := rand.New(rand.NewPCG(4, 4))
+	encode := func() (*parquet.Chunk, []any) {
+		values := make([]float64, 3000)
+		cells := make([]any, len(values))
+		for row := range values {
+			values[row] = random.Float64()
+			cells[row] = values[row]
+		}
+		return parquet.Encode(parquet.Floats(values)), cells
+	}
+	spent, _ := encode()
+	spent.Recycle()
+	first, wantFirst := encode()
+	spent.Recycle() // which must not give away the memory that first now has
+	second, wantSecond := encode()
+
+	path := filepath.Join(t.TempDir(), "table.parquet")
+	storetest.Must(t, parquet.WriteChunks(path, []string{"a", "b"}, []*parquet.Chunk{first, second}, parquet.Notes{}))
+	if !reflect.DeepEqual(storetest.Read(t, path).Cells, map[string][]any{"a": wantFirst, "b": wantSecond}) {
+		t.Error("Arrow reads other values")
+	}
+	if err := parquet.WriteChunks(path, []string{"a"}, []*parquet.Chunk{spent}, parquet.Notes{}); err == nil {
+		t.Error("a recycled chunk was written")
+	}
+}

@@ -1,6 +1,7 @@
 package analog_test
 
 import (
+	"fmt"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -341,7 +342,7 @@ func damage(random *rand.Rand, h *home) {
 		for range random.IntN(4) {
 			at := 2 + random.IntN(n-3)
 			rows := 1 + int(math.Pow(900, random.Float64()))
-			switch random.IntN(7) {
+			switch random.IntN(8) {
 			case 0, 1:
 				by := []float64{-500, 0.3, 40, 900}[random.IntN(4)]
 				for row := at; row < n; row++ {
@@ -359,6 +360,8 @@ func damage(random *rand.Rand, h *home) {
 						readings[row] = data.Null()
 					}
 				}
+			case 6:
+				thin(random, readings, 0.4)
 			}
 		}
 		if random.IntN(3) > 0 {
@@ -420,6 +423,9 @@ func TestInvariants(t *testing.T) {
 				}
 			}
 			gaps := s.Gaps(nil)
+			if known, isKnown := reused.Gaps(data.Meter(m)); isKnown && fmt.Sprint(known) != fmt.Sprint(gaps) {
+				t.Fatalf("seed %d, %v: the filler has other gaps than the series shows", seed, data.Meter(m))
+			}
 			for i, old := range before[m].Gaps(nil) {
 				gap := gaps[i]
 				isSame := gap.From == old.From && gap.To == old.To && gap.Closed() == old.Closed()

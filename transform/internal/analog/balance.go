@@ -184,9 +184,9 @@ func (f *Filler) adjust(id data.Meter, gap *impute.Gap, r round) {
 	const leastMove = noise / 10
 	m := &f.meters[id]
 	sign := f.signOf(id)
-	// What was not borrowed stays as the ETD's method has it, unless it cannot be true.
+	// What was not borrowed stays as it is, unless it cannot be true.
 	// So does PV, which the neighbours tell better than the other meters do.
-	isTrusted := m.isPatchy && f.isShort(gap) || m.Methods[gap.From]&data.Analog == 0 || id == data.Solar
+	isTrusted := f.interpolates(m, gap) || m.Methods[gap.From]&data.Analog == 0 || id == data.Solar
 	if sign == 0 || !isAdjustable(gap) || r.aboveFloor && isTrusted {
 		return
 	}

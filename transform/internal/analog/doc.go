@@ -10,7 +10,7 @@
 //   - the history of each flow, which is a meter or the meters for one direction at the grid (flow.go);
 //   - when each tariff holds (tariff.go);
 //   - which balances between its meters hold (balance.go);
-//   - how each flow changes with the other flows and with the neighbours, which are its clues (clues.go).
+//   - how each flow changes with the other flows and with the neighbours, which are its clues (relations.go, clues.go).
 //
 // It then takes the flows in turn, from the sun to the devices to the grid, and fills each gap so (gap.go):
 //
@@ -22,9 +22,9 @@
 //  5. The rows are ranked by the usual day, the gap's edges and the clues, and take the levels in that order
 //     (order.go). No row may raise the project's peak of the day (project.go).
 //
-// A gap with too few days to borrow from gets a simpler fill (fallback.go), and PV and export are kept out of
-// the night (daylight.go). Amounts then move within the gaps until the meters agree (balance.go).
-// Last, the values get the decimals that their meter has (resolution.go).
+// A gap with too few days to borrow from gets a simpler fill (fallback.go), and so do the short gaps of a meter that
+// has very many (patchy.go). PV and export are kept out of the night (daylight.go). Amounts then move within the gaps
+// until the meters agree (balance.go). Last, the values get the decimals that their meter has (resolution.go).
 //
 // The constants that steer the result are in tuning.go. docs/imputation.md has the method's scores.
 package analog

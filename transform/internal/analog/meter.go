@@ -39,7 +39,8 @@ func (m Meter) hasRisen() bool { return m.Series != nil && impute.Rose(nil, m.Or
 // meter is a Meter while its home is being filled.
 type meter struct {
 	Meter
-	gaps     []impute.Gap
+	gaps []impute.Gap
+	// isPatchy says that it has so many short gaps that those are interpolated.
 	isPatchy bool
 	// unsure has the rows of its gaps, but for those over which it stood still.
 	// Among them, mayRise has those in which it can have moved.
@@ -57,7 +58,7 @@ func (f *Filler) prepare(id data.Meter, given Meter) {
 	}
 	m.gaps = m.Gaps(m.gaps)
 	m.addSpreadRises()
-	m.isPatchy = IsPatchy(m.gaps, f.grid)
+	m.isPatchy = isPatchy(m.gaps, f.grid)
 	switch {
 	case !m.Impute:
 	case m.isPatchy:

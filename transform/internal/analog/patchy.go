@@ -10,9 +10,14 @@ import (
 // A patchy meter loses single readings all the time. Its history has few whole stretches to lend,
 // and the levels on both sides of a short gap tell more than those do.
 
-// IsPatchy reports a meter of which much lies in short gaps, with measured steps between them.
+// IsInterpolated reports whether one of a filled meter's gaps was filled so, if it has [data.Analog].
+func IsInterpolated(gap impute.Gap, gaps []impute.Gap, grid data.Grid) bool {
+	return gap.Closed() && gap.Rows() <= rowsPerHourOf(grid) && !gap.IsSpread() && !gap.Stuck && isPatchy(gaps, grid)
+}
+
+// isPatchy reports a meter of which much lies in short gaps, with measured steps between them.
 // One that reports seldom has no such steps.
-func IsPatchy(gaps []impute.Gap, grid data.Grid) bool {
+func isPatchy(gaps []impute.Gap, grid data.Grid) bool {
 	rowsPerHour := rowsPerHourOf(grid)
 	rows := grid.Len // outside long gaps
 	var shortRows, short, afterMeasured, previousEnd int
@@ -31,7 +36,12 @@ func IsPatchy(gaps []impute.Gap, grid data.Grid) bool {
 		float64(afterMeasured) > leastAfterMeasured*float64(short)
 }
 
-// interpolate fills the short gaps of a patchy meter from the levels next to them.
+// interpolates reports a gap that is filled from the levels next to it, and borrows nothing.
+func (f *Filler) interpolates(m *meter, gap *impute.Gap) bool {
+	return m.isPatchy && f.isShort(gap) && !gap.Stuck
+}
+
+// interpolate fills those gaps of a meter. PV keeps the neighbours' shape, since they have the same clouds.
 func (f *Filler) interpolate(m *meter, isSolar bool) {
 	highest := 0.0
 	for i := range m.gaps {
@@ -41,11 +51,11 @@ func (f *Filler) interpolate(m *meter, isSolar bool) {
 	}
 	for i := range m.gaps {
 		gap := &m.gaps[i]
-		isShaped := gap.Method&(data.LinearFill|data.ScaledFill) != 0
-		if !isShaped || gap.Stuck || gap.Rows() < 2 || !f.isShort(gap) {
+		wasShared := gap.Method&(data.LinearFill|data.ScaledFill) != 0
+		if !wasShared || gap.Rows() < 2 || !f.interpolates(m, gap) {
 			continue
 		}
-		if isSolar && gap.Method&data.ScaledFill != 0 {
+		if isSolar && gap.Method&data.ScaledFill != 0 && len(m.Spread) == 0 {
 			continue
 		}
 		between(m.Filled[gap.From:gap.To], gap.Jump, m.levelBefore(i), m.levelAfter(i), min(highest, m.Limit))

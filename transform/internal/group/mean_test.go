@@ -2,6 +2,8 @@ package group_test
 
 import (
 	"fmt"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/etd-explorer/etd/data"
@@ -65,5 +67,37 @@ func TestImputedPart(t *testing.T) {
 	mean.Reset(fiveDays)
 	if mean.Imputed(1) != 0 {
 		t.Error("a reset keeps what was imputed")
+	}
+}
+
+func TestEachRowCountsTheHomesThatHaveIt(t *testing.T) {
+	random := rand.New(rand.NewPCG(6, 6))
+	var mean group.Mean
+	for range 200 {
+		grid := data.Grid{Step: data.Day, Len: 1 + random.IntN(300)}
+		mean.Reset(grid)
+		want := make([]int32, grid.Len)
+		for home := range int64(5) {
+			from := random.IntN(grid.Len) - random.IntN(grid.Len)
+			values := data.Nulls(1 + random.IntN(2*grid.Len))
+			share := random.Float64()
+			for i := range values {
+				if random.Float64() > share*share {
+					values[i] = 1
+				}
+				if row := from + i; row >= 0 && row < grid.Len && values[i] == 1 {
+					want[row]++
+				}
+			}
+			mean.Add(home, grid.At(from), values)
+		}
+		if got := mean.Counts(); !slices.Equal(got, want) {
+			t.Fatalf("the counts are %v, want %v", got, want)
+		}
+		for row, v := range mean.Values(nil, group.Anyone{}) {
+			if (v == 1) != (want[row] > 0) {
+				t.Fatalf("the mean of %d ones is %v", want[row], v)
+			}
+		}
 	}
 }

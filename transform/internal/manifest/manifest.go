@@ -26,7 +26,7 @@ const (
 	FileName = "manifest.json"
 	format   = 5
 	// Rules rises whenever the same inputs would give other outputs, which makes all earlier ones out of date.
-	Rules = 5
+	Rules = 6
 )
 
 // Manifest describes an aggregate folder.

@@ -2,6 +2,7 @@ package resample_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -29,6 +30,33 @@ func TestSum(t *testing.T) {
 			sums, labels := resample.Stamped(c.values, grid, bins, time.Duration(at(c.interval)))
 			if got := fmt.Sprint(labels.Start.Time().Format("15:04 "), sums); got != want {
 				t.Errorf("%s, %s: got %s, want %s", name, bins, got, want)
+			}
+		}
+	}
+}
+
+func TestALadderGivesTheSumsOfTheStepsInAnyOrder(t *testing.T) {
+	random := rand.New(rand.NewPCG(2, 2))
+	var ladder resample.Ladder
+	for range 300 {
+		step := time.Duration([]int{5, 10, 15, 30, 60}[random.IntN(5)]) * time.Minute
+		grid := data.Grid{Start: data.Stamp(step) * data.Stamp(random.IntN(500)), Step: step, Len: 2 + random.IntN(1500)}
+		values := make([]float64, grid.Len)
+		for row := range values {
+			values[row] = float64(random.IntN(900)) / 1000
+		}
+		values[random.IntN(grid.Len)] = data.Null()
+		bins := []data.Bins{data.ExactBins, data.FloorBins}[random.IntN(2)]
+
+		ladder.Start(values, grid, bins)
+		for _, i := range random.Perm(len(data.Intervals())) {
+			interval := data.Intervals()[i]
+			if !resample.Fits(step, interval.Step()) {
+				continue
+			}
+			want, _ := resample.Stamped(values, grid, bins, interval.Step())
+			if got := ladder.Sum(interval); fmt.Sprintf("%.9f", got) != fmt.Sprintf("%.9f", want) {
+				t.Fatalf("%s of %+v in %s bins: got %v, want %v", interval, grid, bins, got, want)
 			}
 		}
 	}
