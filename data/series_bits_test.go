@@ -86,6 +86,9 @@ func TestAQuantileNeedsNoSortedValues(t *testing.T) {
 				t.Fatalf("quantile %v is %v, want %v, of %v", share, got, want, series)
 			}
 		}
+		if sorted := data.Sorted(series); len(sorted) > 0 && data.UpperMedian(series) != sorted[len(sorted)/2] {
+			t.Fatalf("the upper median is %v, of %v", data.UpperMedian(series), sorted)
+		}
 		if !data.SameBits(series, before) {
 			t.Fatal("the series has changed")
 		}

@@ -178,6 +178,27 @@ func TestAGapFromEverySide(t *testing.T) {
 	}
 }
 
+func TestAnInterpolatedGapIsNotSaidToBeBorrowed(t *testing.T) {
+	// Of every five readings, the second and the fourth are lost.
+	var minutes []int
+	var readings []float64
+	for row := range 1001 {
+		minutes = append(minutes, 5*row)
+		readings = append(readings, float64(row*row)/10_000)
+		if row%5 == 1 || row%5 == 3 {
+			readings[row] = data.Null()
+		}
+	}
+	home := []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportLow.String(), readings...)}
+	view, err := open(t, storetest.Project(t, home)).View(t.Context(), data.Imputed, 1)
+	storetest.Must(t, err)
+	explanation, err := view.Explain(t.Context(), data.ImportLow.Diff(), 501)
+	storetest.Must(t, err)
+	if !strings.Contains(explanation.Rule, "joins the levels on either side") {
+		t.Errorf("%+v", explanation)
+	}
+}
+
 func TestExport(t *testing.T) {
 	a := afterARun(t, threeHomes(t))
 	var out strings.Builder

@@ -120,8 +120,8 @@ func (f *filledMeter) gapRule(gap impute.Gap, row int) string {
 		return "Filled by another program, which recorded no method."
 	case method&^data.Reread == data.CaughtUp:
 		return "One rise held more than its own step could, so it is shared evenly with the steps before it."
-	case method&data.Analog != 0 && analog.IsInterpolated(gap, f.gaps, f.grid):
-		return "This meter loses so many readings that it has little whole history to borrow from. " +
+	case method&data.Analog != 0 && analog.IsInterpolated(f.gaps, row, f.grid):
+		return "This meter often loses a reading, and too little is whole here to borrow from. " +
 			"The gap keeps the meter's jump, in a shape that joins the levels on either side " +
 			"and agrees with the home's other meters. In which step the energy was used is a guess."
 	case method&(data.Analog|data.Spread) != 0:

@@ -106,7 +106,7 @@ func (f *Filler) fillMeter(ctx context.Context, flow *flow, id data.Meter) error
 	gaps := f.inHand[:0]
 	for i := 0; m.Impute && i < len(m.gaps); i++ {
 		switch gap := &m.gaps[i]; {
-		case f.interpolates(m, gap), f.isCoarse(m.gaps, i):
+		case m.losses.interpolates(m.gaps, i, f.rowsPerHour), f.isCoarse(m.gaps, i):
 			// These have their fill.
 		case f.fillUnlit(id, gap):
 			gap.Method = data.NoPanels

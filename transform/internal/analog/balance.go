@@ -186,7 +186,7 @@ func (f *Filler) adjust(id data.Meter, gap *impute.Gap, r round) {
 	sign := f.signOf(id)
 	// What was not borrowed stays as it is, unless it cannot be true.
 	// So does PV, which the neighbours tell better than the other meters do.
-	isTrusted := f.interpolates(m, gap) || m.Methods[gap.From]&data.Analog == 0 || id == data.Solar
+	isTrusted := m.losses == patchy && f.isShort(gap) || m.Methods[gap.From]&data.Analog == 0 || id == data.Solar
 	if sign == 0 || !isAdjustable(gap) || r.aboveFloor && isTrusted {
 		return
 	}

@@ -39,9 +39,8 @@ func (m Meter) hasRisen() bool { return m.Series != nil && impute.Rose(nil, m.Or
 // meter is a Meter while its home is being filled.
 type meter struct {
 	Meter
-	gaps []impute.Gap
-	// isPatchy says that it has so many short gaps that those are interpolated.
-	isPatchy bool
+	gaps   []impute.Gap
+	losses losses
 	// unsure has the rows of its gaps, but for those over which it stood still.
 	// Among them, mayRise has those in which it can have moved.
 	unsure, mayRise []bool
@@ -58,13 +57,13 @@ func (f *Filler) prepare(id data.Meter, given Meter) {
 	}
 	m.gaps = m.Gaps(m.gaps)
 	m.addSpreadRises()
-	m.isPatchy = isPatchy(m.gaps, f.grid)
+	m.losses = lossesOf(m.gaps, f.grid)
 	switch {
 	case !m.Impute:
-	case m.isPatchy:
-		f.interpolate(m, id == data.Solar)
-	default:
+	case m.losses == fewOrRegular:
 		f.evenOutReports(m, needsSun(id))
+	default:
+		f.interpolate(m, id == data.Solar)
 	}
 
 	m.unsure = data.Resize(m.unsure, len(m.Filled))
@@ -129,8 +128,12 @@ func (f *Filler) isShort(gap *impute.Gap) bool {
 
 // isCoarse reports whether a gap is the time between two reports of a device that has no finer history.
 func (f *Filler) isCoarse(gaps []impute.Gap, i int) bool {
-	gap := &gaps[i]
-	followsGap := i > 0 && gaps[i-1].To == gap.From
-	precedesGap := i+1 < len(gaps) && gaps[i+1].From == gap.To
-	return (followsGap || precedesGap || gap.IsSpread()) && f.isShort(gap)
+	return (touchesAnother(gaps, i) || gaps[i].IsSpread()) && f.isShort(&gaps[i])
+}
+
+// touchesAnother reports a gap with only a reading between it and the one before or after.
+func touchesAnother(gaps []impute.Gap, i int) bool {
+	followsGap := i > 0 && gaps[i-1].To == gaps[i].From
+	precedesGap := i+1 < len(gaps) && gaps[i+1].From == gaps[i].To
+	return followsGap || precedesGap
 }

@@ -128,14 +128,15 @@ const (
 	comparedDays = 12
 )
 
-// The short gaps of a patchy meter. The figures are for the Swiss set with 40% of its readings taken out at random.
+// The gaps that are interpolated. These were chosen on real homes from which readings were taken out at random.
 const (
-	// A meter is patchy if over patchyShare of its steps lie in short gaps, which takes the loss of three readings in
-	// ten. With fewer lost, borrowing does better. So it does in a short series, with under fewestPatchyGaps.
-	patchyShare      = 0.5
-	fewestPatchyGaps = 100
-	// A meter reports seldom, and is not patchy, unless leastAfterMeasured of its short gaps follow a measured step.
+	// A meter's losses are scattered if it has fewestScattered short gaps, of which leastAfterMeasured follow a
+	// measured step. A device that reports seldom has next to none of those.
+	fewestScattered    = 100
 	leastAfterMeasured = 0.1
+	// They are patchy if over patchyShare of its steps lie in short gaps, which takes the loss of three readings
+	// in ten. With fewer lost, a gap between measured steps does better to borrow.
+	patchyShare = 0.5
 
 	// slopeShare is how far the ends of a sloping fill are from its mean, as a share of the mean's distance from the
 	// farthest level next to it. More keeps more of the peaks, and has more of them in the wrong step.

@@ -63,32 +63,38 @@ func TestAPatchyMetersGapJoinsTheLevelsNextToIt(t *testing.T) {
 	}
 }
 
-func TestOnlyAMeterThatLosesManyReadingsAtRandomIsPatchy(t *testing.T) {
+func TestWhichShortGapsAreInterpolated(t *testing.T) {
 	atRandom := func(share float64) func([]float64) {
 		return func(readings []float64) { thin(rand.New(rand.NewPCG(9, 9)), readings, share) }
 	}
+	besideAnOutage := func(readings []float64) {
+		atRandom(0.4)(readings)
+		data.Fill(readings[2*day:9*day], data.Null())
+	}
+	eachQuarter := func(readings []float64) {
+		for row := 1; row+2 < len(readings); row += 3 {
+			data.Fill(readings[row:row+2], data.Null())
+		}
+	}
 	for name, c := range map[string]struct {
-		lose func(readings []float64)
-		want bool
+		lose                 func(readings []float64)
+		alone, besideAnother bool
 	}{
-		"a fifth is lost": {atRandom(0.2), false},
-		"two fifths":      {atRandom(0.4), true},
-		"seven in ten":    {atRandom(0.7), true},
-		"beside an outage": {func(readings []float64) {
-			atRandom(0.4)(readings)
-			data.Fill(readings[day:9*day], data.Null())
-		}, true},
-		"it reports each quarter": {func(readings []float64) {
-			for row := 1; row+2 < len(readings); row += 3 {
-				data.Fill(readings[row:row+2], data.Null())
-			}
-		}, false},
+		"a few readings are lost": {atRandom(0.01), false, false},
+		"a fifth":                 {atRandom(0.2), false, true},
+		"two fifths":              {atRandom(0.4), true, true},
+		"seven in ten":            {atRandom(0.7), true, true},
+		"two fifths and a week":   {besideAnOutage, true, true},
+		"it reports each quarter": {eachQuarter, false, false},
 	} {
-		h := newHome(10).with(data.ImportLow, dinner)
-		c.lose(h.readings[data.ImportLow])
+		// The first rows have one gap between measured steps, and then two gaps on end.
+		h := newHome(10).with(data.ImportLow, dinner).lose(3, 5).lose(8, 10).lose(10, 12)
+		c.lose(h.readings[data.ImportLow][14:])
 		gaps := h.fill(t)[data.ImportLow].Gaps(nil)
-		if got := analog.IsInterpolated(gaps[0], gaps, h.grid); got != c.want {
-			t.Errorf("%s: its first gap is interpolated: %v, want %v", name, got, c.want)
+		alone := analog.IsInterpolated(gaps, 3, h.grid)
+		besideAnother := analog.IsInterpolated(gaps, 8, h.grid)
+		if alone != c.alone || besideAnother != c.besideAnother {
+			t.Errorf("%s: a gap alone is interpolated: %v; one beside another: %v", name, alone, besideAnother)
 		}
 	}
 }

@@ -7,17 +7,22 @@ import (
 	"github.com/etd-explorer/etd/transform/internal/impute"
 )
 
-// A patchy meter loses single readings all the time. Its history has few whole stretches to lend,
-// and the levels on both sides of a short gap tell more than those do.
+// Some short gaps have too little to borrow from: those next to another gap, and all those of a meter that loses
+// readings all the time. The levels on either side tell more about them, so they are interpolated.
 
-// IsInterpolated reports whether one of a filled meter's gaps was filled so, if it has [data.Analog].
-func IsInterpolated(gap impute.Gap, gaps []impute.Gap, grid data.Grid) bool {
-	return gap.Closed() && gap.Rows() <= rowsPerHourOf(grid) && !gap.IsSpread() && !gap.Stuck && isPatchy(gaps, grid)
-}
+// losses is the way in which a meter lacks readings.
+type losses int
 
-// isPatchy reports a meter of which much lies in short gaps, with measured steps between them.
-// One that reports seldom has no such steps.
-func isPatchy(gaps []impute.Gap, grid data.Grid) bool {
+const (
+	// fewOrRegular is also that of a device that reports seldom. Nothing is known of what it does in between.
+	fewOrRegular losses = iota
+	// scattered losses are many, with measured steps between them.
+	scattered
+	// patchy ones are scattered, and leave few whole stretches.
+	patchy
+)
+
+func lossesOf(gaps []impute.Gap, grid data.Grid) losses {
 	rowsPerHour := rowsPerHourOf(grid)
 	rows := grid.Len // outside long gaps
 	var shortRows, short, afterMeasured, previousEnd int
@@ -32,13 +37,25 @@ func isPatchy(gaps []impute.Gap, grid data.Grid) bool {
 		}
 		previousEnd = gap.To
 	}
-	return short >= fewestPatchyGaps && float64(shortRows) > patchyShare*float64(rows) &&
-		float64(afterMeasured) > leastAfterMeasured*float64(short)
+	switch {
+	case short < fewestScattered || float64(afterMeasured) < leastAfterMeasured*float64(short):
+		return fewOrRegular
+	case float64(shortRows) > patchyShare*float64(rows):
+		return patchy
+	}
+	return scattered
 }
 
-// interpolates reports a gap that is filled from the levels next to it, and borrows nothing.
-func (f *Filler) interpolates(m *meter, gap *impute.Gap) bool {
-	return m.isPatchy && f.isShort(gap) && !gap.Stuck
+// interpolates reports whether one of a meter's gaps is filled so.
+func (l losses) interpolates(gaps []impute.Gap, i, rowsPerHour int) bool {
+	gap := &gaps[i]
+	lacksHistory := l == patchy || l == scattered && touchesAnother(gaps, i)
+	return lacksHistory && gap.Rows() <= rowsPerHour && gap.Closed() && !gap.Stuck && !gap.IsSpread()
+}
+
+// IsInterpolated reports whether the gap at a row of a filled meter was filled so, if it has [data.Analog].
+func IsInterpolated(gaps []impute.Gap, row int, grid data.Grid) bool {
+	return lossesOf(gaps, grid).interpolates(gaps, impute.GapAfter(gaps, row), rowsPerHourOf(grid))
 }
 
 // interpolate fills those gaps of a meter. PV keeps the neighbours' shape, since they have the same clouds.
@@ -52,7 +69,7 @@ func (f *Filler) interpolate(m *meter, isSolar bool) {
 	for i := range m.gaps {
 		gap := &m.gaps[i]
 		wasShared := gap.Method&(data.LinearFill|data.ScaledFill) != 0
-		if !wasShared || gap.Rows() < 2 || !f.interpolates(m, gap) {
+		if !wasShared || gap.Rows() < 2 || !m.losses.interpolates(m.gaps, i, f.rowsPerHour) {
 			continue
 		}
 		if isSolar && gap.Method&data.ScaledFill != 0 && len(m.Spread) == 0 {
