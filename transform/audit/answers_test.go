@@ -190,7 +190,9 @@ func TestAnInterpolatedGapIsNotSaidToBeBorrowed(t *testing.T) {
 		}
 	}
 	home := []store.NamedColumn{storetest.Minutes(minutes...), storetest.Floats(data.ImportLow.String(), readings...)}
-	view, err := open(t, storetest.Project(t, home)).View(t.Context(), data.Imputed, 1)
+	a, err := audit.Open(transform.Options{Folders: storetest.Project(t, home), Method: transform.Analog})
+	storetest.Must(t, err)
+	view, err := a.View(t.Context(), data.Imputed, 1)
 	storetest.Must(t, err)
 	explanation, err := view.Explain(t.Context(), data.ImportLow.Diff(), 501)
 	storetest.Must(t, err)

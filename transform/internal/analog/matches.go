@@ -109,6 +109,8 @@ type shortlist struct {
 	counts    [costBins]int32
 	// The cut is at the end of the bin top. It falls while the bins below that have the number wanted.
 	top, underCut, wanted int
+	// highest is the last bin in use.
+	highest int
 }
 
 func (l *shortlist) start(wanted int) {
@@ -120,10 +122,15 @@ func (l *shortlist) cut() float64 { return float64(l.top+1) / binsPerCost }
 // count takes the list with more stretches under the cut at its end.
 func (l *shortlist) count(longer []stretch) {
 	for _, s := range longer[len(l.stretches):] {
-		l.counts[int(s.cost*binsPerCost)]++
+		bin := int(s.cost * binsPerCost)
+		l.counts[bin]++
+		l.highest = max(l.highest, bin)
 		l.underCut++
 	}
 	l.stretches = longer
+	if l.underCut >= l.wanted {
+		l.top = min(l.top, l.highest)
+	}
 	for l.underCut-int(l.counts[l.top]) >= l.wanted {
 		l.underCut -= int(l.counts[l.top])
 		l.top--
@@ -132,6 +139,7 @@ func (l *shortlist) count(longer []stretch) {
 
 // weigh returns the best stretches, each weighed by how far it is below the cut.
 func (l *shortlist) weigh() []stretch {
+	l.top = min(l.top, l.highest)
 	for l.top > 0 && l.counts[l.top] == 0 {
 		l.top--
 	}
