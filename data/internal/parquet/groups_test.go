@@ -10,9 +10,14 @@ import (
 func TestAChunkThatLacksARequiredFieldIsRefused(t *testing.T) {
 	// In the compact protocol, this form of a field is its type, and then its id and its value in zigzag.
 	const (
-		i32, i64, list, object = 5, 6, 9, 12
-		oneI32, oneObject      = 0x15, 0x1c // the start of a list
-		stop                   = 0
+		stop   = 0
+		i32    = 5
+		i64    = 6
+		list   = 9
+		object = 12
+		// A list starts with its length and the type of its elements.
+		oneI32    = 1<<4 | i32
+		oneObject = 1<<4 | object
 	)
 	required := map[string][]byte{
 		"type":                  {i32, 2 * 1, 2 * 5},

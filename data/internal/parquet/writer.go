@@ -82,7 +82,8 @@ func (w *Writer) Append(chunks []*Chunk) error {
 	group.TotalByteSize = 0
 	group.FileOffset = new(w.offset)
 	for i, chunk := range chunks {
-		if field := w.fields[i]; chunk == nil || chunk.isRecycled || chunk.kind != field.Kind || chunk.rows != chunks[0].rows {
+		field := w.fields[i]
+		if chunk == nil || chunk.isRecycled || chunk.kind != field.Kind || chunk.rows != chunks[0].rows {
 			return fmt.Errorf("%s: the chunk for %s does not fit its row group", w.path, field.Name)
 		}
 		w.describe(i, chunk)

@@ -22,9 +22,9 @@
 //  5. The rows are ranked by the usual day, the gap's edges and the clues, and take the levels in that order
 //     (order.go). No row may raise the project's peak of the day (project.go).
 //
-// A gap with too few days to borrow from gets a simpler fill (fallback.go), and so do short gaps among
-// many others (interpolate.go). PV and export are kept out of the night (daylight.go). Amounts then move within the gaps
-// until the meters agree (balance.go). Last, the values get the decimals that their meter has (resolution.go).
+// A gap with too few days to borrow from gets a simpler fill (fallback.go), and so do short gaps among many others
+// (interpolate.go). PV and export are kept out of the night (daylight.go). Amounts then move within the gaps until
+// the meters agree (balance.go). Last, the values get the decimals that their meter has (resolution.go).
 //
 // The constants that steer the result are in tuning.go. docs/imputation.md has the method's scores.
 package analog
