@@ -79,6 +79,52 @@ func TestStagesOneAtATime(t *testing.T) {
 	}
 }
 
+func TestAMeterThatCatchesUpInAGapIsNoNeighbourWhileItStandsStill(t *testing.T) {
+	const (
+		rows     = 1000
+		stuckAt  = 400
+		caughtUp = 500
+	)
+	// Both heat pumps use 0.2 kWh in each step. The second one's Diffs show only zeros and a gap.
+	home := func(isStuck bool) []store.NamedColumn {
+		minutes := make([]int, rows)
+		readings := make([]float64, rows)
+		diffs := make([]float64, rows)
+		for row := range rows {
+			minutes[row] = 5 * row
+			readings[row] = 500 + 0.2*float64(row)
+			if isStuck && row > stuckAt && row < caughtUp {
+				readings[row] = readings[stuckAt]
+			}
+		}
+		if isStuck {
+			readings[caughtUp-1] = data.Null()
+		}
+		for row := 1; row < rows; row++ {
+			diffs[row] = data.Round10(readings[row] - readings[row-1])
+		}
+		return []store.NamedColumn{
+			storetest.Minutes(minutes...),
+			storetest.Floats(data.HeatPump.String(), readings...),
+			storetest.Floats(data.HeatPump.Diff(), diffs...),
+		}
+	}
+
+	for name, runs := range map[string][][]transform.Stage{
+		"in one run":        {transform.Stages()},
+		"a stage at a time": {transform.Stages()[:1], transform.Stages()[1:2]},
+	} {
+		folders := storetest.Project(t, home(false), home(true))
+		for _, stages := range runs {
+			mustRun(t, transform.Options{Folders: folders, Method: transform.Analog, Stages: stages})
+		}
+		averages := readOutput(t, folders, data.Averages).Floats(data.HeatPump.Columns().Average)
+		if got := averages[stuckAt+50]; got != 0.2 {
+			t.Errorf("%s, the average is %v while one meter is stuck, want the other's 0.2", name, got)
+		}
+	}
+}
+
 // The expected folders have one row group for all households, as etdtransform's do.
 func TestEachStageFromAnotherProgramsFiles(t *testing.T) {
 	for _, name := range []string{"reference", "edges"} {

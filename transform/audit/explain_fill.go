@@ -121,9 +121,7 @@ func (f *filledMeter) gapRule(gap impute.Gap, row int) string {
 	case method&^data.Reread == data.CaughtUp:
 		return "One rise held more than its own step could, so it is shared evenly with the steps before it."
 	case method&data.Analog != 0 && analog.IsInterpolated(f.gaps, row, f.grid):
-		return "This meter often loses a reading, and too little is whole here to borrow from. " +
-			"The gap keeps the meter's jump, in a shape that joins the levels on either side " +
-			"and agrees with the home's other meters. In which step the energy was used is a guess."
+		return interpolatedRule(method)
 	case method&(data.Analog|data.Spread) != 0:
 		return analogRule(gap, method)
 	case method&^data.Mended == data.LimitAdjusted && gap.Jump < 0:
@@ -138,6 +136,16 @@ func (f *filledMeter) gapRule(gap impute.Gap, row int) string {
 		return rule + " Rows that would pass the limit are capped."
 	}
 	return rule
+}
+
+func interpolatedRule(method data.Method) string {
+	shape := "a shape that joins the levels on either side"
+	if method&data.ScaledFill != 0 {
+		shape = "the neighbours' shape"
+	}
+	return "This meter often loses a reading, and too little is whole here to borrow from. " +
+		"The gap keeps the meter's jump, in " + shape + ", as far as the home's other meters allow. " +
+		"In which step the energy was used is a guess."
 }
 
 func analogRule(gap impute.Gap, method data.Method) string {

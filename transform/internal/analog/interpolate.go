@@ -53,7 +53,8 @@ func (l losses) interpolates(gaps []impute.Gap, i, rowsPerHour int) bool {
 	return lacksHistory && gap.Rows() <= rowsPerHour && gap.Closed() && !gap.Stuck && !gap.IsSpread()
 }
 
-// IsInterpolated reports whether the gap at a row of a filled meter was filled so, if it has [data.Analog].
+// IsInterpolated reports whether the gap at a row of a filled meter is one of those. If it is PV that has kept
+// the neighbours' shape, it still has [data.ScaledFill].
 func IsInterpolated(gaps []impute.Gap, row int, grid data.Grid) bool {
 	return lossesOf(gaps, grid).interpolates(gaps, impute.GapAfter(gaps, row), rowsPerHourOf(grid))
 }
@@ -76,7 +77,7 @@ func (f *Filler) interpolate(m *meter, isSolar bool) {
 			continue
 		}
 		between(m.Filled[gap.From:gap.To], gap.Jump, m.levelBefore(i), m.levelAfter(i), min(highest, m.Limit))
-		gap.Method = gap.Method&^data.LimitAdjusted | data.Analog
+		gap.Method = data.LinearFill | data.Analog
 		data.Fill(m.Methods[gap.From:gap.To], gap.Method)
 	}
 }

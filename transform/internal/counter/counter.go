@@ -145,17 +145,6 @@ func (c *Count) Accept(m Meter, readings, diffs []float64) {
 	}
 }
 
-// IsPlain reports whether Diffs show nothing that [Count.Read] would mend, and gives the highest.
-// It saves reading the readings where only the Diffs matter.
-func IsPlain(m Meter, diffs []float64) (plain bool, highest float64) {
-	s := newSurvey(diffs, m.Limit)
-	if s.falls || s.highest > m.Limit || s.hasRecordAfterPause() {
-		return false, s.highest
-	}
-	c := Count{Diffs: diffs, meter: m, survey: s}
-	return len(c.findBeats()) == 0 && len(c.findUnits()) == 0, s.highest
-}
-
 // jump is the rise of the readings over some rows, or null.
 func (c *Count) jump(from, to int) float64 {
 	if from < 1 || c.Readings[from-1] < 0 {

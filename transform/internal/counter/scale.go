@@ -12,8 +12,8 @@ import (
 // unitFactors are those between a meter's units, or between places of the decimal point. 277.78 is from GJ to kWh.
 var unitFactors = []float64{10, 100, 1000, 1e6, 1000 / 3.6}
 
-// LeastUnitFactor is a little under the least of those, since the meter counts on while its unit changes.
-const LeastUnitFactor = 8
+// leastUnitFactor is a little under the least of those, since the meter counts on while its unit changes.
+const leastUnitFactor = 8
 
 // era is the rows between two readings that differ by a factor that a change of unit could explain.
 type era struct {
@@ -95,8 +95,8 @@ func (c *Count) findEras() (eras []era) {
 			rise := reading - e.last
 			rows := float64(row - e.lastRow)
 			// A young meter's readings grow by any factor.
-			grows := rise >= 0 && (reading < LeastUnitFactor*e.last || rise <= c.meter.Limit*rows)
-			fallsLittle := rise < 0 && LeastUnitFactor*reading > e.last
+			grows := rise >= 0 && (reading < leastUnitFactor*e.last || rise <= c.meter.Limit*rows)
+			fallsLittle := rise < 0 && leastUnitFactor*reading > e.last
 			if grows || fallsLittle {
 				if rise > 0 {
 					e.total += rise

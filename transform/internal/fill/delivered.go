@@ -118,21 +118,16 @@ func (d *Delivered) forAverage(
 	if lacks(table, m) && len(hidden) == 0 {
 		return []float64{0}, 0, nil // the first Diff is 0 by convention
 	}
-	// Mostly the stored Diffs will do, which saves reading the readings.
-	if table.Has(m.Diff()) && table.Source == nil && len(table.Corrections) == 0 {
+	// The published method mostly needs only the stored Diffs. The other must see the readings,
+	// since a fault can lie within a gap.
+	if rules.Method == ETD && table.Has(m.Diff()) && table.Source == nil && len(table.Corrections) == 0 {
 		diffs, err = table.ReadSeries(m.Diff(), &d.diffs)
 		if err != nil {
 			return nil, 0, err
 		}
 		impute.Hide(nil, diffs, hidden)
-		if rules.Method == ETD {
-			_, highest = data.Extremes(diffs)
-			return diffs, highest, nil
-		}
-		isPlain, highest := counter.IsPlain(rules.meterOn(table.Grid, m), diffs)
-		if isPlain && !mayChangeUnit(table, m) {
-			return diffs, highest, nil
-		}
+		_, highest = data.Extremes(diffs)
+		return diffs, highest, nil
 	}
 
 	if err := d.Read(table, m, rules); err != nil {
@@ -146,17 +141,6 @@ func (d *Delivered) forAverage(
 	}
 	_, highest = data.Extremes(diffs)
 	return diffs, highest, nil
-}
-
-// mayChangeUnit goes by the footer: a change of unit in a gap does not show in the Diffs.
-func mayChangeUnit(table correct.Table, m data.Meter) bool {
-	bounds := table.Bounds(m.String())
-	if bounds == nil || bounds.Kind != store.Float {
-		return !table.AllNull(m.String())
-	}
-	low := bounds.Floats()[0]
-	high := bounds.Floats()[1]
-	return low > 0 && high > counter.LeastUnitFactor*low
 }
 
 // leaveUnfilled sets s to the meter as it is. Its Filled is a copy, as that of a filled meter.
