@@ -274,6 +274,7 @@ def shapes():
         ("in 53 row groups each", "groups", in_groups),
         ("newest first", "reversed", newest_first),
         ("without Diff columns", "bare", without_diffs),
+        ("25% of readings missing at random", "gaps-25", thinned(lambda rows, random: random.random(rows) >= 0.25)),
         ("40% of readings missing at random", "gaps", thinned(lambda rows, random: random.random(rows) >= 0.4)),
         ("hourly meters", "hourly", thinned(lambda rows, _: np.arange(rows) % 12 == 0)),
     ):
