@@ -65,8 +65,8 @@ const (
 	// A gap keeps baseMatches, and matchesPerDay for each day of its length, since shifted stretches overlap more as
 	// they get longer. A gap of a few rows keeps no more than matchesPerRow for each. Fewer matches are more
 	// like the gap, and more give steadier levels.
-	matchesPerRow = 4
-	baseMatches   = 32
+	matchesPerRow = 8
+	baseMatches   = 48
 	matchesPerDay = 144
 )
 
